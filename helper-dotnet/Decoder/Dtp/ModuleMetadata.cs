@@ -1,0 +1,108 @@
+using System.Reflection.Metadata;
+using System.Reflection.Metadata.Ecma335;
+using System.Runtime.InteropServices;
+
+namespace Dotflame.Decoder.Dtp;
+
+/// <summary>Names the methods of one module from its ECMA-335 metadata.</summary>
+internal sealed class ModuleMetadata(Section section, long offset, uint lengthBytes) : IDisposable
+{
+    private readonly Dictionary<int, Dictionary<string, List<int>>> methodRowsByTypeAndName = [];
+    private readonly Dictionary<int, string> signatureOfRow = [];
+    private MetadataReaderProvider? provider;
+    private string? moduleName;
+
+    /// <summary>Returns the function's index, or null if the module has no such method.</summary>
+    public int? AddMethod(int row, FunctionTable table)
+    {
+        if (lengthBytes == 0)
+        {
+            return null;
+        }
+        provider ??= MetadataReaderProvider.FromMetadataImage(ImmutableCollectionsMarshal.AsImmutableArray(section.Read(offset, lengthBytes)));
+        MetadataReader reader = provider.GetMetadataReader(MetadataReaderOptions.None);
+        if (row == 0 || row > reader.GetTableRowCount(TableIndex.MethodDef))
+        {
+            return null;
+        }
+        moduleName ??= reader.IsAssembly
+            ? reader.GetString(reader.GetAssemblyDefinition().Name)
+            : Path.GetFileNameWithoutExtension(reader.GetString(reader.GetModuleDefinition().Name));
+
+        MethodDefinition method = Method(reader, row);
+        TypeDefinitionHandle type = method.GetDeclaringType();
+        string name = reader.GetString(method.Name);
+        if (!signatureOfRow.ContainsKey(row))
+        {
+            SpellOverloads(reader, MethodRowsByName(reader, type).GetValueOrDefault(name) ?? []);
+        }
+        string signature = signatureOfRow.GetValueOrDefault(row) ?? throw new BadImageFormatException();
+        return table.Method(moduleName, $"{TypeName(reader, type)}.{name}", signature);
+    }
+
+    public void Dispose() => provider?.Dispose();
+
+    private static MethodDefinition Method(MetadataReader reader, int row) => reader.GetMethodDefinition(MetadataTokens.MethodDefinitionHandle(row));
+
+    private static string TypeName(MetadataReader reader, TypeDefinitionHandle handle)
+    {
+        TypeDefinition type = reader.GetTypeDefinition(handle);
+        string name = reader.GetString(type.Name);
+        while (type.GetDeclaringType() is { IsNil: false } outer)
+        {
+            // The limit also ends a cycle of nested types.
+            Limits.Check(name.Length, Limits.NameChars, "characters in a name");
+            type = reader.GetTypeDefinition(outer);
+            name = $"{reader.GetString(type.Name)}+{name}";
+        }
+        return SignatureSpeller.Qualified(reader, type.Namespace, name);
+    }
+
+    private Dictionary<string, List<int>> MethodRowsByName(MetadataReader reader, TypeDefinitionHandle type)
+    {
+        int typeRow = MetadataTokens.GetRowNumber(type);
+        if (!methodRowsByTypeAndName.TryGetValue(typeRow, out var rowsByName))
+        {
+            methodRowsByTypeAndName[typeRow] = rowsByName = [];
+            foreach (MethodDefinitionHandle handle in reader.GetTypeDefinition(type).GetMethods())
+            {
+                string name = reader.GetString(reader.GetMethodDefinition(handle).Name);
+                (CollectionsMarshal.GetValueRefOrAddDefault(rowsByName, name, out _) ??= []).Add(MetadataTokens.GetRowNumber(handle));
+            }
+        }
+        return rowsByName;
+    }
+
+    /// <summary>
+    /// Overloads with equal arguments get their generic arity, then their return type, then an ordinal appended.
+    /// All of the type's overloads take part, profiled or not, so that a method is spelled alike in every snapshot.
+    /// </summary>
+    private void SpellOverloads(MetadataReader reader, List<int> rows)
+    {
+        List<SpelledSignature> overloads = rows.ConvertAll(row => SignatureSpeller.Spell(reader, Method(reader, row).Signature));
+        List<string> texts = overloads.ConvertAll(overload => overload.Arguments);
+        AppendWhereEqual(texts, i => overloads[i].GenericArity == 0 ? "" : $"`{overloads[i].GenericArity}");
+        AppendWhereEqual(texts, i => $" : {overloads[i].ReturnType}");
+        AppendWhereEqual(texts, i => $" #{i + 1}");
+        for (int i = 0; i < rows.Count; i++)
+        {
+            signatureOfRow[rows[i]] = texts[i];
+        }
+    }
+
+    private static void AppendWhereEqual(List<string> texts, Func<int, string> suffix)
+    {
+        var occurrences = new Dictionary<string, int>();
+        foreach (string text in texts)
+        {
+            occurrences[text] = occurrences.GetValueOrDefault(text) + 1;
+        }
+        for (int i = 0; i < texts.Count; i++)
+        {
+            if (occurrences[texts[i]] > 1)
+            {
+                texts[i] += suffix(i);
+            }
+        }
+    }
+}

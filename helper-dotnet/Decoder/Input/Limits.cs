@@ -1,0 +1,29 @@
+namespace Dotflame.Decoder.Input;
+
+/// <summary>Well above what real snapshots hold; past them comes a refusal instead of exhausted memory.</summary>
+internal static class Limits
+{
+    public const int Nodes = 50_000_000;
+    public const int Depth = 100_000;
+    public const int NameChars = 65_536;
+    public const int Rows = 200_000_000;
+    public const int Threads = 1_000_000;
+    public const int Sections = 4 * Threads + 64;
+    public const int EventTypes = 1_000_000;
+    public const int MethodBodies = 20_000_000;
+    public const int AddressBindings = 500_000_000;
+
+    /// <summary>For any piece of a file that is held whole: a block, a table, a module's metadata.</summary>
+    public const int BufferBytes = 1 << 30;
+
+    public static void Check(long amount, int limit, string what)
+    {
+        if (amount > limit)
+        {
+            throw Exceeded(limit, what);
+        }
+    }
+
+    private static DecodeException Exceeded(int limit, string what) =>
+        new($"The snapshot passes the limit of {limit:N0} {what}; it is damaged or too large, so record a shorter one.");
+}

@@ -1,0 +1,34 @@
+namespace Dotflame.Decoder.Model;
+
+/// <summary>What every format is decoded into.</summary>
+internal sealed class Profile(string format)
+{
+    public Description Description { get; } = new(format);
+    public List<ProfileThread> Threads { get; } = [];
+    public FunctionTable Functions { get; } = new();
+    public List<Warning> Warnings { get; } = [];
+
+    /// <summary>Its frames are indexes into <see cref="Functions"/>.</summary>
+    public CallTree Tree { get; } = new();
+    public MetricRows Time { get; } = new();
+}
+
+internal sealed record ProfileThread(string Id, string Name, string? Role);
+
+internal sealed record Warning(string Code, string Message);
+
+/// <summary>Null means that the snapshot does not say.</summary>
+internal sealed class Description(string format)
+{
+    public string Format { get; } = format;
+    public string PayloadType { get; set; } = "sampling";
+    public string Counts => PayloadType == "tracing" ? "calls" : "samples";
+    public string? Program => CommandLine is null ? null : ProgramName.FromCommandLine(CommandLine);
+    public string? CommandLine { get; set; }
+    public string? Runtime { get; set; }
+    public string? Os { get; set; }
+    public uint? ProcessId { get; set; }
+    public DateTime? StartedAt { get; set; }
+    public double? DurationMs { get; set; }
+    public int? StackCap { get; set; }
+}

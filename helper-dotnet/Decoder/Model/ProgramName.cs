@@ -1,0 +1,38 @@
+namespace Dotflame.Decoder.Model;
+
+/// <summary>Names from paths that were recorded on any operating system.</summary>
+internal static class ProgramName
+{
+    public static string FileName(string path) => path[(path.AsSpan().LastIndexOfAny('/', '\\') + 1)..];
+
+    /// <summary>`/usr/bin/dotnet exec /srv/shop.dll --port 80` gives `shop.dll`.</summary>
+    public static string? FromCommandLine(string commandLine)
+    {
+        List<string> words = Words(commandLine);
+        if (words.Count == 0)
+        {
+            return null;
+        }
+        // Recorders leave paths with spaces unquoted: `C:\Program Files\x.exe` arrives as two words.
+        int first = words[0].Contains(":\\") ? Math.Max(0, words.FindIndex(IsProgramFile)) : 0;
+        string executable = FileName(words[first]);
+        bool isHost = executable.ToLowerInvariant() is "dotnet" or "dotnet.exe" or "corerun" or "corerun.exe";
+        int assembly = isHost ? words.FindIndex(first + 1, IsProgramFile) : -1;
+        return assembly < 0 ? executable : FileName(words[assembly]);
+    }
+
+    public static bool IsProgramFile(string path) =>
+        path.EndsWith(".dll", StringComparison.OrdinalIgnoreCase) || path.EndsWith(".exe", StringComparison.OrdinalIgnoreCase);
+
+    private static List<string> Words(string commandLine)
+    {
+        var words = new List<string>();
+        bool quoted = false;
+        foreach (string piece in commandLine.Split('"'))
+        {
+            words.AddRange(piece.Split(quoted ? '"' : ' ', StringSplitOptions.RemoveEmptyEntries));
+            quoted = !quoted;
+        }
+        return words;
+    }
+}

@@ -1,0 +1,52 @@
+using System.Runtime.CompilerServices;
+
+namespace Dotflame.Decoder.NetTrace;
+
+/// <summary>Counts the gaps in each capturing thread's sequence numbers, which wrap at 2^32.</summary>
+internal sealed class LostEvents
+{
+    private readonly IndexTable threads = new(Limits.Threads, "threads");
+    private uint[] lastSequence = new uint[64];
+
+    public long Count { get; private set; }
+
+    [MethodImpl(MethodImplOptions.AggressiveInlining)]
+    public void OnEvent(ulong captureThreadId, uint sequence)
+    {
+        ref uint last = ref Last(captureThreadId);
+        // A restart at 1 is a new thread that was given an old thread's id.
+        if (sequence != 1)
+        {
+            Count += Math.Max(0, (int)(sequence - last - 1));
+        }
+        last = sequence;
+    }
+
+    /// <summary>A sequence point shows the loss of a thread's latest events, which no later event would reveal.</summary>
+    public void OnSequencePoint(ReadOnlySpan<byte> block)
+    {
+        var reader = new ByteReader(block);
+        reader.Skip(8); // time
+        for (uint left = reader.U32(); left > 0; left--)
+        {
+            ref uint last = ref Last(reader.U64());
+            uint sequence = reader.U32();
+            if ((int)(sequence - last) > 0)
+            {
+                Count += sequence - last;
+                last = sequence;
+            }
+        }
+    }
+
+    [MethodImpl(MethodImplOptions.AggressiveInlining)]
+    private ref uint Last(ulong threadId)
+    {
+        int index = threads.Intern(threadId);
+        if (index == lastSequence.Length)
+        {
+            Array.Resize(ref lastSequence, index * 2);
+        }
+        return ref lastSequence[index];
+    }
+}

@@ -1,0 +1,62 @@
+using Dotflame.Decoder.Protocol;
+
+namespace Dotflame.Decoder;
+
+internal static class Program
+{
+    private const int ExitUsage = 2;
+    private const int ExitUnreadable = 65;
+    private const int ExitCancelled = 130;
+    private const double ReadingShare = 0.9;
+
+    private static int Main(string[] args)
+    {
+        if (args is not (["decode", _, _] or ["decode", _, _, "--watch-stdin"]) || !Directory.Exists(args[2]))
+        {
+            Console.Error.WriteLine("Usage: dotflame-helper decode INPUT OUTDIR [--watch-stdin] (OUTDIR must exist)");
+            return ExitUsage;
+        }
+        if (args.Length == 4)
+        {
+            new Thread(ExitWhenStdinEnds) { IsBackground = true }.Start();
+        }
+
+        var status = new StatusLines(Console.OpenStandardOutput());
+        try
+        {
+            status.Progress(0);
+            Profile profile = SnapshotDecoder.Decode(args[1], done => status.Progress(done * ReadingShare));
+            ProfileWriter.Write(profile, args[2], done => status.Progress(ReadingShare + done * (1 - ReadingShare)));
+            status.Progress(1);
+            return 0;
+        }
+        catch (DecodeException error)
+        {
+            status.Error(error.Code, error.Message);
+        }
+        catch (OutOfMemoryException)
+        {
+            status.Error(DecodeException.Unreadable, "There is not enough memory to decode this snapshot; close other programs or record a shorter one.");
+        }
+        catch (Exception error)
+        {
+            // Only the type is shown: the runtime's own messages can hold folder paths.
+            status.Error(DecodeException.Unreadable, $"The decoder failed unexpectedly ({error.GetType().Name}); record the snapshot again, or report this with the file.");
+        }
+        return ExitUnreadable;
+    }
+
+    /// <summary>The pipe closes when the parent cancels or dies, however it dies.</summary>
+    private static void ExitWhenStdinEnds()
+    {
+        try
+        {
+            Console.OpenStandardInput().CopyTo(Stream.Null, 256);
+        }
+        catch (IOException)
+        {
+            // A broken pipe is an end too.
+        }
+        Environment.Exit(ExitCancelled);
+    }
+}

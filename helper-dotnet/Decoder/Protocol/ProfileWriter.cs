@@ -1,0 +1,86 @@
+using System.Runtime.InteropServices;
+
+namespace Dotflame.Decoder.Protocol;
+
+internal sealed record ColumnPlace(string Name, string Type, long OffsetBytes, int Length);
+
+/// <summary>Writes profile.bin, with the nodes renumbered in pre-order, and then profile.json.</summary>
+internal static class ProfileWriter
+{
+    public static void Write(Profile profile, string folder, Action<double> progress)
+    {
+        try
+        {
+            using var binary = File.Create(Path.Combine(folder, "profile.bin"));
+            var columns = new ColumnFile(binary, progress, estimatedBytes: profile.Tree.Count * 8L + profile.Time.Length * 30L);
+            int[] positions = profile.Tree.PreOrderPositions();
+            WriteNodes(columns, profile.Tree, positions);
+            WriteMetric(columns, "time", profile.Time, positions);
+            using var json = File.Create(Path.Combine(folder, "profile.json"));
+            ProfileJson.Write(json, profile, columns.Places);
+        }
+        catch (IOException error) when (IsDiskFull(error))
+        {
+            throw new DecodeException("The disk that holds the cache is full; free some space and try again.", DecodeException.DiskFull);
+        }
+        catch (Exception error) when (error is IOException or UnauthorizedAccessException)
+        {
+            throw new DecodeException("The decoded profile cannot be saved; check that the cache folder is writable.");
+        }
+    }
+
+    // ENOSPC, EDQUOT on macOS and on Linux, and the two Windows errors.
+    private static bool IsDiskFull(IOException error) => (uint)error.HResult is 28 or 69 or 122 or 0x80070070 or 0x80070027;
+
+    private static void WriteNodes(ColumnFile columns, CallTree tree, int[] positions)
+    {
+        var column = new int[tree.Count];
+        column[0] = -1;
+        for (int node = 1; node < column.Length; node++)
+        {
+            column[positions[node]] = positions[tree.Parent(node)];
+        }
+        columns.Add("nodes.parent", "i32", column.AsSpan());
+        for (int node = 0; node < column.Length; node++)
+        {
+            column[positions[node]] = tree.Frame(node);
+        }
+        columns.Add("nodes.function", "i32", column.AsSpan());
+    }
+
+    private static void WriteMetric(ColumnFile columns, string prefix, MetricRows rows, int[] positions)
+    {
+        int[] nodes = rows.Node.ToArray();
+        for (int row = 0; row < nodes.Length; row++)
+        {
+            nodes[row] = positions[nodes[row]];
+        }
+        columns.Add(prefix + ".node", "i32", nodes.AsSpan());
+        columns.Add(prefix + ".thread", "i32", CollectionsMarshal.AsSpan(rows.Thread));
+        columns.Add(prefix + ".weight", "f64", CollectionsMarshal.AsSpan(rows.Weight));
+        columns.Add(prefix + ".count", "u32", CollectionsMarshal.AsSpan(rows.Count));
+        if (rows.HasTimes)
+        {
+            columns.Add(prefix + ".startMs", "f64", CollectionsMarshal.AsSpan(rows.StartMs));
+            columns.Add(prefix + ".sampleType", "u8", CollectionsMarshal.AsSpan(rows.SampleType));
+        }
+    }
+
+    private sealed class ColumnFile(Stream stream, Action<double> progress, long estimatedBytes)
+    {
+        private const int ChunkElements = 1 << 20;
+
+        public List<ColumnPlace> Places { get; } = [];
+
+        public void Add<T>(string name, string type, Span<T> values) where T : struct
+        {
+            Places.Add(new ColumnPlace(name, type, stream.Position, values.Length));
+            for (int start = 0; start < values.Length; start += ChunkElements)
+            {
+                stream.Write(MemoryMarshal.AsBytes(values.Slice(start, Math.Min(ChunkElements, values.Length - start))));
+                progress(Math.Min(0.99, (double)stream.Position / estimatedBytes));
+            }
+            stream.Write(new byte[-stream.Position & 7]);
+        }
+    }
+}

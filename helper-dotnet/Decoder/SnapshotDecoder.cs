@@ -1,0 +1,33 @@
+using Dotflame.Decoder.Dtp;
+using Dotflame.Decoder.NetTrace;
+
+namespace Dotflame.Decoder;
+
+/// <summary>Tells a snapshot's format from its first bytes and runs that format's reader.</summary>
+internal static class SnapshotDecoder
+{
+    public static Profile Decode(string path, Action<double> progress)
+    {
+        using var file = InputFile.Open(path);
+        ReadOnlySpan<byte> head = file.Read(0, Math.Min(file.Length, 32));
+        if (DtpContainer.Recognises(head))
+        {
+            return DtpReader.Read(file, progress);
+        }
+        if (head.StartsWith("Nettrace"u8))
+        {
+            return NetTraceReader.Read(file, progress);
+        }
+        if (head.StartsWith("MFDTEM"u8))
+        {
+            throw new DecodeException("This is a dotTrace Timeline snapshot, which cannot be read; profile again in Sampling or Tracing mode.");
+        }
+        if (head.StartsWith("\u0014\0\0\0!FastSerialization.1"u8))
+        {
+            throw new DecodeException("This is a .netperf trace from .NET Core 2, which cannot be read; record it again on .NET Core 3 or later.");
+        }
+        throw new DecodeException(head.IsEmpty
+            ? $"{file.Name} is empty; wait until the recording has finished, or copy it again."
+            : $"{file.Name} is neither a dotTrace snapshot nor a .nettrace file; choose a .dtp or .nettrace file.");
+    }
+}
