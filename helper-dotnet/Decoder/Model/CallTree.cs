@@ -10,14 +10,15 @@ internal sealed class CallTree
     {
         public int Parent;
         public int Frame;
+        public int FirstChild;
     }
 
     private Node[] nodes = [new() { Parent = -1 }];
 
     // Open addressing over node numbers, at most half full. The root is nobody's child, so 0 marks a free slot.
-    private int[] slots = [];
-
-    public CallTree() => Reserve(1024);
+    // First children stay out of it: call trees are mostly chains, and a probe of a large table is a cache miss.
+    private int[] slots = new int[1024];
+    private int usedSlots;
 
     public int Count { get; private set; } = 1;
 
@@ -29,42 +30,36 @@ internal sealed class CallTree
     [MethodImpl(MethodImplOptions.AggressiveOptimization)]
     public int Child(int parent, int frame)
     {
+        int node = nodes[parent].FirstChild;
+        if (node == 0)
+        {
+            node = Append(parent, frame);
+            return nodes[parent].FirstChild = node;
+        }
+        if (nodes[node].Frame == frame)
+        {
+            return node;
+        }
         int slot = FirstSlot(parent, frame);
-        for (int node; (node = slots[slot]) != 0; slot = (slot + 1) & (slots.Length - 1))
+        for (; (node = slots[slot]) != 0; slot = (slot + 1) & (slots.Length - 1))
         {
             if (nodes[node].Parent == parent && nodes[node].Frame == frame)
             {
                 return node;
             }
         }
-        if (Count == nodes.Length)
+        node = slots[slot] = Append(parent, frame);
+        if (++usedSlots * 2 > slots.Length)
         {
-            Limits.Check(Count + 1L, Limits.Nodes, "call tree nodes");
-            Reserve(Count * 2L);
-            return Child(parent, frame);
+            Rehash(slots.Length * 2);
         }
-        nodes[Count] = new Node { Parent = parent, Frame = frame };
-        return slots[slot] = Count++;
+        return node;
     }
 
-    public void Reserve(long nodeCount)
+    public void Reserve(int nodeCount)
     {
-        int capacity = (int)Math.Min(nodeCount, Limits.Nodes);
-        if (capacity <= nodes.Length)
-        {
-            return;
-        }
-        Array.Resize(ref nodes, capacity);
-        slots = new int[BitOperations.RoundUpToPowerOf2((uint)capacity * 2)];
-        for (int node = 1; node < Count; node++)
-        {
-            int slot = FirstSlot(nodes[node].Parent, nodes[node].Frame);
-            while (slots[slot] != 0)
-            {
-                slot = (slot + 1) & (slots.Length - 1);
-            }
-            slots[slot] = node;
-        }
+        Array.Resize(ref nodes, Math.Max(nodeCount, nodes.Length));
+        Rehash(Math.Max((int)BitOperations.RoundUpToPowerOf2((uint)nodeCount), slots.Length));
     }
 
     /// <summary>Each node's position in depth-first pre-order.</summary>
@@ -86,6 +81,36 @@ internal sealed class CallTree
             scratch[node] = positions[node] + 1;
         }
         return positions;
+    }
+
+    [MethodImpl(MethodImplOptions.AggressiveInlining)]
+    private int Append(int parent, int frame)
+    {
+        if (Count == nodes.Length)
+        {
+            Limits.Check(Count + 1L, Limits.Nodes, "call tree nodes");
+            Array.Resize(ref nodes, Math.Min(Count * 2, Limits.Nodes));
+        }
+        nodes[Count] = new Node { Parent = parent, Frame = frame };
+        return Count++;
+    }
+
+    private void Rehash(int slotCount)
+    {
+        slots = new int[slotCount];
+        for (int node = 1; node < Count; node++)
+        {
+            if (nodes[nodes[node].Parent].FirstChild == node)
+            {
+                continue;
+            }
+            int slot = FirstSlot(nodes[node].Parent, nodes[node].Frame);
+            while (slots[slot] != 0)
+            {
+                slot = (slot + 1) & (slots.Length - 1);
+            }
+            slots[slot] = node;
+        }
     }
 
     [MethodImpl(MethodImplOptions.AggressiveInlining)]

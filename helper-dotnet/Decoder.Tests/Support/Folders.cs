@@ -1,0 +1,34 @@
+namespace Dotflame.Decoder.Tests.Support;
+
+internal static class Folders
+{
+    /// <summary>Tests run from artifacts/bin/Decoder.Tests/CONFIGURATION.</summary>
+    public static string Helper { get; } = Path.GetFullPath(Path.Combine(AppContext.BaseDirectory, "../../../.."));
+
+    /// <summary>A file of the corpus. Without the corpus the test is skipped, except in CI, where it fails.</summary>
+    public static string Corpus(string relativePath)
+    {
+        string root = Environment.GetEnvironmentVariable("DOTFLAME_CORPUS") is { Length: > 0 } given
+            ? Path.GetFullPath(given, Path.GetFullPath("..", Helper))
+            : Path.GetFullPath("../../shared/corpus", Helper);
+        const string Absent = "The corpus is absent; set DOTFLAME_CORPUS to its folder.";
+        Assert.True(Directory.Exists(root) || Environment.GetEnvironmentVariable("CI") != "true", Absent);
+        Skip.IfNot(Directory.Exists(root), Absent);
+        return Path.Combine(root, relativePath);
+    }
+}
+
+internal sealed class TempFolder : IDisposable
+{
+    public string Root { get; } = Directory.CreateTempSubdirectory("dotflame-test-").FullName;
+
+    public string PathOf(string name) => Path.Combine(Root, name);
+
+    public string Write(string name, byte[] bytes)
+    {
+        File.WriteAllBytes(PathOf(name), bytes);
+        return PathOf(name);
+    }
+
+    public void Dispose() => Directory.Delete(Root, recursive: true);
+}
