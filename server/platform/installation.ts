@@ -1,0 +1,23 @@
+import { existsSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+
+function findPackageRoot(): string {
+  let folder = import.meta.dirname;
+  while (!existsSync(join(folder, 'package.json')) && dirname(folder) !== folder) folder = dirname(folder);
+  return folder;
+}
+
+/** The same folder whether this runs from source, from the bundle or from an installed package. */
+export const packageRoot = findPackageRoot();
+
+const built = (...segments: string[]): string => join(packageRoot, 'dist', ...segments);
+
+export const installed = {
+  command: built('server', 'dotflame.js'),
+  queryWorker: built('server', 'query-worker.js'),
+  /** A hash of the decoders' source, so that a changed decoder never meets an older one's cache. */
+  decoderVersion: built('server', 'decoder-version.txt'),
+  helper: built('helper', 'dotflame-helper.dll'),
+  page: built('web'),
+  manifest: join(packageRoot, 'package.json'),
+};

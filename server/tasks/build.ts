@@ -1,0 +1,90 @@
+import { execa } from 'execa';
+import { createHash } from 'node:crypto';
+import { chmod, mkdir, readdir, readFile, rm, stat, writeFile } from 'node:fs/promises';
+import { dirname, join, relative } from 'node:path';
+import { DotflameError } from '../contract/errors.ts';
+import { findDotnet } from '../platform/dotnet.ts';
+import { installed, packageRoot } from '../platform/installation.ts';
+
+const helperRoot = join(packageRoot, 'helper-dotnet');
+const stampFolder = join(packageRoot, 'node_modules', '.cache', 'dotflame');
+const notSource = /\.test\.ts$|[\\/](bin|obj|testing|tasks)[\\/]/;
+
+export const sdkMissing = new DotflameError(
+  'dotnet-missing',
+  'The .NET 10 SDK was not found, so the decoder for .dtp and .nettrace files cannot be built: install it from https://dot.net and run this again.',
+);
+
+async function hashSources(paths: string[]): Promise<string> {
+  const hash = createHash('sha256');
+  for (const path of paths.map((each) => join(packageRoot, each))) {
+    const isFolder = (await stat(path)).isDirectory();
+    const files = isFolder ? (await readdir(path, { recursive: true })).sort().map((name) => join(path, name)) : [path];
+    for (const file of files) {
+      const name = relative(packageRoot, file);
+      if (!notSource.test(name) && (await stat(file)).isFile()) hash.update(name).update(await readFile(file));
+    }
+  }
+  return hash.digest('hex');
+}
+
+async function buildIfStale(
+  name: string,
+  output: string,
+  sources: string[],
+  build: () => Promise<unknown>,
+): Promise<void> {
+  const stampFile = join(stampFolder, name);
+  const hash = await hashSources(sources);
+  const builtFrom = await stat(output)
+    .then(() => readFile(stampFile, 'utf8'))
+    .catch(() => '');
+  if (builtFrom === hash) return;
+  console.error(`Building the ${name}...`);
+  await rm(stampFile, { force: true });
+  await build();
+  await mkdir(stampFolder, { recursive: true });
+  await writeFile(stampFile, hash);
+}
+
+async function viteBuild(configFile: string): Promise<void> {
+  const { build } = await import('vite');
+  await build({ configFile: join(packageRoot, configFile), logLevel: 'warn' });
+}
+
+/** Runs the SDK in helper-dotnet/. Its output goes to stderr, which keeps `npm pack --json` readable. */
+export async function runSdk(...sdkArguments: string[]): Promise<void> {
+  const dotnet = findDotnet();
+  const sdks = dotnet ? (await execa(dotnet, ['--list-sdks'], { reject: false })).stdout : '';
+  if (!dotnet || !/^[1-9]\d+\./m.test(sdks)) throw sdkMissing;
+  const env = { DOTNET_NOLOGO: '1', DOTNET_CLI_TELEMETRY_OPTOUT: '1' };
+  await execa(dotnet, sdkArguments, { cwd: helperRoot, stdio: ['ignore', 2, 2], env });
+}
+
+export const releaseBuild = ['-c', 'Release', '--disable-build-servers', '-v', 'quiet'];
+const helperSources = ['helper-dotnet/Decoder', 'helper-dotnet/Directory.Build.props'];
+
+export async function buildServer(): Promise<void> {
+  await buildIfStale('server', installed.command, ['server', 'package-lock.json', ...helperSources], async () => {
+    await viteBuild('server/vite.config.ts');
+    await chmod(installed.command, 0o755);
+    await writeFile(
+      installed.decoderVersion,
+      await hashSources(['server/decoders', 'server/profile', ...helperSources]),
+    );
+  });
+}
+
+/** Without the SDK the rest is still built, and the page says what to install. */
+export async function buildStale(): Promise<void> {
+  await buildServer();
+  await buildIfStale('page', installed.page, ['web', 'server/contract', 'package-lock.json'], () =>
+    viteBuild('web/vite.config.ts'),
+  );
+  await buildIfStale('decoder', installed.helper, helperSources, () =>
+    runSdk('publish', 'Decoder', ...releaseBuild, '-o', dirname(installed.helper)),
+  ).catch((error: unknown) => {
+    if (error !== sdkMissing) throw error;
+    console.error(sdkMissing.message);
+  });
+}

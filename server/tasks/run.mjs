@@ -1,0 +1,42 @@
+// The entry of every npm script. It is JavaScript because it runs before anything that reads TypeScript is installed.
+import { spawnSync } from 'node:child_process';
+import { createHash } from 'node:crypto';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+
+const root = join(import.meta.dirname, '..', '..');
+const [task, ...taskArguments] = process.argv.slice(2);
+
+/** @returns {void} */
+function installPackages() {
+  const stampFile = join(root, 'node_modules', '.dotflame-lock-hash');
+  const lockHash = createHash('sha256')
+    .update(readFileSync(join(root, 'package-lock.json')))
+    .digest('hex');
+  if (existsSync(stampFile) && readFileSync(stampFile, 'utf8') === lockHash) return;
+
+  console.error('Installing packages...');
+  const npm = process.env.npm_execpath;
+  const npmArguments = [
+    'install',
+    '--no-save',
+    '--include=dev',
+    '--ignore-scripts',
+    '--no-audit',
+    '--no-fund',
+    '--loglevel=error',
+  ];
+  /** @type {import('node:child_process').SpawnSyncOptions} */
+  const options = { cwd: root, stdio: ['ignore', 2, 2] };
+  const { status } = npm?.endsWith('npm-cli.js')
+    ? spawnSync(process.execPath, [npm, ...npmArguments], options)
+    : spawnSync(`npm ${npmArguments.join(' ')}`, { ...options, shell: true });
+  if (status !== 0) process.exit(status ?? 1);
+  writeFileSync(stampFile, lockHash);
+}
+
+installPackages();
+const { register } = await import('tsx/esm/api');
+register();
+const { runTask } = await import('./tasks.ts');
+await runTask(task, taskArguments);

@@ -1,0 +1,15 @@
+import { defineConfig } from 'vite';
+
+export default defineConfig({
+  root: import.meta.dirname,
+  // Every command loads these, and one bundled file loads several times faster than their many modules.
+  ssr: { noExternal: ['execa', 'commander', 'env-paths', 'lru-cache'] },
+  build: {
+    ssr: true,
+    target: 'node20',
+    outDir: '../dist/server',
+    emptyOutDir: true,
+    license: { fileName: 'licenses.md' },
+    rolldownOptions: { input: { dotflame: 'cli/main.ts', 'query-worker': 'engine/worker.ts' } },
+  },
+});
