@@ -1,0 +1,62 @@
+import type { View, Weights } from './view.ts';
+
+/** Whole subtrees of a view's tree, given by their top nodes in ascending order, under these weights. */
+export interface Scope {
+  weights: Weights;
+  tops: number[];
+}
+
+/** A frame of a call tree. Children are made on demand, so only what is looked at ever becomes an object. */
+export interface Branch {
+  readonly fn: number;
+  readonly inclusive: number;
+  readonly exclusive: number;
+  readonly count: number;
+  /** Those that weigh anything, in no particular order. */
+  children(): Branch[];
+  /** Whether a function marked with 1 is in this branch. */
+  holds(marked: Uint8Array): boolean;
+  /** The samples that pass through this branch; with `only`, those that go on into these of its children. */
+  scope(only?: Branch[]): Scope;
+}
+
+export class TopDownBranch implements Branch {
+  readonly fn: number;
+  readonly inclusive: number;
+  readonly exclusive: number;
+  readonly count: number;
+
+  constructor(
+    private readonly view: View,
+    readonly node = 0,
+  ) {
+    this.fn = view.tree.fn[node];
+    this.inclusive = view.inclusive[node];
+    this.exclusive = view.exclusive[node];
+    this.count = view.count[node];
+  }
+
+  children(): TopDownBranch[] {
+    const { tree, inclusive } = this.view;
+    const children: TopDownBranch[] = [];
+    for (let child = this.node + 1; child < tree.end[this.node]; child = tree.end[child]) {
+      if (inclusive[child] > 0) children.push(new TopDownBranch(this.view, child));
+    }
+    return children;
+  }
+
+  holds(marked: Uint8Array): boolean {
+    const { tree, inclusive } = this.view;
+    for (let node = this.node, end = tree.end[node]; node < end; node++) {
+      if (marked[tree.fn[node]] && inclusive[node] > 0) return true;
+    }
+    return false;
+  }
+
+  scope(only: TopDownBranch[] = [this]): Scope {
+    return { weights: this.view, tops: only.map(({ node }) => node).sort((a, b) => a - b) };
+  }
+}
+
+export const widestFirst = (a: Pick<Branch, 'fn' | 'inclusive'>, b: Pick<Branch, 'fn' | 'inclusive'>): number =>
+  b.inclusive - a.inclusive || a.fn - b.fn;

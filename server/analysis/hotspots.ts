@@ -1,0 +1,63 @@
+import { splitSort, type HotspotColumn, type Query } from '../contract/query.ts';
+import type { Hotspots, Page } from '../contract/schemas/views.ts';
+import { FunctionKind } from '../profile/profile.ts';
+
+import { drillDown, shownBranch, type DrillDown } from './drill-down.ts';
+import { compareText, firstInOrder } from './first-in-order.ts';
+import { totalsOver, type FunctionTotals } from './function-totals.ts';
+import { recentResults } from './memo.ts';
+import { describeMethod, scopeOf, type View } from './view.ts';
+
+export type HotspotTable = 'inclusive' | 'exclusive';
+
+const recentTotals = recentResults<DrillDown, FunctionTotals>(1);
+
+export function hotspotsOf(view: View, query: Query, table: HotspotTable, { offset, limit }: Page): Hotspots {
+  const { methods } = view;
+  const drilled = drillDown(view, query);
+  const branch = shownBranch(drilled);
+  const totals = recentTotals(drilled, '', () => totalsOver(view.tree, branch.scope(), methods.count));
+  const { inclusive, exclusive } = totals;
+  const count = table === 'inclusive' && view.counts !== 'calls' ? totals.inclusiveCount : totals.ownCount;
+
+  const filter = query[`${table}Filter`];
+  const matches = filter ? methods.matching(filter) : undefined;
+  const { kind, module, name } = methods.functions;
+  const rows: number[] = [];
+  const outside: number[] = [];
+  for (let fn = 0; fn < methods.count; fn++) {
+    if (kind[fn] === FunctionKind.special || kind[fn] === FunctionKind.unnamed) {
+      if (exclusive[fn] > 0) outside.push(fn);
+    } else if ((inclusive[fn] > 0 || (view.counts === 'calls' && count[fn] > 0)) && (!matches || matches[fn])) {
+      rows.push(fn);
+    }
+  }
+
+  const { column, descending } = splitSort<HotspotColumn>(query[`${table}Sort`]);
+  const texts = column === 'name' ? methods.namesForSorting : module;
+  const values = column === 'name' || column === 'module' ? undefined : { inclusive, exclusive, count }[column];
+  const sign = descending ? -1 : 1;
+  const order = (a: number, b: number): number =>
+    sign * (values ? values[a] - values[b] : compareText(texts[a], texts[b])) ||
+    totals[table][b] - totals[table][a] ||
+    inclusive[b] - inclusive[a] ||
+    a - b;
+
+  return {
+    ...scopeOf(view),
+    scopeTotal: branch.inclusive,
+    rowCount: rows.length,
+    rows: firstInOrder(rows, offset + limit, order)
+      .slice(offset)
+      .map((fn) => ({
+        method: describeMethod(view, fn),
+        inclusive: inclusive[fn],
+        exclusive: exclusive[fn],
+        count: count[fn],
+      })),
+    outsideMethods: firstInOrder(outside, 5, (a, b) => exclusive[b] - exclusive[a]).map((fn) => ({
+      name: fn === 0 ? '[no managed frame]' : name[fn],
+      exclusive: exclusive[fn],
+    })),
+  };
+}

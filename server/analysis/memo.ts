@@ -1,0 +1,23 @@
+/** Computes once for each owner, and forgets with it. */
+export function memoize<Owner extends object, Value>(compute: (owner: Owner) => Value): (owner: Owner) => Value {
+  const values = new WeakMap<Owner, Value>();
+  return (owner) => {
+    if (!values.has(owner)) values.set(owner, compute(owner));
+    return values.get(owner) as Value;
+  };
+}
+
+/** Remembers an owner's most recently used results. They hold whole columns, so `capacity` stays small. */
+export function recentResults<Owner extends object, Value>(
+  capacity: number,
+): (owner: Owner, key: string, compute: () => Value) => Value {
+  const resultsOf = memoize<Owner, Map<string, Value>>(() => new Map());
+  return (owner, key, compute) => {
+    const results = resultsOf(owner);
+    const value = results.has(key) ? (results.get(key) as Value) : compute();
+    results.delete(key);
+    results.set(key, value);
+    if (results.size > capacity) results.delete(results.keys().next().value as string);
+    return value;
+  };
+}

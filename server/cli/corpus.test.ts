@@ -1,0 +1,74 @@
+import { readFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { corpus, dotflameJson, skipCorpus } from '../testing/programs.ts';
+
+const expected = (name: string) => JSON.parse(readFileSync(join(corpus, 'expected', name), 'utf8'));
+const parse = (file: string) => dotflameJson('parse', join(corpus, file), '--top', '1000000', '--max-depth', '1');
+const manifest = skipCorpus
+  ? []
+  : readFileSync(join(corpus, 'MANIFEST.tsv'), 'utf8')
+      .split('\n')
+      .map((line) => line.split('\t')[0]);
+const near = (value: number, tolerance = 0.002) =>
+  expect.toSatisfy((actual: number) => Math.abs(actual - value) <= tolerance, `near ${value}`);
+
+describe.skipIf(skipCorpus)('the corpus, through the whole product', () => {
+  test('holds the seven dotTrace snapshots', () => {
+    expect(manifest.filter((file) => file.endsWith('.dtp'))).toHaveLength(7);
+  });
+
+  test.each(manifest.filter((file) => file.endsWith('.dtp')))('%s', async (file) => {
+    const { kind, totalMs, threads, methods } = expected(`${basename(file)}.json`);
+    const { snapshot, callTree, hotspots } = await parse(file);
+    expect(snapshot).toMatchObject({
+      payloadType: kind,
+      threadCount: threads.length,
+      nodeCount: threads.reduce((sum, { nodes }) => sum + nodes, 0),
+    });
+    expect(callTree.inclusiveTime).toEqual(near(totalMs));
+
+    const inOrder = (rows) =>
+      rows.toSorted((a, b) => a[0].localeCompare(b[0]) || a[1] - b[1] || a[2] - b[2] || a[3] - b[3]);
+    const wanted = methods
+      .filter(({ module }) => module)
+      .map((row) => [
+        `${row.module}!${row.name}`,
+        row.inclusiveMs,
+        row.exclusiveMs,
+        kind === 'tracing' ? row.count : null,
+      ]);
+    const actual = hotspots.inclusive.map((row) => [
+      `${row.module}!${row.name}`,
+      row.inclusiveTime,
+      row.exclusiveTime,
+      row.callCount,
+    ]);
+    expect(inOrder(actual)).toEqual(
+      inOrder(wanted).map(([name, inclusive, exclusive, calls]) => [name, near(inclusive), near(exclusive), calls]),
+    );
+  });
+
+  const traces = skipCorpus
+    ? []
+    : Object.entries(expected('traces.json')).filter(([file]) => file.endsWith('.nettrace'));
+  test.each(traces)(
+    '%s',
+    async (file, { totalMs = 0, threadsWithTime, topExclusive = [], complete, lostEvents, samples }) => {
+      const { snapshot, callTree, hotspots } = await parse(file);
+      expect(callTree.inclusiveTime).toEqual(near(totalMs));
+      if (threadsWithTime !== undefined) expect(snapshot.threadCount).toBe(threadsWithTime);
+      for (const { name, ms } of topExclusive) {
+        const overloads = hotspots.exclusive.filter((row) => row.name === name);
+        expect(
+          overloads.reduce((sum, row) => sum + row.exclusiveTime, 0),
+          name,
+        ).toEqual(near(ms));
+      }
+      const warnings = snapshot.warnings.join('\n');
+      expect(/cut short/i.test(warnings)).toBe(complete === false);
+      if (lostEvents) expect(warnings.replaceAll(',', '')).toContain(String(lostEvents));
+      if (samples === 0) expect(warnings).toMatch(/no .*samples/i);
+    },
+  );
+});

@@ -1,0 +1,37 @@
+#!/usr/bin/env node
+import { Command, CommanderError } from 'commander';
+import { readFileSync } from 'node:fs';
+import { DotflameError, exitCodeOf, systemCodeOf, toDotflameError } from '../contract/errors.ts';
+import { installed } from '../platform/installation.ts';
+import { addParseCommand } from './parse.ts';
+import { addServeCommand } from './serve.ts';
+import { printable } from './terminal.ts';
+
+const { version } = JSON.parse(readFileSync(installed.manifest, 'utf8')) as { version: string };
+
+const program = new Command('dotflame')
+  .description('A local dashboard for .NET profiler snapshots.')
+  .version(version)
+  .exitOverride()
+  .configureOutput({ outputError: () => {} });
+for (const addCommand of [addServeCommand, addParseCommand]) addCommand(program);
+
+function usageProblem({ message }: CommanderError): DotflameError {
+  const cause = message
+    .replace(/^error: /, '')
+    .replace(/\.?\n/g, ' ')
+    .replace(/\.$/, '');
+  return new DotflameError('usage', `${cause}: see dotflame --help.`);
+}
+
+// A reader such as `head` has seen enough.
+process.stdout.on('error', (error) => {
+  if (systemCodeOf(error) === 'EPIPE') process.exit(0);
+});
+
+program.parseAsync().catch((error: unknown) => {
+  if (error instanceof CommanderError && error.exitCode === 0) return;
+  const problem = error instanceof CommanderError ? usageProblem(error) : toDotflameError(error);
+  console.error(`dotflame: ${printable(problem.message)}`);
+  process.exitCode = exitCodeOf(problem.code);
+});

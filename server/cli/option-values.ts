@@ -1,0 +1,12 @@
+import { InvalidArgumentError } from 'commander';
+
+function numberIn(pattern: RegExp, maximum: number, expected: string): (text: string) => number {
+  return (text) => {
+    if (!pattern.test(text) || Number(text) > maximum) throw new InvalidArgumentError(`Use ${expected}`);
+    return Number(text);
+  };
+}
+
+export const wholeNumber = numberIn(/^\d+$/, Number.MAX_SAFE_INTEGER, 'a whole number');
+export const portNumber = numberIn(/^\d+$/, 65535, 'a port from 0 to 65535');
+export const percentage = numberIn(/^\d*\.?\d+$/, 100, 'a number from 0 to 100');

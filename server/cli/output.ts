@@ -1,0 +1,41 @@
+import { createWriteStream, existsSync } from 'node:fs';
+import { rename, rm, stat } from 'node:fs/promises';
+import { pipeline } from 'node:stream/promises';
+import { DotflameError, systemCodeOf } from '../contract/errors.ts';
+import { indexOfPart, inspect } from '../library/snapshot.ts';
+
+type Chunks = Iterable<string | Uint8Array>;
+
+async function refuseSnapshotAsOutput(file: string): Promise<void> {
+  if (existsSync(file) && (indexOfPart(file) || (await inspect(file, file)))) {
+    throw new DotflameError(
+      'usage',
+      `${file} is a snapshot, and dotflame never overwrites one: choose another name for --out.`,
+    );
+  }
+}
+
+/** The file appears whole or not at all. A device or a pipe, such as /dev/null, is written in place. */
+async function writeFileWhole(chunks: Chunks, file: string): Promise<void> {
+  if (existsSync(file) && !(await stat(file)).isFile()) return pipeline(chunks, createWriteStream(file));
+  const draft = `${file}.${process.pid}.partial`;
+  try {
+    await pipeline(chunks, createWriteStream(draft));
+    await rename(draft, file);
+  } finally {
+    await rm(draft, { force: true });
+  }
+}
+
+export async function writeOutput(chunks: Chunks, file?: string): Promise<void> {
+  if (file === undefined) return pipeline(chunks, process.stdout, { end: false });
+  await refuseSnapshotAsOutput(file);
+  await writeFileWhole(chunks, file).catch((error: unknown) => {
+    const code = systemCodeOf(error) ?? '';
+    if (!/^E(NOENT|ACCES|PERM|ROFS|ISDIR|NOTDIR)$/.test(code)) throw error;
+    throw new DotflameError(
+      'usage',
+      `${file} cannot be written (${code}): choose a file in a folder that you may write to.`,
+    );
+  });
+}

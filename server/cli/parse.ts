@@ -1,0 +1,22 @@
+import { Option, type Command } from 'commander';
+import { inChunks } from '../export/chunks.ts';
+import { rawJson, type RawJsonOptions } from '../export/raw-json.ts';
+import { openSnapshot } from './open-snapshot.ts';
+import { percentage, wholeNumber } from './option-values.ts';
+import { writeOutput } from './output.ts';
+
+export function addParseCommand(program: Command): void {
+  program
+    .command('parse')
+    .description('write the raw profile as JSON: all threads, nothing hidden or folded')
+    .argument('<snapshot>')
+    .addOption(new Option('--stdout', 'write to standard output (the default)').conflicts('out'))
+    .option('--out <file>', 'write to a file')
+    .option('--top <n>', 'rows in each hotspot list', wholeNumber, 200)
+    .option('--filter <text>', 'only hotspots whose name or assembly contains this')
+    .option('--max-depth <n>', 'cut the call tree below this depth (threads are at 1)', wholeNumber)
+    .option('--min-percent <p>', 'cut call tree nodes below this share of the total', percentage)
+    .action(async (path: string, options: RawJsonOptions & { out?: string }) => {
+      await writeOutput(inChunks(rawJson(await openSnapshot(path), path, options)), options.out);
+    });
+}

@@ -1,0 +1,47 @@
+const outcomes = {
+  usage: { exitCode: 2, httpStatus: 400 },
+  forbidden: { exitCode: 2, httpStatus: 403 },
+  'port-busy': { exitCode: 2, httpStatus: 500 },
+  'not-found': { exitCode: 65, httpStatus: 404 },
+  unreadable: { exitCode: 65, httpStatus: 422 },
+  cancelled: { exitCode: 65, httpStatus: 409 },
+  'decoder-failed': { exitCode: 65, httpStatus: 500 },
+  'cache-corrupt': { exitCode: 65, httpStatus: 500 },
+  'disk-full': { exitCode: 65, httpStatus: 507 },
+  'dotnet-missing': { exitCode: 69, httpStatus: 503 },
+  internal: { exitCode: 70, httpStatus: 500 },
+} as const;
+
+export type ErrorCode = keyof typeof outcomes;
+
+export const exitCodeOf = (code: ErrorCode): number => outcomes[code].exitCode;
+export const httpStatusOf = (code: ErrorCode): number => outcomes[code].httpStatus;
+
+/** A failure that the user can act on. The message is one sentence with cause and remedy. */
+export class DotflameError extends Error {
+  constructor(
+    readonly code: ErrorCode,
+    message: string,
+  ) {
+    super(message);
+  }
+
+  toJSON(): { code: ErrorCode; message: string } {
+    return { code: this.code, message: this.message };
+  }
+}
+
+/** The `code` of a system error, such as ENOENT. */
+export const systemCodeOf = (error: unknown): string | undefined => (error as { code?: string } | null)?.code;
+
+export function toDotflameError(error: unknown): DotflameError {
+  if (error instanceof DotflameError) return error;
+  if (systemCodeOf(error) === 'ENOSPC' || systemCodeOf(error) === 'EDQUOT') {
+    return new DotflameError('disk-full', 'The disk is full: free some space and try again.');
+  }
+  const cause = error instanceof Error ? error.message.split('\n')[0] : String(error);
+  return new DotflameError(
+    'internal',
+    `dotflame failed unexpectedly (${cause}): try again, and report it if it persists.`,
+  );
+}

@@ -1,0 +1,77 @@
+import { DotflameError } from './errors.ts';
+import { choice, list, steps, text, type Field } from './query-fields.ts';
+
+/** A column, or a column after a minus sign for descending order. */
+export type Sort<Column extends string> = Column | `-${Column}`;
+
+const sorts = <const Column extends string>(...columns: Column[]): Sort<Column>[] =>
+  columns.flatMap((column) => [column, `-${column}` as const]);
+
+export function splitSort<Column extends string>(sort: Sort<Column>): { column: Column; descending: boolean } {
+  return { column: sort.replace(/^-/, '') as Column, descending: sort.startsWith('-') };
+}
+
+export type HotspotColumn = 'name' | 'module' | 'inclusive' | 'exclusive' | 'count';
+export type ListColumn = 'name' | 'format' | 'size' | 'date' | 'state';
+const hotspotSorts = sorts<HotspotColumn>('name', 'module', 'inclusive', 'exclusive', 'count');
+
+/** Every part of a view, under the name that it has in a URL. Shared links depend on these names. */
+export const queryFields = {
+  snapshot: text('The snapshot, as a path inside the folder'),
+  thread: list('Only these thread ids'),
+  path: steps('The drill-down path: method keys joined by dots'),
+  search: text('Highlight methods whose name or assembly contains this text'),
+  selected: text('The key of the selected method'),
+  inclusiveSort: choice('The order of the inclusive table', hotspotSorts, '-inclusive'),
+  exclusiveSort: choice('The order of the exclusive table', hotspotSorts, '-exclusive'),
+  inclusiveFilter: text('Only rows of the inclusive table that contain this text'),
+  exclusiveFilter: text('Only rows of the exclusive table that contain this text'),
+  listSort: choice(
+    'The order of the list of snapshots',
+    sorts<ListColumn>('name', 'format', 'size', 'date', 'state'),
+    '-date',
+  ),
+};
+
+export type Query = { [Name in keyof typeof queryFields]: (typeof queryFields)[Name]['fallback'] };
+
+const fields = Object.entries(queryFields) as [keyof Query, Field<unknown>][];
+
+export const defaultQuery = Object.fromEntries(fields.map(([name, field]) => [name, field.fallback])) as Query;
+
+/** Reads a query string. A bad value throws, unless `onProblem` takes it and lets the default stand. */
+export function parseQuery(parameters: URLSearchParams, onProblem?: (message: string) => void): Query {
+  const query: Record<string, unknown> = { ...defaultQuery };
+  for (const [name, field] of fields) {
+    const texts = parameters.getAll(name).filter(Boolean);
+    try {
+      if (texts.length) query[name] = field.read(texts, name);
+    } catch (error) {
+      if (!onProblem || !(error instanceof DotflameError)) throw error;
+      onProblem(error.message);
+    }
+  }
+  return query as Query;
+}
+
+/** The shortest query string for a view; equal views give equal strings. */
+export function formatQuery(query: Partial<Query>): string {
+  const parameters = new URLSearchParams();
+  for (const [name, field] of fields) {
+    const value = query[name];
+    if (value === undefined || JSON.stringify(value) === JSON.stringify(field.fallback)) continue;
+    for (const written of field.write(value)) parameters.append(name, written);
+  }
+  return parameters.toString().replaceAll('%2F', '/');
+}
+
+/** The query with only the named parts, so that a result is not asked for again when another part changes. */
+export function pickQuery(query: Query, names: readonly (keyof Query)[]): Partial<Query> {
+  return Object.fromEntries(names.map((name) => [name, query[name]]));
+}
+
+/** The parts that decide which samples count and how their stacks look. */
+export const filterNames = ['snapshot', 'thread'] as const;
+
+/** Those, and the parts that say which piece of the tree is shown. */
+export const drillDownNames = [...filterNames, 'path'] as const;

@@ -1,0 +1,11 @@
+import { formatMs, plural } from './format.ts';
+import type { Summary } from './schemas/summary.ts';
+
+/** What a snapshot is, in a few short phrases. */
+export function describeRecording({ description, threadCount }: Summary): string[] {
+  const { program, runtime, format, payloadType, durationMs } = description;
+  const kind = `${format === 'dtp' ? 'dotTrace' : format} ${payloadType}`;
+  return [program, runtime, kind, durationMs && formatMs(durationMs), plural(threadCount, 'thread')].filter(
+    (fact): fact is string => !!fact,
+  );
+}

@@ -1,0 +1,25 @@
+import Type, { type Static } from 'typebox';
+import { Problem } from './basics.ts';
+
+export const SnapshotState = Type.Object({
+  state: Type.Enum(['new', 'writing', 'decoding', 'ready', 'failed', 'unsupported']),
+  progress: Type.Optional(Type.Number({ description: '0 to 1, while decoding' })),
+  problem: Type.Optional(Problem),
+  version: Type.String({ description: 'Changes when the file does' }),
+});
+export type SnapshotState = Static<typeof SnapshotState>;
+
+export const SnapshotRow = Type.Object({
+  path: Type.String(),
+  format: Type.String(),
+  sizeBytes: Type.Number(),
+  modifiedAt: Type.String(),
+  ...SnapshotState.properties,
+});
+export type SnapshotRow = Static<typeof SnapshotRow>;
+
+export const SnapshotList = Type.Object({
+  snapshots: Type.Array(SnapshotRow),
+  folder: Type.Optional(Type.String({ description: 'For the local user only' })),
+});
+export type SnapshotList = Static<typeof SnapshotList>;

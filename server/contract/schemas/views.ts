@@ -1,0 +1,61 @@
+import Type, { type Static } from 'typebox';
+import { Counts, Method, Unit } from './basics.ts';
+
+const Scope = {
+  unit: Unit,
+  counts: Counts,
+  total: Type.Number({ description: 'Of the whole profile under the filters, before any drill-down' }),
+};
+
+export const Frame = Type.Object({
+  parent: Type.Number({ description: 'An earlier frame; -1 for the first' }),
+  method: Type.Number({
+    description: 'Index into methods; -1 for "smaller calls", which stands for all that was left out',
+  }),
+  inclusive: Type.Number(),
+  exclusive: Type.Number(),
+  count: Type.Number(),
+  marked: Type.Optional(Type.Boolean({ description: 'Is, or stands for, a method that is searched for or selected' })),
+});
+export type Frame = Static<typeof Frame>;
+
+export const Crumb = Type.Object({
+  step: Type.String({ description: 'Its part of the path' }),
+  skipped: Type.Number({ description: 'Frames above it that the step passes over' }),
+  method: Method,
+});
+export type Crumb = Static<typeof Crumb>;
+
+export const Graph = Type.Object({
+  ...Scope,
+  breadcrumb: Type.Array(Crumb),
+  notices: Type.Array(Type.String()),
+  methods: Type.Array(Method),
+  frames: Type.Array(Frame, { description: 'The first is the end of the path' }),
+  matches: Type.Optional(Type.Object({ methodCount: Type.Number(), inclusive: Type.Number() })),
+});
+export type Graph = Static<typeof Graph>;
+
+export const HotspotRow = Type.Object({
+  method: Method,
+  inclusive: Type.Number(),
+  exclusive: Type.Number(),
+  count: Type.Number(),
+});
+export type HotspotRow = Static<typeof HotspotRow>;
+
+export const Hotspots = Type.Object({
+  ...Scope,
+  scopeTotal: Type.Number({ description: 'Of the drill-down' }),
+  rowCount: Type.Number(),
+  rows: Type.Array(HotspotRow),
+  outsideMethods: Type.Array(Type.Object({ name: Type.String(), exclusive: Type.Number() }), {
+    description: 'Own values of the frames that are not methods, largest first',
+  }),
+});
+export type Hotspots = Static<typeof Hotspots>;
+
+export interface Page {
+  offset: number;
+  limit: number;
+}

@@ -1,0 +1,45 @@
+import { setTimeout } from 'node:timers/promises';
+import Type from 'typebox';
+import { SnapshotList, SnapshotState } from '../../contract/schemas/library.ts';
+import type { App, Services } from '../services.ts';
+import { answers, snapshotParameter } from '../view-request.ts';
+
+/** Most snapshots decode within this, and the page then needs no second request. */
+const statusWaitMs = 250;
+
+export function snapshotRoutes(app: App, { folder, decodes }: Services): void {
+  app.get('/api/snapshots', { schema: { summary: 'List the folder', response: answers(SnapshotList) } }, async () => ({
+    snapshots: (await folder.list()).map((snapshot) => ({
+      path: snapshot.path,
+      format: snapshot.format,
+      sizeBytes: snapshot.sizeBytes,
+      modifiedAt: new Date(snapshot.modifiedMs).toISOString(),
+      ...decodes.stateOf(snapshot),
+    })),
+    folder: folder.root,
+  }));
+
+  const stateSchema = { querystring: Type.Object(snapshotParameter), response: answers(SnapshotState) };
+
+  app.get(
+    '/api/status',
+    { schema: { summary: 'Start decoding a snapshot, and tell how far it is', ...stateSchema } },
+    async ({ query }) => {
+      const snapshot = await folder.find(query.snapshot);
+      await Promise.race([Promise.allSettled([decodes.ensure(snapshot)]), setTimeout(statusWaitMs)]);
+      return decodes.stateOf(snapshot);
+    },
+  );
+
+  app.post('/api/retry', { schema: { summary: 'Forget that a decode failed', ...stateSchema } }, async ({ query }) => {
+    const snapshot = await folder.find(query.snapshot);
+    decodes.forgetFailure(snapshot);
+    return decodes.stateOf(snapshot);
+  });
+
+  app.post('/api/cancel', { schema: { summary: 'Stop a decode', ...stateSchema } }, async ({ query }) => {
+    const snapshot = await folder.find(query.snapshot);
+    await decodes.cancel(snapshot);
+    return decodes.stateOf(snapshot);
+  });
+}

@@ -1,0 +1,81 @@
+import { viewOf } from '../analysis/view.ts';
+import { defaultQuery, type Query } from '../contract/query.ts';
+import type { Graph } from '../contract/schemas/views.ts';
+import { FunctionKind, type Profile } from '../profile/profile.ts';
+import { TreeBuilder } from '../profile/tree-builder.ts';
+
+/**
+ * A profile drawn as text, one row a line and in time order: `thread: App!Ns.Type.Outer(int32);Inner 5`.
+ * A frame without a module is in `App`, and one in square brackets is special. Each row is one sample a millisecond.
+ */
+export function drawProfile(text: string, description: Partial<Profile['description']> = {}): Profile {
+  const functions = { name: ['<root>'], module: [''], signature: [''], kind: [FunctionKind.special] as number[] };
+  const known = new Map<string, number>();
+  const intern = (frame: string) => {
+    if (!known.has(frame)) {
+      const [, module = 'App', name, signature = ''] = /^(?:([^!(]+)!)?([^(]+)(\(.*)?$/.exec(frame) ?? [];
+      const isSpecial = name.startsWith('[');
+      known.set(frame, functions.name.push(name) - 1);
+      functions.module.push(isSpecial ? '' : module);
+      functions.signature.push(signature);
+      functions.kind.push(
+        name === '[unnamed frame]' ? FunctionKind.unnamed : isSpecial ? FunctionKind.special : FunctionKind.method,
+      );
+    }
+    return known.get(frame) as number;
+  };
+
+  const builder = new TreeBuilder();
+  const clocks = new Map<string, number>();
+  const rows = text
+    .trim()
+    .split('\n')
+    .map((line) => {
+      const [, thread = '1', stack, weight] = /^(?:(\w+): ?)?(.*?) ?([\d.]+)$/.exec(line.trim()) ?? [];
+      const startMs = clocks.get(thread) ?? 0;
+      clocks.set(thread, startMs + Number(weight));
+      const node = stack
+        .split(';')
+        .filter(Boolean)
+        .reduce((parent, frame) => builder.child(parent, intern(frame)), 0);
+      return { node, thread: [...clocks.keys()].indexOf(thread), weight: Number(weight), startMs };
+    });
+  const { tree, renumbered } = builder.finish();
+  return {
+    description: {
+      format: 'nettrace',
+      payloadType: 'sampling',
+      timeUnit: 'milliseconds',
+      counts: 'samples',
+      durationMs: Math.max(...clocks.values()),
+      ...description,
+    },
+    threads: [...clocks.keys()].map((id) => ({ id, name: '' })),
+    functions,
+    tree,
+    warnings: [],
+    metrics: {
+      time: {
+        node: Int32Array.from(rows, (row) => renumbered[row.node]),
+        thread: Int32Array.from(rows, (row) => row.thread),
+        weight: Float64Array.from(rows, (row) => row.weight),
+        count: Uint32Array.from(rows, (row) => row.weight),
+        startMs: Float64Array.from(rows, (row) => row.startMs),
+      },
+    },
+  };
+}
+
+export function ask(profile: Profile, changes: Partial<Query> = {}) {
+  const query = { ...defaultQuery, ...changes };
+  return [viewOf(profile, query), query] as const;
+}
+
+/** A frame a line, indented by depth: `Outer 5 (2 own)`. */
+export function graphAsText({ frames, methods }: Pick<Graph, 'frames' | 'methods'>): string[] {
+  const depths: number[] = [];
+  return frames.map(({ parent, method, inclusive, exclusive }) => {
+    const depth = depths[depths.push((depths[parent] ?? -1) + 1) - 1];
+    return `${'  '.repeat(depth)}${methods[method]?.label ?? '(smaller)'} ${inclusive}${exclusive ? ` (${exclusive} own)` : ''}`;
+  });
+}
