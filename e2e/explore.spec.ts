@@ -1,0 +1,107 @@
+import { readFileSync } from 'node:fs';
+import { crumbs, expect, frame, methodsIn, panel, test } from './fixtures.ts';
+
+test('drill down, sort, search and select in a .dtp; Back, reload and a second browser agree', async ({
+  page,
+  server,
+  browser,
+}) => {
+  await page.goto(server.url);
+  await page.getByRole('link', { name: 'shop.dtp' }).click();
+  await expect(page.getByRole('banner')).toContainText('dotTrace tracing');
+  await expect(methodsIn(page, 'Exclusive').first()).toHaveText('String.Concat');
+  await expect(panel(page, 'Inclusive').getByRole('row').nth(2)).toHaveText(
+    /Cart\.Total\(int\)\s*Shop\s*650 ms\s*65\.0%\s*300 ms\s*47/,
+  );
+
+  await frame(page, 'Cart.Total').hover();
+  await expect(page.getByRole('tooltip')).toHaveText(
+    /Shop\.Cart\.Total\(int\).*Total\s*650 ms \(65\.0%\).*Own\s*200 ms.*Calls\s*40/s,
+  );
+  await frame(page, 'Cart.Total').click();
+  await expect(crumbs(page)).toHaveText(['All', 'Program.Main', 'Cart.Total']);
+  await expect(methodsIn(page, 'Inclusive')).toHaveText(['Cart.Total', 'String.Concat']);
+
+  await panel(page, 'Inclusive').getByRole('button', { name: 'Calls' }).click();
+  await page.getByRole('searchbox', { name: 'Search methods' }).pressSequentially('concat(');
+  await panel(page, 'Exclusive')
+    .getByRole('button', { name: /Cart\.Total/ })
+    .click();
+
+  const other = await (await browser.newContext()).newPage();
+  await other.goto(page.url());
+  await page.reload();
+  for (const each of [page, other]) {
+    await expect(crumbs(each)).toHaveCount(3);
+    await expect(methodsIn(each, 'Inclusive')).toHaveText(['String.Concat', 'Cart.Total']);
+    await expect(panel(each, 'Flame graph')).toContainText('1 method found: 35.0% of the profile');
+    await expect(each.locator('g.marked')).toHaveCount(3);
+  }
+  await other.context().close();
+
+  await page.goBack();
+  await expect(page.locator('g.marked')).toHaveCount(1);
+  await page.goBack();
+  await expect(page.getByRole('searchbox', { name: 'Search methods' })).toHaveValue('');
+  await page.getByRole('button', { name: 'Reset' }).click();
+  await expect(frame(page, 'Mail.Send')).toBeVisible();
+});
+
+test('a real .nettrace opens, and its long tables can be read to the end', async ({ page, server }) => {
+  await page.goto(server.url);
+  await page
+    .getByRole('link', { name: /\.nettrace/ })
+    .first()
+    .click();
+  await expect(page.getByRole('banner')).toContainText(/Workload.*\.NET 10.*nettrace sampling.*threads/);
+  await page.locator('g[data-frame="1"]').click();
+  await expect(crumbs(page)).toHaveCount(2);
+  await page.getByRole('button', { name: 'Reset' }).click();
+
+  const { rowCount } = await server.get(`api/hotspots${new URL(page.url()).search}`);
+  expect(rowCount).toBeGreaterThan(50);
+  await expect(async () => {
+    await methodsIn(page, 'Inclusive').last().scrollIntoViewIfNeeded();
+    await panel(page, 'Inclusive')
+      .locator('.panel-body')
+      .evaluate((body) => body.scrollBy(0, 1e6));
+    await expect(methodsIn(page, 'Inclusive')).toHaveCount(rowCount, { timeout: 1000 });
+  }).toPass();
+});
+
+test('narrow frames appear on zoom, and the keyboard reaches them', async ({ page, server }) => {
+  await page.goto(`${server.url}?snapshot=shop.dtp`);
+  await expect(frame(page, 'Mail.Send')).toBeVisible();
+  await expect(frame(page, 'Mail.Tiny')).toHaveCount(0);
+  await page.getByRole('application').focus();
+  for (const key of ['ArrowDown', 'ArrowRight', 'ArrowDown', 'Enter']) await page.keyboard.press(key);
+  await expect(crumbs(page)).toHaveText(['All', 'Mail.Send', 'smaller calls']);
+  await expect(methodsIn(page, 'Exclusive')).toHaveText(['Mail.Tiny']);
+  await frame(page, 'Mail.Tiny').click();
+  await expect(crumbs(page)).toHaveText(['All', 'Mail.Send', 'Mail.Tiny']);
+});
+
+test('a path that is gone shows its nearest ancestor, with a notice', async ({ page, server }) => {
+  await page.goto(`${server.url}?snapshot=shop.dtp`);
+  await frame(page, 'Program.Main').click();
+  await page.goto(`${page.url()}.gone`);
+  await expect(panel(page, 'Flame graph')).toContainText('nearest ancestor, Program.Main');
+  await expect(crumbs(page)).toHaveText(['All', 'Program.Main']);
+});
+
+test('the graph follows the window, and everything fits at 1024 px', async ({ page, server }) => {
+  await page.goto(`${server.url}?snapshot=shop.dtp`);
+  const width = async () => (await page.locator('.d3-flame-graph').boundingBox())?.width ?? Infinity;
+  const wide = await width();
+  await page.setViewportSize({ width: 1024, height: 768 });
+  await expect.poll(width).toBeLessThan(wide - 150);
+  await expect(methodsIn(page, 'Inclusive').first()).toBeInViewport();
+  expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(1024);
+});
+
+test('the raw JSON is a download', async ({ page, server }) => {
+  await page.goto(`${server.url}?snapshot=shop.dtp`);
+  const download = page.waitForEvent('download');
+  await page.getByRole('link', { name: /JSON/ }).click();
+  expect(JSON.parse(readFileSync(await (await download).path(), 'utf8')).callTree.inclusiveTime).toBe(1000);
+});

@@ -1,0 +1,64 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { isWindows, shopStacks, tempFolder, wrappedDotnet, writeDtp } from '../server/testing/programs.ts';
+import { expect, frame, test } from './fixtures.ts';
+
+test('the list can be searched and sorted', async ({ page, server }) => {
+  await page.goto(server.url);
+  const names = page.locator('tbody a');
+  await page.getByRole('button', { name: 'Size' }).click();
+  await expect(names.last()).toHaveText('shop.dtp');
+  await page.getByRole('button', { name: 'Size' }).click();
+  await expect(names.first()).toHaveText('shop.dtp');
+  await page.getByRole('searchbox').fill('DTP');
+  await expect(names).toHaveText(['shop.dtp']);
+});
+
+test('an empty folder shows the commands that fill it', async ({ page, start }) => {
+  await page.goto((await start(tempFolder())).url);
+  await expect(page.getByText('dotnet-trace collect')).toBeVisible();
+});
+
+test('opening shows progress; opening again, even after a restart, does not run the decoder', async ({
+  page,
+  start,
+}) => {
+  test.skip(isWindows, 'The counting stand-in for dotnet is a shell script');
+  const folder = tempFolder();
+  await writeDtp(join(folder, 'shop.dtp'), shopStacks);
+  const [runs, gate] = [join(tempFolder(), 'runs'), join(tempFolder(), 'gate')];
+  const env = {
+    DOTFLAME_DOTNET: wrappedDotnet(`echo run >> "${runs}"; until [ -e "${gate}" ]; do sleep 0.1; done`),
+    DOTFLAME_CACHE_DIR: tempFolder(),
+  };
+
+  const first = await start(folder, [], env);
+  await page.goto(`${first.url}?snapshot=shop.dtp`);
+  await expect(page.getByRole('progressbar')).toBeVisible();
+  await writeDtp(gate, shopStacks);
+  await expect(frame(page, 'Program.Main')).toBeVisible();
+  await page.reload();
+  await expect(frame(page, 'Program.Main')).toBeVisible();
+  await first.stop();
+
+  await page.goto(`${(await start(folder, [], env)).url}?snapshot=shop.dtp`);
+  await expect(frame(page, 'Program.Main')).toBeVisible();
+  expect(readFileSync(runs, 'utf8')).toBe('run\n');
+});
+
+test('without .NET the page says what to install', async ({ page, server, start }) => {
+  const { url } = await start(server.folder, [], { DOTFLAME_DOTNET: join(tempFolder(), 'absent') });
+  await page.goto(`${url}?snapshot=shop.dtp`);
+  await expect(page.getByRole('alert')).toContainText('install the runtime from https://dot.net');
+});
+
+test('frame and file names stay text', async ({ page, start }) => {
+  const folder = tempFolder();
+  const name = isWindows ? '&lt;img&gt;.dtp' : '<img src=x onerror=alert(1)>.dtp';
+  await writeDtp(join(folder, name), 'Main;App!App.Type.<img>Run() 10');
+  await page.goto((await start(folder)).url);
+  await page.getByRole('link', { name }).click();
+  await frame(page, 'Type.<img>Run').hover();
+  await expect(page.getByRole('tooltip')).toContainText('App.Type.<img>Run()');
+  await expect(page.locator('img')).toHaveCount(1);
+});

@@ -1,0 +1,52 @@
+<script lang="ts">
+  import type { Method } from '../../server/contract/schemas/basics.ts';
+  import { colourOf } from '../flame/colours.ts';
+
+  let { method }: { method: Method } = $props();
+
+  const owner = $derived(method.label.slice(0, -method.shortLabel.length));
+  const parameters = $derived(
+    method.displayName.slice(method.displayName.lastIndexOf(method.label) + method.label.length),
+  );
+</script>
+
+<span class="method" title={method.module ? `${method.displayName}\n${method.module}` : method.displayName}>
+  <span class="swatch" style:background={colourOf(method)}></span><span class="label">
+    <span class="owner truncate">{owner}</span><span class="member truncate {method.origin}">
+      {method.shortLabel}
+    </span>
+  </span><span class="parameters truncate muted">{parameters}</span>
+</span>
+
+<style>
+  .method {
+    display: flex;
+    align-items: center;
+    min-width: 0;
+  }
+  .swatch {
+    flex: none;
+    width: 8px;
+    height: 8px;
+    margin-right: 6px;
+    border-radius: 2px;
+  }
+  /* When space is short the parameters go first, then the type, and the method's own name last. */
+  .label {
+    display: flex;
+    min-width: 0;
+  }
+  .owner {
+    color: var(--muted);
+  }
+  .member {
+    flex: none;
+    max-width: 100%;
+  }
+  .parameters {
+    flex: 1 1 0;
+  }
+  .user {
+    font-weight: 600;
+  }
+</style>

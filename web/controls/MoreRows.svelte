@@ -1,0 +1,21 @@
+<script lang="ts">
+  import { formatCount } from '../../server/contract/format.ts';
+
+  let { remaining, onmore }: { remaining: number; onmore: () => void } = $props();
+
+  function loadWhenSeen(button: HTMLElement): () => void {
+    const observer = new IntersectionObserver((entries) => entries.some((entry) => entry.isIntersecting) && onmore());
+    observer.observe(button);
+    return () => observer.disconnect();
+  }
+</script>
+
+{#if remaining > 0}
+  <button class="plain link" onclick={onmore} {@attach loadWhenSeen}>{formatCount(remaining)} more</button>
+{/if}
+
+<style>
+  button {
+    margin: 4px 10px;
+  }
+</style>

@@ -1,0 +1,54 @@
+<script lang="ts">
+  import { plural } from '../../server/contract/format.ts';
+  import type { Crumb } from '../../server/contract/schemas/views.ts';
+  import ViewLink from '../controls/ViewLink.svelte';
+  import { address } from '../state/address.svelte.ts';
+  import { stepsOf } from './drill-path.ts';
+
+  let { breadcrumb }: { breadcrumb: Crumb[] } = $props();
+
+  function scrollToEnd(nav: HTMLElement): void {
+    if (breadcrumb.length) nav.scrollLeft = nav.scrollWidth;
+  }
+</script>
+
+<nav aria-label="Drill-down path" {@attach scrollToEnd}>
+  <ViewLink to={{ path: [] }}>All</ViewLink>
+  {#each breadcrumb as { method, skipped }, index (index)}
+    <span class="muted" aria-hidden="true">›</span>
+    {#if skipped}<span class="muted">{plural(skipped, 'frame')} ›</span>{/if}
+    <ViewLink
+      to={{ path: stepsOf(breadcrumb.slice(0, index + 1)) }}
+      title={method.displayName}
+      aria-current={index === breadcrumb.length - 1 ? 'location' : undefined}
+    >
+      {method.label}
+    </ViewLink>
+  {/each}
+</nav>
+{#if address.query.path.length}<button onclick={() => address.change({ path: [] })}>Reset</button>{/if}
+
+<style>
+  nav {
+    display: flex;
+    flex: 1;
+    align-items: center;
+    gap: 5px;
+    min-width: 40px;
+    overflow-x: auto;
+    scrollbar-width: none;
+    white-space: nowrap;
+  }
+  nav :global(a) {
+    padding: 3px 2px;
+    color: var(--muted);
+    text-decoration: none;
+  }
+  nav :global(a:hover) {
+    color: var(--accent);
+  }
+  nav :global(a:last-child) {
+    color: var(--text);
+    font-weight: 600;
+  }
+</style>

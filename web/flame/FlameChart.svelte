@@ -1,0 +1,149 @@
+<script lang="ts">
+  import type { Snippet } from 'svelte';
+  import { smallerCalls } from '../../server/contract/frame-label.ts';
+  import { drawChart, type ChartFrame } from './chart.ts';
+  import { neighbourOf } from './frame-moves.ts';
+
+  interface Props {
+    frames: ChartFrame[];
+    /** The first frame stands for a step back up. */
+    ondrill: (index: number) => void;
+    onselect: (index: number) => void;
+    tooltip: Snippet<[index: number]>;
+  }
+  let { frames, ondrill, onselect, tooltip }: Props = $props();
+
+  let host: HTMLElement;
+  let widthPx = $state(0);
+  let elements: SVGGElement[] = [];
+  let pointed = $state.raw<{ index: number; x: number; y: number; within: ChartFrame[] }>();
+  const current = $derived(pointed?.within === frames ? pointed : undefined);
+
+  $effect(() => {
+    if (widthPx > 0) elements = drawChart(host, frames, widthPx);
+  });
+
+  $effect(() => {
+    const element = current && elements[current.index];
+    element?.classList.add('pointed');
+    return () => element?.classList.remove('pointed');
+  });
+
+  function frameAt({ target }: Event): number | undefined {
+    const index = (target as Element).closest<SVGGElement>('[data-frame]')?.dataset.frame;
+    return index === undefined ? undefined : Number(index);
+  }
+
+  function onmousemove(event: MouseEvent): void {
+    const index = frameAt(event);
+    pointed = index === undefined ? undefined : { index, x: event.clientX, y: event.clientY, within: frames };
+  }
+
+  function onclick(event: MouseEvent): void {
+    const index = frameAt(event);
+    if (index === undefined) return;
+    event.preventDefault();
+    (event.shiftKey || event.type === 'contextmenu' ? onselect : ondrill)(index);
+  }
+
+  function onkeydown(event: KeyboardEvent): void {
+    const from = current?.index ?? 0;
+    const index = neighbourOf(frames, from, event.key);
+    if (event.key === 'Enter') ondrill(from);
+    else if (event.key === ' ') onselect(from);
+    else if (index === undefined) return;
+    else {
+      elements[index].scrollIntoView({ block: 'nearest' });
+      const { left, bottom } = elements[index].getBoundingClientRect();
+      pointed = { index, x: left, y: bottom - 10, within: frames };
+    }
+    event.preventDefault();
+  }
+
+  const place = (position: number, extent: number, near: string, far: string): string =>
+    position < extent * 0.6 ? `${near}: ${position + 14}px` : `${far}: ${extent - position + 14}px`;
+</script>
+
+<!-- svelte-ignore a11y_no_noninteractive_tabindex, a11y_no_noninteractive_element_interactions -->
+<div
+  class={['chart', frames.some(({ marked }) => marked) && 'has-marks']}
+  role="application"
+  aria-label="Flame graph. Arrow keys move, Enter drills down, Space selects."
+  tabindex="0"
+  bind:this={host}
+  bind:clientWidth={widthPx}
+  {onclick}
+  oncontextmenu={onclick}
+  {onkeydown}
+  {onmousemove}
+  onmouseleave={() => (pointed = undefined)}
+  onblur={() => (pointed = undefined)}
+></div>
+<div class="visually-hidden" aria-live="polite">
+  {current ? (frames[current.index].method?.label ?? smallerCalls) : ''}
+</div>
+{#if current}
+  <div
+    class="tooltip"
+    role="tooltip"
+    style="{place(current.x, innerWidth, 'left', 'right')}; {place(current.y, innerHeight, 'top', 'bottom')}"
+  >
+    {@render tooltip(current.index)}
+  </div>
+{/if}
+
+<style>
+  .chart {
+    margin: 6px;
+    overflow: hidden;
+    user-select: none;
+  }
+  .chart:focus-visible {
+    outline-offset: 2px;
+  }
+  .chart :global {
+    svg {
+      display: block;
+    }
+    g rect {
+      stroke: var(--panel);
+      stroke-width: 1;
+      fill-opacity: 1;
+      rx: 2px;
+      cursor: pointer;
+    }
+    g text {
+      font-size: 12px;
+      fill: var(--text);
+      pointer-events: none;
+    }
+    g.smaller rect {
+      fill-opacity: 0.55;
+    }
+    g.smaller text {
+      font-style: italic;
+      fill: var(--muted);
+    }
+    g.marked rect {
+      fill: var(--mark) !important;
+    }
+    g.pointed rect {
+      stroke: var(--text);
+    }
+  }
+  .has-marks :global(g:not(.marked) rect) {
+    fill-opacity: 0.5;
+  }
+  .tooltip {
+    position: fixed;
+    z-index: 10;
+    max-width: min(520px, 38vw);
+    padding: 8px 10px;
+    border: 1px solid var(--line);
+    border-radius: 6px;
+    background: var(--panel);
+    box-shadow: var(--shadow);
+    pointer-events: none;
+    overflow-wrap: anywhere;
+  }
+</style>

@@ -1,0 +1,78 @@
+import flamegraph, { type FlameNode } from 'd3-flame-graph';
+import { select } from 'd3-selection';
+import { fitLabel } from '../../server/contract/frame-label.ts';
+import type { Method } from '../../server/contract/schemas/basics.ts';
+
+export const rowHeightPx = 19;
+const labelPaddingPx = 8;
+
+/** A frame to draw. Each comes after its parent. */
+export interface ChartFrame {
+  parent: number;
+  inclusive: number;
+  method?: Method;
+  colour: string;
+  marked?: boolean;
+}
+
+interface Datum {
+  index: number;
+  value: number;
+  children: Datum[];
+}
+
+const ruler = document.createElement('canvas').getContext('2d') as CanvasRenderingContext2D;
+
+/** Given a tooltip, the library adds no native title to each frame. The page draws its own tooltip. */
+const noTooltip = Object.assign(() => {}, { show() {}, hide() {} });
+
+/** The library writes into its data, so every drawing gets fresh objects. */
+function toNested(frames: ChartFrame[]): Datum {
+  const data = frames.map(({ inclusive }, index): Datum => ({ index, value: inclusive, children: [] }));
+  frames.forEach(({ parent }, index) => data[parent]?.children.push(data[index]));
+  return data[0];
+}
+
+/** Draws the frames into `host` and gives the element of each. Zoom and search are the server's, not the library's. */
+export function drawChart(host: HTMLElement, frames: ChartFrame[], widthPx: number): SVGGElement[] {
+  ruler.font = `12px ${getComputedStyle(host).fontFamily}`;
+  const widthOf = ({ x0, x1 }: FlameNode<Datum>): number => (x1 - x0) * widthPx;
+  const chart = flamegraph<Datum>()
+    .width(widthPx)
+    .cellHeight(rowHeightPx)
+    .inverted(true)
+    .transitionDuration(0)
+    .tooltip(noTooltip)
+    .getName(() => '')
+    .setColorMapper(() => '');
+  // Drawn off the page, so that the browser lays it out once, when it is finished.
+  const sheet = document.createElement('div');
+  chart(select<HTMLElement, Datum>(sheet).datum(toNested(frames)));
+
+  const elements: SVGGElement[] = [];
+  select(sheet)
+    .selectAll<SVGGElement, FlameNode<Datum>>('g')
+    .on('click mouseover mouseout', null)
+    .each(function (node) {
+      const { method, colour, marked } = frames[node.data.index];
+      elements[node.data.index] = this;
+      this.dataset.frame = String(node.data.index);
+      this.setAttribute('name', method?.label ?? '');
+      this.classList.toggle('marked', marked === true);
+      this.classList.toggle('smaller', !method);
+      // The library grows each new rectangle over 250 ms and writes labels a tick late. A copy has no such animation.
+      const rect = this.firstChild?.cloneNode() as SVGRectElement;
+      rect.setAttribute('width', String(widthOf(node)));
+      rect.style.fill = colour;
+      const label = fitLabel(method, widthOf(node) - labelPaddingPx, (text) => ruler.measureText(text).width);
+      this.replaceChildren(rect);
+      if (label)
+        select(this)
+          .append('text')
+          .attr('x', labelPaddingPx / 2)
+          .attr('y', 13.5)
+          .text(label);
+    });
+  host.replaceChildren(...sheet.childNodes);
+  return elements;
+}

@@ -1,0 +1,129 @@
+<script lang="ts">
+  import { formatCount, formatShortCount, formatShare, formatValue, shareOf } from '../../server/contract/format.ts';
+  import { drillDownNames, pickQuery, type Query } from '../../server/contract/query.ts';
+  import type { Hotspots } from '../../server/contract/schemas/views.ts';
+  import Message from '../controls/Message.svelte';
+  import MethodName from '../controls/MethodName.svelte';
+  import MoreRows from '../controls/MoreRows.svelte';
+  import QueryInput from '../controls/QueryInput.svelte';
+  import RemoteContent from '../controls/RemoteContent.svelte';
+  import { rowKeys } from '../controls/row-keys.ts';
+  import ShareCell from '../controls/ShareCell.svelte';
+  import SortHeader from '../controls/SortHeader.svelte';
+  import { address } from '../state/address.svelte.ts';
+  import { apiUrl } from '../state/api.ts';
+  import { PagedRows } from '../state/paged-rows.svelte.ts';
+  import { toggleSelected } from '../state/selection.ts';
+  import { countLabels } from './count-labels.ts';
+
+  let { table }: { table: 'inclusive' | 'exclusive' } = $props();
+
+  const wording = {
+    exclusive: { title: 'Exclusive', hint: 'in the method itself', column: 'Own' },
+    inclusive: { title: 'Inclusive', hint: 'with all that it calls', column: 'Total' },
+  };
+  const { title, hint, column } = $derived(wording[table]);
+  const other = $derived(table === 'inclusive' ? 'exclusive' : 'inclusive');
+
+  const paged = new PagedRows<Hotspots>((page) =>
+    apiUrl('hotspots', pickQuery(address.query, [...drillDownNames, `${table}Sort`, `${table}Filter`]), {
+      table,
+      ...page,
+    }),
+  );
+  const hotspots = $derived(paged.first.value);
+  const header = $derived({
+    sort: address.query[`${table}Sort`],
+    onsort: (sort: Query['inclusiveSort']) => address.change({ [`${table}Sort`]: sort }),
+  });
+  const outside = $derived(
+    hotspots?.outsideMethods
+      .map(({ name, exclusive }) => `${name} ${formatShare(shareOf(exclusive, hotspots.scopeTotal))}`)
+      .join(', '),
+  );
+
+  const shortAssembly = (module: string): string =>
+    module.replace(/^(System(\.Private)?|Microsoft(\.Extensions|\.AspNetCore)?)\./, '');
+
+  let body: HTMLElement;
+  $effect(() => {
+    if (hotspots) body.scrollTop = 0;
+  });
+</script>
+
+<section class="panel" aria-label="{title} hotspots" aria-busy={paged.first.isLoading}>
+  <div class="panel-head">
+    <h2>{title}</h2>
+    <span class="muted truncate spacer">{hint}</span>
+    <QueryInput name="{table}Filter" label="Filter the {table} table" placeholder="Filter" width="130px" />
+  </div>
+  <div class="panel-body" bind:this={body}>
+    <RemoteContent remote={paged.first}>
+      {#snippet children({ unit, counts, scopeTotal, rowCount })}
+        <table {@attach rowKeys}>
+          <thead>
+            <tr>
+              <SortHeader label="Method" column="name" {...header} />
+              <SortHeader label="Assembly" column="module" width="14cqw" optional {...header} />
+              <SortHeader label={column} column={table} width="120px" numeric {...header} />
+              <SortHeader label={wording[other].column} column={other} width="66px" numeric optional {...header} />
+              {#if counts !== 'none'}<SortHeader
+                  label={countLabels[counts]}
+                  column="count"
+                  width="72px"
+                  numeric
+                  {...header}
+                />{/if}
+            </tr>
+          </thead>
+          <tbody>
+            {#each paged.rows as row, index (index)}
+              {const isSelected = $derived(row.method.key === address.query.selected)}
+              <tr class={{ selected: isSelected }} onclick={() => toggleSelected(row.method)}>
+                <td>
+                  <button
+                    class="plain"
+                    data-row
+                    tabindex={index ? -1 : 0}
+                    aria-pressed={isSelected}
+                    aria-label={row.method.displayName}
+                  >
+                    <MethodName method={row.method} />
+                  </button>
+                </td>
+                <td class="muted optional" title={row.method.module}>{shortAssembly(row.method.module)}</td>
+                <ShareCell value={row[table]} whole={scopeTotal} {unit} isUser={row.method.origin === 'user'} />
+                <td class="number muted optional">{formatValue(row[other], unit)}</td>
+                {#if counts !== 'none'}<td class="number muted" title={formatCount(row.count)}>
+                    {formatShortCount(row.count)}
+                  </td>{/if}
+              </tr>
+            {/each}
+          </tbody>
+        </table>
+        {#if !rowCount}<Message title="No methods here" />{/if}
+        <MoreRows remaining={paged.remaining} onmore={paged.showMore} />
+      {/snippet}
+    </RemoteContent>
+  </div>
+  {#if table === 'exclusive' && outside}<p class="panel-foot truncate" title={outside}>
+      Outside methods: {outside}
+    </p>{/if}
+</section>
+
+<style>
+  section {
+    container-type: inline-size;
+  }
+  table {
+    font-size: 12px;
+  }
+  tbody tr {
+    cursor: pointer;
+  }
+  td button {
+    display: block;
+    width: 100%;
+    min-height: 24px;
+  }
+</style>

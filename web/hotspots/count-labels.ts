@@ -1,0 +1,1 @@
+export const countLabels = { samples: 'Samples', calls: 'Calls', events: 'Events', none: '' };

@@ -1,0 +1,36 @@
+<script lang="ts">
+  import Message from '../controls/Message.svelte';
+
+  let { folder }: { folder?: string } = $props();
+
+  const commands = [
+    ['With dotnet-trace', 'dotnet-trace collect -p PID --duration 00:00:30 -o app.nettrace'],
+    ['With dotTrace', 'dottrace attach PID --timeout=30s --save-to=app.dtp'],
+  ];
+</script>
+
+<Message title="No snapshots yet">
+  <p>Run one of these in <code>{folder ?? 'the served folder'}</code>, or copy a snapshot there.</p>
+  <dl>
+    {#each commands as [tool, command] (tool)}
+      <dt>{tool}</dt>
+      <dd><code>{command}</code></dd>
+    {/each}
+  </dl>
+</Message>
+
+<style>
+  dl {
+    align-self: stretch;
+    margin: 0;
+    text-align: left;
+  }
+  dd {
+    margin: 3px 0 12px;
+    padding: 7px 10px;
+    border-radius: 5px;
+    background: var(--raised);
+    color: var(--text);
+    user-select: all;
+  }
+</style>

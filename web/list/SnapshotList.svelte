@@ -1,0 +1,56 @@
+<script lang="ts">
+  import { plural } from '../../server/contract/format.ts';
+  import type { SnapshotList } from '../../server/contract/schemas/library.ts';
+  import Message from '../controls/Message.svelte';
+  import QueryInput from '../controls/QueryInput.svelte';
+  import RemoteContent from '../controls/RemoteContent.svelte';
+  import TopBar from '../shell/TopBar.svelte';
+  import { address } from '../state/address.svelte.ts';
+  import { apiUrl } from '../state/api.ts';
+  import { Remote } from '../state/remote.svelte.ts';
+  import EmptyFolder from './EmptyFolder.svelte';
+  import SnapshotTable from './SnapshotTable.svelte';
+
+  const list = new Remote<SnapshotList>(
+    () => apiUrl('snapshots'),
+    () => 1000,
+  );
+  const search = $derived(address.query.search.trim().toLowerCase());
+  const rows = $derived(
+    list.value?.snapshots.filter(({ path, format }) => `${path} ${format}`.toLowerCase().includes(search)) ?? [],
+  );
+</script>
+
+<TopBar title="Snapshots">
+  {#snippet details()}{list.value?.folder}{/snippet}
+</TopBar>
+
+<main class="panel">
+  <div class="panel-head">
+    <QueryInput name="search" label="Search snapshots" placeholder="Search snapshots" width="280px" />
+    {#if list.value}<span class="muted">{plural(rows.length, 'snapshot')}</span>{/if}
+  </div>
+  <div class="panel-body">
+    <RemoteContent remote={list}>
+      {#snippet children({ snapshots, folder })}
+        {#if !snapshots.length}
+          <EmptyFolder {folder} />
+        {:else if !rows.length}
+          <Message title="No snapshot matches this search" />
+        {:else}
+          <SnapshotTable {rows} />
+        {/if}
+      {/snippet}
+    </RemoteContent>
+  </div>
+</main>
+
+<style>
+  main {
+    width: min(1100px, 100% - 32px);
+    margin: 16px auto;
+  }
+  .panel-head {
+    padding-block: 8px;
+  }
+</style>

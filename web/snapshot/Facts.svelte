@@ -1,0 +1,13 @@
+<script lang="ts">
+  import { describeRecording } from '../../server/contract/recording-facts.ts';
+  import type { Summary } from '../../server/contract/schemas/summary.ts';
+
+  let { summary }: { summary: Summary } = $props();
+
+  const facts = $derived(describeRecording(summary).join(' · '));
+  const { commandLine, os, startedAt } = $derived(summary.description);
+</script>
+
+<span title={[facts, commandLine, os, startedAt && new Date(startedAt).toLocaleString()].filter(Boolean).join('\n')}>
+  {facts}
+</span>

@@ -1,0 +1,43 @@
+import { defaultQuery, formatQuery, parseQuery, type Query } from '../../server/contract/query.ts';
+
+function read(): { query: Query; problems: string[] } {
+  const problems: string[] = [];
+
+  return { query: parseQuery(new URLSearchParams(location.search), (problem) => problems.push(problem)), problems };
+}
+
+/** The URL is the whole state of a view, and this is the one place that writes it. */
+class Address {
+  private current = $state.raw(read());
+
+  constructor() {
+    addEventListener('popstate', () => (this.current = read()));
+  }
+
+  get query(): Query {
+    return this.current.query;
+  }
+
+  /** Parts of the URL that were not understood. */
+  get problems(): string[] {
+    return this.current.problems;
+  }
+
+  hrefWith(changes: Partial<Query>): string {
+    const search = formatQuery({ ...this.query, ...changes });
+    return search ? `?${search}` : location.pathname;
+  }
+
+  /** `replace` is for typing, where a step back for each letter would bury the history. */
+  change(changes: Partial<Query>, { replace = false } = {}): void {
+    const href = this.hrefWith(changes);
+    if (href === this.hrefWith({}) && !this.problems.length) return;
+    history[replace ? 'replaceState' : 'pushState'](null, '', href);
+    this.current = read();
+  }
+}
+
+export const address = new Address();
+
+/** Changes that leave nothing of the present view. */
+export const freshView = (query: Partial<Query> = {}): Query => ({ ...defaultQuery, ...query });

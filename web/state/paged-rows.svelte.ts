@@ -1,0 +1,34 @@
+import { get } from './api.ts';
+import { Remote } from './remote.svelte.ts';
+
+const pageSize = 50;
+
+/** A table that the server sends a page at a time. A new address starts again from the first page. */
+export class PagedRows<Result extends { rowCount: number; rows: unknown[] }> {
+  readonly first: Remote<Result>;
+  private later = $state.raw<{ after?: Result; rows: Result['rows'] }>({ rows: [] });
+  private isFetching = false;
+
+  constructor(private readonly urlOf: (page: { offset: number; limit: number }) => string) {
+    this.first = new Remote(() => urlOf({ offset: 0, limit: pageSize }));
+  }
+
+  get rows(): Result['rows'] {
+    const { value } = this.first;
+    return value ? [...value.rows, ...(this.later.after === value ? this.later.rows : [])] : [];
+  }
+
+  get remaining(): number {
+    return (this.first.value?.rowCount ?? 0) - this.rows.length;
+  }
+
+  showMore = async (): Promise<void> => {
+    const after = this.first.value;
+    if (!after || this.isFetching || this.first.isLoading) return;
+    const shown = this.rows;
+    this.isFetching = true;
+    const page = await get<Result>(this.urlOf({ offset: shown.length, limit: 4 * pageSize })).catch(this.first.reload);
+    this.isFetching = false;
+    if (page) this.later = { after, rows: [...shown.slice(after.rows.length), ...page.rows] };
+  };
+}

@@ -1,0 +1,51 @@
+import type { Problem } from '../../server/contract/schemas/basics.ts';
+import { get, toProblem } from './api.ts';
+
+/**
+ * The answer at an address that may change. The last answer stays while the next one loads, and a superseded
+ * request is aborted. Create it while a component starts; it ends with the component.
+ */
+export class Remote<Result> {
+  value = $state.raw<Result>();
+  problem = $state.raw<Problem>();
+  private answeredUrl = $state<string>();
+  private attempt = $state(0);
+  private readonly url: string | undefined;
+
+  /** `pollMs` says how long after an answer, or a failure, to ask again. */
+  constructor(urlOf: () => string | undefined, pollMs?: (latest: Result | undefined) => number | undefined) {
+    this.url = $derived(urlOf());
+    $effect(() => {
+      const { url } = this;
+      void this.attempt;
+      if (url === undefined) return;
+      const controller = new AbortController();
+      let timer: ReturnType<typeof setTimeout>;
+      const ask = async (): Promise<void> => {
+        const outcome = await get<Result>(url, controller.signal).then(
+          (value) => ({ value, problem: undefined }),
+          (error: unknown) => ({ value: undefined, problem: toProblem(error) }),
+        );
+        if (controller.signal.aborted) return;
+        this.value = outcome.value ?? this.value;
+        this.problem = outcome.problem;
+        this.answeredUrl = url;
+        const delayMs = pollMs?.(outcome.value);
+        if (delayMs !== undefined) timer = setTimeout(ask, document.hidden ? Math.max(delayMs, 5000) : delayMs);
+      };
+      void ask();
+      return () => {
+        controller.abort();
+        clearTimeout(timer);
+      };
+    });
+  }
+
+  get isLoading(): boolean {
+    return this.url !== undefined && this.url !== this.answeredUrl;
+  }
+
+  reload = (): void => {
+    this.attempt++;
+  };
+}
