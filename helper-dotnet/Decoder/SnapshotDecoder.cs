@@ -1,5 +1,6 @@
 using Dotflame.Decoder.Dtp;
 using Dotflame.Decoder.NetTrace;
+using Dotflame.Decoder.NetTrace.Containers;
 
 namespace Dotflame.Decoder;
 
@@ -14,17 +15,13 @@ internal static class SnapshotDecoder
         {
             return DtpReader.Read(file, progress);
         }
-        if (head.StartsWith("Nettrace"u8))
+        if (TraceContainer.Recognises(head))
         {
             return NetTraceReader.Read(file, progress);
         }
         if (head.StartsWith("MFDTEM"u8))
         {
             throw new DecodeException("This is a dotTrace Timeline snapshot, which cannot be read; profile again in Sampling or Tracing mode.");
-        }
-        if (head.StartsWith("\u0014\0\0\0!FastSerialization.1"u8))
-        {
-            throw new DecodeException("This is a .netperf trace from .NET Core 2, which cannot be read; record it again on .NET Core 3 or later.");
         }
         throw new DecodeException(head.IsEmpty
             ? $"{file.Name} is empty; wait until the recording has finished, or copy it again."

@@ -65,6 +65,8 @@ internal ref struct ByteReader(ReadOnlySpan<byte> bytes)
         throw DecodeException.Damaged("a number is longer than 64 bits");
     }
 
+    public string Utf8(ulong byteCount) => Encoding.UTF8.GetString(Bytes((long)byteCount));
+
     /// <summary>UTF-8 after an ECMA-335 compressed length.</summary>
     public string CountedUtf8()
     {

@@ -23,7 +23,8 @@ internal sealed class Description(string format)
     public string Format { get; } = format;
     public string PayloadType { get; set; } = "sampling";
     public string Counts => PayloadType == "tracing" ? "calls" : "samples";
-    public string? Program => CommandLine is null ? null : ProgramName.FromCommandLine(CommandLine);
+    public string? Program => CommandLine is null ? ProcessName : ProgramName.FromCommandLine(CommandLine);
+    public string? ProcessName { get; set; }
     public string? CommandLine { get; set; }
     public string? Runtime { get; set; }
     public string? Os { get; set; }

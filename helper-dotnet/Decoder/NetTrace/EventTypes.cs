@@ -13,31 +13,50 @@ internal enum EventKind
     ProcessInfo,
     RuntimeInfo,
     RundownComplete,
+    CpuSample,
+    ContextSwitch,
+    ProcessStart,
+    ProcessExit,
+    Mapping,
+    Symbol,
 }
 
 internal sealed record EventType(EventKind Kind, bool IsRundown);
 
-/// <summary>What each metadata id stands for. The runtime's events come without names or fields, so provider and id decide.</summary>
+/// <summary>What each metadata id stands for. The runtime's events come without names or fields, so provider and id decide; Universal events go by name.</summary>
 internal sealed class EventTypes
 {
     private const string Sampler = "Microsoft-DotNETCore-SampleProfiler";
     private const string EventPipe = "Microsoft-DotNETCore-EventPipe";
     private const string Runtime = "Microsoft-Windows-DotNETRuntime";
     private const string Rundown = "Microsoft-Windows-DotNETRuntimeRundown";
-    private readonly IndexTable ids = new(Limits.EventTypes, "event types");
+    private const string UniversalEvents = "Universal.Events";
+    private const string UniversalSystem = "Universal.System";
     private readonly List<EventType> types = [];
+    private IndexTable ids = new(Limits.EventTypes, "event types");
 
-    public void Define(ReadOnlySpan<byte> payload)
+    /// <summary>Before version 6, metadata is the payload of an event.</summary>
+    public void DefineFromPayload(ReadOnlySpan<byte> payload)
     {
         var reader = new ByteReader(payload);
-        int index = ids.Intern(reader.U32());
-        string provider = reader.TerminatedUtf16();
-        var type = new EventType(Classify(provider, reader.U32()), provider == Rundown);
+        Define(reader.U32(), reader.TerminatedUtf16(), reader.U32(), reader.TerminatedUtf16());
+    }
+
+    public void Define(uint metadataId, string provider, uint eventId, string eventName)
+    {
+        int index = ids.Intern(metadataId);
+        var type = new EventType(Classify(provider, eventId, eventName), provider == Rundown);
         if (index == types.Count)
         {
             types.Add(type);
         }
         types[index] = type;
+    }
+
+    public void Clear()
+    {
+        types.Clear();
+        ids = new IndexTable(Limits.EventTypes, "event types");
     }
 
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
@@ -47,7 +66,7 @@ internal sealed class EventTypes
         return index >= 0 ? types[index] : throw DecodeException.Damaged("an event has an undefined type");
     }
 
-    private static EventKind Classify(string provider, uint eventId) => (provider, eventId) switch
+    private static EventKind Classify(string provider, uint eventId, string eventName) => (provider, eventId) switch
     {
         (Sampler, 0) => EventKind.Sample,
         (EventPipe, 1) => EventKind.ProcessInfo,
@@ -57,6 +76,12 @@ internal sealed class EventTypes
         (Runtime, 152 or 153) or (Rundown, 153 or 154) => EventKind.Module,
         (Runtime or Rundown, 187) => EventKind.RuntimeInfo,
         (Rundown, 146) => EventKind.RundownComplete,
+        (UniversalEvents, _) when eventName == "cpu" => EventKind.CpuSample,
+        (UniversalEvents, _) when eventName == "cswitch" => EventKind.ContextSwitch,
+        (UniversalSystem, _) when eventName is "ExistingProcess" or "ProcessCreate" => EventKind.ProcessStart,
+        (UniversalSystem, _) when eventName == "ProcessExit" => EventKind.ProcessExit,
+        (UniversalSystem, _) when eventName == "ProcessMapping" => EventKind.Mapping,
+        (UniversalSystem, _) when eventName == "ProcessSymbol" => EventKind.Symbol,
         _ => EventKind.Other,
     };
 }

@@ -5,7 +5,7 @@ namespace Dotflame.Decoder.NetTrace;
 /// <summary>Counts the gaps in each capturing thread's sequence numbers, which wrap at 2^32.</summary>
 internal sealed class LostEvents
 {
-    private readonly IndexTable threads = new(Limits.Threads, "threads");
+    private IndexTable threads = new(Limits.Threads, "threads");
     private uint[] lastSequence = new uint[64];
 
     public long Count { get; private set; }
@@ -23,20 +23,22 @@ internal sealed class LostEvents
     }
 
     /// <summary>A sequence point shows the loss of a thread's latest events, which no later event would reveal.</summary>
-    public void OnSequencePoint(ReadOnlySpan<byte> block)
+    public void OnCheckpoint(ulong captureThreadId, uint sequence)
     {
-        var reader = new ByteReader(block);
-        reader.Skip(8); // time
-        for (uint left = reader.U32(); left > 0; left--)
+        ref uint last = ref Last(captureThreadId);
+        if ((int)(sequence - last) > 0)
         {
-            ref uint last = ref Last(reader.U64());
-            uint sequence = reader.U32();
-            if ((int)(sequence - last) > 0)
-            {
-                Count += sequence - last;
-                last = sequence;
-            }
+            Count += sequence - last;
+            last = sequence;
         }
+    }
+
+    public void Forget(ulong captureThreadId) => Last(captureThreadId) = 0;
+
+    public void ForgetAll()
+    {
+        Array.Clear(lastSequence, 0, threads.Count);
+        threads = new IndexTable(Limits.Threads, "threads");
     }
 
     [MethodImpl(MethodImplOptions.AggressiveInlining)]

@@ -1,10 +1,10 @@
 namespace Dotflame.Decoder.NetTrace;
 
 /// <summary>
-/// Names code addresses from method and module events. A rundown lists far more methods than any stack holds,
+/// Names one process's code addresses from method and module events. A rundown lists far more methods than any stack holds,
 /// so only each event's place in the file is kept, and the few names that are needed are fetched at the end.
 /// </summary>
-internal sealed class MethodMap(InputFile file)
+internal sealed class MethodMap
 {
     private struct Body
     {
@@ -20,17 +20,15 @@ internal sealed class MethodMap(InputFile file)
     private const int BytesBeforeModulePath = 24;
     private const long Unbound = long.MaxValue;
     private readonly Dictionary<ulong, string> moduleNames = [];
-    private Body[] bodies = new Body[1024];
+    private Body[] bodies = [];
     private int bodyCount;
 
-    public bool HasRundown { get; private set; }
-
-    public void AddMethod(EventKind source, in EventCursor method)
+    public void AddMethod(in TraceEvent method)
     {
         Limits.Check(bodyCount + 1L, Limits.MethodBodies, "compiled methods");
         if (bodyCount == bodies.Length)
         {
-            Array.Resize(ref bodies, bodyCount * 2);
+            Array.Resize(ref bodies, Math.Max(16, bodyCount * 2));
         }
         var reader = new ByteReader(method.Payload);
         reader.Skip(16); // method id, module id
@@ -41,9 +39,8 @@ internal sealed class MethodMap(InputFile file)
             Ticks = method.Ticks,
             PayloadOffset = method.PayloadFileOffset,
             PayloadBytes = method.Payload.Length,
-            Source = source,
+            Source = method.Type.Kind,
         };
-        HasRundown |= source == EventKind.MethodRundown;
     }
 
     public void AddModule(ReadOnlySpan<byte> payload)
@@ -56,47 +53,44 @@ internal sealed class MethodMap(InputFile file)
         moduleNames[id] = name is [.., '.', 'i', 'l'] or [.., '.', 'n', 'i'] ? name[..^3] : name;
     }
 
-    /// <summary>The function of each of the table's addresses.</summary>
-    public int[] Resolve(StackTable stacks, FunctionTable functions, Action keepAlive)
+    public void Resolve(SortedAddresses addresses, Naming naming)
     {
-        int[] bodyOfAddress = Bind(stacks);
+        int[] bodyOfAddress = Bind(addresses, naming);
         var functionOfBody = new int[bodyCount];
-        var functionOfAddress = new int[bodyOfAddress.Length];
         for (int address = 0; address < bodyOfAddress.Length; address++)
         {
             int body = bodyOfAddress[address];
-            if (body >= 0 && functionOfBody[body] == 0)
+            if (body < 0)
             {
-                functionOfBody[body] = AddFunction(bodies[body], functions);
+                continue;
             }
-            functionOfAddress[address] = body >= 0 ? functionOfBody[body] : functions.Unnamed();
-            keepAlive();
+            if (functionOfBody[body] == 0)
+            {
+                functionOfBody[body] = AddFunction(bodies[body], naming.File, naming.Functions);
+            }
+            naming.FunctionOfFrame[addresses.Frames[address]] = functionOfBody[body];
+            naming.Step();
         }
-        return functionOfAddress;
     }
 
     /// <summary>The body that holds each address, or -1.</summary>
-    private int[] Bind(StackTable stacks)
+    private int[] Bind(SortedAddresses addresses, Naming naming)
     {
-        ulong[] sorted = stacks.Addresses.Keys.ToArray();
-        Array.Sort(sorted);
+        ulong[] sorted = addresses.Values;
         var chosen = new int[sorted.Length];
         var ranks = new long[sorted.Length];
         Array.Fill(chosen, -1);
         Array.Fill(ranks, Unbound);
-        long bindings = 0;
         for (int index = 0; index < bodyCount; index++)
         {
             ref Body body = ref bodies[index];
-            int first = Array.BinarySearch(sorted, body.Start);
-            for (int i = first < 0 ? ~first : first; i < sorted.Length && sorted[i] - body.Start < body.SizeBytes; i++)
+            for (int i = addresses.FirstFrom(body.Start); i < sorted.Length && sorted[i] - body.Start < body.SizeBytes; i++)
             {
-                Limits.Check(++bindings, Limits.AddressBindings, "overlaps between methods");
-                int address = stacks.Addresses.Find(sorted[i]);
-                long rank = Rank(body, stacks.FirstSeenTicks[address]);
-                if (rank < ranks[address])
+                naming.Step();
+                long rank = Rank(body, addresses.FirstSeenTicks[i]);
+                if (rank < ranks[i])
                 {
-                    (ranks[address], chosen[address]) = (rank, index);
+                    (ranks[i], chosen[i]) = (rank, index);
                 }
             }
         }
@@ -119,7 +113,7 @@ internal sealed class MethodMap(InputFile file)
         };
     }
 
-    private int AddFunction(in Body body, FunctionTable functions)
+    private int AddFunction(in Body body, InputFile file, FunctionTable functions)
     {
         var reader = new ByteReader(file.Read(body.PayloadOffset, body.PayloadBytes));
         reader.Skip(8);

@@ -1,20 +1,27 @@
 namespace Dotflame.Decoder.NetTrace;
 
-/// <summary>Fills the description from the events about the process and its runtime.</summary>
+/// <summary>Reads the events about a process and its runtime.</summary>
 internal static class ProcessDetails
 {
-    public static void ReadProcess(ReadOnlySpan<byte> payload, Description description)
+    public static void ReadName(ReadOnlySpan<byte> payload, TraceProcess process)
     {
         var reader = new ByteReader(payload);
-        description.CommandLine = reader.TerminatedUtf16();
+        reader.VarInt(); // id within its namespace
+        process.Name = reader.Utf8(reader.U16()) is { Length: > 0 } name ? name : null;
+    }
+
+    public static void ReadProcess(ReadOnlySpan<byte> payload, TraceProcess process)
+    {
+        var reader = new ByteReader(payload);
+        process.CommandLine = reader.TerminatedUtf16();
         // Runtimes before .NET 5 stop here.
         if (reader.Remaining > 0)
         {
-            description.Os = $"{reader.TerminatedUtf16()} {(reader.Remaining > 0 ? reader.TerminatedUtf16() : "")}".Trim();
+            process.Os = $"{reader.TerminatedUtf16()} {(reader.Remaining > 0 ? reader.TerminatedUtf16() : "")}".Trim();
         }
     }
 
-    public static void ReadRuntime(ReadOnlySpan<byte> payload, Description description)
+    public static void ReadRuntime(ReadOnlySpan<byte> payload, TraceProcess process)
     {
         var reader = new ByteReader(payload);
         reader.Skip(12); // instance, SKU, class library version
@@ -26,11 +33,11 @@ internal static class ProcessDetails
         // The event has a file version (10.0.1226); the release (10.0.12) shows only in a shared runtime's folder.
         if (reader.TerminatedUtf16().Replace('\\', '/').Split('/') is [.., "Microsoft.NETCore.App", string release, _])
         {
-            description.Runtime = release.StartsWith("3.", StringComparison.Ordinal) ? $".NET Core {release}" : $".NET {release}";
+            process.Runtime = release.StartsWith("3.", StringComparison.Ordinal) ? $".NET Core {release}" : $".NET {release}";
         }
         else if (major >= 5)
         {
-            description.Runtime = $".NET {major}.{minor}";
+            process.Runtime = $".NET {major}.{minor}";
         }
     }
 }

@@ -3,36 +3,46 @@ using System.Runtime.InteropServices;
 
 namespace Dotflame.Decoder.NetTrace;
 
-/// <summary>Turns samples into rows of time. A sample weighs the time until its thread's next one.</summary>
-internal sealed class SampleCollector(Profile profile, TraceHeader header, StackTable stacks)
+/// <summary>Turns the samples of the runtime's sampler, or those of the kernel, into rows of time.</summary>
+internal sealed class SampleCollector(MetricRows rows, TraceHeader header, StackTable stacks, ProcessTable processes)
 {
     private sealed class ThreadState
     {
-        public readonly StackTable.Trail Trail = new();
         public int Row = -1;
         public long RowStartTicks;
-        public long LatestTicks;
+        public long LatestTicks = long.MinValue;
+        public double LatestKernelStartMs;
     }
 
+    public const double UsualPeriodMs = 1;
     private const uint ManagedSample = 2;
-    private readonly MetricRows rows = profile.Time;
-    private readonly IndexTable threadIds = new(Limits.Threads, "threads");
+    private const byte UnknownType = 0;
+
+    // Tells the kernel's rows from the runtime's until the end, when one of the two is kept.
+    private const byte KernelRow = byte.MaxValue;
+    private readonly double periodMs = header.SamplingPeriodNs > 0 ? header.SamplingPeriodNs / 1e6 : UsualPeriodMs;
     private readonly List<ThreadState> threads = [];
 
     public long OutOfOrderCount { get; private set; }
+    public long RuntimeSampleCount { get; private set; }
+    public long CpuSampleCount { get; private set; }
 
+    /// <summary>CPU samples and context switches.</summary>
+    public long KernelSampleCount { get; private set; }
+
+    /// <summary>The runtime samples waiting threads too, so a sample weighs the time until its thread's next one.</summary>
     [MethodImpl(MethodImplOptions.AggressiveOptimization)]
-    public void Add(in EventCursor sample)
+    public void AddRuntimeSample(in TraceEvent sample)
     {
-        int threadIndex = threadIds.Intern(sample.ThreadId);
-        ThreadState thread = threadIndex < threads.Count ? threads[threadIndex] : AddThread(sample.ThreadId);
-        int node = stacks.NodeOf(sample.StackId, sample.Ticks, thread.Trail);
+        RuntimeSampleCount++;
+        ThreadState thread = StateOf(sample.Thread);
+        int node = stacks.NodeOf(sample);
         uint storedType = new ByteReader(sample.Payload).U32();
-        byte type = (byte)(storedType <= ManagedSample ? storedType : 0);
+        byte type = (byte)(storedType <= ManagedSample ? storedType : UnknownType);
 
         // One thread writes all samples, so they are in order unless the clock stepped back.
         long ticks = sample.Ticks;
-        if (thread.Row >= 0 && ticks < thread.LatestTicks)
+        if (ticks < thread.LatestTicks)
         {
             OutOfOrderCount++;
             ticks = thread.LatestTicks;
@@ -41,17 +51,33 @@ internal sealed class SampleCollector(Profile profile, TraceHeader header, Stack
 
         if (thread.Row >= 0)
         {
-            rows.Weight[thread.Row] = header.ToMs(ticks - thread.RowStartTicks);
+            rows.Weight[thread.Row] = header.MsBetween(thread.RowStartTicks, ticks);
             if (rows.Node[thread.Row] == node && rows.SampleType[thread.Row] == type)
             {
                 rows.Count[thread.Row]++;
                 return;
             }
         }
-        thread.Row = rows.Add(node, threadIndex, 0, 1);
+        thread.Row = rows.Add(node, sample.Thread.ProfileIndex, 0, 1);
         thread.RowStartTicks = ticks;
         rows.StartMs.Add(header.ToMs(ticks - header.StartTicks));
         rows.SampleType.Add(type);
+    }
+
+    /// <summary>The kernel samples only running threads, so the gap to the next sample says nothing.</summary>
+    public void AddCpuSample(in TraceEvent sample)
+    {
+        CpuSampleCount++;
+        double weightMs = new ByteReader(sample.Payload).VarInt() * periodMs;
+        AddKernelRow(sample.Thread, stacks.NodeOf(sample), MsSinceStart(sample.Ticks), weightMs);
+    }
+
+    /// <summary>Written when a thread runs again, with how long it was away. Time before the recording is left out.</summary>
+    public void AddContextSwitch(in TraceEvent resumed)
+    {
+        double endMs = MsSinceStart(resumed.Ticks);
+        double awayMs = Math.Min(header.ToMs(new ByteReader(resumed.Payload).VarInt()), endMs);
+        AddKernelRow(resumed.Thread, stacks.Tree.Child(stacks.NodeOf(resumed), StackTable.OffCpuFrame), endMs - awayMs, awayMs);
     }
 
     /// <summary>Moves the rows from address nodes to function nodes, joining a thread's neighbours that become equal.</summary>
@@ -62,9 +88,17 @@ internal sealed class SampleCollector(Profile profile, TraceHeader header, Stack
         int kept = 0;
         for (int row = 0; row < rows.Length; row++)
         {
+            if (KernelSampleCount > 0)
+            {
+                if (rows.SampleType[row] != KernelRow)
+                {
+                    continue;
+                }
+                rows.SampleType[row] = UnknownType;
+            }
             int node = functionNodeOf[rows.Node[row]];
             ref int latest = ref latestRows[rows.Thread[row]];
-            if (latest >= 0 && rows.Node[latest] == node && rows.SampleType[latest] == rows.SampleType[row])
+            if (latest >= 0 && rows.Node[latest] == node && rows.SampleType[latest] == rows.SampleType[row] && Adjoin(latest, row))
             {
                 rows.Accumulate(latest, rows.Weight[row], rows.Count[row]);
                 continue;
@@ -85,11 +119,31 @@ internal sealed class SampleCollector(Profile profile, TraceHeader header, Stack
         CollectionsMarshal.SetCount(rows.SampleType, kept);
     }
 
-    private ThreadState AddThread(ulong id)
+    /// <summary>The kernel's rows have gaps between them, and a joined row must not cover one.</summary>
+    private bool Adjoin(int earlier, int later) =>
+        KernelSampleCount == 0 || Math.Abs(rows.StartMs[later] - rows.StartMs[earlier] - rows.Weight[earlier]) <= periodMs / 2;
+
+    private double MsSinceStart(long ticks) => header.MsBetween(header.StartTicks, Math.Max(ticks, header.StartTicks));
+
+    private void AddKernelRow(TraceThread owner, int node, double startMs, double weightMs)
     {
-        // On Linux the first thread has the process's id; other systems give no hint.
-        profile.Threads.Add(new ProfileThread(id.ToString(), "", id == header.ProcessId ? "main" : null));
-        threads.Add(new ThreadState());
-        return threads[^1];
+        KernelSampleCount++;
+        ThreadState thread = StateOf(owner);
+        // A thread's rows are in order of time. The weight does not depend on the order, so nothing is lost.
+        thread.LatestKernelStartMs = Math.Max(startMs, thread.LatestKernelStartMs);
+        rows.Add(node, owner.ProfileIndex, weightMs, 1);
+        rows.StartMs.Add(thread.LatestKernelStartMs);
+        rows.SampleType.Add(KernelRow);
+    }
+
+    [MethodImpl(MethodImplOptions.AggressiveInlining)]
+    private ThreadState StateOf(TraceThread thread)
+    {
+        int index = processes.List(thread);
+        if (index == threads.Count)
+        {
+            threads.Add(new ThreadState());
+        }
+        return threads[index];
     }
 }

@@ -21,18 +21,21 @@ internal sealed class StackTable(int pointerBytes)
     {
         public int Start;
         public int LengthBytes;
+
+        /// <summary>Processes can share a stack id, but the node holds for this one only. Null until the stack is used.</summary>
+        public TraceProcess? Process;
         public int Node;
     }
 
-    private const int NotInTree = -1;
+    public const int OffCpuFrame = -1;
     private readonly List<byte> pendingBytes = [];
     private readonly List<PendingStack> pending = [];
     private IndexTable pendingIds = new(Limits.Nodes, "stacks");
+    private int frameCount;
 
-    /// <summary>Its frames are indexes into <see cref="Addresses"/>.</summary>
+    /// <summary>Its frames are those of the processes' <see cref="CodeAddresses"/>, or <see cref="OffCpuFrame"/>.</summary>
     public CallTree Tree { get; } = new();
-    public IndexTable Addresses { get; } = new(Limits.Nodes, "code addresses");
-    public List<long> FirstSeenTicks { get; } = [];
+    public int FrameCount => frameCount;
 
     [MethodImpl(MethodImplOptions.AggressiveOptimization)]
     public void AddBlock(ReadOnlySpan<byte> block)
@@ -43,11 +46,8 @@ internal sealed class StackTable(int pointerBytes)
         for (uint left = reader.U32(); left > 0; left--, id++)
         {
             ReadOnlySpan<byte> addresses = reader.Bytes(reader.U32());
-            if (addresses.Length % pointerBytes != 0)
-            {
-                throw DecodeException.Damaged("a stack ends inside an address");
-            }
-            var stack = new PendingStack { Start = pendingBytes.Count, LengthBytes = addresses.Length, Node = NotInTree };
+            RequireWholeAddresses(addresses);
+            var stack = new PendingStack { Start = pendingBytes.Count, LengthBytes = addresses.Length };
             pendingBytes.AddRange(addresses);
             int index = pendingIds.Intern(id);
             if (index == pending.Count)
@@ -67,24 +67,29 @@ internal sealed class StackTable(int pointerBytes)
     }
 
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
-    public int NodeOf(uint stackId, long ticks, Trail trail)
+    public int NodeOf(in TraceEvent current)
     {
-        int index = pendingIds.Find(stackId);
+        int index = pendingIds.Find(current.StackId);
         if (index < 0)
         {
-            return stackId == 0 ? 0 : throw DecodeException.Damaged("an event refers to a stack that is not there");
+            RequireWholeAddresses(current.InlineStack);
+            return current.StackId == 0
+                ? Insert(current.InlineStack, current.Ticks, current.Thread)
+                : throw DecodeException.Damaged("an event refers to a stack that is not there");
         }
         ref PendingStack stack = ref CollectionsMarshal.AsSpan(pending)[index];
-        if (stack.Node == NotInTree)
+        if (stack.Process != current.Thread.Process)
         {
-            stack.Node = Insert(CollectionsMarshal.AsSpan(pendingBytes).Slice(stack.Start, stack.LengthBytes), ticks, trail);
+            stack.Process = current.Thread.Process;
+            stack.Node = Insert(CollectionsMarshal.AsSpan(pendingBytes).Slice(stack.Start, stack.LengthBytes), current.Ticks, current.Thread);
         }
         return stack.Node;
     }
 
     [MethodImpl(MethodImplOptions.AggressiveOptimization)]
-    private int Insert(ReadOnlySpan<byte> leafFirst, long ticks, Trail trail)
+    private int Insert(ReadOnlySpan<byte> leafFirst, long ticks, TraceThread thread)
     {
+        Trail trail = thread.Trail;
         int depth = leafFirst.Length / pointerBytes;
         Limits.Check(depth, Limits.Depth, "frames in a stack");
         if (depth > trail.Nodes.Length)
@@ -99,11 +104,7 @@ internal sealed class StackTable(int pointerBytes)
             ulong address = pointerBytes == 8 ? MemoryMarshal.Read<ulong>(field) : MemoryMarshal.Read<uint>(field);
             if (level >= trail.Depth || trail.Addresses[level] != address)
             {
-                int frame = Addresses.Intern(address);
-                if (frame == FirstSeenTicks.Count)
-                {
-                    FirstSeenTicks.Add(ticks);
-                }
+                int frame = thread.Process.Addresses.FrameOf(address, ticks, ref frameCount);
                 trail.Addresses[level] = address;
                 trail.Nodes[level] = Tree.Child(node, frame);
                 trail.Depth = level + 1;
@@ -111,5 +112,14 @@ internal sealed class StackTable(int pointerBytes)
             node = trail.Nodes[level];
         }
         return node;
+    }
+
+    [MethodImpl(MethodImplOptions.AggressiveInlining)]
+    private void RequireWholeAddresses(ReadOnlySpan<byte> stack)
+    {
+        if (stack.Length % pointerBytes != 0)
+        {
+            throw DecodeException.Damaged("a stack ends inside an address");
+        }
     }
 }

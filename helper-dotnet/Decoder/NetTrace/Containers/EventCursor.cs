@@ -1,6 +1,6 @@
 using System.Runtime.CompilerServices;
 
-namespace Dotflame.Decoder.NetTrace;
+namespace Dotflame.Decoder.NetTrace.Containers;
 
 /// <summary>Steps through the events of one block. A compressed header keeps the fields that it omits from the event before.</summary>
 internal ref struct EventCursor
@@ -12,28 +12,31 @@ internal ref struct EventCursor
         CaptureThreadAndSequence = 2,
         ThreadId = 4,
         StackId = 8,
-        ActivityId = 16,
+        ActivityIdOrLabels = 16,
         RelatedActivityId = 32,
         PayloadSize = 128,
     }
 
     private const int GuidBytes = 16;
     private readonly bool compressed;
+    private readonly bool isVersion6;
     private readonly long endOffset;
     private ByteReader reader;
     private uint payloadBytes;
 
     public uint MetadataId;
     public uint Sequence;
-    public ulong CaptureThreadId;
-    public ulong ThreadId;
-    public uint StackId;
-    public long Ticks;
-    public ReadOnlySpan<byte> Payload;
-    public long PayloadFileOffset;
 
-    public EventCursor(ReadOnlySpan<byte> block, long fileOffset)
+    /// <summary>These two are thread ids before version 6, and indexes into the thread table since.</summary>
+    public ulong CaptureThread;
+    public ulong Thread;
+
+    /// <summary>The container fills in its type and thread.</summary>
+    public TraceEvent Event;
+
+    public EventCursor(ReadOnlySpan<byte> block, long fileOffset, bool isVersion6)
     {
+        this.isVersion6 = isVersion6;
         endOffset = fileOffset + block.Length;
         reader = new ByteReader(block);
         int headerBytes = reader.U16();
@@ -56,11 +59,11 @@ internal ref struct EventCursor
         {
             ReadPlainHeader();
         }
-        PayloadFileOffset = endOffset - reader.Remaining;
-        Payload = reader.Bytes(payloadBytes);
-        if (!compressed)
+        Event.PayloadFileOffset = endOffset - reader.Remaining;
+        Event.Payload = reader.Bytes(payloadBytes);
+        if (!compressed && !isVersion6)
         {
-            reader.Skip(Math.Min(reader.Remaining, -(PayloadFileOffset + payloadBytes) & 3));
+            reader.Skip(Math.Min(reader.Remaining, -(Event.PayloadFileOffset + payloadBytes) & 3));
         }
         return true;
     }
@@ -76,27 +79,34 @@ internal ref struct EventCursor
         if ((present & Present.CaptureThreadAndSequence) != 0)
         {
             Sequence += (uint)reader.VarInt();
-            CaptureThreadId = reader.VarInt();
+            CaptureThread = reader.VarInt();
             reader.VarInt(); // processor
         }
-        if (MetadataId != 0)
+        if (MetadataId != 0 || isVersion6)
         {
             Sequence++;
         }
         if ((present & Present.ThreadId) != 0)
         {
-            ThreadId = reader.VarInt();
+            Thread = reader.VarInt();
         }
         if ((present & Present.StackId) != 0)
         {
-            StackId = (uint)reader.VarInt();
+            Event.StackId = (uint)reader.VarInt();
         }
-        Ticks += (long)reader.VarInt(); // A step back is stored wrapped.
-        if ((present & Present.ActivityId) != 0)
+        Event.Ticks += (long)reader.VarInt(); // A step back is stored wrapped.
+        if ((present & Present.ActivityIdOrLabels) != 0)
         {
-            reader.Skip(GuidBytes);
+            if (isVersion6)
+            {
+                reader.VarInt();
+            }
+            else
+            {
+                reader.Skip(GuidBytes);
+            }
         }
-        if ((present & Present.RelatedActivityId) != 0)
+        if ((present & Present.RelatedActivityId) != 0 && !isVersion6)
         {
             reader.Skip(GuidBytes);
         }
@@ -111,12 +121,12 @@ internal ref struct EventCursor
         reader.Skip(4); // event size
         MetadataId = reader.U32() & 0x7FFFFFFF;
         Sequence = reader.U32();
-        ThreadId = reader.U64();
-        CaptureThreadId = reader.U64();
+        Thread = reader.U64();
+        CaptureThread = reader.U64();
         reader.Skip(4); // processor
-        StackId = reader.U32();
-        Ticks = (long)reader.U64();
-        reader.Skip(2 * GuidBytes);
+        Event.StackId = reader.U32();
+        Event.Ticks = (long)reader.U64();
+        reader.Skip(isVersion6 ? 4 : 2 * GuidBytes); // label list, or activity ids
         payloadBytes = reader.U32();
     }
 }

@@ -1,0 +1,34 @@
+namespace Dotflame.Decoder.NetTrace;
+
+/// <summary>What the sources of names share while they fill in each frame's function.</summary>
+internal sealed class Naming(InputFile file, FunctionTable functions, int frameCount, Action keepAlive)
+{
+    private long steps;
+
+    public InputFile File { get; } = file;
+    public FunctionTable Functions { get; } = functions;
+
+    /// <summary>0 until the frame has a name.</summary>
+    public int[] FunctionOfFrame { get; } = new int[frameCount];
+
+    /// <summary>Counts work that overlapping ranges could make quadratic.</summary>
+    public void Step()
+    {
+        Limits.Check(++steps, Limits.AddressBindings, "overlaps between methods");
+        if ((steps & 0xFFF) == 0)
+        {
+            keepAlive();
+        }
+    }
+
+    /// <summary>Gives the remaining frames the unnamed function, and counts them.</summary>
+    public int Finish()
+    {
+        int unnamed = FunctionOfFrame.AsSpan().Count(0);
+        if (unnamed > 0)
+        {
+            FunctionOfFrame.AsSpan().Replace(0, Functions.Unnamed());
+        }
+        return unnamed;
+    }
+}

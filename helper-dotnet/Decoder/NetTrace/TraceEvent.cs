@@ -1,0 +1,15 @@
+namespace Dotflame.Decoder.NetTrace;
+
+/// <summary>An event as every container delivers it. Its spans last until the next block is read.</summary>
+internal ref struct TraceEvent
+{
+    public EventType Type;
+    public TraceThread Thread;
+    public long Ticks;
+    public ReadOnlySpan<byte> Payload;
+    public long PayloadFileOffset;
+
+    /// <summary>0 where the stack is inline, as in .netperf, or absent.</summary>
+    public uint StackId;
+    public ReadOnlySpan<byte> InlineStack;
+}
