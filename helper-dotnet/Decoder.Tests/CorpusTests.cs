@@ -78,6 +78,9 @@ public sealed class CorpusTests
     [InlineData("eventpipe-dotnetcore6.0-win-x64-executioncheckpoints.nettrace.zip")]
     [InlineData("mixed_managed_external_samples.nettrace.zip")]
     [InlineData("only_managed_samples.nettrace.zip")]
+    [InlineData("eventpipe-dotnetcore2.1-linux-x64-objver3.netperf.zip")]
+    [InlineData("eventpipe-dotnetcore2.1-linux-x64-tracelogging.netperf.zip")]
+    [InlineData("eventpipe-dotnetcore2.1-win-x86-objver3.netperf.zip")]
     public void TracesGiveTheExpectedValues(string file)
     {
         JsonNode expected = Expected("traces.json")["nettrace/" + file]!;
@@ -90,6 +93,7 @@ public sealed class CorpusTests
         }
 
         var decoded = Decoded.From(path);
+        Assert.Equal(file.Contains(".netperf") ? "netperf" : "nettrace", decoded.Describe("format"));
         Assert.Equal((long)expected["samples"]!, decoded.Rows.Sum(row => row.Count));
         Assert.Equal((long)expected["samples"]! == 0, decoded.Warnings.ContainsKey("no-samples"));
         Assert.Equal((bool)expected["complete"]!, !decoded.Warnings.ContainsKey("cut-short"));

@@ -59,7 +59,7 @@ internal sealed class TraceBuilder
 
     private static byte[] Method(string name, long start) => Pack(start, 1L, start, 100, 0, 0, "T", name, "void  (int32)");
 
-    private static byte[] Pack(params object[] fields) => [.. fields.SelectMany(field => field switch
+    public static byte[] Pack(params object[] fields) => [.. fields.SelectMany(field => field switch
     {
         short number => BitConverter.GetBytes(number),
         int number => BitConverter.GetBytes(number),
