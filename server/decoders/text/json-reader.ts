@@ -1,6 +1,7 @@
 import { checkLimit, limits } from '../../profile/limits.ts';
 import { EndOfFile, JsonScanner, quote } from './json-scanner.ts';
 import type { NameTable } from './name-table.ts';
+import type { TextWindow } from './text-window.ts';
 
 const comma = 0x2c;
 const colon = 0x3a;
@@ -13,22 +14,38 @@ const startsNumber = (byte: number): boolean => byte === 0x2d || (byte >= 0x30 &
 
 /** The ASCII strings that a reader looks for, to be matched against bytes. */
 export class Words<Word extends string> {
-  private readonly spellings: Uint8Array[];
+  /** Each word with its closing quote, from `starts[word]` on. */
+  private readonly spellings: Uint8Array;
+  private readonly starts: Int32Array;
+  /** Chains the words that share a first byte; -1 ends a chain. */
+  private readonly firstWord = new Int8Array(256).fill(-1);
+  private readonly nextWord: Int8Array;
 
   constructor(readonly all: readonly Word[]) {
-    this.spellings = all.map((word) => Uint8Array.from(Buffer.from(word)));
+    this.spellings = Uint8Array.from(Buffer.from(all.map((word) => `${word}"`).join('')));
+    this.starts = new Int32Array(all.length + 1);
+    this.nextWord = new Int8Array(all.length);
+    all.forEach((text, word) => {
+      this.starts[word + 1] = this.starts[word] + text.length + 1;
+      this.nextWord[word] = this.firstWord[text.charCodeAt(0)];
+      this.firstWord[text.charCodeAt(0)] = word;
+    });
   }
 
-  match(bytes: Uint8Array, start: number, end: number): Word | '' {
-    const { spellings } = this;
-    for (let word = 0; word < spellings.length; word++) {
-      const spelling = spellings[word];
-      if (spelling.length !== end - start) continue;
-      let index = 0;
-      while (index < spelling.length && spelling[index] === bytes[start + index]) index++;
-      if (index === spelling.length) return this.all[word];
+  /** Takes the string at the window's position if it is one of the words, plainly spelled and wholly in the window. */
+  take(window: TextWindow): Word | undefined {
+    const { spellings, starts } = this;
+    const { bytes, position } = window;
+    for (let word = this.firstWord[bytes[position + 1]]; word >= 0; word = this.nextWord[word]) {
+      const end = starts[word + 1];
+      let letter = starts[word] + 1;
+      let index = position + 2;
+      for (; letter < end && spellings[letter] === bytes[index]; letter++) index++;
+      if (letter < end) continue;
+      window.position = index;
+      return this.all[word];
     }
-    return '';
+    return undefined;
   }
 }
 
@@ -105,10 +122,7 @@ export class JsonReader extends JsonScanner {
 
   /** '' for any other string. */
   word<Word extends string>(words: Words<Word>): Word | '' {
-    this.scanString(true);
-    if (!this.hasEscapes) return words.match(this.window.bytes, this.textStart, this.textEnd);
-    const text = this.scannedText() as Word;
-    return words.all.includes(text) ? text : '';
+    return (this.peek() === quote && words.take(this.window)) || this.unusualWord(words);
   }
 
   string(): string {
@@ -152,6 +166,20 @@ export class JsonReader extends JsonScanner {
     } while (isObject.length > 0);
   }
 
+  private unusualWord<Word extends string>(words: Words<Word>): Word | '' {
+    const { window } = this;
+    this.scanString(true);
+    if (this.hasEscapes) {
+      const text = this.scannedText() as Word;
+      return words.all.includes(text) ? text : '';
+    }
+    // It may have reached across the window's end.
+    window.position = this.textStart - 1;
+    const word = words.take(window) ?? '';
+    window.position = this.textEnd + 1;
+    return word;
+  }
+
   private skipScalar(): void {
     const byte = this.peek();
     if (byte === quote) this.scanString(false);
@@ -164,8 +192,9 @@ export class JsonReader extends JsonScanner {
   }
 
   private take(byte: number): boolean {
-    if (this.peek() !== byte) return false;
-    this.window.position++;
+    const { window } = this;
+    if (window.bytes[window.position] !== byte && this.peek() !== byte) return false;
+    window.position++;
     return true;
   }
 }
