@@ -3,13 +3,15 @@ import { defineConfig } from 'vite';
 export default defineConfig({
   root: import.meta.dirname,
   // Every command loads these, and one bundled file loads several times faster than their many modules.
-  ssr: { noExternal: ['execa', 'commander', 'env-paths', 'lru-cache'] },
+  ssr: { noExternal: ['execa', 'commander', 'env-paths', 'lru-cache', 'p-limit'] },
   build: {
     ssr: true,
     target: 'node20',
     outDir: '../dist/server',
     emptyOutDir: true,
     license: { fileName: 'licenses.md' },
-    rolldownOptions: { input: { dotflame: 'cli/main.ts', 'query-worker': 'engine/worker.ts' } },
+    rolldownOptions: {
+      input: { dotflame: 'cli/main.ts', 'query-worker': 'engine/worker.ts', 'text-decoder': 'decoders/text/main.ts' },
+    },
   },
 });

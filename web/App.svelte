@@ -1,4 +1,5 @@
 <script lang="ts">
+  import DropZone from './list/DropZone.svelte';
   import SnapshotList from './list/SnapshotList.svelte';
   import SnapshotGate from './snapshot/SnapshotGate.svelte';
   import { address } from './state/address.svelte.ts';
@@ -13,3 +14,4 @@
 {:else}
   <SnapshotList />
 {/if}
+<DropZone />

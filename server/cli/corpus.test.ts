@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { corpus, dotflameJson, skipCorpus } from '../testing/programs.ts';
+import { corpus, dotflame, dotflameJson, skipCorpus } from '../testing/programs.ts';
 
 const expected = (name: string) => JSON.parse(readFileSync(join(corpus, 'expected', name), 'utf8'));
 const parse = (file: string) => dotflameJson('parse', join(corpus, file), '--top', '1000000', '--max-depth', '1');
@@ -49,9 +49,15 @@ describe.skipIf(skipCorpus)('the corpus, through the whole product', () => {
     );
   });
 
-  const traces = skipCorpus
-    ? []
-    : Object.entries(expected('traces.json')).filter(([file]) => file.endsWith('.nettrace'));
+  test('a .NET Core 2.0 trace is refused for its version', async () => {
+    const result = await dotflame([
+      'parse',
+      join(corpus, 'nettrace', 'eventpipe-dotnetcore2.0-linux-objver2.netperf.zip'),
+    ]);
+    expect(result).toMatchObject({ exitCode: 65, stderr: expect.stringMatching(/\.NET Core 2/) });
+  });
+
+  const traces = skipCorpus ? [] : Object.entries(expected('traces.json'));
   test.each(traces)(
     '%s',
     async (file, { totalMs = 0, threadsWithTime, topExclusive = [], complete, lostEvents, samples }) => {

@@ -1,27 +1,21 @@
 import { realpath } from 'node:fs/promises';
-import { DotflameError, systemCodeOf } from '../contract/errors.ts';
+import { DotflameError, toDotflameError } from '../contract/errors.ts';
 import { formatShare } from '../contract/format.ts';
 import { Cache } from '../library/cache.ts';
 import { Decodes } from '../library/decodes.ts';
+import { locate } from '../library/locate.ts';
 import { inspect, type Snapshot } from '../library/snapshot.ts';
 import { loadProfile } from '../library/stored-profile.ts';
 import type { Profile } from '../profile/profile.ts';
 import { showStatus } from './terminal.ts';
 
 async function findSnapshot(path: string): Promise<Snapshot> {
-  const snapshot = await realpath(path)
-    .then((file) => inspect(file, path))
-    .catch((error: unknown) => {
-      throw new DotflameError(
-        'not-found',
-        `${path} cannot be read (${systemCodeOf(error)}): check the path and its permissions.`,
-      );
-    });
-  if (!snapshot)
-    throw new DotflameError(
-      'unreadable',
-      `${path} is not a snapshot that dotflame knows: give it a .dtp or .nettrace file.`,
-    );
+  const snapshot = await locate('.', path, (onDisk) =>
+    realpath(onDisk)
+      .then((file) => inspect(file, onDisk))
+      .catch(() => []),
+  );
+  if (!snapshot) throw new DotflameError('not-found', `There is no snapshot file at ${path}: check the path.`);
   return snapshot;
 }
 
@@ -33,9 +27,16 @@ export async function openSnapshot(path: string): Promise<Profile> {
     () => showStatus(`Decoding ${path}: ${formatShare(decodes.stateOf(snapshot).progress ?? 1)}`),
     300,
   );
+  // Ctrl+C first stops the decode, so that its unfinished cache entry is removed.
+  const interrupt = (): void => void decodes.close().then(() => process.exit(130));
+  process.once('SIGINT', interrupt);
   try {
-    return loadProfile(await decodes.ensure(snapshot));
+    return await decodes.withEntries([snapshot], ([entry]) => loadProfile(entry));
+  } catch (error) {
+    const { code, message } = toDotflameError(error);
+    throw new DotflameError(code, `${path}: ${message}`);
   } finally {
+    process.off('SIGINT', interrupt);
     clearInterval(ticker);
     showStatus('');
   }

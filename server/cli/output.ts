@@ -1,13 +1,15 @@
 import { createWriteStream, existsSync } from 'node:fs';
 import { rename, rm, stat } from 'node:fs/promises';
+import { resolve } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { DotflameError, systemCodeOf } from '../contract/errors.ts';
-import { indexOfPart, inspect } from '../library/snapshot.ts';
+import { inspect } from '../library/snapshot.ts';
 
 type Chunks = Iterable<string | Uint8Array>;
 
 async function refuseSnapshotAsOutput(file: string): Promise<void> {
-  if (existsSync(file) && (indexOfPart(file) || (await inspect(file, file)))) {
+  const found = existsSync(file) ? await inspect(resolve(file), file) : [];
+  if (found.some(({ isUnrelated, sizeBytes }) => !isUnrelated && sizeBytes > 0)) {
     throw new DotflameError(
       'usage',
       `${file} is a snapshot, and dotflame never overwrites one: choose another name for --out.`,

@@ -1,7 +1,43 @@
+import { mkdir, rm } from 'node:fs/promises';
+import { join } from 'node:path';
 import { helperCommand } from '../platform/dotnet.ts';
-import { runDecoder, type DecodeControls } from './decoder-process.ts';
+import { installed } from '../platform/installation.ts';
+import { unpackGzip } from './archive/gzip.ts';
+import { archiveProblem } from './archive/streams.ts';
+import type { Content } from './contents.ts';
+import { cancelled, runDecoder, type DecodeControls } from './decoder-process.ts';
+import { helperFormats } from './detect.ts';
 
-/** Writes the stored form of `file` into `outFolder`. */
-export async function decode(file: string, outFolder: string, controls: DecodeControls): Promise<void> {
-  await runDecoder([...helperCommand(), 'decode', file, outFolder, '--watch-stdin'], controls);
+/** The part of the progress bar that unpacking takes. */
+const unpackShare = 0.3;
+
+async function unpack(file: string, { member }: Content, folder: string, controls: DecodeControls): Promise<string> {
+  await mkdir(folder);
+  try {
+    if (member === undefined) return await unpackGzip(file, folder, controls);
+    return await (await import('./archive/zip.ts')).unpackZip(file, member, folder, controls);
+  } catch (error) {
+    throw controls.signal?.aborted ? cancelled() : archiveProblem(error);
+  }
+}
+
+/** Writes the stored form of a file's content into `outFolder`. An archive is unpacked there too, for the time it takes. */
+export async function decode(
+  file: string,
+  content: Content,
+  outFolder: string,
+  { signal, onProgress }: DecodeControls,
+): Promise<void> {
+  const decoder = helperFormats.includes(content.format) ? helperCommand() : [process.execPath, installed.textDecoder];
+  const stage = (from: number, to: number): DecodeControls => ({
+    signal,
+    onProgress: (share) => onProgress?.(from + share * (to - from)),
+  });
+  const scratch = join(outFolder, 'unpacked');
+  const input = content.archive ? await unpack(file, content, scratch, stage(0, unpackShare)) : file;
+  await runDecoder(
+    [...decoder, 'decode', input, outFolder, '--watch-stdin'],
+    stage(content.archive ? unpackShare : 0, 1),
+  );
+  await rm(scratch, { recursive: true, force: true });
 }

@@ -1,39 +1,119 @@
 import envPaths from 'env-paths';
-import { createHash } from 'node:crypto';
-import { existsSync, readFileSync } from 'node:fs';
-import { mkdir, mkdtemp, rename, rm } from 'node:fs/promises';
+import { createHash, randomUUID } from 'node:crypto';
+import { accessSync, constants, existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { mkdir, readdir, rename, rm, stat, utimes } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { installed } from '../platform/installation.ts';
 import type { Snapshot } from './snapshot.ts';
 
-/** Decoded snapshots, a folder each. It is disposable: an entry is rebuilt, never migrated. */
+// Only names of these two forms are ever deleted, in case the setting points at a folder with other things in it.
+const entryName = /^entry-[0-9a-f]{32}$/;
+const draftName = /^draft-[0-9a-f-]{36}$/;
+const abandonedAfterMs = 3600_000;
+
+export interface CacheEntry {
+  folder: string;
+  sizeBytes: number;
+  usedMs: number;
+}
+
+export const configuredCacheFolder = (): string =>
+  resolve(process.env.DOTFLAME_CACHE_DIR || envPaths('dotflame', { suffix: '' }).cache);
+
+/** Where the configured folder cannot be written, a temporary one serves for the life of this process. */
+function usableFolder(folder: string): string {
+  try {
+    mkdirSync(folder, { recursive: true, mode: 0o700 });
+    accessSync(folder, constants.W_OK);
+    return folder;
+  } catch {
+    const temporary = mkdtempSync(join(tmpdir(), 'dotflame-cache-'));
+    process.once('exit', () => rmSync(temporary, { recursive: true, force: true }));
+    return temporary;
+  }
+}
+
+export async function sizeOfEntry(folder: string): Promise<number> {
+  const sizes = await Promise.all((await readdir(folder)).map(async (name) => (await stat(join(folder, name))).size));
+  return sizes.reduce((sum, size) => sum + size, 0);
+}
+
+/** Decoded snapshots, a folder each, shared by all instances. It is disposable: an entry is rebuilt, never migrated. */
 export class Cache {
   private readonly decoderVersion = readFileSync(installed.decoderVersion, 'utf8');
 
   constructor(
-    readonly folder = resolve(process.env.DOTFLAME_CACHE_DIR || envPaths('dotflame', { suffix: '' }).cache),
+    readonly folder = usableFolder(configuredCacheFolder()),
+    readonly limitBytes = 1e6 * (Number(process.env.DOTFLAME_CACHE_MB) || 4000),
   ) {}
 
-  entryOf({ file, version }: Snapshot): string {
-    return join(
-      this.folder,
-      createHash('sha256').update([file, version, this.decoderVersion].join('\0')).digest('hex').slice(0, 32),
+  entryOf({ file, member, version }: Snapshot): string {
+    const hash = createHash('sha256').update([file, member, version, this.decoderVersion].join('\0'));
+    return join(this.folder, `entry-${hash.digest('hex').slice(0, 32)}`);
+  }
+
+  /** Notes that an entry is in use, which spares it when the cache is trimmed. False if there is no such entry. */
+  async touch(entry: string): Promise<boolean> {
+    const now = new Date();
+    return utimes(entry, now, now).then(
+      () => true,
+      () => existsSync(entry),
     );
   }
 
-  has(snapshot: Snapshot): boolean {
-    return existsSync(this.entryOf(snapshot));
-  }
-
   /** An entry appears whole or not at all. */
-  async store(snapshot: Snapshot, write: (folder: string) => Promise<void>): Promise<void> {
-    await mkdir(this.folder, { recursive: true, mode: 0o700 });
-    const draft = await mkdtemp(join(this.folder, 'draft-'));
+  async store(entry: string, write: (folder: string) => Promise<void>): Promise<void> {
+    const draft = this.newDraftName();
+    await mkdir(draft, { recursive: true, mode: 0o700 });
     try {
       await write(draft);
-      await rename(draft, this.entryOf(snapshot));
+      await rename(draft, entry).catch((error: unknown) => {
+        // Another instance was quicker, and its entry is as good.
+        if (!existsSync(entry)) throw error;
+      });
     } finally {
-      await rm(draft, { recursive: true, force: true });
+      await rm(draft, { recursive: true, force: true, maxRetries: 3 });
     }
+    await this.trim(this.limitBytes, entry);
+  }
+
+  /** Renamed first, so that no instance ever sees half an entry. */
+  async remove(entry: string): Promise<void> {
+    const draft = this.newDraftName();
+    await rename(entry, draft).catch(() => {});
+    await rm(draft, { recursive: true, force: true }).catch(() => {});
+  }
+
+  /** Most recently used first. */
+  async entries(names = entryName): Promise<CacheEntry[]> {
+    const folders = (await readdir(this.folder).catch(() => []))
+      .filter((name) => names.test(name))
+      .map((name) => join(this.folder, name));
+    const entries = await Promise.allSettled(
+      folders.map(async (folder) => ({
+        folder,
+        sizeBytes: await sizeOfEntry(folder),
+        usedMs: (await stat(folder)).mtimeMs,
+      })),
+    );
+    return entries
+      .flatMap((entry) => (entry.status === 'fulfilled' ? [entry.value] : []))
+      .sort((a, b) => b.usedMs - a.usedMs);
+  }
+
+  /** Removes the least recently used entries beyond `limitBytes`, and what killed instances left behind. */
+  async trim(limitBytes: number, spared?: string): Promise<void> {
+    let keptBytes = 0;
+    for (const { folder, sizeBytes } of await this.entries()) {
+      if ((keptBytes += sizeBytes) > limitBytes && folder !== spared) await this.remove(folder);
+    }
+    for (const { folder, usedMs } of await this.entries(draftName)) {
+      if (Date.now() - usedMs > abandonedAfterMs) await this.remove(folder);
+    }
+  }
+
+  private newDraftName(): string {
+    return join(this.folder, `draft-${randomUUID()}`);
   }
 }

@@ -1,8 +1,13 @@
+import { existsSync } from 'node:fs';
+import pLimit from 'p-limit';
 import { DotflameError, toDotflameError } from '../contract/errors.ts';
 import type { SnapshotState } from '../contract/schemas/library.ts';
 import { decode } from '../decoders/decode.ts';
+import { cancelled } from '../decoders/decoder-process.ts';
+import { checkFileSize } from '../decoders/size-limits.ts';
 import type { Cache } from './cache.ts';
-import type { Snapshot } from './snapshot.ts';
+import { hasChanged, type Snapshot } from './snapshot.ts';
+import { sealEntry } from './stored-profile.ts';
 
 interface Job {
   progress: number;
@@ -10,10 +15,15 @@ interface Job {
   done: Promise<void>;
 }
 
+const cacheDiskFull =
+  'The disk that holds the cache is full: free some space, run `dotflame cache --clear`, or set DOTFLAME_CACHE_DIR to another disk.';
+
 /** Decodes on demand, once however many ask. A failure is remembered until it is retried or the file changes. */
 export class Decodes {
   private readonly jobs = new Map<string, Job>();
   private readonly failures = new Map<string, DotflameError>();
+  private readonly inTurn = pLimit(3);
+  private discarding?: Promise<unknown>;
 
   constructor(readonly cache: Cache) {}
 
@@ -23,7 +33,7 @@ export class Decodes {
     const entry = this.cache.entryOf(snapshot);
     const job = this.jobs.get(entry);
     if (job) return { version, state: 'decoding', progress: job.progress };
-    if (this.cache.has(snapshot)) return { version, state: 'ready' };
+    if (existsSync(entry)) return { version, state: 'ready' };
     const problem = this.failures.get(entry)?.toJSON();
     return problem ? { version, state: 'failed', problem } : { version, state: 'new' };
   }
@@ -32,13 +42,33 @@ export class Decodes {
   async ensure(snapshot: Snapshot): Promise<string> {
     if (snapshot.refusal) throw new DotflameError('unreadable', snapshot.refusal);
     const entry = this.cache.entryOf(snapshot);
-    if (!this.jobs.has(entry) && !this.cache.has(snapshot)) {
+    await this.cache.touch(entry);
+    if (!this.jobs.has(entry) && !existsSync(entry)) {
       const failure = this.failures.get(entry);
       if (failure) throw failure;
       this.start(snapshot, entry);
     }
     await this.jobs.get(entry)?.done;
     return entry;
+  }
+
+  /** Hands the snapshots' entries to `read`. If it finds one corrupt, they are decoded again, once for all who noticed. */
+  async withEntries<Result>(
+    snapshots: Snapshot[],
+    read: (entries: string[]) => Result | Promise<Result>,
+  ): Promise<Result> {
+    const ensureAll = (): Promise<string[]> => Promise.all(snapshots.map((snapshot) => this.ensure(snapshot)));
+    const entries = await ensureAll();
+    const discardingBefore = this.discarding;
+    try {
+      return await read(entries);
+    } catch (error) {
+      if (toDotflameError(error).code !== 'cache-corrupt') throw error;
+      if (this.discarding === discardingBefore)
+        this.discarding = Promise.all(entries.map((entry) => this.cache.remove(entry)));
+      await this.discarding;
+      return read(await ensureAll());
+    }
   }
 
   forgetFailure(snapshot: Snapshot): void {
@@ -59,11 +89,25 @@ export class Decodes {
 
   private start(snapshot: Snapshot, entry: string): void {
     const controller = new AbortController();
-    const controls = { signal: controller.signal, onProgress: (share: number) => void (job.progress = share) };
-    const done = this.cache
-      .store(snapshot, (folder) => decode(snapshot.file, folder, controls))
+    const write = async (folder: string): Promise<void> => {
+      if (controller.signal.aborted) throw cancelled();
+      checkFileSize(snapshot.sizeBytes);
+      await decode(snapshot.file, snapshot, folder, {
+        signal: controller.signal,
+        onProgress: (share) => (job.progress = share),
+      });
+      if (await hasChanged(snapshot)) {
+        throw new DotflameError(
+          'unreadable',
+          'The file changed while it was read: wait until it has been written in full.',
+        );
+      }
+      await sealEntry(folder);
+    };
+    const done = this.inTurn(() => this.cache.store(entry, write))
       .catch((error: unknown) => {
-        const failure = toDotflameError(error);
+        const known = toDotflameError(error);
+        const failure = known.code === 'disk-full' ? new DotflameError('disk-full', cacheDiskFull) : known;
         this.failures.set(entry, failure);
         throw failure;
       })

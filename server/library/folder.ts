@@ -1,12 +1,18 @@
 import { readdir, realpath } from 'node:fs/promises';
 import { isAbsolute, join, relative, sep } from 'node:path';
 import { DotflameError } from '../contract/errors.ts';
-import { indexOfPart, inspect, type Snapshot } from './snapshot.ts';
+import { indexOfPart } from '../decoders/detect.ts';
+import { locate } from './locate.ts';
+import { inspect, type Snapshot } from './snapshot.ts';
+import { WriteWatch } from './writing.ts';
 
 const isSkipped = (name: string): boolean => name.startsWith('.') || name === 'node_modules';
 
 /** The served folder. Nothing outside it is ever read, whatever a path or a link says. */
 export class SnapshotFolder {
+  readonly writes = new WriteWatch();
+  private listing?: Promise<Snapshot[]>;
+
   /** `root` has no links in it. */
   private constructor(readonly root: string) {}
 
@@ -14,21 +20,13 @@ export class SnapshotFolder {
     return new SnapshotFolder(await realpath(folder));
   }
 
-  async list(): Promise<Snapshot[]> {
-    const snapshots: Snapshot[] = [];
-    for (let pending = [''], prefix; (prefix = pending.pop()) !== undefined;) {
-      for (const entry of await readdir(join(this.root, prefix), { withFileTypes: true }).catch(() => [])) {
-        if (isSkipped(entry.name) || indexOfPart(entry.name)) continue;
-        if (entry.isDirectory()) pending.push(`${prefix}${entry.name}/`);
-        else snapshots.push(...(await this.inspectInside(prefix + entry.name)));
-      }
-    }
-    return snapshots.sort((a, b) => b.modifiedMs - a.modifiedMs);
+  /** Newest first. Callers that overlap share one scan. */
+  list(): Promise<Snapshot[]> {
+    return (this.listing ??= this.scan().finally(() => (this.listing = undefined)));
   }
 
   async find(path: string): Promise<Snapshot> {
-    const isListable = path.split(/[\\/]/).every((segment) => segment && !isSkipped(segment));
-    const [snapshot] = isListable ? await this.inspectInside(path) : [];
+    const snapshot = await locate(this.root, path, (onDisk) => this.inspect(onDisk));
     if (snapshot) return snapshot;
     throw new DotflameError(
       'not-found',
@@ -36,19 +34,37 @@ export class SnapshotFolder {
     );
   }
 
-  private async isInside(file: string): Promise<boolean> {
-    const fromRoot = relative(this.root, await realpath(file));
-    return !isAbsolute(fromRoot) && fromRoot.split(sep)[0] !== '..';
-  }
-
-  private async inspectInside(path: string): Promise<Snapshot[]> {
+  /** The snapshots in the file at this path; none if it is hidden, unrelated, gone or outside. */
+  async inspect(path: string): Promise<Snapshot[]> {
+    if (path.split(sep === '/' ? '/' : /[\\/]/).some((segment) => !segment || isSkipped(segment))) return [];
     try {
-      const file = join(this.root, path);
-      const snapshot = (await this.isInside(file)) ? await inspect(await realpath(file), path) : undefined;
-      const partsInside = await Promise.all(snapshot?.parts.map((part) => this.isInside(part)) ?? []);
-      return snapshot && partsInside.every(Boolean) ? [snapshot] : [];
+      const file = await realpath(join(this.root, path));
+      const index = await realpath(indexOfPart(file) ?? file).catch(() => file);
+      if (!this.holds(file) || !this.holds(index)) return [];
+      const snapshots = (await inspect(file, path)).filter(({ isUnrelated }) => !isUnrelated);
+      const parts = await Promise.all(snapshots[0]?.parts.map((part) => realpath(part)) ?? []);
+      return parts.every((part) => this.holds(part)) ? snapshots : [];
     } catch {
       return [];
     }
+  }
+
+  private holds(realFile: string): boolean {
+    const fromRoot = relative(this.root, realFile);
+    return !isAbsolute(fromRoot) && fromRoot.split(sep)[0] !== '..';
+  }
+
+  private async scan(): Promise<Snapshot[]> {
+    const snapshots = new Map<string, Snapshot>();
+    for (let pending = [''], prefix; (prefix = pending.pop()) !== undefined;) {
+      const entries = await readdir(join(this.root, prefix), { withFileTypes: true }).catch(() => []);
+      for (const entry of entries.sort((a, b) => a.name.length - b.name.length)) {
+        const path = prefix + entry.name;
+        if (isSkipped(entry.name) || snapshots.get(indexOfPart(path) ?? '')?.isFamily) continue;
+        if (entry.isDirectory()) pending.push(`${path}/`);
+        else for (const snapshot of await this.inspect(path)) snapshots.set(snapshot.path, snapshot);
+      }
+    }
+    return [...snapshots.values()].sort((a, b) => b.modifiedMs - a.modifiedMs);
   }
 }

@@ -1,15 +1,18 @@
+import { LRUCache } from 'lru-cache';
 import { createHash } from 'node:crypto';
-import type { Stats } from 'node:fs';
-import { open, readdir, stat } from 'node:fs/promises';
+import { existsSync, type Stats } from 'node:fs';
+import { readdir, stat } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
-import { detect, headBytes, type Detection } from '../decoders/detect.ts';
+import { systemCodeOf } from '../contract/errors.ts';
+import { contentsOf, type Content } from '../decoders/contents.ts';
+import { detectByName, indexMissing, indexOfPart, isPartByName } from '../decoders/detect.ts';
 
-export interface Snapshot extends Detection {
-  /** What the user calls it: relative to the folder, or as typed on the command line. */
+export interface Snapshot extends Content {
+  /** What the user calls it. One of several in an archive is `archive.zip/member`. */
   path: string;
   /** Absolute. For a family, its index. */
   file: string;
-  /** Every file that a decode reads, `file` first. */
+  /** Every file that a decode reads. */
   parts: string[];
   sizeBytes: number;
   modifiedMs: number;
@@ -17,25 +20,7 @@ export interface Snapshot extends Detection {
   version: string;
 }
 
-const partSuffix = /\.\d{4}$/;
-
-export const indexOfPart = (name: string): string | undefined =>
-  partSuffix.test(name) ? name.replace(partSuffix, '') : undefined;
-
-async function readHead(file: string): Promise<Buffer> {
-  const handle = await open(file);
-  try {
-    const { buffer, bytesRead } = await handle.read(Buffer.alloc(headBytes), 0, headBytes, 0);
-    return buffer.subarray(0, bytesRead);
-  } finally {
-    await handle.close();
-  }
-}
-
-async function partsBeside(index: string): Promise<string[]> {
-  const names = (await readdir(dirname(index))).filter((name) => indexOfPart(name) === basename(index));
-  return names.sort().map((name) => join(dirname(index), name));
-}
+const knownContents = new LRUCache<string, Content[]>({ max: 50_000 });
 
 function versionOf(stats: Stats[]): string {
   return createHash('sha256')
@@ -44,20 +29,67 @@ function versionOf(stats: Stats[]): string {
     .slice(0, 8);
 }
 
-/** Undefined when the file is no snapshot. */
-export async function inspect(file: string, path: string): Promise<Snapshot | undefined> {
-  if (!(await stat(file)).isFile()) return undefined;
-  const detection = detect(await readHead(file));
-  if (!detection) return undefined;
-  const parts = [file, ...(detection.isFamily ? await partsBeside(file) : [])];
+async function contentsOfFile(file: string, stats: Stats): Promise<Content[]> {
+  const key = `${file}\0${versionOf([stats])}`;
+  try {
+    const contents = knownContents.get(key) ?? (await contentsOf(file));
+    knownContents.set(key, contents);
+    return contents;
+  } catch (error) {
+    return [
+      {
+        ...detectByName(file),
+        refusal: `The file cannot be read (${systemCodeOf(error)}): check its permissions, and that no program has locked it.`,
+      },
+    ];
+  }
+}
+
+async function partsBeside(index: string): Promise<string[]> {
+  const names = (await readdir(dirname(index))).filter((name) => indexOfPart(name) === basename(index));
+  return names.sort().map((name) => join(dirname(index), name));
+}
+
+async function measure(parts: string[]): Promise<Pick<Snapshot, 'parts' | 'sizeBytes' | 'modifiedMs' | 'version'>> {
   const stats = await Promise.all(parts.map((part) => stat(part)));
   return {
-    ...detection,
-    path,
-    file,
     parts,
     sizeBytes: stats.reduce((sum, { size }) => sum + size, 0),
-    modifiedMs: Math.max(...stats.map(({ mtimeMs }) => mtimeMs)),
+    modifiedMs: stats.reduce((latest, { mtimeMs }) => Math.max(latest, mtimeMs), 0),
     version: versionOf(stats),
   };
+}
+
+export async function hasChanged({ parts, version }: Snapshot): Promise<boolean> {
+  return (await measure(parts).catch(() => undefined))?.version !== version;
+}
+
+/** The snapshots in a file. A numbered part gives its family, under the family's path. */
+export async function inspect(file: string, path: string): Promise<Snapshot[]> {
+  const index = indexOfPart(file);
+  if (index && existsSync(index)) {
+    const family = await inspect(index, indexOfPart(path) ?? path);
+    if (family[0]?.isFamily || isPartByName(file)) return family;
+  } else if (index && isPartByName(file)) {
+    return [
+      {
+        ...indexMissing(basename(index)),
+        path: indexOfPart(path) ?? path,
+        file: index,
+        ...(await measure(await partsBeside(index))),
+      },
+    ];
+  }
+
+  const stats = await stat(file);
+  if (!stats.isFile()) return [];
+  const contents = await contentsOfFile(file, stats);
+  const hasParts = contents[0].isFamily && !contents[0].archive;
+  const measures = await measure([file, ...(hasParts ? await partsBeside(file) : [])]);
+  return contents.map((content) => ({
+    ...content,
+    path: contents.length > 1 ? `${path}/${content.member}` : path,
+    file,
+    ...measures,
+  }));
 }

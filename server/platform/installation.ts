@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 
 function findPackageRoot(): string {
@@ -15,9 +15,12 @@ const built = (...segments: string[]): string => join(packageRoot, 'dist', ...se
 export const installed = {
   command: built('server', 'dotflame.js'),
   queryWorker: built('server', 'query-worker.js'),
+  textDecoder: built('server', 'text-decoder.js'),
   /** A hash of the decoders' source, so that a changed decoder never meets an older one's cache. */
   decoderVersion: built('server', 'decoder-version.txt'),
   helper: built('helper', 'dotflame-helper.dll'),
   page: built('web'),
-  manifest: join(packageRoot, 'package.json'),
 };
+
+export const packageVersion = (): string =>
+  (JSON.parse(readFileSync(join(packageRoot, 'package.json'), 'utf8')) as { version: string }).version;

@@ -1,5 +1,14 @@
 import { execa, type Options } from 'execa';
-import { existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  existsSync,
+  lstatSync,
+  lutimesSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { findDotnet } from '../platform/dotnet.ts';
@@ -37,12 +46,21 @@ export async function dotflameJson(...commandArguments: string[]) {
   return JSON.parse(stdout);
 }
 
+/** Dates the new files of a folder back, so that they do not count as still being written. */
+export function settle(folder: string) {
+  for (const name of readdirSync(folder, { recursive: true, encoding: 'utf8' })) {
+    const { mtimeMs } = lstatSync(join(folder, name));
+    if (Date.now() - mtimeMs < 60_000) lutimesSync(join(folder, name), mtimeMs / 1000 - 3600, mtimeMs / 1000 - 3600);
+  }
+}
+
 /** Writes a real .dtp from lines of `thread;Module!Ns.Type.Method(args);... ownMs [calls]`. */
 export async function writeDtp(file: string, stacks: string, ...flags: string[]) {
   const source = join(tempFolder(), 'stacks.txt');
   writeFileSync(source, stacks.trim().replace(/^ +/gm, ''));
   mkdirSync(dirname(file), { recursive: true });
   await execa(dotnet, [fixturesDll, 'dtp', file, '--from', source, ...flags]);
+  settle(dirname(file));
   return file;
 }
 
@@ -58,6 +76,7 @@ export const shopStacks = `
 
 /** Starts the real server on a free port. */
 export async function serve(folder: string, serveArguments: string[] = [], env: Record<string, string> = {}) {
+  settle(folder);
   const cache = env.DOTFLAME_CACHE_DIR ?? tempFolder();
   const process = dotflame([folder, '--port', '0', ...serveArguments], { env: { ...env, DOTFLAME_CACHE_DIR: cache } });
   const output = await new Promise<string>((resolve, reject) => {
@@ -81,6 +100,8 @@ export function wrappedDotnet(snippet: string) {
   writeFileSync(file, `#!/bin/sh\n${snippet}\nexec "${dotnet}" "$@"\n`, { mode: 0o755 });
   return file;
 }
+
+export const inputs = join(import.meta.dirname, 'inputs');
 
 export const isWindows = process.platform === 'win32';
 

@@ -10,7 +10,7 @@
 </script>
 
 <Message title="No snapshots yet">
-  <p>Run one of these in <code>{folder ?? 'the served folder'}</code>, or copy a snapshot there.</p>
+  <p>Run one of these in <code>{folder ?? 'the served folder'}</code>, or drop a snapshot on this page.</p>
   <dl>
     {#each commands as [tool, command] (tool)}
       <dt>{tool}</dt>

@@ -8,6 +8,7 @@
   import { address } from '../state/address.svelte.ts';
   import { apiUrl } from '../state/api.ts';
   import { Remote } from '../state/remote.svelte.ts';
+  import AddFiles from './AddFiles.svelte';
   import EmptyFolder from './EmptyFolder.svelte';
   import SnapshotTable from './SnapshotTable.svelte';
 
@@ -29,6 +30,8 @@
   <div class="panel-head">
     <QueryInput name="search" label="Search snapshots" placeholder="Search snapshots" width="280px" />
     {#if list.value}<span class="muted">{plural(rows.length, 'snapshot')}</span>{/if}
+    <span class="spacer"></span>
+    <AddFiles />
   </div>
   <div class="panel-body">
     <RemoteContent remote={list}>

@@ -47,7 +47,7 @@
     </tr>
   </thead>
   <tbody>
-    {#each sorted as { path, format, sizeBytes, modifiedAt, state, progress, problem } (path)}
+    {#each sorted as { path, format, archive, sizeBytes, modifiedAt, state, progress, problem } (path)}
       {const nameStart = $derived(path.lastIndexOf('/') + 1)}
       <tr>
         <td>
@@ -56,7 +56,9 @@
           </ViewLink>
           {#if problem}<p class="muted">{problem.message}</p>{/if}
         </td>
-        <td>{format}</td>
+        <td>
+          {format}{#if archive}<span class="muted">, {archive}</span>{/if}
+        </td>
         <td class="number">{formatBytes(sizeBytes)}</td>
         <td class="number muted">{dates.format(Date.parse(modifiedAt))}</td>
         <td class={state}>{stateLabels[state]} {progress === undefined ? '' : formatShare(progress)}</td>

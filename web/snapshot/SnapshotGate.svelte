@@ -13,7 +13,7 @@
   // While it decodes, the server holds each answer back for a moment, so asking again at once is no burden.
   const status = new Remote<SnapshotState>(
     () => apiUrl('status', { snapshot }),
-    (latest) => (latest?.state === 'decoding' ? 0 : 1500),
+    (latest) => (latest?.state === 'decoding' ? 0 : latest?.state === 'writing' ? 400 : 1500),
   );
   const state = $derived(status.value?.state);
   const problem = $derived(status.problem ?? status.value?.problem);

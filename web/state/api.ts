@@ -1,6 +1,8 @@
 import { formatQuery, type Query } from '../../server/contract/query.ts';
 import type { Problem } from '../../server/contract/schemas/basics.ts';
 
+import type { UploadResult } from '../../server/contract/schemas/library.ts';
+
 export class ApiError extends Error implements Problem {
   readonly code: string;
 
@@ -36,4 +38,19 @@ export async function get<Result>(url: string, signal?: AbortSignal): Promise<Re
 
 export async function post<Result>(url: string): Promise<Result> {
   return (await send(url, { method: 'POST' })).json() as Promise<Result>;
+}
+
+/** XMLHttpRequest, because fetch does not report the progress of an upload. */
+export function upload(files: File[], onProgress: (share: number) => void): Promise<UploadResult> {
+  const form = new FormData();
+  for (const file of files) form.append('file', file);
+  return new Promise((resolve, reject) => {
+    const request = new XMLHttpRequest();
+    request.open('POST', apiUrl('upload'));
+    request.responseType = 'json';
+    request.upload.onprogress = ({ loaded, total }) => onProgress(loaded / total);
+    request.onloadend = () =>
+      request.status === 200 ? resolve(request.response) : reject(new ApiError(request.response?.error ?? unreachable));
+    request.send(form);
+  });
 }

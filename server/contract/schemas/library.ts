@@ -12,6 +12,7 @@ export type SnapshotState = Static<typeof SnapshotState>;
 export const SnapshotRow = Type.Object({
   path: Type.String(),
   format: Type.String(),
+  archive: Type.Optional(Type.Enum(['zip', 'gzip'])),
   sizeBytes: Type.Number(),
   modifiedAt: Type.String(),
   ...SnapshotState.properties,
@@ -23,3 +24,9 @@ export const SnapshotList = Type.Object({
   folder: Type.Optional(Type.String({ description: 'For the local user only' })),
 });
 export type SnapshotList = Static<typeof SnapshotList>;
+
+export const UploadResult = Type.Object({
+  saved: Type.Array(Type.String(), { description: 'The paths of the new snapshots' }),
+  skipped: Type.Array(Type.Object({ name: Type.String(), reason: Type.String() })),
+});
+export type UploadResult = Static<typeof UploadResult>;

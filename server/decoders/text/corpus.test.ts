@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { corpus, skipCorpus } from '../../testing/programs.ts';
-import { exclusiveOf, stacksOf, totalOf, warningsOf } from './read-text.test-support.ts';
+import { exclusiveOf, stacksOf, totalOf, warningsOf } from '../../testing/read-text-support.ts';
 import { readTextFile } from './read-text.ts';
 
 const repaired = ['events-repaired'];

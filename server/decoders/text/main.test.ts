@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { fromStoredForm, storedFiles } from '../../profile/stored-form.ts';
 import { dotflameJson, dotnet, helperRoot, tempFolder, workloadDll } from '../../testing/programs.ts';
-import { exclusiveOf, totalOf } from './read-text.test-support.ts';
+import { exclusiveOf, totalOf } from '../../testing/read-text-support.ts';
 import { readTextFile } from './read-text.ts';
 
 const inputs = join(import.meta.dirname, '../../testing/inputs');

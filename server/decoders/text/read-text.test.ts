@@ -6,7 +6,7 @@ import { DotflameError } from '../../contract/errors.ts';
 import { FunctionKind } from '../../profile/profile.ts';
 import { detectTextFormat } from './detect-text.ts';
 import { parseFunctionName } from './frame-text.ts';
-import { exclusiveOf, inclusiveOf, readBytes, stacksOf, totalOf, warningsOf } from './read-text.test-support.ts';
+import { exclusiveOf, inclusiveOf, readBytes, stacksOf, totalOf, warningsOf } from '../../testing/read-text-support.ts';
 
 const input = (name: string) => readFileSync(join(import.meta.dirname, '../../testing/inputs', name));
 const expected = JSON.parse(input('expected.json').toString());

@@ -1,6 +1,7 @@
 import { setTimeout } from 'node:timers/promises';
 import Type from 'typebox';
 import { SnapshotList, SnapshotState } from '../../contract/schemas/library.ts';
+import type { Snapshot } from '../../library/snapshot.ts';
 import type { App, Services } from '../services.ts';
 import { answers, snapshotParameter } from '../view-request.ts';
 
@@ -8,13 +9,19 @@ import { answers, snapshotParameter } from '../view-request.ts';
 const statusWaitMs = 250;
 
 export function snapshotRoutes(app: App, { folder, decodes }: Services): void {
+  const stateOf = (snapshot: Snapshot): SnapshotState =>
+    folder.writes.isBeingWritten(snapshot)
+      ? { version: snapshot.version, state: 'writing' }
+      : decodes.stateOf(snapshot);
+
   app.get('/api/snapshots', { schema: { summary: 'List the folder', response: answers(SnapshotList) } }, async () => ({
     snapshots: (await folder.list()).map((snapshot) => ({
       path: snapshot.path,
       format: snapshot.format,
+      archive: snapshot.archive,
       sizeBytes: snapshot.sizeBytes,
       modifiedAt: new Date(snapshot.modifiedMs).toISOString(),
-      ...decodes.stateOf(snapshot),
+      ...stateOf(snapshot),
     })),
     folder: folder.root,
   }));
@@ -26,8 +33,10 @@ export function snapshotRoutes(app: App, { folder, decodes }: Services): void {
     { schema: { summary: 'Start decoding a snapshot, and tell how far it is', ...stateSchema } },
     async ({ query }) => {
       const snapshot = await folder.find(query.snapshot);
-      await Promise.race([Promise.allSettled([decodes.ensure(snapshot)]), setTimeout(statusWaitMs)]);
-      return decodes.stateOf(snapshot);
+      if (!folder.writes.isBeingWritten(snapshot)) {
+        await Promise.race([Promise.allSettled([decodes.ensure(snapshot)]), setTimeout(statusWaitMs)]);
+      }
+      return stateOf(snapshot);
     },
   );
 

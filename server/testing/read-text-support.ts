@@ -1,5 +1,5 @@
-import type { Profile } from '../../profile/profile.ts';
-import { readText } from './read-text.ts';
+import type { Profile } from '../profile/profile.ts';
+import { readText } from '../decoders/text/read-text.ts';
 
 /** Reads from memory, at most `chunkBytes` at a time. */
 export function readBytes(content: Buffer | string, chunkBytes = Infinity): Profile {

@@ -1,0 +1,20 @@
+import multipart from '@fastify/multipart';
+import { UploadResult } from '../../contract/schemas/library.ts';
+import { maxFileBytes, receiveUpload } from '../../library/uploads.ts';
+import type { App, Services } from '../services.ts';
+import { answers } from '../view-request.ts';
+
+export async function uploadRoutes(app: App, { folder }: Services): Promise<void> {
+  await app.register(multipart, { limits: { fileSize: maxFileBytes, files: 1000, fields: 0 } });
+  app.post(
+    '/api/upload',
+    {
+      schema: {
+        summary: 'Add files to the folder, a whole family at once',
+        consumes: ['multipart/form-data'],
+        response: answers(UploadResult),
+      },
+    },
+    (request) => receiveUpload(folder, request.files()),
+  );
+}

@@ -1,0 +1,42 @@
+import { constants, copyFileSync, linkSync, readdirSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { systemCodeOf } from '../contract/errors.ts';
+import { indexOfPart } from '../decoders/detect.ts';
+
+/** Fails if `target` exists, which a rename would not. */
+function placeWithoutOverwriting(source: string, target: string): void {
+  try {
+    linkSync(source, target);
+  } catch (error) {
+    if (systemCodeOf(error) === 'EEXIST') throw error;
+    // Some file systems have no hard links.
+    copyFileSync(source, target, constants.COPYFILE_EXCL);
+  }
+}
+
+/** `name`, or `x (2).dtp` where `x.dtp` or one of its parts exists. Case is ignored, as Windows and macOS ignore it. */
+function freeName(folder: string, name: string): string {
+  const taken = new Set(readdirSync(folder).flatMap((each) => [each.toLowerCase(), indexOfPart(each)?.toLowerCase()]));
+  let candidate = name;
+  for (let copy = 2; taken.has(candidate.toLowerCase()); copy++)
+    candidate = name.replace(/(?=(\.[a-z]+)*$)/i, ` (${copy})`);
+  return candidate;
+}
+
+/** Puts a finished file, with its numbered parts, into `folder` under a free name, which it returns. All or nothing. */
+export function placeFamily([index, ...parts]: string[], folder: string, wantedName: string): string {
+  const name = freeName(folder, wantedName);
+  const placed: string[] = [];
+  try {
+    // The index goes last, so that nobody finds a family without its parts.
+    for (const source of [...parts, index]) {
+      const target = join(folder, name + source.slice(index.length));
+      placeWithoutOverwriting(source, target);
+      placed.push(target);
+    }
+  } catch (error) {
+    for (const target of placed) rmSync(target, { force: true });
+    throw error;
+  }
+  return name;
+}
