@@ -1,7 +1,8 @@
 import { smallerCalls } from '../contract/frame-label.ts';
-import type { Query } from '../contract/query.ts';
+import { keyOfQuery, type Query } from '../contract/query.ts';
 import type { Crumb } from '../contract/schemas/views.ts';
 import { hashText, keyOfHash } from '../profile/keys.ts';
+import { bottomUpRoot } from './bottom-up.ts';
 import { TopDownBranch, widestFirst, type Branch } from './branch.ts';
 import { recentResults } from './memo.ts';
 import type { Methods } from './methods.ts';
@@ -24,7 +25,8 @@ export interface DrillDown<Frame extends Branch = Branch> {
   rest?: { children: Frame[]; passedOver: number };
 }
 
-const chainKey = (above: string, methods: Methods, fn: number): string => keyOfHash(hashText(above, methods.keyOf(fn)));
+export const chainKey = (above: string, methods: Methods, fn: number): string =>
+  keyOfHash(hashText(above, methods.keyOf(fn)));
 
 function leap<Frame extends Branch>(from: Frame, methods: Methods, levels: number, key: string): Frame[] {
   const route: Frame[] = [];
@@ -80,11 +82,14 @@ export function shownBranch({ branch, rest }: DrillDown): Branch {
   };
 }
 
+export const rootOf = (view: View, { direction }: Query): Branch =>
+  direction === 'bottom-up' ? bottomUpRoot(view) : new TopDownBranch(view);
+
 const recentDrillDowns = recentResults<View, DrillDown>(4);
 
 export function drillDown(view: View, query: Query): DrillDown {
-  return recentDrillDowns(view, query.path.join('.'), () =>
-    followPath<Branch>(new TopDownBranch(view), view.methods, query.path),
+  return recentDrillDowns(view, keyOfQuery(query, ['direction', 'path']), () =>
+    followPath(rootOf(view, query), view.methods, query.path),
   );
 }
 

@@ -4,6 +4,7 @@ import type { Frame, Graph } from '../contract/schemas/views.ts';
 import type { Branch } from './branch.ts';
 import { cutTree, screenLimits, type CutFrame } from './cut.ts';
 import { breadcrumbOf, drillDown, drillDownNotices, shownBranch } from './drill-down.ts';
+import { selectedFunctions } from './groups.ts';
 import { sumOf } from './sums.ts';
 import { describeMethod, scopeOf, type View } from './view.ts';
 
@@ -23,16 +24,17 @@ function measureMatches({ tree, inclusive }: View, matches: Uint8Array): NonNull
   return result;
 }
 
-function markedFunctions({ methods }: View, query: Query): Uint8Array | undefined {
-  const selected = methods.find(query.selected);
-  if (!query.search && selected < 0) return undefined;
+function markedFunctions(view: View, query: Query): Uint8Array | undefined {
+  const { methods } = view;
+  const selected = selectedFunctions(view, query);
+  if (!query.search && !selected.length) return undefined;
   const marked = query.search ? methods.matching(query.search).slice() : new Uint8Array(methods.count);
-  if (selected >= 0) marked[selected] = 1;
+  for (const fn of selected) marked[fn] = 1;
   return marked;
 }
 
 /** Frames for the wire, with each method described once. */
-export function toFrames(view: View, cut: CutFrame<Branch>[], query: Query): Pick<Graph, 'frames' | 'methods'> {
+function toFrames(view: View, cut: CutFrame<Branch>[], query: Query): Pick<Graph, 'frames' | 'methods'> {
   const marked = markedFunctions(view, query);
   const methods: Method[] = [];
   const positions = new Map<number, number>();
@@ -58,13 +60,17 @@ export function toFrames(view: View, cut: CutFrame<Branch>[], query: Query): Pic
   return { frames, methods };
 }
 
-export function graphOf(view: View, query: Query, limits = screenLimits): Graph {
+/** The frames that `choose` takes from under the drill-down, with all that a tree view shows around them. */
+export function framesOf(view: View, query: Query, choose: (top: Branch) => CutFrame<Branch>[]): Graph {
   const drilled = drillDown(view, query);
   return {
     ...scopeOf(view),
     breadcrumb: breadcrumbOf(view, drilled),
     notices: drillDownNotices(view, drilled),
-    ...toFrames(view, cutTree(shownBranch(drilled), limits), query),
+    ...toFrames(view, choose(shownBranch(drilled)), query),
     matches: query.search ? measureMatches(view, view.methods.matching(query.search)) : undefined,
   };
 }
+
+export const graphOf = (view: View, query: Query, limits = screenLimits): Graph =>
+  framesOf(view, query, (top) => cutTree(top, limits));

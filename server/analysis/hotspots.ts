@@ -5,18 +5,27 @@ import { FunctionKind } from '../profile/profile.ts';
 import { drillDown, shownBranch, type DrillDown } from './drill-down.ts';
 import { compareText, firstInOrder } from './first-in-order.ts';
 import { totalsOver, type FunctionTotals } from './function-totals.ts';
+import { groupsOf } from './groups.ts';
 import { recentResults } from './memo.ts';
-import { describeMethod, scopeOf, type View } from './view.ts';
+import { scopeOf, type View } from './view.ts';
 
 export type HotspotTable = 'inclusive' | 'exclusive';
 
 const recentTotals = recentResults<DrillDown, FunctionTotals>(1);
 
-export function hotspotsOf(view: View, query: Query, table: HotspotTable, { offset, limit }: Page): Hotspots {
-  const { methods } = view;
+/** The totals of each method or group under the drill-down. */
+export function scopedTotals(view: View, query: Query): FunctionTotals {
   const drilled = drillDown(view, query);
-  const branch = shownBranch(drilled);
-  const totals = recentTotals(drilled, '', () => totalsOver(view.tree, branch.scope(), methods.count));
+  return recentTotals(drilled, query.group, () => {
+    const { methods, groupOf } = groupsOf(view, query.group);
+    const fn = groupOf ? view.tree.fn.map((each) => groupOf[each]) : view.tree.fn;
+    return totalsOver({ fn, end: view.tree.end }, shownBranch(drilled).scope(), methods.count);
+  });
+}
+
+export function hotspotsOf(view: View, query: Query, table: HotspotTable, { offset, limit }: Page): Hotspots {
+  const { methods, isUser } = groupsOf(view, query.group);
+  const totals = scopedTotals(view, query);
   const { inclusive, exclusive } = totals;
   const count = table === 'inclusive' && view.counts !== 'calls' ? totals.inclusiveCount : totals.ownCount;
 
@@ -45,12 +54,12 @@ export function hotspotsOf(view: View, query: Query, table: HotspotTable, { offs
 
   return {
     ...scopeOf(view),
-    scopeTotal: branch.inclusive,
+    scopeTotal: shownBranch(drillDown(view, query)).inclusive,
     rowCount: rows.length,
     rows: firstInOrder(rows, offset + limit, order)
       .slice(offset)
       .map((fn) => ({
-        method: describeMethod(view, fn),
+        method: methods.describe(fn, isUser[fn] === 1),
         inclusive: inclusive[fn],
         exclusive: exclusive[fn],
         count: count[fn],

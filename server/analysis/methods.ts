@@ -1,9 +1,12 @@
 import type { Method } from '../contract/schemas/basics.ts';
 import { hashOfKey, hashText, keyOfHash } from '../profile/keys.ts';
 import { joinName, parameterList, toSourceName, type SourceName } from '../profile/method-names.ts';
-import { FunctionKind, type Functions } from '../profile/profile.ts';
+import { FunctionKind, type Functions, type Profile } from '../profile/profile.ts';
 import { toCSharpType } from '../profile/type-names.ts';
 import { memoize } from './memo.ts';
+
+/** Frames that views add to a tree. */
+const syntheticNames = { cutStacks: '[stacks cut at the frame cap]', folded: '[only folded frames]' };
 
 /** Keys, readable names and search for a function table. Each is worked out when first asked for. */
 export class Methods {
@@ -13,8 +16,24 @@ export class Methods {
   private lastSearch?: { text: string; matches: Uint8Array };
   private readonly sourceNames: (SourceName | undefined)[];
 
-  constructor(readonly functions: Functions) {
-    this.sourceNames = new Array<SourceName | undefined>(functions.name.length);
+  /** The recorded functions, then the synthetic ones. */
+  readonly functions: Functions;
+  readonly synthetic: Record<keyof typeof syntheticNames, number>;
+
+  /** `sourceNames` is for names that are not those of methods, and so cannot be worked out. */
+  constructor({ name, module, signature, kind }: Functions, sourceNames?: (SourceName | undefined)[]) {
+    const added = Object.values(syntheticNames);
+    const blanks = added.map(() => '');
+    this.functions = {
+      name: name.concat(added),
+      module: module.concat(blanks),
+      signature: signature.concat(blanks),
+      kind: kind.concat(added.map(() => FunctionKind.special)),
+    };
+    this.synthetic = Object.fromEntries(
+      Object.keys(syntheticNames).map((role, index) => [role, name.length + index]),
+    ) as Methods['synthetic'];
+    this.sourceNames = sourceNames ?? new Array<SourceName | undefined>(this.count);
   }
 
   get count(): number {
@@ -36,6 +55,21 @@ export class Methods {
     if (!key) return -1;
     this.hashes ??= Float64Array.from(this.functions.name, (_, fn) => this.hashOf(fn));
     return this.hashes.indexOf(hashOfKey(key));
+  }
+
+  /** The function with this key; else all with this name, recorded or as in C#, with or without its namespace. */
+  resolve(keyOrName: string): number[] {
+    const byKey = this.find(keyOrName);
+    if (byKey >= 0 || !keyOrName) return keyOrName ? [byKey] : [];
+    const wanted = keyOrName.toLowerCase();
+    const matches = this.matching(keyOrName);
+    return [...matches.keys()].filter((fn) => {
+      if (!matches[fn]) return false;
+      const { name, displayName } = this.describe(fn, false);
+      return [name, displayName, displayName.replace(/\(.*/, '')].some((each) =>
+        `.${each.toLowerCase()}`.endsWith(`.${wanted}`),
+      );
+    });
   }
 
   sourceNameOf(fn: number): SourceName {
@@ -103,4 +137,4 @@ export class Methods {
   }
 }
 
-export const methodsOf = memoize((functions: Functions) => new Methods(functions));
+export const methodsOf = memoize(({ functions }: Profile) => new Methods(functions));

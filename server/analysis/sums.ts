@@ -1,2 +1,16 @@
 export const sumOf = <Item>(items: readonly Item[], valueOf: (item: Item) => number): number =>
   items.reduce((sum, item) => sum + valueOf(item), 0);
+
+export function sumColumn(values: ArrayLike<number>): number {
+  let sum = 0;
+  for (let index = 0; index < values.length; index++) sum += values[index];
+  return sum;
+}
+
+/** The position of the largest value that `isAllowed`, or -1 when none is above 0. */
+export function largestAt(values: ArrayLike<number>, isAllowed: (index: number) => boolean = () => true): number {
+  let best = -1;
+  for (let index = 0; index < values.length; index++)
+    if (values[index] > (best < 0 ? 0 : values[best]) && isAllowed(index)) best = index;
+  return best;
+}

@@ -1,10 +1,12 @@
 import type { Unit } from '../contract/format.ts';
-import { filterNames, formatQuery, pickQuery, type Query } from '../contract/query.ts';
+import { filterNames, keyOfQuery, type MetricName, type Query } from '../contract/query.ts';
 import type { Method } from '../contract/schemas/basics.ts';
 import type { Graph } from '../contract/schemas/views.ts';
 import type { Profile, Tree } from '../profile/profile.ts';
 import { recentResults } from './memo.ts';
 import { methodsOf, type Methods } from './methods.ts';
+import { Selection, unitOf } from './selection.ts';
+import { shapeOf } from './shape.ts';
 import { userCodeOf } from './user-code.ts';
 
 /** A value for each node of a tree. */
@@ -21,8 +23,10 @@ export interface View extends Weights {
   tree: Tree;
   methods: Methods;
   isUser: Uint8Array;
+  metric: MetricName;
   unit: Unit;
   counts: Graph['counts'];
+  /** Filters that could not be applied. */
   notices: string[];
 }
 
@@ -47,38 +51,50 @@ export function completeWeights(
   };
 }
 
-function buildView(profile: Profile, query: Query): View {
-  const { tree, description } = profile;
-  const { node, thread, weight, count } = profile.metrics.time;
-  const isChosen = profile.threads.map(({ id }) => !query.thread.length || query.thread.includes(id));
+/** A view that nothing keeps, for a question that is asked once. */
+export function buildView(profile: Profile, query: Query): View {
+  const selection = new Selection(profile, query);
+  const { metric } = selection;
+  const { tree, nodeMap, notices } = shapeOf(profile, query, metric);
+  const { node, weight, count } = selection.samples;
+  const eventCounts = metric === 'exceptions' ? 'none' : 'events';
+  const counts = metric === 'time' ? profile.description.counts : eventCounts;
+
   const exclusive = new Float64Array(tree.fn.length);
   const ownCount = new Float64Array(tree.fn.length);
   for (let row = 0; row < node.length; row++) {
-    if (!isChosen[thread[row]]) continue;
-    exclusive[node[row]] += weight[row];
-    if (count) ownCount[node[row]] += count[row];
+    const share = selection.shareOf(row);
+    const shown = share === 0 ? -1 : nodeMap ? nodeMap[node[row]] : node[row];
+    if (shown < 0) continue;
+    exclusive[shown] += weight[row] * share;
+    // A folded frame gives its caller its time and samples, but its calls were not calls of the caller.
+    if (count && (counts !== 'calls' || tree.fn[shown] === profile.tree.fn[node[row]]))
+      ownCount[shown] += count[row] * share;
   }
   return {
     tree,
-    ...completeWeights(tree, exclusive, ownCount, description.counts),
-    methods: methodsOf(profile.functions),
-    isUser: userCodeOf(profile),
-    unit: description.timeUnit,
-    counts: description.counts,
-    notices: [],
+    ...completeWeights(tree, exclusive, ownCount, counts),
+    methods: methodsOf(profile),
+    isUser: userCodeOf(profile, query),
+    metric,
+    unit: unitOf(profile, metric),
+    counts,
+    notices: [...selection.notices, ...notices],
   };
 }
 
-const recentViews = recentResults<Profile, View>(3);
+const recentViews = recentResults<Profile, View>(2);
 
-export function viewOf(profile: Profile, query: Query): View {
-  return recentViews(profile, formatQuery(pickQuery(query, filterNames)), () => buildView(profile, query));
-}
+export const viewOf = (profile: Profile, query: Query): View =>
+  recentViews(profile, keyOfQuery(query, filterNames), () => buildView(profile, query));
 
 export const describeMethod = (view: View, fn: number): Method => view.methods.describe(fn, view.isUser[fn] === 1);
 
-export const scopeOf = ({ unit, counts, inclusive }: View): Pick<Graph, 'unit' | 'counts' | 'total'> => ({
+export function scopeOf({
+  metric,
   unit,
   counts,
-  total: inclusive[0],
-});
+  inclusive,
+}: View): Pick<Graph, 'metric' | 'unit' | 'counts' | 'total'> {
+  return { metric, unit, counts, total: inclusive[0] };
+}

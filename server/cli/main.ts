@@ -1,20 +1,22 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from 'commander';
-import { readFileSync } from 'node:fs';
+
 import { DotflameError, exitCodeOf, systemCodeOf, toDotflameError } from '../contract/errors.ts';
-import { installed } from '../platform/installation.ts';
+import { packageVersion } from '../platform/installation.ts';
+import { addCacheCommand } from './cache.ts';
 import { addParseCommand } from './parse.ts';
+import { addReportCommand } from './report.ts';
 import { addServeCommand } from './serve.ts';
 import { printable } from './terminal.ts';
-
-const { version } = JSON.parse(readFileSync(installed.manifest, 'utf8')) as { version: string };
+import { addTopCommand } from './top.ts';
 
 const program = new Command('dotflame')
   .description('A local dashboard for .NET profiler snapshots.')
-  .version(version)
+  .version(packageVersion())
   .exitOverride()
   .configureOutput({ outputError: () => {} });
-for (const addCommand of [addServeCommand, addParseCommand]) addCommand(program);
+for (const addCommand of [addServeCommand, addTopCommand, addReportCommand, addParseCommand, addCacheCommand])
+  addCommand(program);
 
 function usageProblem({ message }: CommanderError): DotflameError {
   const cause = message

@@ -5,3 +5,13 @@ export const printable = (text: string): string => text.replace(/\p{Cc}/gu, '\uF
 export function showStatus(text: string): void {
   if (process.stderr.isTTY) process.stderr.write(`\r\x1b[K${printable(text)}`);
 }
+
+/** Every column but the last is aligned to the right. */
+export function alignColumns(rows: string[][]): string {
+  const widths = rows[0].map((_, column) => rows.reduce((widest, row) => Math.max(widest, row[column].length), 0));
+  return rows
+    .map((row) =>
+      printable(row.map((cell, column) => (column < row.length - 1 ? cell.padStart(widths[column]) : cell)).join('  ')),
+    )
+    .join('\n');
+}

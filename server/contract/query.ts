@@ -1,5 +1,5 @@
 import { DotflameError } from './errors.ts';
-import { choice, list, steps, text, type Field } from './query-fields.ts';
+import { choice, flag, interval, list, steps, text, type Field } from './query-fields.ts';
 
 /** A column, or a column after a minus sign for descending order. */
 export type Sort<Column extends string> = Column | `-${Column}`;
@@ -15,10 +15,37 @@ export type HotspotColumn = 'name' | 'module' | 'inclusive' | 'exclusive' | 'cou
 export type ListColumn = 'name' | 'format' | 'size' | 'date' | 'state';
 const hotspotSorts = sorts<HotspotColumn>('name', 'module', 'inclusive', 'exclusive', 'count');
 
+export const metricNames = ['time', 'allocations', 'contention', 'wait', 'exceptions'] as const;
+export type MetricName = (typeof metricNames)[number];
+
+export const threadStates = ['running', 'blocked', 'idle'] as const;
+export type ThreadState = (typeof threadStates)[number];
+
 /** Every part of a view, under the name that it has in a URL. Shared links depend on these names. */
 export const queryFields = {
   snapshot: text('The snapshot, as a path inside the folder'),
+  view: choice('What the main panel shows', ['flame', 'tree', 'callers', 'threads', 'runtime']),
+  metric: choice('What is measured; auto is the first that the snapshot has', ['auto', ...metricNames]),
+  state: choice('Which thread time counts', [...threadStates, 'all']),
   thread: list('Only these thread ids'),
+  range: interval('Only this time range, as START-END in milliseconds'),
+  measured: flag("Only BenchmarkDotNet's measured iterations"),
+  focus: text('Only stacks through this method, which becomes their root; a key or a name'),
+  hide: list('Take this method out of every stack, and give its own time to its caller; a key or a name'),
+  fold: list('Show only the frame by which a call enters this assembly'),
+  collapseRecursion: flag('Merge a recursive call into the outermost one'),
+  justMyCode: flag("Show only the user's code, with the time of the framework code that it calls"),
+  mine: list("Count this assembly, and those that extend its name, as the user's code"),
+  notMine: list('Count this assembly, and those that extend its name, as framework code'),
+  showPlumbing: flag('Do not fold async and thread-pool plumbing'),
+  showGcPolls: flag('Do not fold GC poll stubs into their caller'),
+  types: flag('End each allocation or exception stack with the type of the object'),
+  direction: choice('Whether trees start at the entry points or at the methods that do the work', [
+    'top-down',
+    'bottom-up',
+  ]),
+  group: choice('What a row of the hotspot tables is', ['method', 'type', 'namespace', 'assembly']),
+  expand: list('Rows of the call tree: ID is open, *ID is open along its hot path, -ID is closed'),
   path: steps('The drill-down path: method keys joined by dots'),
   search: text('Highlight methods whose name or assembly contains this text'),
   selected: text('The key of the selected method'),
@@ -65,13 +92,30 @@ export function formatQuery(query: Partial<Query>): string {
   return parameters.toString().replaceAll('%2F', '/');
 }
 
+export const keyOfQuery = (query: Query, names: readonly (keyof Query)[]): string =>
+  formatQuery(pickQuery(query, names));
+
 /** The query with only the named parts, so that a result is not asked for again when another part changes. */
 export function pickQuery(query: Query, names: readonly (keyof Query)[]): Partial<Query> {
   return Object.fromEntries(names.map((name) => [name, query[name]]));
 }
 
-/** The parts that decide which samples count and how their stacks look. */
-export const filterNames = ['snapshot', 'thread'] as const;
+/** The parts that decide how stacks look. */
+export const shapeNames = [
+  'focus',
+  'hide',
+  'fold',
+  'collapseRecursion',
+  'justMyCode',
+  'mine',
+  'notMine',
+  'showPlumbing',
+  'showGcPolls',
+  'types',
+] as const;
+
+/** Those, and the parts that decide which samples count. */
+export const filterNames = ['snapshot', 'metric', 'state', 'thread', 'range', 'measured', ...shapeNames] as const;
 
 /** Those, and the parts that say which piece of the tree is shown. */
-export const drillDownNames = [...filterNames, 'path'] as const;
+export const drillDownNames = [...filterNames, 'direction', 'path'] as const;

@@ -1,19 +1,35 @@
+import { callTreeOf } from '../analysis/call-tree.ts';
+import { callersOf, type Side } from '../analysis/callers.ts';
+import { findingsOf } from '../analysis/findings/findings.ts';
 import { graphOf } from '../analysis/graph.ts';
 import { hotspotsOf, type HotspotTable } from '../analysis/hotspots.ts';
+import { assembliesOf, overviewOf } from '../analysis/overview.ts';
+import { runtimeOf } from '../analysis/runtime.ts';
 import { summaryOf } from '../analysis/summary.ts';
 import { threadsOf } from '../analysis/threads.ts';
+import { timelineOf } from '../analysis/timeline.ts';
 import { viewOf } from '../analysis/view.ts';
 import type { Query } from '../contract/query.ts';
 import type { Page } from '../contract/schemas/views.ts';
 import { inChunks } from '../export/chunks.ts';
 import { rawJson, type RawJsonOptions } from '../export/raw-json.ts';
+import { reportOf } from '../export/report.ts';
 import type { Profile } from '../profile/profile.ts';
 
 /** What a worker can be asked. Each takes the open profiles first, and gives a small result or a stream of chunks. */
 export const operations = {
   summary: ([profile]: Profile[]) => summaryOf(profile),
-  threads: ([profile]: Profile[], page: Page) => threadsOf(profile, page),
+  findings: ([profile]: Profile[]) => ({ findings: findingsOf(profile) }),
+  overview: ([profile]: Profile[], query: Query) => overviewOf(profile, query),
+  assemblies: ([profile]: Profile[], query: Query) => assembliesOf(profile, query),
+  timeline: ([profile]: Profile[], query: Query) => timelineOf(profile, query),
+  runtime: ([profile]: Profile[], query: Query) => runtimeOf(profile, query),
+  report: ([profile]: Profile[], query: Query) => ({ markdown: reportOf(profile, query) }),
   graph: ([profile]: Profile[], query: Query) => graphOf(viewOf(profile, query), query),
+  tree: ([profile]: Profile[], query: Query) => callTreeOf(viewOf(profile, query), query),
+  threads: ([profile]: Profile[], query: Query, page: Page) => threadsOf(profile, query, page),
+  callers: ([profile]: Profile[], query: Query, side: Side, page: Page) =>
+    callersOf(viewOf(profile, query), query, side, page),
   hotspots: ([profile]: Profile[], query: Query, table: HotspotTable, page: Page) =>
     hotspotsOf(viewOf(profile, query), query, table, page),
   rawJson: ([profile]: Profile[], path: string, options: RawJsonOptions) => inChunks(rawJson(profile, path, options)),

@@ -1,9 +1,10 @@
 import { firstInOrder } from '../analysis/first-in-order.ts';
 import { totalsOver } from '../analysis/function-totals.ts';
 import { methodsOf } from '../analysis/methods.ts';
-import { summaryOf } from '../analysis/summary.ts';
+
 import { threadTrees, type ThreadTree } from '../analysis/thread-trees.ts';
-import { recordedThreadName } from '../analysis/threads.ts';
+import { recordedThreadName } from '../analysis/thread-names.ts';
+import { warningsOf } from '../analysis/trust.ts';
 import { completeWeights } from '../analysis/view.ts';
 import { FunctionKind, type Profile } from '../profile/profile.ts';
 
@@ -29,7 +30,7 @@ function hotspotsOf(profile: Profile, { top = 200, filter }: RawJsonOptions): ob
   }
   const scope = { weights: completeWeights(tree, own, calls, 'calls'), tops: [0] };
   const totals = totalsOver(tree, scope, functions.name.length);
-  const matches = filter ? methodsOf(functions).matching(filter) : undefined;
+  const matches = filter ? methodsOf(profile).matching(filter) : undefined;
   const listed = [...functions.name.keys()].filter(
     (fn) =>
       functions.kind[fn] === FunctionKind.method &&
@@ -100,7 +101,7 @@ export function* rawJson(profile: Profile, path: string, options: RawJsonOptions
     total += inclusive[0];
   }
   const { format, payloadType, timeUnit } = profile.description;
-  const warnings = summaryOf(profile).warnings.map(({ message }) => message);
+  const warnings = warningsOf(profile).map(({ message }) => message);
   const snapshot = { path, format, payloadType, timeUnit, threadCount: threadRoots.length, nodeCount, warnings };
   yield `{"snapshot":${JSON.stringify(snapshot)},\n"threadRoots":${JSON.stringify(threadRoots)},\n`;
   yield `"callTree":{"id":0,"name":"<root>","kind":"root","inclusiveTime":${rounded(total)},"exclusiveTime":0,"callCount":null,"children":[`;

@@ -1,5 +1,6 @@
 import helmet from '@fastify/helmet';
 import fastifyStatic from '@fastify/static';
+import swagger from '@fastify/swagger';
 import type { TypeBoxTypeProvider } from '@fastify/type-provider-typebox';
 import Fastify, { type FastifyError } from 'fastify';
 import { DotflameError, httpStatusOf, toDotflameError } from '../contract/errors.ts';
@@ -7,10 +8,11 @@ import { Engine } from '../engine/engine.ts';
 import type { Cache } from '../library/cache.ts';
 import { Decodes } from '../library/decodes.ts';
 import type { SnapshotFolder } from '../library/folder.ts';
-import { installed } from '../platform/installation.ts';
+import { installed, packageVersion } from '../platform/installation.ts';
 import { guardAccess } from './access.ts';
 import { downloadRoutes } from './routes/downloads.ts';
 import { snapshotRoutes } from './routes/snapshots.ts';
+import { uploadRoutes } from './routes/uploads.ts';
 import { viewRoutes } from './routes/views.ts';
 import type { App, Services } from './services.ts';
 
@@ -56,11 +58,16 @@ export async function buildApp({ folder, cache }: AppOptions): Promise<App> {
   app.setNotFoundHandler(() => {
     throw new DotflameError('not-found', 'There is nothing at this address: start from the list of snapshots.');
   });
+  app.addHook('onListen', async () => services.engine.warmUp());
   app.addHook('onClose', () => Promise.all([decodes.close(), services.engine.close()]));
 
   await app.register(helmet, securityHeaders);
   guardAccess(app);
   await app.register(fastifyStatic, { root: installed.page });
-  for (const routes of [snapshotRoutes, viewRoutes, downloadRoutes]) routes(app, services);
+  await app.register(swagger, {
+    openapi: { openapi: '3.1.0', info: { title: 'dotflame', version: packageVersion() } },
+  });
+  app.get('/api/openapi.json', { schema: { summary: 'This description' } }, () => app.swagger());
+  for (const routes of [snapshotRoutes, viewRoutes, downloadRoutes, uploadRoutes]) await routes(app, services);
   return app;
 }

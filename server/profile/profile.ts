@@ -1,3 +1,4 @@
+import type { MetricName } from '../contract/query.ts';
 import type { Problem } from '../contract/schemas/basics.ts';
 import type { Description } from '../contract/schemas/summary.ts';
 
@@ -41,13 +42,33 @@ export interface Samples {
   sampleType?: Uint8Array;
 }
 
+/** What the runtime reported about itself. Each list is in time order. */
+export interface RuntimeEvents {
+  gcs: { startMs: number; generation: number; reason: string }[];
+  /** For a GC or its preparation; the sampler's own suspensions are not among them. */
+  pauses: { startMs: number; durationMs: number }[];
+  /** `isBackground` is for tiered recompilation, which holds up no thread of the program. */
+  jit: {
+    startMs: number;
+    durationMs: number;
+    name: string;
+    module: string;
+    signature: string;
+    isBackground: boolean;
+  }[];
+  threadPool: { startMs: number; threads: number; reason: string }[];
+  counters: { name: string; displayName: string; unit: string; timeMs: number[]; values: number[] }[];
+}
+
 /** Immutable. Totals belong to a query, not to the profile. */
 export interface Profile {
   description: Description;
   threads: Thread[];
   functions: Functions;
   tree: Tree;
-  metrics: { time: Samples };
+  /** Allocation and exception stacks end in a function of kind `type`. */
+  metrics: { time: Samples } & Partial<Record<MetricName, Samples>>;
+  runtime?: RuntimeEvents;
   warnings: Problem[];
   /** When BenchmarkDotNet ran its measured iterations: ascending, and not overlapping. */
   measuredMs?: [start: number, end: number][];

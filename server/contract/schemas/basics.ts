@@ -1,5 +1,7 @@
 import Type, { type Static } from 'typebox';
 
+import { metricNames } from '../query.ts';
+
 export const Unit = Type.Enum(['milliseconds', 'samples', 'bytes', 'count']);
 
 export const Problem = Type.Object({ code: Type.String(), message: Type.String({ description: 'Cause and remedy' }) });
@@ -20,3 +22,11 @@ export const Method = Type.Object({
 export type Method = Static<typeof Method>;
 
 export const Counts = Type.Enum(['samples', 'calls', 'events', 'none'], { description: 'What the counts count' });
+
+export const Metric = Type.Enum([...metricNames]);
+
+export const States = Type.Object(
+  { running: Type.Number(), blocked: Type.Number(), idle: Type.Number() },
+  { description: 'Thread time' },
+);
+export type States = Static<typeof States>;

@@ -1,5 +1,5 @@
 import Type, { type Static } from 'typebox';
-import { Problem } from './basics.ts';
+import { Metric, Problem, States, Unit } from './basics.ts';
 
 export const Description = Type.Object({
   format: Type.String(),
@@ -13,6 +13,9 @@ export const Description = Type.Object({
   processId: Type.Optional(Type.Number()),
   startedAt: Type.Optional(Type.String()),
   durationMs: Type.Optional(Type.Number()),
+  debugModules: Type.Optional(
+    Type.Array(Type.String(), { description: 'Assemblies that were compiled without optimisation' }),
+  ),
   stackCap: Type.Optional(Type.Number({ description: 'The most frames that the recorder keeps of a stack' })),
 });
 export type Description = Static<typeof Description>;
@@ -21,11 +24,27 @@ export const Summary = Type.Object({
   description: Description,
   threadCount: Type.Number(),
   warnings: Type.Array(Problem),
+  metrics: Type.Array(Type.Object({ name: Metric, unit: Unit, total: Type.Number(), count: Type.Number() }), {
+    description: 'Those that the snapshot has; the first is the default',
+  }),
+  hasTimes: Type.Boolean(),
+  hasRuntimeEvents: Type.Boolean(),
+  hasMeasuredIterations: Type.Boolean(),
 });
 export type Summary = Static<typeof Summary>;
 
-export const ThreadRow = Type.Object({ id: Type.String(), name: Type.String(), total: Type.Number() });
+export const ThreadRow = Type.Object({
+  id: Type.String(),
+  name: Type.String(),
+  total: Type.Number({ description: 'Of the metric' }),
+  states: States,
+});
 export type ThreadRow = Static<typeof ThreadRow>;
 
-export const ThreadList = Type.Object({ rowCount: Type.Number(), rows: Type.Array(ThreadRow) });
+export const ThreadList = Type.Object({
+  unit: Unit,
+  metric: Metric,
+  rowCount: Type.Number(),
+  rows: Type.Array(ThreadRow),
+});
 export type ThreadList = Static<typeof ThreadList>;

@@ -1,7 +1,8 @@
 import Type, { type Static } from 'typebox';
-import { Counts, Method, Unit } from './basics.ts';
+import { Counts, Method, Metric, Unit } from './basics.ts';
 
-const Scope = {
+export const Scope = {
+  metric: Metric,
   unit: Unit,
   counts: Counts,
   total: Type.Number({ description: 'Of the whole profile under the filters, before any drill-down' }),
@@ -54,6 +55,32 @@ export const Hotspots = Type.Object({
   }),
 });
 export type Hotspots = Static<typeof Hotspots>;
+
+export const CallTree = Type.Object({
+  ...Graph.properties,
+  frames: Type.Array(
+    Type.Object({
+      ...Frame.properties,
+      id: Type.String(),
+      level: Type.Number(),
+      open: Type.Optional(Type.Boolean({ description: 'Absent on a leaf' })),
+      hot: Type.Boolean(),
+    }),
+  ),
+});
+export type CallTree = Static<typeof CallTree>;
+
+const Neighbours = Type.Object({
+  rowCount: Type.Number(),
+  rows: Type.Array(Type.Object({ method: Method, inclusive: Type.Number() })),
+});
+
+export const Callers = Type.Object({
+  ...Scope,
+  subject: Type.Optional(Type.Object({ method: Method, inclusive: Type.Number(), exclusive: Type.Number() })),
+  ...Neighbours.properties,
+});
+export type Callers = Static<typeof Callers>;
 
 export interface Page {
   offset: number;

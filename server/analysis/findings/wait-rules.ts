@@ -1,0 +1,80 @@
+import { formatMs, formatShare, plural } from '../../contract/format.ts';
+import { Role, rolesOf } from '../frame-rules.ts';
+import { isEntryPoint } from '../thread-names.ts';
+import { chargeToUserCode, culpritOf, linkTo, viewWith, type Culprit, type Evidence, type Rule } from './evidence.ts';
+
+/** The user's method that is blocked longest in a direct call of this role. A wait inside Parallel.For is not one. */
+function longestBlocked(
+  evidence: Evidence,
+  role: number,
+  isSuspect: (name: string) => boolean = () => true,
+): Culprit | undefined {
+  const roles = rolesOf(evidence.profile);
+  if (evidence.running.unit !== 'milliseconds' || !roles.some((each) => each & role)) return undefined;
+  const view = viewWith(evidence, { metric: 'time', state: 'blocked' });
+  const { fn, parent, end } = view.tree;
+  const blocked = new Float64Array(view.methods.count);
+  for (let node = 1; node < fn.length; node++) {
+    const caller = fn[parent[node]];
+    if (!(roles[fn[node]] & role) || !view.isUser[caller] || !isSuspect(view.methods.functions.name[caller])) continue;
+    // User code further down, in a task that the wait ran in line, answers for its own waits.
+    for (let below = node; below < end[node]; below = view.isUser[fn[below]] ? end[below] : below + 1) {
+      if (!view.isUser[fn[below]]) blocked[caller] += view.exclusive[below];
+    }
+  }
+  return culpritOf(view, blocked);
+}
+
+/** A wait's share of itself and all work together; undefined when it is too short to matter. */
+function weightOfWait({ running, durationMs }: Evidence, waitMs: number): number | undefined {
+  const share = waitMs / (waitMs + running.inclusive[0]);
+  return waitMs >= Math.max(20, durationMs / 10) && share >= 0.1 ? share : undefined;
+}
+
+const comparedWithWork = ({ running }: Evidence): string =>
+  running.inclusive[0] > 0 ? `, against ${formatMs(running.inclusive[0])} of running time in all` : '';
+
+export const syncOverAsync: Rule = (evidence) => {
+  // Main has to wait for its tasks, and the compiler makes an async Main do just that.
+  const blocker = longestBlocked(evidence, Role.waitsForTask, (name) => !isEntryPoint(name));
+  const share = blocker && weightOfWait(evidence, blocker.value);
+  if (!blocker || !share) return undefined;
+  return {
+    kind: 'sync-over-async',
+    title: `Sync over async: ${blocker.label} blocks on tasks for ${formatMs(blocker.value)}${comparedWithWork(evidence)}`,
+    advice: 'Use await in place of .Result, .Wait() or GetResult(), so that the thread is free meanwhile.',
+    query: linkTo({ state: 'blocked', focus: blocker.key }),
+    severity: 0.3 + share,
+  };
+};
+
+export const contendedLock: Rule = (evidence) => {
+  const events = evidence.profile.metrics.contention && viewWith(evidence, { metric: 'contention' });
+  const sources = [
+    { waiter: events && culpritOf(events, chargeToUserCode(events)), view: { metric: 'contention' } as const },
+    { waiter: longestBlocked(evidence, Role.takesLock), view: { state: 'blocked' } as const },
+  ];
+  for (const { waiter, view } of sources) {
+    const share = waiter && weightOfWait(evidence, waiter.value);
+    if (!waiter || !share) continue;
+    return {
+      kind: 'lock',
+      title: `Contended lock: ${waiter.label} waits ${formatMs(waiter.value)} to enter it, ${formatShare(share)} of the time spent there or working`,
+      advice: 'Hold the lock for less time, split it, or use a concurrent collection.',
+      query: linkTo({ ...view, focus: waiter.key }),
+      severity: 0.3 + share,
+    };
+  }
+  return undefined;
+};
+
+export const starvation: Rule = ({ runtime: { threadPool } }) => {
+  if (!threadPool.starvations) return undefined;
+  return {
+    kind: 'starvation',
+    title: `The thread pool starved ${plural(threadPool.starvations, 'time')}, and grew to ${plural(threadPool.mostThreads, 'thread')}`,
+    advice: 'Work queued while every pool thread was taken: look at blocked time for what holds them.',
+    query: linkTo({ view: 'runtime' }),
+    severity: 0.35,
+  };
+};

@@ -1,0 +1,83 @@
+import { formatShare, formatValue, shareOf } from '../../contract/format.ts';
+import { defaultQuery } from '../../contract/query.ts';
+import { scopedTotals } from '../hotspots.ts';
+import { chargeToUserCode, culpritOf, linkTo, type Evidence, type Rule } from './evidence.ts';
+
+/** In a program that mostly rests, or in a handful of samples, some method is always on top, and it means nothing. */
+function isBusyEnough({ running, durationMs }: Evidence): boolean {
+  const hasSamples = running.counts !== 'samples' || running.count[0] >= 50;
+  return hasSamples && (running.unit !== 'milliseconds' || running.inclusive[0] >= Math.max(50, durationMs / 4));
+}
+
+export const dominantMethod: Rule = (evidence) => {
+  const { running } = evidence;
+  if (!isBusyEnough(evidence)) return undefined;
+  const total = running.inclusive[0];
+  const amount = (value: number): string =>
+    `${formatShare(value / total)} of the running time (${formatValue(value, running.unit)})`;
+
+  const hottest = culpritOf(running, scopedTotals(running, defaultQuery).exclusive);
+  if (hottest && hottest.value >= total * 0.3) {
+    const caller = running.isUser[hottest.fn]
+      ? undefined
+      : culpritOf(
+          running,
+          chargeToUserCode(running, (fn) => fn === hottest.fn),
+        );
+    const calledBy = caller && caller.fn !== hottest.fn ? caller : undefined;
+    return {
+      kind: 'dominant-method',
+      title: `${hottest.label} takes ${amount(hottest.value)}${calledBy ? `, ${formatShare(calledBy.value / hottest.value)} of it for ${calledBy.label}` : ''}`,
+      advice: calledBy ? `Make ${calledBy.label} need it less often.` : 'Make it cheaper, or call it less often.',
+      query: linkTo(
+        calledBy
+          ? { direction: 'bottom-up', path: [hottest.key], selected: calledBy.key }
+          : { view: 'callers', selected: hottest.key },
+      ),
+      severity: (0.5 * hottest.value) / total,
+    };
+  }
+
+  const owner = culpritOf(running, chargeToUserCode(running));
+  if (!owner || owner.value < total * 0.5) return undefined;
+  return {
+    kind: 'dominant-method',
+    title: `${owner.label}, with the framework code that it calls, takes ${amount(owner.value)}`,
+    advice: 'Focus on it to see which of those calls cost the most.',
+    query: linkTo({ justMyCode: true, selected: owner.key }),
+    severity: (0.5 * owner.value) / total,
+  };
+};
+
+export const debugBuild: Rule = ({ profile, running }) => {
+  const debugModules = new Set(profile.description.debugModules);
+  if (!debugModules.size) return undefined;
+  const { module } = running.methods.functions;
+  const charged = new Map<string, number>();
+  chargeToUserCode(running).forEach((value, fn) => {
+    if (debugModules.has(module[fn]) && running.isUser[fn])
+      charged.set(module[fn], (charged.get(module[fn]) ?? 0) + value);
+  });
+  const [name, value] = [...charged].sort((a, b) => b[1] - a[1])[0] ?? ['', 0];
+  const share = shareOf(value, running.inclusive[0]);
+  if (share < 0.05) return undefined;
+  return {
+    kind: 'debug-build',
+    title: `${name} is a Debug build, and with the framework code that it calls takes ${formatShare(share)} of the running time`,
+    advice: 'The JIT does not optimise it: record a Release build before you tune.',
+    query: linkTo({ justMyCode: true, group: 'assembly' }),
+    severity: 0.1,
+  };
+};
+
+export const jitDominates: Rule = ({ runtime: { jit }, durationMs }) => {
+  const share = Math.min(1, shareOf(jit.foregroundMs, durationMs));
+  if (share < 0.3 || jit.foregroundMs < 30) return undefined;
+  return {
+    kind: 'jit',
+    title: `Threads waited ${formatValue(jit.foregroundMs, 'milliseconds')} for the JIT, ${formatShare(share)} of the run`,
+    advice: 'This is mostly start-up: record after warming up, or publish with ReadyToRun.',
+    query: linkTo({ view: 'runtime' }),
+    severity: share,
+  };
+};

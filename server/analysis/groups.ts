@@ -1,0 +1,60 @@
+import type { Query } from '../contract/query.ts';
+import { joinName, type SourceName } from '../profile/method-names.ts';
+import { FunctionKind, type Functions } from '../profile/profile.ts';
+import { recentResults } from './memo.ts';
+import { Methods } from './methods.ts';
+import type { View } from './view.ts';
+
+/** The rows of a hotspot table: the methods themselves, or groups that stand in for them. */
+export interface Groups {
+  methods: Methods;
+  isUser: Uint8Array;
+  /** For each function, its group. Absent when the rows are methods. */
+  groupOf?: Int32Array;
+}
+
+function buildGroups({ methods, isUser }: View, by: Exclude<Query['group'], 'method'>): Groups {
+  const groups: Functions = { name: [], module: [], signature: [], kind: [] };
+  const sourceNames: (SourceName | undefined)[] = [];
+  const isGroupUser: number[] = [];
+  const positions = new Map<string, number>();
+  const groupOf = Int32Array.from(methods.functions.kind, (kind, fn) => {
+    const source = methods.sourceNameOf(fn);
+    const module = methods.functions.module[fn];
+    const isMethod = kind === FunctionKind.method;
+    const label = { type: source.type, namespace: source.namespace, assembly: module }[by] || `(no ${by})`;
+    const namespace = by === 'type' ? source.namespace : '';
+    const name = isMethod ? joinName(namespace, label) : methods.functions.name[fn];
+
+    // A namespace is one row even where it spans assemblies.
+    const identity = `${kind} ${name} ${by === 'namespace' ? '' : module}`;
+    const group = positions.get(identity) ?? groups.name.push(name) - 1;
+    if (!positions.has(identity)) {
+      positions.set(identity, group);
+      groups.module.push(by === 'namespace' ? '' : module);
+      groups.signature.push('');
+      groups.kind.push(kind);
+      sourceNames.push(isMethod ? { namespace, type: '', method: label, takesParameters: false } : undefined);
+    }
+    isGroupUser[group] ||= isUser[fn];
+    return group;
+  });
+  return { methods: new Methods(groups, sourceNames), isUser: Uint8Array.from(isGroupUser), groupOf };
+}
+
+const recentGroups = recentResults<Uint8Array, Groups>(3);
+
+export function groupsOf(view: View, by: Query['group']): Groups {
+  return by === 'method'
+    ? { methods: view.methods, isUser: view.isUser }
+    : recentGroups(view.isUser, by, () => buildGroups(view, by));
+}
+
+/** The selected method, or all methods of the selected group. */
+export function selectedFunctions(view: View, { selected, group }: Query): number[] {
+  const method = view.methods.find(selected);
+  if (method >= 0 || !selected) return selected ? [method] : [];
+  const { methods, groupOf } = groupsOf(view, group);
+  const found = methods.find(selected);
+  return groupOf ? [...groupOf.keys()].filter((fn) => groupOf[fn] === found) : [];
+}

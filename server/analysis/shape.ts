@@ -1,0 +1,104 @@
+import { keyOfQuery, shapeNames, type MetricName, type Query } from '../contract/query.ts';
+import { FunctionKind, type Profile, type Tree } from '../profile/profile.ts';
+import { TreeBuilder } from '../profile/tree-builder.ts';
+import { cutStacksOf } from './cut-stacks.ts';
+import { Role, rolesOf } from './frame-rules.ts';
+import { recentResults } from './memo.ts';
+import { methodsOf } from './methods.ts';
+import { userCodeOf } from './user-code.ts';
+
+/** A profile's tree as the views show it. It depends on no weights, so choosing threads or a range reuses it. */
+export interface Shape {
+  tree: Tree;
+  /** For each recorded node, where its samples go, or -1 for nowhere. Absent when the tree is the recorded one. */
+  nodeMap?: Int32Array;
+  notices: string[];
+}
+
+/** What to do with each function. */
+interface Plan {
+  isDropped: Uint8Array;
+  isFocus?: Uint8Array;
+  /** The same number above 0 for the functions of one folded assembly. */
+  foldGroup?: Int32Array;
+  collapsesRecursion: boolean;
+  notices: string[];
+}
+
+function planOf(profile: Profile, query: Query, metric: MetricName): Plan {
+  const methods = methodsOf(profile);
+  const { kind, module } = methods.functions;
+  const roles = rolesOf(profile);
+  const isUser = userCodeOf(profile, query);
+  const plumbing = metric === 'exceptions' ? Role.plumbing | Role.throws : Role.plumbing;
+  const foldedRoles = (query.showPlumbing ? 0 : plumbing) | (query.showGcPolls ? 0 : Role.gcPoll);
+  const isDropped = isUser.map((own, fn) => {
+    if (kind[fn] === FunctionKind.type) return Number(!query.types);
+    return Number(!own && (query.justMyCode || (roles[fn] & foldedRoles) !== 0));
+  });
+
+  const notices: string[] = [];
+  const named = (keyOrName: string): number[] => {
+    const found = methods.resolve(keyOrName);
+    if (!found.length) notices.push(`This snapshot has no method "${keyOrName}".`);
+    return found;
+  };
+  for (const fn of query.hide.flatMap(named)) isDropped[fn] = 1;
+  const plan: Plan = { isDropped, collapsesRecursion: query.collapseRecursion, notices };
+  if (query.focus) {
+    plan.isFocus = new Uint8Array(methods.count);
+    for (const fn of named(query.focus)) [plan.isFocus[fn], isDropped[fn]] = [1, 0];
+  }
+  if (query.fold.length) {
+    const folded = query.fold.map((name) => name.toLowerCase());
+    const foldGroup = (plan.foldGroup = Int32Array.from(module, (name) => folded.indexOf(name.toLowerCase()) + 1));
+    for (const name of query.fold.filter((_, index) => !foldGroup.includes(index + 1)))
+      notices.push(`This snapshot has no assembly "${name}".`);
+  }
+  return plan;
+}
+
+function reshape(profile: Profile, { isDropped, isFocus, foldGroup, collapsesRecursion, notices }: Plan): Shape {
+  const { parent, fn, end } = profile.tree;
+  const isCut = cutStacksOf(profile);
+  if (!isCut && !isFocus && !foldGroup && !collapsesRecursion && !isDropped.includes(1))
+    return { tree: profile.tree, notices };
+
+  const { synthetic } = methodsOf(profile);
+  const builder = new TreeBuilder(fn.length + 2);
+  const cutRoot = builder.child(0, synthetic.cutStacks);
+  const onlyFolded = builder.child(0, synthetic.folded);
+  const enclosedUntil = new Int32Array(collapsesRecursion ? isDropped.length : 0);
+  const nodeMap = new Int32Array(fn.length);
+  nodeMap[0] = isFocus ? -1 : 0;
+
+  for (let node = 1; node < fn.length; node++) {
+    const own = fn[node];
+    let above = parent[node] === 0 && !isFocus && isCut?.[node] ? cutRoot : nodeMap[parent[node]];
+    if (above < 0 && isFocus?.[own]) above = 0;
+    nodeMap[node] = above;
+    if (above < 0 || isDropped[own] || (foldGroup?.[own] && foldGroup[own] === foldGroup[builder.functionOf(above)]))
+      continue;
+
+    let outer = 0;
+    if (collapsesRecursion) {
+      if (node < enclosedUntil[own]) outer = above;
+      else enclosedUntil[own] = end[node];
+      while (outer > 0 && builder.functionOf(outer) !== own) outer = builder.parentOf(outer);
+    }
+    nodeMap[node] = outer || builder.child(above, own);
+  }
+
+  const { tree, renumbered } = builder.finish();
+  for (let node = 1; node < fn.length; node++) {
+    if (nodeMap[node] >= 0) nodeMap[node] = renumbered[nodeMap[node] || onlyFolded];
+  }
+  return { tree, nodeMap, notices };
+}
+
+const recentShapes = recentResults<Profile, Shape>(2);
+
+export function shapeOf(profile: Profile, query: Query, metric: MetricName): Shape {
+  const key = `${keyOfQuery(query, shapeNames)} ${metric === 'exceptions'}`;
+  return recentShapes(profile, key, () => reshape(profile, planOf(profile, query, metric)));
+}

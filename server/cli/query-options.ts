@@ -1,0 +1,47 @@
+import { Option, type Command } from 'commander';
+import { DotflameError } from '../contract/errors.ts';
+import type { Field } from '../contract/query-fields.ts';
+import { filterNames, parseQuery, queryFields, type Query } from '../contract/query.ts';
+
+const placeholders: Partial<Record<keyof Query, string>> = {
+  thread: 'id',
+  range: 'start-end',
+  focus: 'method',
+  hide: 'method',
+  fold: 'assembly',
+  mine: 'assembly',
+  notMine: 'assembly',
+};
+
+function optionFor(name: keyof Query): Option {
+  const field: Field<unknown> = queryFields[name];
+  const flag = `--${name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
+  const description = field.description[0].toLowerCase() + field.description.slice(1);
+  if (typeof field.fallback === 'boolean') return new Option(flag, description);
+  const option = new Option(
+    `${flag} <${placeholders[name] ?? name}>`,
+    field.repeats ? `${description} (repeatable)` : description,
+  );
+  if (field.choices) option.choices(field.choices).default(field.fallback);
+  return field.repeats ? option.argParser((value, earlier: string[] = []) => [...earlier, value]) : option;
+}
+
+/** Gives a command the page's filters as flags, with the page's defaults. */
+export function addQueryOptions(command: Command, ...alsoNames: (keyof Query)[]): Command {
+  command.optionsGroup('Filters, as in the page:');
+  for (const name of [...filterNames, ...alsoNames]) if (name !== 'snapshot') command.addOption(optionFor(name));
+  return command;
+}
+
+export function queryFromOptions(snapshot: string, options: object): Query {
+  const parameters = new URLSearchParams({ snapshot });
+  for (const [name, value] of Object.entries(options)) {
+    if (name in queryFields) for (const each of [value].flat()) parameters.append(name, String(each));
+  }
+  return parseQuery(parameters);
+}
+
+/** The page shows a notice for a filter that does not apply. A script would not see one, so here it is an error. */
+export function refuseUnappliedFilters(notices: string[]): void {
+  if (notices.length) throw new DotflameError('usage', `${notices[0].slice(0, -1)}: correct or drop that option.`);
+}

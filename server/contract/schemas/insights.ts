@@ -1,0 +1,85 @@
+import Type, { type Static } from 'typebox';
+import { Method, Metric, States, Unit } from './basics.ts';
+
+export const Overview = Type.Object({
+  metric: Metric,
+  states: States,
+  timeUnit: Unit,
+  methods: Type.Record(Type.String(), Method, {
+    description: 'The focused, hidden and selected methods, by what the query calls them',
+  }),
+});
+export type Overview = Static<typeof Overview>;
+
+export const Assemblies = Type.Object({
+  rows: Type.Array(Type.Object({ name: Type.String(), isUser: Type.Boolean() })),
+});
+export type Assemblies = Static<typeof Assemblies>;
+
+const Buckets = (description: string) => Type.Array(Type.Number(), { description });
+
+export const Timeline = Type.Object({
+  durationMs: Type.Number(),
+  active: Buckets('Running time, or the metric, in equal parts of the duration'),
+  blocked: Buckets('Blocked time in the same parts'),
+  paused: Buckets('Milliseconds of GC pause in the same parts'),
+});
+export type Timeline = Static<typeof Timeline>;
+
+export const Finding = Type.Object({
+  kind: Type.Enum([
+    'dominant-method',
+    'sync-over-async',
+    'lock',
+    'gc',
+    'exceptions',
+    'starvation',
+    'jit',
+    'debug-build',
+  ]),
+  title: Type.String({ description: 'What was found, with its number' }),
+  advice: Type.String(),
+  query: Type.String({ description: 'The query string of the view that shows it, without the snapshot' }),
+});
+export type Finding = Static<typeof Finding>;
+
+export const Findings = Type.Object({ findings: Type.Array(Finding) });
+export type Findings = Static<typeof Findings>;
+
+export const Series = Type.Object({
+  name: Type.String(),
+  unit: Type.String(),
+  timeMs: Type.Array(Type.Number()),
+  values: Type.Array(Type.Number()),
+});
+export type Series = Static<typeof Series>;
+
+const Tally = Type.Array(Type.Object({ name: Type.String(), count: Type.Number() }));
+
+export const Runtime = Type.Object({
+  startMs: Type.Number(),
+  endMs: Type.Number(),
+  gc: Type.Object({
+    count: Type.Number(),
+    generations: Tally,
+    reasons: Tally,
+    pauseTotalMs: Type.Number(),
+    pauseMaxMs: Type.Number(),
+    pauseShare: Type.Number(),
+  }),
+  jit: Type.Object({
+    count: Type.Number(),
+    totalMs: Type.Number(),
+    foregroundMs: Type.Number(),
+    rows: Type.Array(Type.Object({ method: Method, count: Type.Number(), timeMs: Type.Number() })),
+  }),
+  threadPool: Type.Object({
+    count: Type.Number(),
+    starvations: Type.Number(),
+    mostThreads: Type.Number(),
+    reasons: Tally,
+    size: Series,
+  }),
+  counters: Type.Array(Series),
+});
+export type Runtime = Static<typeof Runtime>;
