@@ -35,6 +35,7 @@ internal static class DtpReader
         {
             merger.Add(thread);
         }
+        profile.Description.DebugModules = functions.DebugModules();
         if (threads.Count == 0)
         {
             profile.Warnings.Add(new Warning("no-samples", "The snapshot has no threads; profile again and let the program run before taking the snapshot."));

@@ -38,6 +38,8 @@ internal sealed class FunctionIds : IDisposable
 
     public int FunctionAt(int index) => functionOfIndex[index];
 
+    public List<string> DebugModules() => [.. modules.Values.Select(module => module.NameIfDebugBuild).OfType<string>().Distinct().Order(StringComparer.Ordinal)];
+
     public void Dispose()
     {
         foreach (ModuleMetadata module in modules.Values)

@@ -12,6 +12,9 @@ internal sealed class ModuleMetadata(Section section, long offset, uint lengthBy
     private MetadataReaderProvider? provider;
     private string? moduleName;
 
+    /// <summary>The module's name, if it has frames and was built without optimisation.</summary>
+    public string? NameIfDebugBuild { get; private set; }
+
     /// <summary>Returns the function's index, or null if the module has no such method.</summary>
     public int? AddMethod(int row, FunctionTable table)
     {
@@ -25,9 +28,13 @@ internal sealed class ModuleMetadata(Section section, long offset, uint lengthBy
         {
             return null;
         }
-        moduleName ??= reader.IsAssembly
-            ? reader.GetString(reader.GetAssemblyDefinition().Name)
-            : Path.GetFileNameWithoutExtension(reader.GetString(reader.GetModuleDefinition().Name));
+        if (moduleName is null)
+        {
+            moduleName = reader.IsAssembly
+                ? reader.GetString(reader.GetAssemblyDefinition().Name)
+                : Path.GetFileNameWithoutExtension(reader.GetString(reader.GetModuleDefinition().Name));
+            NameIfDebugBuild = DebugBuild.DisablesOptimisation(reader) ? moduleName : null;
+        }
 
         MethodDefinition method = Method(reader, row);
         TypeDefinitionHandle type = method.GetDeclaringType();

@@ -78,10 +78,12 @@ internal ref struct ByteReader(ReadOnlySpan<byte> bytes)
     }
 
     /// <summary>UTF-16 up to a zero character.</summary>
-    public string TerminatedUtf16()
+    public string TerminatedUtf16() => Encoding.Unicode.GetString(TerminatedUtf16Bytes());
+
+    public ReadOnlySpan<byte> TerminatedUtf16Bytes()
     {
         int chars = MemoryMarshal.Cast<byte, char>(rest).IndexOf('\0');
-        string text = Encoding.Unicode.GetString(Bytes(chars * 2L));
+        ReadOnlySpan<byte> text = Bytes(chars * 2L);
         Skip(2);
         return text;
     }

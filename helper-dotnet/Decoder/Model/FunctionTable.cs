@@ -5,6 +5,7 @@ internal enum FunctionKind
     Method = 0,
     Special = 1,
     Unnamed = 2,
+    Type = 3,
 }
 
 internal sealed record Function(string Module, string Name, string Signature, FunctionKind Kind);
@@ -25,7 +26,9 @@ internal sealed class FunctionTable
 
     public int Unnamed() => Intern(new("", "[unnamed frame]", "", FunctionKind.Unnamed));
 
-    private int Intern(Function function)
+    public int Type(string name) => Intern(new("", name, "", FunctionKind.Type));
+
+    public int Intern(Function function)
     {
         if (!indexes.TryGetValue(function, out int index))
         {

@@ -1,6 +1,6 @@
 namespace Dotflame.Decoder.Model;
 
-/// <summary>One metric's own weights, as parallel columns. The last two stay empty where the source has no times.</summary>
+/// <summary>One metric's own weights, as parallel columns. Times stay empty where the source has none, and only samples have a type.</summary>
 internal sealed class MetricRows
 {
     public List<int> Node { get; } = [];

@@ -11,6 +11,11 @@ internal sealed class Profile(string format)
     /// <summary>Its frames are indexes into <see cref="Functions"/>.</summary>
     public CallTree Tree { get; } = new();
     public MetricRows Time { get; } = new();
+
+    /// <summary>The other metrics that have rows, on the same tree and threads.</summary>
+    public List<(string Name, MetricRows Rows)> EventMetrics { get; } = [];
+    public RuntimeEvents? Runtime { get; set; }
+    public List<Interval> Measured { get; set; } = [];
 }
 
 internal sealed record ProfileThread(string Id, string Name, string? Role);
@@ -32,4 +37,5 @@ internal sealed class Description(string format)
     public DateTime? StartedAt { get; set; }
     public double? DurationMs { get; set; }
     public int? StackCap { get; set; }
+    public List<string> DebugModules { get; set; } = [];
 }

@@ -1,4 +1,5 @@
 using System.Runtime.CompilerServices;
+using Dotflame.Decoder.NetTrace.Events;
 
 namespace Dotflame.Decoder.NetTrace;
 
@@ -9,6 +10,9 @@ internal sealed class EventSink
     {
         Stacks = new StackTable(header.PointerBytes);
         Samples = new SampleCollector(profile.Time, header, Stacks, Processes);
+        StackEvents = new StackEvents(header, Stacks);
+        Runtime = new RuntimeCollector(header);
+        Measured = new MeasuredIterations(header);
         LastEventTicks = header.StartTicks;
     }
 
@@ -18,6 +22,9 @@ internal sealed class EventSink
     public SymbolMap Symbols { get; } = new();
     public StackTable Stacks { get; }
     public SampleCollector Samples { get; }
+    public StackEvents StackEvents { get; }
+    public RuntimeCollector Runtime { get; }
+    public MeasuredIterations Measured { get; }
     public long LastEventTicks { get; private set; }
     public bool HasRundown { get; private set; }
     public bool RundownIsComplete { get; private set; }
@@ -37,6 +44,9 @@ internal sealed class EventSink
             case EventKind.Sample:
                 Samples.AddRuntimeSample(current);
                 break;
+            case EventKind.SuspendStart or EventKind.SuspendStop or EventKind.RestartStart or EventKind.RestartStop:
+                Runtime.Pauses.Add(current);
+                break;
             case EventKind.CpuSample:
                 Samples.AddCpuSample(current);
                 break;
@@ -46,6 +56,10 @@ internal sealed class EventSink
             case EventKind.MethodLoad or EventKind.MethodUnload or EventKind.MethodRundown:
                 process.Methods.AddMethod(current);
                 HasRundown |= kind == EventKind.MethodRundown;
+                if (kind == EventKind.MethodLoad && !current.Type.IsRundown)
+                {
+                    Runtime.Jit.Load(current);
+                }
                 break;
             case EventKind.Module:
                 process.Methods.AddModule(current.Payload);
@@ -70,6 +84,56 @@ internal sealed class EventSink
                 break;
             case EventKind.Symbol:
                 Symbols.AddSymbol(current);
+                break;
+            case not EventKind.Other:
+                AddDiagnostic(current);
+                break;
+        }
+    }
+
+    /// <summary>Kept apart, so that the path of a sample stays small.</summary>
+    private void AddDiagnostic(in TraceEvent current)
+    {
+        switch (current.Type.Kind)
+        {
+            case EventKind.GcStart:
+                Runtime.AddGc(current);
+                break;
+            case EventKind.JitStart:
+                Runtime.Jit.Start(current);
+                break;
+            case EventKind.PoolAdjustment:
+                Runtime.AddPoolAdjustment(current);
+                break;
+            case EventKind.Counter:
+                Runtime.Counters.Add(current);
+                break;
+            case EventKind.AllocationTick:
+                StackEvents.AddAllocationTick(current);
+                break;
+            case EventKind.AllocationSample:
+                StackEvents.AddAllocationSample(current);
+                break;
+            case EventKind.Exception:
+                StackEvents.AddException(current);
+                break;
+            case EventKind.ContentionStart:
+                StackEvents.Contention.Start(current);
+                break;
+            case EventKind.ContentionStop:
+                StackEvents.Contention.Stop(current);
+                break;
+            case EventKind.WaitStart:
+                StackEvents.Waits.Start(current);
+                break;
+            case EventKind.WaitStop:
+                StackEvents.Waits.Stop(current);
+                break;
+            case EventKind.MeasuredStart:
+                Measured.Start(current);
+                break;
+            case EventKind.MeasuredStop:
+                Measured.Stop(current);
                 break;
         }
     }

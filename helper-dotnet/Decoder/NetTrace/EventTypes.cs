@@ -1,4 +1,5 @@
 using System.Runtime.CompilerServices;
+using Dotflame.Decoder.NetTrace.Events;
 
 namespace Dotflame.Decoder.NetTrace;
 
@@ -19,9 +20,27 @@ internal enum EventKind
     ProcessExit,
     Mapping,
     Symbol,
+    SuspendStart,
+    SuspendStop,
+    RestartStart,
+    RestartStop,
+    GcStart,
+    AllocationTick,
+    AllocationSample,
+    ContentionStart,
+    ContentionStop,
+    WaitStart,
+    WaitStop,
+    Exception,
+    JitStart,
+    PoolAdjustment,
+    Counter,
+    MeasuredStart,
+    MeasuredStop,
 }
 
-internal sealed record EventType(EventKind Kind, bool IsRundown);
+/// <summary>Only counters have a layout, and only if it is understood.</summary>
+internal sealed record EventType(EventKind Kind, bool IsRundown, string Provider, PayloadLayout? Layout);
 
 /// <summary>What each metadata id stands for. The runtime's events come without names or fields, so provider and id decide; Universal events go by name.</summary>
 internal sealed class EventTypes
@@ -32,6 +51,7 @@ internal sealed class EventTypes
     private const string Rundown = "Microsoft-Windows-DotNETRuntimeRundown";
     private const string UniversalEvents = "Universal.Events";
     private const string UniversalSystem = "Universal.System";
+    private const string Benchmark = "BenchmarkDotNet.EngineEventSource";
     private readonly List<EventType> types = [];
     private IndexTable ids = new(Limits.EventTypes, "event types");
 
@@ -39,13 +59,14 @@ internal sealed class EventTypes
     public void DefineFromPayload(ReadOnlySpan<byte> payload)
     {
         var reader = new ByteReader(payload);
-        Define(reader.U32(), reader.TerminatedUtf16(), reader.U32(), reader.TerminatedUtf16());
+        Define(reader.U32(), reader.TerminatedUtf16(), reader.U32(), reader.TerminatedUtf16(), reader, PayloadLayout.FromVersion3);
     }
 
-    public void Define(uint metadataId, string provider, uint eventId, string eventName)
+    public void Define(uint metadataId, string provider, uint eventId, string eventName, ByteReader afterName, Func<ByteReader, PayloadLayout?> readLayout)
     {
         int index = ids.Intern(metadataId);
-        var type = new EventType(Classify(provider, eventId, eventName), provider == Rundown);
+        EventKind kind = Classify(provider, eventId, eventName);
+        var type = new EventType(kind, provider == Rundown, provider, kind == EventKind.Counter ? readLayout(afterName) : null);
         if (index == types.Count)
         {
             types.Add(type);
@@ -76,6 +97,23 @@ internal sealed class EventTypes
         (Runtime, 152 or 153) or (Rundown, 153 or 154) => EventKind.Module,
         (Runtime or Rundown, 187) => EventKind.RuntimeInfo,
         (Rundown, 146) => EventKind.RundownComplete,
+        (Runtime, 1) => EventKind.GcStart,
+        (Runtime, 9) => EventKind.SuspendStart,
+        (Runtime, 8) => EventKind.SuspendStop,
+        (Runtime, 7) => EventKind.RestartStart,
+        (Runtime, 3) => EventKind.RestartStop,
+        (Runtime, 10) => EventKind.AllocationTick,
+        (Runtime, 303) => EventKind.AllocationSample,
+        (Runtime, 81) => EventKind.ContentionStart,
+        (Runtime, 91) => EventKind.ContentionStop,
+        (Runtime, 301) => EventKind.WaitStart,
+        (Runtime, 302) => EventKind.WaitStop,
+        (Runtime, 80) => EventKind.Exception,
+        (Runtime, 145) => EventKind.JitStart,
+        (Runtime, 55) => EventKind.PoolAdjustment,
+        (Benchmark, _) when eventName == "WorkloadActualStart" => EventKind.MeasuredStart,
+        (Benchmark, _) when eventName == "WorkloadActualStop" => EventKind.MeasuredStop,
+        _ when eventName == "EventCounters" => EventKind.Counter,
         (UniversalEvents, _) when eventName == "cpu" => EventKind.CpuSample,
         (UniversalEvents, _) when eventName == "cswitch" => EventKind.ContextSwitch,
         (UniversalSystem, _) when eventName is "ExistingProcess" or "ProcessCreate" => EventKind.ProcessStart,

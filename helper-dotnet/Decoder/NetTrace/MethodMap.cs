@@ -53,6 +53,8 @@ internal sealed class MethodMap
         moduleNames[id] = name is [.., '.', 'i', 'l'] or [.., '.', 'n', 'i'] ? name[..^3] : name;
     }
 
+    public string ModuleName(ulong id) => moduleNames.GetValueOrDefault(id, "");
+
     public void Resolve(SortedAddresses addresses, Naming naming)
     {
         int[] bodyOfAddress = Bind(addresses, naming);
@@ -117,12 +119,18 @@ internal sealed class MethodMap
     {
         var reader = new ByteReader(file.Read(body.PayloadOffset, body.PayloadBytes));
         reader.Skip(8);
-        string module = moduleNames.GetValueOrDefault(reader.U64(), "");
+        string module = ModuleName(reader.U64());
         reader.Skip(BytesBeforeMethodNames - 16);
+        return functions.Intern(ReadMethod(ref reader, module));
+    }
+
+    /// <summary>Reads the three strings that name a method in the runtime's events.</summary>
+    public static Function ReadMethod(ref ByteReader reader, string module)
+    {
         string type = reader.TerminatedUtf16();
         string name = reader.TerminatedUtf16();
         string signature = reader.TerminatedUtf16();
         int arguments = signature.IndexOf('(');
-        return functions.Method(module, type.Length == 0 ? name : $"{type}.{name}", arguments < 0 ? "" : signature[arguments..]);
+        return new Function(module, type.Length == 0 ? name : $"{type}.{name}", arguments < 0 ? "" : signature[arguments..], FunctionKind.Method);
     }
 }

@@ -24,6 +24,9 @@ internal static class NetTraceReader
         int unnamedAddresses = NameFrames(events, naming);
         int[] functionNodeOf = FoldTree(events.Stacks.Tree, naming.FunctionOfFrame, profile, done => progress(BlocksShare + (1 - BlocksShare) * done));
         events.Samples.MoveToFunctionNodes(functionNodeOf);
+        events.StackEvents.AddTo(profile, functionNodeOf, events.Processes, events.LastEventTicks);
+        profile.Runtime = events.Runtime.Finish();
+        profile.Measured = events.Measured.Finish();
 
         Description description = profile.Description;
         events.Processes.Describe(profile, header.ProcessId);
@@ -34,6 +37,7 @@ internal static class NetTraceReader
         TraceWarnings.AboutFile(profile, container, file.Length);
         TraceWarnings.AboutSamples(profile, events, header);
         TraceWarnings.AboutNames(profile, events, unnamedAddresses);
+        TraceWarnings.AboutCounters(profile, events);
         return profile;
     }
 

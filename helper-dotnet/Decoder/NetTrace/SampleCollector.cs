@@ -69,13 +69,13 @@ internal sealed class SampleCollector(MetricRows rows, TraceHeader header, Stack
     {
         CpuSampleCount++;
         double weightMs = new ByteReader(sample.Payload).VarInt() * periodMs;
-        AddKernelRow(sample.Thread, stacks.NodeOf(sample), MsSinceStart(sample.Ticks), weightMs);
+        AddKernelRow(sample.Thread, stacks.NodeOf(sample), header.MsSinceStart(sample.Ticks), weightMs);
     }
 
     /// <summary>Written when a thread runs again, with how long it was away. Time before the recording is left out.</summary>
     public void AddContextSwitch(in TraceEvent resumed)
     {
-        double endMs = MsSinceStart(resumed.Ticks);
+        double endMs = header.MsSinceStart(resumed.Ticks);
         double awayMs = Math.Min(header.ToMs(new ByteReader(resumed.Payload).VarInt()), endMs);
         AddKernelRow(resumed.Thread, stacks.Tree.Child(stacks.NodeOf(resumed), StackTable.OffCpuFrame), endMs - awayMs, awayMs);
     }
@@ -122,8 +122,6 @@ internal sealed class SampleCollector(MetricRows rows, TraceHeader header, Stack
     /// <summary>The kernel's rows have gaps between them, and a joined row must not cover one.</summary>
     private bool Adjoin(int earlier, int later) =>
         KernelSampleCount == 0 || Math.Abs(rows.StartMs[later] - rows.StartMs[earlier] - rows.Weight[earlier]) <= periodMs / 2;
-
-    private double MsSinceStart(long ticks) => header.MsBetween(header.StartTicks, Math.Max(ticks, header.StartTicks));
 
     private void AddKernelRow(TraceThread owner, int node, double startMs, double weightMs)
     {

@@ -12,6 +12,8 @@ internal sealed record TraceHeader(string Format, DateTime? StartedAt, long Star
     /// <summary>Unsigned, so that no pair of damaged times gives a negative span.</summary>
     public double MsBetween(long earlierTicks, long laterTicks) => ToMs((ulong)(laterTicks - earlierTicks));
 
+    public double MsSinceStart(long ticks) => MsBetween(StartTicks, Math.Max(ticks, StartTicks));
+
     /// <summary>Reads the fields that every version begins with.</summary>
     public static TraceHeader ReadClock(string format, ref ByteReader reader)
     {

@@ -1,4 +1,5 @@
 using System.Runtime.CompilerServices;
+using Dotflame.Decoder.NetTrace.Events;
 
 namespace Dotflame.Decoder.NetTrace;
 
@@ -6,6 +7,8 @@ internal sealed class TraceThread(TraceProcess process, ulong id)
 {
     /// <summary>Set in the id of a thread that the file knows only by its index.</summary>
     public const ulong NoOsId = 1UL << 63;
+
+    public SuspensionState Suspension;
 
     public TraceProcess Process { get; } = process;
     public ulong Id { get; } = id;

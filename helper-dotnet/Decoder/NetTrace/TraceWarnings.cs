@@ -50,7 +50,7 @@ internal static class TraceWarnings
 
     public static void AboutNames(Profile profile, EventSink events, int unnamedAddresses)
     {
-        if (profile.Time.Length == 0)
+        if (profile.Time.Length == 0 && events.Stacks.FrameCount == 0)
         {
             return;
         }
@@ -69,6 +69,14 @@ internal static class TraceWarnings
         else if (!events.RundownIsComplete)
         {
             profile.Warn("rundown-incomplete", $"The trace's rundown stops early, so methods and assemblies may lack names ({size}); let dotnet-trace finish, and record with a larger --buffersize.");
+        }
+    }
+
+    public static void AboutCounters(Profile profile, EventSink events)
+    {
+        if (events.Runtime.Counters.UnreadableCount is > 0 and long count)
+        {
+            profile.Warn("counters-ignored", $"{count:N0} counter values were left out, because the trace does not describe their fields in a known way; record on a newer runtime, or update dotflame.");
         }
     }
 

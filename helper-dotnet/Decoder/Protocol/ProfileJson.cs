@@ -35,6 +35,21 @@ internal static class ProfileJson
             json.WriteString("message", warning.Message);
         });
 
+        if (profile.Runtime is not null)
+        {
+            WriteRuntime(json, profile.Runtime);
+        }
+        if (profile.Measured.Count > 0)
+        {
+            WriteArray(json, "measuredMs", profile.Measured, interval =>
+            {
+                json.WriteStartArray();
+                json.WriteNumberValue(interval.StartMs);
+                json.WriteNumberValue(interval.EndMs);
+                json.WriteEndArray();
+            });
+        }
+
         json.WriteStartObject("columns");
         foreach (ColumnPlace column in columns)
         {
@@ -63,6 +78,50 @@ internal static class ProfileJson
         WriteKnown(json, "startedAt", description.StartedAt?.ToString("O")[..23].Insert(23, "Z"));
         WriteKnown(json, "durationMs", description.DurationMs);
         WriteKnown(json, "stackCap", description.StackCap);
+        if (description.DebugModules.Count > 0)
+        {
+            WriteArray(json, "debugModules", description.DebugModules, json.WriteStringValue);
+        }
+        json.WriteEndObject();
+    }
+
+    private static void WriteRuntime(Utf8JsonWriter json, RuntimeEvents runtime)
+    {
+        json.WriteStartObject("runtime");
+        WriteObjects(json, "gcs", runtime.Gcs, gc =>
+        {
+            json.WriteNumber("startMs", gc.StartMs);
+            json.WriteNumber("generation", gc.Generation);
+            json.WriteString("reason", gc.Reason);
+        });
+        WriteObjects(json, "pauses", runtime.Pauses, pause =>
+        {
+            json.WriteNumber("startMs", pause.StartMs);
+            json.WriteNumber("durationMs", pause.EndMs - pause.StartMs);
+        });
+        WriteObjects(json, "jit", runtime.Jit, compilation =>
+        {
+            json.WriteNumber("startMs", compilation.StartMs);
+            json.WriteNumber("durationMs", compilation.DurationMs);
+            json.WriteString("name", compilation.Method.Name);
+            json.WriteString("module", compilation.Method.Module);
+            json.WriteString("signature", compilation.Method.Signature);
+            json.WriteBoolean("isBackground", compilation.IsBackground);
+        });
+        WriteObjects(json, "threadPool", runtime.ThreadPool, adjustment =>
+        {
+            json.WriteNumber("startMs", adjustment.StartMs);
+            json.WriteNumber("threads", adjustment.Threads);
+            json.WriteString("reason", adjustment.Reason);
+        });
+        WriteObjects(json, "counters", runtime.Counters, counter =>
+        {
+            json.WriteString("name", counter.Name);
+            json.WriteString("displayName", counter.DisplayName);
+            json.WriteString("unit", counter.Unit);
+            WriteArray(json, "timeMs", counter.Points, point => json.WriteNumberValue(point.TimeMs));
+            WriteArray(json, "values", counter.Points, point => json.WriteNumberValue(point.Value));
+        });
         json.WriteEndObject();
     }
 

@@ -16,6 +16,14 @@ internal static class ProfileWriter
             int[] positions = profile.Tree.PreOrderPositions();
             WriteNodes(columns, profile.Tree, positions);
             WriteMetric(columns, "time", profile.Time, positions);
+            if (profile.Time.HasTimes)
+            {
+                columns.Add("time.sampleType", "u8", CollectionsMarshal.AsSpan(profile.Time.SampleType));
+            }
+            foreach ((string name, MetricRows rows) in profile.EventMetrics)
+            {
+                WriteMetric(columns, name, rows, positions);
+            }
             using var json = File.Create(Path.Combine(folder, "profile.json"));
             ProfileJson.Write(json, profile, columns.Places);
         }
@@ -62,7 +70,6 @@ internal static class ProfileWriter
         if (rows.HasTimes)
         {
             columns.Add(prefix + ".startMs", "f64", CollectionsMarshal.AsSpan(rows.StartMs));
-            columns.Add(prefix + ".sampleType", "u8", CollectionsMarshal.AsSpan(rows.SampleType));
         }
     }
 

@@ -1,4 +1,5 @@
 using System.Runtime.CompilerServices;
+using Dotflame.Decoder.NetTrace.Events;
 
 namespace Dotflame.Decoder.NetTrace.Containers;
 
@@ -120,7 +121,7 @@ internal sealed class Version6Container : TraceContainer
         while (reader.Remaining > 0)
         {
             var row = new ByteReader(reader.Bytes(reader.U16()));
-            types.Define((uint)row.VarInt(), row.Utf8(row.VarInt()), (uint)row.VarInt(), row.Utf8(row.VarInt()));
+            types.Define((uint)row.VarInt(), row.Utf8(row.VarInt()), (uint)row.VarInt(), row.Utf8(row.VarInt()), row, PayloadLayout.FromVersion6);
         }
     }
 

@@ -1,0 +1,17 @@
+namespace Dotflame.Decoder.Model;
+
+/// <summary>What the runtime reported about itself. Each list is in time order.</summary>
+internal sealed record RuntimeEvents(
+    List<GarbageCollection> Gcs, List<Interval> Pauses, List<Compilation> Jit, List<PoolAdjustment> ThreadPool, List<CounterSeries> Counters);
+
+internal sealed record Interval(double StartMs, double EndMs);
+
+internal sealed record GarbageCollection(double StartMs, uint Generation, string Reason);
+
+internal sealed record Compilation(double StartMs, double DurationMs, Function Method, bool IsBackground);
+
+internal sealed record PoolAdjustment(double StartMs, uint Threads, string Reason);
+
+internal sealed record CounterPoint(double TimeMs, double Value);
+
+internal sealed record CounterSeries(string Name, string DisplayName, string Unit, List<CounterPoint> Points);

@@ -1,0 +1,61 @@
+using System.Runtime.InteropServices;
+
+namespace Dotflame.Decoder.NetTrace.Events;
+
+/// <summary>One row for each event of a metric, held by address node until the frames have names.</summary>
+internal sealed class EventRows(TraceHeader header, StackTable stacks)
+{
+    private record struct Row(int Node, TraceThread Thread, double StartMs, double Weight, string? TypeName);
+
+    private readonly List<Row> rows = [];
+    private readonly Dictionary<TraceThread, int> openRows = [];
+
+    public int Count => rows.Count;
+
+    public void Add(in TraceEvent current, double weight, string? typeName)
+    {
+        Limits.Check(rows.Count + 1L, Limits.Rows, "rows of events");
+        rows.Add(new Row(stacks.NodeOf(current), current.Thread, header.MsSinceStart(current.Ticks), weight, typeName));
+    }
+
+    /// <summary>An earlier start that is still open has lost its stop. Its length is unknown, so it keeps no weight.</summary>
+    public void Start(in TraceEvent start)
+    {
+        openRows[start.Thread] = rows.Count;
+        Add(start, 0, null);
+    }
+
+    public void Stop(in TraceEvent stop)
+    {
+        if (openRows.Remove(stop.Thread, out int row))
+        {
+            Close(row, stop.Ticks);
+        }
+    }
+
+    public MetricRows Finish(Profile profile, int[] functionNodeOf, ProcessTable processes, long endTicks)
+    {
+        foreach (int row in openRows.Values)
+        {
+            Close(row, endTicks);
+        }
+        var result = new MetricRows { HasTimes = true };
+        result.Reserve(rows.Count);
+        var latestMs = new Dictionary<int, double>();
+        foreach (Row row in rows)
+        {
+            int node = functionNodeOf[row.Node];
+            int thread = processes.List(row.Thread);
+            result.Add(row.TypeName is null ? node : profile.Tree.Child(node, profile.Functions.Type(row.TypeName)), thread, row.Weight, 1);
+            // A thread's rows stay in order even if the clock stepped back.
+            result.StartMs.Add(latestMs[thread] = Math.Max(row.StartMs, latestMs.GetValueOrDefault(thread)));
+        }
+        return result;
+    }
+
+    private void Close(int index, long ticks)
+    {
+        ref Row row = ref CollectionsMarshal.AsSpan(rows)[index];
+        row.Weight = Math.Max(0, header.MsSinceStart(ticks) - row.StartMs);
+    }
+}

@@ -1,0 +1,41 @@
+namespace Dotflame.Decoder.NetTrace.Events;
+
+/// <summary>Gathers what the runtime reports about itself.</summary>
+internal sealed class RuntimeCollector(TraceHeader header)
+{
+    private static readonly string[] GcReasons =
+    [
+        "AllocSmall", "Induced", "LowMemory", "Empty", "AllocLarge", "OutOfSpaceSOH", "OutOfSpaceLOH", "InducedNotForced",
+        "Internal", "InducedLowMemory", "InducedCompacting", "LowMemoryHost", "PMFullGC", "LowMemoryHostBlocking",
+    ];
+
+    private static readonly string[] PoolReasons =
+        ["Warmup", "Initializing", "RandomMove", "ClimbingMove", "ChangePoint", "Stabilizing", "Starvation", "ThreadTimedOut", "CooperativeBlocking"];
+
+    private readonly List<GarbageCollection> gcs = [];
+    private readonly List<PoolAdjustment> adjustments = [];
+
+    public GcPauses Pauses { get; } = new(header);
+    public JitTimes Jit { get; } = new(header);
+    public Counters Counters { get; } = new(header);
+
+    public void AddGc(in TraceEvent start)
+    {
+        var reader = new ByteReader(start.Payload);
+        reader.Skip(4); // number
+        gcs.Add(new GarbageCollection(header.MsSinceStart(start.Ticks), reader.U32(), NameOf(reader.U32(), GcReasons)));
+    }
+
+    public void AddPoolAdjustment(in TraceEvent adjustment)
+    {
+        var reader = new ByteReader(adjustment.Payload);
+        reader.Skip(8); // throughput
+        adjustments.Add(new PoolAdjustment(header.MsSinceStart(adjustment.Ticks), reader.U32(), NameOf(reader.U32(), PoolReasons)));
+    }
+
+    /// <summary>A file is in time order only within each thread.</summary>
+    public RuntimeEvents Finish() => new(
+        [.. gcs.OrderBy(gc => gc.StartMs)], Pauses.Finish(), Jit.Finish(), [.. adjustments.OrderBy(adjustment => adjustment.StartMs)], Counters.Finish());
+
+    private static string NameOf(uint reason, string[] names) => reason < names.Length ? names[reason] : reason.ToString();
+}

@@ -1,0 +1,80 @@
+using System.Runtime.InteropServices;
+
+namespace Dotflame.Decoder.NetTrace.Events;
+
+/// <summary>Gathers the events that weigh a stack by something other than sampled time.</summary>
+internal sealed class StackEvents(TraceHeader header, StackTable stacks)
+{
+    private const string UnknownType = "[unknown type]";
+    private const double MeanBytesBetweenSamples = 102_400;
+    private readonly EventRows allocationTicks = new(header, stacks);
+    private readonly EventRows allocationSamples = new(header, stacks);
+    private readonly EventRows exceptions = new(header, stacks);
+    private readonly HashSet<string> typeNames = [];
+
+    public EventRows Contention { get; } = new(header, stacks);
+    public EventRows Waits { get; } = new(header, stacks);
+
+    /// <summary>Stands for all bytes allocated since the tick before.</summary>
+    public void AddAllocationTick(in TraceEvent tick)
+    {
+        const int BytesAfterAmountInVersion1 = 6;
+        var reader = new ByteReader(tick.Payload);
+        uint shortAmount = reader.U32();
+        if (reader.Remaining <= BytesAfterAmountInVersion1)
+        {
+            allocationTicks.Add(tick, shortAmount, UnknownType);
+            return;
+        }
+        reader.Skip(BytesAfterAmountInVersion1);
+        ulong amount = reader.U64();
+        reader.Skip(header.PointerBytes); // type id
+        allocationTicks.Add(tick, amount, ReadTypeName(ref reader));
+    }
+
+    /// <summary>Each byte has the same chance of being picked, so an object weighs its size over its own chance.</summary>
+    public void AddAllocationSample(in TraceEvent sample)
+    {
+        var reader = new ByteReader(sample.Payload);
+        reader.Skip(6 + header.PointerBytes); // heap kind, runtime instance, type id
+        string type = ReadTypeName(ref reader);
+        reader.Skip(header.PointerBytes); // address
+        double size = Math.Max(reader.U64(), 1);
+        allocationSamples.Add(sample, size / (1 - Math.Pow(1 - 1 / MeanBytesBetweenSamples, size)), type);
+    }
+
+    public void AddException(in TraceEvent thrown)
+    {
+        var reader = new ByteReader(thrown.Payload);
+        exceptions.Add(thrown, 1, reader.Remaining == 0 ? UnknownType : ReadTypeName(ref reader));
+    }
+
+    public void AddTo(Profile profile, int[] functionNodeOf, ProcessTable processes, long endTicks)
+    {
+        // Both kinds estimate the same bytes, and only the samples are free of bias.
+        EventRows allocations = allocationSamples.Count > 0 ? allocationSamples : allocationTicks;
+        (string, EventRows)[] metrics = [("allocations", allocations), ("contention", Contention), ("wait", Waits), ("exceptions", exceptions)];
+        foreach ((string name, EventRows rows) in metrics)
+        {
+            if (rows.Count > 0)
+            {
+                profile.EventMetrics.Add((name, rows.Finish(profile, functionNodeOf, processes, endTicks)));
+            }
+        }
+    }
+
+    private string ReadTypeName(ref ByteReader reader)
+    {
+        ReadOnlySpan<char> chars = MemoryMarshal.Cast<byte, char>(reader.TerminatedUtf16Bytes());
+        if (chars.IsEmpty)
+        {
+            return UnknownType;
+        }
+        if (!typeNames.GetAlternateLookup<ReadOnlySpan<char>>().TryGetValue(chars, out string? name))
+        {
+            // Decoding replaces lone surrogates, which JSON cannot hold.
+            typeNames.Add(name = System.Text.Encoding.Unicode.GetString(MemoryMarshal.AsBytes(chars)));
+        }
+        return name;
+    }
+}
