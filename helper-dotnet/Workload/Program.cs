@@ -5,26 +5,30 @@ namespace Workload;
 /// <summary>A small real program to profile.</summary>
 internal static class Program
 {
-    private static readonly Dictionary<string, Action<TimeSpan>> Scenarios = new()
+    private static readonly Dictionary<string, Action<Options>> Scenarios = new()
     {
-        ["service"] = ServiceScenario.Run,
+        ["service"] = options => ServiceScenario.Run(options.Duration),
+        ["hot-loop"] = HotLoop.Run,
+        ["sync-over-async"] = SyncOverAsync.Run,
+        ["lock"] = ContendedLock.Run,
+        ["allocations"] = AllocationStorm.Run,
+        ["exceptions"] = ExceptionStorm.Run,
+        ["healthy"] = HealthyService.Run,
+        ["deep"] = DeepStacks.Run,
     };
 
     private static int Main(string[] args)
     {
         bool named = args.Length > 0 && !args[0].StartsWith('-');
-        double seconds = (named ? args[1..] : args) switch
-        {
-            [] => 3,
-            ["--seconds", string text] when double.TryParse(text, out double given) => given,
-            _ => 0,
-        };
-        if (seconds is not (> 0 and <= 86_400) || !Scenarios.TryGetValue(named ? args[0] : "service", out Action<TimeSpan>? scenario))
+        string name = named ? args[0] : "service";
+        if (Options.Parse(name, named ? args[1..] : args) is not Options options || !Scenarios.TryGetValue(name, out Action<Options>? scenario))
         {
             Console.Error.WriteLine($"Usage: Workload [{string.Join('|', Scenarios.Keys)}] [--seconds S]");
+            Console.Error.WriteLine("       Workload hot-loop --work N [--slowdown PERCENT]");
+            Console.Error.WriteLine("       Workload deep [--seconds S] [--threads N]");
             return 2;
         }
-        scenario(TimeSpan.FromSeconds(seconds));
+        scenario(options);
         return 0;
     }
 }
