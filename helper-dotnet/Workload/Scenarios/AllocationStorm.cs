@@ -1,4 +1,3 @@
-using System.Diagnostics;
 using System.Runtime.CompilerServices;
 
 namespace Workload.Scenarios;
@@ -15,7 +14,14 @@ internal static class AllocationStorm
     {
         var recent = new Label[BatchesKept][];
         long batches = 0;
-        for (var clock = Stopwatch.StartNew(); clock.Elapsed < options.Duration; batches++)
+        // Reading a clock here would be a safe point, and would draw the samples away from the work.
+        var deadline = new CancellationTokenSource();
+        new Thread(() =>
+        {
+            Thread.Sleep(options.Duration);
+            deadline.Cancel();
+        }).Start();
+        for (; !deadline.IsCancellationRequested; batches++)
         {
             recent[batches % BatchesKept] = BuildLabels();
         }
