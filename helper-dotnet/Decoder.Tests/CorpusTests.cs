@@ -101,6 +101,7 @@ public sealed class CorpusTests
         Assert.DoesNotContain("events-repaired", decoded.Warnings.Keys);
         Assert.Equal((double?)expected["totalMs"] ?? 0, decoded.TotalMs, ToleranceMs);
         Assert.Equal((int?)expected["threadsWithTime"] ?? 0, decoded.Rows.Where(row => row.Ms > 0).DistinctBy(row => row.Thread).Count());
+        AssertEventCounts(expected["events"]!, decoded);
 
         var ownMs = decoded.Rows.Where(row => row.Stack is [.., { Kind: 0 }]).ToLookup(row => row.Stack[^1].Name, row => row.Ms);
         double[] ranked = [.. ownMs.Select(times => times.Sum()).OrderDescending()];
@@ -109,6 +110,26 @@ public sealed class CorpusTests
             Assert.Equal((double)top!["ms"]!, ownMs[(string)top["name"]!].Sum(), ToleranceMs);
             Assert.Equal((double)top["ms"]!, ranked[rank], ToleranceMs);
         }
+    }
+
+    [SkippableFact]
+    public void ABenchmarkHasItsMeasuredIterations()
+    {
+        var decoded = Decoded.From(Folders.Corpus("nettrace/net10-activity.nettrace"));
+        double[] edges = [.. decoded.Json["measuredMs"]!.AsArray().SelectMany(pair => pair!.AsArray().Select(edge => (double)edge!))];
+        Assert.NotEmpty(edges);
+        Assert.Equal(edges.Distinct().Order(), edges);
+    }
+
+    private static void AssertEventCounts(JsonNode expected, Decoded decoded)
+    {
+        (string Name, int Count)[] counts =
+        [
+            ("gc", decoded.Runtime("gcs").Length), ("jit", decoded.Runtime("jit").Length), ("tpadjust", decoded.Runtime("threadPool").Length),
+            ("alloctick", decoded.Events("allocations").Length), ("contention", decoded.Events("contention").Length),
+            ("exc", decoded.Events("exceptions").Length), ("wait", decoded.Events("wait").Length),
+        ];
+        Assert.Equal(counts.Select(count => (count.Name, (int?)expected[count.Name] ?? 0)), counts);
     }
 
     private static JsonNode Expected(string name) => JsonNode.Parse(File.ReadAllBytes(Folders.Corpus("expected/" + name)))!;

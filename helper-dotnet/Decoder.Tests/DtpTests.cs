@@ -146,6 +146,14 @@ public sealed class DtpTests : IDisposable
         Damage.AssertSurvived(intact, temp);
     }
 
+    [Fact]
+    public void OnlyDebugBuildsAreListed()
+    {
+        const string Mixed = "Main;App!T.M();System.Linq!T.N() 1";
+        Assert.Null(Decoded.From(Write(Sections(Mixed))).Describe("debugModules"));
+        Assert.Equal("""["App"]""", Decoded.From(Write(Sections(Mixed, new() { DebugBuild = true }))).Json["description"]!["debugModules"]!.ToJsonString());
+    }
+
     private static List<RawSection> Sections(string stacks, DtpOptions? options = null) => DtpWriter.Sections(StacksText.Parse(stacks), options ?? new());
 
     private static void AssertLines(string expected, Decoded decoded) => Assert.Equal(

@@ -9,18 +9,11 @@ public sealed class RecordedTraceTests
     public void EveryStackWeighsWhatDotnetTraceSays()
     {
         using var temp = new TempFolder();
-        string trace = temp.PathOf("shop.nettrace");
         // The sampler alone: dotnet-trace would count allocation and task events as samples too.
-        Finished recording = Dotnet.Run([Dotnet.Built("Workload.dll"), "service", "--seconds", "1.5"], new()
-        {
-            ["DOTNET_EnableEventPipe"] = "1",
-            ["DOTNET_EventPipeOutputPath"] = trace,
-            ["DOTNET_EventPipeConfig"] = "Microsoft-DotNETCore-SampleProfiler:0:4",
-        });
-        Assert.True(recording.ExitCode == 0, recording.Errors);
+        string trace = Recording.Of(temp, Recording.Sampler, "service", "--seconds", "1.5");
         Finished conversion = Dotnet.Run(["tool", "run", "dotnet-trace", "convert", trace, "--format", "Speedscope"]);
         Assert.True(conversion.ExitCode == 0, $"dotnet-trace failed; run `dotnet tool restore`. {conversion.Output}{conversion.Errors}");
-        Dictionary<string, double> expected = ReadSpeedscope(temp.PathOf("shop.speedscope.json"));
+        Dictionary<string, double> expected = ReadSpeedscope(temp.PathOf("workload.speedscope.json"));
 
         var decoded = Decoded.From(trace);
         var actual = decoded.Rows.ToLookup(row => Key(

@@ -15,10 +15,16 @@ internal sealed record Row(int Thread, Frame[] Stack, double Ms, uint Count, dou
     public string StackText => string.Join(';', Stack.AsEnumerable());
 }
 
+internal sealed record EventRow(int Thread, Frame[] Stack, double Weight, double StartMs)
+{
+    public string StackText => string.Join(';', Stack.AsEnumerable());
+}
+
 /// <summary>The decoder's two output files, read back as the server reads them. Loading checks the protocol's invariants.</summary>
 internal sealed class Decoded
 {
     private readonly byte[] binary;
+    private readonly Frame[][] stacks;
 
     public Decoded(string folder)
     {
@@ -35,7 +41,7 @@ internal sealed class Decoded
         Assert.Equal((-1, 0), (parents[0], functions[0]));
         Assert.Distinct(parents.Zip(functions));
         Assert.Equal(Enumerable.Range(0, frames.Length), functions.Distinct().Order());
-        var stacks = new Frame[parents.Length][];
+        stacks = new Frame[parents.Length][];
         stacks[0] = [];
         var path = new Stack<int>([0]);
         for (int node = 1; node < parents.Length; node++)
@@ -78,6 +84,26 @@ internal sealed class Decoded
     public string? Describe(string field) => Json["description"]![field]?.ToString();
 
     public string? Thread(int index, string field) => (string?)Json["threads"]![index]![field];
+
+    public JsonNode[] Runtime(string list) => [.. Json["runtime"]![list]!.AsArray().Select(item => item!)];
+
+    public EventRow[] Events(string metric)
+    {
+        if (Json["columns"]![metric + ".node"] is null)
+        {
+            return [];
+        }
+        int[] threads = Column<int>(metric + ".thread", "i32");
+        double[] weights = Column<double>(metric + ".weight", "f64");
+        double[] starts = Column<double>(metric + ".startMs", "f64");
+        EventRow[] rows = [.. Column<int>(metric + ".node", "i32").Select((node, i) => new EventRow(threads[i], stacks[node], weights[i], starts[i]))];
+        Assert.NotEmpty(rows);
+        Assert.Equal(Enumerable.Repeat(1u, rows.Length), Column<uint>(metric + ".count", "u32"));
+        Assert.InRange(threads.Max(), 0, Json["threads"]!.AsArray().Count - 1);
+        Assert.DoesNotContain(weights, weight => !(weight >= 0));
+        Assert.All(rows.GroupBy(row => row.Thread, row => row.StartMs), times => Assert.Equal(times.Order(), times));
+        return rows;
+    }
 
     private T[] Column<T>(string name, string type) where T : struct
     {

@@ -33,6 +33,13 @@ internal sealed class TraceBuilder
         return Event(SampleType, atMs, Pack(type), thread, stackId);
     }
 
+    /// <summary>Any event of the runtime's provider, without a stack.</summary>
+    public TraceBuilder Runtime(int eventId, long thread, long atMs, params object[] fields)
+    {
+        Define(100 + eventId, "Microsoft-Windows-DotNETRuntime", eventId);
+        return Event(100 + eventId, atMs, Pack(fields), thread);
+    }
+
     public TraceBuilder Load(string name, long start, long atMs) => Event(LoadType, atMs, Method(name, start));
 
     public TraceBuilder Unload(string name, long start, long atMs) => Event(UnloadType, atMs, Method(name, start));

@@ -35,6 +35,14 @@ internal sealed class Version6Builder
 
     public Version6Builder Resume(int thread, long atMs, int awayMs, params long[] rootFirst) => Event(SwitchType, thread, atMs, Var(awayMs), rootFirst);
 
+    public Version6Builder Counter(long atMs, string name, double mean)
+    {
+        const int CounterType = 20;
+        byte[] fields = Pack((short)1, Sized([.. Text("Payload"), 1, 2, 0, .. Sized([.. Text("Name"), 18]), .. Sized([.. Text("Mean"), 14])]));
+        return Block(3, [0, 0, .. Sized(Pack(Var(CounterType), Text("Shop"), Var(1), Text("EventCounters"), fields, (short)0))])
+            .Event(CounterType, 0, atMs, Pack(name, BitConverter.GetBytes(mean)));
+    }
+
     public Version6Builder Process(int thread, string name) => Event(ProcessType, thread, 1, Pack(Var(1), ShortText(name), ShortText("")));
 
     /// <summary>A mapping of 0x1000 bytes, with a symbol for each 0x100 from its start.</summary>

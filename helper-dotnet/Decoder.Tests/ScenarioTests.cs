@@ -1,0 +1,97 @@
+using System.Text.Json.Nodes;
+using Microsoft.Diagnostics.Tracing;
+using Microsoft.Diagnostics.Tracing.Parsers.Clr;
+
+namespace Dotflame.Decoder.Tests;
+
+/// <summary>Records the scenarios and looks for their planted causes.</summary>
+public sealed class ScenarioTests : IDisposable
+{
+    private const string Runtime = "Microsoft-Windows-DotNETRuntime";
+    private readonly TempFolder temp = new();
+
+    public void Dispose() => temp.Dispose();
+
+    [Theory]
+    [InlineData("allocations", "0x1:5", "allocations", "AllocationStorm.BuildLabels", "System.Char[]")]
+    [InlineData("allocations", "0x80000000000:4", "allocations", "AllocationStorm.BuildLabels", "System.Char[]")]
+    [InlineData("exceptions", "0x8000:4", "exceptions", "ExceptionStorm.ParseQuantity", "System.FormatException")]
+    [InlineData("lock", "0x4000:4", "contention", "ContendedLock.UpdateLedger", null)]
+    [InlineData("sync-over-async", "0x40000000000:5", "wait", "SyncOverAsync.LoadPrice", null)]
+    public void TheHeaviestStackHoldsThePlantedMethod(string scenario, string keywords, string metric, string method, string? type)
+    {
+        var decoded = Decoded.From(Recording.Of(temp, $"{Runtime}:{keywords}", scenario, "--seconds", "0.7"));
+        Frame[] heaviest = decoded.Events(metric).Where(row => row.Stack.Any(frame => frame.Module == "Workload"))
+            .GroupBy(row => row.StackText).MaxBy(rows => rows.Sum(row => row.Weight))!.First().Stack;
+        Assert.Contains(heaviest, frame => frame.Name == "Workload.Scenarios." + method);
+        Assert.Equal(type, heaviest[^1].Kind == 3 ? heaviest[^1].Name : null);
+        Assert.Equal("100", decoded.Describe("stackCap"));
+    }
+
+    [Fact]
+    public void GcsPausesBytesAndCountersAgreeWithTraceEvent()
+    {
+        string trace = Recording.Of(temp, $"{Recording.Sampler},{Runtime}:0x1:5,System.Runtime:0:4:EventCounterIntervalSec=1", "allocations", "--seconds", "2.5");
+        var reasons = new List<string>();
+        var askedMs = new List<double>();
+        var restartedMs = new List<double>();
+        var counters = new List<(string Name, double Value)>();
+        double bytes = 0;
+        using (var source = new EventPipeEventSource(trace))
+        {
+            var samplerThreads = new HashSet<int>();
+            source.Clr.GCStart += gc => reasons.Add($"{gc.Depth} {gc.Reason}");
+            source.Clr.GCAllocationTick += tick => bytes += tick.AllocationAmount64;
+            source.Clr.GCSuspendEEStart += suspension =>
+            {
+                if (suspension.Reason is GCSuspendEEReason.SuspendForGC or GCSuspendEEReason.SuspendForGCPrep)
+                {
+                    askedMs.Add(suspension.TimeStampRelativeMSec);
+                }
+                else
+                {
+                    samplerThreads.Add(suspension.ThreadID);
+                }
+            };
+            source.Clr.GCRestartEEStop += restart => restartedMs.AddRange(samplerThreads.Remove(restart.ThreadID) ? [] : [restart.TimeStampRelativeMSec]);
+            source.Dynamic.All += report =>
+            {
+                if (report.EventName == "EventCounters")
+                {
+                    var fields = (IDictionary<string, object>)((IDictionary<string, object>)report.PayloadValue(0))["Payload"];
+                    counters.Add(((string)fields["Name"], (double)fields[(string)fields["CounterType"] == "Sum" ? "Increment" : "Mean"]));
+                }
+            };
+            source.Process();
+        }
+
+        var decoded = Decoded.From(trace);
+        Assert.NotEmpty(reasons);
+        Assert.Equal(reasons, decoded.Runtime("gcs").Select(gc => $"{gc["generation"]} {gc["reason"]}"));
+        Assert.Equal(bytes, decoded.Events("allocations").Sum(row => row.Weight));
+        JsonNode[] pauses = decoded.Runtime("pauses");
+        Assert.Equal(restartedMs.Count, pauses.Length);
+        Assert.All(pauses, (pause, i) =>
+        {
+            Assert.InRange((double)pause["startMs"]!, askedMs[i] - 0.001, restartedMs[i] + 0.001);
+            Assert.Equal(restartedMs[i], (double)pause["startMs"]! + (double)pause["durationMs"]!, 0.001);
+        });
+        Assert.NotEmpty(counters);
+        Assert.Equal(
+            counters.Where(counter => double.IsFinite(counter.Value)).Order(),
+            decoded.Runtime("counters").SelectMany(series => series["values"]!.AsArray().Select(value => ((string)series["name"]!, (double)value!))).Order());
+    }
+
+    [Fact]
+    public void TheHotLoopIsCompiledAndSampled()
+    {
+        var decoded = Decoded.From(Recording.Of(temp, $"{Recording.Sampler},{Runtime}:0x10:5", "hot-loop", "--work", "50"));
+        foreach (string name in new[] { "Checksum", "Compress", "Format" }.Select(method => "Workload.Scenarios.HotLoop." + method))
+        {
+            JsonNode compilation = Assert.Single(decoded.Runtime("jit"), entry => (string?)entry["name"] == name);
+            Assert.Equal(("Workload", false), ((string)compilation["module"]!, (bool)compilation["isBackground"]!));
+            Assert.True((double)compilation["durationMs"]! > 0);
+            Assert.Contains(decoded.Rows, row => row.Stack.LastOrDefault()?.Name == name);
+        }
+    }
+}

@@ -1,0 +1,20 @@
+namespace Dotflame.Decoder.Tests.Support;
+
+internal static class Recording
+{
+    public const string Sampler = "Microsoft-DotNETCore-SampleProfiler:0:4";
+
+    /// <summary>Runs the Workload with these providers, and returns the trace's path.</summary>
+    public static string Of(TempFolder temp, string providers, params string[] arguments)
+    {
+        string trace = temp.PathOf("workload.nettrace");
+        Finished run = Dotnet.Run([Dotnet.Built("Workload.dll"), .. arguments], new()
+        {
+            ["DOTNET_EnableEventPipe"] = "1",
+            ["DOTNET_EventPipeOutputPath"] = trace,
+            ["DOTNET_EventPipeConfig"] = providers,
+        });
+        Assert.True(run.ExitCode == 0, run.Errors);
+        return trace;
+    }
+}
