@@ -101,6 +101,7 @@ test('the graph follows the window, and everything fits at 1024 px', async ({ pa
 
 test('the raw JSON is a download', async ({ page, server }) => {
   await page.goto(`${server.url}?snapshot=shop.dtp`);
+  await page.getByRole('button', { name: 'Export' }).click();
   const download = page.waitForEvent('download');
   await page.getByRole('link', { name: /JSON/ }).click();
   expect(JSON.parse(readFileSync(await (await download).path(), 'utf8')).callTree.inclusiveTime).toBe(1000);

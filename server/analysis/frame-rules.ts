@@ -17,6 +17,10 @@ export const Role = {
   throws: 128,
   /** Says nothing of what the thread does. */
   opaque: 256,
+  /** The finalizer thread has no frames while it sleeps, so its sleep is booked to the last framework finalizer that it ran. */
+  finalizes: 512,
+  /** Runs the code that awaited a task, on the thread that completed it. */
+  continues: 1024,
 } as const;
 
 const threading = 'System.Threading.';
@@ -86,7 +90,7 @@ const rules: [roles: number, start: string, names: string][] = [
   [
     Role.waitAtLeaf,
     'System.',
-    'GC.RunFinalizers Net.Sockets.SocketAsyncEngine.EventLoop IO.FileSystemWatcher+*.WatchForFileSystemEventsThreadStart IO.FileSystemWatcher+RunningInstance.TryReadEvent',
+    'Net.Sockets.SocketAsyncEngine.EventLoop IO.FileSystemWatcher+*.WatchForFileSystemEventsThreadStart IO.FileSystemWatcher+RunningInstance.TryReadEvent',
   ],
   [
     Role.waitAtLeaf,
@@ -95,6 +99,7 @@ const rules: [roles: number, start: string, names: string][] = [
   ],
   [Role.waitAtLeaf, '', 'Tizen.Applications.CoreBackend.*Backend.Run'],
   [Role.wait, '', '[off?CPU]'],
+  [Role.finalizes, 'System.', 'GC.RunFinalizers *.Finalize'],
   [Role.opaque, '', '[Native?code] [Native?or?optimized?code] [dotTrace?frame?*] *.IL_STUB_PInvoke'],
   [Role.gcPoll | Role.opaque, threading, 'Thread.PollGC* Thread.<PollGC>*'],
   [
@@ -112,6 +117,12 @@ const rules: [roles: number, start: string, names: string][] = [
     compilerServices,
     'AsyncMethodBuilderCore* AsyncTaskMethodBuilder* AsyncValueTaskMethodBuilder* AsyncVoidMethodBuilder* PoolingAsyncValueTaskMethodBuilder* AsyncIteratorMethodBuilder* TaskAwaiter+<>c.* YieldAwaitable*',
   ],
+  [
+    Role.plumbing,
+    'System.Diagnostics.Tracing.',
+    'NativeRuntimeEventSource.*Contention* NativeRuntimeEventSource.*WaitHandleWait*',
+  ],
+  [Role.continues, tasks, 'Task.RunContinuations AwaitTaskContinuation.RunOrScheduleAction'],
   [
     Role.throws,
     'System.',

@@ -12,7 +12,7 @@ const keyOf = (label: string) =>
 
 test('threads are merged, and frames too narrow to draw are gathered so that sums hold', () => {
   expect(graphAsText(graphOf(...ask(profile)))).toEqual([
-    'All threads 10000',
+    '(all) 10000',
     '  Main 10000',
     '    Other 9990 (9990 own)',
     '    Walk 10 (4 own)',
@@ -30,7 +30,7 @@ test('they appear on drilling down', () => {
 test('"smaller calls" can be zoomed into, however small they are', () => {
   const lopsided = drawProfile('Big 100000\nSmall 2\nSmaller;Leaf 1');
   expect(graphAsText(graphOf(...ask(lopsided, { path: ['-1'] })))).toEqual([
-    'All threads 3',
+    '(all) 3',
     '  Small 2 (2 own)',
     '  Smaller 1',
     '    Leaf 1 (1 own)',

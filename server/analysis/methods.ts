@@ -74,7 +74,7 @@ export class Methods {
 
   sourceNameOf(fn: number): SourceName {
     const { kind, name } = this.functions;
-    if (fn === 0) return { namespace: '', type: '', method: 'All threads', takesParameters: false };
+    if (fn === 0) return { namespace: '', type: '', method: '(all)', takesParameters: false };
     return (this.sourceNames[fn] ??=
       kind[fn] === FunctionKind.method
         ? toSourceName(name[fn])

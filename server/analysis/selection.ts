@@ -68,8 +68,7 @@ export class Selection {
   /** How much of a row counts, from 0 to 1. */
   shareOf(row: number): number {
     const { samples, states, windows } = this;
-    if (!this.isThreadChosen[samples.thread[row]] || (states && states[samples.node[row]] !== this.wantedState))
-      return 0;
+    if (!this.isThreadChosen[samples.thread[row]] || (states && states[row] !== this.wantedState)) return 0;
     if (!windows || !samples.startMs) return 1;
 
     const start = samples.startMs[row];

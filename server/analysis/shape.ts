@@ -1,4 +1,5 @@
 import { keyOfQuery, shapeNames, type MetricName, type Query } from '../contract/query.ts';
+import { isStateMachine } from '../profile/method-names.ts';
 import { FunctionKind, type Profile, type Tree } from '../profile/profile.ts';
 import { TreeBuilder } from '../profile/tree-builder.ts';
 import { cutStacksOf } from './cut-stacks.ts';
@@ -21,6 +22,8 @@ interface Plan {
   isFocus?: Uint8Array;
   /** The same number above 0 for the functions of one folded assembly. */
   foldGroup?: Int32Array;
+  /** Where an async method that has finished hands its thread to the one that awaited it. */
+  startsContinuation: Uint8Array;
   collapsesRecursion: boolean;
   notices: string[];
 }
@@ -44,7 +47,10 @@ function planOf(profile: Profile, query: Query, metric: MetricName): Plan {
     return found;
   };
   for (const fn of query.hide.flatMap(named)) isDropped[fn] = 1;
-  const plan: Plan = { isDropped, collapsesRecursion: query.collapseRecursion, notices };
+  const startsContinuation = Uint8Array.from(roles, (role) =>
+    Number(!query.showPlumbing && (role & Role.continues) !== 0),
+  );
+  const plan: Plan = { isDropped, startsContinuation, collapsesRecursion: query.collapseRecursion, notices };
   if (query.focus) {
     plan.isFocus = new Uint8Array(methods.count);
     for (const fn of named(query.focus)) [plan.isFocus[fn], isDropped[fn]] = [1, 0];
@@ -58,13 +64,14 @@ function planOf(profile: Profile, query: Query, metric: MetricName): Plan {
   return plan;
 }
 
-function reshape(profile: Profile, { isDropped, isFocus, foldGroup, collapsesRecursion, notices }: Plan): Shape {
+function reshape(profile: Profile, plan: Plan): Shape {
+  const { isDropped, isFocus, foldGroup, startsContinuation, collapsesRecursion, notices } = plan;
   const { parent, fn, end } = profile.tree;
   const isCut = cutStacksOf(profile);
   if (!isCut && !isFocus && !foldGroup && !collapsesRecursion && !isDropped.includes(1))
     return { tree: profile.tree, notices };
 
-  const { synthetic } = methodsOf(profile);
+  const { synthetic, functions } = methodsOf(profile);
   const builder = new TreeBuilder(fn.length + 2);
   const cutRoot = builder.child(0, synthetic.cutStacks);
   const onlyFolded = builder.child(0, synthetic.folded);
@@ -75,6 +82,9 @@ function reshape(profile: Profile, { isDropped, isFocus, foldGroup, collapsesRec
   for (let node = 1; node < fn.length; node++) {
     const own = fn[node];
     let above = parent[node] === 0 && !isFocus && isCut?.[node] ? cutRoot : nodeMap[parent[node]];
+    // The awaiter is no callee of the method that it awaited, so it starts a stack, as it would on a thread of its own.
+    if (startsContinuation[own] && above > 0 && isStateMachine(functions.name[builder.functionOf(above)]))
+      above = nodeMap[0];
     if (above < 0 && isFocus?.[own]) above = 0;
     nodeMap[node] = above;
     if (above < 0 || isDropped[own] || (foldGroup?.[own] && foldGroup[own] === foldGroup[builder.functionOf(above)]))

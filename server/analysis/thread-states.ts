@@ -1,4 +1,4 @@
-import { FunctionKind, type Profile } from '../profile/profile.ts';
+import { FunctionKind, SampleType, type Profile } from '../profile/profile.ts';
 import { Role, rolesOf } from './frame-rules.ts';
 import { memoize } from './memo.ts';
 import { userCodeOf, type Ownership } from './user-code.ts';
@@ -26,7 +26,7 @@ function classify(profile: Profile, isUser: Uint8Array): Uint8Array {
     if (!(role & Role.opaque)) stack &= ~endsInWait;
     if (isUser[fn[node]]) stack = (stack | hasUserCode) & ~inWait;
     if (role & Role.resumesWork) stack &= ~inWait;
-    if (role & Role.wait) stack |= inWait;
+    if (role & Role.wait || (role & Role.finalizes && !(stack & hasUserCode))) stack |= inWait;
     if (role & Role.waitAtLeaf) stack |= endsInWait;
     if (kind[fn[node]] !== FunctionKind.special) stack |= hasCode;
     stacks[node] = stack;
@@ -34,11 +34,15 @@ function classify(profile: Profile, isUser: Uint8Array): Uint8Array {
     if (stack & (inWait | endsInWait)) states[node] = stack & hasUserCode ? State.blocked : State.idle;
     else if (!(stack & hasCode) && profile.description.format === 'dtp') states[node] = State.idle;
   }
-  return states;
+  const { node, sampleType } = profile.metrics.time;
+  const rowStates = new Uint8Array(node.length);
+  for (let row = 0; row < node.length; row++)
+    rowStates[row] = sampleType?.[row] === SampleType.absent ? State.idle : states[node[row]];
+  return rowStates;
 }
 
 const statesByUserCode = memoize((profile: Profile) => memoize((isUser: Uint8Array) => classify(profile, isUser)));
 
-/** For each recorded node, the state of a thread whose stack ends there. The frames decide, never the sample's type. */
+/** The state of each row of the time metric. The frames decide, never whether the runtime called a sample managed. */
 export const statesOf = (profile: Profile, ownership: Ownership): Uint8Array =>
   statesByUserCode(profile)(userCodeOf(profile, ownership));

@@ -10,11 +10,11 @@ import { State, statesOf } from './thread-states.ts';
 
 function sumStates(profile: Profile, query: Query): States[] {
   const selection = new Selection(profile, { ...query, metric: 'time', state: 'all', thread: [] });
-  const { node, thread, weight } = selection.samples;
+  const { thread, weight } = selection.samples;
   const states = statesOf(profile, query);
   const sums = new Float64Array(profile.threads.length * 3);
-  for (let row = 0; row < node.length; row++)
-    sums[thread[row] * 3 + states[node[row]]] += weight[row] * selection.shareOf(row);
+  for (let row = 0; row < thread.length; row++)
+    sums[thread[row] * 3 + states[row]] += weight[row] * selection.shareOf(row);
   return profile.threads.map((_, index) => ({
     running: sums[index * 3 + State.running],
     blocked: sums[index * 3 + State.blocked],

@@ -35,7 +35,7 @@ export function timelineOf(profile: Profile, query: Query): Timeline {
   const { node, weight, startMs } = selection.samples;
   const states = selection.metric === 'time' ? statesOf(profile, query) : undefined;
   for (let row = 0; startMs && row < node.length; row++) {
-    const state = states ? states[node[row]] : State.running;
+    const state = states ? states[row] : State.running;
     const amount = state === State.idle ? 0 : weight[row] * selection.shareOf(row);
     if (amount > 0)
       spread(state === State.running ? active : blocked, startMs[row], selection.lasts ? weight[row] : 0, amount);

@@ -12,7 +12,7 @@ test('a sound profile has no warning', () => {
 
 test('each warning gives its size', () => {
   expect(messages('Main;[unnamed frame] 250\nMain 750')).toEqual([
-    expect.stringMatching(/^25\.0% of the time is in frames that have no name/),
+    expect.stringMatching(/^25\.0% of the time .* is in unnamed frames/),
   ]);
   expect(messages('Main 25')).toEqual([expect.stringMatching(/only 25 samples.*±20 percentage points/)]);
   expect(messages('Walk;Walk;Leaf 400\nMain 600', 3)).toEqual([expect.stringMatching(/^40\.0% .* 3-frame cap/)]);
@@ -21,7 +21,7 @@ test('each warning gives its size', () => {
 test('stacks at the cap are gathered under one marked root', () => {
   const profile = drawProfile('Walk;Walk;Leaf 4\nVisit;Walk;Leaf 2\nMain 1', { stackCap: 3 });
   expect(graphAsText(graphOf(...ask(profile))).filter((line) => !line.startsWith('      '))).toEqual([
-    'All threads 7',
+    '(all) 7',
     '  [stacks cut at the frame cap] 6',
     '    Walk 4',
     '    Visit 2',

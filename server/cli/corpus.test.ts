@@ -1,6 +1,10 @@
 import { readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { runtimeOf } from '../analysis/runtime.ts';
+import { sumColumn } from '../analysis/sums.ts';
+import { defaultQuery } from '../contract/query.ts';
+import { openProfile } from '../testing/recordings.ts';
 import { corpus, dotflame, dotflameJson, skipCorpus } from '../testing/programs.ts';
 
 const expected = (name: string) => JSON.parse(readFileSync(join(corpus, 'expected', name), 'utf8'));
@@ -57,7 +61,38 @@ describe.skipIf(skipCorpus)('the corpus, through the whole product', () => {
     expect(result).toMatchObject({ exitCode: 65, stderr: expect.stringMatching(/\.NET Core 2/) });
   });
 
+  test('the first finding of nbody.dtp leads to Body.ToString', async () => {
+    const { stdout } = await dotflame(['report', join(corpus, 'dtp', 'sampling-2025', 'nbody.dtp')]);
+    expect(stdout).toMatch(/## Findings\s+1\. .*Body\.ToString/);
+  });
+
+  test('a pool thread that has left managed code is idle, not running in the last method that it was seen in', async () => {
+    const file = join(corpus, 'nettrace', 'dotnet-5.0-SampleProfiler-webapp.golden.nettrace');
+    const ownMs = async (state: string) =>
+      (await dotflameJson('top', file, '--json', '--state', state, '--filter', 'EnsureThreadRequested')).rows[0]
+        .exclusive;
+    expect(await ownMs('all')).toBeGreaterThan(2000);
+    expect(await ownMs('running')).toBeLessThan(100);
+  });
+
   const traces = skipCorpus ? [] : Object.entries(expected('traces.json'));
+  test.each(traces.filter(([, { events }]) => events))('the event counts of %s', async (file, { events, samples }) => {
+    const profile = await openProfile(join(corpus, file));
+    const countOf = (metric: string) => sumColumn(profile.metrics[metric]?.count ?? []);
+    const { gc, jit, threadPool } = runtimeOf(profile, defaultQuery);
+    const counts = {
+      gc: gc.count,
+      jit: jit.count,
+      tpadjust: threadPool.count,
+      alloctick: countOf('allocations'),
+      contention: countOf('contention'),
+      wait: countOf('wait'),
+      exc: countOf('exceptions'),
+    };
+    expect(Object.fromEntries(Object.entries(counts).filter(([, count]) => count > 0))).toEqual(events);
+    expect(countOf('time')).toBe(samples);
+  });
+
   test.each(traces)(
     '%s',
     async (file, { totalMs = 0, threadsWithTime, topExclusive = [], complete, lostEvents, samples }) => {

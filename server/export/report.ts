@@ -22,7 +22,7 @@ function hotspotTable(view: View, query: Query, which: HotspotTable): string[] {
   const cells = rows
     .filter((row) => row[which] > 0)
     .map((row) => [
-      `${code(row.method.displayName)}`,
+      code(row.method.displayName),
       formatValue(row[which], unit),
       formatShare(shareOf(row[which], total)),
     ]);
@@ -35,7 +35,7 @@ function hotPaths(view: View): string[] {
   const starts: { branch: Branch; above: Branch[] }[] = new TopDownBranch(view)
     .children()
     .map((branch) => ({ branch, above: [] }));
-  const lines: string[] = [];
+  const lines: [share: number, text: string][] = [];
   while (lines.length < limits.paths) {
     const start = starts.sort((a, b) => widestFirst(b.branch, a.branch)).pop();
     if (!start || start.branch.inclusive < total * 0.05) break;
@@ -50,11 +50,11 @@ function hotPaths(view: View): string[] {
     }
     const names = path.slice(-limits.framesOfPath).map(({ fn }) => code(view.methods.labelOf(fn)));
     const skipped = path.length > names.length ? [`(${plural(path.length - names.length, 'frame')})`] : [];
-    lines.push(
-      `${lines.length + 1}. ${formatShare(path[path.length - 1].inclusive / total)}: ${[...skipped, ...names].join(' → ')}`,
-    );
+    lines.push([path[path.length - 1].inclusive / total, [...skipped, ...names].join(' → ')]);
   }
-  return lines;
+  return lines
+    .sort((a, b) => b[0] - a[0])
+    .map(([share, text], index) => `${index + 1}. ${formatShare(share)}: ${text}`);
 }
 
 /** A Markdown brief whose length does not depend on the profile's size. It holds no command line and no folder. */

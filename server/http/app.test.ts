@@ -73,6 +73,14 @@ test('a bad parameter is a 400 that names it', async () => {
   ]);
 });
 
+test('OpenAPI describes the routes from their schemas', async () => {
+  const { openapi, paths } = await server.get('api/openapi.json');
+  expect(openapi).toBe('3.1.0');
+  const { parameters, responses } = paths['/api/hotspots'].get;
+  expect(parameters.map(({ name }) => name)).toEqual(expect.arrayContaining(['snapshot', 'state', 'range', 'limit']));
+  expect(responses[200].content['application/json'].schema.required).toContain('rows');
+});
+
 test('a busy port gets a clear message', async () => {
   const { port } = new URL(server.url);
   expect(await dotflame([server.folder, '--port', port])).toMatchObject({

@@ -108,3 +108,6 @@ export const joinName = (...parts: string[]): string => parts.filter(Boolean).jo
 export function parameterList(source: SourceName, signature: string): string {
   return source.takesParameters && signature.startsWith('(') ? `(${toCSharpParameters(signature)})` : '';
 }
+
+export const isStateMachine = (name: string): boolean =>
+  name.endsWith('.MoveNext') && />d(__\d+)?(`\d+)?(\[.*\])?\.MoveNext$/.test(name);

@@ -28,7 +28,8 @@ export interface Thread {
   role?: 'main' | 'finalizer';
 }
 
-export const SampleType = { unknown: 0, external: 1, managed: 2 } as const;
+/** `absent` is the part of a sample's time in which the sampler found other threads, but no stack on this one. */
+export const SampleType = { unknown: 0, external: 1, managed: 2, absent: 3 } as const;
 
 /** Rows of own weight. A source that is already a tree has one row for each thread and node, and no times. */
 export interface Samples {

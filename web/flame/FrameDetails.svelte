@@ -2,6 +2,7 @@
   import { formatCount, formatShare, formatValue, shareOf } from '../../server/contract/format.ts';
   import type { Graph } from '../../server/contract/schemas/views.ts';
   import { countLabels } from '../hotspots/count-labels.ts';
+  import { address } from '../state/address.svelte.ts';
   import FrameTitle from './FrameTitle.svelte';
 
   let { graph, index }: { graph: Graph; index: number } = $props();
@@ -11,7 +12,7 @@
     `${formatValue(value, graph.unit)} (${formatShare(shareOf(value, graph.total))})`;
   const figures = $derived.by(() => {
     const shown: [string, string][] = [['Total', amount(frame.inclusive)]];
-    if (frame.method >= 0) shown.push(['Own', amount(frame.exclusive)]);
+    if (frame.method >= 0 && address.query.direction === 'top-down') shown.push(['Own', amount(frame.exclusive)]);
     if (graph.counts !== 'none' && frame.count > 0) shown.push([countLabels[graph.counts], formatCount(frame.count)]);
     return shown;
   });

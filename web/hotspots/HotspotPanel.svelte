@@ -3,7 +3,7 @@
   import { drillDownNames, pickQuery, type Query } from '../../server/contract/query.ts';
   import type { Hotspots } from '../../server/contract/schemas/views.ts';
   import Message from '../controls/Message.svelte';
-  import MethodName from '../controls/MethodName.svelte';
+  import MethodCell from '../controls/MethodCell.svelte';
   import MoreRows from '../controls/MoreRows.svelte';
   import QueryInput from '../controls/QueryInput.svelte';
   import RemoteContent from '../controls/RemoteContent.svelte';
@@ -13,7 +13,7 @@
   import { address } from '../state/address.svelte.ts';
   import { apiUrl } from '../state/api.ts';
   import { PagedRows } from '../state/paged-rows.svelte.ts';
-  import { toggleSelected } from '../state/selection.ts';
+  import { toggleSelected } from '../state/actions.ts';
   import { countLabels } from './count-labels.ts';
 
   let { table }: { table: 'inclusive' | 'exclusive' } = $props();
@@ -23,10 +23,18 @@
     inclusive: { title: 'Inclusive', hint: 'with all that it calls', column: 'Total' },
   };
   const { title, hint, column } = $derived(wording[table]);
+  const rowLabel = $derived(
+    {
+      method: address.query.types ? 'Type or method' : 'Method',
+      type: 'Type',
+      namespace: 'Namespace',
+      assembly: 'Name',
+    }[address.query.group],
+  );
   const other = $derived(table === 'inclusive' ? 'exclusive' : 'inclusive');
 
   const paged = new PagedRows<Hotspots>((page) =>
-    apiUrl('hotspots', pickQuery(address.query, [...drillDownNames, `${table}Sort`, `${table}Filter`]), {
+    apiUrl('hotspots', pickQuery(address.query, [...drillDownNames, 'group', `${table}Sort`, `${table}Filter`]), {
       table,
       ...page,
     }),
@@ -54,7 +62,7 @@
 <section class="panel" aria-label="{title} hotspots" aria-busy={paged.first.isLoading}>
   <div class="panel-head">
     <h2>{title}</h2>
-    <span class="muted truncate spacer">{hint}</span>
+    <span class="muted truncate spacer">{hint}{hotspots?.metric === 'allocations' ? ', estimated' : ''}</span>
     <QueryInput name="{table}Filter" label="Filter the {table} table" placeholder="Filter" width="130px" />
   </div>
   <div class="panel-body" bind:this={body}>
@@ -63,7 +71,7 @@
         <table {@attach rowKeys}>
           <thead>
             <tr>
-              <SortHeader label="Method" column="name" {...header} />
+              <SortHeader label={rowLabel} column="name" {...header} />
               <SortHeader label="Assembly" column="module" width="14cqw" optional {...header} />
               <SortHeader label={column} column={table} width="120px" numeric {...header} />
               <SortHeader label={wording[other].column} column={other} width="66px" numeric optional {...header} />
@@ -78,19 +86,11 @@
           </thead>
           <tbody>
             {#each paged.rows as row, index (index)}
-              {const isSelected = $derived(row.method.key === address.query.selected)}
-              <tr class={{ selected: isSelected }} onclick={() => toggleSelected(row.method)}>
-                <td>
-                  <button
-                    class="plain"
-                    data-row
-                    tabindex={index ? -1 : 0}
-                    aria-pressed={isSelected}
-                    aria-label={row.method.displayName}
-                  >
-                    <MethodName method={row.method} />
-                  </button>
-                </td>
+              <tr
+                class={['choosable', row.method.key === address.query.selected && 'selected']}
+                onclick={() => toggleSelected(row.method)}
+              >
+                <MethodCell method={row.method} isFirst={!index} />
                 <td class="muted optional" title={row.method.module}>{shortAssembly(row.method.module)}</td>
                 <ShareCell value={row[table]} whole={scopeTotal} {unit} isUser={row.method.origin === 'user'} />
                 <td class="number muted optional">{formatValue(row[other], unit)}</td>
@@ -117,13 +117,5 @@
   }
   table {
     font-size: 12px;
-  }
-  tbody tr {
-    cursor: pointer;
-  }
-  td button {
-    display: block;
-    width: 100%;
-    min-height: 24px;
   }
 </style>

@@ -1,74 +1,72 @@
 <script lang="ts">
-  import type { Summary, ThreadList } from '../../server/contract/schemas/summary.ts';
-  import QueryInput from '../controls/QueryInput.svelte';
-  import FlamePanel from '../flame/FlamePanel.svelte';
+  import { filterNames, pickQuery } from '../../server/contract/query.ts';
+  import type { Overview } from '../../server/contract/schemas/insights.ts';
+  import type { Summary } from '../../server/contract/schemas/summary.ts';
+  import CallersView from '../callers/CallersView.svelte';
+  import Toolbar from '../filters/Toolbar.svelte';
+  import FlameView from '../flame/FlameView.svelte';
   import HotspotPanel from '../hotspots/HotspotPanel.svelte';
+  import RuntimeView from '../runtime/RuntimeView.svelte';
   import TopBar from '../shell/TopBar.svelte';
   import { address } from '../state/address.svelte.ts';
   import { apiUrl } from '../state/api.ts';
   import { Remote } from '../state/remote.svelte.ts';
+  import ThreadsView from '../threads/ThreadsView.svelte';
+  import TimeStrip from '../timeline/TimeStrip.svelte';
+  import TreeView from '../tree/TreeView.svelte';
+  import ExportMenu from './ExportMenu.svelte';
   import Facts from './Facts.svelte';
+  import Findings from './Findings.svelte';
+  import SelectionBar from './SelectionBar.svelte';
+  import Shortcuts from './Shortcuts.svelte';
+  import ViewTabs from './ViewTabs.svelte';
 
   let { snapshot }: { snapshot: string } = $props();
 
-  const summary = new Remote<Summary>(() => apiUrl('summary', { snapshot }));
-  const threads = new Remote<ThreadList>(() => apiUrl('threads', { snapshot }, { limit: 1000 }));
+  const remoteSummary = new Remote<Summary>(() => apiUrl('summary', { snapshot }));
+  const remoteOverview = new Remote<Overview>(() =>
+    apiUrl('overview', pickQuery(address.query, [...filterNames, 'selected'])),
+  );
+  const summary = $derived(remoteSummary.value);
+  const overview = $derived(remoteOverview.value);
+  const selected = $derived(Object.values(overview?.methods ?? {}).find(({ key }) => key === address.query.selected));
+
+  // A trace with nothing to draw opens on what it does have.
+  const view = $derived(summary?.hasRuntimeEvents && !summary.metrics.length ? 'runtime' : address.query.view);
+  const View = $derived(
+    { flame: FlameView, tree: TreeView, callers: CallersView, threads: ThreadsView, runtime: RuntimeView }[view],
+  );
 </script>
 
 <TopBar title={snapshot}>
-  {#snippet details()}{#if summary.value}<Facts summary={summary.value} />{/if}{/snippet}
-  {#snippet actions()}<a class="button" href={apiUrl('parse', { snapshot })} download>JSON</a>{/snippet}
+  {#snippet details()}{#if summary}<Facts {summary} />{/if}{/snippet}
+  {#snippet actions()}
+    <ExportMenu />
+    <Shortcuts {selected} />
+  {/snippet}
 </TopBar>
 
-<main>
-  {#each [...(summary.value?.warnings ?? []).map(({ message }) => message), ...address.problems] as message (message)}
-    <p class="notice">{message}</p>
-  {/each}
-  <div class="toolbar">
-    <select
-      aria-label="Thread"
-      value={address.query.thread[0] ?? ''}
-      onchange={({ currentTarget: { value } }) => address.change({ thread: value ? [value] : [] })}
-    >
-      <option value="">All threads</option>
-      {#each threads.value?.rows ?? [] as { id, name } (id)}<option value={id}>{name}</option>{/each}
-    </select>
-    <QueryInput name="search" label="Search methods" placeholder="Search methods" width="220px" />
-  </div>
-  <div class="panels">
-    <FlamePanel />
-    <div class="tables">
-      <HotspotPanel table="exclusive" />
-      <HotspotPanel table="inclusive" />
+<main class="workbench">
+  {#each address.problems as problem (problem)}<p class="notice">{problem}</p>{/each}
+  {#if summary}<Findings {snapshot} warnings={summary.warnings} />{/if}
+  <Toolbar {summary} {overview} />
+  {#if summary?.hasTimes}<TimeStrip metric={overview?.metric ?? 'time'} />{/if}
+  <div class={['columns', view === 'runtime' && 'single']}>
+    <div class="column">
+      <div class="panel">
+        {#if summary?.metrics.length !== 0}<ViewTabs
+            {view}
+            hasRuntimeEvents={summary?.hasRuntimeEvents ?? false}
+          />{/if}
+        <View />
+      </div>
+      {#if selected}<SelectionBar method={selected} />{/if}
     </div>
+    {#if view !== 'runtime'}
+      <div class="column">
+        <HotspotPanel table="exclusive" />
+        <HotspotPanel table="inclusive" />
+      </div>
+    {/if}
   </div>
 </main>
-
-<style>
-  main {
-    display: flex;
-    flex: 1;
-    flex-direction: column;
-    gap: 6px;
-    min-height: 0;
-    padding: 6px 8px 8px;
-  }
-  .toolbar {
-    display: flex;
-    align-items: center;
-    gap: 8px;
-  }
-  .panels {
-    display: grid;
-    flex: 1;
-    grid-template-columns: minmax(0, 1fr) clamp(430px, 42%, 800px);
-    gap: 6px;
-    min-height: 0;
-  }
-  .tables {
-    display: grid;
-    grid-template-rows: repeat(2, minmax(0, 1fr));
-    gap: 6px;
-    min-height: 0;
-  }
-</style>

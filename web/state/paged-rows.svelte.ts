@@ -1,3 +1,4 @@
+import type { Page } from '../../server/contract/schemas/views.ts';
 import { get } from './api.ts';
 import { Remote } from './remote.svelte.ts';
 
@@ -9,7 +10,7 @@ export class PagedRows<Result extends { rowCount: number; rows: unknown[] }> {
   private later = $state.raw<{ after?: Result; rows: Result['rows'] }>({ rows: [] });
   private isFetching = false;
 
-  constructor(private readonly urlOf: (page: { offset: number; limit: number }) => string) {
+  constructor(private readonly urlOf: (page: Record<keyof Page, number>) => string) {
     this.first = new Remote(() => urlOf({ offset: 0, limit: pageSize }));
   }
 

@@ -11,17 +11,25 @@ internal sealed class SampleCollector(MetricRows rows, TraceHeader header, Stack
         public int Row = -1;
         public long RowStartTicks;
         public long LatestTicks = long.MinValue;
+        public int LatestRound = -1;
         public double LatestKernelStartMs;
     }
 
     public const double UsualPeriodMs = 1;
     private const uint ManagedSample = 2;
     private const byte UnknownType = 0;
+    private const byte AbsentType = 3;
+
+    // One missed round happens to a thread that is briefly out of reach; several mean that it has left managed code.
+    private const int RoundsUntilAbsent = 3;
 
     // Tells the kernel's rows from the runtime's until the end, when one of the two is kept.
     private const byte KernelRow = byte.MaxValue;
     private readonly double periodMs = header.SamplingPeriodNs > 0 ? header.SamplingPeriodNs / 1e6 : UsualPeriodMs;
     private readonly List<ThreadState> threads = [];
+
+    /// <summary>When each of the sampler's passes over the threads began. A pass ends when a thread comes up again.</summary>
+    private readonly List<long> roundStartTicks = [0];
 
     public long OutOfOrderCount { get; private set; }
     public long RuntimeSampleCount { get; private set; }
@@ -47,7 +55,18 @@ internal sealed class SampleCollector(MetricRows rows, TraceHeader header, Stack
             OutOfOrderCount++;
             ticks = thread.LatestTicks;
         }
+        if (thread.LatestRound == roundStartTicks.Count - 1)
+        {
+            roundStartTicks.Add(ticks);
+        }
+        if (thread.Row >= 0 && roundStartTicks.Count - 2 - thread.LatestRound >= RoundsUntilAbsent)
+        {
+            long leftTicks = Math.Clamp(roundStartTicks[thread.LatestRound + 1], thread.LatestTicks, ticks);
+            rows.Weight[thread.Row] = header.MsBetween(thread.RowStartTicks, leftTicks);
+            StartRow(thread, sample.Thread, rows.Node[thread.Row], leftTicks, AbsentType, 0);
+        }
         thread.LatestTicks = ticks;
+        thread.LatestRound = roundStartTicks.Count - 1;
 
         if (thread.Row >= 0)
         {
@@ -58,7 +77,13 @@ internal sealed class SampleCollector(MetricRows rows, TraceHeader header, Stack
                 return;
             }
         }
-        thread.Row = rows.Add(node, sample.Thread.ProfileIndex, 0, 1);
+        StartRow(thread, sample.Thread, node, ticks, type, 1);
+    }
+
+    [MethodImpl(MethodImplOptions.AggressiveInlining)]
+    private void StartRow(ThreadState thread, TraceThread owner, int node, long ticks, byte type, uint count)
+    {
+        thread.Row = rows.Add(node, owner.ProfileIndex, 0, count);
         thread.RowStartTicks = ticks;
         rows.StartMs.Add(header.ToMs(ticks - header.StartTicks));
         rows.SampleType.Add(type);

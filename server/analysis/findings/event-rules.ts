@@ -59,7 +59,7 @@ export const exceptionStorm: Rule = (evidence) => {
   const view = viewWith(evidence, { metric: 'exceptions', types: true });
   const count = view.inclusive[0];
   const perSecond = shareOf(count, evidence.durationMs / 1000);
-  if (count < 100 || perSecond < 50) return undefined;
+  if (count < 100 || perSecond < 100) return undefined;
 
   const { methods } = view;
   const type = largestAt(

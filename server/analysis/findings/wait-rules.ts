@@ -1,13 +1,16 @@
 import { formatMs, formatShare, plural } from '../../contract/format.ts';
+import { defaultQuery } from '../../contract/query.ts';
 import { Role, rolesOf } from '../frame-rules.ts';
+import { scopedTotals } from '../hotspots.ts';
 import { isEntryPoint } from '../thread-names.ts';
+import type { View } from '../view.ts';
 import { chargeToUserCode, culpritOf, linkTo, viewWith, type Culprit, type Evidence, type Rule } from './evidence.ts';
 
 /** The user's method that is blocked longest in a direct call of this role. A wait inside Parallel.For is not one. */
 function longestBlocked(
   evidence: Evidence,
   role: number,
-  isSuspect: (name: string) => boolean = () => true,
+  isSuspect: (view: View, wait: number) => boolean = () => true,
 ): Culprit | undefined {
   const roles = rolesOf(evidence.profile);
   if (evidence.running.unit !== 'milliseconds' || !roles.some((each) => each & role)) return undefined;
@@ -16,7 +19,7 @@ function longestBlocked(
   const blocked = new Float64Array(view.methods.count);
   for (let node = 1; node < fn.length; node++) {
     const caller = fn[parent[node]];
-    if (!(roles[fn[node]] & role) || !view.isUser[caller] || !isSuspect(view.methods.functions.name[caller])) continue;
+    if (!(roles[fn[node]] & role) || !view.isUser[caller] || !isSuspect(view, node)) continue;
     // User code further down, in a task that the wait ran in line, answers for its own waits.
     for (let below = node; below < end[node]; below = view.isUser[fn[below]] ? end[below] : below + 1) {
       if (!view.isUser[fn[below]]) blocked[caller] += view.exclusive[below];
@@ -34,9 +37,21 @@ function weightOfWait({ running, durationMs }: Evidence, waitMs: number): number
 const comparedWithWork = ({ running }: Evidence): string =>
   running.inclusive[0] > 0 ? `, against ${formatMs(running.inclusive[0])} of running time in all` : '';
 
+/** The main thread has to wait for the program's tasks: in Main itself, or in one call that lasts the whole run. */
+function waitsForProgram({ tree, methods, inclusive }: View, wait: number, durationMs: number): boolean {
+  const lastsWholeRun = inclusive[wait] >= durationMs * 0.9;
+  for (let node = tree.parent[wait]; node > 0; node = lastsWholeRun ? tree.parent[node] : 0) {
+    if (isEntryPoint(methods.functions.name[tree.fn[node]])) return true;
+  }
+  return false;
+}
+
 export const syncOverAsync: Rule = (evidence) => {
-  // Main has to wait for its tasks, and the compiler makes an async Main do just that.
-  const blocker = longestBlocked(evidence, Role.waitsForTask, (name) => !isEntryPoint(name));
+  const blocker = longestBlocked(
+    evidence,
+    Role.waitsForTask,
+    (view, wait) => !waitsForProgram(view, wait, evidence.durationMs),
+  );
   const share = blocker && weightOfWait(evidence, blocker.value);
   if (!blocker || !share) return undefined;
   return {
@@ -57,12 +72,16 @@ export const contendedLock: Rule = (evidence) => {
   for (const { waiter, view } of sources) {
     const share = waiter && weightOfWait(evidence, waiter.value);
     if (!waiter || !share) continue;
+    // A thread that waits once and never gets to work is parked on the lock rather than competing for it.
+    const isCompeting =
+      (events && events.count[0] >= 10) ||
+      scopedTotals(evidence.running, defaultQuery).inclusive[waiter.fn] > waiter.value / 50;
     return {
       kind: 'lock',
       title: `Contended lock: ${waiter.label} waits ${formatMs(waiter.value)} to enter it, ${formatShare(share)} of the time spent there or working`,
       advice: 'Hold the lock for less time, split it, or use a concurrent collection.',
       query: linkTo({ ...view, focus: waiter.key }),
-      severity: 0.3 + share,
+      severity: isCompeting ? 0.3 + share : share / 4,
     };
   }
   return undefined;

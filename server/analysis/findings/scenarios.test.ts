@@ -1,0 +1,99 @@
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { parseQuery } from '../../contract/query.ts';
+import { ask, drawProfile } from '../../testing/drawn-profile.ts';
+import { dotflameJson, tempFolder, writeDtp } from '../../testing/programs.ts';
+import { openProfile, providers, recordWorkload } from '../../testing/recordings.ts';
+import { hotspotsOf } from '../hotspots.ts';
+import { findingsOf } from './findings.ts';
+
+const record = (scenario: string, config?: string) =>
+  recordWorkload(join(tempFolder(), 'x.nettrace'), [scenario, '--seconds', '3'], config);
+
+test.each([
+  ['hot-loop', 'HotLoop.Checksum', providers.common],
+  ['sync-over-async', 'SyncOverAsync.LoadPrice', providers.common],
+  ['lock', 'ContendedLock.UpdateLedger', providers.common],
+  ['lock', 'ContendedLock.UpdateLedger', providers.sampler],
+  ['allocations', 'AllocationStorm.BuildLabels', providers.everything],
+  ['exceptions', 'ExceptionStorm.ParseQuantity', providers.common],
+])(
+  'the first finding of a real %s run names %s, and so does the view that it links to',
+  async (scenario, planted, config) => {
+    const profile = await openProfile(await record(scenario, config));
+    const [first] = findingsOf(profile);
+    expect(first.title).toContain(planted);
+    const { rows, total } = hotspotsOf(...ask(profile, parseQuery(new URLSearchParams(first.query))), 'inclusive', {
+      offset: 0,
+      limit: 50,
+    });
+    expect(rows.find(({ method }) => method.label === planted)?.inclusive).toBeGreaterThan(total / 2);
+  },
+);
+
+test('the first row for a hot loop among idle threads is the loop, though most thread time is waiting', async () => {
+  const file = await record('hot-loop');
+  const [running, all] = [
+    await dotflameJson('top', file, '--json'),
+    await dotflameJson('top', file, '--json', '--state', 'all'),
+  ];
+  expect(running.rows[0].name).toBe('Workload.Scenarios.HotLoop.Checksum');
+  expect(running.total).toBeLessThan(all.total / 3);
+});
+
+test('a healthy run raises no alarm', async () => {
+  expect(findingsOf(await openProfile(await record('healthy')))).toEqual([]);
+});
+
+test('a trace without samples opens on its allocations', async () => {
+  const file = await record('allocations', providers.noSamples);
+  expect(await dotflameJson('top', file, '--json')).toMatchObject({ metric: 'allocations', unit: 'bytes' });
+  expect((await dotflameJson('top', file, '--json', '--types')).rows[0].name).toMatch(/^System\./);
+});
+
+test('a Debug build is a finding, and a Release build is not', async () => {
+  const kinds = async (...flags: string[]) =>
+    findingsOf(
+      await openProfile(await writeDtp(join(tempFolder(), 'x.dtp'), 'Main;App!App.Program.Main() 900', ...flags)),
+    ).map(({ kind }) => kind);
+  expect(await kinds('--debug-build')).toContain('debug-build');
+  expect(await kinds()).not.toContain('debug-build');
+});
+
+const taskWait = 'System.Private.CoreLib!System.Threading.Tasks.Task.InternalWaitCore';
+
+test.each([
+  [
+    'Main waiting for its task',
+    `Program.Main;${taskWait} 500\nProgram.Main;${taskWait.replace('InternalWaitCore', 'WaitAllBlockingCore')} 500`,
+  ],
+  ['the main thread waiting out the run', `Program.Main;Host.Run;${taskWait} 1000`],
+  [
+    'the wait inside Parallel.For',
+    `Job.Run;System.Threading.Tasks.Parallel!System.Threading.Tasks.Parallel.For;${taskWait} 1000`,
+  ],
+])('%s is not sync over async', (_, stacks) => {
+  expect(findingsOf(drawProfile(stacks))).toEqual([]);
+});
+
+test('starvation, JIT and GC pauses are found from runtime events, each with its number', () => {
+  const runtime = {
+    gcs: Array.from({ length: 8 }, (_, index) => ({ startMs: index, generation: 0, reason: 'AllocSmall' })),
+    pauses: [{ startMs: 0, durationMs: 200 }],
+    jit: [false, true].map((isBackground) => ({
+      startMs: 0,
+      durationMs: 600,
+      name: 'A.B',
+      module: 'App',
+      signature: '()',
+      isBackground,
+    })),
+    threadPool: [{ startMs: 5, threads: 9, reason: 'Starvation' }],
+    counters: [],
+  };
+  expect(findingsOf({ ...drawProfile('1000'), runtime }).map(({ title }) => title)).toEqual([
+    'Threads waited 600 ms for the JIT, 60.0% of the run',
+    'The thread pool starved 1 time, and grew to 9 threads',
+    'GC pressure: 8 collections paused 20.0% of the run (200 ms)',
+  ]);
+});

@@ -1,0 +1,20 @@
+/** A page served over plain HTTP to another machine has no clipboard API, but the old command still works there. */
+function copyBySelection(text: string): boolean {
+  const focused = document.activeElement as HTMLElement | null;
+  const area = Object.assign(document.createElement('textarea'), { value: text, className: 'visually-hidden' });
+  // Beside the focused control, so that an open menu or dialog does not see the focus leave it.
+  (focused && focused !== document.body ? focused.parentElement : document.body)?.append(area);
+  area.select();
+  const isCopied = document.execCommand('copy');
+  focused?.focus();
+  area.remove();
+  return isCopied;
+}
+
+export async function copyText(text: string): Promise<boolean> {
+  if (!navigator.clipboard) return copyBySelection(text);
+  return navigator.clipboard.writeText(text).then(
+    () => true,
+    () => copyBySelection(text),
+  );
+}

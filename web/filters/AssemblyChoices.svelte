@@ -1,0 +1,33 @@
+<script lang="ts">
+  import { pickQuery } from '../../server/contract/query.ts';
+  import type { Assemblies } from '../../server/contract/schemas/insights.ts';
+  import { reshape } from '../state/actions.ts';
+  import { address } from '../state/address.svelte.ts';
+  import { apiUrl } from '../state/api.ts';
+  import { Remote } from '../state/remote.svelte.ts';
+
+  const assemblies = new Remote<Assemblies>(() =>
+    apiUrl('assemblies', pickQuery(address.query, ['snapshot', 'mine', 'notMine'])),
+  );
+
+  function choose(name: string, isMine: boolean): void {
+    const [add, remove] = isMine ? (['mine', 'notMine'] as const) : (['notMine', 'mine'] as const);
+    const { query } = address;
+    reshape(
+      query[remove].includes(name)
+        ? { [remove]: query[remove].filter((each) => each !== name) }
+        : { [add]: [...query[add], name] },
+    );
+  }
+</script>
+
+{#if assemblies.value?.rows.length}<h2>My code is in</h2>{/if}
+{#each assemblies.value?.rows ?? [] as { name, isUser } (name)}
+  <label>
+    <input type="checkbox" checked={isUser} onchange={(event) => choose(name, event.currentTarget.checked)} /><span
+      class="truncate"
+    >
+      {name}
+    </span>
+  </label>
+{/each}

@@ -1,0 +1,65 @@
+<script lang="ts">
+  import { hasTypes, metricLabels } from '../../server/contract/metric-labels.ts';
+  import type { MetricName } from '../../server/contract/query.ts';
+  import type { Overview } from '../../server/contract/schemas/insights.ts';
+  import type { Summary } from '../../server/contract/schemas/summary.ts';
+  import QueryInput from '../controls/QueryInput.svelte';
+  import Segments from '../controls/Segments.svelte';
+  import { reshape } from '../state/actions.ts';
+  import { address } from '../state/address.svelte.ts';
+  import FilterChips from './FilterChips.svelte';
+  import OptionsMenu from './OptionsMenu.svelte';
+  import StateControl from './StateControl.svelte';
+
+  let { summary, overview }: { summary?: Summary; overview?: Overview } = $props();
+
+  const metrics = $derived(summary?.metrics.map(({ name }) => name) ?? []);
+  const metric = $derived(overview?.metric ?? 'time');
+</script>
+
+<div class="toolbar">
+  {#if metrics.length > 1 || (metrics.length === 1 && (metric !== 'time' || metrics[0] !== metric))}
+    <select
+      aria-label="Metric"
+      value={metric}
+      onchange={(event) => reshape({ metric: event.currentTarget.value as MetricName, types: false })}
+    >
+      {#each metrics as name (name)}<option value={name}>{metricLabels[name]}</option>{/each}
+    </select>
+  {/if}
+  {#if overview && metric === 'time'}
+    <StateControl {overview} />
+  {:else if hasTypes(metric)}
+    <Segments
+      label="Charge to"
+      value={address.query.types}
+      options={[
+        [false, 'By method'],
+        [true, 'By type'],
+      ]}
+      onchoose={(types) => reshape({ types })}
+    />
+  {/if}
+  <span class="spacer"></span>
+  <QueryInput name="search" label="Search methods" placeholder="Search methods  /" width="200px" />
+  <select
+    aria-label="Group hotspots"
+    value={address.query.group}
+    onchange={(event) => address.change({ group: event.currentTarget.value as 'method', selected: '' })}
+  >
+    <option value="method">Methods</option>
+    <option value="type">Types</option>
+    <option value="namespace">Namespaces</option>
+    <option value="assembly">Assemblies</option>
+  </select>
+  <OptionsMenu hasMeasuredIterations={summary?.hasMeasuredIterations ?? false} />
+</div>
+<FilterChips methods={overview?.methods ?? {}} />
+
+<style>
+  .toolbar {
+    display: flex;
+    align-items: center;
+    gap: 8px;
+  }
+</style>

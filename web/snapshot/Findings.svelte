@@ -1,0 +1,98 @@
+<script lang="ts">
+  import { parseQuery } from '../../server/contract/query.ts';
+  import type { Problem } from '../../server/contract/schemas/basics.ts';
+  import type { Findings } from '../../server/contract/schemas/insights.ts';
+  import ViewLink from '../controls/ViewLink.svelte';
+  import { apiUrl } from '../state/api.ts';
+  import { Remote } from '../state/remote.svelte.ts';
+
+  let { snapshot, warnings }: { snapshot: string; warnings: Problem[] } = $props();
+
+  const remote = new Remote<Findings>(() => apiUrl('findings', { snapshot }));
+  const findings = $derived(remote.value?.findings ?? []);
+
+  const shownAtFirst = { findings: 3, warnings: 2 };
+  let isExpanded = $state(false);
+  const hiddenCount = $derived(
+    Math.max(0, findings.length - shownAtFirst.findings) + Math.max(0, warnings.length - shownAtFirst.warnings),
+  );
+  const lineClass = $derived(isExpanded ? '' : 'truncate');
+</script>
+
+<section class="panel" aria-label="Findings" aria-busy={remote.isLoading}>
+  <div>
+    <ol>
+      {#each isExpanded ? findings : findings.slice(0, shownAtFirst.findings) as { kind, title, advice, query }, index (kind)}
+        <li class={lineClass} title="{title}. {advice}">
+          <span class="rank">{index + 1}</span>
+          <ViewLink to={{ ...parseQuery(new URLSearchParams(query)), snapshot }}>{title}</ViewLink>
+          <span class="muted">{advice}</span>
+        </li>
+      {/each}
+    </ol>
+    {#if !findings.length}
+      <p class="muted">
+        {remote.problem?.message ??
+          (remote.isLoading ? 'Looking for causes…' : 'No findings: no single cause stands out.')}
+      </p>
+    {/if}
+    {#each isExpanded ? warnings : warnings.slice(0, shownAtFirst.warnings) as { message }, index (index)}
+      <p class="warning {lineClass}" title={message}>
+        <span class="rank" aria-label="Warning" role="img">!</span>
+        {message}
+      </p>
+    {/each}
+  </div>
+  {#if findings.length || warnings.length}
+    <button class="plain link" aria-expanded={isExpanded} onclick={() => (isExpanded = !isExpanded)}>
+      {isExpanded ? 'Less' : hiddenCount ? `${hiddenCount} more` : 'More'}
+    </button>
+  {/if}
+</section>
+
+<style>
+  section {
+    flex: none;
+    flex-direction: row;
+    align-items: start;
+    gap: 10px;
+    max-height: 36vh;
+    padding: 3px 10px;
+    overflow: auto;
+    line-height: 24px;
+  }
+  div {
+    flex: 1;
+    min-width: 0;
+  }
+  ol {
+    margin: 0;
+    padding: 0;
+    list-style: none;
+  }
+  li :global(a) {
+    margin-right: 6px;
+    color: var(--text);
+    font-weight: 600;
+    text-decoration-color: var(--accent);
+    text-underline-offset: 3px;
+  }
+  .rank {
+    display: inline-block;
+    width: 16px;
+    margin-right: 4px;
+    border-radius: 8px;
+    background: var(--accent);
+    color: var(--on-accent);
+    font-size: 11px;
+    font-weight: 700;
+    line-height: 16px;
+    text-align: center;
+  }
+  .warning {
+    color: var(--warning);
+  }
+  .warning .rank {
+    background: var(--warning);
+  }
+</style>

@@ -1,0 +1,50 @@
+<script lang="ts">
+  import type { Method } from '../../server/contract/schemas/basics.ts';
+  import CopyButton from '../controls/CopyButton.svelte';
+  import MethodName from '../controls/MethodName.svelte';
+  import { focusOn, foldAssembly, hide } from '../state/actions.ts';
+  import { address } from '../state/address.svelte.ts';
+
+  let { method }: { method: Method } = $props();
+
+  const rawName = $derived(`${method.module && `${method.module}!`}${method.name}${method.signature}`);
+</script>
+
+<section class="panel" aria-label="Selection">
+  <div class="name"><MethodName {method} /></div>
+  <div class="actions">
+    <button onclick={() => address.change({ view: 'callers' })}>Callers</button>
+    <button onclick={() => focusOn(method)} title="Only stacks through it, with it as their root (F)">Focus</button>
+    <button onclick={() => hide(method)} title="Take it out of every stack; its own time goes to its caller (H)">
+      Hide
+    </button>
+    {#if method.module}<button
+        onclick={() => foldAssembly(method)}
+        title="Show only where calls enter {method.module} (A)"
+      >
+        Fold assembly
+      </button>{/if}
+    <CopyButton text={() => rawName} title={rawName}>Copy raw name</CopyButton>
+    <button aria-label="Clear the selection" onclick={() => address.change({ selected: '' })}>×</button>
+  </div>
+</section>
+
+<style>
+  section {
+    flex: none;
+    flex-flow: row wrap;
+    align-items: center;
+    gap: 4px 10px;
+    padding: 4px 4px 4px 10px;
+    background: var(--mark-wash);
+  }
+  .name {
+    flex: 1 1 240px;
+    min-width: 0;
+  }
+  .actions {
+    display: flex;
+    gap: 4px;
+    font-size: 12px;
+  }
+</style>

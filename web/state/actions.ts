@@ -1,0 +1,22 @@
+import type { Query } from '../../server/contract/query.ts';
+import type { Method } from '../../server/contract/schemas/basics.ts';
+import { address } from './address.svelte.ts';
+
+export const toggled = (list: string[], item: string): string[] =>
+  list.includes(item) ? list.filter((each) => each !== item) : [...list, item];
+
+export function toggleSelected(method: Method | undefined): void {
+  if (method) address.change({ selected: address.query.selected === method.key ? '' : method.key });
+}
+
+/** For a change that gives the tree another shape, in which the old drill-down path means nothing. */
+export function reshape(changes: Partial<Query>): void {
+  address.change({ ...changes, path: [], expand: [] });
+}
+
+export const focusOn = ({ key }: Method): void => reshape({ focus: key });
+export const hide = ({ key }: Method): void => reshape({ hide: toggled(address.query.hide, key), selected: '' });
+export const foldAssembly = ({ module }: Method): void =>
+  reshape({ fold: module ? toggled(address.query.fold, module) : address.query.fold });
+export const flipDirection = (): void =>
+  reshape({ direction: address.query.direction === 'top-down' ? 'bottom-up' : 'top-down' });

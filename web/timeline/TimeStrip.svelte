@@ -1,0 +1,150 @@
+<script lang="ts">
+  import { formatMs } from '../../server/contract/format.ts';
+  import { metricLabels } from '../../server/contract/metric-labels.ts';
+  import type { Interval } from '../../server/contract/query-fields.ts';
+  import { pickQuery, type MetricName } from '../../server/contract/query.ts';
+  import type { Timeline } from '../../server/contract/schemas/insights.ts';
+  import { address } from '../state/address.svelte.ts';
+  import { apiUrl } from '../state/api.ts';
+  import { Remote } from '../state/remote.svelte.ts';
+  import { barsPath, nudged, rangeBetween } from './strip-geometry.ts';
+
+  let { metric }: { metric: MetricName } = $props();
+
+  const remote = new Remote<Timeline>(() =>
+    apiUrl('timeline', pickQuery(address.query, ['snapshot', 'metric', 'thread', 'measured', 'mine', 'notMine'])),
+  );
+  const { durationMs, active, blocked, paused } = $derived(
+    remote.value ?? { durationMs: 0, active: [], blocked: [], paused: [] },
+  );
+  const stacked = $derived(active.map((value, index) => value + blocked[index]));
+  // Waits can dwarf the work, so they may run off the top.
+  const peak = $derived(Math.min(Math.max(...stacked), 2 * Math.max(...active) || Infinity));
+
+  let drag = $state<Interval>();
+  const range = $derived(drag ? rangeBetween(...drag, durationMs) : address.query.range);
+  const percent = (timeMs: number): string => `${Math.min(100, (100 * timeMs) / durationMs)}%`;
+
+  function timeAt({ currentTarget, clientX }: PointerEvent): number {
+    const { left, width } = (currentTarget as Element).getBoundingClientRect();
+    return Math.max(0, Math.min(1, (clientX - left) / width)) * durationMs;
+  }
+
+  function onpointerdown(event: PointerEvent): void {
+    if (event.button !== 0) return;
+    (event.currentTarget as Element).setPointerCapture(event.pointerId);
+    drag = [timeAt(event), timeAt(event)];
+  }
+
+  function onpointerup(): void {
+    if (drag) address.change({ range });
+    drag = undefined;
+  }
+
+  function onkeydown(event: KeyboardEvent): void {
+    const moved = nudged(range ?? [0, durationMs], event.key, durationMs);
+    if (moved === undefined) return;
+    event.preventDefault();
+    address.change({ range: moved });
+  }
+</script>
+
+<section class="panel" aria-label="Activity over time">
+  <!-- svelte-ignore a11y_no_noninteractive_tabindex, a11y_no_noninteractive_element_interactions -->
+  <div
+    class="strip"
+    role="application"
+    tabindex="0"
+    aria-label="Time range. Drag to choose one; arrow up narrows it, down widens it, left and right move it."
+    {onpointerdown}
+    onpointermove={(event) => drag && (drag[1] = timeAt(event))}
+    {onpointerup}
+    onpointercancel={() => (drag = undefined)}
+    {onkeydown}
+  >
+    <svg viewBox="0 0 {active.length || 1} 1.2" preserveAspectRatio="none" aria-hidden="true">
+      <g transform="translate(0 0.2)">
+        <path class="blocked" d={barsPath(stacked, peak)} />
+        <path class="active" d={barsPath(active, peak)} />
+      </g>
+      {#each paused as pauseMs, index (index)}
+        {#if pauseMs > 0}<rect
+            class="pause"
+            x={index}
+            width="1"
+            height="0.13"
+            opacity={0.4 + (0.6 * pauseMs * paused.length) / durationMs}
+          />{/if}
+      {/each}
+    </svg>
+    {#if range}
+      <div class="outside" style:left="0" style:width={percent(range[0])}></div>
+      <div class="outside" style:left={percent(range[1])} style:right="0"></div>
+    {/if}
+  </div>
+  <div class="legend muted">
+    <span>0</span>
+    <span class="spacer"></span>
+    <span><i class="active"></i>{metric === 'time' ? 'Running' : metricLabels[metric]}</span>
+    {#if metric === 'time'}<span><i class="blocked"></i>Blocked</span>{/if}
+    {#if paused.some(Boolean)}<span><i class="pause"></i>GC pause</span>{/if}
+    <span>{range ? `${formatMs(range[1] - range[0])} chosen` : 'Drag to choose a range'}</span>
+    <span class="spacer"></span>
+    <span>{formatMs(durationMs)}</span>
+  </div>
+</section>
+
+<style>
+  section {
+    flex: none;
+    padding: 3px 6px 0;
+  }
+  .strip {
+    position: relative;
+    height: 32px;
+    cursor: crosshair;
+    touch-action: none;
+    user-select: none;
+  }
+  svg {
+    display: block;
+    width: 100%;
+    height: 100%;
+  }
+  .active {
+    fill: var(--running);
+    background: var(--running);
+  }
+  .blocked {
+    fill: var(--blocked);
+    background: var(--blocked);
+  }
+  .pause {
+    fill: var(--pause);
+    background: var(--pause);
+  }
+  .outside {
+    position: absolute;
+    top: 0;
+    bottom: 0;
+    background: color-mix(in srgb, var(--panel) 75%, transparent);
+  }
+  .outside:first-of-type {
+    border-right: 1px solid var(--accent);
+  }
+  .outside:last-of-type {
+    border-left: 1px solid var(--accent);
+  }
+  .legend {
+    display: flex;
+    gap: 14px;
+    font-size: 11px;
+  }
+  i {
+    display: inline-block;
+    width: 7px;
+    height: 7px;
+    margin-right: 4px;
+    border-radius: 2px;
+  }
+</style>
