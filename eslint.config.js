@@ -50,4 +50,21 @@ export default defineConfig(
       ],
     },
   },
+  {
+    // An exported page has no server, so it runs the analysis itself.
+    files: ['web/offline/**'],
+    rules: {
+      'no-restricted-imports': [
+        'error',
+        {
+          patterns: [
+            {
+              regex: `/server/(?!(${pureLayers.join('|')})/|export/(portable-view|embedded-report)\\.ts)`,
+              message: 'The offline viewer may import only what runs in a browser.',
+            },
+          ],
+        },
+      ],
+    },
+  },
 );

@@ -20,6 +20,7 @@ export const installed = {
   decoderVersion: built('server', 'decoder-version.txt'),
   helper: built('helper', 'dotflame-helper.dll'),
   page: built('web'),
+  offlineViewer: built('web', 'offline'),
 };
 
 export const packageVersion = (): string =>

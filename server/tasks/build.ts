@@ -63,6 +63,8 @@ export async function runSdk(...sdkArguments: string[]): Promise<void> {
 
 export const releaseBuild = ['-c', 'Release', '--disable-build-servers', '-v', 'quiet'];
 const helperSources = ['helper-dotnet/Decoder', 'helper-dotnet/Directory.Build.props'];
+const pageSources = ['web', 'server/contract', 'package-lock.json'];
+const offlineViewerSources = [...pageSources, 'server/analysis', 'server/profile', 'server/export'];
 
 export async function buildServer(): Promise<void> {
   await buildIfStale('server', installed.command, ['server', 'package-lock.json', ...helperSources], async () => {
@@ -78,8 +80,10 @@ export async function buildServer(): Promise<void> {
 /** Without the SDK the rest is still built, and the page says what to install. */
 export async function buildStale(): Promise<void> {
   await buildServer();
-  await buildIfStale('page', installed.page, ['web', 'server/contract', 'package-lock.json'], () =>
-    viteBuild('web/vite.config.ts'),
+  await buildIfStale('page', installed.page, pageSources, () => viteBuild('web/vite.config.ts'));
+  // After the page, whose build empties the folder that holds both.
+  await buildIfStale('offline viewer', installed.offlineViewer, offlineViewerSources, () =>
+    viteBuild('web/offline/vite.config.ts'),
   );
   await buildIfStale('decoder', installed.helper, helperSources, () =>
     runSdk('publish', 'Decoder', ...releaseBuild, '-o', dirname(installed.helper)),

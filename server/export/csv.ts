@@ -1,0 +1,27 @@
+import { stringify, type Options } from 'csv-stringify/sync';
+import { hotspotsOf } from '../analysis/hotspots.ts';
+import type { View } from '../analysis/view.ts';
+import { shareOf } from '../contract/format.ts';
+import type { Query } from '../contract/query.ts';
+import { withoutNoise } from './numbers.ts';
+
+const dialect: Options = { record_delimiter: 'windows', quoted_string: true, escape_formulas: true };
+const rowsInBatch = 1000;
+
+/** Every row of the exclusive table, whatever is typed into its filter. */
+export function* csv(view: View, query: Query): Generator<string> {
+  const everyRow = { offset: 0, limit: view.methods.count };
+  const { rows, unit, counts, scopeTotal } = hotspotsOf(view, { ...query, exclusiveFilter: '' }, 'exclusive', everyRow);
+  const countColumn = counts === 'none' ? [] : [counts === 'calls' ? counts : `exclusive_${counts}`];
+  const amountColumns = [`exclusive_${unit}`, `inclusive_${unit}`, 'exclusive_percent', 'inclusive_percent'];
+  yield stringify([['name', 'assembly', ...amountColumns, ...countColumn, 'recorded_name', 'signature']], dialect);
+
+  for (let first = 0; first < rows.length; first += rowsInBatch) {
+    const records = rows.slice(first, first + rowsInBatch).map(({ method, exclusive, inclusive, count }) => {
+      const percentages = [exclusive, inclusive].map((value) => 100 * shareOf(value, scopeTotal));
+      const numbers = [exclusive, inclusive, ...percentages, ...(countColumn.length ? [count] : [])];
+      return [method.displayName, method.module, ...numbers.map(withoutNoise), method.name, method.signature];
+    });
+    yield stringify(records, dialect);
+  }
+}

@@ -1,0 +1,87 @@
+import { randomBytes } from 'node:crypto';
+import { gunzipSync } from 'node:zlib';
+import { expect, test } from 'vitest';
+import { graphOf } from '../analysis/graph.ts';
+import { defaultQuery, type Query } from '../contract/query.ts';
+import type { Profile } from '../profile/profile.ts';
+import { ask, drawProfile, graphAsText } from '../testing/drawn-profile.ts';
+import { readBytes, stacksOf } from '../testing/read-text-support.ts';
+import { chromium } from './chromium.ts';
+import { collapsed } from './collapsed.ts';
+import { gzipped } from './gzip.ts';
+import { packView, unpackView } from './portable-view.ts';
+import { ShownStacks } from './shown-stacks.ts';
+import { speedscope } from './speedscope.ts';
+
+const profile = drawProfile(`
+  7: Main;Load;Parse 4
+  7: Main;Save 3
+  7: Main;Load 2
+  9: Work;Parse 1`);
+const stacksUnder = (changes: Partial<Query>, source: Profile = profile) =>
+  new ShownStacks(source, { ...defaultQuery, ...changes });
+const keysOf = (...names: string[]) =>
+  names.map((name) => ask(profile)[0].methods.keyOf(profile.functions.name.indexOf(name)));
+const text = (pieces: Iterable<string>) => [...pieces].join('');
+
+test.each([speedscope, chromium])('%o keeps threads and times, cut to the range', (write) => {
+  const { threads, metrics, warnings } = readBytes(text(write(stacksUnder({ range: [0, 8] }), '')));
+  expect(warnings).toEqual([]);
+  expect(threads.map(({ id }) => id)).toEqual(['7', '9']);
+  expect([...(metrics.time.startMs ?? [])]).toEqual([0, 4, 7, 0]);
+  expect([...metrics.time.weight]).toEqual([4, 3, 1, 1]);
+});
+
+test('what is filtered out leaves a gap in time', () => {
+  const stacks = stacksUnder({ range: [1, 9], path: keysOf('Main', 'Load') });
+  const { events } = JSON.parse(text(speedscope(stacks, ''))).profiles[0];
+  expect(events.map(({ type, at }: Record<string, string>) => type + at).join(' ')).toBe('O1 O1 C4 C4 O7 C9');
+});
+
+test('a source without times gets none', () => {
+  const stacks = stacksUnder({}, readBytes('a;b 2\na;c 3\n'));
+  expect(JSON.parse(text(speedscope(stacks, ''))).profiles).toMatchObject([{ type: 'sampled', unit: 'none' }]);
+  expect(JSON.parse(text(chromium(stacks, ''))).otherData.layout).toContain('Not a timeline');
+});
+
+test('a drill-down chooses the stacks that its tables count', () => {
+  const under = (changes: Partial<Query>) => stacksOf(readBytes(text(collapsed(stacksUnder(changes)))), 1e-3);
+  expect(under({ path: keysOf('Main', 'Load') })).toEqual({ Load: 2, 'Load;Parse': 4 });
+  expect(under({ direction: 'bottom-up', path: keysOf('Parse') })).toEqual({ 'Main;Load;Parse': 4, 'Work;Parse': 1 });
+});
+
+test('collapsed stacks have whole counts that add up, whatever the names', () => {
+  const odd = drawProfile('A;B 0.0014\nA;C 0.0014\nA;D 0.0012');
+  odd.functions.module.fill('');
+  odd.functions.name.splice(1, 3, '#a', 'b;c', 'd\r\ne');
+  expect(text(collapsed(stacksUnder({}, odd)))).toBe('_#a;b:c 1\n_#a;d  e 2\n_#a;D 1\n');
+});
+
+test('chunks compress to one gzip file', () => {
+  const chunks = [randomBytes(200_000), Buffer.alloc(0), Buffer.from('Größe')];
+  expect(gunzipSync(Buffer.concat([...gzipped(chunks)])).equals(Buffer.concat(chunks))).toBe(true);
+});
+
+test('a packed view draws the same graph', () => {
+  const [view, query] = ask(profile);
+  expect(graphOf(unpackView(packView(view, query)), query)).toEqual(graphOf(view, query));
+});
+
+test('a view with too many nodes gathers the narrowest, and says so', () => {
+  const [view, query] = ask(profile);
+  const graph = graphOf(unpackView(packView(view, query, 4)), query);
+  expect(graphAsText(graph).map((line) => line.trim())).toEqual([
+    '(all) 10',
+    'Main 9',
+    'Load 6 (2 own)',
+    'Parse 4 (4 own)',
+    '[gathered calls] 3 (3 own)',
+    '[gathered calls] 1 (1 own)',
+  ]);
+  expect(graph.notices).toEqual([expect.stringContaining('40.0% of the total')]);
+});
+
+test('gathering spares the drill-down', () => {
+  const [view, query] = ask(profile, { path: keysOf('Work') });
+  expect(graphAsText(graphOf(unpackView(packView(view, query, 4)), query))).toEqual(['Work 1', '  Parse 1 (1 own)']);
+});

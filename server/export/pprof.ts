@@ -1,0 +1,70 @@
+import { emptyTableToken, Profile, StringTable, type ProfileInput, type SampleInput } from 'pprof-format';
+import { describeMethod, type View } from '../analysis/view.ts';
+import { gzipped } from './gzip.ts';
+import { carryingRounder } from './numbers.ts';
+import type { ShownStacks } from './shown-stacks.ts';
+
+const framesInBatch = 100_000;
+
+/** Go's names where it has them. Thread time is by the wall clock, so it is never `cpu`. */
+function sampleTypeOf({ metric, unit }: View): [type: string, unit: string] {
+  if (unit === 'milliseconds') return [metric === 'time' ? 'wall' : 'delay', 'nanoseconds'];
+  if (unit === 'bytes') return [metric === 'allocations' ? 'alloc_space' : 'space', 'bytes'];
+  return [metric === 'exceptions' ? 'exceptions' : 'samples', 'count'];
+}
+
+/** Protobuf messages in a row read as one, so a profile can be written in parts. Only the last has the strings. */
+const encodePart = (part: ProfileInput): Uint8Array =>
+  new Profile({ stringTable: new StringTable(emptyTableToken), ...part }).encode();
+
+function* sampleParts(stacks: ShownStacks, strings: StringTable): Generator<Uint8Array> {
+  const toValue = carryingRounder(stacks.view.unit === 'milliseconds' ? 1e6 : 1);
+  let sample: SampleInput[] = [];
+  let frameCount = 0;
+  for (const { id, name, node, weight } of stacks.totalsByThread()) {
+    const label = [
+      { key: strings.dedup('thread_id'), str: strings.dedup(id) },
+      { key: strings.dedup('thread_name'), str: strings.dedup(name) },
+    ];
+    for (const [row, leaf] of node.entries()) {
+      const locationId = stacks.framesOf(leaf).map((frame) => frame + 1);
+      sample.push({ locationId: locationId.reverse(), value: [toValue(weight[row])], label });
+      frameCount += locationId.length;
+      if (frameCount < framesInBatch) continue;
+      yield encodePart({ sample });
+      [sample, frameCount] = [[], 0];
+    }
+  }
+  if (sample.length) yield encodePart({ sample });
+}
+
+function* parts(stacks: ShownStacks, title: string, durationMs: number): Generator<Uint8Array> {
+  const strings = new StringTable();
+  const [type, unit] = sampleTypeOf(stacks.view).map((text) => strings.dedup(text));
+  yield encodePart({ sampleType: [{ type, unit }] });
+  yield* sampleParts(stacks, strings);
+  yield encodePart({
+    // A mapping that has its functions keeps `go tool pprof` from looking for a binary.
+    mapping: [{ id: 1, hasFunctions: true }],
+    location: stacks.functions.map((_, frame) => ({ id: frame + 1, mappingId: 1, line: [{ functionId: frame + 1 }] })),
+    function: stacks.functions.map((fn, frame) => {
+      const { displayName, module } = describeMethod(stacks.view, fn);
+      const recorded = stacks.recordedNameOf(fn);
+      return {
+        id: frame + 1,
+        name: strings.dedup(fn ? displayName : recorded),
+        systemName: strings.dedup(recorded),
+        filename: strings.dedup(module),
+      };
+    }),
+    periodType: { type, unit },
+    period: 1,
+    durationNanos: Math.round(durationMs * 1e6),
+    comment: [strings.dedup(title)],
+    stringTable: strings,
+  });
+}
+
+/** A gzipped profile.proto, with a sample for each thread and stack. */
+export const pprof = (stacks: ShownStacks, title: string, durationMs = 0): Generator<Uint8Array> =>
+  gzipped(parts(stacks, title, durationMs));

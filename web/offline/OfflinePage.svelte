@@ -1,0 +1,58 @@
+<script lang="ts">
+  import QueryInput from '../controls/QueryInput.svelte';
+  import Segments from '../controls/Segments.svelte';
+  import FlameView from '../flame/FlameView.svelte';
+  import HotspotPanel from '../hotspots/HotspotPanel.svelte';
+  import logo from '../shell/logo.svg';
+  import { reshape } from '../state/actions.ts';
+  import { address } from '../state/address.svelte.ts';
+
+  let { filters, warnings }: { filters: string[]; warnings: string[] } = $props();
+</script>
+
+<main class="workbench">
+  <header>
+    <img src={logo} alt="dotflame" title="Exported from dotflame" width="18" height="18" />
+    <h1 class="truncate">{address.query.snapshot}</h1>
+    <span class="muted truncate spacer" title={filters.join('\n')}>{filters.join(' · ')}</span>
+    <QueryInput name="search" label="Search methods" placeholder="Search methods" width="200px" />
+    <Segments
+      label="Direction"
+      value={address.query.direction}
+      options={[
+        ['top-down', 'Top-down'],
+        ['bottom-up', 'Bottom-up'],
+      ]}
+      onchoose={(direction) => reshape({ direction })}
+    />
+    <Segments
+      label="Group hotspots"
+      value={address.query.group}
+      options={[
+        ['method', 'Methods'],
+        ['type', 'Types'],
+        ['namespace', 'Namespaces'],
+        ['assembly', 'Assemblies'],
+      ]}
+      onchoose={(group) => address.change({ group, selected: '' })}
+    />
+  </header>
+  {#each warnings as warning, index (index)}<p class="notice">{warning}</p>{/each}
+  <div class="columns">
+    <div class="column">
+      <div class="panel"><FlameView /></div>
+    </div>
+    <div class="column">
+      <HotspotPanel table="exclusive" />
+      <HotspotPanel table="inclusive" />
+    </div>
+  </div>
+</main>
+
+<style>
+  header {
+    display: flex;
+    align-items: center;
+    gap: 8px;
+  }
+</style>
