@@ -7,7 +7,7 @@ import { TopDownBranch, widestFirst, type Branch } from './branch.ts';
 import { recentResults } from './memo.ts';
 import type { Methods } from './methods.ts';
 import { sumOf } from './sums.ts';
-import { describeMethod, type View } from './view.ts';
+import { describeMethod, type Naming, type View } from './view.ts';
 
 // A step is a method's key. Thousands of them would not fit in a URL, so the top of a long path is one leap:
 // `1500~k` is the frame 1,500 levels down whose chain of keys hashes to k.
@@ -94,7 +94,7 @@ export function drillDown(view: View, query: Query): DrillDown {
 }
 
 /** The crumbs' steps are the shortest path to the same frame. */
-export function breadcrumbOf(view: View, { trail, rest }: DrillDown): Crumb[] {
+export function breadcrumbOf(view: Naming, { trail, rest }: DrillDown): Crumb[] {
   const levels = trail.length > longestPlainPath ? trail.length - stepsAfterLeap : 0;
   const crumbs = trail
     .slice(levels)
@@ -111,7 +111,10 @@ export function breadcrumbOf(view: View, { trail, rest }: DrillDown): Crumb[] {
   ];
 }
 
-export function drillDownNotices(view: View, { isWhole, branch, trail }: DrillDown): string[] {
+export function drillDownNotices(
+  view: Naming & Pick<View, 'notices'>,
+  { isWhole, branch, trail }: DrillDown,
+): string[] {
   if (isWhole) return view.notices;
   const shown = trail.length ? `its nearest ancestor, ${view.methods.labelOf(branch.fn)}` : 'the whole profile';
   return [...view.notices, `The drill-down path does not exist in this view, so this is ${shown}.`];

@@ -11,15 +11,21 @@ export interface FunctionTotals {
   inclusiveCount: Float64Array;
 }
 
-/** Recursion counts once: a node adds to the inclusive value only when no node of its function encloses it. */
-export function totalsOver({ fn, end }: Pick<Tree, 'fn' | 'end'>, scope: Scope, functionCount: number): FunctionTotals {
+/** Recursion counts once: a node adds to the inclusive value only when no node of its function encloses it.
+ * With `groupOf`, the totals are those of groups of functions. */
+export function totalsOver(
+  { fn, end }: Tree,
+  scope: Scope,
+  functionCount: number,
+  groupOf?: Int32Array,
+): FunctionTotals {
   const { inclusive, exclusive, ownCount, count } = scope.weights;
   // One function's four sums and its enclosing range share a cache line, which matters at millions of nodes.
   const stride = 5;
   const sums = new Float64Array(functionCount * stride);
   for (const top of scope.tops) {
     for (let node = top, last = end[top]; node < last; node++) {
-      const at = fn[node] * stride;
+      const at = (groupOf ? groupOf[fn[node]] : fn[node]) * stride;
       sums[at + 1] += exclusive[node];
       sums[at + 2] += ownCount[node];
       if (node < sums[at + 4]) continue;

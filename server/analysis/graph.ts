@@ -6,7 +6,7 @@ import { cutTree, screenLimits, type CutFrame } from './cut.ts';
 import { breadcrumbOf, drillDown, drillDownNotices, shownBranch } from './drill-down.ts';
 import { selectedFunctions } from './groups.ts';
 import { sumOf } from './sums.ts';
-import { describeMethod, scopeOf, type View } from './view.ts';
+import { describeMethod, scopeOf, type Naming, type View } from './view.ts';
 
 /** The weight of the stacks that hold a match, each counted once. */
 function measureMatches({ tree, inclusive }: View, matches: Uint8Array): NonNullable<Graph['matches']> {
@@ -24,7 +24,7 @@ function measureMatches({ tree, inclusive }: View, matches: Uint8Array): NonNull
   return result;
 }
 
-function markedFunctions(view: View, query: Query): Uint8Array | undefined {
+function markedFunctions(view: Naming, query: Query): Uint8Array | undefined {
   const { methods } = view;
   const selected = selectedFunctions(view, query);
   if (!query.search && !selected.length) return undefined;
@@ -34,7 +34,7 @@ function markedFunctions(view: View, query: Query): Uint8Array | undefined {
 }
 
 /** Frames for the wire, with each method described once. */
-function toFrames(view: View, cut: CutFrame<Branch>[], query: Query): Pick<Graph, 'frames' | 'methods'> {
+export function toFrames(view: Naming, cut: CutFrame<Branch>[], query: Query): Pick<Graph, 'frames' | 'methods'> {
   const marked = markedFunctions(view, query);
   const methods: Method[] = [];
   const positions = new Map<number, number>();

@@ -3,17 +3,15 @@ import { joinName, type SourceName } from '../profile/method-names.ts';
 import { FunctionKind, type Functions } from '../profile/profile.ts';
 import { recentResults } from './memo.ts';
 import { Methods } from './methods.ts';
-import type { View } from './view.ts';
+import type { Naming } from './view.ts';
 
 /** The rows of a hotspot table: the methods themselves, or groups that stand in for them. */
-export interface Groups {
-  methods: Methods;
-  isUser: Uint8Array;
+export interface Groups extends Naming {
   /** For each function, its group. Absent when the rows are methods. */
   groupOf?: Int32Array;
 }
 
-function buildGroups({ methods, isUser }: View, by: Exclude<Query['group'], 'method'>): Groups {
+function buildGroups({ methods, isUser }: Naming, by: Exclude<Query['group'], 'method'>): Groups {
   const groups: Functions = { name: [], module: [], signature: [], kind: [] };
   const sourceNames: (SourceName | undefined)[] = [];
   const isGroupUser: number[] = [];
@@ -39,19 +37,19 @@ function buildGroups({ methods, isUser }: View, by: Exclude<Query['group'], 'met
     isGroupUser[group] ||= isUser[fn];
     return group;
   });
-  return { methods: new Methods(groups, sourceNames), isUser: Uint8Array.from(isGroupUser), groupOf };
+  return { methods: new Methods(groups, { sourceNames }), isUser: Uint8Array.from(isGroupUser), groupOf };
 }
 
 const recentGroups = recentResults<Uint8Array, Groups>(3);
 
-export function groupsOf(view: View, by: Query['group']): Groups {
+export function groupsOf(view: Naming, by: Query['group']): Groups {
   return by === 'method'
     ? { methods: view.methods, isUser: view.isUser }
     : recentGroups(view.isUser, by, () => buildGroups(view, by));
 }
 
 /** The selected method, or all methods of the selected group. */
-export function selectedFunctions(view: View, { selected, group }: Query): number[] {
+export function selectedFunctions(view: Naming, { selected, group }: Query): number[] {
   const method = view.methods.find(selected);
   if (method >= 0 || !selected) return selected ? [method] : [];
   const { methods, groupOf } = groupsOf(view, group);

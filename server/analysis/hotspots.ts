@@ -18,8 +18,7 @@ export function scopedTotals(view: View, query: Query): FunctionTotals {
   const drilled = drillDown(view, query);
   return recentTotals(drilled, query.group, () => {
     const { methods, groupOf } = groupsOf(view, query.group);
-    const fn = groupOf ? view.tree.fn.map((each) => groupOf[each]) : view.tree.fn;
-    return totalsOver({ fn, end: view.tree.end }, shownBranch(drilled).scope(), methods.count);
+    return totalsOver(view.tree, shownBranch(drilled).scope(), methods.count, groupOf);
   });
 }
 

@@ -20,8 +20,11 @@ export class Methods {
   readonly functions: Functions;
   readonly synthetic: Record<keyof typeof syntheticNames, number>;
 
-  /** `sourceNames` is for names that are not those of methods, and so cannot be worked out. */
-  constructor({ name, module, signature, kind }: Functions, sourceNames?: (SourceName | undefined)[]) {
+  /** `given` is for tables whose rows stand for several functions, so that names or keys cannot be worked out. */
+  constructor(
+    { name, module, signature, kind }: Functions,
+    given: { sourceNames?: (SourceName | undefined)[]; hashes?: Float64Array } = {},
+  ) {
     const added = Object.values(syntheticNames);
     const blanks = added.map(() => '');
     this.functions = {
@@ -33,7 +36,8 @@ export class Methods {
     this.synthetic = Object.fromEntries(
       Object.keys(syntheticNames).map((role, index) => [role, name.length + index]),
     ) as Methods['synthetic'];
-    this.sourceNames = sourceNames ?? new Array<SourceName | undefined>(this.count);
+    this.hashes = given.hashes;
+    this.sourceNames = given.sourceNames ?? new Array<SourceName | undefined>(this.count);
   }
 
   get count(): number {
@@ -57,10 +61,10 @@ export class Methods {
     return this.hashes.indexOf(hashOfKey(key));
   }
 
-  /** The function with this key; else all with this name, recorded or as in C#, with or without its namespace. */
+  /** The functions with these keys, parted by spaces; else all with this name, recorded or as in C#, with or without its namespace. */
   resolve(keyOrName: string): number[] {
-    const byKey = this.find(keyOrName);
-    if (byKey >= 0 || !keyOrName) return keyOrName ? [byKey] : [];
+    const byKey = keyOrName.split(' ').map((key) => this.find(key));
+    if (!byKey.includes(-1) || !keyOrName) return keyOrName ? byKey : [];
     const wanted = keyOrName.toLowerCase();
     const matches = this.matching(keyOrName);
     return [...matches.keys()].filter((fn) => {

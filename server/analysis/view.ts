@@ -18,11 +18,14 @@ export interface Weights {
   count: Float64Array;
 }
 
-/** A profile under a query's filters: what every graph and table is made from. */
-export interface View extends Weights {
-  tree: Tree;
+export interface Naming {
   methods: Methods;
   isUser: Uint8Array;
+}
+
+/** A profile under a query's filters: what every graph and table is made from. */
+export interface View extends Weights, Naming {
+  tree: Tree;
   metric: MetricName;
   unit: Unit;
   counts: Graph['counts'];
@@ -88,7 +91,7 @@ const recentViews = recentResults<Profile, View>(2);
 export const viewOf = (profile: Profile, query: Query): View =>
   recentViews(profile, keyOfQuery(query, filterNames), () => buildView(profile, query));
 
-export const describeMethod = (view: View, fn: number): Method => view.methods.describe(fn, view.isUser[fn] === 1);
+export const describeMethod = (view: Naming, fn: number): Method => view.methods.describe(fn, view.isUser[fn] === 1);
 
 export function scopeOf({
   metric,

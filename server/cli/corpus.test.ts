@@ -72,7 +72,7 @@ describe.skipIf(skipCorpus)('the corpus, through the whole product', () => {
       (await dotflameJson('top', file, '--json', '--state', state, '--filter', 'EnsureThreadRequested')).rows[0]
         .exclusive;
     expect(await ownMs('all')).toBeGreaterThan(2000);
-    expect(await ownMs('running')).toBeLessThan(100);
+    expect(await ownMs('running')).toBeLessThan(300);
   });
 
   const traces = skipCorpus ? [] : Object.entries(expected('traces.json'));

@@ -4,6 +4,8 @@ import { Command, CommanderError } from 'commander';
 import { DotflameError, exitCodeOf, systemCodeOf, toDotflameError } from '../contract/errors.ts';
 import { packageVersion } from '../platform/installation.ts';
 import { addCacheCommand } from './cache.ts';
+import { addDiffCommand } from './diff.ts';
+import { addExportCommand } from './export.ts';
 import { addParseCommand } from './parse.ts';
 import { addReportCommand } from './report.ts';
 import { addServeCommand } from './serve.ts';
@@ -15,7 +17,15 @@ const program = new Command('dotflame')
   .version(packageVersion())
   .exitOverride()
   .configureOutput({ outputError: () => {} });
-for (const addCommand of [addServeCommand, addTopCommand, addReportCommand, addParseCommand, addCacheCommand])
+for (const addCommand of [
+  addServeCommand,
+  addTopCommand,
+  addReportCommand,
+  addDiffCommand,
+  addExportCommand,
+  addParseCommand,
+  addCacheCommand,
+])
   addCommand(program);
 
 function usageProblem({ message }: CommanderError): DotflameError {

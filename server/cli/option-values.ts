@@ -10,3 +10,7 @@ function numberIn(pattern: RegExp, maximum: number, expected: string): (text: st
 export const wholeNumber = numberIn(/^\d+$/, Number.MAX_SAFE_INTEGER, 'a whole number');
 export const portNumber = numberIn(/^\d+$/, 65535, 'a port from 0 to 65535');
 export const percentage = numberIn(/^\d*\.?\d+$/, 100, 'a number from 0 to 100');
+export const growthPercent = (text: string): number =>
+  numberIn(/^\d*\.?\d+$/, Number.MAX_VALUE, 'a number such as 10')(text.replace(/%$/, ''));
+
+export const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];

@@ -3,6 +3,8 @@ import { DotflameError } from '../contract/errors.ts';
 import type { Field } from '../contract/query-fields.ts';
 import { filterNames, parseQuery, queryFields, type Query } from '../contract/query.ts';
 
+import { repeated } from './option-values.ts';
+
 const placeholders: Partial<Record<keyof Query, string>> = {
   thread: 'id',
   range: 'start-end',
@@ -23,7 +25,7 @@ function optionFor(name: keyof Query): Option {
     field.repeats ? `${description} (repeatable)` : description,
   );
   if (field.choices) option.choices(field.choices).default(field.fallback);
-  return field.repeats ? option.argParser((value, earlier: string[] = []) => [...earlier, value]) : option;
+  return field.repeats ? option.argParser(repeated) : option;
 }
 
 /** Gives a command the page's filters as flags, with the page's defaults. */

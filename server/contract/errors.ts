@@ -1,5 +1,6 @@
 const outcomes = {
   usage: { exitCode: 2, httpStatus: 400 },
+  unauthorized: { exitCode: 2, httpStatus: 401 },
   forbidden: { exitCode: 2, httpStatus: 403 },
   'port-busy': { exitCode: 2, httpStatus: 500 },
   'not-found': { exitCode: 65, httpStatus: 404 },
@@ -39,7 +40,11 @@ export function toDotflameError(error: unknown): DotflameError {
   if (systemCodeOf(error) === 'ENOSPC' || systemCodeOf(error) === 'EDQUOT') {
     return new DotflameError('disk-full', 'The disk is full: free some space and try again.');
   }
-  const cause = error instanceof Error ? error.message.split('\n')[0] : String(error);
+  // A system error quotes its path, and a visitor may get to read this.
+  const cause = (error instanceof Error ? error.message.split('\n')[0] : String(error)).replace(
+    /'.*[\\/].*'|\S*[\\/]\S*[\\/]\S*/g,
+    'a file',
+  );
   return new DotflameError(
     'internal',
     `dotflame failed unexpectedly (${cause}): try again, and report it if it persists.`,

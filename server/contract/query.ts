@@ -12,6 +12,8 @@ export function splitSort<Column extends string>(sort: Sort<Column>): { column: 
 }
 
 export type HotspotColumn = 'name' | 'module' | 'inclusive' | 'exclusive' | 'count';
+/** `size` is the change without its sign. */
+export type ChangeColumn = 'name' | 'before' | 'after' | 'change' | 'ratio' | 'size';
 export type ListColumn = 'name' | 'format' | 'size' | 'date' | 'state';
 const hotspotSorts = sorts<HotspotColumn>('name', 'module', 'inclusive', 'exclusive', 'count');
 
@@ -24,7 +26,19 @@ export type ThreadState = (typeof threadStates)[number];
 /** Every part of a view, under the name that it has in a URL. Shared links depend on these names. */
 export const queryFields = {
   snapshot: text('The snapshot, as a path inside the folder'),
-  view: choice('What the main panel shows', ['flame', 'tree', 'callers', 'threads', 'runtime']),
+  version: text('The version of the snapshot that the link was made for'),
+  base: text('Compare with this earlier snapshot'),
+  baseVersion: text('The version of the base that the link was made for'),
+  scale: choice("Compare absolute values, or shares of each side's total", ['absolute', 'shares']),
+  only: choice('Which rows of the comparison', ['all', 'new', 'vanished']),
+  compared: choice('Which value of a method the comparison table shows', ['exclusive', 'inclusive']),
+  changeSort: choice(
+    'The order of the comparison table',
+    sorts<ChangeColumn>('name', 'before', 'after', 'change', 'ratio', 'size'),
+    '-size',
+  ),
+  changeFilter: text('Only rows of the comparison table that contain this text'),
+  view: choice('What the main panel shows', ['flame', 'tree', 'callers', 'threads', 'runtime', 'history']),
   metric: choice('What is measured; auto is the first that the snapshot has', ['auto', ...metricNames]),
   state: choice('Which thread time counts', [...threadStates, 'all']),
   thread: list('Only these thread ids'),
@@ -119,3 +133,5 @@ export const filterNames = ['snapshot', 'metric', 'state', 'thread', 'range', 'm
 
 /** Those, and the parts that say which piece of the tree is shown. */
 export const drillDownNames = [...filterNames, 'direction', 'path'] as const;
+
+export const comparisonNames = [...drillDownNames, 'base', 'scale'] as const;

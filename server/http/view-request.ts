@@ -1,5 +1,5 @@
 import type { FastifyReply, FastifyRequest } from 'fastify';
-import Type, { type TSchema } from 'typebox';
+import Type, { type TProperties, type TSchema } from 'typebox';
 import type { Field } from '../contract/query-fields.ts';
 import { parseQuery, queryFields, type Query } from '../contract/query.ts';
 import { ErrorResponse } from '../contract/schemas/basics.ts';
@@ -34,3 +34,11 @@ export function withdrawalOf(reply: FastifyReply): AbortSignal {
   reply.raw.once('close', () => controller.abort());
   return controller.signal;
 }
+
+export const described = <Parameters extends TProperties, Result extends TSchema>(
+  summary: string,
+  parameters: Parameters,
+  result: Result,
+) => ({
+  schema: { summary, querystring: Type.Object(parameters), response: answers(result) },
+});

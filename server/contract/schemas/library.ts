@@ -30,3 +30,9 @@ export const UploadResult = Type.Object({
   skipped: Type.Array(Type.Object({ name: Type.String(), reason: Type.String() })),
 });
 export type UploadResult = Static<typeof UploadResult>;
+
+export const Session = Type.Object({
+  role: Type.Enum(['owner', 'visitor']),
+  shareLink: Type.Optional(Type.String({ description: 'With its key; absent when sharing is off' })),
+});
+export type Session = Static<typeof Session>;

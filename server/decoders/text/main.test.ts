@@ -3,7 +3,8 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { fromStoredForm, storedFiles } from '../../profile/stored-form.ts';
-import { dotflameJson, dotnet, helperRoot, tempFolder, workloadDll } from '../../testing/programs.ts';
+import { dotflameJson, dotnet, helperRoot, tempFolder } from '../../testing/programs.ts';
+import { providers, recordWorkload } from '../../testing/recordings.ts';
 import { exclusiveOf, totalOf } from '../../testing/read-text-support.ts';
 import { readTextFile } from './read-text.ts';
 
@@ -44,13 +45,8 @@ test('the process ends when its stdin does', async () => {
 
 test('a real trace and its two conversions agree', async () => {
   const trace = join(tempFolder(), 'shop.nettrace');
-  const env = {
-    DOTNET_EnableEventPipe: '1',
-    DOTNET_EventPipeOutputPath: trace,
-    // The sampler alone: dotnet-trace would count other events as samples too.
-    DOTNET_EventPipeConfig: 'Microsoft-DotNETCore-SampleProfiler:0:4',
-  };
-  await execa(dotnet, [workloadDll, 'service', '--seconds', '1'], { env });
+  // The sampler alone: dotnet-trace would count other events as samples too.
+  await recordWorkload(trace, ['service', '--seconds', '1'], providers.sampler);
   const { snapshot, callTree, hotspots } = await dotflameJson('parse', trace, '--top', '1000000', '--max-depth', '1');
   // dotnet-trace sums in 32-bit floats.
   const toleranceMs = 0.05 + 2e-5 * callTree.inclusiveTime;

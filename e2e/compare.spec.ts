@@ -1,0 +1,59 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { shopStacks, tempFolder, writeDtp } from '../server/testing/programs.ts';
+import { expectNoSeriousFault } from './accessibility.ts';
+import { crumbs, expect, frame, methodsIn, panel, test } from './fixtures.ts';
+
+async function runsFolder() {
+  const folder = tempFolder();
+  await writeDtp(join(folder, 'monday.dtp'), shopStacks);
+  await writeDtp(
+    join(folder, 'tuesday.dtp'),
+    shopStacks.replace('350 900', '950 900').replaceAll('Mail.Send', 'Mail.Queue'),
+  );
+  return folder;
+}
+
+test('two snapshots ticked in the list are compared, and the URL holds it all', async ({ page, start }) => {
+  await page.goto((await start(await runsFolder())).url);
+  for (const name of ['tuesday.dtp', 'monday.dtp']) await page.getByRole('checkbox', { name }).check();
+  await page.getByRole('button', { name: 'Compare' }).click();
+  const firstRow = panel(page, 'Changes').locator('tbody tr').first();
+  await expect(firstRow).toHaveText(/String\.Concat.*350 ms\s*950 ms\s*\+600 ms\s*\+171%/s);
+  await frame(page, 'Mail.Send').hover();
+  await expect(page.getByRole('tooltip')).toContainText('vanished');
+  await expectNoSeriousFault(page);
+
+  await page.getByRole('button', { name: 'New' }).click();
+  await expect(methodsIn(page, 'Changes')).toHaveText(['Mail.Queue']);
+  await page.goBack();
+  await page.getByRole('button', { name: 'Shares' }).click();
+  await frame(page, 'Cart.Total').click();
+  await panel(page, 'Changes').getByRole('button', { name: 'Change' }).click();
+  await page.reload();
+  await expect(crumbs(page)).toHaveText(['All', 'Program.Main', 'Cart.Total']);
+  await expect(firstRow).toHaveText(/String\.Concat.*35\.0%\s*59\.4%\s*\+24\.4 pt/s);
+
+  await firstRow.click();
+  await panel(page, 'Selection').getByRole('button', { name: 'Hide' }).click();
+  await expect(firstRow).toHaveText(/Cart\.Total.*65\.0%\s*78\.1%/s);
+  await expect(page.getByRole('button', { name: 'Remove Hidden: String.Concat' })).toBeVisible();
+});
+
+test("a method's history covers snapshots of any format that were never opened", async ({ page, start }) => {
+  const folder = await runsFolder();
+  writeFileSync(
+    join(folder, 'wednesday.folded'),
+    'Shop.Program.Main;System.String.Concat 9\nShop.Program.Main;Other 1\n',
+  );
+  await page.goto(`${(await start(folder)).url}?snapshot=monday.dtp`);
+  await methodsIn(page, 'Exclusive').first().click();
+  await page.getByRole('button', { name: 'History' }).click();
+  await page.reload();
+  await expect(panel(page, 'History').locator('tbody tr')).toHaveText([
+    /monday.*35\.0%/s,
+    /tuesday.*59\.4%/s,
+    /wednesday.*90\.0%/s,
+  ]);
+  await expectNoSeriousFault(page);
+});

@@ -1,0 +1,85 @@
+import { expect, test } from 'vitest';
+import { defaultQuery, type Query } from '../../contract/query.ts';
+import type { Profile } from '../../profile/profile.ts';
+import { ask, drawProfile } from '../../testing/drawn-profile.ts';
+import { changeGraphOf, changeTableOf } from './change-views.ts';
+import { comparisonOf } from './comparison.ts';
+import { runGate } from './gate.ts';
+
+function compare(before: Profile, after: Profile, changes: Partial<Query> = {}) {
+  const query = { ...defaultQuery, ...changes };
+  const comparison = comparisonOf(before, after, query);
+  const { rows } = changeTableOf(comparison, query, { offset: 0, limit: 20 });
+  return {
+    graph: changeGraphOf(comparison, query),
+    rows: rows.map((row) => `${row.method.label} ${row.before}>${row.after} ${row.presence}`),
+  };
+}
+
+test.each([
+  ['A+<Load>d__3.MoveNext()', 'A+<Load>d__4.MoveNext()'],
+  ['A+<>c.<Load>b__3_0(int32)', 'A+<>c__DisplayClass5_1.<Load>b__2(int32)'],
+  [
+    'A.<Load>g__Parse|3_0(value class <>c__DisplayClass3_0&)',
+    'A.<Load>g__Parse|4_1(value class <>c__DisplayClass4_0&)',
+  ],
+  ['System.Linq.il!A.B()', 'system.linq!A.B()'],
+  ['List`1.Add(!0)', 'List`1[System.__Canon].Add(!0)'],
+  ['A.B(value class N.Outer+Inner)', 'A.B(value class Inner)'],
+])('%s is %s', (before, after) => {
+  expect(compare(drawProfile(`${before} 5`), drawProfile(`${after} 7`)).rows).toEqual([
+    expect.stringMatching(/ 5>7 both$/),
+  ]);
+});
+
+const before = drawProfile('Main;Old 300\nMain;Run(int32) 100\nMain;A+<Go>d__1.MoveNext();Run(bool) 100');
+const after = drawProfile('Main;Fresh 100\nMain;Run(int32) 500\nMain;A+<Go>d__2.MoveNext();Run(bool) 400');
+
+test('overloads stay apart, and new and vanished methods are rows and frames', () => {
+  const { rows, graph } = compare(before, after);
+  expect(rows.slice(0, 4)).toEqual(['Run 100>500 both', 'Run 100>400 both', 'Old 300>0 vanished', 'Fresh 0>100 new']);
+  expect(graph.frames.find(({ method }) => graph.methods[method].label === 'Old')).toMatchObject({
+    before: 300,
+    after: 0,
+  });
+  expect(compare(before, after, { only: 'vanished', scale: 'shares' }).rows).toEqual(['Old 0.6>0 vanished']);
+});
+
+test("a filter made of one side's key applies to both", () => {
+  const key = ask(after)[0].methods.keyOf(after.functions.name.indexOf('A+<Go>d__2.MoveNext'));
+  expect(compare(before, after, { focus: key }).graph).toMatchObject({
+    notices: [],
+    frames: [{ before: 100, after: 400 }, {}, {}],
+  });
+});
+
+test('unlike things get a notice', () => {
+  const noticeFor = (other: Profile) => compare(other, after).graph.notices[0];
+  expect(noticeFor(drawProfile('Main 900', { payloadType: 'tracing' }))).toMatch(/traced/);
+  expect(noticeFor(drawProfile('Main 9000'))).toMatch(/differ in length/);
+  expect(compare(drawProfile('Main 900', { timeUnit: 'samples' }), after).graph).toMatchObject({
+    scale: 'shares',
+    notices: [expect.stringMatching(/only their shares/)],
+  });
+});
+
+test.each([
+  ['pass', 'growth below the limit', ['A 10800', 'A 10000']],
+  ['pass', 'growth above the limit that noise explains', ['A 345', 'A 300']],
+  ['pass', 'a small method that doubles', ['A 10000\nB 400', 'A 10000\nB 200']],
+  ['pass', 'growth within the spread of the base runs', ['A 12500', 'A 8500', 'A 10000', 'A 11500']],
+  ['fail', 'the same growth over steady base runs', ['A 12500', 'A 9900', 'A 10000', 'A 10100']],
+  ['fail', 'one method that grows while the total holds', ['A 8000\nB 2000', 'A 9000\nB 1000']],
+  ['fail', 'a slowdown too large for thin data to hide', ['A 2000', 'A 50']],
+  ['inconclusive', 'thin data', ['A 60', 'A 50']],
+  ['inconclusive', 'unnamed frames', ['[unnamed frame] 9000', 'A 5000']],
+])('the gate says %s for %s', (verdict, _, runs) => {
+  expect(
+    runGate(
+      runs.map((run) => drawProfile(run)),
+      runs,
+      defaultQuery,
+      10,
+    ).verdict,
+  ).toBe(verdict);
+});

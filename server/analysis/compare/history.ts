@@ -1,0 +1,42 @@
+import { shareOf } from '../../contract/format.ts';
+import type { MetricName, Query } from '../../contract/query.ts';
+import type { Method } from '../../contract/schemas/basics.ts';
+import type { Profile } from '../../profile/profile.ts';
+import { totalsOver, wholeScope } from '../function-totals.ts';
+import { describeMethod, viewOf } from '../view.ts';
+import { identitiesOf, type Identity } from './identities.ts';
+
+export interface HistorySubject {
+  method: Method;
+  identity: Identity;
+  metric: MetricName;
+}
+
+export function historySubjectOf(profile: Profile, query: Query): HistorySubject | undefined {
+  const view = viewOf(profile, query);
+  const fn = view.methods.find(query.selected);
+  const { module, name, signature } = identitiesOf(profile);
+  return fn > 0
+    ? { method: describeMethod(view, fn), identity: [module[fn], name[fn], signature[fn]], metric: view.metric }
+    : undefined;
+}
+
+/** A method's shares in any profile; undefined where the profile has nothing of the metric. */
+export function sharesOfMethod(
+  profile: Profile,
+  query: Query,
+  [module, name, signature]: Identity,
+): { inclusive: number; exclusive: number } | undefined {
+  const view = viewOf(profile, query);
+  if (view.inclusive[0] === 0) return undefined;
+  const own = identitiesOf(profile);
+  const isSubject = Int32Array.from(own.name, (each, fn) =>
+    Number(
+      each === name &&
+        (!module || !own.hasModules || own.module[fn] === module) &&
+        (!own.hasSignatures || !module || own.signature[fn] === signature),
+    ),
+  );
+  const { inclusive, exclusive } = totalsOver(view.tree, wholeScope(view), 2, isSubject);
+  return { inclusive: shareOf(inclusive[1], view.inclusive[0]), exclusive: shareOf(exclusive[1], view.inclusive[0]) };
+}

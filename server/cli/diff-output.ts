@@ -1,0 +1,82 @@
+import type { GateResult, Growth } from '../analysis/compare/gate.ts';
+import { formatChange, formatRatio } from '../contract/format-change.ts';
+import { formatValue } from '../contract/format.ts';
+import { code, prose, table } from '../export/markdown.ts';
+import { alignColumns, printable } from './terminal.ts';
+
+export interface DiffReport extends GateResult {
+  failOverPercent?: number;
+}
+
+const shownMethods = 20;
+const header = ['Before', 'After', 'Change', 'Ratio', 'Noise', 'Verdict'];
+
+function cellsOf({ before, after, noise, isRegression }: Growth, { unit, verdict }: DiffReport): string[] {
+  const change = formatChange(before, after, { unit, scale: 'absolute' });
+  return [
+    formatValue(before, unit),
+    formatValue(after, unit),
+    change,
+    formatRatio(before, after),
+    `±${formatValue(noise, unit)}`,
+    isRegression && verdict === 'fail' ? 'SLOWER' : '',
+  ];
+}
+
+/** Regressions first, then the largest changes. */
+function rowsOf({ methods }: DiffReport): GateResult['methods'] {
+  const others = methods
+    .filter(({ isRegression }) => !isRegression)
+    .sort((a, b) => Math.abs(b.after - b.before) - Math.abs(a.after - a.before));
+  return [...methods.filter(({ isRegression }) => isRegression), ...others].slice(0, shownMethods);
+}
+
+function verdictOf({ verdict, failOverPercent, total, methods }: DiffReport, spell: (name: string) => string): string {
+  if (failOverPercent === undefined) return 'No limit was set: add --fail-over PERCENT to make this a gate.';
+  if (verdict === 'inconclusive') return 'Inconclusive: the data is too thin or damaged to say.';
+  if (verdict === 'pass') return `Passed: nothing grew by more than ${failOverPercent}% and more than noise explains.`;
+  const grown = [
+    ...methods
+      .filter(({ isRegression }) => isRegression)
+      .slice(0, 5)
+      .map(({ method }) => spell(method.label)),
+    ...(total.isRegression ? ['the total'] : []),
+  ];
+  return `Failed: growth above ${failOverPercent}% and above noise in ${grown.join(', ')}.`;
+}
+
+export function diffAsText(report: DiffReport): string {
+  const rows = [
+    [...header, 'Method, with its callees'],
+    [...cellsOf(report.total, report), '(total)'],
+    ...rowsOf(report).map((row) => [...cellsOf(row, report), row.method.displayName]),
+  ];
+  return [alignColumns(rows), '', ...report.doubts.map(printable), verdictOf(report, printable)].join('\n');
+}
+
+export function diffAsMarkdown(report: DiffReport): string {
+  const rows = [
+    ['Total', ...cellsOf(report.total, report)],
+    ...rowsOf(report).map((row) => [code(row.method.displayName), ...cellsOf(row, report)]),
+  ];
+  return [
+    `**${verdictOf(report, code)}**`,
+    ...report.doubts.map((doubt) => `- ${prose(doubt)}`),
+    table(['Method, with its callees', ...header], rows),
+  ].join('\n\n');
+}
+
+export function diffAsJson({ verdict, failOverPercent, unit, total, methods, doubts }: DiffReport): string {
+  const rows = methods.map(({ method: { name, displayName, module, signature }, ...growth }) => ({
+    name,
+    displayName,
+    module,
+    signature,
+    ...growth,
+  }));
+  return JSON.stringify(
+    { verdict, failOverPercent: failOverPercent ?? null, unit, total, methods: rows, doubts },
+    null,
+    2,
+  );
+}

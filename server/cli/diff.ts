@@ -1,0 +1,53 @@
+import { Option, type Command } from 'commander';
+import { runGate } from '../analysis/compare/gate.ts';
+import { DotflameError } from '../contract/errors.ts';
+import type { Profile } from '../profile/profile.ts';
+import { diffAsJson, diffAsMarkdown, diffAsText } from './diff-output.ts';
+import { openSnapshot } from './open-snapshot.ts';
+import { growthPercent, repeated } from './option-values.ts';
+import { addQueryOptions, queryFromOptions, refuseUnappliedFilters } from './query-options.ts';
+
+interface DiffOptions {
+  base?: string[];
+  failOver?: number;
+  json?: boolean;
+  markdown?: boolean;
+}
+
+const exitCodes = { pass: 0, fail: 1, inconclusive: 3 };
+
+async function diff(named: string[], { base = [], failOver, json, markdown, ...filters }: DiffOptions): Promise<void> {
+  const paths = [...base, ...named].reverse();
+  if (paths.length < 2)
+    throw new DotflameError('usage', 'A comparison needs two snapshots: use dotflame diff BASE NEW.');
+  const query = queryFromOptions(paths[0], filters);
+  const profiles: Profile[] = [];
+  for (const path of paths) profiles.push(await openSnapshot(path));
+
+  const report = { ...runGate(profiles, paths, query, failOver ?? Infinity), failOverPercent: failOver };
+  refuseUnappliedFilters(report.notices);
+  console.log(json ? diffAsJson(report) : markdown ? diffAsMarkdown(report) : diffAsText(report));
+  if (failOver !== undefined) process.exitCode = exitCodes[report.verdict];
+}
+
+export function addDiffCommand(program: Command): void {
+  const command = program
+    .command('diff')
+    .description('compare running time, and fail a build that has become slower')
+    .usage('[options] BASE NEW')
+    .argument('<snapshots...>', 'the base, then the new snapshot')
+    .option(
+      '--base <snapshot>',
+      'another run of the base, so that the spread between runs is known (repeatable)',
+      repeated,
+    )
+    .option(
+      '--fail-over <percent>',
+      'exit 1 when the total or a method that matters grew by more than this, and 3 when the data cannot say',
+      growthPercent,
+    )
+    .addOption(new Option('--json', 'print JSON').conflicts('markdown'))
+    .option('--markdown', 'print Markdown')
+    .action(diff);
+  addQueryOptions(command);
+}
