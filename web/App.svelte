@@ -1,17 +1,34 @@
 <script lang="ts">
+  import ComparePage from './compare/ComparePage.svelte';
   import DropZone from './list/DropZone.svelte';
   import SnapshotList from './list/SnapshotList.svelte';
-  import SnapshotGate from './snapshot/SnapshotGate.svelte';
+  import DecodeGate from './snapshot/DecodeGate.svelte';
+  import SnapshotPage from './snapshot/SnapshotPage.svelte';
   import { address } from './state/address.svelte.ts';
+  import { session } from './state/session.svelte.ts';
 
   const snapshot = $derived(address.query.snapshot);
+  const base = $derived(address.query.base);
+
+  // If this fails, so does every other request, and they say why.
+  session.refresh().catch(() => {});
 </script>
 
 <svelte:head><title>{snapshot ? `${snapshot} · dotflame` : 'dotflame'}</title></svelte:head>
 
 {#if snapshot}
-  {#key snapshot}<SnapshotGate {snapshot} />{/key}
+  {#key snapshot}
+    <DecodeGate {snapshot} versionName="version">
+      {#if base}
+        {#key base}<DecodeGate snapshot={base} versionName="baseVersion">
+            <ComparePage {snapshot} {base} />
+          </DecodeGate>{/key}
+      {:else}
+        <SnapshotPage {snapshot} />
+      {/if}
+    </DecodeGate>
+  {/key}
 {:else}
   <SnapshotList />
 {/if}
-<DropZone />
+{#if session.isOwner}<DropZone />{/if}

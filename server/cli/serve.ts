@@ -1,10 +1,12 @@
-import type { Command } from 'commander';
+import { InvalidArgumentError, type Command } from 'commander';
 import { stat } from 'node:fs/promises';
 import type { AddressInfo } from 'node:net';
 import { defaultPort } from '../contract/defaults.ts';
 import { DotflameError, systemCodeOf } from '../contract/errors.ts';
+import { isEveryAddress, isLoopback, shareLinkOf, urlOf, type Sharing } from '../http/sharing.ts';
 import { Cache } from '../library/cache.ts';
 import { SnapshotFolder } from '../library/folder.ts';
+import { shareKeysOf } from '../library/share-keys.ts';
 import { portNumber } from './option-values.ts';
 import { defaultSnapshotsFolder } from './snapshots-folder.ts';
 import { printable } from './terminal.ts';
@@ -12,6 +14,17 @@ import { printable } from './terminal.ts';
 interface ServeOptions {
   port: number;
   open?: boolean;
+  share?: boolean;
+  host?: string;
+  publicUrl?: URL;
+  newKey?: boolean;
+}
+
+function publicUrlValue(text: string): URL {
+  const url = URL.canParse(text) ? new URL(text) : undefined;
+  if (!url || !/^https?:$/.test(url.protocol))
+    throw new InvalidArgumentError('Use an address such as https://example.com/dotflame/');
+  return new URL(url.pathname.replace(/\/?$/, '/'), url.origin);
 }
 
 async function openFolder(path: string): Promise<SnapshotFolder> {
@@ -22,25 +35,47 @@ async function openFolder(path: string): Promise<SnapshotFolder> {
   );
 }
 
-function listenProblem(error: unknown, port: number): unknown {
-  const cause = { EADDRINUSE: 'is in use', EACCES: 'is not open to this user' }[systemCodeOf(error) ?? ''];
+function listenProblem(error: unknown, host: string, port: number): unknown {
+  const code = systemCodeOf(error) ?? '';
+  if (/^(EADDRNOTAVAIL|ENOTFOUND|EAI_AGAIN|EINVAL)$/.test(code))
+    return new DotflameError('usage', `${host} is not an address of this machine: correct --host.`);
+  const cause = { EADDRINUSE: 'is in use', EACCES: 'is not open to this user' }[code];
   return cause ? new DotflameError('port-busy', `Port ${port} ${cause}: choose another with --port.`) : error;
+}
+
+/** Where the local user opens it. */
+function ownLinkOf(host: string, port: number, sharing?: Sharing): string {
+  const url = urlOf(isEveryAddress(host) ? 'localhost' : host, port);
+  if (!sharing) return url;
+  if (!sharing.publicUrl && (isEveryAddress(host) || /^(localhost|127\.0\.0\.1|::1)$/.test(host))) return url;
+  return `${url}?key=${isEveryAddress(host) || isLoopback(host) ? sharing.keys.owner : sharing.keys.visitor}`;
 }
 
 async function serve(path: string | undefined, options: ServeOptions): Promise<void> {
   const folder = await openFolder(path ?? defaultSnapshotsFolder());
+  const { publicUrl, newKey, host = options.share && !publicUrl ? '0.0.0.0' : 'localhost' } = options;
+  // Whatever lets others reach the server also makes it ask for the key.
+  const isShared = options.share || publicUrl !== undefined || !isLoopback(host);
+  const keys = isShared || newKey ? await shareKeysOf(folder.root, { replace: newKey }) : undefined;
+  const sharing = isShared && keys ? { keys, host, publicUrl } : undefined;
+
   // Loaded here, since no other command should wait for Fastify.
   const { buildApp } = await import('../http/app.ts');
-  const app = await buildApp({ folder, cache: new Cache() });
-  await app.listen({ port: options.port, host: 'localhost' }).catch(async (error: unknown) => {
+  const app = await buildApp({ folder, cache: new Cache(), sharing });
+  await app.listen({ port: options.port, host }).catch(async (error: unknown) => {
     await app.close();
-    throw listenProblem(error, options.port);
+    throw listenProblem(error, host, options.port);
   });
   for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => void app.close());
 
-  const url = `http://localhost:${(app.server.address() as AddressInfo).port}/`;
-  console.log(`dotflame is serving ${printable(folder.root)} at ${url}`);
-  if (options.open) await (await import('open')).default(url);
+  const { port } = app.server.address() as AddressInfo;
+  const ownLink = ownLinkOf(host, port, sharing);
+  const lines = [`dotflame is serving ${printable(folder.root)} at ${ownLink}`];
+  if (sharing) lines.push(`Teammates can read it at ${shareLinkOf(sharing, port)}`);
+  if (sharing && publicUrl?.protocol !== 'https:')
+    lines.push('The traffic is not encrypted: share on a network that you trust.');
+  console.log(lines.join('\n'));
+  if (options.open) await (await import('open')).default(ownLink);
 }
 
 export function addServeCommand(program: Command): void {
@@ -50,5 +85,13 @@ export function addServeCommand(program: Command): void {
     .argument('[dir]', 'default: ./snapshots where it exists, else the current folder')
     .option('--port <n>', 'the port to listen on; 0 takes a free one', portNumber, defaultPort)
     .option('--open', 'open the browser')
+    .option('--share', 'listen on the network, and print a link with which teammates can read')
+    .option('--host <address>', 'the address to listen on')
+    .option(
+      '--public-url <url>',
+      'where a tunnel or reverse proxy offers this server; may have a sub-path',
+      publicUrlValue,
+    )
+    .option('--new-key', "replace this folder's share key, which ends all earlier links")
     .action(serve);
 }

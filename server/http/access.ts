@@ -1,8 +1,34 @@
-import type { FastifyRequest } from 'fastify';
+import cookie from '@fastify/cookie';
+import type { FastifyReply, FastifyRequest } from 'fastify';
+import { createHash, timingSafeEqual } from 'node:crypto';
 import { DotflameError } from '../contract/errors.ts';
 import type { App } from './services.ts';
+import { isLoopback, type Sharing } from './sharing.ts';
 
-const isLoopbackName = (hostname: string): boolean => /^(localhost|127(\.\d{1,3}){3}|\[::1\])$/i.test(hostname);
+type Role = 'owner' | 'visitor';
+
+declare module 'fastify' {
+  interface FastifyRequest {
+    role: Role;
+  }
+  interface FastifyContextConfig {
+    /** For a route that only reads, and is still none of a visitor's business. */
+    ownerOnly?: boolean;
+  }
+}
+
+const digest = (text: string): Buffer => createHash('sha256').update(text).digest();
+const isKey = (offered: string | null | undefined, key: string): boolean =>
+  !!offered && timingSafeEqual(digest(offered), digest(key));
+
+const isProxied = ({ headers }: FastifyRequest): boolean =>
+  Object.keys(headers).some((name) =>
+    /^(forwarded|via|x-forwarded-.*|x-real-ip|x-original-.*|cf-connecting-ip|true-client-ip)$/.test(name),
+  );
+
+/** Another site can point a name of its own at 127.0.0.1, so the Host header must be a loopback name too. */
+const isLocal = (request: FastifyRequest): boolean =>
+  isLoopback(request.socket.remoteAddress ?? '') && isLoopback(request.hostname) && !isProxied(request);
 
 /** Browsers name the page that sent a request. Tools such as curl name none. */
 function comesFromOwnPage({ headers }: FastifyRequest): boolean {
@@ -11,16 +37,57 @@ function comesFromOwnPage({ headers }: FastifyRequest): boolean {
   return headers.origin === undefined || headers.origin === `http://${headers.host}`;
 }
 
-export const isReading = ({ method }: FastifyRequest): boolean => method === 'GET' || method === 'HEAD';
+/** The role that a request's key gives it. A key in the URL becomes a cookie. */
+function roleOnSharedServer(
+  request: FastifyRequest,
+  reply: FastifyReply,
+  offered: string | null,
+  { keys, publicUrl }: Sharing,
+): Role {
+  // Cookies are not kept apart by port, so each key has a cookie name of its own.
+  const holds = (key: string): boolean => {
+    const name = `dotflame-${digest(key).toString('hex').slice(0, 8)}`;
+    const secure = publicUrl?.protocol === 'https:' && request.host === publicUrl.host;
+    if (isKey(offered, key))
+      reply.setCookie(name, key, { httpOnly: true, sameSite: 'lax', secure, maxAge: 90 * 24 * 3600 });
+    return isKey(offered, key) || isKey(request.cookies[name], key);
+  };
+  const [hasOwnerKey, hasVisitorKey] = [holds(keys.owner), holds(keys.visitor)];
+  // A proxy need not announce itself. nginx by default gives itself away only by speaking HTTP/1.0.
+  const looksDirect =
+    !publicUrl && request.raw.httpVersion !== '1.0' && /^(localhost|127\.0\.0\.1|\[::1\])$/i.test(request.hostname);
+  if (isLocal(request) && (hasOwnerKey || looksDirect)) return 'owner';
+  if (hasVisitorKey || hasOwnerKey) return 'visitor';
+  throw new DotflameError(
+    'unauthorized',
+    'This dotflame needs its key: open the whole link that it printed, or ask for a new one.',
+  );
+}
 
-export function guardAccess(app: App): void {
-  app.addHook('onRequest', async (request) => {
-    // Another site can point a name of its own at 127.0.0.1, and would then count as the page's origin.
-    if (!isLoopbackName(request.hostname)) {
-      throw new DotflameError('forbidden', 'This host name is not one that dotflame serves: open it as localhost.');
+export async function guardAccess(app: App, sharing?: Sharing): Promise<void> {
+  await app.register(cookie);
+  app.decorateRequest('role', 'visitor');
+  app.addHook('onRequest', async (request, reply) => {
+    const [path, search] = request.url.split(/\?(.*)/s);
+    const parameters = new URLSearchParams(search);
+    if (!sharing && !isLocal(request)) {
+      throw new DotflameError(
+        'forbidden',
+        'This dotflame serves only its own machine: open it as localhost, or start it with --share.',
+      );
     }
-    if (!isReading(request) && !comesFromOwnPage(request)) {
-      throw new DotflameError('forbidden', 'Only the dotflame page itself may change anything: do it from there.');
+    request.role = sharing ? roleOnSharedServer(request, reply, parameters.get('key'), sharing) : 'owner';
+
+    const isReading = request.method === 'GET' || request.method === 'HEAD';
+    if (!isReading || request.routeOptions.config.ownerOnly) {
+      if (request.role !== 'owner')
+        throw new DotflameError('forbidden', 'Visitors can only read: ask whoever runs this dotflame.');
+      if (!comesFromOwnPage(request))
+        throw new DotflameError('forbidden', 'Only the dotflame page itself may do this: do it from there.');
+    }
+    if (path === '/' && parameters.has('key')) {
+      parameters.delete('key');
+      return reply.redirect(`./${parameters.size ? `?${parameters.toString().replaceAll('%2F', '/')}` : ''}`, 303);
     }
   });
 }

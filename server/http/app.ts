@@ -10,15 +10,20 @@ import { Decodes } from '../library/decodes.ts';
 import type { SnapshotFolder } from '../library/folder.ts';
 import { installed, packageVersion } from '../platform/installation.ts';
 import { guardAccess } from './access.ts';
+import { comparisonRoutes } from './routes/comparisons.ts';
 import { downloadRoutes } from './routes/downloads.ts';
+import { sessionRoutes } from './routes/session.ts';
 import { snapshotRoutes } from './routes/snapshots.ts';
 import { uploadRoutes } from './routes/uploads.ts';
 import { viewRoutes } from './routes/views.ts';
 import type { App, Services } from './services.ts';
 
+import type { Sharing } from './sharing.ts';
+
 export interface AppOptions {
   folder: SnapshotFolder;
   cache: Cache;
+  sharing?: Sharing;
 }
 
 const securityHeaders = {
@@ -45,29 +50,45 @@ function problemOf(error: FastifyError): DotflameError {
     : toDotflameError(error);
 }
 
-/** The whole server, not yet listening. */
-export async function buildApp({ folder, cache }: AppOptions): Promise<App> {
-  const decodes = new Decodes(cache);
-  const services: Services = { folder, decodes, engine: new Engine(decodes) };
-  const app = Fastify({ forceCloseConnections: true }).withTypeProvider<TypeBoxTypeProvider>();
+/** Some proxies pass their sub-path on, and some strip it. */
+function withoutSubPath(url: string, sharing?: Sharing): string {
+  const subPath = sharing?.publicUrl?.pathname ?? '/';
+  return url.startsWith(subPath) ? url.slice(subPath.length - 1) : url;
+}
 
-  app.setErrorHandler((error: FastifyError, _, reply) => {
+/** The whole server, not yet listening. */
+export async function buildApp({ folder, cache, sharing }: AppOptions): Promise<App> {
+  const decodes = new Decodes(cache);
+  const services: Services = { folder, decodes, engine: new Engine(decodes), sharing };
+  const app = Fastify({
+    forceCloseConnections: true,
+    rewriteUrl: ({ url = '/' }) => withoutSubPath(url, sharing),
+  }).withTypeProvider<TypeBoxTypeProvider>();
+
+  app.setErrorHandler((error: FastifyError, request, reply) => {
     const problem = problemOf(error);
-    return reply.code(httpStatusOf(problem.code)).send({ error: problem.toJSON() });
+    reply.code(httpStatusOf(problem.code));
+    // Outside the API a person reads this, in a browser.
+    return request.url.startsWith('/api/')
+      ? reply.send({ error: problem.toJSON() })
+      : reply.type('text/plain; charset=utf-8').send(problem.message);
   });
   app.setNotFoundHandler(() => {
     throw new DotflameError('not-found', 'There is nothing at this address: start from the list of snapshots.');
   });
+  // A proxy's cache must not hand one person's answer to somebody without the key.
+  app.addHook('onRequest', async (_, reply) => void reply.header('cache-control', 'private, no-cache'));
   app.addHook('onListen', async () => services.engine.warmUp());
   app.addHook('onClose', () => Promise.all([decodes.close(), services.engine.close()]));
 
   await app.register(helmet, securityHeaders);
-  guardAccess(app);
-  await app.register(fastifyStatic, { root: installed.page });
+  await guardAccess(app, sharing);
+  await app.register(fastifyStatic, { root: installed.page, cacheControl: false });
   await app.register(swagger, {
     openapi: { openapi: '3.1.0', info: { title: 'dotflame', version: packageVersion() } },
   });
   app.get('/api/openapi.json', { schema: { summary: 'This description' } }, () => app.swagger());
-  for (const routes of [snapshotRoutes, viewRoutes, downloadRoutes, uploadRoutes]) await routes(app, services);
+  for (const routes of [sessionRoutes, snapshotRoutes, viewRoutes, comparisonRoutes, downloadRoutes, uploadRoutes])
+    await routes(app, services);
   return app;
 }

@@ -10,6 +10,8 @@ import type { Engine } from '../engine/engine.ts';
 import type { Decodes } from '../library/decodes.ts';
 import type { SnapshotFolder } from '../library/folder.ts';
 
+import type { Sharing } from './sharing.ts';
+
 export type App = FastifyInstance<
   RawServerDefault,
   RawRequestDefaultExpression,
@@ -22,4 +24,5 @@ export interface Services {
   folder: SnapshotFolder;
   decodes: Decodes;
   engine: Engine;
+  sharing?: Sharing;
 }

@@ -78,7 +78,9 @@ export const shopStacks = `
 export async function serve(folder: string, serveArguments: string[] = [], env: Record<string, string> = {}) {
   settle(folder);
   const cache = env.DOTFLAME_CACHE_DIR ?? tempFolder();
-  const process = dotflame([folder, '--port', '0', ...serveArguments], { env: { ...env, DOTFLAME_CACHE_DIR: cache } });
+  const process = dotflame([folder, '--port', '0', ...serveArguments], {
+    env: { DOTFLAME_CONFIG_DIR: tempFolder(), ...env, DOTFLAME_CACHE_DIR: cache },
+  });
   const output = await new Promise<string>((resolve, reject) => {
     process.stdout.once('data', (chunk) => resolve(String(chunk)));
     void process.then(({ stderr }) => reject(new Error(`the server ended: ${stderr}`)));
@@ -89,7 +91,8 @@ export async function serve(folder: string, serveArguments: string[] = [], env: 
     await process;
   };
   const get = async (route: string) => (await fetch(url + route)).json();
-  return { url, output, cache, folder, process, stop, get };
+  const shareLink = /read it at (\S+)/.exec(output)?.[1] as string;
+  return { url, shareLink, output, cache, folder, process, stop, get };
 }
 
 export type Server = Awaited<ReturnType<typeof serve>>;

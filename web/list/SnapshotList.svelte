@@ -5,9 +5,10 @@
   import QueryInput from '../controls/QueryInput.svelte';
   import RemoteContent from '../controls/RemoteContent.svelte';
   import TopBar from '../shell/TopBar.svelte';
-  import { address } from '../state/address.svelte.ts';
+  import { address, freshView } from '../state/address.svelte.ts';
   import { apiUrl } from '../state/api.ts';
   import { Remote } from '../state/remote.svelte.ts';
+  import { session } from '../state/session.svelte.ts';
   import AddFiles from './AddFiles.svelte';
   import EmptyFolder from './EmptyFolder.svelte';
   import SnapshotTable from './SnapshotTable.svelte';
@@ -20,6 +21,11 @@
   const rows = $derived(
     list.value?.snapshots.filter(({ path, format }) => `${path} ${format}`.toLowerCase().includes(search)) ?? [],
   );
+
+  let ticked = $state<string[]>([]);
+  /** Newest first, as the server lists them. */
+  const chosen = $derived(list.value?.snapshots.filter(({ path }) => ticked.includes(path)) ?? []);
+  const compare = (): void => address.change(freshView({ snapshot: chosen[0].path, base: chosen[1].path }));
 </script>
 
 <TopBar title="Snapshots">
@@ -31,7 +37,9 @@
     <QueryInput name="search" label="Search snapshots" placeholder="Search snapshots" width="280px" />
     {#if list.value}<span class="muted">{plural(rows.length, 'snapshot')}</span>{/if}
     <span class="spacer"></span>
-    <AddFiles />
+    {#if chosen.length === 1}<span class="muted">Tick one more to compare</span>{/if}
+    <button disabled={chosen.length !== 2} onclick={compare} title="Tick two snapshots">Compare</button>
+    {#if session.isOwner}<AddFiles />{/if}
   </div>
   <div class="panel-body">
     <RemoteContent remote={list}>
@@ -41,7 +49,7 @@
         {:else if !rows.length}
           <Message title="No snapshot matches this search" />
         {:else}
-          <SnapshotTable {rows} />
+          <SnapshotTable {rows} bind:ticked />
         {/if}
       {/snippet}
     </RemoteContent>

@@ -4,9 +4,10 @@
   import type { SnapshotRow } from '../../server/contract/schemas/library.ts';
   import SortHeader from '../controls/SortHeader.svelte';
   import ViewLink from '../controls/ViewLink.svelte';
+  import { toggled } from '../state/actions.ts';
   import { address, freshView } from '../state/address.svelte.ts';
 
-  let { rows }: { rows: SnapshotRow[] } = $props();
+  let { rows, ticked = $bindable() }: { rows: SnapshotRow[]; ticked: string[] } = $props();
 
   const stateLabels = {
     new: 'Not opened yet',
@@ -39,6 +40,7 @@
 <table aria-label="Snapshots">
   <thead>
     <tr>
+      <th scope="col" style:width="38px"><span class="visually-hidden">Compare</span></th>
       <SortHeader label="Snapshot" column="name" {...header} />
       <SortHeader label="Format" column="format" width="130px" {...header} />
       <SortHeader label="Size" column="size" width="80px" numeric {...header} />
@@ -50,6 +52,14 @@
     {#each sorted as { path, format, archive, sizeBytes, modifiedAt, state, progress, problem } (path)}
       {const nameStart = $derived(path.lastIndexOf('/') + 1)}
       <tr>
+        <td class="tick">
+          {#if state !== 'unsupported'}<input
+              type="checkbox"
+              aria-label="Compare {path}"
+              checked={ticked.includes(path)}
+              onchange={() => (ticked = toggled(ticked, path).slice(-2))}
+            />{/if}
+        </td>
         <td>
           <ViewLink to={freshView({ snapshot: path })} title={path}>
             <span class="muted">{path.slice(0, nameStart)}</span><b>{path.slice(nameStart)}</b>
@@ -84,6 +94,10 @@
   }
   b {
     font-weight: 600;
+  }
+  .tick {
+    padding-block: 4px 0;
+    text-overflow: clip;
   }
   p {
     white-space: normal;

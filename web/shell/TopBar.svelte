@@ -3,6 +3,7 @@
   import ViewLink from '../controls/ViewLink.svelte';
   import { freshView } from '../state/address.svelte.ts';
   import logo from './logo.svg';
+  import ShareButton from './ShareButton.svelte';
   import { restoreTheme, toggleTheme } from './theme.ts';
 
   let { title, details, actions }: { title: string; details?: Snippet; actions?: Snippet } = $props();
@@ -18,6 +19,7 @@
   <h1 class="truncate" {title}>{title}</h1>
   <div class="details truncate muted">{@render details?.()}</div>
   {@render actions?.()}
+  <ShareButton />
   <button onclick={toggleTheme} aria-label="Switch between light and dark" title="Light or dark">◐</button>
 </header>
 

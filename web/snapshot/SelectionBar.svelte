@@ -13,7 +13,12 @@
 <section class="panel" aria-label="Selection">
   <div class="name"><MethodName {method} /></div>
   <div class="actions">
-    <button onclick={() => address.change({ view: 'callers' })}>Callers</button>
+    {#if !address.query.base}
+      <button onclick={() => address.change({ view: 'callers' })}>Callers</button>
+      <button onclick={() => address.change({ view: 'history' })} title="Its share in every snapshot of this folder">
+        History
+      </button>
+    {/if}
     <button onclick={() => focusOn(method)} title="Only stacks through it, with it as their root (F)">Focus</button>
     <button onclick={() => hide(method)} title="Take it out of every stack; its own time goes to its caller (H)">
       Hide

@@ -3,6 +3,7 @@
   import type { Overview } from '../../server/contract/schemas/insights.ts';
   import type { Summary } from '../../server/contract/schemas/summary.ts';
   import CallersView from '../callers/CallersView.svelte';
+  import HistoryView from '../compare/HistoryView.svelte';
   import Toolbar from '../filters/Toolbar.svelte';
   import FlameView from '../flame/FlameView.svelte';
   import HotspotPanel from '../hotspots/HotspotPanel.svelte';
@@ -34,7 +35,14 @@
   // A trace with nothing to draw opens on what it does have.
   const view = $derived(summary?.hasRuntimeEvents && !summary.metrics.length ? 'runtime' : address.query.view);
   const View = $derived(
-    { flame: FlameView, tree: TreeView, callers: CallersView, threads: ThreadsView, runtime: RuntimeView }[view],
+    {
+      flame: FlameView,
+      tree: TreeView,
+      callers: CallersView,
+      threads: ThreadsView,
+      runtime: RuntimeView,
+      history: HistoryView,
+    }[view],
   );
 </script>
 

@@ -1,15 +1,16 @@
 <script lang="ts">
   import type { Query } from '../../server/contract/query.ts';
-  import Segments from '../controls/Segments.svelte';
+
   import ViewLink from '../controls/ViewLink.svelte';
-  import { reshape } from '../state/actions.ts';
-  import { address } from '../state/address.svelte.ts';
+  import DirectionControl from '../flame/DirectionControl.svelte';
   import { viewLabels } from './views.ts';
 
   let { view, hasRuntimeEvents }: { view: Query['view']; hasRuntimeEvents: boolean } = $props();
 
   const tabs = $derived(
-    (Object.keys(viewLabels) as Query['view'][]).filter((each) => each !== 'runtime' || hasRuntimeEvents),
+    (Object.keys(viewLabels) as Query['view'][]).filter(
+      (each) => each === view || (each !== 'history' && (each !== 'runtime' || hasRuntimeEvents)),
+    ),
   );
 </script>
 
@@ -20,15 +21,7 @@
     {/each}
   </nav>
   {#if view === 'flame' || view === 'tree'}
-    <Segments
-      label="Direction"
-      value={address.query.direction}
-      options={[
-        ['top-down', 'Top-down'],
-        ['bottom-up', 'Bottom-up'],
-      ]}
-      onchoose={(direction) => reshape({ direction })}
-    />
+    <DirectionControl />
   {/if}
 </div>
 

@@ -7,4 +7,5 @@ export const viewLabels: Record<Query['view'], string> = {
   callers: 'Callers',
   threads: 'Threads',
   runtime: 'Runtime',
+  history: 'History',
 };

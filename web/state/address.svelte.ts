@@ -29,11 +29,11 @@ class Address {
   }
 
   /** `replace` is for typing, where a step back for each letter would bury the history. */
-  change(changes: Partial<Query>, { replace = false } = {}): void {
+  change(changes: Partial<Query>, { replace = false, keepProblems = false } = {}): void {
     const href = this.hrefWith(changes);
     if (href === this.hrefWith({}) && !this.problems.length) return;
     history[replace ? 'replaceState' : 'pushState'](null, '', href);
-    this.current = read();
+    this.current = { ...read(), problems: keepProblems ? this.problems : [] };
   }
 }
 

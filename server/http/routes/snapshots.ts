@@ -14,17 +14,21 @@ export function snapshotRoutes(app: App, { folder, decodes }: Services): void {
       ? { version: snapshot.version, state: 'writing' }
       : decodes.stateOf(snapshot);
 
-  app.get('/api/snapshots', { schema: { summary: 'List the folder', response: answers(SnapshotList) } }, async () => ({
-    snapshots: (await folder.list()).map((snapshot) => ({
-      path: snapshot.path,
-      format: snapshot.format,
-      archive: snapshot.archive,
-      sizeBytes: snapshot.sizeBytes,
-      modifiedAt: new Date(snapshot.modifiedMs).toISOString(),
-      ...stateOf(snapshot),
-    })),
-    folder: folder.root,
-  }));
+  app.get(
+    '/api/snapshots',
+    { schema: { summary: 'List the folder', response: answers(SnapshotList) } },
+    async ({ role }) => ({
+      snapshots: (await folder.list()).map((snapshot) => ({
+        path: snapshot.path,
+        format: snapshot.format,
+        archive: snapshot.archive,
+        sizeBytes: snapshot.sizeBytes,
+        modifiedAt: new Date(snapshot.modifiedMs).toISOString(),
+        ...stateOf(snapshot),
+      })),
+      folder: role === 'owner' ? folder.root : undefined,
+    }),
+  );
 
   const stateSchema = { querystring: Type.Object(snapshotParameter), response: answers(SnapshotState) };
 

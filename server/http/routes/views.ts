@@ -1,19 +1,18 @@
 import type { FastifyReply } from 'fastify';
-import Type, { type TProperties, type TSchema } from 'typebox';
+import Type from 'typebox';
 import { Assemblies, Findings, Overview, Runtime, Timeline } from '../../contract/schemas/insights.ts';
 import { Summary, ThreadList } from '../../contract/schemas/summary.ts';
 import { Callers, CallTree, Graph, Hotspots } from '../../contract/schemas/views.ts';
 import type { InputsOf, OperationName } from '../../engine/operations.ts';
 import type { App, Services } from '../services.ts';
-import { answers, pageParameters, queryOf, queryParameters, snapshotParameter, withdrawalOf } from '../view-request.ts';
-
-const described = <Parameters extends TProperties, Result extends TSchema>(
-  summary: string,
-  parameters: Parameters,
-  result: Result,
-) => ({
-  schema: { summary, querystring: Type.Object(parameters), response: answers(result) },
-});
+import {
+  described,
+  pageParameters,
+  queryOf,
+  queryParameters,
+  snapshotParameter,
+  withdrawalOf,
+} from '../view-request.ts';
 
 /** The routes that take a Query and nothing else, under the name of their operation. */
 const plainViews = [
@@ -30,9 +29,12 @@ export function viewRoutes(app: App, { folder, engine }: Services): void {
   const ask = async <Name extends OperationName>(reply: FastifyReply, name: Name, ...inputs: InputsOf<Name>) =>
     engine.run(name, [await folder.find(queryOf(reply.request).snapshot)], inputs, withdrawalOf(reply));
 
-  app.get('/api/summary', described('What was recorded', snapshotParameter, Summary), (_, reply) =>
-    ask(reply, 'summary'),
-  );
+  app.get('/api/summary', described('What was recorded', snapshotParameter, Summary), async (request, reply) => {
+    const summary = await ask(reply, 'summary');
+    return request.role === 'owner'
+      ? summary
+      : { ...summary, description: { ...summary.description, commandLine: undefined } };
+  });
   app.get('/api/findings', described('Likely causes, most severe first', snapshotParameter, Findings), (_, reply) =>
     ask(reply, 'findings'),
   );

@@ -1,14 +1,22 @@
 <script lang="ts">
+  import type { Snippet } from 'svelte';
   import type { SnapshotState } from '../../server/contract/schemas/library.ts';
   import Message from '../controls/Message.svelte';
   import ViewLink from '../controls/ViewLink.svelte';
   import TopBar from '../shell/TopBar.svelte';
-  import { freshView } from '../state/address.svelte.ts';
+  import { address, freshView } from '../state/address.svelte.ts';
   import { apiUrl, post } from '../state/api.ts';
   import { Remote } from '../state/remote.svelte.ts';
-  import SnapshotPage from './SnapshotPage.svelte';
+  import { session } from '../state/session.svelte.ts';
 
-  let { snapshot }: { snapshot: string } = $props();
+  interface Props {
+    snapshot: string;
+    /** The part of the URL that says which version of the file the link was made for. */
+    versionName: 'version' | 'baseVersion';
+    /** Shown once the snapshot is decoded, and made anew when its file changes. */
+    children: Snippet;
+  }
+  let { snapshot, versionName, children }: Props = $props();
 
   // While it decodes, the server holds each answer back for a moment, so asking again at once is no burden.
   const status = new Remote<SnapshotState>(
@@ -17,20 +25,35 @@
   );
   const state = $derived(status.value?.state);
   const problem = $derived(status.problem ?? status.value?.problem);
+  const version = $derived(status.value?.version);
+  const linkedVersion = $derived(address.query[versionName]);
+  const acceptVersion = (): void => address.change({ [versionName]: version }, { replace: true, keepProblems: true });
+
+  $effect(() => {
+    if (state === 'ready' && !linkedVersion) acceptVersion();
+  });
 
   // A failure of these shows in the status that follows.
   const tell = (route: string): Promise<void> => post(apiUrl(route, { snapshot })).then(status.reload, status.reload);
 </script>
 
 {#if state === 'ready' && status.problem?.code !== 'not-found'}
-  {#key status.value?.version}<SnapshotPage {snapshot} />{/key}
+  {#if linkedVersion && linkedVersion !== version}
+    <p class="notice" role="status">
+      {snapshot} has changed since this link was made, so the numbers may differ from what its sender saw.
+      <button class="plain link" onclick={acceptVersion}>Dismiss</button>
+    </p>
+  {/if}
+  {#key version}{@render children()}{/key}
 {:else}
   <TopBar title={snapshot} />
   <main>
     {#if problem}
       <Message title="This snapshot did not open" role="alert">
         <p>{problem.message}</p>
-        {#if state !== 'unsupported'}<button class="primary" onclick={() => tell('retry')}>Retry</button>{/if}
+        {#if state !== 'unsupported' && session.isOwner}<button class="primary" onclick={() => tell('retry')}>
+            Retry
+          </button>{/if}
         <ViewLink to={freshView()}>All snapshots</ViewLink>
       </Message>
     {:else if state === 'writing'}
@@ -39,7 +62,7 @@
       <Message title={state === 'decoding' ? 'Decoding…' : 'Opening…'}>
         {#if state === 'decoding'}
           <progress aria-label="Decoding" value={status.value?.progress ?? 0}></progress>
-          <button onclick={() => tell('cancel')}>Cancel</button>
+          {#if session.isOwner}<button onclick={() => tell('cancel')}>Cancel</button>{/if}
         {/if}
       </Message>
     {/if}

@@ -1,0 +1,13 @@
+import { Session } from '../../contract/schemas/library.ts';
+import type { App, Services } from '../services.ts';
+import { shareLinkOf } from '../sharing.ts';
+import { described } from '../view-request.ts';
+
+export function sessionRoutes(app: App, { sharing }: Services): void {
+  app.get('/api/session', described('Who is asking, and the link to share', {}, Session), async ({ role, socket }) => {
+    // A visitor's own address for this server is the one that works from where they are.
+    const shareLink =
+      role === 'owner' ? sharing && shareLinkOf(sharing, socket.localPort ?? 0) : `./?key=${sharing?.keys.visitor}`;
+    return { role, shareLink };
+  });
+}
