@@ -19,6 +19,10 @@ function installPackages() {
   const npm = process.env.npm_execpath;
   const npmArguments = [
     'install',
+    // When npm runs this to prepare a package, its own flags arrive through the environment.
+    '--global=false',
+    '--dry-run=false',
+    '--prefix=.',
     '--no-save',
     '--include=dev',
     '--ignore-scripts',

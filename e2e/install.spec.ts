@@ -1,0 +1,51 @@
+import { execa } from 'execa';
+import { cpSync, existsSync, readdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { packageRoot } from '../server/platform/installation.ts';
+import { shopStacks, tempFolder, writeDtp } from '../server/testing/programs.ts';
+import { expect, frame, test } from './fixtures.ts';
+
+/** A repository of the work tree as it is now, with nothing built. */
+async function freshRepository() {
+  const repository = tempFolder();
+  const { stdout } = await execa('git', ['ls-files', '-z', '--cached', '--others', '--exclude-standard'], {
+    cwd: packageRoot,
+  });
+  for (const file of stdout.split('\0').filter((each) => each && existsSync(join(packageRoot, each))))
+    cpSync(join(packageRoot, file), join(repository, file));
+  const git = execa({ cwd: repository });
+  await git`git init -q`;
+  await git`git add -A`;
+  await git`git -c user.name=test -c user.email=test@example.invalid -c commit.gpgsign=false commit -q -m test`;
+  return `git+${pathToFileURL(repository).href}`;
+}
+
+async function packedPackage() {
+  const destination = tempFolder();
+  await execa('npm', ['pack', '--pack-destination', destination], { cwd: packageRoot });
+  return join(destination, readdirSync(destination)[0]);
+}
+
+for (const [source, prepare] of Object.entries({ 'its package': packedPackage, 'a git URL': freshRepository })) {
+  test(`installed from ${source}, it serves a folder and prints a top list`, async ({ page }) => {
+    test.setTimeout(900_000);
+    const [project, snapshots] = [tempFolder(), tempFolder()];
+    writeFileSync(join(project, 'package.json'), '{}');
+    await execa('npm', ['install', '--prefer-offline', await prepare()], { cwd: project });
+    await writeDtp(join(snapshots, 'x.dtp'), shopStacks);
+
+    const command = join(project, 'node_modules', '.bin', 'dotflame');
+    const options = () => ({ cwd: snapshots, env: { DOTFLAME_CACHE_DIR: tempFolder() } });
+    expect((await execa(command, ['top', 'x.dtp'], options())).stdout).toContain('System.String.Concat(string[])');
+
+    const server = execa(command, [snapshots, '--port', '0'], { ...options(), reject: false });
+    try {
+      const { value: firstLine } = await server[Symbol.asyncIterator]().next();
+      await page.goto(`${/http\S+/.exec(firstLine)?.[0]}?snapshot=x.dtp`);
+      await expect(frame(page, 'Cart.Total')).toBeVisible();
+    } finally {
+      server.kill();
+    }
+  });
+}
