@@ -12,10 +12,11 @@ const mayImport = {
   analysis: ['profile'],
   export: ['analysis', 'profile'],
   decoders: ['profile', 'platform'],
+  capture: ['platform'],
   library: ['decoders', 'profile', 'platform'],
   engine: ['library', 'export', 'analysis', 'profile', 'platform'],
-  http: ['engine', 'library', 'export', 'platform'],
-  cli: ['http', 'engine', 'library', 'export', 'analysis', 'profile', 'platform'],
+  http: ['capture', 'engine', 'library', 'export', 'platform'],
+  cli: ['http', 'capture', 'engine', 'library', 'export', 'analysis', 'profile', 'platform'],
 };
 const pureLayers = ['contract', 'profile', 'analysis'];
 

@@ -1,0 +1,35 @@
+import { execa } from 'execa';
+import { DotflameError } from '../contract/errors.ts';
+import { helperCommand, lacksRuntime, runtimeMissing } from '../platform/dotnet.ts';
+
+export interface DotnetProcess {
+  pid: number;
+  /** For `dotnet x.dll`, this is x. */
+  name: string;
+  commandLine: string;
+}
+
+/** The .NET processes that this user can record, without dotflame's own helpers. */
+export async function listProcesses(): Promise<DotnetProcess[]> {
+  const [dotnet, helper] = helperCommand();
+  const { failed, stdout, stderr } = await execa(dotnet, [helper, 'ps'], { reject: false, windowsHide: true });
+  if (failed && lacksRuntime(stderr)) throw runtimeMissing();
+  // The runtime itself may print, for example when a diagnostics setting is on.
+  const list = stdout.split('\n').find((line) => line.startsWith('{"processes"'));
+  if (!list) throw new DotflameError('unreadable', 'The .NET processes could not be listed: try again.');
+  return (JSON.parse(list) as { processes: DotnetProcess[] }).processes;
+}
+
+/** The one process of that name, in any case. */
+export async function findProcessByName(name: string): Promise<DotnetProcess> {
+  const wanted = name.replace(/\.(dll|exe)$/i, '').toLowerCase();
+  const matches = (await listProcesses()).filter((each) => each.name.toLowerCase() === wanted);
+  if (matches.length === 1) return matches[0];
+  const candidates = matches.map(({ pid, commandLine }) => `${pid} (${commandLine.slice(0, 120)})`).join(', ');
+  throw new DotflameError(
+    'unreadable',
+    matches.length === 0
+      ? `No .NET process of yours is named ${name}: see dotflame ps.`
+      : `${matches.length} .NET processes are named ${name}: choose with --process-id from ${candidates}.`,
+  );
+}

@@ -1,0 +1,21 @@
+export interface RecordingProgress {
+  elapsedMs: number;
+  sizeBytes: number;
+  phase: 'starting' | 'recording' | 'finishing';
+}
+
+export type Target = { pid: number } | { name: string } | { command: string[]; showChildIo: boolean };
+
+export interface RecordingResult {
+  /** What was written. */
+  files: string[];
+  /** Of a launched program that ended by itself. */
+  exitCode?: number;
+  notes: string[];
+}
+
+export interface Recording {
+  /** Stops properly: `done` settles once the method names have been written. */
+  stop(): void;
+  done: Promise<RecordingResult>;
+}
