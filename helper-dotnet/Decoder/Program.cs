@@ -1,3 +1,4 @@
+using Dotflame.Decoder.Capture;
 using Dotflame.Decoder.Protocol;
 
 namespace Dotflame.Decoder;
@@ -9,11 +10,18 @@ internal static class Program
     private const int ExitCancelled = 130;
     private const double ReadingShare = 0.9;
 
-    private static int Main(string[] args)
+    private static int Main(string[] args) => args switch
+    {
+        ["ps"] => ProcessList.Print(),
+        ["record"] => RecordCommand.Run(),
+        _ => Decode(args),
+    };
+
+    private static int Decode(string[] args)
     {
         if (args is not (["decode", _, _] or ["decode", _, _, "--watch-stdin"]) || !Directory.Exists(args[2]))
         {
-            Console.Error.WriteLine("Usage: dotflame-helper decode INPUT OUTDIR [--watch-stdin] (OUTDIR must exist)");
+            Console.Error.WriteLine("Usage: dotflame-helper decode INPUT OUTDIR [--watch-stdin] (OUTDIR must exist) | ps | record");
             return ExitUsage;
         }
         if (args.Length == 4)

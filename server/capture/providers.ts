@@ -1,7 +1,104 @@
+import { DotflameError } from '../contract/errors.ts';
+import { clrKeywords } from './clr-keywords.ts';
+import { informational, parseLevel, parseProviders, verbose, type Provider } from './provider-syntax.ts';
+
 export interface ProviderChoice {
   profiles?: string[];
   providers?: string[];
   clrevents?: string;
   clreventlevel?: string;
   allocations?: boolean;
+}
+
+const runtime = (keywords: bigint, level = informational): Provider => ({
+  name: 'Microsoft-Windows-DotNETRuntime',
+  keywords,
+  level,
+});
+const sampler: Provider = { name: 'Microsoft-DotNETCore-SampleProfiler', keywords: 0n, level: informational };
+
+/** Loader and JIT events name the code of a process that is killed. The verbose level would add an event per 100 KB allocated. */
+const defaults: Provider[] = [
+  sampler,
+  runtime(clrKeywords('gc+loader+jit+contention+exception+threading')),
+  { name: 'System.Runtime', keywords: 0n, level: 1, arguments: { EventCounterIntervalSec: '1' } },
+];
+
+const connectionFields = ['ServerVersion', 'ConnectionString', 'Database', 'DataSource', 'PacketSize'];
+const commandFields = [
+  'Command;ConnectionId',
+  ...['CommandText', 'CommandTimeout', 'CommandType'].map((field) => `Command.${field}`),
+  ...connectionFields.map((field) => `Command.Connection.${field}`),
+].join(';');
+const sqlClient = 'SqlClientDiagnosticListener/System.Data.SqlClient.WriteCommand';
+const entityFramework = 'Microsoft.EntityFrameworkCore/Microsoft.EntityFrameworkCore.Database.Command.Command';
+const databaseEvents = [
+  `${sqlClient}Before@Activity1Start:-${commandFields};Operation`,
+  `${sqlClient}After@Activity1Stop:`,
+  `${entityFramework}Executing@Activity2Start:-${commandFields};IsAsync;Command.Connection.ClientConnectionId`,
+  `${entityFramework}Executed@Activity2Stop:`,
+].join('\r\n');
+
+const profiles = new Map<string, Provider[]>([
+  ['cpu-sampling', [sampler, runtime(0x14c14fccbdn)]],
+  ['dotnet-common', [runtime(0x100003801dn)]],
+  ['dotnet-sampled-thread-time', [sampler]],
+  ['gc-verbose', [runtime(clrKeywords('gc+gchandle+exception'), verbose)]],
+  ['gc-collect', [runtime(1n), { ...runtime(1n), name: 'Microsoft-Windows-DotNETRuntimePrivate' }]],
+  [
+    'database',
+    [
+      { name: 'System.Threading.Tasks.TplEventSource', keywords: 0x80n, level: informational },
+      {
+        name: 'Microsoft-Diagnostics-DiagnosticSource',
+        keywords: 3n,
+        level: verbose,
+        arguments: { FilterAndPayloadSpecs: databaseEvents },
+      },
+    ],
+  ],
+]);
+
+export const profileNames = [...profiles.keys()];
+
+function providersOfProfile(name: string): Provider[] {
+  const providers = profiles.get(name.trim().toLowerCase());
+  if (!providers) throw new DotflameError('usage', `${name} is no profile: choose from ${profileNames.join(', ')}.`);
+  return providers;
+}
+
+const isNamedLike = (one: Provider) => (other: Provider) => one.name.toLowerCase() === other.name.toLowerCase();
+
+/** One entry for each name, which asks for all that any of its mentions did. */
+function unite(providers: Provider[]): Provider[] {
+  const united: Provider[] = [];
+  for (const provider of providers) {
+    const earlier = united.find(isNamedLike(provider));
+    if (!earlier) {
+      united.push({ ...provider });
+      continue;
+    }
+    earlier.keywords |= provider.keywords;
+    // Level 0 lets every event through.
+    earlier.level = earlier.level && provider.level && Math.max(earlier.level, provider.level);
+    if (provider.arguments) earlier.arguments = { ...earlier.arguments, ...provider.arguments };
+  }
+  return united;
+}
+
+/** As in dotnet-trace, --providers wins over --profile and both over --clrevents, and any of them replaces the default. */
+export function resolveProviders(choice: ProviderChoice): { providers: Provider[]; notes: string[] } {
+  if (choice.clreventlevel !== undefined && !choice.clrevents)
+    throw new DotflameError('usage', '--clreventlevel sets the level of --clrevents: give both or neither.');
+  const explicit = (choice.providers ?? []).flatMap(parseProviders);
+  const implied = (choice.profiles ?? []).flatMap((list) => list.split(',')).flatMap(providersOfProfile);
+  const chosen = [...explicit, ...implied.filter((provider) => !explicit.some(isNamedLike(provider)))];
+  const notes: string[] = [];
+  if (choice.clrevents) {
+    const events = runtime(clrKeywords(choice.clrevents), parseLevel(choice.clreventlevel ?? 'informational'));
+    if (!chosen.some(isNamedLike(events))) chosen.push(events);
+    else notes.push('--clrevents was ignored, because --providers or --profile already sets the runtime provider.');
+  }
+  const allocations = choice.allocations ? [runtime(clrKeywords('gc'), verbose)] : [];
+  return { providers: unite([...(chosen.length > 0 ? chosen : defaults), ...allocations]), notes };
 }

@@ -7,6 +7,8 @@ import { addCacheCommand } from './cache.ts';
 import { addDiffCommand } from './diff.ts';
 import { addExportCommand } from './export.ts';
 import { addParseCommand } from './parse.ts';
+import { addPsCommand } from './ps.ts';
+import { addRecordCommand } from './record.ts';
 import { addReportCommand } from './report.ts';
 import { addServeCommand } from './serve.ts';
 import { printable } from './terminal.ts';
@@ -19,6 +21,8 @@ const program = new Command('dotflame')
   .configureOutput({ outputError: () => {} });
 for (const addCommand of [
   addServeCommand,
+  addRecordCommand,
+  addPsCommand,
   addTopCommand,
   addReportCommand,
   addDiffCommand,

@@ -1,5 +1,6 @@
 using System.Text;
 using System.Text.Json;
+using System.Text.Json.Nodes;
 
 namespace Dotflame.Decoder.Protocol;
 
@@ -21,6 +22,8 @@ internal sealed class StatusLines(Stream output)
 
     public void Error(string code, string message) =>
         WriteLine($"{{\"error\":{{\"code\":\"{code}\",\"message\":\"{JsonEncodedText.Encode(message)}\"}}}}");
+
+    public void Send(JsonObject message) => WriteLine(message.ToJsonString());
 
     private void WriteLine(string line) => output.Write(Encoding.UTF8.GetBytes(line + "\n"));
 }

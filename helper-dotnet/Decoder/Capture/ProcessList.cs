@@ -1,0 +1,60 @@
+using System.Diagnostics;
+using System.Reflection;
+using System.Text.Json.Nodes;
+using Dotflame.Decoder.Protocol;
+using Microsoft.Diagnostics.NETCore.Client;
+
+namespace Dotflame.Decoder.Capture;
+
+/// <summary>The `ps` command: the processes that have a diagnostic port.</summary>
+internal static class ProcessList
+{
+    private static readonly TimeSpan AnswerLimit = TimeSpan.FromSeconds(2);
+
+    public static int Print()
+    {
+        string? helperName = typeof(ProcessList).Assembly.GetName().Name;
+        var processes = new JsonArray();
+        foreach (int pid in DiagnosticsClient.GetPublishedProcesses().Distinct().Order())
+        {
+            string commandLine = CommandLineOf(pid);
+            string? file = ProgramName.FromCommandLine(commandLine);
+            string? name = file is not null && ProgramName.IsProgramFile(file) ? file[..^4] : file;
+            if (name is not null && name != helperName)
+            {
+                processes.Add((JsonNode)new JsonObject { ["pid"] = pid, ["name"] = name, ["commandLine"] = commandLine });
+            }
+        }
+        new StatusLines(Console.OpenStandardOutput()).Send(new JsonObject { ["processes"] = processes });
+        return 0;
+    }
+
+    /// <summary>Empty if the process has ended: a killed one leaves its socket behind.</summary>
+    private static string CommandLineOf(int pid)
+    {
+        try
+        {
+            if (OperatingSystem.IsLinux())
+            {
+                string[] words = File.ReadAllText($"/proc/{pid}/cmdline").Split('\0', StringSplitOptions.RemoveEmptyEntries);
+                return string.Join(' ', words.Select(Quoted));
+            }
+            using var process = Process.GetProcessById(pid);
+            return AskRuntime(pid) ?? Quoted(process.ProcessName);
+        }
+        catch (Exception error) when (error is IOException or UnauthorizedAccessException or ArgumentException or InvalidOperationException or AggregateException)
+        {
+            return "";
+        }
+    }
+
+    private static string Quoted(string word) => word.Contains(' ') ? $"\"{word}\"" : word;
+
+    /// <summary>Windows and macOS have no file with the command line, and the client library keeps this request internal.</summary>
+    private static string? AskRuntime(int pid)
+    {
+        const BindingFlags Any = BindingFlags.Instance | BindingFlags.Public | BindingFlags.NonPublic;
+        Task<object?> answer = Task.Run(() => typeof(DiagnosticsClient).GetMethod("GetProcessInfo", Any, [])?.Invoke(new DiagnosticsClient(pid), null));
+        return answer.Wait(AnswerLimit) && answer.Result is object info ? info.GetType().GetProperty("CommandLine", Any)?.GetValue(info) as string : null;
+    }
+}

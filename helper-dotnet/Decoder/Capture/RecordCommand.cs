@@ -1,0 +1,87 @@
+using System.Text.Json.Nodes;
+using Dotflame.Decoder.Protocol;
+using Microsoft.Diagnostics.NETCore.Client;
+
+namespace Dotflame.Decoder.Capture;
+
+/// <summary>
+/// The `record` command. It reads one JSON order a line: `own` (a launched program), `record` and `stop`.
+/// When stdin closes, as it does however the parent ends, it finishes the file and then ends the program that it owns.
+/// </summary>
+internal static class RecordCommand
+{
+    public static int Run()
+    {
+        var status = new StatusLines(Console.OpenStandardOutput());
+        using var orders = new StreamReader(Console.OpenStandardInput());
+        var stop = new TaskCompletionSource(TaskCreationOptions.RunContinuationsAsynchronously);
+        Task recording = Task.CompletedTask;
+        LaunchedProgram? owned = null;
+        try
+        {
+            while (orders.ReadLine() is string line && JsonNode.Parse(line) is JsonNode order)
+            {
+                if (order["own"] is JsonNode pid)
+                {
+                    owned = new LaunchedProgram((int)pid);
+                }
+                else if (order["record"] is JsonNode request)
+                {
+                    recording = Task.Run(() => RecordAsync(RecordRequest.From(request), status, stop.Task));
+                }
+                else if (order["stop"] is not null)
+                {
+                    stop.TrySetResult();
+                }
+            }
+        }
+        catch (IOException)
+        {
+            // A broken pipe is an end too.
+        }
+        finally
+        {
+            stop.TrySetResult();
+            Task.WaitAny(recording);
+            owned?.End();
+        }
+        return 0;
+    }
+
+    private static async Task RecordAsync(RecordRequest request, StatusLines status, Task stop)
+    {
+        try
+        {
+            bool isWhole = await TraceSession.RecordAsync(request, () => status.Send(new JsonObject { ["started"] = true }), stop);
+            status.Send(new JsonObject { ["saved"] = new JsonObject { ["file"] = Place(request), ["isWhole"] = isWhole } });
+        }
+        catch (Exception error)
+        {
+            status.Error(DecodeException.Unreadable, CauseOf(error, request.Pid));
+        }
+    }
+
+    private static string Place(RecordRequest request)
+    {
+        // Another file may have taken the name while this one was recorded.
+        string file = request.File;
+        for (int copy = 2; Directory.Exists(file) || (!request.Overwrite && File.Exists(file)); copy++)
+        {
+            file = $"{Path.ChangeExtension(request.File, null)} ({copy}){Path.GetExtension(request.File)}";
+        }
+        File.Move(request.Draft, file, request.Overwrite);
+        return file;
+    }
+
+    private static string CauseOf(Exception error, int pid) => error switch
+    {
+        DecodeException => $"Process {pid} ended before anything was recorded: record it while it runs.",
+        ServerNotAvailableException or System.Net.Sockets.SocketException =>
+            $"Process {pid} is not a .NET program that can be reached (it needs .NET Core 3.1 or later, diagnostics enabled, and the same user and TMPDIR): see dotflame ps.",
+        TimeoutException or OperationCanceledException => $"Process {pid} does not answer on its diagnostic port: check that it is not paused.",
+        DiagnosticsClientException => $"Process {pid} refused the recording ({error.Message}): check the providers and the buffer size.",
+        UnauthorizedAccessException => $"Access to process {pid} or to the output file was denied: run dotflame as the user who owns them.",
+        // Only the type is shown: the runtime's own messages can hold folder paths.
+        _ => $"Recording process {pid} failed ({error.GetType().Name}): check that it still runs and that the disk has room.",
+    };
+}

@@ -1,0 +1,116 @@
+import { randomUUID } from 'node:crypto';
+import { statSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { DotflameError, systemCodeOf } from '../contract/errors.ts';
+import { launchSuspended, type Launched, type SuspendedRuntime } from './launch.ts';
+import { findProcessByName } from './processes.ts';
+import { resolveProviders, type ProviderChoice } from './providers.ts';
+import { startRecorder } from './recorder-process.ts';
+import type { Recording, RecordingProgress, RecordingResult, Target } from './recording.ts';
+
+export interface EventPipeOptions {
+  target: Target;
+  file: string;
+  choice: ProviderChoice;
+  durationMs?: number;
+  bufferMb?: number;
+  /** Replaces `file` once the recording exists. Without it, a name that is taken gets a number. */
+  overwrite?: boolean;
+  onProgress?: (progress: RecordingProgress) => void;
+}
+
+const tickMs = 100;
+const connectLimitMs = 15_000;
+const cutShortNote =
+  'The process was killed, crashed or fell silent before the recording was complete: what arrived is kept, but some methods may lack names.';
+
+function requireOwnProcess(pid: number): number {
+  try {
+    // Ids below 1 stand for groups of processes.
+    if (pid > 0 && process.kill(pid, 0)) return pid;
+  } catch (error) {
+    if (systemCodeOf(error) === 'EPERM')
+      throw new DotflameError('unreadable', `Process ${pid} belongs to another user: run dotflame as that user.`);
+  }
+  throw new DotflameError('unreadable', `There is no process ${pid}: see dotflame ps.`);
+}
+
+async function firstRuntime(launched: Launched, program: string, stopped: Promise<void>): Promise<SuspendedRuntime> {
+  const outcome = await Promise.race([
+    launched.runtime,
+    launched.exitCode.then((code) => `ended with exit code ${code} before it started a .NET runtime`),
+    sleep(connectLimitMs, `started no .NET runtime within ${connectLimitMs / 1000} s`, { ref: false }),
+    stopped.then(() => 'was stopped before it started a .NET runtime'),
+  ]);
+  if (typeof outcome !== 'string') return outcome;
+  throw new DotflameError(
+    'unreadable',
+    `${program} ${outcome}: check that it is a .NET program with diagnostics enabled; --show-child-io shows its output.`,
+  );
+}
+
+async function record(options: EventPipeOptions, stopped: Promise<void>, stop: () => void): Promise<RecordingResult> {
+  const { target, durationMs = Infinity, bufferMb = 256, overwrite = false, onProgress } = options;
+  const { providers, notes } = resolveProviders(options.choice);
+  const file = resolve(options.file);
+  // Hidden, so that a dashboard on this folder does not list it half written.
+  const draft = join(dirname(file), `.dotflame-${randomUUID()}.partial`);
+  const progress: RecordingProgress = { elapsedMs: 0, sizeBytes: 0, phase: 'starting' };
+  let startedAtMs = 0;
+
+  const recorder = startRecorder();
+  const ticker = setInterval(() => {
+    if (progress.phase === 'recording') progress.elapsedMs = performance.now() - startedAtMs;
+    progress.sizeBytes = statSync(draft, { throwIfNoEntry: false })?.size ?? progress.sizeBytes;
+    if (progress.elapsedMs >= durationMs) stop();
+    onProgress?.({ ...progress });
+  }, tickMs);
+  let launched: Launched | undefined;
+  try {
+    let runtime: SuspendedRuntime;
+    if ('command' in target) {
+      launched = await launchSuspended(target.command, target.showChildIo);
+      recorder.send({ own: launched.pid });
+      runtime = await firstRuntime(launched, target.command[0], stopped);
+    } else {
+      const { pid } = 'pid' in target ? target : await findProcessByName(target.name);
+      runtime = { pid: requireOwnProcess(pid), resume: () => {} };
+    }
+    recorder.send({
+      record: {
+        pid: runtime.pid,
+        draft,
+        file,
+        overwrite,
+        bufferMb,
+        isLaunched: launched !== undefined,
+        providers: providers.map((provider) => ({ ...provider, keywords: provider.keywords.toString(16) })),
+      },
+    });
+    await Promise.race([recorder.started, recorder.saved]);
+    runtime.resume();
+    startedAtMs = performance.now();
+    progress.phase = 'recording';
+    void stopped.then(() => {
+      progress.phase = 'finishing';
+      recorder.send({ stop: true });
+    });
+
+    const saved = await recorder.saved;
+    // A script may go on after the .NET program that it started.
+    const exitCode = await (launched && Promise.race([launched.exitCode, stopped.then(() => undefined)]));
+    return { files: [saved.file], exitCode, notes: saved.isWhole ? notes : [...notes, cutShortNote] };
+  } finally {
+    clearInterval(ticker);
+    await recorder.close();
+    launched?.dispose();
+  }
+}
+
+/** Records through the runtime's diagnostic port. A launched program is ended when the recording is stopped. */
+export function recordEventPipe(options: EventPipeOptions): Recording {
+  let stop = (): void => {};
+  const stopped = new Promise<void>((resolveStopped) => (stop = resolveStopped));
+  return { stop, done: record(options, stopped, stop) };
+}

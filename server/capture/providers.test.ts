@@ -1,0 +1,39 @@
+import { expect, test } from 'vitest';
+import { resolveProviders, type ProviderChoice } from './providers.ts';
+
+const clr = 'Microsoft-Windows-DotNETRuntime';
+const sampler = 'Microsoft-DotNETCore-SampleProfiler:0:4';
+const spelled = (choice: ProviderChoice) =>
+  resolveProviders(choice).providers.map(({ name, keywords, level }) => `${name}:${keywords.toString(16)}:${level}`);
+
+test.each<[ProviderChoice, string[]]>([
+  [{}, [sampler, `${clr}:1c019:4`, 'System.Runtime:0:1']],
+  [{ allocations: true }, [sampler, `${clr}:1c019:5`, 'System.Runtime:0:1']],
+  [
+    { providers: ['A,B:10', 'C::Warning,D:0xFFFFFFFFFFFFFFFF:9'] },
+    ['A:0:4', 'B:10:4', 'C:0:3', 'D:ffffffffffffffff:5'],
+  ],
+  [{ providers: ['A:1:2,a:4:5'] }, ['A:5:5']],
+  [{ profiles: ['dotnet-common,DOTNET-sampled-thread-time', 'gc-verbose'] }, [`${clr}:100003801f:5`, sampler]],
+  [{ profiles: ['cpu-sampling'], providers: [`${clr}:1:2`] }, [`${clr}:1:2`, sampler]],
+  [{ clrevents: 'GC+contention+waithandle', clreventlevel: 'verbose' }, [`${clr}:40000004001:5`]],
+])('%o', (choice, expected) => expect(spelled(choice)).toEqual(expected));
+
+test.each(['A:1:1:x=1;Spec="L/E:-a=b;c,d";,B', 'A:1:1:x=1;Spec=\\"L/E:-a=b;c,d\\",B'])('quotes in %s', (list) => {
+  const [first, second] = resolveProviders({ providers: [list] }).providers;
+  expect(first.arguments).toEqual({ x: '1', Spec: 'L/E:-a=b;c,d' });
+  expect(second.name).toBe('B');
+});
+
+test('--clrevents yields to a profile, with a note', () => {
+  const choice = { profiles: ['gc-verbose'], clrevents: 'jit' };
+  expect(spelled(choice)).toEqual([`${clr}:8003:5`]);
+  expect(resolveProviders(choice).notes).toEqual([expect.stringContaining('--clrevents was ignored')]);
+});
+
+test.each<ProviderChoice>([
+  ...[':1', 'A:xyz', 'A:1:loud', 'A:1:1:key', 'A:1:1:k="open'].map((list) => ({ providers: [list] })),
+  { profiles: ['constructor'] },
+  { clrevents: 'gc+nothing' },
+  { clreventlevel: '4' },
+])('refuses %o', (choice) => expect(() => spelled(choice)).toThrow(expect.objectContaining({ code: 'usage' })));

@@ -1,0 +1,74 @@
+import { accessSync, constants, existsSync, mkdirSync, statSync } from 'node:fs';
+import { rename, rm, writeFile } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { listProcesses } from '../capture/processes.ts';
+import type { Target } from '../capture/recording.ts';
+import { DotflameError, systemCodeOf } from '../contract/errors.ts';
+import { exportFormats, withoutFolders } from '../contract/export-formats.ts';
+import { defaultQuery, type Query } from '../contract/query.ts';
+import { openSnapshot } from './open-snapshot.ts';
+import type { RecordOptions } from './record-options.ts';
+import { defaultSnapshotsFolder } from './snapshots-folder.ts';
+
+export type Conversion = 'speedscope' | 'chromium';
+
+export const isDotnetHost = (program: string): boolean => /^dotnet(\.exe)?$/i.test(withoutFolders(program));
+
+async function programOf(target: Target): Promise<string> {
+  if ('name' in target) return target.name;
+  if ('pid' in target) return (await listProcesses()).find(({ pid }) => pid === target.pid)?.name ?? `pid${target.pid}`;
+  const [program] = target.command;
+  return (isDotnetHost(program) && target.command.find((word) => /\.dll$/i.test(word))) || program;
+}
+
+async function defaultName(target: Target, extension: string): Promise<string> {
+  const program = withoutFolders(await programOf(target))
+    .replace(/\.(dll|exe)$/i, '')
+    .replace(/^\.|[^\p{L}\p{N}.-]/gu, '_');
+  const now = new Date();
+  const localTime = new Date(now.getTime() - now.getTimezoneOffset() * 60_000).toISOString();
+  return `${program}_${localTime.slice(0, 19).replace(/[-:]/g, '').replace('T', '_')}.${extension}`;
+}
+
+/** Where to record. For a folder, that is the default name in it. */
+export async function recordingFile(target: Target, { output, profiler }: RecordOptions): Promise<string> {
+  if (output && !/[\\/]$/.test(output) && !(existsSync(output) && statSync(output).isDirectory())) return output;
+  const name = await defaultName(target, profiler === 'dottrace' ? 'dtp' : 'nettrace');
+  return join(output || defaultSnapshotsFolder(), name);
+}
+
+export const convertedFile = (trace: string, format: Conversion): string =>
+  `${trace.replace(/\.[^.\\/]*$/, '')}.${exportFormats[format].extension}`;
+
+/** Fails before the recording, not after it. */
+export function prepareToWrite(file: string, overwrite = false): void {
+  if (existsSync(file) && !statSync(file).isFile())
+    throw new DotflameError('usage', `${file} is not a regular file: choose another --output.`);
+  if (existsSync(file) && !overwrite)
+    throw new DotflameError('usage', `${file} exists: choose another --output, or add --overwrite.`);
+  try {
+    mkdirSync(dirname(file), { recursive: true });
+    accessSync(dirname(file), constants.W_OK);
+  } catch (error) {
+    throw new DotflameError(
+      'usage',
+      `${file} cannot be written (${systemCodeOf(error)}): choose a file in a folder that you may write to.`,
+    );
+  }
+}
+
+/** Writes the raw export beside the trace, and returns its path. */
+export async function convert(trace: string, format: Conversion, overwrite?: boolean): Promise<string> {
+  const file = convertedFile(trace, format);
+  const [profile, { exportView }] = await Promise.all([openSnapshot(trace), import('../engine/export-operations.ts')]);
+  const query: Query = { ...defaultQuery, snapshot: trace, state: 'all', showPlumbing: true, showGcPolls: true };
+  const draft = `${file}.${process.pid}.partial`;
+  try {
+    await writeFile(draft, exportView(profile, query, format));
+    prepareToWrite(file, overwrite);
+    await rename(draft, file);
+  } finally {
+    await rm(draft, { force: true });
+  }
+  return file;
+}

@@ -1,0 +1,90 @@
+import { InvalidArgumentError, Option, type Command } from 'commander';
+import { profileNames } from '../capture/providers.ts';
+import type { Target } from '../capture/recording.ts';
+import { DotflameError } from '../contract/errors.ts';
+import { repeated, wholeNumber } from './option-values.ts';
+import { durationMs } from './record-duration.ts';
+
+export interface RecordOptions {
+  processId?: number;
+  name?: string;
+  output?: string;
+  duration?: number;
+  overwrite?: boolean;
+  showChildIo?: boolean;
+  propagateExitCode?: boolean;
+  profiler: 'eventpipe' | 'dottrace';
+  profile?: string[];
+  providers?: string[];
+  clrevents?: string;
+  clreventlevel?: string;
+  allocations?: boolean;
+  buffersize?: number;
+  format?: 'NetTrace' | 'Speedscope' | 'Chromium';
+  profilingType?: 'Sampling' | 'Tracing';
+  profileChild?: boolean;
+  timeMeasurement?: string;
+}
+
+function choiceOption(flags: string, description: string, choices: string[]): Option {
+  return new Option(flags, `${description}: ${choices.join(', ')}`).argParser((text) => {
+    const choice = choices.find((each) => each.toLowerCase() === text.toLowerCase());
+    if (!choice) throw new InvalidArgumentError(`Choose from ${choices.join(', ')}`);
+    return choice;
+  });
+}
+
+function megabytes(text: string): number {
+  const size = wholeNumber(text);
+  if (size < 1 || size >= 2 ** 31) throw new InvalidArgumentError('Use a number of megabytes such as 256');
+  return size;
+}
+
+const launchOptions = [
+  new Option('--show-child-io', 'give the launched program this terminal'),
+  new Option('--propagate-exit-code', "exit with the launched program's exit code"),
+];
+
+const profilerOptions: Record<RecordOptions['profiler'], Option[]> = {
+  eventpipe: [
+    new Option('--allocations', 'also record allocations'),
+    new Option('--profile <names>', `any of ${profileNames.join(', ')}`).argParser(repeated),
+    new Option('--providers <list>', 'Name:keywords:level:key=value, separated by commas').argParser(repeated),
+    new Option('--clrevents <list>', 'runtime events, such as gc+contention'),
+    new Option('--clreventlevel <level>', 'the level of --clrevents'),
+    new Option('--buffersize <MB>', "the runtime's event buffer (default: 256)").argParser(megabytes),
+    choiceOption('--format <format>', 'also write a conversion', ['NetTrace', 'Speedscope', 'Chromium']),
+  ],
+  dottrace: [
+    choiceOption('--profiling-type <type>', 'for dottrace', ['Sampling', 'Tracing']),
+    new Option('--profile-child', 'for dottrace: also profile child processes'),
+    new Option('--time-measurement <kind>', 'for dottrace: how time is measured'),
+  ],
+};
+
+export function addRecordOptions(command: Command): void {
+  command
+    .option('-p, --process-id <pid>', 'attach to this process', wholeNumber)
+    .option('-n, --name <name>', 'attach to the process of this name')
+    .option('-o, --output <file>', 'default: <program>_<date>_<time> in the snapshots folder')
+    .option('--duration <time>', 'stop after this long, such as 30s or 00:00:30', durationMs)
+    .option('--overwrite', 'replace the output file if it exists')
+    .addOption(choiceOption('--profiler <name>', 'what records', Object.keys(profilerOptions)).default('eventpipe'));
+  for (const option of [...launchOptions, ...Object.values(profilerOptions).flat()]) command.addOption(option);
+}
+
+function refuseGiven(candidates: Option[], options: RecordOptions, needed: string): void {
+  const given = candidates.find((option) => option.attributeName() in options);
+  if (given) throw new DotflameError('usage', `${given.long} applies only with ${needed}: leave it out.`);
+}
+
+/** Also refuses the flags that would have no effect on this target or profiler. */
+export function targetOf(command: string[], options: RecordOptions): Target {
+  const { processId: pid, name, showChildIo = false } = options;
+  if ([pid !== undefined, name !== undefined, command.length > 0].filter(Boolean).length !== 1)
+    throw new DotflameError('usage', 'Say what to record, with exactly one of -p PID, -n NAME and -- COMMAND.');
+  for (const [profiler, candidates] of Object.entries(profilerOptions))
+    if (profiler !== options.profiler) refuseGiven(candidates, options, `--profiler ${profiler}`);
+  if (command.length === 0) refuseGiven(launchOptions, options, '-- COMMAND');
+  return pid !== undefined ? { pid } : name !== undefined ? { name } : { command, showChildIo };
+}

@@ -1,0 +1,90 @@
+import type { Command } from 'commander';
+import { recordDotTrace } from '../capture/dottrace.ts';
+import { recordEventPipe } from '../capture/event-pipe.ts';
+import type { Recording, RecordingProgress, RecordingResult, Target } from '../capture/recording.ts';
+import { formatBytes, formatMs } from '../contract/format.ts';
+import {
+  convert,
+  convertedFile,
+  isDotnetHost,
+  prepareToWrite,
+  recordingFile,
+  type Conversion,
+} from './record-files.ts';
+import { addRecordOptions, targetOf, type RecordOptions } from './record-options.ts';
+import { printable, showStatus } from './terminal.ts';
+
+const stopSignals = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+const conversions: Record<string, Conversion | undefined> = { Speedscope: 'speedscope', Chromium: 'chromium' };
+
+function warnOfLauncher([program, verb]: string[]): void {
+  if (!isDotnetHost(program) || !['run', 'watch', 'test'].includes(verb)) return;
+  console.error(
+    `warning: This records the launcher, dotnet ${verb}, and not your program: build it, then record -- dotnet path/to/App.dll, or attach with -n.`,
+  );
+}
+
+function progressDisplay(durationMs: number | undefined, readsEnter: boolean): (progress: RecordingProgress) => void {
+  let isAnnounced = false;
+  return ({ phase, elapsedMs, sizeBytes }) => {
+    if (phase === 'starting') return showStatus('Connecting');
+    if (!isAnnounced) {
+      showStatus('');
+      const length = durationMs ? ` for ${formatMs(durationMs)}` : '';
+      console.error(`Recording${length}: press ${readsEnter ? 'Enter or ' : ''}Ctrl+C to stop.`);
+      isAnnounced = true;
+    }
+    const suffix = phase === 'finishing' ? ', collecting method names' : '';
+    showStatus(`${(elapsedMs / 1000).toFixed(1)} s, ${formatBytes(sizeBytes)}${suffix}`);
+  };
+}
+
+function start(target: Target, file: string, options: RecordOptions): Recording {
+  const { duration: durationMs, overwrite, profilingType, profileChild, timeMeasurement } = options;
+  const common = { target, file, durationMs, overwrite, onProgress: progressDisplay(durationMs, !options.showChildIo) };
+  if (options.profiler === 'dottrace')
+    return recordDotTrace({ ...common, profilingType, profileChild, timeMeasurement });
+  const { profile: profiles, providers, clrevents, clreventlevel, allocations } = options;
+  const choice = { profiles, providers, clrevents, clreventlevel, allocations };
+  return recordEventPipe({ ...common, choice, bufferMb: options.buffersize });
+}
+
+/** The end of stdin is no request to stop: in a script it comes at once. */
+async function untilStopped(recording: Recording, readsEnter: boolean): Promise<RecordingResult> {
+  const stop = (): void => recording.stop();
+  for (const signal of stopSignals) process.on(signal, stop);
+  if (readsEnter) process.stdin.on('data', (typed) => /[\r\n]/.test(String(typed)) && stop()).on('error', () => {});
+  try {
+    return await recording.done;
+  } finally {
+    for (const signal of stopSignals) process.off(signal, stop);
+    if (readsEnter) process.stdin.destroy();
+    showStatus('');
+  }
+}
+
+async function record(command: string[], options: RecordOptions): Promise<void> {
+  const target = targetOf(command, options);
+  const file = await recordingFile(target, options);
+  const conversion = conversions[options.format ?? ''];
+  prepareToWrite(file, options.overwrite);
+  if (conversion) prepareToWrite(convertedFile(file, conversion), options.overwrite);
+  if (command.length > 0 && !options.profileChild) warnOfLauncher(command);
+
+  const { files, exitCode, notes } = await untilStopped(start(target, file, options), !options.showChildIo);
+  for (const note of notes) console.error(`note: ${printable(note)}`);
+  if (exitCode) console.error(`note: The program ended with exit code ${exitCode}.`);
+  for (const saved of files) console.log(printable(saved));
+  if (conversion) console.log(printable(await convert(files[0], conversion, options.overwrite)));
+  if (options.propagateExitCode) process.exitCode = exitCode;
+}
+
+export function addRecordCommand(program: Command): void {
+  const command = program
+    .command('record')
+    .description('record a running .NET process, or launch and record a command')
+    .usage('[options] (-p PID | -n NAME | -- COMMAND...)')
+    .argument('[command...]')
+    .action(record);
+  addRecordOptions(command);
+}
