@@ -12,6 +12,7 @@ import { installed, packageVersion } from '../platform/installation.ts';
 import { guardAccess } from './access.ts';
 import { comparisonRoutes } from './routes/comparisons.ts';
 import { downloadRoutes } from './routes/downloads.ts';
+import { recordingRoutes } from './routes/recording.ts';
 import { sessionRoutes } from './routes/session.ts';
 import { snapshotRoutes } from './routes/snapshots.ts';
 import { uploadRoutes } from './routes/uploads.ts';
@@ -88,7 +89,15 @@ export async function buildApp({ folder, cache, sharing }: AppOptions): Promise<
     openapi: { openapi: '3.1.0', info: { title: 'dotflame', version: packageVersion() } },
   });
   app.get('/api/openapi.json', { schema: { summary: 'This description' } }, () => app.swagger());
-  for (const routes of [sessionRoutes, snapshotRoutes, viewRoutes, comparisonRoutes, downloadRoutes, uploadRoutes])
+  for (const routes of [
+    sessionRoutes,
+    snapshotRoutes,
+    viewRoutes,
+    comparisonRoutes,
+    downloadRoutes,
+    uploadRoutes,
+    recordingRoutes,
+  ])
     await routes(app, services);
   return app;
 }

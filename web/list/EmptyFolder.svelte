@@ -1,7 +1,7 @@
 <script lang="ts">
   import Message from '../controls/Message.svelte';
 
-  let { folder }: { folder?: string } = $props();
+  let { folder, onrecord }: { folder?: string; onrecord?: () => void } = $props();
 
   const commands = [
     ['With dotnet-trace', 'dotnet-trace collect -p PID --duration 00:00:30 -o app.nettrace'],
@@ -10,7 +10,11 @@
 </script>
 
 <Message title="No snapshots yet">
-  <p>Run one of these in <code>{folder ?? 'the served folder'}</code>, or drop a snapshot on this page.</p>
+  {#if onrecord}<button class="primary" onclick={onrecord}>Record a running program</button>{/if}
+  <p>
+    {onrecord ? 'Or run' : 'Run'} one of these in <code>{folder ?? 'the served folder'}</code>, or drop a snapshot on
+    this page.
+  </p>
   <dl>
     {#each commands as [tool, command] (tool)}
       <dt>{tool}</dt>

@@ -4,6 +4,8 @@
   import Message from '../controls/Message.svelte';
   import QueryInput from '../controls/QueryInput.svelte';
   import RemoteContent from '../controls/RemoteContent.svelte';
+  import RecordButton from '../record/RecordButton.svelte';
+  import { Recorder } from '../record/recorder.svelte.ts';
   import TopBar from '../shell/TopBar.svelte';
   import { address, freshView } from '../state/address.svelte.ts';
   import { apiUrl } from '../state/api.ts';
@@ -17,6 +19,7 @@
     () => apiUrl('snapshots'),
     () => 1000,
   );
+  const recorder = new Recorder();
   const search = $derived(address.query.search.trim().toLowerCase());
   const rows = $derived(
     list.value?.snapshots.filter(({ path, format }) => `${path} ${format}`.toLowerCase().includes(search)) ?? [],
@@ -39,13 +42,13 @@
     <span class="spacer"></span>
     {#if chosen.length === 1}<span class="muted">Tick one more to compare</span>{/if}
     <button disabled={chosen.length !== 2} onclick={compare} title="Tick two snapshots">Compare</button>
-    {#if session.isOwner}<AddFiles />{/if}
+    {#if session.isOwner}<AddFiles /><RecordButton {recorder} />{/if}
   </div>
   <div class="panel-body">
     <RemoteContent remote={list}>
       {#snippet children({ snapshots, folder })}
         {#if !snapshots.length}
-          <EmptyFolder {folder} />
+          <EmptyFolder {folder} onrecord={session.isOwner ? recorder.open : undefined} />
         {:else if !rows.length}
           <Message title="No snapshot matches this search" />
         {:else}

@@ -1,0 +1,92 @@
+import { randomUUID } from 'node:crypto';
+import { join } from 'node:path';
+import { recordEventPipe } from '../../capture/event-pipe.ts';
+import type { ProviderChoice } from '../../capture/providers.ts';
+import { DotflameError, toDotflameError } from '../../contract/errors.ts';
+import type { RecordingPreset, RecordingRequest, RecordingStatus } from '../../contract/schemas/recording.ts';
+import type { SnapshotFolder } from '../../library/folder.ts';
+import { adopt, safeFileName, withStaging } from '../../library/uploads.ts';
+
+const choices: Record<RecordingPreset, ProviderChoice> = {
+  default: {},
+  allocations: { allocations: true },
+  samples: { profiles: ['dotnet-sampled-thread-time'] },
+  gc: { profiles: ['gc-collect'] },
+};
+
+const endSignals = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+
+/** `Shop_20250131_140500.nettrace`, in local time. */
+function snapshotNameOf(program: string, now: Date): string {
+  const local = new Date(now.getTime() - now.getTimezoneOffset() * 60_000).toISOString();
+  const [date, time] = local.slice(0, 19).replace(/[-:]/g, '').split('T');
+  return safeFileName(`${program}_${date}_${time}.nettrace`);
+}
+
+/** The one recording that a server makes at a time. It outlives the page that started it. */
+export class RecordingSlot {
+  latest?: RecordingStatus;
+  private stopRequest = new AbortController();
+  private ended?: Promise<unknown>;
+  private isClosed = false;
+
+  constructor(
+    private readonly folder: SnapshotFolder,
+    private readonly shutDown: () => void,
+  ) {}
+
+  start(request: RecordingRequest, name: string): void {
+    if (this.isClosed) throw new DotflameError('cancelled', 'dotflame is shutting down: start it again.');
+    if (this.latest && !this.latest.outcome)
+      throw new DotflameError('usage', `${this.latest.name} is being recorded: stop that recording first.`);
+    const status: RecordingStatus = {
+      id: randomUUID(),
+      ...request,
+      name,
+      phase: 'starting',
+      elapsedMs: 0,
+      sizeBytes: 0,
+    };
+    this.latest = status;
+    this.stopRequest = new AbortController();
+    // A signal that nobody listens to would end the server at once, and leave the recording in its hidden folder.
+    for (const signal of endSignals) process.on(signal, this.shutDown);
+    this.ended = this.record(status, this.stopRequest.signal)
+      .then(
+        (outcome) => (status.outcome = outcome),
+        (error: unknown) => (status.outcome = { notes: [], problem: toDotflameError(error).toJSON() }),
+      )
+      .finally(() => {
+        for (const signal of endSignals) process.off(signal, this.shutDown);
+      });
+  }
+
+  stop(): void {
+    this.stopRequest.abort();
+  }
+
+  /** Resolves once what was being recorded is in the folder. */
+  async close(): Promise<void> {
+    this.isClosed = true;
+    this.stop();
+    await this.ended;
+  }
+
+  private record(status: RecordingStatus, stopRequest: AbortSignal): Promise<RecordingStatus['outcome']> {
+    const name = snapshotNameOf(status.name, new Date());
+    return withStaging(this.folder, async (staging) => {
+      const recording = recordEventPipe({
+        target: { pid: status.pid },
+        file: join(staging, name),
+        choice: choices[status.preset],
+        durationMs: status.durationMs,
+        onProgress: (progress) => Object.assign(status, progress),
+      });
+      if (stopRequest.aborted) recording.stop();
+      else stopRequest.addEventListener('abort', () => recording.stop());
+      const { files, notes } = await recording.done;
+      const [snapshot] = await adopt(this.folder, files, name);
+      return { snapshot, notes };
+    });
+  }
+}

@@ -1,0 +1,80 @@
+<script lang="ts">
+  import type { ProcessList } from '../../server/contract/schemas/recording.ts';
+  import Message from '../controls/Message.svelte';
+  import RemoteContent from '../controls/RemoteContent.svelte';
+  import { apiUrl } from '../state/api.ts';
+  import { Remote } from '../state/remote.svelte.ts';
+
+  let { pid = $bindable() }: { pid?: number } = $props();
+
+  const list = new Remote<ProcessList>(
+    () => apiUrl('processes'),
+    (answer) => answer && 2000,
+  );
+  let search = $state('');
+  const rows = $derived(
+    list.value?.processes.filter((each) =>
+      `${each.name} ${each.pid} ${each.commandLine}`.toLowerCase().includes(search.trim().toLowerCase()),
+    ) ?? [],
+  );
+
+  // A process that has ended, or that the search hides, must not be recorded unseen.
+  $effect(() => {
+    if (!rows.some((each) => each.pid === pid)) pid = undefined;
+  });
+</script>
+
+<input type="search" aria-label="Search processes" placeholder="Search by name, id or command" bind:value={search} />
+<div class="list">
+  <RemoteContent remote={list}>
+    {#snippet children({ processes })}
+      {#each rows as row (row.pid)}
+        <label title={row.commandLine}>
+          <input type="radio" name="process" value={row.pid} bind:group={pid} />
+          <b class="truncate">{row.name}</b>
+          <span class="number">{row.pid}</span>
+          <span class="muted truncate">{row.commandLine}</span>
+        </label>
+      {:else}
+        {#if processes.length}
+          <Message title="No process matches this search" />
+        {:else}
+          <Message title="No .NET program of yours is running"><p>Start one, and it appears here.</p></Message>
+        {/if}
+      {/each}
+    {/snippet}
+  </RemoteContent>
+</div>
+
+<style>
+  input[type='search'] {
+    width: 100%;
+    margin-bottom: 6px;
+  }
+  .list {
+    height: 170px;
+    overflow: auto;
+    border: 1px solid var(--line);
+    border-radius: 5px;
+  }
+  label {
+    display: grid;
+    grid-template-columns: auto 140px 56px minmax(0, 1fr);
+    align-items: center;
+    gap: 8px;
+    padding: 4px 8px;
+    cursor: pointer;
+  }
+  label:hover {
+    background: var(--raised);
+  }
+  label:has(:checked) {
+    background: var(--accent-wash);
+  }
+  input[type='radio'] {
+    margin: 0;
+  }
+  b {
+    font-weight: 600;
+  }
+</style>

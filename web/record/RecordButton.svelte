@@ -1,0 +1,37 @@
+<script lang="ts">
+  import Dialog from '../controls/Dialog.svelte';
+  import type { Recorder } from './recorder.svelte.ts';
+  import RecordForm from './RecordForm.svelte';
+  import RecordProgress from './RecordProgress.svelte';
+
+  let { recorder }: { recorder: Recorder } = $props();
+</script>
+
+<button class="primary" onclick={recorder.open}>{recorder.running ? 'Recording…' : 'Record'}</button>
+{#if recorder.isOpen}
+  <Dialog title="Record a .NET program" onclose={recorder.close}>
+    <div class="content">
+      {#if recorder.problem}<p class="notice" role="alert">{recorder.problem.message}</p>{/if}
+      {#if recorder.running}
+        <RecordProgress recording={recorder.running} onstop={recorder.stop} />
+      {:else if recorder.outcome?.snapshot}
+        <p role="status">Saved as <b>{recorder.outcome.snapshot}</b></p>
+        {#each recorder.outcome.notes as note (note)}<p class="notice">{note}</p>{/each}
+        <button class="primary" onclick={recorder.openSnapshot}>Open the snapshot</button>
+      {:else}
+        <RecordForm isSending={recorder.isSending} onstart={recorder.start} />
+      {/if}
+    </div>
+  </Dialog>
+{/if}
+
+<style>
+  .content {
+    display: flex;
+    flex-direction: column;
+    gap: 12px;
+  }
+  .content > :global(button) {
+    align-self: end;
+  }
+</style>

@@ -1,0 +1,87 @@
+<script lang="ts">
+  import type { RecordingPreset, RecordingRequest } from '../../server/contract/schemas/recording.ts';
+  import ProcessPicker from './ProcessPicker.svelte';
+
+  let { isSending, onstart }: { isSending: boolean; onstart: (request: RecordingRequest) => void } = $props();
+
+  const presets: [preset: RecordingPreset, label: string, hint: string][] = [
+    ['default', 'Default', 'Samples, GC, locks, exceptions, thread pool and counters'],
+    ['allocations', 'With allocations', 'The default, and which code allocates; costs more'],
+    ['samples', 'Samples only', 'Where the time goes, and nothing else'],
+    ['gc', 'GC only', 'Collections and their pauses, with no flame graph'],
+  ];
+  const durations: [seconds: number, label: string][] = [
+    [5, '5 seconds'],
+    [10, '10 seconds'],
+    [30, '30 seconds'],
+    [60, '1 minute'],
+    [300, '5 minutes'],
+    [0, 'Until stopped'],
+  ];
+
+  let pid = $state<number>();
+  let preset = $state<RecordingPreset>('default');
+  let seconds = $state(30);
+
+  function onsubmit(event: SubmitEvent): void {
+    event.preventDefault();
+    if (pid !== undefined) onstart({ pid, preset, durationMs: seconds ? seconds * 1000 : undefined });
+  }
+</script>
+
+<form {onsubmit}>
+  <fieldset>
+    <legend>Process</legend>
+    <ProcessPicker bind:pid />
+  </fieldset>
+  <fieldset>
+    <legend>What to record</legend>
+    {#each presets as [value, label, hint] (value)}
+      <label class="preset">
+        <input type="radio" name="preset" {value} bind:group={preset} />
+        <span>{label}</span>
+        <span class="muted">{hint}</span>
+      </label>
+    {/each}
+  </fieldset>
+  <div class="foot">
+    <label for="record-duration">For how long</label>
+    <select id="record-duration" bind:value={seconds}>
+      {#each durations as [value, label] (value)}<option {value}>{label}</option>{/each}
+    </select>
+    <span class="spacer"></span>
+    <button class="primary" disabled={pid === undefined || isSending}>Start recording</button>
+  </div>
+</form>
+
+<style>
+  fieldset {
+    min-width: 0;
+    margin: 0 0 14px;
+    padding: 0;
+    border: 0;
+  }
+  legend {
+    padding: 0 0 5px;
+  }
+  legend,
+  .foot label {
+    font-weight: 600;
+  }
+  .preset {
+    display: grid;
+    grid-template-columns: auto 110px 1fr;
+    align-items: center;
+    gap: 8px;
+    padding: 3px 9px;
+    cursor: pointer;
+  }
+  .preset input {
+    margin: 0;
+  }
+  .foot {
+    display: flex;
+    align-items: center;
+    gap: 10px;
+  }
+</style>

@@ -1,0 +1,39 @@
+<script lang="ts">
+  import { formatBytes } from '../../server/contract/format.ts';
+  import type { RecordingStatus } from '../../server/contract/schemas/recording.ts';
+
+  let { recording, onstop }: { recording: RecordingStatus; onstop: () => void } = $props();
+  const { name, pid, phase, elapsedMs, durationMs, sizeBytes } = $derived(recording);
+
+  const activities = { starting: 'Attaching to', recording: 'Recording', finishing: 'Collecting method names from' };
+
+  function clock(timeMs: number): string {
+    const seconds = Math.floor(timeMs / 1000);
+    return `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, '0')}`;
+  }
+</script>
+
+<p role="status">{activities[phase]} <b>{name}</b> <span class="muted">(process {pid})</span></p>
+{#if durationMs && phase === 'recording'}
+  <progress aria-label="Recording" value={elapsedMs} max={durationMs}></progress>
+{:else}
+  <progress aria-label="Recording"></progress>
+{/if}
+<p class="figures">
+  <span role="timer">{clock(elapsedMs)}{durationMs ? ` of ${clock(durationMs)}` : ', until stopped'}</span>
+  <span>{formatBytes(sizeBytes)}</span>
+</p>
+<p class="muted">The recording goes on if you close this dialog or the page.</p>
+<button class="primary" disabled={phase === 'finishing'} onclick={onstop}>Stop and open</button>
+
+<style>
+  progress {
+    width: 100%;
+  }
+  .figures {
+    display: flex;
+    justify-content: space-between;
+    font-size: 15px;
+    font-variant-numeric: tabular-nums;
+  }
+</style>
