@@ -17,8 +17,10 @@ internal sealed class TraceMender(BinaryWriter output, long ticks)
     private const uint FirstMetadataId = 1 << 20;
 
     /// <summary>No real thread has this id, so these sequence numbers leave no gaps in another's.</summary>
-    private const ulong CaptureThread = int.MaxValue;
-    private const int PlainHeaderBytes = 76;
+    private const long CaptureThread = int.MaxValue;
+
+    /// <summary>Metadata id, capture thread and sequence, thread, "is sorted" and payload size.</summary>
+    private const byte PresentFields = 1 | 2 | 4 | 64 | 128;
     private const ushort BlockHeaderBytes = 20;
     private const byte EndOfStream = 1;
     private const byte EndObject = 6;
@@ -109,21 +111,19 @@ internal sealed class TraceMender(BinaryWriter output, long ticks)
         }
     }
 
+    /// <summary>In the compressed form, which runtimes write too: number and time are steps from the block's previous event.</summary>
     private void WriteEvent(BinaryWriter writer, uint metadataId, uint number, ulong thread, ReadOnlySpan<byte> payload)
     {
-        int padding = -payload.Length & 3;
-        writer.Write(PlainHeaderBytes + payload.Length + padding);
-        writer.Write(metadataId);
-        writer.Write(number);
-        writer.Write(thread);
-        writer.Write(CaptureThread);
-        writer.Write(0); // processor
-        writer.Write(0); // stack id
-        writer.Write(ticks);
-        writer.Write(new byte[32]); // activity ids
-        writer.Write(payload.Length);
+        bool isFirst = writer.BaseStream.Position == 0;
+        writer.Write(PresentFields);
+        writer.Write7BitEncodedInt64(metadataId);
+        writer.Write7BitEncodedInt64(isFirst && number > 0 ? number - 1 : 0);
+        writer.Write7BitEncodedInt64(CaptureThread);
+        writer.Write7BitEncodedInt(0); // processor
+        writer.Write7BitEncodedInt64((long)thread);
+        writer.Write7BitEncodedInt64(isFirst ? ticks : 0);
+        writer.Write7BitEncodedInt(payload.Length);
         writer.Write(payload);
-        writer.Write(new byte[padding]);
     }
 
     private void WriteBlock(string name, byte[] events)
@@ -137,7 +137,7 @@ internal sealed class TraceMender(BinaryWriter output, long ticks)
         output.Write(BlockHeaderBytes + events.Length);
         output.Write(new byte[-output.BaseStream.Position & 3]);
         output.Write(BlockHeaderBytes);
-        output.Write((ushort)0); // headers are not compressed
+        output.Write((ushort)1); // headers are compressed
         output.Write(ticks);
         output.Write(ticks);
         output.Write(events);
