@@ -26,7 +26,7 @@ class BottomUpBranch implements Branch {
       const weight = view.exclusive[leaves[index]];
       this.inclusive += weight;
       if (next[index] === 0) this.exclusive += weight;
-      if (fn !== 0 || view.counts !== 'calls') this.count += view.ownCount[leaves[index]];
+      if (fn !== 0 || view.counts !== 'calls') this.count += view.ownCount?.[leaves[index]] ?? 0;
     }
   }
 
@@ -44,7 +44,10 @@ class BottomUpBranch implements Branch {
     const exclusive = new Float64Array(view.exclusive.length);
     const ownCount = new Float64Array(view.exclusive.length);
     for (const { leaves } of only) {
-      for (const leaf of leaves) [exclusive[leaf], ownCount[leaf]] = [view.exclusive[leaf], view.ownCount[leaf]];
+      for (const leaf of leaves) {
+        exclusive[leaf] = view.exclusive[leaf];
+        ownCount[leaf] = view.ownCount?.[leaf] ?? 0;
+      }
     }
     return { weights: completeWeights(view.tree, exclusive, ownCount, view.counts), tops: [0] };
   }

@@ -1,4 +1,14 @@
-import type { View, Weights } from './view.ts';
+import type { View } from './view.ts';
+
+/** A value for each node of a tree. */
+export interface Weights {
+  exclusive: Float64Array;
+  inclusive: Float64Array;
+  /** Absent where nothing is counted. */
+  ownCount?: Float64Array;
+  /** Samples and events add up over a subtree. Calls do not, so for them this is `ownCount`. */
+  count?: Float64Array;
+}
 
 /** Whole subtrees of a view's tree, given by their top nodes in ascending order, under these weights. */
 export interface Scope {
@@ -33,7 +43,7 @@ export class TopDownBranch implements Branch {
     this.fn = view.tree.fn[node];
     this.inclusive = view.inclusive[node];
     this.exclusive = view.exclusive[node];
-    this.count = view.count[node];
+    this.count = view.count?.[node] ?? 0;
   }
 
   children(): TopDownBranch[] {

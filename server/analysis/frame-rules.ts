@@ -139,9 +139,11 @@ const toPattern = (name: string): string =>
 
 const patterns = rules.map(([roles, start, names]) => ({
   roles,
-  start,
-  rest: new RegExp(`^${toPattern(start)}(?:${names.split(' ').map(toPattern).join('|')})$`),
+  pattern: new RegExp(`^${toPattern(start)}(?:${names.split(' ').map(toPattern).join('|')})$`),
 }));
+
+/** Few functions have any role, and one test rules the others out. */
+const anyRule = new RegExp(`^(?:${patterns.map(({ pattern }) => pattern.source.slice(1)).join('|')})`);
 
 /** Drops generic arguments, and gives a generated P/Invoke stub the name of its method. */
 const plainName = (name: string): string =>
@@ -157,7 +159,7 @@ export const rolesOf = memoize((profile: Profile): Uint16Array => {
     if (kind[fn] === FunctionKind.unnamed) result[fn] = Role.opaque;
     if (kind[fn] === FunctionKind.unnamed || kind[fn] === FunctionKind.type) continue;
     const plain = plainName(name[fn]);
-    for (const { roles, start, rest } of patterns) if (plain.startsWith(start) && rest.test(plain)) result[fn] |= roles;
+    if (anyRule.test(plain)) for (const { roles, pattern } of patterns) if (pattern.test(plain)) result[fn] |= roles;
   }
   return result;
 });

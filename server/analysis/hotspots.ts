@@ -42,7 +42,7 @@ export function hotspotsOf(view: View, query: Query, table: HotspotTable, { offs
   }
 
   const { column, descending } = splitSort<HotspotColumn>(query[`${table}Sort`]);
-  const texts = column === 'name' ? methods.namesForSorting : module;
+  const texts = column === 'name' ? methods.sortNames.all : module;
   const values = column === 'name' || column === 'module' ? undefined : { inclusive, exclusive, count }[column];
   const sign = descending ? -1 : 1;
   const order = (a: number, b: number): number =>

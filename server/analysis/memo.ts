@@ -21,3 +21,9 @@ export function recentResults<Owner extends object, Value>(
     return value;
   };
 }
+
+/** For modules and signatures, which repeat a lot. */
+export function memoizeText<Value>(compute: (text: string) => Value): (text: string) => Value {
+  const values = new Map<string, Value>();
+  return (text) => values.get(text) ?? (values.set(text, compute(text)).get(text) as Value);
+}

@@ -3,16 +3,19 @@ import { hashOfKey, hashText, keyOfHash } from '../profile/keys.ts';
 import { joinName, parameterList, toSourceName, type SourceName } from '../profile/method-names.ts';
 import { FunctionKind, type Functions, type Profile } from '../profile/profile.ts';
 import { toCSharpType } from '../profile/type-names.ts';
-import { memoize } from './memo.ts';
+import { LazyColumn } from './lazy-column.ts';
+import { memoize, memoizeText } from './memo.ts';
 
 /** Frames that views add to a tree. */
 const syntheticNames = { cutStacks: '[stacks cut at the frame cap]', folded: '[only folded frames]' };
 
 /** Keys, readable names and search for a function table. Each is worked out when first asked for. */
 export class Methods {
-  private hashes?: Float64Array;
-  private searchTexts?: string[];
-  private sortNames?: string[];
+  readonly hashes: LazyColumn<number>;
+  readonly searchTexts: LazyColumn<string>;
+  /** Lower-case labels, as the tables show them. */
+  readonly sortNames: LazyColumn<string>;
+  private readonly parametersOf = memoizeText(parameterList);
   private lastSearch?: { text: string; matches: Uint8Array };
   private readonly sourceNames: (SourceName | undefined)[];
 
@@ -23,7 +26,7 @@ export class Methods {
   /** `given` is for tables whose rows stand for several functions, so that names or keys cannot be worked out. */
   constructor(
     { name, module, signature, kind }: Functions,
-    given: { sourceNames?: (SourceName | undefined)[]; hashes?: Float64Array } = {},
+    given: { sourceNames?: (SourceName | undefined)[]; hashes?: number[] } = {},
   ) {
     const added = Object.values(syntheticNames);
     const blanks = added.map(() => '');
@@ -36,29 +39,31 @@ export class Methods {
     this.synthetic = Object.fromEntries(
       Object.keys(syntheticNames).map((role, index) => [role, name.length + index]),
     ) as Methods['synthetic'];
-    this.hashes = given.hashes;
+
     this.sourceNames = given.sourceNames ?? new Array<SourceName | undefined>(this.count);
+    const all = this.functions;
+    this.hashes = new LazyColumn(
+      this.count,
+      (fn) => given.hashes?.[fn] ?? hashText(all.module[fn], all.name[fn], all.signature[fn]),
+    );
+    this.sortNames = new LazyColumn(this.count, (fn) => this.labelOf(fn).toLowerCase());
+    this.searchTexts = new LazyColumn(this.count, (fn) => {
+      const readable = joinName(this.sourceNameOf(fn).namespace, this.labelOf(fn));
+      return `${all.module[fn]}!${all.name[fn]}${all.signature[fn] && '('}${readable === all.name[fn] ? '' : `\n${readable}(`}`.toLowerCase();
+    });
   }
 
   get count(): number {
     return this.functions.name.length;
   }
 
-  hashOf(fn: number): number {
-    return (
-      this.hashes?.[fn] ?? hashText(this.functions.module[fn], this.functions.name[fn], this.functions.signature[fn])
-    );
-  }
-
   keyOf(fn: number): string {
-    return keyOfHash(this.hashOf(fn));
+    return keyOfHash(this.hashes.at(fn));
   }
 
   /** The function with this key, or -1. */
   find(key: string): number {
-    if (!key) return -1;
-    this.hashes ??= Float64Array.from(this.functions.name, (_, fn) => this.hashOf(fn));
-    return this.hashes.indexOf(hashOfKey(key));
+    return key ? this.hashes.all.indexOf(hashOfKey(key)) : -1;
   }
 
   /** The functions with these keys, parted by spaces; else all with this name, recorded or as in C#, with or without its namespace. */
@@ -95,11 +100,6 @@ export class Methods {
     return joinName(type, method);
   }
 
-  /** Lower-case labels, as the tables show them. */
-  get namesForSorting(): string[] {
-    return (this.sortNames ??= this.functions.name.map((_, fn) => this.labelOf(fn).toLowerCase()));
-  }
-
   describe(fn: number, isUser: boolean): Method {
     const { name, signature, module, kind } = this.functions;
     const source = this.sourceNameOf(fn);
@@ -110,7 +110,7 @@ export class Methods {
       name: name[fn],
       signature: signature[fn],
       module: module[fn],
-      displayName: joinName(source.namespace, label) + parameterList(source, signature[fn]),
+      displayName: joinName(source.namespace, label) + (source.takesParameters ? this.parametersOf(signature[fn]) : ''),
       label,
       shortLabel: source.method,
       origin: kind[fn] === FunctionKind.method ? codeOrigin : kind[fn] === FunctionKind.type ? 'type' : 'special',
@@ -121,10 +121,7 @@ export class Methods {
   matching(text: string): Uint8Array {
     if (this.lastSearch?.text === text) return this.lastSearch.matches;
     const { name, module, signature } = this.functions;
-    const searchTexts = (this.searchTexts ??= name.map((recorded, fn) => {
-      const readable = joinName(this.sourceNameOf(fn).namespace, this.labelOf(fn));
-      return `${module[fn]}!${recorded}${signature[fn] && '('}${readable === recorded ? '' : `\n${readable}(`}`.toLowerCase();
-    }));
+    const searchTexts = this.searchTexts.all;
     // What follows a parenthesis is compared only for the few names that match so far.
     const needle = text.trim().toLowerCase();
     const [namePart, ...parameterParts] = needle.split(/(?<=\()/);

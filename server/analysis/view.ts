@@ -3,20 +3,12 @@ import { filterNames, keyOfQuery, type MetricName, type Query } from '../contrac
 import type { Method } from '../contract/schemas/basics.ts';
 import type { Graph } from '../contract/schemas/views.ts';
 import type { Profile, Tree } from '../profile/profile.ts';
+import type { Weights } from './branch.ts';
 import { recentResults } from './memo.ts';
 import { methodsOf, type Methods } from './methods.ts';
 import { Selection, unitOf } from './selection.ts';
 import { shapeOf } from './shape.ts';
 import { userCodeOf } from './user-code.ts';
-
-/** A value for each node of a tree. */
-export interface Weights {
-  exclusive: Float64Array;
-  inclusive: Float64Array;
-  ownCount: Float64Array;
-  /** Samples and events add up over a subtree. Calls do not, so for them this is `ownCount`. */
-  count: Float64Array;
-}
 
 export interface Naming {
   methods: Methods;
@@ -42,7 +34,7 @@ export function sumSubtrees({ parent }: Tree, own: Float64Array): Float64Array {
 export function completeWeights(
   tree: Tree,
   exclusive: Float64Array,
-  ownCount: Float64Array,
+  ownCount: Float64Array | undefined,
   counts: View['counts'],
 ): Weights {
   const addsUp = counts === 'samples' || counts === 'events';
@@ -50,7 +42,7 @@ export function completeWeights(
     exclusive,
     ownCount,
     inclusive: sumSubtrees(tree, exclusive),
-    count: addsUp ? sumSubtrees(tree, ownCount) : ownCount,
+    count: addsUp && ownCount ? sumSubtrees(tree, ownCount) : ownCount,
   };
 }
 
@@ -64,14 +56,14 @@ export function buildView(profile: Profile, query: Query): View {
   const counts = metric === 'time' ? profile.description.counts : eventCounts;
 
   const exclusive = new Float64Array(tree.fn.length);
-  const ownCount = new Float64Array(tree.fn.length);
+  const ownCount = counts === 'none' ? undefined : new Float64Array(tree.fn.length);
   for (let row = 0; row < node.length; row++) {
     const share = selection.shareOf(row);
     const shown = share === 0 ? -1 : nodeMap ? nodeMap[node[row]] : node[row];
     if (shown < 0) continue;
     exclusive[shown] += weight[row] * share;
     // A folded frame gives its caller its time and samples, but its calls were not calls of the caller.
-    if (count && (counts !== 'calls' || tree.fn[shown] === profile.tree.fn[node[row]]))
+    if (ownCount && count && (counts !== 'calls' || tree.fn[shown] === profile.tree.fn[node[row]]))
       ownCount[shown] += count[row] * share;
   }
   return {

@@ -25,9 +25,9 @@ function rankNodes(view: View, query: Query): Float64Array {
   const shown = shownBranch(drillDown(view, query));
   const { weights, tops } = shown.scope();
   // A method that was called but took no measurable time still has a row in the tables.
-  const counted = sumSubtrees(view.tree, view.ownCount);
+  const counted = view.ownCount && sumSubtrees(view.tree, view.ownCount);
   const ranks = view.inclusive.map(
-    (weight, node) => shareOf(weight, view.inclusive[0]) || (counted[node] > 0 ? Number.MIN_VALUE : 0),
+    (weight, node) => shareOf(weight, view.inclusive[0]) || (counted?.[node] ? Number.MIN_VALUE : 0),
   );
   for (const top of tops) {
     for (let node = top; node < end[top]; node++)
@@ -76,7 +76,7 @@ export function packView(view: View, query: Query, mostNodes = 200_000): Portabl
   const ownCount = [...exclusive];
   for (let node = 0; node < fn.length; node++) {
     exclusive[renumbered[target[node]]] += view.exclusive[node];
-    ownCount[renumbered[target[node]]] += view.ownCount[node];
+    ownCount[renumbered[target[node]]] += view.ownCount?.[node] ?? 0;
   }
 
   // Functions keep their order, which settles ties in the graph and the tables.

@@ -39,7 +39,9 @@ test.each([
   ['main', '', 'main'],
 ])('%s reads as C#', (name, signature, expected) => {
   const source = toSourceName(name);
-  expect(joinName(source.namespace, source.type, source.method) + parameterList(source, signature)).toBe(expected);
+  expect(
+    joinName(source.namespace, source.type, source.method) + (source.takesParameters ? parameterList(signature) : ''),
+  ).toBe(expected);
 });
 
 test('keys never change, since shared links hold them', () => {

@@ -105,9 +105,8 @@ export function toSourceName(name: string): SourceName {
 
 export const joinName = (...parts: string[]): string => parts.filter(Boolean).join('.');
 
-export function parameterList(source: SourceName, signature: string): string {
-  return source.takesParameters && signature.startsWith('(') ? `(${toCSharpParameters(signature)})` : '';
-}
+export const parameterList = (signature: string): string =>
+  signature.startsWith('(') ? `(${toCSharpParameters(signature)})` : '';
 
 export const isStateMachine = (name: string): boolean =>
   name.endsWith('.MoveNext') && />d(__\d+)?(`\d+)?(\[.*\])?\.MoveNext$/.test(name);

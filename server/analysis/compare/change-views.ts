@@ -100,9 +100,9 @@ export function changeTableOf(comparison: Comparison, query: Query, { offset, li
   // Ordered like after / before, but finite for a new method.
   const ratio = (fn: number): number => change(fn) / (after(fn) + before(fn) || 1);
   const valueOf = column === 'name' ? undefined : { before, after, change, size, ratio }[column];
+  const names = valueOf ? [] : methods.sortNames.all;
   const order = (a: number, b: number): number =>
-    (descending ? -1 : 1) *
-      (valueOf ? valueOf(a) - valueOf(b) : compareText(methods.namesForSorting[a], methods.namesForSorting[b])) ||
+    (descending ? -1 : 1) * (valueOf ? valueOf(a) - valueOf(b) : compareText(names[a], names[b])) ||
     size(b) - size(a) ||
     a - b;
 

@@ -38,7 +38,7 @@ export interface GateResult {
 
 /** The weight of one sample. A format without sample counts is taken to be sampled as slowly as the runtime ever does. */
 function periodOf({ counts, unit, inclusive, count }: View): number {
-  if (counts === 'samples' || counts === 'events') return shareOf(inclusive[0], count[0]) || 1;
+  if (counts === 'samples' || counts === 'events') return shareOf(inclusive[0], count?.[0] ?? 0) || 1;
   return unit === 'milliseconds' ? assumedPeriodMs : 1;
 }
 

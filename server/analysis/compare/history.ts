@@ -15,9 +15,9 @@ export interface HistorySubject {
 export function historySubjectOf(profile: Profile, query: Query): HistorySubject | undefined {
   const view = viewOf(profile, query);
   const fn = view.methods.find(query.selected);
-  const { module, name, signature } = identitiesOf(profile);
+
   return fn > 0
-    ? { method: describeMethod(view, fn), identity: [module[fn], name[fn], signature[fn]], metric: view.metric }
+    ? { method: describeMethod(view, fn), identity: identitiesOf(profile).of(fn), metric: view.metric }
     : undefined;
 }
 
@@ -30,13 +30,11 @@ export function sharesOfMethod(
   const view = viewOf(profile, query);
   if (view.inclusive[0] === 0) return undefined;
   const own = identitiesOf(profile);
-  const isSubject = Int32Array.from(own.name, (each, fn) =>
-    Number(
-      each === name &&
-        (!module || !own.hasModules || own.module[fn] === module) &&
-        (!own.hasSignatures || !module || own.signature[fn] === signature),
-    ),
-  );
+  const isSubject = Int32Array.from({ length: view.methods.count }, (_, fn) => {
+    const [ownModule, ownName, ownSignature] = own.of(fn);
+    const sameModule = !own.hasModules || ownModule === module;
+    return Number(ownName === name && (!module || (sameModule && (!own.hasSignatures || ownSignature === signature))));
+  });
   const { inclusive, exclusive } = totalsOver(view.tree, wholeScope(view), 2, isSubject);
   return { inclusive: shareOf(inclusive[1], view.inclusive[0]), exclusive: shareOf(exclusive[1], view.inclusive[0]) };
 }

@@ -4,7 +4,7 @@ import type { Functions, Profile } from '../../profile/profile.ts';
 import { memoize } from '../memo.ts';
 import { Methods, methodsOf } from '../methods.ts';
 import { threadNamesOf } from '../thread-names.ts';
-import { identitiesOf } from './identities.ts';
+import { identitiesOf, type Identity } from './identities.ts';
 
 /** One table of methods for several profiles. The first profile that has a method gives its spelling. */
 export interface Matching {
@@ -21,11 +21,13 @@ export function matchMethods(profiles: Profile[]): Matching {
   const shared: Functions = { name: [], module: [], signature: [], kind: [] };
   const positions = new Map<number, number>();
 
-  const sharedOf = identities.map(({ module, name, signature }, side) => {
+  const sharedOf = identities.map(({ of, hashes }, side) => {
+    const partialHash = ([module, name, signature]: Identity): number =>
+      hashText(byModule ? module : '', name, bySignature ? signature : '');
     const recorded = methodsOf(profiles[side]).functions;
-    const result = new Int32Array(name.length);
-    for (let fn = 0; fn < name.length; fn++) {
-      const hash = hashText(byModule ? module[fn] : '', name[fn], bySignature ? signature[fn] : '');
+    const result = new Int32Array(recorded.name.length);
+    for (let fn = 0; fn < result.length; fn++) {
+      const hash = byModule && bySignature ? hashes.at(fn) : partialHash(of(fn));
       result[fn] = positions.get(hash) ?? shared.name.length;
       if (result[fn] < shared.name.length) continue;
       positions.set(hash, result[fn]);
@@ -36,7 +38,7 @@ export function matchMethods(profiles: Profile[]): Matching {
     }
     return result;
   });
-  return { profiles, methods: new Methods(shared, { hashes: Float64Array.from(positions.keys()) }), sharedOf };
+  return { profiles, methods: new Methods(shared, { hashes: [...positions.keys()] }), sharedOf };
 }
 
 const matchingsByPair = memoize((after: Profile) => memoize((before: Profile) => matchMethods([after, before])));

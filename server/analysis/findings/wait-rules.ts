@@ -74,7 +74,7 @@ export const contendedLock: Rule = (evidence) => {
     if (!waiter || !share) continue;
     // A thread that waits once and never gets to work is parked on the lock rather than competing for it.
     const isCompeting =
-      (events && events.count[0] >= 10) ||
+      (events?.count?.[0] ?? 0) >= 10 ||
       scopedTotals(evidence.running, defaultQuery).inclusive[waiter.fn] > waiter.value / 50;
     return {
       kind: 'lock',
