@@ -62,4 +62,7 @@
     align-items: center;
     gap: 8px;
   }
+  select {
+    min-width: 90px;
+  }
 </style>

@@ -1,5 +1,5 @@
 <script lang="ts">
-  import { formatCount, formatMs } from '../../server/contract/format.ts';
+  import { formatBytes, formatCount, formatMs } from '../../server/contract/format.ts';
   import type { Series } from '../../server/contract/schemas/insights.ts';
 
   let { series, startMs, endMs }: { series: Series; startMs: number; endMs: number } = $props();
@@ -15,7 +15,9 @@
 
   let pointed = $state<number>();
   const amount = (value: number): string =>
-    `${Math.abs(value) < 100 ? Number(value.toPrecision(3)) : formatCount(value)} ${unit}`.trim();
+    unit === 'B'
+      ? formatBytes(value)
+      : `${Math.abs(value) < 100 ? Number(value.toPrecision(3)) : formatCount(value)} ${unit}`.trim();
 
   function onpointermove({ currentTarget, clientX }: PointerEvent): void {
     const { left, width } = (currentTarget as Element).getBoundingClientRect();

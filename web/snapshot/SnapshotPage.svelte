@@ -57,8 +57,8 @@
 <main class="workbench">
   {#each address.problems as problem (problem)}<p class="notice">{problem}</p>{/each}
   {#if summary}<Findings {snapshot} warnings={summary.warnings} />{/if}
-  <Toolbar {summary} {overview} />
   {#if summary?.hasTimes}<TimeStrip metric={overview?.metric ?? 'time'} />{/if}
+  <Toolbar {summary} {overview} />
   <div class={['columns', view === 'runtime' && 'single']}>
     <div class="column">
       <div class="panel">
