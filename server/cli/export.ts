@@ -5,7 +5,7 @@ import { viewOf, type View } from '../analysis/view.ts';
 import { DotflameError } from '../contract/errors.ts';
 import { exportFormatNames, findExportFormat, type ExportFormat } from '../contract/export-formats.ts';
 import { formatShare, shareOf } from '../contract/format.ts';
-import type { Query } from '../contract/query.ts';
+import { unfiltered, type Query } from '../contract/query.ts';
 import { layoutNote } from '../export/chromium.ts';
 import { ShownStacks } from '../export/shown-stacks.ts';
 import type { Profile } from '../profile/profile.ts';
@@ -19,8 +19,6 @@ interface ExportOptions {
   out?: string;
   raw?: boolean;
 }
-
-const unfiltered: Partial<Query> = { state: 'all', showPlumbing: true, showGcPolls: true };
 
 function formatName(text: string): ExportFormat {
   const format = findExportFormat(text);

@@ -1,11 +1,12 @@
 import { accessSync, constants, existsSync, mkdirSync, statSync } from 'node:fs';
 import { rename, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
+import { recordingName } from '../capture/file-name.ts';
 import { listProcesses } from '../capture/processes.ts';
 import type { Target } from '../capture/recording.ts';
 import { DotflameError, systemCodeOf } from '../contract/errors.ts';
 import { exportFormats, withoutFolders } from '../contract/export-formats.ts';
-import { defaultQuery, type Query } from '../contract/query.ts';
+import { defaultQuery, unfiltered, type Query } from '../contract/query.ts';
 import { openSnapshot } from './open-snapshot.ts';
 import type { RecordOptions } from './record-options.ts';
 import { defaultSnapshotsFolder } from './snapshots-folder.ts';
@@ -21,19 +22,10 @@ async function programOf(target: Target): Promise<string> {
   return (isDotnetHost(program) && target.command.find((word) => /\.dll$/i.test(word))) || program;
 }
 
-async function defaultName(target: Target, extension: string): Promise<string> {
-  const program = withoutFolders(await programOf(target))
-    .replace(/\.(dll|exe)$/i, '')
-    .replace(/^\.|[^\p{L}\p{N}.-]/gu, '_');
-  const now = new Date();
-  const localTime = new Date(now.getTime() - now.getTimezoneOffset() * 60_000).toISOString();
-  return `${program}_${localTime.slice(0, 19).replace(/[-:]/g, '').replace('T', '_')}.${extension}`;
-}
-
 /** Where to record. For a folder, that is the default name in it. */
 export async function recordingFile(target: Target, { output, profiler }: RecordOptions): Promise<string> {
   if (output && !/[\\/]$/.test(output) && !(existsSync(output) && statSync(output).isDirectory())) return output;
-  const name = await defaultName(target, profiler === 'dottrace' ? 'dtp' : 'nettrace');
+  const name = recordingName(withoutFolders(await programOf(target)), profiler === 'dottrace' ? 'dtp' : 'nettrace');
   return join(output || defaultSnapshotsFolder(), name);
 }
 
@@ -61,7 +53,7 @@ export function prepareToWrite(file: string, overwrite = false): void {
 export async function convert(trace: string, format: Conversion, overwrite?: boolean): Promise<string> {
   const file = convertedFile(trace, format);
   const [profile, { exportView }] = await Promise.all([openSnapshot(trace), import('../engine/export-operations.ts')]);
-  const query: Query = { ...defaultQuery, snapshot: trace, state: 'all', showPlumbing: true, showGcPolls: true };
+  const query: Query = { ...defaultQuery, ...unfiltered, snapshot: trace };
   const draft = `${file}.${process.pid}.partial`;
   try {
     await writeFile(draft, exportView(profile, query, format));

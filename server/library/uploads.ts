@@ -12,7 +12,7 @@ import { inspect, type Snapshot } from './snapshot.ts';
 export { maxFileBytes } from '../decoders/size-limits.ts';
 
 /** The last segment of the name, made acceptable to every file system and not hidden. */
-export function safeFileName(name: string): string {
+function safeFileName(name: string): string {
   const last = name.slice(name.search(/[^\\/]*$/));
   return (
     last

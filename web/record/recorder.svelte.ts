@@ -1,19 +1,9 @@
 import type { Problem } from '../../server/contract/schemas/basics.ts';
 import type { LatestRecording, RecordingRequest, RecordingStatus } from '../../server/contract/schemas/recording.ts';
 import { address, freshView } from '../state/address.svelte.ts';
-import { ApiError, apiUrl, post, toProblem } from '../state/api.ts';
+import { apiUrl, post, toProblem } from '../state/api.ts';
 import { Remote } from '../state/remote.svelte.ts';
 import { session } from '../state/session.svelte.ts';
-
-async function requestRecording(request: RecordingRequest): Promise<LatestRecording> {
-  const response = await fetch(apiUrl('recording'), {
-    method: 'POST',
-    headers: { 'content-type': 'application/json' },
-    body: JSON.stringify(request),
-  });
-  if (!response.ok) throw new ApiError(((await response.json()) as { error: Problem }).error);
-  return response.json() as Promise<LatestRecording>;
-}
 
 /** The server's recording, as this page follows it. Create it while a component starts. */
 export class Recorder {
@@ -68,7 +58,7 @@ export class Recorder {
   };
 
   openSnapshot = (): void => address.change(freshView({ snapshot: this.outcome?.snapshot ?? '' }));
-  start = (request: RecordingRequest): Promise<void> => this.send(requestRecording(request));
+  start = (request: RecordingRequest): Promise<void> => this.send(post<LatestRecording>(apiUrl('recording'), request));
   stop = (): Promise<void> => this.send(post(apiUrl('recording/stop')));
 
   private async send(answer: Promise<LatestRecording>): Promise<void> {

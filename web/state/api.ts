@@ -36,8 +36,9 @@ export async function get<Result>(url: string, signal?: AbortSignal): Promise<Re
   return (await send(url, { signal })).json() as Promise<Result>;
 }
 
-export async function post<Result>(url: string): Promise<Result> {
-  return (await send(url, { method: 'POST' })).json() as Promise<Result>;
+export async function post<Result>(url: string, body?: object): Promise<Result> {
+  const content = body && { headers: { 'content-type': 'application/json' }, body: JSON.stringify(body) };
+  return (await send(url, { method: 'POST', ...content })).json() as Promise<Result>;
 }
 
 /** XMLHttpRequest, because fetch does not report the progress of an upload. */

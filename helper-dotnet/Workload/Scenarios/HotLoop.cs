@@ -14,6 +14,7 @@ internal static class HotLoop
     {
         var held = new object();
         ulong state = 1;
+        var clock = Stopwatch.StartNew();
         lock (held)
         {
             StartWaiters(held);
@@ -28,13 +29,13 @@ internal static class HotLoop
             }
             else
             {
-                for (var clock = Stopwatch.StartNew(); clock.Elapsed < options.Duration;)
+                while (clock.Elapsed < options.Duration)
                 {
                     state = Checksum(state, StepsPerUnit);
                 }
             }
         }
-        Console.WriteLine($"Checksum {state:x}.");
+        Console.WriteLine($"Checksum {state:x} in {clock.ElapsedMilliseconds} ms.");
     }
 
     [MethodImpl(Planted)]

@@ -1,11 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import { recordEventPipe } from '../../capture/event-pipe.ts';
+import { recordingName } from '../../capture/file-name.ts';
 import type { ProviderChoice } from '../../capture/providers.ts';
 import { DotflameError, toDotflameError } from '../../contract/errors.ts';
 import type { RecordingPreset, RecordingRequest, RecordingStatus } from '../../contract/schemas/recording.ts';
 import type { SnapshotFolder } from '../../library/folder.ts';
-import { adopt, safeFileName, withStaging } from '../../library/uploads.ts';
+import { adopt, withStaging } from '../../library/uploads.ts';
 
 const choices: Record<RecordingPreset, ProviderChoice> = {
   default: {},
@@ -15,13 +16,6 @@ const choices: Record<RecordingPreset, ProviderChoice> = {
 };
 
 const endSignals = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
-
-/** `Shop_20250131_140500.nettrace`, in local time. */
-function snapshotNameOf(program: string, now: Date): string {
-  const local = new Date(now.getTime() - now.getTimezoneOffset() * 60_000).toISOString();
-  const [date, time] = local.slice(0, 19).replace(/[-:]/g, '').split('T');
-  return safeFileName(`${program}_${date}_${time}.nettrace`);
-}
 
 /** The one recording that a server makes at a time. It outlives the page that started it. */
 export class RecordingSlot {
@@ -73,7 +67,7 @@ export class RecordingSlot {
   }
 
   private record(status: RecordingStatus, stopRequest: AbortSignal): Promise<RecordingStatus['outcome']> {
-    const name = snapshotNameOf(status.name, new Date());
+    const name = recordingName(status.name, 'nettrace', new Date());
     return withStaging(this.folder, async (staging) => {
       const recording = recordEventPipe({
         target: { pid: status.pid },
