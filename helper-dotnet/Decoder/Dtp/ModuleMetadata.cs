@@ -10,6 +10,7 @@ internal sealed class ModuleMetadata(Section section, long offset, uint lengthBy
     private readonly Dictionary<int, Dictionary<string, List<int>>> methodRowsByTypeAndName = [];
     private readonly Dictionary<int, string> signatureOfRow = [];
     private MetadataReaderProvider? provider;
+    private SignatureSpeller? speller;
     private string? moduleName;
 
     /// <summary>The module's name, if it has frames and was built without optimisation.</summary>
@@ -86,7 +87,8 @@ internal sealed class ModuleMetadata(Section section, long offset, uint lengthBy
     /// </summary>
     private void SpellOverloads(MetadataReader reader, List<int> rows)
     {
-        List<SpelledSignature> overloads = rows.ConvertAll(row => SignatureSpeller.Spell(reader, Method(reader, row).Signature));
+        speller ??= new SignatureSpeller(reader);
+        List<SpelledSignature> overloads = rows.ConvertAll(row => speller.Spell(Method(reader, row).Signature));
         List<string> texts = overloads.ConvertAll(overload => overload.Arguments);
         AppendWhereEqual(texts, i => overloads[i].GenericArity == 0 ? "" : $"`{overloads[i].GenericArity}");
         AppendWhereEqual(texts, i => $" : {overloads[i].ReturnType}");

@@ -9,23 +9,29 @@ internal sealed record SpelledSignature(string ReturnType, string Arguments, int
 /// Spells a method signature as the runtime does in its events, so that names match across formats.
 /// The library's decoder recurses, and a damaged blob could overflow the stack; this one keeps a list of steps.
 /// </summary>
-internal sealed class SignatureSpeller(MetadataReader reader, BlobReader blob)
+internal sealed class SignatureSpeller(MetadataReader reader)
 {
     private enum StepKind { Text, Types, ArrayShape }
 
-    private sealed record Step(StepKind Kind, string Text = "", int Count = 0);
+    private readonly record struct Step(StepKind Kind, string Text = "", int Count = 0);
 
     private const int MaxArrayRank = 32;
     private static readonly Step OneType = new(StepKind.Types, Count: 1);
     private readonly Stack<Step> steps = new();
     private readonly StringBuilder text = new();
-    private BlobReader blob = blob;
+    private readonly Dictionary<BlobHandle, SpelledSignature> spelled = [];
+    private BlobReader blob;
 
-    public static SpelledSignature Spell(MetadataReader reader, BlobHandle signature)
+    /// <summary>Methods with equal signatures share one blob, so each is spelled once.</summary>
+    public SpelledSignature Spell(BlobHandle signature)
     {
-        var speller = new SignatureSpeller(reader, reader.GetBlobReader(signature));
-        int argumentCount = speller.ReadMethodHead(out int genericArity);
-        return new SpelledSignature(speller.SpellTypes(1), $"({speller.SpellTypes(argumentCount)})", genericArity);
+        if (!spelled.TryGetValue(signature, out SpelledSignature? result))
+        {
+            blob = reader.GetBlobReader(signature);
+            int argumentCount = ReadMethodHead(out int genericArity);
+            spelled[signature] = result = new SpelledSignature(SpellTypes(1), $"({SpellTypes(argumentCount)})", genericArity);
+        }
+        return result;
     }
 
     public static string Qualified(MetadataReader reader, StringHandle space, string name) =>
@@ -40,8 +46,9 @@ internal sealed class SignatureSpeller(MetadataReader reader, BlobReader blob)
     private string SpellTypes(int count)
     {
         text.Clear();
+        steps.Clear();
         steps.Push(new Step(StepKind.Types, Count: count));
-        while (steps.TryPop(out Step? step))
+        while (steps.TryPop(out Step step))
         {
             Limits.Check(Math.Max(text.Length, steps.Count), Limits.NameChars, "characters in a name");
             text.Append(step.Kind == StepKind.ArrayShape ? ReadArrayShape() : step.Text);
