@@ -24,6 +24,11 @@ test('two snapshots ticked in the list are compared, and the URL holds it all', 
   await expect(page.getByRole('tooltip')).toContainText('vanished');
   await expectNoSeriousFault(page);
 
+  await page.getByRole('button', { name: 'Threads' }).click();
+  await page.getByRole('checkbox', { name: 'Mailer' }).check();
+  await expect(methodsIn(page, 'Changes')).toHaveText([/^Mail/, /^Mail/, /^Mail/]);
+  await page.keyboard.press('Escape');
+  await page.goBack();
   await page.getByRole('button', { name: 'New' }).click();
   await expect(methodsIn(page, 'Changes')).toHaveText(['Mail.Queue']);
   await page.goBack();

@@ -7,8 +7,10 @@ import { userCodeOf } from './user-code.ts';
 export const isEntryPoint = (recordedName: string): boolean =>
   /(^|\.)(Main|<Main>\$?)$|\+<(Main|<Main>\$)>d__\d+\.MoveNext$/.test(recordedName);
 
+export const poolWorker = 'Pool worker';
+
 const roleFrames: [RegExp, string][] = [
-  [/WorkerThreadStart$|ThreadPoolWorkQueue\.Dispatch$|PerformWaitCallback$/, 'Pool worker'],
+  [/WorkerThreadStart$|ThreadPoolWorkQueue\.Dispatch$|PerformWaitCallback$/, poolWorker],
   [/GateThreadStart$/, 'Pool gate'],
   [/WaitThreadStart$/, 'Pool waits'],
   [/IOCompletionPoller\.Poll$|PerformIOCompletionCallback$/, 'I/O completion'],

@@ -12,7 +12,14 @@ const hasUserCode = 2;
 const inWait = 4;
 const endsInWait = 8;
 
+/** A frame without a name says nothing, but a thread that stays in one, outside managed code, for this long is waiting. */
+const motionlessMs = 1000;
+
+const waitingState = (stack: number): number => (stack & hasUserCode ? State.blocked : State.idle);
+
 function classify(profile: Profile, isUser: Uint8Array): Uint8Array {
+  // Bytes are not spent waiting.
+  if (profile.description.timeUnit === 'bytes') return new Uint8Array(profile.metrics.time.node.length);
   const { parent, fn } = profile.tree;
   const { kind } = profile.functions;
   const roles = rolesOf(profile);
@@ -31,18 +38,27 @@ function classify(profile: Profile, isUser: Uint8Array): Uint8Array {
     if (kind[fn[node]] !== FunctionKind.special) stack |= hasCode;
     stacks[node] = stack;
 
-    if (stack & (inWait | endsInWait)) states[node] = stack & hasUserCode ? State.blocked : State.idle;
+    if (stack & (inWait | endsInWait)) states[node] = waitingState(stack);
     else if (!(stack & hasCode) && profile.description.format === 'dtp') states[node] = State.idle;
   }
-  const { node, sampleType } = profile.metrics.time;
+  const { node, weight, sampleType } = profile.metrics.time;
   const rowStates = new Uint8Array(node.length);
-  for (let row = 0; row < node.length; row++)
-    rowStates[row] = sampleType?.[row] === SampleType.absent ? State.idle : states[node[row]];
+  for (let row = 0; row < node.length; row++) {
+    const leaf = node[row];
+    rowStates[row] = sampleType?.[row] === SampleType.absent ? State.idle : states[leaf];
+    if (
+      sampleType?.[row] === SampleType.external &&
+      weight[row] >= motionlessMs &&
+      kind[fn[leaf]] === FunctionKind.unnamed
+    ) {
+      rowStates[row] = waitingState(stacks[leaf]);
+    }
+  }
   return rowStates;
 }
 
 const statesByUserCode = memoize((profile: Profile) => memoize((isUser: Uint8Array) => classify(profile, isUser)));
 
-/** The state of each row of the time metric. The frames decide, never whether the runtime called a sample managed. */
+/** The state of each row of the time metric. Wherever frames have names, they decide. */
 export const statesOf = (profile: Profile, ownership: Ownership): Uint8Array =>
   statesByUserCode(profile)(userCodeOf(profile, ownership));

@@ -37,7 +37,7 @@ export const warningsOf = memoize((profile: Profile): Problem[] => {
   if (Math.max(shareOf(sums.unnamed, sums.total), unnamedOfRunning) >= noticeableUnnamedShare) {
     warnings.push({
       code: 'unnamed-frames',
-      message: `${formatShare(sums.unnamed / sums.total)} of the time (${formatShare(unnamedOfRunning)} of the running time) is in unnamed frames: go by their callers, or record again and let the recording end by itself, so that the runtime can write its names.`,
+      message: `${formatShare(sums.unnamed / sums.total)} of the time (${formatShare(unnamedOfRunning)} of the running time) is in unnamed frames, where a wait may pass for work: go by their callers, or record again and let the recording end by itself, so that the runtime can write its names.`,
     });
   }
   if (sums.cut > 0) {

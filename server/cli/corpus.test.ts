@@ -66,11 +66,23 @@ describe.skipIf(skipCorpus)('the corpus, through the whole product', () => {
     expect(stdout).toMatch(/## Findings\s+1\. .*Body\.ToString/);
   });
 
+  test.each([
+    ['dtp/sampling-2024/before.dtp', /1\. \*\*TokenChannel.*SetToken/],
+    ['nettrace/net10-threadpool.nettrace', /starved.*StarveThreadPool/],
+    ['nettrace/net10-wait.nettrace', /^(?!.*(JIT|UniqueProgramName))/s],
+  ])('the findings of %s match %s', async (file, expected) => {
+    expect((await dotflame(['report', join(corpus, file)])).stdout.split('## Findings')[1].split('##')[0]).toMatch(
+      expected,
+    );
+  });
+
   test('a pool thread that has left managed code is idle, not running in the last method that it was seen in', async () => {
     const file = join(corpus, 'nettrace', 'dotnet-5.0-SampleProfiler-webapp.golden.nettrace');
     const ownMs = async (state: string) =>
       (await dotflameJson('top', file, '--json', '--state', state, '--filter', 'EnsureThreadRequested')).rows[0]
         .exclusive;
+    // One thread sits in an unnamed frame for the whole 26 s.
+    expect((await dotflameJson('top', file, '--json')).total).toBeLessThan(5000);
     expect(await ownMs('all')).toBeGreaterThan(2000);
     expect(await ownMs('running')).toBeLessThan(300);
   });

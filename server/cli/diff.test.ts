@@ -49,6 +49,15 @@ test('a recording that was cut short cannot say', async () => {
   });
 });
 
+test('a recording without samples cannot say, whatever else it holds', async () => {
+  const file = await recordWorkload(
+    join(tempFolder(), 'x.nettrace'),
+    ['allocations', '--seconds', '0.5'],
+    providers.noSamples,
+  );
+  expect((await dotflame(['diff', file, file, '--fail-over', '10'])).exitCode).toBe(3);
+});
+
 test('one snapshot is wrong usage', async () => {
   expect((await dotflame(['diff', base])).exitCode).toBe(2);
 });

@@ -1,6 +1,7 @@
 import { Option, type Command } from 'commander';
 import { runGate } from '../analysis/compare/gate.ts';
 import { DotflameError } from '../contract/errors.ts';
+import type { Query } from '../contract/query.ts';
 import type { Profile } from '../profile/profile.ts';
 import { diffAsJson, diffAsMarkdown, diffAsText } from './diff-output.ts';
 import { openSnapshot } from './open-snapshot.ts';
@@ -20,7 +21,9 @@ async function diff(named: string[], { base = [], failOver, json, markdown, ...f
   const paths = [...base, ...named].reverse();
   if (paths.length < 2)
     throw new DotflameError('usage', 'A comparison needs two snapshots: use dotflame diff BASE NEW.');
-  const query = queryFromOptions(paths[0], filters);
+  const chosen = queryFromOptions(paths[0], filters);
+  // A recording that has lost its sampler must not pass on whatever else it holds.
+  const query: Query = chosen.metric === 'auto' ? { ...chosen, metric: 'time' } : chosen;
   const profiles: Profile[] = [];
   for (const path of paths) profiles.push(await openSnapshot(path));
 

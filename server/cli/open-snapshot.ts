@@ -15,7 +15,11 @@ async function findSnapshot(path: string): Promise<Snapshot> {
       .then((file) => inspect(file, onDisk))
       .catch(() => []),
   );
-  if (!snapshot) throw new DotflameError('not-found', `There is no snapshot file at ${path}: check the path.`);
+  if (!snapshot)
+    throw new DotflameError(
+      'not-found',
+      `There is no snapshot file at ${path}: check the path, and name a file rather than a folder.`,
+    );
   return snapshot;
 }
 

@@ -5,7 +5,11 @@ import type { Summary } from './schemas/summary.ts';
 export function describeRecording({ description, threadCount }: Summary): string[] {
   const { program, runtime, format, payloadType, durationMs } = description;
   const kind = `${format === 'dtp' ? 'dotTrace' : format} ${payloadType}`;
-  return [program, runtime, kind, durationMs && formatMs(durationMs), plural(threadCount, 'thread')].filter(
-    (fact): fact is string => !!fact,
-  );
+  return [
+    program,
+    runtime,
+    kind,
+    durationMs && formatMs(durationMs),
+    threadCount && plural(threadCount, 'thread'),
+  ].filter((fact): fact is string => !!fact);
 }

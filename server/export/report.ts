@@ -64,7 +64,7 @@ export function reportOf(profile: Profile, query: Query): string {
   const states = stateTotals(profile, query);
   const allTime = states.running + states.blocked + states.idle;
   const filters = decodeURIComponent(formatQuery({ ...pickQuery(query, filterNames), snapshot: '' }));
-  const measure = measureLabel(view.metric, query.state);
+  const measure = measureLabel(view.metric, query.state, view.unit);
   const findings = findingsOf(profile).map(
     ({ title, advice }, index) => `${index + 1}. **${prose(title)}.** ${prose(advice)}`,
   );

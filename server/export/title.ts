@@ -5,7 +5,6 @@ import type { Query } from '../contract/query.ts';
 
 /** Such as "shop.dtp: Running time". */
 export function titleOf({ metric, unit }: View, { snapshot, state }: Query): string {
-  const isUntimed = metric === 'time' && unit !== 'milliseconds';
-  const measure = isUntimed ? `${state === 'all' ? 'all' : state} ${unit}` : measureLabel(metric, state);
+  const measure = measureLabel(metric, state, unit);
   return `${withoutFolders(snapshot)}: ${measure}`;
 }

@@ -1,5 +1,5 @@
 import { readdir, realpath } from 'node:fs/promises';
-import { isAbsolute, join, relative, sep } from 'node:path';
+import { isAbsolute, join, parse, relative, sep } from 'node:path';
 import { DotflameError } from '../contract/errors.ts';
 import { indexOfPart } from '../decoders/detect.ts';
 import { locate } from './locate.ts';
@@ -7,6 +7,9 @@ import { inspect, type Snapshot } from './snapshot.ts';
 import { WriteWatch } from './writing.ts';
 
 const isSkipped = (name: string): boolean => name.startsWith('.') || name === 'node_modules';
+
+const isListable = (path: string): boolean =>
+  !parse(path).root && path.split(sep === '/' ? '/' : /[\\/]/).every((segment) => segment && !isSkipped(segment));
 
 /** The served folder. Nothing outside it is ever read, whatever a path or a link says. */
 export class SnapshotFolder {
@@ -26,7 +29,8 @@ export class SnapshotFolder {
   }
 
   async find(path: string): Promise<Snapshot> {
-    const snapshot = await locate(this.root, path, (onDisk) => this.inspect(onDisk));
+    // Checked before any use: on Windows, merely asking whether a network path exists opens a connection.
+    const snapshot = isListable(path) ? await locate(this.root, path, (onDisk) => this.inspect(onDisk)) : undefined;
     if (snapshot) return snapshot;
     throw new DotflameError(
       'not-found',
@@ -36,7 +40,7 @@ export class SnapshotFolder {
 
   /** The snapshots in the file at this path; none if it is hidden, unrelated, gone or outside. */
   async inspect(path: string): Promise<Snapshot[]> {
-    if (path.split(sep === '/' ? '/' : /[\\/]/).some((segment) => !segment || isSkipped(segment))) return [];
+    if (!isListable(path)) return [];
     try {
       const file = await realpath(join(this.root, path));
       const index = await realpath(indexOfPart(file) ?? file).catch(() => file);

@@ -7,7 +7,7 @@ test.each([
   ['Shop.Orders+<LoadAsync>d__3`1[System.__Canon].MoveNext', '()', 'Shop.Orders.LoadAsync'],
   ['Shop.Orders+<All>d__3.System.IDisposable.Dispose', '()', 'Shop.Orders.All.Dispose()'],
   ['Shop.Orders+<>c.<Load>b__4_0', '(class Shop.Order)', 'Shop.Orders.Load.lambda(Order)'],
-  ['Shop.Orders+<>c__DisplayClass4_0.<Load>b__1', '()', 'Shop.Orders.Load.lambda()'],
+  ['Shop.Orders+<>c__DisplayClass4_0.<Load>b__1', '()', 'Shop.Orders.Load.lambda#2()'],
   ['Shop.Orders+<>c+<<Load>b__4_0>d.MoveNext', '()', 'Shop.Orders.Load.lambda'],
   ['Shop.Orders.<Load>g__Parse|4_0', '(int32&)', 'Shop.Orders.Load.Parse(ref int)'],
   ['Program.<Main>$', '(class System.String[])', 'Program.Main(string[])'],

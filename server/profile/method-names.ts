@@ -58,9 +58,10 @@ function spellType(segment: string): string {
 function spellMember(member: string, typeName: string): string {
   const suffixes: string[] = [];
   let name = member;
-  for (let made; (made = /^<(.+)>(?:b__[\d_]+|g__([^|]+)\|[\d_]+|\$)$/.exec(name)); name = made[1]) {
-    if (made[2]) suffixes.unshift(made[2]);
-    else if (!name.endsWith('$')) suffixes.unshift('lambda');
+  for (let made; (made = /^<(.+)>(?:b__(?:\d+_)?(\d+)|g__([^|]+)\|[\d_]+|\$)$/.exec(name)); name = made[1]) {
+    const [, , lambdaNumber, localFunction] = made;
+    if (localFunction) suffixes.unshift(localFunction);
+    else if (lambdaNumber) suffixes.unshift(lambdaNumber === '0' ? 'lambda' : `lambda#${Number(lambdaNumber) + 1}`);
   }
   const className = typeName.replace(/[`[].*/, '');
   if (name === '.ctor' || name === '-ctor') name = className;

@@ -1,4 +1,4 @@
-import { ExecaError } from 'execa';
+import { execa, ExecaError } from 'execa';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { DotflameError, exitCodeOf } from '../contract/errors.ts';
@@ -16,6 +16,15 @@ const tasks: Record<string, (taskArguments: string[]) => Promise<void>> = {
     await import(pathToFileURL(installed.command).href);
   },
   dev: async (taskArguments) => (await import('./dev.ts')).serveWithHotReload(taskArguments),
+  async bench(taskArguments) {
+    await (await import('./test.ts')).buildWithTestTools();
+    await (await import('./browser.ts')).ensureBrowser();
+    await execa('tsx', ['e2e/bench/main.ts', ...taskArguments], {
+      cwd: packageRoot,
+      preferLocal: true,
+      stdio: 'inherit',
+    });
+  },
   test: async (taskArguments) => (await import('./test.ts')).runChecks(taskArguments),
 };
 

@@ -57,7 +57,7 @@
   </div>
   {#if table}
     <div class="panel-head">
-      <h2>{measureLabel(table.metric, address.query.state)}</h2>
+      <h2>{measureLabel(table.metric, address.query.state, table.unit)}</h2>
       <span class="spacer">
         {formatScaled(table.before, table)} → {formatScaled(table.after, table)} ({formatRatio(
           table.before,

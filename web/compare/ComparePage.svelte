@@ -2,6 +2,7 @@
   import { filterNames, pickQuery } from '../../server/contract/query.ts';
   import type { Overview } from '../../server/contract/schemas/insights.ts';
   import type { Summary } from '../../server/contract/schemas/summary.ts';
+  import Menu from '../controls/Menu.svelte';
   import ViewLink from '../controls/ViewLink.svelte';
   import Toolbar from '../filters/Toolbar.svelte';
   import TopBar from '../shell/TopBar.svelte';
@@ -10,6 +11,8 @@
   import { address, freshView } from '../state/address.svelte.ts';
   import { apiUrl } from '../state/api.ts';
   import { Remote } from '../state/remote.svelte.ts';
+  import ThreadsView from '../threads/ThreadsView.svelte';
+  import TimeStrip from '../timeline/TimeStrip.svelte';
   import ChangeGraphView from './ChangeGraphView.svelte';
   import ChangeTableView from './ChangeTableView.svelte';
 
@@ -40,6 +43,7 @@
     </ViewLink>
   {/snippet}
   {#snippet actions()}
+    <Menu label="Threads" align="right"><div class="view threads"><ThreadsView /></div></Menu>
     <button onclick={swap}>Swap</button>
     <Shortcuts {selected} />
   {/snippet}
@@ -47,6 +51,7 @@
 
 <main class="workbench">
   {#each address.problems as problem (problem)}<p class="notice">{problem}</p>{/each}
+  {#if summary.value?.hasTimes}<TimeStrip metric={overview.value?.metric ?? 'time'} />{/if}
   <Toolbar summary={summary.value} overview={overview.value} />
   <div class="columns">
     <div class="column">
@@ -58,6 +63,11 @@
 </main>
 
 <style>
+  .threads {
+    flex: none;
+    width: 540px;
+    height: 340px;
+  }
   .columns {
     grid-template-columns: minmax(0, 1fr) clamp(480px, 44%, 840px);
   }

@@ -51,7 +51,7 @@
     flex-direction: column;
     gap: 2px;
     width: max-content;
-    max-width: 440px;
+    max-width: 560px;
     max-height: 72vh;
     padding: 6px;
     overflow: auto;

@@ -29,6 +29,7 @@
   {/if}
   {#if overview && metric === 'time'}
     <StateControl {overview} />
+    {#if address.query.base}<span class="muted truncate">of the later side</span>{/if}
   {:else if hasTypes(metric)}
     <Segments
       label="Charge to"

@@ -39,7 +39,7 @@
       </span>
     {:else if graph}
       <span class="muted">
-        {graph.unit === 'samples' ? 'Samples' : measureLabel(graph.metric, address.query.state)}: {formatValue(
+        {measureLabel(graph.metric, address.query.state, graph.unit)}: {formatValue(
           graph.frames[0].inclusive,
           graph.unit,
         )}

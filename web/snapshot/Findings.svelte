@@ -3,6 +3,7 @@
   import type { Problem } from '../../server/contract/schemas/basics.ts';
   import type { Findings } from '../../server/contract/schemas/insights.ts';
   import ViewLink from '../controls/ViewLink.svelte';
+  import { address } from '../state/address.svelte.ts';
   import { apiUrl } from '../state/api.ts';
   import { Remote } from '../state/remote.svelte.ts';
 
@@ -25,7 +26,9 @@
       {#each isExpanded ? findings : findings.slice(0, shownAtFirst.findings) as { kind, title, advice, query }, index (kind)}
         <li class={lineClass} title="{title}. {advice}">
           <span class="rank">{index + 1}</span>
-          <ViewLink to={{ ...parseQuery(new URLSearchParams(query)), snapshot }}>{title}</ViewLink>
+          <ViewLink to={{ ...parseQuery(new URLSearchParams(query)), snapshot, version: address.query.version }}>
+            {title}
+          </ViewLink>
           <span class="muted">{advice}</span>
         </li>
       {/each}

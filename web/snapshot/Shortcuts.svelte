@@ -14,11 +14,13 @@
 
   const shortcuts: [key: string, effect: string, act: () => void][] = [
     ['/', 'Search methods', () => document.querySelector<HTMLElement>('input[name=search]')?.focus()],
-    ...Object.entries(viewLabels).map(([view, label], index): [string, string, () => void] => [
-      String(index + 1),
-      label,
-      () => address.change({ view: view as Query['view'] }),
-    ]),
+    ...Object.entries(address.query.base ? ({} as typeof viewLabels) : viewLabels).map(
+      ([view, label], index): [string, string, () => void] => [
+        String(index + 1),
+        label,
+        () => address.change({ view: view as Query['view'] }),
+      ],
+    ),
     ['b', 'Bottom-up or top-down', flipDirection],
     [
       's',

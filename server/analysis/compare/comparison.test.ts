@@ -68,6 +68,8 @@ test.each([
   ['pass', 'growth above the limit that noise explains', ['A 345', 'A 300']],
   ['pass', 'a small method that doubles', ['A 10000\nB 400', 'A 10000\nB 200']],
   ['pass', 'growth within the spread of the base runs', ['A 12500', 'A 8500', 'A 10000', 'A 11500']],
+  ['pass', 'work that moved to a new method', ['A 9400\nB 600', 'A 10000']],
+  ['fail', 'work that a new method added', ['A 10000\nB 800', 'A 10000']],
   ['fail', 'the same growth over steady base runs', ['A 12500', 'A 9900', 'A 10000', 'A 10100']],
   ['fail', 'one method that grows while the total holds', ['A 8000\nB 2000', 'A 9000\nB 1000']],
   ['fail', 'a slowdown too large for thin data to hide', ['A 2000', 'A 50']],

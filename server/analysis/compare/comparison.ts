@@ -91,7 +91,7 @@ function noticesOf(before: Profile, after: Profile, sides: Pick<Comparison, 'bef
     ...mismatchesOf(before, after),
     ...(differInLength
       ? [
-          `The recordings differ in length, ${formatMs(wasMs)} against ${formatMs(isMs)}: unless both did the same work, compare shares.`,
+          `The recordings differ in length, ${formatMs(wasMs)} against ${formatMs(isMs)}: keep Absolute if both did the same work, and choose Shares if they are longer and shorter looks at one load.`,
         ]
       : []),
     ...ofSide('Before', before, sides.before),

@@ -84,6 +84,11 @@ export function runGate(profiles: Profile[], names: string[], query: Query, limi
         periods,
         limitPercent,
       ),
+    }))
+    // A method that is new may only have been renamed, extracted or no longer inlined, so it needs the total to bear it out.
+    .map((row) => ({
+      ...row,
+      isRegression: row.isRegression && (row.before > 0 || total.after - total.before > total.noise),
     }));
 
   const unnamed = kind.indexOf(FunctionKind.unnamed);
@@ -95,6 +100,8 @@ export function runGate(profiles: Profile[], names: string[], query: Query, limi
         ? [`${formatShare(unnamedShare)} of the measured time is in unnamed frames.`]
         : []),
       ...(views[side].inclusive[0] === 0 ? ['It has nothing to measure.'] : []),
+      ...(query.range && !profile.metrics.time.startMs ? ['It has no times, so the range cannot apply.'] : []),
+      ...(query.measured && !profile.measuredMs ? ['It has no measured iterations.'] : []),
       ...mismatchesOf(profile, profiles[0]),
     ].map((text) => `${names[side]}: ${text}`);
   });

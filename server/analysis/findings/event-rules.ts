@@ -3,7 +3,7 @@ import { defaultQuery } from '../../contract/query.ts';
 import { FunctionKind } from '../../profile/profile.ts';
 import { scopedTotals } from '../hotspots.ts';
 import { largestAt } from '../sums.ts';
-import { chargeToUserCode, culpritOf, linkTo, viewWith, type Evidence, type Ranked, type Rule } from './evidence.ts';
+import { chargeToUserCode, culpritOf, viewWith, type Evidence, type Ranked, type Rule } from './evidence.ts';
 
 const allocateLess = 'Allocate less there: reuse buffers, and avoid LINQ, boxing and string building in hot code.';
 
@@ -23,7 +23,7 @@ function gcFrames({ running }: Evidence): Ranked | undefined {
     kind: 'gc',
     title: `GC pressure: collections take ${formatShare(share)} of the running time, most of it under ${cause.label}`,
     advice: allocateLess,
-    query: linkTo({ direction: 'bottom-up', path: [running.methods.keyOf(gcFrame)], selected: cause.key }),
+    view: { direction: 'bottom-up', path: [running.methods.keyOf(gcFrame)], selected: cause.key },
     severity: 0.3 + share,
   };
 }
@@ -45,11 +45,9 @@ export const gcPressure: Rule = (evidence) => {
       ? `GC pressure: ${allocator.label} allocates about ${formatShare(allocator.value / allocations.inclusive[0])} of ${formatBytes(bytesPerSecond)}/s, and ${pauses}`
       : `GC pressure: ${pauses}`,
     advice: allocator ? allocateLess : 'Record with allocations switched on to see which method causes them.',
-    query: linkTo(
-      allocator
-        ? { metric: 'allocations', justMyCode: evidence.running.isUser[allocator.fn] === 1, selected: allocator.key }
-        : { view: 'runtime' },
-    ),
+    view: allocator
+      ? { metric: 'allocations', justMyCode: evidence.running.isUser[allocator.fn] === 1, selected: allocator.key }
+      : { view: 'runtime' },
     severity: (allocator ? 0.5 : 0) + gc.pauseShare,
   };
 };
@@ -75,7 +73,7 @@ export const exceptionStorm: Rule = (evidence) => {
     kind: 'exceptions',
     title: `Exception storm: ${formatCount(count)} thrown, ${formatCount(perSecond)} a second${source}`,
     advice: 'A throw costs microseconds even when it is caught: test first, or use a Try method.',
-    query: linkTo({ metric: 'exceptions', types: true, selected: thrower?.key }),
+    view: { metric: 'exceptions', types: true, selected: thrower?.key },
     severity: Math.min(1, 0.2 + perSecond / 1500),
   };
 };

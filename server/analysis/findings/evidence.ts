@@ -1,12 +1,14 @@
-import { defaultQuery, formatQuery, type Query } from '../../contract/query.ts';
+import { type Query } from '../../contract/query.ts';
 import type { Finding, Runtime } from '../../contract/schemas/insights.ts';
 import { FunctionKind, type Profile } from '../../profile/profile.ts';
 import { largestAt } from '../sums.ts';
 import { buildView, type View } from '../view.ts';
 
-/** What every rule may look at: the whole profile, with no filter. */
+/** What every rule may look at. */
 export interface Evidence {
   profile: Profile;
+  /** No filter, but for a benchmark only its measured iterations. */
+  query: Query;
   running: View;
   runtime: Runtime;
   /** 0 where the format does not say. */
@@ -14,13 +16,11 @@ export interface Evidence {
 }
 
 /** `severity` ranks the findings. It is roughly the share of the run that the cause explains. */
-export type Ranked = Finding & { severity: number };
+export type Ranked = Omit<Finding, 'query'> & { severity: number; view: Partial<Query> };
 export type Rule = (evidence: Evidence) => Ranked | undefined;
 
-export const viewWith = ({ profile }: Evidence, changes: Partial<Query>): View =>
-  buildView(profile, { ...defaultQuery, ...changes });
-
-export const linkTo = (changes: Partial<Query>): string => formatQuery(changes);
+export const viewWith = ({ profile, query }: Evidence, changes: Partial<Query>): View =>
+  buildView(profile, { ...query, ...changes });
 
 /**
  * Own weight, charged to the nearest method of the user's on each stack, or to the leaf where there is none.
@@ -31,10 +31,15 @@ export function chargeToUserCode(
   isCounted: (fn: number) => boolean = () => true,
 ): Float64Array {
   const owners = new Int32Array(tree.fn.length);
+  // A lambda or local function that runs under the method that holds it is that method's work.
+  const { name } = methods.functions;
+  const isPartOf = (fn: number, outer: number): boolean =>
+    name[fn].includes('>') && methods.labelOf(fn).startsWith(`${methods.labelOf(outer)}.`);
   const charged = new Float64Array(methods.count);
   for (let node = 1; node < owners.length; node++) {
     const fn = tree.fn[node];
-    owners[node] = isUser[fn] ? fn : owners[tree.parent[node]];
+    const outer = owners[tree.parent[node]];
+    owners[node] = isUser[fn] && !(outer && isPartOf(fn, outer)) ? fn : outer;
     if (exclusive[node] > 0 && isCounted(fn)) charged[owners[node] || fn] += exclusive[node];
   }
   return charged;

@@ -2,9 +2,9 @@ import { formatMs, formatShare, plural } from '../../contract/format.ts';
 import { defaultQuery } from '../../contract/query.ts';
 import { Role, rolesOf } from '../frame-rules.ts';
 import { scopedTotals } from '../hotspots.ts';
-import { isEntryPoint } from '../thread-names.ts';
+import { isEntryPoint, poolWorker, threadNamesOf } from '../thread-names.ts';
 import type { View } from '../view.ts';
-import { chargeToUserCode, culpritOf, linkTo, viewWith, type Culprit, type Evidence, type Rule } from './evidence.ts';
+import { chargeToUserCode, culpritOf, viewWith, type Culprit, type Evidence, type Rule } from './evidence.ts';
 
 /** The user's method that is blocked longest in a direct call of this role. A wait inside Parallel.For is not one. */
 function longestBlocked(
@@ -37,10 +37,10 @@ function weightOfWait({ running, durationMs }: Evidence, waitMs: number): number
 const comparedWithWork = ({ running }: Evidence): string =>
   running.inclusive[0] > 0 ? `, against ${formatMs(running.inclusive[0])} of running time in all` : '';
 
-/** The main thread has to wait for the program's tasks: in Main itself, or in one call that lasts the whole run. */
+/** The main thread has to wait for the program's tasks: in Main itself, or in one call that lasts most of the run. */
 function waitsForProgram({ tree, methods, inclusive }: View, wait: number, durationMs: number): boolean {
-  const lastsWholeRun = inclusive[wait] >= durationMs * 0.9;
-  for (let node = tree.parent[wait]; node > 0; node = lastsWholeRun ? tree.parent[node] : 0) {
+  const lastsMostOfRun = inclusive[wait] >= durationMs * 0.75;
+  for (let node = tree.parent[wait]; node > 0; node = lastsMostOfRun ? tree.parent[node] : 0) {
     if (isEntryPoint(methods.functions.name[tree.fn[node]])) return true;
   }
   return false;
@@ -58,7 +58,7 @@ export const syncOverAsync: Rule = (evidence) => {
     kind: 'sync-over-async',
     title: `Sync over async: ${blocker.label} blocks on tasks for ${formatMs(blocker.value)}${comparedWithWork(evidence)}`,
     advice: 'Use await in place of .Result, .Wait() or GetResult(), so that the thread is free meanwhile.',
-    query: linkTo({ state: 'blocked', focus: blocker.key }),
+    view: { state: 'blocked', focus: blocker.key },
     severity: 0.3 + share,
   };
 };
@@ -80,20 +80,26 @@ export const contendedLock: Rule = (evidence) => {
       kind: 'lock',
       title: `Contended lock: ${waiter.label} waits ${formatMs(waiter.value)} to enter it, ${formatShare(share)} of the time spent there or working`,
       advice: 'Hold the lock for less time, split it, or use a concurrent collection.',
-      query: linkTo({ ...view, focus: waiter.key }),
+      view: { ...view, focus: waiter.key },
       severity: isCompeting ? 0.3 + share : share / 4,
     };
   }
   return undefined;
 };
 
-export const starvation: Rule = ({ runtime: { threadPool } }) => {
+export const starvation: Rule = (evidence) => {
+  const { threadPool } = evidence.runtime;
   if (!threadPool.starvations) return undefined;
+  const names = threadNamesOf(evidence.profile);
+  const thread = evidence.profile.threads.filter((_, index) => names[index] === poolWorker).map(({ id }) => id);
+  const blocked = viewWith(evidence, { metric: 'time', state: 'blocked', thread });
+  const holder = thread.length ? culpritOf(blocked, chargeToUserCode(blocked)) : undefined;
   return {
     kind: 'starvation',
-    title: `The thread pool starved ${plural(threadPool.starvations, 'time')}, and grew to ${plural(threadPool.mostThreads, 'thread')}`,
-    advice: 'Work queued while every pool thread was taken: look at blocked time for what holds them.',
-    query: linkTo({ view: 'runtime' }),
+    title: `The thread pool starved ${plural(threadPool.starvations, 'time')}, and grew to ${plural(threadPool.mostThreads, 'thread')}${holder ? `; ${holder.label} blocks pool threads for ${formatMs(holder.value)}` : ''}`,
+    advice:
+      'Work queued while every pool thread was taken: await where they now block, and give long work a thread of its own.',
+    view: holder ? { state: 'blocked', focus: holder.key } : { view: 'runtime' },
     severity: 0.35,
   };
 };

@@ -1,7 +1,7 @@
 import { formatShare, formatValue, shareOf } from '../../contract/format.ts';
 import { defaultQuery } from '../../contract/query.ts';
 import { scopedTotals } from '../hotspots.ts';
-import { chargeToUserCode, culpritOf, linkTo, type Evidence, type Rule } from './evidence.ts';
+import { chargeToUserCode, culpritOf, type Evidence, type Rule } from './evidence.ts';
 
 /** In a program that mostly rests, or in a handful of samples, some method is always on top, and it means nothing. */
 function isBusyEnough({ running, durationMs }: Evidence): boolean {
@@ -29,11 +29,9 @@ export const dominantMethod: Rule = (evidence) => {
       kind: 'dominant-method',
       title: `${hottest.label} takes ${amount(hottest.value)}${calledBy ? `, ${formatShare(calledBy.value / hottest.value)} of it for ${calledBy.label}` : ''}`,
       advice: calledBy ? `Make ${calledBy.label} need it less often.` : 'Make it cheaper, or call it less often.',
-      query: linkTo(
-        calledBy
-          ? { direction: 'bottom-up', path: [hottest.key], selected: calledBy.key }
-          : { view: 'callers', selected: hottest.key },
-      ),
+      view: calledBy
+        ? { direction: 'bottom-up', path: [hottest.key], selected: calledBy.key }
+        : { view: 'callers', selected: hottest.key },
       severity: (0.5 * hottest.value) / total,
     };
   }
@@ -44,7 +42,7 @@ export const dominantMethod: Rule = (evidence) => {
     kind: 'dominant-method',
     title: `${owner.label}, with the framework code that it calls, takes ${amount(owner.value)}`,
     advice: 'Focus on it to see which of those calls cost the most.',
-    query: linkTo({ justMyCode: true, selected: owner.key }),
+    view: { justMyCode: true, selected: owner.key },
     severity: (0.5 * owner.value) / total,
   };
 };
@@ -65,7 +63,7 @@ export const debugBuild: Rule = ({ profile, running }) => {
     kind: 'debug-build',
     title: `${name} is a Debug build, and with the framework code that it calls takes ${formatShare(share)} of the running time`,
     advice: 'The JIT does not optimise it: record a Release build before you tune.',
-    query: linkTo({ justMyCode: true, group: 'assembly' }),
+    view: { justMyCode: true, group: 'assembly' },
     severity: 0.1,
   };
 };
@@ -77,7 +75,7 @@ export const jitDominates: Rule = ({ runtime: { jit }, durationMs }) => {
     kind: 'jit',
     title: `Threads waited ${formatValue(jit.foregroundMs, 'milliseconds')} for the JIT, ${formatShare(share)} of the run`,
     advice: 'This is mostly start-up: record after warming up, or publish with ReadyToRun.',
-    query: linkTo({ view: 'runtime' }),
+    view: { view: 'runtime' },
     severity: share,
   };
 };
