@@ -34,13 +34,19 @@ function usedNodes({ stacks: { tree, rows }, tracks }: Recording): Uint8Array {
   return isUsed;
 }
 
+function highestFrame(raw: TreeBuilder): number {
+  let highest = 0;
+  for (let node = 1; node < raw.size; node++) highest = Math.max(highest, raw.functionOf(node));
+  return highest;
+}
+
 /** Rewrites the tree over frame numbers as one over functions, with TraceEvent's pseudo-frames taken out. */
 export function buildCallTree(recording: Recording, stillWorking: () => void): CallTree {
   const raw = recording.stacks.tree;
   const isUsed = usedNodes(recording);
   const builder = new TreeBuilder(raw.size);
   const functions = new FunctionsBuilder();
-  const frames = new Map<number, { text: string; pseudo?: PseudoFrame; fn: number }>();
+  const frames = new Array<{ text: string; pseudo?: PseudoFrame; fn: number } | undefined>(highestFrame(raw) + 1);
   const processes: Role<'process'>[] = [];
   const groupings: Grouping[] = [{ isMeasured: false }];
   const nodeOf = new Int32Array(raw.size);
@@ -51,10 +57,10 @@ export function buildCallTree(recording: Recording, stillWorking: () => void): C
   for (let node = 1; node < raw.size; node++) {
     if (node % 65_536 === 0) stillWorking();
     if (!isUsed[node]) continue;
-    let frame = frames.get(raw.functionOf(node));
+    let frame = frames[raw.functionOf(node)];
     if (!frame) {
       const text = recording.frameText(raw.functionOf(node));
-      frames.set(raw.functionOf(node), (frame = { text, pseudo: parsePseudoFrame(text), fn: 0 }));
+      frame = frames[raw.functionOf(node)] = { text, pseudo: parsePseudoFrame(text), fn: 0 };
       if (frame.pseudo?.role === 'process') processes.push(frame.pseudo);
     }
     const { pseudo } = frame;

@@ -6,14 +6,13 @@ import { JsonReader, Words } from './json-reader.ts';
 import { OpenFrames } from './open-frames.ts';
 import { counted, cutBefore, cutShort, damaged, eventsRepaired, unreadable } from './problems.ts';
 import { RawStacks, type Recording, type Track } from './recording.ts';
+import { readEvents, readFrameNumber } from './speedscope-events.ts';
 import type { TextWindow } from './text-window.ts';
 
 const fileKeys = new Words(['shared', 'profiles', 'exporter']);
 const sharedKeys = new Words(['frames']);
 const frameKeys = new Words(['name']);
 const profileKeys = new Words(['name', 'unit', 'startValue', 'endValue', 'events', 'samples', 'weights']);
-const eventKeys = new Words(['type', 'frame', 'at']);
-const eventTypes = new Words(['O', 'C']);
 
 const units = new Map<string, { timeUnit: Description['timeUnit']; scale: number }>([
   ['nanoseconds', { timeUnit: 'milliseconds', scale: 1e-6 }],
@@ -50,7 +49,7 @@ class SpeedscopeReader {
   private exporter = '';
   private hasProfiles = false;
 
-  constructor(window: TextWindow) {
+  constructor(private readonly window: TextWindow) {
     this.json = new JsonReader(window);
     this.sizeBytes = window.input.sizeBytes;
   }
@@ -173,10 +172,10 @@ class SpeedscopeReader {
       if (key === 'name' || key === 'unit') entry[key] = json.string();
       else if (key === 'startValue' || key === 'endValue') entry[key] = json.number();
       else if (key === '') json.skipValue();
+      else if (key === 'events') readEvents(this.window, json, this.openFrames, () => (entry.hasEvents = true));
       else {
         for (let next = json.enterArray(); next; next = json.nextElement()) {
-          if (key === 'events') this.readEvent(entry);
-          else if (key === 'samples') this.readSample(entry);
+          if (key === 'samples') this.readSample(entry);
           else this.readWeight(entry);
         }
       }
@@ -185,39 +184,12 @@ class SpeedscopeReader {
     this.finishEntry(entry);
   }
 
-  private readEvent(entry: Entry): void {
-    const { json } = this;
-    let type = '';
-    let frame = -1;
-    let at = NaN;
-    for (let more = json.enterObject(); more; more = json.nextMember()) {
-      const key = json.key(eventKeys);
-      if (key === 'type') type = json.word(eventTypes);
-      else if (key === 'frame') frame = this.readFrameNumber();
-      else if (key === 'at') at = json.number();
-      else json.skipValue();
-    }
-    if (type === '' || frame < 0 || Number.isNaN(at))
-      throw json.invalid('the end of an event with type O or C, frame and at');
-    entry.hasEvents = true;
-    if (type === 'O') this.openFrames.open(frame, at);
-    else this.openFrames.close(frame, at);
-  }
-
-  private readFrameNumber(): number {
-    const frame = this.json.number();
-    // The number sizes a table, so it must be one that could be listed.
-    if (frame !== (frame | 0) || frame < 0 || frame >= limits.names.most)
-      throw this.json.invalid('the end of a frame number');
-    return frame | 0;
-  }
-
   private readSample(entry: Entry): void {
     const { json, stacks } = this;
     let node = 0;
     for (let more = json.enterArray(), depth = 1; more; more = json.nextElement(), depth++) {
       checkLimit(depth, limits.depth);
-      node = stacks.child(node, this.readFrameNumber());
+      node = stacks.child(node, readFrameNumber(json));
     }
     stacks.rows.add(this.entries.length - 1, node, 0, 0);
     entry.sampleCount++;

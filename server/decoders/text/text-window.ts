@@ -26,6 +26,8 @@ export class TextWindow {
   bytes = Buffer.alloc(chunkBytes * 2);
   position = 0;
   end = 0;
+  /** Positions from before a refill mean nothing after it. */
+  refills = 0;
   private readonly encoding: Encoding;
   private fileOffset: number;
   private undecoded: Buffer = Buffer.alloc(0);
@@ -42,6 +44,7 @@ export class TextWindow {
   refill(): boolean {
     const kept = this.end - this.position;
     const old = this.bytes;
+    this.refills++;
     if (kept + chunkBytes >= old.length) this.bytes = Buffer.alloc(old.length * 2);
     if (this.position > 0 || old !== this.bytes) old.copy(this.bytes, 0, this.position, this.end);
     const room = this.bytes.subarray(kept, kept + chunkBytes);
