@@ -59,7 +59,7 @@ test('a real .nettrace opens, and its long tables can be read to the end', async
   await page.getByRole('button', { name: 'Reset' }).click();
 
   const { rowCount } = await server.get(`api/hotspots${new URL(page.url()).search}`);
-  expect(rowCount).toBeGreaterThan(50);
+  expect(rowCount).toBeGreaterThan(100);
   await expect(async () => {
     await methodsIn(page, 'Inclusive').last().scrollIntoViewIfNeeded();
     await panel(page, 'Inclusive')

@@ -146,6 +146,8 @@ test('a stack 20,000 frames deep shows in every view, and the list has no fault'
   await expectNoSeriousFault(page);
 
   await page.getByRole('link', { name: 'deep.folded' }).click();
+  await frame(page, 'f1').hover();
+  await page.mouse.wheel(0, 2000);
   await frame(page, 'f120').click();
   await expect(crumbs(page).last()).toHaveText('f120');
   await page.goto(`${url}?snapshot=deep.folded&view=tree&expand=*top&direction=bottom-up`);

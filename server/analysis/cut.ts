@@ -8,7 +8,7 @@ export interface CutLimits {
   minimumShare: number;
 }
 
-export const screenLimits: CutLimits = { frames: 1500, levels: 128, minimumShare: 1 / 1200 };
+export const screenLimits: CutLimits = { frames: 1500, levels: 128, minimumShare: 1 / 800 };
 
 /** A kept branch, or all the children of `parent` that were left out. */
 export type CutFrame<Frame extends Branch> = { parent: number } & ({ branch: Frame } | { leftOut: Frame[] });

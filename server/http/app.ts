@@ -10,6 +10,7 @@ import { Decodes } from '../library/decodes.ts';
 import type { SnapshotFolder } from '../library/folder.ts';
 import { installed, packageVersion } from '../platform/installation.ts';
 import { guardAccess } from './access.ts';
+import { giveLinksHeadStart } from './head-start.ts';
 import { comparisonRoutes } from './routes/comparisons.ts';
 import { downloadRoutes } from './routes/downloads.ts';
 import { recordingRoutes } from './routes/recording.ts';
@@ -84,6 +85,7 @@ export async function buildApp({ folder, cache, sharing }: AppOptions): Promise<
 
   await app.register(helmet, securityHeaders);
   await guardAccess(app, sharing);
+  giveLinksHeadStart(app, services);
   await app.register(fastifyStatic, { root: installed.page, cacheControl: false });
   await app.register(swagger, {
     openapi: { openapi: '3.1.0', info: { title: 'dotflame', version: packageVersion() } },

@@ -8,7 +8,8 @@
   let { breadcrumb }: { breadcrumb: Crumb[] } = $props();
 
   function scrollToEnd(nav: HTMLElement): void {
-    if (breadcrumb.length) nav.scrollLeft = nav.scrollWidth;
+    // In the next frame, which lays the page out anyway.
+    if (breadcrumb.length) requestAnimationFrame(() => (nav.scrollLeft = nav.scrollWidth));
   }
 </script>
 

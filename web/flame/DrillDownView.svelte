@@ -5,6 +5,7 @@
   import type { Graph } from '../../server/contract/schemas/views.ts';
   import Message from '../controls/Message.svelte';
   import RemoteContent from '../controls/RemoteContent.svelte';
+  import { scrollToTopOn } from '../controls/scroll-to-top.svelte.ts';
   import { reshape } from '../state/actions.ts';
   import { address } from '../state/address.svelte.ts';
   import type { Remote } from '../state/remote.svelte.ts';
@@ -20,11 +21,6 @@
 
   const graph = $derived(remote.value);
   const pathShown = $derived(graph?.breadcrumb.map(({ step }) => step).join());
-
-  let body: HTMLElement;
-  $effect(() => {
-    if (pathShown !== undefined) body.scrollTop = 0;
-  });
 </script>
 
 <section class="view" aria-label={label} aria-busy={remote.isLoading}>
@@ -47,7 +43,7 @@
     {/if}
   </div>
   {#each graph?.notices ?? [] as notice (notice)}<p class="notice" role="status">{notice}</p>{/each}
-  <div class="panel-body" bind:this={body}>
+  <div class="panel-body" {@attach scrollToTopOn(() => pathShown)}>
     <RemoteContent {remote}>
       {#snippet children(loaded)}
         {#if loaded.total > 0}

@@ -1,8 +1,8 @@
 <script lang="ts">
-  import type { Snippet } from 'svelte';
+  import { flushSync, type Snippet } from 'svelte';
   import { smallerCalls } from '../../server/contract/frame-label.ts';
-  import { drawChart, type ChartFrame } from './chart.ts';
-  import { neighbourOf } from './frame-moves.ts';
+  import { drawChart, rowHeightPx, type ChartFrame } from './chart.ts';
+  import { levelsOf, neighbourOf } from './frame-moves.ts';
 
   interface Props {
     frames: ChartFrame[];
@@ -19,8 +19,30 @@
   let pointed = $state.raw<{ index: number; x: number; y: number; within: ChartFrame[] }>();
   const current = $derived(pointed?.within === frames ? pointed : undefined);
 
+  // Drawing costs by the frame, and most of a deep graph lies below the window, so that part waits until it is wanted.
+  let drawnInFull = $state.raw<ChartFrame[]>();
+  let isScrolled = $state(false);
+  const levels = $derived(levelsOf(frames));
+  const drawnLevels = $derived(drawnInFull === frames ? Infinity : Math.ceil((innerHeight - 150) / rowHeightPx));
+  const levelCount = $derived(Math.max(...levels) + 1);
+
+  function drawInFull(): void {
+    if (levelCount > drawnLevels) drawnInFull = frames;
+  }
+
   $effect(() => {
-    if (widthPx > 0) elements = drawChart(host, frames, widthPx);
+    if (widthPx > 0) elements = drawChart(host, frames, widthPx, (index) => levels[index] < drawnLevels);
+  });
+
+  $effect(() => {
+    const scroller = host.parentElement as HTMLElement;
+    const note = (): void => void (isScrolled = scroller.scrollTop > 0);
+    scroller.addEventListener('scroll', note);
+    return () => scroller.removeEventListener('scroll', note);
+  });
+
+  $effect.pre(() => {
+    if (isScrolled) drawInFull();
   });
 
   $effect(() => {
@@ -53,6 +75,7 @@
     else if (event.key === ' ') onselect(from);
     else if (index === undefined) return;
     else {
+      if (!elements[index]) flushSync(drawInFull);
       elements[index].scrollIntoView({ block: 'nearest' });
       const { left, bottom } = elements[index].getBoundingClientRect();
       pointed = { index, x: left, y: bottom - 10, within: frames };
@@ -70,6 +93,7 @@
   role="application"
   aria-label="Flame graph. Arrow keys move, Enter drills down, Space selects."
   tabindex="0"
+  style:min-height="{levelCount * rowHeightPx}px"
   bind:this={host}
   bind:clientWidth={widthPx}
   {onclick}

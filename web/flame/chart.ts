@@ -23,19 +23,25 @@ interface Datum {
 
 const ruler = document.createElement('canvas').getContext('2d') as CanvasRenderingContext2D;
 
+ruler.font = "12px system-ui, -apple-system, 'Segoe UI', sans-serif";
+
 /** Given a tooltip, the library adds no native title to each frame. The page draws its own tooltip. */
 const noTooltip = Object.assign(() => {}, { show() {}, hide() {} });
 
 /** The library writes into its data, so every drawing gets fresh objects. */
-function toNested(frames: ChartFrame[]): Datum {
+function toNested(frames: ChartFrame[], isDrawn: (index: number) => boolean): Datum {
   const data = frames.map(({ inclusive }, index): Datum => ({ index, value: inclusive, children: [] }));
-  frames.forEach(({ parent }, index) => data[parent]?.children.push(data[index]));
+  frames.forEach(({ parent }, index) => isDrawn(index) && data[parent]?.children.push(data[index]));
   return data[0];
 }
 
 /** Draws the frames into `host` and gives the element of each. Zoom and search are the server's, not the library's. */
-export function drawChart(host: HTMLElement, frames: ChartFrame[], widthPx: number): SVGGElement[] {
-  ruler.font = `12px ${getComputedStyle(host).fontFamily}`;
+export function drawChart(
+  host: HTMLElement,
+  frames: ChartFrame[],
+  widthPx: number,
+  isDrawn: (index: number) => boolean,
+): SVGGElement[] {
   const widthOf = ({ x0, x1 }: FlameNode<Datum>): number => (x1 - x0) * widthPx;
   const chart = flamegraph<Datum>()
     .width(widthPx)
@@ -47,7 +53,10 @@ export function drawChart(host: HTMLElement, frames: ChartFrame[], widthPx: numb
     .setColorMapper(() => '');
   // Drawn off the page, so that the browser lays it out once, when it is finished.
   const sheet = document.createElement('div');
-  chart(select<HTMLElement, Datum>(sheet).datum(toNested(frames)));
+  chart(select<HTMLElement, Datum>(sheet).datum(toNested(frames, isDrawn)));
+
+  // The library would grow each rectangle over 250 ms and write its label a tick late.
+  (select(sheet).selectAll('g, rect, div') as unknown as { interrupt(): void }).interrupt();
 
   const elements: SVGGElement[] = [];
   select(sheet)
@@ -58,14 +67,13 @@ export function drawChart(host: HTMLElement, frames: ChartFrame[], widthPx: numb
       elements[node.data.index] = this;
       this.dataset.frame = String(node.data.index);
       this.setAttribute('name', method?.label ?? '');
-      this.classList.toggle('marked', marked === true);
-      this.classList.toggle('smaller', !method);
-      // The library grows each new rectangle over 250 ms and writes labels a tick late. A copy has no such animation.
-      const rect = this.firstChild?.cloneNode() as SVGRectElement;
+      if (marked) this.classList.add('marked');
+      if (!method) this.classList.add('smaller');
+      const rect = this.firstChild as SVGRectElement;
       rect.setAttribute('width', String(widthOf(node)));
       rect.style.fill = colour;
       const label = fitLabel(method, widthOf(node) - labelPaddingPx, (text) => ruler.measureText(text).width);
-      this.replaceChildren(rect);
+      this.lastChild?.remove();
       if (label)
         select(this)
           .append('text')

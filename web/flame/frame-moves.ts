@@ -1,13 +1,18 @@
 type Linked = { parent: number };
 
+export function levelsOf(frames: Linked[]): number[] {
+  const levels: number[] = [];
+  for (const { parent } of frames) levels.push((levels[parent] ?? -1) + 1);
+  return levels;
+}
+
 /** The frame that an arrow key leads to, or undefined for any other key. At an edge it stays put. */
 export function neighbourOf(frames: Linked[], from: number, key: string): number | undefined {
   if (key === 'ArrowUp') return Math.max(0, frames[from].parent);
   if (key === 'ArrowDown') return frames[from + 1]?.parent === from ? from + 1 : from;
   if (key !== 'ArrowLeft' && key !== 'ArrowRight') return undefined;
 
-  const levels: number[] = [];
-  for (const { parent } of frames) levels.push((levels[parent] ?? -1) + 1);
+  const levels = levelsOf(frames);
   const beside =
     key === 'ArrowRight' ? levels.indexOf(levels[from], from + 1) : levels.slice(0, from).lastIndexOf(levels[from]);
   return beside < 0 ? from : beside;

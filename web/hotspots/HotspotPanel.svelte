@@ -8,6 +8,7 @@
   import QueryInput from '../controls/QueryInput.svelte';
   import RemoteContent from '../controls/RemoteContent.svelte';
   import { rowKeys } from '../controls/row-keys.ts';
+  import { scrollToTopOn } from '../controls/scroll-to-top.svelte.ts';
   import ShareCell from '../controls/ShareCell.svelte';
   import SortHeader from '../controls/SortHeader.svelte';
   import { address } from '../state/address.svelte.ts';
@@ -52,11 +53,6 @@
 
   const shortAssembly = (module: string): string =>
     module.replace(/^(System(\.Private)?|Microsoft(\.Extensions|\.AspNetCore)?)\./, '');
-
-  let body: HTMLElement;
-  $effect(() => {
-    if (hotspots) body.scrollTop = 0;
-  });
 </script>
 
 <section class="panel" aria-label="{title} hotspots" aria-busy={paged.first.isLoading}>
@@ -65,7 +61,7 @@
     <span class="muted truncate spacer">{hint}{hotspots?.metric === 'allocations' ? ', estimated' : ''}</span>
     <QueryInput name="{table}Filter" label="Filter the {table} table" placeholder="Filter" width="130px" />
   </div>
-  <div class="panel-body" bind:this={body}>
+  <div class="panel-body" {@attach scrollToTopOn(() => hotspots)}>
     <RemoteContent remote={paged.first}>
       {#snippet children({ unit, counts, scopeTotal, rowCount })}
         <table {@attach rowKeys}>

@@ -2,7 +2,7 @@ import type { Page } from '../../server/contract/schemas/views.ts';
 import { get } from './api.ts';
 import { Remote } from './remote.svelte.ts';
 
-const pageSize = 50;
+const pageSize = 30;
 
 /** A table that the server sends a page at a time. A new address starts again from the first page. */
 export class PagedRows<Result extends { rowCount: number; rows: unknown[] }> {
@@ -28,7 +28,7 @@ export class PagedRows<Result extends { rowCount: number; rows: unknown[] }> {
     if (!after || this.isFetching || this.first.isLoading) return;
     const shown = this.rows;
     this.isFetching = true;
-    const page = await get<Result>(this.urlOf({ offset: shown.length, limit: 4 * pageSize })).catch(this.first.reload);
+    const page = await get<Result>(this.urlOf({ offset: shown.length, limit: 200 })).catch(this.first.reload);
     this.isFetching = false;
     if (page) this.later = { after, rows: [...shown.slice(after.rows.length), ...page.rows] };
   };
