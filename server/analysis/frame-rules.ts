@@ -27,7 +27,7 @@ const threading = 'System.Threading.';
 const tasks = 'System.Threading.Tasks.';
 const compilerServices = 'System.Runtime.CompilerServices.';
 
-/** Roles, a common start, and the rest of each name. `*` is any text. Names are compared without generic arguments. */
+/** Roles, a common start, and the rest of each name. `*` is any text, and slow at the start of a name. Names are compared without generic arguments. */
 const rules: [roles: number, start: string, names: string][] = [
   [
     Role.wait | Role.takesLock,
@@ -80,7 +80,7 @@ const rules: [roles: number, start: string, names: string][] = [
   [
     Role.wait,
     '',
-    '*Win32Native.ReadFile *Win32Native.WriteFile *.WaitMessage *.GetMessageW *.IntGetMessageW *.MsgWaitForMultipleObjectsEx Interop+RunLoop.CFRunLoopRun',
+    'Microsoft.Win32.Win32Native.ReadFile Microsoft.Win32.Win32Native.WriteFile System.Windows.Forms.*.WaitMessage Interop+User32.WaitMessage Windows.Win32.PInvoke*.WaitMessage MS.Win32.*GetMessageW Interop+RunLoop.CFRunLoopRun',
   ],
   [
     Role.waitAtLeaf,
@@ -100,7 +100,11 @@ const rules: [roles: number, start: string, names: string][] = [
   [Role.waitAtLeaf, '', 'Tizen.Applications.CoreBackend.*Backend.Run'],
   [Role.wait, '', '[off?CPU]'],
   [Role.finalizes, 'System.', 'GC.RunFinalizers *.Finalize'],
-  [Role.opaque, '', '[Native?code] [Native?or?optimized?code] [dotTrace?frame?*] *.IL_STUB_PInvoke'],
+  [
+    Role.opaque,
+    '',
+    '[Native?code] [Native?or?optimized?code] [dotTrace?frame?*] dynamicClass.IL_STUB_PInvoke DomainBoundILStubClass.IL_STUB_PInvoke DomainNeutralILStubClass.IL_STUB_PInvoke',
+  ],
   [Role.gcPoll | Role.opaque, threading, 'Thread.PollGC* Thread.<PollGC>*'],
   [
     Role.plumbing,

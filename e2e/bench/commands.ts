@@ -1,0 +1,115 @@
+import { execa } from 'execa';
+import { readFileSync, rmSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { formatMs } from '../../server/contract/format.ts';
+import { installed } from '../../server/platform/installation.ts';
+import { corpus, dotflameJson, dotnet, examples, helperRoot, tempFolder } from '../../server/testing/programs.ts';
+import { convertedTo, dtpOf, folderOf, gzipped, nettraceOf, repeatedTenTimes, sizeOf, speedscopeOf } from './inputs.ts';
+import { coldTop, describeCost, measure, medianCost, medianCosts, report, times, type Cost } from './measure.ts';
+
+/** The tool's own assembly, since `dotnet tool run` would add the SDK's start-up and memory to it. */
+async function dotnetTraceDll(): Promise<string> {
+  const { version } = JSON.parse(readFileSync(join(helperRoot, '.config', 'dotnet-tools.json'), 'utf8')).tools[
+    'dotnet-trace'
+  ];
+  const { stdout } = await execa(dotnet, ['nuget', 'locals', 'global-packages', '--list']);
+  return join(
+    stdout.replace(/^.*?: /, '').trim(),
+    'dotnet-trace',
+    version,
+    'tools',
+    'net8.0',
+    'any',
+    'dotnet-trace.dll',
+  );
+}
+
+export async function besideDotnetTrace(runs: number): Promise<void> {
+  const source = await nettraceOf(100);
+  const tool = await dotnetTraceDll();
+  const folder = folderOf(source);
+  const file = join(folder, basename(source));
+  const runTool = (...toolArguments: string[]): Promise<Cost> => {
+    rmSync(`${file}.etlx`, { force: true });
+    return measure(() => execa(dotnet, [tool, ...toolArguments]));
+  };
+  const [ours, topN, convert] = await medianCosts(
+    runs,
+    () => coldTop(file),
+    () => runTool('report', file, 'topN'),
+    () => runTool('convert', file, '--format', 'speedscope'),
+  );
+
+  const totalOf = async (path: string): Promise<number> =>
+    (await dotflameJson('top', path, '--json', '--state', 'all')).total;
+  const [total, theirTotal] = [await totalOf(file), await totalOf(file.replace(/nettrace$/, 'speedscope.json'))];
+  const difference = Math.abs(total / theirTotal - 1);
+  const faster = topN.timeMs < convert.timeMs ? topN : convert;
+  const [speed, memory] = [faster.timeMs / ours.timeMs, ours.peakBytes / faster.peakBytes];
+  report(
+    `Cold \`top\`, ${sizeOf(file)} \`.nettrace\``,
+    describeCost(ours),
+    `\`report topN\` ${describeCost(topN)}; \`convert\` ${describeCost(convert)}`,
+    `${times(speed)} as fast, ${times(memory)} the memory, totals ${difference.toExponential(0)} apart`,
+    speed >= 10 && memory <= 1 / 3 && difference < 1e-4,
+  );
+  rmSync(folder, { recursive: true });
+}
+
+export async function tenTimesTheInput(runs: number): Promise<void> {
+  const [small, large] = [await speedscopeOf(100_000), await speedscopeOf(1_000_000)];
+  const collapsed = await convertedTo('collapsed', small);
+  const pairs: [string, string, string][] = [
+    ['`.dtp`', await dtpOf(500_000), await dtpOf(5_000_000)],
+    ['`.nettrace`', await nettraceOf(8), await nettraceOf(100)],
+    ['speedscope', small, large],
+    ['gzipped speedscope', await gzipped(small), await gzipped(large)],
+    ['Chromium', await convertedTo('chromium', small), await convertedTo('chromium', large)],
+    ['collapsed', collapsed, await convertedTo('collapsed', large)],
+    ['collapsed, the same stacks ten times', collapsed, await repeatedTenTimes(collapsed)],
+  ];
+  for (const [format, smaller, larger] of pairs) {
+    const [few, many] = await medianCosts(
+      runs,
+      () => coldTop(smaller),
+      () => coldTop(larger),
+    );
+    const ratio = many.timeMs / few.timeMs;
+    report(
+      `Ten times the input: ${format}`,
+      `${sizeOf(larger)}: ${describeCost(many)}`,
+      `${sizeOf(smaller)}: ${describeCost(few)}`,
+      `${times(ratio)} the time`,
+      ratio <= 12,
+    );
+  }
+}
+
+export const smallFiles = [
+  join(corpus, 'dtp', 'sampling-2025', 'nbody.dtp'),
+  join(examples, 'shop-allocations.nettrace'),
+];
+
+export async function startUp(): Promise<void> {
+  const timeOf = async (program: string, ...programArguments: string[]): Promise<string> => {
+    const env = { DOTFLAME_CACHE_DIR: tempFolder() };
+    return formatMs(
+      (await medianCost(9, () => measure(() => execa(program, programArguments, { env, reject: false })))).timeMs,
+    );
+  };
+  report(
+    'Start of the command',
+    await timeOf(process.execPath, installed.command, '--version'),
+    `Node alone ${await timeOf(process.execPath, '-e', '0')}`,
+    '',
+  );
+  for (const file of smallFiles) {
+    const helper = await timeOf(dotnet, installed.helper, 'decode', file, tempFolder());
+    report(
+      `Cold \`top\`, \`${basename(file)}\``,
+      describeCost(await medianCost(9, () => coldTop(file))),
+      `the helper alone ${helper}`,
+      '',
+    );
+  }
+}

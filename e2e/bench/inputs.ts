@@ -1,0 +1,76 @@
+import { execa } from 'execa';
+import {
+  appendFileSync,
+  createReadStream,
+  createWriteStream,
+  existsSync,
+  linkSync,
+  mkdirSync,
+  readFileSync,
+  renameSync,
+  statSync,
+} from 'node:fs';
+import { tmpdir } from 'node:os';
+import { basename, join, resolve } from 'node:path';
+import { pipeline } from 'node:stream/promises';
+import { createGzip } from 'node:zlib';
+import { formatBytes } from '../../server/contract/format.ts';
+import { corpus, dotflame, dotnet, fixturesDll, tempFolder } from '../../server/testing/programs.ts';
+import { providers, recordWorkload } from '../../server/testing/recordings.ts';
+
+/** The inputs take minutes to make and several gigabytes to hold, so they are kept between runs. */
+const inputFolder = resolve(process.env.DOTFLAME_BENCH_DIR ?? join(tmpdir(), 'dotflame-bench'));
+const generator = process.env.DOTFLAME_PROFILE_GENERATOR ?? join(corpus, '..', 'tools', 'big-profile.mjs');
+
+async function made(name: string, make: (file: string) => Promise<unknown>): Promise<string> {
+  const file = join(inputFolder, name);
+  if (existsSync(file)) return file;
+  console.error(`Making ${name}...`);
+  mkdirSync(inputFolder, { recursive: true });
+  const draft = join(inputFolder, `draft-${process.pid}-${name}`);
+  await make(draft);
+  renameSync(draft, file);
+  return file;
+}
+
+export const sizeOf = (file: string): string => formatBytes(statSync(file).size);
+
+export const speedscopeOf = (nodes: number, seed = 1): Promise<string> =>
+  made(`${nodes}-${seed}.speedscope.json`, (file) =>
+    execa(process.execPath, [generator, String(nodes), file, '--seed', String(seed)]),
+  );
+
+export const dtpOf = (nodes: number): Promise<string> =>
+  made(`${nodes}.dtp`, (file) => execa(dotnet, [fixturesDll, 'dtp', file, '--nodes', String(nodes)]));
+
+/** The sampler alone, since dotnet-trace would weigh some other events as samples and so get other totals. */
+export const nettraceOf = (megabytes: number): Promise<string> =>
+  made(`${megabytes}mb.nettrace`, async (file) => {
+    for (let seconds = megabytes / 2.4; ; seconds *= (1.05 * megabytes * 1e6) / statSync(file).size) {
+      await recordWorkload(file, ['deep', '--seconds', seconds.toFixed(1)], providers.sampler);
+      if (statSync(file).size >= megabytes * 1e6) return;
+    }
+  });
+
+export const convertedTo = (format: 'chromium' | 'collapsed', source: string): Promise<string> =>
+  made(`${basename(source, '.speedscope.json')}.${format}`, (file) =>
+    dotflame(['export', source, '--format', format, '--raw', '--out', file], { reject: true }),
+  );
+
+export const gzipped = (source: string): Promise<string> =>
+  made(`${basename(source)}.gz`, (file) =>
+    pipeline(createReadStream(source), createGzip({ level: 1 }), createWriteStream(file)),
+  );
+
+/** Ten times the bytes, and the same stacks. */
+export const repeatedTenTimes = (collapsed: string): Promise<string> =>
+  made(`ten-times-${basename(collapsed)}`, async (file) => {
+    for (let copy = 0; copy < 10; copy++) appendFileSync(file, readFileSync(collapsed));
+  });
+
+/** A folder to serve, with these files alone. */
+export function folderOf(...files: string[]): string {
+  const folder = tempFolder();
+  for (const file of files) linkSync(file, join(folder, basename(file)));
+  return folder;
+}

@@ -1,0 +1,37 @@
+import { cpus, totalmem } from 'node:os';
+import { parseArgs } from 'node:util';
+import { formatBytes } from '../../server/contract/format.ts';
+import { besideDotnetTrace, startUp, tenTimesTheInput } from './commands.ts';
+import { actionsOnLargeDtp, rescopeAndCompare } from './interaction.ts';
+import { besideSpeedscope, everyViewOfHugeFile, openSmallFiles } from './opening.ts';
+import { gateRates, recordingOverhead } from './recordings.ts';
+import { viewersBesideHeavyWork } from './viewers.ts';
+
+const benchmarks: Record<string, (runs: number) => Promise<void>> = {
+  nettrace: besideDotnetTrace,
+  speedscope: besideSpeedscope,
+  huge: everyViewOfHugeFile,
+  actions: actionsOnLargeDtp,
+  rescope: rescopeAndCompare,
+  scaling: tenTimesTheInput,
+  viewers: viewersBesideHeavyWork,
+  small: () => startUp().then(openSmallFiles),
+  gate: gateRates,
+  overhead: recordingOverhead,
+};
+
+const { values, positionals } = parseArgs({
+  allowPositionals: true,
+  options: { runs: { type: 'string', default: '3' } },
+});
+if (positionals.some((name) => !Object.hasOwn(benchmarks, name)) || !(Number(values.runs) >= 1)) {
+  console.error(`Usage: npm run bench -- [--runs N] [${Object.keys(benchmarks).join('] [')}]`);
+  process.exit(2);
+}
+
+console.log(
+  `${cpus().length} × ${cpus()[0].model}, ${formatBytes(totalmem())}, ${process.platform}, Node ${process.version}\n`,
+);
+console.log('| Work | dotflame | Beside | Ratio | Target |\n|---|---|---|---|---|');
+for (const name of positionals.length ? positionals : Object.keys(benchmarks))
+  await benchmarks[name](Number(values.runs));
