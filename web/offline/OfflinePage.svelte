@@ -1,10 +1,10 @@
 <script lang="ts">
   import QueryInput from '../controls/QueryInput.svelte';
   import Segments from '../controls/Segments.svelte';
+  import DirectionControl from '../flame/DirectionControl.svelte';
   import FlameView from '../flame/FlameView.svelte';
   import HotspotPanel from '../hotspots/HotspotPanel.svelte';
   import logo from '../shell/logo.svg';
-  import { reshape } from '../state/actions.ts';
   import { address } from '../state/address.svelte.ts';
 
   let { filters, warnings }: { filters: string[]; warnings: string[] } = $props();
@@ -16,15 +16,7 @@
     <h1 class="truncate">{address.query.snapshot}</h1>
     <span class="muted truncate spacer" title={filters.join('\n')}>{filters.join(' · ')}</span>
     <QueryInput name="search" label="Search methods" placeholder="Search methods" width="200px" />
-    <Segments
-      label="Direction"
-      value={address.query.direction}
-      options={[
-        ['top-down', 'Top-down'],
-        ['bottom-up', 'Bottom-up'],
-      ]}
-      onchoose={(direction) => reshape({ direction })}
-    />
+    <DirectionControl />
     <Segments
       label="Group hotspots"
       value={address.query.group}
