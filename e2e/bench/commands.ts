@@ -61,7 +61,7 @@ export async function tenTimesTheInput(runs: number): Promise<void> {
   const collapsed = await convertedTo('collapsed', small);
   const pairs: [string, string, string][] = [
     ['`.dtp`', await dtpOf(500_000), await dtpOf(5_000_000)],
-    ['`.nettrace`', await nettraceOf(8), await nettraceOf(100)],
+    ['`.nettrace`', await nettraceOf(4), await nettraceOf(100)],
     ['speedscope', small, large],
     ['gzipped speedscope', await gzipped(small), await gzipped(large)],
     ['Chromium', await convertedTo('chromium', small), await convertedTo('chromium', large)],

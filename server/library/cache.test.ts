@@ -1,9 +1,20 @@
+import { execa } from 'execa';
 import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { openProfiles } from '../engine/open-profiles.ts';
 import { drawProfile } from '../testing/drawn-profile.ts';
-import { dotflame, isWindows, serve, shopStacks, tempFolder, wrappedDotnet, writeDtp } from '../testing/programs.ts';
+import {
+  dotflame,
+  dotnet,
+  fixturesDll,
+  isWindows,
+  serve,
+  shopStacks,
+  tempFolder,
+  wrappedDotnet,
+  writeDtp,
+} from '../testing/programs.ts';
 import type { Snapshot } from './snapshot.ts';
 import { WriteWatch } from './writing.ts';
 
@@ -79,6 +90,25 @@ test('two instances share one cache, and either survives its clearing', async ()
   expect(readdirSync(env.DOTFLAME_CACHE_DIR)).toHaveLength(1);
   await dotflame(['cache', '--clear'], { env });
   expect(await totals()).toEqual([1000, 1000]);
+});
+
+test("a large profile's first screen is kept, and a damaged answer is worked out again", async () => {
+  const large = tempFolder();
+  await execa(dotnet, [fixturesDll, 'dtp', join(large, 'x.dtp'), '--nodes', '200000']);
+  const server = await serve(large);
+  onTestFinished(server.stop);
+  const graph = 'api/graph?snapshot=x.dtp';
+  const computed = await server.get(graph);
+  const entry = join(server.cache, readdirSync(server.cache)[0]);
+  const kept = () => readFileSync(join(entry, 'answer-graph'), 'utf8');
+  const sound = kept();
+  expect(await server.get(graph)).toEqual(computed);
+
+  writeFileSync(join(entry, 'answer-graph'), sound.replace('"total":', '"total":9'));
+  expect(await server.get(graph)).toEqual(computed);
+  expect(kept()).toBe(sound);
+  expect((await server.get(`${graph}&thread=1`)).total).toBeLessThan(computed.total);
+  expect(kept()).toBe(sound);
 });
 
 test('the cache keeps to its limit, and clearing it spares what is not its own', async () => {

@@ -35,7 +35,13 @@ function usableFolder(folder: string): string {
 }
 
 export async function sizeOfEntry(folder: string): Promise<number> {
-  const sizes = await Promise.all((await readdir(folder)).map(async (name) => (await stat(join(folder, name))).size));
+  // A file may be renamed between the listing and its turn.
+  const sizeOf = (name: string): Promise<number> =>
+    stat(join(folder, name)).then(
+      ({ size }) => size,
+      () => 0,
+    );
+  const sizes = await Promise.all((await readdir(folder)).map(sizeOf));
   return sizes.reduce((sum, size) => sum + size, 0);
 }
 

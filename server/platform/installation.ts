@@ -16,7 +16,7 @@ export const installed = {
   command: built('server', 'dotflame.js'),
   queryWorker: built('server', 'query-worker.js'),
   textDecoder: built('server', 'text-decoder.js'),
-  /** A hash of the decoders' source, so that a changed decoder never meets an older one's cache. */
+  /** A hash of the server's and the helper's source, so that changed code never meets what older code cached. */
   decoderVersion: built('server', 'decoder-version.txt'),
   helper: built('helper', 'dotflame-helper.dll'),
   page: built('web'),

@@ -70,10 +70,7 @@ export async function buildServer(): Promise<void> {
   await buildIfStale('server', installed.command, ['server', 'package-lock.json', ...helperSources], async () => {
     await viteBuild('server/vite.config.ts');
     await chmod(installed.command, 0o755);
-    await writeFile(
-      installed.decoderVersion,
-      await hashSources(['server/decoders', 'server/profile', ...helperSources]),
-    );
+    await writeFile(installed.decoderVersion, await hashSources(['server', ...helperSources]));
   });
 }
 

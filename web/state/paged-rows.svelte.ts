@@ -1,8 +1,7 @@
+import { firstPageRows } from '../../server/contract/defaults.ts';
 import type { Page } from '../../server/contract/schemas/views.ts';
 import { get } from './api.ts';
 import { Remote } from './remote.svelte.ts';
-
-const pageSize = 30;
 
 /** A table that the server sends a page at a time. A new address starts again from the first page. */
 export class PagedRows<Result extends { rowCount: number; rows: unknown[] }> {
@@ -11,7 +10,7 @@ export class PagedRows<Result extends { rowCount: number; rows: unknown[] }> {
   private isFetching = false;
 
   constructor(private readonly urlOf: (page: Record<keyof Page, number>) => string) {
-    this.first = new Remote(() => urlOf({ offset: 0, limit: pageSize }));
+    this.first = new Remote(() => urlOf({ offset: 0, limit: firstPageRows }));
   }
 
   get rows(): Result['rows'] {
