@@ -5,16 +5,16 @@ import { graphOf } from './graph.ts';
 const profile = drawProfile(`
   1: Main;Walk;Walk;Leaf 6
   1: Main;Walk 4
-  2: Main;Other 9990
+  2: Main;Other 6990
 `);
 const keyOf = (label: string) =>
   graphOf(...ask(profile, { thread: ['1'] })).methods.find((method) => method.label === label)?.key ?? '';
 
 test('threads are merged, and frames too narrow to draw are gathered so that sums hold', () => {
   expect(graphAsText(graphOf(...ask(profile)))).toEqual([
-    '(all) 10000',
-    '  Main 10000',
-    '    Other 9990 (9990 own)',
+    '(all) 7000',
+    '  Main 7000',
+    '    Other 6990 (6990 own)',
     '    Walk 10 (4 own)',
     '      (smaller) 6',
   ]);
@@ -39,7 +39,7 @@ test('"smaller calls" can be zoomed into, however small they are', () => {
 
 test('a path that is gone falls back to its nearest ancestor', () => {
   const graph = graphOf(...ask(profile, { path: [keyOf('Main'), 'gone', keyOf('Leaf')] }));
-  expect(graphAsText(graph)[0]).toBe('Main 10000');
+  expect(graphAsText(graph)[0]).toBe('Main 7000');
   expect(graph.notices).toEqual([expect.stringContaining('nearest ancestor, Main')]);
 });
 
