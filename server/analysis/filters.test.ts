@@ -60,6 +60,20 @@ test('plumbing is folded, and an awaiter is not charged to the method that it aw
   expect(drawn(stacks, { showPlumbing: true })).toContain('>>>Task.RunContinuations 9|>>>>A.Shop 9');
 });
 
+test('an async method is one frame, whether its stub started it or the pool resumed it', () => {
+  const start = core('Runtime.CompilerServices.AsyncMethodBuilderCore.Start');
+  const stacks = `A.Pay(int32);${start};A+<Pay>d__1.MoveNext;Sign 5
+    ${core('Threading.ThreadPoolWorkQueue.Dispatch')};A+<Pay>d__1.MoveNext;Sign 3
+    A.Pay(int32) 1`;
+  expect(drawn(stacks)).toBe('>A.Pay 8|>>Sign 8 (8 own)|>A.Pay 1 (1 own)');
+  expect(drawn(stacks, { focus: 'A.Pay' })).toBe(drawn(stacks));
+  expect(drawn(stacks, { focus: 'A.Pay(int)' })).toBe('>A.Pay 6 (1 own)|>>A.Pay 5|>>>Sign 5 (5 own)');
+  expect(drawn(stacks, { showPlumbing: true })).toContain('>A.Pay 6 (1 own)|>>AsyncMethodBuilderCore.Start 5');
+  // Neither an overload that iterates over its namesake, nor a caller whose stub was inlined, is a stub.
+  expect(drawn('A.Items(int32);A+<Items>d__1.MoveNext 2')).toBe('>A.Items 2|>>A.Items 2 (2 own)');
+  expect(drawn(`A.Shop;${start};A+<Pay>d__1.MoveNext 2`)).toBe('>A.Shop 2|>>A.Pay 2 (2 own)');
+});
+
 const stacks = `Main;A;System.Linq!L1;System.Linq!L2;B 4\nMain;A;B;A;C 3\nMain;System.Linq!L1;System.Linq!L2 2`;
 
 test.each<[Partial<Query>, string]>([

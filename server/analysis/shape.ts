@@ -24,13 +24,15 @@ interface Plan {
   foldGroup?: Int32Array;
   /** Where an async method that has finished hands its thread to the one that awaited it. */
   startsContinuation: Uint8Array;
+  /** Whether `starter` is the stub that the compiler leaves in place of the async method `fn`, reached through `via`. */
+  isStarterOf(starter: number, via: number, fn: number): boolean;
   collapsesRecursion: boolean;
   notices: string[];
 }
 
 function planOf(profile: Profile, query: Query, metric: MetricName): Plan {
   const methods = methodsOf(profile);
-  const { kind, module } = methods.functions;
+  const { kind, module, name } = methods.functions;
   const roles = rolesOf(profile);
   const isUser = userCodeOf(profile, query);
   const plumbing = metric === 'exceptions' ? Role.plumbing | Role.throws : Role.plumbing;
@@ -50,22 +52,28 @@ function planOf(profile: Profile, query: Query, metric: MetricName): Plan {
   const startsContinuation = Uint8Array.from(roles, (role) =>
     Number(!query.showPlumbing && (role & Role.continues) !== 0),
   );
-  const plan: Plan = { isDropped, startsContinuation, collapsesRecursion: query.collapseRecursion, notices };
+  const isStarterOf: Plan['isStarterOf'] = (starter, via, fn) =>
+    (roles[via] & foldedRoles & Role.plumbing) !== 0 &&
+    isStateMachine(name[fn]) &&
+    !isStateMachine(name[starter]) &&
+    methods.labelOf(starter) === methods.labelOf(fn);
+  const collapsesRecursion = query.collapseRecursion;
+  const plan: Plan = { isDropped, startsContinuation, isStarterOf, collapsesRecursion, notices };
   if (query.focus) {
     plan.isFocus = new Uint8Array(methods.count);
     for (const fn of named(query.focus)) [plan.isFocus[fn], isDropped[fn]] = [1, 0];
   }
   if (query.fold.length) {
-    const folded = query.fold.map((name) => name.toLowerCase());
-    const foldGroup = (plan.foldGroup = Int32Array.from(module, (name) => folded.indexOf(name.toLowerCase()) + 1));
-    for (const name of query.fold.filter((_, index) => !foldGroup.includes(index + 1)))
-      notices.push(`This snapshot has no assembly "${name}".`);
+    const folded = query.fold.map((each) => each.toLowerCase());
+    const foldGroup = (plan.foldGroup = Int32Array.from(module, (each) => folded.indexOf(each.toLowerCase()) + 1));
+    for (const missing of query.fold.filter((_, index) => !foldGroup.includes(index + 1)))
+      notices.push(`This snapshot has no assembly "${missing}".`);
   }
   return plan;
 }
 
 function reshape(profile: Profile, plan: Plan): Shape {
-  const { isDropped, isFocus, foldGroup, startsContinuation, collapsesRecursion, notices } = plan;
+  const { isDropped, isFocus, foldGroup, startsContinuation, isStarterOf, collapsesRecursion, notices } = plan;
   const { parent, fn, end } = profile.tree;
   const isCut = cutStacksOf(profile);
   if (!isCut && !isFocus && !foldGroup && !collapsesRecursion && !isDropped.includes(1))
@@ -89,6 +97,11 @@ function reshape(profile: Profile, plan: Plan): Shape {
     nodeMap[node] = above;
     if (above < 0 || isDropped[own] || (foldGroup?.[own] && foldGroup[own] === foldGroup[builder.functionOf(above)]))
       continue;
+
+    // An async method's first step runs inside its stub and the later ones do not. Without the stub they are one frame.
+    const caller = builder.functionOf(above);
+    if (above > 0 && isStarterOf(caller, fn[parent[node]], own) && !(isFocus?.[caller] && !isFocus[own]))
+      above = builder.parentOf(above);
 
     let outer = 0;
     if (collapsesRecursion) {
