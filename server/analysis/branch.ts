@@ -16,34 +16,44 @@ export interface Scope {
   tops: number[];
 }
 
+/** The function of a branch that stands for several narrow ones. */
+export const gathered = -1;
+
 /** A frame of a call tree. Children are made on demand, so only what is looked at ever becomes an object. */
 export interface Branch {
   readonly fn: number;
   readonly inclusive: number;
   readonly exclusive: number;
   readonly count: number;
-  /** Those that weigh anything, in no particular order. */
-  children(): Branch[];
+  /** Those that weigh anything, in no particular order. Any narrower than `narrowest` may come as one, `gathered`. */
+  children(narrowest?: number): Branch[];
   /** Whether a function marked with 1 is in this branch. */
   holds(marked: Uint8Array): boolean;
   /** The samples that pass through this branch; with `only`, those that go on into these of its children. */
   scope(only?: Branch[]): Scope;
 }
 
+/** It reads the view's columns and copies nothing, since a wide frame has tens of thousands of children. */
 export class TopDownBranch implements Branch {
-  readonly fn: number;
-  readonly inclusive: number;
-  readonly exclusive: number;
-  readonly count: number;
-
   constructor(
     private readonly view: View,
     readonly node = 0,
-  ) {
-    this.fn = view.tree.fn[node];
-    this.inclusive = view.inclusive[node];
-    this.exclusive = view.exclusive[node];
-    this.count = view.count?.[node] ?? 0;
+  ) {}
+
+  get fn(): number {
+    return this.view.tree.fn[this.node];
+  }
+
+  get inclusive(): number {
+    return this.view.inclusive[this.node];
+  }
+
+  get exclusive(): number {
+    return this.view.exclusive[this.node];
+  }
+
+  get count(): number {
+    return this.view.count?.[this.node] ?? 0;
   }
 
   children(): TopDownBranch[] {

@@ -19,7 +19,6 @@ import { snapshotRoutes } from './routes/snapshots.ts';
 import { uploadRoutes } from './routes/uploads.ts';
 import { viewRoutes } from './routes/views.ts';
 import type { App, Services } from './services.ts';
-
 import type { Sharing } from './sharing.ts';
 
 export interface AppOptions {
@@ -80,6 +79,11 @@ export async function buildApp({ folder, cache, sharing }: AppOptions): Promise<
   });
   // A proxy's cache must not hand one person's answer to somebody without the key.
   app.addHook('onRequest', async (_, reply) => void reply.header('cache-control', 'private, no-cache'));
+  // An asset's name holds a hash of its content. Unless told so, a browser asks for the icon again at every click.
+  app.addHook('onSend', async ({ url }, reply) => {
+    if (url.startsWith('/assets/') && reply.statusCode === 200)
+      reply.header('cache-control', 'private, max-age=31536000, immutable');
+  });
   app.addHook('onListen', async () => services.engine.warmUp());
   app.addHook('onClose', () => Promise.all([decodes.close(), services.engine.close()]));
 

@@ -11,7 +11,8 @@ import { groupsOf } from '../groups.ts';
 import { recentResults } from '../memo.ts';
 import { sumOf } from '../sums.ts';
 import { describeMethod } from '../view.ts';
-import { ChangeBranch, scopeOfSide, type Comparison } from './comparison.ts';
+import { scopeOfSide, type ChangeBranch } from './change-branch.ts';
+import type { Comparison } from './comparison.ts';
 
 const recentDrillDowns = recentResults<Comparison, DrillDown<ChangeBranch>>(2);
 

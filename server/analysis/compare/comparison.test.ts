@@ -45,6 +45,18 @@ test('overloads stay apart, and new and vanished methods are rows and frames', (
   expect(compare(before, after, { only: 'vanished', scale: 'shares' }).rows).toEqual(['Old 0.6>0 vanished']);
 });
 
+test('frames too narrow on both sides together are gathered, and can be searched and zoomed into', () => {
+  const was = drawProfile('Main;Wide 4000\nMain;Both 6\nMain;Gone 3');
+  const is = drawProfile('Main;Wide 4000\nMain;Both 6\nMain;Come 2');
+  const drawn = ({ frames, methods }: ReturnType<typeof changeGraphOf>) =>
+    frames.map((frame) => `${methods[frame.method]?.label ?? 'smaller'} ${frame.before}>${frame.after}`);
+  const { graph } = compare(was, is, { search: 'gone' });
+  expect(drawn(graph).slice(2)).toEqual(['Wide 4000>4000', 'Both 6>6', 'smaller 3>2']);
+  expect(graph.frames.filter(({ marked }) => marked)).toMatchObject([{ method: -1 }]);
+  const zoomed = compare(was, is, { path: [graph.methods[1].key, '-2'] }).graph;
+  expect(drawn(zoomed)).toEqual(['Main 3>2', 'Gone 3>0', 'Come 0>2']);
+});
+
 test("a filter made of one side's key applies to both", () => {
   const key = ask(after)[0].methods.keyOf(after.functions.name.indexOf('A+<Go>d__2.MoveNext'));
   expect(compare(before, after, { focus: key }).graph).toMatchObject({

@@ -1,22 +1,14 @@
 import { formatMs, shareOf } from '../../contract/format.ts';
 import { filterNames, keyOfQuery, type Query } from '../../contract/query.ts';
 import type { Profile } from '../../profile/profile.ts';
-import type { Branch, Scope } from '../branch.ts';
 import { rootOf } from '../drill-down.ts';
 import { recentResults } from '../memo.ts';
 import { metricOf } from '../selection.ts';
-import { sumOf } from '../sums.ts';
 import { durationOf } from '../timeline.ts';
 import { warningsOf } from '../trust.ts';
 import { viewOf, type Naming, type View } from '../view.ts';
+import { ChangeBranch, type Side } from './change-branch.ts';
 import { matchingOf, queryForSide, type Matching } from './matching.ts';
-
-export interface Side {
-  view: View;
-  sharedOf: Int32Array;
-  /** Turns the view's values into those that are compared. */
-  factor: number;
-}
 
 export interface Comparison extends Naming {
   before: Side;
@@ -25,53 +17,6 @@ export interface Comparison extends Naming {
   notices: string[];
   root: ChangeBranch;
 }
-
-/** A path that either side has. It is as wide as both together, so one that has vanished is still drawn. */
-export class ChangeBranch implements Branch {
-  readonly before: number;
-  readonly after: number;
-  readonly inclusive: number;
-  readonly exclusive = 0;
-  readonly count = 0;
-
-  /** Several branches of one side fall together where methods do, as two lambdas of one method will. */
-  constructor(
-    private readonly sides: Pick<Comparison, 'before' | 'after'>,
-    readonly fn: number,
-    readonly parts: Record<'before' | 'after', Branch[]>,
-  ) {
-    this.before = sumOf(parts.before, (part) => part.inclusive) * sides.before.factor;
-    this.after = sumOf(parts.after, (part) => part.inclusive) * sides.after.factor;
-    this.inclusive = this.before + this.after;
-  }
-
-  children(): ChangeBranch[] {
-    const groups = new Map<number, ChangeBranch['parts']>();
-    for (const side of ['before', 'after'] as const) {
-      for (const child of this.parts[side].flatMap((part) => part.children())) {
-        const fn = this.sides[side].sharedOf[child.fn];
-        if (!groups.has(fn)) groups.set(fn, { before: [], after: [] });
-        groups.get(fn)?.[side].push(child);
-      }
-    }
-    return [...groups].map(([fn, parts]) => new ChangeBranch(this.sides, fn, parts));
-  }
-
-  holds(marked: Uint8Array): boolean {
-    return marked[this.fn] === 1;
-  }
-
-  /** The later side's samples. */
-  scope(only: ChangeBranch[] = [this]): Scope {
-    return scopeOfSide(
-      this.sides.after,
-      only.flatMap(({ parts }) => parts.after),
-    );
-  }
-}
-
-export const scopeOfSide = ({ view }: Side, parts: Branch[]): Scope =>
-  parts[0]?.scope(parts) ?? { weights: view, tops: [] };
 
 /** Reasons why two profiles' values cannot be set side by side as they are. */
 export function mismatchesOf(before: Profile, after: Profile): string[] {
@@ -107,7 +52,10 @@ export function viewsOf(matching: Matching, query: Query): { views: View[]; nami
     return viewOf(profile, metricOf(profile, query) === metric ? own : { ...own, metric });
   });
   const isUser = new Uint8Array(matching.methods.count);
-  views.forEach((view, side) => matching.sharedOf[side].forEach((shared, fn) => (isUser[shared] |= view.isUser[fn])));
+  for (const [side, sharedOf] of matching.sharedOf.entries()) {
+    const isOwn = views[side].isUser;
+    for (let fn = 0; fn < sharedOf.length; fn++) isUser[sharedOf[fn]] |= isOwn[fn];
+  }
   return { views, naming: { methods: matching.methods, isUser } };
 }
 
@@ -119,7 +67,7 @@ function compare(matching: Matching, query: Query): Comparison {
     sharedOf: matching.sharedOf[side],
     factor: scale === 'shares' ? shareOf(1, view.inclusive[0]) : 1,
   }));
-  const root = new ChangeBranch({ before, after }, 0, {
+  const root = new ChangeBranch({ before, after, widths: new Float64Array(naming.methods.count) }, 0, {
     before: [rootOf(before.view, query)],
     after: [rootOf(after.view, query)],
   });

@@ -3,7 +3,9 @@ import { hashText } from '../../profile/keys.ts';
 import type { Functions, Profile } from '../../profile/profile.ts';
 import { memoize } from '../memo.ts';
 import { Methods, methodsOf } from '../methods.ts';
+import { sumOf } from '../sums.ts';
 import { threadNamesOf } from '../thread-names.ts';
+import { HashNumbers } from './hash-numbers.ts';
 import { identitiesOf, type Identity } from './identities.ts';
 
 /** One table of methods for several profiles. The first profile that has a method gives its spelling. */
@@ -19,7 +21,7 @@ export function matchMethods(profiles: Profile[]): Matching {
   const byModule = identities.every(({ hasModules }) => hasModules);
   const bySignature = identities.every(({ hasSignatures }) => hasSignatures);
   const shared: Functions = { name: [], module: [], signature: [], kind: [] };
-  const positions = new Map<number, number>();
+  const numbers = new HashNumbers(sumOf(profiles, (profile) => methodsOf(profile).count));
 
   const sharedOf = identities.map(({ of, hashes }, side) => {
     const partialHash = ([module, name, signature]: Identity): number =>
@@ -28,9 +30,8 @@ export function matchMethods(profiles: Profile[]): Matching {
     const result = new Int32Array(recorded.name.length);
     for (let fn = 0; fn < result.length; fn++) {
       const hash = byModule && bySignature ? hashes.at(fn) : partialHash(of(fn));
-      result[fn] = positions.get(hash) ?? shared.name.length;
+      result[fn] = numbers.numberOf(hash);
       if (result[fn] < shared.name.length) continue;
-      positions.set(hash, result[fn]);
       shared.name.push(recorded.name[fn]);
       shared.module.push(recorded.module[fn]);
       shared.signature.push(recorded.signature[fn]);
@@ -38,7 +39,7 @@ export function matchMethods(profiles: Profile[]): Matching {
     }
     return result;
   });
-  return { profiles, methods: new Methods(shared, { hashes: [...positions.keys()] }), sharedOf };
+  return { profiles, methods: new Methods(shared, { hashes: numbers.hashes }), sharedOf };
 }
 
 const matchingsByPair = memoize((after: Profile) => memoize((before: Profile) => matchMethods([after, before])));

@@ -1,0 +1,82 @@
+import { gathered, type Branch, type Scope } from '../branch.ts';
+import { sumOf } from '../sums.ts';
+import type { View } from '../view.ts';
+
+export interface Side {
+  view: View;
+  sharedOf: Int32Array;
+  /** Turns the view's values into those that are compared. */
+  factor: number;
+}
+
+const sideNames = ['before', 'after'] as const;
+type Parts = Record<(typeof sideNames)[number], Branch[]>;
+
+/** What all branches of one comparison share. */
+export interface Pair {
+  before: Side;
+  after: Side;
+  /** Room to add up a width for each shared method. It is all zeros between uses. */
+  widths: Float64Array;
+}
+
+export const scopeOfSide = ({ view }: Side, parts: Branch[]): Scope =>
+  parts[0]?.scope(parts) ?? { weights: view, tops: [] };
+
+const inclusiveOf = (part: Branch): number => part.inclusive;
+
+/** A path that either side has. It is as wide as both together, so one that has vanished is still drawn. */
+export class ChangeBranch implements Branch {
+  readonly before: number;
+  readonly after: number;
+  readonly inclusive: number;
+  readonly exclusive = 0;
+  readonly count = 0;
+
+  /** Several branches of one side fall together where methods do, as two lambdas of one method will. */
+  constructor(
+    private readonly pair: Pair,
+    readonly fn: number,
+    readonly parts: Parts,
+  ) {
+    this.before = sumOf(parts.before, inclusiveOf) * pair.before.factor;
+    this.after = sumOf(parts.after, inclusiveOf) * pair.after.factor;
+    this.inclusive = this.before + this.after;
+  }
+
+  children(narrowest = 0): ChangeBranch[] {
+    const { pair, parts } = this;
+    const { widths } = pair;
+    const below = { before: childrenOfAll(parts.before), after: childrenOfAll(parts.after) };
+    for (const side of sideNames) {
+      const { sharedOf, factor } = pair[side];
+      for (const child of below[side]) widths[sharedOf[child.fn]] += child.inclusive * factor;
+    }
+    const groups = new Map<number, Parts>();
+    for (const side of sideNames) {
+      for (const child of below[side]) {
+        const shared = pair[side].sharedOf[child.fn];
+        const fn = widths[shared] < narrowest ? gathered : shared;
+        if (!groups.has(fn)) groups.set(fn, { before: [], after: [] });
+        groups.get(fn)?.[side].push(child);
+      }
+    }
+    for (const side of sideNames) for (const child of below[side]) widths[pair[side].sharedOf[child.fn]] = 0;
+    return [...groups].map(([fn, each]) => new ChangeBranch(pair, fn, each));
+  }
+
+  holds(marked: Uint8Array): boolean {
+    return sideNames.some((side) => this.parts[side].some(({ fn }) => marked[this.pair[side].sharedOf[fn]] === 1));
+  }
+
+  /** The later side's samples. */
+  scope(only: ChangeBranch[] = [this]): Scope {
+    return scopeOfSide(
+      this.pair.after,
+      only.flatMap(({ parts }) => parts.after),
+    );
+  }
+}
+
+const childrenOfAll = (parts: Branch[]): Branch[] =>
+  parts.length === 1 ? parts[0].children() : parts.flatMap((part) => part.children());
