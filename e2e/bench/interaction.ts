@@ -101,17 +101,22 @@ export async function rescopeAndCompare(runs: number): Promise<void> {
   });
 
   // A pair is matched only once, so each of these needs a server of its own.
-  const firstComparisonsMs: number[] = [];
+  const [ofOpenMs, fromDiskMs]: number[][] = [[], []];
   for (let run = 0; run < runs; run++) {
     await inNewServer(async (page, url) => {
       for (const snapshot of [other, file]) await open(page, `${url}?snapshot=${basename(snapshot)}`);
-      await page.waitForTimeout(2000);
-      firstComparisonsMs.push(await clickToPaint(page, { address: comparison }));
+      await page.waitForTimeout(3000);
+      ofOpenMs.push(await clickToPaint(page, { address: comparison }));
+    });
+    await inNewServer(async (page, url) => {
+      await page.goto(url);
+      await painted(page, 'tbody tr');
+      fromDiskMs.push(await clickToPaint(page, { address: comparison }));
     });
   }
   for (const [action, timeMs] of Object.entries({
     ...timesMs,
-    'Comparing two open snapshots': median(firstComparisonsMs),
+    'Comparing two open snapshots': median(ofOpenMs),
   })) {
     report(
       `${action}, 1M nodes`,
@@ -121,4 +126,11 @@ export async function rescopeAndCompare(runs: number): Promise<void> {
       timeMs <= 3 * drillDownMs,
     );
   }
+  const loadingMs = median(fromDiskMs);
+  report(
+    'Loading both from the cache and comparing them, 1M nodes',
+    formatMs(loadingMs),
+    `a drill-down: ${formatMs(drillDownMs)}`,
+    `${times(loadingMs / drillDownMs)} as long`,
+  );
 }

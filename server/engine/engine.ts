@@ -1,3 +1,5 @@
+import { setMaxListeners } from 'node:events';
+import { setTimeout } from 'node:timers/promises';
 import { sizeOfEntry } from '../library/cache.ts';
 import type { Decodes } from '../library/decodes.ts';
 import type { Snapshot } from '../library/snapshot.ts';
@@ -14,9 +16,11 @@ const loadDelayMs = 500;
 /** Answers questions about snapshots in worker threads. Large ones have their own, so they hold up nobody else. */
 export class Engine {
   private readonly lanes = { quick: new Lane(), heavy: new Lane() };
-  private pendingLoad?: NodeJS.Timeout;
+  private readonly closing = new AbortController();
 
-  constructor(private readonly decodes: Decodes) {}
+  constructor(private readonly decodes: Decodes) {
+    setMaxListeners(0, this.closing.signal);
+  }
 
   /** Starts the workers, so that the first question does not wait for them. */
   warmUp(): void {
@@ -38,8 +42,9 @@ export class Engine {
       const kept = file && (await readAnswer(file));
       if (kept && name === 'graph') {
         // The next click needs the profile. If it cannot be loaded, that click says why.
-        clearTimeout(this.pendingLoad);
-        this.pendingLoad = setTimeout(() => this.lanes.heavy.send(request).catch(() => {}), loadDelayMs);
+        setTimeout(loadDelayMs, undefined, { signal: this.closing.signal })
+          .then(() => this.lanes.heavy.send(request))
+          .catch(() => {});
       }
       if (kept) return kept;
       const computed = await this.lanes.heavy.send(request, signal);
@@ -50,7 +55,7 @@ export class Engine {
   }
 
   async close(): Promise<void> {
-    clearTimeout(this.pendingLoad);
+    this.closing.abort();
     await Promise.all(Object.values(this.lanes).map((lane) => lane.close()));
   }
 }

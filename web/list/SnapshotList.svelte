@@ -28,6 +28,11 @@
   let ticked = $state<string[]>([]);
   /** Newest first, as the server lists them. */
   const chosen = $derived(list.value?.snapshots.filter(({ path }) => ticked.includes(path)) ?? []);
+  // Asked for and not shown, so that a large snapshot is in memory by the time Compare is pressed.
+  for (const index of [0, 1])
+    new Remote(() =>
+      chosen[index]?.state === 'ready' ? apiUrl('graph', { snapshot: chosen[index].path }) : undefined,
+    );
   const compare = (): void => address.change(freshView({ snapshot: chosen[0].path, base: chosen[1].path }));
 </script>
 

@@ -1,6 +1,5 @@
 import { formatQuery, type Query } from '../../server/contract/query.ts';
 import type { Problem } from '../../server/contract/schemas/basics.ts';
-
 import type { UploadResult } from '../../server/contract/schemas/library.ts';
 
 export class ApiError extends Error implements Problem {
