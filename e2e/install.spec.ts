@@ -49,3 +49,10 @@ for (const [source, prepare] of Object.entries({ 'its package': packedPackage, '
     }
   });
 }
+
+test('a global install from git names the flag that npm needs', async () => {
+  test.setTimeout(900_000);
+  const install = ['install', '--global', '--prefer-offline', '--prefix', tempFolder(), await freshRepository()];
+  const { failed, stderr } = await execa('npm', install, { cwd: tempFolder(), reject: false });
+  expect([failed, stderr]).toEqual([true, expect.stringContaining('only with --install-links')]);
+});

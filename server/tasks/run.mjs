@@ -39,6 +39,13 @@ function installPackages() {
   writeFileSync(stampFile, lockHash);
 }
 
+// For a global install from git, npm links the command to its temporary clone, which it then deletes.
+const { npm_config_global: isGlobal, npm_config_install_links: copies, _PACOTE_NO_PREPARE_: gitSource } = process.env;
+if (gitSource && isGlobal === 'true' && copies !== 'true') {
+  console.error('npm can install dotflame globally from git only with --install-links: add that flag.');
+  process.exit(2);
+}
+
 installPackages();
 const { register } = await import('tsx/esm/api');
 register();
