@@ -11,7 +11,10 @@ import { openSnapshot } from './open-snapshot.ts';
 import type { RecordOptions } from './record-options.ts';
 import { defaultSnapshotsFolder } from './snapshots-folder.ts';
 
-export type Conversion = 'speedscope' | 'chromium';
+type Conversion = 'speedscope' | 'chromium';
+
+export const conversionOf = (format: RecordOptions['format'] = 'NetTrace'): Conversion | undefined =>
+  (({ NetTrace: undefined, Speedscope: 'speedscope', Chromium: 'chromium' }) as const)[format];
 
 export const isDotnetHost = (program: string): boolean => /^dotnet(\.exe)?$/i.test(withoutFolders(program));
 
@@ -23,8 +26,13 @@ async function programOf(target: Target): Promise<string> {
 }
 
 /** Where to record. For a folder, that is the default name in it. */
-export async function recordingFile(target: Target, { output, profiler }: RecordOptions): Promise<string> {
-  if (output && !/[\\/]$/.test(output) && !(existsSync(output) && statSync(output).isDirectory())) return output;
+export async function recordingFile(target: Target, { output, profiler, format }: RecordOptions): Promise<string> {
+  if (output && !/[\\/]$/.test(output) && !(existsSync(output) && statSync(output).isDirectory())) {
+    // An output that names the conversion gets it, and the trace goes beside it.
+    const conversion = conversionOf(format);
+    const ending = conversion && `.${exportFormats[conversion].extension}`;
+    return ending && output.endsWith(ending) ? `${output.slice(0, -ending.length)}.nettrace` : output;
+  }
   const name = recordingName(withoutFolders(await programOf(target)), profiler === 'dottrace' ? 'dtp' : 'nettrace');
   return join(output || defaultSnapshotsFolder(), name);
 }

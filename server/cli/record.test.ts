@@ -91,6 +91,13 @@ test('launches a program, names the file after it and converts it, with stdin cl
   await expectDotnetTraceToRead(trace);
 });
 
+test('an output that names the conversion gets it, with the trace beside it', async () => {
+  const file = join(tempFolder(), 'x.speedscope.json');
+  const { stdout } = await dotflame(['record', '--format', 'speedscope', '-o', file, '--', ...hotLoop(0.5)]);
+  expect(stdout.split('\n')).toEqual([file.replace('.speedscope.json', '.nettrace'), file]);
+  expect(readFileSync(file, 'utf8')).toContain('Checksum');
+});
+
 test('attaches by name for a duration, leaves the process running, and refuses an ambiguous name', async () => {
   const workload = await startWorkload();
   const file = newFile();
@@ -118,7 +125,12 @@ test('a killed target leaves a snapshot with names, which dotnet-trace reads too
   kill();
   expect(await command).toMatchObject({ exitCode: 0, stderr: expect.stringContaining('was killed') });
   expect(readdirSync(folder)).toEqual(['out.nettrace']);
-  await expectHotMethod(file, ['rundown-incomplete']);
+  await expectHotMethod(file, ['cut-short']);
+  // A crash must not pass for a speed-up.
+  expect(await dotflame(['diff', file, file, '--fail-over', '10'])).toMatchObject({
+    exitCode: 3,
+    stdout: expect.stringContaining('killed or crashed'),
+  });
   await expectDotnetTraceToRead(file);
 });
 

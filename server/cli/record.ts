@@ -3,19 +3,11 @@ import { recordDotTrace } from '../capture/dottrace.ts';
 import { recordEventPipe } from '../capture/event-pipe.ts';
 import type { Recording, RecordingProgress, RecordingResult, Target } from '../capture/recording.ts';
 import { formatBytes, formatMs } from '../contract/format.ts';
-import {
-  convert,
-  convertedFile,
-  isDotnetHost,
-  prepareToWrite,
-  recordingFile,
-  type Conversion,
-} from './record-files.ts';
+import { conversionOf, convert, convertedFile, isDotnetHost, prepareToWrite, recordingFile } from './record-files.ts';
 import { addRecordOptions, targetOf, type RecordOptions } from './record-options.ts';
 import { printable, showStatus } from './terminal.ts';
 
 const stopSignals = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
-const conversions: Record<string, Conversion | undefined> = { Speedscope: 'speedscope', Chromium: 'chromium' };
 
 function warnOfLauncher([program, verb]: string[]): void {
   if (!isDotnetHost(program) || !['run', 'watch', 'test'].includes(verb)) return;
@@ -66,7 +58,7 @@ async function untilStopped(recording: Recording, readsEnter: boolean): Promise<
 async function record(command: string[], options: RecordOptions): Promise<void> {
   const target = targetOf(command, options);
   const file = await recordingFile(target, options);
-  const conversion = conversions[options.format ?? ''];
+  const conversion = conversionOf(options.format);
   prepareToWrite(file, options.overwrite);
   if (conversion) prepareToWrite(convertedFile(file, conversion), options.overwrite);
   if (command.length > 0 && !options.profileChild) warnOfLauncher(command);

@@ -1,12 +1,14 @@
 using System.Buffers.Binary;
 using System.Text;
+using Dotflame.Decoder.NetTrace;
 using Dotflame.Decoder.NetTrace.Containers;
 
 namespace Dotflame.Decoder.Capture;
 
 /// <summary>
 /// Makes a trace that broke off readable by any tool: drops the torn block, appends the methods and modules of an
-/// earlier rundown, and writes the end mark. The rundown's closing event is left out, so readers still warn about names.
+/// earlier rundown, and writes the end mark. An event of our own says that it broke off, and the rundown's closing event
+/// is left out, since names may be missing.
 /// </summary>
 internal sealed class TraceMender(BinaryWriter output, long ticks)
 {
@@ -53,9 +55,11 @@ internal sealed class TraceMender(BinaryWriter output, long ticks)
         using var output = new BinaryWriter(File.OpenWrite(path));
         output.BaseStream.SetLength(usableBytes);
         output.BaseStream.Position = usableBytes;
+        var mender = new TraceMender(output, lastTicks);
+        mender.AppendBrokeOffEvent();
         if (File.Exists(rundownPath) && HasEndMark(rundownPath))
         {
-            TraceBlocks.Walk(rundownPath, new TraceMender(output, lastTicks).AppendRundownOf);
+            TraceBlocks.Walk(rundownPath, mender.AppendRundownOf);
         }
         output.Write(EndOfStream);
         return true;
@@ -72,6 +76,29 @@ internal sealed class TraceMender(BinaryWriter output, long ticks)
             // A format that is newer than this walker is kept as it came.
             return new FileInfo(path).Length > 1024;
         }
+    }
+
+    private void AppendBrokeOffEvent()
+    {
+        const int KeywordsVersionLevelAndFieldCountBytes = 20;
+        byte[] definition = BytesOf(writer =>
+        {
+            writer.Write(FirstMetadataId);
+            writer.Write(Encoding.Unicode.GetBytes(EventTypes.Recorder + '\0'));
+            writer.Write(EventTypes.BrokeOffEventId);
+            writer.Write(Encoding.Unicode.GetBytes("BrokeOff\0"));
+            writer.Write(new byte[KeywordsVersionLevelAndFieldCountBytes]);
+        });
+        WriteBlock("MetadataBlock", BytesOf(writer => WriteEvent(writer, metadataId: 0, number: 0, thread: 0, definition)));
+        WriteBlock("EventBlock", BytesOf(writer => WriteEvent(writer, FirstMetadataId, ++sequence, CaptureThread, [])));
+    }
+
+    private static byte[] BytesOf(Action<BinaryWriter> write)
+    {
+        using var bytes = new MemoryStream();
+        using var writer = new BinaryWriter(bytes);
+        write(writer);
+        return bytes.ToArray();
     }
 
     private void AppendRundownOf(string blockName, ReadOnlySpan<byte> content, long fileOffset)

@@ -28,6 +28,7 @@ internal sealed class EventSink
     public long LastEventTicks { get; private set; }
     public bool HasRundown { get; private set; }
     public bool RundownIsComplete { get; private set; }
+    public bool BrokeOff { get; private set; }
 
     [MethodImpl(MethodImplOptions.AggressiveOptimization)]
     public void Add(in TraceEvent current)
@@ -66,6 +67,9 @@ internal sealed class EventSink
                 break;
             case EventKind.RundownComplete:
                 RundownIsComplete = true;
+                break;
+            case EventKind.BrokeOff:
+                BrokeOff = true;
                 break;
             case EventKind.ProcessInfo:
                 ProcessDetails.ReadProcess(current.Payload, process);

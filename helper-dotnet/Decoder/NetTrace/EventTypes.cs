@@ -14,6 +14,7 @@ internal enum EventKind
     ProcessInfo,
     RuntimeInfo,
     RundownComplete,
+    BrokeOff,
     CpuSample,
     ContextSwitch,
     ProcessStart,
@@ -45,6 +46,10 @@ internal sealed record EventType(EventKind Kind, bool IsRundown, string Provider
 /// <summary>What each metadata id stands for. The runtime's events come without names or fields, so provider and id decide; Universal events go by name.</summary>
 internal sealed class EventTypes
 {
+    /// <summary>Written by dotflame into a recording that it mended. Stored snapshots hold it, so it must not change.</summary>
+    public const string Recorder = "Dotflame-Recorder";
+    public const uint BrokeOffEventId = 1;
+
     private const string Sampler = "Microsoft-DotNETCore-SampleProfiler";
     private const string EventPipe = "Microsoft-DotNETCore-EventPipe";
     private const string Runtime = "Microsoft-Windows-DotNETRuntime";
@@ -97,6 +102,7 @@ internal sealed class EventTypes
         (Runtime, 152 or 153) or (Rundown, 153 or 154) => EventKind.Module,
         (Runtime or Rundown, 187) => EventKind.RuntimeInfo,
         (Rundown, 146) => EventKind.RundownComplete,
+        (Recorder, BrokeOffEventId) => EventKind.BrokeOff,
         (Runtime, 1) => EventKind.GcStart,
         (Runtime, 9) => EventKind.SuspendStart,
         (Runtime, 8) => EventKind.SuspendStop,

@@ -34,7 +34,7 @@ internal static class NetTraceReader
         description.StartedAt = header.StartedAt;
         description.DurationMs = header.MsBetween(header.StartTicks, events.LastEventTicks);
         description.StackCap = events.Samples.KernelSampleCount == 0 ? RuntimeStackCap : null;
-        TraceWarnings.AboutFile(profile, container, file.Length);
+        TraceWarnings.AboutFile(profile, events, container, file.Length);
         TraceWarnings.AboutSamples(profile, events, header);
         TraceWarnings.AboutNames(profile, events, unnamedAddresses);
         TraceWarnings.AboutCounters(profile, events);

@@ -5,11 +5,15 @@ namespace Dotflame.Decoder.NetTrace;
 /// <summary>Says how far a trace can be trusted. Each warning gives the size of the fault and a remedy.</summary>
 internal static class TraceWarnings
 {
-    public static void AboutFile(Profile profile, TraceContainer container, long fileBytes)
+    public static void AboutFile(Profile profile, EventSink events, TraceContainer container, long fileBytes)
     {
         if (!container.ReachedEndMark)
         {
             profile.Warn("cut-short", $"The trace is cut short after {profile.Description.DurationMs / 1000:N1} s ({container.Position:N0} of its {fileBytes:N0} bytes are usable); let dotnet-trace finish writing before you stop it or the program.");
+        }
+        else if (events.BrokeOff)
+        {
+            profile.Warn("cut-short", $"The recording is cut short after {profile.Description.DurationMs / 1000:N1} s, because the program was killed or crashed, so its last moments and some names may be missing; stop the recording first, or let the program end by itself.");
         }
         else if (container.Position < fileBytes)
         {
@@ -36,7 +40,7 @@ internal static class TraceWarnings
         }
         if (samples.CpuSampleCount > 0 && header.SamplingPeriodNs == 0)
         {
-            profile.Warn("period-assumed", $"The trace does not state its sampling period, so {samples.CpuSampleCount:N0} CPU samples are taken as {SampleCollector.UsualPeriodMs} ms each; rely on shares, or record with `dotnet-trace collect-linux`, which states it.");
+            profile.Warn("period-assumed", $"The trace does not state its sampling period, so {samples.CpuSampleCount:N0} CPU samples are taken as {SampleCollector.UsualPeriodMs} ms each; rely on shares, or record with dotnet-trace collect-linux, which states it.");
         }
         if (samples.KernelSampleCount > 0 && samples.RuntimeSampleCount > 0)
         {
@@ -44,7 +48,7 @@ internal static class TraceWarnings
         }
         if (profile.Time.Length == 0)
         {
-            profile.Warn("no-samples", "The trace has no samples; record with `dotnet-trace collect` and its default profile, or add Microsoft-DotNETCore-SampleProfiler to --providers.");
+            profile.Warn("no-samples", "The trace has no samples; record with dotnet-trace collect and its default profile, or add Microsoft-DotNETCore-SampleProfiler to --providers.");
         }
     }
 
@@ -66,7 +70,7 @@ internal static class TraceWarnings
         {
             profile.Warn("no-rundown", $"The trace has no rundown, so only methods compiled while recording have names ({size}); stop the recording before the program is killed, and leave --rundown on.");
         }
-        else if (!events.RundownIsComplete)
+        else if (!events.RundownIsComplete && !events.BrokeOff)
         {
             profile.Warn("rundown-incomplete", $"The trace's rundown stops early, so methods and assemblies may lack names ({size}); let dotnet-trace finish, and record with a larger --buffersize.");
         }

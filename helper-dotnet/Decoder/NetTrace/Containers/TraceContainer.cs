@@ -25,5 +25,5 @@ internal abstract class TraceContainer
     public abstract bool ReadBlock(EventSink sink);
 
     protected static DecodeException UnknownVersion(uint version) => new(
-        $"This trace has format version {version} and only versions 3 to 6 can be read; record it with `dotnet-trace collect`, or update dotflame.");
+        $"This trace has format version {version} and only versions 3 to 6 can be read; record it with dotnet-trace collect, or update dotflame.");
 }
