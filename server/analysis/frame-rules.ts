@@ -103,7 +103,7 @@ const rules: [roles: number, start: string, names: string][] = [
   [
     Role.opaque,
     '',
-    '[Native?code] [Native?or?optimized?code] [dotTrace?frame?*] dynamicClass.IL_STUB_PInvoke DomainBoundILStubClass.IL_STUB_PInvoke DomainNeutralILStubClass.IL_STUB_PInvoke',
+    '[no?managed?frame] [Native?code] [Native?or?optimized?code] [dotTrace?frame?*] dynamicClass.IL_STUB_PInvoke DomainBoundILStubClass.IL_STUB_PInvoke DomainNeutralILStubClass.IL_STUB_PInvoke',
   ],
   [Role.gcPoll | Role.opaque, threading, 'Thread.PollGC* Thread.<PollGC>*'],
   [

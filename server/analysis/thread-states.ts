@@ -39,7 +39,8 @@ function classify(profile: Profile, isUser: Uint8Array): Uint8Array {
     stacks[node] = stack;
 
     if (stack & (inWait | endsInWait)) states[node] = waitingState(stack);
-    else if (!(stack & hasCode) && profile.description.format === 'dtp') states[node] = State.idle;
+    else if (!(stack & hasCode) && (profile.description.format === 'dtp' || role & Role.opaque))
+      states[node] = State.idle;
   }
   const { node, weight, sampleType } = profile.metrics.time;
   const rowStates = new Uint8Array(node.length);

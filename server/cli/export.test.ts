@@ -86,6 +86,12 @@ describe.each([
       expect((readBack.get(identity(row))?.inclusive ?? 0) / scale, row.name).toBeCloseTo(row.inclusive, 1);
     }
   });
+
+  test("keeps a .dtp's time outside managed code idle", async () => {
+    const stacks = 'Main;App!App.Work();[Native code] 30\nMain;[Native code] 60\nSleeper;[Native code] 110';
+    const { file } = await exported(await writeDtp(join(tempFolder(), 'x.dtp'), stacks), format, '--raw');
+    expect([(await top(file)).total, (await top(file, '--state', 'idle')).total]).toEqual([30 * scale, 170 * scale]);
+  });
 });
 
 describe.each(['markup.folded', 'deep.folded'])('%s', (name) => {
