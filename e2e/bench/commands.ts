@@ -4,7 +4,17 @@ import { basename, join } from 'node:path';
 import { formatMs } from '../../server/contract/format.ts';
 import { installed } from '../../server/platform/installation.ts';
 import { corpus, dotflameJson, dotnet, examples, helperRoot, tempFolder } from '../../server/testing/programs.ts';
-import { convertedTo, dtpOf, folderOf, gzipped, nettraceOf, repeatedTenTimes, sizeOf, speedscopeOf } from './inputs.ts';
+import {
+  convertedTo,
+  dtpOf,
+  folderOf,
+  gzipped,
+  netperfOf,
+  nettraceOf,
+  repeatedTenTimes,
+  sizeOf,
+  speedscopeOf,
+} from './inputs.ts';
 import { coldTop, describeCost, measure, medianCost, medianCosts, report, times, type Cost } from './measure.ts';
 
 /** The tool's own assembly, since `dotnet tool run` would add the SDK's start-up and memory to it. */
@@ -62,6 +72,7 @@ export async function tenTimesTheInput(runs: number): Promise<void> {
   const pairs: [string, string, string][] = [
     ['`.dtp`', await dtpOf(500_000), await dtpOf(5_000_000)],
     ['`.nettrace`', await nettraceOf(4), await nettraceOf(100)],
+    ['`.netperf`', await netperfOf(3), await netperfOf(30)],
     ['speedscope', small, large],
     ['gzipped speedscope', await gzipped(small), await gzipped(large)],
     ['Chromium', await convertedTo('chromium', small), await convertedTo('chromium', large)],

@@ -1,4 +1,5 @@
 import { execa } from 'execa';
+import { unzipSync } from 'fflate';
 import {
   appendFileSync,
   createReadStream,
@@ -17,6 +18,7 @@ import { createGzip } from 'node:zlib';
 import { formatBytes } from '../../server/contract/format.ts';
 import { corpus, dotflame, dotnet, fixturesDll, tempFolder } from '../../server/testing/programs.ts';
 import { providers, recordWorkload } from '../../server/testing/recordings.ts';
+import { playedOver } from './long-netperf.ts';
 
 /** The inputs take minutes to make and several gigabytes to hold, so they are kept between runs. */
 const inputFolder = resolve(process.env.DOTFLAME_BENCH_DIR ?? join(tmpdir(), 'dotflame-bench'));
@@ -50,6 +52,12 @@ export const nettraceOf = (megabytes: number): Promise<string> =>
       await recordWorkload(file, ['deep', '--seconds', seconds.toFixed(1)], providers.sampler);
       if (statSync(file).size >= megabytes * 1e6) return;
     }
+  });
+
+export const netperfOf = (times: number): Promise<string> =>
+  made(`${times}-times.netperf`, (file) => {
+    const zip = readFileSync(join(corpus, 'nettrace', 'eventpipe-dotnetcore2.1-linux-x64-objver3.netperf.zip'));
+    return pipeline(playedOver(Buffer.from(Object.values(unzipSync(zip))[0]), times), createWriteStream(file));
   });
 
 export const convertedTo = (format: 'chromium' | 'collapsed', source: string): Promise<string> =>
