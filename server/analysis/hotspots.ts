@@ -1,8 +1,7 @@
 import { splitSort, type HotspotColumn, type Query } from '../contract/query.ts';
 import type { Hotspots, Page } from '../contract/schemas/views.ts';
 import { FunctionKind } from '../profile/profile.ts';
-
-import { drillDown, shownBranch, type DrillDown } from './drill-down.ts';
+import { drillDown, drillDownNotices, shownBranch, type DrillDown } from './drill-down.ts';
 import { compareText, firstInOrder } from './first-in-order.ts';
 import { totalsOver, type FunctionTotals } from './function-totals.ts';
 import { groupsOf } from './groups.ts';
@@ -53,6 +52,7 @@ export function hotspotsOf(view: View, query: Query, table: HotspotTable, { offs
 
   return {
     ...scopeOf(view),
+    notices: drillDownNotices(view, drillDown(view, query)),
     scopeTotal: shownBranch(drillDown(view, query)).inclusive,
     rowCount: rows.length,
     rows: firstInOrder(rows, offset + limit, order)

@@ -1,4 +1,4 @@
-import type { Unit } from '../contract/format.ts';
+import { formatMs, type Unit } from '../contract/format.ts';
 import { metricLabels } from '../contract/metric-labels.ts';
 import type { Interval } from '../contract/query-fields.ts';
 import { metricNames, threadStates, type MetricName, type Query } from '../contract/query.ts';
@@ -54,6 +54,9 @@ export class Selection {
 
     if (query.range && !this.samples.startMs)
       this.notices.push('This snapshot has no times, so a time range does not apply.');
+    const { durationMs } = profile.description;
+    if (query.range && this.samples.startMs && durationMs && query.range[0] > durationMs)
+      this.notices.push(`This snapshot ends at ${formatMs(durationMs)}, before the time range begins.`);
     if (query.measured && !profile.measuredMs?.length)
       this.notices.push('This snapshot has no BenchmarkDotNet iterations.');
     const measured = query.measured && profile.measuredMs?.length ? profile.measuredMs : undefined;

@@ -1,6 +1,5 @@
 import type { GateResult, Growth } from '../analysis/compare/gate.ts';
-import { formatChange, formatRatio } from '../contract/format-change.ts';
-import { formatValue } from '../contract/format.ts';
+import { formatChange, formatRatio, formatScaled } from '../contract/format-change.ts';
 import { code, prose, table } from '../export/markdown.ts';
 import { alignColumns, printable } from './terminal.ts';
 
@@ -11,15 +10,14 @@ export interface DiffReport extends GateResult {
 const shownMethods = 20;
 const header = ['Before', 'After', 'Change', 'Ratio', 'Noise', 'Verdict'];
 
-function cellsOf({ before, after, noise, isRegression }: Growth, { unit, verdict }: DiffReport): string[] {
-  const change = formatChange(before, after, { unit, scale: 'absolute' });
+function cellsOf({ before, after, noise, isRegression }: Growth, report: DiffReport): string[] {
   return [
-    formatValue(before, unit),
-    formatValue(after, unit),
-    change,
+    formatScaled(before, report),
+    formatScaled(after, report),
+    formatChange(before, after, report),
     formatRatio(before, after),
-    `±${formatValue(noise, unit)}`,
-    isRegression && verdict === 'fail' ? 'SLOWER' : '',
+    `±${formatScaled(noise, report)}`,
+    isRegression && report.verdict === 'fail' ? 'SLOWER' : '',
   ];
 }
 
@@ -66,7 +64,7 @@ export function diffAsMarkdown(report: DiffReport): string {
   ].join('\n\n');
 }
 
-export function diffAsJson({ verdict, failOverPercent, unit, total, methods, doubts }: DiffReport): string {
+export function diffAsJson({ verdict, failOverPercent, unit, scale, total, methods, doubts }: DiffReport): string {
   const rows = methods.map(({ method: { name, displayName, module, signature }, ...growth }) => ({
     name,
     displayName,
@@ -75,7 +73,7 @@ export function diffAsJson({ verdict, failOverPercent, unit, total, methods, dou
     ...growth,
   }));
   return JSON.stringify(
-    { verdict, failOverPercent: failOverPercent ?? null, unit, total, methods: rows, doubts },
+    { verdict, failOverPercent: failOverPercent ?? null, unit, scale, total, methods: rows, doubts },
     null,
     2,
   );

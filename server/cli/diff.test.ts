@@ -42,6 +42,19 @@ test('a planted slowdown fails and is named first', async () => {
   expect((await dotflame(['diff', base, slow])).exitCode).toBe(0);
 });
 
+test('the verdict outlasts a reader that has gone', async () => {
+  const command = dotflame(['diff', base, slow, '--fail-over', '250'], { buffer: false });
+  command.stdout.destroy();
+  expect((await command).exitCode).toBe(1);
+});
+
+test('samples against milliseconds are compared as shares, and cannot say', async () => {
+  const counted = join(tempFolder(), 'x.folded');
+  writeFileSync(counted, 'Main;Work 5000\n');
+  const { stdout, exitCode } = await dotflame(['diff', base, counted, '--fail-over', '10', '--json']);
+  expect([exitCode, JSON.parse(stdout)]).toMatchObject([3, { scale: 'shares', total: { before: 1, after: 1 } }]);
+});
+
 test('a recording that was cut short cannot say', async () => {
   expect(await dotflame(['diff', cut, slow, '--fail-over', '10'])).toMatchObject({
     exitCode: 3,

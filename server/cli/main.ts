@@ -1,6 +1,5 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from 'commander';
-
 import { DotflameError, exitCodeOf, systemCodeOf, toDotflameError } from '../contract/errors.ts';
 import { packageVersion } from '../platform/installation.ts';
 import { addCacheCommand } from './cache.ts';
@@ -34,20 +33,26 @@ for (const addCommand of [
 
 function usageProblem({ message }: CommanderError): DotflameError {
   const cause = message
+    .replace(
+      /too many arguments for 'serve'.*/s,
+      `${program.args[0] === 'serve' ? '' : `${program.args[0]} is no command, and `}only one folder can be served`,
+    )
     .replace(/^error: /, '')
     .replace(/\.?\n/g, ' ')
     .replace(/\.$/, '');
   return new DotflameError('usage', `${cause}: see dotflame --help.`);
 }
 
-// A reader such as `head` has seen enough.
-process.stdout.on('error', (error) => {
-  if (systemCodeOf(error) === 'EPIPE') process.exit(0);
-});
-
-program.parseAsync().catch((error: unknown) => {
-  if (error instanceof CommanderError && error.exitCode === 0) return;
+let hasFailed = false;
+function fail(error: unknown): void {
+  if (hasFailed || (error instanceof CommanderError && error.exitCode === 0)) return;
+  hasFailed = true;
   const problem = error instanceof CommanderError ? usageProblem(error) : toDotflameError(error);
   console.error(`dotflame: ${printable(problem.message)}`);
   process.exitCode = exitCodeOf(problem.code);
-});
+}
+
+// After EPIPE, a reader such as `head` has seen enough. The exit code stays, since it may be a gate's verdict.
+process.stdout.on('error', (error) => (systemCodeOf(error) === 'EPIPE' ? process.exit() : fail(error)));
+
+program.parseAsync().catch(fail);

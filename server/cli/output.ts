@@ -1,5 +1,5 @@
 import { createWriteStream, existsSync } from 'node:fs';
-import { rename, rm, stat } from 'node:fs/promises';
+import { realpath, rename, rm, stat } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { DotflameError, systemCodeOf } from '../contract/errors.ts';
@@ -20,10 +20,12 @@ async function refuseSnapshotAsOutput(file: string): Promise<void> {
 /** The file appears whole or not at all. A device or a pipe, such as /dev/null, is written in place. */
 async function writeFileWhole(chunks: Chunks, file: string): Promise<void> {
   if (existsSync(file) && !(await stat(file)).isFile()) return pipeline(chunks, createWriteStream(file));
-  const draft = `${file}.${process.pid}.partial`;
+  // Renaming over a link would replace the link, not the file that it names.
+  const target = existsSync(file) ? await realpath(file) : file;
+  const draft = `${target}.${process.pid}.partial`;
   try {
     await pipeline(chunks, createWriteStream(draft));
-    await rename(draft, file);
+    await rename(draft, target);
   } finally {
     await rm(draft, { force: true });
   }

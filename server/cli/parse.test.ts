@@ -1,7 +1,7 @@
-import { readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, expect, test } from 'vitest';
-import { dotflame, dotflameJson, shopStacks, tempFolder, writeDtp } from '../testing/programs.ts';
+import { dotflame, dotflameJson, isWindows, shopStacks, tempFolder, writeDtp } from '../testing/programs.ts';
 
 let shop: string;
 beforeAll(async () => {
@@ -70,6 +70,14 @@ test('--out writes a file, but never over a snapshot', async () => {
     expect((await dotflame(['parse', shop, '--out', target])).exitCode).toBe(2);
     expect(readFileSync(target)).toEqual(before);
   }
+});
+
+test.skipIf(isWindows)('--out writes through a link', async () => {
+  const [target, link] = ['target.json', 'link.json'].map((name) => join(tempFolder(), name));
+  writeFileSync(target, '');
+  symlinkSync(target, link);
+  await dotflame(['parse', shop, '--out', link]);
+  expect(JSON.parse(readFileSync(target, 'utf8')).callTree.inclusiveTime).toBe(1000);
 });
 
 test('each failure is one line on stderr, with its exit code', async () => {

@@ -1,6 +1,7 @@
+import { closeSync, existsSync, openSync } from 'node:fs';
 import { join } from 'node:path';
-import { beforeAll, expect, test } from 'vitest';
-import { dotflame, dotflameJson, shopStacks, tempFolder, writeDtp } from '../testing/programs.ts';
+import { beforeAll, expect, onTestFinished, test } from 'vitest';
+import { dotflame, dotflameJson, examples, shopStacks, tempFolder, writeDtp } from '../testing/programs.ts';
 
 const shop = join(tempFolder(), 'shop.dtp');
 beforeAll(() =>
@@ -50,4 +51,27 @@ test.each([
   ['--metric', 'exceptions'],
 ])('%s %s cannot apply, and is an error', async (...flags) => {
   expect(await dotflame(['top', shop, ...flags])).toMatchObject({ exitCode: 2, stdout: '' });
+});
+
+test('a range that begins after the recording is an error', async () => {
+  expect(await dotflame(['top', join(examples, 'shop-service.nettrace'), '--range', '5000-9000'])).toMatchObject({
+    exitCode: 2,
+    stderr: expect.stringContaining('ends at 3.11 s'),
+  });
+});
+
+test.runIf(existsSync('/dev/full')).each(['top', 'report', 'parse'])(
+  '%s fails when its output is lost',
+  async (name) => {
+    const full = openSync('/dev/full', 'w');
+    onTestFinished(() => closeSync(full));
+    expect(await dotflame([name, shop], { stdout: full as 3 })).toMatchObject({
+      exitCode: 65,
+      stderr: 'dotflame: The disk is full: free some space and try again.',
+    });
+  },
+);
+
+test('a mistyped command is named', async () => {
+  expect((await dotflame(['tpo', shop])).stderr).toContain('tpo is no command');
 });

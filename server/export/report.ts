@@ -81,7 +81,9 @@ export function reportOf(profile: Profile, query: Query): string {
     `${measure}: ${formatValue(view.inclusive[0], view.unit)}${filters && `, with the filters ${code(filters)}`}.`,
     ...section(
       'Warnings',
-      summary.warnings.slice(0, limits.warnings).map(({ message }) => `- ${prose(message)}`),
+      [...view.notices, ...summary.warnings.map(({ message }) => message)]
+        .slice(0, limits.warnings)
+        .map((text) => `- ${prose(text)}`),
     ),
     ...section('Findings', findings.length ? findings : ['None: no single cause stands out.']),
     ...section(`${measure} in the method itself`, hotspotTable(view, whole, 'exclusive')),

@@ -41,6 +41,16 @@ test('a family is one row, and its sidecars, other files and links that lead out
   expect(snapshots[0].sizeBytes).toBeGreaterThan(readFileSync(join(server.folder, 'team', 'shop.dtp.0000')).length);
 });
 
+test('a filter that does not apply is named by the tables and the report', async () => {
+  const query = 'snapshot=team/shop.dtp&range=0-100';
+  expect((await server.get(`api/hotspots?${query}`)).notices).toEqual([expect.stringContaining('has no times')]);
+  expect((await server.get(`api/report?${query}`)).markdown).toContain('has no times');
+});
+
+test('a malformed address gets an error of the usual shape', async () => {
+  expect(await (await fetch(`${server.url}api/%zz`)).json()).toMatchObject({ error: { code: 'usage' } });
+});
+
 test('nothing outside the folder is read', async () => {
   const relative = `../${outside.split(/[\\/]/).slice(-2).join('/')}`;
   for (const path of [

@@ -2,7 +2,7 @@ import helmet from '@fastify/helmet';
 import fastifyStatic from '@fastify/static';
 import swagger from '@fastify/swagger';
 import type { TypeBoxTypeProvider } from '@fastify/type-provider-typebox';
-import Fastify, { type FastifyError } from 'fastify';
+import Fastify, { type FastifyError, type FastifyReply, type FastifyRequest } from 'fastify';
 import { DotflameError, httpStatusOf, toDotflameError } from '../contract/errors.ts';
 import { Engine } from '../engine/engine.ts';
 import type { Cache } from '../library/cache.ts';
@@ -51,6 +51,15 @@ function problemOf(error: FastifyError): DotflameError {
     : toDotflameError(error);
 }
 
+function sendProblem(error: FastifyError, request: FastifyRequest, reply: FastifyReply): FastifyReply {
+  const problem = problemOf(error);
+  reply.code(httpStatusOf(problem.code));
+  // Outside the API a person reads this, in a browser.
+  return request.url.startsWith('/api/')
+    ? reply.send({ error: problem.toJSON() })
+    : reply.type('text/plain; charset=utf-8').send(problem.message);
+}
+
 /** Some proxies pass their sub-path on, and some strip it. */
 function withoutSubPath(url: string, sharing?: Sharing): string {
   const subPath = sharing?.publicUrl?.pathname ?? '/';
@@ -63,17 +72,11 @@ export async function buildApp({ folder, cache, sharing }: AppOptions): Promise<
   const services: Services = { folder, decodes, engine: new Engine(decodes), sharing };
   const app = Fastify({
     forceCloseConnections: true,
+    frameworkErrors: sendProblem,
     rewriteUrl: ({ url = '/' }) => withoutSubPath(url, sharing),
   }).withTypeProvider<TypeBoxTypeProvider>();
 
-  app.setErrorHandler((error: FastifyError, request, reply) => {
-    const problem = problemOf(error);
-    reply.code(httpStatusOf(problem.code));
-    // Outside the API a person reads this, in a browser.
-    return request.url.startsWith('/api/')
-      ? reply.send({ error: problem.toJSON() })
-      : reply.type('text/plain; charset=utf-8').send(problem.message);
-  });
+  app.setErrorHandler(sendProblem);
   app.setNotFoundHandler(() => {
     throw new DotflameError('not-found', 'There is nothing at this address: start from the list of snapshots.');
   });

@@ -27,6 +27,8 @@ export interface Growth {
 export interface GateResult {
   verdict: 'pass' | 'fail' | 'inconclusive';
   unit: Unit;
+  /** Shares, where the runs' units differ. */
+  scale: Query['scale'];
   total: Growth;
   /** Those that matter, by inclusive value; the one whose own value grew most comes first. */
   methods: (Growth & { method: Method })[];
@@ -63,13 +65,16 @@ export function runGate(profiles: Profile[], names: string[], query: Query, limi
   );
   const periods = views.map(periodOf);
 
-  const total = growthOf(
-    views.map(({ inclusive }) => inclusive[0]),
-    periods,
-    limitPercent,
-  );
-  const ownGrowth = (fn: number): number =>
-    totals[0].exclusive[fn] - sumOf(totals.slice(1), ({ exclusive }) => exclusive[fn]) / (totals.length - 1);
+  const scale = views.every(({ unit }) => unit === views[0].unit) ? 'absolute' : 'shares';
+  const scaled = (values: number[]): number[] =>
+    scale === 'shares' ? values.map((value, side) => shareOf(value, views[side].inclusive[0])) : values;
+  const growthIn = (values: number[]): Growth => growthOf(scaled(values), scaled(periods), limitPercent);
+
+  const total = growthIn(views.map(({ inclusive }) => inclusive[0]));
+  const ownGrowth = (fn: number): number => {
+    const { before, after } = growthIn(totals.map(({ exclusive }) => exclusive[fn]));
+    return after - before;
+  };
   const matters = (fn: number): boolean =>
     totals.some(
       ({ inclusive }, side) => inclusive[fn] > 0 && inclusive[fn] >= shareThatMatters * views[side].inclusive[0],
@@ -79,11 +84,7 @@ export function runGate(profiles: Profile[], names: string[], query: Query, limi
     .sort((a, b) => ownGrowth(b) - ownGrowth(a))
     .map((fn) => ({
       method: describeMethod(naming, fn),
-      ...growthOf(
-        totals.map(({ inclusive }) => inclusive[fn]),
-        periods,
-        limitPercent,
-      ),
+      ...growthIn(totals.map(({ inclusive }) => inclusive[fn])),
     }))
     // A method that is new may only have been renamed, extracted or no longer inlined, so it needs the total to bear it out.
     .map((row) => ({
@@ -119,6 +120,7 @@ export function runGate(profiles: Profile[], names: string[], query: Query, limi
   return {
     verdict: hasRegression ? 'fail' : doubts.length ? 'inconclusive' : 'pass',
     unit: views[0].unit,
+    scale,
     total,
     methods,
     doubts,

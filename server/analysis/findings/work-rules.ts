@@ -5,7 +5,8 @@ import { chargeToUserCode, culpritOf, type Evidence, type Rule } from './evidenc
 
 /** In a program that mostly rests, or in a handful of samples, some method is always on top, and it means nothing. */
 function isBusyEnough({ running, durationMs }: Evidence): boolean {
-  const hasSamples = running.counts !== 'samples' || (running.count?.[0] ?? 0) >= 50;
+  const counted = running.unit === 'samples' ? running.inclusive : running.counts === 'samples' && running.count;
+  const hasSamples = !counted || counted[0] >= 50;
   return hasSamples && (running.unit !== 'milliseconds' || running.inclusive[0] >= Math.max(50, durationMs / 4));
 }
 

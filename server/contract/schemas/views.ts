@@ -47,6 +47,7 @@ export type HotspotRow = Static<typeof HotspotRow>;
 
 export const Hotspots = Type.Object({
   ...Scope,
+  notices: Type.Array(Type.String(), { description: 'Filters that could not be applied' }),
   scopeTotal: Type.Number({ description: 'Of the drill-down' }),
   rowCount: Type.Number(),
   rows: Type.Array(HotspotRow),

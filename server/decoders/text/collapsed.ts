@@ -57,7 +57,7 @@ class CollapsedReader {
 
   private *lineWarnings(): Iterable<Problem> {
     if (this.skippedLines > 0) {
-      const message = `Left out ${counted(this.skippedLines, 'line')} without a stack and a count, the first at line ${this.firstSkippedLine}; write each as \`frame;frame 12\`, or start it with # if it is a comment.`;
+      const message = `Left out ${counted(this.skippedLines, 'line')} without a stack and a count, the first at line ${this.firstSkippedLine}; write each as "frame;frame 12", or start it with # if it is a comment.`;
       yield { code: 'lines-skipped', message };
     }
     if (this.stackLines > 1 && this.linesWithTwoCounts === this.stackLines) {

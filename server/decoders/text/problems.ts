@@ -25,5 +25,5 @@ export const eventsRepaired = (repairs: number): Problem => ({
 export const noSamples: Problem = {
   code: 'no-samples',
   message:
-    'The file has no samples; record with `dotnet-trace collect` and its default profile, let the program run, and export again.',
+    'The file has no samples; record with dotnet-trace collect and its default profile, let the program run, and export again.',
 };
