@@ -52,6 +52,11 @@ test('GC polls are folded into their caller, unless asked for', () => {
   expect(drawn(stacks, { showGcPolls: true })).toBe('>Work 10 (4 own)|>>Thread.PollGC.PollGCWorker 6 (6 own)');
 });
 
+test("the assembly that holds Main is the user's, even under a library's name", () => {
+  const stacks = 'Sentry.Sample!Program.<Main>$;Sentry!Sentry.Hub.Flush 5';
+  expect(drawn(stacks, { justMyCode: true })).toBe('>Program.Main 5 (5 own)');
+});
+
 test('plumbing is folded, and an awaiter is not charged to the method that it awaited', () => {
   const stacks = `${core('Threading.ThreadPoolWorkQueue.Dispatch')};A+<Pay>d__1.MoveNext;${core('Threading.Tasks.Task.RunContinuations')};A+<Shop>d__2.MoveNext 9
     ${core('Threading.ExecutionContext.RunInternal')};A+<Pay>d__1.MoveNext 2

@@ -22,7 +22,7 @@ test('own values sum to the total, and an inclusive value is the weight of the s
         { stackCap: 6 },
       );
       const total = sumOf(rows, ({ weight }) => weight);
-      const table = hotspotsOf(...ask(profile), 'exclusive', { offset: 0, limit: 10 });
+      const table = hotspotsOf(...ask(profile, { state: 'all' }), 'exclusive', { offset: 0, limit: 10 });
       expect(table.total).toBe(total);
       expect(sumOf([...table.rows, ...table.outsideMethods], ({ exclusive }) => exclusive)).toBe(total);
       for (const { method, inclusive } of table.rows) {
@@ -32,7 +32,7 @@ test('own values sum to the total, and an inclusive value is the weight of the s
         );
       }
 
-      const { frames } = graphOf(...ask(profile));
+      const { frames } = graphOf(...ask(profile, { state: 'all' }));
       for (const [index, frame] of frames.entries()) {
         const children = frames.filter(({ parent }) => parent === index);
         if (frame.method >= 0)

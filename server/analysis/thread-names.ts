@@ -1,11 +1,9 @@
 import { defaultQuery } from '../contract/query.ts';
+import { isEntryPoint } from '../profile/method-names.ts';
 import type { Profile, Thread } from '../profile/profile.ts';
 import { memoize } from './memo.ts';
 import { methodsOf } from './methods.ts';
 import { userCodeOf } from './user-code.ts';
-
-export const isEntryPoint = (recordedName: string): boolean =>
-  /(^|\.)(Main|<Main>\$?)$|\+<(Main|<Main>\$)>d__\d+\.MoveNext$/.test(recordedName);
 
 export const poolWorker = 'Pool worker';
 

@@ -1,6 +1,7 @@
 import type { Query } from '../contract/query.ts';
+import { isEntryPoint } from '../profile/method-names.ts';
 import { FunctionKind, type Profile } from '../profile/profile.ts';
-import { recentResults } from './memo.ts';
+import { memoize, recentResults } from './memo.ts';
 import { methodsOf } from './methods.ts';
 
 /** The runtime and widely used libraries. A name also covers what follows it after a dot. */
@@ -66,12 +67,18 @@ const longestCover = (prefixes: string[], name: string): number =>
       .map(({ length }) => length),
   );
 
+/** The program's own assembly is the user's whatever its name. Exports often lack the program, but not its Main. */
+const programAssembliesOf = memoize(({ description: { program }, functions: { name, module } }: Profile) => {
+  const withMain = module.filter((each, fn) => each && isEntryPoint(name[fn]));
+  return new Set(program ? [program.replace(/\.(dll|exe)$/i, ''), ...withMain] : withMain);
+});
+
 /** Tells whether an assembly is the user's. */
 export function ownerTest(profile: Profile, { mine, notMine }: Ownership): (owner: string) => boolean {
-  const program = profile.description.program?.replace(/\.(dll|exe)$/i, '');
+  const programs = programAssembliesOf(profile);
   return (owner) => {
     const chosen = mine.length + notMine.length && longestCover(mine, owner) - longestCover(notMine, owner);
-    return chosen ? chosen > 0 : owner === program || !(framework.test(owner) || nativeLibrary.test(owner));
+    return chosen ? chosen > 0 : programs.has(owner) || !(framework.test(owner) || nativeLibrary.test(owner));
   };
 }
 

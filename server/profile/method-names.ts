@@ -111,3 +111,9 @@ export const parameterList = (signature: string): string =>
 
 export const isStateMachine = (name: string): boolean =>
   name.endsWith('.MoveNext') && />d(__\d+)?(`\d+)?(\[.*\])?\.MoveNext$/.test(name);
+
+export const isEntryPoint = (name: string): boolean =>
+  name.includes('Main') && /(^|\.)(Main|<Main>\$?)$|\+<(Main|<Main>\$)>d__\d+\.MoveNext$/.test(name);
+
+/** For a row that stands for all of a method's lambdas: `Add.lambda#2` gives `Add.lambdas`. */
+export const withLambdasMerged = (label: string): string => label.replace(/\.lambda(#\d+)?(?=$|[.(])/g, '.lambdas');

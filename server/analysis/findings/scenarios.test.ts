@@ -76,6 +76,32 @@ test.each([
   expect(findingsOf(drawProfile(stacks))).toEqual([]);
 });
 
+const framework = (name: string) => `System.Private.CoreLib!System.${name}`;
+
+test.each([
+  [
+    `Main;Print;${framework('Pool.Rent')} 400\nMain;Print;Pad;${framework('Pool.Rent')} 100\nMain;Print 280\nMain 220`,
+    'Pool.Rent takes 50.0% of the running time (500 ms), 100% of it under Print, which takes 78.0% in all',
+    500,
+  ],
+  [
+    `Main;Set;${framework('A.ToList')} 290\nMain;Set;${framework('A.Copy')} 280\nMain;Set;Log 100\nMain 250\nOther 80`,
+    'Set takes 67.0% of the running time (670 ms), mostly in itself, its lambdas and the framework code that it calls',
+    670,
+  ],
+])("a dominant method's figures are those of the view that it links to (%#)", (stacks, title, shownMs) => {
+  const profile = drawProfile(stacks);
+  const [finding] = findingsOf(profile);
+  const query = parseQuery(new URLSearchParams(finding.query));
+  const { scopeTotal, rows } = hotspotsOf(...ask(profile, query), 'exclusive', { offset: 0, limit: 1 });
+  expect([finding.title, scopeTotal, rows[0].method.origin]).toEqual([title, shownMs, 'framework']);
+});
+
+test('a handful of counted samples is no evidence', () => {
+  const kinds = (stacks: string) => findingsOf(drawProfile(stacks, { timeUnit: 'samples' })).map(({ kind }) => kind);
+  expect([kinds('Main;A 10'), kinds('Main;A 100')]).toEqual([[], ['dominant-method']]);
+});
+
 test('starvation, JIT and GC pauses are found from runtime events, each with its number', () => {
   const runtime = {
     gcs: Array.from({ length: 8 }, (_, index) => ({ startMs: index, generation: 0, reason: 'AllocSmall' })),

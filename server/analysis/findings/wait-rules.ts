@@ -1,8 +1,9 @@
 import { formatMs, formatShare, plural } from '../../contract/format.ts';
 import { defaultQuery } from '../../contract/query.ts';
+import { isEntryPoint } from '../../profile/method-names.ts';
 import { Role, rolesOf } from '../frame-rules.ts';
 import { scopedTotals } from '../hotspots.ts';
-import { isEntryPoint, poolWorker, threadNamesOf } from '../thread-names.ts';
+import { poolWorker, threadNamesOf } from '../thread-names.ts';
 import type { View } from '../view.ts';
 import { chargeToUserCode, culpritOf, viewWith, type Culprit, type Evidence, type Rule } from './evidence.ts';
 

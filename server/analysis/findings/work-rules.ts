@@ -1,6 +1,7 @@
 import { formatShare, formatValue, shareOf } from '../../contract/format.ts';
 import { defaultQuery } from '../../contract/query.ts';
 import { scopedTotals } from '../hotspots.ts';
+import type { View } from '../view.ts';
 import { chargeToUserCode, culpritOf, type Evidence, type Rule } from './evidence.ts';
 
 /** In a program that mostly rests, or in a handful of samples, some method is always on top, and it means nothing. */
@@ -10,6 +11,16 @@ function isBusyEnough({ running, durationMs }: Evidence): boolean {
   return hasSamples && (running.unit !== 'milliseconds' || running.inclusive[0] >= Math.max(50, durationMs / 4));
 }
 
+/** The own weight of `leaf` in the stacks that hold `caller`. */
+function ownWeightUnder({ tree: { fn, end }, exclusive }: View, caller: number, leaf: number): number {
+  let weight = 0;
+  for (let node = 1, underUntil = 0; node < fn.length; node++) {
+    if (fn[node] === caller) underUntil = Math.max(underUntil, end[node]);
+    if (fn[node] === leaf && node < underUntil) weight += exclusive[node];
+  }
+  return weight;
+}
+
 export const dominantMethod: Rule = (evidence) => {
   const { running } = evidence;
   if (!isBusyEnough(evidence)) return undefined;
@@ -17,7 +28,8 @@ export const dominantMethod: Rule = (evidence) => {
   const amount = (value: number): string =>
     `${formatShare(value / total)} of the running time (${formatValue(value, running.unit)})`;
 
-  const hottest = culpritOf(running, scopedTotals(running, defaultQuery).exclusive);
+  const { exclusive, inclusive } = scopedTotals(running, defaultQuery);
+  const hottest = culpritOf(running, exclusive);
   if (hottest && hottest.value >= total * 0.3) {
     const caller = running.isUser[hottest.fn]
       ? undefined
@@ -26,9 +38,12 @@ export const dominantMethod: Rule = (evidence) => {
           chargeToUserCode(running, (fn) => fn === hottest.fn),
         );
     const calledBy = caller && caller.fn !== hottest.fn ? caller : undefined;
+    const underCaller =
+      calledBy &&
+      `, ${formatShare(ownWeightUnder(running, calledBy.fn, hottest.fn) / hottest.value)} of it under ${calledBy.label}, which takes ${formatShare(inclusive[calledBy.fn] / total)} in all`;
     return {
       kind: 'dominant-method',
-      title: `${hottest.label} takes ${amount(hottest.value)}${calledBy ? `, ${formatShare(calledBy.value / hottest.value)} of it for ${calledBy.label}` : ''}`,
+      title: `${hottest.label} takes ${amount(hottest.value)}${underCaller ?? ''}`,
       advice: calledBy ? `Make ${calledBy.label} need it less often.` : 'Make it cheaper, or call it less often.',
       view: calledBy
         ? { direction: 'bottom-up', path: [hottest.key], selected: calledBy.key }
@@ -41,9 +56,9 @@ export const dominantMethod: Rule = (evidence) => {
   if (!owner || owner.value < total * 0.5) return undefined;
   return {
     kind: 'dominant-method',
-    title: `${owner.label}, with the framework code that it calls, takes ${amount(owner.value)}`,
-    advice: 'Focus on it to see which of those calls cost the most.',
-    view: { justMyCode: true, selected: owner.key },
+    title: `${owner.label} takes ${amount(inclusive[owner.fn])}, mostly in itself, its lambdas and the framework code that it calls`,
+    advice: 'The widest frames under it are the calls to make cheaper.',
+    view: { focus: owner.key },
     severity: (0.5 * owner.value) / total,
   };
 };
