@@ -1,4 +1,4 @@
-import { writeFileSync } from 'node:fs';
+import { utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { shopStacks, tempFolder, writeDtp } from '../server/testing/programs.ts';
 import { expectNoSeriousFault } from './accessibility.ts';
@@ -14,8 +14,29 @@ async function runsFolder() {
   return folder;
 }
 
+function dated(folder: string, daysAgo: Record<string, number>) {
+  for (const [name, days] of Object.entries(daysAgo)) {
+    const seconds = Math.floor(Date.now() / 1000) - days * 86_400;
+    utimesSync(join(folder, name), seconds, seconds);
+  }
+  return folder;
+}
+
+test('of two copies with the same date, the first ticked is before', async ({ page, start }) => {
+  const { url } = await start(dated(await runsFolder(), { 'monday.dtp': 1, 'tuesday.dtp': 1 }));
+  for (const names of [
+    ['monday.dtp', 'tuesday.dtp'],
+    ['tuesday.dtp', 'monday.dtp'],
+  ]) {
+    await page.goto(url);
+    for (const name of names) await page.getByRole('checkbox', { name }).check();
+    await page.getByRole('button', { name: 'Compare' }).click();
+    await expect(page.getByRole('banner')).toContainText(`before ${names[0]}, after ${names[1]}`);
+  }
+});
+
 test('two snapshots ticked in the list are compared, and the URL holds it all', async ({ page, start }) => {
-  await page.goto((await start(await runsFolder())).url);
+  await page.goto((await start(dated(await runsFolder(), { 'monday.dtp': 2, 'tuesday.dtp': 1 }))).url);
   for (const name of ['tuesday.dtp', 'monday.dtp']) await page.getByRole('checkbox', { name }).check();
   await page.getByRole('button', { name: 'Compare' }).click();
   const firstRow = panel(page, 'Changes').locator('tbody tr').first();

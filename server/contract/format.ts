@@ -11,6 +11,7 @@ export const formatShortCount = (count: number): string =>
 
 export function formatMs(timeMs: number): string {
   if (timeMs === 0) return '0';
+  if (timeMs > 0 && timeMs < 5e-6) return '<0.01 µs';
   if (timeMs >= 999.5) return `${rounded(timeMs / 1000)} s`;
   return timeMs >= 0.1 ? `${rounded(timeMs)} ms` : `${rounded(timeMs * 1000)} µs`;
 }

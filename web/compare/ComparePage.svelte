@@ -26,6 +26,13 @@
     Object.values(overview.value?.methods ?? {}).find(({ key }) => key === address.query.selected),
   );
 
+  /** How much of both paths is the same folder, which the header has no room for. */
+  const commonFolder = $derived(
+    snapshot
+      .split('')
+      .findLastIndex((letter, index) => letter === '/' && base.startsWith(snapshot.slice(0, index + 1))) + 1,
+  );
+
   const swap = (): void =>
     address.change({
       snapshot: base,
@@ -38,9 +45,8 @@
 
 <TopBar title="Comparison">
   {#snippet details()}
-    before <ViewLink to={freshView({ snapshot: base })}>{base}</ViewLink>, after <ViewLink to={freshView({ snapshot })}>
-      {snapshot}
-    </ViewLink>
+    before <ViewLink to={freshView({ snapshot: base })} title={base}>{base.slice(commonFolder)}</ViewLink>, after
+    <ViewLink to={freshView({ snapshot })} title={snapshot}>{snapshot.slice(commonFolder)}</ViewLink>
   {/snippet}
   {#snippet actions()}
     <Menu label="Threads" align="right"><div class="view threads"><ThreadsView /></div></Menu>

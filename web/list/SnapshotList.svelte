@@ -33,7 +33,12 @@
     new Remote(() =>
       chosen[index]?.state === 'ready' ? apiUrl('graph', { snapshot: chosen[index].path }) : undefined,
     );
-  const compare = (): void => address.change(freshView({ snapshot: chosen[0].path, base: chosen[1].path }));
+  function compare(): void {
+    // Copies get their dates within moments and in any order, so there the order of the ticks decides.
+    const areCopies = Date.parse(chosen[0].modifiedAt) - Date.parse(chosen[1].modifiedAt) < 5000;
+    const [base, snapshot] = areCopies ? ticked : [chosen[1].path, chosen[0].path];
+    address.change(freshView({ snapshot, base }));
+  }
 </script>
 
 <TopBar title="Snapshots">

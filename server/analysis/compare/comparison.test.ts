@@ -5,6 +5,7 @@ import { ask, drawProfile } from '../../testing/drawn-profile.ts';
 import { changeGraphOf, changeTableOf } from './change-views.ts';
 import { comparisonOf } from './comparison.ts';
 import { runGate } from './gate.ts';
+import { historySubjectOf } from './history.ts';
 
 function compare(before: Profile, after: Profile, changes: Partial<Query> = {}) {
   const query = { ...defaultQuery, ...changes };
@@ -63,6 +64,26 @@ test("a filter made of one side's key applies to both", () => {
     notices: [],
     frames: [{ before: 100, after: 400 }, {}, {}],
   });
+});
+
+test('a method that one side lacks is named, not keyed, in its notice', () => {
+  const key = ask(after)[0].methods.keyOf(after.functions.name.indexOf('Fresh'));
+  expect(compare(before, after, { focus: key }).graph.notices).toEqual([
+    'Before: This snapshot has no method "Fresh".',
+  ]);
+});
+
+test('lambdas that fall together say so', () => {
+  const two = drawProfile('A+<>c.<Add>b__3_0() 5\nA+<>c.<Add>b__3_1() 7');
+  expect(compare(drawProfile('A+<>c.<Add>b__4_0() 9'), two).rows).toEqual(['A.Add.lambdas 9>12 both']);
+  const selected = ask(two)[0].methods.keyOf(2);
+  expect(historySubjectOf(two, { ...defaultQuery, selected })?.method.label).toBe('A.Add.lambdas');
+});
+
+test('one thread against several of its name gets a notice', () => {
+  const pool = () => drawProfile('1: Serve 500\n2: Serve 500');
+  expect(compare(pool(), pool(), { thread: ['1'] }).graph.notices).toEqual([expect.stringContaining('has 2 threads')]);
+  expect(compare(pool(), pool(), { thread: ['1', '2'] }).graph.notices).toEqual([]);
 });
 
 test('unlike things get a notice', () => {

@@ -8,7 +8,7 @@ import { durationOf } from '../timeline.ts';
 import { warningsOf } from '../trust.ts';
 import { viewOf, type Naming, type View } from '../view.ts';
 import { ChangeBranch, type Side } from './change-branch.ts';
-import { matchingOf, queryForSide, type Matching } from './matching.ts';
+import { matchingOf, queryForSide, resolveShared, type Matching } from './matching.ts';
 
 export interface Comparison extends Naming {
   before: Side;
@@ -27,13 +27,33 @@ export function mismatchesOf(before: Profile, after: Profile): string[] {
   return ['One side was traced and the other sampled, and tracing inflates small methods: record both the same way.'];
 }
 
-function noticesOf(before: Profile, after: Profile, sides: Pick<Comparison, 'before' | 'after'>): string[] {
+/** Threads are matched by name, and many can have one name. */
+export function threadMismatchOf(matching: Matching, side: number, query: Query): string[] {
+  const [chosen, matched] = [0, side].map((each) => queryForSide(matching, each, query).thread.length);
+  return matched > chosen
+    ? [
+        `The base has ${matched} threads with the names of the ${chosen} chosen, and all of them count: choose every thread of a name.`,
+      ]
+    : [];
+}
+
+function noticesOf(matching: Matching, query: Query, sides: Pick<Comparison, 'before' | 'after'>): string[] {
+  const [after, before] = matching.profiles;
+  // A key says nothing to a reader, and only the other side knows its name.
+  const withNames = (notice: string): string =>
+    notice.replace(
+      /(?<=no method ")[^"]+/,
+      (key) => resolveShared(matching, key).map((fn) => matching.methods.labelOf(fn))[0] ?? key,
+    );
   const [wasMs, isMs] = [durationOf(before), durationOf(after)];
   const differInLength = Math.min(wasMs, isMs) > 0 && Math.max(wasMs, isMs) > 2 * Math.min(wasMs, isMs);
   const ofSide = (label: string, profile: Profile, { view }: Side): string[] =>
-    [...view.notices, ...warningsOf(profile).map(({ message }) => message)].map((text) => `${label}: ${text}`);
+    [...view.notices.map(withNames), ...warningsOf(profile).map(({ message }) => message)].map(
+      (text) => `${label}: ${text}`,
+    );
   return [
     ...mismatchesOf(before, after),
+    ...threadMismatchOf(matching, 1, query),
     ...(differInLength
       ? [
           `The recordings differ in length, ${formatMs(wasMs)} against ${formatMs(isMs)}: keep Absolute if both did the same work, and choose Shares if they are longer and shorter looks at one load.`,
@@ -77,7 +97,7 @@ function compare(matching: Matching, query: Query): Comparison {
     after,
     scale,
     root,
-    notices: noticesOf(matching.profiles[1], matching.profiles[0], { before, after }),
+    notices: noticesOf(matching, query, { before, after }),
   };
 }
 

@@ -5,7 +5,7 @@ import { FunctionKind, type Profile } from '../../profile/profile.ts';
 import { totalsOver, wholeScope } from '../function-totals.ts';
 import { sumOf } from '../sums.ts';
 import { describeMethod, type View } from '../view.ts';
-import { mismatchesOf, viewsOf } from './comparison.ts';
+import { mismatchesOf, threadMismatchOf, viewsOf } from './comparison.ts';
 import { matchMethods } from './matching.ts';
 
 // docs/compare.md explains these.
@@ -104,6 +104,7 @@ export function runGate(profiles: Profile[], names: string[], query: Query, limi
       ...(query.range && !profile.metrics.time.startMs ? ['It has no times, so the range cannot apply.'] : []),
       ...(query.measured && !profile.measuredMs ? ['It has no measured iterations.'] : []),
       ...mismatchesOf(profile, profiles[0]),
+      ...threadMismatchOf(matching, side, query),
     ].map((text) => `${names[side]}: ${text}`);
   });
   const thinness = views.flatMap((view, side) => {

@@ -1,6 +1,7 @@
 import { shareOf } from '../../contract/format.ts';
 import type { MetricName, Query } from '../../contract/query.ts';
 import type { Method } from '../../contract/schemas/basics.ts';
+import { withLambdasMerged } from '../../profile/method-names.ts';
 import type { Profile } from '../../profile/profile.ts';
 import { totalsOver, wholeScope } from '../function-totals.ts';
 import { describeMethod, viewOf } from '../view.ts';
@@ -15,10 +16,12 @@ export interface HistorySubject {
 export function historySubjectOf(profile: Profile, query: Query): HistorySubject | undefined {
   const view = viewOf(profile, query);
   const fn = view.methods.find(query.selected);
-
-  return fn > 0
-    ? { method: describeMethod(view, fn), identity: identitiesOf(profile).of(fn), metric: view.metric }
-    : undefined;
+  if (fn <= 0) return undefined;
+  const { of, hashes } = identitiesOf(profile);
+  const method = describeMethod(view, fn);
+  const isMerged = hashes.all.some((hash, other) => other !== fn && hash === hashes.at(fn));
+  const label = isMerged ? withLambdasMerged(method.label) : method.label;
+  return { method: { ...method, label }, identity: of(fn), metric: view.metric };
 }
 
 /** A method's shares in any profile; undefined where the profile has nothing of the metric. */

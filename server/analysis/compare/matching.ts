@@ -1,5 +1,6 @@
 import type { Query } from '../../contract/query.ts';
 import { hashText } from '../../profile/keys.ts';
+import { withLambdasMerged, type SourceName } from '../../profile/method-names.ts';
 import type { Functions, Profile } from '../../profile/profile.ts';
 import { memoize } from '../memo.ts';
 import { Methods, methodsOf } from '../methods.ts';
@@ -23,14 +24,19 @@ export function matchMethods(profiles: Profile[]): Matching {
   const shared: Functions = { name: [], module: [], signature: [], kind: [] };
   const numbers = new HashNumbers(sumOf(profiles, (profile) => methodsOf(profile).count));
 
+  const merged: [shared: number, name: SourceName][] = [];
+
   const sharedOf = identities.map(({ of, hashes }, side) => {
     const partialHash = ([module, name, signature]: Identity): number =>
       hashText(byModule ? module : '', name, bySignature ? signature : '');
     const recorded = methodsOf(profiles[side]).functions;
     const result = new Int32Array(recorded.name.length);
+    const isSeen = new Uint8Array(numbers.hashes.length + result.length);
     for (let fn = 0; fn < result.length; fn++) {
       const hash = byModule && bySignature ? hashes.at(fn) : partialHash(of(fn));
       result[fn] = numbers.numberOf(hash);
+      if (isSeen[result[fn]]) merged.push([result[fn], methodsOf(profiles[side]).sourceNameOf(fn)]);
+      isSeen[result[fn]] = 1;
       if (result[fn] < shared.name.length) continue;
       shared.name.push(recorded.name[fn]);
       shared.module.push(recorded.module[fn]);
@@ -39,7 +45,11 @@ export function matchMethods(profiles: Profile[]): Matching {
     }
     return result;
   });
-  return { profiles, methods: new Methods(shared, { hashes: numbers.hashes }), sharedOf };
+  const sourceNames = new Array<SourceName | undefined>(shared.name.length);
+  for (const [fn, name] of merged)
+    if (withLambdasMerged(name.method) !== name.method)
+      sourceNames[fn] = { ...name, method: withLambdasMerged(name.method) };
+  return { profiles, methods: new Methods(shared, { hashes: numbers.hashes, sourceNames }), sharedOf };
 }
 
 const matchingsByPair = memoize((after: Profile) => memoize((before: Profile) => matchMethods([after, before])));
