@@ -49,10 +49,7 @@ test('drill down, sort, search and select in a .dtp; Back, reload and a second b
 
 test('a real .nettrace opens, and its long tables can be read to the end', async ({ page, server }) => {
   await page.goto(server.url);
-  await page
-    .getByRole('link', { name: /\.nettrace/ })
-    .first()
-    .click();
+  await page.getByRole('link', { name: 'shop-service.nettrace' }).click();
   await expect(page.getByRole('banner')).toContainText(/Workload.*\.NET 10.*nettrace sampling.*threads/);
   await page.locator('g[data-frame="1"]').click();
   await expect(crumbs(page)).toHaveCount(2);

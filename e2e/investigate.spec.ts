@@ -1,7 +1,7 @@
 import type { Page } from '@playwright/test';
 import { cpSync } from 'node:fs';
 import { join } from 'node:path';
-import { inputs, serve, tempFolder, type Server } from '../server/testing/programs.ts';
+import { inputs, serve, tempFolder, writeDtp, type Server } from '../server/testing/programs.ts';
 import { providers, recordWorkload } from '../server/testing/recordings.ts';
 import { expectNoSeriousFault } from './accessibility.ts';
 import { crumbs, expect, frame, methodsIn, panel, test } from './fixtures.ts';
@@ -80,6 +80,34 @@ test('exceptions by thrower and by type, allocations as an estimate, and the run
     await expect(panel(page, 'Counters').getByRole('img', { name: /Allocation Rate/ })).toBeVisible();
   });
   await expectNoSeriousFault(page);
+});
+
+test('the call tree shows a row chosen in a table, and another state keeps the drill-down', async ({
+  page,
+  server,
+}) => {
+  await page.goto(`${server.url}?snapshot=shop.dtp&view=tree`);
+  const rows = panel(page, 'Exclusive').locator('tbody tr');
+  await rows.first().locator('td').last().click();
+  await expect(panel(page, 'Call tree').locator('tr.selected .label')).toHaveText('String.Concat');
+  await page.keyboard.press('ArrowDown');
+  await expect(rows.nth(1).getByRole('button')).toBeFocused();
+
+  await panel(page, 'Call tree').getByRole('button', { name: 'Shop.Cart.Total(int)' }).first().dblclick();
+  await page.getByRole('group', { name: 'Thread state' }).getByRole('button', { name: 'All' }).click();
+  await expect(page).toHaveURL(/state=all/);
+  await expect(crumbs(page)).toHaveText(['All', 'Program.Main', 'Cart.Total']);
+});
+
+test('a program that only waits points to where', async ({ page, start }) => {
+  const folder = tempFolder();
+  await writeDtp(
+    join(folder, 'x.dtp'),
+    'Main;App!App.Job.Poll();System.Private.CoreLib!System.Threading.Thread.Sleep(int32) 900',
+  );
+  await page.goto(`${(await start(folder)).url}?snapshot=x.dtp`);
+  await panel(page, 'Findings').getByRole('link', { name: 'see where' }).click();
+  await expect(frame(page, 'Job.Poll')).toBeVisible();
 });
 
 test('bottom-up, the call tree, callers and groups share one selection', async ({ page, server }) => {

@@ -3,7 +3,7 @@ import type { CallTree } from '../contract/schemas/views.ts';
 import { widestFirst, type Branch } from './branch.ts';
 import type { CutFrame } from './cut.ts';
 import { chainKey } from './drill-down.ts';
-import { framesOf } from './graph.ts';
+import { framesOf, markedFunctions } from './graph.ts';
 import type { View } from './view.ts';
 
 const maxRows = 1000;
@@ -17,40 +17,56 @@ export function hotChildOf(branch: Branch, childrenWidestFirst: Branch[]): Branc
 }
 
 type RowDetails = Pick<CallTree['frames'][number], 'id' | 'level' | 'open' | 'hot'>;
+type Row = CutFrame<Branch> & RowDetails;
 
-/** The rows that are visible when those of `query.expand` are open. */
+/** The rows that are visible when those of `expand` are open, and the widest way down to a `sought` function. */
+function visibleRows({ methods }: View, top: Branch, expand: Set<string>, sought?: Uint8Array): Row[] {
+  const rows: Row[] = [];
+  const pending: Row[] = [{ parent: -1, branch: top, id: topId, level: 0, hot: false }];
+  let onTheWay: Branch | undefined = top;
+  for (let row; (row = pending.pop());) {
+    const parent = rows.push(row) - 1;
+    if (!('branch' in row)) continue;
+    const { id, level } = row;
+    row.hot ||= expand.has(`*${id}`);
+    const children = row.branch.children();
+    const leadsOn = row.branch === onTheWay && sought?.[row.branch.fn] === 0;
+    const isWanted = !expand.has(`-${id}`) && (row.hot || leadsOn || level === 0 || expand.has(id));
+    row.open = children.length ? isWanted && rows.length + pending.length < maxRows : undefined;
+    if (!row.open) continue;
+
+    children.sort(widestFirst);
+    if (leadsOn) onTheWay = children.find((child) => child.holds(sought));
+    const hotChild = row.hot ? hotChildOf(row.branch, children) : undefined;
+    if (children.length > maxChildren)
+      pending.push({ parent, leftOut: children.slice(maxChildren), id: `${id}-rest`, level: level + 1, hot: false });
+    for (const branch of children.slice(0, maxChildren).reverse()) {
+      pending.push({
+        parent,
+        branch,
+        id: chainKey(id, methods, branch.fn),
+        level: level + 1,
+        hot: branch === hotChild,
+      });
+    }
+  }
+  return rows;
+}
+
+/** Where no open row shows the search or the selection, the way to it opens. */
 export function callTreeOf(view: View, query: Query): CallTree {
   const expand = new Set(query.expand);
-  const details: RowDetails[] = [];
-
+  const marked = markedFunctions(view, query);
+  let rows: Row[] = [];
   const graph = framesOf(view, query, (top) => {
-    const rows: CutFrame<Branch>[] = [];
-    const pending: (CutFrame<Branch> & RowDetails)[] = [{ parent: -1, branch: top, id: topId, level: 0, hot: false }];
-    for (let row; (row = pending.pop());) {
-      const parent = rows.push(row) - 1;
-      const { id, level } = row;
-      const hot = row.hot || expand.has(`*${id}`);
-      const children = 'branch' in row ? row.branch.children() : [];
-      const isWanted = !expand.has(`-${id}`) && (hot || level === 0 || expand.has(id));
-      const open = children.length ? isWanted && rows.length + pending.length < maxRows : undefined;
-      details.push({ id, level, hot, open });
-      if (!open || !('branch' in row)) continue;
-
-      children.sort(widestFirst);
-      const hotChild = hot ? hotChildOf(row.branch, children) : undefined;
-      if (children.length > maxChildren)
-        pending.push({ parent, leftOut: children.slice(maxChildren), id: `${id}-rest`, level: level + 1, hot: false });
-      for (const branch of children.slice(0, maxChildren).reverse()) {
-        pending.push({
-          parent,
-          branch,
-          id: chainKey(id, view.methods, branch.fn),
-          level: level + 1,
-          hot: branch === hotChild,
-        });
-      }
-    }
+    rows = visibleRows(view, top, expand);
+    if (marked && !rows.some((row) => 'branch' in row && marked[row.branch.fn]))
+      rows = visibleRows(view, top, expand, marked);
     return rows;
   });
-  return { ...graph, frames: graph.frames.map((frame, index) => ({ ...frame, ...details[index] })) };
+  const frames = graph.frames.map((frame, index) => {
+    const { id, level, open, hot } = rows[index];
+    return { ...frame, id, level, open, hot };
+  });
+  return { ...graph, frames };
 }

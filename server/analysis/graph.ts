@@ -24,7 +24,8 @@ function measureMatches({ tree, inclusive }: View, matches: Uint8Array): NonNull
   return result;
 }
 
-function markedFunctions(view: Naming, query: Query): Uint8Array | undefined {
+/** 1 for each function that is searched for or selected. */
+export function markedFunctions(view: Naming, query: Query): Uint8Array | undefined {
   const { methods } = view;
   const selected = selectedFunctions(view, query);
   if (!query.search && !selected.length) return undefined;

@@ -52,6 +52,13 @@ test('the call tree opens along the hot path, and a row on it can be closed', ()
   expect(tree('*top', `-${hot.frames[1].id}`).frames).toHaveLength(3);
 });
 
+test('the call tree opens the widest way to a search match, unless an open row shows one', () => {
+  const forked = drawProfile('Main;Big 90\nMain;A;Goal;Below 6\nMain;B;Goal 4');
+  const rowsFor = (search: string) => graphAsText(callTreeOf(...ask(forked, { search }))).map((row) => row.trim());
+  expect(rowsFor('goal')).toEqual(['(all) 100', 'Main 100', 'Big 90 (90 own)', 'A 6', 'Goal 6', 'B 4']);
+  expect(rowsFor('main')).toEqual(['(all) 100', 'Main 100']);
+});
+
 test('threads are ordered by work and named by role', () => {
   expect(threadsOf(profile, defaultQuery, page).rows.map(({ name, total }) => `${name} ${total}`)).toEqual([
     'Main 90',

@@ -11,7 +11,10 @@
 </script>
 
 {#if remaining > 0}
-  <button class="plain link" onclick={onmore} {@attach loadWhenSeen}>{formatCount(remaining)} more</button>
+  <!-- Made anew for each page, since a button that stays in view is not reported as seen again. -->
+  {#key remaining}<button class="plain link" onclick={onmore} {@attach loadWhenSeen}>
+      {formatCount(remaining)} more
+    </button>{/key}
 {/if}
 
 <style>

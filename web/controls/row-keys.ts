@@ -10,6 +10,14 @@ export function rowKeys(container: HTMLElement): () => void {
     event.preventDefault();
     rows[Math.max(0, Math.min(rows.length - 1, to))].focus();
   };
+  const focusRow = ({ target }: MouseEvent): void => {
+    if ((target as HTMLElement).closest('button, a, input')) return;
+    (target as HTMLElement).closest('tr')?.querySelector<HTMLElement>('[data-row]')?.focus({ preventScroll: true });
+  };
   container.addEventListener('keydown', move);
-  return () => container.removeEventListener('keydown', move);
+  container.addEventListener('click', focusRow);
+  return () => {
+    container.removeEventListener('keydown', move);
+    container.removeEventListener('click', focusRow);
+  };
 }

@@ -3,7 +3,6 @@
   import { threadStates, type Query } from '../../server/contract/query.ts';
   import type { Overview } from '../../server/contract/schemas/insights.ts';
   import Segments from '../controls/Segments.svelte';
-  import { reshape } from '../state/actions.ts';
   import { address } from '../state/address.svelte.ts';
 
   let { overview }: { overview: Overview } = $props();
@@ -27,5 +26,5 @@
   label="Thread state"
   value={address.query.state}
   options={[...options, ['all', 'All', 'All thread time']]}
-  onchoose={(state) => reshape({ state })}
+  onchoose={(state) => address.change({ state })}
 />

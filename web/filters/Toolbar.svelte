@@ -27,7 +27,7 @@
       {#each metrics as name (name)}<option value={name}>{metricLabels[name]}</option>{/each}
     </select>
   {/if}
-  {#if overview && metric === 'time'}
+  {#if overview && metric === 'time' && metrics.length}
     <StateControl {overview} />
     {#if address.query.base}<span class="muted truncate">of the later side</span>{/if}
   {:else if hasTypes(metric)}

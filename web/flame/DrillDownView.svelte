@@ -6,7 +6,6 @@
   import Message from '../controls/Message.svelte';
   import RemoteContent from '../controls/RemoteContent.svelte';
   import { scrollToTopOn } from '../controls/scroll-to-top.svelte.ts';
-  import { reshape } from '../state/actions.ts';
   import { address } from '../state/address.svelte.ts';
   import type { Remote } from '../state/remote.svelte.ts';
   import Breadcrumb from './Breadcrumb.svelte';
@@ -50,11 +49,15 @@
           {@render content(loaded)}
         {:else}
           <Message title="Nothing to show">
-            <p>No samples were recorded, or none pass the filters.</p>
+            <p>
+              {loaded.metric === 'time' && address.query.state !== 'all'
+                ? `No time here is ${address.query.state}.`
+                : 'No samples were recorded, or none pass the filters.'}
+            </p>
             {#if loaded.metric === 'time' && address.query.state !== 'all'}<button
-                onclick={() => reshape({ state: 'all' })}
+                onclick={() => address.change({ state: 'all' })}
               >
-                Include waiting
+                Show all states
               </button>{/if}
           </Message>
         {/if}

@@ -8,8 +8,13 @@
   let { graph, index }: { graph: Graph; index: number } = $props();
 
   const frame = $derived(graph.frames[index]);
-  const amount = (value: number): string =>
-    `${formatValue(value, graph.unit)} (${formatShare(shareOf(value, graph.total))})`;
+  function amount(value: number): string {
+    const [ofView, ofProfile] = [graph.frames[0].inclusive, graph.total].map((whole) =>
+      formatShare(shareOf(value, whole)),
+    );
+    const shares = graph.breadcrumb.length ? `${ofView} of this view, ${ofProfile} of the profile` : ofProfile;
+    return `${formatValue(value, graph.unit)} (${shares})`;
+  }
   const figures = $derived.by(() => {
     const shown: [string, string][] = [['Total', amount(frame.inclusive)]];
     if (frame.method >= 0 && address.query.direction === 'top-down') shown.push(['Own', amount(frame.exclusive)]);

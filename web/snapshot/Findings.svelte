@@ -7,7 +7,8 @@
   import { apiUrl } from '../state/api.ts';
   import { Remote } from '../state/remote.svelte.ts';
 
-  let { snapshot, warnings }: { snapshot: string; warnings: Problem[] } = $props();
+  let { snapshot, warnings, isMostlyBlocked }: { snapshot: string; warnings: Problem[]; isMostlyBlocked: boolean } =
+    $props();
 
   const remote = new Remote<Findings>(() => apiUrl('findings', { snapshot }));
   const findings = $derived(remote.value?.findings ?? []);
@@ -37,6 +38,10 @@
       <p class="muted">
         {remote.problem?.message ??
           (remote.isLoading ? 'Looking for causes…' : 'No findings: no single cause stands out.')}
+        {#if isMostlyBlocked && !remote.isLoading}
+          Your code waits far more than it runs:
+          <ViewLink to={{ state: 'blocked' }}>see where</ViewLink>.
+        {/if}
       </p>
     {/if}
     {#each isExpanded ? warnings : warnings.slice(0, shownAtFirst.warnings) as { message }, index (index)}

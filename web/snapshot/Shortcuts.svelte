@@ -25,7 +25,7 @@
     [
       's',
       'Next thread state',
-      () => reshape({ state: states[(states.indexOf(address.query.state) + 1) % states.length] }),
+      () => address.change({ state: states[(states.indexOf(address.query.state) + 1) % states.length] }),
     ],
     ['j', 'Just my code', () => reshape({ justMyCode: !address.query.justMyCode })],
     ['r', 'Collapse recursion', () => reshape({ collapseRecursion: !address.query.collapseRecursion })],

@@ -31,6 +31,11 @@
   const summary = $derived(remoteSummary.value);
   const overview = $derived(remoteOverview.value);
   const selected = $derived(Object.values(overview?.methods ?? {}).find(({ key }) => key === address.query.selected));
+  const isMostlyBlocked = $derived(
+    address.query.state === 'running' &&
+      overview?.metric === 'time' &&
+      overview.states.blocked > 3 * overview.states.running,
+  );
 
   // A trace with nothing to draw opens on what it does have.
   const view = $derived(summary?.hasRuntimeEvents && !summary.metrics.length ? 'runtime' : address.query.view);
@@ -56,7 +61,7 @@
 
 <main class="workbench">
   {#each address.problems as problem (problem)}<p class="notice">{problem}</p>{/each}
-  {#if summary}<Findings {snapshot} warnings={summary.warnings} />{/if}
+  {#if summary}<Findings {snapshot} warnings={summary.warnings} {isMostlyBlocked} />{/if}
   {#if summary?.hasTimes}<TimeStrip metric={overview?.metric ?? 'time'} />{/if}
   <Toolbar {summary} {overview} />
   <div class={['columns', view === 'runtime' && 'single']}>

@@ -15,7 +15,8 @@ export function reshape(changes: Partial<Query>): void {
 }
 
 export const focusOn = ({ key }: Method): void => reshape({ focus: key });
-export const hide = ({ key }: Method): void => reshape({ hide: toggled(address.query.hide, key), selected: '' });
+export const hide = ({ key }: Method): void =>
+  reshape({ hide: toggled(address.query.hide, key), selected: '', ...(address.query.focus === key && { focus: '' }) });
 export const foldAssembly = ({ module }: Method): void =>
   reshape({ fold: module ? toggled(address.query.fold, module) : address.query.fold });
 export const flipDirection = (): void =>

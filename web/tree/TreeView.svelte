@@ -2,6 +2,7 @@
   import { formatShortCount, formatValue } from '../../server/contract/format.ts';
   import { smallerCalls } from '../../server/contract/frame-label.ts';
   import { drillDownNames, pickQuery } from '../../server/contract/query.ts';
+  import type { Method } from '../../server/contract/schemas/basics.ts';
   import type { CallTree } from '../../server/contract/schemas/views.ts';
   import MethodName from '../controls/MethodName.svelte';
   import { rowKeys } from '../controls/row-keys.ts';
@@ -9,7 +10,6 @@
   import { pathOf } from '../flame/drill-path.ts';
   import DrillDownView from '../flame/DrillDownView.svelte';
   import { countLabels } from '../hotspots/count-labels.ts';
-  import { toggleSelected } from '../state/actions.ts';
   import { address } from '../state/address.svelte.ts';
   import { apiUrl } from '../state/api.ts';
   import { Remote } from '../state/remote.svelte.ts';
@@ -21,7 +21,25 @@
   );
 
   /** Deep trees are indented less for each level, so that names keep some room. */
-  const indentPx = $derived(Math.min(14, 240 / Math.max(1, ...(remote.value?.frames.map(({ level }) => level) ?? []))));
+  const depth = $derived(Math.max(1, ...(remote.value?.frames.map(({ level }) => level) ?? [])));
+
+  /** The row to bring into view: the first that is marked, else the end of the hot path. */
+  const goal = $derived.by(() => {
+    const rows = remote.value?.frames ?? [];
+    return (rows.find(({ marked }) => marked) ?? rows.findLast(({ hot }) => hot))?.id;
+  });
+  function scrollTo(row: HTMLElement): void {
+    // Not from under somebody who is clicking through the rows.
+    if (!row.parentElement?.contains(document.activeElement)) row.scrollIntoView({ block: 'nearest' });
+  }
+
+  /** Rows that a search or the selection has opened stay open when the selection moves. */
+  function choose({ frames }: CallTree, index: number, method: Method): void {
+    const expand = [...address.query.expand];
+    for (let above = frames[index].parent; above > 0; above = frames[above].parent)
+      if (!frames[above].hot && !expand.includes(frames[above].id)) expand.push(frames[above].id);
+    address.change({ selected: address.query.selected === method.key ? '' : method.key, expand });
+  }
 
   function mark({ id }: Row, prefix: '' | '*' | '-'): void {
     const others = address.query.expand.filter((each) => each.replace(/^[*-]/, '') !== id);
@@ -62,9 +80,9 @@
       <tbody>
         {#each tree.frames as row, index (row.id)}
           {const method = $derived(tree.methods[row.method])}
-          <tr class={{ selected: row.marked, hot: row.hot }}>
+          <tr class={{ selected: row.marked, hot: row.hot }} {@attach row.id === goal && scrollTo}>
             <td>
-              <div style:padding-left="{row.level * indentPx}px">
+              <div style:padding-left="min({row.level * 14}px, {(row.level / depth) * 40}%)">
                 {#if row.open !== undefined}
                   <button
                     class="plain twisty"
@@ -83,7 +101,7 @@
                   tabindex={index ? -1 : 0}
                   aria-expanded={row.open}
                   aria-label={method?.displayName}
-                  onclick={() => (method ? toggleSelected(method) : drill(index))}
+                  onclick={() => (method ? choose(tree, index, method) : drill(index))}
                   ondblclick={() => drill(index)}
                   onkeydown={(event) => onkeydown(event, row)}
                 >
@@ -106,6 +124,9 @@
 <style>
   table {
     font-size: 12px;
+  }
+  tr {
+    scroll-margin-block: 72px;
   }
   td div {
     display: flex;
