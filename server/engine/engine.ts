@@ -1,10 +1,9 @@
-import { setMaxListeners } from 'node:events';
-import { setTimeout } from 'node:timers/promises';
 import { sizeOfEntry } from '../library/cache.ts';
 import type { Decodes } from '../library/decodes.ts';
 import type { Snapshot } from '../library/snapshot.ts';
 import { answerFileOf, keepAnswer, readAnswer } from './first-screen.ts';
 import { Lane } from './lane.ts';
+import type { WorkerRequest } from './messages.ts';
 import type { InputsOf, OperationName, ResultOf } from './operations.ts';
 
 /** Any query on a cache entry up to this size takes a few milliseconds. */
@@ -16,11 +15,9 @@ const loadDelayMs = 500;
 /** Answers questions about snapshots in worker threads. Large ones have their own, so they hold up nobody else. */
 export class Engine {
   private readonly lanes = { quick: new Lane(), heavy: new Lane() };
-  private readonly closing = new AbortController();
+  private readonly pendingLoads = new Map<string, NodeJS.Timeout>();
 
-  constructor(private readonly decodes: Decodes) {
-    setMaxListeners(0, this.closing.signal);
-  }
+  constructor(private readonly decodes: Decodes) {}
 
   /** Starts the workers, so that the first question does not wait for them. */
   warmUp(): void {
@@ -40,12 +37,7 @@ export class Engine {
 
       const file = answerFileOf(entries[0], name, inputs);
       const kept = file && (await readAnswer(file));
-      if (kept && name === 'graph') {
-        // The next click needs the profile. If it cannot be loaded, that click says why.
-        setTimeout(loadDelayMs, undefined, { signal: this.closing.signal })
-          .then(() => this.lanes.heavy.send(request))
-          .catch(() => {});
-      }
+      if (kept && name === 'graph') this.loadSoon(entries[0], request);
       if (kept) return kept;
       const computed = await this.lanes.heavy.send(request, signal);
       if (file) await keepAnswer(file, computed);
@@ -55,7 +47,17 @@ export class Engine {
   }
 
   async close(): Promise<void> {
-    this.closing.abort();
+    for (const timer of this.pendingLoads.values()) clearTimeout(timer);
     await Promise.all(Object.values(this.lanes).map((lane) => lane.close()));
+  }
+
+  /** The next click needs the profile. If it cannot be loaded, that click says why. */
+  private loadSoon(entry: string, request: WorkerRequest): void {
+    const load = (): void => {
+      this.pendingLoads.delete(entry);
+      this.lanes.heavy.send(request).catch(() => {});
+    };
+    clearTimeout(this.pendingLoads.get(entry));
+    this.pendingLoads.set(entry, setTimeout(load, loadDelayMs));
   }
 }
