@@ -8,7 +8,7 @@ import { durationOf } from '../timeline.ts';
 import { warningsOf } from '../trust.ts';
 import { viewOf, type Naming, type View } from '../view.ts';
 import { ChangeBranch, type Side } from './change-branch.ts';
-import { matchingOf, queryForSide, resolveShared, type Matching } from './matching.ts';
+import { matchingOf, queryForSide, resolveShared, threadsForSide, type Matching } from './matching.ts';
 
 export interface Comparison extends Naming {
   before: Side;
@@ -29,7 +29,7 @@ export function mismatchesOf(before: Profile, after: Profile): string[] {
 
 /** Threads are matched by name, and many can have one name. */
 export function threadMismatchOf(matching: Matching, side: number, query: Query): string[] {
-  const [chosen, matched] = [0, side].map((each) => queryForSide(matching, each, query).thread.length);
+  const [chosen, matched] = [query.thread.length, threadsForSide(matching, side, query.thread).length];
   return matched > chosen
     ? [
         `The base has ${matched} threads with the names of the ${chosen} chosen, and all of them count: choose every thread of a name.`,

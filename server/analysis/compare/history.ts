@@ -19,8 +19,11 @@ export function historySubjectOf(profile: Profile, query: Query): HistorySubject
   if (fn <= 0) return undefined;
   const { of, hashes } = identitiesOf(profile);
   const method = describeMethod(view, fn);
-  const isMerged = hashes.all.some((hash, other) => other !== fn && hash === hashes.at(fn));
-  const label = isMerged ? withLambdasMerged(method.label) : method.label;
+  const merged = withLambdasMerged(method.label);
+  const hash = hashes.at(fn);
+  // Only a lambda is worth spelling every other name for.
+  const isOneOfSeveral = merged !== method.label && hashes.all.indexOf(hash) !== hashes.all.lastIndexOf(hash);
+  const label = isOneOfSeveral ? merged : method.label;
   return { method: { ...method, label }, identity: of(fn), metric: view.metric };
 }
 

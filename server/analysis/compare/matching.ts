@@ -22,20 +22,24 @@ export function matchMethods(profiles: Profile[]): Matching {
   const byModule = identities.every(({ hasModules }) => hasModules);
   const bySignature = identities.every(({ hasSignatures }) => hasSignatures);
   const shared: Functions = { name: [], module: [], signature: [], kind: [] };
-  const numbers = new HashNumbers(sumOf(profiles, (profile) => methodsOf(profile).count));
-
-  const merged: [shared: number, name: SourceName][] = [];
+  const mostMethods = sumOf(profiles, (profile) => methodsOf(profile).count);
+  const numbers = new HashNumbers(mostMethods);
+  const sourceNames = new Array<SourceName | undefined>(mostMethods);
 
   const sharedOf = identities.map(({ of, hashes }, side) => {
     const partialHash = ([module, name, signature]: Identity): number =>
       hashText(byModule ? module : '', name, bySignature ? signature : '');
     const recorded = methodsOf(profiles[side]).functions;
     const result = new Int32Array(recorded.name.length);
-    const isSeen = new Uint8Array(numbers.hashes.length + result.length);
+    const isSeen = new Uint8Array(mostMethods);
     for (let fn = 0; fn < result.length; fn++) {
       const hash = byModule && bySignature ? hashes.at(fn) : partialHash(of(fn));
       result[fn] = numbers.numberOf(hash);
-      if (isSeen[result[fn]]) merged.push([result[fn], methodsOf(profiles[side]).sourceNameOf(fn)]);
+      if (isSeen[result[fn]]) {
+        const name = methodsOf(profiles[side]).sourceNameOf(fn);
+        const method = withLambdasMerged(name.method);
+        if (method !== name.method) sourceNames[result[fn]] = { ...name, method };
+      }
       isSeen[result[fn]] = 1;
       if (result[fn] < shared.name.length) continue;
       shared.name.push(recorded.name[fn]);
@@ -45,10 +49,6 @@ export function matchMethods(profiles: Profile[]): Matching {
     }
     return result;
   });
-  const sourceNames = new Array<SourceName | undefined>(shared.name.length);
-  for (const [fn, name] of merged)
-    if (withLambdasMerged(name.method) !== name.method)
-      sourceNames[fn] = { ...name, method: withLambdasMerged(name.method) };
   return { profiles, methods: new Methods(shared, { hashes: numbers.hashes, sourceNames }), sharedOf };
 }
 
@@ -71,7 +71,16 @@ export function resolveShared({ profiles, methods, sharedOf }: Matching, keyOrNa
   ];
 }
 
-/** A query about the first profile, in the terms of another: its own keys, and the threads that have the same name. */
+/** The threads of one profile that have the names of those chosen in the first. */
+export function threadsForSide({ profiles }: Matching, side: number, chosen: string[]): string[] {
+  const [first, profile] = [profiles[0], profiles[side]];
+  if (profile === first || !chosen.length) return chosen;
+  const names = new Set(threadNamesOf(first).filter((_, index) => chosen.includes(first.threads[index].id)));
+  const namesakes = profile.threads.filter((_, index) => names.has(threadNamesOf(profile)[index])).map(({ id }) => id);
+  return namesakes.length ? namesakes : chosen;
+}
+
+/** A query about the first profile, in the terms of another: its own keys and threads. */
 export function queryForSide(matching: Matching, side: number, query: Query): Query {
   const profile = matching.profiles[side];
   const keysOf = (keyOrName: string): string => {
@@ -79,11 +88,10 @@ export function queryForSide(matching: Matching, side: number, query: Query): Qu
     const own = [...matching.sharedOf[side].keys()].filter((fn) => wanted.has(matching.sharedOf[side][fn]));
     return own.map((fn) => methodsOf(profile).keyOf(fn)).join(' ') || keyOrName;
   };
-  const translated = { ...query, focus: query.focus && keysOf(query.focus), hide: query.hide.map(keysOf) };
-  if (side === 0 || profile === matching.profiles[0] || !query.thread.length) return translated;
-
-  const [first] = matching.profiles;
-  const names = new Set(threadNamesOf(first).filter((_, index) => query.thread.includes(first.threads[index].id)));
-  const namesakes = profile.threads.filter((_, index) => names.has(threadNamesOf(profile)[index])).map(({ id }) => id);
-  return { ...translated, thread: namesakes.length ? namesakes : query.thread };
+  return {
+    ...query,
+    focus: query.focus && keysOf(query.focus),
+    hide: query.hide.map(keysOf),
+    thread: threadsForSide(matching, side, query.thread),
+  };
 }
