@@ -50,10 +50,11 @@ export function hotspotsOf(view: View, query: Query, table: HotspotTable, { offs
     inclusive[b] - inclusive[a] ||
     a - b;
 
+  const drilled = drillDown(view, query);
   return {
     ...scopeOf(view),
-    notices: drillDownNotices(view, drillDown(view, query)),
-    scopeTotal: shownBranch(drillDown(view, query)).inclusive,
+    notices: drillDownNotices(view, drilled),
+    scopeTotal: shownBranch(drilled).inclusive,
     rowCount: rows.length,
     rows: firstInOrder(rows, offset + limit, order)
       .slice(offset)

@@ -1,6 +1,7 @@
 <script lang="ts">
   import { flushSync, type Snippet } from 'svelte';
   import { smallerCalls } from '../../server/contract/frame-label.ts';
+  import { watchScrolled } from '../controls/scroll-to-top.svelte.ts';
   import { drawChart, rowHeightPx, type ChartFrame } from './chart.ts';
   import { levelsOf, neighbourOf } from './frame-moves.ts';
 
@@ -34,12 +35,7 @@
     if (widthPx > 0) elements = drawChart(host, frames, widthPx, (index) => levels[index] < drawnLevels);
   });
 
-  $effect(() => {
-    const scroller = host.parentElement as HTMLElement;
-    const note = (): void => void (isScrolled = scroller.scrollTop > 0);
-    scroller.addEventListener('scroll', note);
-    return () => scroller.removeEventListener('scroll', note);
-  });
+  $effect(() => watchScrolled(host.parentElement as HTMLElement, (now) => (isScrolled = now)));
 
   $effect.pre(() => {
     if (isScrolled) drawInFull();

@@ -1,4 +1,4 @@
-import { type Query } from '../../contract/query.ts';
+import type { Query } from '../../contract/query.ts';
 import type { Finding, Runtime } from '../../contract/schemas/insights.ts';
 import { FunctionKind, type Profile } from '../../profile/profile.ts';
 import { largestAt } from '../sums.ts';

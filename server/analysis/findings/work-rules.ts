@@ -6,9 +6,10 @@ import { chargeToUserCode, culpritOf, type Evidence, type Rule } from './evidenc
 
 /** In a program that mostly rests, or in a handful of samples, some method is always on top, and it means nothing. */
 function isBusyEnough({ running, durationMs }: Evidence): boolean {
-  const counted = running.unit === 'samples' ? running.inclusive : running.counts === 'samples' && running.count;
-  const hasSamples = !counted || counted[0] >= 50;
-  return hasSamples && (running.unit !== 'milliseconds' || running.inclusive[0] >= Math.max(50, durationMs / 4));
+  const { unit, counts, count, inclusive } = running;
+  if (unit === 'samples') return inclusive[0] >= 50;
+  if (counts === 'samples' && (count?.[0] ?? 0) < 50) return false;
+  return unit !== 'milliseconds' || inclusive[0] >= Math.max(50, durationMs / 4);
 }
 
 /** The own weight of `leaf` in the stacks that hold `caller`. */

@@ -67,7 +67,7 @@ export class RecordingSlot {
   }
 
   private record(status: RecordingStatus, stopRequest: AbortSignal): Promise<RecordingStatus['outcome']> {
-    const name = recordingName(status.name, 'nettrace', new Date());
+    const name = recordingName(status.name, 'nettrace');
     return withStaging(this.folder, async (staging) => {
       const recording = recordEventPipe({
         target: { pid: status.pid },
