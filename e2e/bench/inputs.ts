@@ -16,7 +16,7 @@ import { basename, join, resolve } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { createGzip } from 'node:zlib';
 import { formatBytes } from '../../server/contract/format.ts';
-import { corpus, dotflame, dotnet, fixturesDll, tempFolder } from '../../server/testing/programs.ts';
+import { corpus, dotflame, tempFolder, writeRandomDtp } from '../../server/testing/programs.ts';
 import { providers, recordWorkload } from '../../server/testing/recordings.ts';
 import { playedOver } from './long-netperf.ts';
 
@@ -42,8 +42,7 @@ export const speedscopeOf = (nodes: number, seed = 1): Promise<string> =>
     execa(process.execPath, [generator, String(nodes), file, '--seed', String(seed)]),
   );
 
-export const dtpOf = (nodes: number): Promise<string> =>
-  made(`${nodes}.dtp`, (file) => execa(dotnet, [fixturesDll, 'dtp', file, '--nodes', String(nodes)]));
+export const dtpOf = (nodes: number): Promise<string> => made(`${nodes}.dtp`, (file) => writeRandomDtp(file, nodes));
 
 /** The sampler alone, since dotnet-trace would weigh some other events as samples and so get other totals. */
 export const nettraceOf = (megabytes: number): Promise<string> =>

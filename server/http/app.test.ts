@@ -1,10 +1,9 @@
+import { execa } from 'execa';
 import { copyFileSync, existsSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import {
   dotflame,
-  fixturesDll,
-  dotnet,
   isAlive,
   isWindows,
   serve,
@@ -12,10 +11,10 @@ import {
   tempFolder,
   wrappedDotnet,
   writeDtp,
+  writeRandomDtp,
   type Server,
 } from '../testing/programs.ts';
 import { rawRequest } from '../testing/raw-request.ts';
-import { execa } from 'execa';
 
 let server: Server;
 let outside: string;
@@ -101,7 +100,7 @@ test('a busy port gets a clear message', async () => {
 
 test.skipIf(isWindows)('a decode can be cancelled, and does not outlive a server that is killed', async () => {
   const folder = tempFolder();
-  await execa(dotnet, [fixturesDll, 'dtp', join(folder, 'big.dtp'), '--nodes', '1000']);
+  await writeRandomDtp(join(folder, 'big.dtp'), 1000);
   // The helper is given a pipe that nobody writes to in place of the file, so it waits for ever.
   const [pidFile, pipe] = [join(tempFolder(), 'pid'), join(tempFolder(), 'pipe')];
   await execa('mkfifo', [pipe]);

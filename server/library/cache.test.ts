@@ -1,4 +1,3 @@
-import { execa } from 'execa';
 import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
@@ -6,14 +5,13 @@ import { openProfiles } from '../engine/open-profiles.ts';
 import { drawProfile } from '../testing/drawn-profile.ts';
 import {
   dotflame,
-  dotnet,
-  fixturesDll,
   isWindows,
   serve,
   shopStacks,
   tempFolder,
   wrappedDotnet,
   writeDtp,
+  writeRandomDtp,
 } from '../testing/programs.ts';
 import type { Snapshot } from './snapshot.ts';
 import { WriteWatch } from './writing.ts';
@@ -94,7 +92,7 @@ test('two instances share one cache, and either survives its clearing', async ()
 
 test("a large profile's first screen is kept, and a damaged answer is worked out again", async () => {
   const large = tempFolder();
-  await execa(dotnet, [fixturesDll, 'dtp', join(large, 'x.dtp'), '--nodes', '200000']);
+  await writeRandomDtp(join(large, 'x.dtp'), 200_000);
   const server = await serve(large);
   onTestFinished(server.stop);
   const graph = 'api/graph?snapshot=x.dtp';

@@ -18,7 +18,7 @@ export const dotnet = findDotnet() as string;
 export const helperRoot = join(packageRoot, 'helper-dotnet');
 export const examples = join(packageRoot, 'snapshots', 'examples');
 export const workloadDll = join(helperRoot, 'artifacts', 'bin', 'Workload', 'release', 'Workload.dll');
-export const fixturesDll = join(helperRoot, 'artifacts', 'bin', 'Fixtures', 'release', 'dotflame-fixtures.dll');
+const fixturesDll = join(helperRoot, 'artifacts', 'bin', 'Fixtures', 'release', 'dotflame-fixtures.dll');
 
 export const corpus = resolve(process.env.DOTFLAME_CORPUS ?? join(packageRoot, '..', 'shared', 'corpus'));
 /** In CI a missing corpus fails the tests that need it. */
@@ -63,6 +63,10 @@ export async function writeDtp(file: string, stacks: string, ...flags: string[])
   settle(dirname(file));
   return file;
 }
+
+/** Writes a real .dtp of about this many nodes, with seeded random stacks. */
+export const writeRandomDtp = (file: string, nodes: number) =>
+  execa(dotnet, [fixturesDll, 'dtp', file, '--nodes', String(nodes)]);
 
 export const shopStacks = `
   Main;Shop!Shop.Program.Main() 100 1
