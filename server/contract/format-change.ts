@@ -9,7 +9,7 @@ export const formatScaled = (value: number, { unit, scale }: Scale): string =>
 
 /** What is left after rounding errors is no change. */
 export const changeOf = (before: number, after: number): number =>
-  Math.abs(after - before) > 1e-6 * (after + before) ? after - before : 0;
+  Math.abs(after - before) > 1e-9 * (after + before) ? after - before : 0;
 
 export function formatChange(before: number, after: number, scale: Scale): string {
   const change = changeOf(before, after);
