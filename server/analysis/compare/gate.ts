@@ -102,7 +102,7 @@ export function runGate(profiles: Profile[], names: string[], query: Query, limi
         : []),
       ...(views[side].inclusive[0] === 0 ? ['It has nothing to measure.'] : []),
       ...(query.range && !profile.metrics.time.startMs ? ['It has no times, so the range cannot apply.'] : []),
-      ...(query.measured && !profile.measuredMs ? ['It has no measured iterations.'] : []),
+      ...(query.measured && !profile.measuredMs?.length ? ['It has no measured iterations.'] : []),
       ...mismatchesOf(profile, profiles[0]),
       ...threadMismatchOf(matching, side, query),
     ].map((text) => `${names[side]}: ${text}`);
