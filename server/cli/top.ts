@@ -39,7 +39,7 @@ function asText(profile: Profile, query: Query, { metric, unit, total, rows, out
   const amount = (value: number): string[] => [formatValue(value, unit), formatShare(shareOf(value, total))];
   const outside = outsideMethods.map(({ name, exclusive }) => `${printable(name)} ${amount(exclusive)[1]}`).join(', ');
   return [
-    `${measureLabel(metric, query.state, unit)}: ${formatValue(total, unit)}${metric === 'time' && unit !== 'bytes' ? ` (thread time is ${shares})` : ''}\n`,
+    `${measureLabel(metric, query.state, unit)}: ${formatValue(total, unit)}${metric === 'time' && unit !== 'bytes' && allTime > 0 ? ` (thread time is ${shares})` : ''}\n`,
     alignColumns([
       ['Own', '', 'Total', '', 'Method'],
       ...rows.map((row) => [...amount(row.exclusive), ...amount(row.inclusive), row.method.displayName]),

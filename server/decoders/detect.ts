@@ -20,11 +20,11 @@ const refusals = {
     'This is a dotTrace Timeline snapshot, which dotflame cannot read: record again with the Sampling or Tracing profiling type.',
   etl: 'This is a Windows ETW trace, which dotflame cannot read: open it in PerfView and save its stacks as speedscope JSON, or record with dotnet-trace.',
   gcdump:
-    'This is a heap dump, which holds objects and no call stacks: open it with `dotnet-gcdump report`, PerfView or Visual Studio.',
+    'This is a heap dump, which holds objects and no call stacks: open it with dotnet-gcdump report, PerfView or Visual Studio.',
   dmw: 'This is a dotMemory workspace, which dotflame cannot read: open it in dotMemory, or record allocations with dotnet-trace collect --profile gc-verbose.',
   diagsession:
     'This is a Visual Studio diagnostics session, which dotflame cannot read: open it in Visual Studio or PerfView, or record with dotnet-trace.',
-  'git-lfs': 'This is a Git LFS pointer and not the snapshot itself: run `git lfs pull`.',
+  'git-lfs': 'This is a Git LFS pointer and not the snapshot itself: run git lfs pull.',
   tar: 'This is a tar archive, which dotflame does not open: unpack it, or use zip.',
   empty: 'The file is empty, as when a recording never started: record it again.',
   unknown:
