@@ -47,19 +47,13 @@
       {#snippet children(loaded)}
         {#if loaded.total > 0}
           {@render content(loaded)}
-        {:else}
+        {:else if loaded.metric === 'time' && address.query.state !== 'all'}
           <Message title="Nothing to show">
-            <p>
-              {loaded.metric === 'time' && address.query.state !== 'all'
-                ? `No time here is ${address.query.state}.`
-                : 'No samples were recorded, or none pass the filters.'}
-            </p>
-            {#if loaded.metric === 'time' && address.query.state !== 'all'}<button
-                onclick={() => address.change({ state: 'all' })}
-              >
-                Show all states
-              </button>{/if}
+            <p>No time here is {address.query.state}.</p>
+            <button onclick={() => address.change({ state: 'all' })}>Show all states</button>
           </Message>
+        {:else}
+          <Message title="Nothing to show"><p>No samples were recorded, or none pass the filters.</p></Message>
         {/if}
       {/snippet}
     </RemoteContent>

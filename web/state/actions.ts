@@ -5,8 +5,8 @@ import { address } from './address.svelte.ts';
 export const toggled = (list: string[], item: string): string[] =>
   list.includes(item) ? list.filter((each) => each !== item) : [...list, item];
 
-export function toggleSelected(method: Method | undefined): void {
-  if (method) address.change({ selected: address.query.selected === method.key ? '' : method.key });
+export function toggleSelected(method: Method | undefined, changes: Partial<Query> = {}): void {
+  if (method) address.change({ ...changes, selected: address.query.selected === method.key ? '' : method.key });
 }
 
 /** For a change that gives the tree another shape, in which the old drill-down path means nothing. */

@@ -10,6 +10,7 @@
   import { pathOf } from '../flame/drill-path.ts';
   import DrillDownView from '../flame/DrillDownView.svelte';
   import { countLabels } from '../hotspots/count-labels.ts';
+  import { toggleSelected } from '../state/actions.ts';
   import { address } from '../state/address.svelte.ts';
   import { apiUrl } from '../state/api.ts';
   import { Remote } from '../state/remote.svelte.ts';
@@ -38,7 +39,7 @@
     const expand = [...address.query.expand];
     for (let above = frames[index].parent; above > 0; above = frames[above].parent)
       if (!frames[above].hot && !expand.includes(frames[above].id)) expand.push(frames[above].id);
-    address.change({ selected: address.query.selected === method.key ? '' : method.key, expand });
+    toggleSelected(method, { expand });
   }
 
   function mark({ id }: Row, prefix: '' | '*' | '-'): void {
