@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { isWindows, shopStacks, tempFolder, wrappedDotnet, writeDtp } from '../server/testing/programs.ts';
 import { expect, frame, test } from './fixtures.ts';
@@ -12,6 +12,17 @@ test('the list can be searched and sorted', async ({ page, server }) => {
   await expect(names.first()).toHaveText('shop.dtp');
   await page.getByRole('searchbox').fill('DTP');
   await expect(names).toHaveText(['shop.dtp']);
+});
+
+test('Back returns to the same place in a long list', async ({ page, start }) => {
+  const folder = tempFolder();
+  for (let index = 0; index < 100; index++) writeFileSync(join(folder, `run-${index}.folded`), 'main;work 5\n');
+  await page.goto(`${(await start(folder)).url}?listSort=name`);
+  const link = page.getByRole('link', { name: 'run-80.folded' });
+  await link.click();
+  await expect(frame(page, 'work')).toBeVisible();
+  await page.goBack();
+  await expect(link).toBeInViewport();
 });
 
 test('an empty folder shows the commands that fill it', async ({ page, start }) => {

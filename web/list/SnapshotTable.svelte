@@ -6,6 +6,7 @@
   import ViewLink from '../controls/ViewLink.svelte';
   import { toggled } from '../state/actions.ts';
   import { address, freshView } from '../state/address.svelte.ts';
+  import { keepPlace } from './keep-place.ts';
 
   let { rows, ticked = $bindable() }: { rows: SnapshotRow[]; ticked: string[] } = $props();
 
@@ -37,7 +38,7 @@
   });
 </script>
 
-<table aria-label="Snapshots">
+<table aria-label="Snapshots" {@attach keepPlace}>
   <thead>
     <tr>
       <th scope="col" style:width="38px"><span class="visually-hidden">Compare</span></th>
