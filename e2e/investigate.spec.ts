@@ -1,5 +1,5 @@
 import type { Page } from '@playwright/test';
-import { cpSync } from 'node:fs';
+import { cpSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { inputs, serve, tempFolder, writeDtp, type Server } from '../server/testing/programs.ts';
 import { providers, recordWorkload } from '../server/testing/recordings.ts';
@@ -97,6 +97,17 @@ test('the call tree shows a row chosen in a table, and another state keeps the d
   await page.getByRole('group', { name: 'Thread state' }).getByRole('button', { name: 'All' }).click();
   await expect(page).toHaveURL(/state=all/);
   await expect(crumbs(page)).toHaveText(['All', 'Program.Main', 'Cart.Total']);
+});
+
+test('even a long way to a search match stays open when a row above it is chosen', async ({ page, start }) => {
+  const folder = tempFolder();
+  const between = Array.from({ length: 990 }, (_, index) => `f${index}`).join(';');
+  writeFileSync(join(folder, 'x.folded'), `outer;${between};needle 5\nother 50\n`);
+  await page.goto(`${(await start(folder)).url}?snapshot=x.folded&view=tree&search=needle`);
+  await panel(page, 'Call tree').getByRole('button', { name: 'outer', exact: true }).click();
+  await beforeAndAfterReload(page, () =>
+    expect(panel(page, 'Call tree').locator('tr.selected .label')).toHaveText(['outer', 'needle']),
+  );
 });
 
 test('a program that only waits points to where', async ({ page, start }) => {

@@ -71,6 +71,8 @@ export async function buildApp({ folder, cache, sharing }: AppOptions): Promise<
   const decodes = new Decodes(cache);
   const services: Services = { folder, decodes, engine: new Engine(decodes), sharing };
   const app = Fastify({
+    // A call tree with all of its rows open makes a URL longer than Node's 16 kB.
+    http: { maxHeaderSize: 64 * 1024 },
     forceCloseConnections: true,
     frameworkErrors: sendProblem,
     rewriteUrl: ({ url = '/' }) => withoutSubPath(url, sharing),

@@ -35,11 +35,9 @@
   }
 
   /** Rows that a search or the selection has opened stay open when the selection moves. */
-  function choose({ frames }: CallTree, index: number, method: Method): void {
-    const expand = [...address.query.expand];
-    for (let above = frames[index].parent; above > 0; above = frames[above].parent)
-      if (!frames[above].hot && !expand.includes(frames[above].id)) expand.push(frames[above].id);
-    toggleSelected(method, { expand });
+  function choose({ frames }: CallTree, method: Method): void {
+    const opened = frames.filter(({ open, hot, level }) => open && !hot && level > 0).map(({ id }) => id);
+    toggleSelected(method, { expand: [...new Set([...address.query.expand, ...opened])] });
   }
 
   function mark({ id }: Row, prefix: '' | '*' | '-'): void {
@@ -102,7 +100,7 @@
                   tabindex={index ? -1 : 0}
                   aria-expanded={row.open}
                   aria-label={method?.displayName}
-                  onclick={() => (method ? choose(tree, index, method) : drill(index))}
+                  onclick={() => (method ? choose(tree, method) : drill(index))}
                   ondblclick={() => drill(index)}
                   onkeydown={(event) => onkeydown(event, row)}
                 >
