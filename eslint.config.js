@@ -8,17 +8,28 @@ import typescript from 'typescript-eslint';
 const mayImport = {
   contract: [],
   platform: [],
-  profile: [],
-  analysis: ['profile'],
-  export: ['analysis', 'profile'],
-  decoders: ['profile', 'platform'],
+  model: [],
+  dotnet: [],
+  analysis: ['model', 'dotnet'],
+  export: ['analysis', 'model', 'platform'],
+  queries: ['export', 'analysis', 'model'],
+  formats: ['model', 'platform'],
   capture: ['platform'],
-  library: ['decoders', 'profile', 'platform'],
-  engine: ['library', 'export', 'analysis', 'profile', 'platform'],
-  http: ['capture', 'engine', 'library', 'export', 'platform'],
-  cli: ['http', 'capture', 'engine', 'library', 'export', 'analysis', 'profile', 'platform'],
+  library: ['formats', 'model', 'platform'],
+  engine: ['library', 'queries', 'export', 'analysis', 'model', 'platform'],
+  // These two reach the analysis only through queries/.
+  http: ['capture', 'engine', 'library', 'queries', 'platform'],
+  cli: ['http', 'capture', 'library', 'queries', 'platform'],
 };
-const pureLayers = ['contract', 'profile', 'analysis'];
+const pureLayers = ['contract', 'model', 'dotnet', 'analysis'];
+
+const metricAgainstLiteral = ['left', 'right'].flatMap((side) => {
+  const comparison = `BinaryExpression[operator=/^[!=]==$/][${side === 'left' ? 'right' : 'left'}.type='Literal']`;
+  return ['name', 'property.name', 'object.name', 'object.property.name'].map((path) => ({
+    selector: `${comparison}[${side}.${path}=/^(metric|metricInfo|info)$/]${path.startsWith('object') ? `[${side}.property.name='id']` : ''}`,
+    message: 'A metric describes itself: read its MetricInfo instead of comparing its id.',
+  }));
+});
 
 const layerRules = Object.entries(mayImport).map(([layer, allowed]) => {
   const forbidden = Object.keys(mayImport).filter((other) => ![layer, 'contract', ...allowed].includes(other));
@@ -43,11 +54,21 @@ export default defineConfig(
   { files: ['**/*.svelte', '**/*.svelte.ts'], languageOptions: { parserOptions: { parser: typescript.parser } } },
   ...layerRules,
   {
+    files: ['server/**', 'web/**'],
+    ignores: ['**/*.test.ts'],
+    rules: { 'no-restricted-syntax': ['error', ...metricAgainstLiteral] },
+  },
+  {
     files: ['web/**'],
     rules: {
       'no-restricted-imports': [
         'error',
-        { patterns: [{ regex: '/server/(?!contract/)', message: 'The page may import only server/contract/.' }] },
+        {
+          patterns: [
+            { regex: '/server/(?!contract/|queries/)', message: 'The page may import only server/contract/.' },
+            { regex: '/server/queries/', allowTypeImports: true, message: 'The page takes only types from queries/.' },
+          ],
+        },
       ],
     },
   },
@@ -60,7 +81,7 @@ export default defineConfig(
         {
           patterns: [
             {
-              regex: `/server/(?!(${pureLayers.join('|')})/|export/(portable-view|embedded-report)\\.ts)`,
+              regex: `/server/(?!(${pureLayers.join('|')})/|queries/|export/(portable-profile|embedded-report)\\.ts)`,
               message: 'The offline viewer may import only what runs in a browser.',
             },
           ],

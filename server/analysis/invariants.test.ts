@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { ask, drawProfile } from '../testing/drawn-profile.ts';
-import { graphOf } from './graph.ts';
-import { hotspotsOf } from './hotspots.ts';
-import { sumOf } from './sums.ts';
+import { sumOf } from './support/sums.ts';
+import { buildHotspots } from './tables/hotspots.ts';
+import { buildGraph } from './tree/graph.ts';
 
 const row = fc.record({
   thread: fc.constantFrom('1', '2'),
@@ -22,7 +22,7 @@ test('own values sum to the total, and an inclusive value is the weight of the s
         { stackCap: 6 },
       );
       const total = sumOf(rows, ({ weight }) => weight);
-      const table = hotspotsOf(...ask(profile, { state: 'all' }), 'exclusive', { offset: 0, limit: 10 });
+      const table = buildHotspots(...ask(profile, { state: 'all' }), 'exclusive', { offset: 0, limit: 10 });
       expect(table.total).toBe(total);
       expect(sumOf([...table.rows, ...table.outsideMethods], ({ exclusive }) => exclusive)).toBe(total);
       for (const { method, inclusive } of table.rows) {
@@ -32,7 +32,7 @@ test('own values sum to the total, and an inclusive value is the weight of the s
         );
       }
 
-      const { frames } = graphOf(...ask(profile, { state: 'all' }));
+      const { frames } = buildGraph(...ask(profile, { state: 'all' }));
       for (const [index, frame] of frames.entries()) {
         const children = frames.filter(({ parent }) => parent === index);
         if (frame.method >= 0)

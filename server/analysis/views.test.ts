@@ -1,13 +1,13 @@
 import { expect, test } from 'vitest';
 import { defaultQuery, type Query } from '../contract/query.ts';
-import { reportOf } from '../export/report.ts';
+import { writeReport } from '../export/report.ts';
 import { ask, drawProfile, graphAsText } from '../testing/drawn-profile.ts';
-import { callTreeOf } from './call-tree.ts';
-import { callersOf } from './callers.ts';
-import { hotspotsOf } from './hotspots.ts';
-import { sumColumn } from './sums.ts';
-import { threadsOf } from './threads.ts';
-import { timelineOf } from './timeline.ts';
+import { sumColumn } from './support/sums.ts';
+import { findCallers } from './tables/callers.ts';
+import { buildHotspots } from './tables/hotspots.ts';
+import { listThreads } from './threads/threads.ts';
+import { buildTimeline } from './threads/timeline.ts';
+import { buildCallTree } from './tree/call-tree.ts';
 
 const page = { offset: 0, limit: 10 };
 const profile = drawProfile(`
@@ -20,13 +20,13 @@ const profile = drawProfile(`
 `);
 const keyOf = (name: string) => ask(profile)[0].methods.keyOf(profile.functions.name.indexOf(name));
 const table = (query: Partial<Query>) =>
-  hotspotsOf(...ask(profile, query), 'inclusive', page).rows.map(
+  buildHotspots(...ask(profile, query), 'inclusive', page).rows.map(
     (row) => `${row.method.displayName} ${row.inclusive}/${row.exclusive}`,
   );
 
 test('callers and callees count a recursive call once', () => {
   const side = (which: 'callers' | 'callees') =>
-    callersOf(...ask(profile, { selected: keyOf('Shop.Tree.Walk') }), which, page);
+    findCallers(...ask(profile, { selected: keyOf('Shop.Tree.Walk') }), which, page);
   const lines = (which: 'callers' | 'callees') => side(which).rows.map((row) => `${row.method.label} ${row.inclusive}`);
   expect(side('callers').subject).toMatchObject({ inclusive: 70, exclusive: 10 });
   expect(lines('callers')).toEqual(['Program.Main 70', 'Tree.Walk 60']);
@@ -45,7 +45,7 @@ test('a bottom-up drill-down scopes the tables to the stacks that end that way',
 });
 
 test('the call tree opens along the hot path, and a row on it can be closed', () => {
-  const tree = (...expand: string[]) => callTreeOf(...ask(profile, { expand }));
+  const tree = (...expand: string[]) => buildCallTree(...ask(profile, { expand }));
   expect(graphAsText(tree())).toEqual(['(all) 95', '  Program.Main 90', '  Mail.Send 5 (5 own)']);
   const hot = tree('*top');
   expect(hot.frames.filter((row) => row.hot).map(({ inclusive }) => inclusive)).toEqual([95, 90, 70, 60, 60, 60]);
@@ -54,13 +54,13 @@ test('the call tree opens along the hot path, and a row on it can be closed', ()
 
 test('the call tree opens the widest way to a search match, unless an open row shows one', () => {
   const forked = drawProfile('Main;Big 90\nMain;A;Goal;Below 6\nMain;B;Goal 4');
-  const rowsFor = (search: string) => graphAsText(callTreeOf(...ask(forked, { search }))).map((row) => row.trim());
+  const rowsFor = (search: string) => graphAsText(buildCallTree(...ask(forked, { search }))).map((row) => row.trim());
   expect(rowsFor('goal')).toEqual(['(all) 100', 'Main 100', 'Big 90 (90 own)', 'A 6', 'Goal 6', 'B 4']);
   expect(rowsFor('main')).toEqual(['(all) 100', 'Main 100']);
 });
 
 test('threads are ordered by work and named by role', () => {
-  expect(threadsOf(profile, defaultQuery, page).rows.map(({ name, total }) => `${name} ${total}`)).toEqual([
+  expect(listThreads(profile, defaultQuery, page).rows.map(({ name, total }) => `${name} ${total}`)).toEqual([
     'Main 90',
     'Mail.Send 5',
     'Pool gate 0',
@@ -68,7 +68,7 @@ test('threads are ordered by work and named by role', () => {
 });
 
 test('the timeline holds all running and blocked time, each where it happened', () => {
-  const { active, blocked, durationMs } = timelineOf(profile, { ...defaultQuery, thread: ['2'] });
+  const { active, blocked, durationMs } = buildTimeline(profile, { ...defaultQuery, thread: ['2'] });
   expect([durationMs, sumColumn(active), sumColumn(blocked)]).toEqual([90, expect.closeTo(5), expect.closeTo(85)]);
   expect(active.findIndex(Boolean)).toBe(283);
 });
@@ -76,7 +76,7 @@ test('the timeline holds all running and blocked time, each where it happened', 
 test('the report stays short for a huge profile, and names in it stay text', () => {
   const deep = Array.from({ length: 20_000 }, (_, index) => `f${index}`).join(';');
   const wide = Array.from({ length: 500 }, (_, index) => `${'Long'.repeat(200)}${index} 1`).join('\n');
-  const report = reportOf(drawProfile(`${deep} 200\n${wide}\n<b>a|b\`</b> 9000`), {
+  const report = writeReport(drawProfile(`${deep} 200\n${wide}\n<b>a|b\`</b> 9000`), {
     ...defaultQuery,
     snapshot: '/home/me/x.nettrace',
   });

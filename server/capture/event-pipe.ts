@@ -22,7 +22,7 @@ export interface EventPipeOptions {
 
 const tickMs = 100;
 const connectLimitMs = 15_000;
-const cutShortNote =
+const truncatedNote =
   'The process was killed, crashed or fell silent before the recording was complete: what arrived is kept, but some methods may lack names.';
 
 function requireOwnProcess(pid: number): number {
@@ -100,7 +100,7 @@ async function record(options: EventPipeOptions, stopped: Promise<void>, stop: (
     const saved = await recorder.saved;
     // A script may go on after the .NET program that it started.
     const exitCode = await (launched && Promise.race([launched.exitCode, stopped.then(() => undefined)]));
-    return { files: [saved.file], exitCode, notes: saved.isWhole ? notes : [...notes, cutShortNote] };
+    return { files: [saved.file], exitCode, notes: saved.isWhole ? notes : [...notes, truncatedNote] };
   } finally {
     clearInterval(ticker);
     await recorder.close();

@@ -1,11 +1,11 @@
 import { readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { runtimeOf } from '../analysis/runtime.ts';
-import { sumColumn } from '../analysis/sums.ts';
+import { summarizeRuntime } from '../analysis/overview/runtime.ts';
+import { sumColumn } from '../analysis/support/sums.ts';
 import { defaultQuery } from '../contract/query.ts';
-import { openProfile } from '../testing/recordings.ts';
 import { corpus, dotflame, dotflameJson, skipCorpus } from '../testing/programs.ts';
+import { openProfile } from '../testing/recordings.ts';
 
 const expected = (name: string) => JSON.parse(readFileSync(join(corpus, 'expected', name), 'utf8'));
 const parse = (file: string) => dotflameJson('parse', join(corpus, file), '--top', '1000000', '--max-depth', '1');
@@ -91,7 +91,7 @@ describe.skipIf(skipCorpus)('the corpus, through the whole product', () => {
   test.each(traces.filter(([, { events }]) => events))('the event counts of %s', async (file, { events, samples }) => {
     const profile = await openProfile(join(corpus, file));
     const countOf = (metric: string) => sumColumn(profile.metrics[metric]?.count ?? []);
-    const { gc, jit, threadPool } = runtimeOf(profile, defaultQuery);
+    const { gc, jit, threadPool } = summarizeRuntime(profile, defaultQuery);
     const counts = {
       gc: gc.count,
       jit: jit.count,

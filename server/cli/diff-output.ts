@@ -1,6 +1,6 @@
-import type { GateResult, Growth } from '../analysis/compare/gate.ts';
 import { formatChange, formatRatio, formatScaled } from '../contract/format-change.ts';
-import { code, prose, table } from '../export/markdown.ts';
+import type { GateResult, Growth } from '../contract/gate.ts';
+import { code, prose, table } from '../contract/markdown.ts';
 import { alignColumns, printable } from './terminal.ts';
 
 export interface DiffReport extends GateResult {
@@ -29,15 +29,15 @@ function rowsOf({ methods }: DiffReport): GateResult['methods'] {
   return [...methods.filter(({ isRegression }) => isRegression), ...others].slice(0, shownMethods);
 }
 
-function verdictOf({ verdict, failOverPercent, total, methods }: DiffReport, spell: (name: string) => string): string {
+function verdictOf({ verdict, failOverPercent, total, methods }: DiffReport, quote: (name: string) => string): string {
   if (failOverPercent === undefined) return 'No limit was set: add --fail-over PERCENT to make this a gate.';
-  if (verdict === 'inconclusive') return 'Inconclusive: the data is too thin or damaged to say.';
+  if (verdict === 'inconclusive') return 'Inconclusive: the recordings are damaged, or have too few samples.';
   if (verdict === 'pass') return `Passed: nothing grew by more than ${failOverPercent}% and more than noise explains.`;
   const grown = [
     ...methods
       .filter(({ isRegression }) => isRegression)
       .slice(0, 5)
-      .map(({ method }) => spell(method.label)),
+      .map(({ method }) => quote(method.label)),
     ...(total.isRegression ? ['the total'] : []),
   ];
   return `Failed: growth above ${failOverPercent}% and above noise in ${grown.join(', ')}.`;

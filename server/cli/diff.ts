@@ -1,10 +1,8 @@
 import { Option, type Command } from 'commander';
-import { runGate } from '../analysis/compare/gate.ts';
 import { DotflameError } from '../contract/errors.ts';
-import type { Query } from '../contract/query.ts';
-import type { Profile } from '../profile/profile.ts';
+import { defaultMetric, type Query } from '../contract/query.ts';
+import { openForQueries } from './ask.ts';
 import { diffAsJson, diffAsMarkdown, diffAsText } from './diff-output.ts';
-import { openSnapshot } from './open-snapshot.ts';
 import { growthPercent, repeated } from './option-values.ts';
 import { addQueryOptions, queryFromOptions, refuseUnappliedFilters } from './query-options.ts';
 
@@ -23,11 +21,9 @@ async function diff(named: string[], { base = [], failOver, json, markdown, ...f
     throw new DotflameError('usage', 'A comparison needs two snapshots: use dotflame diff BASE NEW.');
   const chosen = queryFromOptions(paths[0], filters);
   // A recording that has lost its sampler must not pass on whatever else it holds.
-  const query: Query = chosen.metric === 'auto' ? { ...chosen, metric: 'time' } : chosen;
-  const profiles: Profile[] = [];
-  for (const path of paths) profiles.push(await openSnapshot(path));
-
-  const report = { ...runGate(profiles, paths, query, failOver ?? Infinity), failOverPercent: failOver };
+  const query: Query = chosen.metric === defaultMetric ? { ...chosen, metric: 'time' } : chosen;
+  const ask = await openForQueries(...paths);
+  const report = { ...ask('gate', query, { names: paths, limitPercent: failOver }), failOverPercent: failOver };
   refuseUnappliedFilters(report.notices);
   console.log(json ? diffAsJson(report) : markdown ? diffAsMarkdown(report) : diffAsText(report));
   if (failOver !== undefined) process.exitCode = exitCodes[report.verdict];

@@ -31,15 +31,17 @@ for (const addCommand of [
 ])
   addCommand(program);
 
-function usageProblem({ message }: CommanderError): DotflameError {
-  const cause = message
-    .replace(
-      /too many arguments for 'serve'.*/s,
-      `${program.args[0] === 'serve' ? '' : `${program.args[0]} is no command, and `}only one folder can be served`,
-    )
-    .replace(/^error: /, '')
-    .replace(/\.?\n/g, ' ')
-    .replace(/\.$/, '');
+function usageProblem({ code, message }: CommanderError): DotflameError {
+  const [word] = program.args;
+  // An unknown command is taken for the folder of the default command, which then has too many arguments.
+  const isServing = word === 'serve' || !program.commands.some((command) => command.name() === word);
+  const cause =
+    code === 'commander.excessArguments' && isServing
+      ? `${word === 'serve' ? '' : `${word} is no command, and `}only one folder can be served`
+      : message
+          .replace(/^error: /, '')
+          .replace(/\.?\n/g, ' ')
+          .replace(/\.$/, '');
   return new DotflameError('usage', `${cause}: see dotflame --help.`);
 }
 

@@ -5,8 +5,7 @@ import { Cache } from '../library/cache.ts';
 import { Decodes } from '../library/decodes.ts';
 import { locate } from '../library/locate.ts';
 import { inspect, type Snapshot } from '../library/snapshot.ts';
-import { loadProfile } from '../library/stored-profile.ts';
-import type { Profile } from '../profile/profile.ts';
+import { loadDataset } from '../library/stored-dataset.ts';
 import { showStatus } from './terminal.ts';
 
 async function findSnapshot(path: string): Promise<Snapshot> {
@@ -24,7 +23,7 @@ async function findSnapshot(path: string): Promise<Snapshot> {
 }
 
 /** Decodes through the same cache as the dashboard. */
-export async function openSnapshot(path: string): Promise<Profile> {
+export async function openSnapshot(path: string): Promise<ReturnType<typeof loadDataset>> {
   const snapshot = await findSnapshot(path);
   const decodes = new Decodes(new Cache());
   const ticker = setInterval(
@@ -35,7 +34,7 @@ export async function openSnapshot(path: string): Promise<Profile> {
   const interrupt = (): void => void decodes.close().then(() => process.exit(130));
   process.once('SIGINT', interrupt);
   try {
-    return await decodes.withEntries([snapshot], ([entry]) => loadProfile(entry));
+    return await decodes.withEntries([snapshot], ([entry]) => loadDataset(entry));
   } catch (error) {
     const { code, message } = toDotflameError(error);
     throw new DotflameError(code, `${path}: ${message}`);

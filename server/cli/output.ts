@@ -1,11 +1,13 @@
 import { createWriteStream, existsSync } from 'node:fs';
-import { realpath, rename, rm, stat } from 'node:fs/promises';
+import { realpath, stat } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { DotflameError, systemCodeOf } from '../contract/errors.ts';
 import { inspect } from '../library/snapshot.ts';
+import { writeAtomically } from '../platform/atomic-write.ts';
+import type { ResultOf } from '../queries/run.ts';
 
-type Chunks = Iterable<string | Uint8Array>;
+type Chunks = ResultOf<'export'>;
 
 async function refuseSnapshotAsOutput(file: string): Promise<void> {
   const found = existsSync(file) ? await inspect(resolve(file), file) : [];
@@ -22,13 +24,7 @@ async function writeFileWhole(chunks: Chunks, file: string): Promise<void> {
   if (existsSync(file) && !(await stat(file)).isFile()) return pipeline(chunks, createWriteStream(file));
   // Renaming over a link would replace the link, not the file that it names.
   const target = existsSync(file) ? await realpath(file) : file;
-  const draft = `${target}.${process.pid}.partial`;
-  try {
-    await pipeline(chunks, createWriteStream(draft));
-    await rename(draft, target);
-  } finally {
-    await rm(draft, { force: true });
-  }
+  await writeAtomically(target, (draft) => pipeline(chunks, createWriteStream(draft)));
 }
 
 export async function writeOutput(chunks: Chunks, file?: string): Promise<void> {

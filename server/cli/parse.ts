@@ -1,7 +1,7 @@
 import { Option, type Command } from 'commander';
-import { inChunks } from '../export/chunks.ts';
-import { rawJson, type RawJsonOptions } from '../export/raw-json.ts';
-import { openSnapshot } from './open-snapshot.ts';
+import { defaultQuery } from '../contract/query.ts';
+import type { ParametersOf } from '../queries/run.ts';
+import { openForQueries } from './ask.ts';
 import { percentage, wholeNumber } from './option-values.ts';
 import { writeOutput } from './output.ts';
 
@@ -14,9 +14,10 @@ export function addParseCommand(program: Command): void {
     .option('--out <file>', 'write to a file')
     .option('--top <n>', 'rows in each hotspot list', wholeNumber, 200)
     .option('--filter <text>', 'only hotspots whose name or assembly contains this')
-    .option('--max-depth <n>', 'cut the call tree below this depth (threads are at 1)', wholeNumber)
-    .option('--min-percent <p>', 'cut call tree nodes below this share of the total', percentage)
-    .action(async (path: string, options: RawJsonOptions & { out?: string }) => {
-      await writeOutput(inChunks(rawJson(await openSnapshot(path), path, options)), options.out);
+    .option('--max-depth <n>', 'prune the call tree below this depth (threads are at 1)', wholeNumber)
+    .option('--min-percent <p>', 'prune call tree nodes below this share of the total', percentage)
+    .action(async (path: string, options: ParametersOf<'parse'> & { out?: string }) => {
+      const ask = await openForQueries(path);
+      await writeOutput(ask('parse', { ...defaultQuery, snapshot: path }, options), options.out);
     });
 }

@@ -1,19 +1,10 @@
 import { Option, type Command } from 'commander';
 import { DotflameError } from '../contract/errors.ts';
+import type { Notice } from '../contract/notices.ts';
 import type { Field } from '../contract/query-fields.ts';
 import { filterNames, parseQuery, queryFields, type Query } from '../contract/query.ts';
 
 import { repeated } from './option-values.ts';
-
-const placeholders: Partial<Record<keyof Query, string>> = {
-  thread: 'id',
-  range: 'start-end',
-  focus: 'method',
-  hide: 'method',
-  fold: 'assembly',
-  mine: 'assembly',
-  notMine: 'assembly',
-};
 
 function optionFor(name: keyof Query): Option {
   const field: Field<unknown> = queryFields[name];
@@ -21,10 +12,11 @@ function optionFor(name: keyof Query): Option {
   const description = field.description[0].toLowerCase() + field.description.slice(1);
   if (typeof field.fallback === 'boolean') return new Option(flag, description);
   const option = new Option(
-    `${flag} <${placeholders[name] ?? name}>`,
+    `${flag} <${field.placeholder ?? name}>`,
     field.repeats ? `${description} (repeatable)` : description,
   );
-  if (field.choices) option.choices(field.choices).default(field.fallback);
+  if (field.choices) option.choices(field.choices);
+  if (field.fallback && !field.repeats) option.default(field.fallback);
   return field.repeats ? option.argParser(repeated) : option;
 }
 
@@ -44,6 +36,6 @@ export function queryFromOptions(snapshot: string, options: object): Query {
 }
 
 /** The page shows a notice for a filter that does not apply. A script would not see one, so here it is an error. */
-export function refuseUnappliedFilters(notices: string[]): void {
-  if (notices.length) throw new DotflameError('usage', `${notices[0].slice(0, -1)}: correct or drop that option.`);
+export function refuseUnappliedFilters(notices: Notice[]): void {
+  if (notices.length) throw new DotflameError('usage', `${notices[0].message} Correct or drop that option.`);
 }

@@ -1,13 +1,14 @@
 import { accessSync, constants, existsSync, mkdirSync, statSync } from 'node:fs';
-import { rename, rm, writeFile } from 'node:fs/promises';
+import { writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { recordingName } from '../capture/file-name.ts';
 import { listProcesses } from '../capture/processes.ts';
 import type { Target } from '../capture/recording.ts';
 import { DotflameError, systemCodeOf } from '../contract/errors.ts';
 import { exportFormats, withoutFolders } from '../contract/export-formats.ts';
-import { defaultQuery, unfiltered, type Query } from '../contract/query.ts';
-import { openSnapshot } from './open-snapshot.ts';
+import { defaultQuery, unfiltered } from '../contract/query.ts';
+import { writeAtomically } from '../platform/atomic-write.ts';
+import { openForQueries } from './ask.ts';
 import type { RecordOptions } from './record-options.ts';
 import { defaultSnapshotsFolder } from './snapshots-folder.ts';
 
@@ -60,15 +61,11 @@ export function prepareToWrite(file: string, overwrite = false): void {
 /** Writes the raw export beside the trace, and returns its path. */
 export async function convert(trace: string, format: Conversion, overwrite?: boolean): Promise<string> {
   const file = convertedFile(trace, format);
-  const [profile, { exportView }] = await Promise.all([openSnapshot(trace), import('../engine/export-operations.ts')]);
-  const query: Query = { ...defaultQuery, ...unfiltered, snapshot: trace };
-  const draft = `${file}.${process.pid}.partial`;
-  try {
-    await writeFile(draft, exportView(profile, query, format));
+  const ask = await openForQueries(trace);
+  await writeAtomically(file, async (draft) => {
+    await writeFile(draft, ask('export', { ...defaultQuery, ...unfiltered, snapshot: trace }, { format }));
+    // Another file may have taken the name meanwhile.
     prepareToWrite(file, overwrite);
-    await rename(draft, file);
-  } finally {
-    await rm(draft, { force: true });
-  }
+  });
   return file;
 }

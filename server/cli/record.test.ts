@@ -2,6 +2,7 @@ import { execa, type Options } from 'execa';
 import { copyFileSync, existsSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
+import { collectWarnings } from '../analysis/overview/warnings.ts';
 import type { DotnetProcess } from '../capture/processes.ts';
 import {
   dotflame,
@@ -13,7 +14,7 @@ import {
   tempFolder,
   workloadDll,
 } from '../testing/programs.ts';
-import { inclusiveOf, warningsOf } from '../testing/read-text-support.ts';
+import { inclusiveOf } from '../testing/read-text-support.ts';
 import { openProfile } from '../testing/recordings.ts';
 
 const hotLoop = (seconds: number, dll = workloadDll) => [dotnet, dll, 'hot-loop', '--seconds', String(seconds)];
@@ -60,7 +61,7 @@ async function startRecording(recordArguments: string[], options: Options = {}) 
 async function expectHotMethod(file: string, warnings: string[] = []) {
   const profile = await openProfile(file);
   expect(Object.keys(inclusiveOf(profile))).toContainEqual(expect.stringContaining('HotLoop.Checksum'));
-  expect(warningsOf(profile)).toEqual(warnings);
+  expect(collectWarnings(profile)).toEqual(warnings);
   return profile;
 }
 

@@ -1,7 +1,5 @@
 import type { Command } from 'commander';
-import { viewOf } from '../analysis/view.ts';
-import { reportOf } from '../export/report.ts';
-import { openSnapshot } from './open-snapshot.ts';
+import { openForQueries } from './ask.ts';
 import { addQueryOptions, queryFromOptions, refuseUnappliedFilters } from './query-options.ts';
 
 export function addReportCommand(program: Command): void {
@@ -11,9 +9,9 @@ export function addReportCommand(program: Command): void {
     .argument('<snapshot>')
     .action(async (path: string, options: object) => {
       const query = queryFromOptions(path, options);
-      const profile = await openSnapshot(path);
-      refuseUnappliedFilters(viewOf(profile, query).notices);
-      process.stdout.write(reportOf(profile, query));
+      const ask = await openForQueries(path);
+      refuseUnappliedFilters(ask('overview', query, {}).noticeDetails);
+      process.stdout.write(ask('report', query, {}).markdown);
     });
   addQueryOptions(command);
 }

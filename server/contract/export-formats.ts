@@ -1,6 +1,6 @@
 const json = 'application/json; charset=utf-8';
 
-/** What a view can be exported as, in the order of the page's menu. */
+/** What a filtered profile can be exported as, in the order of the page's menu. */
 export const exportFormats = {
   html: { label: 'Interactive page (HTML)', extension: 'html', mediaType: 'text/html; charset=utf-8' },
   svg: { label: 'Flame graph (SVG)', extension: 'svg', mediaType: 'image/svg+xml; charset=utf-8' },

@@ -1,19 +1,8 @@
-import type { Unit } from './format.ts';
-import type { MetricName, Query } from './query.ts';
+import type { Query } from './query.ts';
+import type { MetricInfo } from './schemas/basics.ts';
 
-export const metricLabels: Record<MetricName, string> = {
-  time: 'Thread time',
-  allocations: 'Allocated bytes (estimate)',
-  contention: 'Lock contention',
-  wait: 'Wait-handle time',
-  exceptions: 'Exceptions',
-};
-
-/** What a view's numbers are, such as "Running time". Thread time is wall-clock time, so it is never called CPU. */
-export function measureLabel(metric: MetricName, state: Query['state'], unit: Unit): string {
-  if (metric === 'time' && unit === 'bytes') return 'Bytes';
-  if (metric !== 'time' || state === 'all') return metricLabels[metric];
+/** What a query's numbers are, such as "Running time". */
+export function measureLabel({ label, unit, hasStates }: MetricInfo, state: Query['state']): string {
+  if (!hasStates || state === 'all') return label;
   return `${state[0].toUpperCase()}${state.slice(1)} ${unit === 'samples' ? 'samples' : 'time'}`;
 }
-
-export const hasTypes = (metric: MetricName): boolean => metric === 'allocations' || metric === 'exceptions';

@@ -1,9 +1,11 @@
 import { DotflameError } from './errors.ts';
 
-/** How one part of the Query is spelled in a URL. A value equal to `fallback` is left out. */
+/** How one part of the Query is written in a URL. A value equal to `fallback` is left out. */
 export interface Field<Value> {
   description: string;
   fallback: Value;
+  /** What `--help` calls the value. */
+  placeholder?: string;
   repeats?: boolean;
   choices?: readonly string[];
   read(texts: string[], parameter: string): Value;
@@ -16,15 +18,17 @@ function refuse(parameter: string, text: string, expected: string): never {
   throw new DotflameError('usage', `"${text}" is not a valid ${parameter}: use ${expected}.`);
 }
 
-export const text = (description: string): Field<string> => ({
+export const text = (description: string, placeholder?: string, fallback = ''): Field<string> => ({
   description,
-  fallback: '',
+  placeholder,
+  fallback,
   read: last,
   write: (value) => [value],
 });
 
-export const list = (description: string): Field<string[]> => ({
+export const list = (description: string, placeholder?: string): Field<string[]> => ({
   description,
+  placeholder,
   fallback: [],
   repeats: true,
   read: (texts) => [...new Set(texts)],
@@ -64,6 +68,7 @@ export type Interval = [startMs: number, endMs: number];
 
 export const interval = (description: string): Field<Interval | null> => ({
   description,
+  placeholder: 'start-end',
   fallback: null,
   read(texts, parameter) {
     const bounds = /^(\d+(?:\.\d+)?)-(\d+(?:\.\d+)?)$/.exec(last(texts))?.slice(1).map(Number);

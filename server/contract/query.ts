@@ -1,5 +1,6 @@
 import { DotflameError } from './errors.ts';
-import { choice, flag, interval, list, steps, text, type Field } from './query-fields.ts';
+import { filters, sampleFilters, stackFilters, type FilterName } from './filters.ts';
+import { choice, list, steps, text, type Field } from './query-fields.ts';
 
 /** A column, or a column after a minus sign for descending order. */
 export type Sort<Column extends string> = Column | `-${Column}`;
@@ -17,13 +18,10 @@ export type ChangeColumn = 'name' | 'before' | 'after' | 'change' | 'ratio' | 's
 export type ListColumn = 'name' | 'format' | 'size' | 'date' | 'state';
 const hotspotSorts = sorts<HotspotColumn>('name', 'module', 'inclusive', 'exclusive', 'count');
 
-export const metricNames = ['time', 'allocations', 'contention', 'wait', 'exceptions'] as const;
-export type MetricName = (typeof metricNames)[number];
+/** Stands for the first metric that a snapshot has. */
+export const defaultMetric = 'auto';
 
-export const threadStates = ['running', 'blocked', 'idle'] as const;
-export type ThreadState = (typeof threadStates)[number];
-
-/** Every part of a view, under the name that it has in a URL. Shared links depend on these names. */
+/** Every part of a query, under the name that it has in a URL. Shared links depend on these names. */
 export const queryFields = {
   snapshot: text('The snapshot, as a path inside the folder'),
   version: text('The version of the snapshot that the link was made for'),
@@ -38,22 +36,13 @@ export const queryFields = {
     '-size',
   ),
   changeFilter: text('Only rows of the comparison table that contain this text'),
-  view: choice('What the main panel shows', ['flame', 'tree', 'callers', 'threads', 'runtime', 'history']),
-  metric: choice('What is measured; auto is the first that the snapshot has', ['auto', ...metricNames]),
-  state: choice('Which thread time counts', [...threadStates, 'all']),
-  thread: list('Only these thread ids'),
-  range: interval('Only this time range, as START-END in milliseconds'),
-  measured: flag("Only BenchmarkDotNet's measured iterations"),
-  focus: text('Only stacks through this method, which becomes their root; a key or a name'),
-  hide: list('Take this method out of every stack, and give its own time to its caller; a key or a name'),
-  fold: list('Show only the frame by which a call enters this assembly'),
-  collapseRecursion: flag('Merge a recursive call into the outermost one'),
-  justMyCode: flag("Show only the user's code, with the time of the framework code that it calls"),
-  mine: list("Count this assembly, and those that extend its name, as the user's code"),
-  notMine: list('Count this assembly, and those that extend its name, as framework code'),
-  showPlumbing: flag('Do not fold async and thread-pool plumbing'),
-  showGcPolls: flag('Do not fold GC poll stubs into their caller'),
-  types: flag('End each allocation or exception stack with the type of the object'),
+  view: text('The open tab, such as flame, tree, callers, threads, runtime or history', 'tab', 'flame'),
+  metric: text(
+    'What is measured, such as time, allocations, contention, wait or exceptions; auto is the first that the snapshot has',
+    'metric',
+    defaultMetric,
+  ),
+  ...filters,
   direction: choice('Whether trees start at the entry points or at the methods that do the work', [
     'top-down',
     'bottom-up',
@@ -98,7 +87,7 @@ export function parseQuery(parameters: URLSearchParams, onProblem?: (message: st
   return query as Query;
 }
 
-/** The shortest query string for a view; equal views give equal strings. */
+/** The shortest query string; equal queries give equal strings. */
 export function formatQuery(query: Partial<Query>): string {
   const parameters = new URLSearchParams();
   for (const [name, field] of fields) {
@@ -117,22 +106,14 @@ export function pickQuery(query: Query, names: readonly (keyof Query)[]): Partia
   return Object.fromEntries(names.map((name) => [name, query[name]]));
 }
 
-/** The parts that decide how stacks look. */
-export const shapeNames = [
-  'focus',
-  'hide',
-  'fold',
-  'collapseRecursion',
-  'justMyCode',
-  'mine',
-  'notMine',
-  'showPlumbing',
-  'showGcPolls',
-  'types',
-] as const;
+export const sampleFilterNames = Object.keys(sampleFilters) as (keyof typeof sampleFilters)[];
+export const stackFilterNames = Object.keys(stackFilters) as (keyof typeof stackFilters)[];
 
-/** Those, and the parts that decide which samples count. */
-export const filterNames = ['snapshot', 'metric', 'state', 'thread', 'range', 'measured', ...shapeNames] as const;
+/** All that decides which samples count. Whose code a frame is tells blocked from idle. */
+export const selectionNames = ['snapshot', 'metric', ...sampleFilterNames, 'mine', 'notMine'] as const;
+
+/** All that a filtered profile depends on. */
+export const filterNames = ['snapshot', 'metric', ...(Object.keys(filters) as FilterName[])] as const;
 
 /** Those, and the parts that say which piece of the tree is shown. */
 export const drillDownNames = [...filterNames, 'direction', 'path'] as const;

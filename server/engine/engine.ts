@@ -1,10 +1,11 @@
+import type { Query } from '../contract/query.ts';
 import { sizeOfEntry } from '../library/cache.ts';
 import type { Decodes } from '../library/decodes.ts';
 import type { Snapshot } from '../library/snapshot.ts';
+import { definitionOf, type ParametersOf, type QueryName, type ResultOf } from '../queries/run.ts';
 import { answerFileOf, keepAnswer, readAnswer } from './first-screen.ts';
-import { Lane } from './lane.ts';
 import type { WorkerRequest } from './messages.ts';
-import type { InputsOf, OperationName, ResultOf } from './operations.ts';
+import { WorkerQueue } from './worker-queue.ts';
 
 /** Any query on a cache entry up to this size takes a few milliseconds. */
 const largestQuickBytes = 4e6;
@@ -12,34 +13,36 @@ const largestQuickBytes = 4e6;
 /** Long enough for the page to have drawn a kept graph, and shorter than it takes to choose a frame in it. */
 const loadDelayMs = 500;
 
-/** Answers questions about snapshots in worker threads. Large ones have their own, so they hold up nobody else. */
+/** Answers questions about snapshots in worker threads. Large ones have a worker of their own, so they delay no others. */
 export class Engine {
-  private readonly lanes = { quick: new Lane(), heavy: new Lane() };
+  private readonly queues = { quick: new WorkerQueue(), heavy: new WorkerQueue() };
   private readonly pendingLoads = new Map<string, NodeJS.Timeout>();
 
   constructor(private readonly decodes: Decodes) {}
 
   /** Starts the workers, so that the first question does not wait for them. */
   warmUp(): void {
-    for (const lane of Object.values(this.lanes)) lane.start();
+    for (const queue of Object.values(this.queues)) queue.start();
   }
 
-  run<Name extends OperationName>(
+  /** Aborting `signal` cancels the query, even one that is running. */
+  run<Name extends QueryName>(
     name: Name,
     snapshots: Snapshot[],
-    inputs: InputsOf<Name>,
+    query: Query,
+    parameters: ParametersOf<Name>,
     signal?: AbortSignal,
   ): Promise<ResultOf<Name>> {
     const answer = this.decodes.withEntries(snapshots, async (entries) => {
-      const request = { run: name, entries, inputs };
+      const question = { name, entries, query, parameters };
       const sizes = await Promise.all(entries.map((entry) => sizeOfEntry(entry).catch(() => Infinity)));
-      if (sizes.every((sizeBytes) => sizeBytes <= largestQuickBytes)) return this.lanes.quick.send(request, signal);
+      if (sizes.every((sizeBytes) => sizeBytes <= largestQuickBytes)) return this.queues.quick.send(question, signal);
 
-      const file = answerFileOf(entries[0], name, inputs);
+      const file = answerFileOf(question);
       const kept = file && (await readAnswer(file));
-      if (kept && name === 'graph') this.loadSoon(entries[0], request);
+      if (kept && definitionOf(name).needs === 'profile') this.loadSoon(entries[0], question);
       if (kept) return kept;
-      const computed = await this.lanes.heavy.send(request, signal);
+      const computed = await this.queues.heavy.send(question, signal);
       if (file) await keepAnswer(file, computed);
       return computed;
     });
@@ -48,14 +51,14 @@ export class Engine {
 
   async close(): Promise<void> {
     for (const timer of this.pendingLoads.values()) clearTimeout(timer);
-    await Promise.all(Object.values(this.lanes).map((lane) => lane.close()));
+    await Promise.all(Object.values(this.queues).map((queue) => queue.close()));
   }
 
-  /** The next click needs the profile. If it cannot be loaded, that click says why. */
+  /** The next click needs the dataset. If it cannot be loaded, that click says why. */
   private loadSoon(entry: string, request: WorkerRequest): void {
     const load = (): void => {
       this.pendingLoads.delete(entry);
-      this.lanes.heavy.send(request).catch(() => {});
+      this.queues.heavy.send(request).catch(() => {});
     };
     clearTimeout(this.pendingLoads.get(entry));
     this.pendingLoads.set(entry, setTimeout(load, loadDelayMs));

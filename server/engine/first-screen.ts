@@ -1,37 +1,36 @@
-import { randomUUID } from 'node:crypto';
-import { readFile, rename, rm, writeFile } from 'node:fs/promises';
+import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { crc32 } from 'node:zlib';
-import { firstPageRows } from '../contract/defaults.ts';
-import { formatQuery, type Query } from '../contract/query.ts';
-import type { Page } from '../contract/schemas/views.ts';
-import type { OperationName } from './operations.ts';
+import { formatQuery } from '../contract/query.ts';
+import { writeAtomically } from '../platform/atomic-write.ts';
+import { readVersions } from '../platform/installation.ts';
+import { definitionOf } from '../queries/run.ts';
+import type { Question } from './messages.ts';
 
-// A large profile takes a second to load. The answers that make up its first screen are kept in its cache entry, so
+// A large dataset takes a second to load. The answers that make up its first screen are kept in its cache entry, so
 // that the page can be drawn meanwhile.
 
-const firstScreenOperations: OperationName[] = ['summary', 'findings', 'overview', 'timeline', 'graph', 'hotspots'];
+/** An entry outlives a change of the analysis, and its answers must not. */
+const analysisVersion = readVersions().analysis;
+const checksumOf = (json: string): string => `${analysisVersion} ${crc32(json)}`;
 
 /** Where the answer is kept; undefined if the question is not one of the first screen's. */
-export function answerFileOf(entry: string, name: OperationName, inputs: unknown[]): string | undefined {
-  const [query, table = '', page] = inputs as [Query?, string?, Page?];
-  if (!firstScreenOperations.includes(name) || formatQuery({ ...query, snapshot: '', version: '' })) return undefined;
-  return page && (page.offset !== 0 || page.limit !== firstPageRows)
-    ? undefined
-    : join(entry, `answer-${name}${table}`);
+export function answerFileOf({ name, entries, query, parameters }: Question): string | undefined {
+  const isAsked = (wanted: object): boolean =>
+    Object.entries(wanted).every(([key, value]) => (parameters as Record<string, unknown>)[key] === value);
+  const index = definitionOf(name).firstScreen?.findIndex(isAsked) ?? -1;
+  if (index < 0 || formatQuery({ ...query, snapshot: '', version: '' })) return undefined;
+  return join(entries[0], `answer-${encodeURIComponent(name)}-${index}`);
 }
 
-/** Undefined if it is absent or damaged. */
+/** Undefined if it is absent, damaged or from another version. */
 export async function readAnswer(file: string): Promise<unknown> {
   const [checksum, json] = (await readFile(file, 'utf8').catch(() => '')).split('\n');
-  return json && checksum === String(crc32(json)) ? JSON.parse(json) : undefined;
+  return json && checksum === checksumOf(json) ? JSON.parse(json) : undefined;
 }
 
-/** A failure costs only the time to work the answer out again. */
+/** A failure costs only the time to compute the answer again. */
 export async function keepAnswer(file: string, answer: unknown): Promise<void> {
   const json = JSON.stringify(answer);
-  const draft = `${file}.${randomUUID()}`;
-  await writeFile(draft, `${crc32(json)}\n${json}`)
-    .then(() => rename(draft, file))
-    .catch(() => rm(draft, { force: true }).catch(() => {}));
+  await writeAtomically(file, (draft) => writeFile(draft, `${checksumOf(json)}\n${json}`)).catch(() => {});
 }

@@ -9,7 +9,7 @@ import type { Engine } from './engine.ts';
 const maxPoints = 200;
 type Point = Pick<History['points'][number], 'state' | 'inclusive' | 'exclusive'>;
 
-/** Works out a method's share in a folder's snapshots, one at a time, for as long as somebody keeps asking. */
+/** Computes a method's share in a folder's snapshots, one at a time, for as long as somebody keeps asking. */
 export class Histories {
   private readonly known = new LRUCache<string, Point>({ max: 20_000, ttl: 600_000 });
   private isWorking = false;
@@ -22,7 +22,7 @@ export class Histories {
 
   async of(query: Query): Promise<History> {
     const snapshot = await this.folder.find(query.snapshot);
-    const subject = await this.engine.run('historySubject', [snapshot], [query]);
+    const subject = await this.engine.run('history/subject', [snapshot], query, {});
     if (!subject) return { snapshotCount: 0, points: [] };
     // Threads, ranges and keys belong to one recording, so only these filters carry over.
     const shared: Query = {
@@ -41,7 +41,9 @@ export class Histories {
     void this.workThrough(
       shown.filter((each) => !this.known.has(keyOf(each)) && !this.folder.writes.isBeingWritten(each)),
       async (each) => {
-        const shares = await this.engine.run('methodShares', [each], [shared, subject.identity]).catch(() => undefined);
+        const shares = await this.engine
+          .run('history/shares', [each], shared, { identity: subject.identity })
+          .catch(() => undefined);
         this.known.set(keyOf(each), { state: shares ? 'known' : 'unavailable', ...shares });
       },
     );

@@ -1,7 +1,21 @@
 import type { ErrorCode } from '../contract/errors.ts';
-import type { OperationName } from './operations.ts';
+import type { Query } from '../contract/query.ts';
+import type { QueryName } from '../queries/run.ts';
 
-export type WorkerRequest =
-  { run: OperationName; entries: string[]; inputs: unknown[] } | { pull: number } | { drop: number };
+export interface Question {
+  name: QueryName;
+  /** The cache entries of the snapshots. */
+  entries: string[];
+  query: Query;
+  parameters: object;
+}
 
-export type WorkerReply = { value: unknown } | { stream: number } | { error: { code: ErrorCode; message: string } };
+/** A download stays in the worker, and the asker pulls its chunks one at a time. */
+export type WorkerRequest = Question | { pull: string } | { drop: string };
+
+export type WorkerReply = { value: unknown } | { stream: string } | { error: { code: ErrorCode; message: string } };
+
+export interface WorkerSetup {
+  /** Shared memory, whose one element is 1 while the running request is cancelled. */
+  cancelFlag: Int32Array;
+}

@@ -1,20 +1,21 @@
-import { types } from 'node:util';
-import { parentPort } from 'node:worker_threads';
+import { randomUUID } from 'node:crypto';
+import { parentPort, workerData } from 'node:worker_threads';
 import { prepare } from '../analysis/prepare.ts';
+import { runCancellable } from '../analysis/support/cancellation.ts';
 import { toDotflameError } from '../contract/errors.ts';
-import { loadProfile } from '../library/stored-profile.ts';
-import type { Profile } from '../profile/profile.ts';
-import type { WorkerReply, WorkerRequest } from './messages.ts';
-import { openProfiles } from './open-profiles.ts';
-import { operations } from './operations.ts';
+import type { Chunks } from '../export/chunks.ts';
+import { loadDataset } from '../library/stored-dataset.ts';
+import { definitionOf, runQuery } from '../queries/run.ts';
+import type { WorkerReply, WorkerRequest, WorkerSetup } from './messages.ts';
+import { openDatasets } from './open-datasets.ts';
 
 const preparations: Generator<void>[] = [];
-const profileOf = openProfiles((entry) => {
-  const profile = loadProfile(entry);
-  // Only for the two newest, so that a profile which has left memory is not held here.
+const datasetOf = openDatasets((entry) => {
+  const dataset = loadDataset(entry);
+  // Only for the two newest, so that a dataset which has left memory is not held here.
   preparations.splice(0, preparations.length - 1);
-  preparations.push(prepare(profile));
-  return profile;
+  preparations.push(prepare(dataset));
+  return dataset;
 });
 
 /** Starts once the page has had time to draw, and stops at each request. */
@@ -24,25 +25,28 @@ function workWhileIdle(): void {
   if (preparations.length) idleWork = setTimeout(workWhileIdle);
 }
 
-const streams = new Map<number, Generator>();
-let streamCount = 0;
+const { cancelFlag } = workerData as WorkerSetup;
+const isCancelled = (): boolean => Atomics.load(cancelFlag, 0) === 1;
 
-function answer(request: WorkerRequest): WorkerReply {
-  if ('pull' in request) return { value: streams.get(request.pull)?.next() };
-  if ('drop' in request) return { value: streams.delete(request.drop) };
-  const operation = operations[request.run] as (profiles: Profile[], ...inputs: unknown[]) => unknown;
-  const value = operation(request.entries.map(profileOf), ...request.inputs);
-  if (!types.isGeneratorObject(value)) return { value };
-  streams.set(++streamCount, value);
-  return { stream: streamCount };
+// The ids are unique across workers, so that a download cannot continue from a replacement worker's stream.
+const streams = new Map<string, Iterator<unknown> | AsyncIterator<unknown>>();
+
+async function answer(request: WorkerRequest): Promise<WorkerReply> {
+  if ('pull' in request) return { value: await streams.get(request.pull)?.next() };
+  if ('drop' in request) {
+    await streams.get(request.drop)?.return?.();
+    return { value: streams.delete(request.drop) };
+  }
+  const { name, entries, query, parameters } = request;
+  const value = runCancellable(isCancelled, () => runQuery(name, entries.map(datasetOf), query, parameters));
+  if (typeof definitionOf(name).route?.result !== 'function') return { value };
+  const [stream, chunks] = [randomUUID(), value as Chunks];
+  streams.set(stream, Symbol.asyncIterator in chunks ? chunks[Symbol.asyncIterator]() : chunks[Symbol.iterator]());
+  return { stream };
 }
 
-parentPort?.on('message', (request: WorkerRequest) => {
+parentPort?.on('message', async (request: WorkerRequest) => {
   clearTimeout(idleWork);
-  try {
-    parentPort?.postMessage(answer(request));
-  } catch (error) {
-    parentPort?.postMessage({ error: toDotflameError(error).toJSON() } satisfies WorkerReply);
-  }
+  parentPort?.postMessage(await answer(request).catch((error) => ({ error: toDotflameError(error).toJSON() })));
   idleWork = setTimeout(workWhileIdle, 250);
 });

@@ -11,14 +11,16 @@ const scales: Record<Unit, { microseconds: number; legend: string }> = {
 };
 
 /** What a reader must know when the time axis is not the recording's. */
-export const layoutNote = ({ hasTimes, view }: ShownStacks): string | undefined =>
-  hasTimes ? undefined : `Not a timeline: each thread's stacks lie side by side from 0${scales[view.unit].legend}.`;
+export const layoutNote = ({ hasTimes, profile }: ShownStacks): string | undefined =>
+  hasTimes
+    ? undefined
+    : `Not a timeline: each thread's stacks lie side by side from 0${scales[profile.metric.unit].legend}.`;
 
 const metadata = (name: string, args: object, tid = 0): string => JSON.stringify({ ph: 'M', name, pid: 0, tid, args });
 
 /** Trace Event JSON. As in dotnet-trace's, `sampleEvent` says that a span is not one call. */
 export function* chromium(stacks: ShownStacks, title: string): Generator<string> {
-  const { microseconds } = scales[stacks.view.unit];
+  const { microseconds } = scales[stacks.profile.metric.unit];
   const names = stacks.functions.map((fn) => JSON.stringify(stacks.recordedNameOf(fn)));
   const layout = layoutNote(stacks);
   yield `{"otherData":${JSON.stringify({ exporter: 'dotflame', title, layout })},"displayTimeUnit":"ms",\n`;

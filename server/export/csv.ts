@@ -1,6 +1,6 @@
 import { stringify, type Options } from 'csv-stringify/sync';
-import { hotspotsOf } from '../analysis/hotspots.ts';
-import type { View } from '../analysis/view.ts';
+import type { FilteredProfile } from '../analysis/filters/filtered-profile.ts';
+import { buildHotspots } from '../analysis/tables/hotspots.ts';
 import { shareOf } from '../contract/format.ts';
 import type { Query } from '../contract/query.ts';
 import { withoutNoise } from './numbers.ts';
@@ -9,9 +9,14 @@ const dialect: Options = { record_delimiter: 'windows', quoted_string: true, esc
 const rowsInBatch = 1000;
 
 /** Every row of the exclusive table, whatever is typed into its filter. */
-export function* csv(view: View, query: Query): Generator<string> {
-  const everyRow = { offset: 0, limit: view.methods.count };
-  const { rows, unit, counts, scopeTotal } = hotspotsOf(view, { ...query, exclusiveFilter: '' }, 'exclusive', everyRow);
+export function* csv(profile: FilteredProfile, query: Query): Generator<string> {
+  const everyRow = { offset: 0, limit: profile.methods.count };
+  const { rows, unit, counts, scopeTotal } = buildHotspots(
+    profile,
+    { ...query, exclusiveFilter: '' },
+    'exclusive',
+    everyRow,
+  );
   const countColumn = counts === 'none' ? [] : [counts === 'calls' ? counts : `exclusive_${counts}`];
   const amountColumns = [`exclusive_${unit}`, `inclusive_${unit}`, 'exclusive_percent', 'inclusive_percent'];
   yield stringify([['name', 'assembly', ...amountColumns, ...countColumn, 'recorded_name', 'signature']], dialect);

@@ -1,14 +1,13 @@
-import { warningsOf } from '../analysis/trust.ts';
-import { viewOf, type View } from '../analysis/view.ts';
+import { filterPhrases, filterProfile } from '../analysis/filters/filtered-profile.ts';
+import { collectWarnings } from '../analysis/overview/warnings.ts';
 import { withoutFolders } from '../contract/export-formats.ts';
-import { formatMs } from '../contract/format.ts';
 import { pickQuery, type Query } from '../contract/query.ts';
-import type { Profile } from '../profile/profile.ts';
-import { packView, type PortableView } from './portable-view.ts';
+import type { Dataset } from '../model/dataset.ts';
+import { packProfile, type PortableProfile } from './portable-profile.ts';
 
 /** All the data of an HTML export. */
 export interface EmbeddedReport {
-  view: PortableView;
+  profile: PortableProfile;
   /** What the file opens on. */
   query: Partial<Query>;
   /** In words, since they are already applied and cannot be changed. */
@@ -30,27 +29,12 @@ const openingNames = [
   'exclusiveFilter',
 ] as const;
 
-function describeFilters({ methods }: View, query: Query): string[] {
-  const labelOf = (keyOrName: string): string =>
-    methods.find(keyOrName) < 0 ? keyOrName : methods.labelOf(methods.find(keyOrName));
-  return [
-    query.thread.length > 0 && `Threads ${query.thread.join(', ')}`,
-    query.range && `From ${formatMs(query.range[0])} to ${formatMs(query.range[1])}`,
-    query.measured && 'Measured iterations',
-    query.focus && `Focused on ${labelOf(query.focus)}`,
-    ...query.hide.map((method) => `Without ${labelOf(method)}`),
-    ...query.fold.map((assembly) => `${assembly} folded`),
-    query.collapseRecursion && 'Recursion collapsed',
-    query.justMyCode && 'Just my code',
-  ].filter((text): text is string => Boolean(text));
-}
-
-export function embeddedReportOf(profile: Profile, query: Query): EmbeddedReport {
-  const view = viewOf(profile, query);
+export function buildEmbeddedReport(dataset: Dataset, query: Query): EmbeddedReport {
+  const profile = filterProfile(dataset, query);
   return {
-    view: packView(view, query),
+    profile: packProfile(profile, query),
     query: { ...pickQuery(query, openingNames), snapshot: withoutFolders(query.snapshot) },
-    filters: describeFilters(view, query),
-    warnings: warningsOf(profile).map(({ message }) => message),
+    filters: filterPhrases(profile, query),
+    warnings: collectWarnings(dataset).map(({ message }) => message),
   };
 }

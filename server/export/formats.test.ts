@@ -1,15 +1,15 @@
 import { randomBytes } from 'node:crypto';
 import { gunzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
-import { graphOf } from '../analysis/graph.ts';
+import { gzipped } from '../../e2e/bench/inputs.ts';
+import { buildGraph } from '../analysis/tree/graph.ts';
 import { defaultQuery, type Query } from '../contract/query.ts';
-import type { Profile } from '../profile/profile.ts';
+import type { Dataset } from '../model/dataset.ts';
 import { ask, drawProfile, graphAsText } from '../testing/drawn-profile.ts';
 import { readBytes, stacksOf } from '../testing/read-text-support.ts';
 import { chromium } from './chromium.ts';
 import { collapsed } from './collapsed.ts';
-import { gzipped } from './gzip.ts';
-import { packView, unpackView } from './portable-view.ts';
+import { packProfile, unpackProfile } from './portable-profile.ts';
 import { ShownStacks } from './shown-stacks.ts';
 import { speedscope } from './speedscope.ts';
 
@@ -18,7 +18,7 @@ const profile = drawProfile(`
   7: Main;Save 3
   7: Main;Load 2
   9: Work;Parse 1`);
-const stacksUnder = (changes: Partial<Query>, source: Profile = profile) =>
+const stacksUnder = (changes: Partial<Query>, source: Dataset = profile) =>
   new ShownStacks(source, { ...defaultQuery, ...changes });
 const keysOf = (...names: string[]) =>
   names.map((name) => ask(profile)[0].methods.keyOf(profile.functions.name.indexOf(name)));
@@ -28,8 +28,8 @@ test.each([speedscope, chromium])('%o keeps threads and times, cut to the range'
   const { threads, metrics, warnings } = readBytes(text(write(stacksUnder({ range: [0, 8] }), '')));
   expect(warnings).toEqual([]);
   expect(threads.map(({ id }) => id)).toEqual(['7', '9']);
-  expect([...(metrics.time.startMs ?? [])]).toEqual([0, 4, 7, 0]);
-  expect([...metrics.time.weight]).toEqual([4, 3, 1, 1]);
+  expect([...(metrics[0].rows.startMs ?? [])]).toEqual([0, 4, 7, 0]);
+  expect([...metrics[0].rows.weight]).toEqual([4, 3, 1, 1]);
 });
 
 test('what is filtered out leaves a gap in time', () => {
@@ -64,12 +64,12 @@ test('chunks compress to one gzip file', () => {
 
 test('a packed view draws the same graph', () => {
   const [view, query] = ask(profile);
-  expect(graphOf(unpackView(packView(view, query)), query)).toEqual(graphOf(view, query));
+  expect(buildGraph(unpackProfile(packProfile(view, query)), query)).toEqual(buildGraph(view, query));
 });
 
 test('a view with too many nodes gathers the narrowest, and says so', () => {
   const [view, query] = ask(profile);
-  const graph = graphOf(unpackView(packView(view, query, 4)), query);
+  const graph = buildGraph(unpackProfile(packProfile(view, query, 4)), query);
   expect(graphAsText(graph).map((line) => line.trim())).toEqual([
     '(all) 10',
     'Main 9',
@@ -83,5 +83,8 @@ test('a view with too many nodes gathers the narrowest, and says so', () => {
 
 test('gathering spares the drill-down', () => {
   const [view, query] = ask(profile, { path: keysOf('Work') });
-  expect(graphAsText(graphOf(unpackView(packView(view, query, 4)), query))).toEqual(['Work 1', '  Parse 1 (1 own)']);
+  expect(graphAsText(buildGraph(unpackProfile(packProfile(view, query, 4)), query))).toEqual([
+    'Work 1',
+    '  Parse 1 (1 own)',
+  ]);
 });

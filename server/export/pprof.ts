@@ -1,24 +1,26 @@
+import { pipeline } from 'node:stream';
+import { createGzip } from 'node:zlib';
 import { emptyTableToken, Profile, StringTable, type ProfileInput, type SampleInput } from 'pprof-format';
-import { describeMethod, type View } from '../analysis/view.ts';
-import { gzipped } from './gzip.ts';
+import { describeMethod } from '../analysis/filters/filtered-profile.ts';
+import type { Unit } from '../contract/format.ts';
 import { carryingRounder } from './numbers.ts';
 import type { ShownStacks } from './shown-stacks.ts';
 
 const framesInBatch = 100_000;
 
-/** Go's names where it has them. Thread time is by the wall clock, so it is never `cpu`. */
-function sampleTypeOf({ metric, unit }: View): [type: string, unit: string] {
-  if (unit === 'milliseconds') return [metric === 'time' ? 'wall' : 'delay', 'nanoseconds'];
-  if (unit === 'bytes') return [metric === 'allocations' ? 'alloc_space' : 'space', 'bytes'];
-  return [metric === 'exceptions' ? 'exceptions' : 'samples', 'count'];
-}
+const pprofUnits: Record<Unit, string> = {
+  milliseconds: 'nanoseconds',
+  bytes: 'bytes',
+  samples: 'count',
+  count: 'count',
+};
 
 /** Protobuf messages in a row read as one, so a profile can be written in parts. Only the last has the strings. */
 const encodePart = (part: ProfileInput): Uint8Array =>
   new Profile({ stringTable: new StringTable(emptyTableToken), ...part }).encode();
 
 function* sampleParts(stacks: ShownStacks, strings: StringTable): Generator<Uint8Array> {
-  const toValue = carryingRounder(stacks.view.unit === 'milliseconds' ? 1e6 : 1);
+  const toValue = carryingRounder(stacks.profile.metric.unit === 'milliseconds' ? 1e6 : 1);
   let sample: SampleInput[] = [];
   let frameCount = 0;
   for (const { id, name, node, weight } of stacks.totalsByThread()) {
@@ -40,7 +42,8 @@ function* sampleParts(stacks: ShownStacks, strings: StringTable): Generator<Uint
 
 function* parts(stacks: ShownStacks, title: string, durationMs: number): Generator<Uint8Array> {
   const strings = new StringTable();
-  const [type, unit] = sampleTypeOf(stacks.view).map((text) => strings.dedup(text));
+  const { metric } = stacks.profile;
+  const [type, unit] = [metric.pprofType, pprofUnits[metric.unit]].map((text) => strings.dedup(text));
   yield encodePart({ sampleType: [{ type, unit }] });
   yield* sampleParts(stacks, strings);
   yield encodePart({
@@ -48,7 +51,7 @@ function* parts(stacks: ShownStacks, title: string, durationMs: number): Generat
     mapping: [{ id: 1, hasFunctions: true }],
     location: stacks.functions.map((_, frame) => ({ id: frame + 1, mappingId: 1, line: [{ functionId: frame + 1 }] })),
     function: stacks.functions.map((fn, frame) => {
-      const { displayName, module } = describeMethod(stacks.view, fn);
+      const { displayName, module } = describeMethod(stacks.profile, fn);
       const recorded = stacks.recordedNameOf(fn);
       return {
         id: frame + 1,
@@ -66,5 +69,6 @@ function* parts(stacks: ShownStacks, title: string, durationMs: number): Generat
 }
 
 /** A gzipped profile.proto, with a sample for each thread and stack. */
-export const pprof = (stacks: ShownStacks, title: string, durationMs = 0): Generator<Uint8Array> =>
-  gzipped(parts(stacks, title, durationMs));
+export const pprof = (stacks: ShownStacks, title: string, durationMs = 0): AsyncIterable<Uint8Array> =>
+  // A failure of the source reaches whoever reads the result.
+  pipeline(parts(stacks, title, durationMs), createGzip(), () => {});

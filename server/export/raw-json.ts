@@ -1,12 +1,13 @@
-import { firstInOrder } from '../analysis/first-in-order.ts';
-import { totalsOver } from '../analysis/function-totals.ts';
-import { methodsOf } from '../analysis/methods.ts';
+import { methodsOf } from '../analysis/methods/methods.ts';
+import { firstInOrder } from '../analysis/support/first-in-order.ts';
+import { totalsOver } from '../analysis/tables/totals.ts';
+import { timeRows } from '../model/dataset.ts';
 
-import { threadTrees, type ThreadTree } from '../analysis/thread-trees.ts';
-import { recordedThreadName } from '../analysis/thread-names.ts';
-import { warningsOf } from '../analysis/trust.ts';
-import { completeWeights } from '../analysis/view.ts';
-import { FunctionKind, type Profile } from '../profile/profile.ts';
+import { completeWeights } from '../analysis/filters/filtered-profile.ts';
+import { collectWarnings } from '../analysis/overview/warnings.ts';
+import { recordedThreadName } from '../analysis/threads/names.ts';
+import { threadTrees, type ThreadTree } from '../analysis/threads/trees.ts';
+import { FunctionKind, type Dataset } from '../model/dataset.ts';
 
 export interface RawJsonOptions {
   top?: number;
@@ -18,19 +19,19 @@ export interface RawJsonOptions {
 /** Nanoseconds are the finest that any source records; what lies below them is rounding noise. */
 const rounded = (timeMs: number): number => Math.round(timeMs * 1e6) / 1e6;
 
-function hotspotsOf(profile: Profile, { top = 200, filter }: RawJsonOptions): object {
-  const { tree, functions } = profile;
-  const { node, weight, count } = profile.metrics.time;
+function buildHotspots(dataset: Dataset, { top = 200, filter }: RawJsonOptions): object {
+  const { tree, functions } = dataset;
+  const { node, weight, count } = timeRows(dataset);
   const own = new Float64Array(tree.fn.length);
   const calls = new Float64Array(tree.fn.length);
-  const hasCalls = profile.description.counts === 'calls';
+  const hasCalls = dataset.description.counts === 'calls';
   for (let row = 0; row < node.length; row++) {
     own[node[row]] += weight[row];
     if (hasCalls && count) calls[node[row]] += count[row];
   }
   const scope = { weights: completeWeights(tree, own, calls, 'calls'), tops: [0] };
   const totals = totalsOver(tree, scope, functions.name.length);
-  const matches = filter ? methodsOf(profile).matching(filter) : undefined;
+  const matches = filter ? methodsOf(dataset).matching(filter) : undefined;
   const listed = [...functions.name.keys()].filter(
     (fn) =>
       functions.kind[fn] === FunctionKind.method &&
@@ -49,16 +50,16 @@ function hotspotsOf(profile: Profile, { top = 200, filter }: RawJsonOptions): ob
   return { inclusive: rowsBy(totals.inclusive), exclusive: rowsBy(totals.exclusive) };
 }
 
-/** A node's id is `firstId` plus its place in the thread's tree, so cutting the tree does not renumber it. */
+/** A node's id is `firstId` plus its place in the thread's tree, so pruning the tree does not renumber it. */
 function* threadJson(
-  profile: Profile,
+  dataset: Dataset,
   part: ThreadTree,
   firstId: number,
   isShown: (inclusive: number, depth: number) => boolean,
 ): Generator<string> {
   const { tree, inclusive, exclusive, count } = part;
-  const { name, kind } = profile.functions;
-  const hasCalls = profile.description.counts === 'calls';
+  const { name, kind } = dataset.functions;
+  const hasCalls = dataset.description.counts === 'calls';
   const threadName = JSON.stringify(recordedThreadName(part.thread));
   const closeNode = -1;
   const pending = [0];
@@ -86,11 +87,11 @@ function* threadJson(
 }
 
 /** The output of `dotflame parse`: the raw profile, with all threads and nothing folded. See docs/json.md. */
-export function* rawJson(profile: Profile, path: string, options: RawJsonOptions): Generator<string> {
+export function* rawJson(dataset: Dataset, path: string, options: RawJsonOptions): Generator<string> {
   const threadRoots: { id: number; name: string; threadId: string; inclusiveTime: number }[] = [];
   let nodeCount = 0;
   let total = 0;
-  for (const { thread, inclusive } of threadTrees(profile)) {
+  for (const { thread, inclusive } of threadTrees(dataset)) {
     threadRoots.push({
       id: nodeCount + 1,
       name: recordedThreadName(thread),
@@ -100,8 +101,8 @@ export function* rawJson(profile: Profile, path: string, options: RawJsonOptions
     nodeCount += inclusive.length;
     total += inclusive[0];
   }
-  const { format, payloadType, timeUnit } = profile.description;
-  const warnings = warningsOf(profile).map(({ message }) => message);
+  const { format, payloadType, timeUnit } = dataset.description;
+  const warnings = collectWarnings(dataset).map(({ message }) => message);
   const snapshot = { path, format, payloadType, timeUnit, threadCount: threadRoots.length, nodeCount, warnings };
   yield `{"snapshot":${JSON.stringify(snapshot)},\n"threadRoots":${JSON.stringify(threadRoots)},\n`;
   yield `"callTree":{"id":0,"name":"<root>","kind":"root","inclusiveTime":${rounded(total)},"exclusiveTime":0,"callCount":null,"children":[`;
@@ -111,12 +112,12 @@ export function* rawJson(profile: Profile, path: string, options: RawJsonOptions
     depth <= maxDepth && inclusive >= (total * minPercent) / 100;
   let index = 0;
   let separator = '\n';
-  for (const part of threadTrees(profile)) {
+  for (const part of threadTrees(dataset)) {
     const { id } = threadRoots[index++];
     if (!isShown(part.inclusive[0], 1)) continue;
     yield separator;
-    yield* threadJson(profile, part, id, isShown);
+    yield* threadJson(dataset, part, id, isShown);
     separator = ',\n';
   }
-  yield `]},\n"hotspots":${JSON.stringify(hotspotsOf(profile, options))}}\n`;
+  yield `]},\n"hotspots":${JSON.stringify(buildHotspots(dataset, options))}}\n`;
 }

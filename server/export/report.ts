@@ -1,24 +1,25 @@
-import { TopDownBranch, widestFirst, type Branch } from '../analysis/branch.ts';
-import { hotChildOf } from '../analysis/call-tree.ts';
-import { findingsOf } from '../analysis/findings/findings.ts';
-import { hotspotsOf, type HotspotTable } from '../analysis/hotspots.ts';
-import { stateTotals } from '../analysis/overview.ts';
-import { summaryOf } from '../analysis/summary.ts';
-import { viewOf, type View } from '../analysis/view.ts';
+import { filterPhrases, filterProfile, type FilteredProfile } from '../analysis/filters/filtered-profile.ts';
+import { collectFindings } from '../analysis/findings/findings.ts';
+import { stateTotals } from '../analysis/overview/overview.ts';
+import { summarize } from '../analysis/overview/summary.ts';
+import { buildHotspots, type HotspotTable } from '../analysis/tables/hotspots.ts';
+import { TopDownBranch, widestFirst, type Branch } from '../analysis/tree/branch.ts';
+import { hotChildOf } from '../analysis/tree/call-tree.ts';
+import { threadStates } from '../contract/filters.ts';
 import { formatShare, formatValue, plural, shareOf } from '../contract/format.ts';
+import { code, prose, table } from '../contract/markdown.ts';
 import { measureLabel } from '../contract/metric-labels.ts';
-import { filterNames, formatQuery, pickQuery, threadStates, type Query } from '../contract/query.ts';
+import { type Query } from '../contract/query.ts';
 import { describeRecording } from '../contract/recording-facts.ts';
-import type { Profile } from '../profile/profile.ts';
-import { code, prose, table } from './markdown.ts';
+import type { Dataset } from '../model/dataset.ts';
 
 const limits = { warnings: 8, hotspots: 10, paths: 3, framesOfPath: 12 };
 
 const section = (title: string, lines: string[]): string[] =>
   lines.length ? [`## ${title}\n\n${lines.join('\n')}`] : [];
 
-function hotspotTable(view: View, query: Query, which: HotspotTable): string[] {
-  const { rows, total, unit } = hotspotsOf(view, query, which, { offset: 0, limit: limits.hotspots });
+function hotspotTable(profile: FilteredProfile, query: Query, which: HotspotTable): string[] {
+  const { rows, total, unit } = buildHotspots(profile, query, which, { offset: 0, limit: limits.hotspots });
   const cells = rows
     .filter((row) => row[which] > 0)
     .map((row) => [
@@ -30,9 +31,9 @@ function hotspotTable(view: View, query: Query, which: HotspotTable): string[] {
 }
 
 /** The hot path from the root, then from the widest branches that it passed by. */
-function hotPaths(view: View): string[] {
-  const total = view.inclusive[0];
-  const starts: { branch: Branch; above: Branch[] }[] = new TopDownBranch(view)
+function hotPaths(profile: FilteredProfile): string[] {
+  const total = profile.inclusive[0];
+  const starts: { branch: Branch; above: Branch[] }[] = new TopDownBranch(profile)
     .children()
     .map((branch) => ({ branch, above: [] }));
   const lines: [share: number, text: string][] = [];
@@ -48,7 +49,7 @@ function hotPaths(view: View): string[] {
         if (other.inclusive >= total * 0.05) starts.push({ branch: other, above: [...path] });
       }
     }
-    const names = path.slice(-limits.framesOfPath).map(({ fn }) => code(view.methods.labelOf(fn)));
+    const names = path.slice(-limits.framesOfPath).map(({ fn }) => code(profile.methods.labelOf(fn)));
     const skipped = path.length > names.length ? [`(${plural(path.length - names.length, 'frame')})`] : [];
     lines.push([path[path.length - 1].inclusive / total, [...skipped, ...names].join(' → ')]);
   }
@@ -58,14 +59,14 @@ function hotPaths(view: View): string[] {
 }
 
 /** A Markdown brief whose length does not depend on the profile's size. It holds no command line and no folder. */
-export function reportOf(profile: Profile, query: Query): string {
-  const summary = summaryOf(profile);
-  const view = viewOf(profile, query);
-  const states = stateTotals(profile, query);
+export function writeReport(dataset: Dataset, query: Query): string {
+  const summary = summarize(dataset);
+  const profile = filterProfile(dataset, query);
+  const states = stateTotals(dataset, query);
   const allTime = states.running + states.blocked + states.idle;
-  const filters = decodeURIComponent(formatQuery({ ...pickQuery(query, filterNames), snapshot: '' }));
-  const measure = measureLabel(view.metric, query.state, view.unit);
-  const findings = findingsOf(profile).map(
+  const filters = filterPhrases(profile, query).map(code).join(', ');
+  const measure = measureLabel(profile.metric, query.state);
+  const findings = collectFindings(dataset).map(
     ({ title, advice }, index) => `${index + 1}. **${prose(title)}.** ${prose(advice)}`,
   );
   const whole: Query = { ...query, path: [] };
@@ -78,17 +79,15 @@ export function reportOf(profile: Profile, query: Query): string {
           `Thread time, by the wall clock: ${threadStates.map((state) => `${formatShare(states[state] / allTime)} ${state}`).join(', ')}.`,
         ]
       : []),
-    `${measure}: ${formatValue(view.inclusive[0], view.unit)}${filters && `, with the filters ${code(filters)}`}.`,
+    `${measure}: ${formatValue(profile.inclusive[0], profile.metric.unit)}${filters && `, with the filters ${filters}`}.`,
     ...section(
       'Warnings',
-      [...view.notices, ...summary.warnings.map(({ message }) => message)]
-        .slice(0, limits.warnings)
-        .map((text) => `- ${prose(text)}`),
+      [...profile.notices, ...summary.warnings].slice(0, limits.warnings).map(({ message }) => `- ${prose(message)}`),
     ),
     ...section('Findings', findings.length ? findings : ['None: no single cause stands out.']),
-    ...section(`${measure} in the method itself`, hotspotTable(view, whole, 'exclusive')),
-    ...section(`${measure} with all that it calls`, hotspotTable(view, whole, 'inclusive')),
-    ...section('Hot paths', hotPaths(view)),
+    ...section(`${measure} in the method itself`, hotspotTable(profile, whole, 'exclusive')),
+    ...section(`${measure} with all that it calls`, hotspotTable(profile, whole, 'inclusive')),
+    ...section('Hot paths', hotPaths(profile)),
   ];
   return `${blocks.join('\n\n')}\n`;
 }

@@ -1,13 +1,13 @@
-import { drillDown, shownBranch } from '../analysis/drill-down.ts';
-import { Selection } from '../analysis/selection.ts';
-import { shapeOf } from '../analysis/shape.ts';
-import { threadNamesOf } from '../analysis/thread-names.ts';
-import { rowsByThread } from '../analysis/thread-trees.ts';
-import { viewOf, type View } from '../analysis/view.ts';
+import { filterProfile, type FilteredProfile } from '../analysis/filters/filtered-profile.ts';
+import { reshapeStacks } from '../analysis/filters/reshape.ts';
+import { Selection } from '../analysis/filters/selection.ts';
+import { nameThreads } from '../analysis/threads/names.ts';
+import { rowsByThread } from '../analysis/threads/trees.ts';
+import { drillDown, shownBranch } from '../analysis/tree/drill-down.ts';
 import type { Query } from '../contract/query.ts';
-import { FunctionKind, type Profile } from '../profile/profile.ts';
+import { FunctionKind, type Dataset } from '../model/dataset.ts';
 
-/** Stacks, each given by its innermost node in the view's tree, and their weights. */
+/** Stacks, each given by its innermost node in the profile's tree, and their weights. */
 export interface WeightedStacks {
   node: Int32Array;
   weight: Float64Array;
@@ -20,12 +20,12 @@ export interface ThreadStacks extends WeightedStacks {
   startMs?: Float64Array;
 }
 
-/** The samples that a view's hotspot tables count, for the formats that list stacks. */
+/** The samples that a query's hotspot tables count, for the formats that list stacks. */
 export class ShownStacks {
-  readonly view: View;
+  readonly profile: FilteredProfile;
   /** Whether each sample has a recorded start and lasts as long as it weighs. */
   readonly hasTimes: boolean;
-  /** The functions in these stacks. A frame is a place in this list. */
+  /** The functions in these stacks. A frame is an index into this list. */
   readonly functions: number[] = [];
   private readonly selection: Selection;
   private readonly frameOfFunction: Int32Array;
@@ -34,18 +34,18 @@ export class ShownStacks {
   private readonly isTop: Uint8Array;
 
   constructor(
-    private readonly profile: Profile,
+    private readonly dataset: Dataset,
     private readonly query: Query,
   ) {
-    const view = (this.view = viewOf(profile, query));
-    const { fn, end } = view.tree;
-    this.selection = new Selection(profile, query);
-    this.hasTimes = this.selection.lasts && this.selection.samples.startMs !== undefined;
-    this.frameOfFunction = new Int32Array(view.methods.count).fill(-1);
+    const profile = (this.profile = filterProfile(dataset, query));
+    const { fn, end } = profile.tree;
+    this.selection = new Selection(dataset, query);
+    this.hasTimes = this.selection.hasDurations && this.selection.samples.startMs !== undefined;
+    this.frameOfFunction = new Int32Array(profile.methods.count).fill(-1);
     this.ownWeight = new Float64Array(fn.length);
     this.isTop = new Uint8Array(fn.length);
 
-    const { weights, tops } = shownBranch(drillDown(view, query)).scope();
+    const { weights, tops } = shownBranch(drillDown(profile, query)).scope();
     for (const top of tops) {
       this.isTop[top] = 1;
       for (let node = top; node < end[top]; node++) {
@@ -59,7 +59,7 @@ export class ShownStacks {
 
   /** Outermost first. A sample without frames gets the root as its one frame, so that its weight is not lost. */
   framesOf(leaf: number): number[] {
-    const { parent, fn } = this.view.tree;
+    const { parent, fn } = this.profile.tree;
     const frames: number[] = [];
     for (let node = leaf; ; node = parent[node]) {
       frames.push(this.frameOfFunction[fn[node]]);
@@ -67,9 +67,9 @@ export class ShownStacks {
     }
   }
 
-  /** As dotnet-trace spells a frame, which is also how dotflame reads one. */
+  /** As dotnet-trace writes a frame, which is also how dotflame reads one. */
   recordedNameOf(fn: number): string {
-    const { module, name, signature, kind } = this.view.methods.functions;
+    const { module, name, signature, kind } = this.profile.methods.functions;
     if (fn === 0) return '[no managed frame]';
     if (kind[fn] === FunctionKind.unnamed) return '?!?';
     return `${module[fn] && `${module[fn]}!`}${name[fn]}${signature[fn]}`;
@@ -101,19 +101,19 @@ export class ShownStacks {
   }
 
   private *samplesByThread(): Generator<ThreadStacks> {
-    const { profile, selection } = this;
+    const { dataset, selection } = this;
     const { node, thread, weight, startMs } = selection.samples;
-    const { nodeMap } = shapeOf(profile, this.query, selection.metric);
+    const { nodeMap } = reshapeStacks(dataset, this.query, selection.metric);
     const shownNode = (row: number): number => (nodeMap ? nodeMap[node[row]] : node[row]);
     const shownWeight = (row: number): number => weight[row] * selection.shareOf(row);
-    for (const [index, allRows] of rowsByThread(thread, profile.threads.length).entries()) {
+    for (const [index, allRows] of rowsByThread(thread, dataset.threads.length).entries()) {
       const rows = allRows.filter(
         (row) => shownNode(row) >= 0 && this.ownWeight[shownNode(row)] > 0 && shownWeight(row) > 0,
       );
       if (!rows.length) continue;
       yield {
-        id: profile.threads[index].id,
-        name: threadNamesOf(profile)[index],
+        id: dataset.threads[index].id,
+        name: nameThreads(dataset)[index],
         node: rows.map(shownNode),
         weight: Float64Array.from(rows, shownWeight),
         startMs: startMs && Float64Array.from(rows, (row) => this.firstShownMs(startMs[row])),
@@ -124,7 +124,7 @@ export class ShownStacks {
   /** A sample may begin before the range or the measured iteration that it reaches into. */
   private firstShownMs(startMs: number): number {
     const inRange = Math.max(startMs, this.query.range?.[0] ?? startMs);
-    const iteration = this.query.measured ? this.profile.measuredMs?.find(([, end]) => end > inRange) : undefined;
+    const iteration = this.query.measured ? this.dataset.measuredMs?.find(([, end]) => end > inRange) : undefined;
     return Math.max(inRange, iteration?.[0] ?? inRange);
   }
 }

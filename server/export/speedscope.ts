@@ -5,7 +5,7 @@ import type { ShownStacks, ThreadStacks } from './shown-stacks.ts';
 
 const units: Record<Unit, string> = { milliseconds: 'milliseconds', bytes: 'bytes', samples: 'none', count: 'none' };
 
-/** dotnet-trace's spelling, from which a reader gets the id back. */
+/** As dotnet-trace names a thread, from which a reader gets the id back. */
 const profileName = ({ id, name }: ThreadStacks): string =>
   /^\d+$/.test(id) ? `Thread (${id})${name === `Thread ${id}` ? '' : ` (${name})`}` : name;
 
@@ -40,7 +40,7 @@ export function* speedscope(stacks: ShownStacks, title: string): Generator<strin
   yield ']},\n"profiles":[';
   let separator = '';
   for (const thread of stacks.byThread()) {
-    yield `${separator}\n{"name":${JSON.stringify(profileName(thread))},"unit":"${units[stacks.view.unit]}",`;
+    yield `${separator}\n{"name":${JSON.stringify(profileName(thread))},"unit":"${units[stacks.profile.metric.unit]}",`;
     yield* (stacks.hasTimes ? evented : sampled)(stacks, thread);
     yield '}';
     separator = ',';

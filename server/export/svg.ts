@@ -1,5 +1,5 @@
-import { graphOf } from '../analysis/graph.ts';
-import type { View } from '../analysis/view.ts';
+import type { FilteredProfile } from '../analysis/filters/filtered-profile.ts';
+import { buildGraph } from '../analysis/tree/graph.ts';
 import { hsl, shadeOf } from '../contract/colours.ts';
 import { formatShare, formatValue, shareOf } from '../contract/format.ts';
 import { fitLabel, smallerCalls } from '../contract/frame-label.ts';
@@ -61,9 +61,9 @@ function drawFrame({ methods, unit, total }: Graph, frame: Frame, { x, level, wi
   ].join('');
 }
 
-/** The flame graph as the page cuts, colours and labels it. It has no script. */
-export function* svg(view: View, query: Query, title: string): Generator<string> {
-  const graph = graphOf(view, query);
+/** The flame graph as the page prunes, colours and labels it. It has no script. */
+export function* svg(profile: FilteredProfile, query: Query, title: string): Generator<string> {
+  const graph = buildGraph(profile, query);
   const boxes = layOut(graph.frames);
   const width = sizePx.graph + 2 * sizePx.margin;
   const height = sizePx.heading + (Math.max(...boxes.map(({ level }) => level)) + 1) * sizePx.row + sizePx.margin;

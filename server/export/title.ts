@@ -1,10 +1,10 @@
-import type { View } from '../analysis/view.ts';
+import { filterPhrases, type FilteredProfile } from '../analysis/filters/filtered-profile.ts';
 import { withoutFolders } from '../contract/export-formats.ts';
 import { measureLabel } from '../contract/metric-labels.ts';
 import type { Query } from '../contract/query.ts';
 
-/** Such as "shop.dtp: Running time". */
-export function titleOf({ metric, unit }: View, { snapshot, state }: Query): string {
-  const measure = measureLabel(metric, state, unit);
-  return `${withoutFolders(snapshot)}: ${measure}`;
+/** Such as "shop.dtp: Running time (Focus: Cart.Total)". */
+export function titleOf(profile: FilteredProfile, query: Query): string {
+  const filters = filterPhrases(profile, query).join(' · ');
+  return `${withoutFolders(query.snapshot)}: ${measureLabel(profile.metric, query.state)}${filters && ` (${filters})`}`;
 }

@@ -10,14 +10,13 @@ import { Decodes } from '../library/decodes.ts';
 import type { SnapshotFolder } from '../library/folder.ts';
 import { installed, packageVersion } from '../platform/installation.ts';
 import { guardAccess } from './access.ts';
-import { giveLinksHeadStart } from './head-start.ts';
-import { comparisonRoutes } from './routes/comparisons.ts';
-import { downloadRoutes } from './routes/downloads.ts';
+import { prefetch } from './prefetch.ts';
+import { historyRoutes } from './routes/history.ts';
+import { queryRoutes } from './routes/queries.ts';
 import { recordingRoutes } from './routes/recording.ts';
 import { sessionRoutes } from './routes/session.ts';
 import { snapshotRoutes } from './routes/snapshots.ts';
 import { uploadRoutes } from './routes/uploads.ts';
-import { viewRoutes } from './routes/views.ts';
 import type { App, Services } from './services.ts';
 import type { Sharing } from './sharing.ts';
 
@@ -94,21 +93,13 @@ export async function buildApp({ folder, cache, sharing }: AppOptions): Promise<
 
   await app.register(helmet, securityHeaders);
   await guardAccess(app, sharing);
-  giveLinksHeadStart(app, services);
+  prefetch(app, services);
   await app.register(fastifyStatic, { root: installed.page, cacheControl: false });
   await app.register(swagger, {
     openapi: { openapi: '3.1.0', info: { title: 'dotflame', version: packageVersion() } },
   });
   app.get('/api/openapi.json', { schema: { summary: 'This description' } }, () => app.swagger());
-  for (const routes of [
-    sessionRoutes,
-    snapshotRoutes,
-    viewRoutes,
-    comparisonRoutes,
-    downloadRoutes,
-    uploadRoutes,
-    recordingRoutes,
-  ])
+  for (const routes of [sessionRoutes, snapshotRoutes, queryRoutes, historyRoutes, uploadRoutes, recordingRoutes])
     await routes(app, services);
   return app;
 }

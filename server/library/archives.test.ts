@@ -10,7 +10,7 @@ import { Cache } from './cache.ts';
 import { Decodes } from './decodes.ts';
 import { SnapshotFolder } from './folder.ts';
 import { inspect } from './snapshot.ts';
-import { loadProfile } from './stored-profile.ts';
+import { loadDataset } from './stored-dataset.ts';
 
 const folded = Buffer.from('Main;Work 7\nMain 3\n');
 let family: Record<string, Buffer>;
@@ -125,7 +125,7 @@ test.each([
       const file = join(folderWith({ 'x.folded.zip': bytes }), 'x.folded.zip');
       const outcome = await decodes
         .withEntries(await inspect(file, basename(file)), ([entry]) =>
-          loadProfile(entry).metrics.time.weight.reduce((sum, each) => sum + each),
+          loadDataset(entry).metrics[0].rows.weight.reduce((sum, each) => sum + each),
         )
         .catch((error) => error.code);
       expect([10, 'unreadable']).toContain(outcome);

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
-import { openProfiles } from '../engine/open-profiles.ts';
+import { openDatasets } from '../engine/open-datasets.ts';
 import { drawProfile } from '../testing/drawn-profile.ts';
 import {
   dotflame,
@@ -121,7 +121,7 @@ test('the cache keeps to its limit, and clearing it spares what is not its own',
 
 test('open profiles beyond the memory limit are loaded again', () => {
   const loads: string[] = [];
-  const open = openProfiles((entry) => (loads.push(entry), drawProfile('Main 1')), 100);
+  const open = openDatasets((entry) => (loads.push(entry), drawProfile('Main 1')), 100);
   for (const entry of 'abacab') open(entry);
   expect(loads.join('')).toBe('abcb');
 });

@@ -1,10 +1,11 @@
 import envPaths from 'env-paths';
 import { createHash, randomUUID } from 'node:crypto';
-import { accessSync, constants, existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { accessSync, constants, existsSync, mkdirSync, mkdtempSync, rmSync } from 'node:fs';
 import { mkdir, readdir, rename, rm, stat, utimes } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
-import { installed } from '../platform/installation.ts';
+import { writeAtomically } from '../platform/atomic-write.ts';
+import { readVersions } from '../platform/installation.ts';
 import type { Snapshot } from './snapshot.ts';
 
 // Only names of these two forms are ever deleted, in case the setting points at a folder with other things in it.
@@ -47,7 +48,7 @@ export async function sizeOfEntry(folder: string): Promise<number> {
 
 /** Decoded snapshots, a folder each, shared by all instances. It is disposable: an entry is rebuilt, never migrated. */
 export class Cache {
-  private readonly decoderVersion = readFileSync(installed.decoderVersion, 'utf8');
+  private readonly decoderVersion = readVersions().decoder;
 
   constructor(
     readonly folder = usableFolder(configuredCacheFolder()),
@@ -70,17 +71,16 @@ export class Cache {
 
   /** An entry appears whole or not at all. */
   async store(entry: string, write: (folder: string) => Promise<void>): Promise<void> {
-    const draft = this.newDraftName();
-    await mkdir(draft, { recursive: true, mode: 0o700 });
-    try {
+    let isWritten = false;
+    const writeDraft = async (draft: string): Promise<void> => {
+      await mkdir(draft, { recursive: true, mode: 0o700 });
       await write(draft);
-      await rename(draft, entry).catch((error: unknown) => {
-        // Another instance was quicker, and its entry is as good.
-        if (!existsSync(entry)) throw error;
-      });
-    } finally {
-      await rm(draft, { recursive: true, force: true, maxRetries: 3 });
-    }
+      isWritten = true;
+    };
+    await writeAtomically(entry, writeDraft, this.newDraftName()).catch((error: unknown) => {
+      // Another instance was quicker, and its entry is as good.
+      if (!isWritten || !existsSync(entry)) throw error;
+    });
     await this.trim(this.limitBytes, entry);
   }
 

@@ -2,12 +2,12 @@ import { existsSync } from 'node:fs';
 import pLimit from 'p-limit';
 import { DotflameError, toDotflameError } from '../contract/errors.ts';
 import type { SnapshotState } from '../contract/schemas/library.ts';
-import { decode } from '../decoders/decode.ts';
-import { cancelled } from '../decoders/decoder-process.ts';
-import { checkFileSize } from '../decoders/size-limits.ts';
+import { decode } from '../formats/decode.ts';
+import { cancelled } from '../formats/decoder-process.ts';
+import { checkFileSize } from '../formats/size-limits.ts';
 import type { Cache } from './cache.ts';
 import { hasChanged, type Snapshot } from './snapshot.ts';
-import { sealEntry } from './stored-profile.ts';
+import { sealEntry } from './stored-dataset.ts';
 
 interface Job {
   progress: number;

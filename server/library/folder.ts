@@ -1,7 +1,7 @@
 import { readdir, realpath } from 'node:fs/promises';
 import { isAbsolute, join, parse, relative, sep } from 'node:path';
 import { DotflameError } from '../contract/errors.ts';
-import { indexOfPart } from '../decoders/detect.ts';
+import { indexOfPart } from '../formats/dtp/family.ts';
 import { locate } from './locate.ts';
 import { inspect, type Snapshot } from './snapshot.ts';
 import { WriteWatch } from './writing.ts';

@@ -1,7 +1,7 @@
 import { constants, copyFileSync, linkSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { systemCodeOf } from '../contract/errors.ts';
-import { indexOfPart } from '../decoders/detect.ts';
+import { indexOfPart } from '../formats/dtp/family.ts';
 
 /** Fails if `target` exists, which a rename would not. */
 function placeWithoutOverwriting(source: string, target: string): void {

@@ -4,8 +4,9 @@ import { existsSync, type Stats } from 'node:fs';
 import { readdir, stat } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { systemCodeOf } from '../contract/errors.ts';
-import { contentsOf, type Content } from '../decoders/contents.ts';
-import { detectByName, indexMissing, indexOfPart, isPartByName } from '../decoders/detect.ts';
+import { contentsOf, type Content } from '../formats/contents.ts';
+import { detectByName } from '../formats/detect.ts';
+import { indexMissing, indexOfPart, isPartByName } from '../formats/dtp/family.ts';
 
 export interface Snapshot extends Content {
   /** What the user calls it. One of several in an archive is `archive.zip/member`. */

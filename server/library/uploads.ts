@@ -9,7 +9,7 @@ import type { SnapshotFolder } from './folder.ts';
 import { placeFamily } from './place-files.ts';
 import { inspect, type Snapshot } from './snapshot.ts';
 
-export { maxFileBytes } from '../decoders/size-limits.ts';
+export { maxFileBytes } from '../formats/size-limits.ts';
 
 /** The last segment of the name, made acceptable to every file system and not hidden. */
 function safeFileName(name: string): string {

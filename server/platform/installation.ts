@@ -16,12 +16,19 @@ export const installed = {
   command: built('server', 'dotflame.js'),
   queryWorker: built('server', 'query-worker.js'),
   textDecoder: built('server', 'text-decoder.js'),
-  /** A hash of the server's and the helper's source, so that changed code never meets what older code cached. */
-  decoderVersion: built('server', 'decoder-version.txt'),
+  versions: built('server', 'versions.json'),
   helper: built('helper', 'dotflame-helper.dll'),
   page: built('web'),
   offlineViewer: built('web', 'offline'),
 };
+
+/** Hashes of source code, so that changed code never meets what older code cached. */
+export interface Versions {
+  decoder: string;
+  analysis: string;
+}
+
+export const readVersions = (): Versions => JSON.parse(readFileSync(installed.versions, 'utf8')) as Versions;
 
 export const packageVersion = (): string =>
   (JSON.parse(readFileSync(join(packageRoot, 'package.json'), 'utf8')) as { version: string }).version;

@@ -1,32 +1,18 @@
 import { execa } from 'execa';
-import { createHash } from 'node:crypto';
-import { chmod, mkdir, readdir, readFile, rm, stat, writeFile } from 'node:fs/promises';
-import { dirname, join, relative } from 'node:path';
+import { chmod, mkdir, readFile, rm, stat, writeFile } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
 import { DotflameError } from '../contract/errors.ts';
 import { findDotnet } from '../platform/dotnet.ts';
 import { installed, packageRoot } from '../platform/installation.ts';
+import { computeVersions, hashSources, helperSources } from './source-hashes.ts';
 
 const helperRoot = join(packageRoot, 'helper-dotnet');
 const stampFolder = join(packageRoot, 'node_modules', '.cache', 'dotflame');
-const notSource = /\.test\.ts$|[\\/](bin|obj|testing|tasks)[\\/]/;
 
 export const sdkMissing = new DotflameError(
   'dotnet-missing',
   'The .NET 10 SDK was not found, so the decoder for .dtp and .nettrace files cannot be built: install it from https://dot.net and run this again.',
 );
-
-async function hashSources(paths: string[]): Promise<string> {
-  const hash = createHash('sha256');
-  for (const path of paths.map((each) => join(packageRoot, each))) {
-    const isFolder = (await stat(path)).isDirectory();
-    const files = isFolder ? (await readdir(path, { recursive: true })).sort().map((name) => join(path, name)) : [path];
-    for (const file of files) {
-      const name = relative(packageRoot, file);
-      if (!notSource.test(name) && (await stat(file)).isFile()) hash.update(name).update(await readFile(file));
-    }
-  }
-  return hash.digest('hex');
-}
 
 async function buildIfStale(
   name: string,
@@ -62,15 +48,17 @@ export async function runSdk(...sdkArguments: string[]): Promise<void> {
 }
 
 export const releaseBuild = ['-c', 'Release', '--disable-build-servers', '-v', 'quiet'];
-const helperSources = ['helper-dotnet/Decoder', 'helper-dotnet/Directory.Build.props'];
 const pageSources = ['web', 'server/contract', 'package-lock.json'];
-const offlineViewerSources = [...pageSources, 'server/analysis', 'server/profile', 'server/export'];
+const offlineViewerSources = [
+  ...pageSources,
+  ...['analysis', 'dotnet', 'model', 'export', 'queries'].map((folder) => `server/${folder}`),
+];
 
 export async function buildServer(): Promise<void> {
   await buildIfStale('server', installed.command, ['server', 'package-lock.json', ...helperSources], async () => {
     await viteBuild('server/vite.config.ts');
     await chmod(installed.command, 0o755);
-    await writeFile(installed.decoderVersion, await hashSources(['server', ...helperSources]));
+    await writeFile(installed.versions, JSON.stringify(await computeVersions()));
   });
 }
 

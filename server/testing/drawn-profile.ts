@@ -1,14 +1,14 @@
-import { viewOf } from '../analysis/view.ts';
+import { filterProfile } from '../analysis/filters/filtered-profile.ts';
 import { defaultQuery, type Query } from '../contract/query.ts';
 import type { Graph } from '../contract/schemas/views.ts';
-import { FunctionKind, type Profile } from '../profile/profile.ts';
-import { TreeBuilder } from '../profile/tree-builder.ts';
+import { FunctionKind, type Dataset } from '../model/dataset.ts';
+import { TreeBuilder } from '../model/tree-builder.ts';
 
 /**
  * A profile drawn as text, one row a line and in time order: `thread: App!Ns.Type.Outer(int32);Inner 5`.
  * A frame without a module is in `App`, and one in square brackets is special. Each row is one sample a millisecond.
  */
-export function drawProfile(text: string, description: Partial<Profile['description']> = {}): Profile {
+export function drawProfile(text: string, description: Partial<Dataset['description']> = {}): Dataset {
   const functions = { name: ['<root>'], module: [''], signature: [''], kind: [FunctionKind.special] as number[] };
   const known = new Map<string, number>();
   const intern = (frame: string) => {
@@ -66,9 +66,9 @@ export function drawProfile(text: string, description: Partial<Profile['descript
   };
 }
 
-export function ask(profile: Profile, changes: Partial<Query> = {}) {
+export function ask(profile: Dataset, changes: Partial<Query> = {}) {
   const query = { ...defaultQuery, ...changes };
-  return [viewOf(profile, query), query] as const;
+  return [filterProfile(profile, query), query] as const;
 }
 
 /** A frame a line, indented by depth: `Outer 5 (2 own)`. */

@@ -1,8 +1,8 @@
-import type { Profile } from '../profile/profile.ts';
-import { readText } from '../decoders/text/read-text.ts';
+import { readText } from '../formats/text/read-text.ts';
+import type { Dataset } from '../model/dataset.ts';
 
 /** Reads from memory, at most `chunkBytes` at a time. */
-export function readBytes(content: Buffer | string, chunkBytes = Infinity): Profile {
+export function readBytes(content: Buffer | string, chunkBytes = Infinity): Dataset {
   const bytes = Buffer.from(content);
   return readText({
     sizeBytes: bytes.length,
@@ -10,11 +10,11 @@ export function readBytes(content: Buffer | string, chunkBytes = Infinity): Prof
   });
 }
 
-export const totalOf = ({ metrics }: Profile): number => metrics.time.weight.reduce((sum, weight) => sum + weight, 0);
-export const warningsOf = ({ warnings }: Profile): string[] => warnings.map(({ code }) => code);
+export const totalOf = ({ metrics }: Dataset): number => metrics.time.weight.reduce((sum, weight) => sum + weight, 0);
+export const warningsOf = ({ warnings }: Dataset): string[] => warnings.map(({ code }) => code);
 
 function weightsBy(
-  { metrics: { time } }: Profile,
+  { metrics: { time } }: Dataset,
   keysOf: (node: number) => string[],
   scale = 1,
 ): Record<string, number> {
@@ -25,17 +25,17 @@ function weightsBy(
   return Object.fromEntries([...sums].filter(([, sum]) => sum > 0).map(([key, sum]) => [key, Number(sum.toFixed(6))]));
 }
 
-function stackOf({ tree, functions }: Profile, leaf: number): string[] {
+function stackOf({ tree, functions }: Dataset, leaf: number): string[] {
   const names: string[] = [];
   for (let node = leaf; node > 0; node = tree.parent[node]) names.push(functions.name[tree.fn[node]]);
   return names.reverse();
 }
 
-export const exclusiveOf = (profile: Profile): Record<string, number> =>
+export const exclusiveOf = (profile: Dataset): Record<string, number> =>
   weightsBy(profile, (node) => [profile.functions.name[profile.tree.fn[node]]]);
 
-export const inclusiveOf = (profile: Profile): Record<string, number> =>
+export const inclusiveOf = (profile: Dataset): Record<string, number> =>
   weightsBy(profile, (node) => [...new Set(stackOf(profile, node))]);
 
-export const stacksOf = (profile: Profile, scale = 1): Record<string, number> =>
+export const stacksOf = (profile: Dataset, scale = 1): Record<string, number> =>
   weightsBy(profile, (node) => [stackOf(profile, node).join(';')], scale);

@@ -3,7 +3,7 @@ import { basename } from 'node:path';
 import { Cache } from '../library/cache.ts';
 import { Decodes } from '../library/decodes.ts';
 import { inspect } from '../library/snapshot.ts';
-import { loadProfile } from '../library/stored-profile.ts';
+import { loadDataset } from '../library/stored-dataset.ts';
 import { dotnet, tempFolder, workloadDll } from './programs.ts';
 
 const sampler = 'Microsoft-DotNETCore-SampleProfiler:0:4';
@@ -28,5 +28,5 @@ const decodes = new Decodes(new Cache(tempFolder()));
 
 /** Through the real decoder. */
 export async function openProfile(file: string) {
-  return decodes.withEntries(await inspect(file, basename(file)), ([entry]) => loadProfile(entry));
+  return decodes.withEntries(await inspect(file, basename(file)), ([entry]) => loadDataset(entry));
 }

@@ -9,14 +9,12 @@
   import { rowKeys } from '../controls/row-keys.ts';
   import ShareCell from '../controls/ShareCell.svelte';
   import { address } from '../state/address.svelte.ts';
-  import { apiUrl } from '../state/api.ts';
+  import { apiUrl } from '../state/routes.ts';
   import { PagedRows } from '../state/paged-rows.svelte.ts';
 
   let { side }: { side: 'callers' | 'callees' } = $props();
 
-  const paged = new PagedRows<Callers>((page) =>
-    apiUrl(side, pickQuery(address.query, [...filterNames, 'selected']), page),
-  );
+  const paged = new PagedRows((page) => apiUrl(side, pickQuery(address.query, [...filterNames, 'selected']), page));
   const { subject, unit = 'milliseconds' } = $derived<Partial<Callers>>(paged.first.value ?? {});
   const title = $derived(side === 'callers' ? 'Callers' : 'Callees');
 </script>

@@ -1,25 +1,23 @@
 <script lang="ts">
   import { filterNames, pickQuery } from '../../server/contract/query.ts';
-  import type { Overview } from '../../server/contract/schemas/insights.ts';
-  import type { Summary } from '../../server/contract/schemas/summary.ts';
   import Menu from '../controls/Menu.svelte';
-  import ViewLink from '../controls/ViewLink.svelte';
+  import QueryLink from '../controls/QueryLink.svelte';
   import Toolbar from '../filters/Toolbar.svelte';
   import TopBar from '../shell/TopBar.svelte';
   import Shortcuts from '../snapshot/Shortcuts.svelte';
   import SelectionBar from '../snapshot/SelectionBar.svelte';
-  import { address, freshView } from '../state/address.svelte.ts';
-  import { apiUrl } from '../state/api.ts';
+  import { address, freshQuery } from '../state/address.svelte.ts';
+  import { apiUrl } from '../state/routes.ts';
   import { Remote } from '../state/remote.svelte.ts';
-  import ThreadsView from '../threads/ThreadsView.svelte';
+  import ThreadsTab from '../threads/ThreadsTab.svelte';
   import TimeStrip from '../timeline/TimeStrip.svelte';
-  import ChangeGraphView from './ChangeGraphView.svelte';
-  import ChangeTableView from './ChangeTableView.svelte';
+  import ChangeGraphPanel from './ChangeGraphPanel.svelte';
+  import ChangeTablePanel from './ChangeTablePanel.svelte';
 
   let { snapshot, base }: { snapshot: string; base: string } = $props();
 
-  const summary = new Remote<Summary>(() => apiUrl('summary', { snapshot }));
-  const overview = new Remote<Overview>(() =>
+  const summary = new Remote(() => apiUrl('summary', { snapshot }));
+  const overview = new Remote(() =>
     apiUrl('compare/overview', pickQuery(address.query, [...filterNames, 'base', 'selected'])),
   );
   const selected = $derived(
@@ -45,11 +43,11 @@
 
 <TopBar title="Comparison">
   {#snippet details()}
-    before <ViewLink to={freshView({ snapshot: base })} title={base}>{base.slice(commonFolder)}</ViewLink>, after
-    <ViewLink to={freshView({ snapshot })} title={snapshot}>{snapshot.slice(commonFolder)}</ViewLink>
+    before <QueryLink to={freshQuery({ snapshot: base })} title={base}>{base.slice(commonFolder)}</QueryLink>, after
+    <QueryLink to={freshQuery({ snapshot })} title={snapshot}>{snapshot.slice(commonFolder)}</QueryLink>
   {/snippet}
   {#snippet actions()}
-    <Menu label="Threads" align="right"><div class="view threads"><ThreadsView /></div></Menu>
+    <Menu label="Threads" align="right"><div class="view threads"><ThreadsTab /></div></Menu>
     <button onclick={swap}>Swap</button>
     <Shortcuts {selected} />
   {/snippet}
@@ -57,14 +55,14 @@
 
 <main class="workbench">
   {#each address.problems as problem (problem)}<p class="notice">{problem}</p>{/each}
-  {#if summary.value?.hasTimes}<TimeStrip metric={overview.value?.metric ?? 'time'} />{/if}
+  {#if summary.value?.hasTimes}<TimeStrip metric={overview.value?.metricInfo} />{/if}
   <Toolbar summary={summary.value} overview={overview.value} />
   <div class="columns">
     <div class="column">
-      <ChangeGraphView />
+      <ChangeGraphPanel />
       {#if selected}<SelectionBar method={selected} />{/if}
     </div>
-    <div class="column"><ChangeTableView /></div>
+    <div class="column"><ChangeTablePanel /></div>
   </div>
 </main>
 

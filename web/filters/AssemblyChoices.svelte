@@ -1,14 +1,11 @@
 <script lang="ts">
   import { pickQuery } from '../../server/contract/query.ts';
-  import type { Assemblies } from '../../server/contract/schemas/insights.ts';
   import { reshape } from '../state/actions.ts';
   import { address } from '../state/address.svelte.ts';
-  import { apiUrl } from '../state/api.ts';
+  import { apiUrl } from '../state/routes.ts';
   import { Remote } from '../state/remote.svelte.ts';
 
-  const assemblies = new Remote<Assemblies>(() =>
-    apiUrl('assemblies', pickQuery(address.query, ['snapshot', 'mine', 'notMine'])),
-  );
+  const assemblies = new Remote(() => apiUrl('assemblies', pickQuery(address.query, ['snapshot', 'mine', 'notMine'])));
 
   function choose(name: string, isMine: boolean): void {
     const [add, remove] = isMine ? (['mine', 'notMine'] as const) : (['notMine', 'mine'] as const);

@@ -1,17 +1,23 @@
 <script lang="ts">
+  import { describeFilters, stackFilters } from '../../server/contract/filters.ts';
   import type { Method } from '../../server/contract/schemas/basics.ts';
+  import { reshape } from '../state/actions.ts';
   import { address } from '../state/address.svelte.ts';
-  import { chipsOf } from './chips.ts';
 
   let { methods }: { methods: Record<string, Method> } = $props();
 
-  const chips = $derived(chipsOf(address.query, methods));
+  const chips = $derived(
+    describeFilters(address.query, (key) => (Object.hasOwn(methods, key) ? methods[key].label : key)),
+  );
 </script>
 
 {#if chips.length}
   <div role="group" aria-label="Active filters">
-    {#each chips as { text, removal }, index (index)}
-      <button aria-label="Remove {text}" onclick={() => address.change(removal)}>
+    {#each chips as { name, text, removal }, index (index)}
+      <button
+        aria-label="Remove {text}"
+        onclick={() => (name in stackFilters ? reshape(removal) : address.change(removal))}
+      >
         <span class="truncate">{text}</span> ×
       </button>
     {/each}

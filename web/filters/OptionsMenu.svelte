@@ -1,25 +1,25 @@
 <script lang="ts">
+  import { filterEntries } from '../../server/contract/filters.ts';
   import Menu from '../controls/Menu.svelte';
   import { reshape } from '../state/actions.ts';
   import { address } from '../state/address.svelte.ts';
   import AssemblyChoices from './AssemblyChoices.svelte';
-  import { switchLabels, type SwitchName } from './chips.ts';
 
   let { hasMeasuredIterations }: { hasMeasuredIterations: boolean } = $props();
 
-  const names = $derived(
-    (Object.keys(switchLabels) as SwitchName[]).filter((name) => name !== 'measured' || hasMeasuredIterations),
+  const switches = $derived(
+    filterEntries.filter(([name, { switchLabel }]) => switchLabel && (name !== 'measured' || hasMeasuredIterations)),
   );
 </script>
 
 <Menu label="Filters" align="right">
-  {#each names as name (name)}
+  {#each switches as [name, { switchLabel }] (name)}
     <label>
       <input
         type="checkbox"
-        checked={address.query[name]}
+        checked={!!address.query[name]}
         onchange={() => reshape({ [name]: !address.query[name] })}
-      />{switchLabels[name]}
+      />{switchLabel}
     </label>
   {/each}
   <AssemblyChoices />

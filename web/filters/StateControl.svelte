@@ -1,6 +1,7 @@
 <script lang="ts">
+  import { threadStates } from '../../server/contract/filters.ts';
   import { formatShare, formatValue, shareOf } from '../../server/contract/format.ts';
-  import { threadStates, type Query } from '../../server/contract/query.ts';
+  import type { Query } from '../../server/contract/query.ts';
   import type { Overview } from '../../server/contract/schemas/insights.ts';
   import Segments from '../controls/Segments.svelte';
   import { address } from '../state/address.svelte.ts';

@@ -1,6 +1,4 @@
 <script lang="ts">
-  import { hasTypes, metricLabels } from '../../server/contract/metric-labels.ts';
-  import type { MetricName } from '../../server/contract/query.ts';
   import type { Overview } from '../../server/contract/schemas/insights.ts';
   import type { Summary } from '../../server/contract/schemas/summary.ts';
   import QueryInput from '../controls/QueryInput.svelte';
@@ -13,24 +11,24 @@
 
   let { summary, overview }: { summary?: Summary; overview?: Overview } = $props();
 
-  const metrics = $derived(summary?.metrics.map(({ name }) => name) ?? []);
-  const metric = $derived(overview?.metric ?? 'time');
+  const metrics = $derived(summary?.metrics ?? []);
+  const metric = $derived(overview?.metricInfo ?? metrics.at(0));
 </script>
 
 <div class="toolbar">
-  {#if metrics.length > 1 || (metrics.length === 1 && (metric !== 'time' || metrics[0] !== metric))}
+  {#if metrics.length > 1 || metrics.some(({ id, hasStates }) => !hasStates || id !== metric?.id)}
     <select
       aria-label="Metric"
-      value={metric}
-      onchange={(event) => reshape({ metric: event.currentTarget.value as MetricName, types: false })}
+      value={metric?.id}
+      onchange={(event) => reshape({ metric: event.currentTarget.value, types: false })}
     >
-      {#each metrics as name (name)}<option value={name}>{metricLabels[name]}</option>{/each}
+      {#each metrics as { id, label } (id)}<option value={id}>{label}</option>{/each}
     </select>
   {/if}
-  {#if overview && metric === 'time' && metrics.length}
+  {#if overview?.metricInfo.hasStates && metrics.length}
     <StateControl {overview} />
     {#if address.query.base}<span class="muted truncate">of the later side</span>{/if}
-  {:else if hasTypes(metric)}
+  {:else if metric?.endsInType}
     <Segments
       label="Charge to"
       value={address.query.types}

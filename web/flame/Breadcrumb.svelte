@@ -1,7 +1,7 @@
 <script lang="ts">
   import { plural } from '../../server/contract/format.ts';
   import type { Crumb } from '../../server/contract/schemas/views.ts';
-  import ViewLink from '../controls/ViewLink.svelte';
+  import QueryLink from '../controls/QueryLink.svelte';
   import { address } from '../state/address.svelte.ts';
   import { stepsOf } from './drill-path.ts';
 
@@ -14,17 +14,17 @@
 </script>
 
 <nav aria-label="Drill-down path" {@attach scrollToEnd}>
-  <ViewLink to={{ path: [] }}>All</ViewLink>
+  <QueryLink to={{ path: [] }}>All</QueryLink>
   {#each breadcrumb as { method, skipped }, index (index)}
     <span class="muted" aria-hidden="true">›</span>
     {#if skipped}<span class="muted">{plural(skipped, 'frame')} ›</span>{/if}
-    <ViewLink
+    <QueryLink
       to={{ path: stepsOf(breadcrumb.slice(0, index + 1)) }}
       title={method.displayName}
       aria-current={index === breadcrumb.length - 1 ? 'location' : undefined}
     >
       {method.label}
-    </ViewLink>
+    </QueryLink>
   {/each}
 </nav>
 {#if address.query.path.length}<button onclick={() => address.change({ path: [] })}>Reset</button>{/if}

@@ -1,7 +1,6 @@
 <script lang="ts">
   import { formatCount, formatShortCount, formatShare, formatValue, shareOf } from '../../server/contract/format.ts';
   import { drillDownNames, pickQuery, type Query } from '../../server/contract/query.ts';
-  import type { Hotspots } from '../../server/contract/schemas/views.ts';
   import Message from '../controls/Message.svelte';
   import MethodCell from '../controls/MethodCell.svelte';
   import MoreRows from '../controls/MoreRows.svelte';
@@ -12,7 +11,7 @@
   import ShareCell from '../controls/ShareCell.svelte';
   import SortHeader from '../controls/SortHeader.svelte';
   import { address } from '../state/address.svelte.ts';
-  import { apiUrl } from '../state/api.ts';
+  import { apiUrl } from '../state/routes.ts';
   import { PagedRows } from '../state/paged-rows.svelte.ts';
   import { toggleSelected } from '../state/actions.ts';
   import { countLabels } from './count-labels.ts';
@@ -34,7 +33,7 @@
   );
   const other = $derived(table === 'inclusive' ? 'exclusive' : 'inclusive');
 
-  const paged = new PagedRows<Hotspots>((page) =>
+  const paged = new PagedRows((page) =>
     apiUrl('hotspots', pickQuery(address.query, [...drillDownNames, 'group', `${table}Sort`, `${table}Filter`]), {
       table,
       ...page,
@@ -58,7 +57,7 @@
 <section class="panel" aria-label="{title} hotspots" aria-busy={paged.first.isLoading}>
   <div class="panel-head">
     <h2>{title}</h2>
-    <span class="muted truncate spacer">{hint}{hotspots?.metric === 'allocations' ? ', estimated' : ''}</span>
+    <span class="muted truncate spacer">{hint}{hotspots?.metricInfo.isEstimate ? ', estimated' : ''}</span>
     <QueryInput name="{table}Filter" label="Filter the {table} table" placeholder="Filter" width="130px" />
   </div>
   <div class="panel-body" {@attach scrollToTopOn(() => hotspots)}>

@@ -1,21 +1,20 @@
 <script lang="ts">
   import { plural } from '../../server/contract/format.ts';
-  import type { SnapshotList } from '../../server/contract/schemas/library.ts';
   import Message from '../controls/Message.svelte';
   import QueryInput from '../controls/QueryInput.svelte';
   import RemoteContent from '../controls/RemoteContent.svelte';
   import RecordButton from '../record/RecordButton.svelte';
   import { Recorder } from '../record/recorder.svelte.ts';
   import TopBar from '../shell/TopBar.svelte';
-  import { address, freshView } from '../state/address.svelte.ts';
-  import { apiUrl } from '../state/api.ts';
+  import { address, freshQuery } from '../state/address.svelte.ts';
+  import { apiUrl } from '../state/routes.ts';
   import { Remote } from '../state/remote.svelte.ts';
   import { session } from '../state/session.svelte.ts';
   import AddFiles from './AddFiles.svelte';
   import EmptyFolder from './EmptyFolder.svelte';
   import SnapshotTable from './SnapshotTable.svelte';
 
-  const list = new Remote<SnapshotList>(
+  const list = new Remote(
     () => apiUrl('snapshots'),
     () => 1000,
   );
@@ -37,7 +36,7 @@
     // Copies get their dates within moments and in any order, so there the order of the ticks decides.
     const areCopies = Date.parse(chosen[0].modifiedAt) - Date.parse(chosen[1].modifiedAt) < 5000;
     const [base, snapshot] = areCopies ? ticked : [chosen[1].path, chosen[0].path];
-    address.change(freshView({ snapshot, base }));
+    address.change(freshQuery({ snapshot, base }));
   }
 </script>
 

@@ -3,9 +3,9 @@
   import { splitSort, type ListColumn, type Query } from '../../server/contract/query.ts';
   import type { SnapshotRow } from '../../server/contract/schemas/library.ts';
   import SortHeader from '../controls/SortHeader.svelte';
-  import ViewLink from '../controls/ViewLink.svelte';
+  import QueryLink from '../controls/QueryLink.svelte';
   import { toggled } from '../state/actions.ts';
-  import { address, freshView } from '../state/address.svelte.ts';
+  import { address, freshQuery } from '../state/address.svelte.ts';
   import { keepPlace } from './keep-place.ts';
 
   let { rows, ticked = $bindable() }: { rows: SnapshotRow[]; ticked: string[] } = $props();
@@ -62,9 +62,9 @@
             />{/if}
         </td>
         <td>
-          <ViewLink to={freshView({ snapshot: path })} title={path}>
+          <QueryLink to={freshQuery({ snapshot: path })} title={path}>
             <span class="muted">{path.slice(0, nameStart)}</span><b>{path.slice(nameStart)}</b>
-          </ViewLink>
+          </QueryLink>
           {#if problem}<p class="muted">{problem.message}</p>{/if}
         </td>
         <td>

@@ -1,4 +1,4 @@
-import { address, freshView } from '../state/address.svelte.ts';
+import { address, freshQuery } from '../state/address.svelte.ts';
 import { toProblem, upload } from '../state/api.ts';
 
 /** The upload in progress, which goes on whichever page is shown. */
@@ -13,7 +13,7 @@ class Uploads {
     try {
       const { saved, skipped } = await upload([...files], (share) => (this.progress = share));
       this.problems = skipped.map(({ name, reason }) => `${name} was not added. ${reason}`);
-      if (saved.length) address.change(freshView({ snapshot: saved.length === 1 ? saved[0] : '' }));
+      if (saved.length) address.change(freshQuery({ snapshot: saved.length === 1 ? saved[0] : '' }));
     } catch (error) {
       this.problems = [`Nothing was added. ${toProblem(error).message}`];
     } finally {

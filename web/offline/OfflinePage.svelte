@@ -2,7 +2,7 @@
   import QueryInput from '../controls/QueryInput.svelte';
   import Segments from '../controls/Segments.svelte';
   import DirectionControl from '../flame/DirectionControl.svelte';
-  import FlameView from '../flame/FlameView.svelte';
+  import FlameTab from '../flame/FlameTab.svelte';
   import HotspotPanel from '../hotspots/HotspotPanel.svelte';
   import logo from '../shell/logo.svg';
   import { address } from '../state/address.svelte.ts';
@@ -32,7 +32,7 @@
   {#each warnings as warning, index (index)}<p class="notice">{warning}</p>{/each}
   <div class="columns">
     <div class="column">
-      <div class="panel"><FlameView /></div>
+      <div class="panel"><FlameTab /></div>
     </div>
     <div class="column">
       <HotspotPanel table="exclusive" />

@@ -1,21 +1,25 @@
-import { graphOf } from '../../server/analysis/graph.ts';
-import { hotspotsOf } from '../../server/analysis/hotspots.ts';
-import type { View } from '../../server/analysis/view.ts';
 import { parseQuery } from '../../server/contract/query.ts';
+import type { Inputs, QueryDefinition } from '../../server/queries/definition.ts';
+import { graph } from '../../server/queries/graph.ts';
+import { hotspots } from '../../server/queries/hotspots.ts';
 
-/** A `fetch` that answers the graph and the tables as the server would, from one view. */
-export function localApi(view: View): typeof fetch {
+/** Any definition that needs only a profile would work here. These are what the exported page shows. */
+const definitions = [graph, hotspots] as unknown as QueryDefinition<string, 'profile'>[];
+
+/** A `fetch` that answers as the server would, from one filtered profile. */
+export function localApi(profile: Inputs['profile']): typeof fetch {
   return async (url) => {
     const [route, search] = String(url).split('?');
-    const parameters = new URLSearchParams(search);
-    const query = parseQuery(parameters);
-    if (route === 'api/graph') return Response.json(graphOf(view, query));
-    if (route === 'api/hotspots') {
-      const table = parameters.get('table') === 'inclusive' ? 'inclusive' : 'exclusive';
-      const page = { offset: Number(parameters.get('offset')), limit: Number(parameters.get('limit')) };
-      return Response.json(hotspotsOf(view, query, table, page));
+    const given = new URLSearchParams(search);
+    const definition = definitions.find(({ name }) => route === `api/${name}`);
+    if (!definition) {
+      const message = 'An exported file does not hold this: open the snapshot in dotflame.';
+      return Response.json({ error: { code: 'not-found', message } }, { status: 404 });
     }
-    const message = 'An exported file does not hold this: open the snapshot in dotflame.';
-    return Response.json({ error: { code: 'not-found', message } }, { status: 404 });
+    const parameters = Object.entries(definition.parameters ?? {}).map(([name, schema]) => [
+      name,
+      'type' in schema && schema.type === 'integer' ? Number(given.get(name)) : given.get(name),
+    ]);
+    return Response.json(definition.run(profile, parseQuery(given), Object.fromEntries(parameters)));
   };
 }

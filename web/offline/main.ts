@@ -1,6 +1,6 @@
 import { mount } from 'svelte';
 import type { EmbeddedReport } from '../../server/export/embedded-report.ts';
-import { unpackView } from '../../server/export/portable-view.ts';
+import { unpackProfile } from '../../server/export/portable-profile.ts';
 import { address } from '../state/address.svelte.ts';
 import '../style/controls.css';
 import '../style/tables.css';
@@ -14,8 +14,8 @@ function readReport(): Promise<EmbeddedReport> {
   return new Response(compressed.stream().pipeThrough(new DecompressionStream('gzip'))).json();
 }
 
-const { view, query, filters, warnings } = await readReport();
-globalThis.fetch = localApi(unpackView(view));
+const { profile, query, filters, warnings } = await readReport();
+globalThis.fetch = localApi(unpackProfile(profile));
 // After a reload the address already says where the reader was.
 if (!address.query.snapshot) address.change(query, { replace: true });
 mount(OfflinePage, { target: document.getElementById('app') as HTMLElement, props: { filters, warnings } });

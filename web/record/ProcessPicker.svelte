@@ -1,13 +1,12 @@
 <script lang="ts">
-  import type { ProcessList } from '../../server/contract/schemas/recording.ts';
   import Message from '../controls/Message.svelte';
   import RemoteContent from '../controls/RemoteContent.svelte';
-  import { apiUrl } from '../state/api.ts';
+  import { apiUrl } from '../state/routes.ts';
   import { Remote } from '../state/remote.svelte.ts';
 
   let { pid = $bindable() }: { pid?: number } = $props();
 
-  const list = new Remote<ProcessList>(
+  const list = new Remote(
     () => apiUrl('processes'),
     (answer) => answer && 2000,
   );

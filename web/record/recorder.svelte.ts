@@ -1,7 +1,8 @@
 import type { Problem } from '../../server/contract/schemas/basics.ts';
 import type { LatestRecording, RecordingRequest, RecordingStatus } from '../../server/contract/schemas/recording.ts';
-import { address, freshView } from '../state/address.svelte.ts';
-import { apiUrl, post, toProblem } from '../state/api.ts';
+import { address, freshQuery } from '../state/address.svelte.ts';
+import { post, toProblem } from '../state/api.ts';
+import { apiUrl } from '../state/routes.ts';
 import { Remote } from '../state/remote.svelte.ts';
 import { session } from '../state/session.svelte.ts';
 
@@ -12,7 +13,7 @@ export class Recorder {
   private refusal = $state.raw<Problem>();
   /** A recording that had ended before this page saw it is old news. */
   private followedId = $state<string>();
-  private readonly latest = new Remote<LatestRecording>(
+  private readonly latest = new Remote(
     () => (session.isOwner ? apiUrl('recording') : undefined),
     (answer) => (answer?.recording && !answer.recording.outcome ? 300 : 2000),
   );
@@ -57,8 +58,8 @@ export class Recorder {
     if (!this.running) this.followedId = undefined;
   };
 
-  openSnapshot = (): void => address.change(freshView({ snapshot: this.outcome?.snapshot ?? '' }));
-  start = (request: RecordingRequest): Promise<void> => this.send(post<LatestRecording>(apiUrl('recording'), request));
+  openSnapshot = (): void => address.change(freshQuery({ snapshot: this.outcome?.snapshot ?? '' }));
+  start = (request: RecordingRequest): Promise<void> => this.send(post(apiUrl('recording'), request));
   stop = (): Promise<void> => this.send(post(apiUrl('recording/stop')));
 
   private async send(answer: Promise<LatestRecording>): Promise<void> {

@@ -1,7 +1,7 @@
 <script lang="ts">
   import type { Snippet } from 'svelte';
-  import ViewLink from '../controls/ViewLink.svelte';
-  import { freshView } from '../state/address.svelte.ts';
+  import QueryLink from '../controls/QueryLink.svelte';
+  import { freshQuery } from '../state/address.svelte.ts';
   import logo from './logo.svg';
   import ShareButton from './ShareButton.svelte';
   import { restoreTheme, toggleTheme } from './theme.ts';
@@ -12,9 +12,9 @@
 </script>
 
 <header>
-  <ViewLink to={freshView()} class="home" title="All snapshots">
+  <QueryLink to={freshQuery()} class="home" title="All snapshots">
     <img src={logo} alt="" width="18" height="18" />dotflame
-  </ViewLink>
+  </QueryLink>
   <span class="muted" aria-hidden="true">/</span>
   <h1 class="truncate" {title}>{title}</h1>
   <div class="details truncate muted">{@render details?.()}</div>

@@ -1,11 +1,11 @@
 <script lang="ts">
   import type { Snippet } from 'svelte';
-  import type { SnapshotState } from '../../server/contract/schemas/library.ts';
   import Message from '../controls/Message.svelte';
-  import ViewLink from '../controls/ViewLink.svelte';
+  import QueryLink from '../controls/QueryLink.svelte';
   import TopBar from '../shell/TopBar.svelte';
-  import { address, freshView } from '../state/address.svelte.ts';
-  import { apiUrl, post } from '../state/api.ts';
+  import { address, freshQuery } from '../state/address.svelte.ts';
+  import { post } from '../state/api.ts';
+  import { apiUrl } from '../state/routes.ts';
   import { Remote } from '../state/remote.svelte.ts';
   import { session } from '../state/session.svelte.ts';
 
@@ -19,7 +19,7 @@
   let { snapshot, versionName, children }: Props = $props();
 
   // While it decodes, the server holds each answer back for a moment, so asking again at once is no burden.
-  const status = new Remote<SnapshotState>(
+  const status = new Remote(
     () => apiUrl('status', { snapshot }),
     (latest) => (latest?.state === 'decoding' ? 0 : latest?.state === 'writing' ? 400 : 1500),
   );
@@ -34,7 +34,8 @@
   });
 
   // A failure of these shows in the status that follows.
-  const tell = (route: string): Promise<void> => post(apiUrl(route, { snapshot })).then(status.reload, status.reload);
+  const tell = (route: 'retry' | 'cancel'): Promise<void> =>
+    post(apiUrl(route, { snapshot })).then(status.reload, status.reload);
 </script>
 
 {#if state === 'ready' && status.problem?.code !== 'not-found'}
@@ -54,7 +55,7 @@
         {#if state !== 'unsupported' && session.isOwner}<button class="primary" onclick={() => tell('retry')}>
             Retry
           </button>{/if}
-        <ViewLink to={freshView()}>All snapshots</ViewLink>
+        <QueryLink to={freshQuery()}>All snapshots</QueryLink>
       </Message>
     {:else if state === 'writing'}
       <Message title="This file is still being written"><p>It opens by itself when it is complete.</p></Message>

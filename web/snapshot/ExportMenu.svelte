@@ -4,10 +4,11 @@
   import CopyButton from '../controls/CopyButton.svelte';
   import Menu from '../controls/Menu.svelte';
   import { address } from '../state/address.svelte.ts';
-  import { apiUrl, get } from '../state/api.ts';
+  import { get } from '../state/api.ts';
+  import { apiUrl } from '../state/routes.ts';
 
   const report = async (): Promise<string> =>
-    (await get<{ markdown: string }>(apiUrl('report', pickQuery(address.query, filterNames)))).markdown;
+    (await get(apiUrl('report', pickQuery(address.query, filterNames)))).markdown;
 </script>
 
 <Menu label="Export" align="right">

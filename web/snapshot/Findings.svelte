@@ -1,16 +1,15 @@
 <script lang="ts">
   import { parseQuery } from '../../server/contract/query.ts';
   import type { Problem } from '../../server/contract/schemas/basics.ts';
-  import type { Findings } from '../../server/contract/schemas/insights.ts';
-  import ViewLink from '../controls/ViewLink.svelte';
+  import QueryLink from '../controls/QueryLink.svelte';
   import { address } from '../state/address.svelte.ts';
-  import { apiUrl } from '../state/api.ts';
+  import { apiUrl } from '../state/routes.ts';
   import { Remote } from '../state/remote.svelte.ts';
 
   let { snapshot, warnings, isMostlyBlocked }: { snapshot: string; warnings: Problem[]; isMostlyBlocked: boolean } =
     $props();
 
-  const remote = new Remote<Findings>(() => apiUrl('findings', { snapshot }));
+  const remote = new Remote(() => apiUrl('findings', { snapshot }));
   const findings = $derived(remote.value?.findings ?? []);
 
   const shownAtFirst = { findings: 3, warnings: 2 };
@@ -27,9 +26,9 @@
       {#each isExpanded ? findings : findings.slice(0, shownAtFirst.findings) as { kind, title, advice, query }, index (kind)}
         <li class={lineClass} title="{title}. {advice}">
           <span class="rank">{index + 1}</span>
-          <ViewLink to={{ ...parseQuery(new URLSearchParams(query)), snapshot, version: address.query.version }}>
+          <QueryLink to={{ ...parseQuery(new URLSearchParams(query)), snapshot, version: address.query.version }}>
             {title}
-          </ViewLink>
+          </QueryLink>
           <span class="muted">{advice}</span>
         </li>
       {/each}
@@ -40,7 +39,7 @@
           (remote.isLoading ? 'Looking for causes…' : 'No findings: no single cause stands out.')}
         {#if isMostlyBlocked && !remote.isLoading}
           Your code waits far more than it runs:
-          <ViewLink to={{ state: 'blocked' }}>see where</ViewLink>.
+          <QueryLink to={{ state: 'blocked' }}>see where</QueryLink>.
         {/if}
       </p>
     {/if}

@@ -1,10 +1,10 @@
 <script lang="ts">
-  import { threadStates, type Query } from '../../server/contract/query.ts';
+  import { threadStates } from '../../server/contract/filters.ts';
   import type { Method } from '../../server/contract/schemas/basics.ts';
   import Dialog from '../controls/Dialog.svelte';
   import { flipDirection, focusOn, foldAssembly, hide, reshape } from '../state/actions.ts';
   import { address } from '../state/address.svelte.ts';
-  import { viewLabels } from './views.ts';
+  import { tabs } from './tabs.ts';
 
   let { selected }: { selected?: Method } = $props();
 
@@ -14,13 +14,11 @@
 
   const shortcuts: [key: string, effect: string, act: () => void][] = [
     ['/', 'Search methods', () => document.querySelector<HTMLElement>('input[name=search]')?.focus()],
-    ...Object.entries(address.query.base ? ({} as typeof viewLabels) : viewLabels).map(
-      ([view, label], index): [string, string, () => void] => [
-        String(index + 1),
-        label,
-        () => address.change({ view: view as Query['view'] }),
-      ],
-    ),
+    ...(address.query.base ? [] : tabs).map(({ id, label, order }): [string, string, () => void] => [
+      String(order),
+      label,
+      () => address.change({ view: id }),
+    ]),
     ['b', 'Bottom-up or top-down', flipDirection],
     [
       's',

@@ -1,54 +1,36 @@
 <script lang="ts">
   import { filterNames, pickQuery } from '../../server/contract/query.ts';
-  import type { Overview } from '../../server/contract/schemas/insights.ts';
-  import type { Summary } from '../../server/contract/schemas/summary.ts';
-  import CallersView from '../callers/CallersView.svelte';
-  import HistoryView from '../compare/HistoryView.svelte';
   import Toolbar from '../filters/Toolbar.svelte';
-  import FlameView from '../flame/FlameView.svelte';
   import HotspotPanel from '../hotspots/HotspotPanel.svelte';
-  import RuntimeView from '../runtime/RuntimeView.svelte';
   import TopBar from '../shell/TopBar.svelte';
   import { address } from '../state/address.svelte.ts';
-  import { apiUrl } from '../state/api.ts';
+  import { apiUrl } from '../state/routes.ts';
   import { Remote } from '../state/remote.svelte.ts';
-  import ThreadsView from '../threads/ThreadsView.svelte';
   import TimeStrip from '../timeline/TimeStrip.svelte';
-  import TreeView from '../tree/TreeView.svelte';
   import ExportMenu from './ExportMenu.svelte';
   import Facts from './Facts.svelte';
   import Findings from './Findings.svelte';
   import SelectionBar from './SelectionBar.svelte';
   import Shortcuts from './Shortcuts.svelte';
-  import ViewTabs from './ViewTabs.svelte';
+  import TabBar from './TabBar.svelte';
+  import { tabs } from './tabs.ts';
 
   let { snapshot }: { snapshot: string } = $props();
 
-  const remoteSummary = new Remote<Summary>(() => apiUrl('summary', { snapshot }));
-  const remoteOverview = new Remote<Overview>(() =>
-    apiUrl('overview', pickQuery(address.query, [...filterNames, 'selected'])),
-  );
+  const remoteSummary = new Remote(() => apiUrl('summary', { snapshot }));
+  const remoteOverview = new Remote(() => apiUrl('overview', pickQuery(address.query, [...filterNames, 'selected'])));
   const summary = $derived(remoteSummary.value);
   const overview = $derived(remoteOverview.value);
   const selected = $derived(Object.values(overview?.methods ?? {}).find(({ key }) => key === address.query.selected));
   const isMostlyBlocked = $derived(
     address.query.state === 'running' &&
-      overview?.metric === 'time' &&
+      !!overview?.metricInfo.hasStates &&
       overview.states.blocked > 3 * overview.states.running,
   );
 
   // A trace with nothing to draw opens on what it does have.
-  const view = $derived(summary?.hasRuntimeEvents && !summary.metrics.length ? 'runtime' : address.query.view);
-  const View = $derived(
-    {
-      flame: FlameView,
-      tree: TreeView,
-      callers: CallersView,
-      threads: ThreadsView,
-      runtime: RuntimeView,
-      history: HistoryView,
-    }[view],
-  );
+  const tabId = $derived(summary?.hasRuntimeEvents && !summary.metrics.length ? 'runtime' : address.query.view);
+  const tab = $derived(tabs.find(({ id }) => id === tabId) ?? tabs[0]);
 </script>
 
 <TopBar title={snapshot}>
@@ -61,21 +43,21 @@
 
 <main class="workbench">
   {#each address.problems as problem (problem)}<p class="notice">{problem}</p>{/each}
+  {#if tab.id !== tabId}<p class="notice">
+      "{tabId}" is not a valid view: use one of {tabs.map(({ id }) => id).join(', ')}.
+    </p>{/if}
   {#if summary}<Findings {snapshot} warnings={summary.warnings} {isMostlyBlocked} />{/if}
-  {#if summary?.hasTimes}<TimeStrip metric={overview?.metric ?? 'time'} />{/if}
+  {#if summary?.hasTimes}<TimeStrip metric={overview?.metricInfo} />{/if}
   <Toolbar {summary} {overview} />
-  <div class={['columns', view === 'runtime' && 'single']}>
+  <div class={['columns', tab.isWide && 'single']}>
     <div class="column">
       <div class="panel">
-        {#if summary?.metrics.length !== 0}<ViewTabs
-            {view}
-            hasRuntimeEvents={summary?.hasRuntimeEvents ?? false}
-          />{/if}
-        <View />
+        {#if summary?.metrics.length !== 0}<TabBar current={tab} {summary} />{/if}
+        <tab.Content />
       </div>
       {#if selected}<SelectionBar method={selected} />{/if}
     </div>
-    {#if view !== 'runtime'}
+    {#if !tab.isWide}
       <div class="column">
         <HotspotPanel table="exclusive" />
         <HotspotPanel table="inclusive" />

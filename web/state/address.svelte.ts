@@ -6,7 +6,7 @@ function read(): { query: Query; problems: string[] } {
   return { query: parseQuery(new URLSearchParams(location.search), (problem) => problems.push(problem)), problems };
 }
 
-/** The URL is the whole state of a view, and this is the one place that writes it. */
+/** The URL is the whole state of the page, and this is the one place that writes it. */
 class Address {
   private current = $state.raw(read());
 
@@ -39,5 +39,5 @@ class Address {
 
 export const address = new Address();
 
-/** Changes that leave nothing of the present view. */
-export const freshView = (query: Partial<Query> = {}): Query => ({ ...defaultQuery, ...query });
+/** Changes that leave nothing of the present query. */
+export const freshQuery = (query: Partial<Query> = {}): Query => ({ ...defaultQuery, ...query });

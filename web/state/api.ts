@@ -1,6 +1,6 @@
-import { formatQuery, type Query } from '../../server/contract/query.ts';
 import type { Problem } from '../../server/contract/schemas/basics.ts';
 import type { UploadResult } from '../../server/contract/schemas/library.ts';
+import { apiUrl, type ApiUrl } from './routes.ts';
 
 export class ApiError extends Error implements Problem {
   readonly code: string;
@@ -18,24 +18,17 @@ const unreachable = {
 
 export const toProblem = (error: unknown): Problem => (error instanceof ApiError ? error : unreachable);
 
-/** Relative, so that it works under a reverse proxy's sub-path. */
-export function apiUrl(route: string, query: Partial<Query> = {}, extra: Record<string, string | number> = {}): string {
-  const extras = Object.entries(extra).map(([name, value]) => `${name}=${encodeURIComponent(value)}`);
-  const search = [formatQuery(query), ...extras].filter(Boolean).join('&');
-  return `api/${route}${search && '?'}${search}`;
-}
-
 async function send(url: string, init: RequestInit): Promise<Response> {
   const response = await fetch(url, init);
   if (response.ok) return response;
   throw new ApiError(((await response.json()) as { error?: Problem }).error ?? unreachable);
 }
 
-export async function get<Result>(url: string, signal?: AbortSignal): Promise<Result> {
+export async function get<Result>(url: ApiUrl<Result>, signal?: AbortSignal): Promise<Result> {
   return (await send(url, { signal })).json() as Promise<Result>;
 }
 
-export async function post<Result>(url: string, body?: object): Promise<Result> {
+export async function post<Result>(url: ApiUrl<Result>, body?: object): Promise<Result> {
   const content = body && { headers: { 'content-type': 'application/json' }, body: JSON.stringify(body) };
   return (await send(url, { method: 'POST', ...content })).json() as Promise<Result>;
 }

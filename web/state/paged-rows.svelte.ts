@@ -2,6 +2,7 @@ import { firstPageRows } from '../../server/contract/defaults.ts';
 import type { Page } from '../../server/contract/schemas/views.ts';
 import { get } from './api.ts';
 import { Remote } from './remote.svelte.ts';
+import type { ApiUrl } from './routes.ts';
 
 /** A table that the server sends a page at a time. A new address starts again from the first page. */
 export class PagedRows<Result extends { rowCount: number; rows: unknown[] }> {
@@ -9,7 +10,7 @@ export class PagedRows<Result extends { rowCount: number; rows: unknown[] }> {
   private later = $state.raw<{ after?: Result; rows: Result['rows'] }>({ rows: [] });
   private isFetching = false;
 
-  constructor(private readonly urlOf: (page: Record<keyof Page, number>) => string) {
+  constructor(private readonly urlOf: (page: Page) => ApiUrl<Result>) {
     this.first = new Remote(() => urlOf({ offset: 0, limit: firstPageRows }));
   }
 

@@ -1,5 +1,6 @@
 import type { Problem } from '../../server/contract/schemas/basics.ts';
 import { get, toProblem } from './api.ts';
+import type { ApiUrl } from './routes.ts';
 
 /**
  * The answer at an address that may change. The last answer stays while the next one loads, and a superseded
@@ -13,7 +14,10 @@ export class Remote<Result> {
   private readonly url: string | undefined;
 
   /** `pollMs` says how long after an answer, or a failure, to ask again. */
-  constructor(urlOf: () => string | undefined, pollMs?: (latest: Result | undefined) => number | undefined) {
+  constructor(
+    urlOf: () => ApiUrl<Result> | undefined,
+    pollMs?: (latest: NoInfer<Result> | undefined) => number | undefined,
+  ) {
     this.url = $derived(urlOf());
     $effect(() => {
       const { url } = this;

@@ -1,5 +1,6 @@
 import type { Session } from '../../server/contract/schemas/library.ts';
-import { apiUrl, get } from './api.ts';
+import { get } from './api.ts';
+import { apiUrl } from './routes.ts';
 
 class CurrentSession {
   private value = $state.raw<Session>();
@@ -10,7 +11,7 @@ class CurrentSession {
   }
 
   async refresh(): Promise<Session> {
-    return (this.value = await get<Session>(apiUrl('session')));
+    return (this.value = await get(apiUrl('session')));
   }
 }
 

@@ -1,18 +1,17 @@
 <script lang="ts">
   import { formatMs } from '../../server/contract/format.ts';
-  import { metricLabels } from '../../server/contract/metric-labels.ts';
   import type { Interval } from '../../server/contract/query-fields.ts';
-  import { pickQuery, type MetricName } from '../../server/contract/query.ts';
-  import type { Timeline } from '../../server/contract/schemas/insights.ts';
+  import { pickQuery, selectionNames } from '../../server/contract/query.ts';
+  import type { MetricInfo } from '../../server/contract/schemas/basics.ts';
   import { address } from '../state/address.svelte.ts';
-  import { apiUrl } from '../state/api.ts';
+  import { apiUrl } from '../state/routes.ts';
   import { Remote } from '../state/remote.svelte.ts';
   import { barsPath, nudged, rangeBetween } from './strip-geometry.ts';
 
-  let { metric }: { metric: MetricName } = $props();
+  let { metric }: { metric?: MetricInfo } = $props();
 
-  const remote = new Remote<Timeline>(() =>
-    apiUrl('timeline', pickQuery(address.query, ['snapshot', 'metric', 'thread', 'measured', 'mine', 'notMine'])),
+  const remote = new Remote(() =>
+    apiUrl('timeline', { ...pickQuery(address.query, selectionNames), range: null, state: undefined }),
   );
   const { durationMs, active, blocked, paused } = $derived(
     remote.value ?? { durationMs: 0, active: [], blocked: [], paused: [] },
@@ -85,8 +84,8 @@
   <div class="legend muted">
     <span>0</span>
     <span class="spacer"></span>
-    <span><i class="active"></i>{metric === 'time' ? 'Running' : metricLabels[metric]}</span>
-    {#if metric === 'time'}<span><i class="blocked"></i>Blocked</span>{/if}
+    <span><i class="active"></i>{metric?.hasStates ? 'Running' : metric?.label}</span>
+    {#if metric?.hasStates}<span><i class="blocked"></i>Blocked</span>{/if}
     {#if paused.some(Boolean)}<span><i class="pause"></i>GC pause</span>{/if}
     <span>{range ? `${formatMs(range[1] - range[0])} chosen` : 'Drag to choose a range'}</span>
     <span class="spacer"></span>

@@ -10,7 +10,7 @@ internal sealed class ModuleMetadata(Section section, long offset, uint lengthBy
     private readonly Dictionary<int, Dictionary<string, List<int>>> methodRowsByTypeAndName = [];
     private readonly Dictionary<int, string> signatureOfRow = [];
     private MetadataReaderProvider? provider;
-    private SignatureSpeller? speller;
+    private SignatureFormatter? formatter;
     private string? moduleName;
 
     /// <summary>The module's name, if it has frames and was built without optimisation.</summary>
@@ -42,7 +42,7 @@ internal sealed class ModuleMetadata(Section section, long offset, uint lengthBy
         string name = reader.GetString(method.Name);
         if (!signatureOfRow.ContainsKey(row))
         {
-            SpellOverloads(reader, MethodRowsByName(reader, type).GetValueOrDefault(name) ?? []);
+            FormatOverloads(reader, MethodRowsByName(reader, type).GetValueOrDefault(name) ?? []);
         }
         string signature = signatureOfRow.GetValueOrDefault(row) ?? throw new BadImageFormatException();
         return table.Method(moduleName, $"{TypeName(reader, type)}.{name}", signature);
@@ -63,7 +63,7 @@ internal sealed class ModuleMetadata(Section section, long offset, uint lengthBy
             type = reader.GetTypeDefinition(outer);
             name = $"{reader.GetString(type.Name)}+{name}";
         }
-        return SignatureSpeller.Qualified(reader, type.Namespace, name);
+        return SignatureFormatter.Qualified(reader, type.Namespace, name);
     }
 
     private Dictionary<string, List<int>> MethodRowsByName(MetadataReader reader, TypeDefinitionHandle type)
@@ -83,12 +83,12 @@ internal sealed class ModuleMetadata(Section section, long offset, uint lengthBy
 
     /// <summary>
     /// Overloads with equal arguments get their generic arity, then their return type, then an ordinal appended.
-    /// All of the type's overloads take part, profiled or not, so that a method is spelled alike in every snapshot.
+    /// All of the type's overloads take part, profiled or not, so that a method is formatted alike in every snapshot.
     /// </summary>
-    private void SpellOverloads(MetadataReader reader, List<int> rows)
+    private void FormatOverloads(MetadataReader reader, List<int> rows)
     {
-        speller ??= new SignatureSpeller(reader);
-        List<SpelledSignature> overloads = rows.ConvertAll(row => speller.Spell(Method(reader, row).Signature));
+        formatter ??= new SignatureFormatter(reader);
+        List<FormattedSignature> overloads = rows.ConvertAll(row => formatter.Format(Method(reader, row).Signature));
         List<string> texts = overloads.ConvertAll(overload => overload.Arguments);
         AppendWhereEqual(texts, i => overloads[i].GenericArity == 0 ? "" : $"`{overloads[i].GenericArity}");
         AppendWhereEqual(texts, i => $" : {overloads[i].ReturnType}");

@@ -13,7 +13,7 @@ internal sealed class Profile(string format)
     public MetricRows Time { get; } = new();
 
     /// <summary>The other metrics that have rows, on the same tree and threads.</summary>
-    public List<(string Name, MetricRows Rows)> EventMetrics { get; } = [];
+    public List<(MetricInfo Info, MetricRows Rows)> OtherMetrics { get; } = [];
     public RuntimeEvents? Runtime { get; set; }
     public List<Interval> Measured { get; set; } = [];
 }

@@ -21,7 +21,7 @@ internal static partial class SymbolName
         }
         string type = symbol[(module.Index + module.Length)..separator];
         string method = symbol[(separator + 2)..open];
-        return (module.Groups[1].Value, type.Length == 0 ? method : $"{type}.{method}", ArgumentPart().Replace(symbol[open..(close + 1)], Respell));
+        return (module.Groups[1].Value, type.Length == 0 ? method : $"{type}.{method}", ArgumentPart().Replace(symbol[open..(close + 1)], ToEventForm));
     }
 
     private static int MatchingOpen(string text, int close)
@@ -37,7 +37,7 @@ internal static partial class SymbolName
         return -1;
     }
 
-    private static string Respell(Match part)
+    private static string ToEventForm(Match part)
     {
         if (part.Groups["type"] is { Success: true, Value: string type })
         {

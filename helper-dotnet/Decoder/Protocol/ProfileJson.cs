@@ -35,6 +35,7 @@ internal static class ProfileJson
             json.WriteString("message", warning.Message);
         });
 
+        WriteObjects(json, "otherMetrics", profile.OtherMetrics, metric => WriteMetricInfo(json, metric.Info));
         if (profile.Runtime is not null)
         {
             WriteRuntime(json, profile.Runtime);
@@ -83,6 +84,18 @@ internal static class ProfileJson
             WriteArray(json, "debugModules", description.DebugModules, json.WriteStringValue);
         }
         json.WriteEndObject();
+    }
+
+    private static void WriteMetricInfo(Utf8JsonWriter json, MetricInfo info)
+    {
+        json.WriteString("id", info.Id);
+        json.WriteString("label", info.Label);
+        json.WriteString("unit", info.Unit);
+        json.WriteString("counts", info.Counts);
+        json.WriteString("pprofType", info.PprofType);
+        json.WriteBoolean("endsInType", info.EndsInType);
+        json.WriteBoolean("foldsThrowHelpers", info.FoldsThrowHelpers);
+        json.WriteBoolean("isEstimate", info.IsEstimate);
     }
 
     private static void WriteRuntime(Utf8JsonWriter json, RuntimeEvents runtime)

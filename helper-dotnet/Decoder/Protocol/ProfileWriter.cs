@@ -20,9 +20,9 @@ internal static class ProfileWriter
             {
                 columns.Add("time.sampleType", "u8", CollectionsMarshal.AsSpan(profile.Time.SampleType));
             }
-            foreach ((string name, MetricRows rows) in profile.EventMetrics)
+            foreach ((MetricInfo info, MetricRows rows) in profile.OtherMetrics)
             {
-                WriteMetric(columns, name, rows, positions);
+                WriteMetric(columns, info.Id, rows, positions);
             }
             using var json = File.Create(Path.Combine(folder, "profile.json"));
             ProfileJson.Write(json, profile, columns.Places);

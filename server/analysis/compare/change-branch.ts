@@ -1,11 +1,11 @@
-import { gathered, type Branch, type Scope } from '../branch.ts';
-import { sumOf } from '../sums.ts';
-import type { View } from '../view.ts';
+import type { FilteredProfile } from '../filters/filtered-profile.ts';
+import { sumOf } from '../support/sums.ts';
+import { gathered, type Branch, type Scope } from '../tree/branch.ts';
 
 export interface Side {
-  view: View;
+  profile: FilteredProfile;
   sharedOf: Int32Array;
-  /** Turns the view's values into those that are compared. */
+  /** Turns the profile's values into those that are compared. */
   factor: number;
 }
 
@@ -16,12 +16,12 @@ type Parts = Record<(typeof sideNames)[number], Branch[]>;
 export interface Pair {
   before: Side;
   after: Side;
-  /** Room to add up a width for each shared method. It is all zeros between uses. */
+  /** Scratch space to add up a width for each shared method. It is all zeros between uses. */
   widths: Float64Array;
 }
 
-export const scopeOfSide = ({ view }: Side, parts: Branch[]): Scope =>
-  parts[0]?.scope(parts) ?? { weights: view, tops: [] };
+export const scopeOfSide = ({ profile }: Side, parts: Branch[]): Scope =>
+  parts[0]?.scope(parts) ?? { weights: profile, tops: [] };
 
 const inclusiveOf = (part: Branch): number => part.inclusive;
 
@@ -33,7 +33,7 @@ export class ChangeBranch implements Branch {
   readonly exclusive = 0;
   readonly count = 0;
 
-  /** Several branches of one side fall together where methods do, as two lambdas of one method will. */
+  /** A side has several parts where matching merges methods, such as two lambdas of one method. */
   constructor(
     private readonly pair: Pair,
     readonly fn: number,

@@ -1,18 +1,18 @@
 import { expect, test } from 'vitest';
 import { defaultQuery, type Query } from '../../contract/query.ts';
-import type { Profile } from '../../profile/profile.ts';
+import type { Dataset } from '../../model/dataset.ts';
 import { ask, drawProfile } from '../../testing/drawn-profile.ts';
-import { changeGraphOf, changeTableOf } from './change-views.ts';
-import { comparisonOf } from './comparison.ts';
+import { buildChangeGraph, buildChangeTable } from './changes.ts';
+import { compareDatasets } from './comparison.ts';
 import { runGate } from './gate.ts';
-import { historySubjectOf } from './history.ts';
+import { findHistorySubject } from './history.ts';
 
-function compare(before: Profile, after: Profile, changes: Partial<Query> = {}) {
+function compare(before: Dataset, after: Dataset, changes: Partial<Query> = {}) {
   const query = { ...defaultQuery, ...changes };
-  const comparison = comparisonOf(before, after, query);
-  const { rows } = changeTableOf(comparison, query, { offset: 0, limit: 20 });
+  const comparison = compareDatasets(before, after, query);
+  const { rows } = buildChangeTable(comparison, query, { offset: 0, limit: 20 });
   return {
-    graph: changeGraphOf(comparison, query),
+    graph: buildChangeGraph(comparison, query),
     rows: rows.map((row) => `${row.method.label} ${row.before}>${row.after} ${row.presence}`),
   };
 }
@@ -49,7 +49,7 @@ test('overloads stay apart, and new and vanished methods are rows and frames', (
 test('frames too narrow on both sides together are gathered, and can be searched and zoomed into', () => {
   const was = drawProfile('Main;Wide 4000\nMain;Both 6\nMain;Gone 3');
   const is = drawProfile('Main;Wide 4000\nMain;Both 6\nMain;Come 2');
-  const drawn = ({ frames, methods }: ReturnType<typeof changeGraphOf>) =>
+  const drawn = ({ frames, methods }: ReturnType<typeof buildChangeGraph>) =>
     frames.map((frame) => `${methods[frame.method]?.label ?? 'smaller'} ${frame.before}>${frame.after}`);
   const { graph } = compare(was, is, { search: 'gone' });
   expect(drawn(graph).slice(2)).toEqual(['Wide 4000>4000', 'Both 6>6', 'smaller 3>2']);
@@ -77,7 +77,7 @@ test('lambdas that fall together say so', () => {
   const two = drawProfile('A+<>c.<Add>b__3_0() 5\nA+<>c.<Add>b__3_1() 7');
   expect(compare(drawProfile('A+<>c.<Add>b__4_0() 9'), two).rows).toEqual(['A.Add.lambdas 9>12 both']);
   const selected = ask(two)[0].methods.keyOf(2);
-  expect(historySubjectOf(two, { ...defaultQuery, selected })?.method.label).toBe('A.Add.lambdas');
+  expect(findHistorySubject(two, { ...defaultQuery, selected })?.method.label).toBe('A.Add.lambdas');
 });
 
 test('one thread against several of its name gets a notice', () => {
@@ -87,7 +87,7 @@ test('one thread against several of its name gets a notice', () => {
 });
 
 test('unlike things get a notice', () => {
-  const noticeFor = (other: Profile) => compare(other, after).graph.notices[0];
+  const noticeFor = (other: Dataset) => compare(other, after).graph.notices[0];
   expect(noticeFor(drawProfile('Main 900', { payloadType: 'tracing' }))).toMatch(/traced/);
   expect(noticeFor(drawProfile('Main 9000'))).toMatch(/differ in length/);
   expect(compare(drawProfile('Main 900', { timeUnit: 'samples' }), after).graph).toMatchObject({

@@ -1,110 +1,126 @@
 import { formatMs, shareOf } from '../../contract/format.ts';
+import { notice, type Notice } from '../../contract/notices.ts';
 import { filterNames, keyOfQuery, type Query } from '../../contract/query.ts';
-import type { Profile } from '../../profile/profile.ts';
-import { rootOf } from '../drill-down.ts';
-import { recentResults } from '../memo.ts';
-import { metricOf } from '../selection.ts';
-import { durationOf } from '../timeline.ts';
-import { warningsOf } from '../trust.ts';
-import { viewOf, type Naming, type View } from '../view.ts';
+import type { MetricInfo } from '../../contract/schemas/basics.ts';
+import type { Dataset } from '../../model/dataset.ts';
+import { filterProfile, type FilteredProfile, type Naming } from '../filters/filtered-profile.ts';
+import { chooseMetric } from '../filters/metric.ts';
+import { noSuchMethod } from '../filters/stacks/plan.ts';
+import { collectWarnings } from '../overview/warnings.ts';
+import { recentResults } from '../support/memo.ts';
+import { durationOf } from '../threads/timeline.ts';
+import { rootOf } from '../tree/drill-down.ts';
 import { ChangeBranch, type Side } from './change-branch.ts';
-import { matchingOf, queryForSide, resolveShared, threadsForSide, type Matching } from './matching.ts';
+import { matchPair, queryForSide, resolveShared, threadsForSide, type Matching } from './matching.ts';
 
 export interface Comparison extends Naming {
   before: Side;
   after: Side;
+  metric: MetricInfo;
   scale: Query['scale'];
-  notices: string[];
+  notices: Notice[];
   root: ChangeBranch;
 }
 
-/** Reasons why two profiles' values cannot be set side by side as they are. */
-export function mismatchesOf(before: Profile, after: Profile): string[] {
+/** Reasons why two datasets' values cannot be compared as they are. */
+export function findMismatches(before: Dataset, after: Dataset): Notice[] {
   const [was, is] = [before.description, after.description];
-  if (was.timeUnit !== is.timeUnit)
-    return [`One side counts ${was.timeUnit} and the other ${is.timeUnit}, so only their shares can be compared.`];
+  if (was.timeUnit !== is.timeUnit) {
+    const message = `One side counts ${was.timeUnit} and the other ${is.timeUnit}, so only their shares can be compared.`;
+    return [notice('units-differ', message, { before: was.timeUnit, after: is.timeUnit })];
+  }
   if ((was.payloadType === 'tracing') === (is.payloadType === 'tracing')) return [];
-  return ['One side was traced and the other sampled, and tracing inflates small methods: record both the same way.'];
+  const message =
+    'One side was traced and the other sampled, and tracing inflates small methods: record both the same way.';
+  return [notice('kinds-differ', message)];
 }
 
 /** Threads are matched by name, and many can have one name. */
-export function threadMismatchOf(matching: Matching, side: number, query: Query): string[] {
+export function findThreadMismatch(matching: Matching, side: number, query: Query): Notice[] {
   const [chosen, matched] = [query.thread.length, threadsForSide(matching, side, query.thread).length];
-  return matched > chosen
-    ? [
-        `The base has ${matched} threads with the names of the ${chosen} chosen, and all of them count: choose every thread of a name.`,
-      ]
-    : [];
+  if (matched <= chosen) return [];
+  const message = `The base has ${matched} threads with the names of the ${chosen} chosen, and all of them count: choose every thread of a name.`;
+  return [notice('more-threads', message, { chosen, matched })];
 }
 
-function noticesOf(matching: Matching, query: Query, sides: Pick<Comparison, 'before' | 'after'>): string[] {
-  const [after, before] = matching.profiles;
+function findLengthMismatch(before: Dataset, after: Dataset): Notice[] {
+  const [beforeMs, afterMs] = [durationOf(before), durationOf(after)];
+  if (!Math.min(beforeMs, afterMs) || Math.max(beforeMs, afterMs) <= 2 * Math.min(beforeMs, afterMs)) return [];
+  const message = `The recordings differ in length, ${formatMs(beforeMs)} against ${formatMs(afterMs)}: keep Absolute if both did the same work, and choose Shares if both sampled the same load for different times.`;
+  return [notice('lengths-differ', message, { beforeMs, afterMs })];
+}
+
+function collectNotices(matching: Matching, query: Query, sides: Pick<Comparison, 'before' | 'after'>): Notice[] {
+  const [after, before] = matching.datasets;
   // A key says nothing to a reader, and only the other side knows its name.
-  const withNames = (notice: string): string =>
-    notice.replace(
-      /(?<=no method ")[^"]+/,
-      (key) => resolveShared(matching, key).map((fn) => matching.methods.labelOf(fn))[0] ?? key,
-    );
-  const [wasMs, isMs] = [durationOf(before), durationOf(after)];
-  const differInLength = Math.min(wasMs, isMs) > 0 && Math.max(wasMs, isMs) > 2 * Math.min(wasMs, isMs);
-  const ofSide = (label: string, profile: Profile, { view }: Side): string[] =>
-    [...view.notices.map(withNames), ...warningsOf(profile).map(({ message }) => message)].map(
-      (text) => `${label}: ${text}`,
-    );
+  const withName = (each: Notice): Notice => {
+    const [fn] = each.code === 'no-method' ? resolveShared(matching, String(each.values.method)) : [];
+    return fn === undefined ? each : noSuchMethod(matching.methods.labelOf(fn));
+  };
+  const ofSide = (side: string, dataset: Dataset, { profile }: Side): Notice[] =>
+    [
+      ...profile.notices.map(withName),
+      ...collectWarnings(dataset).map(({ code, message }) => notice(code, message)),
+    ].map(({ code, values, message }) => notice(code, `${side}: ${message}`, { ...values, side }));
   return [
-    ...mismatchesOf(before, after),
-    ...threadMismatchOf(matching, 1, query),
-    ...(differInLength
-      ? [
-          `The recordings differ in length, ${formatMs(wasMs)} against ${formatMs(isMs)}: keep Absolute if both did the same work, and choose Shares if they are longer and shorter looks at one load.`,
-        ]
-      : []),
+    ...findMismatches(before, after),
+    ...findThreadMismatch(matching, 1, query),
+    ...findLengthMismatch(before, after),
     ...ofSide('Before', before, sides.before),
     ...ofSide('After', after, sides.after),
   ];
 }
 
-/** Each profile's view under the same filters, and which shared methods are the user's. */
-export function viewsOf(matching: Matching, query: Query): { views: View[]; naming: Naming } {
-  const metric = metricOf(matching.profiles[0], query);
-  const views = matching.profiles.map((profile, side) => {
+/** The metric as the datasets that have it describe it, and whether they agree on its unit. */
+export function commonMetric(profiles: FilteredProfile[]): { metric: MetricInfo; hasOneUnit: boolean } {
+  const known = profiles.filter(({ notices }) => !notices.some(({ code }) => code === 'no-metric'));
+  const { metric } = known[0] ?? profiles[0];
+  return { metric, hasOneUnit: known.every((profile) => profile.metric.unit === metric.unit) };
+}
+
+/** Each dataset under the same filters, and which shared methods are the user's. */
+export function filterProfiles(matching: Matching, query: Query): { profiles: FilteredProfile[]; naming: Naming } {
+  const metric = chooseMetric(matching.datasets[0], query).info.id;
+  const profiles = matching.datasets.map((dataset, side) => {
     const own = queryForSide(matching, side, query);
-    return viewOf(profile, metricOf(profile, query) === metric ? own : { ...own, metric });
+    return filterProfile(dataset, chooseMetric(dataset, query).info.id === metric ? own : { ...own, metric });
   });
   const isUser = new Uint8Array(matching.methods.count);
   for (const [side, sharedOf] of matching.sharedOf.entries()) {
-    const isOwn = views[side].isUser;
+    const isOwn = profiles[side].isUser;
     for (let fn = 0; fn < sharedOf.length; fn++) isUser[sharedOf[fn]] |= isOwn[fn];
   }
-  return { views, naming: { methods: matching.methods, isUser } };
+  return { profiles, naming: { methods: matching.methods, isUser } };
 }
 
 function compare(matching: Matching, query: Query): Comparison {
-  const { views, naming } = viewsOf(matching, query);
-  const scale = views[0].unit === views[1].unit ? query.scale : 'shares';
-  const [after, before] = views.map((view, side) => ({
-    view,
+  const { profiles, naming } = filterProfiles(matching, query);
+  const { metric, hasOneUnit } = commonMetric(profiles);
+  const scale = hasOneUnit ? query.scale : 'shares';
+  const [after, before] = profiles.map((profile, side) => ({
+    profile,
     sharedOf: matching.sharedOf[side],
-    factor: scale === 'shares' ? shareOf(1, view.inclusive[0]) : 1,
+    factor: scale === 'shares' ? shareOf(1, profile.inclusive[0]) : 1,
   }));
   const root = new ChangeBranch({ before, after, widths: new Float64Array(naming.methods.count) }, 0, {
-    before: [rootOf(before.view, query)],
-    after: [rootOf(after.view, query)],
+    before: [rootOf(before.profile, query)],
+    after: [rootOf(after.profile, query)],
   });
   return {
     ...naming,
     before,
     after,
+    metric,
     scale,
     root,
-    notices: noticesOf(matching, query, { before, after }),
+    notices: collectNotices(matching, query, { before, after }),
   };
 }
 
 const recentComparisons = recentResults<Matching, Comparison>(1);
 
-export function comparisonOf(before: Profile, after: Profile, query: Query): Comparison {
-  const matching = matchingOf(after, before);
+export function compareDatasets(before: Dataset, after: Dataset, query: Query): Comparison {
+  const matching = matchPair(after, before);
   return recentComparisons(matching, keyOfQuery(query, [...filterNames, 'direction', 'scale']), () =>
     compare(matching, query),
   );

@@ -1,11 +1,12 @@
-import { formatCount, formatShare, shareOf, type Unit } from '../../contract/format.ts';
+import { formatCount, formatShare, shareOf } from '../../contract/format.ts';
+import type { GateResult, Growth } from '../../contract/gate.ts';
+import { isSameNotice } from '../../contract/notices.ts';
 import type { Query } from '../../contract/query.ts';
-import type { Method } from '../../contract/schemas/basics.ts';
-import { FunctionKind, type Profile } from '../../profile/profile.ts';
-import { totalsOver, wholeScope } from '../function-totals.ts';
-import { sumOf } from '../sums.ts';
-import { describeMethod, type View } from '../view.ts';
-import { mismatchesOf, threadMismatchOf, viewsOf } from './comparison.ts';
+import { FunctionKind, type Dataset } from '../../model/dataset.ts';
+import { describeMethod, type FilteredProfile } from '../filters/filtered-profile.ts';
+import { sumOf } from '../support/sums.ts';
+import { totalsOver, wholeScope } from '../tables/totals.ts';
+import { commonMetric, filterProfiles, findMismatches, findThreadMismatch } from './comparison.ts';
 import { matchMethods } from './matching.ts';
 
 // docs/compare.md explains these.
@@ -15,31 +16,11 @@ const fewestSamples = 200;
 const mostUnnamedShare = 0.2;
 const assumedPeriodMs = 2;
 const damageCodes = ['cut-short', 'events-lost', 'no-rundown', 'lines-skipped'];
-
-export interface Growth {
-  before: number;
-  after: number;
-  /** The growth that chance alone could produce. */
-  noise: number;
-  isRegression: boolean;
-}
-
-export interface GateResult {
-  verdict: 'pass' | 'fail' | 'inconclusive';
-  unit: Unit;
-  /** Shares, where the runs' units differ. */
-  scale: Query['scale'];
-  total: Growth;
-  /** Those that matter, by inclusive value; the one whose own value grew most comes first. */
-  methods: (Growth & { method: Method })[];
-  /** Why the data cannot settle the question. */
-  doubts: string[];
-  /** Filters that apply to no side. */
-  notices: string[];
-}
+/** A side that ignores a time filter measures more than the others. */
+const unappliedCodes = ['no-times', 'no-iterations'];
 
 /** The weight of one sample. A format without sample counts is taken to be sampled as slowly as the runtime ever does. */
-function periodOf({ counts, unit, inclusive, count }: View): number {
+function periodOf({ metric: { counts, unit }, inclusive, count }: FilteredProfile): number {
   if (counts === 'samples' || counts === 'events') return shareOf(inclusive[0], count?.[0] ?? 0) || 1;
   return unit === 'milliseconds' ? assumedPeriodMs : 1;
 }
@@ -56,28 +37,29 @@ function growthOf([after, ...bases]: number[], [afterPeriod, ...basePeriods]: nu
 }
 
 /** Tests whether `profiles[0]` is slower than the base runs that follow it. `names` are for the messages. */
-export function runGate(profiles: Profile[], names: string[], query: Query, limitPercent: number): GateResult {
-  const matching = matchMethods(profiles);
-  const { views, naming } = viewsOf(matching, query);
+export function runGate(datasets: Dataset[], names: string[], query: Query, limitPercent: number): GateResult {
+  const matching = matchMethods(datasets);
+  const { profiles, naming } = filterProfiles(matching, query);
   const { kind } = naming.methods.functions;
-  const totals = views.map((view, side) =>
-    totalsOver(view.tree, wholeScope(view), kind.length, matching.sharedOf[side]),
+  const totals = profiles.map((profile, side) =>
+    totalsOver(profile.tree, wholeScope(profile), kind.length, matching.sharedOf[side]),
   );
-  const periods = views.map(periodOf);
+  const periods = profiles.map(periodOf);
 
-  const scale = views.every(({ unit }) => unit === views[0].unit) ? 'absolute' : 'shares';
+  const { metric, hasOneUnit } = commonMetric(profiles);
+  const scale = hasOneUnit ? 'absolute' : 'shares';
   const scaled = (values: number[]): number[] =>
-    scale === 'shares' ? values.map((value, side) => shareOf(value, views[side].inclusive[0])) : values;
+    scale === 'shares' ? values.map((value, side) => shareOf(value, profiles[side].inclusive[0])) : values;
   const growthIn = (values: number[]): Growth => growthOf(scaled(values), scaled(periods), limitPercent);
 
-  const total = growthIn(views.map(({ inclusive }) => inclusive[0]));
+  const total = growthIn(profiles.map(({ inclusive }) => inclusive[0]));
   const ownGrowth = (fn: number): number => {
     const { before, after } = growthIn(totals.map(({ exclusive }) => exclusive[fn]));
     return after - before;
   };
   const matters = (fn: number): boolean =>
     totals.some(
-      ({ inclusive }, side) => inclusive[fn] > 0 && inclusive[fn] >= shareThatMatters * views[side].inclusive[0],
+      ({ inclusive }, side) => inclusive[fn] > 0 && inclusive[fn] >= shareThatMatters * profiles[side].inclusive[0],
     );
   const methods = [...kind.keys()]
     .filter((fn) => kind[fn] === FunctionKind.method && matters(fn))
@@ -86,41 +68,44 @@ export function runGate(profiles: Profile[], names: string[], query: Query, limi
       method: describeMethod(naming, fn),
       ...growthIn(totals.map(({ inclusive }) => inclusive[fn])),
     }))
-    // A method that is new may only have been renamed, extracted or no longer inlined, so it needs the total to bear it out.
+    // A method that is new may only have been renamed, extracted or no longer inlined, so it fails only if the total grew too.
     .map((row) => ({
       ...row,
       isRegression: row.isRegression && (row.before > 0 || total.after - total.before > total.noise),
     }));
 
   const unnamed = kind.indexOf(FunctionKind.unnamed);
-  const damage = profiles.flatMap((profile, side) => {
-    const unnamedShare = shareOf(totals[side].exclusive[unnamed] ?? 0, views[side].inclusive[0]);
+  const damage = datasets.flatMap((dataset, side) => {
+    const unnamedShare = shareOf(totals[side].exclusive[unnamed] ?? 0, profiles[side].inclusive[0]);
     return [
-      ...profile.warnings.filter(({ code }) => damageCodes.includes(code)).map(({ message }) => message),
+      ...dataset.warnings.filter(({ code }) => damageCodes.includes(code)).map(({ message }) => message),
       ...(unnamedShare > mostUnnamedShare
         ? [`${formatShare(unnamedShare)} of the measured time is in unnamed frames.`]
         : []),
-      ...(views[side].inclusive[0] === 0 ? ['It has nothing to measure.'] : []),
-      ...(query.range && !profile.metrics.time.startMs ? ['It has no times, so the range cannot apply.'] : []),
-      ...(query.measured && !profile.measuredMs?.length ? ['It has no measured iterations.'] : []),
-      ...mismatchesOf(profile, profiles[0]),
-      ...threadMismatchOf(matching, side, query),
+      ...(profiles[side].inclusive[0] === 0 ? ['It has nothing to measure.'] : []),
+      ...[
+        ...profiles[side].notices.filter(({ code }) => unappliedCodes.includes(code)),
+        ...findMismatches(dataset, datasets[0]),
+        ...findThreadMismatch(matching, side, query),
+      ].map(({ message }) => message),
     ].map((text) => `${names[side]}: ${text}`);
   });
-  const thinness = views.flatMap((view, side) => {
-    const samples = view.inclusive[0] / periods[side];
+  const tooFewSamples = profiles.flatMap((profile, side) => {
+    const samples = profile.inclusive[0] / periods[side];
     return samples > 0 && samples < fewestSamples
       ? [`${names[side]}: ${formatCount(samples)} samples count, and ${fewestSamples} are needed: record for longer.`]
       : [];
   });
 
-  // Thin data can still show a large slowdown, since the noise allows for it. Damaged data shows nothing.
+  // Few samples can still show a large slowdown, since the noise allows for it. Damaged data shows nothing.
   const hasRegression = !damage.length && [total, ...methods].some(({ isRegression }) => isRegression);
-  const doubts = [...damage, ...thinness];
-  const notices = views[0].notices.filter((notice) => views.every((view) => view.notices.includes(notice)));
+  const doubts = [...damage, ...tooFewSamples];
+  const notices = profiles[0].notices.filter((notice) =>
+    profiles.every((profile) => profile.notices.some((other) => isSameNotice(notice, other))),
+  );
   return {
     verdict: hasRegression ? 'fail' : doubts.length ? 'inconclusive' : 'pass',
-    unit: views[0].unit,
+    unit: metric.unit,
     scale,
     total,
     methods,

@@ -1,4 +1,4 @@
-/** Numbers hashes in the order in which they first come. A Map boxes each 48-bit key, which is slow. */
+/** Gives each distinct hash the next free index. A Map boxes each 48-bit key, which is slow. */
 export class HashNumbers {
   readonly hashes: number[] = [];
   /** Open addressing: a number plus 1, or 0 for a free slot. */

@@ -1,46 +1,49 @@
 import { shareOf } from '../../contract/format.ts';
-import type { MetricName, Query } from '../../contract/query.ts';
+import type { Query } from '../../contract/query.ts';
 import type { Method } from '../../contract/schemas/basics.ts';
-import { withLambdasMerged } from '../../profile/method-names.ts';
-import type { Profile } from '../../profile/profile.ts';
-import { totalsOver, wholeScope } from '../function-totals.ts';
-import { describeMethod, viewOf } from '../view.ts';
+import { withLambdasMerged } from '../../dotnet/method-names.ts';
+import type { Dataset } from '../../model/dataset.ts';
+import { describeMethod, filterProfile } from '../filters/filtered-profile.ts';
+import { totalsOver, wholeScope } from '../tables/totals.ts';
 import { identitiesOf, type Identity } from './identities.ts';
 
 export interface HistorySubject {
   method: Method;
   identity: Identity;
-  metric: MetricName;
+  metric: string;
 }
 
-export function historySubjectOf(profile: Profile, query: Query): HistorySubject | undefined {
-  const view = viewOf(profile, query);
-  const fn = view.methods.find(query.selected);
+export function findHistorySubject(dataset: Dataset, query: Query): HistorySubject | undefined {
+  const profile = filterProfile(dataset, query);
+  const fn = profile.methods.find(query.selected);
   if (fn <= 0) return undefined;
-  const { of, hashes } = identitiesOf(profile);
-  const method = describeMethod(view, fn);
+  const { of, hashes } = identitiesOf(dataset);
+  const method = describeMethod(profile, fn);
   const merged = withLambdasMerged(method.label);
   const hash = hashes.at(fn);
-  // Only a lambda is worth spelling every other name for.
+  // Only a lambda is worth hashing every other name for.
   const isOneOfSeveral = merged !== method.label && hashes.all.indexOf(hash) !== hashes.all.lastIndexOf(hash);
   const label = isOneOfSeveral ? merged : method.label;
-  return { method: { ...method, label }, identity: of(fn), metric: view.metric };
+  return { method: { ...method, label }, identity: of(fn), metric: profile.metric.id };
 }
 
 /** A method's shares in any profile; undefined where the profile has nothing of the metric. */
 export function sharesOfMethod(
-  profile: Profile,
+  dataset: Dataset,
   query: Query,
   [module, name, signature]: Identity,
 ): { inclusive: number; exclusive: number } | undefined {
-  const view = viewOf(profile, query);
-  if (view.inclusive[0] === 0) return undefined;
-  const own = identitiesOf(profile);
-  const isSubject = Int32Array.from({ length: view.methods.count }, (_, fn) => {
+  const profile = filterProfile(dataset, query);
+  if (profile.inclusive[0] === 0) return undefined;
+  const own = identitiesOf(dataset);
+  const isSubject = Int32Array.from({ length: profile.methods.count }, (_, fn) => {
     const [ownModule, ownName, ownSignature] = own.of(fn);
     const sameModule = !own.hasModules || ownModule === module;
     return Number(ownName === name && (!module || (sameModule && (!own.hasSignatures || ownSignature === signature))));
   });
-  const { inclusive, exclusive } = totalsOver(view.tree, wholeScope(view), 2, isSubject);
-  return { inclusive: shareOf(inclusive[1], view.inclusive[0]), exclusive: shareOf(exclusive[1], view.inclusive[0]) };
+  const { inclusive, exclusive } = totalsOver(profile.tree, wholeScope(profile), 2, isSubject);
+  return {
+    inclusive: shareOf(inclusive[1], profile.inclusive[0]),
+    exclusive: shareOf(exclusive[1], profile.inclusive[0]),
+  };
 }

@@ -1,13 +1,13 @@
-import { hashText } from '../../profile/keys.ts';
-import { portableModule, portableName, portableSignature } from '../../profile/portable-names.ts';
-import { FunctionKind, type Profile } from '../../profile/profile.ts';
-import { LazyColumn } from '../lazy-column.ts';
-import { memoize, memoizeText } from '../memo.ts';
-import { methodsOf } from '../methods.ts';
+import { portableModule, portableName, portableSignature } from '../../dotnet/portable-names.ts';
+import { FunctionKind, type Dataset } from '../../model/dataset.ts';
+import { hashText } from '../../model/keys.ts';
+import { methodsOf } from '../methods/methods.ts';
+import { LazyColumn } from '../support/lazy-column.ts';
+import { memoize, memoizeText } from '../support/memo.ts';
 
 export type Identity = [module: string, name: string, signature: string];
 
-/** The portable spelling of each function. Collapsed stacks often have no modules or no signatures at all. */
+/** Each function's name in the form that survives a rebuild. Collapsed stacks often have no modules or no signatures at all. */
 export interface Identities {
   of(fn: number): Identity;
   hashes: LazyColumn<number>;
@@ -15,8 +15,8 @@ export interface Identities {
   hasSignatures: boolean;
 }
 
-export const identitiesOf = memoize((profile: Profile): Identities => {
-  const { name, module, signature, kind } = methodsOf(profile).functions;
+export const identitiesOf = memoize((dataset: Dataset): Identities => {
+  const { name, module, signature, kind } = methodsOf(dataset).functions;
   const [moduleOf, signatureOf] = [memoizeText(portableModule), memoizeText(portableSignature)];
   const of = (fn: number): Identity => [
     moduleOf(module[fn]),

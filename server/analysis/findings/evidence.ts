@@ -1,33 +1,33 @@
 import type { Query } from '../../contract/query.ts';
 import type { Finding, Runtime } from '../../contract/schemas/insights.ts';
-import { FunctionKind, type Profile } from '../../profile/profile.ts';
-import { largestAt } from '../sums.ts';
-import { buildView, type View } from '../view.ts';
+import { FunctionKind, type Dataset } from '../../model/dataset.ts';
+import { buildFilteredProfile, type FilteredProfile } from '../filters/filtered-profile.ts';
+import { largestAt } from '../support/sums.ts';
 
 /** What every rule may look at. */
 export interface Evidence {
-  profile: Profile;
+  dataset: Dataset;
   /** No filter, but for a benchmark only its measured iterations. */
   query: Query;
-  running: View;
+  running: FilteredProfile;
   runtime: Runtime;
   /** 0 where the format does not say. */
   durationMs: number;
 }
 
 /** `severity` ranks the findings. It is roughly the share of the run that the cause explains. */
-export type Ranked = Omit<Finding, 'query'> & { severity: number; view: Partial<Query> };
+export type Ranked = Omit<Finding, 'query'> & { severity: number; link: Partial<Query> };
 export type Rule = (evidence: Evidence) => Ranked | undefined;
 
-export const viewWith = ({ profile, query }: Evidence, changes: Partial<Query>): View =>
-  buildView(profile, { ...query, ...changes });
+export const filterWith = ({ dataset, query }: Evidence, changes: Partial<Query>): FilteredProfile =>
+  buildFilteredProfile(dataset, { ...query, ...changes });
 
 /**
  * Own weight, charged to the nearest method of the user's on each stack, or to the leaf where there is none.
  * `isCounted` picks the leaves.
  */
 export function chargeToUserCode(
-  { tree, exclusive, isUser, methods }: View,
+  { tree, exclusive, isUser, methods }: FilteredProfile,
   isCounted: (fn: number) => boolean = () => true,
 ): Float64Array {
   const owners = new Int32Array(tree.fn.length);
@@ -53,7 +53,7 @@ export interface Culprit {
 }
 
 /** The method with the largest value. */
-export function culpritOf({ methods }: View, values: Float64Array): Culprit | undefined {
+export function findCulprit({ methods }: FilteredProfile, values: Float64Array): Culprit | undefined {
   const fn = largestAt(values, (each) => methods.functions.kind[each] === FunctionKind.method);
   return fn < 0 ? undefined : { fn, label: methods.labelOf(fn), key: methods.keyOf(fn), value: values[fn] };
 }

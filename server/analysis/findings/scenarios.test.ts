@@ -4,8 +4,8 @@ import { parseQuery } from '../../contract/query.ts';
 import { ask, drawProfile } from '../../testing/drawn-profile.ts';
 import { dotflameJson, tempFolder, writeDtp } from '../../testing/programs.ts';
 import { openProfile, providers, recordWorkload } from '../../testing/recordings.ts';
-import { hotspotsOf } from '../hotspots.ts';
-import { findingsOf } from './findings.ts';
+import { buildHotspots } from '../tables/hotspots.ts';
+import { collectFindings } from './findings.ts';
 
 const record = (scenario: string, config?: string) =>
   recordWorkload(join(tempFolder(), 'x.nettrace'), [scenario, '--seconds', '3'], config);
@@ -21,9 +21,9 @@ test.each([
   'the first finding of a real %s run names %s, and so does the view that it links to',
   async (scenario, planted, config) => {
     const profile = await openProfile(await record(scenario, config));
-    const [first] = findingsOf(profile);
+    const [first] = collectFindings(profile);
     expect(first.title).toContain(planted);
-    const { rows, total } = hotspotsOf(...ask(profile, parseQuery(new URLSearchParams(first.query))), 'inclusive', {
+    const { rows, total } = buildHotspots(...ask(profile, parseQuery(new URLSearchParams(first.query))), 'inclusive', {
       offset: 0,
       limit: 50,
     });
@@ -42,7 +42,7 @@ test('the first row for a hot loop among idle threads is the loop, though most t
 });
 
 test('a healthy run raises no alarm', async () => {
-  expect(findingsOf(await openProfile(await record('healthy')))).toEqual([]);
+  expect(collectFindings(await openProfile(await record('healthy')))).toEqual([]);
 });
 
 test('a trace without samples opens on its allocations', async () => {
@@ -53,7 +53,7 @@ test('a trace without samples opens on its allocations', async () => {
 
 test('a Debug build is a finding, and a Release build is not', async () => {
   const kinds = async (...flags: string[]) =>
-    findingsOf(
+    collectFindings(
       await openProfile(await writeDtp(join(tempFolder(), 'x.dtp'), 'Main;App!App.Program.Main() 900', ...flags)),
     ).map(({ kind }) => kind);
   expect(await kinds('--debug-build')).toContain('debug-build');
@@ -73,7 +73,7 @@ test.each([
     `Job.Run;System.Threading.Tasks.Parallel!System.Threading.Tasks.Parallel.For;${taskWait} 1000`,
   ],
 ])('%s is not sync over async', (_, stacks) => {
-  expect(findingsOf(drawProfile(stacks))).toEqual([]);
+  expect(collectFindings(drawProfile(stacks))).toEqual([]);
 });
 
 const framework = (name: string) => `System.Private.CoreLib!System.${name}`;
@@ -91,14 +91,15 @@ test.each([
   ],
 ])("a dominant method's figures are those of the view that it links to (%#)", (stacks, title, shownMs) => {
   const profile = drawProfile(stacks);
-  const [finding] = findingsOf(profile);
+  const [finding] = collectFindings(profile);
   const query = parseQuery(new URLSearchParams(finding.query));
-  const { scopeTotal, rows } = hotspotsOf(...ask(profile, query), 'exclusive', { offset: 0, limit: 1 });
+  const { scopeTotal, rows } = buildHotspots(...ask(profile, query), 'exclusive', { offset: 0, limit: 1 });
   expect([finding.title, scopeTotal, rows[0].method.origin]).toEqual([title, shownMs, 'framework']);
 });
 
 test('a handful of counted samples is no evidence', () => {
-  const kinds = (stacks: string) => findingsOf(drawProfile(stacks, { timeUnit: 'samples' })).map(({ kind }) => kind);
+  const kinds = (stacks: string) =>
+    collectFindings(drawProfile(stacks, { timeUnit: 'samples' })).map(({ kind }) => kind);
   expect([kinds('Main;A 10'), kinds('Main;A 100')]).toEqual([[], ['dominant-method']]);
 });
 
@@ -117,7 +118,7 @@ test('starvation, JIT and GC pauses are found from runtime events, each with its
     threadPool: [{ startMs: 5, threads: 9, reason: 'Starvation' }],
     counters: [],
   };
-  expect(findingsOf({ ...drawProfile('1000'), runtime }).map(({ title }) => title)).toEqual([
+  expect(collectFindings({ ...drawProfile('1000'), runtime }).map(({ title }) => title)).toEqual([
     'Threads waited 600 ms for the JIT, 60.0% of the run',
     'The thread pool starved 1 time, and grew to 9 threads',
     'GC pressure: 8 collections paused 20.0% of the run (200 ms)',

@@ -1,19 +1,20 @@
 import { formatShare, formatValue, shareOf } from '../../contract/format.ts';
 import { defaultQuery } from '../../contract/query.ts';
-import { scopedTotals } from '../hotspots.ts';
-import type { View } from '../view.ts';
-import { chargeToUserCode, culpritOf, type Evidence, type Rule } from './evidence.ts';
+import type { FilteredProfile } from '../filters/filtered-profile.ts';
+import { scopedTotals } from '../tables/hotspots.ts';
+import { chargeToUserCode, findCulprit, type Evidence, type Rule } from './evidence.ts';
 
 /** In a program that mostly rests, or in a handful of samples, some method is always on top, and it means nothing. */
 function isBusyEnough({ running, durationMs }: Evidence): boolean {
-  const { unit, counts, count, inclusive } = running;
+  const { count, inclusive } = running;
+  const { unit, counts } = running.metric;
   if (unit === 'samples') return inclusive[0] >= 50;
   if (counts === 'samples' && (count?.[0] ?? 0) < 50) return false;
   return unit !== 'milliseconds' || inclusive[0] >= Math.max(50, durationMs / 4);
 }
 
 /** The own weight of `leaf` in the stacks that hold `caller`. */
-function ownWeightUnder({ tree: { fn, end }, exclusive }: View, caller: number, leaf: number): number {
+function ownWeightUnder({ tree: { fn, end }, exclusive }: FilteredProfile, caller: number, leaf: number): number {
   let weight = 0;
   for (let node = 1, underUntil = 0; node < fn.length; node++) {
     if (fn[node] === caller) underUntil = Math.max(underUntil, end[node]);
@@ -27,14 +28,14 @@ export const dominantMethod: Rule = (evidence) => {
   if (!isBusyEnough(evidence)) return undefined;
   const total = running.inclusive[0];
   const amount = (value: number): string =>
-    `${formatShare(value / total)} of the running time (${formatValue(value, running.unit)})`;
+    `${formatShare(value / total)} of the running time (${formatValue(value, running.metric.unit)})`;
 
   const { exclusive, inclusive } = scopedTotals(running, defaultQuery);
-  const hottest = culpritOf(running, exclusive);
+  const hottest = findCulprit(running, exclusive);
   if (hottest && hottest.value >= total * 0.3) {
     const caller = running.isUser[hottest.fn]
       ? undefined
-      : culpritOf(
+      : findCulprit(
           running,
           chargeToUserCode(running, (fn) => fn === hottest.fn),
         );
@@ -46,26 +47,26 @@ export const dominantMethod: Rule = (evidence) => {
       kind: 'dominant-method',
       title: `${hottest.label} takes ${amount(hottest.value)}${underCaller ?? ''}`,
       advice: calledBy ? `Make ${calledBy.label} need it less often.` : 'Make it cheaper, or call it less often.',
-      view: calledBy
+      link: calledBy
         ? { direction: 'bottom-up', path: [hottest.key], selected: calledBy.key }
         : { view: 'callers', selected: hottest.key },
       severity: (0.5 * hottest.value) / total,
     };
   }
 
-  const owner = culpritOf(running, chargeToUserCode(running));
+  const owner = findCulprit(running, chargeToUserCode(running));
   if (!owner || owner.value < total * 0.5) return undefined;
   return {
     kind: 'dominant-method',
     title: `${owner.label} takes ${amount(inclusive[owner.fn])}, mostly in itself, its lambdas and the framework code that it calls`,
     advice: 'The widest frames under it are the calls to make cheaper.',
-    view: { focus: owner.key },
+    link: { focus: owner.key },
     severity: (0.5 * owner.value) / total,
   };
 };
 
-export const debugBuild: Rule = ({ profile, running }) => {
-  const debugModules = new Set(profile.description.debugModules);
+export const debugBuild: Rule = ({ dataset, running }) => {
+  const debugModules = new Set(dataset.description.debugModules);
   if (!debugModules.size) return undefined;
   const { module } = running.methods.functions;
   const charged = new Map<string, number>();
@@ -80,7 +81,7 @@ export const debugBuild: Rule = ({ profile, running }) => {
     kind: 'debug-build',
     title: `${name} is a Debug build, and with the framework code that it calls takes ${formatShare(share)} of the running time`,
     advice: 'The JIT does not optimise it: record a Release build before you tune.',
-    view: { justMyCode: true, group: 'assembly' },
+    link: { justMyCode: true, group: 'assembly' },
     severity: 0.1,
   };
 };
@@ -92,7 +93,7 @@ export const jitDominates: Rule = ({ runtime: { jit }, durationMs }) => {
     kind: 'jit',
     title: `Threads waited ${formatValue(jit.foregroundMs, 'milliseconds')} for the JIT, ${formatShare(share)} of the run`,
     advice: 'This is mostly start-up: record after warming up, or publish with ReadyToRun.',
-    view: { view: 'runtime' },
+    link: { view: 'runtime' },
     severity: share,
   };
 };

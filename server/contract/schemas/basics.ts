@@ -1,7 +1,5 @@
 import Type, { type Static } from 'typebox';
 
-import { metricNames } from '../query.ts';
-
 export const Unit = Type.Enum(['milliseconds', 'samples', 'bytes', 'count']);
 
 export const Problem = Type.Object({ code: Type.String(), message: Type.String({ description: 'Cause and remedy' }) });
@@ -14,7 +12,7 @@ export const Method = Type.Object({
   name: Type.String({ description: 'As recorded' }),
   signature: Type.String(),
   module: Type.String(),
-  displayName: Type.String({ description: 'As C# would spell it' }),
+  displayName: Type.String({ description: 'As written in C#' }),
   label: Type.String({ description: 'Type and method' }),
   shortLabel: Type.String({ description: 'The method alone' }),
   origin: Type.Enum(['user', 'framework', 'special', 'type']),
@@ -23,7 +21,37 @@ export type Method = Static<typeof Method>;
 
 export const Counts = Type.Enum(['samples', 'calls', 'events', 'none'], { description: 'What the counts count' });
 
-export const Metric = Type.Enum([...metricNames]);
+export const MetricInfo = Type.Object({
+  id: Type.String(),
+  label: Type.String(),
+  unit: Unit,
+  counts: Counts,
+  hasStates: Type.Optional(Type.Boolean({ description: 'Is thread time, which is running, blocked or idle' })),
+  endsInType: Type.Optional(Type.Boolean({ description: 'Each stack ends in the type of an object' })),
+  foldsThrowHelpers: Type.Optional(Type.Boolean({ description: "The runtime's frames that throw are plumbing" })),
+  isEstimate: Type.Optional(Type.Boolean()),
+  pprofType: Type.String({ description: "Its sample type in pprof's terms" }),
+});
+export type MetricInfo = Static<typeof MetricInfo>;
+
+/** What a response's numbers measure. */
+export const metricFields = {
+  metric: Type.String({ description: "The metric's id" }),
+  unit: Unit,
+  metricInfo: MetricInfo,
+};
+
+export const noticeSchemas = {
+  notices: Type.Array(Type.String(), { description: 'Parts of the query that could not be applied' }),
+  noticeDetails: Type.Array(
+    Type.Object({
+      code: Type.String(),
+      values: Type.Record(Type.String(), Type.Union([Type.String(), Type.Number()])),
+      message: Type.String(),
+    }),
+    { description: 'The same, with codes' },
+  ),
+};
 
 export const States = Type.Object(
   { running: Type.Number(), blocked: Type.Number(), idle: Type.Number() },

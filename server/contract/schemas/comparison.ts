@@ -1,20 +1,19 @@
 import Type, { type Static } from 'typebox';
-import { Method, Metric, Unit } from './basics.ts';
+import { Method, metricFields, noticeSchemas } from './basics.ts';
 import { Frame, Graph } from './views.ts';
 
 const Scale = {
-  metric: Metric,
-  unit: Unit,
+  ...metricFields,
   scale: Type.Enum(['absolute', 'shares'], { description: 'Shares are from 0 to 1' }),
 };
 const Sides = { before: Type.Number(), after: Type.Number() };
 const { parent, method, marked } = Frame.properties;
-const { breadcrumb, notices, methods } = Graph.properties;
+const { breadcrumb, methods } = Graph.properties;
 
 export const ChangeGraph = Type.Object({
   ...Scale,
   breadcrumb,
-  notices,
+  ...noticeSchemas,
   methods,
   frames: Type.Array(Type.Object({ parent, method, marked, ...Sides })),
 });

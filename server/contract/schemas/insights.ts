@@ -1,8 +1,9 @@
 import Type, { type Static } from 'typebox';
-import { Method, Metric, States, Unit } from './basics.ts';
+import { Method, metricFields, noticeSchemas, States, Unit } from './basics.ts';
 
 export const Overview = Type.Object({
-  metric: Metric,
+  ...metricFields,
+  ...noticeSchemas,
   states: States,
   timeUnit: Unit,
   methods: Type.Record(Type.String(), Method, {

@@ -1,5 +1,5 @@
 import Type, { type Static } from 'typebox';
-import { Metric, Problem, States, Unit } from './basics.ts';
+import { metricFields, MetricInfo, Problem, States } from './basics.ts';
 
 export const Description = Type.Object({
   format: Type.String(),
@@ -24,9 +24,17 @@ export const Summary = Type.Object({
   description: Description,
   threadCount: Type.Number(),
   warnings: Type.Array(Problem),
-  metrics: Type.Array(Type.Object({ name: Metric, unit: Unit, total: Type.Number(), count: Type.Number() }), {
-    description: 'Those that the snapshot has; the first is the default',
-  }),
+  metrics: Type.Array(
+    Type.Object({
+      ...MetricInfo.properties,
+      name: Type.String({ description: 'The same as id' }),
+      total: Type.Number(),
+      count: Type.Number(),
+    }),
+    {
+      description: 'Those that the snapshot has; the first is the default',
+    },
+  ),
   hasTimes: Type.Boolean(),
   hasRuntimeEvents: Type.Boolean(),
   hasMeasuredIterations: Type.Boolean(),
@@ -42,8 +50,7 @@ export const ThreadRow = Type.Object({
 export type ThreadRow = Static<typeof ThreadRow>;
 
 export const ThreadList = Type.Object({
-  unit: Unit,
-  metric: Metric,
+  ...metricFields,
   rowCount: Type.Number(),
   rows: Type.Array(ThreadRow),
 });

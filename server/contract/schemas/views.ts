@@ -1,9 +1,8 @@
 import Type, { type Static } from 'typebox';
-import { Counts, Method, Metric, Unit } from './basics.ts';
+import { Counts, Method, metricFields, noticeSchemas } from './basics.ts';
 
 export const Scope = {
-  metric: Metric,
-  unit: Unit,
+  ...metricFields,
   counts: Counts,
   total: Type.Number({ description: 'Of the whole profile under the filters, before any drill-down' }),
 };
@@ -30,7 +29,7 @@ export type Crumb = Static<typeof Crumb>;
 export const Graph = Type.Object({
   ...Scope,
   breadcrumb: Type.Array(Crumb),
-  notices: Type.Array(Type.String()),
+  ...noticeSchemas,
   methods: Type.Array(Method),
   frames: Type.Array(Frame, { description: 'The first is the end of the path' }),
   matches: Type.Optional(Type.Object({ methodCount: Type.Number(), inclusive: Type.Number() })),
@@ -47,7 +46,7 @@ export type HotspotRow = Static<typeof HotspotRow>;
 
 export const Hotspots = Type.Object({
   ...Scope,
-  notices: Type.Array(Type.String(), { description: 'Filters that could not be applied' }),
+  ...noticeSchemas,
   scopeTotal: Type.Number({ description: 'Of the drill-down' }),
   rowCount: Type.Number(),
   rows: Type.Array(HotspotRow),

@@ -1,8 +1,8 @@
 import { listProcesses } from '../../capture/processes.ts';
 import { DotflameError } from '../../contract/errors.ts';
 import { LatestRecording, ProcessList, RecordingRequest } from '../../contract/schemas/recording.ts';
+import { answers, described } from '../requests.ts';
 import type { App, Services } from '../services.ts';
-import { answers, described } from '../view-request.ts';
 import { RecordingSlot } from './recording-slot.ts';
 
 export function recordingRoutes(app: App, { folder }: Services): void {

@@ -1,7 +1,7 @@
 import { Session } from '../../contract/schemas/library.ts';
+import { described } from '../requests.ts';
 import type { App, Services } from '../services.ts';
 import { shareLinkOf } from '../sharing.ts';
-import { described } from '../view-request.ts';
 
 export function sessionRoutes(app: App, { sharing }: Services): void {
   app.get('/api/session', described('Who is asking, and the link to share', {}, Session), async ({ role, socket }) => {

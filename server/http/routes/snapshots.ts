@@ -2,8 +2,8 @@ import { setTimeout } from 'node:timers/promises';
 import Type from 'typebox';
 import { SnapshotList, SnapshotState } from '../../contract/schemas/library.ts';
 import type { Snapshot } from '../../library/snapshot.ts';
+import { answers, snapshotParameter } from '../requests.ts';
 import type { App, Services } from '../services.ts';
-import { answers, snapshotParameter } from '../view-request.ts';
 
 /** Most snapshots decode within this, and the page then needs no second request. */
 const statusWaitMs = 250;

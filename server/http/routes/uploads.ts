@@ -1,8 +1,8 @@
 import multipart from '@fastify/multipart';
 import { UploadResult } from '../../contract/schemas/library.ts';
 import { maxFileBytes, receiveUpload } from '../../library/uploads.ts';
+import { answers } from '../requests.ts';
 import type { App, Services } from '../services.ts';
-import { answers } from '../view-request.ts';
 
 export async function uploadRoutes(app: App, { folder }: Services): Promise<void> {
   await app.register(multipart, { limits: { fileSize: maxFileBytes, files: 1000, fields: 0 } });

@@ -53,12 +53,18 @@ internal sealed class StackEvents(TraceHeader header, StackTable stacks)
     {
         // Both kinds estimate the same bytes, and only the samples are free of bias.
         EventRows allocations = allocationSamples.Count > 0 ? allocationSamples : allocationTicks;
-        (string, EventRows)[] metrics = [("allocations", allocations), ("contention", Contention), ("wait", Waits), ("exceptions", exceptions)];
-        foreach ((string name, EventRows rows) in metrics)
+        (MetricInfo, EventRows)[] metrics =
+        [
+            (new("allocations", "Allocated bytes (estimate)", "bytes", "alloc_space") { EndsInType = true, IsEstimate = true }, allocations),
+            (new("contention", "Lock contention", "milliseconds", "delay"), Contention),
+            (new("wait", "Wait-handle time", "milliseconds", "delay"), Waits),
+            (new("exceptions", "Exceptions", "count", "exceptions") { Counts = "none", EndsInType = true, FoldsThrowHelpers = true }, exceptions),
+        ];
+        foreach ((MetricInfo info, EventRows rows) in metrics)
         {
             if (rows.Count > 0)
             {
-                profile.EventMetrics.Add((name, rows.Finish(profile, functionNodeOf, processes, endTicks)));
+                profile.OtherMetrics.Add((info, rows.Finish(profile, functionNodeOf, processes, endTicks)));
             }
         }
     }

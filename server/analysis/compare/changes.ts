@@ -1,0 +1,125 @@
+import { noticeFields } from '../../contract/notices.ts';
+import { splitSort, type ChangeColumn, type Query } from '../../contract/query.ts';
+import type { ChangeGraph, ChangeTable } from '../../contract/schemas/comparison.ts';
+import type { Page } from '../../contract/schemas/views.ts';
+import { FunctionKind } from '../../model/dataset.ts';
+import { describeMethod } from '../filters/filtered-profile.ts';
+import { describeMetric } from '../filters/metric.ts';
+import { groupMethods } from '../methods/groups.ts';
+import { compareText, firstInOrder } from '../support/first-in-order.ts';
+import { recentResults } from '../support/memo.ts';
+import { sumOf } from '../support/sums.ts';
+import { totalsOver, type FunctionTotals } from '../tables/totals.ts';
+import { breadcrumbOf, drillDownNotices, followPath, shownBranch, type DrillDown } from '../tree/drill-down.ts';
+import { toFrames } from '../tree/graph.ts';
+import { pruneTree } from '../tree/prune.ts';
+import { scopeOfSide, type ChangeBranch } from './change-branch.ts';
+import type { Comparison } from './comparison.ts';
+
+const recentDrillDowns = recentResults<Comparison, DrillDown<ChangeBranch>>(2);
+
+const drillDownOf = (comparison: Comparison, { path }: Query): DrillDown<ChangeBranch> =>
+  recentDrillDowns(comparison, path.join('.'), () => followPath(comparison.root, comparison.methods, path));
+
+const branchesOf = ({ branch, rest }: DrillDown<ChangeBranch>): ChangeBranch[] => rest?.children ?? [branch];
+
+const sidesOf = (branches: ChangeBranch[]): { before: number; after: number } => ({
+  before: sumOf(branches, ({ before }) => before),
+  after: sumOf(branches, ({ after }) => after),
+});
+
+function scaleOf({ scale, metric }: Comparison): Pick<ChangeGraph, 'metric' | 'unit' | 'metricInfo' | 'scale'> {
+  return { ...describeMetric(metric), scale };
+}
+
+export function buildChangeGraph(comparison: Comparison, query: Query): ChangeGraph {
+  const drilled = drillDownOf(comparison, query);
+  const kept = pruneTree(shownBranch(drilled));
+  const { frames, methods } = toFrames(comparison, kept, query);
+  const branchesAt = (index: number): ChangeBranch[] => {
+    const frame = kept[index];
+    return index === 0
+      ? branchesOf(drilled)
+      : (('leftOut' in frame ? frame.leftOut : [frame.branch]) as ChangeBranch[]);
+  };
+  return {
+    ...scaleOf(comparison),
+    breadcrumb: breadcrumbOf(comparison, drilled),
+    ...noticeFields(drillDownNotices(comparison, drilled)),
+    methods,
+    frames: frames.map(({ parent, method, marked }, index) => ({
+      parent,
+      method,
+      marked,
+      ...sidesOf(branchesAt(index)),
+    })),
+  };
+}
+
+type SideTotals = Record<'before' | 'after', FunctionTotals>;
+const recentTotals = recentResults<DrillDown, SideTotals>(1);
+
+function totalsOf(comparison: Comparison, query: Query): SideTotals {
+  const drilled = drillDownOf(comparison, query);
+  const { methods, groupOf } = groupMethods(comparison, query.group);
+  const ofSide = (name: 'before' | 'after'): FunctionTotals => {
+    const side = comparison[name];
+    const scope = scopeOfSide(
+      side,
+      branchesOf(drilled).flatMap(({ parts }) => parts[name]),
+    );
+    return totalsOver(
+      side.profile.tree,
+      scope,
+      methods.count,
+      groupOf ? side.sharedOf.map((fn) => groupOf[fn]) : side.sharedOf,
+    );
+  };
+  return recentTotals(drilled, query.group, () => ({ before: ofSide('before'), after: ofSide('after') }));
+}
+
+export function buildChangeTable(comparison: Comparison, query: Query, { offset, limit }: Page): ChangeTable {
+  const groups = groupMethods(comparison, query.group);
+  const { methods } = groups;
+  const totals = totalsOf(comparison, query);
+  const before = (fn: number): number => totals.before[query.compared][fn] * comparison.before.factor;
+  const after = (fn: number): number => totals.after[query.compared][fn] * comparison.after.factor;
+  const presenceOf = (fn: number): ChangeTable['rows'][number]['presence'] =>
+    totals.before.inclusive[fn] === 0 ? 'new' : totals.after.inclusive[fn] === 0 ? 'vanished' : 'both';
+
+  const matches = query.changeFilter ? methods.matching(query.changeFilter) : undefined;
+  const { kind } = methods.functions;
+  const rows: number[] = [];
+  for (let fn = 1; fn < methods.count; fn++) {
+    const isListed =
+      (kind[fn] === FunctionKind.method || kind[fn] === FunctionKind.type) &&
+      totals.before.inclusive[fn] + totals.after.inclusive[fn] > 0;
+    if (isListed && (!matches || matches[fn]) && (query.only === 'all' || query.only === presenceOf(fn))) rows.push(fn);
+  }
+
+  const { column, descending } = splitSort<ChangeColumn>(query.changeSort);
+  const change = (fn: number): number => after(fn) - before(fn);
+  const size = (fn: number): number => Math.abs(change(fn));
+  // Ordered like after / before, but finite for a new method.
+  const ratio = (fn: number): number => change(fn) / (after(fn) + before(fn) || 1);
+  const valueOf = column === 'name' ? undefined : { before, after, change, size, ratio }[column];
+  const names = valueOf ? [] : methods.sortNames.all;
+  const order = (a: number, b: number): number =>
+    (descending ? -1 : 1) * (valueOf ? valueOf(a) - valueOf(b) : compareText(names[a], names[b])) ||
+    size(b) - size(a) ||
+    a - b;
+
+  return {
+    ...scaleOf(comparison),
+    ...sidesOf(branchesOf(drillDownOf(comparison, query))),
+    rowCount: rows.length,
+    rows: firstInOrder(rows, offset + limit, order)
+      .slice(offset)
+      .map((fn) => ({
+        method: describeMethod(groups, fn),
+        before: before(fn),
+        after: after(fn),
+        presence: presenceOf(fn),
+      })),
+  };
+}

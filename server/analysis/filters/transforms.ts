@@ -1,0 +1,32 @@
+import { keepMeasuredIterations } from './samples/measured.ts';
+import { keepRange } from './samples/range.ts';
+import { keepState } from './samples/state.ts';
+import { keepThreads } from './samples/thread.ts';
+import { liftAsyncBodies } from './stacks/async-stubs.ts';
+import { detachContinuations } from './stacks/continuations.ts';
+import { focusOnMethod } from './stacks/focus.ts';
+import { foldAssemblies } from './stacks/fold.ts';
+import { dropGcPolls } from './stacks/gc-polls.ts';
+import { hideMethods } from './stacks/hide.ts';
+import { dropFrameworkCode } from './stacks/just-my-code.ts';
+import { dropPlumbing } from './stacks/plumbing.ts';
+import { collapseRecursiveCalls } from './stacks/recursion.ts';
+import { gatherTruncatedStacks } from './stacks/truncated.ts';
+import { dropTypes } from './stacks/types.ts';
+
+export const sampleTransforms = [keepThreads, keepState, keepRange, keepMeasuredIterations];
+
+/** Their hooks run in this order. */
+export const stackTransforms = [
+  dropTypes,
+  dropFrameworkCode,
+  dropPlumbing,
+  dropGcPolls,
+  hideMethods,
+  gatherTruncatedStacks,
+  detachContinuations,
+  focusOnMethod,
+  foldAssemblies,
+  liftAsyncBodies,
+  collapseRecursiveCalls,
+];

@@ -1,0 +1,81 @@
+import { noticeFields } from '../../contract/notices.ts';
+import { splitSort, type HotspotColumn, type Query } from '../../contract/query.ts';
+import type { Hotspots, Page } from '../../contract/schemas/views.ts';
+import { FunctionKind } from '../../model/dataset.ts';
+import { scopeOf, type FilteredProfile } from '../filters/filtered-profile.ts';
+import { groupMethods } from '../methods/groups.ts';
+import { compareText, firstInOrder } from '../support/first-in-order.ts';
+import { recentResults } from '../support/memo.ts';
+import { drillDown, drillDownNotices, shownBranch, type DrillDown } from '../tree/drill-down.ts';
+import { totalsOver, type FunctionTotals } from './totals.ts';
+
+export type HotspotTable = 'inclusive' | 'exclusive';
+
+const recentTotals = recentResults<DrillDown, FunctionTotals>(1);
+
+/** The totals of each method or group under the drill-down. */
+export function scopedTotals(profile: FilteredProfile, query: Query): FunctionTotals {
+  const drilled = drillDown(profile, query);
+  return recentTotals(drilled, query.group, () => {
+    const { methods, groupOf } = groupMethods(profile, query.group);
+    return totalsOver(profile.tree, shownBranch(drilled).scope(), methods.count, groupOf);
+  });
+}
+
+export function buildHotspots(
+  profile: FilteredProfile,
+  query: Query,
+  table: HotspotTable,
+  { offset, limit }: Page,
+): Hotspots {
+  const { methods, isUser } = groupMethods(profile, query.group);
+  const totals = scopedTotals(profile, query);
+  const { inclusive, exclusive } = totals;
+  const count = table === 'inclusive' && profile.metric.counts !== 'calls' ? totals.inclusiveCount : totals.ownCount;
+
+  const filter = query[`${table}Filter`];
+  const matches = filter ? methods.matching(filter) : undefined;
+  const { kind, module, name } = methods.functions;
+  const rows: number[] = [];
+  const outside: number[] = [];
+  for (let fn = 0; fn < methods.count; fn++) {
+    if (kind[fn] === FunctionKind.special || kind[fn] === FunctionKind.unnamed) {
+      if (exclusive[fn] > 0) outside.push(fn);
+    } else if (
+      (inclusive[fn] > 0 || (profile.metric.counts === 'calls' && count[fn] > 0)) &&
+      (!matches || matches[fn])
+    ) {
+      rows.push(fn);
+    }
+  }
+
+  const { column, descending } = splitSort<HotspotColumn>(query[`${table}Sort`]);
+  const texts = column === 'name' ? methods.sortNames.all : module;
+  const values = column === 'name' || column === 'module' ? undefined : { inclusive, exclusive, count }[column];
+  const sign = descending ? -1 : 1;
+  const order = (a: number, b: number): number =>
+    sign * (values ? values[a] - values[b] : compareText(texts[a], texts[b])) ||
+    totals[table][b] - totals[table][a] ||
+    inclusive[b] - inclusive[a] ||
+    a - b;
+
+  const drilled = drillDown(profile, query);
+  return {
+    ...scopeOf(profile),
+    ...noticeFields(drillDownNotices(profile, drilled)),
+    scopeTotal: shownBranch(drilled).inclusive,
+    rowCount: rows.length,
+    rows: firstInOrder(rows, offset + limit, order)
+      .slice(offset)
+      .map((fn) => ({
+        method: methods.describe(fn, isUser[fn] === 1),
+        inclusive: inclusive[fn],
+        exclusive: exclusive[fn],
+        count: count[fn],
+      })),
+    outsideMethods: firstInOrder(outside, 5, (a, b) => exclusive[b] - exclusive[a]).map((fn) => ({
+      name: fn === 0 ? '[no managed frame]' : name[fn],
+      exclusive: exclusive[fn],
+    })),
+  };
+}

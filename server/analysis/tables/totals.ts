@@ -1,0 +1,73 @@
+import type { Tree } from '../../model/dataset.ts';
+import type { Scope, Weights } from '../tree/branch.ts';
+
+/** A value for each function. */
+export interface FunctionTotals {
+  inclusive: Float64Array;
+  exclusive: Float64Array;
+  ownCount: Float64Array;
+  /** Over outermost occurrences, so it means nothing for calls. */
+  inclusiveCount: Float64Array;
+}
+
+// A function's four sums lie side by side, so that a node costs one cache miss and not four.
+const stride = 4;
+
+/** Small enough that the engine compiles the loop as a whole function, which runs twice as fast as one entered midway. */
+const nodesAtOnce = 4096;
+
+function addNodes(
+  sums: Float64Array,
+  enclosedUntil: Int32Array,
+  tree: Tree,
+  weights: Weights,
+  from: number,
+  to: number,
+  groupOf?: Int32Array,
+): void {
+  const { fn, end } = tree;
+  const { inclusive, exclusive, ownCount, count } = weights;
+  for (let node = from; node < to; node++) {
+    const group = groupOf ? groupOf[fn[node]] : fn[node];
+    const at = group * stride;
+    sums[at + 1] += exclusive[node];
+    if (ownCount) sums[at + 2] += ownCount[node];
+    if (node < enclosedUntil[group]) continue;
+    enclosedUntil[group] = end[node];
+    sums[at] += inclusive[node];
+    if (count) sums[at + 3] += count[node];
+  }
+}
+
+function columnOf(sums: Float64Array, offset: number): Float64Array {
+  const values = new Float64Array(sums.length / stride);
+  for (let index = 0; index < values.length; index++) values[index] = sums[index * stride + offset];
+  return values;
+}
+
+/**
+ * Recursion counts once: a node adds to the inclusive value only when no node of its function encloses it.
+ * With `groupOf`, the totals are those of groups of functions.
+ */
+export function totalsOver(
+  tree: Tree,
+  { weights, tops }: Scope,
+  functionCount: number,
+  groupOf?: Int32Array,
+): FunctionTotals {
+  const sums = new Float64Array(functionCount * stride);
+  const enclosedUntil = new Int32Array(functionCount);
+  for (const top of tops) {
+    for (let from = top; from < tree.end[top]; from += nodesAtOnce) {
+      addNodes(sums, enclosedUntil, tree, weights, from, Math.min(from + nodesAtOnce, tree.end[top]), groupOf);
+    }
+  }
+  return {
+    inclusive: columnOf(sums, 0),
+    exclusive: columnOf(sums, 1),
+    ownCount: columnOf(sums, 2),
+    inclusiveCount: columnOf(sums, 3),
+  };
+}
+
+export const wholeScope = (weights: Weights): Scope => ({ weights, tops: [0] });

@@ -1,0 +1,125 @@
+import { smallerCalls } from '../../contract/frame-label.ts';
+import { notice, type Notice } from '../../contract/notices.ts';
+import { keyOfQuery, type Query } from '../../contract/query.ts';
+import type { Crumb } from '../../contract/schemas/views.ts';
+import { hashText, keyOfHash } from '../../model/keys.ts';
+import { describeMethod, type FilteredProfile, type Naming } from '../filters/filtered-profile.ts';
+import type { Methods } from '../methods/methods.ts';
+import { recentResults } from '../support/memo.ts';
+import { sumOf } from '../support/sums.ts';
+import { bottomUpRoot } from './bottom-up.ts';
+import { TopDownBranch, widestFirst, type Branch } from './branch.ts';
+
+// A step is a method's key. Thousands of them would not fit in a URL, so the top of a long path is one jump:
+// `1500~k` is the frame 1,500 levels down whose chain of keys hashes to k.
+// A last step of `-3` is the "smaller calls" of the frame before it: its children but the three widest.
+const longestPlainPath = 100;
+const stepsAfterJump = 50;
+
+export interface DrillDown<Frame extends Branch = Branch> {
+  branch: Frame;
+  /** The functions from below the root down to `branch`. */
+  trail: number[];
+  /** False when the path ended early, at its nearest ancestor that exists. */
+  isWhole: boolean;
+  /** Where the path ends in "smaller calls": the children that are shown, and how many wider ones are not. */
+  rest?: { children: Frame[]; passedOver: number };
+}
+
+export const chainKey = (above: string, methods: Methods, fn: number): string =>
+  keyOfHash(hashText(above, methods.keyOf(fn)));
+
+function jump<Frame extends Branch>(from: Frame, methods: Methods, levels: number, key: string): Frame[] {
+  const route: Frame[] = [];
+  const pending = [{ branch: from, level: 0, chain: '' }];
+  for (let next; (next = pending.pop());) {
+    if (next.level > 0) route.splice(next.level - 1, Infinity, next.branch);
+    if (next.level === levels && next.chain === key) return route;
+    if (next.level === levels) continue;
+    for (const child of next.branch.children() as Frame[]) {
+      pending.push({ branch: child, level: next.level + 1, chain: chainKey(next.chain, methods, child.fn) });
+    }
+  }
+  return [];
+}
+
+export function followPath<Frame extends Branch>(root: Frame, methods: Methods, path: string[]): DrillDown<Frame> {
+  const trail: number[] = [];
+  let branch = root;
+  let passedOver = -1;
+  for (const step of path) {
+    if (/^-\d+$/.test(step)) {
+      passedOver = Math.max(0, passedOver) - Number(step);
+      continue;
+    }
+    passedOver = -1;
+    const [levels, key] = step.split('~');
+    const route = key
+      ? jump(branch, methods, Number(levels), key)
+      : (branch.children() as Frame[]).filter((child) => methods.keyOf(child.fn) === step);
+    if (!route.length) return { branch, trail, isWhole: false };
+    for (const passed of route) trail.push(passed.fn);
+    branch = route[route.length - 1];
+  }
+  if (passedOver < 0) return { branch, trail, isWhole: true };
+  const children = (branch.children() as Frame[]).sort(widestFirst).slice(passedOver);
+  return children.length
+    ? { branch, trail, isWhole: true, rest: { children, passedOver } }
+    : { branch, trail, isWhole: false };
+}
+
+/** The frame on top of the graph. For "smaller calls" it is their caller, narrowed to them. */
+export function shownBranch({ branch, rest }: DrillDown): Branch {
+  if (!rest) return branch;
+  const { children } = rest;
+  return {
+    fn: branch.fn,
+    inclusive: sumOf(children, (child) => child.inclusive),
+    exclusive: 0,
+    count: 0,
+    children: () => children,
+    holds: (marked) => children.some((child) => child.holds(marked)),
+    scope: () => branch.scope(children),
+  };
+}
+
+export const rootOf = (profile: FilteredProfile, { direction }: Query): Branch =>
+  direction === 'bottom-up' ? bottomUpRoot(profile) : new TopDownBranch(profile);
+
+const recentDrillDowns = recentResults<FilteredProfile, DrillDown>(4);
+
+export function drillDown(profile: FilteredProfile, query: Query): DrillDown {
+  return recentDrillDowns(profile, keyOfQuery(query, ['direction', 'path']), () =>
+    followPath(rootOf(profile, query), profile.methods, query.path),
+  );
+}
+
+/** The crumbs' steps are the shortest path to the same frame. */
+export function breadcrumbOf(profile: Naming, { trail, rest }: DrillDown): Crumb[] {
+  const levels = trail.length > longestPlainPath ? trail.length - stepsAfterJump : 0;
+  const crumbs = trail
+    .slice(levels)
+    .map((fn) => ({ step: profile.methods.keyOf(fn), skipped: 0, method: describeMethod(profile, fn) }));
+  if (rest) {
+    const method = { ...describeMethod(profile, 0), label: smallerCalls, displayName: smallerCalls };
+    crumbs.push({ step: `-${rest.passedOver}`, skipped: 0, method });
+  }
+  if (!levels) return crumbs;
+  const chain = trail.slice(0, levels).reduce((above, fn) => chainKey(above, profile.methods, fn), '');
+  return [
+    { step: `${levels}~${chain}`, skipped: levels - 1, method: describeMethod(profile, trail[levels - 1]) },
+    ...crumbs,
+  ];
+}
+
+export function drillDownNotices(
+  profile: Naming & Pick<FilteredProfile, 'notices'>,
+  { isWhole, branch, trail }: DrillDown,
+): Notice[] {
+  if (isWhole) return profile.notices;
+  const shown = trail.length ? `its nearest ancestor, ${profile.methods.labelOf(branch.fn)}` : 'the whole profile';
+  return [
+    ...profile.notices,
+    notice('no-path', `The drill-down path does not exist in this view, so this is ${shown}.`),
+  ];
+}

@@ -1,0 +1,86 @@
+import { noticeFields } from '../../contract/notices.ts';
+import type { Query } from '../../contract/query.ts';
+import type { Method } from '../../contract/schemas/basics.ts';
+import type { Frame, Graph } from '../../contract/schemas/views.ts';
+import { describeMethod, scopeOf, type FilteredProfile, type Naming } from '../filters/filtered-profile.ts';
+import { selectedFunctions } from '../methods/groups.ts';
+import { sumOf } from '../support/sums.ts';
+import type { Branch } from './branch.ts';
+import { breadcrumbOf, drillDown, drillDownNotices, shownBranch } from './drill-down.ts';
+import { pruneTree, screenLimits, type PrunedFrame } from './prune.ts';
+
+/** The weight of the stacks that hold a match, each counted once. */
+function measureMatches({ tree, inclusive }: FilteredProfile, matches: Uint8Array): NonNullable<Graph['matches']> {
+  const { fn, end } = tree;
+  const seen = new Uint8Array(matches.length);
+  const result = { methodCount: 0, inclusive: 0 };
+  for (let node = 1, coveredUntil = 0; node < fn.length; node++) {
+    if (!matches[fn[node]] || inclusive[node] === 0) continue;
+    result.methodCount += 1 - seen[fn[node]];
+    seen[fn[node]] = 1;
+    if (node < coveredUntil) continue;
+    result.inclusive += inclusive[node];
+    coveredUntil = end[node];
+  }
+  return result;
+}
+
+/** 1 for each function that is searched for or selected. */
+export function markedFunctions(profile: Naming, query: Query): Uint8Array | undefined {
+  const { methods } = profile;
+  const selected = selectedFunctions(profile, query);
+  if (!query.search && !selected.length) return undefined;
+  const marked = query.search ? methods.matching(query.search).slice() : new Uint8Array(methods.count);
+  for (const fn of selected) marked[fn] = 1;
+  return marked;
+}
+
+/** Frames as a response holds them, with each method described once. */
+export function toFrames(
+  profile: Naming,
+  kept: PrunedFrame<Branch>[],
+  query: Query,
+): Pick<Graph, 'frames' | 'methods'> {
+  const marked = markedFunctions(profile, query);
+  const methods: Method[] = [];
+  const positions = new Map<number, number>();
+  const frames = kept.map((each): Frame => {
+    if ('leftOut' in each) {
+      const { parent, leftOut } = each;
+      const inclusive = sumOf(leftOut, (branch) => branch.inclusive);
+      const holdsMark = marked && leftOut.some((branch) => branch.holds(marked));
+      return {
+        parent,
+        method: -1,
+        inclusive,
+        exclusive: 0,
+        count: sumOf(leftOut, (branch) => branch.count),
+        marked: holdsMark || undefined,
+      };
+    }
+    const { fn, inclusive, exclusive, count } = each.branch;
+    const method = positions.get(fn) ?? methods.push(describeMethod(profile, fn)) - 1;
+    positions.set(fn, method);
+    return { parent: each.parent, method, inclusive, exclusive, count, marked: marked?.[fn] === 1 || undefined };
+  });
+  return { frames, methods };
+}
+
+/** The frames that `choose` takes from under the drill-down, with the breadcrumb, notices and search totals. */
+export function describeFrames(
+  profile: FilteredProfile,
+  query: Query,
+  choose: (top: Branch) => PrunedFrame<Branch>[],
+): Graph {
+  const drilled = drillDown(profile, query);
+  return {
+    ...scopeOf(profile),
+    breadcrumb: breadcrumbOf(profile, drilled),
+    ...noticeFields(drillDownNotices(profile, drilled)),
+    ...toFrames(profile, choose(shownBranch(drilled)), query),
+    matches: query.search ? measureMatches(profile, profile.methods.matching(query.search)) : undefined,
+  };
+}
+
+export const buildGraph = (profile: FilteredProfile, query: Query, limits = screenLimits): Graph =>
+  describeFrames(profile, query, (top) => pruneTree(top, limits));

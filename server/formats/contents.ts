@@ -1,0 +1,52 @@
+import { createReadStream } from 'node:fs';
+import { openGzip } from './archives/gzip.ts';
+import { archiveProblem, readHead } from './archives/streams.ts';
+import { detect, detectByName, type Detection } from './detect.ts';
+
+/** A snapshot in a file: the file itself, or something packed in it. */
+export interface Content extends Detection {
+  archive?: 'zip' | 'gzip';
+  /** Its name in a zip. */
+  member?: string;
+}
+
+const isArchive = ({ format }: Detection): boolean => format === 'zip' || format === 'gzip';
+
+function packedIn(archive: 'zip' | 'gzip', detection: Detection, name: string): Content {
+  if (!isArchive(detection)) return { ...detection, archive };
+  return {
+    ...detectByName(name),
+    format: detection.format,
+    archive,
+    refusal: 'This is an archive inside an archive: unpack the outer one.',
+  };
+}
+
+async function contentsOfZip(file: string): Promise<Content[]> {
+  const { listZip } = await import('./archives/zip.ts');
+  const members = [...(await listZip(file))].map(([member, detection]) => ({
+    ...packedIn('zip', detection, member),
+    member,
+  }));
+  const related = members.filter(({ isUnrelated }) => !isUnrelated);
+  // Visual Studio's and dotMemory's own files are zips too, and their name says more than their entries do.
+  const byName = detectByName(file);
+  if (related.some(({ refusal }) => !refusal) || (related.length && byName.format === 'unknown')) return related;
+  return [
+    byName.format === 'unknown'
+      ? { ...byName, refusal: 'The archive holds no snapshot: check that it is the right one.' }
+      : byName,
+  ];
+}
+
+/** Never empty: a file that holds no snapshot gives one entry that says why. */
+export async function contentsOf(file: string): Promise<Content[]> {
+  const detection = detect(await readHead(createReadStream(file)), file);
+  try {
+    if (detection.format === 'zip') return await contentsOfZip(file);
+    if (detection.format === 'gzip') return [packedIn('gzip', detect(await readHead(openGzip(file)), file), file)];
+  } catch (error) {
+    return [{ ...detection, refusal: archiveProblem(error).message }];
+  }
+  return [detection];
+}

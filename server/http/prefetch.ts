@@ -1,0 +1,15 @@
+import { parseQuery } from '../contract/query.ts';
+import type { App, Services } from './services.ts';
+
+/** A link holds its whole query, so the decode and the first graph can start while the browser still loads the page. */
+export function prefetch(app: App, { folder, engine }: Services): void {
+  async function prepare(search: string): Promise<void> {
+    const query = parseQuery(new URLSearchParams(search));
+    const snapshot = await folder.find(query.snapshot);
+    if (!folder.writes.isBeingWritten(snapshot)) await engine.run('graph', [snapshot], query, {});
+  }
+  app.addHook('preHandler', async ({ url }) => {
+    // The page asks again, and shows what went wrong.
+    if (url.startsWith('/?')) prepare(url.slice(1)).catch(() => {});
+  });
+}

@@ -1,0 +1,59 @@
+import type { FastifyReply, FastifyRequest } from 'fastify';
+import { Readable } from 'node:stream';
+import Type, { type TProperties } from 'typebox';
+import { defaultQuery, queryFields } from '../../contract/query.ts';
+import type { QueryDefinition, Route } from '../../queries/definition.ts';
+import { queryDefinitions, type QueryName } from '../../queries/run.ts';
+import { abortSignalFor, answers, queryOf, queryParameters, snapshotParameter } from '../requests.ts';
+import type { App, Services } from '../services.ts';
+
+const baseParameter = { base: Type.String({ description: queryFields.base.description }) };
+
+function sendDownload(reply: FastifyReply, fileName: string, mediaType: string, chunks: unknown): FastifyReply {
+  const encodedName = encodeURIComponent(fileName).replace(
+    /['()*]/g,
+    (character) => `%${character.charCodeAt(0).toString(16)}`,
+  );
+  return reply
+    .type(mediaType)
+    .header('content-disposition', `attachment; filename*=UTF-8''${encodedName}`)
+    .send(Readable.from(chunks as AsyncIterable<unknown>, { objectMode: false }));
+}
+
+function addRoute(
+  app: App,
+  { folder, engine }: Services,
+  { name, description, needs, parameters = {} }: QueryDefinition<QueryName>,
+  { result, visitorsSee, ignoresFilters }: Route<object, unknown>,
+): void {
+  const accepted: TProperties = {
+    ...(ignoresFilters ? snapshotParameter : queryParameters),
+    ...(needs === 'pair' && baseParameter),
+    ...parameters,
+  };
+  const schema = {
+    summary: description,
+    querystring: Type.Object(accepted),
+    ...(typeof result !== 'function' && { response: answers(result) }),
+  };
+
+  async function answer(request: FastifyRequest, reply: FastifyReply): Promise<unknown> {
+    const signal = abortSignalFor(reply);
+    const given = request.query as Record<string, unknown>;
+    const query = ignoresFilters ? { ...defaultQuery, snapshot: given.snapshot as string } : queryOf(request);
+    const values = Object.fromEntries(Object.keys(parameters).map((key) => [key, given[key]]));
+    const download = typeof result === 'function' ? result(query, values) : undefined;
+    const paths = needs === 'pair' ? [query.base, query.snapshot] : [query.snapshot];
+    const snapshots = await Promise.all(paths.map((path) => folder.find(path)));
+    const value = await engine.run(name, snapshots, query, values, signal);
+    const visible = request.role !== 'owner' && typeof visitorsSee === 'function' ? visitorsSee(value) : value;
+    return download ? sendDownload(reply, download.fileName, download.mediaType, visible) : visible;
+  }
+  app.get(`/api/${name}`, { schema, config: { ownerOnly: visitorsSee === 'nothing' } }, answer);
+}
+
+/** A route for each query definition that has one. */
+export function queryRoutes(app: App, services: Services): void {
+  for (const definition of queryDefinitions)
+    if (definition.route) addRoute(app, services, definition, definition.route as Route<object, unknown>);
+}

@@ -1,0 +1,57 @@
+import { closeSync, createReadStream, fstatSync, openSync, readFileSync, readSync } from 'node:fs';
+import { writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { crc32 } from 'node:zlib';
+import { DotflameError } from '../contract/errors.ts';
+import type { Dataset } from '../model/dataset.ts';
+import { fromStoredForm, storedFiles, type StoredDocument } from '../model/stored-form.ts';
+
+const checksumFile = 'checksum';
+const sliceBytes = 2 ** 30;
+
+/** Adds the checksum by which `loadProfile` knows a damaged entry. */
+export async function sealEntry(entry: string): Promise<void> {
+  let checksum = 0;
+  for (const name of [storedFiles.document, storedFiles.columns]) {
+    for await (const chunk of createReadStream(join(entry, name), { highWaterMark: 1 << 20 }))
+      checksum = crc32(chunk as Buffer, checksum);
+  }
+  await writeFile(join(entry, checksumFile), String(checksum));
+}
+
+/** In slices, since neither one read nor one checksum call can exceed 2 GB. */
+function readColumns(file: string, checksumSoFar: number): { binary: ArrayBuffer; checksum: number } {
+  const descriptor = openSync(file, 'r');
+  try {
+    const binary = new ArrayBuffer(fstatSync(descriptor).size);
+    let checksum = checksumSoFar;
+    for (let offset = 0, read = 1; offset < binary.byteLength && read > 0; offset += read) {
+      const slice = new Uint8Array(binary, offset, Math.min(sliceBytes, binary.byteLength - offset));
+      read = readSync(descriptor, slice);
+      checksum = crc32(slice.subarray(0, read), checksum);
+    }
+    return { binary, checksum };
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
+function readChecked(entry: string): { document: Buffer; binary: ArrayBuffer } | undefined {
+  try {
+    const document = readFileSync(join(entry, storedFiles.document));
+    const { binary, checksum } = readColumns(join(entry, storedFiles.columns), crc32(document));
+    return String(checksum) === readFileSync(join(entry, checksumFile), 'utf8') ? { document, binary } : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+export function loadDataset(entry: string): Dataset {
+  const stored = readChecked(entry);
+  if (!stored)
+    throw new DotflameError(
+      'cache-corrupt',
+      'The decoded snapshot could not be read back from the cache: check the disk, or set DOTFLAME_CACHE_DIR to another.',
+    );
+  return fromStoredForm(JSON.parse(stored.document.toString()) as StoredDocument, stored.binary);
+}

@@ -1,0 +1,76 @@
+import { FunctionKind, type Functions, type Samples } from './dataset.ts';
+import { checkLimit, limits } from './limits.ts';
+
+type Column = Int32Array | Uint32Array | Float64Array | Uint8Array;
+
+/** The column itself if `index` lies in it, or else a larger copy. */
+export function withRoomFor<T extends Column>(column: T, index: number): T {
+  if (index < column.length) return column;
+  const larger = new (column.constructor as new (length: number) => T)(Math.max(index + 1, column.length * 2));
+  larger.set(column);
+  return larger;
+}
+
+/** Numbers functions so that (module, name, signature) is unique. */
+export class FunctionsBuilder {
+  readonly functions: Functions = { name: ['<root>'], module: [''], signature: [''], kind: [FunctionKind.special] };
+  private readonly numbers = new Map<string, number>();
+
+  add(module: string, name: string, signature: string, kind: number): number {
+    // A recorded frame called <root> must not become a second function 0.
+    if (name === '<root>' && module === '' && signature === '') return this.add('', '[root]', '', FunctionKind.special);
+    const key = `${module.length},${name.length},${module}${name}${signature}`;
+    let fn = this.numbers.get(key);
+    if (fn === undefined) {
+      fn = this.functions.name.push(name) - 1;
+      checkLimit(fn, limits.names);
+      this.functions.module.push(module);
+      this.functions.signature.push(signature);
+      this.functions.kind.push(kind);
+      this.numbers.set(key, fn);
+    }
+    return fn;
+  }
+}
+
+/** Growing columns of own weight. Columns are longer than `size`. */
+export class RowsBuilder {
+  size = 0;
+  node = new Int32Array(256);
+  thread = new Int32Array(256);
+  weight = new Float64Array(256);
+  start = new Float64Array(256);
+  count = new Uint32Array(256);
+
+  add(thread: number, node: number, start: number, weight: number, count = 0): void {
+    const row = this.size++;
+    if (row === this.node.length) this.grow();
+    checkLimit(this.size, limits.rows);
+    this.node[row] = node;
+    this.thread[row] = thread;
+    this.weight[row] = weight;
+    // Pages that are never written take no memory.
+    if (start !== 0) this.start[row] = start;
+    if (count !== 0) this.count[row] = count;
+  }
+
+  /** Views of the first `size` rows, for a caller that has brought `start` to milliseconds. */
+  samples(size: number, has: { times: boolean; counts: boolean }): Samples {
+    return {
+      node: this.node.subarray(0, size),
+      thread: this.thread.subarray(0, size),
+      weight: this.weight.subarray(0, size),
+      ...(has.counts && { count: this.count.subarray(0, size) }),
+      ...(has.times && { startMs: this.start.subarray(0, size) }),
+    };
+  }
+
+  private grow(): void {
+    const full = this.node.length;
+    this.node = withRoomFor(this.node, full);
+    this.thread = withRoomFor(this.thread, full);
+    this.weight = withRoomFor(this.weight, full);
+    this.start = withRoomFor(this.start, full);
+    this.count = withRoomFor(this.count, full);
+  }
+}

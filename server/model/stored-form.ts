@@ -1,0 +1,59 @@
+import type { MetricInfo } from '../contract/schemas/basics.ts';
+import { checkDataset } from './check.ts';
+import { makeTree, type Dataset, type Metric, type Samples } from './dataset.ts';
+import { describeTimeMetric } from './time-metric.ts';
+
+const columnTypes = { i32: Int32Array, u32: Uint32Array, f64: Float64Array, u8: Uint8Array };
+type ColumnType = keyof typeof columnTypes;
+type Column = InstanceType<(typeof columnTypes)[ColumnType]>;
+
+/** profile.json: everything but the numeric columns, and where in profile.bin those lie. */
+export type StoredDocument = Omit<Dataset, 'tree' | 'metrics'> & {
+  /** All but the first, which `description` describes. */
+  otherMetrics: MetricInfo[];
+  /** By `table.column`, where a table is `nodes` or a metric's id. */
+  columns: Record<string, { type: ColumnType; offset: number; length: number }>;
+};
+
+export const storedFiles = { document: 'profile.json', columns: 'profile.bin' };
+
+/** The dataset's columns are views of `binary`, not copies. */
+export function fromStoredForm({ columns, otherMetrics, ...rest }: StoredDocument, binary: ArrayBuffer): Dataset {
+  const tables = new Map<string, Record<string, Column>>();
+  for (const [name, { type, offset, length }] of Object.entries(columns)) {
+    const [table, column] = name.split(/\.(?=\w+$)/);
+    tables.set(table, { ...tables.get(table), [column]: new columnTypes[type](binary, offset, length) });
+  }
+  const withRows = (info: MetricInfo): Metric => ({ info, rows: (tables.get(info.id) ?? {}) as unknown as Samples });
+  const nodes = tables.get('nodes') as Record<string, Int32Array>;
+  const dataset: Dataset = {
+    ...rest,
+    tree: makeTree(nodes.parent, nodes.function),
+    metrics: [withRows(describeTimeMetric(rest.description)), ...otherMetrics.map(withRows)],
+  };
+  checkDataset(dataset);
+  return dataset;
+}
+
+/** profile.bin is `parts` one after another. They are views of the dataset's columns, and padding to 8 bytes. */
+export function toStoredForm({ tree, metrics, ...rest }: Dataset): { document: StoredDocument; parts: Uint8Array[] } {
+  const tables: [name: string, columns: object][] = [
+    ['nodes', { parent: tree.parent, function: tree.fn }],
+    ...metrics.map(({ info, rows }): [string, object] => [info.id, rows]),
+  ];
+  const types = Object.keys(columnTypes) as ColumnType[];
+  const columns: StoredDocument['columns'] = {};
+  const parts: Uint8Array[] = [];
+  let offset = 0;
+  for (const [tableName, table] of tables) {
+    for (const [name, column] of Object.entries(table) as [string, Column | undefined][]) {
+      if (!column) continue;
+      const type = types.find((candidate) => column instanceof columnTypes[candidate]) as ColumnType;
+      columns[`${tableName}.${name}`] = { type, offset, length: column.length };
+      const padding = new Uint8Array((8 - (column.byteLength % 8)) % 8);
+      parts.push(new Uint8Array(column.buffer, column.byteOffset, column.byteLength), padding);
+      offset += column.byteLength + padding.length;
+    }
+  }
+  return { document: { ...rest, otherMetrics: metrics.slice(1).map(({ info }) => info), columns }, parts };
+}

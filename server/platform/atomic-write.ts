@@ -1,0 +1,37 @@
+import { randomUUID } from 'node:crypto';
+import { rename, rm } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { systemCodeOf } from '../contract/errors.ts';
+
+/** On Windows a virus scanner holds a new file for a moment, and a rename fails meanwhile. */
+const retryDelaysMs = process.platform === 'win32' ? [20, 100, 400, 1500] : [];
+
+async function renameWithRetries(from: string, to: string): Promise<void> {
+  for (const delayMs of retryDelaysMs) {
+    try {
+      return await rename(from, to);
+    } catch (error) {
+      if (!/^E(PERM|ACCES|BUSY)$/.test(systemCodeOf(error) ?? '')) throw error;
+      await sleep(delayMs);
+    }
+  }
+  await rename(from, to);
+}
+
+/**
+ * Has `write` make a file or a folder at `draft`, and renames it, so that `target` appears whole or not at all.
+ * The default draft is hidden, so that no list of snapshots shows it.
+ */
+export async function writeAtomically(
+  target: string,
+  write: (draft: string) => Promise<unknown>,
+  draft = join(dirname(target), `.dotflame-${randomUUID()}.partial`),
+): Promise<void> {
+  try {
+    await write(draft);
+    await renameWithRetries(draft, target);
+  } finally {
+    await rm(draft, { recursive: true, force: true, maxRetries: 3 });
+  }
+}

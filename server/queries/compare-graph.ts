@@ -1,0 +1,12 @@
+import { buildChangeGraph } from '../analysis/compare/changes.ts';
+import { compareDatasets } from '../analysis/compare/comparison.ts';
+import { ChangeGraph } from '../contract/schemas/comparison.ts';
+import { defineQuery } from './definition.ts';
+
+export const compareGraph = defineQuery({
+  name: 'compare/graph',
+  description: 'The differential flame graph',
+  needs: 'pair',
+  route: { result: ChangeGraph, visitorsSee: 'everything' },
+  run: ([before, after], query) => buildChangeGraph(compareDatasets(before, after, query), query),
+});

@@ -1,0 +1,11 @@
+import { buildChangeOverview } from '../analysis/compare/overview.ts';
+import { Overview } from '../contract/schemas/insights.ts';
+import { defineQuery } from './definition.ts';
+
+export const compareOverview = defineQuery({
+  name: 'compare/overview',
+  description: 'Thread states and named methods of a comparison',
+  needs: 'pair',
+  route: { result: Overview, visitorsSee: 'everything' },
+  run: ([before, after], query) => buildChangeOverview(before, after, query),
+});

@@ -1,0 +1,59 @@
+import Type, { type Static, type TObject, type TProperties, type TSchema } from 'typebox';
+import type { FilteredProfile } from '../analysis/filters/filtered-profile.ts';
+import type { Query } from '../contract/query.ts';
+import type { Dataset } from '../model/dataset.ts';
+
+/** What a query can be about, and what its `run` then gets. */
+export interface Inputs {
+  /** One snapshot under the query's filters. An exported page holds this much. */
+  profile: FilteredProfile;
+  dataset: Dataset;
+  /** The snapshots that `base` and `snapshot` name. */
+  pair: [before: Dataset, after: Dataset];
+  /** Any number of snapshots. A URL cannot name them, so such a query has no route. */
+  runs: Dataset[];
+}
+
+/** An HTTP route, `GET /api/NAME`. */
+export interface Route<Values, Result> {
+  /** The schema of a JSON answer, or the name and type of a download. */
+  result: TSchema | ((query: Query, parameters: Values) => { fileName: string; mediaType: string });
+  /** What somebody with a share link may see of the answer. */
+  visitorsSee: 'everything' | 'nothing' | ((result: Result) => Result);
+  /** It reads no part of the Query but `snapshot`. */
+  ignoresFilters?: boolean;
+}
+
+/** A question about snapshots. Routes, OpenAPI, commands, the page's client and the exported page are made from these. */
+export interface QueryDefinition<
+  Name extends string = string,
+  Needs extends keyof Inputs = keyof Inputs,
+  Parameters extends TProperties = TProperties,
+  Result = unknown,
+> {
+  name: Name;
+  description: string;
+  needs: Needs;
+  /** What it takes beside the Query. */
+  parameters?: Parameters;
+  /** Absent for a query that only commands and the server itself ask. */
+  route?: Route<Static<TObject<Parameters>>, NoInfer<Result>>;
+  /** The parameters with which a snapshot's first screen asks it. Those answers are kept for large snapshots. */
+  firstScreen?: Static<TObject<Parameters>>[];
+  /** Gives a small result, or the chunks of a download. */
+  run(data: Inputs[Needs], query: Query, parameters: Static<TObject<Parameters>>): Result;
+}
+
+export const defineQuery = <
+  const Name extends string,
+  const Needs extends keyof Inputs,
+  Result,
+  Parameters extends TProperties = Record<never, never>,
+>(
+  definition: QueryDefinition<Name, Needs, Parameters, Result>,
+): QueryDefinition<Name, Needs, Parameters, Result> => definition;
+
+export const pageParameters = {
+  offset: Type.Integer({ minimum: 0, default: 0 }),
+  limit: Type.Integer({ minimum: 0, maximum: 1000, default: 100 }),
+};

@@ -1,0 +1,12 @@
+import { buildGraph } from '../analysis/tree/graph.ts';
+import { Graph } from '../contract/schemas/views.ts';
+import { defineQuery } from './definition.ts';
+
+export const graph = defineQuery({
+  name: 'graph',
+  description: 'The widest frames of the flame graph',
+  needs: 'profile',
+  route: { result: Graph, visitorsSee: 'everything' },
+  firstScreen: [{}],
+  run: (profile, query) => buildGraph(profile, query),
+});

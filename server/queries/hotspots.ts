@@ -1,0 +1,17 @@
+import Type from 'typebox';
+import { buildHotspots } from '../analysis/tables/hotspots.ts';
+import { firstPageRows } from '../contract/defaults.ts';
+import { Hotspots } from '../contract/schemas/views.ts';
+import { defineQuery, pageParameters } from './definition.ts';
+
+const tables = ['exclusive', 'inclusive'] as const;
+
+export const hotspots = defineQuery({
+  name: 'hotspots',
+  description: 'A page of a hotspot table',
+  needs: 'profile',
+  parameters: { ...pageParameters, table: Type.Enum([...tables], { default: 'exclusive' }) },
+  route: { result: Hotspots, visitorsSee: 'everything' },
+  firstScreen: tables.map((table) => ({ table, offset: 0, limit: firstPageRows })),
+  run: (profile, query, { table, ...page }) => buildHotspots(profile, query, table, page),
+});

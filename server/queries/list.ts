@@ -1,0 +1,23 @@
+// Every query. Nothing else needs to hear of a new one.
+export { assemblies } from './assemblies.ts';
+export { callees } from './callees.ts';
+export { callers } from './callers.ts';
+export { compareGraph } from './compare-graph.ts';
+export { compareOverview } from './compare-overview.ts';
+export { compareTable } from './compare-table.ts';
+export { exportNotes } from './export-notes.ts';
+export { exportFile } from './export.ts';
+export { findings } from './findings.ts';
+export { gate } from './gate.ts';
+export { graph } from './graph.ts';
+export { historyShares } from './history-shares.ts';
+export { historySubject } from './history-subject.ts';
+export { hotspots } from './hotspots.ts';
+export { overview } from './overview.ts';
+export { parse } from './parse.ts';
+export { report } from './report.ts';
+export { runtime } from './runtime.ts';
+export { summary } from './summary.ts';
+export { threads } from './threads.ts';
+export { timeline } from './timeline.ts';
+export { tree } from './tree.ts';

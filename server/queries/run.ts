@@ -1,0 +1,30 @@
+import { filterProfile } from '../analysis/filters/filtered-profile.ts';
+import type { Query } from '../contract/query.ts';
+import type { Dataset } from '../model/dataset.ts';
+import type { QueryDefinition } from './definition.ts';
+import * as list from './list.ts';
+
+type Definition = (typeof list)[keyof typeof list];
+type RunOf<Name extends QueryName> = Extract<Definition, { name: Name }>['run'];
+
+export type QueryName = Definition['name'];
+export type ParametersOf<Name extends QueryName> = Parameters<RunOf<Name>>[2];
+export type ResultOf<Name extends QueryName> = ReturnType<RunOf<Name>>;
+
+export const queryDefinitions = Object.values(list) as unknown as QueryDefinition<QueryName>[];
+
+export const definitionOf = (name: QueryName): QueryDefinition<QueryName> =>
+  queryDefinitions.find((each) => each.name === name) as QueryDefinition<QueryName>;
+
+/** Answers a query in this thread. */
+export function runQuery<Name extends QueryName>(
+  name: Name,
+  datasets: Dataset[],
+  query: Query,
+  parameters: ParametersOf<Name>,
+): ResultOf<Name> {
+  const definition = definitionOf(name);
+  const { needs } = definition;
+  const data = needs === 'profile' ? filterProfile(datasets[0], query) : needs === 'dataset' ? datasets[0] : datasets;
+  return definition.run(data, query, parameters as Record<string, unknown>) as ResultOf<Name>;
+}

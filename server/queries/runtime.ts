@@ -1,0 +1,11 @@
+import { summarizeRuntime } from '../analysis/overview/runtime.ts';
+import { Runtime } from '../contract/schemas/insights.ts';
+import { defineQuery } from './definition.ts';
+
+export const runtime = defineQuery({
+  name: 'runtime',
+  description: 'GCs, JIT, thread pool and counters',
+  needs: 'dataset',
+  route: { result: Runtime, visitorsSee: 'everything' },
+  run: summarizeRuntime,
+});

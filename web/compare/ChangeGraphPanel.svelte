@@ -1,0 +1,92 @@
+<script lang="ts">
+  import { formatChange, formatRatio, formatScaled } from '../../server/contract/format-change.ts';
+  import { comparisonNames, pickQuery } from '../../server/contract/query.ts';
+  import type { ChangeGraph } from '../../server/contract/schemas/comparison.ts';
+  import Message from '../controls/Message.svelte';
+  import RemoteContent from '../controls/RemoteContent.svelte';
+  import Segments from '../controls/Segments.svelte';
+  import Breadcrumb from '../flame/Breadcrumb.svelte';
+  import DirectionControl from '../flame/DirectionControl.svelte';
+  import { drillTarget } from '../flame/drill-path.ts';
+  import FlameChart from '../flame/FlameChart.svelte';
+  import FrameTitle from '../flame/FrameTitle.svelte';
+  import { toggleSelected } from '../state/actions.ts';
+  import { address } from '../state/address.svelte.ts';
+  import { apiUrl } from '../state/routes.ts';
+  import { Remote } from '../state/remote.svelte.ts';
+  import { changeColour } from './change-colour.ts';
+
+  const remote = new Remote(() =>
+    apiUrl('compare/graph', pickQuery(address.query, [...comparisonNames, 'search', 'selected', 'group'])),
+  );
+
+  function figuresOf(graph: ChangeGraph, index: number): [string, string][] {
+    const { before, after } = graph.frames[index];
+    return [
+      ['Before', formatScaled(before, graph)],
+      ['After', formatScaled(after, graph)],
+      ['Change', `${formatChange(before, after, graph)} (${after ? formatRatio(before, after) : 'vanished'})`],
+    ];
+  }
+</script>
+
+<section class="panel" aria-label="Differential flame graph" aria-busy={remote.isLoading}>
+  <div class="panel-head">
+    <Segments
+      label="Scale"
+      value={remote.value?.scale ?? address.query.scale}
+      options={[
+        ['absolute', 'Absolute'],
+        ['shares', 'Shares', "Of each side's total"],
+      ]}
+      onchoose={(scale) => address.change({ scale })}
+    />
+    <span class="spacer"></span>
+    <DirectionControl />
+  </div>
+  <div class="panel-head"><Breadcrumb breadcrumb={remote.value?.breadcrumb ?? []} /></div>
+  {#each remote.value?.notices ?? [] as notice, index (index)}<p class="notice" role="status">{notice}</p>{/each}
+  <div class="panel-body">
+    <RemoteContent {remote}>
+      {#snippet children(graph)}
+        {const frames = $derived(
+          graph.frames.map(({ parent, method, marked, before, after }) => ({
+            parent,
+            marked,
+            method: graph.methods[method],
+            inclusive: before + after,
+            colour: changeColour(before, after),
+          })),
+        )}
+        {#if frames[0].inclusive > 0}
+          <FlameChart
+            {frames}
+            ondrill={(index) => address.change({ path: drillTarget(graph, index) })}
+            onselect={(index) => toggleSelected(frames[index].method)}
+          >
+            {#snippet tooltip(index)}<FrameTitle
+                method={frames[index].method}
+                figures={figuresOf(graph, index)}
+              />{/snippet}
+          </FlameChart>
+        {:else}
+          <Message title="Nothing to compare"><p>Neither side has samples that pass the filters.</p></Message>
+        {/if}
+      {/snippet}
+    </RemoteContent>
+  </div>
+  <p class="panel-foot">Vanished <i></i> New. A frame is as wide as both sides together.</p>
+</section>
+
+<style>
+  .panel-body {
+    scrollbar-gutter: stable;
+  }
+  i {
+    display: inline-block;
+    width: 110px;
+    height: 9px;
+    border-radius: 2px;
+    background: linear-gradient(to right in oklab, var(--shrank), var(--same), var(--grew));
+  }
+</style>

@@ -1,0 +1,117 @@
+<script lang="ts">
+  import { formatChange, formatRatio, formatScaled } from '../../server/contract/format-change.ts';
+  import { measureLabel } from '../../server/contract/metric-labels.ts';
+  import { comparisonNames, pickQuery, type Query } from '../../server/contract/query.ts';
+  import Message from '../controls/Message.svelte';
+  import MethodCell from '../controls/MethodCell.svelte';
+  import MoreRows from '../controls/MoreRows.svelte';
+  import QueryInput from '../controls/QueryInput.svelte';
+  import RemoteContent from '../controls/RemoteContent.svelte';
+  import { rowKeys } from '../controls/row-keys.ts';
+  import Segments from '../controls/Segments.svelte';
+  import SortHeader from '../controls/SortHeader.svelte';
+  import { toggleSelected } from '../state/actions.ts';
+  import { address } from '../state/address.svelte.ts';
+  import { apiUrl } from '../state/routes.ts';
+  import { PagedRows } from '../state/paged-rows.svelte.ts';
+  import { changeColour } from './change-colour.ts';
+
+  const paged = new PagedRows((page) =>
+    apiUrl(
+      'compare/table',
+      pickQuery(address.query, [...comparisonNames, 'group', 'only', 'compared', 'changeSort', 'changeFilter']),
+      page,
+    ),
+  );
+  const table = $derived(paged.first.value);
+  const header = $derived({
+    sort: address.query.changeSort,
+    onsort: (changeSort: Query['changeSort']) => address.change({ changeSort }),
+  });
+</script>
+
+<section class="panel" aria-label="Changes" aria-busy={paged.first.isLoading}>
+  <div class="panel-head">
+    <Segments
+      label="Value"
+      value={address.query.compared}
+      options={[
+        ['exclusive', 'Own'],
+        ['inclusive', 'Total'],
+      ]}
+      onchoose={(compared) => address.change({ compared })}
+    />
+    <Segments
+      label="Rows"
+      value={address.query.only}
+      options={[
+        ['all', 'All'],
+        ['new', 'New'],
+        ['vanished', 'Vanished'],
+      ]}
+      onchoose={(only) => address.change({ only })}
+    />
+    <span class="spacer"></span>
+    <QueryInput name="changeFilter" label="Filter the changes" placeholder="Filter" width="130px" />
+  </div>
+  {#if table}
+    <div class="panel-head">
+      <h2>{measureLabel(table.metricInfo, address.query.state)}</h2>
+      <span class="spacer">
+        {formatScaled(table.before, table)} → {formatScaled(table.after, table)} ({formatRatio(
+          table.before,
+          table.after,
+        )})
+      </span>
+      {#if header.sort === '-size'}<span class="muted">Largest changes first</span>{/if}
+    </div>
+  {/if}
+  <div class="panel-body">
+    <RemoteContent remote={paged.first}>
+      {#snippet children(scale)}
+        <table {@attach rowKeys}>
+          <thead>
+            <tr>
+              <SortHeader label="Method" column="name" {...header} />
+              <SortHeader label="Before" column="before" width="68px" numeric {...header} />
+              <SortHeader label="After" column="after" width="68px" numeric {...header} />
+              <SortHeader label="Change" column="change" width="78px" numeric {...header} />
+              <SortHeader label="Ratio" column="ratio" width="76px" numeric {...header} />
+            </tr>
+          </thead>
+          <tbody>
+            {#each paged.rows as { method, before, after, presence }, index (index)}
+              <tr
+                class={['choosable', method.key === address.query.selected && 'selected']}
+                onclick={() => toggleSelected(method)}
+              >
+                <MethodCell {method} isFirst={!index} />
+                <td class="number muted">{formatScaled(before, scale)}</td>
+                <td class="number muted">{formatScaled(after, scale)}</td>
+                <td class="number">{formatChange(before, after, scale)}</td>
+                <td class="number ratio">
+                  <span style:background={changeColour(before, after)}>
+                    {presence !== 'both' ? presence : before === 0 && after > 0 ? 'from 0' : formatRatio(before, after)}
+                  </span>
+                </td>
+              </tr>
+            {/each}
+          </tbody>
+        </table>
+        {#if !scale.rowCount}<Message title="No methods here" />{/if}
+        <MoreRows remaining={paged.remaining} onmore={paged.showMore} />
+      {/snippet}
+    </RemoteContent>
+  </div>
+</section>
+
+<style>
+  table {
+    font-size: 12px;
+  }
+  .ratio span {
+    display: block;
+    padding: 0 4px;
+    border-radius: 3px;
+  }
+</style>

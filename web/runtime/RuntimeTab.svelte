@@ -1,0 +1,158 @@
+<script lang="ts" module>
+  import type { Tab } from '../snapshot/tabs.ts';
+
+  export const tab: Tab = {
+    id: 'runtime',
+    label: 'Runtime',
+    order: 5,
+    isWide: true,
+    isOffered: (summary) => summary?.hasRuntimeEvents ?? false,
+  };
+</script>
+
+<script lang="ts">
+  import { formatCount, formatMs, formatShare } from '../../server/contract/format.ts';
+  import { pickQuery } from '../../server/contract/query.ts';
+  import MethodName from '../controls/MethodName.svelte';
+  import RemoteContent from '../controls/RemoteContent.svelte';
+  import ShareCell from '../controls/ShareCell.svelte';
+  import { address } from '../state/address.svelte.ts';
+  import { apiUrl } from '../state/routes.ts';
+  import { Remote } from '../state/remote.svelte.ts';
+  import Figures from './Figures.svelte';
+  import LineChart from './LineChart.svelte';
+
+  const remote = new Remote(() =>
+    apiUrl('runtime', pickQuery(address.query, ['snapshot', 'range', 'mine', 'notMine'])),
+  );
+
+  const counted = (tally: { name: string; count: number }[], prefix = ''): [string, string][] =>
+    tally.map(({ name, count }) => [prefix + name, formatCount(count)]);
+</script>
+
+<div class="view" aria-busy={remote.isLoading}>
+  <!-- svelte-ignore a11y_no_noninteractive_tabindex -->
+  <div class="panel-body" tabindex="0" role="group" aria-label="Runtime">
+    <RemoteContent {remote}>
+      {#snippet children({ gc, jit, threadPool, counters, startMs, endMs })}
+        <div class="cards">
+          <section aria-label="Garbage collection">
+            <h2>Garbage collection</h2>
+            {#if gc.count}
+              <Figures
+                figures={[
+                  ['Collections', formatCount(gc.count)],
+                  ...counted(gc.generations),
+                  ['Paused in all', formatMs(gc.pauseTotalMs)],
+                  ['Longest pause', formatMs(gc.pauseMaxMs)],
+                  ['Share of the run', formatShare(gc.pauseShare)],
+                  ...counted(gc.reasons, 'Reason: '),
+                ]}
+              />
+            {:else}
+              <p class="muted">No collections were recorded.</p>
+            {/if}
+          </section>
+          <section aria-label="Thread pool">
+            <h2>Thread pool</h2>
+            {#if threadPool.count}
+              <LineChart series={threadPool.size} {startMs} {endMs} />
+              <Figures
+                figures={[
+                  ['Changes of size', formatCount(threadPool.count)],
+                  ['Starved', formatCount(threadPool.starvations)],
+                  ...counted(threadPool.reasons, 'Reason: '),
+                ]}
+              />
+            {:else}
+              <p class="muted">No change of size was recorded.</p>
+            {/if}
+          </section>
+          <section aria-label="JIT" class="wide">
+            <h2>JIT</h2>
+            {#if jit.count}
+              <Figures
+                figures={[
+                  ['Compilations', formatCount(jit.count)],
+                  ['Time in all', formatMs(jit.totalMs)],
+                  ["On the program's own threads", formatMs(jit.foregroundMs)],
+                ]}
+              />
+              <div class="methods" tabindex="0" role="group" aria-label="JIT time by method">
+                <table>
+                  <thead>
+                    <tr>
+                      <th scope="col">Slowest to compile</th><th scope="col" class="number" style:width="60px">
+                        Times
+                      </th><th scope="col" class="number" style:width="120px">JIT time</th>
+                    </tr>
+                  </thead>
+                  <tbody>
+                    {#each jit.rows as { method, count, timeMs } (method.key)}
+                      <tr>
+                        <td><MethodName {method} /></td>
+                        <td class="number muted">{count}</td>
+                        <ShareCell
+                          value={timeMs}
+                          whole={jit.totalMs}
+                          unit="milliseconds"
+                          isUser={method.origin === 'user'}
+                        />
+                      </tr>
+                    {/each}
+                  </tbody>
+                </table>
+              </div>
+            {:else}
+              <p class="muted">
+                No JIT times were recorded. They need <code>--clrevents jit --clreventlevel verbose</code>.
+              </p>
+            {/if}
+          </section>
+          <section aria-label="Counters" class="full">
+            <h2>Counters</h2>
+            <div class="charts">
+              {#each counters as series, index (index)}<LineChart {series} {startMs} {endMs} />{/each}
+            </div>
+            {#if !counters.length}<p class="muted">
+                No counters were recorded. They need <code>
+                  --providers System.Runtime:0:1:EventCounterIntervalSec=1
+                </code>.
+              </p>{/if}
+          </section>
+        </div>
+      {/snippet}
+    </RemoteContent>
+  </div>
+</div>
+
+<style>
+  .cards {
+    display: grid;
+    grid-template-columns: repeat(4, minmax(0, 1fr));
+    gap: 20px 32px;
+    padding: 14px 16px;
+  }
+  section {
+    display: flex;
+    flex-direction: column;
+    gap: 8px;
+  }
+  .wide {
+    grid-column: span 2;
+  }
+  .full {
+    grid-column: 1 / -1;
+  }
+  .methods {
+    max-height: 196px;
+    margin-left: -10px;
+    overflow: auto;
+    font-size: 12px;
+  }
+  .charts {
+    display: grid;
+    grid-template-columns: repeat(auto-fill, minmax(250px, 1fr));
+    gap: 16px 32px;
+  }
+</style>

@@ -1,0 +1,53 @@
+<script lang="ts">
+  import type { Summary } from '../../server/contract/schemas/summary.ts';
+  import QueryLink from '../controls/QueryLink.svelte';
+  import DirectionControl from '../flame/DirectionControl.svelte';
+  import { tabs, type Tab } from './tabs.ts';
+
+  let { current, summary }: { current: Tab; summary?: Summary } = $props();
+
+  const shown = $derived(tabs.filter((tab) => tab.id === current.id || (tab.isOffered?.(summary) ?? true)));
+</script>
+
+<div>
+  <nav aria-label="Views">
+    {#each shown as { id, label } (id)}
+      <QueryLink to={{ view: id }} aria-current={id === current.id ? 'page' : undefined}>{label}</QueryLink>
+    {/each}
+  </nav>
+  {#if current.hasDirection}<DirectionControl />{/if}
+</div>
+
+<style>
+  div {
+    display: flex;
+    flex: none;
+    align-items: center;
+    justify-content: space-between;
+    height: 34px;
+    padding: 0 4px;
+    border-bottom: 1px solid var(--line);
+    white-space: nowrap;
+  }
+  div :global(button) {
+    font-size: 12px;
+  }
+  nav {
+    display: flex;
+    align-self: stretch;
+  }
+  nav :global(a) {
+    display: flex;
+    align-items: center;
+    padding: 0 7px;
+    color: var(--muted);
+    text-decoration: none;
+  }
+  nav :global(a:hover) {
+    color: var(--text);
+  }
+  nav :global(a[aria-current]) {
+    box-shadow: inset 0 -2px var(--accent);
+    color: var(--text);
+  }
+</style>

@@ -1,0 +1,23 @@
+import type { Component } from 'svelte';
+import type { Summary } from '../../server/contract/schemas/summary.ts';
+
+/** What a `*Tab.svelte` exports as `tab`, which is all that it takes to add one. */
+export interface Tab {
+  /** The value of `view` in a URL. */
+  id: string;
+  label: string;
+  /** Its place in the bar, and its number key. */
+  order: number;
+  /** Whether the bar offers it. A link can open it either way. */
+  isOffered?(summary: Summary | undefined): boolean;
+  /** It can be top-down or bottom-up. */
+  hasDirection?: boolean;
+  /** It takes the place of the hotspot tables too. */
+  isWide?: boolean;
+}
+
+const modules = import.meta.glob<{ tab: Tab; default: Component }>('../*/*Tab.svelte', { eager: true });
+
+export const tabs = Object.values(modules)
+  .map(({ tab, default: Content }) => ({ ...tab, Content }))
+  .sort((a, b) => a.order - b.order);

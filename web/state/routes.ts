@@ -1,0 +1,40 @@
+import { formatQuery, type Query } from '../../server/contract/query.ts';
+import type { History } from '../../server/contract/schemas/comparison.ts';
+import type { Session, SnapshotList, SnapshotState, UploadResult } from '../../server/contract/schemas/library.ts';
+import type { LatestRecording, ProcessList } from '../../server/contract/schemas/recording.ts';
+import type { ParametersOf, QueryName, ResultOf } from '../../server/queries/run.ts';
+
+/** The routes about the folder and the machine. All others come from the server's query definitions. */
+interface ServiceResults {
+  session: Session;
+  snapshots: SnapshotList;
+  status: SnapshotState;
+  retry: SnapshotState;
+  cancel: SnapshotState;
+  upload: UploadResult;
+  history: History;
+  processes: ProcessList;
+  recording: LatestRecording;
+  'recording/stop': LatestRecording;
+}
+
+type RouteName = QueryName | keyof ServiceResults;
+type RouteResult<Name extends RouteName> = Name extends QueryName
+  ? ResultOf<Name>
+  : ServiceResults[Name & keyof ServiceResults];
+
+/** A URL that knows the type of its answer. */
+export type ApiUrl<Result> = string & { readonly result?: Result };
+
+/** Relative, so that it works under a reverse proxy's sub-path. */
+export function apiUrl<Name extends RouteName>(
+  route: Name,
+  query: Partial<Query> = {},
+  parameters?: Name extends QueryName ? ParametersOf<Name> : never,
+): ApiUrl<RouteResult<Name>> {
+  const extras = Object.entries(parameters ?? {}).map(
+    ([name, value]) => `${name}=${encodeURIComponent(String(value))}`,
+  );
+  const search = [formatQuery(query), ...extras].filter(Boolean).join('&');
+  return `api/${route}${search && '?'}${search}`;
+}
