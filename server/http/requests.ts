@@ -1,5 +1,6 @@
 import type { FastifyReply, FastifyRequest } from 'fastify';
-import Type, { type TProperties, type TSchema } from 'typebox';
+import * as Type from 'typebox';
+import type { TProperties, TSchema } from 'typebox';
 import type { Field } from '../contract/query-fields.ts';
 import { parseQuery, queryFields, type Query } from '../contract/query.ts';
 import { ErrorResponse } from '../contract/schemas/basics.ts';

@@ -1,4 +1,5 @@
-import Type, { type Static, type TObject, type TProperties, type TSchema } from 'typebox';
+import * as Type from 'typebox';
+import type { Static, TObject, TProperties, TSchema } from 'typebox';
 import type { FilteredProfile } from '../analysis/filters/filtered-profile.ts';
 import type { Query } from '../contract/query.ts';
 import type { Dataset } from '../model/dataset.ts';

@@ -1,4 +1,4 @@
-import Type from 'typebox';
+import * as Type from 'typebox';
 import { exportFormatNames } from '../contract/export-formats.ts';
 import { collectExportNotes } from '../export/notes.ts';
 import { defineQuery } from './definition.ts';

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import Type from 'typebox';
+import * as Type from 'typebox';
 import { DotflameError } from '../contract/errors.ts';
 import { exportFormatNames, exportFormats, findExportFormat, type ExportFormat } from '../contract/export-formats.ts';
 import { writeExport } from '../export/write-export.ts';

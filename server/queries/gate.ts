@@ -1,4 +1,4 @@
-import Type from 'typebox';
+import * as Type from 'typebox';
 import { runGate } from '../analysis/compare/gate.ts';
 import { defineQuery } from './definition.ts';
 

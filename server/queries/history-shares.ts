@@ -1,4 +1,4 @@
-import Type from 'typebox';
+import * as Type from 'typebox';
 import { sharesOfMethod } from '../analysis/compare/history.ts';
 import { defineQuery } from './definition.ts';
 

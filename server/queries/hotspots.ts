@@ -1,4 +1,4 @@
-import Type from 'typebox';
+import * as Type from 'typebox';
 import { buildHotspots } from '../analysis/tables/hotspots.ts';
 import { firstPageRows } from '../contract/defaults.ts';
 import { Hotspots } from '../contract/schemas/views.ts';

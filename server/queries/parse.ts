@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import Type from 'typebox';
+import * as Type from 'typebox';
 import { inChunks, type Chunks } from '../export/chunks.ts';
 import { rawJson } from '../export/raw-json.ts';
 import { defineQuery } from './definition.ts';

@@ -1,4 +1,4 @@
-import Type from 'typebox';
+import * as Type from 'typebox';
 import { writeReport } from '../export/report.ts';
 import { defineQuery } from './definition.ts';
 

@@ -1,4 +1,5 @@
-import Type, { type Static } from 'typebox';
+import * as Type from 'typebox';
+import type { Static } from 'typebox';
 import { Method, metricFields, noticeSchemas } from './basics.ts';
 import { Frame, Graph } from './views.ts';
 

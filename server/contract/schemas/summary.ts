@@ -1,4 +1,5 @@
-import Type, { type Static } from 'typebox';
+import * as Type from 'typebox';
+import type { Static } from 'typebox';
 import { metricFields, MetricInfo, Problem, States } from './basics.ts';
 
 export const Description = Type.Object({

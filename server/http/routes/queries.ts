@@ -1,6 +1,7 @@
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { Readable } from 'node:stream';
-import Type, { type TProperties } from 'typebox';
+import * as Type from 'typebox';
+import type { TProperties } from 'typebox';
 import { defaultQuery, queryFields } from '../../contract/query.ts';
 import type { QueryDefinition, Route } from '../../queries/definition.ts';
 import { queryDefinitions, type QueryName } from '../../queries/run.ts';

@@ -1,5 +1,5 @@
 import { setTimeout } from 'node:timers/promises';
-import Type from 'typebox';
+import * as Type from 'typebox';
 import { SnapshotList, SnapshotState } from '../../contract/schemas/library.ts';
 import type { Snapshot } from '../../library/snapshot.ts';
 import { answers, snapshotParameter } from '../requests.ts';
