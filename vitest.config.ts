@@ -3,7 +3,7 @@ import { defineConfig } from 'vitest/config';
 export default defineConfig({
   // The limits catch hangs only: tests start real decoders on machines of any speed.
   test: {
-    include: ['{server,web}/**/*.test.ts'],
+    include: ['{server,web,e2e}/**/*.test.ts'],
     setupFiles: 'server/testing/vitest-setup.ts',
     testTimeout: 180_000,
     hookTimeout: 180_000,

@@ -15,6 +15,7 @@ import { findDotnet } from '../platform/dotnet.ts';
 import { installed, packageRoot } from '../platform/installation.ts';
 
 export const dotnet = findDotnet() as string;
+export const builtServer = dirname(installed.command);
 export const helperRoot = join(packageRoot, 'helper-dotnet');
 export const examples = join(packageRoot, 'snapshots', 'examples');
 export const workloadDll = join(helperRoot, 'artifacts', 'bin', 'Workload', 'release', 'Workload.dll');
@@ -37,7 +38,8 @@ export const dotflame = (commandArguments: string[], options: Options = {}) =>
     reject: false,
     maxBuffer: 1e9,
     ...options,
-    env: { DOTFLAME_CACHE_DIR: sharedCache, ...options.env },
+    // Node reads extra certificates at every start, which can double its cost, and dotflame speaks no TLS.
+    env: { DOTFLAME_CACHE_DIR: sharedCache, NODE_EXTRA_CA_CERTS: undefined, ...options.env },
   } as { reject: false });
 
 export async function dotflameJson(...commandArguments: string[]) {
