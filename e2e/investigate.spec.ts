@@ -2,16 +2,14 @@ import type { Page } from '@playwright/test';
 import { cpSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { inputs, serve, tempFolder, writeDtp, type Server } from '../server/testing/programs.ts';
-import { providers, recordWorkload } from '../server/testing/recordings.ts';
+import { committedRecording } from '../server/testing/recordings.ts';
 import { expectNoSeriousFault } from './accessibility.ts';
 import { crumbs, expect, frame, methodsIn, panel, test } from './fixtures.ts';
 
 let recorded: Server;
 test.beforeAll(async () => {
   const folder = tempFolder();
-  for (const scenario of ['hot-loop', 'exceptions', 'allocations']) {
-    await recordWorkload(join(folder, `${scenario}.nettrace`), [scenario, '--seconds', '2.5'], providers.everything);
-  }
+  for (const name of ['hot-loop', 'exceptions', 'allocations']) committedRecording(name, folder);
   recorded = await serve(folder);
 });
 test.afterAll(() => recorded.stop());

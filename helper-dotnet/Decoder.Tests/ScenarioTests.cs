@@ -4,23 +4,22 @@ using Microsoft.Diagnostics.Tracing.Parsers.Clr;
 
 namespace Dotflame.Decoder.Tests;
 
-/// <summary>Records the scenarios and looks for their planted causes.</summary>
+/// <summary>Looks for the planted causes in recordings of the scenarios.</summary>
 public sealed class ScenarioTests : IDisposable
 {
-    private const string Runtime = "Microsoft-Windows-DotNETRuntime";
     private readonly TempFolder temp = new();
 
     public void Dispose() => temp.Dispose();
 
     [Theory]
-    [InlineData("allocations", "0x1:5", "allocations", "AllocationStorm.BuildLabels", "System.Char[]")]
-    [InlineData("allocations", "0x80000000000:4", "allocations", "AllocationStorm.BuildLabels", "System.Char[]")]
-    [InlineData("exceptions", "0x8000:4", "exceptions", "ExceptionStorm.ParseQuantity", "System.FormatException")]
-    [InlineData("lock", "0x4000:4", "contention", "ContendedLock.UpdateLedger", null)]
-    [InlineData("sync-over-async", "0x40000000000:5", "wait", "SyncOverAsync.LoadPrice", null)]
-    public void TheHeaviestStackHoldsThePlantedMethod(string scenario, string keywords, string metric, string method, string? type)
+    [InlineData("allocations-no-samples", "allocations", "AllocationStorm.BuildLabels", "System.Char[]")]
+    [InlineData("allocations-randomized", "allocations", "AllocationStorm.BuildLabels", "System.Char[]")]
+    [InlineData("exceptions", "exceptions", "ExceptionStorm.ParseQuantity", "System.FormatException")]
+    [InlineData("lock", "contention", "ContendedLock.UpdateLedger", null)]
+    [InlineData("sync-over-async-waits", "wait", "SyncOverAsync.LoadPrice", null)]
+    public void TheHeaviestStackHoldsThePlantedMethod(string recording, string metric, string method, string? type)
     {
-        var decoded = Decoded.From(Recording.Of(temp, $"{Runtime}:{keywords}", scenario, "--seconds", "0.7"));
+        var decoded = Decoded.From(Recording.Committed(temp, recording));
         Frame[] heaviest = decoded.Events(metric).Where(row => row.Stack.Any(frame => frame.Module == "Workload"))
             .GroupBy(row => row.StackText).MaxBy(rows => rows.Sum(row => row.Weight))!.First().Stack;
         Assert.Contains(heaviest, frame => frame.Name == "Workload.Scenarios." + method);
@@ -31,7 +30,7 @@ public sealed class ScenarioTests : IDisposable
     [Fact]
     public void GcsPausesBytesAndCountersAgreeWithTraceEvent()
     {
-        string trace = Recording.Of(temp, $"{Recording.Sampler},{Runtime}:0x1:5,System.Runtime:0:4:EventCounterIntervalSec=1", "allocations", "--seconds", "2.5");
+        string trace = Recording.Committed(temp, "allocations");
         var reasons = new List<string>();
         var askedMs = new List<double>();
         var restartedMs = new List<double>();
@@ -85,7 +84,7 @@ public sealed class ScenarioTests : IDisposable
     [Fact]
     public void TheHotLoopIsCompiledAndSampled()
     {
-        var decoded = Decoded.From(Recording.Of(temp, $"{Recording.Sampler},{Runtime}:0x10:5", "hot-loop", "--work", "50"));
+        var decoded = Decoded.From(Recording.Committed(temp, "hot-loop-jit"));
         foreach (string name in new[] { "Checksum", "Compress", "Format" }.Select(method => "Workload.Scenarios.HotLoop." + method))
         {
             JsonNode compilation = Assert.Single(decoded.Runtime("jit"), entry => (string?)entry["name"] == name);

@@ -1,17 +1,12 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { beforeAll, expect, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { dotflame, tempFolder } from '../testing/programs.ts';
-import { providers, recordWorkload } from '../testing/recordings.ts';
+import { committedRecording } from '../testing/recordings.ts';
 
-const [base, rerun, slow, cut] = ['base', 'rerun', 'slow', 'cut'].map((name) => join(tempFolder(), `${name}.nettrace`));
-
-// The slowdown and the limit are far apart, so that a busy machine cannot change the verdicts.
-beforeAll(async () => {
-  for (const file of [base, rerun]) await recordWorkload(file, ['hot-loop', '--work', '150'], providers.sampler);
-  await recordWorkload(slow, ['hot-loop', '--work', '150', '--slowdown', '1200'], providers.sampler);
-  writeFileSync(cut, readFileSync(base).subarray(0, 60_000));
-});
+const [base, rerun, slow] = ['gate-base', 'gate-rerun', 'gate-slow'].map((name) => committedRecording(name));
+const cut = join(tempFolder(), 'cut.nettrace');
+writeFileSync(cut, readFileSync(base).subarray(0, 60_000));
 
 test('a rerun passes', async () => {
   expect(await dotflame(['diff', base, rerun, '--fail-over', '250'])).toMatchObject({
@@ -63,11 +58,7 @@ test('a recording that was cut short cannot say', async () => {
 });
 
 test('a recording without samples cannot say, whatever else it holds', async () => {
-  const file = await recordWorkload(
-    join(tempFolder(), 'x.nettrace'),
-    ['allocations', '--seconds', '0.5'],
-    providers.noSamples,
-  );
+  const file = committedRecording('allocations-no-samples');
   expect((await dotflame(['diff', file, file, '--fail-over', '10'])).exitCode).toBe(3);
 });
 

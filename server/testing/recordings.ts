@@ -1,5 +1,7 @@
 import { execa } from 'execa';
-import { basename } from 'node:path';
+import { readFileSync, writeFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { gunzipSync } from 'node:zlib';
 import { Cache } from '../library/cache.ts';
 import { Decodes } from '../library/decodes.ts';
 import { inspect } from '../library/snapshot.ts';
@@ -18,9 +20,21 @@ export const providers = {
 };
 
 /** Has the runtime itself record the Workload. */
-export async function recordWorkload(file: string, workloadArguments: string[], config = providers.common) {
+export async function recordWorkload(
+  file: string,
+  workloadArguments: string[],
+  config = providers.common,
+  dll = workloadDll,
+) {
   const env = { DOTNET_EnableEventPipe: '1', DOTNET_EventPipeOutputPath: file, DOTNET_EventPipeConfig: config };
-  await execa(dotnet, [workloadDll, ...workloadArguments], { env });
+  await execa(dotnet, [dll, ...workloadArguments], { env });
+  return file;
+}
+
+/** Unpacks one of recordings/. What a live recording shows depends on how busy the machine is. */
+export function committedRecording(name: string, folder = tempFolder()) {
+  const file = join(folder, `${name}.nettrace`);
+  writeFileSync(file, gunzipSync(readFileSync(join(import.meta.dirname, 'recordings', `${name}.nettrace.gz`))));
   return file;
 }
 

@@ -3,36 +3,30 @@ import { expect, test } from 'vitest';
 import { parseQuery } from '../../contract/query.ts';
 import { ask, drawProfile } from '../../testing/drawn-profile.ts';
 import { dotflameJson, tempFolder, writeDtp } from '../../testing/programs.ts';
-import { openProfile, providers, recordWorkload } from '../../testing/recordings.ts';
+import { committedRecording, openProfile } from '../../testing/recordings.ts';
 import { hotspotsOf } from '../hotspots.ts';
 import { findingsOf } from './findings.ts';
 
-const record = (scenario: string, config?: string) =>
-  recordWorkload(join(tempFolder(), 'x.nettrace'), [scenario, '--seconds', '3'], config);
-
 test.each([
-  ['hot-loop', 'HotLoop.Checksum', providers.common],
-  ['sync-over-async', 'SyncOverAsync.LoadPrice', providers.common],
-  ['lock', 'ContendedLock.UpdateLedger', providers.common],
-  ['lock', 'ContendedLock.UpdateLedger', providers.sampler],
-  ['allocations', 'AllocationStorm.BuildLabels', providers.everything],
-  ['exceptions', 'ExceptionStorm.ParseQuantity', providers.common],
-])(
-  'the first finding of a real %s run names %s, and so does the view that it links to',
-  async (scenario, planted, config) => {
-    const profile = await openProfile(await record(scenario, config));
-    const [first] = findingsOf(profile);
-    expect(first.title).toContain(planted);
-    const { rows, total } = hotspotsOf(...ask(profile, parseQuery(new URLSearchParams(first.query))), 'inclusive', {
-      offset: 0,
-      limit: 50,
-    });
-    expect(rows.find(({ method }) => method.label === planted)?.inclusive).toBeGreaterThan(total / 2);
-  },
-);
+  ['hot-loop', 'HotLoop.Checksum'],
+  ['sync-over-async', 'SyncOverAsync.LoadPrice'],
+  ['lock', 'ContendedLock.UpdateLedger'],
+  ['lock-sampler', 'ContendedLock.UpdateLedger'],
+  ['allocations', 'AllocationStorm.BuildLabels'],
+  ['exceptions', 'ExceptionStorm.ParseQuantity'],
+])('the first finding of a real %s run names %s, and so does the view that it links to', async (scenario, planted) => {
+  const profile = await openProfile(committedRecording(scenario));
+  const [first] = findingsOf(profile);
+  expect(first.title).toContain(planted);
+  const { rows, total } = hotspotsOf(...ask(profile, parseQuery(new URLSearchParams(first.query))), 'inclusive', {
+    offset: 0,
+    limit: 50,
+  });
+  expect(rows.find(({ method }) => method.label === planted)?.inclusive).toBeGreaterThan(total / 2);
+});
 
 test('the first row for a hot loop among idle threads is the loop, though most thread time is waiting', async () => {
-  const file = await record('hot-loop');
+  const file = committedRecording('hot-loop');
   const [running, all] = [
     await dotflameJson('top', file, '--json'),
     await dotflameJson('top', file, '--json', '--state', 'all'),
@@ -42,11 +36,11 @@ test('the first row for a hot loop among idle threads is the loop, though most t
 });
 
 test('a healthy run raises no alarm', async () => {
-  expect(findingsOf(await openProfile(await record('healthy')))).toEqual([]);
+  expect(findingsOf(await openProfile(committedRecording('healthy')))).toEqual([]);
 });
 
 test('a trace without samples opens on its allocations', async () => {
-  const file = await record('allocations', providers.noSamples);
+  const file = committedRecording('allocations-no-samples');
   expect(await dotflameJson('top', file, '--json')).toMatchObject({ metric: 'allocations', unit: 'bytes' });
   expect((await dotflameJson('top', file, '--json', '--types')).rows[0].name).toMatch(/^System\./);
 });
