@@ -3,7 +3,7 @@ import { readFileSync, rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { formatMs } from '../../server/contract/format.ts';
 import { installed } from '../../server/platform/installation.ts';
-import { corpus, dotflameJson, dotnet, examples, helperRoot, tempFolder } from '../../server/testing/programs.ts';
+import { dotflameJson, dotnet, examples, helperRoot, tempFolder } from '../../server/testing/programs.ts';
 import {
   convertedTo,
   dtpOf,
@@ -72,7 +72,7 @@ export async function tenTimesTheInput(runs: number): Promise<void> {
   const pairs: [string, string, string][] = [
     ['`.dtp`', await dtpOf(500_000), await dtpOf(5_000_000)],
     ['`.nettrace`', await nettraceOf(4), await nettraceOf(100)],
-    ['`.netperf`', await netperfOf(3), await netperfOf(30)],
+    ['`.netperf`', await netperfOf(120_000), await netperfOf(1_200_000)],
     ['speedscope', small, large],
     ['gzipped speedscope', await gzipped(small), await gzipped(large)],
     ['Chromium', await convertedTo('chromium', small), await convertedTo('chromium', large)],
@@ -96,8 +96,8 @@ export async function tenTimesTheInput(runs: number): Promise<void> {
   }
 }
 
-export const smallFiles = [
-  join(corpus, 'dtp', 'sampling-2025', 'nbody.dtp'),
+export const smallFiles = async (): Promise<string[]> => [
+  await dtpOf(10_000),
   join(examples, 'shop-allocations.nettrace'),
 ];
 
@@ -114,7 +114,7 @@ export async function startUp(): Promise<void> {
     `Node alone ${await timeOf(process.execPath, '-e', '0')}`,
     '',
   );
-  for (const file of smallFiles) {
+  for (const file of await smallFiles()) {
     const helper = await timeOf(dotnet, installed.helper, 'decode', file, tempFolder());
     report(
       `Cold \`top\`, \`${basename(file)}\``,

@@ -1,5 +1,4 @@
 import { execa } from 'execa';
-import { unzipSync } from 'fflate';
 import {
   appendFileSync,
   createReadStream,
@@ -16,13 +15,18 @@ import { basename, join, resolve } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { createGzip } from 'node:zlib';
 import { formatBytes } from '../../server/contract/format.ts';
-import { corpus, dotflame, tempFolder, writeRandomDtp } from '../../server/testing/programs.ts';
+import { dotflame, tempFolder, writeRandomDtp } from '../../server/testing/programs.ts';
 import { providers, recordWorkload } from '../../server/testing/recordings.ts';
-import { playedOver } from './long-netperf.ts';
 
 /** The inputs take minutes to make and several gigabytes to hold, so they are kept between runs. */
 const inputFolder = resolve(process.env.DOTFLAME_BENCH_DIR ?? join(tmpdir(), 'dotflame-bench'));
-const generator = process.env.DOTFLAME_PROFILE_GENERATOR ?? join(corpus, '..', 'tools', 'big-profile.mjs');
+
+/** In a process of its own, so that its memory is not counted in what is measured next. */
+const generate = (kind: string, size: number, file: string, seed = 1): Promise<unknown> =>
+  execa('tsx', [join(import.meta.dirname, 'generate', 'main.ts'), kind, String(size), file, String(seed)], {
+    preferLocal: true,
+    localDir: import.meta.dirname,
+  });
 
 async function made(name: string, make: (file: string) => Promise<unknown>): Promise<string> {
   const file = join(inputFolder, name);
@@ -38,9 +42,7 @@ async function made(name: string, make: (file: string) => Promise<unknown>): Pro
 export const sizeOf = (file: string): string => formatBytes(statSync(file).size);
 
 export const speedscopeOf = (nodes: number, seed = 1): Promise<string> =>
-  made(`${nodes}-${seed}.speedscope.json`, (file) =>
-    execa(process.execPath, [generator, String(nodes), file, '--seed', String(seed)]),
-  );
+  made(`${nodes}-${seed}.speedscope.json`, (file) => generate('big', nodes, file, seed));
 
 export const dtpOf = (nodes: number): Promise<string> => made(`${nodes}.dtp`, (file) => writeRandomDtp(file, nodes));
 
@@ -53,11 +55,8 @@ export const nettraceOf = (megabytes: number): Promise<string> =>
     }
   });
 
-export const netperfOf = (times: number): Promise<string> =>
-  made(`${times}-times.netperf`, (file) => {
-    const zip = readFileSync(join(corpus, 'nettrace', 'eventpipe-dotnetcore2.1-linux-x64-objver3.netperf.zip'));
-    return pipeline(playedOver(Buffer.from(Object.values(unzipSync(zip))[0]), times), createWriteStream(file));
-  });
+export const netperfOf = (samples: number): Promise<string> =>
+  made(`${samples}.netperf`, (file) => generate('netperf', samples, file));
 
 export const convertedTo = (format: 'chromium' | 'collapsed', source: string): Promise<string> =>
   made(`${basename(source, '.speedscope.json')}.${format}`, (file) =>

@@ -1,6 +1,6 @@
 import { cpSync, rmSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { basename, dirname } from 'node:path';
+import { basename, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { formatMs } from '../../server/contract/format.ts';
 import { tempFolder } from '../../server/testing/programs.ts';
@@ -104,9 +104,9 @@ export async function everyViewOfHugeFile(): Promise<void> {
 }
 
 export async function openSmallFiles(): Promise<void> {
-  for (const file of smallFiles) {
+  for (const file of await smallFiles()) {
     const folder = tempFolder();
-    cpSync(dirname(file), folder, { recursive: true });
+    cpSync(file, join(folder, basename(file)));
     const { timeMs } = await medianCost(5, () => openInDotflame(folder, basename(file), tempFolder()));
     report(`Cold open to first graph, \`${basename(file)}\``, formatMs(timeMs), '', '');
   }
