@@ -5,6 +5,7 @@ export default defineConfig({
   test: {
     include: ['{server,web,e2e}/**/*.test.ts'],
     setupFiles: 'server/testing/vitest-setup.ts',
+    globalSetup: 'server/testing/corpus-notice.ts',
     testTimeout: 180_000,
     hookTimeout: 180_000,
   },

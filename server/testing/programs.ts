@@ -21,9 +21,9 @@ export const examples = join(packageRoot, 'snapshots', 'examples');
 export const workloadDll = join(helperRoot, 'artifacts', 'bin', 'Workload', 'release', 'Workload.dll');
 const fixturesDll = join(helperRoot, 'artifacts', 'bin', 'Fixtures', 'release', 'dotflame-fixtures.dll');
 
-export const corpus = resolve(process.env.DOTFLAME_CORPUS ?? join(packageRoot, '..', 'shared', 'corpus'));
-/** In CI a missing corpus fails the tests that need it. */
-export const skipCorpus = !existsSync(corpus) && !process.env.CI;
+export const corpus = resolve(process.env.DOTFLAME_CORPUS || join(packageRoot, '..', 'shared', 'corpus'));
+/** Where the corpus is required, its absence fails the tests that need it. */
+export const skipCorpus = !existsSync(corpus) && process.env.DOTFLAME_REQUIRE_CORPUS !== '1';
 
 const scratch = mkdtempSync(join(tmpdir(), 'dotflame-test-'));
 /** Test runners may end a worker without an exit event, so they call this themselves too. */

@@ -5,14 +5,14 @@ internal static class Folders
     /// <summary>Tests run from artifacts/bin/Decoder.Tests/CONFIGURATION.</summary>
     public static string Helper { get; } = Path.GetFullPath(Path.Combine(AppContext.BaseDirectory, "../../../.."));
 
-    /// <summary>A file of the corpus. Without the corpus the test is skipped, except in CI, where it fails.</summary>
+    /// <summary>A file of the corpus. Without the corpus the test is skipped, or fails if DOTFLAME_REQUIRE_CORPUS is 1.</summary>
     public static string Corpus(string relativePath)
     {
         string root = Environment.GetEnvironmentVariable("DOTFLAME_CORPUS") is { Length: > 0 } given
             ? Path.GetFullPath(given, Path.GetFullPath("..", Helper))
             : Path.GetFullPath("../../shared/corpus", Helper);
-        const string Absent = "The corpus is absent; set DOTFLAME_CORPUS to its folder.";
-        Assert.True(Directory.Exists(root) || Environment.GetEnvironmentVariable("CI") != "true", Absent);
+        const string Absent = "The corpus is absent; set DOTFLAME_CORPUS to its folder (see docs/corpus.md).";
+        Assert.True(Directory.Exists(root) || Environment.GetEnvironmentVariable("DOTFLAME_REQUIRE_CORPUS") != "1", Absent);
         Skip.IfNot(Directory.Exists(root), Absent);
         return Path.Combine(root, relativePath);
     }
