@@ -3,10 +3,15 @@ import { browserLaunchOptions } from './server/tasks/browser.ts';
 
 export default defineConfig({
   testDir: 'e2e',
-  testMatch: '*.spec.ts',
+  projects: [
+    { name: 'e2e', testMatch: '*.spec.ts', testIgnore: 'install.spec.ts' },
+    // Installs with npm and builds from nothing, which takes minutes.
+    { name: 'package', testMatch: 'install.spec.ts', workers: 1 },
+  ],
   timeout: 120_000,
   expect: { timeout: 20_000 },
-  workers: 1,
+  // A test leaves cores idle while it waits for a server or a recording.
+  workers: 2,
   forbidOnly: true,
   reporter: 'list',
   use: { viewport: { width: 1440, height: 900 }, launchOptions: browserLaunchOptions() },

@@ -1,3 +1,4 @@
+import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
 
 export default defineConfig({
@@ -6,6 +7,8 @@ export default defineConfig({
     include: ['{server,web,e2e}/**/*.test.ts'],
     setupFiles: 'server/testing/vitest-setup.ts',
     globalSetup: 'server/testing/corpus-notice.ts',
+    // Many tests wait for child processes. The default, one worker fewer than the cores, leaves half of two cores idle.
+    maxWorkers: Math.min(8, availableParallelism() + 1),
     testTimeout: 180_000,
     hookTimeout: 180_000,
   },

@@ -11,7 +11,7 @@ const checks: Record<string, () => Promise<unknown>> = {
   async lint() {
     await runTool('eslint', '--max-warnings', '0', '.');
     await runTool('prettier', '--check', '--log-level', 'warn', '.');
-    await runSdk('format', 'Helper.slnx', '--verify-no-changes');
+    await runSdk('format', 'Helper.slnx', '--verify-no-changes', '--no-restore');
   },
   async types() {
     await runTool('tsc');
@@ -19,27 +19,53 @@ const checks: Record<string, () => Promise<unknown>> = {
   },
   helper: () => runSdk('test', 'Helper.slnx', '-c', 'Release', '--no-build'),
   unit: () => runTool('vitest', 'run'),
-  async e2e() {
-    await ensureBrowser();
-    await runTool('playwright', 'test');
-  },
+  e2e: () => runPlaywright('e2e'),
 };
+
+/** These install more than most people want, so they run only when named. */
+const extraChecks: typeof checks = { package: () => runPlaywright('package') };
+
+/** Each of these keeps about one core busy and starts no server, so they run side by side. */
+const lightChecks = ['lint', 'types', 'helper'];
+
+async function runPlaywright(project: string): Promise<void> {
+  await ensureBrowser();
+  await runTool('playwright', 'test', '--project', project);
+}
+
+async function timed(name: string, work: () => Promise<unknown>): Promise<string> {
+  console.error(`\n== ${name}`);
+  const startMs = performance.now();
+  const elapsed = (): string => `${Math.round((performance.now() - startMs) / 1000)} s`;
+  await work().catch((error: unknown) => {
+    console.error(`== ${name} failed after ${elapsed()}`);
+    throw error;
+  });
+  console.error(`== ${name} took ${elapsed()}`);
+  return `${name} ${elapsed()}`;
+}
+
+/** Waits for all even after a failure, so that no tool outlives the run. */
+const allEnded = <Result>(jobs: Promise<Result>[]): Promise<Result[]> =>
+  Promise.allSettled(jobs).then(() => Promise.all(jobs));
 
 /** Builds the product, and the Workload, fixture writer and dotnet-trace that tests and benchmarks use. */
 export async function buildWithTestTools(): Promise<void> {
-  await buildStale();
-  await runSdk('tool', 'restore');
+  await allEnded([buildStale(), runSdk('tool', 'restore')]);
   await runSdk('build', 'Helper.slnx', ...releaseBuild);
 }
 
-/** Runs the named checks, or all of them. */
+/** Runs the named checks, or all but the extra ones. */
 export async function runChecks(names: string[]): Promise<void> {
-  const known = Object.keys(checks);
+  const everyCheck = { ...checks, ...extraChecks };
+  const known = Object.keys(everyCheck);
   const unknown = names.find((name) => !known.includes(name));
   if (unknown) throw new DotflameError('usage', `There is no check named ${unknown}: choose from ${known.join(', ')}.`);
-  await buildWithTestTools();
-  for (const name of names.length ? names : known) {
-    console.error(`\n== ${name}`);
-    await checks[name]();
-  }
+  const chosen = names.length ? names : Object.keys(checks);
+  const run = (name: string): Promise<string> => timed(name, everyCheck[name]);
+
+  const durations = [await timed('build', buildWithTestTools)];
+  durations.push(...(await allEnded(chosen.filter((name) => lightChecks.includes(name)).map(run))));
+  for (const name of chosen.filter((each) => !lightChecks.includes(each))) durations.push(await run(name));
+  console.error(`\nPassed in ${Math.round(process.uptime())} s: ${durations.join(', ')}.`);
 }
