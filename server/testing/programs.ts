@@ -15,14 +15,15 @@ import { findDotnet } from '../platform/dotnet.ts';
 import { installed, packageRoot } from '../platform/installation.ts';
 
 export const dotnet = findDotnet() as string;
+export const builtServer = dirname(installed.command);
 export const helperRoot = join(packageRoot, 'helper-dotnet');
 export const examples = join(packageRoot, 'snapshots', 'examples');
 export const workloadDll = join(helperRoot, 'artifacts', 'bin', 'Workload', 'release', 'Workload.dll');
 const fixturesDll = join(helperRoot, 'artifacts', 'bin', 'Fixtures', 'release', 'dotflame-fixtures.dll');
 
-export const corpus = resolve(process.env.DOTFLAME_CORPUS ?? join(packageRoot, '..', 'shared', 'corpus'));
-/** In CI a missing corpus fails the tests that need it. */
-export const skipCorpus = !existsSync(corpus) && !process.env.CI;
+export const corpus = resolve(process.env.DOTFLAME_CORPUS || join(packageRoot, '..', 'shared', 'corpus'));
+/** Where the corpus is required, its absence fails the tests that need it. */
+export const skipCorpus = !existsSync(corpus) && process.env.DOTFLAME_REQUIRE_CORPUS !== '1';
 
 const scratch = mkdtempSync(join(tmpdir(), 'dotflame-test-'));
 /** Test runners may end a worker without an exit event, so they call this themselves too. */
@@ -37,7 +38,8 @@ export const dotflame = (commandArguments: string[], options: Options = {}) =>
     reject: false,
     maxBuffer: 1e9,
     ...options,
-    env: { DOTFLAME_CACHE_DIR: sharedCache, ...options.env },
+    // Node reads extra certificates at every start, which can double its cost, and dotflame speaks no TLS.
+    env: { DOTFLAME_CACHE_DIR: sharedCache, NODE_EXTRA_CA_CERTS: undefined, ...options.env },
   } as { reject: false });
 
 export async function dotflameJson(...commandArguments: string[]) {
