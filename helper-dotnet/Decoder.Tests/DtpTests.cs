@@ -134,7 +134,7 @@ public sealed class DtpTests : IDisposable
     {
         string index = Write(Sections(Stacks), family: true);
         File.WriteAllBytes(index + ".0002", File.ReadAllBytes(index + ".0002")[..^1]);
-        Assert.StartsWith("x.dtp.0002 is cut short", Decoded.Refusal(index));
+        Assert.StartsWith("x.dtp.0002 is truncated", Decoded.Refusal(index));
         File.Delete(index + ".0001");
         Assert.StartsWith("x.dtp.0001 is missing", Decoded.Refusal(index));
     }

@@ -4,6 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { summarizeRuntime } from '../analysis/overview/runtime.ts';
 import { sumColumn } from '../analysis/support/sums.ts';
 import { defaultQuery } from '../contract/query.ts';
+import { findMetric } from '../model/dataset.ts';
 import { corpus, dotflame, dotflameJson, skipCorpus } from '../testing/programs.ts';
 import { openProfile } from '../testing/recordings.ts';
 
@@ -90,7 +91,7 @@ describe.skipIf(skipCorpus)('the corpus, through the whole product', () => {
   const traces = skipCorpus ? [] : Object.entries(expected('traces.json'));
   test.each(traces.filter(([, { events }]) => events))('the event counts of %s', async (file, { events, samples }) => {
     const profile = await openProfile(join(corpus, file));
-    const countOf = (metric: string) => sumColumn(profile.metrics[metric]?.count ?? []);
+    const countOf = (metric: string) => sumColumn(findMetric(profile, metric)?.rows.count ?? []);
     const { gc, jit, threadPool } = summarizeRuntime(profile, defaultQuery);
     const counts = {
       gc: gc.count,
@@ -119,7 +120,7 @@ describe.skipIf(skipCorpus)('the corpus, through the whole product', () => {
         ).toEqual(near(ms));
       }
       const warnings = snapshot.warnings.join('\n');
-      expect(/cut short/i.test(warnings)).toBe(complete === false);
+      expect(/truncated/i.test(warnings)).toBe(complete === false);
       if (lostEvents) expect(warnings.replaceAll(',', '')).toContain(String(lostEvents));
       if (samples === 0) expect(warnings).toMatch(/no .*samples/i);
     },

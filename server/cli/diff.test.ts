@@ -50,10 +50,10 @@ test('samples against milliseconds are compared as shares, and cannot say', asyn
   expect([exitCode, JSON.parse(stdout)]).toMatchObject([3, { scale: 'shares', total: { before: 1, after: 1 } }]);
 });
 
-test('a recording that was cut short cannot say', async () => {
+test('a recording that was truncated cannot say', async () => {
   expect(await dotflame(['diff', cut, slow, '--fail-over', '10'])).toMatchObject({
     exitCode: 3,
-    stdout: expect.stringMatching(/cut short/),
+    stdout: expect.stringMatching(/truncated/),
   });
 });
 

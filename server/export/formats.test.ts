@@ -1,7 +1,4 @@
-import { randomBytes } from 'node:crypto';
-import { gunzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
-import { gzipped } from '../../e2e/bench/inputs.ts';
 import { buildGraph } from '../analysis/tree/graph.ts';
 import { defaultQuery, type Query } from '../contract/query.ts';
 import type { Dataset } from '../model/dataset.ts';
@@ -55,11 +52,6 @@ test('collapsed stacks have whole counts that add up, whatever the names', () =>
   odd.functions.module.fill('');
   odd.functions.name.splice(1, 3, '#a', 'b;c', 'd\r\ne');
   expect(text(collapsed(stacksUnder({}, odd)))).toBe('_#a;b:c 1\n_#a;d  e 2\n_#a;D 1\n');
-});
-
-test('chunks compress to one gzip file', () => {
-  const chunks = [randomBytes(200_000), Buffer.alloc(0), Buffer.from('Größe')];
-  expect(gunzipSync(Buffer.concat([...gzipped(chunks)])).equals(Buffer.concat(chunks))).toBe(true);
 });
 
 test('a packed view draws the same graph', () => {

@@ -2,6 +2,7 @@ import { filterProfile } from '../analysis/filters/filtered-profile.ts';
 import { defaultQuery, type Query } from '../contract/query.ts';
 import type { Graph } from '../contract/schemas/views.ts';
 import { FunctionKind, type Dataset } from '../model/dataset.ts';
+import { describeTimeMetric } from '../model/time-metric.ts';
 import { TreeBuilder } from '../model/tree-builder.ts';
 
 /**
@@ -41,28 +42,32 @@ export function drawProfile(text: string, description: Partial<Dataset['descript
       return { node, thread: [...clocks.keys()].indexOf(thread), weight: Number(weight), startMs };
     });
   const { tree, renumbered } = builder.finish();
+  const described: Dataset['description'] = {
+    format: 'nettrace',
+    payloadType: 'sampling',
+    timeUnit: 'milliseconds',
+    counts: 'samples',
+    durationMs: Math.max(...clocks.values()),
+    ...description,
+  };
   return {
-    description: {
-      format: 'nettrace',
-      payloadType: 'sampling',
-      timeUnit: 'milliseconds',
-      counts: 'samples',
-      durationMs: Math.max(...clocks.values()),
-      ...description,
-    },
+    description: described,
     threads: [...clocks.keys()].map((id) => ({ id, name: '' })),
     functions,
     tree,
     warnings: [],
-    metrics: {
-      time: {
-        node: Int32Array.from(rows, (row) => renumbered[row.node]),
-        thread: Int32Array.from(rows, (row) => row.thread),
-        weight: Float64Array.from(rows, (row) => row.weight),
-        count: Uint32Array.from(rows, (row) => row.weight),
-        startMs: Float64Array.from(rows, (row) => row.startMs),
+    metrics: [
+      {
+        info: describeTimeMetric(described),
+        rows: {
+          node: Int32Array.from(rows, (row) => renumbered[row.node]),
+          thread: Int32Array.from(rows, (row) => row.thread),
+          weight: Float64Array.from(rows, (row) => row.weight),
+          count: Uint32Array.from(rows, (row) => row.weight),
+          startMs: Float64Array.from(rows, (row) => row.startMs),
+        },
       },
-    },
+    ],
   };
 }
 

@@ -10,11 +10,12 @@ export function readBytes(content: Buffer | string, chunkBytes = Infinity): Data
   });
 }
 
-export const totalOf = ({ metrics }: Dataset): number => metrics.time.weight.reduce((sum, weight) => sum + weight, 0);
+export const totalOf = ({ metrics }: Dataset): number =>
+  metrics[0].rows.weight.reduce((sum, weight) => sum + weight, 0);
 export const warningsOf = ({ warnings }: Dataset): string[] => warnings.map(({ code }) => code);
 
 function weightsBy(
-  { metrics: { time } }: Dataset,
+  { metrics: [{ rows: time }] }: Dataset,
   keysOf: (node: number) => string[],
   scale = 1,
 ): Record<string, number> {

@@ -62,7 +62,7 @@ internal sealed class InputFile : IDisposable
     }
 
     public DecodeException CutShort() =>
-        new($"{Name} is cut short; wait until it has been written completely, or copy it again.");
+        new($"{Name} is truncated; wait until it has been written completely, or copy it again.");
 
     public void Dispose() => handle.Dispose();
 }

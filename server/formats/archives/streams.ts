@@ -34,5 +34,5 @@ export function archiveProblem(error: unknown): DotflameError {
   const known = toDotflameError(error);
   if (known.code !== 'internal') return known;
   const cause = (error as Error).message.split(/[.:]/)[0].toLowerCase();
-  return new DotflameError('unreadable', `The archive is damaged or cut short (${cause}): get a new copy of it.`);
+  return new DotflameError('unreadable', `The archive is damaged or truncated (${cause}): get a new copy of it.`);
 }

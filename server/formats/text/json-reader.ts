@@ -53,7 +53,7 @@ const noWords = new Words([]);
 
 /** A pull parser: `for (let more = json.enterObject(); more; more = json.nextMember())`, and likewise for arrays. */
 export class JsonReader extends JsonScanner {
-  /** Runs `read` over the whole file, and says whether the file was cut short. */
+  /** Runs `read` over the whole file, and says whether the file was truncated. */
   readDocument(read: () => void): boolean {
     try {
       read();

@@ -45,7 +45,7 @@ export class OpenFrames {
     else this.closeOutOfOrder(frame);
   }
 
-  /** Frames that are still open last until `at`, and count as repairs unless the file was cut short. */
+  /** Frames that are still open last until `at`, and count as repairs unless the file was truncated. */
   closeAll(at: number, isCutShort: boolean): void {
     if (!isCutShort) this.repairs += this.depth;
     if (at > this.now) this.advance(at);

@@ -10,11 +10,11 @@ export const damaged = (what: string): DotflameError =>
   unreadable(`The file is damaged: ${what}; export or copy it again.`);
 
 export const truncatedBefore = (what: string): DotflameError =>
-  unreadable(`The file is cut short before ${what}; let the export finish, or copy the whole file again.`);
+  unreadable(`The file is truncated before ${what}; let the export finish, or copy the whole file again.`);
 
 export const truncatedFile = (sizeBytes: number, loss = 'only what comes before is shown'): Problem => ({
   code: 'cut-short',
-  message: `The file is cut short after ${counted(sizeBytes, 'byte')}, so ${loss}; let the export finish, or copy the whole file again.`,
+  message: `The file is truncated after ${counted(sizeBytes, 'byte')}, so ${loss}; let the export finish, or copy the whole file again.`,
 });
 
 export const eventsRepaired = (repairs: number): Problem => ({

@@ -98,12 +98,12 @@ test('instrumented events count calls', () => {
   expect(profile.metrics[0].rows.count).toEqual(Uint32Array.of(1, 2, 0));
 });
 
-test('a file cut short gives what it has, unless names or units are lost', () => {
+test('a file truncated gives what it has, unless names or units are lost', () => {
   const text = JSON.stringify(speedscope);
   const profile = readBytes(text.slice(0, -30));
   expect([totalOf(profile), warningsOf(profile)]).toEqual([10, ['cut-short']]);
   const framesLast = JSON.stringify({ profiles: speedscope.profiles, shared: speedscope.shared });
-  expect(() => readBytes(framesLast.slice(0, -30))).toThrow(/cut short before the names/);
+  expect(() => readBytes(framesLast.slice(0, -30))).toThrow(/truncated before the names/);
 });
 
 test.each(['utf8', 'utf16le'] as const)('invalid JSON in %s is refused at its byte', (encoding) => {

@@ -1,0 +1,35 @@
+import { expect, test } from 'vitest';
+import { drawProfile } from '../testing/drawn-profile.ts';
+import { timeRows, type Dataset } from './dataset.ts';
+import { fromStoredForm, toStoredForm } from './stored-form.ts';
+
+function storeAndLoad(dataset: Dataset) {
+  const { document, parts } = toStoredForm(dataset);
+  return fromStoredForm(JSON.parse(JSON.stringify(document)), Uint8Array.from(Buffer.concat(parts)).buffer);
+}
+
+const sound = () => drawProfile('1: Main;A;B 3\n1: Main;C 2\n2: Other 1');
+
+test('a sound dataset loads as it was stored, whatever its metrics are called', () => {
+  const dataset = sound();
+  const info = { id: 'inuse.space', label: 'In use', unit: 'bytes', counts: 'none', pprofType: 'inuse_space' } as const;
+  dataset.metrics.push({ info, rows: timeRows(dataset) });
+  expect(storeAndLoad(dataset)).toEqual(dataset);
+});
+
+test.each<[string, (dataset: Dataset) => unknown]>([
+  ['depth-first order', ({ tree }) => (tree.parent[5] = 2)],
+  ['depth-first order', ({ tree }) => (tree.parent[2] = 4)],
+  ["a node's function is out of range", ({ tree }) => (tree.fn[1] = 99)],
+  ['columns of functions differ', ({ functions }) => functions.module.pop()],
+  ['a node of time is out of range', (dataset) => (timeRows(dataset).node[0] = 6)],
+  ['a thread of time is out of range', (dataset) => (timeRows(dataset).thread[0] = -1)],
+  ['a weight of time', (dataset) => (timeRows(dataset).weight[0] = NaN)],
+  ['a weight of time', (dataset) => (timeRows(dataset).weight[0] = -1)],
+  ['columns of time differ', (dataset) => (timeRows(dataset).count = new Uint32Array(1))],
+  ['same id', ({ metrics }) => metrics.push(metrics[0])],
+])('a faulty one is refused on load: %s (%#)', (fault, damage) => {
+  const dataset = sound();
+  damage(dataset);
+  expect(() => storeAndLoad(dataset)).toThrow(fault);
+});
