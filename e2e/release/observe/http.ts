@@ -10,7 +10,7 @@ export async function withServer<Result>(
 }
 
 /** Sends a request such as `GET /api/session`. */
-export function send({ url }: Server, ask: string, options: RequestInit = {}): Promise<Response> {
+export function send({ url }: Pick<Server, 'url'>, ask: string, options: RequestInit = {}): Promise<Response> {
   const [method, route] = ask.split(' ');
   return fetch(new URL(route, url), { method, redirect: 'manual', ...options });
 }
