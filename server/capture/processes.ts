@@ -9,15 +9,21 @@ export interface DotnetProcess {
   commandLine: string;
 }
 
+interface HelperAnswer {
+  processes?: DotnetProcess[];
+  error?: { message: string };
+}
+
 /** The .NET processes that this user can record, without dotflame's own helpers. */
 export async function listProcesses(): Promise<DotnetProcess[]> {
   const [dotnet, helper] = helperCommand();
   const { failed, stdout, stderr } = await execa(dotnet, [helper, 'ps'], { reject: false, windowsHide: true });
   if (failed && lacksRuntime(stderr)) throw runtimeMissing();
   // The runtime itself may print, for example when a diagnostics setting is on.
-  const list = stdout.split('\n').find((line) => line.startsWith('{"processes"'));
-  if (!list) throw new DotflameError('unreadable', 'The .NET processes could not be listed: try again.');
-  return (JSON.parse(list) as { processes: DotnetProcess[] }).processes;
+  const answer = stdout.split('\n').find((line) => /^\{"(processes|error)"/.test(line));
+  const { processes, error } = JSON.parse(answer ?? '{}') as HelperAnswer;
+  if (processes) return processes;
+  throw new DotflameError('unreadable', error?.message ?? 'The .NET processes could not be listed: try again.');
 }
 
 /** The one process of that name, in any case. */

@@ -1,3 +1,4 @@
+using System.ComponentModel;
 using System.Diagnostics;
 using System.Reflection;
 using System.Text.Json.Nodes;
@@ -13,9 +14,25 @@ internal static class ProcessList
 
     public static int Print()
     {
+        var status = new StatusLines(Console.OpenStandardOutput());
+        try
+        {
+            status.Send(new JsonObject { ["processes"] = Find() });
+            return 0;
+        }
+        catch (Exception error)
+        {
+            // Only the type is shown: the runtime's own messages can hold folder paths.
+            status.Error(DecodeException.Unreadable, $"The .NET processes could not be listed ({error.GetType().Name}): check that you may read the temporary folder, or record with --process-id.");
+            return 1;
+        }
+    }
+
+    private static JsonArray Find()
+    {
         string? helperName = typeof(ProcessList).Assembly.GetName().Name;
         var processes = new JsonArray();
-        foreach (int pid in DiagnosticsClient.GetPublishedProcesses().Distinct().Order())
+        foreach (int pid in DiagnosticPorts.ProcessIds().Distinct().Order())
         {
             string commandLine = CommandLineOf(pid);
             string? file = ProgramName.FromCommandLine(commandLine);
@@ -25,8 +42,7 @@ internal static class ProcessList
                 processes.Add((JsonNode)new JsonObject { ["pid"] = pid, ["name"] = name, ["commandLine"] = commandLine });
             }
         }
-        new StatusLines(Console.OpenStandardOutput()).Send(new JsonObject { ["processes"] = processes });
-        return 0;
+        return processes;
     }
 
     /// <summary>Empty if the process has ended: a killed one leaves its socket behind.</summary>
@@ -42,7 +58,7 @@ internal static class ProcessList
             using var process = Process.GetProcessById(pid);
             return AskRuntime(pid) ?? Quoted(process.ProcessName);
         }
-        catch (Exception error) when (error is IOException or UnauthorizedAccessException or ArgumentException or InvalidOperationException or AggregateException)
+        catch (Exception error) when (error is IOException or UnauthorizedAccessException or ArgumentException or InvalidOperationException or Win32Exception or AggregateException)
         {
             return "";
         }
@@ -55,6 +71,14 @@ internal static class ProcessList
     {
         const BindingFlags Any = BindingFlags.Instance | BindingFlags.Public | BindingFlags.NonPublic;
         Task<object?> answer = Task.Run(() => typeof(DiagnosticsClient).GetMethod("GetProcessInfo", Any, [])?.Invoke(new DiagnosticsClient(pid), null));
-        return answer.Wait(AnswerLimit) && answer.Result is object info ? info.GetType().GetProperty("CommandLine", Any)?.GetValue(info) as string : null;
+        try
+        {
+            return answer.Wait(AnswerLimit) && answer.Result is object info ? info.GetType().GetProperty("CommandLine", Any)?.GetValue(info) as string : null;
+        }
+        catch (AggregateException error) when (error.InnerException?.InnerException is UnsupportedCommandException)
+        {
+            // A runtime that is too old for this request can still be recorded.
+            return null;
+        }
     }
 }

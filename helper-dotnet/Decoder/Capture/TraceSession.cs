@@ -14,6 +14,7 @@ internal static class TraceSession
     /// <summary>Returns false if the trace broke off and had to be mended.</summary>
     public static async Task<bool> RecordAsync(RecordRequest request, Action started, Task stop)
     {
+        DiagnosticPorts.Require(request.Pid);
         var client = new DiagnosticsClient(request.Pid);
         string earlyRundown = request.Draft + ".rundown";
         try

@@ -1,0 +1,56 @@
+using System.Diagnostics;
+using System.Runtime.InteropServices;
+using Microsoft.Diagnostics.NETCore.Client;
+
+namespace Dotflame.Decoder.Capture;
+
+/// <summary>Tells which processes have a diagnostic port.</summary>
+internal static class DiagnosticPorts
+{
+    private const int ErrorSemTimeout = 121;
+
+    /// <summary>A process that has only just started has yet to open its port.</summary>
+    private static readonly TimeSpan OpeningLimit = TimeSpan.FromSeconds(2);
+
+    public static int[] ProcessIds()
+    {
+        try
+        {
+            return [.. DiagnosticsClient.GetPublishedProcesses()];
+        }
+        catch (Exception) when (OperatingSystem.IsWindows())
+        {
+            // The library lists \\.\pipe\ as a folder, which Wine does not allow. A pipe can still be found by name.
+            return [.. Process.GetProcesses().Select(IdOf).Where(HasPipe)];
+        }
+        catch (Exception) when (!Directory.Exists(Path.GetTempPath()))
+        {
+            // Elsewhere the ports are sockets in that folder, so there are none.
+            return [];
+        }
+    }
+
+    /// <summary>On Windows the library waits for a missing port until it is cancelled, which passes for a paused process.</summary>
+    public static void Require(int pid)
+    {
+        if (OperatingSystem.IsWindows() && !SpinWait.SpinUntil(() => HasPipe(pid), OpeningLimit))
+        {
+            throw new ServerNotAvailableException("The process has no diagnostic port.");
+        }
+    }
+
+    private static int IdOf(Process process)
+    {
+        using (process)
+        {
+            return process.Id;
+        }
+    }
+
+    /// <summary>Unlike opening the pipe, this uses up no connection. A pipe that is busy times out.</summary>
+    private static bool HasPipe(int pid) =>
+        WaitNamedPipe($@"\\.\pipe\dotnet-diagnostic-{pid}", timeoutMs: 1) || Marshal.GetLastPInvokeError() == ErrorSemTimeout;
+
+    [DllImport("kernel32", EntryPoint = "WaitNamedPipeW", CharSet = CharSet.Unicode, SetLastError = true)]
+    private static extern bool WaitNamedPipe(string name, uint timeoutMs);
+}
