@@ -3,6 +3,8 @@ import { DotflameError } from '../contract/errors.ts';
 import { packageRoot } from '../platform/installation.ts';
 import { ensureBrowser } from './browser.ts';
 import { buildStale, releaseBuild, runSdk } from './build.ts';
+import { checkWindows } from './windows.ts';
+import { checkWorkflow } from './workflow.ts';
 
 const runTool = (tool: string, ...toolArguments: string[]): Promise<unknown> =>
   execa(tool, toolArguments, { cwd: packageRoot, preferLocal: true, stdio: 'inherit' });
@@ -25,6 +27,9 @@ const checks: Record<string, () => Promise<unknown>> = {
   },
 };
 
+/** These install more than most people want, so they run only when named. */
+const extraChecks: typeof checks = { windows: checkWindows, workflow: checkWorkflow };
+
 /** Builds the product, and the Workload, fixture writer and dotnet-trace that tests and benchmarks use. */
 export async function buildWithTestTools(): Promise<void> {
   await buildStale();
@@ -32,14 +37,15 @@ export async function buildWithTestTools(): Promise<void> {
   await runSdk('build', 'Helper.slnx', ...releaseBuild);
 }
 
-/** Runs the named checks, or all of them. */
+/** Runs the named checks, or all but the extra ones. */
 export async function runChecks(names: string[]): Promise<void> {
-  const known = Object.keys(checks);
+  const everyCheck = { ...checks, ...extraChecks };
+  const known = Object.keys(everyCheck);
   const unknown = names.find((name) => !known.includes(name));
   if (unknown) throw new DotflameError('usage', `There is no check named ${unknown}: choose from ${known.join(', ')}.`);
   await buildWithTestTools();
-  for (const name of names.length ? names : known) {
+  for (const name of names.length ? names : Object.keys(checks)) {
     console.error(`\n== ${name}`);
-    await checks[name]();
+    await everyCheck[name]();
   }
 }

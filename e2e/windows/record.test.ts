@@ -1,0 +1,124 @@
+import { readdirSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
+import { isWindows } from '../../server/testing/programs.ts';
+import {
+  hotLoop,
+  jsonOf,
+  outputOf,
+  processesNamed,
+  serveOnWindows,
+  start,
+  startDotflame,
+  startHotLoop,
+  until,
+  userFolder,
+  windowsNode,
+  windowsPath,
+} from './windows.ts';
+
+// Under Wine 8 the runtime cannot interrupt a loop, so its samples land in the caller: see docs/platforms.md.
+const hotMethods = isWindows ? /HotLoop\.Checksum$/ : /HotLoop\.(Checksum|Run)$/;
+const newFile = () => windowsPath(join(userFolder(), 'out.nettrace'));
+
+async function expectHotMethod(file: string, { isCutShort = false } = {}) {
+  const { rows, warnings } = await jsonOf('top', file, '--just-my-code', '--json');
+  expect(rows[0].name).toMatch(hotMethods);
+  expect(warnings.filter((warning) => warning.includes('cut short'))).toHaveLength(isCutShort ? 1 : 0);
+}
+
+async function runningProgram() {
+  const program = await startHotLoop();
+  onTestFinished(async () => void (await program.kill()));
+  return program;
+}
+
+/** Resolves once the draft in the folder has grown for a while. */
+async function draftGrows(folder: string) {
+  const draft = await until(() => readdirSync(folder).find((name) => name.endsWith('.partial')));
+  const sizes = new Set();
+  await until(() => sizes.add(statSync(join(folder, draft)).size).size > 10);
+}
+
+test('launches a program and records it to its end', async () => {
+  const folder = userFolder();
+  const { name, command } = hotLoop(3);
+  const env = { DOTFLAME_SNAPSHOTS_DIR: windowsPath(folder) };
+  const file = (await outputOf(['record', '--', 'dotnet', ...command.slice(1)], { env })).trim();
+  expect(readdirSync(folder)).toEqual([expect.stringMatching(`^${name}_\\d{8}_\\d{6}\\.nettrace$`)]);
+  await expectHotMethod(file);
+  // Windows waits in other native calls than Linux does, and they must not pass for work.
+  const blocked = await jsonOf('top', file, '--just-my-code', '--state', 'blocked', '--json');
+  expect(blocked.rows.map((row) => row.name.split('.').at(-1))).toEqual(
+    expect.arrayContaining(['Sleep', 'WaitForLock', 'WaitForPulse', 'WaitForSignal']),
+  );
+});
+
+test('ends a launched program when the duration is over', async () => {
+  const file = newFile();
+  const { name, command } = hotLoop(170);
+  await outputOf(['record', '--duration', '3s', '-o', file, '--', ...command]);
+  expect(await processesNamed(name)).toEqual([]);
+  await expectHotMethod(file);
+});
+
+test('a dotflame that is killed leaves a whole recording, and no launched program', async () => {
+  const folder = userFolder();
+  const file = windowsPath(join(folder, 'out.nettrace'));
+  const { name, command } = hotLoop(170);
+  const recording = startDotflame(['record', '-o', file, '--', ...command]);
+  await draftGrows(folder);
+  await recording.kill();
+  await until(async () => (await processesNamed(name)).length === 0);
+  expect(readdirSync(folder)).toEqual(['out.nettrace']);
+  await expectHotMethod(file);
+});
+
+test('attaches by name, and leaves the program running', async () => {
+  const file = newFile();
+  const { pid, name, kill } = await runningProgram();
+  await outputOf(['record', '-n', name, '--duration', '2s', '-o', file]);
+  expect(await processesNamed(name)).toMatchObject([{ pid }]);
+  await kill();
+  await expectHotMethod(file);
+});
+
+test('keeps what arrived, with names, when the attached program is killed', async () => {
+  const folder = userFolder();
+  const file = windowsPath(join(folder, 'out.nettrace'));
+  const { pid, kill } = await runningProgram();
+  const recording = startDotflame(['record', '-p', String(pid), '-o', file]);
+  await recording.printed(/Recording/);
+  await draftGrows(folder);
+  await kill();
+  expect((await recording.ended).stderr).toContain('what arrived is kept');
+  await expectHotMethod(file, { isCutShort: true });
+});
+
+test('the server attaches, saves into its folder and opens the result', async () => {
+  const server = await serveOnWindows(userFolder());
+  const { pid, name } = await runningProgram();
+  expect((await server.get('api/processes')).processes).toContainEqual(expect.objectContaining({ pid, name }));
+  const body = JSON.stringify({ pid, preset: 'default', durationMs: 2000 });
+  await server.get('api/recording', { method: 'POST', headers: { 'content-type': 'application/json' }, body });
+  const outcome = await until(async () => (await server.get('api/recording')).recording.outcome);
+  expect(outcome).toEqual({ snapshot: expect.stringContaining(name), notes: [] });
+  expect(readdirSync(server.folder)).toEqual([outcome.snapshot]);
+  const { hotspots } = await server.get(`api/parse?snapshot=${outcome.snapshot}&filter=HotLoop.Run`);
+  expect(hotspots.inclusive[0].name).toBe('Workload.Scenarios.HotLoop.Run');
+});
+
+test('a program that is not .NET is reported with its exit code', async () => {
+  const command = [windowsNode, '-e', 'process.exit(7)'];
+  const { exitCode, stderr } = await startDotflame(['record', '-o', newFile(), '--', ...command]).ended;
+  expect(stderr).toContain('ended with exit code 7 before it started a .NET runtime');
+  expect(exitCode).toBe(65);
+});
+
+test('attaching to a process that is not .NET says so', async () => {
+  const other = start([windowsNode, '-e', 'console.log(`id ${process.pid}.`); setTimeout(() => {}, 170_000)']);
+  const [, pid] = await other.printed(/id (\d+)\./);
+  const { exitCode, stderr } = await startDotflame(['record', '-p', pid, '-o', newFile()]).ended;
+  expect(stderr).toContain(`Process ${pid} is not a .NET program`);
+  expect(exitCode).toBe(65);
+});
