@@ -3,6 +3,8 @@ import { DotflameError } from '../contract/errors.ts';
 import { packageRoot } from '../platform/installation.ts';
 import { ensureBrowser } from './browser.ts';
 import { buildStale, releaseBuild, runSdk } from './build.ts';
+import { checkWindows } from './windows.ts';
+import { checkWorkflow } from './workflow.ts';
 
 const runTool = (tool: string, ...toolArguments: string[]): Promise<unknown> =>
   execa(tool, toolArguments, { cwd: packageRoot, preferLocal: true, stdio: 'inherit' });
@@ -23,7 +25,11 @@ const checks: Record<string, () => Promise<unknown>> = {
 };
 
 /** These install more than most people want, so they run only when named. */
-const extraChecks: typeof checks = { package: () => runPlaywright('package') };
+const extraChecks: typeof checks = {
+  package: () => runPlaywright('package'),
+  windows: checkWindows,
+  workflow: checkWorkflow,
+};
 
 /** Each of these keeps about one core busy and starts no server, so they run side by side. */
 const lightChecks = ['lint', 'types', 'helper'];
