@@ -6,6 +6,7 @@ import {
   mkdirSync,
   mkdtempSync,
   readdirSync,
+  realpathSync,
   rmSync,
   writeFileSync,
 } from 'node:fs';
@@ -25,9 +26,9 @@ export const corpus = resolve(process.env.DOTFLAME_CORPUS || join(packageRoot, '
 /** Where the corpus is required, its absence fails the tests that need it. */
 export const skipCorpus = !existsSync(corpus) && process.env.DOTFLAME_REQUIRE_CORPUS !== '1';
 
-const scratch = mkdtempSync(join(tmpdir(), 'dotflame-test-'));
+const scratch = realpathSync.native(mkdtempSync(join(tmpdir(), 'dotflame-test-')));
 /** Test runners may end a worker without an exit event, so they call this themselves too. */
-export const removeScratch = () => rmSync(scratch, { recursive: true, force: true });
+export const removeScratch = () => rmSync(scratch, { recursive: true, force: true, maxRetries: 3 });
 process.once('exit', removeScratch);
 
 export const tempFolder = () => mkdtempSync(join(scratch, 'f-'));
