@@ -24,7 +24,7 @@ const newFile = () => windowsPath(join(userFolder(), 'out.nettrace'));
 async function expectHotMethod(file: string, { isCutShort = false } = {}) {
   const { rows, warnings } = await jsonOf('top', file, '--just-my-code', '--json');
   expect(rows[0].name).toMatch(hotMethods);
-  expect(warnings.filter((warning) => warning.includes('cut short'))).toHaveLength(isCutShort ? 1 : 0);
+  expect(warnings.filter((warning) => warning.includes('truncated'))).toHaveLength(isCutShort ? 1 : 0);
 }
 
 async function runningProgram() {

@@ -2,7 +2,6 @@ import { execa, type Options } from 'execa';
 import { copyFileSync, existsSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { collectWarnings } from '../analysis/overview/warnings.ts';
 import type { DotnetProcess } from '../capture/processes.ts';
 import {
   dotflame,
@@ -61,7 +60,7 @@ async function startRecording(recordArguments: string[], options: Options = {}) 
 async function expectHotMethod(file: string, warnings: string[] = []) {
   const profile = await openProfile(file);
   expect(Object.keys(inclusiveOf(profile))).toContainEqual(expect.stringContaining('HotLoop.Checksum'));
-  expect(collectWarnings(profile)).toEqual(warnings);
+  expect(profile.warnings.map(({ code }) => code)).toEqual(warnings);
   return profile;
 }
 

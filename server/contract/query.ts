@@ -21,6 +21,9 @@ const hotspotSorts = sorts<HotspotColumn>('name', 'module', 'inclusive', 'exclus
 /** Stands for the first metric that a snapshot has. */
 export const defaultMetric = 'auto';
 
+/** The ids of .NET's usual metrics. A snapshot may have others, but only for these is its lacking one no mistake. */
+export const usualMetrics = ['time', 'allocations', 'contention', 'wait', 'exceptions'];
+
 /** Every part of a query, under the name that it has in a URL. Shared links depend on these names. */
 export const queryFields = {
   snapshot: text('The snapshot, as a path inside the folder'),
@@ -38,7 +41,7 @@ export const queryFields = {
   changeFilter: text('Only rows of the comparison table that contain this text'),
   view: text('The open tab, such as flame, tree, callers, threads, runtime or history', 'tab', 'flame'),
   metric: text(
-    'What is measured, such as time, allocations, contention, wait or exceptions; auto is the first that the snapshot has',
+    `What is measured, such as ${usualMetrics.join(', ')}; auto is the first that the snapshot has`,
     'metric',
     defaultMetric,
   ),

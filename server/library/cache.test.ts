@@ -98,11 +98,11 @@ test("a large profile's first screen is kept, and a damaged answer is worked out
   const graph = 'api/graph?snapshot=x.dtp';
   const computed = await server.get(graph);
   const entry = join(server.cache, readdirSync(server.cache)[0]);
-  const kept = () => readFileSync(join(entry, 'answer-graph'), 'utf8');
+  const kept = () => readFileSync(join(entry, 'answer-graph-0'), 'utf8');
   const sound = kept();
   expect(await server.get(graph)).toEqual(computed);
 
-  writeFileSync(join(entry, 'answer-graph'), sound.replace('"total":', '"total":9'));
+  writeFileSync(join(entry, 'answer-graph-0'), sound.replace('"total":', '"total":9'));
   expect(await server.get(graph)).toEqual(computed);
   expect(kept()).toBe(sound);
   expect((await server.get(`${graph}&thread=1`)).total).toBeLessThan(computed.total);

@@ -22,10 +22,10 @@ test('a metric that no code has heard of goes through tables, reports and export
 });
 
 test('filters that do not apply give notices with codes and values', () => {
-  const query = queryWith({ metric: 'disk', thread: ['7'], hide: ['Gone'], fold: ['Lib'], measured: true });
+  const query = queryWith({ metric: 'wait', thread: ['7'], hide: ['Gone'], fold: ['Lib'], measured: true });
   const { notices, noticeDetails } = runQuery('hotspots', [drawProfile(stacks)], query, page);
   expect(noticeDetails.map(({ code, values }) => [code, values])).toEqual([
-    ['no-metric', { metric: 'disk' }],
+    ['no-metric', { metric: 'wait' }],
     ['no-thread', { thread: '7' }],
     ['no-iterations', {}],
     ['no-method', { method: 'Gone' }],

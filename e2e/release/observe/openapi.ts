@@ -3,6 +3,7 @@ import type { Facts } from '../release.ts';
 interface Schema {
   type?: string | string[];
   enum?: unknown[];
+  examples?: unknown[];
   anyOf?: Schema[];
   items?: Schema;
   properties?: Record<string, Schema>;
@@ -29,7 +30,7 @@ type Promised = 'optional' | 'present';
 
 function* schemaFacts(schema: Schema, path: string, promised: Promised): Generator<string> {
   for (const type of [schema.type ?? []].flat()) yield `${path}: ${type}`;
-  for (const choice of schema.enum ?? []) yield `${path} may be ${choice}`;
+  for (const choice of schema.enum ?? schema.examples ?? []) yield `${path} may be ${choice}`;
   for (const variant of schema.anyOf ?? []) yield* schemaFacts(variant, path, promised);
   if (schema.items) yield* schemaFacts(schema.items, `${path}[]`, promised);
   if (typeof schema.additionalProperties === 'object')

@@ -6,8 +6,8 @@ import { openApiFacts, type OpenApi } from './openapi.ts';
 async function acceptedChoices(server: Server, choices: Record<string, string[]>): Promise<string[]> {
   const facts: string[] = [];
   for (const [name, values] of Object.entries(choices)) {
-    // Were the parameter ignored, every value would pass for a choice.
-    for (const value of [...values, 'no-such-choice']) {
+    // Were the parameter ignored, every value would pass for a choice. Only the page reads `view`.
+    for (const value of name === 'view' ? values : [...values, 'no-such-choice']) {
       const [status] = await answerFacts(await send(server, `GET /api/graph?snapshot=shop.dtp&${name}=${value}`));
       facts.push(`${name}=${value}: ${status}`);
     }
@@ -21,7 +21,7 @@ async function pageParameters(server: Server, { paths }: OpenApi): Promise<strin
   const files = [...(await textOf('/?snapshot=shop.dtp')).matchAll(/"([^"]+\.js)"/g)];
   const script = (await Promise.all(files.map(([, file]) => textOf(file)))).join('\n');
   const names = paths['/api/graph']?.get.parameters?.map(({ name }) => name) ?? [];
-  return names.filter((name) => new RegExp(`[{,]\\s*${name}:\\s*[\\w$]+\\(`).test(script));
+  return names.filter((name) => new RegExp(`[{,]\\s*${name}:\\s*(\\{\\s*\\.\\.\\.)?[\\w$]+\\(`).test(script));
 }
 
 async function upload(server: Server): Promise<string[]> {

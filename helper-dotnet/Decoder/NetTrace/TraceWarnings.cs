@@ -9,11 +9,11 @@ internal static class TraceWarnings
     {
         if (!container.ReachedEndMark)
         {
-            profile.Warn("cut-short", $"The trace is cut short after {profile.Description.DurationMs / 1000:N1} s ({container.Position:N0} of its {fileBytes:N0} bytes are usable); let dotnet-trace finish writing before you stop it or the program.");
+            profile.Warn("cut-short", $"The trace is truncated after {profile.Description.DurationMs / 1000:N1} s ({container.Position:N0} of its {fileBytes:N0} bytes are usable); let dotnet-trace finish writing before you stop it or the program.");
         }
         else if (events.BrokeOff)
         {
-            profile.Warn("cut-short", $"The recording is cut short after {profile.Description.DurationMs / 1000:N1} s, because the program was killed or crashed, so its last moments and some names may be missing; stop the recording first, or let the program end by itself.");
+            profile.Warn("cut-short", $"The recording is truncated after {profile.Description.DurationMs / 1000:N1} s, because the program was killed or crashed, so its last moments and some names may be missing; stop the recording first, or let the program end by itself.");
         }
         else if (container.Position < fileBytes)
         {

@@ -111,7 +111,9 @@ test('measured iterations cut samples at their edges', () => {
 
 test('a filter that cannot apply says so', () => {
   const [view] = ask(drawProfile(stacks), { hide: ['Nothing'], thread: ['9'], fold: ['Nowhere'], measured: true });
-  expect(view.notices.join(' ')).toMatch(/no thread 9.*no BenchmarkDotNet.*no method "Nothing".*no assembly "Nowhere"/);
+  expect(view.notices.map(({ message }) => message).join(' ')).toMatch(
+    /no thread 9.*no BenchmarkDotNet.*no method "Nothing".*no assembly "Nowhere"/,
+  );
 });
 
 test("a hidden method's calls are not added to its caller's", () => {

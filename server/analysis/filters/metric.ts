@@ -1,5 +1,6 @@
+import { DotflameError } from '../../contract/errors.ts';
 import { notice, type Notice } from '../../contract/notices.ts';
-import { defaultMetric, type Query } from '../../contract/query.ts';
+import { defaultMetric, usualMetrics, type Query } from '../../contract/query.ts';
 import type { MetricInfo } from '../../contract/schemas/basics.ts';
 import { findMetric, type Dataset, type Metric, type Samples } from '../../model/dataset.ts';
 
@@ -9,20 +10,21 @@ const noRows: Samples = { node: new Int32Array(), thread: new Int32Array(), weig
 export const usableMetrics = ({ metrics }: Dataset): Metric[] =>
   metrics.filter(({ rows }) => rows.weight.some((weight) => weight > 0));
 
-/** The query's metric. One that the dataset lacks has no rows, so that an old link still opens. */
+const listMetrics = ({ metrics }: Dataset): string => metrics.map(({ info }) => info.id).join(', ');
+
+/** The query's metric. A usual one that the dataset lacks has no rows, so that an old link still opens. */
 export function chooseMetric(dataset: Dataset, { metric: id }: Pick<Query, 'metric'>): Metric {
-  if (id === defaultMetric) return usableMetrics(dataset)[0] ?? dataset.metrics[0];
-  return (
-    findMetric(dataset, id) ?? { info: { id, label: id, unit: 'count', counts: 'none', pprofType: id }, rows: noRows }
-  );
+  const found = id === defaultMetric ? (usableMetrics(dataset)[0] ?? dataset.metrics[0]) : findMetric(dataset, id);
+  if (found) return found;
+  if (!usualMetrics.includes(id))
+    throw new DotflameError('usage', `"${id}" is not a metric of this snapshot: use one of ${listMetrics(dataset)}.`);
+  return { info: { id, label: id, unit: 'count', counts: 'none', pprofType: id }, rows: noRows };
 }
 
 export function missingMetricNotices(dataset: Dataset, { info: { id }, rows }: Metric): Notice[] {
   if (rows !== noRows) return [];
-  const present = dataset.metrics.map(({ info }) => info.id).join(', ');
-  return [
-    notice('no-metric', `This snapshot has no data for the metric "${id}", only for ${present}.`, { metric: id }),
-  ];
+  const message = `This snapshot has no data for the metric "${id}", only for ${listMetrics(dataset)}.`;
+  return [notice('no-metric', message, { metric: id })];
 }
 
 /** What a response says of its metric. */

@@ -1,5 +1,6 @@
-import * as Type from 'typebox';
 import type { Static } from 'typebox';
+import * as Type from 'typebox';
+import { usualMetrics } from '../query.ts';
 
 export const Unit = Type.Enum(['milliseconds', 'samples', 'bytes', 'count']);
 
@@ -22,8 +23,10 @@ export type Method = Static<typeof Method>;
 
 export const Counts = Type.Enum(['samples', 'calls', 'events', 'none'], { description: 'What the counts count' });
 
+export const MetricId = Type.String({ examples: usualMetrics });
+
 export const MetricInfo = Type.Object({
-  id: Type.String(),
+  id: MetricId,
   label: Type.String(),
   unit: Unit,
   counts: Counts,
@@ -37,7 +40,7 @@ export type MetricInfo = Static<typeof MetricInfo>;
 
 /** What a response's numbers measure. */
 export const metricFields = {
-  metric: Type.String({ description: "The metric's id" }),
+  metric: MetricId,
   unit: Unit,
   metricInfo: MetricInfo,
 };

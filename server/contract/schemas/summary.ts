@@ -1,6 +1,6 @@
-import * as Type from 'typebox';
 import type { Static } from 'typebox';
-import { metricFields, MetricInfo, Problem, States } from './basics.ts';
+import * as Type from 'typebox';
+import { metricFields, MetricId, MetricInfo, Problem, States } from './basics.ts';
 
 export const Description = Type.Object({
   format: Type.String(),
@@ -28,7 +28,7 @@ export const Summary = Type.Object({
   metrics: Type.Array(
     Type.Object({
       ...MetricInfo.properties,
-      name: Type.String({ description: 'The same as id' }),
+      name: MetricId,
       total: Type.Number(),
       count: Type.Number(),
     }),
