@@ -78,8 +78,8 @@ export const stackFilters = {
     list('Show only the frame by which a call enters this assembly', 'assembly'),
     (assembly) => `Folded: ${assembly}`,
   ),
-  collapseRecursion: toggle('Collapse recursion', 'Merge a recursive call into the outermost one'),
   justMyCode: toggle('Just my code', "Show only the user's code, with the time of the framework code that it calls"),
+  collapseRecursion: toggle('Collapse recursion', 'Merge a recursive call into the outermost one'),
   mine: withPhrasePerItem(
     list("Count this assembly, and those that extend its name, as the user's code", 'assembly'),
     (assembly) => `My code: ${assembly}`,
