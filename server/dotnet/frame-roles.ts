@@ -17,6 +17,29 @@ export const Role = {
   finalizes: 512,
   /** Runs the code that awaited a task, on the thread that completed it. */
   continues: 1024,
+  /** A wait in it is the program at rest, even under the user's code: a host's `Run`, a message loop, console input. */
+  idles: 1 << 11,
+  /** Runs a request, work item, timer or handler. A wait in it holds up work, even if the user's frame was inlined. */
+  runsWork: 1 << 12,
+  /** A wait in it may be a consumer that has nothing to do: a queue's `Take`, a broker's poll, an `Accept`. */
+  waitsForWork: 1 << 13,
+  /** A wait in it is synchronous I/O of one of these kinds. The frames need not wait themselves. */
+  database: 1 << 14,
+  http: 1 << 15,
+  network: 1 << 16,
+  file: 1 << 17,
+  /** The thread sleeps for a time that the program chose. */
+  sleeps: 1 << 18,
+  /** Builds a regular expression, which is meant to be done once. */
+  buildsRegex: 1 << 19,
+  /** Generates or compiles other code or serializer metadata, which is meant to be done once. */
+  buildsCode: 1 << 20,
+  /** A call into a logging library, or a write to the console. */
+  logs: 1 << 21,
+  /** The profiler's own work in the program: polling counters, enabling providers, writing events. */
+  profiles: 1 << 22,
+  /** Spins before or in place of blocking. */
+  spins: 1 << 23,
 } as const;
 
 const threading = 'System.Threading.';

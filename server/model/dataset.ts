@@ -25,10 +25,17 @@ export interface Thread {
   id: string;
   name: string;
   role?: 'main' | 'finalizer';
+  /** What the operating system calls it, such as `.NET BGC`. Linux keeps only the first 15 bytes. */
+  systemName?: string;
+  /** The runtime's sampler runs on it. */
+  isSampler?: boolean;
 }
 
-/** `absent` is the part of a sample's time in which the sampler found other threads, but no stack on this one. */
-export const SampleType = { unknown: 0, external: 1, managed: 2, absent: 3 } as const;
+/**
+ * The runtime's sampler tells `managed` from `external`, which is native code or a wait. `absent` is the part of a
+ * sample's time in which it found other threads, but no stack on this one. A kernel knows `onCpu` and `offCpu`.
+ */
+export const SampleType = { unknown: 0, external: 1, managed: 2, absent: 3, onCpu: 4, offCpu: 5 } as const;
 
 /** Rows of own weight. A source that is already a tree has one row for each thread and node, and no times. */
 export interface Samples {
@@ -63,7 +70,35 @@ export interface RuntimeEvents {
     isBackground: boolean;
   }[];
   threadPool: { startMs: number; threads: number; reason: string }[];
+  /** The size of the managed heap after each GC, and the generation that was collected. */
+  heap?: { startMs: number; bytes: number; generation: number }[];
+  /** The commonest messages of new exceptions, commonest first. They are for the local user only. */
+  exceptionMessages?: { type: string; message: string; count: number }[];
   counters: { name: string; displayName: string; unit: string; timeMs: number[]; values: number[] }[];
+}
+
+/**
+ * What the system's clocks said while dotflame recorded. They were read at each of `timeMs`, so interval `i` lies
+ * between `timeMs[i]` and `timeMs[i + 1]`.
+ */
+export interface Clocks {
+  /** One row per reading, in time order. Amounts are those of the interval that begins there, so the last are 0. */
+  readings: {
+    timeMs: Float64Array;
+    /** Processor time of the whole process, threads that have ended included. */
+    processMs: Float64Array;
+    /** How long its control group was throttled; absent where the system does not tell. */
+    throttledMs?: Float64Array;
+  };
+  /** One row per thread and interval in which it ran or waited for a core. A thread's rows are in time order. */
+  threads: {
+    /** An index into the dataset's threads, which then include those without managed stacks. */
+    thread: Int32Array;
+    interval: Int32Array;
+    cpuMs: Float64Array;
+    /** Time spent ready to run and waiting for a core; absent where the system does not tell. */
+    runQueueMs?: Float64Array;
+  };
 }
 
 /** A decoded snapshot. It is immutable, and totals belong to a query. One without stacks has only the root node. */
@@ -75,6 +110,7 @@ export interface Dataset {
   /** In order of preference. The first is what was sampled or traced, usually thread time, and may have no rows. */
   metrics: [Metric, ...Metric[]];
   runtime?: RuntimeEvents;
+  clocks?: Clocks;
   warnings: Problem[];
   /** When BenchmarkDotNet ran its measured iterations: ascending, and not overlapping. */
   measuredMs?: [start: number, end: number][];

@@ -5,9 +5,9 @@ import { memoize } from '../support/memo.ts';
 import { methodsOf } from './methods.ts';
 
 /** The roles of each function. */
-export const classifyFrames = memoize((dataset: Dataset): Uint16Array => {
+export const classifyFrames = memoize((dataset: Dataset): Uint32Array => {
   const { name, kind } = methodsOf(dataset).functions;
-  const roles = new Uint16Array(name.length);
+  const roles = new Uint32Array(name.length);
   for (let fn = 1; fn < name.length; fn++) {
     if (kind[fn] === FunctionKind.unnamed) roles[fn] = Role.opaque;
     else if (kind[fn] !== FunctionKind.type) roles[fn] = rolesOfName(name[fn]);

@@ -14,6 +14,8 @@ export const Description = Type.Object({
   processId: Type.Optional(Type.Number()),
   startedAt: Type.Optional(Type.String()),
   durationMs: Type.Optional(Type.Number()),
+  coreCount: Type.Optional(Type.Number({ description: 'Logical processors of the machine' })),
+  cpuLimit: Type.Optional(Type.Number({ description: "The processors that the process's control group may use" })),
   debugModules: Type.Optional(
     Type.Array(Type.String(), { description: 'Assemblies that were compiled without optimisation' }),
   ),

@@ -37,7 +37,7 @@ export const noSuchMethod = (method: string): Notice =>
 /** What all transforms ask for, gathered so that one pass over the tree does it. */
 export class Plan {
   readonly methods: Methods;
-  readonly roles: Uint16Array;
+  readonly roles: Uint32Array;
   readonly isUser: Uint8Array;
   /** By function: its frames are taken out, and their own weight goes to their caller. */
   readonly isDropped: Uint8Array;
