@@ -1,19 +1,76 @@
-import { frameRules } from './frame-roles.ts';
+import { codeBuildingRules } from './rules/code-building.ts';
+import { databaseRules } from './rules/databases.ts';
+import { diagnosticsRules } from './rules/diagnostics.ts';
+import { hostRules } from './rules/hosts.ts';
+import { ioRules } from './rules/io.ts';
+import { plumbingRules } from './rules/plumbing.ts';
+import { threadingRules } from './rules/threading.ts';
+import { userInterfaceRules } from './rules/user-interfaces.ts';
 
-/** `?` stands for a space, since spaces part the names. */
-const toPattern = (name: string): string =>
-  name
-    .replace(/[.+[\]<>]/g, '\\$&')
-    .replaceAll('*', '.*')
-    .replaceAll('?', ' ');
+export const frameRules = [
+  ...threadingRules,
+  ...plumbingRules,
+  ...hostRules,
+  ...userInterfaceRules,
+  ...ioRules,
+  ...databaseRules,
+  ...codeBuildingRules,
+  ...diagnosticsRules,
+];
 
-const patterns = frameRules.map(([roles, start, names]) => ({
-  roles,
-  pattern: new RegExp(`^${toPattern(start)}(?:${names.split(' ').map(toPattern).join('|')})$`),
-}));
+/** Names as a tree of their dotted parts, so that a long table costs no more than a short one. */
+interface Prefix {
+  longer: Map<string, Prefix>;
+  /** Of the name that ends here. */
+  roles: number;
+  /** Patterns of the names that go on with a wildcard, by their roles. */
+  wildcards: Map<number, string[]>;
+  /** Compiled at first use: few prefixes occur in any one profile. */
+  tests?: [roles: number, rest: RegExp][];
+}
 
-/** Few functions have any role, and one test rules the others out. */
-const anyRule = new RegExp(`^(?:${patterns.map(({ pattern }) => pattern.source.slice(1)).join('|')})`);
+const newPrefix = (): Prefix => ({ longer: new Map(), roles: 0, wildcards: new Map() });
+const root = newPrefix();
+
+function addName(name: string, roles: number): void {
+  const parts = name.replaceAll('?', ' ').split(/[.+]/);
+  let prefix = root;
+  for (const [index, part] of parts.entries()) {
+    if (part.includes('*')) {
+      const rest = parts.slice(index).map((each) => each.replace(/[[\]$|]/g, '\\$&').replaceAll('*', '.*'));
+      prefix.wildcards.set(roles, [...(prefix.wildcards.get(roles) ?? []), rest.join('[.+/]')]);
+      return;
+    }
+    const longer = prefix.longer.get(part) ?? newPrefix();
+    prefix.longer.set(part, longer);
+    prefix = longer;
+  }
+  prefix.roles |= roles;
+}
+
+for (const [roles, start, names] of frameRules) {
+  for (const name of names.trim().split(/\s+/)) {
+    addName(start + name, roles);
+    if (name.endsWith('..ctor')) addName(start + name.replace(/\.ctor$/, '-ctor'), roles);
+  }
+}
+
+function wildcardRoles(prefix: Prefix, name: string, start: number): number {
+  prefix.tests ??= [...prefix.wildcards].map(([roles, rests]) => [roles, new RegExp(`(?:${rests.join('|')})$`, 'y')]);
+  let all = 0;
+  for (const [roles, rest] of prefix.tests) {
+    rest.lastIndex = start;
+    if (rest.test(name)) all |= roles;
+  }
+  return all;
+}
+
+function endOfPart(name: string, start: number): number {
+  let end = start;
+  // A dot, a plus or a slash.
+  for (let code; end < name.length && (code = name.charCodeAt(end)) !== 46 && code !== 43 && code !== 47;) end++;
+  return end;
+}
 
 /** Drops generic arguments, and gives a generated P/Invoke stub the name of its method. */
 const plainName = (name: string): string =>
@@ -21,10 +78,18 @@ const plainName = (name: string): string =>
     ? name.replace(/\[.*\](?=\.)|`\d+/g, '').replace(/<(\w+)>g____PInvoke\|.*/, '$1')
     : name;
 
-/** The roles that the table gives a frame of this name. */
+/** The roles that the tables give a frame of this name. */
 export function rolesOfName(name: string): number {
+  let roles = wildcardRoles(root, name, 0);
+  let end = endOfPart(name, 0);
+  let prefix = root.longer.get(name.slice(0, end));
+  if (!prefix) return roles;
   const plain = plainName(name);
-  return anyRule.test(plain)
-    ? patterns.reduce((all, { roles, pattern }) => (pattern.test(plain) ? all | roles : all), 0)
-    : 0;
+  while (prefix && end < plain.length) {
+    const start = end + 1;
+    if (prefix.wildcards.size) roles |= wildcardRoles(prefix, plain, start);
+    end = endOfPart(plain, start);
+    prefix = prefix.longer.get(plain.slice(start, end));
+  }
+  return roles | (prefix?.roles ?? 0);
 }

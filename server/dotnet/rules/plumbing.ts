@@ -1,0 +1,63 @@
+import { Role, type FrameRule } from '../frame-roles.ts';
+
+const threading = 'System.Threading.';
+
+/** Frames that only pass control on, or that say nothing. */
+export const plumbingRules: FrameRule[] = [
+  [Role.opaque, '', '[no?managed?frame] [Native?code] [Native?or?optimized?code] [dotTrace?frame?*]'],
+  [
+    Role.opaque,
+    '',
+    'dynamicClass.IL_STUB_PInvoke DomainBoundILStubClass.IL_STUB_PInvoke DomainNeutralILStubClass.IL_STUB_PInvoke',
+  ],
+  [Role.gcPoll | Role.opaque, threading, 'Thread.PollGC* Thread.<PollGC>*'],
+  [
+    Role.plumbing,
+    threading,
+    `ExecutionContext.Run* Thread.StartCallback Thread+StartHelper.* ThreadHelper.ThreadStart* _ThreadPoolWaitCallback.*
+     ThreadPoolWorkQueue.Dispatch* QueueUserWorkItemCallback* PortableThreadPool+WorkerThread.WorkerThreadStart
+     PortableThreadPool+WorkerThread.WorkerDoWork ThreadPoolTypedWorkItemQueue.*Execute TimerQueue.FireNextTimers
+     TimerQueue.*Execute TimerQueueTimer.Fire TimerQueueTimer.CallCallback TimerQueueTimer.*Execute
+     TimerQueueTimer+<>c.*`,
+  ],
+  [
+    Role.plumbing,
+    'System.Threading.Tasks.',
+    `Task.Execute* Task.InnerInvoke Task+<>c.<.cctor>* Task.RunContinuations Task.RunOrQueueCompletionAction Task.Finish*
+     Task.TrySetResult Task+DelayPromise* AwaitTaskContinuation.* SynchronizationContextAwaitTaskContinuation.*
+     UnwrapPromise.* ThreadPoolTaskScheduler+<>c.* Sources.ManualResetValueTaskSourceCore.SignalCompletion
+     Sources.ManualResetValueTaskSourceCore.SetResult`,
+  ],
+  [
+    Role.plumbing,
+    'System.Runtime.CompilerServices.',
+    `AsyncMethodBuilderCore* AsyncTaskMethodBuilder* AsyncValueTaskMethodBuilder* AsyncVoidMethodBuilder*
+     PoolingAsyncValueTaskMethodBuilder* AsyncIteratorMethodBuilder* TaskAwaiter+<>c.* YieldAwaitable*`,
+  ],
+  [
+    Role.plumbing,
+    'System.Diagnostics.Tracing.',
+    'NativeRuntimeEventSource.*Contention* NativeRuntimeEventSource.*WaitHandleWait*',
+  ],
+  [
+    Role.throws,
+    'System.',
+    'Runtime.EH.* Runtime.ExceptionServices.* ThrowHelper.* Runtime.CompilerServices.TaskAwaiter.* *Exception.Throw*',
+  ],
+
+  // Tail calls that the JIT cannot turn into jumps.
+  [Role.plumbing, 'System.Runtime.CompilerServices.RuntimeHelpers.', 'DispatchTailCalls AllocTailCallArgBuffer*'],
+  [Role.plumbing, 'dynamicClass.', 'IL_STUB_CallTailCallTarget IL_STUB_StoreTailCallArgs'],
+  [Role.plumbing, 'ILStubClass.', 'IL_STUB_CallTailCallTarget IL_STUB_StoreTailCallArgs'],
+
+  // F#'s async and task expressions.
+  [
+    Role.plumbing,
+    'Microsoft.FSharp.Control.',
+    `Trampoline.* TrampolineHolder* AsyncPrimitives.* AsyncPrimitives+* AsyncActivation.* FSharpAsyncBuilder*
+     AsyncBuilderImpl* TaskBuilder* BackgroundTaskBuilder*`,
+  ],
+  [Role.plumbing, 'Microsoft.FSharp.Core.', 'CompilerServices.Resumable* FSharpFunc.InvokeFast'],
+  [Role.plumbing, '<StartupCode$FSharp-Core>.', '$Async* $Tasks*'],
+  [Role.waitsForTask, 'Microsoft.FSharp.Control.', 'FSharpAsync.RunSynchronously'],
+];

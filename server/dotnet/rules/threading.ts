@@ -1,0 +1,82 @@
+import { Role, type FrameRule } from '../frame-roles.ts';
+
+const threading = 'System.Threading.';
+const tasks = 'System.Threading.Tasks.';
+
+/** Locks, sleeps, signals, tasks and the thread pool. */
+export const threadingRules: FrameRule[] = [
+  [
+    Role.wait | Role.takesLock,
+    threading,
+    `Monitor.Enter* Monitor.ReliableEnter* Monitor.TryEnter_Slowpath Monitor.try_enter_with_atomic_var Lock.TryEnterSlow
+     ReaderWriterLockSlim.WaitOnEvent ReaderWriterLock.Acquire* SemaphoreSlim.Wait SemaphoreSlim.WaitCore
+     SemaphoreSlim.WaitUntilCountOrTimeout SpinLock.ContinueTryEnter*`,
+  ],
+  [
+    Role.takesLock,
+    threading,
+    `Monitor.TryEnter* Lock.Enter* Lock.TryEnter* ReaderWriterLockSlim.Enter* ReaderWriterLockSlim.TryEnter*
+     SpinLock.Enter`,
+  ],
+  [Role.wait | Role.sleeps, threading, 'Thread.Sleep* WaitSubsystem.Sleep'],
+  [
+    Role.wait,
+    threading,
+    `Thread.UninterruptibleSleep0 Thread.Join* Monitor.Wait Monitor.ObjWait Monitor.Monitor_wait Condition.Wait
+     ManualResetEventSlim.Wait CountdownEvent.Wait Barrier.SignalAndWait WaitHandle.Wait* WaitHandle.InternalWait*
+     WaitHandle.SignalAndWait* WaitSubsystem.Wait* WaitSubsystem+ThreadWaitInfo.Wait SynchronizationContext.Wait*
+     LowLevelLifoSemaphore.Wait* LowLevelLifoSemaphore.TimedWait* LowLevelSpinWaiter.* LowLevelMonitor.Wait*
+     LowLevelLock.WaitAndAcquire`,
+  ],
+  [
+    Role.spins,
+    threading,
+    `Thread.SpinWait* Thread.LongSpinWait* Thread.Yield* Thread.UninterruptibleSleep0 SpinWait.Spin*
+     LowLevelSpinWaiter.* SpinLock.ContinueTryEnter* Tasks.Task.SpinWait ReaderWriterLockSlim.SpinWait
+     ReaderWriterLockSlim+SpinLock.EnterSpin`,
+  ],
+  [
+    Role.wait,
+    'System.',
+    'GC.WaitForPendingFinalizers Diagnostics.Process.WaitForExit Diagnostics.Process.WaitForExitCore',
+  ],
+  [Role.wait, 'Interop+Sys.', 'LowLevelMonitor_*Wait'],
+  [Role.wait, 'Interop+Kernel32.', 'WaitFor* Sleep* SignalObjectAndWait GetQueuedCompletionStatus*'],
+  [Role.wait, '', '[off?CPU]'],
+
+  [Role.wait | Role.waitsForTask, tasks, 'Task.SpinThenBlockingWait Task.InternalWait* Task.WaitAllBlockingCore'],
+  [
+    Role.waitsForTask,
+    tasks,
+    `Task.Wait Task.WaitAll Task.WaitAllCore Task.WaitAny Task.WaitAnyCore Task.get_Result Task.GetResultCore
+     ValueTask.get_Result`,
+  ],
+  [
+    Role.waitsForTask,
+    'System.Runtime.CompilerServices.',
+    '*TaskAwaiter.GetResult TaskAwaiter.HandleNonSuccess* TaskAwaiter.ValidateEnd',
+  ],
+  [Role.resumesWork, tasks, 'Task.WrappedTryRunInline TaskScheduler.TryRunInline Task.Execute*'],
+  [Role.continues, tasks, 'Task.RunContinuations AwaitTaskContinuation.RunOrScheduleAction'],
+
+  // Not Task.Execute, which also starts the endless loops of libraries on threads of their own.
+  [
+    Role.runsWork,
+    threading,
+    `ThreadPoolWorkQueue.Dispatch* _ThreadPoolWaitCallback.PerformWaitCallback QueueUserWorkItemCallback*
+     TimerQueueTimer.Fire TimerQueueTimer.CallCallback* _ThreadPoolWaitOrTimerCallback.PerformWaitOrTimerCallback
+     _IOCompletionCallback.PerformIOCompletionCallback`,
+  ],
+  [
+    Role.waitAtLeaf,
+    threading,
+    `PortableThreadPool+WorkerThread.WorkerThreadStart PortableThreadPool+GateThread.GateThreadStart
+     PortableThreadPool+IOCompletionPoller.Poll PortableThreadPool+WaitThread.WaitThreadStart TimerQueue.TimerThread`,
+  ],
+  [
+    Role.waitsForWork,
+    'System.Collections.Concurrent.BlockingCollection',
+    '.Take* .TryTake* .GetConsumingEnumerable +<GetConsumingEnumerable>*',
+  ],
+  [Role.finalizes, 'System.', 'GC.RunFinalizers *.Finalize'],
+];
