@@ -1,3 +1,4 @@
+import { Role } from './frame-roles.ts';
 import { codeBuildingRules } from './rules/code-building.ts';
 import { databaseRules } from './rules/databases.ts';
 import { diagnosticsRules } from './rules/diagnostics.ts';
@@ -32,12 +33,14 @@ interface Prefix {
 const newPrefix = (): Prefix => ({ longer: new Map(), roles: 0, wildcards: new Map() });
 const root = newPrefix();
 
+const toPattern = (part: string): string => part.replace(/[[\]$]/g, '\\$&').replaceAll('*', '.*');
+
 function addName(name: string, roles: number): void {
   const parts = name.replaceAll('?', ' ').split(/[.+]/);
   let prefix = root;
   for (const [index, part] of parts.entries()) {
     if (part.includes('*')) {
-      const rest = parts.slice(index).map((each) => each.replace(/[[\]$|]/g, '\\$&').replaceAll('*', '.*'));
+      const rest = parts.slice(index).map(toPattern);
       prefix.wildcards.set(roles, [...(prefix.wildcards.get(roles) ?? []), rest.join('[.+/]')]);
       return;
     }
@@ -65,31 +68,41 @@ function wildcardRoles(prefix: Prefix, name: string, start: number): number {
   return all;
 }
 
-function endOfPart(name: string, start: number): number {
-  let end = start;
-  // A dot, a plus or a slash.
-  for (let code; end < name.length && (code = name.charCodeAt(end)) !== 46 && code !== 43 && code !== 47;) end++;
-  return end;
-}
-
 /** Drops generic arguments, and gives a generated P/Invoke stub the name of its method. */
 const plainName = (name: string): string =>
   /[`[|]/.test(name) && name[0] !== '['
     ? name.replace(/\[.*\](?=\.)|`\d+/g, '').replace(/<(\w+)>g____PInvoke\|.*/, '$1')
     : name;
 
+/** Matches at least the names below a prefix, as they are recorded: generic arguments and a stub's `<` end the test. */
+function patternOf({ longer, wildcards }: Prefix): string {
+  const parts = [...longer].map(([part, prefix]) =>
+    prefix.roles ? toPattern(part) : `${toPattern(part)}(?:[.+/](?:${patternOf(prefix)}|<)|[\`[])`,
+  );
+  return [...parts, ...[...wildcards.values()].flat().map((rest) => rest.replaceAll('[.+/]', '(?:`.*)?[.+/]<?'))].join(
+    '|',
+  );
+}
+
+/** Few functions have any role, and one test rules most of the others out. */
+const mayHaveRole = new RegExp(`^(?:${patternOf(root)})`);
+
+function lookUp(name: string): number {
+  let prefix: Prefix | undefined = root;
+  let roles = 0;
+  let start = 0;
+  for (const part of name.split(/[.+/]/)) {
+    if (prefix.wildcards.size) roles |= wildcardRoles(prefix, name, start);
+    prefix = prefix.longer.get(part);
+    if (!prefix) return roles;
+    start += part.length + 1;
+  }
+  return roles | prefix.roles;
+}
+
 /** The roles that the tables give a frame of this name. */
 export function rolesOfName(name: string): number {
-  let roles = wildcardRoles(root, name, 0);
-  let end = endOfPart(name, 0);
-  let prefix = root.longer.get(name.slice(0, end));
-  if (!prefix) return roles;
-  const plain = plainName(name);
-  while (prefix && end < plain.length) {
-    const start = end + 1;
-    if (prefix.wildcards.size) roles |= wildcardRoles(prefix, plain, start);
-    end = endOfPart(plain, start);
-    prefix = prefix.longer.get(plain.slice(start, end));
-  }
-  return roles | (prefix?.roles ?? 0);
+  // The compiler's stub that waits for an async Main, in any type. `<Main>$` is the user's top-level statements.
+  if (name.endsWith('.<Main>')) return Role.idles;
+  return mayHaveRole.test(name) ? lookUp(plainName(name)) : 0;
 }

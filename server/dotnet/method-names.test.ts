@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { hashText, keyOfHash } from '../model/keys.ts';
-import { joinName, parameterList, toSourceName } from './method-names.ts';
+import { isEntryPoint, isStateMachine, joinName, parameterList, toSourceName } from './method-names.ts';
 
 test.each([
   ['Shop.Orders+<LoadAsync>d__3.MoveNext', '()', 'Shop.Orders.LoadAsync'],
@@ -37,11 +37,50 @@ test.each([
   ['Shop.Cart.System.IDisposable.Dispose', '()', 'Shop.Cart.Dispose()'],
   ['A.B.Map', '(class System.Func`2<!!0,bool>,int,int32[,])', 'A.B.Map(Func<T, bool>, nint, int[,])'],
   ['main', '', 'main'],
+  ['_Sleep@4', '', '_Sleep@4'],
+  // Mono.
+  ['App.Orders.<LoadAsync>d__3.MoveNext', '()', 'App.Orders.LoadAsync'],
+  ['App.Orders.<>c.<Load>b__4_0', '()', 'App.Orders.Load.lambda()'],
+  ['App.Orders.<>c.<<Load>b__4_0>d.MoveNext', '()', 'App.Orders.Load.lambda'],
+  ['App.Orders.<All>d__3.System.IDisposable.Dispose', '()', 'App.Orders.All.Dispose()'],
+  ['App.Tree`1.Walker.MoveNext', '()', 'App.Tree<T>.Walker.MoveNext()'],
+  ['App.Tree`1.System.IDisposable.Dispose', '()', 'App.Tree<T>.Dispose()'],
+  // F#.
+  ['Pricing+quote@7.Invoke', '(value class Big)', 'Pricing.quote.lambda(Big)'],
+  ['Shop.Pricing+quote@9-1.Invoke', '()', 'Shop.Pricing.quote.lambda#2()'],
+  ['Shop.Pricing.quote@7.Invoke', '()', 'Shop.Pricing.quote.lambda()'],
+  ['Pricing+run@11.MoveNext', '()', 'Pricing.run'],
+  ['Pricing+items@20`1[System.__Canon].GenerateNext', '()', 'Pricing.items'],
+  ['Pricing.loop@12', '(int32)', 'Pricing.loop(int)'],
+  ['<StartupCode$Shop>.$Program.main@', '()', 'Program.main()'],
 ])('%s reads as C#', (name, signature, expected) => {
   const source = toSourceName(name);
   expect(
     joinName(source.namespace, source.type, source.method) + (source.takesParameters ? parameterList(signature) : ''),
   ).toBe(expected);
+});
+
+test.each([
+  ['Program.Main', true],
+  ['Program.<Main>$', true],
+  ['App.Program.<Main>d__0.MoveNext', true],
+  ['Pricing.main', true],
+  ['MainModule.main', true],
+  ['<StartupCode$Shop>.$Program.main@', true],
+  ['main', false],
+  ['Pricing.domain', false],
+  ['Pricing+main@19.Invoke', false],
+  ['UIKit.UIApplication.Main', false],
+])('that %s is an entry point is %s', (name, expected) => {
+  expect(isEntryPoint(name)).toBe(expected);
+});
+
+test.each([
+  ['App.Orders.<LoadAsync>d__3.MoveNext', true],
+  ['Pricing+run@11-1.MoveNext', true],
+  ['Shop.Cursor.MoveNext', false],
+])('that %s is a state machine is %s', (name, expected) => {
+  expect(isStateMachine(name)).toBe(expected);
 });
 
 test('keys never change, since shared links hold them', () => {

@@ -38,6 +38,8 @@ const operators: Record<string, string> = {
 
 const stateMachine = /^<(.+)>d(?:__\d+)?(?:`\d+)?(?:\[.*\])?$/;
 const closure = /^<>c(?:__DisplayClass|$|`|__\d|\[)/;
+/** F# names a closure after its binding and line, and counts namesakes: `quote@7`, `quote@9-1`. */
+const fsharpClosure = /^(.+)@\d+(?:-(\d+))?[TD]?(?:`\d+)?(?:\[.*\])?$/;
 const accessor = /^(get|set|add|remove)_(.+)$/;
 
 /** `List`1` gives `List<T>`, and `Dictionary`2[System.__Canon,System.Int32]` gives `Dictionary<T, int>`. */
@@ -57,7 +59,8 @@ function formatType(segment: string): string {
 
 function formatMember(member: string, typeName: string): string {
   const suffixes: string[] = [];
-  let name = member;
+  // F# lifts an inner function to `loop@12`, and calls a program without an [<EntryPoint>] `main@`.
+  let name = typeName && member.includes('@') ? member.replace(/(?<=.)@(\d+(-\d+)?)?$/, '') : member;
   for (let made; (made = /^<(.+)>(?:b__(?:\d+_)?(\d+)|g__([^|]+)\|[\d_]+|\$)$/.exec(name)); name = made[1]) {
     const [, , lambdaNumber, localFunction] = made;
     if (localFunction) suffixes.unshift(localFunction);
@@ -72,11 +75,24 @@ function formatMember(member: string, typeName: string): string {
   return [name, ...suffixes].join('.');
 }
 
+/** Mono joins nested types with a dot. Only those that the compiler made, and those in a generic type, can be told from a namespace. */
+function joinNestedTypes(segments: string[]): string[] {
+  const endsInInterface = /^I[A-Z]/.test(segments.at(-1) ?? '');
+  const joined: string[] = [];
+  for (const segment of segments) {
+    const outer = joined.at(-1);
+    const isNested = outer && (segment.startsWith('<') || (!endsInInterface && /^[^+]*`/.test(outer)));
+    joined.push(isNested ? `${joined.pop()}+${segment}` : segment);
+  }
+  return joined;
+}
+
 /** Where the type ends and the member begins: `A.B..ctor`, and `A.B.System.IDisposable.Dispose` for an explicit implementation. */
 function splitMember(name: string): [owner: string[], member: string] {
-  const segments = splitOutsideBrackets(name, '.');
+  let segments = splitOutsideBrackets(name, '.');
   let member = segments.pop() ?? '';
   if (segments.at(-1) === '') member = segments.pop() + `.${member}`;
+  if (/[<`]/.test(name) && !segments.some((segment) => /^[^[]*\+/.test(segment))) segments = joinNestedTypes(segments);
   const nested = segments.findIndex((segment) => /[+`]/.test(segment));
   const framework = segments.findIndex((segment, index) => index > 0 && segment === 'System');
   const typeEnd =
@@ -84,9 +100,33 @@ function splitMember(name: string): [owner: string[], member: string] {
   return [segments.slice(0, typeEnd), member];
 }
 
+/** The method of an F# closure, or of the state machine of a `task` or `seq` expression. */
+function fsharpMethod(
+  [, binding, namesakes]: RegExpExecArray,
+  member: string,
+  typeName: string,
+): Pick<SourceName, 'method' | 'takesParameters'> {
+  const parent = formatMember(binding, typeName);
+  if (member === 'MoveNext' || member === 'GenerateNext') return { method: parent, takesParameters: false };
+  const lambda = namesakes ? `lambda#${Number(namesakes) + 1}` : 'lambda';
+  return {
+    method: joinName(parent, lambda, member === 'Invoke' ? '' : formatMember(member, 'new')),
+    takesParameters: true,
+  };
+}
+
 export function toSourceName(name: string): SourceName {
-  const [owner, member] = splitMember(name);
+  // F# keeps a file's top-level code and some closures in a type of this name.
+  const [owner, member] = splitMember(name.startsWith('<') ? name.replace(/^<StartupCode\$[^>]*>\.\$/, '') : name);
   let types = splitOutsideBrackets(owner.pop() ?? '', '+');
+  const fsharp = name.includes('@') && fsharpClosure.exec(types[types.length - 1]);
+  if (fsharp) {
+    types.pop();
+    // After a dot, as Mono writes it.
+    if (!types.length) types = owner.splice(-1);
+    const type = types.map(formatType).join('.');
+    return { namespace: owner.join('.'), type, ...fsharpMethod(fsharp, member, types.at(-1) ?? '') };
+  }
   const machine = stateMachine.exec(types[types.length - 1]);
   const isMachineBody = machine !== null && member === 'MoveNext';
   if (machine) types.pop();
@@ -110,10 +150,17 @@ export const parameterList = (signature: string): string =>
   signature.startsWith('(') ? `(${toCSharpParameters(signature)})` : '';
 
 export const isStateMachine = (name: string): boolean =>
-  name.endsWith('.MoveNext') && />d(__\d+)?(`\d+)?(\[.*\])?\.MoveNext$/.test(name);
+  name.endsWith('.MoveNext') && /(>d(__\d+)?|@\d+(-\d+)?)(`\d+)?(\[.*\])?\.MoveNext$/.test(name);
 
+const csharpMain = /(^|\.)(Main|<Main>\$?)$|[.+]<(Main|<Main>\$)>d__\d+\.MoveNext$/;
+/** Message loops that a program's Main calls. */
+const libraryMain = /^(UIKit\.UI|AppKit\.NS)Application\.Main$/;
+
+/** F#'s `main` is in a module. A bare `main` is native code, such as the `dotnet` host's. */
 export const isEntryPoint = (name: string): boolean =>
-  name.includes('Main') && /(^|\.)(Main|<Main>\$?)$|\+<(Main|<Main>\$)>d__\d+\.MoveNext$/.test(name);
+  name.includes('Main') && csharpMain.test(name)
+    ? !libraryMain.test(name)
+    : name.endsWith('.main') || name.endsWith('.main@');
 
 /** For a row that stands for all of a method's lambdas: `Add.lambda#2` gives `Add.lambdas`. */
 export const withLambdasMerged = (label: string): string => label.replace(/\.lambda(#\d+)?(?=$|[.(])/g, '.lambdas');

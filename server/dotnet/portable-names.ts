@@ -4,15 +4,25 @@ import { toCSharpParameters } from './type-names.ts';
 
 export const portableModule = (module: string): string => module.toLowerCase().replace(/\.(il|ni)$/, '');
 
+/** F# puts line numbers into the names of closures: `quote@7-1`, `Pipe #1 input at line 7@7`. */
+const withoutLines = (text: string): string =>
+  text.includes('@') ? text.replace(/( at line \d+)?@\d+(-\d+)?/g, '@') : text;
+
+/** Dynamic methods are numbered in the order in which a run makes them: a regular expression's, now and in .NET Framework, and an expression tree's. */
+const dynamicNumber =
+  /(?<=\bRegex)\d+(?=_(?:Scan|Try|Go|FindFirstChar))|(?<=\blambda_method|^dynamicClass\.(?:Go|FindFirstChar|InitTrackCount))\d+$/;
+const mayBeDynamic = /Regex\d|lambda_method|^dynamicClass/;
+
 /** `` List`1[System.__Canon].Add `` loses its arguments; `A+<>c__DisplayClass4_0.<Load>b__1` its closure and number. */
 export function portableName(name: string): string {
   const withoutArguments = name.indexOf('[') > 0 ? name.replace(/\[.*\](?=\.)/, '') : name;
-  if (!withoutArguments.includes('<')) return withoutArguments;
-  return withoutArguments.replace(/\+<>c(__\w+)?(`\d+)?(?=[.+])|(?<=>[bd]__|\|)[\d_]+/g, '');
+  const plain = withoutLines(mayBeDynamic.test(name) ? withoutArguments.replace(dynamicNumber, '') : withoutArguments);
+  if (!plain.includes('<')) return plain;
+  return plain.replace(/[.+]<>c(__\w+)?(`\d+)?(?=[.+])|(?<=>[bd]__|\|)[\d_]+/g, '');
 }
 
 export function portableSignature(signature: string): string {
   return signature.startsWith('(')
-    ? toCSharpParameters(signature).replace(/(?<=DisplayClass|>d__)[\d_]+/g, '')
+    ? withoutLines(toCSharpParameters(signature)).replace(/(?<=DisplayClass|>d__)[\d_]+/g, '')
     : signature;
 }

@@ -9,6 +9,12 @@ const roleFrames: [RegExp, string][] = [
   [/TimerQueue\.TimerThread$/, 'Timer'],
   [/GC\.RunFinalizers$|\.Finalize$/, 'Finalizer'],
   [/SocketAsyncEngine\.EventLoop$/, 'Socket events'],
+  [/SystemEvents\.WindowThreadProc$/, 'System events'],
+  [/ConsoleLoggerProcessor\.ProcessLogQueue$/, 'Console logger'],
+  [/Kestrel\..*\.Heartbeat\.TimerLoop$/, 'Kestrel heartbeat'],
+  [/FileSystemWatcher[+.].*\.(ProcessEvents|WatchForFileSystemEventsThreadStart)$/, 'File watcher'],
+  [/QuartzSchedulerThread(\.Run|[+.]<Run>d__\d+\.MoveNext)$/, 'Quartz scheduler'],
+  [/^Hangfire\.Processing\.\w+\.DispatchLoop$/, 'Hangfire'],
   [/CounterGroup\.PollForValues$/, 'Event counters'],
 ];
 
@@ -17,12 +23,15 @@ export const threadRoleOf = (frameName: string): string | undefined =>
 
 export type SystemThreadKind = 'gc' | 'jit' | 'profiler' | 'runtime';
 
-/** The runtime's threads that run no code of the program. Each start fits in the 15 bytes that Linux keeps of a name. */
+/**
+ * The runtime's threads that run no code of the program, so not the finalizer, the pool or the timer. The names are in
+ * coreclr and libSystem.Native of .NET 8 and 10; `.NET Background` is .NET 5's. Linux keeps 15 bytes of a name.
+ */
 const systemThreads: [RegExp, SystemThreadKind][] = [
-  [/^\.NET (Server GC|BGC|Background)/, 'gc'],
-  [/^\.NET Tiered ?Com/, 'jit'],
-  [/^\.NET EventPipe/, 'profiler'],
-  [/^\.NET (Debugger|DebugPipe|SynchManag|Sync|SigHandler|Signal Han)/, 'runtime'],
+  [/^\.NET (Server GC|BGC|Background( GC)?$)/, 'gc'],
+  [/^\.NET Tiered Com/, 'jit'],
+  [/^\.NET (EventPipe|Counter Po)/, 'profiler'],
+  [/^\.NET (Debugger|DebugPipe|SynchManag|SigHandler|Stack over)/, 'runtime'],
 ];
 
 /** What a thread does, by the name that the system has for it. */

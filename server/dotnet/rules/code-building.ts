@@ -1,6 +1,9 @@
 import { Role, type FrameRule } from '../frame-roles.ts';
 
-/** Work whose result is meant to be kept. Look-ups in a cache of such results are left out. */
+/**
+ * Work whose result is meant to be kept. Look-ups in a cache of such results are left out. Checked against the
+ * assemblies of .NET 10, Roslyn's compiler and Newtonsoft.Json.
+ */
 export const codeBuildingRules: FrameRule[] = [
   [
     Role.buildsRegex,

@@ -3,7 +3,11 @@ import { Role, type FrameRule } from '../frame-roles.ts';
 /** SQL Server's native network layer. Its class has no namespace in .NET Framework. */
 const sniReads = 'SNINativeMethodWrapper.SNIReadSync* SNINativeMethodWrapper.SNIOpenSync*';
 
-/** Database drivers. All of a driver's frames tell what a wait below them is, whichever the JIT has left. */
+/**
+ * Database drivers. All of a driver's frames tell what a wait below them is, whichever the JIT has left. Checked against
+ * the assemblies of Microsoft.Data.SqlClient 5.2 and EF Core 9, and published stacks of .NET Framework's SqlClient.
+ * Later versions of SqlClient have the wrapper in SniNativeWrapper.cs.
+ */
 export const databaseRules: FrameRule[] = [
   [
     Role.database,
@@ -32,7 +36,7 @@ export const databaseRules: FrameRule[] = [
     [Role.wait, start, sniReads],
     [Role.waitAtLeaf, start, 'TdsParserStateObject.ReadSniSyncOverAsync TdsParserStateObjectNative.ReadSyncOverAsync'],
   ]),
+  [Role.wait, 'Microsoft.Data.SqlClient.', 'SniNativeWrapper.SniReadSync* SniNativeWrapper.SniOpenSync*'],
   [Role.waitAtLeaf, 'System.Data.', 'Common.UnsafeNativeMethods.SQLExec* Common.UnsafeNativeMethods.SQLFetch'],
   [Role.waitAtLeaf, 'Interop+Odbc.', 'SQLExec* SQLFetch'],
-  [Role.waitAtLeaf, 'OracleInternal.Network.', 'ReaderStream.Read'],
 ];

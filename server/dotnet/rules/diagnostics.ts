@@ -2,7 +2,10 @@ import { Role, type FrameRule } from '../frame-roles.ts';
 
 const logging = 'Microsoft.Extensions.Logging.';
 
-/** Logging, and what a program does only because it is being recorded. */
+/**
+ * Logging, and what a program does only because it is being recorded. Checked against the assemblies of .NET 10 and
+ * serilog/serilog-sinks-async's BackgroundWorkerSink.cs.
+ */
 export const diagnosticsRules: FrameRule[] = [
   // The calling side only: sinks and formatters also run on a logger's own thread.
   [

@@ -2,10 +2,13 @@ import { Role, type FrameRule } from '../frame-roles.ts';
 
 const aspNetCore = 'Microsoft.AspNetCore.';
 
-/** Hosts, servers, schedulers and message brokers: where a program rests, and where it takes up work. */
+/**
+ * Hosts, servers, schedulers and message brokers: where a program rests, and where it takes up work. Checked against
+ * the assemblies of .NET 10, ASP.NET Core 10 and Confluent.Kafka 2.6; dotnet/runtime's
+ * Interop.StartServiceCtrlDispatcher.cs, quartznet/quartznet's QuartzSchedulerThread.cs and HangfireIO/Hangfire's
+ * BackgroundDispatcher.cs; and published stacks, for .NET Framework's console, RabbitMQ and Redis's scheduler.
+ */
 export const hostRules: FrameRule[] = [
-  // The compiler's stub that waits for an async Main. `<Main>$` is the user's top-level statements.
-  [Role.idles, '', '*.<Main>'],
   [
     Role.idles,
     'Microsoft.',
@@ -76,7 +79,7 @@ export const hostRules: FrameRule[] = [
     '',
     `Quartz.Core.QuartzSchedulerThread.Run Quartz.Core.QuartzSchedulerThread+<Run>*
      Hangfire.Processing.BackgroundDispatcher.DispatchLoop Hangfire.Processing.BackgroundTaskScheduler.DispatchLoop
-     RabbitMQ.Client.Framing.Impl.Connection.MainLoop* StackExchange.Redis.ConnectionMultiplexer.*Backlog*
+     RabbitMQ.Client.Framing.Impl.Connection.MainLoop* StackExchange.Redis.PhysicalBridge.ProcessBacklog
      Pipelines.Sockets.Unofficial.DedicatedThreadPoolPipeScheduler.RunWorkLoop Npgsql.NpgsqlConnection.Wait
      NetMQ.NetMQPoller.Run*`,
   ],

@@ -2,7 +2,11 @@ import { Role, type FrameRule } from '../frame-roles.ts';
 
 const net = 'System.Net.';
 
-/** Files, pipes, sockets, name look-ups and HTTP. Outer frames are listed too, since the JIT inlines the inner ones. */
+/**
+ * Files, pipes, sockets, name look-ups and HTTP. Outer frames are listed too, since the JIT inlines the inner ones.
+ * Checked against the assemblies of .NET 10 for Linux and .NET 8 for Windows. Of .NET Framework's names only the DNS
+ * look-up is checked, against published stacks; Mono's and those of other libraries are not.
+ */
 export const ioRules: FrameRule[] = [
   // System calls. Any kind of handle may be behind them.
   [Role.wait, 'Interop+Sys.', 'Read ReadV Write Poll WaitForSocketEvents'],
@@ -34,13 +38,13 @@ export const ioRules: FrameRule[] = [
      Pipes.PipeStream.WriteCore Pipes.PipeStream.WriteFileNative`,
   ],
 
-  // Sockets. SocketPal's Sys* and TryComplete* are left out: asynchronous calls use them too, and never block there.
+  // Sockets. SocketPal's receives and sends are left out: asynchronous calls use them too, and never block there.
   [
     Role.wait | Role.network,
     `${net}Sockets.`,
     `Socket.Receive Socket.ReceiveFrom Socket.ReceiveMessageFrom Socket.Send Socket.SendTo Socket.Accept Socket.Connect
-     Socket.Poll Socket.Select Socket.Receive_internal Socket.Poll_internal SocketPal.Receive SocketPal.ReceiveFrom
-     SocketPal.Send SocketPal.Accept SocketPal.Connect SocketPal.Poll SocketPal.Select SocketAsyncContext.Receive
+     Socket.Poll Socket.Select Socket.Receive_internal Socket.Poll_internal
+     SocketPal.Accept SocketPal.Connect SocketPal.Poll SocketPal.Select SocketAsyncContext.Receive
      SocketAsyncContext.ReceiveFrom SocketAsyncContext.PerformSyncOperation`,
   ],
   [
@@ -77,9 +81,5 @@ export const ioRules: FrameRule[] = [
      System.Web.Services.Protocols.SoapHttpClientProtocol.Invoke System.ServiceModel.Channels.HttpChannelFactory.*
      Azure.Core.Pipeline.HttpPipeline.Send Amazon.Runtime.Internal.HttpHandler.InvokeSync`,
   ],
-  [
-    Role.network,
-    '',
-    'System.ServiceModel.Channels.ServiceChannel.Call Grpc.Core.CallInvoker.BlockingUnaryCall Grpc.Net.Client.Internal.HttpClientCallInvoker.BlockingUnaryCall',
-  ],
+  [Role.network, '', 'System.ServiceModel.Channels.ServiceChannel.Call Grpc.*CallInvoker.BlockingUnaryCall'],
 ];

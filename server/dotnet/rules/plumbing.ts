@@ -45,12 +45,16 @@ export const plumbingRules: FrameRule[] = [
     'Runtime.EH.* Runtime.ExceptionServices.* ThrowHelper.* Runtime.CompilerServices.TaskAwaiter.* *Exception.Throw*',
   ],
 
-  // Tail calls that the JIT cannot turn into jumps.
-  [Role.plumbing, 'System.Runtime.CompilerServices.RuntimeHelpers.', 'DispatchTailCalls AllocTailCallArgBuffer*'],
+  // Tail calls that the JIT cannot turn into jumps. The stubs are named in dotnet/runtime's ilstubcache.cpp.
+  [
+    Role.plumbing,
+    'System.Runtime.CompilerServices.RuntimeHelpers.',
+    'DispatchTailCalls *TailCallArgBuffer* GetTailCallInfo',
+  ],
   [Role.plumbing, 'dynamicClass.', 'IL_STUB_CallTailCallTarget IL_STUB_StoreTailCallArgs'],
   [Role.plumbing, 'ILStubClass.', 'IL_STUB_CallTailCallTarget IL_STUB_StoreTailCallArgs'],
 
-  // F#'s async and task expressions.
+  // F#'s async and task expressions, checked against FSharp.Core 10.
   [
     Role.plumbing,
     'Microsoft.FSharp.Control.',

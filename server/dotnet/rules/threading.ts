@@ -3,7 +3,10 @@ import { Role, type FrameRule } from '../frame-roles.ts';
 const threading = 'System.Threading.';
 const tasks = 'System.Threading.Tasks.';
 
-/** Locks, sleeps, signals, tasks and the thread pool. */
+/**
+ * Locks, sleeps, signals, tasks and the thread pool. Checked against the assemblies of .NET 10 for Linux and .NET 8 for
+ * Windows. Names that those lack are .NET Framework's, Mono's or NativeAOT's, and are not checked.
+ */
 export const threadingRules: FrameRule[] = [
   [
     Role.wait | Role.takesLock,
@@ -25,7 +28,7 @@ export const threadingRules: FrameRule[] = [
     `Thread.UninterruptibleSleep0 Thread.Join* Monitor.Wait Monitor.ObjWait Monitor.Monitor_wait Condition.Wait
      ManualResetEventSlim.Wait CountdownEvent.Wait Barrier.SignalAndWait WaitHandle.Wait* WaitHandle.InternalWait*
      WaitHandle.SignalAndWait* WaitSubsystem.Wait* WaitSubsystem+ThreadWaitInfo.Wait SynchronizationContext.Wait*
-     LowLevelLifoSemaphore.Wait* LowLevelLifoSemaphore.TimedWait* LowLevelSpinWaiter.* LowLevelMonitor.Wait*
+     LowLevelLifoSemaphore.Wait* LowLevelSpinWaiter.* LowLevelMonitor.Wait*
      LowLevelLock.WaitAndAcquire`,
   ],
   [

@@ -4,7 +4,11 @@ const forms = 'System.Windows.Forms.';
 /** A loop waits while it is the innermost frame. What it calls is work. */
 const loop = Role.idles | Role.waitAtLeaf;
 
-/** Message loops, and the frames through which they call handlers. */
+/**
+ * Message loops, and the frames through which they call handlers. Checked against the assemblies of Windows Desktop 10,
+ * AvaloniaUI/Avalonia's Win32DispatcherImpl.cs, and published stacks of Avalonia and .NET Framework. WinUI, AppKit and
+ * GTK are not checked.
+ */
 export const userInterfaceRules: FrameRule[] = [
   // WPF.
   [
@@ -62,7 +66,12 @@ export const userInterfaceRules: FrameRule[] = [
      X11.X11PlatformThreading.RunLoop X11.X11PlatformThreading.epoll_wait Native.DispatcherImpl.RunLoop
      Native.Interop.Impl.*.RunLoop`,
   ],
-  [Role.runsWork, 'Avalonia.', 'Threading.Dispatcher.ExecuteJob* Win32.WindowImpl.*WndProc X11.X11Window.OnEvent'],
+  [
+    Role.runsWork,
+    'Avalonia.',
+    `Threading.Dispatcher.ExecuteJob* Threading.JobRunner.RunJobs Win32.WindowImpl.*WndProc X11.X11Window.OnEvent
+     X11.X11Window.DispatchInput`,
+  ],
 
   // Apple's systems, GTK and Tizen.
   [
