@@ -15,6 +15,10 @@ test.each([
   ['System.Threading.Monitor.Exit', ''],
   ['System.Threading.SemaphoreSlim.WaitAsync', ''],
   ['System.Threading.Tasks.Task`1[System.__Canon].get_Result', 'waitsForTask'],
+  [
+    'System.Runtime.CompilerServices.ConfiguredTaskAwaitable`1+ConfiguredTaskAwaiter[System.__Canon].GetResult',
+    'waitsForTask',
+  ],
   ['System.Threading.ThreadPoolWorkQueue.Dispatch', 'runsWork plumbing'],
   ['System.Threading.Tasks.Task.ExecuteWithThreadLocal', 'resumesWork plumbing'],
   ['System.Collections.Concurrent.BlockingCollection`1[System.Int32].TryTakeWithNoTimeValidation', 'waitsForWork'],

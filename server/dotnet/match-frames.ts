@@ -74,28 +74,31 @@ const plainName = (name: string): string =>
     ? name.replace(/\[.*\](?=\.)|`\d+/g, '').replace(/<(\w+)>g____PInvoke\|.*/, '$1')
     : name;
 
-/** Matches at least the names below a prefix, as they are recorded: generic arguments and a stub's `<` end the test. */
-function patternOf({ longer, wildcards }: Prefix): string {
-  const parts = [...longer].map(([part, prefix]) =>
-    prefix.roles ? toPattern(part) : `${toPattern(part)}(?:[.+/](?:${patternOf(prefix)}|<)|[\`[])`,
+/** Matches at least the names below a prefix, by their next `depth` parts. */
+function patternOf({ longer, wildcards }: Prefix, depth: number): string {
+  const parts = [...longer].map(
+    ([part, prefix]) =>
+      toPattern(part) + (depth > 1 && !prefix.roles ? `[.+/](?:${patternOf(prefix, depth - 1)})` : ''),
   );
-  return [...parts, ...[...wildcards.values()].flat().map((rest) => rest.replaceAll('[.+/]', '(?:`.*)?[.+/]<?'))].join(
-    '|',
-  );
+  return [...parts, ...[...wildcards.values()].flat()].join('|');
 }
 
-/** Few functions have any role, and one test rules most of the others out. */
-const mayHaveRole = new RegExp(`^(?:${patternOf(root)})`);
+/** Few functions have any role, and these rule most of the others out. A pattern of the whole tree is slower. */
+const hasKnownStart = new RegExp(`^(?:${patternOf(root, 1)})`);
+const mayHaveRole = new RegExp(`^(?:${patternOf(root, 5)})`);
+
+const [dot, plus, slash] = ['.', '+', '/'].map((separator) => separator.charCodeAt(0));
 
 function lookUp(name: string): number {
   let prefix: Prefix | undefined = root;
   let roles = 0;
-  let start = 0;
-  for (const part of name.split(/[.+/]/)) {
+  for (let start = 0, end = 0; end <= name.length; end++) {
+    const code = end < name.length ? name.charCodeAt(end) : dot;
+    if (code !== dot && code !== plus && code !== slash) continue;
     if (prefix.wildcards.size) roles |= wildcardRoles(prefix, name, start);
-    prefix = prefix.longer.get(part);
+    prefix = prefix.longer.get(name.slice(start, end));
     if (!prefix) return roles;
-    start += part.length + 1;
+    start = end + 1;
   }
   return roles | prefix.roles;
 }
@@ -104,5 +107,7 @@ function lookUp(name: string): number {
 export function rolesOfName(name: string): number {
   // The compiler's stub that waits for an async Main, in any type. `<Main>$` is the user's top-level statements.
   if (name.endsWith('.<Main>')) return Role.idles;
-  return mayHaveRole.test(name) ? lookUp(plainName(name)) : 0;
+  if (!hasKnownStart.test(name)) return 0;
+  const plain = plainName(name);
+  return mayHaveRole.test(plain) ? lookUp(plain) : 0;
 }
