@@ -24,6 +24,7 @@ public sealed class CorpusTests
         Assert.Equal((string?)expected["kind"], decoded.Describe("payloadType"));
         Assert.Equal((double)expected["totalMs"]!, decoded.TotalMs, ToleranceMs);
         Assert.Empty(decoded.Warnings);
+        Assert.Equal(file.Contains("nbody") ? "12" : "8", decoded.Describe("coreCount"));
         Assert.Equal(expected["threads"]!.AsArray().Count, decoded.Json["threads"]!.AsArray().Count);
         foreach ((int index, JsonNode? thread) in expected["threads"]!.AsArray().Index())
         {
@@ -99,6 +100,7 @@ public sealed class CorpusTests
         Assert.Equal((bool)expected["complete"]!, !decoded.Warnings.ContainsKey("cut-short"));
         Assert.StartsWith($"{(long)expected["lostEvents"]!:N0} ", decoded.Warnings.GetValueOrDefault("events-lost", "0 "));
         Assert.DoesNotContain("events-repaired", decoded.Warnings.Keys);
+        Assert.DoesNotContain("native-aot", decoded.Warnings.Keys);
         Assert.Equal((double?)expected["totalMs"] ?? 0, decoded.TotalMs, ToleranceMs);
         Assert.Equal((int?)expected["threadsWithTime"] ?? 0, decoded.Rows.Where(row => row.Ms > 0).DistinctBy(row => row.Thread).Count());
         AssertEventCounts(expected["events"]!, decoded);
@@ -127,7 +129,7 @@ public sealed class CorpusTests
         [
             ("gc", decoded.Runtime("gcs").Length), ("jit", decoded.Runtime("jit").Length), ("tpadjust", decoded.Runtime("threadPool").Length),
             ("alloctick", decoded.Events("allocations").Length), ("contention", decoded.Events("contention").Length),
-            ("exc", decoded.Events("exceptions").Length), ("wait", decoded.Events("wait").Length),
+            ("exc", decoded.Events("exceptions").Length + decoded.Events("rethrows").Length), ("wait", decoded.Events("wait").Length),
         ];
         Assert.Equal(counts.Select(count => (count.Name, (int?)expected[count.Name] ?? 0)), counts);
     }

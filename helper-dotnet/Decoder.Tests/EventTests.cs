@@ -30,6 +30,18 @@ public sealed class EventTests : IDisposable
     }
 
     [Fact]
+    public void AHeapSizeCountsEveryGenerationAndBelongsToTheGcThatEndedOnItsThread()
+    {
+        const int GcStart = 1, GcEnd = 2, HeapStats = 4;
+        byte[] sizes = Pack(1L, 99L, 2L, 99L, 4L, 99L, 8L, 99L, new byte[30]);
+        Decoded decoded = Decode(new TraceBuilder().Runtime(HeapStats, 1, 1, sizes).Runtime(GcStart, 1, 2, 1, 2, 17)
+            .Runtime(GcEnd, 2, 7, 1, 2).Runtime(GcEnd, 1, 5, 2, 0).Runtime(HeapStats, 2, 8, sizes, 16L, 99L).Runtime(HeapStats, 1, 6, sizes));
+        Assert.Equal(["6 15 0", "8 31 2"], decoded.Runtime("heap").Select(size => $"{size["startMs"]} {size["bytes"]} {size["generation"]}"));
+        Assert.Equal("InducedAggressive", (string?)decoded.Runtime("gcs")[0]["reason"]);
+        Assert.Equal("2", decoded.Describe("coreCount"));
+    }
+
+    [Fact]
     public void AllocationSamplesReplaceTicks()
     {
         Decoded decoded = Decode(new TraceBuilder().Runtime(Tick, 1, 5, 100_000, 0).Runtime(Sampled, 1, 6, 0, (short)0, 0, "Big", 0, 102_400L, 0L));

@@ -63,9 +63,9 @@ public sealed class NetTraceTests : IDisposable
     }
 
     [Fact]
-    public void ATraceCutShortKeepsItsWholeBlocks()
+    public void ATruncatedTraceKeepsItsWholeBlocks()
     {
-        byte[] bytes = new TraceBuilder().Sample(7, 10, Managed).Sample(7, 14, Managed).Sample(7, 99, Managed).ToBytes();
+        byte[] bytes = new TraceBuilder().Sample(7, 10, Managed, 110).Sample(7, 14, Managed).Sample(7, 99, Managed).ToBytes();
         var decoded = Decoded.From(temp.Write("x", bytes[..^10]));
         Assert.Equal(4, decoded.TotalMs);
         Assert.Equal(["cut-short", "no-rundown"], decoded.Warnings.Keys);

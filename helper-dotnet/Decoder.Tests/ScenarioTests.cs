@@ -35,11 +35,15 @@ public sealed class ScenarioTests : IDisposable
         var askedMs = new List<double>();
         var restartedMs = new List<double>();
         var counters = new List<(string Name, double Value)>();
+        var heap = new List<(double Bytes, int Generation)>();
         double bytes = 0;
         using (var source = new EventPipeEventSource(trace))
         {
+            int generation = -1;
             var samplerThreads = new HashSet<int>();
             source.Clr.GCStart += gc => reasons.Add($"{gc.Depth} {gc.Reason}");
+            source.Clr.GCHeapStats += stats => heap.Add((stats.TotalHeapSize, generation));
+            source.Clr.GCStop += gc => generation = gc.Depth;
             source.Clr.GCAllocationTick += tick => bytes += tick.AllocationAmount64;
             source.Clr.GCSuspendEEStart += suspension =>
             {
@@ -68,6 +72,8 @@ public sealed class ScenarioTests : IDisposable
         Assert.NotEmpty(reasons);
         Assert.Equal(reasons, decoded.Runtime("gcs").Select(gc => $"{gc["generation"]} {gc["reason"]}"));
         Assert.Equal(bytes, decoded.Events("allocations").Sum(row => row.Weight));
+        Assert.NotEmpty(heap);
+        Assert.Equal(heap, decoded.Runtime("heap").Select(size => ((double)size["bytes"]!, (int)size["generation"]!)));
         JsonNode[] pauses = decoded.Runtime("pauses");
         Assert.Equal(restartedMs.Count, pauses.Length);
         Assert.All(pauses, (pause, i) =>

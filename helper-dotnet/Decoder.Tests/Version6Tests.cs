@@ -16,7 +16,7 @@ public sealed class Version6Tests : IDisposable
         .Map(1, 3, 0x8000, "/memfd:doublemapper (deleted)", "void [App] T::A(int32)[QuickJitted]", "void [App] T::A(int32)[OptimizedTier1]")
         .Cpu(1, 11, 1, 0x1000, 0x8010).Cpu(1, 13, 1, 0x1000, 0x8110).Cpu(2, 14, 3, 0x1000)
         .Flush(20, lostEvents: 5).Thread(2, 10, 10, "")
-        .Resume(2, 51, 30, 0x1000).Cpu(2, 61, 1, 0x1000).Cpu(2, 91, 1, 0x1000);
+        .SwitchOut(2, 21, 30, 0x1000).Cpu(2, 61, 1, 0x1000).Cpu(2, 91, 1, 0x1000);
 
     [Theory]
     [InlineData(true)]
@@ -33,7 +33,9 @@ public sealed class Version6Tests : IDisposable
             (0, "libc.so.6!start", 90, 2, 1u),
         ], decoded.Rows.Select(row => (row.Thread, row.StackText, (int)row.StartMs, (int)row.Ms, row.Count)));
         Assert.Equal(("10/10", "shop (10)", "20/21", "db (20): wörker"), (decoded.Thread(0, "id"), decoded.Thread(0, "name"), decoded.Thread(1, "id"), decoded.Thread(1, "name")));
+        Assert.Equal([4, 4, 5, 4, 4], decoded.Rows.Select(row => (int)row.SampleType));
         Assert.Null(decoded.Describe("stackCap"));
+        Assert.Equal("2", decoded.Describe("coreCount"));
         Assert.StartsWith("5 events", Assert.Single(decoded.Warnings).Value);
     }
 
@@ -68,6 +70,26 @@ public sealed class Version6Tests : IDisposable
         Assert.Equal([(7, 8, 9.0, 0x1010UL), (7, 8, 14.0, 0x1020UL)], log.Events.Where(item => item.CallStack() is not null)
             .Select(item => (item.ProcessID, item.ThreadID, item.TimeStampRelativeMSec, item.CallStack().CodeAddress.Address)));
     }
+
+    [Fact]
+    public void AWaitBeginsAtItsEventAndTheTraceLastsUntilItsEnd()
+    {
+        Row wait = Assert.Single(Decoded.From(Folders.Case("v6-wait-5s.nettrace")).Rows, row => row.SampleType == 5);
+        Assert.Equal((100, 5000), (wait.StartMs, wait.Ms));
+        Decoded early = Decode(new Version6Builder(compressed: true).Thread(1, 7, 8, "").SwitchOut(1, 0, 41, 5));
+        Assert.Equal((0, 40, "40"), (early.Rows[0].StartMs, early.TotalMs, early.Describe("durationMs")));
+    }
+
+    [Fact]
+    public void AKernelsCpuSampleIsOnTheCpuWhateverItsFrames()
+    {
+        var decoded = Decoded.From(Folders.Case("v6-cpu-only.nettrace"));
+        Assert.Equal(1000, decoded.Rows.Where(row => row.SampleType == 4).Sum(row => row.Ms));
+    }
+
+    [Fact]
+    public void TheRuntimesSamplesAreNotMissedBesideAllOfTheKernels() =>
+        Assert.DoesNotContain("samples-ignored", Decode(Machine(compressed: true).Sample(2, 95, 0x1000)).Warnings.Keys);
 
     [Fact]
     public void WhatIsSkippedOrAssumedIsSaid()

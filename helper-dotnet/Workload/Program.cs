@@ -13,6 +13,8 @@ internal static class Program
         ["lock"] = ContendedLock.Run,
         ["allocations"] = AllocationStorm.Run,
         ["exceptions"] = ExceptionStorm.Run,
+        ["rethrows"] = _ => Rethrows.Run(),
+        ["compiled-rule"] = _ => CompiledRule.Run(),
         ["healthy"] = HealthyService.Run,
         ["deep"] = DeepStacks.Run,
     };

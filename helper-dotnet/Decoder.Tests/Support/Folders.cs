@@ -5,6 +5,8 @@ internal static class Folders
     /// <summary>Tests run from artifacts/bin/Decoder.Tests/CONFIGURATION.</summary>
     public static string Helper { get; } = Path.GetFullPath(Path.Combine(AppContext.BaseDirectory, "../../../.."));
 
+    public static string Case(string name) => Path.Combine(Helper, "..", "server", "testing", "inputs", "cases", name);
+
     /// <summary>A file of the corpus. Without the corpus the test is skipped, or fails if DOTFLAME_REQUIRE_CORPUS is 1.</summary>
     public static string Corpus(string relativePath)
     {

@@ -13,11 +13,11 @@ internal sealed class TraceBuilder
     private int sequence;
     private int stackId;
 
-    public TraceBuilder()
+    public TraceBuilder(int coreCount = 2)
     {
         file.AddRange([.. "Nettrace"u8, 20, 0, 0, 0, .. "!FastSerialization.1"u8]);
         BeginObject("Trace", 4);
-        file.AddRange([.. Pack((short)2025, (short)1, (short)4, (short)2, 0L, 0L, 1000L, 4, 7, 2, 1_000_000), 6]);
+        file.AddRange([.. Pack((short)2025, (short)1, (short)4, (short)2, 0L, 0L, 1000L, 4, 7, coreCount, 1_000_000), 6]);
         const string Runtime = "Microsoft-Windows-DotNETRuntime";
         Define(SampleType, "Microsoft-DotNETCore-SampleProfiler", 0);
         Define(LoadType, Runtime, 143);

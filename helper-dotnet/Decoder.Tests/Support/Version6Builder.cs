@@ -33,7 +33,7 @@ internal sealed class Version6Builder
 
     public Version6Builder Cpu(int thread, long atMs, int value, params long[] rootFirst) => Event(CpuType, thread, atMs, Var(value), rootFirst);
 
-    public Version6Builder Resume(int thread, long atMs, int awayMs, params long[] rootFirst) => Event(SwitchType, thread, atMs, Var(awayMs), rootFirst);
+    public Version6Builder SwitchOut(int thread, long atMs, int awayMs, params long[] rootFirst) => Event(SwitchType, thread, atMs, Var(awayMs), rootFirst);
 
     public Version6Builder Counter(long atMs, string name, double mean)
     {

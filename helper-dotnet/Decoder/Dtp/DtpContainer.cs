@@ -55,7 +55,7 @@ internal sealed class DtpContainer : IDisposable
             long offset = ends.GetValueOrDefault(holder);
             if (length > (ulong)(holder.Length - offset))
             {
-                throw holder.CutShort();
+                throw holder.Truncated();
             }
             Sections.Add(new Section(type, version, holder, offset, (long)length));
             ends[holder] = offset + (long)length;

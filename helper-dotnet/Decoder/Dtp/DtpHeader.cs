@@ -24,7 +24,8 @@ internal static class DtpHeader
     private static void Describe(byte[] bytes, int version, Description description)
     {
         var reader = new ByteReader(bytes);
-        reader.Skip(23);
+        reader.Skip(19);
+        uint coreCount = reader.U32();
         string os = reader.CountedUtf8();
         reader.CountedUtf8(); // host
         uint? processId = version == 9 ? reader.U32() : null;
@@ -43,6 +44,7 @@ internal static class DtpHeader
         ulong startedFileTime = reader.U64();
 
         description.Os = os;
+        description.CoreCount = coreCount;
         description.ProcessId = processId;
         description.CommandLine = commandLine.Length > 0 ? commandLine : executable;
         description.Runtime = RuntimeName(runtimeVersion);

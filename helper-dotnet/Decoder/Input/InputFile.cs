@@ -39,7 +39,7 @@ internal sealed class InputFile : IDisposable
     {
         if (offset < 0 || length < 0 || length > Length - offset)
         {
-            throw CutShort();
+            throw Truncated();
         }
         Limits.Check(length, Limits.BufferBytes, "bytes in one piece");
         var bytes = new byte[length];
@@ -54,14 +54,14 @@ internal sealed class InputFile : IDisposable
             int read = RandomAccess.Read(handle, destination, offset);
             if (read == 0)
             {
-                throw CutShort();
+                throw Truncated();
             }
             offset += read;
             destination = destination[read..];
         }
     }
 
-    public DecodeException CutShort() =>
+    public DecodeException Truncated() =>
         new($"{Name} is truncated; wait until it has been written completely, or copy it again.");
 
     public void Dispose() => handle.Dispose();

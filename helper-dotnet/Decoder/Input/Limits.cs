@@ -9,6 +9,7 @@ internal static class Limits
     public const int Rows = 200_000_000;
     public const int Threads = 1_000_000;
     public const int Processes = 200_000;
+    public const int Cores = 16_384;
     public const int Sections = 4 * Threads + 64;
     public const int EventTypes = 1_000_000;
     public const int MethodBodies = 20_000_000;

@@ -37,5 +37,6 @@ internal sealed class Description(string format)
     public DateTime? StartedAt { get; set; }
     public double? DurationMs { get; set; }
     public int? StackCap { get; set; }
+    public uint? CoreCount { get; set => field = value is > 0 and <= Limits.Cores ? value : null; }
     public List<string> DebugModules { get; set; } = [];
 }

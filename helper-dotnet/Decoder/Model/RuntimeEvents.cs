@@ -2,7 +2,15 @@ namespace Dotflame.Decoder.Model;
 
 /// <summary>What the runtime reported about itself. Each list is in time order.</summary>
 internal sealed record RuntimeEvents(
-    List<GarbageCollection> Gcs, List<Interval> Pauses, List<Compilation> Jit, List<PoolAdjustment> ThreadPool, List<CounterSeries> Counters);
+    List<GarbageCollection> Gcs, List<Interval> Pauses, List<Compilation> Jit, List<PoolAdjustment> ThreadPool, List<CounterSeries> Counters, List<HeapSize> Heap)
+{
+    /// <summary>Commonest first.</summary>
+    public List<ExceptionMessage> ExceptionMessages { get; init; } = [];
+}
+
+internal sealed record HeapSize(double StartMs, double Bytes, uint Generation);
+
+internal sealed record ExceptionMessage(string Type, string Message, long Count);
 
 internal sealed record Interval(double StartMs, double EndMs);
 

@@ -52,7 +52,7 @@ internal sealed class EventSink
                 Samples.AddCpuSample(current);
                 break;
             case EventKind.ContextSwitch:
-                Samples.AddContextSwitch(current);
+                LastEventTicks = Math.Max(LastEventTicks, Samples.AddContextSwitch(current));
                 break;
             case EventKind.MethodLoad or EventKind.MethodUnload or EventKind.MethodRundown:
                 process.Methods.AddMethod(current);
@@ -102,6 +102,12 @@ internal sealed class EventSink
         {
             case EventKind.GcStart:
                 Runtime.AddGc(current);
+                break;
+            case EventKind.GcEnd:
+                Runtime.Heap.EndGc(current);
+                break;
+            case EventKind.HeapStats:
+                Runtime.Heap.Add(current);
                 break;
             case EventKind.JitStart:
                 Runtime.Jit.Start(current);

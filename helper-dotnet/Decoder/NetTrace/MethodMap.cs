@@ -1,10 +1,12 @@
+using System.Text.RegularExpressions;
+
 namespace Dotflame.Decoder.NetTrace;
 
 /// <summary>
 /// Names one process's code addresses from method and module events. A rundown lists far more methods than any stack holds,
 /// so only each event's place in the file is kept, and the few names that are needed are fetched at the end.
 /// </summary>
-internal sealed class MethodMap
+internal sealed partial class MethodMap
 {
     private struct Body
     {
@@ -22,6 +24,8 @@ internal sealed class MethodMap
     private readonly Dictionary<ulong, string> moduleNames = [];
     private Body[] bodies = [];
     private int bodyCount;
+
+    public bool HasOneModuleAndNoMethods => bodyCount == 0 && moduleNames.Count == 1;
 
     public void AddMethod(in TraceEvent method)
     {
@@ -131,6 +135,12 @@ internal sealed class MethodMap
         string name = reader.TerminatedUtf16();
         string signature = reader.TerminatedUtf16();
         int arguments = signature.IndexOf('(');
-        return new Function(module, type.Length == 0 ? name : $"{type}.{name}", arguments < 0 ? "" : signature[arguments..], FunctionKind.Method);
+        return new Function(module, type.Length == 0 ? name : $"{type}.{name}", arguments < 0 ? "" : WithoutAddresses(signature[arguments..]), FunctionKind.Method);
     }
+
+    /// <summary>In a dynamic method's signature the runtime gives some types by address, which differs from run to run.</summary>
+    public static string WithoutAddresses(string text) => text.Contains("pMT: ", StringComparison.Ordinal) ? TypeAddress().Replace(text, "[type]") : text;
+
+    [GeneratedRegex(@"\bpMT: (?:0x)?[0-9a-fA-F]+")]
+    private static partial Regex TypeAddress();
 }

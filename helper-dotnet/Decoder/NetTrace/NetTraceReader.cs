@@ -25,18 +25,19 @@ internal static class NetTraceReader
         int[] functionNodeOf = FoldTree(events.Stacks.Tree, naming.FunctionOfFrame, profile, done => progress(BlocksShare + (1 - BlocksShare) * done));
         events.Samples.MoveToFunctionNodes(functionNodeOf);
         events.StackEvents.AddTo(profile, functionNodeOf, events.Processes, events.LastEventTicks);
-        profile.Runtime = events.Runtime.Finish();
+        profile.Runtime = events.Runtime.Finish() with { ExceptionMessages = events.StackEvents.Exceptions.Messages };
         profile.Measured = events.Measured.Finish();
 
         Description description = profile.Description;
         events.Processes.Describe(profile, header.ProcessId);
         description.PayloadType = profile.Time.Length > 0 ? "sampling" : "events";
         description.StartedAt = header.StartedAt;
+        description.CoreCount = header.CoreCount;
         description.DurationMs = header.MsBetween(header.StartTicks, events.LastEventTicks);
         description.StackCap = events.Samples.KernelSampleCount == 0 ? RuntimeStackCap : null;
         TraceWarnings.AboutFile(profile, events, container, file.Length);
         TraceWarnings.AboutSamples(profile, events, header);
-        TraceWarnings.AboutNames(profile, events, unnamedAddresses);
+        TraceWarnings.AboutNames(profile, events, header, unnamedAddresses);
         TraceWarnings.AboutCounters(profile, events);
         return profile;
     }

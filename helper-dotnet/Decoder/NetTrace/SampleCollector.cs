@@ -19,12 +19,11 @@ internal sealed class SampleCollector(MetricRows rows, TraceHeader header, Stack
     private const uint ManagedSample = 2;
     private const byte UnknownType = 0;
     private const byte AbsentType = 3;
+    private const byte OnCpuType = 4;
+    private const byte OffCpuType = 5;
 
     // One missed round happens to a thread that is briefly out of reach; several mean that it has left managed code.
     private const int RoundsUntilAbsent = 3;
-
-    // Tells the kernel's rows from the runtime's until the end, when one of the two is kept.
-    private const byte KernelRow = byte.MaxValue;
     private readonly double periodMs = header.SamplingPeriodNs > 0 ? header.SamplingPeriodNs / 1e6 : UsualPeriodMs;
     private readonly List<ThreadState> threads = [];
 
@@ -94,15 +93,19 @@ internal sealed class SampleCollector(MetricRows rows, TraceHeader header, Stack
     {
         CpuSampleCount++;
         double weightMs = new ByteReader(sample.Payload).VarInt() * periodMs;
-        AddKernelRow(sample.Thread, stacks.NodeOf(sample), header.MsSinceStart(sample.Ticks), weightMs);
+        AddKernelRow(sample.Thread, stacks.NodeOf(sample), header.MsSinceStart(sample.Ticks), weightMs, OnCpuType);
     }
 
-    /// <summary>Written when a thread runs again, with how long it was away. Time before the recording is left out.</summary>
-    public void AddContextSwitch(in TraceEvent resumed)
+    /// <summary>
+    /// The recorder, one-collect, dates a switch to when the thread left its core, although PerfView takes the date for its return.
+    /// Time before the recording is left out. Returns when the thread ran again.
+    /// </summary>
+    public long AddContextSwitch(in TraceEvent left)
     {
-        double endMs = header.MsSinceStart(resumed.Ticks);
-        double awayMs = Math.Min(header.ToMs(new ByteReader(resumed.Payload).VarInt()), endMs);
-        AddKernelRow(resumed.Thread, stacks.Tree.Child(stacks.NodeOf(resumed), StackTable.OffCpuFrame), endMs - awayMs, awayMs);
+        long resumedTicks = long.CreateSaturating((Int128)left.Ticks + new ByteReader(left.Payload).VarInt());
+        double startMs = header.MsSinceStart(left.Ticks);
+        AddKernelRow(left.Thread, stacks.Tree.Child(stacks.NodeOf(left), StackTable.OffCpuFrame), startMs, header.MsSinceStart(resumedTicks) - startMs, OffCpuType);
+        return resumedTicks;
     }
 
     /// <summary>Moves the rows from address nodes to function nodes, joining a thread's neighbours that become equal.</summary>
@@ -113,13 +116,9 @@ internal sealed class SampleCollector(MetricRows rows, TraceHeader header, Stack
         int kept = 0;
         for (int row = 0; row < rows.Length; row++)
         {
-            if (KernelSampleCount > 0)
+            if (KernelSampleCount > 0 && rows.SampleType[row] is not (OnCpuType or OffCpuType))
             {
-                if (rows.SampleType[row] != KernelRow)
-                {
-                    continue;
-                }
-                rows.SampleType[row] = UnknownType;
+                continue;
             }
             int node = functionNodeOf[rows.Node[row]];
             ref int latest = ref latestRows[rows.Thread[row]];
@@ -148,7 +147,7 @@ internal sealed class SampleCollector(MetricRows rows, TraceHeader header, Stack
     private bool Adjoin(int earlier, int later) =>
         KernelSampleCount == 0 || Math.Abs(rows.StartMs[later] - rows.StartMs[earlier] - rows.Weight[earlier]) <= periodMs / 2;
 
-    private void AddKernelRow(TraceThread owner, int node, double startMs, double weightMs)
+    private void AddKernelRow(TraceThread owner, int node, double startMs, double weightMs, byte type)
     {
         KernelSampleCount++;
         ThreadState thread = StateOf(owner);
@@ -156,7 +155,7 @@ internal sealed class SampleCollector(MetricRows rows, TraceHeader header, Stack
         thread.LatestKernelStartMs = Math.Max(startMs, thread.LatestKernelStartMs);
         rows.Add(node, owner.ProfileIndex, weightMs, 1);
         rows.StartMs.Add(thread.LatestKernelStartMs);
-        rows.SampleType.Add(KernelRow);
+        rows.SampleType.Add(type);
     }
 
     [MethodImpl(MethodImplOptions.AggressiveInlining)]

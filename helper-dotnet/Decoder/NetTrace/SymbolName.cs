@@ -7,6 +7,7 @@ internal static partial class SymbolName
 {
     public static (string Module, string Name, string Signature) Split(string symbol, string mappedFile)
     {
+        symbol = MethodMap.WithoutAddresses(symbol);
         // A managed method reads `ret [Module] Ns.Type::Method(args)[Tier]`. No return type holds "] " after " [".
         int separator = symbol.IndexOf("::", StringComparison.Ordinal);
         Match module = ModuleInBrackets().Match(symbol, 0, Math.Max(0, separator));

@@ -4,6 +4,9 @@ internal sealed record TraceHeader(string Format, DateTime? StartedAt, long Star
 {
     public uint? ProcessId { get; init; }
 
+    /// <summary>Logical processors, or 0 where the file does not say.</summary>
+    public uint CoreCount { get; init; }
+
     /// <summary>The nominal time between samples, or 0 where the file does not say.</summary>
     public ulong SamplingPeriodNs { get; init; }
 

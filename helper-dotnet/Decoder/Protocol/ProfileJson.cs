@@ -79,6 +79,7 @@ internal static class ProfileJson
         WriteKnown(json, "startedAt", description.StartedAt?.ToString("O")[..23].Insert(23, "Z"));
         WriteKnown(json, "durationMs", description.DurationMs);
         WriteKnown(json, "stackCap", description.StackCap);
+        WriteKnown(json, "coreCount", description.CoreCount);
         if (description.DebugModules.Count > 0)
         {
             WriteArray(json, "debugModules", description.DebugModules, json.WriteStringValue);
@@ -126,6 +127,18 @@ internal static class ProfileJson
             json.WriteNumber("startMs", adjustment.StartMs);
             json.WriteNumber("threads", adjustment.Threads);
             json.WriteString("reason", adjustment.Reason);
+        });
+        WriteObjects(json, "heap", runtime.Heap, size =>
+        {
+            json.WriteNumber("startMs", size.StartMs);
+            json.WriteNumber("bytes", size.Bytes);
+            json.WriteNumber("generation", size.Generation);
+        });
+        WriteObjects(json, "exceptionMessages", runtime.ExceptionMessages, message =>
+        {
+            json.WriteString("type", message.Type);
+            json.WriteString("message", message.Message);
+            json.WriteNumber("count", message.Count);
         });
         WriteObjects(json, "counters", runtime.Counters, counter =>
         {

@@ -74,8 +74,7 @@ internal abstract class SerializedContainer(InputFile file) : TraceContainer
         RequireVersion(reader.U32(), reader.U32());
         RequireHeader(reader.Bytes(10).SequenceEqual("\u0005\0\0\0Trace\u0006"u8));
         TraceHeader header = TraceHeader.ReadClock(format, ref reader) with { ProcessId = reader.U32() };
-        reader.Skip(4); // processor count
-        header = header with { SamplingPeriodNs = reader.U32() };
+        header = header with { CoreCount = reader.U32(), SamplingPeriodNs = reader.U32() };
         RequireHeader(reader.U8() == EndObject);
         return header;
     }

@@ -29,7 +29,7 @@ internal sealed class Version6Container : TraceContainer
         Position = FirstBlockOffset;
         if (!TryTakeBlock(out Kind kind, out ReadOnlySpan<byte> content))
         {
-            throw file.CutShort();
+            throw file.Truncated();
         }
         Header = kind == Kind.Trace ? ReadHeader(new ByteReader(content)) : throw DecodeException.Damaged("its header is not a trace's");
         threads = new ThreadRows(Header.ProcessId ?? 0);
@@ -107,6 +107,7 @@ internal sealed class Version6Container : TraceContainer
             header = (reader.Utf8(reader.VarInt()), reader.Utf8(reader.VarInt())) switch
             {
                 ("ProcessId", string text) when uint.TryParse(text, out uint id) => header with { ProcessId = id },
+                ("HardwareThreadCount", string text) when uint.TryParse(text, out uint count) => header with { CoreCount = count },
                 // Despite its name, recorders store a period in nanoseconds.
                 ("ExpectedCPUSamplingRate", string text) when ulong.TryParse(text, out ulong period) => header with { SamplingPeriodNs = period },
                 _ => header,

@@ -33,6 +33,26 @@ internal sealed class EventRows(TraceHeader header, StackTable stacks)
         }
     }
 
+    /// <summary>Moves out the rows that are chosen by their index and address node. None may be open.</summary>
+    public EventRows Extract(Func<int, int, bool> isChosen)
+    {
+        var chosen = new EventRows(header, stacks);
+        int kept = 0;
+        for (int index = 0; index < rows.Count; index++)
+        {
+            if (isChosen(index, rows[index].Node))
+            {
+                chosen.rows.Add(rows[index]);
+            }
+            else
+            {
+                rows[kept++] = rows[index];
+            }
+        }
+        CollectionsMarshal.SetCount(rows, kept);
+        return chosen;
+    }
+
     public MetricRows Finish(Profile profile, int[] functionNodeOf, ProcessTable processes, long endTicks)
     {
         foreach (int row in openRows.Values)

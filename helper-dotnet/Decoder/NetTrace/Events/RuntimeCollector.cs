@@ -7,6 +7,7 @@ internal sealed class RuntimeCollector(TraceHeader header)
     [
         "AllocSmall", "Induced", "LowMemory", "Empty", "AllocLarge", "OutOfSpaceSOH", "OutOfSpaceLOH", "InducedNotForced",
         "Internal", "InducedLowMemory", "InducedCompacting", "LowMemoryHost", "PMFullGC", "LowMemoryHostBlocking",
+        "BgcTuningSOH", "BgcTuningLOH", "BgcStepping", "InducedAggressive",
     ];
 
     private static readonly string[] PoolReasons =
@@ -17,6 +18,7 @@ internal sealed class RuntimeCollector(TraceHeader header)
 
     public GcPauses Pauses { get; } = new(header);
     public JitTimes Jit { get; } = new(header);
+    public HeapSizes Heap { get; } = new(header);
     public Counters Counters { get; } = new(header);
 
     public void AddGc(in TraceEvent start)
@@ -35,7 +37,7 @@ internal sealed class RuntimeCollector(TraceHeader header)
 
     /// <summary>A file is in time order only within each thread.</summary>
     public RuntimeEvents Finish() => new(
-        [.. gcs.OrderBy(gc => gc.StartMs)], Pauses.Finish(), Jit.Finish(), [.. adjustments.OrderBy(adjustment => adjustment.StartMs)], Counters.Finish());
+        [.. gcs.OrderBy(gc => gc.StartMs)], Pauses.Finish(), Jit.Finish(), [.. adjustments.OrderBy(adjustment => adjustment.StartMs)], Counters.Finish(), Heap.Finish());
 
     private static string NameOf(uint reason, string[] names) => reason < names.Length ? names[reason] : reason.ToString();
 }

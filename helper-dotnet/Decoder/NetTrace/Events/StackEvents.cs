@@ -9,9 +9,9 @@ internal sealed class StackEvents(TraceHeader header, StackTable stacks)
     private const double MeanBytesBetweenSamples = 102_400;
     private readonly EventRows allocationTicks = new(header, stacks);
     private readonly EventRows allocationSamples = new(header, stacks);
-    private readonly EventRows exceptions = new(header, stacks);
     private readonly HashSet<string> typeNames = [];
 
+    public ThrownExceptions Exceptions { get; } = new(header, stacks);
     public EventRows Contention { get; } = new(header, stacks);
     public EventRows Waits { get; } = new(header, stacks);
 
@@ -46,19 +46,22 @@ internal sealed class StackEvents(TraceHeader header, StackTable stacks)
     public void AddException(in TraceEvent thrown)
     {
         var reader = new ByteReader(thrown.Payload);
-        exceptions.Add(thrown, 1, reader.Remaining == 0 ? UnknownType : ReadTypeName(ref reader));
+        string type = reader.Remaining == 0 ? UnknownType : ReadTypeName(ref reader);
+        Exceptions.Add(thrown, type, reader);
     }
 
     public void AddTo(Profile profile, int[] functionNodeOf, ProcessTable processes, long endTicks)
     {
         // Both kinds estimate the same bytes, and only the samples are free of bias.
         EventRows allocations = allocationSamples.Count > 0 ? allocationSamples : allocationTicks;
+        (EventRows exceptions, EventRows rethrows) = Exceptions.Finish(profile, functionNodeOf);
         (MetricInfo, EventRows)[] metrics =
         [
             (new("allocations", "Allocated bytes (estimate)", "bytes", "alloc_space") { EndsInType = true, IsEstimate = true }, allocations),
             (new("contention", "Lock contention", "milliseconds", "delay"), Contention),
             (new("wait", "Wait-handle time", "milliseconds", "delay"), Waits),
             (new("exceptions", "Exceptions", "count", "exceptions") { Counts = "none", EndsInType = true, FoldsThrowHelpers = true }, exceptions),
+            (new("rethrows", "Rethrows", "count", "rethrows") { Counts = "none", EndsInType = true, FoldsThrowHelpers = true }, rethrows),
         ];
         foreach ((MetricInfo info, EventRows rows) in metrics)
         {

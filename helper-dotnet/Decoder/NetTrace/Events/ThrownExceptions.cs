@@ -1,0 +1,55 @@
+using System.Runtime.InteropServices;
+
+namespace Dotflame.Decoder.NetTrace.Events;
+
+/// <summary>Tells new exceptions from rethrows. The runtime flags `throw;`, but an await's rethrow shows only in its stack.</summary>
+internal sealed class ThrownExceptions(TraceHeader header, StackTable stacks)
+{
+    private const ushort RethrownFlag = 4;
+    private readonly EventRows rows = new(header, stacks);
+    private readonly List<bool> isFlagged = [];
+    private readonly MessageCounts messages = new();
+
+    /// <summary>Of new exceptions. Empty until <see cref="Finish"/>.</summary>
+    public List<ExceptionMessage> Messages { get; private set; } = [];
+
+    public void Add(in TraceEvent thrown, string type, ByteReader afterType)
+    {
+        int bytesAfterMessage = header.PointerBytes + 8; // address, HRESULT, flags, runtime instance
+        ReadOnlySpan<byte> message = afterType.Remaining > bytesAfterMessage ? afterType.TerminatedUtf16Bytes() : [];
+        bool isRethrow = false;
+        if (afterType.Remaining >= bytesAfterMessage)
+        {
+            afterType.Skip(header.PointerBytes + 4);
+            isRethrow = (afterType.U16() & RethrownFlag) != 0;
+        }
+        rows.Add(thrown, 1, type);
+        isFlagged.Add(isRethrow);
+        // The runtime writes "NULL" for a string that is not there.
+        if (!isRethrow && MemoryMarshal.Cast<byte, char>(message) is not ("" or "NULL"))
+        {
+            messages.Add(stacks.NodeOf(thrown), type, message);
+        }
+    }
+
+    public (EventRows New, EventRows Rethrown) Finish(Profile profile, int[] functionNodeOf)
+    {
+        bool[] endsInRethrow = rows.Count == 0 ? [] : MarkRethrowingStacks(profile);
+        Messages = messages.Commonest(node => !endsInRethrow[functionNodeOf[node]]);
+        return (rows, rows.Extract((row, node) => isFlagged[row] || endsInRethrow[functionNodeOf[node]]));
+    }
+
+    private static bool[] MarkRethrowingStacks(Profile profile)
+    {
+        CallTree tree = profile.Tree;
+        var endsInRethrow = new bool[tree.Count];
+        for (int node = 1; node < tree.Count; node++)
+        {
+            Function function = profile.Functions.All[tree.Frame(node)];
+            // From .NET 9 on, the runtime's own dispatch lies above the thrower.
+            endsInRethrow[node] = function.Name == "System.Runtime.ExceptionServices.ExceptionDispatchInfo.Throw"
+                || (endsInRethrow[tree.Parent(node)] && (function.Kind == FunctionKind.Unnamed || function.Name.StartsWith("System.Runtime.EH.", StringComparison.Ordinal)));
+        }
+        return endsInRethrow;
+    }
+}
