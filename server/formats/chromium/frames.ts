@@ -53,12 +53,12 @@ export class StackFrames {
   }
 
   /** The node of a sample's stack, found by following `parent`. */
-  nodeOf(id: number, stacks: RawStacks, isCutShort: boolean): number {
+  nodeOf(id: number, stacks: RawStacks, isTruncated: boolean): number {
     const unresolved = new Set<number>();
     let stack = this.stackOfId.get(id);
     for (; !stack; stack = this.stackOfId.get(id)) {
       const frame = this.listed.get(id);
-      if (!frame) throw this.missing(id, isCutShort);
+      if (!frame) throw this.missing(id, isTruncated);
       if (unresolved.has(id)) throw damaged('a stack frame is its own ancestor');
       unresolved.add(id);
       id = frame.parent;
@@ -71,8 +71,8 @@ export class StackFrames {
     return stack.node;
   }
 
-  private missing(id: number, isCutShort: boolean): DotflameError {
-    if (isCutShort) return truncatedBefore('the names of its frames');
+  private missing(id: number, isTruncated: boolean): DotflameError {
+    if (isTruncated) return truncatedBefore('the names of its frames');
     return damaged(
       `it uses the stack frame ${JSON.stringify(this.names.textOf(id).slice(0, 40))} but does not list it`,
     );

@@ -56,7 +56,7 @@ class Tally extends Map<number, number> {
 }
 
 /** Gives each B event of a track its end, and returns the number of repairs. */
-export function pairEvents(events: HeldEvents, order: Uint32Array, isCutShort: boolean): number {
+export function pairEvents(events: HeldEvents, order: Uint32Array, isTruncated: boolean): number {
   const { kind, name, start, end } = events;
   const open: number[] = [];
   const openNames = new Tally();
@@ -106,7 +106,7 @@ export function pairEvents(events: HeldEvents, order: Uint32Array, isCutShort: b
     }
     if (waitingEnds.size > 0 && start[order[index + 1]] !== now) settle(now);
   });
-  if (!isCutShort) repairs += open.length;
+  if (!isTruncated) repairs += open.length;
   while (open.length > 0) pop(lastTime);
   return repairs;
 }

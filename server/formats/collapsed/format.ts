@@ -1,7 +1,7 @@
 import type { Format } from '../format.ts';
 import { startsLikeJson } from '../text/sniff-json.ts';
 
-const endsInCount = (line: string): boolean => /[^;=,\s][ \t]+\d+(\.\d+)?([eE][+-]?\d+)?$/.test(line.slice(-64));
+const endsInCount = (line: string): boolean => /[^;=,\s][ \t]+-?\d+(\.\d+)?([eE][+-]?\d+)?$/.test(line.slice(-64));
 const startsLikeLog = (line: string): boolean => /^\[?(\d{1,4}[-/.]\d\d?[-/.]\d|(\w{3} +\d+ )?\d\d:\d\d)/.test(line);
 
 function isCollapsed(text: string, isPartial: boolean): boolean {

@@ -1,6 +1,7 @@
 import type { Problem } from '../../contract/schemas/basics.ts';
 import { withRoomFor } from '../../model/builders.ts';
 import { checkLimit, limits } from '../../model/limits.ts';
+import { mostLabels } from '../text/frame-text.ts';
 import { NameTable } from '../text/name-table.ts';
 import { RawStacks, type ParsedFile } from '../text/parsed-file.ts';
 import { counted, truncatedFile } from '../text/problems.ts';
@@ -10,6 +11,7 @@ const lineFeed = 0x0a;
 const carriageReturn = 0x0d;
 const semicolon = 0x3b;
 const capitalP = 0x50;
+const smallC = 0x63;
 
 const isBlank = (byte: number): boolean => byte === 0x20 || byte === 0x09;
 const isDigit = (byte: number): boolean => byte >= 0x30 && byte <= 0x39;
@@ -39,7 +41,7 @@ class CollapsedReader {
         if (!isUnderstood) warnings.push(truncatedFile(window.input.sizeBytes, 'its last line is left out'));
         break;
       }
-      if (!isUnderstood && this.skippedLines++ === 0) this.firstSkippedLine = this.lineNumber;
+      if (!isUnderstood) this.skipLine();
       const lineBreak = window.bytes[end];
       if (!(previousBreak === carriageReturn && lineBreak === lineFeed && end === window.position)) this.lineNumber++;
       previousBreak = lineBreak;
@@ -55,9 +57,13 @@ class CollapsedReader {
     };
   }
 
+  private skipLine(): void {
+    if (this.skippedLines++ === 0) this.firstSkippedLine = this.lineNumber;
+  }
+
   private *lineWarnings(): Iterable<Problem> {
     if (this.skippedLines > 0) {
-      const message = `Left out ${counted(this.skippedLines, 'line')} without a stack and a count, the first at line ${this.firstSkippedLine}; write each as "frame;frame 12", or start it with # if it is a comment.`;
+      const message = `Left out ${counted(this.skippedLines, 'line')} without a stack and a count of 0 or more, the first at line ${this.firstSkippedLine}; write each as "frame;frame 12", or start it with # if it is a comment.`;
       yield { code: 'lines-skipped', message };
     }
     if (this.stackLines > 1 && this.linesWithTwoCounts === this.stackLines) {
@@ -91,8 +97,12 @@ class CollapsedReader {
     let stackEnd = end;
     while (stackEnd > start && !isBlank(bytes[stackEnd - 1])) stackEnd--;
     const count = bytes.toString('latin1', stackEnd, end);
-    if (stackEnd === start || !/^\d+(\.\d+)?(e[-+]?\d+)?$/i.test(count) || !Number.isFinite(Number(count)))
+    if (stackEnd === start || !/^-?\d+(\.\d+)?(e[-+]?\d+)?$/i.test(count) || !Number.isFinite(Number(count)))
       return false;
+    if (Number(count) < 0) {
+      this.skipLine();
+      return true;
+    }
     while (isBlank(bytes[stackEnd - 1])) stackEnd--;
 
     let beforeDigits = stackEnd - 1;
@@ -107,9 +117,11 @@ class CollapsedReader {
 
   private nodeOf(bytes: Buffer, start: number, end: number): number {
     let node = 0;
-    let index = start + (bytes[start] === capitalP ? processFrameBytes(bytes.toString('latin1', start, end)) : 0);
-    for (let depth = 1; start < end; depth++, start = ++index) {
+    for (let depth = 1, index = start; start < end; depth++, start = ++index) {
       checkLimit(depth, limits.depth);
+      if (depth <= mostLabels + 1 && bytes[start] === capitalP && bytes[start + 3] === smallC) {
+        index += processFrameBytes(bytes.toString('latin1', start, end));
+      }
       while (index < end && bytes[index] !== semicolon) index++;
       let frameEnd = index;
       while (start < frameEnd && isBlank(bytes[start])) start++;
@@ -123,6 +135,6 @@ class CollapsedReader {
 /** A process frame holds a command line, whose semicolons do not separate frames. */
 function processFrameBytes(stack: string): number {
   if (!/^Process(32|64)? /.test(stack)) return 0;
-  const length = stack.search(/;(\((Non-)?Activities\)|Threads;|Thread \(\d)/);
+  const length = stack.search(/;(\((Non-)?Activities\)|Threads(_\[\w+\])?;|Thread \(\d)/);
   return length > 0 && stack.lastIndexOf(' Args:', length) > 0 ? length : 0;
 }

@@ -1,8 +1,8 @@
 import { FunctionsBuilder } from '../../model/builders.ts';
-import type { Functions, Tree } from '../../model/dataset.ts';
+import { SampleType, type Functions, type Tree } from '../../model/dataset.ts';
 import { TreeBuilder } from '../../model/tree-builder.ts';
-import { parseFunctionName, parsePseudoFrame, type PseudoFrame } from './frame-text.ts';
-import type { ParsedFile } from './parsed-file.ts';
+import { mostLabels, parseFunctionName, parsePseudoFrame, plainFrame, type PseudoFrame } from './frame-text.ts';
+import type { ParsedFile, RawStacks } from './parsed-file.ts';
 
 type Role<Name> = Extract<PseudoFrame, { role: Name }>;
 
@@ -21,7 +21,14 @@ export interface CallTree {
   nodeOf: Int32Array;
   groupingOf: Int32Array;
   sampleTypeOf: Uint8Array;
-  hasSampleTypes: boolean;
+  /** Whose samples the leaves describe, if there are any. */
+  sampler?: 'runtime' | 'kernel';
+}
+
+interface Frame {
+  text: string;
+  pseudo?: PseudoFrame;
+  fn: number;
 }
 
 /** A frame that only opens and closes at one instant has nothing to show. */
@@ -32,6 +39,43 @@ function usedNodes({ stacks: { tree, rows }, tracks }: ParsedFile): Uint8Array {
   }
   for (let node = tree.size - 1; node > 0; node--) isUsed[tree.parentOf(node)] |= isUsed[node];
   return isUsed;
+}
+
+/**
+ * Collectors put labels such as a container's name before the process frame. This finds the process frames behind
+ * them, and takes out of `isUsed` the labels that lead to nothing else.
+ */
+function dropLabels({ tree, rows }: RawStacks, isUsed: Uint8Array, frameAt: (node: number) => Frame): Set<number> {
+  const labelled = new Set<number>();
+  // For the root and the labels above it, 1 more than the depth.
+  const levels = new Uint8Array(tree.size).fill(1, 0, 1);
+  for (let node = 1; node < tree.size; node++) {
+    const level = levels[tree.parentOf(node)];
+    if (level === 0 || !isUsed[node]) continue;
+    const { text, pseudo } = frameAt(node);
+    if (pseudo?.role === 'process' && level > 1) labelled.add(node);
+    else if (!pseudo && level <= mostLabels && !/[!(]/.test(text)) levels[node] = level + 1;
+  }
+  if (labelled.size === 0) return labelled;
+  const isKept = new Uint8Array(tree.size);
+  for (let row = 0; row < rows.size; row++) isKept[rows.node[row]] = 1;
+  for (let node = tree.size - 1; node > 0; node--) {
+    if (levels[node] > 0) isUsed[node] &= isKept[node];
+    if (!labelled.has(node)) isKept[tree.parentOf(node)] |= isUsed[node];
+  }
+  return labelled;
+}
+
+/** `CPU_TIME` is a managed sample in dotnet-trace's exports, and time on a core in those of a kernel's trace. */
+function findSampler(frames: (Frame | undefined)[]): CallTree['sampler'] {
+  const types = new Set<number>();
+  let hasThreadClocks = false;
+  frames.forEach((frame) => {
+    if (frame?.pseudo?.role === 'leaf') types.add(frame.pseudo.sampleType);
+    if (frame?.pseudo?.role === 'thread') hasThreadClocks ||= /^Thread \(\d+\) CPU=/.test(frame.text);
+  });
+  if (types.size === 0) return undefined;
+  return !types.has(SampleType.external) && (types.has(SampleType.offCpu) || hasThreadClocks) ? 'kernel' : 'runtime';
 }
 
 function highestFrame(raw: TreeBuilder): number {
@@ -46,25 +90,29 @@ export function buildCallTree(parsed: ParsedFile, stillWorking: () => void): Cal
   const isUsed = usedNodes(parsed);
   const builder = new TreeBuilder(raw.size);
   const functions = new FunctionsBuilder();
-  const frames = new Array<{ text: string; pseudo?: PseudoFrame; fn: number } | undefined>(highestFrame(raw) + 1);
+  const frames = new Array<Frame | undefined>(highestFrame(raw) + 1);
   const processes: Role<'process'>[] = [];
   const groupings: Grouping[] = [{ isMeasured: false }];
   const nodeOf = new Int32Array(raw.size);
   const groupingOf = new Int32Array(raw.size);
   const sampleTypeOf = new Uint8Array(raw.size);
-  let hasSampleTypes = false;
+  const frameAt = (node: number): Frame => {
+    let frame = frames[raw.functionOf(node)];
+    if (!frame) {
+      const text = plainFrame(parsed.frameText(raw.functionOf(node)));
+      frame = frames[raw.functionOf(node)] = { text, pseudo: parsePseudoFrame(text), fn: 0 };
+      if (frame.pseudo?.role === 'process') processes.push(frame.pseudo);
+    }
+    return frame;
+  };
+  const labelled = dropLabels(parsed.stacks, isUsed, frameAt);
 
   for (let node = 1; node < raw.size; node++) {
     if (node % 65_536 === 0) stillWorking();
     if (!isUsed[node]) continue;
-    let frame = frames[raw.functionOf(node)];
-    if (!frame) {
-      const text = parsed.frameText(raw.functionOf(node));
-      frame = frames[raw.functionOf(node)] = { text, pseudo: parsePseudoFrame(text), fn: 0 };
-      if (frame.pseudo?.role === 'process') processes.push(frame.pseudo);
-    }
+    const frame = frameAt(node);
     const { pseudo } = frame;
-    const parent = raw.parentOf(node);
+    const parent = pseudo?.role === 'process' && labelled.has(node) ? 0 : raw.parentOf(node);
     const isAtBottom = nodeOf[parent] === 0;
     nodeOf[node] = nodeOf[parent];
     groupingOf[node] = groupingOf[parent];
@@ -72,7 +120,6 @@ export function buildCallTree(parsed: ParsedFile, stillWorking: () => void): Cal
     if (pseudo?.role === 'process') continue;
     if (pseudo?.role === 'leaf') {
       sampleTypeOf[node] = pseudo.sampleType;
-      hasSampleTypes = true;
     } else if (pseudo?.role === 'thread' && isAtBottom) {
       groupingOf[node] = groupings.push({ ...groupings[groupingOf[parent]], thread: pseudo }) - 1;
     } else if (pseudo?.role === 'group' && isAtBottom && (pseudo.standsAlone || parent !== 0)) {
@@ -88,6 +135,10 @@ export function buildCallTree(parsed: ParsedFile, stillWorking: () => void): Cal
   }
   const { tree, renumbered } = builder.finish();
   for (let node = 1; node < raw.size; node++) nodeOf[node] = renumbered[nodeOf[node]];
+  const sampler = findSampler(frames);
+  for (let node = 1; sampler === 'kernel' && node < raw.size; node++) {
+    if (sampleTypeOf[node] === SampleType.managed) sampleTypeOf[node] = SampleType.onCpu;
+  }
   return {
     functions: functions.functions,
     tree,
@@ -96,6 +147,6 @@ export function buildCallTree(parsed: ParsedFile, stillWorking: () => void): Cal
     nodeOf,
     groupingOf,
     sampleTypeOf,
-    hasSampleTypes,
+    sampler,
   };
 }

@@ -86,7 +86,9 @@ const projectFiles: Record<string, [stacks: Record<string, number> | 'summed', w
 
 function sumLines(path: string): Record<string, number> {
   const sums: Record<string, number> = {};
-  for (const [, stack, count] of readFileSync(path, 'utf8').matchAll(/^(.*?);? +(\d+)$/gm)) {
+  for (const [, stack, count] of readFileSync(path, 'utf8')
+    .replace(/_\[[kj]\]/g, '')
+    .matchAll(/^(.*?);? +(\d+)$/gm)) {
     sums[stack] = (sums[stack] ?? 0) + Number(count);
   }
   return sums;

@@ -14,8 +14,29 @@ export type PseudoFrame =
   | { role: 'group'; standsAlone: boolean; isMeasured: boolean }
   | { role: 'leaf'; sampleType: number };
 
+/** How many labels, such as a container's name, may stand before a process frame. */
+export const mostLabels = 8;
+
 const syntheticFrames =
-  /^(STARTING TASK( on Thread.*)?|AWAIT_TIME|UNKNOWN_ASYNC|BROKEN|(BLOCKED|DISK|NETWORK|READIED)_TIME|HARD_FAULT|\((Non-)?Activities\)|Thread \(\d+\).*|Activity \S+\(\/.*|\[[^\]]*\])$/s;
+  /^(STARTING TASK( on Thread.*)?|AWAIT_TIME|UNKNOWN_ASYNC|BROKEN|\((Non-)?Activities\)|Thread \(\d+\).*|Activity \S+\(\/.*|\[[^\]]*\])$/s;
+
+/** PerfView's leaves for time off the core, and what it puts above them: the file, the peer, the thread that woke it. */
+const offCpuFrames =
+  /^((BLOCKED|DISK|NETWORK|READIED)_TIME( \(.*\))?$|HARD_FAULT$|BLOCKED_FOR <= |BLOCKED on CPU |DiskFile: |NETWORK \(probably\) |READIED BY TID\()|\(READIED_BY\)$/;
+
+const plainModule = (module: string): string => module.replace(/(\.(il|ni))+$/, '');
+
+/** A frame's text without what tools add to it. */
+export function plainFrame(text: string): string {
+  // Flame graph tools mark a frame's runtime or mode with a suffix, such as `_[net]` or `_[k]`.
+  const unmarked = text.replace(/(?<=.)_\[[a-z\d]{1,4}\]$/s, '');
+  // PerfView names a group after the method through which it was entered, or, without symbols, only its module.
+  const [, module, method] = /^[^!<]+ <<([^!]+)!(.*)>>$/s.exec(unmarked) ?? ([] as (string | undefined)[]);
+  if (module !== undefined && module !== '?' && method === '?') return `[${plainModule(module)}]`;
+  const entry = module === undefined ? unmarked : `${module}!${method}`;
+  // In a dynamic method's signature the runtime gives some types by address, which differs from run to run.
+  return entry.replace(/\bpMT: (0x)?[\da-fA-F]+/g, '[type]');
+}
 
 export function parseThreadName(text: string): { id: string; name: string } | undefined {
   const match = /^Thread \((\d+)\)(?: CPU=[\d.,]+ms)?(?: (.*))?$/s.exec(text);
@@ -34,6 +55,7 @@ function parseProcess(text: string): PseudoFrame | undefined {
 export function parsePseudoFrame(text: string): PseudoFrame | undefined {
   if (text === 'CPU_TIME') return { role: 'leaf', sampleType: SampleType.managed };
   if (text === 'UNMANAGED_CODE_TIME') return { role: 'leaf', sampleType: SampleType.external };
+  if (offCpuFrames.test(text)) return { role: 'leaf', sampleType: SampleType.offCpu };
   if (/^\((Non-)?Activities\)$/.test(text)) return { role: 'group', standsAlone: true, isMeasured: false };
   if (text === 'Threads' || text.startsWith('Activity ')) {
     return { role: 'group', standsAlone: false, isMeasured: /^Activity WorkloadActual\b/.test(text) };
@@ -51,7 +73,7 @@ export function parseFunctionName(text: string): FunctionName {
   if (method === '?' || method === '') {
     return { module: '', name: '[unnamed frame]', signature: '', kind: FunctionKind.unnamed };
   }
-  const module = prefix === '?!' ? '' : prefix.slice(0, -1).replace(/(\.(il|ni))+$/, '');
+  const module = prefix === '?!' ? '' : plainModule(prefix.slice(0, -1));
   const nameLength = lengthBeforeSignature(method, prefix !== '');
   return { module, name: method.slice(0, nameLength), signature: method.slice(nameLength), kind: FunctionKind.method };
 }

@@ -14,6 +14,7 @@ const nine = 0x39;
 const longestNumberBytes = 400;
 const longestEscapeBytes = 6;
 const powersOfTen = Float64Array.from({ length: 23 }, (_, exponent) => Number(`1e${exponent}`));
+const escaped = (character: string): string => JSON.stringify(character).slice(1, -1);
 
 /** Reads JSON's strings and numbers from bytes, without making a string unless one is asked for. */
 export class JsonScanner {
@@ -66,7 +67,7 @@ export class JsonScanner {
 
   protected scannedText(): string {
     const raw = decodeName(this.window.bytes.subarray(this.textStart, this.textEnd));
-    const text = this.hasEscapes ? (JSON.parse(`"${raw}"`) as string) : raw;
+    const text = this.hasEscapes ? (JSON.parse(`"${raw.replace(/[\t\n\r]/g, escaped)}"`) as string) : raw;
     checkLimit(text.length, limits.nameChars);
     return text;
   }
@@ -152,6 +153,11 @@ export class JsonScanner {
       return index + escape[0].length;
     }
     if (/^(\\(u[\da-fA-F]{0,3})?|[\r\n]*)$/.test(ahead) && ahead.length < longestEscapeBytes) throw new EndOfFile();
+    // TraceEvent before 2.0.75 left these as they are in the text of an event.
+    if (/^[\t\n\r]/.test(ahead)) {
+      this.hasEscapes = window.found.unescapedBreaks = true;
+      return index + 1;
+    }
     window.position = index;
     throw this.invalid(ahead.startsWith('\\') ? 'an escape sequence' : 'a closing quote');
   }

@@ -46,8 +46,8 @@ export class OpenFrames {
   }
 
   /** Frames that are still open last until `at`, and count as repairs unless the file was truncated. */
-  closeAll(at: number, isCutShort: boolean): void {
-    if (!isCutShort) this.repairs += this.depth;
+  closeAll(at: number, isTruncated: boolean): void {
+    if (!isTruncated) this.repairs += this.depth;
     if (at > this.now) this.advance(at);
     while (this.node !== 0) this.pop();
   }

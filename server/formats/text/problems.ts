@@ -22,6 +22,12 @@ export const eventsRepaired = (repairs: number): Problem => ({
   message: `Repaired ${counted(repairs, 'event')} (out of order, unmatched or never closed), so the times of the frames involved may be off; export the profile again with a current tool, or open the original trace.`,
 });
 
+export const unescapedBreaks: Problem = {
+  code: 'json-repaired',
+  message:
+    'The file is not valid JSON: line breaks or tabs stand inside its strings, and were read as part of them; if names look wrong, export it again with a current tool.',
+};
+
 export const noSamples: Problem = {
   code: 'no-samples',
   message:

@@ -2,7 +2,7 @@ import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
 import type { Dataset } from '../../model/dataset.ts';
 import { headBytes, toHead } from '../detect.ts';
 import { formats } from '../list.ts';
-import { unreadable } from './problems.ts';
+import { unescapedBreaks, unreadable } from './problems.ts';
 import { readFully, TextWindow, type Input } from './text-window.ts';
 import { toDataset } from './to-dataset.ts';
 
@@ -20,7 +20,9 @@ export function readText(input: Input, onProgress: OnProgress = () => undefined)
   if (!read) throw unreadable('The file is in none of the text formats that dotflame reads; export it again.');
   const window = new TextWindow(input, (share) => onProgress(share * readingShare));
   const stillWorking = (): void => onProgress(readingShare);
-  return toDataset(read(window, stillWorking), stillWorking);
+  const parsed = read(window, stillWorking);
+  if (window.found.unescapedBreaks) parsed.warnings.push(unescapedBreaks);
+  return toDataset(parsed, stillWorking);
 }
 
 export function readTextFile(path: string, onProgress?: OnProgress): Dataset {

@@ -38,6 +38,8 @@ export class TextWindow {
   constructor(
     readonly input: Input,
     private readonly onProgress: (share: number) => void,
+    /** What was found in the file, by this window or another on it. */
+    readonly found = { unescapedBreaks: false },
   ) {
     const start = readFully(input, 0, 3);
     const encoding = encodingOf(start);
@@ -63,7 +65,7 @@ export class TextWindow {
   }
 
   fromStart(): TextWindow {
-    return new TextWindow(this.input, this.onProgress);
+    return new TextWindow(this.input, this.onProgress, this.found);
   }
 
   /** Where `position` lies in the file. */

@@ -1,8 +1,9 @@
 import type { Description } from '../../contract/schemas/summary.ts';
-import type { Dataset, Samples } from '../../model/dataset.ts';
+import { SampleType, type Dataset, type Samples } from '../../model/dataset.ts';
 import { describeTimeMetric } from '../../model/time-metric.ts';
 import { TreeBuilder } from '../../model/tree-builder.ts';
 import { buildCallTree, type CallTree } from './call-tree.ts';
+import { findHiddenGaps } from './hidden-gaps.ts';
 import type { ParsedFile } from './parsed-file.ts';
 import { damaged, noSamples } from './problems.ts';
 import { ThreadTable } from './thread-table.ts';
@@ -10,6 +11,7 @@ import { ThreadTable } from './thread-table.ts';
 type Span = [start: number, end: number];
 
 const traceEventStackCap = 100;
+const sampleTypeCount = Object.keys(SampleType).length;
 /** Rows closer than this follow on one another. */
 const roundingMs = 1e-7;
 
@@ -18,7 +20,7 @@ export function toDataset(parsed: ParsedFile, stillWorking: () => void): Dataset
   const threadTable = new ThreadTable(parsed, callTree);
   const { samples, measuredMs } = rewriteRows(parsed, callTree, threadTable, stillWorking);
   const description = describe(parsed, callTree);
-  return {
+  const dataset: Dataset = {
     description,
     threads: threadTable.threads(),
     functions: callTree.functions,
@@ -27,23 +29,26 @@ export function toDataset(parsed: ParsedFile, stillWorking: () => void): Dataset
     warnings: samples.weight.some((weight) => weight > 0) ? parsed.warnings : [...parsed.warnings, noSamples],
     ...(measuredMs.length > 0 && { measuredMs }),
   };
+  const gaps = callTree.sampler === 'runtime' ? findHiddenGaps(dataset) : undefined;
+  return gaps ? { ...dataset, warnings: [...dataset.warnings, gaps] } : dataset;
 }
 
-function describe({ description, isFromTraceEvent }: ParsedFile, { processes, hasSampleTypes }: CallTree): Description {
+function describe({ description, isFromTraceEvent }: ParsedFile, { processes, sampler }: CallTree): Description {
   const { program, processId, commandLine } = processes.length === 1 ? processes[0] : ({} as Description);
+  const isCapped = sampler !== 'kernel' && (isFromTraceEvent || (sampler && processes.length > 0));
   return {
     ...description,
     ...(program !== undefined && { program }),
     ...(processId !== undefined && { processId }),
     ...(commandLine !== undefined && { commandLine }),
-    ...((isFromTraceEvent || (hasSampleTypes && processes.length > 0)) && { stackCap: traceEventStackCap }),
+    ...(isCapped && { stackCap: traceEventStackCap }),
   };
 }
 
 /** In place, since no row is written ahead of the one being read. */
 function rewriteRows(
   { stacks: { rows }, tracks, originMs, description }: ParsedFile,
-  { nodeOf, groupingOf, groupings, sampleTypeOf, hasSampleTypes }: CallTree,
+  { nodeOf, groupingOf, groupings, sampleTypeOf, sampler }: CallTree,
   threadTable: ThreadTable,
   stillWorking: () => void,
 ): { samples: Samples; measuredMs: Span[] } {
@@ -79,7 +84,7 @@ function rewriteRows(
       if (isSameStack && startMs - (starts[last] + weights[last]) < roundingMs) target = last;
       if (groupings[groupingOf[rawNode]].isMeasured) extend(measured, startMs, startMs + weight);
     } else {
-      const key = keys.child(keys.child(0, node), thread * 4 + sampleType);
+      const key = keys.child(keys.child(0, node), thread * sampleTypeCount + sampleType);
       target = (rowOfKey[key] ||= size + 1) - 1;
     }
     if (target < size) {
@@ -99,7 +104,7 @@ function rewriteRows(
   const measuredMs: Span[] = [];
   for (const [start, end] of measured.sort((a, b) => a[0] - b[0])) extend(measuredMs, start, end);
   const samples = rows.samples(size, has);
-  if (hasSampleTypes) samples.sampleType = sampleTypes.subarray(0, size);
+  if (sampler) samples.sampleType = sampleTypes.subarray(0, size);
   return { samples, measuredMs };
 }
 
