@@ -89,8 +89,14 @@ describe.each(['speedscope', 'chromium'])("dotnet-trace's %s export of a native 
 
   test('says that the time between them is hidden', () => {
     expect(readBytes(text).warnings).toEqual([
-      { code: 'gaps-hidden', message: expect.stringContaining('1,818 ms under Probe.P.OnTap, a callback') },
+      { code: 'gaps-hidden', message: expect.stringContaining('1,818 ms under Probe.P.OnTap, which') },
     ]);
+  });
+
+  test("warns of the finalizer thread only if it stays in the program's code", () => {
+    const finalizer = text.replaceAll('Probe.P.OnTap', 'System.GC.RunFinalizers');
+    expect(warningsOf(readBytes(finalizer))).toEqual(['gaps-hidden']);
+    expect(warningsOf(readBytes(finalizer.replace(/"Probe(?=[!"])/g, '"System.Private.CoreLib')))).toEqual([]);
   });
 
   test('has no warning if the same stacks begin where a thread does', () => {

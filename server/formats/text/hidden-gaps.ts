@@ -27,6 +27,16 @@ function bottomFunctions({
   return bottoms;
 }
 
+/** The finalizer thread counts as idle while it is in the framework, so a gap there changes nothing. */
+function markIdleFinalizer({ tree: { parent, fn }, functions: { name, module } }: Dataset): Uint8Array {
+  const isIdle = new Uint8Array(fn.length);
+  for (let node = 1; node < fn.length; node++) {
+    if (parent[node] === 0) isIdle[node] = Number(name[fn[node]] === 'System.GC.RunFinalizers');
+    else if (isIdle[parent[node]]) isIdle[node] = Number(module[fn[node]].startsWith('System.'));
+  }
+  return isIdle;
+}
+
 /**
  * The runtime samples no thread that is without managed frames, and dotnet-trace's conversion gives that time to the
  * stack before. What remains to be seen is a thread whose stacks begin in a callback and stand still for long.
@@ -36,6 +46,7 @@ export function findHiddenGaps(dataset: Dataset): Problem | undefined {
   if (!startMs || !sampleType) return undefined;
   const { functions, threads, tree, description } = dataset;
   const bottoms = bottomFunctions(dataset);
+  const isIdle = markIdleFinalizer(dataset);
   const isEntry = functions.name.map((name) => threadEntry.test(name));
   // On Linux, the main thread has the id of the process.
   const staysManaged = threads.map(({ id }) => id === String(description.processId));
@@ -45,7 +56,7 @@ export function findHiddenGaps(dataset: Dataset): Problem | undefined {
   let doubtfulMs = 0;
   let otherManagedMs = 0;
   for (let row = 0; row < node.length; row++) {
-    const callback = staysManaged[thread[row]] ? 0 : bottoms[node[row]];
+    const callback = staysManaged[thread[row]] || isIdle[node[row]] ? 0 : bottoms[node[row]];
     if (callback !== 0 && weight[row] >= longStayMs && !wait.test(functions.name[tree.fn[node[row]]])) {
       doubtfulMs += weight[row];
       msByCallback.set(callback, (msByCallback.get(callback) ?? 0) + weight[row]);
@@ -53,9 +64,9 @@ export function findHiddenGaps(dataset: Dataset): Problem | undefined {
   }
   if (doubtfulMs < leastTotalMs || doubtfulMs < leastShare * otherManagedMs) return undefined;
   const [heaviest] = [...msByCallback].reduce((best, entry) => (entry[1] > best[1] ? entry : best));
-  const where = `${functions.name[heaviest]}${msByCallback.size > 1 ? ' and other callbacks' : ', a callback'}`;
+  const where = `${functions.name[heaviest]}${msByCallback.size > 1 ? ' and others' : ''}`;
   return {
     code: 'gaps-hidden',
-    message: `Up to ${Math.round(doubtfulMs).toLocaleString('en-US')} ms under ${where} from native code may be time between calls, which this export cannot tell from work; open the original .nettrace, which can.`,
+    message: `Up to ${Math.round(doubtfulMs).toLocaleString('en-US')} ms under ${where}, which native code calls back, may be time between calls, and this export cannot tell that from work; open the original .nettrace, which can.`,
   };
 }
