@@ -24,6 +24,8 @@ const tickMs = 100;
 const connectLimitMs = 15_000;
 const truncatedNote =
   'The process was killed, crashed or fell silent before the recording was complete: what arrived is kept, but some methods may lack names.';
+const noClocksNote =
+  "The threads' processor time could not be read from the system, so what ran is inferred from the stacks: record as the program's user, on its machine and in its container.";
 
 function requireOwnProcess(pid: number): number {
   try {
@@ -100,7 +102,9 @@ async function record(options: EventPipeOptions, stopped: Promise<void>, stop: (
     const saved = await recorder.saved;
     // A script may go on after the .NET program that it started.
     const exitCode = await (launched && Promise.race([launched.exitCode, stopped.then(() => undefined)]));
-    return { files: [saved.file], exitCode, notes: saved.isWhole ? notes : [...notes, truncatedNote] };
+    if (!saved.isWhole) notes.push(truncatedNote);
+    if (!saved.hasClocks) notes.push(noClocksNote);
+    return { files: [saved.file], exitCode, notes };
   } finally {
     clearInterval(ticker);
     await recorder.close();

@@ -7,6 +7,8 @@ interface SavedTrace {
   file: string;
   /** False if the trace broke off before its rundown. */
   isWhole: boolean;
+  /** False if the system's clocks could not be read, for some or all of the time. */
+  hasClocks: boolean;
 }
 
 interface RecorderMessage {

@@ -8,7 +8,13 @@ function storeAndLoad(dataset: Dataset) {
   return fromStoredForm(JSON.parse(JSON.stringify(document)), Uint8Array.from(Buffer.concat(parts)).buffer);
 }
 
-const sound = () => drawProfile('1: Main;A;B 3\n1: Main;C 2\n2: Other 1');
+const sound = (): Dataset => ({
+  ...drawProfile('1: Main;A;B 3\n1: Main;C 2\n2: Other 1'),
+  clocks: {
+    readings: { timeMs: Float64Array.of(0, 2, 5), processMs: Float64Array.of(2, 3, 0) },
+    threads: { thread: Int32Array.of(0, 0), interval: Int32Array.of(0, 1), cpuMs: Float64Array.of(2, 3) },
+  },
+});
 
 test('a sound dataset loads as it was stored, whatever its metrics are called', () => {
   const dataset = sound();
@@ -27,6 +33,12 @@ test.each<[string, (dataset: Dataset) => unknown]>([
   ['a weight of time', (dataset) => (timeRows(dataset).weight[0] = NaN)],
   ['a weight of time', (dataset) => (timeRows(dataset).weight[0] = -1)],
   ['columns of time differ', (dataset) => (timeRows(dataset).count = new Uint32Array(1))],
+  ['columns of clocks differ', ({ clocks }) => (clocks!.threads.runQueueMs = new Float64Array(1))],
+  ['an amount of clocks', ({ clocks }) => (clocks!.readings.processMs[0] = NaN)],
+  ['a thread of clocks', ({ clocks }) => (clocks!.threads.thread[0] = 2)],
+  ['an interval of clocks', ({ clocks }) => (clocks!.threads.interval[1] = 2)],
+  ['the clocks are not in time order', ({ clocks }) => (clocks!.readings.timeMs[1] = 6)],
+  ["a thread's clocks are not", ({ clocks }) => clocks!.threads.interval.reverse()],
   ['same id', ({ metrics }) => metrics.push(metrics[0])],
 ])('a faulty one is refused on load: %s (%#)', (fault, damage) => {
   const dataset = sound();

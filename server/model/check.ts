@@ -1,5 +1,5 @@
 import { DotflameError } from '../contract/errors.ts';
-import type { Dataset, Functions, Metric, Tree } from './dataset.ts';
+import type { Clocks, Dataset, Functions, Metric, Tree } from './dataset.ts';
 
 // Analysis indexes columns without looking, so a faulty decoder would give wrong numbers rather than an error.
 
@@ -44,6 +44,27 @@ function checkMetric({ info: { id }, rows }: Metric, { tree, threads }: Dataset)
   }
 }
 
+function checkClocks({ readings, threads }: Clocks, threadCount: number): void {
+  const { timeMs, processMs, throttledMs } = readings;
+  const { thread, interval, cpuMs, runQueueMs } = threads;
+  const differ = (columns: (ArrayLike<number> | undefined)[]): boolean =>
+    columns.some((column) => !column || column.length !== columns[0]?.length);
+  if (differ([timeMs, processMs, throttledMs ?? timeMs]) || differ([thread, interval, cpuMs, runQueueMs ?? cpuMs]))
+    refuse('the columns of clocks differ in length');
+  for (const column of [timeMs, processMs, throttledMs, cpuMs, runQueueMs]) {
+    if (column?.some((amount) => !(amount >= 0 && amount < Infinity)))
+      refuse('an amount of clocks is negative or not finite');
+  }
+  checkIndexes(thread, threadCount, 'a thread of clocks');
+  checkIndexes(interval, timeMs.length - 1, 'an interval of clocks');
+  if (timeMs.some((time, row) => row > 0 && time < timeMs[row - 1])) refuse('the clocks are not in time order');
+  const latest = new Int32Array(threadCount);
+  for (let row = 0; row < thread.length; row++) {
+    if (interval[row] < latest[thread[row]]) refuse("a thread's clocks are not in time order");
+    latest[thread[row]] = interval[row];
+  }
+}
+
 /** Throws unless the dataset is what its types and their comments promise. */
 export function checkDataset(dataset: Dataset): void {
   const { functions, tree, metrics } = dataset;
@@ -51,4 +72,5 @@ export function checkDataset(dataset: Dataset): void {
   checkTree(tree, functions.name.length);
   if (new Set(metrics.map(({ info }) => info.id)).size < metrics.length) refuse('two metrics have the same id');
   for (const metric of metrics) checkMetric(metric, dataset);
+  if (dataset.clocks) checkClocks(dataset.clocks, dataset.threads.length);
 }

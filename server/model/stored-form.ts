@@ -1,6 +1,6 @@
 import type { MetricInfo } from '../contract/schemas/basics.ts';
 import { checkDataset } from './check.ts';
-import { makeTree, type Dataset, type Metric, type Samples } from './dataset.ts';
+import { makeTree, type Clocks, type Dataset, type Metric, type Samples } from './dataset.ts';
 import { describeTimeMetric } from './time-metric.ts';
 
 const columnTypes = { i32: Int32Array, u32: Uint32Array, f64: Float64Array, u8: Uint8Array };
@@ -8,12 +8,14 @@ type ColumnType = keyof typeof columnTypes;
 type Column = InstanceType<(typeof columnTypes)[ColumnType]>;
 
 /** profile.json: everything but the numeric columns, and where in profile.bin those lie. */
-export type StoredDocument = Omit<Dataset, 'tree' | 'metrics'> & {
+export type StoredDocument = Omit<Dataset, 'tree' | 'metrics' | 'clocks'> & {
   /** All but the first, which `description` describes. */
   otherMetrics: MetricInfo[];
-  /** By `table.column`, where a table is `nodes` or a metric's id. */
+  /** By `table.column`, where a table is `nodes`, one of `clockTables` or a metric's id. */
   columns: Record<string, { type: ColumnType; offset: number; length: number }>;
 };
+
+const clockTables = { readings: 'clocks:readings', threads: 'clocks:threads' };
 
 export const storedFiles = { document: 'profile.json', columns: 'profile.bin' };
 
@@ -31,16 +33,20 @@ export function fromStoredForm({ columns, otherMetrics, ...rest }: StoredDocumen
     tree: makeTree(nodes.parent, nodes.function),
     metrics: [withRows(describeTimeMetric(rest.description)), ...otherMetrics.map(withRows)],
   };
+  const [readings, threads] = [tables.get(clockTables.readings), tables.get(clockTables.threads) ?? {}];
+  if (readings) dataset.clocks = { readings, threads } as unknown as Clocks;
   checkDataset(dataset);
   return dataset;
 }
 
 /** profile.bin is `parts` one after another. They are views of the dataset's columns, and padding to 8 bytes. */
-export function toStoredForm({ tree, metrics, ...rest }: Dataset): { document: StoredDocument; parts: Uint8Array[] } {
+export function toStoredForm(dataset: Dataset): { document: StoredDocument; parts: Uint8Array[] } {
+  const { tree, metrics, clocks, ...rest } = dataset;
   const tables: [name: string, columns: object][] = [
     ['nodes', { parent: tree.parent, function: tree.fn }],
     ...metrics.map(({ info, rows }): [string, object] => [info.id, rows]),
   ];
+  if (clocks) tables.push([clockTables.readings, clocks.readings], [clockTables.threads, clocks.threads]);
   const types = Object.keys(columnTypes) as ColumnType[];
   const columns: StoredDocument['columns'] = {};
   const parts: Uint8Array[] = [];

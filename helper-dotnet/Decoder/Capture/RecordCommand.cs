@@ -52,8 +52,8 @@ internal static class RecordCommand
     {
         try
         {
-            bool isWhole = await TraceSession.RecordAsync(request, () => status.Send(new JsonObject { ["started"] = true }), stop);
-            status.Send(new JsonObject { ["saved"] = new JsonObject { ["file"] = Place(request), ["isWhole"] = isWhole } });
+            (bool isWhole, bool hasClocks) = await TraceSession.RecordAsync(request, () => status.Send(new JsonObject { ["started"] = true }), stop);
+            status.Send(new JsonObject { ["saved"] = new JsonObject { ["file"] = Place(request), ["isWhole"] = isWhole, ["hasClocks"] = hasClocks } });
         }
         catch (Exception error)
         {

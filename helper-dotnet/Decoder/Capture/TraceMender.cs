@@ -37,17 +37,19 @@ internal sealed class TraceMender(BinaryWriter output, long ticks)
             return false;
         }
         long lastTicks = 0;
+        bool hasEvent = false;
         (long usableBytes, _) = TraceBlocks.Walk(path, (name, content, offset) =>
         {
             if (name == "EventBlock")
             {
                 for (var cursor = new EventCursor(content, offset, isVersion6: false); cursor.MoveNext();)
                 {
+                    hasEvent |= cursor.CaptureThread != RecorderEvent.ClockThread;
                     lastTicks = Math.Max(lastTicks, cursor.Event.Ticks);
                 }
             }
         });
-        if (lastTicks == 0)
+        if (!hasEvent)
         {
             throw DecodeException.Damaged("it holds no event");
         }

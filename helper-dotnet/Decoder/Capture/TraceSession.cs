@@ -1,4 +1,6 @@
+using System.Diagnostics;
 using System.Diagnostics.Tracing;
+using Dotflame.Decoder.Capture.Clocks;
 using Microsoft.Diagnostics.NETCore.Client;
 
 namespace Dotflame.Decoder.Capture;
@@ -11,8 +13,8 @@ internal static class TraceSession
     /// <summary>A program that has only just started has no methods to list.</summary>
     private static readonly TimeSpan WarmUp = TimeSpan.FromSeconds(2);
 
-    /// <summary>Returns false if the trace broke off and had to be mended.</summary>
-    public static async Task<bool> RecordAsync(RecordRequest request, Action started, Task stop)
+    /// <summary>A trace is not whole if it broke off and had to be mended.</summary>
+    public static async Task<(bool IsWhole, bool HasClocks)> RecordAsync(RecordRequest request, Action started, Task stop)
     {
         DiagnosticPorts.Require(request.Pid);
         var client = new DiagnosticsClient(request.Pid);
@@ -21,9 +23,12 @@ internal static class TraceSession
         {
             using var ended = new CancellationTokenSource();
             Task insurance;
+            bool hasClocks;
+            long requestedAt = Stopwatch.GetTimestamp();
             using (EventPipeSession session = await StartAsync(client, request.Providers, request.BufferMb))
             {
-                Task copy = CopyAsync(session, request.Draft, stop);
+                using var clocks = new ClockRecorder(request.Pid, session.EventStream, requestedAt);
+                Task copy = CopyAsync(session, request.Draft, stop, clocks);
                 insurance = TakeRundownAsync(client, earlyRundown, request.IsLaunched ? WarmUp : TimeSpan.Zero, ended.Token);
                 if (!request.IsLaunched)
                 {
@@ -31,10 +36,11 @@ internal static class TraceSession
                 }
                 started();
                 await copy;
+                hasClocks = clocks.IsComplete;
             }
             await ended.CancelAsync();
             await insurance;
-            return !TraceMender.MendIfCutShort(request.Draft, earlyRundown);
+            return (!TraceMender.MendIfCutShort(request.Draft, earlyRundown), hasClocks);
         }
         catch (DecodeException)
         {
@@ -68,13 +74,16 @@ internal static class TraceSession
         }
     }
 
-    private static async Task CopyAsync(EventPipeSession session, string path, Task stop)
+    private static async Task CopyAsync(EventPipeSession session, string path, Task stop, ClockRecorder? clocks = null)
     {
         using var file = new FileStream(path, FileMode.Create, FileAccess.Write, FileShare.Read, bufferSize: 0);
         using var giveUp = new CancellationTokenSource();
-        Task copy = session.EventStream.CopyToAsync(file, giveUp.Token);
+        TraceMerger? merger = clocks is null ? null : new TraceMerger(file, clocks);
+        clocks?.Overflowing += merger!.Flush;
+        Task copy = merger?.CopyAsync(session.EventStream, giveUp.Token) ?? session.EventStream.CopyToAsync(file, giveUp.Token);
         if (await Task.WhenAny(copy, stop) == stop)
         {
+            clocks?.Stop();
             // Not awaited: the end of the stream is the answer, and a process that is gone gives no other.
             _ = session.StopAsync(CancellationToken.None);
             for (long seenBytes = -1; !copy.IsCompleted && file.Length != seenBytes;)

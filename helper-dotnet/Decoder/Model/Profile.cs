@@ -15,10 +15,11 @@ internal sealed class Profile(string format)
     /// <summary>The other metrics that have rows, on the same tree and threads.</summary>
     public List<(MetricInfo Info, MetricRows Rows)> OtherMetrics { get; } = [];
     public RuntimeEvents? Runtime { get; set; }
+    public ClockRows? Clocks { get; set; }
     public List<Interval> Measured { get; set; } = [];
 }
 
-internal sealed record ProfileThread(string Id, string Name, string? Role);
+internal sealed record ProfileThread(string Id, string Name, string? Role, string? SystemName = null, bool IsSampler = false);
 
 internal sealed record Warning(string Code, string Message);
 
@@ -36,6 +37,7 @@ internal sealed class Description(string format)
     public uint? ProcessId { get; set; }
     public DateTime? StartedAt { get; set; }
     public double? DurationMs { get; set; }
+    public double? CpuLimit { get; set; }
     public int? StackCap { get; set; }
     public List<string> DebugModules { get; set; } = [];
 }

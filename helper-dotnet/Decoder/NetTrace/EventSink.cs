@@ -8,6 +8,7 @@ internal sealed class EventSink
 {
     public EventSink(Profile profile, TraceHeader header)
     {
+        Clocks = new ClockCollector(header);
         Stacks = new StackTable(header.PointerBytes);
         Samples = new SampleCollector(profile.Time, header, Stacks, Processes);
         StackEvents = new StackEvents(header, Stacks);
@@ -16,6 +17,7 @@ internal sealed class EventSink
         LastEventTicks = header.StartTicks;
     }
 
+    public ClockCollector Clocks { get; }
     public EventTypes Types { get; } = new();
     public LostEvents Lost { get; } = new();
     public ProcessTable Processes { get; } = new();
@@ -35,10 +37,14 @@ internal sealed class EventSink
     {
         EventKind kind = current.Type.Kind;
         TraceProcess process = current.Thread.Process;
-        // The process's details are written as the session stops, like the rundown.
-        if (!current.Type.IsRundown && kind != EventKind.ProcessInfo)
+        // The process's details are written as the session stops, like the rundown. Our own events go on after the program's.
+        if (!current.Type.IsRundown && kind is not (EventKind.ProcessInfo or (>= EventKind.BrokeOff and <= EventKind.CpuLimit)))
         {
             LastEventTicks = Math.Max(LastEventTicks, current.Ticks);
+        }
+        else if (current.Type.IsRundown)
+        {
+            Clocks.NoteRundown(current.Ticks);
         }
         switch (kind)
         {
@@ -70,6 +76,9 @@ internal sealed class EventSink
                 break;
             case EventKind.BrokeOff:
                 BrokeOff = true;
+                break;
+            case >= EventKind.ProcessClock and <= EventKind.CpuLimit:
+                Clocks.Add(current);
                 break;
             case EventKind.ProcessInfo:
                 ProcessDetails.ReadProcess(current.Payload, process);

@@ -30,6 +30,7 @@ internal static class NetTraceReader
 
         Description description = profile.Description;
         events.Processes.Describe(profile, header.ProcessId);
+        events.Clocks.AddTo(profile, events.LastEventTicks);
         description.PayloadType = profile.Time.Length > 0 ? "sampling" : "events";
         description.StartedAt = header.StartedAt;
         description.DurationMs = header.MsBetween(header.StartTicks, events.LastEventTicks);

@@ -20,6 +20,11 @@ internal static class ProfileJson
             json.WriteString("id", thread.Id);
             json.WriteString("name", thread.Name);
             WriteKnown(json, "role", thread.Role);
+            WriteKnown(json, "systemName", thread.SystemName);
+            if (thread.IsSampler)
+            {
+                json.WriteBoolean("isSampler", true);
+            }
         });
 
         json.WriteStartObject("functions");
@@ -78,6 +83,7 @@ internal static class ProfileJson
         WriteKnown(json, "processId", description.ProcessId);
         WriteKnown(json, "startedAt", description.StartedAt?.ToString("O")[..23].Insert(23, "Z"));
         WriteKnown(json, "durationMs", description.DurationMs);
+        WriteKnown(json, "cpuLimit", description.CpuLimit);
         WriteKnown(json, "stackCap", description.StackCap);
         if (description.DebugModules.Count > 0)
         {

@@ -24,6 +24,10 @@ internal static class ProfileWriter
             {
                 WriteMetric(columns, info.Id, rows, positions);
             }
+            if (profile.Clocks is not null)
+            {
+                WriteClocks(columns, profile.Clocks);
+            }
             using var json = File.Create(Path.Combine(folder, "profile.json"));
             ProfileJson.Write(json, profile, columns.Places);
         }
@@ -70,6 +74,23 @@ internal static class ProfileWriter
         if (rows.HasTimes)
         {
             columns.Add(prefix + ".startMs", "f64", CollectionsMarshal.AsSpan(rows.StartMs));
+        }
+    }
+
+    private static void WriteClocks(ColumnFile columns, ClockRows clocks)
+    {
+        columns.Add("clocks:readings.timeMs", "f64", CollectionsMarshal.AsSpan(clocks.TimeMs));
+        columns.Add("clocks:readings.processMs", "f64", CollectionsMarshal.AsSpan(clocks.ProcessMs));
+        if (clocks.ThrottledMs.Count > 0)
+        {
+            columns.Add("clocks:readings.throttledMs", "f64", CollectionsMarshal.AsSpan(clocks.ThrottledMs));
+        }
+        columns.Add("clocks:threads.thread", "i32", CollectionsMarshal.AsSpan(clocks.Thread));
+        columns.Add("clocks:threads.interval", "i32", CollectionsMarshal.AsSpan(clocks.Interval));
+        columns.Add("clocks:threads.cpuMs", "f64", CollectionsMarshal.AsSpan(clocks.CpuMs));
+        if (clocks.RunQueueMs.Count > 0)
+        {
+            columns.Add("clocks:threads.runQueueMs", "f64", CollectionsMarshal.AsSpan(clocks.RunQueueMs));
         }
     }
 

@@ -57,6 +57,10 @@ internal sealed class Version4Container : SerializedContainer
             {
                 cursor.Event.Thread = sink.Processes.Thread(process, cursor.Thread);
             }
+            if (cursor.Event.Type.Kind == EventKind.Sample && cursor.CaptureThread != cursor.Thread)
+            {
+                sink.Clocks.SamplerThread = cursor.CaptureThread;
+            }
             sink.Add(cursor.Event);
         }
     }

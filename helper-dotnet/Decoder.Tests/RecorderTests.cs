@@ -1,0 +1,73 @@
+using System.Diagnostics;
+using System.Text.Json.Nodes;
+using Dotflame.Decoder.Capture;
+using Dotflame.Decoder.Model;
+using Microsoft.Diagnostics.NETCore.Client;
+using Microsoft.Diagnostics.Tracing;
+
+namespace Dotflame.Decoder.Tests;
+
+/// <summary>PerfView and dotnet-trace read a recording through TraceEvent.</summary>
+public sealed class RecorderTests
+{
+    [Theory]
+    [InlineData(false)]
+    [InlineData(true)]
+    public async Task TraceEventReadsTheClocksInOrderAndLosesNothing(bool isKilled)
+    {
+        using var temp = new TempFolder();
+        string file = temp.PathOf("out.nettrace");
+        using Process program = Dotnet.Start([Dotnet.Built("Workload.dll"), "hot-loop", "--seconds", "170"]);
+        try
+        {
+            await Until(() => DiagnosticsClient.GetPublishedProcesses().Contains(program.Id));
+            JsonNode order = JsonNode.Parse("""
+                { "overwrite": false, "bufferMb": 64, "isLaunched": false, "providers": [
+                  { "name": "Microsoft-DotNETCore-SampleProfiler", "level": 4, "keywords": "0" },
+                  { "name": "Microsoft-Windows-DotNETRuntime", "level": 4, "keywords": "19" }] }
+                """)!;
+            (order["pid"], order["draft"], order["file"]) = (program.Id, file, file);
+            var stop = new TaskCompletionSource();
+            var started = new TaskCompletionSource();
+            Task recording = TraceSession.RecordAsync(RecordRequest.From(order), started.SetResult, stop.Task);
+            await await Task.WhenAny(started.Task, recording);
+            var sizes = new HashSet<long>();
+            await Until(() => sizes.Add(new FileInfo(file).Length) && sizes.Count > 10);
+            (isKilled ? program.Kill : (Action)stop.SetResult)();
+            await recording;
+        }
+        finally
+        {
+            program.Kill();
+        }
+
+        using var source = new EventPipeEventSource(file);
+        var times = new List<double>();
+        var readings = new List<double>();
+        var names = new List<string>();
+        double threadsMs = 0;
+        source.AllEvents += each => times.Add(each.TimeStampRelativeMSec);
+        source.Dynamic.AddCallbackForProviderEvent("Dotflame-Recorder", "ProcessClock", each => readings.Add(each.TimeStampRelativeMSec));
+        source.Dynamic.AddCallbackForProviderEvent("Dotflame-Recorder", "ThreadClock", each => threadsMs += (long)each.PayloadByName("ProcessorNs") / 1e6);
+        source.Dynamic.AddCallbackForProviderEvent("Dotflame-Recorder", "ThreadName", each => names.Add((string)each.PayloadByName("Name")));
+        source.Process();
+        Assert.Equal(0, source.EventsLost);
+        Assert.Equal(times.Order(), times);
+        Assert.Contains(names, name => name.StartsWith(".NET"));
+
+        Profile profile = SnapshotDecoder.Decode(file, _ => { });
+        Assert.Equal(isKilled ? ["cut-short"] : [], profile.Warnings.Select(warning => warning.Code));
+        Assert.Equal(readings, profile.Clocks!.TimeMs, (one, other) => Math.Abs(one - other) < 0.001);
+        Assert.Equal(threadsMs, profile.Clocks.CpuMs.Sum(), 0.001);
+        Assert.True(threadsMs > 0);
+    }
+
+    private static async Task Until(Func<bool> holds)
+    {
+        using var patience = new CancellationTokenSource(TimeSpan.FromMinutes(2));
+        while (!holds())
+        {
+            await Task.Delay(100, patience.Token);
+        }
+    }
+}

@@ -1,0 +1,23 @@
+namespace Dotflame.Decoder.NetTrace;
+
+/// <summary>An event that dotflame adds to its recordings. Stored snapshots hold these, so fields may only be appended: see docs/record.md.</summary>
+internal sealed record RecorderEvent(uint Id, string Name, params (TypeCode Type, string Name)[] Fields)
+{
+    public const uint ProcessClockId = 2;
+    public const uint ThreadClockId = 3;
+    public const uint ThreadNameId = 4;
+    public const uint CpuLimitId = 5;
+
+    /// <summary>Stands for an amount that the system does not tell.</summary>
+    public const long Unknown = -1;
+
+    /// <summary>No real thread has this id or those just above, so our sequence numbers leave no gaps in another's.</summary>
+    public const long ClockThread = int.MaxValue - 2;
+
+    public static readonly RecorderEvent BrokeOff = new(EventTypes.BrokeOffEventId, "BrokeOff");
+    public static readonly RecorderEvent ProcessClock = new(ProcessClockId, "ProcessClock", (TypeCode.Int64, "ProcessorNs"), (TypeCode.Int64, "ThrottledNs"));
+    public static readonly RecorderEvent ThreadClock = new(ThreadClockId, "ThreadClock", (TypeCode.UInt64, "OSThreadId"), (TypeCode.Int64, "ProcessorNs"), (TypeCode.Int64, "RunQueueNs"));
+    public static readonly RecorderEvent ThreadName = new(ThreadNameId, "ThreadName", (TypeCode.UInt64, "OSThreadId"), (TypeCode.String, "Name"));
+    public static readonly RecorderEvent CpuLimit = new(CpuLimitId, "CpuLimit", (TypeCode.Double, "Processors"));
+    public static readonly RecorderEvent[] OfClocks = [ProcessClock, ThreadClock, ThreadName, CpuLimit];
+}
