@@ -5,6 +5,7 @@ import { besideDotnetTrace, startUp, tenTimesTheInput } from './commands.ts';
 import { actionsOnLargeDtp, rescopeAndCompare } from './interaction.ts';
 import { besideSpeedscope, everyViewOfHugeFile, openSmallFiles } from './opening.ts';
 import { gateRates, recordingOverhead } from './recordings.ts';
+import { stallBesideDotnetTrace } from './stall.ts';
 import { viewersBesideHeavyWork } from './viewers.ts';
 
 const benchmarks: Record<string, (runs: number) => Promise<void>> = {
@@ -18,6 +19,7 @@ const benchmarks: Record<string, (runs: number) => Promise<void>> = {
   small: () => startUp().then(openSmallFiles),
   gate: gateRates,
   overhead: recordingOverhead,
+  stall: stallBesideDotnetTrace,
 };
 
 const { values, positionals } = parseArgs({

@@ -4,6 +4,7 @@ import { dirname, join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { DotflameError, systemCodeOf } from '../contract/errors.ts';
 import { launchSuspended, type Launched, type SuspendedRuntime } from './launch.ts';
+import type { Launcher } from './launchers.ts';
 import { findProcessByName } from './processes.ts';
 import { resolveProviders, type ProviderChoice } from './providers.ts';
 import { startRecorder } from './recorder-process.ts';
@@ -17,6 +18,8 @@ export interface EventPipeOptions {
   bufferMb?: number;
   /** Replaces `file` once the recording exists. Without it, a name that is taken gets a number. */
   overwrite?: boolean;
+  /** Lists a large program's compiled methods at the start too, which stalls it. */
+  earlyRundown?: boolean;
   onProgress?: (progress: RecordingProgress) => void;
 }
 
@@ -24,6 +27,7 @@ const tickMs = 100;
 const connectLimitMs = 15_000;
 const truncatedNote =
   'The process was killed, crashed or fell silent before the recording was complete: what arrived is kept, but some methods may lack names.';
+const earlyRundownNote = 'If methods compiled before the recording lack names, record with --early-rundown.';
 const noClocksNote =
   "The threads' processor time could not be read from the system, so what ran is inferred from the stacks: record as the program's user, on its machine and in its container.";
 
@@ -38,18 +42,25 @@ function requireOwnProcess(pid: number): number {
   throw new DotflameError('unreadable', `There is no process ${pid}: see dotflame ps.`);
 }
 
-async function firstRuntime(launched: Launched, program: string, stopped: Promise<void>): Promise<SuspendedRuntime> {
-  const outcome = await Promise.race([
+async function runtimeToRecord(launched: Launched, program: string, stopped: Promise<void>): Promise<SuspendedRuntime> {
+  let launcher: Launcher | undefined;
+  const ending = [
     launched.runtime,
-    launched.exitCode.then((code) => `ended with exit code ${code} before it started a .NET runtime`),
-    sleep(connectLimitMs, `started no .NET runtime within ${connectLimitMs / 1000} s`, { ref: false }),
-    stopped.then(() => 'was stopped before it started a .NET runtime'),
+    launched.exitCode.then((code) => `ended with exit code ${code}`),
+    stopped.then(() => 'was stopped'),
+  ];
+  const outcome = await Promise.race([
+    ...ending,
+    Promise.race([launched.launcher, sleep(connectLimitMs, undefined, { ref: false })]).then((found) =>
+      // A build may take any time.
+      (launcher = found) ? Promise.race(ending) : undefined,
+    ),
   ]);
-  if (typeof outcome !== 'string') return outcome;
-  throw new DotflameError(
-    'unreadable',
-    `${program} ${outcome}: check that it is a .NET program with diagnostics enabled; --show-child-io shows its output.`,
-  );
+  if (typeof outcome === 'object') return outcome;
+  const cause = launcher
+    ? `dotnet ${launcher} ${outcome} before it started ${launcher === 'test' ? 'a test host' : 'the program'}: check that the project builds`
+    : `${program} ${outcome ? `${outcome} before it started a .NET runtime` : `started no .NET runtime within ${connectLimitMs / 1000} s`}: check that it is a .NET program with diagnostics enabled`;
+  throw new DotflameError('unreadable', `${cause}; --show-child-io shows its output.`);
 }
 
 async function record(options: EventPipeOptions, stopped: Promise<void>, stop: () => void): Promise<RecordingResult> {
@@ -74,7 +85,7 @@ async function record(options: EventPipeOptions, stopped: Promise<void>, stop: (
     if ('command' in target) {
       launched = await launchSuspended(target.command, target.showChildIo);
       recorder.send({ own: launched.pid });
-      runtime = await firstRuntime(launched, target.command[0], stopped);
+      runtime = await runtimeToRecord(launched, target.command[0], stopped);
     } else {
       const { pid } = 'pid' in target ? target : await findProcessByName(target.name);
       runtime = { pid: requireOwnProcess(pid), resume: () => {} };
@@ -86,6 +97,7 @@ async function record(options: EventPipeOptions, stopped: Promise<void>, stop: (
         file,
         overwrite,
         bufferMb,
+        earlyRundown: options.earlyRundown,
         isLaunched: launched !== undefined,
         providers: providers.map((provider) => ({ ...provider, keywords: provider.keywords.toString(16) })),
       },
@@ -103,6 +115,7 @@ async function record(options: EventPipeOptions, stopped: Promise<void>, stop: (
     // A script may go on after the .NET program that it started.
     const exitCode = await (launched && Promise.race([launched.exitCode, stopped.then(() => undefined)]));
     if (!saved.isWhole) notes.push(truncatedNote);
+    if (!saved.isWhole && !launched && !options.earlyRundown) notes.push(earlyRundownNote);
     if (!saved.hasClocks) notes.push(noClocksNote);
     return { files: [saved.file], exitCode, notes };
   } finally {

@@ -1,11 +1,20 @@
 import { execa } from 'execa';
 import { mkdtempSync, rmSync } from 'node:fs';
-import { createServer, type Socket } from 'node:net';
+import { createServer } from 'node:net';
 import { constants, tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
 import which from 'which';
 import { DotflameError } from '../contract/errors.ts';
 import { findDotnet } from '../platform/dotnet.ts';
+import { greeter, type WaitingRuntime } from './diagnostic-port.ts';
+import {
+  buildVariable,
+  isLaunchedProgram,
+  launcherOf,
+  testHostPatience,
+  withoutBuildServers,
+  type Launcher,
+} from './launchers.ts';
 
 export interface SuspendedRuntime {
   pid: number;
@@ -14,7 +23,9 @@ export interface SuspendedRuntime {
 
 export interface Launched {
   pid: number;
-  /** The first .NET runtime that the command starts, held before any of its code has run. */
+  /** Resolves if the first .NET runtime that the command starts is the SDK, on its way to start another. */
+  launcher: Promise<Launcher>;
+  /** That other runtime, or else the first, held before any of its code has run. */
   runtime: Promise<SuspendedRuntime>;
   /** As a shell reports it: 128 and the number, for a signal. */
   exitCode: Promise<number>;
@@ -24,25 +35,21 @@ export interface Launched {
 
 const isWindows = process.platform === 'win32';
 
-// A runtime greets a diagnostic port with 8 bytes of magic, a 16-byte cookie, its process id and 2 spare bytes.
-const greetingBytes = 34;
-const resumeCommand = Buffer.concat([Buffer.from('DOTNET_IPC_V1\0'), Buffer.from([20, 0, 4, 1, 0, 0])]);
-
-/** Every .NET descendant inherits the port and waits on it, so all but the first are resumed at once. */
-function greeter(onFirst: (runtime: SuspendedRuntime) => void): (socket: Socket) => void {
-  const seen = new Set<string>();
-  return (socket) => {
-    let greeting = Buffer.alloc(0);
-    socket.on('error', () => socket.destroy());
-    socket.on('data', (chunk: Buffer) => {
-      greeting = Buffer.concat([greeting, chunk]);
-      const cookie = greeting.toString('hex', 8, 24);
-      // A runtime connects again after each command.
-      if (greeting.length < greetingBytes || seen.has(cookie)) return;
-      const resume = (): void => void socket.write(resumeCommand);
-      if (seen.add(cookie).size === 1) onFirst({ pid: greeting.readUInt32LE(24), resume });
-      else resume();
-    });
+/** Every .NET descendant inherits the port and waits on it, so all but the one to record are resumed at once. */
+function chooser(
+  onLauncher: (launcher: Launcher) => void,
+  onChosen: (runtime: SuspendedRuntime) => void,
+): (runtime: WaitingRuntime) => Promise<void> {
+  let firstAsLauncher: Promise<Launcher | undefined> | undefined;
+  let hasChosen = false;
+  return async (runtime) => {
+    const isFirst = !firstAsLauncher;
+    const launcher = await (firstAsLauncher ??= runtime.commandLine().then(launcherOf));
+    if (launcher && isFirst) onLauncher(launcher);
+    const isWanted = launcher ? !isFirst && !hasChosen && (await isLaunchedProgram(launcher, runtime)) : isFirst;
+    if (!isWanted || hasChosen) return runtime.resume();
+    hasChosen = true;
+    onChosen(runtime);
   };
 }
 
@@ -55,7 +62,15 @@ export async function launchSuspended([program, ...programArguments]: string[], 
   const folder = mkdtempSync(join(tmpdir(), 'dotflame-'));
   const port = isWindows ? basename(folder) : join(folder, 'port');
   const server = createServer((socket) => socket.unref());
-  const runtime = new Promise<SuspendedRuntime>((resolve) => server.on('connection', greeter(resolve)));
+  let onLauncher: (launcher: Launcher) => void = () => {};
+  const launcher = new Promise<Launcher>((resolve) => (onLauncher = resolve));
+  const runtime = new Promise<SuspendedRuntime>((resolve) => {
+    const choose = chooser(onLauncher, resolve);
+    server.on(
+      'connection',
+      greeter((waiting) => void choose(waiting)),
+    );
+  });
   await new Promise<void>((resolve, reject) =>
     server.on('error', reject).listen(isWindows ? `\\\\.\\pipe\\${port}` : port, resolve),
   );
@@ -63,7 +78,12 @@ export async function launchSuspended([program, ...programArguments]: string[], 
   const child = execa(executable, programArguments, {
     reject: false,
     stdio: showIo ? 'inherit' : 'ignore',
-    env: { DOTNET_DiagnosticPorts: [process.env.DOTNET_DiagnosticPorts, port].filter(Boolean).join(';') },
+    env: {
+      ...(launcherOf([executable, ...programArguments].join(' ')) && withoutBuildServers),
+      ...testHostPatience,
+      [buildVariable]: undefined,
+      DOTNET_DiagnosticPorts: [process.env.DOTNET_DiagnosticPorts, port].filter(Boolean).join(';'),
+    },
     // Out of reach of Ctrl+C, which would end it before the rundown. On Windows that costs it the console.
     detached: !(isWindows && showIo),
     cleanup: false,
@@ -80,5 +100,5 @@ export async function launchSuspended([program, ...programArguments]: string[], 
     throw new DotflameError('unreadable', `${program} cannot be started (${code}): check that it may be run.`);
   }
   const exitCode = child.then(({ exitCode, signal }) => exitCode ?? 128 + (signal ? constants.signals[signal] : 0));
-  return { pid: child.pid, runtime, exitCode, dispose };
+  return { pid: child.pid, launcher, runtime, exitCode, dispose };
 }

@@ -4,6 +4,8 @@ export interface Provider {
   name: string;
   keywords: bigint;
   level: number;
+  /** Event ids that .NET 10 and later leave out. Earlier runtimes write them all the same. */
+  skippedEvents?: number[];
   arguments?: Record<string, string>;
 }
 

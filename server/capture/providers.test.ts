@@ -8,7 +8,7 @@ const spelled = (choice: ProviderChoice) =>
 
 test.each<[ProviderChoice, string[]]>([
   [{}, [sampler, `${clr}:1c019:4`, 'System.Runtime:0:1']],
-  [{ allocations: true }, [sampler, `${clr}:1c019:5`, 'System.Runtime:0:1']],
+  [{ allocations: true }, [sampler, `${clr}:8000001c019:5`, 'System.Runtime:0:1']],
   [
     { providers: ['A,B:10', 'C::Warning,D:0xFFFFFFFFFFFFFFFF:9'] },
     ['A:0:4', 'B:10:4', 'C:0:3', 'D:ffffffffffffffff:5'],
@@ -23,6 +23,13 @@ test.each(['A:1:1:x=1;Spec="L/E:-a=b;c,d";,B', 'A:1:1:x=1;Spec=\\"L/E:-a=b;c,d\\
   const [first, second] = resolveProviders({ providers: [list] }).providers;
   expect(first.arguments).toEqual({ x: '1', Spec: 'L/E:-a=b;c,d' });
   expect(second.name).toBe('B');
+});
+
+test('--allocations leaves out the ticks, unless they were asked for', () => {
+  const skipped = (choice: ProviderChoice) =>
+    resolveProviders({ ...choice, allocations: true }).providers.flatMap(({ skippedEvents = [] }) => skippedEvents);
+  expect(skipped({})).toEqual([10]);
+  expect(skipped({ profiles: ['gc-verbose'] })).toEqual([]);
 });
 
 test('--clrevents yields to a profile, with a note', () => {

@@ -15,6 +15,7 @@ const runtime = (keywords: bigint, level = informational): Provider => ({
   keywords,
   level,
 });
+const allocationTick = 10;
 const sampler: Provider = { name: 'Microsoft-DotNETCore-SampleProfiler', keywords: 0n, level: informational };
 
 /** Loader and JIT events name the code of a process that is killed. The verbose level would add an event per 100 KB allocated. */
@@ -86,6 +87,16 @@ function unite(providers: Provider[]): Provider[] {
   return united;
 }
 
+/** The verbose level brings JIT times, and ticks for the runtimes before .NET 10, which have no unbiased samples. */
+function withAllocations(providers: Provider[]): Provider[] {
+  const allocations = runtime(clrKeywords('gc+allocationsampling'), verbose);
+  const asked = providers.find(isNamedLike(allocations));
+  const hasTicks = asked && asked.keywords & clrKeywords('gc') && [0, verbose].includes(asked.level);
+  return unite([...providers, allocations]).map((provider) =>
+    isNamedLike(allocations)(provider) && !hasTicks ? { ...provider, skippedEvents: [allocationTick] } : provider,
+  );
+}
+
 /** As in dotnet-trace, --providers wins over --profile and both over --clrevents, and any of them replaces the default. */
 export function resolveProviders(choice: ProviderChoice): { providers: Provider[]; notes: string[] } {
   if (choice.clreventlevel !== undefined && !choice.clrevents)
@@ -99,6 +110,6 @@ export function resolveProviders(choice: ProviderChoice): { providers: Provider[
     if (!chosen.some(isNamedLike(events))) chosen.push(events);
     else notes.push('--clrevents was ignored, because --providers or --profile already sets the runtime provider.');
   }
-  const allocations = choice.allocations ? [runtime(clrKeywords('gc'), verbose)] : [];
-  return { providers: unite([...(chosen.length > 0 ? chosen : defaults), ...allocations]), notes };
+  const providers = unite(chosen.length > 0 ? chosen : defaults);
+  return { providers: choice.allocations ? withAllocations(providers) : providers, notes };
 }

@@ -19,6 +19,7 @@ export interface RecordOptions {
   clrevents?: string;
   clreventlevel?: string;
   allocations?: boolean;
+  earlyRundown?: boolean;
   buffersize?: number;
   format?: 'NetTrace' | 'Speedscope' | 'Chromium';
   profilingType?: 'Sampling' | 'Tracing';
@@ -53,6 +54,7 @@ const profilerOptions: Record<RecordOptions['profiler'], Option[]> = {
     new Option('--clrevents <list>', 'runtime events, such as gc+contention'),
     new Option('--clreventlevel <level>', 'the level of --clrevents'),
     new Option('--buffersize <MB>', "the runtime's event buffer (default: 256)").argParser(megabytes),
+    new Option('--early-rundown', 'list all methods at the start too, in case of a crash; stalls a large program'),
     choiceOption('--format <format>', 'also write a conversion', ['NetTrace', 'Speedscope', 'Chromium']),
   ],
   dottrace: [

@@ -183,13 +183,6 @@ test('a command that never starts .NET is an error, and is ended', async () => {
   expect(isAlive(Number(stdout))).toBe(false);
 });
 
-test('warns that dotnet run is only the launcher', async () => {
-  const { stderr } = await dotflame(['record', '-o', newFile(), '--duration', '1s', '--', dotnet, 'run'], {
-    cwd: tempFolder(),
-  });
-  expect(stderr).toContain('records the launcher');
-});
-
 test.each([
   [['-p', '2147483646'], 65, 'There is no process'],
   [['-p', String(process.pid)], 65, 'is not a .NET program'],

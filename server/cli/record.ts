@@ -12,7 +12,7 @@ const stopSignals = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 function warnOfLauncher([program, verb]: string[]): void {
   if (!isDotnetHost(program) || !['run', 'watch', 'test'].includes(verb)) return;
   console.error(
-    `warning: This records the launcher, dotnet ${verb}, and not your program: build it, then record -- dotnet path/to/App.dll, or attach with -n.`,
+    `warning: dottrace records the launcher, dotnet ${verb}, and not your program: add --profile-child, or build it and record -- dotnet path/to/App.dll.`,
   );
 }
 
@@ -38,7 +38,7 @@ function start(target: Target, file: string, options: RecordOptions): Recording 
     return recordDotTrace({ ...common, profilingType, profileChild, timeMeasurement });
   const { profile: profiles, providers, clrevents, clreventlevel, allocations } = options;
   const choice = { profiles, providers, clrevents, clreventlevel, allocations };
-  return recordEventPipe({ ...common, choice, bufferMb: options.buffersize });
+  return recordEventPipe({ ...common, choice, bufferMb: options.buffersize, earlyRundown: options.earlyRundown });
 }
 
 /** The end of stdin is no request to stop: in a script it comes at once. */
@@ -61,7 +61,7 @@ async function record(command: string[], options: RecordOptions): Promise<void> 
   const conversion = conversionOf(options.format);
   prepareToWrite(file, options.overwrite);
   if (conversion) prepareToWrite(convertedFile(file, conversion), options.overwrite);
-  if (command.length > 0 && !options.profileChild) warnOfLauncher(command);
+  if (command.length > 0 && options.profiler === 'dottrace' && !options.profileChild) warnOfLauncher(command);
 
   const { files, exitCode, notes } = await untilStopped(start(target, file, options), !options.showChildIo);
   for (const note of notes) console.error(`note: ${printable(note)}`);

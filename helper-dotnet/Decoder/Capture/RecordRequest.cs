@@ -7,6 +7,18 @@ namespace Dotflame.Decoder.Capture;
 /// <summary>What to record. The trace grows in <paramref name="Draft"/>, and moves to <paramref name="File"/> once it is whole.</summary>
 internal sealed record RecordRequest(int Pid, string Draft, string File, bool Overwrite, int BufferMb, bool IsLaunched, EventPipeProvider[] Providers)
 {
+    public const string Runtime = "Microsoft-Windows-DotNETRuntime";
+    private const long JitKeyword = 0x10;
+
+    /// <summary>Whether to list compiled methods at the start even if that stalls the program.</summary>
+    public bool WantsEarlyRundown { get; init; }
+
+    /// <summary>The level at which compiled methods are recorded as they load, or null if they are not.</summary>
+    public EventLevel? MethodLoadLevel => Providers
+        .FirstOrDefault(provider => provider.Name.Equals(Runtime, StringComparison.OrdinalIgnoreCase)
+            && provider.EventLevel is EventLevel.LogAlways or >= EventLevel.Informational && (provider.Keywords & JitKeyword) != 0)
+        ?.EventLevel;
+
     public static RecordRequest From(JsonNode json) => new(
         (int)json["pid"]!,
         (string)json["draft"]!,
@@ -14,11 +26,15 @@ internal sealed record RecordRequest(int Pid, string Draft, string File, bool Ov
         (bool)json["overwrite"]!,
         (int)json["bufferMb"]!,
         (bool)json["isLaunched"]!,
-        [.. json["providers"]!.AsArray().Select(provider => ProviderFrom(provider!))]);
+        [.. json["providers"]!.AsArray().Select(provider => ProviderFrom(provider!))])
+    {
+        WantsEarlyRundown = (bool?)json["earlyRundown"] ?? false,
+    };
 
     private static EventPipeProvider ProviderFrom(JsonNode json) => new(
         (string)json["name"]!,
         (EventLevel)(int)json["level"]!,
         Convert.ToInt64((string)json["keywords"]!, 16),
-        json["arguments"]?.AsObject().ToDictionary(pair => pair.Key, pair => (string)pair.Value!));
+        json["arguments"]?.AsObject().ToDictionary(pair => pair.Key, pair => (string)pair.Value!),
+        json["skippedEvents"] is JsonArray ids ? new EventPipeProviderEventFilter(false, [.. ids.Select(id => (uint)id!)]) : null);
 }

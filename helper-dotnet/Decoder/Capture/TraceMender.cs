@@ -1,5 +1,4 @@
 using System.Buffers.Binary;
-using System.Text;
 using Dotflame.Decoder.NetTrace;
 using Dotflame.Decoder.NetTrace.Containers;
 
@@ -10,7 +9,7 @@ namespace Dotflame.Decoder.Capture;
 /// earlier rundown, and writes the end mark. An event of our own says that it broke off, and the rundown's closing event
 /// is left out, since names may be missing.
 /// </summary>
-internal sealed class TraceMender(BinaryWriter output, long ticks)
+internal sealed class TraceMender(BlockWriter writer, long ticks)
 {
     private const string RundownProvider = "Microsoft-Windows-DotNETRuntimeRundown";
     private const uint RundownComplete = 146;
@@ -21,13 +20,7 @@ internal sealed class TraceMender(BinaryWriter output, long ticks)
     /// <summary>No real thread has this id, so these sequence numbers leave no gaps in another's.</summary>
     private const long CaptureThread = int.MaxValue;
 
-    /// <summary>Metadata id, capture thread and sequence, thread, "is sorted" and payload size.</summary>
-    private const byte PresentFields = 1 | 2 | 4 | 64 | 128;
-    private const ushort BlockHeaderBytes = 20;
-    private const byte EndOfStream = 1;
-    private const byte EndObject = 6;
     private readonly HashSet<uint> keptTypes = [];
-    private uint sequence;
 
     /// <summary>Returns whether the trace needed mending.</summary>
     public static bool MendIfCutShort(string path, string rundownPath)
@@ -54,20 +47,21 @@ internal sealed class TraceMender(BinaryWriter output, long ticks)
             throw DecodeException.Damaged("it holds no event");
         }
 
-        using var output = new BinaryWriter(File.OpenWrite(path));
-        output.BaseStream.SetLength(usableBytes);
-        output.BaseStream.Position = usableBytes;
-        var mender = new TraceMender(output, lastTicks);
+        using FileStream output = File.OpenWrite(path);
+        output.SetLength(usableBytes);
+        output.Position = usableBytes;
+        var writer = new BlockWriter(output, CaptureThread);
+        var mender = new TraceMender(writer, lastTicks);
         mender.AppendBrokeOffEvent();
-        if (File.Exists(rundownPath) && HasEndMark(rundownPath))
+        if (File.Exists(rundownPath))
         {
             TraceBlocks.Walk(rundownPath, mender.AppendRundownOf);
         }
-        output.Write(EndOfStream);
+        writer.WriteEndMark();
         return true;
     }
 
-    private static bool HasEndMark(string path)
+    public static bool HasEndMark(string path)
     {
         try
         {
@@ -82,25 +76,8 @@ internal sealed class TraceMender(BinaryWriter output, long ticks)
 
     private void AppendBrokeOffEvent()
     {
-        const int KeywordsVersionLevelAndFieldCountBytes = 20;
-        byte[] definition = BytesOf(writer =>
-        {
-            writer.Write(FirstMetadataId);
-            writer.Write(Encoding.Unicode.GetBytes(EventTypes.Recorder + '\0'));
-            writer.Write(EventTypes.BrokeOffEventId);
-            writer.Write(Encoding.Unicode.GetBytes("BrokeOff\0"));
-            writer.Write(new byte[KeywordsVersionLevelAndFieldCountBytes]);
-        });
-        WriteBlock("MetadataBlock", BytesOf(writer => WriteEvent(writer, metadataId: 0, number: 0, thread: 0, definition)));
-        WriteBlock("EventBlock", BytesOf(writer => WriteEvent(writer, FirstMetadataId, ++sequence, CaptureThread, [])));
-    }
-
-    private static byte[] BytesOf(Action<BinaryWriter> write)
-    {
-        using var bytes = new MemoryStream();
-        using var writer = new BinaryWriter(bytes);
-        write(writer);
-        return bytes.ToArray();
+        writer.WriteDefinitions([OwnEvent.Definition(RecorderEvent.BrokeOff)], ticks);
+        writer.WriteEvents([OwnEvent.Of(RecorderEvent.BrokeOff).At(ticks, CaptureThread)], isSorted: true);
     }
 
     private void AppendRundownOf(string blockName, ReadOnlySpan<byte> content, long fileOffset)
@@ -109,26 +86,22 @@ internal sealed class TraceMender(BinaryWriter output, long ticks)
         {
             return;
         }
-        using var events = new MemoryStream();
-        using var writer = new BinaryWriter(events);
+        var events = new List<AddedEvent>();
         for (var cursor = new EventCursor(content, fileOffset, isVersion6: false); cursor.MoveNext();)
         {
             if (blockName == "MetadataBlock")
             {
-                WriteDefinition(writer, cursor.Event.Payload.ToArray());
+                AppendDefinition(cursor.Event.Payload.ToArray());
             }
             else if (keptTypes.Contains(cursor.MetadataId))
             {
-                WriteEvent(writer, FirstMetadataId + cursor.MetadataId, ++sequence, cursor.Thread, cursor.Event.Payload);
+                events.Add(new AddedEvent(FirstMetadataId + cursor.MetadataId, ticks, cursor.Thread, cursor.Event.Payload.ToArray()));
             }
         }
-        if (events.Length > 0)
-        {
-            WriteBlock(blockName, events.ToArray());
-        }
+        writer.WriteEvents(events, isSorted: true);
     }
 
-    private void WriteDefinition(BinaryWriter writer, byte[] payload)
+    private void AppendDefinition(byte[] payload)
     {
         var reader = new ByteReader(payload);
         uint id = reader.U32();
@@ -136,40 +109,7 @@ internal sealed class TraceMender(BinaryWriter output, long ticks)
         {
             keptTypes.Add(id);
             BinaryPrimitives.WriteUInt32LittleEndian(payload, FirstMetadataId + id);
-            WriteEvent(writer, metadataId: 0, number: 0, thread: 0, payload);
+            writer.WriteDefinitions([payload], ticks);
         }
-    }
-
-    /// <summary>In the compressed form, which runtimes write too: number and time are steps from the block's previous event.</summary>
-    private void WriteEvent(BinaryWriter writer, uint metadataId, uint number, ulong thread, ReadOnlySpan<byte> payload)
-    {
-        bool isFirst = writer.BaseStream.Position == 0;
-        writer.Write(PresentFields);
-        writer.Write7BitEncodedInt64(metadataId);
-        writer.Write7BitEncodedInt64(isFirst && number > 0 ? number - 1 : 0);
-        writer.Write7BitEncodedInt64(CaptureThread);
-        writer.Write7BitEncodedInt(0); // processor
-        writer.Write7BitEncodedInt64((long)thread);
-        writer.Write7BitEncodedInt64(isFirst ? ticks : 0);
-        writer.Write7BitEncodedInt(payload.Length);
-        writer.Write(payload);
-    }
-
-    private void WriteBlock(string name, byte[] events)
-    {
-        output.Write([5, 5, 1]); // begin the object, and its type
-        output.Write(2); // version
-        output.Write(2); // oldest reader
-        output.Write(name.Length);
-        output.Write(Encoding.ASCII.GetBytes(name));
-        output.Write(EndObject);
-        output.Write(BlockHeaderBytes + events.Length);
-        output.Write(new byte[-output.BaseStream.Position & 3]);
-        output.Write(BlockHeaderBytes);
-        output.Write((ushort)1); // headers are compressed
-        output.Write(ticks);
-        output.Write(ticks);
-        output.Write(events);
-        output.Write(EndObject);
     }
 }

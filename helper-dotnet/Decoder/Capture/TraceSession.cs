@@ -1,46 +1,40 @@
 using System.Diagnostics;
-using System.Diagnostics.Tracing;
 using Dotflame.Decoder.Capture.Clocks;
 using Microsoft.Diagnostics.NETCore.Client;
 
 namespace Dotflame.Decoder.Capture;
 
-/// <summary>Copies an EventPipe session to a file.</summary>
+/// <summary>Records one process to a file: its EventPipe session, its clocks, and what names its methods after a crash.</summary>
 internal static class TraceSession
 {
-    private static readonly TimeSpan SilenceLimit = TimeSpan.FromSeconds(30);
-
-    /// <summary>A program that has only just started has no methods to list.</summary>
-    private static readonly TimeSpan WarmUp = TimeSpan.FromSeconds(2);
-
     /// <summary>A trace is not whole if it broke off and had to be mended.</summary>
     public static async Task<(bool IsWhole, bool HasClocks)> RecordAsync(RecordRequest request, Action started, Task stop)
     {
         DiagnosticPorts.Require(request.Pid);
         var client = new DiagnosticsClient(request.Pid);
-        string earlyRundown = request.Draft + ".rundown";
+        var early = new EarlyRundown(client, request);
         try
         {
+            await using NamedLoads namedLoads = await NamedLoads.StartAsync(client, request);
             using var ended = new CancellationTokenSource();
             Task insurance;
             bool hasClocks;
             long requestedAt = Stopwatch.GetTimestamp();
-            using (EventPipeSession session = await StartAsync(client, request.Providers, request.BufferMb))
+            using (EventPipeSession session = await StartAsync(client, request))
             {
                 using var clocks = new ClockRecorder(request.Pid, session.EventStream, requestedAt);
-                Task copy = CopyAsync(session, request.Draft, stop, clocks);
-                insurance = TakeRundownAsync(client, earlyRundown, request.IsLaunched ? WarmUp : TimeSpan.Zero, ended.Token);
-                if (!request.IsLaunched)
-                {
-                    await Task.WhenAny(insurance, copy);
-                }
+                Task copy = Sessions.CopyAsync(session, request.Draft, stop, clocks);
+                Task first = request.IsLaunched ? Task.CompletedTask : early.TakeFirstAsync();
+                insurance = early.TakeLaterAsync(first, ended.Token);
+                await Task.WhenAny(first, copy);
                 started();
+                await Task.WhenAny(stop, copy);
+                await ended.CancelAsync();
                 await copy;
                 hasClocks = clocks.IsComplete;
             }
-            await ended.CancelAsync();
             await insurance;
-            return (!TraceMender.MendIfCutShort(request.Draft, earlyRundown), hasClocks);
+            return (!TraceMender.MendIfCutShort(request.Draft, early.Path), hasClocks);
         }
         catch (DecodeException)
         {
@@ -49,51 +43,21 @@ internal static class TraceSession
         }
         finally
         {
-            File.Delete(earlyRundown);
+            File.Delete(early.Path);
         }
     }
 
-    private static async Task<EventPipeSession> StartAsync(DiagnosticsClient client, EventPipeProvider[] providers, int bufferMb)
-    {
-        using var limit = new CancellationTokenSource(SilenceLimit);
-        return await client.StartEventPipeSessionAsync(providers, requestRundown: true, bufferMb, limit.Token);
-    }
-
-    /// <summary>A killed process lists no methods, so a second session that stops at once collects those that exist now.</summary>
-    private static async Task TakeRundownAsync(DiagnosticsClient client, string path, TimeSpan delay, CancellationToken ended)
+    private static async Task<EventPipeSession> StartAsync(DiagnosticsClient client, RecordRequest request)
     {
         try
         {
-            await Task.Delay(delay, ended);
-            using EventPipeSession session = await StartAsync(client, [new("Microsoft-DotNETCore-EventPipe", EventLevel.Critical)], bufferMb: 256);
-            await CopyAsync(session, path, stop: Task.CompletedTask);
+            return await Sessions.StartAsync(client, request.Providers, request.BufferMb, Sessions.FullRundown);
         }
-        catch (Exception)
+        catch (UnsupportedCommandException)
         {
-            // The recording itself does not depend on this.
+            // Events can be left out by id since .NET 10.
+            EventPipeProvider[] unfiltered = [.. request.Providers.Select(each => new EventPipeProvider(each.Name, each.EventLevel, each.Keywords, each.Arguments))];
+            return await Sessions.StartAsync(client, unfiltered, request.BufferMb, Sessions.FullRundown);
         }
-    }
-
-    private static async Task CopyAsync(EventPipeSession session, string path, Task stop, ClockRecorder? clocks = null)
-    {
-        using var file = new FileStream(path, FileMode.Create, FileAccess.Write, FileShare.Read, bufferSize: 0);
-        using var giveUp = new CancellationTokenSource();
-        TraceMerger? merger = clocks is null ? null : new TraceMerger(file, clocks);
-        clocks?.Overflowing += merger!.Flush;
-        Task copy = merger?.CopyAsync(session.EventStream, giveUp.Token) ?? session.EventStream.CopyToAsync(file, giveUp.Token);
-        if (await Task.WhenAny(copy, stop) == stop)
-        {
-            clocks?.Stop();
-            // Not awaited: the end of the stream is the answer, and a process that is gone gives no other.
-            _ = session.StopAsync(CancellationToken.None);
-            for (long seenBytes = -1; !copy.IsCompleted && file.Length != seenBytes;)
-            {
-                seenBytes = file.Length;
-                await Task.WhenAny(copy, Task.Delay(SilenceLimit));
-            }
-            await giveUp.CancelAsync();
-        }
-        // However the stream broke, what arrived is kept.
-        await copy.ConfigureAwait(ConfigureAwaitOptions.SuppressThrowing);
     }
 }

@@ -1,0 +1,82 @@
+import { execa } from 'execa';
+import { join } from 'node:path';
+import { beforeAll, expect, onTestFinished, test } from 'vitest';
+import { findMetric, FunctionKind, timeRows, type Dataset, type Samples } from '../model/dataset.ts';
+import { dotflame, dotnet, tempFolder } from '../testing/programs.ts';
+import { burnSource, writeProject } from '../testing/projects.ts';
+import { openProfile } from '../testing/recordings.ts';
+
+const source = `
+  switch (args[0]) {
+    case "late-crash": Thread.Sleep(4000); Work.Burn(2000); System.Diagnostics.Process.GetCurrentProcess().Kill(); break;
+    case "mix": for (int i = 0; i < 20000; i++) { for (int j = 0; j < 1000; j++) Heap.Kept = new Small(); Heap.Kept = new byte[23976]; } break;
+    case "large":
+      Heap.Kept = Enumerable.Repeat((byte)1, 100 << 20).ToArray();
+      for (int i = 0; i < int.Parse(args[1]); i++) Heap.Rules.Add(System.Linq.Expressions.Expression.Lambda<Func<int>>(System.Linq.Expressions.Expression.Constant(i)).Compile());
+      Work.Burn(1);
+      Console.WriteLine("warm");
+      while (Console.ReadLine() is not null) Work.Burn(1000);
+      System.Diagnostics.Process.GetCurrentProcess().Kill();
+      break;
+    case "echo": Console.Error.WriteLine(string.Join(' ', args)); return Console.ReadLine()?.Length ?? 100;
+  }
+  return 0;
+  class Small { public long Value { get; set; } }
+  static class Heap { public static object Kept; public static List<object> Rules = []; }
+  ${burnSource}`;
+
+let program: string[];
+beforeAll(async () => {
+  const cwd = writeProject('Cases', source);
+  await execa(dotnet, ['build', '-c', 'Release', '-o', 'out', '--disable-build-servers'], { cwd });
+  program = [dotnet, join(cwd, 'out', 'Cases.dll')];
+}, 180_000);
+
+const newFile = () => join(tempFolder(), 'out.nettrace');
+
+async function record(flags: string[], ...scenario: string[]) {
+  const file = newFile();
+  expect((await dotflame(['record', '-o', file, ...flags, '--', ...program, ...scenario])).exitCode).toBe(0);
+  return openProfile(file);
+}
+
+const ownWeight = ({ tree, functions }: Dataset, { node, weight }: Samples, name: string) =>
+  weight.reduce((total, each, row) => total + (functions.name[tree.fn[node[row]]] === name ? each : 0), 0);
+
+test('a crash keeps the clocks and the names of methods compiled late, without allocation ticks', async () => {
+  const dataset = await record([], 'late-crash');
+  expect(dataset.warnings.map(({ code }) => code)).toEqual(['cut-short']);
+  expect(dataset.functions.name).toEqual(expect.arrayContaining(['Work.Burn', 'System.Threading.Thread.Sleep']));
+  expect(dataset.clocks?.readings.timeMs.at(-1)).toBeGreaterThan(timeRows(dataset).startMs!.at(-1)! - 1000);
+  expect(findMetric(await record([], 'mix'), 'allocations')).toBeUndefined();
+});
+
+test('two allocators of the same bytes get half each, and JIT times come too', async () => {
+  const dataset = await record(['--allocations'], 'mix');
+  const { rows } = findMetric(dataset, 'allocations')!;
+  // Each has about 4,700 samples, so 10% is more than six standard deviations.
+  for (const type of ['Small', 'System.Byte[]']) {
+    expect(Math.abs(ownWeight(dataset, rows, type) / 480e6 - 1)).toBeLessThan(0.1);
+  }
+  expect(dataset.runtime?.jit.map(({ name }) => name)).toContain('Program.<Main>$');
+});
+
+test.each([
+  { methods: 100, flags: [], isNamed: true },
+  { methods: 6000, flags: [], isNamed: false },
+  { methods: 6000, flags: ['--early-rundown'], isNamed: true },
+])('compiled methods are listed early only where that stalls little: %o', async ({ methods, flags, isNamed }) => {
+  const child = execa(dotnet, [program[1], 'large', String(methods)], { reject: false });
+  onTestFinished(() => void child.kill());
+  await new Promise((resolve) => child.stdout.once('data', resolve));
+  const file = newFile();
+  const recording = dotflame(['record', '-p', String(child.pid), '-o', file, ...flags]);
+  await new Promise((resolve) => recording.stderr.once('data', resolve));
+  child.stdin.end('\n'.repeat(isNamed && !flags.length ? 12 : 3));
+  expect((await recording).stderr).toContain('was killed');
+  const { functions } = await openProfile(file);
+  expect(functions.name.includes('Work.Burn')).toBe(isNamed);
+  expect(functions.kind.includes(FunctionKind.unnamed) || isNamed).toBe(true);
+  // It is precompiled.
+  expect(functions.name).toContain('System.Console.ReadLine');
+});
