@@ -69,7 +69,7 @@ test("reads each thread's processor time and name", async () => {
   expect(sum(readings.processMs) + 1e-6).toBeGreaterThan(sum(rows.cpuMs));
   expect(readings.timeMs[0]).toBeLessThan(metrics[0].rows.startMs![0]);
   expect(rows.runQueueMs).toBeUndefined();
-  expect(threads.map(({ systemName }) => systemName)).toContain('.NET Finalizer');
+  expect(threads.map(({ systemName }) => systemName)).toContain('.NET TP Worker');
   expect(warnings).toEqual([]);
 });
 

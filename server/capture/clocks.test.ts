@@ -48,7 +48,7 @@ test("a recording holds each thread's processor time, on the clock of its sample
   expect(program[0].cpuMs).toBeGreaterThan(5 * program[1].cpuMs);
   expect(program[0].cpuMs).toBeLessThan(readings.timeMs.at(-1)!);
   expect(byCpu.filter(({ isSampler }) => isSampler)).toMatchObject([{ hasStacks: false }]);
-  expect(byCpu.map(({ systemName }) => systemName)).toContain('.NET Finalizer');
+  expect(byCpu.map(({ systemName }) => systemName)).toContain('.NET TP Worker');
 });
 
 test('a recording without samples has clocks too', async () => {

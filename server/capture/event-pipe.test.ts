@@ -1,8 +1,9 @@
 import { execa } from 'execa';
+import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { beforeAll, expect, onTestFinished, test } from 'vitest';
+import { beforeAll, expect, onTestFinished, test, vi } from 'vitest';
 import { findMetric, FunctionKind, timeRows, type Dataset, type Samples } from '../model/dataset.ts';
-import { dotflame, dotnet, tempFolder } from '../testing/programs.ts';
+import { dotflame, dotnet, isWindows, tempFolder } from '../testing/programs.ts';
 import { burnSource, writeProject } from '../testing/projects.ts';
 import { openProfile } from '../testing/recordings.ts';
 
@@ -18,7 +19,8 @@ const source = `
       while (Console.ReadLine() is not null) Work.Burn(1000);
       System.Diagnostics.Process.GetCurrentProcess().Kill();
       break;
-    case "echo": Console.Error.WriteLine(string.Join(' ', args)); return Console.ReadLine()?.Length ?? 100;
+    case "read": return Console.ReadLine()?.Length ?? 100;
+    case "count": Work.Burn(300); return args.Length;
   }
   return 0;
   class Small { public long Value { get; set; } }
@@ -79,4 +81,76 @@ test.each([
   expect(functions.kind.includes(FunctionKind.unnamed) || isNamed).toBe(true);
   // It is precompiled.
   expect(functions.name).toContain('System.Console.ReadLine');
+});
+
+test('a launched program gets piped input, and otherwise no end of input', async () => {
+  const read = (...flags: string[]) => [
+    'record',
+    '-o',
+    newFile(),
+    '--propagate-exit-code',
+    ...flags,
+    '--',
+    ...program,
+    'read',
+  ];
+  expect((await dotflame(read(), { input: 'seven 7\n' })).exitCode).toBe(7);
+  expect((await dotflame(read('--duration', '3s'), { stdin: 'ignore' })).exitCode).toBe(0);
+});
+
+test("without --, the program's flags are still its own", async () => {
+  const [file, other] = [newFile(), newFile()];
+  const flags = ['--propagate-exit-code', '-o', file, '--rundown'];
+  expect(await dotflame(['record', ...flags, ...program, 'count', '-o', other])).toMatchObject({
+    exitCode: 3,
+    stdout: file,
+  });
+  expect(existsSync(other)).toBe(false);
+});
+
+test.each([
+  [['--profile', 'gc-collect'], false],
+  [['--profile', 'gc-collect', '--rundown', 'true'], true],
+  [['--rundown:false'], false],
+])('%j has a rundown: %s', async (flags, hasRundown) => {
+  const file = newFile();
+  await dotflame(['record', '-o', file, ...flags, '--', ...program, 'count']);
+  expect(readFileSync(file).includes('DotNETRuntimeRundown', 0, 'utf16le')).toBe(hasRundown);
+});
+
+function startWaiting(env: Record<string, string>) {
+  const child = execa(dotnet, [program[1], 'count'], { reject: false, env });
+  onTestFinished(() => void child.kill('SIGKILL'));
+  return child;
+}
+
+test('a runtime that waits at its start is resumed', async () => {
+  const child = startWaiting({ DOTNET_DefaultDiagnosticPortSuspend: '1' });
+  // It says that it waits.
+  await new Promise((resolve) => child.stdout.once('data', resolve));
+  const file = newFile();
+  expect((await dotflame(['record', '-p', String(child.pid), '-o', file])).exitCode).toBe(0);
+  expect((await openProfile(file)).functions.name).toContain('Work.Burn');
+});
+
+test.skipIf(isWindows)('--diagnostic-port waits for a runtime, can be stopped, and replaces no file', async () => {
+  const [file, folder] = [newFile(), tempFolder()];
+  const port = join(folder, 'p');
+  const listen = (output: string) => dotflame(['record', '--diagnostic-port', port, '-o', output]);
+  const recording = listen(file);
+  startWaiting({ DOTNET_DiagnosticPorts: port });
+  expect((await recording).exitCode).toBe(0);
+  const { functions, clocks } = await openProfile(file);
+  expect(functions.name).toContain('Work.Burn');
+  expect(clocks !== undefined).toBe(process.platform === 'linux');
+
+  const unanswered = listen(newFile());
+  await vi.waitUntil(() => existsSync(port), 90_000);
+  unanswered.stdin.write('\n');
+  expect(await unanswered).toMatchObject({ exitCode: 65, stderr: expect.stringContaining('No runtime connected') });
+  expect(readdirSync(folder)).toEqual([]);
+
+  writeFileSync(port, 'mine');
+  expect((await listen(newFile())).exitCode).toBe(65);
+  expect(readFileSync(port, 'utf8')).toBe('mine');
 });

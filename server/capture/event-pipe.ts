@@ -6,12 +6,13 @@ import { DotflameError, systemCodeOf } from '../contract/errors.ts';
 import { launchSuspended, type Launched, type SuspendedRuntime } from './launch.ts';
 import type { Launcher } from './launchers.ts';
 import { findProcessByName } from './processes.ts';
-import { resolveProviders, type ProviderChoice } from './providers.ts';
+import { isGcOnly, resolveProviders, type ProviderChoice } from './providers.ts';
 import { startRecorder } from './recorder-process.ts';
 import type { Recording, RecordingProgress, RecordingResult, Target } from './recording.ts';
 
 export interface EventPipeOptions {
-  target: Target;
+  /** A port is given as to dotnet-trace: an address, then `,listen` or `,connect`. */
+  target: Target | { port: string };
   file: string;
   choice: ProviderChoice;
   durationMs?: number;
@@ -20,6 +21,10 @@ export interface EventPipeOptions {
   overwrite?: boolean;
   /** Lists a large program's compiled methods at the start too, which stalls it. */
   earlyRundown?: boolean;
+  /** By default there is one unless only GCs are recorded. */
+  rundown?: boolean;
+  /** False leaves a runtime that waits at its start to another tool. */
+  resumeRuntime?: boolean;
   onProgress?: (progress: RecordingProgress) => void;
 }
 
@@ -83,9 +88,11 @@ async function record(options: EventPipeOptions, stopped: Promise<void>, stop: (
   try {
     let runtime: SuspendedRuntime;
     if ('command' in target) {
-      launched = await launchSuspended(target.command, target.showChildIo);
+      launched = await launchSuspended(target.command, target.showChildIo, target.passesInput);
       recorder.send({ own: launched.pid });
       runtime = await runtimeToRecord(launched, target.command[0], stopped);
+    } else if ('port' in target) {
+      runtime = { pid: 0, resume: () => {} };
     } else {
       const { pid } = 'pid' in target ? target : await findProcessByName(target.name);
       runtime = { pid: requireOwnProcess(pid), resume: () => {} };
@@ -97,11 +104,16 @@ async function record(options: EventPipeOptions, stopped: Promise<void>, stop: (
         file,
         overwrite,
         bufferMb,
+        port: 'port' in target ? target.port : undefined,
+        rundown: options.rundown ?? !isGcOnly(providers),
+        resumeRuntime: options.resumeRuntime,
         earlyRundown: options.earlyRundown,
         isLaunched: launched !== undefined,
         providers: providers.map((provider) => ({ ...provider, keywords: provider.keywords.toString(16) })),
       },
     });
+    // No runtime may ever connect to a port.
+    if ('port' in target) void stopped.then(() => recorder.send({ stop: true }));
     await Promise.race([recorder.started, recorder.saved]);
     runtime.resume();
     startedAtMs = performance.now();

@@ -53,7 +53,11 @@ function chooser(
   };
 }
 
-export async function launchSuspended([program, ...programArguments]: string[], showIo: boolean): Promise<Launched> {
+export async function launchSuspended(
+  [program, ...programArguments]: string[],
+  showIo: boolean,
+  passesInput = false,
+): Promise<Launched> {
   const executable = which.sync(program, { nothrow: true }) ?? (program === 'dotnet' ? findDotnet() : undefined);
   if (!executable) {
     const remedy = /\.dll$/i.test(program) ? 'put dotnet before it' : 'check its name and that it may be run';
@@ -77,7 +81,8 @@ export async function launchSuspended([program, ...programArguments]: string[], 
 
   const child = execa(executable, programArguments, {
     reject: false,
-    stdio: showIo ? 'inherit' : 'ignore',
+    // A pipe that stays open, since many a program ends with its input.
+    stdio: showIo ? 'inherit' : [passesInput ? 'inherit' : 'pipe', 'ignore', 'ignore'],
     env: {
       ...(launcherOf([executable, ...programArguments].join(' ')) && withoutBuildServers),
       ...testHostPatience,

@@ -13,6 +13,10 @@ test.each<[ProviderChoice, string[]]>([
     { providers: ['A,B:10', 'C::Warning,D:0xFFFFFFFFFFFFFFFF:9'] },
     ['A:0:4', 'B:10:4', 'C:0:3', 'D:ffffffffffffffff:5'],
   ],
+  [
+    { providers: ['A B:10'], profiles: ['gc-verbose dotnet-sampled-thread-time'] },
+    ['A:0:4', 'B:10:4', `${clr}:8003:5`, sampler],
+  ],
   [{ providers: ['A:1:2,a:4:5'] }, ['A:5:5']],
   [{ profiles: ['dotnet-common,DOTNET-sampled-thread-time', 'gc-verbose'] }, [`${clr}:100003801f:5`, sampler]],
   [{ profiles: ['cpu-sampling'], providers: [`${clr}:1:2`] }, [`${clr}:1:2`, sampler]],

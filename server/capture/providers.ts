@@ -68,6 +68,10 @@ function providersOfProfile(name: string): Provider[] {
   return providers;
 }
 
+/** PowerShell turns `a,b` into `a b`. A list with commas came whole, and in one with arguments a space may be meant. */
+const withCommas = (list: string): string =>
+  /[,=]/.test(list) ? list : list.trim().replace(/(?<!:)\s+(?![\s:])/g, ',');
+
 const isNamedLike = (one: Provider) => (other: Provider) => one.name.toLowerCase() === other.name.toLowerCase();
 
 /** One entry for each name, which asks for all that any of its mentions did. */
@@ -97,12 +101,19 @@ function withAllocations(providers: Provider[]): Provider[] {
   );
 }
 
+/** Whether nothing is asked for that has stacks to name. */
+export const isGcOnly = (providers: Provider[]): boolean =>
+  providers.every(({ name, keywords, level }) =>
+    profiles.get('gc-collect')?.some((gc) => gc.name === name && gc.keywords === keywords && gc.level === level),
+  );
+
 /** As in dotnet-trace, --providers wins over --profile and both over --clrevents, and any of them replaces the default. */
 export function resolveProviders(choice: ProviderChoice): { providers: Provider[]; notes: string[] } {
   if (choice.clreventlevel !== undefined && !choice.clrevents)
     throw new DotflameError('usage', '--clreventlevel sets the level of --clrevents: give both or neither.');
-  const explicit = (choice.providers ?? []).flatMap(parseProviders);
-  const implied = (choice.profiles ?? []).flatMap((list) => list.split(',')).flatMap(providersOfProfile);
+  const explicit = (choice.providers ?? []).map(withCommas).flatMap(parseProviders);
+  const names = (choice.profiles ?? []).flatMap((list) => withCommas(list).split(','));
+  const implied = names.flatMap(providersOfProfile);
   const chosen = [...explicit, ...implied.filter((provider) => !explicit.some(isNamedLike(provider)))];
   const notes: string[] = [];
   if (choice.clrevents) {

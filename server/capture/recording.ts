@@ -4,7 +4,8 @@ export interface RecordingProgress {
   phase: 'starting' | 'recording' | 'finishing';
 }
 
-export type Target = { pid: number } | { name: string } | { command: string[]; showChildIo: boolean };
+export type Target =
+  { pid: number } | { name: string } | { command: string[]; showChildIo: boolean; passesInput?: boolean };
 
 export interface RecordingResult {
   /** What was written. */

@@ -7,6 +7,7 @@ import { addDiffCommand } from './diff.ts';
 import { addExportCommand } from './export.ts';
 import { addParseCommand } from './parse.ts';
 import { addPsCommand } from './ps.ts';
+import { withCommandMark } from './record-arguments.ts';
 import { addRecordCommand } from './record.ts';
 import { addReportCommand } from './report.ts';
 import { addServeCommand } from './serve.ts';
@@ -57,4 +58,4 @@ function fail(error: unknown): void {
 // After EPIPE, a reader such as `head` has seen enough. The exit code stays, since it may be a gate's verdict.
 process.stdout.on('error', (error) => (systemCodeOf(error) === 'EPIPE' ? process.exit() : fail(error)));
 
-program.parseAsync().catch(fail);
+program.parseAsync(withCommandMark(program, process.argv.slice(2)), { from: 'user' }).catch(fail);

@@ -19,7 +19,8 @@ export const conversionOf = (format: RecordOptions['format'] = 'NetTrace'): Conv
 
 export const isDotnetHost = (program: string): boolean => /^dotnet(\.exe)?$/i.test(withoutFolders(program));
 
-async function programOf(target: Target): Promise<string> {
+async function programOf(target: Target | { port: string }): Promise<string> {
+  if ('port' in target) return target.port.split(',')[0];
   if ('name' in target) return target.name;
   if ('pid' in target) return (await listProcesses()).find(({ pid }) => pid === target.pid)?.name ?? `pid${target.pid}`;
   const [program] = target.command;
@@ -27,7 +28,10 @@ async function programOf(target: Target): Promise<string> {
 }
 
 /** Where to record. For a folder, that is the default name in it. */
-export async function recordingFile(target: Target, { output, profiler, format }: RecordOptions): Promise<string> {
+export async function recordingFile(
+  target: Target | { port: string },
+  { output, profiler, format }: RecordOptions,
+): Promise<string> {
   if (output && !/[\\/]$/.test(output) && !(existsSync(output) && statSync(output).isDirectory())) {
     // An output that names the conversion gets it, and the trace goes beside it.
     const conversion = conversionOf(format);

@@ -1,4 +1,5 @@
 import { InvalidArgumentError, Option, type Command } from 'commander';
+import { fstatSync } from 'node:fs';
 import { profileNames } from '../capture/providers.ts';
 import type { Target } from '../capture/recording.ts';
 import { DotflameError } from '../contract/errors.ts';
@@ -19,6 +20,9 @@ export interface RecordOptions {
   clrevents?: string;
   clreventlevel?: string;
   allocations?: boolean;
+  diagnosticPort?: string;
+  rundown?: boolean;
+  resumeRuntime?: boolean;
   earlyRundown?: boolean;
   buffersize?: number;
   format?: 'NetTrace' | 'Speedscope' | 'Chromium';
@@ -41,6 +45,12 @@ function megabytes(text: string): number {
   return size;
 }
 
+const booleanOption = (flag: string, description: string): Option =>
+  new Option(`${flag} [true|false]`, description).preset('true').argParser((text) => {
+    if (!/^(true|false)$/i.test(text)) throw new InvalidArgumentError('Use true or false');
+    return text.toLowerCase() === 'true';
+  });
+
 const launchOptions = [
   new Option('--show-child-io', 'give the launched program this terminal'),
   new Option('--propagate-exit-code', "exit with the launched program's exit code"),
@@ -54,6 +64,9 @@ const profilerOptions: Record<RecordOptions['profiler'], Option[]> = {
     new Option('--clrevents <list>', 'runtime events, such as gc+contention'),
     new Option('--clreventlevel <level>', 'the level of --clrevents'),
     new Option('--buffersize <MB>', "the runtime's event buffer (default: 256)").argParser(megabytes),
+    new Option('--diagnostic-port <address>', 'wait here for a runtime, or with ,connect connect to one'),
+    booleanOption('--resume-runtime', 'resume a runtime that waits at its start (default: true)'),
+    booleanOption('--rundown', 'list method names at the end (default: true, but for gc-collect)'),
     new Option('--early-rundown', 'list all methods at the start too, in case of a crash; stalls a large program'),
     choiceOption('--format <format>', 'also write a conversion', ['NetTrace', 'Speedscope', 'Chromium']),
   ],
@@ -80,13 +93,25 @@ function refuseGiven(candidates: Option[], options: RecordOptions, needed: strin
   if (given) throw new DotflameError('usage', `${given.long} applies only with ${needed}: leave it out.`);
 }
 
+/** A terminal and the null device are character devices. */
+const hasPipedInput = (): boolean => !fstatSync(0).isCharacterDevice();
+
 /** Also refuses the flags that would have no effect on this target or profiler. */
-export function targetOf(command: string[], options: RecordOptions): Target {
-  const { processId: pid, name, showChildIo = false } = options;
-  if ([pid !== undefined, name !== undefined, command.length > 0].filter(Boolean).length !== 1)
-    throw new DotflameError('usage', 'Say what to record, with exactly one of -p PID, -n NAME and -- COMMAND.');
+export function targetOf(command: string[], options: RecordOptions): Target | { port: string } {
+  const { processId: pid, name, diagnosticPort: port, showChildIo = false } = options;
+  if ([pid !== undefined, name !== undefined, port !== undefined, command.length > 0].filter(Boolean).length !== 1)
+    throw new DotflameError(
+      'usage',
+      'Say what to record, with exactly one of -p PID, -n NAME, --diagnostic-port ADDRESS and -- COMMAND.',
+    );
   for (const [profiler, candidates] of Object.entries(profilerOptions))
     if (profiler !== options.profiler) refuseGiven(candidates, options, `--profiler ${profiler}`);
   if (command.length === 0) refuseGiven(launchOptions, options, '-- COMMAND');
-  return pid !== undefined ? { pid } : name !== undefined ? { name } : { command, showChildIo };
+  else if (options.resumeRuntime === false)
+    throw new DotflameError('usage', '--resume-runtime false would leave the launched program waiting: leave it out.');
+  if (options.earlyRundown && options.rundown === false)
+    throw new DotflameError('usage', '--early-rundown needs the rundown: leave out one of the two flags.');
+  if (port !== undefined) return { port };
+  const passesInput = options.profiler === 'eventpipe' && command.length > 0 && hasPipedInput();
+  return pid !== undefined ? { pid } : name !== undefined ? { name } : { command, showChildIo, passesInput };
 }

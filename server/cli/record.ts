@@ -31,14 +31,20 @@ function progressDisplay(durationMs: number | undefined, readsEnter: boolean): (
   };
 }
 
-function start(target: Target, file: string, options: RecordOptions): Recording {
+function start(
+  target: Target | { port: string },
+  file: string,
+  options: RecordOptions,
+  readsEnter: boolean,
+): Recording {
   const { duration: durationMs, overwrite, profilingType, profileChild, timeMeasurement } = options;
-  const common = { target, file, durationMs, overwrite, onProgress: progressDisplay(durationMs, !options.showChildIo) };
-  if (options.profiler === 'dottrace')
-    return recordDotTrace({ ...common, profilingType, profileChild, timeMeasurement });
+  const common = { file, durationMs, overwrite, onProgress: progressDisplay(durationMs, readsEnter) };
+  if (options.profiler === 'dottrace' && !('port' in target))
+    return recordDotTrace({ ...common, target, profilingType, profileChild, timeMeasurement });
   const { profile: profiles, providers, clrevents, clreventlevel, allocations } = options;
   const choice = { profiles, providers, clrevents, clreventlevel, allocations };
-  return recordEventPipe({ ...common, choice, bufferMb: options.buffersize, earlyRundown: options.earlyRundown });
+  const { buffersize: bufferMb, earlyRundown, rundown, resumeRuntime } = options;
+  return recordEventPipe({ ...common, target, choice, bufferMb, earlyRundown, rundown, resumeRuntime });
 }
 
 /** The end of stdin is no request to stop: in a script it comes at once. */
@@ -63,7 +69,8 @@ async function record(command: string[], options: RecordOptions): Promise<void> 
   if (conversion) prepareToWrite(convertedFile(file, conversion), options.overwrite);
   if (command.length > 0 && options.profiler === 'dottrace' && !options.profileChild) warnOfLauncher(command);
 
-  const { files, exitCode, notes } = await untilStopped(start(target, file, options), !options.showChildIo);
+  const readsEnter = !options.showChildIo && !('command' in target && target.passesInput);
+  const { files, exitCode, notes } = await untilStopped(start(target, file, options, readsEnter), readsEnter);
   for (const note of notes) console.error(`note: ${printable(note)}`);
   if (exitCode) console.error(`note: The program ended with exit code ${exitCode}.`);
   for (const saved of files) console.log(printable(saved));

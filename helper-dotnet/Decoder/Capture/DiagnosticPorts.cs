@@ -4,6 +4,9 @@ using Microsoft.Diagnostics.NETCore.Client;
 
 namespace Dotflame.Decoder.Capture;
 
+/// <summary>Its message is for the user.</summary>
+internal sealed class PortException(string message) : Exception(message);
+
 /// <summary>Tells which processes have a diagnostic port.</summary>
 internal static class DiagnosticPorts
 {
@@ -37,6 +40,26 @@ internal static class DiagnosticPorts
         {
             throw new ServerNotAvailableException("The process has no diagnostic port.");
         }
+    }
+
+    /// <summary>Unless the address ends in ",connect", this listens until a runtime connects or the recording is stopped.</summary>
+    public static async Task<DiagnosticsClientConnector> ConnectAsync(string address, Task stop)
+    {
+        // The library replaces whatever has the name of a socket that it listens on.
+        string[] parts = address.Split(',');
+        if (!OperatingSystem.IsWindows() && !parts.Skip(1).Contains("connect", StringComparer.OrdinalIgnoreCase) && Path.Exists(parts[0]))
+        {
+            throw new PortException("The diagnostic port's file exists: add ,connect to reach a runtime that listens there, or remove the file.");
+        }
+        using var cancel = new CancellationTokenSource();
+        Task<DiagnosticsClientConnector> connecting = DiagnosticsClientConnector.FromDiagnosticPort(address, cancel.Token);
+        await Task.WhenAny(connecting, stop);
+        await cancel.CancelAsync();
+        await Task.WhenAny(connecting);
+        return connecting is { IsCompletedSuccessfully: true, Result: not null } ? connecting.Result
+            : throw new PortException(stop.IsCompleted
+                ? "No runtime connected to the diagnostic port: start the program with DOTNET_DiagnosticPorts set to that address."
+                : "The diagnostic port cannot be opened: give a short path or a pipe's name, followed by ,listen or ,connect.");
     }
 
     private static int IdOf(Process process)

@@ -35,7 +35,7 @@ internal sealed class EarlyRundown(DiagnosticsClient client, RecordRequest reque
         {
             isEnough = true;
         }
-        else if (request.WantsEarlyRundown || HasSmallWorkingSet())
+        else if (request.WantsEarlyRundown || (request.Port is null && HasSmallWorkingSet()))
         {
             await TakeAllAsync();
         }

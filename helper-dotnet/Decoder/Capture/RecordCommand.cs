@@ -57,7 +57,7 @@ internal static class RecordCommand
         }
         catch (Exception error)
         {
-            status.Error(DecodeException.Unreadable, CauseOf(error, request.Pid));
+            status.Error(DecodeException.Unreadable, CauseOf(error, request.Port is null ? $"{request.Pid}" : "at the diagnostic port"));
         }
     }
 
@@ -73,15 +73,16 @@ internal static class RecordCommand
         return file;
     }
 
-    private static string CauseOf(Exception error, int pid) => error switch
+    private static string CauseOf(Exception error, string which) => error switch
     {
-        DecodeException => $"Process {pid} ended before anything was recorded: record it while it runs.",
+        PortException => error.Message,
+        DecodeException => $"Process {which} ended before anything was recorded: record it while it runs.",
         ServerNotAvailableException or System.Net.Sockets.SocketException =>
-            $"Process {pid} is not a .NET program that can be reached (it needs .NET Core 3.1 or later, diagnostics enabled, and the same user and TMPDIR): see dotflame ps.",
-        TimeoutException or OperationCanceledException => $"Process {pid} does not answer on its diagnostic port: check that it is not paused.",
-        DiagnosticsClientException => $"Process {pid} refused the recording ({error.Message}): check the providers and the buffer size.",
-        UnauthorizedAccessException => $"Access to process {pid} or to the output file was denied: run dotflame as the user who owns them.",
+            $"Process {which} is not a .NET program that can be reached (it needs .NET Core 3.1 or later, diagnostics enabled, and the same user and TMPDIR): see dotflame ps.",
+        TimeoutException or OperationCanceledException => $"Process {which} does not answer on its diagnostic port: check that it is not paused.",
+        DiagnosticsClientException => $"Process {which} refused the recording ({error.Message}): check the providers and the buffer size.",
+        UnauthorizedAccessException => $"Access to process {which} or to the output file was denied: run dotflame as the user who owns them.",
         // Only the type is shown: the runtime's own messages can hold folder paths.
-        _ => $"Recording process {pid} failed ({error.GetType().Name}): check that it still runs and that the disk has room.",
+        _ => $"Recording process {which} failed ({error.GetType().Name}): check that it still runs and that the disk has room.",
     };
 }

@@ -10,6 +10,11 @@ internal sealed record RecordRequest(int Pid, string Draft, string File, bool Ov
     public const string Runtime = "Microsoft-Windows-DotNETRuntime";
     private const long JitKeyword = 0x10;
 
+    /// <summary>An address to reach the runtime at. The process id is then 0.</summary>
+    public string? Port { get; init; }
+    public bool WantsRundown { get; init; }
+    public bool ResumesRuntime { get; init; }
+
     /// <summary>Whether to list compiled methods at the start even if that stalls the program.</summary>
     public bool WantsEarlyRundown { get; init; }
 
@@ -28,6 +33,9 @@ internal sealed record RecordRequest(int Pid, string Draft, string File, bool Ov
         (bool)json["isLaunched"]!,
         [.. json["providers"]!.AsArray().Select(provider => ProviderFrom(provider!))])
     {
+        Port = (string?)json["port"],
+        WantsRundown = (bool?)json["rundown"] ?? true,
+        ResumesRuntime = (bool?)json["resumeRuntime"] ?? true,
         WantsEarlyRundown = (bool?)json["earlyRundown"] ?? false,
     };
 

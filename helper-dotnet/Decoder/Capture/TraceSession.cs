@@ -10,8 +10,12 @@ internal static class TraceSession
     /// <summary>A trace is not whole if it broke off and had to be mended.</summary>
     public static async Task<(bool IsWhole, bool HasClocks)> RecordAsync(RecordRequest request, Action started, Task stop)
     {
-        DiagnosticPorts.Require(request.Pid);
-        var client = new DiagnosticsClient(request.Pid);
+        await using DiagnosticsClientConnector? connector = request.Port is null ? null : await DiagnosticPorts.ConnectAsync(request.Port, stop);
+        if (connector is null)
+        {
+            DiagnosticPorts.Require(request.Pid);
+        }
+        DiagnosticsClient client = connector?.Instance ?? new DiagnosticsClient(request.Pid);
         var early = new EarlyRundown(client, request);
         try
         {
@@ -24,8 +28,12 @@ internal static class TraceSession
             {
                 using var clocks = new ClockRecorder(request.Pid, session.EventStream, requestedAt);
                 Task copy = Sessions.CopyAsync(session, request.Draft, stop, clocks);
-                Task first = request.IsLaunched ? Task.CompletedTask : early.TakeFirstAsync();
-                insurance = early.TakeLaterAsync(first, ended.Token);
+                if (request.ResumesRuntime)
+                {
+                    await ResumeAsync(client);
+                }
+                Task first = request.IsLaunched || !request.WantsRundown ? Task.CompletedTask : early.TakeFirstAsync();
+                insurance = request.WantsRundown ? early.TakeLaterAsync(first, ended.Token) : first;
                 await Task.WhenAny(first, copy);
                 started();
                 await Task.WhenAny(stop, copy);
@@ -47,17 +55,21 @@ internal static class TraceSession
         }
     }
 
+    /// <summary>A runtime that does not wait ignores this, and one before .NET 5 refuses it.</summary>
+    private static Task ResumeAsync(DiagnosticsClient client) => Task.WhenAny(Task.Run(client.ResumeRuntime), Task.Delay(Sessions.SilenceLimit));
+
     private static async Task<EventPipeSession> StartAsync(DiagnosticsClient client, RecordRequest request)
     {
+        long rundown = request.WantsRundown ? Sessions.FullRundown : Sessions.NoRundown;
         try
         {
-            return await Sessions.StartAsync(client, request.Providers, request.BufferMb, Sessions.FullRundown);
+            return await Sessions.StartAsync(client, request.Providers, request.BufferMb, rundown);
         }
         catch (UnsupportedCommandException)
         {
             // Events can be left out by id since .NET 10.
             EventPipeProvider[] unfiltered = [.. request.Providers.Select(each => new EventPipeProvider(each.Name, each.EventLevel, each.Keywords, each.Arguments))];
-            return await Sessions.StartAsync(client, unfiltered, request.BufferMb, Sessions.FullRundown);
+            return await Sessions.StartAsync(client, unfiltered, request.BufferMb, rundown);
         }
     }
 }
