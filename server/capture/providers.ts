@@ -15,6 +15,7 @@ const runtime = (keywords: bigint, level = informational): Provider => ({
   keywords,
   level,
 });
+const allocationTick = 10;
 const sampler: Provider = { name: 'Microsoft-DotNETCore-SampleProfiler', keywords: 0n, level: informational };
 
 /** Loader and JIT events name the code of a process that is killed. The verbose level would add an event per 100 KB allocated. */
@@ -67,6 +68,10 @@ function providersOfProfile(name: string): Provider[] {
   return providers;
 }
 
+/** PowerShell turns `a,b` into `a b`. A list with commas came whole, and in one with arguments a space may be meant. */
+const withCommas = (list: string): string =>
+  /[,=]/.test(list) ? list : list.trim().replace(/(?<!:)\s+(?![\s:])/g, ',');
+
 const isNamedLike = (one: Provider) => (other: Provider) => one.name.toLowerCase() === other.name.toLowerCase();
 
 /** One entry for each name, which asks for all that any of its mentions did. */
@@ -86,12 +91,29 @@ function unite(providers: Provider[]): Provider[] {
   return united;
 }
 
+/** The verbose level brings JIT times, and ticks for the runtimes before .NET 10, which have no unbiased samples. */
+function withAllocations(providers: Provider[]): Provider[] {
+  const allocations = runtime(clrKeywords('gc+allocationsampling'), verbose);
+  const asked = providers.find(isNamedLike(allocations));
+  const hasTicks = asked && asked.keywords & clrKeywords('gc') && [0, verbose].includes(asked.level);
+  return unite([...providers, allocations]).map((provider) =>
+    isNamedLike(allocations)(provider) && !hasTicks ? { ...provider, skippedEvents: [allocationTick] } : provider,
+  );
+}
+
+/** Whether nothing is asked for that has stacks to name. */
+export const isGcOnly = (providers: Provider[]): boolean =>
+  providers.every(({ name, keywords, level }) =>
+    profiles.get('gc-collect')?.some((gc) => gc.name === name && gc.keywords === keywords && gc.level === level),
+  );
+
 /** As in dotnet-trace, --providers wins over --profile and both over --clrevents, and any of them replaces the default. */
 export function resolveProviders(choice: ProviderChoice): { providers: Provider[]; notes: string[] } {
   if (choice.clreventlevel !== undefined && !choice.clrevents)
     throw new DotflameError('usage', '--clreventlevel sets the level of --clrevents: give both or neither.');
-  const explicit = (choice.providers ?? []).flatMap(parseProviders);
-  const implied = (choice.profiles ?? []).flatMap((list) => list.split(',')).flatMap(providersOfProfile);
+  const explicit = (choice.providers ?? []).map(withCommas).flatMap(parseProviders);
+  const names = (choice.profiles ?? []).flatMap((list) => withCommas(list).split(','));
+  const implied = names.flatMap(providersOfProfile);
   const chosen = [...explicit, ...implied.filter((provider) => !explicit.some(isNamedLike(provider)))];
   const notes: string[] = [];
   if (choice.clrevents) {
@@ -99,6 +121,6 @@ export function resolveProviders(choice: ProviderChoice): { providers: Provider[
     if (!chosen.some(isNamedLike(events))) chosen.push(events);
     else notes.push('--clrevents was ignored, because --providers or --profile already sets the runtime provider.');
   }
-  const allocations = choice.allocations ? [runtime(clrKeywords('gc'), verbose)] : [];
-  return { providers: unite([...(chosen.length > 0 ? chosen : defaults), ...allocations]), notes };
+  const providers = unite(chosen.length > 0 ? chosen : defaults);
+  return { providers: choice.allocations ? withAllocations(providers) : providers, notes };
 }

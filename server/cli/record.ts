@@ -12,7 +12,7 @@ const stopSignals = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 function warnOfLauncher([program, verb]: string[]): void {
   if (!isDotnetHost(program) || !['run', 'watch', 'test'].includes(verb)) return;
   console.error(
-    `warning: This records the launcher, dotnet ${verb}, and not your program: build it, then record -- dotnet path/to/App.dll, or attach with -n.`,
+    `warning: dottrace records the launcher, dotnet ${verb}, and not your program: add --profile-child, or build it and record -- dotnet path/to/App.dll.`,
   );
 }
 
@@ -31,14 +31,20 @@ function progressDisplay(durationMs: number | undefined, readsEnter: boolean): (
   };
 }
 
-function start(target: Target, file: string, options: RecordOptions): Recording {
+function start(
+  target: Target | { port: string },
+  file: string,
+  options: RecordOptions,
+  readsEnter: boolean,
+): Recording {
   const { duration: durationMs, overwrite, profilingType, profileChild, timeMeasurement } = options;
-  const common = { target, file, durationMs, overwrite, onProgress: progressDisplay(durationMs, !options.showChildIo) };
-  if (options.profiler === 'dottrace')
-    return recordDotTrace({ ...common, profilingType, profileChild, timeMeasurement });
+  const common = { file, durationMs, overwrite, onProgress: progressDisplay(durationMs, readsEnter) };
+  if (options.profiler === 'dottrace' && !('port' in target))
+    return recordDotTrace({ ...common, target, profilingType, profileChild, timeMeasurement });
   const { profile: profiles, providers, clrevents, clreventlevel, allocations } = options;
   const choice = { profiles, providers, clrevents, clreventlevel, allocations };
-  return recordEventPipe({ ...common, choice, bufferMb: options.buffersize });
+  const { buffersize: bufferMb, earlyRundown, rundown, resumeRuntime } = options;
+  return recordEventPipe({ ...common, target, choice, bufferMb, earlyRundown, rundown, resumeRuntime });
 }
 
 /** The end of stdin is no request to stop: in a script it comes at once. */
@@ -61,9 +67,10 @@ async function record(command: string[], options: RecordOptions): Promise<void> 
   const conversion = conversionOf(options.format);
   prepareToWrite(file, options.overwrite);
   if (conversion) prepareToWrite(convertedFile(file, conversion), options.overwrite);
-  if (command.length > 0 && !options.profileChild) warnOfLauncher(command);
+  if (command.length > 0 && options.profiler === 'dottrace' && !options.profileChild) warnOfLauncher(command);
 
-  const { files, exitCode, notes } = await untilStopped(start(target, file, options), !options.showChildIo);
+  const readsEnter = !options.showChildIo && !('command' in target && target.passesInput);
+  const { files, exitCode, notes } = await untilStopped(start(target, file, options, readsEnter), readsEnter);
   for (const note of notes) console.error(`note: ${printable(note)}`);
   if (exitCode) console.error(`note: The program ended with exit code ${exitCode}.`);
   for (const saved of files) console.log(printable(saved));
