@@ -1,23 +1,31 @@
-import { formatChange, formatRatio, formatScaled } from '../contract/format-change.ts';
-import type { GateResult, Growth } from '../contract/gate.ts';
+import { formatChange, formatRatio, formatScaled, type Scale } from '../contract/format-change.ts';
+import { formatMs } from '../contract/format.ts';
+import type { GateMeasure, GateResult, Growth } from '../contract/gate.ts';
 import { code, prose, table } from '../contract/markdown.ts';
 import { alignColumns, printable } from './terminal.ts';
 
 export interface DiffReport extends GateResult {
   failOverPercent?: number;
+  failOn: GateMeasure[];
 }
 
 const shownMethods = 20;
 const header = ['Before', 'After', 'Change', 'Ratio', 'Noise', 'Verdict'];
 
-function cellsOf({ before, after, noise, isRegression }: Growth, report: DiffReport): string[] {
+function cellsOf(
+  { before, after, noise, isRegression }: Growth,
+  report: DiffReport,
+  measure: GateMeasure = 'running',
+): string[] {
+  const scale: Scale = measure === 'running' ? report : { unit: 'milliseconds', scale: 'absolute' };
+  const isGated = report.failOn.includes(measure);
   return [
-    formatScaled(before, report),
-    formatScaled(after, report),
-    formatChange(before, after, report),
+    formatScaled(before, scale),
+    formatScaled(after, scale),
+    formatChange(before, after, scale),
     formatRatio(before, after),
-    `±${formatScaled(noise, report)}`,
-    isRegression && report.verdict === 'fail' ? 'SLOWER' : '',
+    `±${formatScaled(noise, scale)}`,
+    !isRegression ? '' : isGated ? (report.verdict === 'fail' ? 'SLOWER' : '') : measure === 'running' ? '' : 'GREW',
   ];
 }
 
@@ -29,16 +37,42 @@ function rowsOf({ methods }: DiffReport): GateResult['methods'] {
   return [...methods.filter(({ isRegression }) => isRegression), ...others].slice(0, shownMethods);
 }
 
-function verdictOf({ verdict, failOverPercent, total, methods }: DiffReport, quote: (name: string) => string): string {
+const waitingLabels = { blocked: 'blocked time', duration: 'duration' };
+
+function waitingOf(report: DiffReport): [measure: keyof typeof waitingLabels, growth: Growth][] {
+  return (['blocked', 'duration'] as const).flatMap((measure) => {
+    const growth = report[measure];
+    return growth && growth.before + growth.after > 0 ? [[measure, growth]] : [];
+  });
+}
+
+/** Growth that the verdict does not cover, and that a reader must not miss. */
+export function alertsOf(report: DiffReport, quote: (name: string) => string): string[] {
+  return waitingOf(report)
+    .filter(([measure, { isRegression }]) => isRegression && !report.failOn.includes(measure))
+    .map(([measure, { before, after }]) => {
+      const place =
+        measure === 'blocked' && report.blocked?.mostlyIn ? `, mostly in ${quote(report.blocked.mostlyIn)}` : '';
+      return `The ${waitingLabels[measure]} grew from ${formatMs(before)} to ${formatMs(after)}${place}. The gate ignores that unless --fail-on includes ${measure}.`;
+    });
+}
+
+function verdictOf(report: DiffReport, quote: (name: string) => string): string {
+  const { verdict, failOverPercent, failOn, total, methods } = report;
   if (failOverPercent === undefined) return 'No limit was set: add --fail-over PERCENT to make this a gate.';
-  if (verdict === 'inconclusive') return 'Inconclusive: the recordings are damaged, or have too few samples.';
-  if (verdict === 'pass') return `Passed: nothing grew by more than ${failOverPercent}% and more than noise explains.`;
+  if (verdict === 'inconclusive') return 'Inconclusive: the recordings cannot settle it, for the reasons given.';
+  const grownWaits = waitingOf(report).filter(([, { isRegression }]) => isRegression);
+  if (verdict === 'pass') {
+    return grownWaits.length
+      ? `Passed on ${failOn.join(' and ')} only: the ${grownWaits.map(([measure]) => waitingLabels[measure]).join(' and the ')} grew.`
+      : `Passed: nothing grew by more than ${failOverPercent}% and more than noise explains.`;
+  }
+  const slowerMethods = methods.filter(({ isRegression }) => isRegression).slice(0, 5);
   const grown = [
-    ...methods
-      .filter(({ isRegression }) => isRegression)
-      .slice(0, 5)
-      .map(({ method }) => quote(method.label)),
-    ...(total.isRegression ? ['the total'] : []),
+    ...(failOn.includes('running')
+      ? [...slowerMethods.map(({ method }) => quote(method.label)), ...(total.isRegression ? ['the total'] : [])]
+      : []),
+    ...grownWaits.filter(([measure]) => failOn.includes(measure)).map(([measure]) => `the ${waitingLabels[measure]}`),
   ];
   return `Failed: growth above ${failOverPercent}% and above noise in ${grown.join(', ')}.`;
 }
@@ -46,25 +80,43 @@ function verdictOf({ verdict, failOverPercent, total, methods }: DiffReport, quo
 export function diffAsText(report: DiffReport): string {
   const rows = [
     [...header, 'Method, with its callees'],
-    [...cellsOf(report.total, report), '(total)'],
+    [...cellsOf(report.total, report), `(total, ${report.stateSource})`],
+    ...waitingOf(report).map(([measure, growth]) => [
+      ...cellsOf(growth, report, measure),
+      `(${waitingLabels[measure]})`,
+    ]),
     ...rowsOf(report).map((row) => [...cellsOf(row, report), row.method.displayName]),
   ];
-  return [alignColumns(rows), '', ...report.doubts.map(printable), verdictOf(report, printable)].join('\n');
+  return [
+    alignColumns(rows),
+    '',
+    ...report.doubts.map(printable),
+    ...alertsOf(report, printable).map((alert) => `WARNING: ${alert}`),
+    verdictOf(report, printable),
+  ].join('\n');
 }
 
 export function diffAsMarkdown(report: DiffReport): string {
   const rows = [
-    ['Total', ...cellsOf(report.total, report)],
+    [`Total, ${report.stateSource}`, ...cellsOf(report.total, report)],
+    ...waitingOf(report).map(([measure, growth]) => [
+      `(${waitingLabels[measure]})`,
+      ...cellsOf(growth, report, measure),
+    ]),
     ...rowsOf(report).map((row) => [code(row.method.displayName), ...cellsOf(row, report)]),
   ];
   return [
     `**${verdictOf(report, code)}**`,
+    ...alertsOf(report, code).map((alert) => `> **Warning:** ${alert}`),
     ...report.doubts.map((doubt) => `- ${prose(doubt)}`),
     table(['Method, with its callees', ...header], rows),
   ].join('\n\n');
 }
 
-export function diffAsJson({ verdict, failOverPercent, unit, scale, total, methods, doubts }: DiffReport): string {
+export function diffAsJson(report: DiffReport): string {
+  const { verdict, failOverPercent, failOn, unit, scale, stateSource, total, blocked, duration, methods, doubts } =
+    report;
+  const warnings = alertsOf(report, (name) => name);
   const rows = methods.map(({ method: { name, displayName, module, signature }, ...growth }) => ({
     name,
     displayName,
@@ -73,7 +125,20 @@ export function diffAsJson({ verdict, failOverPercent, unit, scale, total, metho
     ...growth,
   }));
   return JSON.stringify(
-    { verdict, failOverPercent: failOverPercent ?? null, unit, scale, total, methods: rows, doubts },
+    {
+      verdict,
+      failOverPercent: failOverPercent ?? null,
+      failOn,
+      unit,
+      scale,
+      stateSource,
+      total,
+      blocked,
+      duration,
+      methods: rows,
+      doubts,
+      warnings,
+    },
     null,
     2,
   );

@@ -7,11 +7,13 @@ export function addReportCommand(program: Command): void {
     .command('report')
     .description('print a short Markdown brief, for a pull request or a language model')
     .argument('<snapshot>')
-    .action(async (path: string, options: object) => {
+    .option('--json', 'print JSON')
+    .action(async (path: string, options: { json?: boolean }) => {
       const query = queryFromOptions(path, options);
       const ask = await openForQueries(path);
       refuseUnappliedFilters(ask('overview', query, {}).noticeDetails);
-      process.stdout.write(ask('report', query, {}).markdown);
+      const { markdown, ...parts } = ask('report', query, {});
+      process.stdout.write(options.json ? `${JSON.stringify(parts, null, 2)}\n` : markdown);
     });
   addQueryOptions(command);
 }

@@ -1,10 +1,12 @@
 import type { Command } from 'commander';
-import { threadStates } from '../contract/filters.ts';
 import { formatShare, formatValue, shareOf } from '../contract/format.ts';
 import { measureLabel } from '../contract/metric-labels.ts';
 import { type Query } from '../contract/query.ts';
-import type { States } from '../contract/schemas/basics.ts';
+import type { Method } from '../contract/schemas/basics.ts';
+import type { Overview } from '../contract/schemas/insights.ts';
+import type { Summary } from '../contract/schemas/summary.ts';
 import type { Hotspots } from '../contract/schemas/views.ts';
+import { formatStates, howToFindOut, totalOfStates, whatUnknownMeans } from '../contract/states.ts';
 import { openForQueries } from './ask.ts';
 import { wholeNumber } from './option-values.ts';
 import { addQueryOptions, queryFromOptions, refuseUnappliedFilters } from './query-options.ts';
@@ -17,33 +19,65 @@ interface TopOptions {
   filter?: string;
 }
 
-function asJson({ metric, unit, total, rows }: Hotspots, warnings: string[]): string {
-  const plainRows = rows.map(({ method: { name, displayName, module, signature }, inclusive, exclusive }) => ({
-    name,
-    displayName,
-    module,
-    signature,
-    inclusive,
-    exclusive,
-  }));
-  return JSON.stringify({ metric, unit, total, rows: plainRows, warnings }, null, 2);
+const namesOf = ({ name, displayName, module, signature, isUnknown }: Method): object => ({
+  name,
+  displayName,
+  module,
+  signature,
+  isUnknown,
+});
+
+function asJson(
+  { metric, unit, total, rows }: Hotspots,
+  { unknown }: Overview,
+  { stateSource, warnings }: Summary,
+): string {
+  return JSON.stringify(
+    {
+      metric,
+      unit,
+      total,
+      rows: rows.map(({ method, inclusive, exclusive }) => ({ ...namesOf(method), inclusive, exclusive })),
+      stateSource,
+      unknown: unknown && {
+        total: unknown.total,
+        rows: unknown.rows.map(({ method, value }) => ({ ...namesOf(method), value })),
+      },
+      warnings: warnings.map(({ message }) => message),
+    },
+    null,
+    2,
+  );
 }
 
-function asText(states: States, query: Query, { metricInfo, unit, total, rows, outsideMethods }: Hotspots): string {
-  const allTime = states.running + states.blocked + states.idle;
-  const shares = threadStates.map((state) => `${formatShare(shareOf(states[state], allTime))} ${state}`).join(', ');
+function unknownAsText({ unknown, timeUnit }: Overview): string[] {
+  if (!unknown?.rows.length) return [];
+  return [
+    `\nUnknown, and not counted above: ${formatValue(unknown.total, timeUnit)} in native code (--state unknown).`,
+    alignColumns(unknown.rows.map(({ method, value }) => [formatValue(value, timeUnit), method.displayName])),
+    `${whatUnknownMeans} ${howToFindOut}`,
+  ];
+}
+
+function asText(hotspots: Hotspots, overview: Overview, { stateSource }: Summary, query: Query): string {
+  const { metricInfo, unit, total, rows, outsideMethods } = hotspots;
+  const hasStates = metricInfo.hasStates && totalOfStates(overview.states) > 0;
   const amount = (value: number): string[] => [formatValue(value, unit), formatShare(shareOf(value, total))];
   const outside = outsideMethods.map(({ name, exclusive }) => `${printable(name)} ${amount(exclusive)[1]}`).join(', ');
+  const states = hasStates ? ` (thread time is ${formatStates(overview.states)}; ${stateSource})` : '';
   return [
-    `${measureLabel(metricInfo, query.state)}: ${formatValue(total, unit)}${metricInfo.hasStates && allTime > 0 ? ` (thread time is ${shares})` : ''}\n`,
+    `${measureLabel(metricInfo, query.state)}: ${formatValue(total, unit)}${states}\n`,
     alignColumns([
       ['Own', '', 'Total', '', 'Method'],
-      ...rows.map((row) => [...amount(row.exclusive), ...amount(row.inclusive), row.method.displayName]),
+      ...rows.map(({ method, exclusive, inclusive }) => [
+        ...amount(exclusive),
+        ...amount(inclusive),
+        method.displayName + (method.isUnknown ? ' (unknown)' : ''),
+      ]),
     ]),
-    ...(total === 0 && metricInfo.hasStates && allTime > 0
-      ? ['\nNo time is in this state: add --state all to see the rest.']
-      : []),
+    ...(total === 0 && hasStates ? ['\nNo time is in this state: add --state all to see the rest.'] : []),
     ...(outside ? [`\nOutside methods: ${outside}`] : []),
+    ...unknownAsText(overview),
   ].join('\n');
 }
 
@@ -53,9 +87,9 @@ async function top(path: string, options: TopOptions): Promise<void> {
   const ask = await openForQueries(path);
   const hotspots = ask('hotspots', query, { table, offset: 0, limit: options.number });
   refuseUnappliedFilters(hotspots.noticeDetails);
-  const warnings = ask('summary', query, {}).warnings.map(({ message }) => message);
-  console.log(options.json ? asJson(hotspots, warnings) : asText(ask('overview', query, {}).states, query, hotspots));
-  if (!options.json) for (const warning of warnings) console.error(`warning: ${printable(warning)}`);
+  const [overview, summary] = [ask('overview', query, {}), ask('summary', query, {})];
+  console.log(options.json ? asJson(hotspots, overview, summary) : asText(hotspots, overview, summary, query));
+  if (!options.json) for (const { message } of summary.warnings) console.error(`warning: ${printable(message)}`);
 }
 
 export function addTopCommand(program: Command): void {

@@ -1,7 +1,7 @@
 import { formatMs, plural } from './format.ts';
 import { choice, flag, interval, list, text, type Field } from './query-fields.ts';
 
-export const threadStates = ['running', 'blocked', 'idle'] as const;
+export const threadStates = ['running', 'blocked', 'idle', 'unknown', 'preempted'] as const;
 export type ThreadState = (typeof threadStates)[number];
 
 /** Gives the label of the method that a key or name in the query stands for. */

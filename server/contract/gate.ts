@@ -1,7 +1,11 @@
-import type { Notice } from './notices.ts';
 import type { Unit } from './format.ts';
+import type { Notice } from './notices.ts';
 import type { Query } from './query.ts';
 import type { Method } from './schemas/basics.ts';
+
+/** What a gate can fail on. */
+export const gateMeasures = ['running', 'blocked', 'duration'] as const;
+export type GateMeasure = (typeof gateMeasures)[number];
 
 export interface Growth {
   before: number;
@@ -16,7 +20,12 @@ export interface GateResult {
   unit: Unit;
   /** Shares, where the runs' units differ. */
   scale: Query['scale'];
+  /** Whether running time is by the system's clocks, which it is only if all runs have them. */
+  stateSource: 'measured' | 'inferred';
   total: Growth;
+  /** In milliseconds, and absent where a run is not. They decide the verdict only on request. */
+  blocked?: Growth & { mostlyIn?: string };
+  duration?: Growth;
   /** Those that matter, by inclusive value; the one whose own value grew most comes first. */
   methods: (Growth & { method: Method })[];
   /** Why the data cannot settle the question. */

@@ -22,7 +22,7 @@ const hotspotSorts = sorts<HotspotColumn>('name', 'module', 'inclusive', 'exclus
 export const defaultMetric = 'auto';
 
 /** The ids of .NET's usual metrics. A snapshot may have others, but only for these is its lacking one no mistake. */
-export const usualMetrics = ['time', 'allocations', 'contention', 'wait', 'exceptions'];
+export const usualMetrics = ['time', 'cpu', 'runqueue', 'allocations', 'contention', 'wait', 'exceptions', 'rethrows'];
 
 /** Every part of a query, under the name that it has in a URL. Shared links depend on these names. */
 export const queryFields = {

@@ -40,7 +40,13 @@ export const Role = {
   profiles: 1 << 22,
   /** Spins before or in place of blocking. */
   spins: 1 << 23,
+  /** Native code that only computes. */
+  computes: 1 << 24,
+  /** Writes or flushes, which no consumer does while it waits for work. */
+  writes: 1 << 25,
 } as const;
+
+export const ioRoles = Role.database | Role.http | Role.network | Role.file;
 
 /**
  * Roles, a common start, and the rest of each name, parted by white space. `*` is any text and `?` a space. Names are

@@ -4,6 +4,7 @@ import { databaseRules } from './rules/databases.ts';
 import { diagnosticsRules } from './rules/diagnostics.ts';
 import { hostRules } from './rules/hosts.ts';
 import { ioRules } from './rules/io.ts';
+import { nativeWorkRules } from './rules/native-work.ts';
 import { plumbingRules } from './rules/plumbing.ts';
 import { threadingRules } from './rules/threading.ts';
 import { userInterfaceRules } from './rules/user-interfaces.ts';
@@ -17,6 +18,7 @@ export const frameRules = [
   ...databaseRules,
   ...codeBuildingRules,
   ...diagnosticsRules,
+  ...nativeWorkRules,
 ];
 
 /** Names as a tree of their dotted parts, so that a long table costs no more than a short one. */

@@ -164,3 +164,9 @@ export const isEntryPoint = (name: string): boolean =>
 
 /** For a row that stands for all of a method's lambdas: `Add.lambda#2` gives `Add.lambdas`. */
 export const withLambdasMerged = (label: string): string => label.replace(/\.lambda(#\d+)?(?=$|[.(])/g, '.lambdas');
+
+export const isFinalizerName = (name: string): boolean => name.endsWith('.Finalize');
+
+/** Each compiled regular expression gets dynamic methods with its own number, such as `Regex12_Scan`. */
+export const countCompiledRegexes = (names: string[]): number =>
+  new Set(names.flatMap((name) => /\bRegex(\d+)_\w+$/.exec(name)?.[1] ?? [])).size;

@@ -1,10 +1,10 @@
 import { LRUCache } from 'lru-cache';
 import type { Dataset } from '../model/dataset.ts';
 
-/** The columns, and the filtered profiles and names that queries build over them. */
-function estimatedBytes({ tree, functions, metrics }: Dataset): number {
+/** The columns, and the measured rows, filtered profiles and names that queries build over them. */
+function estimatedBytes({ tree, functions, metrics, clocks }: Dataset): number {
   const rows = metrics.reduce((sum, metric) => sum + metric.rows.node.length, 0);
-  return tree.fn.length * 140 + rows * 30 + functions.name.length * 900;
+  return tree.fn.length * 140 + rows * (clocks ? 150 : 30) + functions.name.length * 900;
 }
 
 /** Keeps recently used datasets within a limit. Two always fit, however large, since a comparison needs them both. */

@@ -1,17 +1,18 @@
 import { filterProfile } from '../analysis/filters/filtered-profile.ts';
-import { stateTotals } from '../analysis/overview/overview.ts';
+import { stateTotals } from '../analysis/states/totals.ts';
 import type { ExportFormat } from '../contract/export-formats.ts';
 import { formatShare, shareOf } from '../contract/format.ts';
 import type { Query } from '../contract/query.ts';
+import { totalOfStates } from '../contract/states.ts';
 import type { Dataset } from '../model/dataset.ts';
 import { layoutNote } from './chromium.ts';
 import { ShownStacks } from './shown-stacks.ts';
 
 function waitingNote(dataset: Dataset, query: Query): string | undefined {
-  const { running, blocked, idle } = stateTotals(dataset, query);
-  if (blocked + idle === 0) return undefined;
-  const share = formatShare(shareOf(blocked + idle, running + blocked + idle));
-  return `Waiting (${share} of thread time) is left out: add --state all to keep it, or --raw to also fold nothing.`;
+  const states = stateTotals(dataset, query);
+  const share = shareOf(totalOfStates(states) - states.running, totalOfStates(states));
+  if (share === 0) return undefined;
+  return `Waiting${states.unknown ? ' and unknown time' : ''} (${formatShare(share)} of thread time) is left out: add --state all to keep it, or --raw to also fold nothing.`;
 }
 
 /** What somebody who exports from a terminal could otherwise misread. */

@@ -11,6 +11,7 @@ import { TreeBuilder } from '../model/tree-builder.ts';
 export interface PortableProfile extends Pick<FilteredProfile, 'metric' | 'notices'> {
   functions: Functions;
   isUser: number[];
+  isUnknown: number[];
   /** How many nodes back the parent is, which compresses better than its number. */
   parentDistance: number[];
   fn: number[];
@@ -96,6 +97,7 @@ export function packProfile(profile: FilteredProfile, query: Query, mostNodes = 
       kind: used.map((each) => kind[each] ?? FunctionKind.special),
     },
     isUser: used.map((each) => profile.isUser[each] ?? 0),
+    isUnknown: used.map((each) => profile.isUnknown?.[each] ?? 0),
     parentDistance: Array.from(tree.parent, (above, node) => node - above),
     fn: Array.from(tree.fn, (each) => positions.get(each) as number),
     exclusive,
@@ -116,5 +118,5 @@ export function unpackProfile(packed: PortableProfile): FilteredProfile {
     Float64Array.from(packed.ownCount),
     metric.counts,
   );
-  return { tree, methods, isUser, metric, notices, ...weights };
+  return { tree, methods, isUser, isUnknown: Uint8Array.from(packed.isUnknown), metric, notices, ...weights };
 }

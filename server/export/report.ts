@@ -1,93 +1,94 @@
-import { filterPhrases, filterProfile, type FilteredProfile } from '../analysis/filters/filtered-profile.ts';
-import { collectFindings } from '../analysis/findings/findings.ts';
-import { stateTotals } from '../analysis/overview/overview.ts';
-import { summarize } from '../analysis/overview/summary.ts';
-import { buildHotspots, type HotspotTable } from '../analysis/tables/hotspots.ts';
-import { TopDownBranch, widestFirst, type Branch } from '../analysis/tree/branch.ts';
-import { hotChildOf } from '../analysis/tree/call-tree.ts';
-import { threadStates } from '../contract/filters.ts';
-import { formatShare, formatValue, plural, shareOf } from '../contract/format.ts';
+import { formatCount, formatMs, formatShare, formatValue, plural, shareOf, type Unit } from '../contract/format.ts';
 import { code, prose, table } from '../contract/markdown.ts';
-import { measureLabel } from '../contract/metric-labels.ts';
-import { type Query } from '../contract/query.ts';
-import { describeRecording } from '../contract/recording-facts.ts';
-import type { Dataset } from '../model/dataset.ts';
+import type { MethodAmounts } from '../contract/schemas/basics.ts';
+import type { Finding } from '../contract/schemas/insights.ts';
+import type { Report } from '../contract/schemas/report.ts';
+import { formatStates, howToFindOut, whatUnknownMeans } from '../contract/states.ts';
 
-const limits = { warnings: 8, hotspots: 10, paths: 3, framesOfPath: 12 };
+const section = (title: string, ...blocks: (string | false | undefined)[]): string[] =>
+  blocks.some(Boolean) ? [`## ${title}`, ...blocks.filter((block): block is string => !!block)] : [];
 
-const section = (title: string, lines: string[]): string[] =>
-  lines.length ? [`## ${title}\n\n${lines.join('\n')}`] : [];
-
-function hotspotTable(profile: FilteredProfile, query: Query, which: HotspotTable): string[] {
-  const { rows, total, unit } = buildHotspots(profile, query, which, { offset: 0, limit: limits.hotspots });
-  const cells = rows
-    .filter((row) => row[which] > 0)
-    .map((row) => [
-      code(row.method.displayName),
-      formatValue(row[which], unit),
-      formatShare(shareOf(row[which], total)),
-    ]);
-  return cells.length ? [table(['Method', which === 'exclusive' ? 'Own' : 'Total', 'Share'], cells)] : [];
+function amountTable(header: [string, string], amounts: MethodAmounts | undefined, unit: Unit): string | undefined {
+  if (!amounts?.rows.length) return undefined;
+  const cells = amounts.rows.map(({ method, value }) => [
+    code(method.displayName) + (method.isUnknown ? ' (unknown)' : ''),
+    formatValue(value, unit),
+    formatShare(shareOf(value, amounts.total)),
+  ]);
+  return table([...header, 'Share'], cells);
 }
 
-/** The hot path from the root, then from the widest branches that it passed by. */
-function hotPaths(profile: FilteredProfile): string[] {
-  const total = profile.inclusive[0];
-  const starts: { branch: Branch; above: Branch[] }[] = new TopDownBranch(profile)
-    .children()
-    .map((branch) => ({ branch, above: [] }));
-  const lines: [share: number, text: string][] = [];
-  while (lines.length < limits.paths) {
-    const start = starts.sort((a, b) => widestFirst(b.branch, a.branch)).pop();
-    if (!start || start.branch.inclusive < total * 0.05) break;
-    const path = [...start.above];
-    for (let branch: Branch | undefined = start.branch; branch;) {
-      path.push(branch);
-      const children: Branch[] = branch.children().sort(widestFirst);
-      branch = hotChildOf(branch, children);
-      for (const other of branch ? children.slice(1, limits.paths) : []) {
-        if (other.inclusive >= total * 0.05) starts.push({ branch: other, above: [...path] });
-      }
-    }
-    const names = path.slice(-limits.framesOfPath).map(({ fn }) => code(profile.methods.labelOf(fn)));
-    const skipped = path.length > names.length ? [`(${plural(path.length - names.length, 'frame')})`] : [];
-    lines.push([path[path.length - 1].inclusive / total, [...skipped, ...names].join(' → ')]);
-  }
-  return lines
-    .sort((a, b) => b[0] - a[0])
-    .map(([share, text], index) => `${index + 1}. ${formatShare(share)}: ${text}`);
+function findingLine({ title, advice, isUncertain }: Finding, index: number): string {
+  return `${index + 1}. ${isUncertain ? `Uncertain: ${prose(title)}.` : `**${prose(title)}.**`} ${prose(advice)}`.trimEnd();
 }
 
-/** A Markdown brief whose length does not depend on the profile's size. It holds no command line and no folder. */
-export function writeReport(dataset: Dataset, query: Query): string {
-  const summary = summarize(dataset);
-  const profile = filterProfile(dataset, query);
-  const states = stateTotals(dataset, query);
-  const allTime = states.running + states.blocked + states.idle;
-  const filters = filterPhrases(profile, query).map(code).join(', ');
-  const measure = measureLabel(profile.metric, query.state);
-  const findings = collectFindings(dataset).map(
-    ({ title, advice }, index) => `${index + 1}. **${prose(title)}.** ${prose(advice)}`,
-  );
-  const whole: Query = { ...query, path: [] };
-
-  const blocks = [
-    `# Profile of ${code(query.snapshot.split(/[\\/]/).pop() ?? '')}`,
-    prose(describeRecording(summary).join(' · ')),
-    ...(allTime > 0
-      ? [
-          `Thread time, by the wall clock: ${threadStates.map((state) => `${formatShare(states[state] / allTime)} ${state}`).join(', ')}.`,
-        ]
-      : []),
-    `${measure}: ${formatValue(profile.inclusive[0], profile.metric.unit)}${filters && `, with the filters ${filters}`}.`,
-    ...section(
-      'Warnings',
-      [...profile.notices, ...summary.warnings].slice(0, limits.warnings).map(({ message }) => `- ${prose(message)}`),
-    ),
-    ...section('Findings', findings.length ? findings : ['None: no single cause stands out.']),
-    ...section(`${measure} in the method itself`, hotspotTable(profile, whole, 'exclusive')),
-    ...section(`${measure} with all that it calls`, hotspotTable(profile, whole, 'inclusive')),
-    ...section('Hot paths', hotPaths(profile)),
+function processorLine({ cpuMs, profilerMs, runQueueMs, throttledMs }: NonNullable<Report['processor']>): string {
+  const waits = [
+    runQueueMs && `Its threads waited ${formatMs(runQueueMs)} for a core.`,
+    throttledMs && `It was throttled for ${formatMs(throttledMs)}.`,
   ];
-  return `${blocks.join('\n\n')}\n`;
+  return [
+    `The process used ${formatMs(cpuMs)} of processor time, of which the profiler took ${formatMs(profilerMs)}.`,
+    ...waits,
+  ]
+    .filter(Boolean)
+    .join(' ');
+}
+
+function gcLine({ count, generations, pauseTotalMs, pauseMaxMs, pauseShare }: NonNullable<Report['gc']>): string {
+  const counts = generations.map((each) => `${formatCount(each.count)} of ${each.name.toLowerCase()}`).join(', ');
+  return `${plural(count, 'collection')} (${counts}) paused the program for ${formatMs(pauseTotalMs)}, ${formatShare(pauseShare)} of the run. The longest pause was ${formatMs(pauseMaxMs)}.`;
+}
+
+function hotPathLines({ hotPaths }: Report): string {
+  const line = ({ share, skipped, frames }: Report['hotPaths'][number], index: number): string =>
+    `${index + 1}. ${formatShare(share)}: ${[...(skipped ? [`(${plural(skipped, 'frame')})`] : []), ...frames.map(code)].join(' → ')}`;
+  return hotPaths.map(line).join('\n');
+}
+
+export function writeReport(report: Report): string {
+  const { measure, unit, timeUnit, states, blocked, unknown, allocations, exceptions } = report;
+  const filters = report.filters.map(code).join(', ');
+  const blocks = [
+    `# Profile of ${code(report.snapshot)}`,
+    prose(report.recording.join(' · ')),
+    states && `Thread time, by the wall clock: ${formatStates(states)}.`,
+    report.processor && processorLine(report.processor),
+    `${measure}: ${formatValue(report.total, unit)}${filters && `, with the filters ${filters}`}.`,
+    ...section('Warnings', report.warnings.map((text) => `- ${prose(text)}`).join('\n')),
+    ...section(
+      'Findings',
+      !!filters && 'These are about the whole snapshot, whatever the filters.',
+      report.findings.map(findingLine).join('\n') || 'None: no single cause stands out.',
+    ),
+    ...section(`${measure} in the method itself`, amountTable(['Method', 'Own'], report.exclusive, unit)),
+    ...section(`${measure} with all that it calls`, amountTable(['Method', 'Total'], report.inclusive, unit)),
+    ...section(
+      `${measure} in your code, with the framework code that it calls`,
+      amountTable(['Method', 'Own'], report.ownCode, unit),
+    ),
+    ...section('Hot paths', hotPathLines(report)),
+    ...section('Blocked time', amountTable(['Method', 'Blocked'], blocked, timeUnit)),
+    ...section(
+      'Unknown time',
+      unknown &&
+        `${formatValue(unknown.total, timeUnit)} in native code counts as neither running nor waiting. ${whatUnknownMeans} ${howToFindOut}`,
+      amountTable(['Method', 'Unknown'], unknown, timeUnit),
+    ),
+    ...section('Garbage collection', report.gc && gcLine(report.gc)),
+    ...section(
+      'Allocations, estimated',
+      amountTable(['Method', 'Allocated'], allocations?.byMethod, 'bytes'),
+      amountTable(['Type', 'Allocated'], allocations?.byType, 'bytes'),
+    ),
+    ...section(
+      'Exceptions',
+      amountTable(['Method', 'Thrown'], exceptions?.byMethod, 'count'),
+      !!exceptions?.rethrows && `Not counted here: ${plural(exceptions.rethrows, 'rethrow')}.`,
+      exceptions?.messages
+        ?.map(({ type, message, count }) => `- ${formatCount(count)} × ${code(type)}: ${code(message)}`)
+        .join('\n'),
+    ),
+  ];
+  return `${blocks.filter(Boolean).join('\n\n')}\n`;
 }

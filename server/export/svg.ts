@@ -54,7 +54,7 @@ function drawFrame({ methods, unit, total }: Graph, frame: Frame, { x, level, wi
   const style = method ? '' : ` font-style="italic" fill="${colours.muted}"`;
   return [
     `<g transform="translate(${x.toFixed(2)},${sizePx.heading + level * sizePx.row})">`,
-    `<title>${escapeMarkup(`${method?.displayName ?? smallerCalls} (${amount})`)}</title>`,
+    `<title>${escapeMarkup(`${method?.displayName ?? smallerCalls} (${amount}${method?.isUnknown ? ', unknown: work or a wait' : ''})`)}</title>`,
     `<rect ${size} rx="2" fill="${fill}" fill-opacity="${opacity}" stroke="${colours.panel}"/>`,
     label && `<svg ${size}><text x="${sizePx.labelPadding / 2}" y="13.5"${style}>${escapeMarkup(label)}</text></svg>`,
     '</g>\n',

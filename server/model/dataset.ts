@@ -33,9 +33,10 @@ export interface Thread {
 
 /**
  * The runtime's sampler tells `managed` from `external`, which is native code or a wait. `absent` is the part of a
- * sample's time in which it found other threads, but no stack on this one. A kernel knows `onCpu` and `offCpu`.
+ * sample's time in which it found other threads, but no stack on this one. A kernel or a clock knows `onCpu`
+ * and `offCpu`, and a clock also `preempted`: ready to run, but without a core or paused by the runtime.
  */
-export const SampleType = { unknown: 0, external: 1, managed: 2, absent: 3, onCpu: 4, offCpu: 5 } as const;
+export const SampleType = { unknown: 0, external: 1, managed: 2, absent: 3, onCpu: 4, offCpu: 5, preempted: 6 } as const;
 
 /** Rows of own weight. A source that is already a tree has one row for each thread and node, and no times. */
 export interface Samples {
@@ -111,6 +112,8 @@ export interface Dataset {
   metrics: [Metric, ...Metric[]];
   runtime?: RuntimeEvents;
   clocks?: Clocks;
+  /** Once the clocks have been applied to the rows: the dataset as it was decoded. */
+  withoutClocks?: Dataset;
   warnings: Problem[];
   /** When BenchmarkDotNet ran its measured iterations: ascending, and not overlapping. */
   measuredMs?: [start: number, end: number][];

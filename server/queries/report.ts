@@ -1,11 +1,21 @@
 import * as Type from 'typebox';
+import { buildReport } from '../analysis/overview/report.ts';
+import type { Query } from '../contract/query.ts';
+import { Report } from '../contract/schemas/report.ts';
 import { writeReport } from '../export/report.ts';
+import type { Dataset } from '../model/dataset.ts';
 import { defineQuery } from './definition.ts';
+
+const withMarkdown = (parts: Report): Report & { markdown: string } => ({ ...parts, markdown: writeReport(parts) });
 
 export const report = defineQuery({
   name: 'report',
-  description: 'A Markdown brief, as `dotflame report` prints it',
+  description: 'A brief, as `dotflame report` prints it, in Markdown and as data',
   needs: 'dataset',
-  route: { result: Type.Object({ markdown: Type.String() }), visitorsSee: 'everything' },
-  run: (dataset, query) => ({ markdown: writeReport(dataset, query) }),
+  route: {
+    result: Type.Object({ markdown: Type.String(), ...Report.properties }),
+    visitorsSee: (all: Report) =>
+      withMarkdown({ ...all, exceptions: all.exceptions && { ...all.exceptions, messages: undefined } }),
+  },
+  run: (dataset: Dataset, query: Query) => withMarkdown(buildReport(dataset, query)),
 });

@@ -1,3 +1,4 @@
+import { applyClocks, comparable } from '../analysis/clocks/apply-clocks.ts';
 import { filterProfile } from '../analysis/filters/filtered-profile.ts';
 import type { Query } from '../contract/query.ts';
 import type { Dataset } from '../model/dataset.ts';
@@ -19,12 +20,14 @@ export const definitionOf = (name: QueryName): QueryDefinition<QueryName> =>
 /** Answers a query in this thread. */
 export function runQuery<Name extends QueryName>(
   name: Name,
-  datasets: Dataset[],
+  decoded: Dataset[],
   query: Query,
   parameters: ParametersOf<Name>,
 ): ResultOf<Name> {
   const definition = definitionOf(name);
   const { needs } = definition;
+  const measured = decoded.map(applyClocks);
+  const datasets = measured.length > 1 ? comparable(measured, query) : measured;
   const data = needs === 'profile' ? filterProfile(datasets[0], query) : needs === 'dataset' ? datasets[0] : datasets;
   return definition.run(data, query, parameters as Record<string, unknown>) as ResultOf<Name>;
 }

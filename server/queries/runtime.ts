@@ -6,6 +6,6 @@ export const runtime = defineQuery({
   name: 'runtime',
   description: 'GCs, JIT, thread pool and counters',
   needs: 'dataset',
-  route: { result: Runtime, visitorsSee: 'everything' },
+  route: { result: Runtime, visitorsSee: (all) => ({ ...all, exceptionMessages: undefined }) },
   run: summarizeRuntime,
 });

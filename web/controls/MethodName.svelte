@@ -15,7 +15,9 @@
     <span class="owner truncate">{owner}</span><span class="member truncate {method.origin}">
       {method.shortLabel}
     </span>
-  </span><span class="parameters truncate muted">{parameters}</span>
+  </span><span class="parameters truncate muted">{parameters}</span>{#if method.isUnknown}<span class="tag">
+      unknown
+    </span>{/if}
 </span>
 
 <style>
@@ -45,6 +47,15 @@
   }
   .parameters {
     flex: 1 1 0;
+  }
+  .tag {
+    flex: none;
+    margin-left: 4px;
+    padding: 0 4px;
+    border: 1px dashed var(--muted);
+    border-radius: 3px;
+    font-size: 11px;
+    line-height: 14px;
   }
   .user {
     font-weight: 600;

@@ -144,6 +144,11 @@
       font-style: italic;
       fill: var(--muted);
     }
+    g.unknown rect {
+      fill: var(--unknown-wash) !important;
+      stroke: var(--muted);
+      stroke-dasharray: 3 2;
+    }
     g.marked rect {
       fill: var(--mark) !important;
     }

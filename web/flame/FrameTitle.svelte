@@ -8,6 +8,7 @@
 <p class="muted">
   {method ? method.module : 'Too narrow or too deep to draw here. Click to zoom in; the tables list them all.'}
 </p>
+{#if method?.isUnknown}<p>Its own time is mostly unknown: work or a wait in native code.</p>{/if}
 <dl>
   {#each figures as [label, value] (label)}
     <dt class="muted">{label}</dt>

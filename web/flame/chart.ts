@@ -68,18 +68,20 @@ export function drawChart(
       this.dataset.frame = String(node.data.index);
       this.setAttribute('name', method?.label ?? '');
       if (marked) this.classList.add('marked');
+      if (method?.isUnknown) this.classList.add('unknown');
       if (!method) this.classList.add('smaller');
       const rect = this.firstChild as SVGRectElement;
       rect.setAttribute('width', String(widthOf(node)));
       rect.style.fill = colour;
-      const label = fitLabel(method, widthOf(node) - labelPaddingPx, (text) => ruler.measureText(text).width);
+      const mark = method?.isUnknown ? '? ' : '';
+      const label = fitLabel(method, widthOf(node) - labelPaddingPx, (text) => ruler.measureText(mark + text).width);
       this.lastChild?.remove();
       if (label)
         select(this)
           .append('text')
           .attr('x', labelPaddingPx / 2)
           .attr('y', 13.5)
-          .text(label);
+          .text(mark + label);
     });
   host.replaceChildren(...sheet.childNodes);
   return elements;

@@ -11,14 +11,16 @@
 </script>
 
 <script lang="ts">
-  import { formatCount, formatMs, formatShare } from '../../server/contract/format.ts';
+  import { formatCount, formatMs, formatShare, shareOf } from '../../server/contract/format.ts';
   import { pickQuery } from '../../server/contract/query.ts';
+  import type { Runtime } from '../../server/contract/schemas/insights.ts';
   import MethodName from '../controls/MethodName.svelte';
   import RemoteContent from '../controls/RemoteContent.svelte';
   import ShareCell from '../controls/ShareCell.svelte';
   import { address } from '../state/address.svelte.ts';
   import { apiUrl } from '../state/routes.ts';
   import { Remote } from '../state/remote.svelte.ts';
+  import ExceptionMessages from './ExceptionMessages.svelte';
   import Figures from './Figures.svelte';
   import LineChart from './LineChart.svelte';
 
@@ -28,16 +30,29 @@
 
   const counted = (tally: { name: string; count: number }[], prefix = ''): [string, string][] =>
     tally.map(({ name, count }) => [prefix + name, formatCount(count)]);
+
+  function processorFigures(processor: NonNullable<Runtime['processor']>, durationMs: number): [string, string][] {
+    const { cpuMs, profilerMs, runQueueMs, throttledMs } = processor;
+    const figures: [string, string][] = [
+      ['Processor time', formatMs(cpuMs)],
+      ['Cores kept busy', shareOf(cpuMs, durationMs).toFixed(2)],
+      ['Taken by the profiler', formatMs(profilerMs)],
+    ];
+    if (runQueueMs !== undefined) figures.push(['Waiting for a core', formatMs(runQueueMs)]);
+    if (throttledMs) figures.push(['Throttled', formatMs(throttledMs)]);
+    return figures;
+  }
 </script>
 
 <div class="view" aria-busy={remote.isLoading}>
   <!-- svelte-ignore a11y_no_noninteractive_tabindex -->
   <div class="panel-body" tabindex="0" role="group" aria-label="Runtime">
     <RemoteContent {remote}>
-      {#snippet children({ gc, jit, threadPool, counters, startMs, endMs })}
+      {#snippet children({ gc, jit, threadPool, counters, heap, processor, exceptionMessages, startMs, endMs })}
         <div class="cards">
           <section aria-label="Garbage collection">
             <h2>Garbage collection</h2>
+            {#if heap}<LineChart series={heap} {startMs} {endMs} />{/if}
             {#if gc.count}
               <Figures
                 figures={[
@@ -53,6 +68,12 @@
               <p class="muted">No collections were recorded.</p>
             {/if}
           </section>
+          {#if processor}
+            <section aria-label="Processor">
+              <h2>Processor</h2>
+              <Figures figures={processorFigures(processor, endMs - startMs)} />
+            </section>
+          {/if}
           <section aria-label="Thread pool">
             <h2>Thread pool</h2>
             {#if threadPool.count}
@@ -105,10 +126,15 @@
               </div>
             {:else}
               <p class="muted">
-                No JIT times were recorded. They need <code>--clrevents jit --clreventlevel verbose</code>.
+                No JIT times were recorded. They need <code>dotflame record --allocations</code>.
               </p>
             {/if}
           </section>
+          {#if exceptionMessages?.length}
+            <section aria-label="Exception messages" class="full">
+              <ExceptionMessages messages={exceptionMessages} />
+            </section>
+          {/if}
           <section aria-label="Counters" class="full">
             <h2>Counters</h2>
             <div class="charts">

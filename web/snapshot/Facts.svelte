@@ -1,6 +1,7 @@
 <script lang="ts">
   import { describeRecording } from '../../server/contract/recording-facts.ts';
   import type { Summary } from '../../server/contract/schemas/summary.ts';
+  import { stateSources } from '../../server/contract/states.ts';
 
   let { summary }: { summary: Summary } = $props();
 
@@ -8,6 +9,16 @@
   const { commandLine, os, startedAt } = $derived(summary.description);
 </script>
 
-<span title={[facts, commandLine, os, startedAt && new Date(startedAt).toLocaleString()].filter(Boolean).join('\n')}>
+<span
+  title={[
+    facts,
+    summary.stateSource && stateSources[summary.stateSource],
+    commandLine,
+    os,
+    startedAt && new Date(startedAt).toLocaleString(),
+  ]
+    .filter(Boolean)
+    .join('\n')}
+>
   {facts}
 </span>

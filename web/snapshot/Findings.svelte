@@ -23,9 +23,10 @@
 <section class="panel" aria-label="Findings" aria-busy={remote.isLoading}>
   <div>
     <ol>
-      {#each isExpanded ? findings : findings.slice(0, shownAtFirst.findings) as { kind, title, advice, query }, index (kind)}
+      {#each isExpanded ? findings : findings.slice(0, shownAtFirst.findings) as { title, advice, query, isUncertain }, index (index)}
         <li class={lineClass} title="{title}. {advice}">
-          <span class="rank">{index + 1}</span>
+          <span class={['rank', isUncertain && 'uncertain']}>{isUncertain ? '?' : index + 1}</span>
+          {#if isUncertain}<span class="muted">Uncertain:</span>{/if}
           <QueryLink to={{ ...parseQuery(new URLSearchParams(query)), snapshot, version: address.query.version }}>
             {title}
           </QueryLink>
@@ -95,6 +96,9 @@
     font-weight: 700;
     line-height: 16px;
     text-align: center;
+  }
+  .uncertain {
+    background: var(--muted);
   }
   .warning {
     color: var(--warning);

@@ -1,5 +1,4 @@
 <script lang="ts">
-  import { threadStates } from '../../server/contract/filters.ts';
   import type { Method } from '../../server/contract/schemas/basics.ts';
   import Dialog from '../controls/Dialog.svelte';
   import { flipDirection, focusOn, foldAssembly, hide, reshape } from '../state/actions.ts';
@@ -9,7 +8,7 @@
   let { selected }: { selected?: Method } = $props();
 
   let isOpen = $state(false);
-  const states = [...threadStates, 'all'] as const;
+  const states = ['running', 'blocked', 'idle', 'all'] as const;
   const withSelected = (act: (method: Method) => void) => () => selected && act(selected);
 
   const shortcuts: [key: string, effect: string, act: () => void][] = [
@@ -23,7 +22,10 @@
     [
       's',
       'Next thread state',
-      () => address.change({ state: states[(states.indexOf(address.query.state) + 1) % states.length] }),
+      () =>
+        address.change({
+          state: states[(states.findIndex((state) => state === address.query.state) + 1) % states.length],
+        }),
     ],
     ['j', 'Just my code', () => reshape({ justMyCode: !address.query.justMyCode })],
     ['r', 'Collapse recursion', () => reshape({ collapseRecursion: !address.query.collapseRecursion })],

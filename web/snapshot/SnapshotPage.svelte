@@ -1,5 +1,5 @@
 <script lang="ts">
-  import { filterNames, pickQuery } from '../../server/contract/query.ts';
+  import { filterNames, formatQuery, parseQuery, pickQuery } from '../../server/contract/query.ts';
   import Toolbar from '../filters/Toolbar.svelte';
   import HotspotPanel from '../hotspots/HotspotPanel.svelte';
   import TopBar from '../shell/TopBar.svelte';
@@ -14,6 +14,7 @@
   import Shortcuts from './Shortcuts.svelte';
   import TabBar from './TabBar.svelte';
   import { tabs } from './tabs.ts';
+  import UnknownTime from './UnknownTime.svelte';
 
   let { snapshot }: { snapshot: string } = $props();
 
@@ -28,7 +29,20 @@
       overview.states.blocked > 3 * overview.states.running,
   );
 
-  // A trace with nothing to draw opens on what it does have.
+  // The page adds the version to its URL, so one without it was typed or comes from the list, and chose nothing yet.
+  let mayChooseOpening = !address.query.version;
+  $effect(() => {
+    if (!summary || !mayChooseOpening) return;
+    mayChooseOpening = false;
+    const { query } = address;
+    if (!formatQuery({ ...query, snapshot: '', version: '' }) && summary.opening)
+      address.change(
+        { ...parseQuery(new URLSearchParams(summary.opening)), snapshot, version: query.version },
+        { replace: true, keepProblems: true },
+      );
+  });
+
+  // A trace with nothing to draw shows what it does have.
   const tabId = $derived(summary?.hasRuntimeEvents && !summary.metrics.length ? 'runtime' : address.query.view);
   const tab = $derived(tabs.find(({ id }) => id === tabId) ?? tabs[0]);
 </script>
@@ -54,6 +68,10 @@
       <div class="panel">
         {#if summary?.metrics.length !== 0}<TabBar current={tab} {summary} />{/if}
         <tab.Content />
+        {#if overview?.metricInfo.hasStates && !tab.isWide}<UnknownTime
+            leftOut={overview.unknown}
+            unit={overview.timeUnit}
+          />{/if}
       </div>
       {#if selected}<SelectionBar method={selected} />{/if}
     </div>

@@ -5,9 +5,9 @@
 </script>
 
 <script lang="ts">
-  import { threadStates } from '../../server/contract/filters.ts';
   import { formatValue } from '../../server/contract/format.ts';
   import { pickQuery, selectionNames } from '../../server/contract/query.ts';
+  import { statesToShow, totalOfStates } from '../../server/contract/states.ts';
   import MoreRows from '../controls/MoreRows.svelte';
   import RemoteContent from '../controls/RemoteContent.svelte';
   import { rowKeys } from '../controls/row-keys.ts';
@@ -20,9 +20,8 @@
   const paged = new PagedRows((page) =>
     apiUrl('threads', { ...pickQuery(address.query, selectionNames), thread: [], state: undefined }, page),
   );
-  const longest = $derived(
-    paged.rows.reduce((most, { states }) => Math.max(most, states.running + states.blocked + states.idle), 0),
-  );
+  const longest = $derived(paged.rows.reduce((most, { states }) => Math.max(most, totalOfStates(states)), 0));
+  const shownStates = $derived(statesToShow(...paged.rows.map(({ states }) => states)));
 </script>
 
 <section class="view" aria-label="Threads" aria-busy={paged.first.isLoading}>
@@ -39,7 +38,7 @@
               <th scope="col">Thread</th>
               {#if metricInfo.hasStates}
                 <th scope="col" style:width="20%">Thread time</th>
-                {#each threadStates as state (state)}<th scope="col" class="number state" style:width="72px">
+                {#each shownStates as state (state)}<th scope="col" class="number state" style:width="72px">
                     {state}
                   </th>{/each}
               {:else}
@@ -69,13 +68,13 @@
                 {#if metricInfo.hasStates}
                   <td>
                     <div class="bar">
-                      {#each threadStates as state (state)}<i
+                      {#each shownStates as state (state)}<i
                           style:width="{(100 * states[state]) / longest}%"
                           style:background="var(--{state})"
                         ></i>{/each}
                     </div>
                   </td>
-                  {#each threadStates as state (state)}<td class={['number', state !== 'running' && 'muted']}>
+                  {#each shownStates as state (state)}<td class={['number', state !== 'running' && 'muted']}>
                       {formatValue(states[state], unit)}
                     </td>{/each}
                 {:else}

@@ -13,12 +13,16 @@
   const remote = new Remote(() =>
     apiUrl('timeline', { ...pickQuery(address.query, selectionNames), range: null, state: undefined }),
   );
-  const { durationMs, active, blocked, paused } = $derived(
-    remote.value ?? { durationMs: 0, active: [], blocked: [], paused: [] },
+  const { durationMs, active, blocked, unknown, preempted, paused } = $derived(
+    remote.value ?? { durationMs: 0, active: [], blocked: [], unknown: [], preempted: [], paused: [] },
   );
-  const stacked = $derived(active.map((value, index) => value + blocked[index]));
-  // Waits can dwarf the work, so they may run off the top.
-  const peak = $derived(Math.min(Math.max(...stacked), 2 * Math.max(...active) || Infinity));
+  const busy = $derived(active.map((value, index) => value + preempted[index]));
+  const withUnknown = $derived(busy.map((value, index) => value + unknown[index]));
+  const stacked = $derived(withUnknown.map((value, index) => value + blocked[index]));
+  // Waits can dwarf the work, so they may run off the top unless they are what is looked at.
+  const peak = $derived(
+    Math.min(Math.max(...stacked), (address.query.state === 'running' && 2 * Math.max(...active)) || Infinity),
+  );
 
   let drag = $state<Interval>();
   const range = $derived(drag ? rangeBetween(...drag, durationMs) : address.query.range);
@@ -64,6 +68,8 @@
     <svg viewBox="0 0 {active.length || 1} 1.2" preserveAspectRatio="none" aria-hidden="true">
       <g transform="translate(0 0.2)">
         <path class="blocked" d={barsPath(stacked, peak)} />
+        <path class="unknown" d={barsPath(withUnknown, peak)} />
+        <path class="preempted" d={barsPath(busy, peak)} />
         <path class="active" d={barsPath(active, peak)} />
       </g>
       {#each paused as pauseMs, index (index)}
@@ -86,6 +92,8 @@
     <span class="spacer"></span>
     <span><i class="active"></i>{metric?.hasStates ? 'Running' : metric?.label}</span>
     {#if metric?.hasStates}<span><i class="blocked"></i>Blocked</span>{/if}
+    {#if preempted.some(Boolean)}<span><i class="preempted"></i>Preempted</span>{/if}
+    {#if unknown.some(Boolean)}<span><i class="unknown"></i>Unknown</span>{/if}
     {#if paused.some(Boolean)}<span><i class="pause"></i>GC pause</span>{/if}
     <span>{range ? `${formatMs(range[1] - range[0])} chosen` : 'Drag to choose a range'}</span>
     <span class="spacer"></span>
@@ -113,6 +121,14 @@
   .active {
     fill: var(--running);
     background: var(--running);
+  }
+  .preempted {
+    fill: var(--preempted);
+    background: var(--preempted);
+  }
+  .unknown {
+    fill: var(--unknown);
+    background: var(--unknown);
   }
   .blocked {
     fill: var(--blocked);

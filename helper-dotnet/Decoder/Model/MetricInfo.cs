@@ -6,5 +6,6 @@ internal sealed record MetricInfo(string Id, string Label, string Unit, string P
     public string Counts { get; init; } = "events";
     public bool EndsInType { get; init; }
     public bool FoldsThrowHelpers { get; init; }
+    public bool TimesWaits { get; init; }
     public bool IsEstimate { get; init; }
 }

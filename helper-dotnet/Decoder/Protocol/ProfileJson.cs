@@ -102,6 +102,7 @@ internal static class ProfileJson
         json.WriteString("pprofType", info.PprofType);
         json.WriteBoolean("endsInType", info.EndsInType);
         json.WriteBoolean("foldsThrowHelpers", info.FoldsThrowHelpers);
+        json.WriteBoolean("timesWaits", info.TimesWaits);
         json.WriteBoolean("isEstimate", info.IsEstimate);
     }
 

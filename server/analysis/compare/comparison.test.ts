@@ -112,9 +112,8 @@ test.each([
   expect(
     runGate(
       runs.map((run) => drawProfile(run)),
-      runs,
       defaultQuery,
-      10,
+      { names: runs, limitPercent: 10 },
     ).verdict,
   ).toBe(verdict);
 });

@@ -8,7 +8,7 @@ import { chooseMetric } from '../filters/metric.ts';
 import { noSuchMethod } from '../filters/stacks/plan.ts';
 import { collectWarnings } from '../overview/warnings.ts';
 import { recentResults } from '../support/memo.ts';
-import { durationOf } from '../threads/timeline.ts';
+import { durationOf } from '../threads/duration.ts';
 import { rootOf } from '../tree/drill-down.ts';
 import { ChangeBranch, type Side } from './change-branch.ts';
 import { matchPair, queryForSide, resolveShared, threadsForSide, type Matching } from './matching.ts';

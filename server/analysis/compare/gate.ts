@@ -1,13 +1,19 @@
-import { formatCount, formatShare, shareOf } from '../../contract/format.ts';
-import type { GateResult, Growth } from '../../contract/gate.ts';
+import { formatCount, formatShare, formatValue, shareOf } from '../../contract/format.ts';
+import type { GateMeasure, GateResult, Growth } from '../../contract/gate.ts';
 import { isSameNotice } from '../../contract/notices.ts';
 import type { Query } from '../../contract/query.ts';
-import { FunctionKind, type Dataset } from '../../model/dataset.ts';
+import { howToFindOut } from '../../contract/states.ts';
+import { FunctionKind, timeRows, type Dataset } from '../../model/dataset.ts';
+import { hasMeasuredStates } from '../clocks/apply-clocks.ts';
 import { describeMethod, type FilteredProfile } from '../filters/filtered-profile.ts';
-import { sumOf } from '../support/sums.ts';
+import { chooseMetric } from '../filters/metric.ts';
+import { hasLostName } from '../methods/unnamed.ts';
+import { stateTotals } from '../states/totals.ts';
+import { sumColumn, sumOf } from '../support/sums.ts';
 import { totalsOver, wholeScope } from '../tables/totals.ts';
 import { commonMetric, filterProfiles, findMismatches, findThreadMismatch } from './comparison.ts';
 import { matchMethods } from './matching.ts';
+import { measureWaitingGrowth } from './waiting-growth.ts';
 
 // docs/compare.md explains these.
 const deviations = 3;
@@ -15,9 +21,19 @@ const shareThatMatters = 0.05;
 const fewestSamples = 200;
 const mostUnnamedShare = 0.2;
 const assumedPeriodMs = 2;
-const damageCodes = ['cut-short', 'events-lost', 'no-rundown', 'lines-skipped'];
+/** Without a limit, growth in waiting beyond this is still pointed out. */
+const noticeablePercent = 25;
+const damageCodes = ['cut-short', 'events-lost', 'no-rundown', 'lines-skipped', 'native-aot', 'gaps-hidden'];
 /** A side that ignores a time filter measures more than the others. */
 const unappliedCodes = ['no-times', 'no-iterations'];
+
+function unnamedShareOf(profile: FilteredProfile): number {
+  const unnamed = profile.exclusive.reduce(
+    (sum, own, node) => (hasLostName(profile.tree, profile, node) ? sum + own : sum),
+    0,
+  );
+  return shareOf(unnamed, profile.inclusive[0]);
+}
 
 /** The weight of one sample. A format without sample counts is taken to be sampled as slowly as the runtime ever does. */
 function periodOf({ metric: { counts, unit }, inclusive, count }: FilteredProfile): number {
@@ -36,8 +52,31 @@ function growthOf([after, ...bases]: number[], [afterPeriod, ...basePeriods]: nu
   return { before, after, noise, isRegression: after - before > Math.max(noise, (before * limitPercent) / 100) };
 }
 
-/** Tests whether `profiles[0]` is slower than the base runs that follow it. `names` are for the messages. */
-export function runGate(datasets: Dataset[], names: string[], query: Query, limitPercent: number): GateResult {
+/** A slowdown in native code is no part of running time, so a pass would hide it. */
+function findUnknownGrowth(datasets: Dataset[], query: Query, total: Growth): string[] {
+  if (query.state !== 'running' || !chooseMetric(datasets[0], query).info.hasStates) return [];
+  const [after, ...bases] = datasets.map((dataset) => stateTotals(dataset, query).unknown);
+  const before = Math.max(...bases);
+  if (after - before <= Math.max(total.noise, (before + total.before) * 0.25)) return [];
+  const amount = (value: number): string => formatValue(value, datasets[0].description.timeUnit);
+  return [
+    `Time in native code that may be work or waiting grew from ${amount(before)} to ${amount(after)}. ${howToFindOut}`,
+  ];
+}
+
+export interface GateOptions {
+  /** Of the snapshots, for messages. */
+  names: string[];
+  limitPercent?: number;
+  failOn?: GateMeasure[];
+}
+
+/** Tests whether `datasets[0]` is slower than the base runs that follow it. */
+export function runGate(
+  datasets: Dataset[],
+  query: Query,
+  { names, limitPercent = Infinity, failOn = ['running'] }: GateOptions,
+): GateResult {
   const matching = matchMethods(datasets);
   const { profiles, naming } = filterProfiles(matching, query);
   const { kind } = naming.methods.functions;
@@ -74,15 +113,22 @@ export function runGate(datasets: Dataset[], names: string[], query: Query, limi
       isRegression: row.isRegression && (row.before > 0 || total.after - total.before > total.noise),
     }));
 
-  const unnamed = kind.indexOf(FunctionKind.unnamed);
+  const gatesRunning = failOn.includes('running');
+  const waiting = measureWaitingGrowth(
+    matching,
+    query,
+    Number.isFinite(limitPercent) ? limitPercent : noticeablePercent,
+  );
   const damage = datasets.flatMap((dataset, side) => {
-    const unnamedShare = shareOf(totals[side].exclusive[unnamed] ?? 0, profiles[side].inclusive[0]);
+    const unnamedShare = unnamedShareOf(profiles[side]);
     return [
       ...dataset.warnings.filter(({ code }) => damageCodes.includes(code)).map(({ message }) => message),
       ...(unnamedShare > mostUnnamedShare
         ? [`${formatShare(unnamedShare)} of the measured time is in unnamed frames.`]
         : []),
-      ...(profiles[side].inclusive[0] === 0 ? ['It has nothing to measure.'] : []),
+      ...((gatesRunning ? profiles[side].inclusive[0] : sumColumn(timeRows(dataset).weight)) === 0
+        ? ['It has nothing to measure.']
+        : []),
       ...[
         ...profiles[side].notices.filter(({ code }) => unappliedCodes.includes(code)),
         ...findMismatches(dataset, datasets[0]),
@@ -92,14 +138,21 @@ export function runGate(datasets: Dataset[], names: string[], query: Query, limi
   });
   const tooFewSamples = profiles.flatMap((profile, side) => {
     const samples = profile.inclusive[0] / periods[side];
-    return samples > 0 && samples < fewestSamples
+    return gatesRunning && samples > 0 && samples < fewestSamples
       ? [`${names[side]}: ${formatCount(samples)} samples count, and ${fewestSamples} are needed: record for longer.`]
       : [];
   });
 
   // Few samples can still show a large slowdown, since the noise allows for it. Damaged data shows nothing.
-  const hasRegression = !damage.length && [total, ...methods].some(({ isRegression }) => isRegression);
-  const doubts = [...damage, ...tooFewSamples];
+  const gated = failOn.flatMap((measure) => (measure === 'running' ? [total, ...methods] : [waiting[measure]]));
+  const hasRegression = !damage.length && gated.some((growth) => growth?.isRegression);
+  const untimed = gated.includes(undefined) ? ['Blocked time and duration need snapshots in milliseconds.'] : [];
+  const doubts = [
+    ...damage,
+    ...tooFewSamples,
+    ...untimed,
+    ...(gatesRunning ? findUnknownGrowth(datasets, query, total) : []),
+  ];
   const notices = profiles[0].notices.filter((notice) =>
     profiles.every((profile) => profile.notices.some((other) => isSameNotice(notice, other))),
   );
@@ -107,7 +160,9 @@ export function runGate(datasets: Dataset[], names: string[], query: Query, limi
     verdict: hasRegression ? 'fail' : doubts.length ? 'inconclusive' : 'pass',
     unit: metric.unit,
     scale,
+    stateSource: datasets.every(hasMeasuredStates) ? 'measured' : 'inferred',
     total,
+    ...waiting,
     methods,
     doubts,
     notices,

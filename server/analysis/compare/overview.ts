@@ -5,7 +5,7 @@ import type { Overview } from '../../contract/schemas/insights.ts';
 import type { Dataset } from '../../model/dataset.ts';
 import { describeMethod } from '../filters/filtered-profile.ts';
 import { describeMetric } from '../filters/metric.ts';
-import { stateTotals } from '../overview/overview.ts';
+import { stateTotals } from '../states/totals.ts';
 import { compareDatasets } from './comparison.ts';
 import { matchPair, resolveShared } from './matching.ts';
 

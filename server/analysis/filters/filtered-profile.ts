@@ -8,6 +8,7 @@ import { methodsOf, type Methods } from '../methods/methods.ts';
 import { markUserCode } from '../methods/user-code.ts';
 import { recentResults } from '../support/memo.ts';
 import type { Weights } from '../tree/branch.ts';
+import { markUnknown } from './mark-unknown.ts';
 import { describeMetric } from './metric.ts';
 import { reshapeStacks } from './reshape.ts';
 import { Selection } from './selection.ts';
@@ -15,6 +16,8 @@ import { Selection } from './selection.ts';
 export interface Naming {
   methods: Methods;
   isUser: Uint8Array;
+  /** 1 for each function most of whose own time is unknown. Absent where there is none. */
+  isUnknown?: Uint8Array;
 }
 
 /** A dataset under a query's filters: what every graph and table is made from. */
@@ -50,7 +53,8 @@ export function completeWeights(
 export function buildFilteredProfile(dataset: Dataset, query: Query): FilteredProfile {
   const selection = new Selection(dataset, query);
   const { metric } = selection;
-  const { tree, nodeMap, notices } = reshapeStacks(dataset, query, metric);
+  const shape = reshapeStacks(dataset, query, metric);
+  const { tree, nodeMap, notices } = shape;
   const { node, weight, count } = selection.samples;
   const { counts } = metric;
 
@@ -70,6 +74,7 @@ export function buildFilteredProfile(dataset: Dataset, query: Query): FilteredPr
     ...completeWeights(tree, exclusive, ownCount, counts),
     methods: methodsOf(dataset),
     isUser: markUserCode(dataset, query),
+    isUnknown: markUnknown(dataset, query, selection, shape),
     metric,
     notices: [...selection.notices, ...notices],
   };
@@ -80,8 +85,10 @@ const recentProfiles = recentResults<Dataset, FilteredProfile>(2);
 export const filterProfile = (dataset: Dataset, query: Query): FilteredProfile =>
   recentProfiles(dataset, keyOfQuery(query, filterNames), () => buildFilteredProfile(dataset, query));
 
-export const describeMethod = (profile: Naming, fn: number): Method =>
-  profile.methods.describe(fn, profile.isUser[fn] === 1);
+export function describeMethod({ methods, isUser, isUnknown }: Naming, fn: number): Method {
+  const method = methods.describe(fn, isUser[fn] === 1);
+  return isUnknown?.[fn] ? { ...method, isUnknown: true } : method;
+}
 
 /** What every graph and table says of its numbers. */
 export function scopeOf({ metric, inclusive }: FilteredProfile): Pick<Graph, keyof typeof Scope> {

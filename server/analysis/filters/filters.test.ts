@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { defaultQuery, type Query } from '../../contract/query.ts';
 import { ask, drawProfile, graphAsText } from '../../testing/drawn-profile.ts';
-import { stateTotals } from '../overview/overview.ts';
+import { stateTotals } from '../states/totals.ts';
 import { buildHotspots } from '../tables/hotspots.ts';
 import { buildGraph } from '../tree/graph.ts';
 
@@ -41,6 +41,8 @@ test.each([
   expect(stateTotals(drawProfile(`${stack} 5`, { format: 'dtp' }), defaultQuery)).toEqual({
     running: 0,
     blocked: 0,
+    unknown: 0,
+    preempted: 0,
     idle: 0,
     [state]: 5,
   });

@@ -1,8 +1,19 @@
-import type { Query } from '../../contract/query.ts';
+import { formatMs } from '../../contract/format.ts';
+import { defaultQuery, type Query } from '../../contract/query.ts';
 import type { Finding, Runtime } from '../../contract/schemas/insights.ts';
-import { FunctionKind, type Dataset } from '../../model/dataset.ts';
-import { buildFilteredProfile, type FilteredProfile } from '../filters/filtered-profile.ts';
-import { largestAt } from '../support/sums.ts';
+import { timeRows, type Dataset } from '../../model/dataset.ts';
+import { timeMetricId } from '../../model/time-metric.ts';
+import { buildFilteredProfile, filterProfile, type FilteredProfile } from '../filters/filtered-profile.ts';
+import { chooseMetric } from '../filters/metric.ts';
+import { Selection } from '../filters/selection.ts';
+import { classifyFrames } from '../methods/roles.ts';
+import { summarizeRuntime } from '../overview/runtime.ts';
+import { Activity } from '../states/activity.ts';
+import { inferActivities } from '../states/infer.ts';
+import { Context, holdsUpWork, readStackContexts } from '../states/stack-context.ts';
+import { sumOf } from '../support/sums.ts';
+import { durationOf } from '../threads/duration.ts';
+import { findOwners, findResidentThreads, type Owners } from './owners.ts';
 
 /** What every rule may look at. */
 export interface Evidence {
@@ -13,47 +24,73 @@ export interface Evidence {
   runtime: Runtime;
   /** 0 where the format does not say. */
   durationMs: number;
+  /** By row of time: its node, thread and activity, and its weight under `query`. */
+  rows: { node: Int32Array; thread: Int32Array; activity: Uint8Array; weight: Float64Array };
+  /** The rows in which a thread waited and held up work, in a profile of milliseconds. */
+  blockedRows: number[];
+  /** By node. */
+  contexts: Uint16Array;
+  owners: Owners;
+  /** By thread. */
+  isResident: Uint8Array;
+  /** All roles that any frame has, so that a rule can skip a profile without its own. */
+  presentRoles: number;
 }
 
-/** `severity` ranks the findings. It is roughly the share of the run that the cause explains. */
-export type Ranked = Omit<Finding, 'query'> & { severity: number; link: Partial<Query> };
-export type Rule = (evidence: Evidence) => Ranked | undefined;
+export interface Ranked extends Omit<Finding, 'query' | 'advice' | 'isUncertain'> {
+  advice?: string;
+  isUncertain?: boolean;
+  /** Ranks the findings. It is roughly the share of the run that the cause explains. */
+  severity: number;
+  /** The query that shows it. */
+  link: Partial<Query>;
+  /** The method that it blames. A vaguer finding about the same one is dropped. */
+  subject?: number;
+}
+export type Rule = (evidence: Evidence) => Ranked | Ranked[] | undefined;
+
+export function gatherEvidence(dataset: Dataset): Evidence {
+  const { node, thread, weight: recorded } = timeRows(dataset);
+  const measured = (node.length && dataset.measuredMs) || [];
+  const query: Query = { ...defaultQuery, measured: measured.length > 0 };
+  const timeQuery: Query = { ...query, metric: timeMetricId };
+  const selection = new Selection(dataset, { ...timeQuery, state: 'all' });
+  const weight = query.measured ? recorded.map((each, row) => each * selection.shareOf(row)) : recorded;
+  const activity = inferActivities(dataset);
+  const contexts = readStackContexts(dataset, query);
+  const blockedRows: number[] = [];
+  for (let row = 0; dataset.description.timeUnit === 'milliseconds' && row < node.length; row++)
+    if (activity[row] === Activity.waiting && holdsUpWork(contexts[node[row]])) blockedRows.push(row);
+  const owners = findOwners(dataset);
+  const range: Query['range'] = query.measured ? [measured[0][0], measured[measured.length - 1][1]] : null;
+  return {
+    dataset,
+    query,
+    // Where it can, this shares the filtered profile that the page has just asked for.
+    running: filterProfile(dataset, chooseMetric(dataset, query) === dataset.metrics[0] ? query : timeQuery),
+    runtime: summarizeRuntime(dataset, { ...query, range }),
+    durationMs: query.measured ? sumOf(measured, ([start, end]) => end - start) : durationOf(dataset),
+    rows: { node, thread, activity, weight },
+    blockedRows,
+    contexts,
+    owners,
+    isResident: findResidentThreads(dataset, owners),
+    presentRoles: classifyFrames(dataset).reduce((all, roles) => all | roles, 0),
+  };
+}
 
 export const filterWith = ({ dataset, query }: Evidence, changes: Partial<Query>): FilteredProfile =>
   buildFilteredProfile(dataset, { ...query, ...changes });
 
-/**
- * Own weight, charged to the nearest method of the user's on each stack, or to the leaf where there is none.
- * `isCounted` picks the leaves.
- */
-export function chargeToUserCode(
-  { tree, exclusive, isUser, methods }: FilteredProfile,
-  isCounted: (fn: number) => boolean = () => true,
-): Float64Array {
-  const owners = new Int32Array(tree.fn.length);
-  // A lambda or local function that runs under the method that holds it is that method's work.
-  const { name } = methods.functions;
-  const isPartOf = (fn: number, outer: number): boolean =>
-    name[fn].includes('>') && methods.labelOf(fn).startsWith(`${methods.labelOf(outer)}.`);
-  const charged = new Float64Array(methods.count);
-  for (let node = 1; node < owners.length; node++) {
-    const fn = tree.fn[node];
-    const outer = owners[tree.parent[node]];
-    owners[node] = isUser[fn] && !(outer && isPartOf(fn, outer)) ? fn : outer;
-    if (exclusive[node] > 0 && isCounted(fn)) charged[owners[node] || fn] += exclusive[node];
-  }
-  return charged;
+/** Whether a row lies in a request, work item or handler, and not in a loop that keeps its thread. */
+export const servesWork = ({ rows, contexts, isResident }: Evidence, row: number): boolean =>
+  (contexts[rows.node[row]] & Context.inWork) !== 0 && !isResident[rows.thread[row]];
+
+/** A wait's share of itself and all work together; undefined when it is too short to matter. */
+export function weighWait({ running, durationMs }: Evidence, waitMs: number): number | undefined {
+  const share = waitMs / (waitMs + running.inclusive[0]);
+  return waitMs >= Math.max(20, durationMs / 5) && share >= 0.2 ? share : undefined;
 }
 
-export interface Culprit {
-  fn: number;
-  label: string;
-  key: string;
-  value: number;
-}
-
-/** The method with the largest value. */
-export function findCulprit({ methods }: FilteredProfile, values: Float64Array): Culprit | undefined {
-  const fn = largestAt(values, (each) => methods.functions.kind[each] === FunctionKind.method);
-  return fn < 0 ? undefined : { fn, label: methods.labelOf(fn), key: methods.keyOf(fn), value: values[fn] };
-}
+export const comparedWithWork = ({ running }: Evidence): string =>
+  running.inclusive[0] > 0 ? `, against ${formatMs(running.inclusive[0])} of running time in all` : '';

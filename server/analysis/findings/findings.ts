@@ -1,57 +1,80 @@
-import { defaultQuery, formatQuery, type Query } from '../../contract/query.ts';
+import { formatQuery } from '../../contract/query.ts';
 import type { Finding } from '../../contract/schemas/insights.ts';
-import { timeRows, type Dataset } from '../../model/dataset.ts';
-import { timeMetricId } from '../../model/time-metric.ts';
-import { filterProfile } from '../filters/filtered-profile.ts';
-import { chooseMetric } from '../filters/metric.ts';
-import { summarizeRuntime } from '../overview/runtime.ts';
+import type { Dataset } from '../../model/dataset.ts';
 import { memoize } from '../support/memo.ts';
-import { sumOf } from '../support/sums.ts';
-import { durationOf } from '../threads/timeline.ts';
-import { exceptionStorm, gcPressure } from './event-rules.ts';
-import { contendedLock, starvation, syncOverAsync } from './wait-rules.ts';
-import { debugBuild, dominantMethod, jitDominates } from './work-rules.ts';
+import { gatherEvidence, type Ranked } from './evidence.ts';
+import { blockingCalls } from './rules/blocking-calls.ts';
+import { contendedLock } from './rules/contended-lock.ts';
+import { costlyLogging } from './rules/costly-logging.ts';
+import { debugBuild } from './rules/debug-build.ts';
+import { dominantMethod } from './rules/dominant-method.ts';
+import { exceptionStorm } from './rules/exception-storm.ts';
+import { gcPressure } from './rules/gc-pressure.ts';
+import { heapGrowth } from './rules/heap-growth.ts';
+import { jitDominates } from './rules/jit.ts';
+import { poolStarvation } from './rules/pool-starvation.ts';
+import { nativeThreads, tooFewCores } from './rules/processor.ts';
+import { rebuiltCode } from './rules/rebuilt-code.ts';
+import { slowFinalizer } from './rules/slow-finalizer.ts';
+import { spinning } from './rules/spinning.ts';
+import { stuckThreads } from './rules/stuck-threads.ts';
+import { syncOverAsync } from './rules/sync-over-async.ts';
+import { unknownTime } from './rules/unknown-time.ts';
 
 const rules = [
-  dominantMethod,
   syncOverAsync,
   contendedLock,
-  gcPressure,
+  blockingCalls,
+  stuckThreads,
+  poolStarvation,
+  rebuiltCode,
+  costlyLogging,
+  slowFinalizer,
   exceptionStorm,
-  starvation,
+  gcPressure,
+  heapGrowth,
+  spinning,
+  dominantMethod,
+  unknownTime,
+  nativeThreads,
+  tooFewCores,
   jitDominates,
   debugBuild,
 ];
 
-/** The causes that the profile gives evidence of, most severe first. docs/analysis.md lists the thresholds. */
+/** These say only where the time is, which another finding about the same method says too. */
+const vagueKinds: Finding['kind'][] = ['dominant-method', 'unknown-time', 'stuck'];
+
+function addsNothing(finding: Ranked, all: Ranked[]): boolean {
+  const isClearer = (other: Ranked): boolean =>
+    other.subject === finding.subject &&
+    !vagueKinds.includes(other.kind) &&
+    (!other.isUncertain || !!finding.isUncertain);
+  return vagueKinds.includes(finding.kind) && !!finding.subject && all.some(isClearer);
+}
+
+/** The causes that the dataset gives evidence of: the certain ones first, by severity. docs/analysis.md lists the rules. */
 export const collectFindings = memoize((dataset: Dataset): Finding[] => {
-  const measured = (timeRows(dataset).node.length && dataset.measuredMs) || [];
-  const query: Query = { ...defaultQuery, measured: measured.length > 0 };
-  const evidence = {
-    dataset,
-    query,
-    // Where it can, this shares the filtered profile that the page has just asked for.
-    running: filterProfile(
-      dataset,
-      chooseMetric(dataset, query) === dataset.metrics[0] ? query : { ...query, metric: timeMetricId },
-    ),
-    runtime: summarizeRuntime(dataset, {
-      ...query,
-      range: query.measured ? [measured[0][0], measured[measured.length - 1][1]] : null,
-    }),
-    durationMs: query.measured ? sumOf(measured, ([start, end]) => end - start) : durationOf(dataset),
-  };
-  return rules
-    .flatMap((rule) => rule(evidence) ?? [])
-    .sort((a, b) => b.severity - a.severity)
-    .map(({ kind, title, advice, link }) => ({
+  const evidence = gatherEvidence(dataset);
+  const { query, runtime } = evidence;
+  const found = rules.flatMap((rule) => rule(evidence) ?? []);
+  // The clearer finding takes the rank of the one that it replaces.
+  const rankOf = (finding: Ranked): number =>
+    Math.max(
+      ...found.filter((other) => other === finding || addsNothing(other, [finding])).map(({ severity }) => severity),
+    );
+  return found
+    .filter((finding) => !addsNothing(finding, found))
+    .sort((a, b) => Number(!!a.isUncertain) - Number(!!b.isUncertain) || rankOf(b) - rankOf(a))
+    .map(({ kind, title, advice = '', link, isUncertain = false }) => ({
       kind,
       title: query.measured ? `In the measured iterations: ${title}` : title,
       advice,
       query: formatQuery({
         ...link,
         measured: query.measured,
-        range: link.view === 'runtime' && query.measured ? [evidence.runtime.startMs, evidence.runtime.endMs] : null,
+        range: link.view === 'runtime' && query.measured ? [runtime.startMs, runtime.endMs] : null,
       }),
+      isUncertain,
     }));
 });

@@ -92,7 +92,8 @@ test.each([
 });
 
 test('a handful of counted samples is no evidence', () => {
-  const kinds = (stacks: string) => collectFindings(drawProfile(stacks, { timeUnit: 'samples' })).map(({ kind }) => kind);
+  const kinds = (stacks: string) =>
+    collectFindings(drawProfile(stacks, { timeUnit: 'samples' })).map(({ kind }) => kind);
   expect([kinds('Main;A 10'), kinds('Main;A 100')]).toEqual([[], ['dominant-method']]);
 });
 
@@ -108,12 +109,12 @@ test('starvation, JIT and GC pauses are found from runtime events, each with its
       signature: '()',
       isBackground,
     })),
-    threadPool: [{ startMs: 5, threads: 9, reason: 'Starvation' }],
+    threadPool: [7, 8, 9].map((threads) => ({ startMs: 5, threads, reason: 'Starvation' })),
     counters: [],
   };
   expect(collectFindings({ ...drawProfile('1000'), runtime }).map(({ title }) => title)).toEqual([
     'Threads waited 600 ms for the JIT, 60.0% of the run',
-    'The thread pool starved 1 time, and grew to 9 threads',
     'GC pressure: 8 collections paused 20.0% of the run (200 ms)',
+    'The thread pool starved 3 times, and grew to 9 threads',
   ]);
 });

@@ -44,7 +44,7 @@ const recentGroups = recentResults<Uint8Array, Groups>(3);
 
 export function groupMethods(profile: Naming, by: Query['group']): Groups {
   return by === 'method'
-    ? { methods: profile.methods, isUser: profile.isUser }
+    ? { methods: profile.methods, isUser: profile.isUser, isUnknown: profile.isUnknown }
     : recentGroups(profile.isUser, by, () => buildGroups(profile, by));
 }
 

@@ -1,25 +1,12 @@
 import { methodsInFilters } from '../../contract/filters.ts';
 import { noticeFields } from '../../contract/notices.ts';
 import type { Query } from '../../contract/query.ts';
-import type { States } from '../../contract/schemas/basics.ts';
 import type { Overview } from '../../contract/schemas/insights.ts';
 import type { Dataset } from '../../model/dataset.ts';
-import { describeMethod, filterProfile } from '../filters/filtered-profile.ts';
+import { buildFilteredProfile, describeMethod, filterProfile } from '../filters/filtered-profile.ts';
 import { describeMetric } from '../filters/metric.ts';
-import { sumOf } from '../support/sums.ts';
-import { statesByThread } from '../threads/threads.ts';
-
-/** The time of the chosen threads in the chosen range. */
-export function stateTotals(dataset: Dataset, query: Query): States {
-  const chosen = statesByThread(dataset, query).filter(
-    (_, index) => !query.thread.length || query.thread.includes(dataset.threads[index].id),
-  );
-  return {
-    running: sumOf(chosen, (each) => each.running),
-    blocked: sumOf(chosen, (each) => each.blocked),
-    idle: sumOf(chosen, (each) => each.idle),
-  };
-}
+import { stateTotals } from '../states/totals.ts';
+import { rankByUserCode } from '../tables/by-user-code.ts';
 
 /** What the toolbar and the chips show. */
 export function buildOverview(dataset: Dataset, query: Query): Overview {
@@ -30,10 +17,15 @@ export function buildOverview(dataset: Dataset, query: Query): Overview {
       .slice(0, 1)
       .map((fn) => [text, describeMethod(profile, fn)] as const),
   );
+  const states = stateTotals(dataset, query);
+  const leavesOutUnknown = profile.metric.hasStates && query.state === 'running' && states.unknown > 0;
   return {
     ...describeMetric(profile.metric),
     ...noticeFields(profile.notices),
-    states: stateTotals(dataset, query),
+    states,
+    unknown: leavesOutUnknown
+      ? rankByUserCode(buildFilteredProfile(dataset, { ...query, state: 'unknown' }), 3)
+      : undefined,
     timeUnit: dataset.description.timeUnit,
     methods: Object.fromEntries(named),
   };

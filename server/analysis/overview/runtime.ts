@@ -5,7 +5,8 @@ import { FunctionKind, type Dataset, type RuntimeEvents } from '../../model/data
 import { Methods } from '../methods/methods.ts';
 import { ownerTest } from '../methods/user-code.ts';
 import { sumOf } from '../support/sums.ts';
-import { durationOf } from '../threads/timeline.ts';
+import { durationOf } from '../threads/duration.ts';
+import { summarizeProcessor } from './processor.ts';
 
 const maxPoints = 300;
 const noEvents: RuntimeEvents = { gcs: [], pauses: [], jit: [], threadPool: [], counters: [] };
@@ -73,6 +74,7 @@ export function summarizeRuntime(dataset: Dataset, query: Query): Runtime {
   const gcs = within(events.gcs);
   const pauses = within(events.pauses);
   const pauseTotalMs = sumOf(pauses, (pause) => pause.durationMs);
+  const heap = within(events.heap ?? []);
   const pool = within(events.threadPool);
   return {
     startMs,
@@ -110,5 +112,14 @@ export function summarizeRuntime(dataset: Dataset, query: Query): Runtime {
         ),
       )
       .filter(({ values }) => values.length > 0),
+    heap: heap.length
+      ? toSeries(
+          'Heap after each collection',
+          'B',
+          heap.map(({ startMs, bytes }) => [startMs, bytes]),
+        )
+      : undefined,
+    processor: summarizeProcessor(dataset, isInRange),
+    exceptionMessages: events.exceptionMessages?.slice(0, 20),
   };
 }

@@ -1,8 +1,10 @@
 import type { Summary } from '../../contract/schemas/summary.ts';
 import type { Dataset, Samples } from '../../model/dataset.ts';
+import { hasMeasuredStates } from '../clocks/apply-clocks.ts';
 import { usableMetrics } from '../filters/metric.ts';
 import { memoize } from '../support/memo.ts';
 import { sumColumn } from '../support/sums.ts';
+import { chooseOpening } from './opening.ts';
 import { collectWarnings } from './warnings.ts';
 
 function countThreads(threadCount: number, samples: Samples | undefined): number {
@@ -15,6 +17,8 @@ function countThreads(threadCount: number, samples: Samples | undefined): number
 export const summarize = memoize((dataset: Dataset): Summary => {
   const metrics = usableMetrics(dataset);
   const main = metrics.at(0)?.rows;
+  const hasRuntimeEvents = !!dataset.clocks || Object.values(dataset.runtime ?? {}).some((events) => events.length > 0);
+  const source = hasMeasuredStates(dataset) ? 'measured' : 'inferred';
   return {
     description: dataset.description,
     threadCount: countThreads(dataset.threads.length, main),
@@ -25,8 +29,10 @@ export const summarize = memoize((dataset: Dataset): Summary => {
       total: sumColumn(rows.weight),
       count: sumColumn(rows.count ?? []),
     })),
+    stateSource: metrics.at(0)?.info.hasStates ? source : undefined,
+    opening: chooseOpening(dataset, hasRuntimeEvents),
     hasTimes: main?.startMs !== undefined,
-    hasRuntimeEvents: Object.values(dataset.runtime ?? {}).some((events) => events.length > 0),
+    hasRuntimeEvents,
     hasMeasuredIterations: !!dataset.measuredMs?.length,
   };
 });

@@ -1,55 +1,72 @@
+import { threadStates } from '../../contract/filters.ts';
 import { formatShare, plural, shareOf } from '../../contract/format.ts';
 import { defaultQuery } from '../../contract/query.ts';
 import type { Problem } from '../../contract/schemas/basics.ts';
 import { FunctionKind, timeRows, type Dataset } from '../../model/dataset.ts';
 import { findTruncatedStacks } from '../filters/truncation.ts';
+import { methodsOf } from '../methods/methods.ts';
+import { hasLostName } from '../methods/unnamed.ts';
+import { markUserCode } from '../methods/user-code.ts';
+import { classifyThreads, State } from '../states/states.ts';
 import { memoize } from '../support/memo.ts';
-import { State, classifyThreads } from '../threads/states.ts';
+import { largestAt, sumColumn } from '../support/sums.ts';
+import { durationOf } from '../threads/duration.ts';
 
-const noticeableUnnamedShare = 0.01;
+/** A smaller share of running or blocked time cannot change which method is to blame. */
+const shareThatMatters = 0.1;
+/** These decoder warnings already say why names are missing, and what to do. */
+const explainsMissingNames = ['no-rundown', 'rundown-incomplete', 'no-symbols', 'cut-short'];
 const enoughSamples = 200;
 
 /** The half-width of the 95% interval of a share near one half. */
 const uncertaintyOf = (samples: number): string =>
   `±${Math.min(50, Math.round(100 / Math.sqrt(samples)))} percentage points`;
 
-/** How far a profile can be trusted: what its decoder found, and what its numbers show. */
+/** The larger of the shares of running and of blocked time whose stacks pass a test, if it matters. */
+function describeShare(dataset: Dataset, test: (node: number) => boolean): string | undefined {
+  const { node, weight } = timeRows(dataset);
+  const states = classifyThreads(dataset, defaultQuery);
+  const [totals, passed] = [0, 1].map(() => new Float64Array(threadStates.length));
+  for (let row = 0; row < node.length; row++) {
+    totals[states[row]] += weight[row];
+    if (test(node[row])) passed[states[row]] += weight[row];
+  }
+  // In a program that hardly runs, a few samples are a large share.
+  const least = dataset.description.timeUnit === 'milliseconds' ? durationOf(dataset) / 100 : 0;
+  const shares = passed.map((each, state) => (state === State.idle || each < least ? 0 : shareOf(each, totals[state])));
+  const state = shares[State.running] >= shareThatMatters ? State.running : largestAt(shares);
+  return shares[state] >= shareThatMatters
+    ? `${formatShare(shares[state])} of the ${threadStates[state]} time`
+    : undefined;
+}
+
+/** How far a dataset can be trusted: what its decoder found, and what its numbers show. */
 export const collectWarnings = memoize((dataset: Dataset): Problem[] => {
   const { description, functions, tree } = dataset;
-  const { node, weight, count } = timeRows(dataset);
-  const states = classifyThreads(dataset, defaultQuery);
-  const isTruncated = findTruncatedStacks(dataset);
-  const sums = { total: 0, unnamed: 0, running: 0, unnamedRunning: 0, truncated: 0, samples: 0 };
-  for (let row = 0; row < node.length; row++) {
-    sums.total += weight[row];
-    if (count) sums.samples += count[row];
-    const runningWeight = states[row] === State.running ? weight[row] : 0;
-    sums.running += runningWeight;
-    if (functions.kind[tree.fn[node[row]]] === FunctionKind.unnamed) {
-      sums.unnamed += weight[row];
-      sums.unnamedRunning += runningWeight;
-    }
-    if (isTruncated?.[node[row]]) sums.truncated += weight[row];
-  }
-
   const warnings = [...dataset.warnings];
-  const unnamedOfRunning = shareOf(sums.unnamedRunning, sums.running);
-  if (Math.max(shareOf(sums.unnamed, sums.total), unnamedOfRunning) >= noticeableUnnamedShare) {
+  const naming = { methods: methodsOf(dataset), isUser: markUserCode(dataset, defaultQuery) };
+  const unnamedShare =
+    functions.kind.includes(FunctionKind.unnamed) && describeShare(dataset, (node) => hasLostName(tree, naming, node));
+  if (unnamedShare && !warnings.some(({ code }) => code === 'native-aot')) {
+    const isExplained = warnings.some(({ code }) => explainsMissingNames.includes(code));
     warnings.push({
       code: 'unnamed-frames',
-      message: `${formatShare(sums.unnamed / sums.total)} of the time (${formatShare(unnamedOfRunning)} of the running time) is in unnamed frames, where a wait may pass for work: go by their callers, or record again and let the recording end by itself, so that the runtime can write its names.`,
+      message: `${unnamedShare} is in unnamed frames${isExplained ? ', which no finding blames' : ", such as the runtime's stubs and native code: go by their callers"}.`,
     });
   }
-  if (sums.truncated > 0) {
+  const isTruncated = findTruncatedStacks(dataset);
+  const truncatedShare = isTruncated && describeShare(dataset, (node) => isTruncated[node] === 1);
+  if (truncatedShare) {
     warnings.push({
       code: 'stack-cap',
-      message: `${formatShare(sums.truncated / sums.total)} of the time is in stacks truncated at the runtime's ${description.stackCap}-frame cap, whose outer callers are lost and undercounted: rely on exclusive time, or record with dotTrace.`,
+      message: `${truncatedShare} is in stacks truncated at the runtime's ${description.stackCap}-frame cap, whose outer callers are lost and undercounted: rely on exclusive time, or record with dotTrace.`,
     });
   }
-  if (description.counts === 'samples' && sums.samples > 0 && sums.samples < enoughSamples) {
+  const samples = sumColumn(timeRows(dataset).count ?? []);
+  if (description.counts === 'samples' && samples > 0 && samples < enoughSamples) {
     warnings.push({
       code: 'few-samples',
-      message: `With only ${plural(sums.samples, 'sample')}, a share can be off by ${uncertaintyOf(sums.samples)}: record for longer.`,
+      message: `With only ${plural(samples, 'sample')}, a share can be off by ${uncertaintyOf(samples)}: record for longer.`,
     });
   }
   return warnings;

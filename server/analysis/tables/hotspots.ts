@@ -2,7 +2,7 @@ import { noticeFields } from '../../contract/notices.ts';
 import { splitSort, type HotspotColumn, type Query } from '../../contract/query.ts';
 import type { Hotspots, Page } from '../../contract/schemas/views.ts';
 import { FunctionKind } from '../../model/dataset.ts';
-import { scopeOf, type FilteredProfile } from '../filters/filtered-profile.ts';
+import { describeMethod, scopeOf, type FilteredProfile } from '../filters/filtered-profile.ts';
 import { groupMethods } from '../methods/groups.ts';
 import { compareText, firstInOrder } from '../support/first-in-order.ts';
 import { recentResults } from '../support/memo.ts';
@@ -28,7 +28,8 @@ export function buildHotspots(
   table: HotspotTable,
   { offset, limit }: Page,
 ): Hotspots {
-  const { methods, isUser } = groupMethods(profile, query.group);
+  const groups = groupMethods(profile, query.group);
+  const { methods } = groups;
   const totals = scopedTotals(profile, query);
   const { inclusive, exclusive } = totals;
   const count = table === 'inclusive' && profile.metric.counts !== 'calls' ? totals.inclusiveCount : totals.ownCount;
@@ -68,7 +69,7 @@ export function buildHotspots(
     rows: firstInOrder(rows, offset + limit, order)
       .slice(offset)
       .map((fn) => ({
-        method: methods.describe(fn, isUser[fn] === 1),
+        method: describeMethod(groups, fn),
         inclusive: inclusive[fn],
         exclusive: exclusive[fn],
         count: count[fn],

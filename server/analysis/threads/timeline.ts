@@ -1,26 +1,20 @@
 import type { Query } from '../../contract/query.ts';
 import type { Timeline } from '../../contract/schemas/insights.ts';
-import { timeRows, type Dataset } from '../../model/dataset.ts';
+import { type Dataset } from '../../model/dataset.ts';
 import { Selection } from '../filters/selection.ts';
-import { memoize } from '../support/memo.ts';
-import { State, classifyThreads } from './states.ts';
+import { classifyThreads, State } from '../states/states.ts';
+import { durationOf } from './duration.ts';
 
 const bucketCount = 300;
-
-/** To the end of the last sample, where that is later than the recording says. */
-export const durationOf = memoize((dataset: Dataset): number => {
-  let endMs = dataset.description.durationMs ?? 0;
-  const { startMs, weight } = timeRows(dataset);
-  if (dataset.description.timeUnit !== 'milliseconds') return endMs;
-  for (let row = 0; startMs && row < weight.length; row++) endMs = Math.max(endMs, startMs[row] + weight[row]);
-  return endMs;
-});
 
 /** Activity of the chosen threads over the whole recording. */
 export function buildTimeline(dataset: Dataset, query: Query): Timeline {
   const durationMs = durationOf(dataset);
   const bucketMs = durationMs / bucketCount || 1;
-  const [active, blocked, paused] = [0, 1, 2].map(() => new Array<number>(bucketCount).fill(0));
+  const [active, blocked, unknown, preempted, paused] = [0, 1, 2, 3, 4].map(() =>
+    new Array<number>(bucketCount).fill(0),
+  );
+  const bucketsByState = [active, blocked, [], unknown, preempted];
   const spread = (buckets: number[], startMs: number, lengthMs: number, amount: number): void => {
     const first = Math.max(0, Math.min(bucketCount - 1, Math.floor(startMs / bucketMs)));
     const endMs = startMs + lengthMs;
@@ -37,14 +31,8 @@ export function buildTimeline(dataset: Dataset, query: Query): Timeline {
   for (let row = 0; startMs && row < node.length; row++) {
     const state = states ? states[row] : State.running;
     const amount = state === State.idle ? 0 : weight[row] * selection.shareOf(row);
-    if (amount > 0)
-      spread(
-        state === State.running ? active : blocked,
-        startMs[row],
-        selection.hasDurations ? weight[row] : 0,
-        amount,
-      );
+    if (amount > 0) spread(bucketsByState[state], startMs[row], selection.hasDurations ? weight[row] : 0, amount);
   }
   for (const pause of dataset.runtime?.pauses ?? []) spread(paused, pause.startMs, pause.durationMs, pause.durationMs);
-  return { durationMs, active, blocked, paused };
+  return { durationMs, active, blocked, unknown, preempted, paused };
 }

@@ -18,8 +18,17 @@ export const Method = Type.Object({
   label: Type.String({ description: 'Type and method' }),
   shortLabel: Type.String({ description: 'The method alone' }),
   origin: Type.Enum(['user', 'framework', 'special', 'type']),
+  isUnknown: Type.Optional(Type.Boolean({ description: 'Most of its own time here is unknown: work or a wait' })),
 });
 export type Method = Static<typeof Method>;
+
+export const MethodAmounts = Type.Object({
+  total: Type.Number(),
+  rows: Type.Array(Type.Object({ method: Method, value: Type.Number() }), {
+    description: 'The largest, largest first',
+  }),
+});
+export type MethodAmounts = Static<typeof MethodAmounts>;
 
 export const Counts = Type.Enum(['samples', 'calls', 'events', 'none'], { description: 'What the counts count' });
 
@@ -33,6 +42,7 @@ export const MetricInfo = Type.Object({
   hasStates: Type.Optional(Type.Boolean({ description: 'Is thread time, which is running, blocked or idle' })),
   endsInType: Type.Optional(Type.Boolean({ description: 'Each stack ends in the type of an object' })),
   foldsThrowHelpers: Type.Optional(Type.Boolean({ description: "The runtime's frames that throw are plumbing" })),
+  timesWaits: Type.Optional(Type.Boolean({ description: 'Each row is one wait of its thread, from start to end' })),
   isEstimate: Type.Optional(Type.Boolean()),
   pprofType: Type.String({ description: "Its sample type in pprof's terms" }),
 });
@@ -58,7 +68,13 @@ export const noticeSchemas = {
 };
 
 export const States = Type.Object(
-  { running: Type.Number(), blocked: Type.Number(), idle: Type.Number() },
+  {
+    running: Type.Number(),
+    blocked: Type.Number(),
+    idle: Type.Number(),
+    unknown: Type.Number({ description: 'Long stays in native code, which may be work or waits' }),
+    preempted: Type.Number({ description: 'Ready to run, but waiting for a core or paused by the runtime' }),
+  },
   { description: 'Thread time' },
 );
 export type States = Static<typeof States>;

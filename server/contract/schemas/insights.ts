@@ -1,12 +1,13 @@
-import * as Type from 'typebox';
 import type { Static } from 'typebox';
-import { Method, metricFields, noticeSchemas, States, Unit } from './basics.ts';
+import * as Type from 'typebox';
+import { Method, MethodAmounts, metricFields, noticeSchemas, States, Unit } from './basics.ts';
 
 export const Overview = Type.Object({
   ...metricFields,
   ...noticeSchemas,
   states: States,
   timeUnit: Unit,
+  unknown: Type.Optional(MethodAmounts),
   methods: Type.Record(Type.String(), Method, {
     description: 'The focused, hidden and selected methods, by what the query calls them',
   }),
@@ -23,6 +24,8 @@ const Buckets = (description: string) => Type.Array(Type.Number(), { description
 export const Timeline = Type.Object({
   durationMs: Type.Number(),
   active: Buckets('Running time, or the metric, in equal parts of the duration'),
+  unknown: Buckets('Unknown time in the same parts'),
+  preempted: Buckets('Preempted time in the same parts'),
   blocked: Buckets('Blocked time in the same parts'),
   paused: Buckets('Milliseconds of GC pause in the same parts'),
 });
@@ -38,9 +41,22 @@ export const Finding = Type.Object({
     'starvation',
     'jit',
     'debug-build',
+    'blocking-io',
+    'blocking-call',
+    'stuck',
+    'recompilation',
+    'logging',
+    'finalizer',
+    'heap-growth',
+    'spinning',
+    'native-threads',
+    'throttled',
+    'cpu-starved',
+    'unknown-time',
   ]),
   title: Type.String({ description: 'What was found, with its number' }),
-  advice: Type.String(),
+  advice: Type.String({ description: 'Empty where there is nothing specific to say' }),
+  isUncertain: Type.Boolean({ description: 'It rests on time that may be work or a wait, or has a harmless reading' }),
   query: Type.String({ description: 'The query string of the view that shows it, without the snapshot' }),
 });
 export type Finding = Static<typeof Finding>;
@@ -83,5 +99,19 @@ export const Runtime = Type.Object({
     size: Series,
   }),
   counters: Type.Array(Series),
+  heap: Type.Optional(Series),
+  processor: Type.Optional(
+    Type.Object({
+      cpuMs: Type.Number({ description: 'Of the whole process' }),
+      profilerMs: Type.Number({ description: "The part that the runtime's sampler and EventPipe took" }),
+      runQueueMs: Type.Optional(Type.Number({ description: "How long the program's threads waited for a core" })),
+      throttledMs: Type.Optional(Type.Number()),
+    }),
+  ),
+  exceptionMessages: Type.Optional(
+    Type.Array(Type.Object({ type: Type.String(), message: Type.String(), count: Type.Number() }), {
+      description: 'Of the whole recording, and for the local user only',
+    }),
+  ),
 });
 export type Runtime = Static<typeof Runtime>;

@@ -38,6 +38,8 @@ export const Summary = Type.Object({
       description: 'Those that the snapshot has; the first is the default',
     },
   ),
+  stateSource: Type.Optional(Type.Enum(['measured', 'inferred'], { description: 'How running was told from waiting' })),
+  opening: Type.String({ description: 'The query string on which the page opens' }),
   hasTimes: Type.Boolean(),
   hasRuntimeEvents: Type.Boolean(),
   hasMeasuredIterations: Type.Boolean(),

@@ -38,6 +38,13 @@ export const ioRules: FrameRule[] = [
      Pipes.PipeStream.WriteCore Pipes.PipeStream.WriteFileNative`,
   ],
 
+  [
+    Role.writes,
+    'System.IO.',
+    'File.Write* File.Append* FileStream.Write* FileStream.Flush* RandomAccess.Write* RandomAccess.FlushToDisk Strategies.*.Flush*',
+  ],
+  [Role.writes, 'Interop+', 'Sys.PWrite* Sys.FSync Kernel32.FlushFileBuffers'],
+
   // Sockets. SocketPal's receives and sends are left out: asynchronous calls use them too, and never block there.
   [
     Role.wait | Role.network,

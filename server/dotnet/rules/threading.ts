@@ -81,5 +81,7 @@ export const threadingRules: FrameRule[] = [
     'System.Collections.Concurrent.BlockingCollection',
     '.Take* .TryTake* .GetConsumingEnumerable +<GetConsumingEnumerable>*',
   ],
+  // It is a lock in one program, and the signal that there is work in the next.
+  [Role.waitsForWork, threading, 'SemaphoreSlim.Wait*'],
   [Role.finalizes, 'System.', 'GC.RunFinalizers *.Finalize'],
 ];

@@ -58,8 +58,8 @@ internal sealed class StackEvents(TraceHeader header, StackTable stacks)
         (MetricInfo, EventRows)[] metrics =
         [
             (new("allocations", "Allocated bytes (estimate)", "bytes", "alloc_space") { EndsInType = true, IsEstimate = true }, allocations),
-            (new("contention", "Lock contention", "milliseconds", "delay"), Contention),
-            (new("wait", "Wait-handle time", "milliseconds", "delay"), Waits),
+            (new("contention", "Lock contention", "milliseconds", "delay") { TimesWaits = true }, Contention),
+            (new("wait", "Wait-handle time", "milliseconds", "delay") { TimesWaits = true }, Waits),
             (new("exceptions", "Exceptions", "count", "exceptions") { Counts = "none", EndsInType = true, FoldsThrowHelpers = true }, exceptions),
             (new("rethrows", "Rethrows", "count", "rethrows") { Counts = "none", EndsInType = true, FoldsThrowHelpers = true }, rethrows),
         ];

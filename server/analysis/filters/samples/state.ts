@@ -1,5 +1,5 @@
 import { threadStates } from '../../../contract/filters.ts';
-import { classifyThreads } from '../../threads/states.ts';
+import { classifyThreads } from '../../states/states.ts';
 import type { SampleTransform } from './restriction.ts';
 
 export const keepState: SampleTransform = (dataset, { info }, query) => {

@@ -1,0 +1,38 @@
+import { formatMs } from '../../../contract/format.ts';
+import { Role } from '../../../dotnet/frame-roles.ts';
+import { Activity, isRunning } from '../../states/activity.ts';
+import { blameRows, findRows, weightOf } from '../blame.ts';
+import type { Rule } from '../evidence.ts';
+
+export const costlyLogging: Rule = (evidence) => {
+  if (!(evidence.presentRoles & Role.logs)) return undefined;
+  const { rows, owners, running, durationMs } = evidence;
+  const logging = findRows(
+    evidence,
+    (row) =>
+      (owners.roles[rows.node[row]] & Role.logs) !== 0 &&
+      (isRunning(rows.activity[row]) || rows.activity[row] === Activity.waiting),
+  );
+  const logger = blameRows(evidence, logging);
+  if (!logger || running.metric.unit !== 'milliseconds') return undefined;
+  const blockedMs = weightOf(
+    evidence,
+    logger.rows.filter((row) => rows.activity[row] === Activity.waiting),
+  );
+  // The logger's own thread works only because of these calls, so it is the user's code that they are compared with.
+  const userMs = weightOf(
+    evidence,
+    findRows(evidence, (row) => isRunning(rows.activity[row]) && owners.method[rows.node[row]] > 0),
+  );
+  const share = logger.value / (userMs + blockedMs);
+  if (share < 0.3 || logger.value < Math.max(50, durationMs / 20, running.inclusive[0] / 10)) return undefined;
+  const isMostlyBlocked = blockedMs > logger.value / 2;
+  return {
+    kind: 'logging',
+    title: `Logging: ${logger.label} spends ${formatMs(logger.value)} in logging calls${isMostlyBlocked ? ', mostly waiting for the output to catch up' : ''}`,
+    advice: 'Log less on this path: raise the level, or write one line for a batch.',
+    subject: logger.fn,
+    link: { state: isMostlyBlocked ? 'all' : 'running', focus: logger.key },
+    severity: 0.2 + 0.6 * share,
+  };
+};

@@ -1,0 +1,54 @@
+import { formatMs, formatShare, formatValue, plural, shareOf } from '../../../contract/format.ts';
+import { defaultQuery } from '../../../contract/query.ts';
+import { findMetric } from '../../../model/dataset.ts';
+import { cpuMetric, runQueueMetric } from '../../clocks/apply-clocks.ts';
+import { stacklessFrames } from '../../clocks/stackless.ts';
+import { scopedTotals } from '../../tables/hotspots.ts';
+import { filterWith, type Rule } from '../evidence.ts';
+
+/** Work on threads that no stack shows. */
+export const nativeThreads: Rule = (evidence) => {
+  const { dataset, durationMs } = evidence;
+  if (!dataset.clocks || !findMetric(dataset, cpuMetric.id)) return undefined;
+  const cpu = filterWith(evidence, { metric: cpuMetric.id });
+  const { exclusive } = scopedTotals(cpu, defaultQuery);
+  const fn = cpu.methods.functions.name.lastIndexOf(stacklessFrames.native);
+  const share = shareOf(exclusive[fn], cpu.inclusive[0]);
+  if (share < 0.4 || exclusive[fn] < durationMs / 4) return undefined;
+  return {
+    kind: 'native-threads',
+    title: `Threads without managed code take ${formatShare(share)} of the processor time (${formatMs(exclusive[fn])})`,
+    advice: 'Their names may tell whose they are. A native profiler, such as perf or PerfView, shows their stacks.',
+    link: { metric: cpuMetric.id, view: 'threads' },
+    severity: 0.5 * share,
+  };
+};
+
+export const tooFewCores: Rule = ({ dataset, runtime: { processor }, durationMs }) => {
+  if (!processor) return undefined;
+  const { cpuMs, runQueueMs = 0, throttledMs = 0 } = processor;
+  const { cpuLimit, coreCount } = dataset.description;
+  const link = findMetric(dataset, runQueueMetric.id) ? { metric: runQueueMetric.id } : { view: 'runtime' };
+  const share = shareOf(runQueueMs, runQueueMs + cpuMs);
+  if (throttledMs >= durationMs / 5 && cpuMs >= (cpuLimit ?? 0) * durationMs * 0.5) {
+    return {
+      kind: 'throttled',
+      title: `The process was throttled for ${formatMs(throttledMs)} by its CPU limit${cpuLimit ? ` of ${formatValue(cpuLimit, 'count')} cores` : ''}`,
+      advice: "Raise the container's CPU limit, or have it do less work.",
+      link,
+      severity: 0.14,
+    };
+  }
+  if (share < 0.5 || runQueueMs < durationMs) return undefined;
+  const fillsMachine = !!coreCount && cpuMs >= 0.75 * coreCount * durationMs;
+  return {
+    kind: 'cpu-starved',
+    title: `Starved of processor time: threads waited ${formatMs(runQueueMs)} for a core, and ran for ${formatMs(cpuMs)}`,
+    advice: fillsMachine
+      ? `The program itself keeps ${plural(coreCount, 'core')} full, so more threads will not help.`
+      : 'Other programs took the cores, or this one may use only some. Waits and pauses in this recording are longer for it.',
+    link,
+    // It explains why all is slow, but not which code to change.
+    severity: 0.12,
+  };
+};

@@ -1,0 +1,60 @@
+import { formatMs } from '../../../contract/format.ts';
+import { Role } from '../../../dotnet/frame-roles.ts';
+import { isEntryPoint } from '../../../dotnet/method-names.ts';
+import { classifyFrames } from '../../methods/roles.ts';
+import { Context } from '../../states/stack-context.ts';
+import { blameRows, threadCountOf, weightOf } from '../blame.ts';
+import { comparedWithWork, servesWork, weighWait, type Evidence, type Rule } from '../evidence.ts';
+
+/** The user's method called the wait itself. One inside Parallel.For or a library is not its choice. */
+export function callsDirectly({ dataset, owners, rows }: Evidence, row: number, role: number): boolean {
+  const call = owners.call[rows.node[row]];
+  return call > 0 && (classifyFrames(dataset)[dataset.tree.fn[call]] & role) !== 0;
+}
+
+/** The main thread has to wait for the program's tasks: in Main itself, or in one call that lasts most of the run. */
+function blocksMainNeedlessly(evidence: Evidence, rows: number[]): number[] {
+  const { dataset, owners, durationMs } = evidence;
+  const isEntry = (fn: number): boolean => fn > 0 && isEntryPoint(dataset.functions.name[fn]);
+  const onMain = rows.filter((row) => {
+    const node = evidence.rows.node[row];
+    return isEntry(owners.outermost[node]) && !isEntry(owners.method[node]);
+  });
+  return weightOf(evidence, onMain) < durationMs * 0.75 ? onMain : [];
+}
+
+export const syncOverAsync: Rule = (evidence) => {
+  if (!(evidence.presentRoles & Role.waitsForTask)) return undefined;
+  const waits = evidence.blockedRows.filter((row) => callsDirectly(evidence, row, Role.waitsForTask));
+  // A thread of its own that blocks on a task holds up nobody, and is how a consumer reads a channel.
+  const harmful = blameRows(evidence, [
+    ...waits.filter((row) => servesWork(evidence, row)),
+    ...blocksMainNeedlessly(evidence, waits),
+  ]);
+  const onPool = blameRows(
+    evidence,
+    waits.filter((row) => evidence.contexts[evidence.rows.node[row]] & Context.inWork),
+  );
+  const isCertain = !!harmful && !!weighWait(evidence, harmful.value);
+  const blocker = isCertain ? harmful : onPool && threadCountOf(evidence, onPool.rows) > 1 ? onPool : undefined;
+  if (!blocker) return undefined;
+  const waitMs = weightOf(
+    evidence,
+    waits.filter((row) => evidence.owners.method[evidence.rows.node[row]] === blocker.fn),
+  );
+  const share = weighWait(evidence, waitMs);
+  if (!share) return undefined;
+  const title = `Sync over async: ${blocker.label} blocks on tasks for ${formatMs(waitMs)}${comparedWithWork(evidence)}`;
+  return {
+    kind: 'sync-over-async',
+    ...(isCertain
+      ? {
+          title,
+          advice: 'Use await in place of .Result, .Wait() or GetResult(), so that the thread is free meanwhile.',
+        }
+      : { title: `${title}. Its threads do nothing else, so it may only be waiting for work`, isUncertain: true }),
+    subject: blocker.fn,
+    link: { state: 'blocked', focus: blocker.key },
+    severity: 0.3 + share,
+  };
+};

@@ -1,0 +1,35 @@
+import { defaultQuery, formatQuery } from '../../contract/query.ts';
+import { timeRows, type Dataset } from '../../model/dataset.ts';
+import { usableMetrics } from '../filters/metric.ts';
+import { Activity, isBusy } from '../states/activity.ts';
+import { hasBurst } from '../states/bursts.ts';
+import { inferActivities } from '../states/infer.ts';
+import { Context, holdsUpWork, readStackContexts } from '../states/stack-context.ts';
+import { largestAt } from '../support/sums.ts';
+
+/** The query string that holds a snapshot's story, for when a link asks for nothing in particular. */
+export function chooseOpening(dataset: Dataset, hasRuntimeEvents: boolean): string {
+  const metrics = usableMetrics(dataset);
+  // Without samples or events, the clocks have no stacks to show.
+  const hasStacks = timeRows(dataset).node.length > 0 || metrics.some(({ rows }) => rows.count);
+  if (!hasStacks && hasRuntimeEvents) return formatQuery({ view: 'runtime' });
+  if (!metrics[0]?.info.hasStates) return '';
+  const { node, thread, weight } = timeRows(dataset);
+  const activities = inferActivities(dataset);
+  const contexts = readStackContexts(dataset, defaultQuery);
+  const threadTotals = new Float64Array(dataset.threads.length);
+  const sums = { busy: 0, blocked: 0, unknown: 0 };
+  for (let row = 0; row < node.length; row++) {
+    const [activity, context] = [activities[row], contexts[node[row]]];
+    threadTotals[thread[row]] += weight[row];
+    if (isBusy(activity)) sums.busy += weight[row];
+    else if (!holdsUpWork(context) || context & Context.mayWaitForWork) continue;
+    else if (activity === Activity.waiting) sums.blocked += weight[row];
+    else if (activity === Activity.unknown) sums.unknown += weight[row];
+  }
+  // Parked threads outweigh a busy one in any program, so what counts is whether anything is busy.
+  const { busy, blocked, unknown } = sums;
+  if (busy >= (threadTotals[largestAt(threadTotals)] ?? 0) / 3 || Math.max(blocked, unknown) <= 3 * busy) return '';
+  if (hasBurst(dataset)) return '';
+  return formatQuery({ state: unknown > blocked / 2 ? 'unknown' : 'blocked' });
+}

@@ -1,0 +1,86 @@
+import { withoutFolders } from '../../contract/export-formats.ts';
+import type { ThreadState } from '../../contract/filters.ts';
+import { measureLabel } from '../../contract/metric-labels.ts';
+import { defaultQuery, filterNames, pickQuery, type Query } from '../../contract/query.ts';
+import { describeRecording } from '../../contract/recording-facts.ts';
+import type { MethodAmounts } from '../../contract/schemas/basics.ts';
+import type { Report } from '../../contract/schemas/report.ts';
+import { totalOfStates } from '../../contract/states.ts';
+import { findMetric, type Dataset } from '../../model/dataset.ts';
+import { timeMetricId } from '../../model/time-metric.ts';
+import {
+  buildFilteredProfile,
+  filterPhrases,
+  filterProfile,
+  type FilteredProfile,
+} from '../filters/filtered-profile.ts';
+import { collectFindings } from '../findings/findings.ts';
+import { stateTotals } from '../states/totals.ts';
+import { rankByUserCode } from '../tables/by-user-code.ts';
+import { buildHotspots, type HotspotTable } from '../tables/hotspots.ts';
+import { findHotPaths } from './hot-paths.ts';
+import { summarizeRuntime } from './runtime.ts';
+import { summarize } from './summary.ts';
+
+const limits = { warnings: 8, hotspots: 10, others: 5 };
+
+function listHotspots(profile: FilteredProfile, query: Query, table: HotspotTable, limit: number): MethodAmounts {
+  const whole: Query = { ...defaultQuery, ...pickQuery(query, filterNames) };
+  const { rows, total } = buildHotspots(profile, whole, table, { offset: 0, limit });
+  return {
+    total,
+    rows: rows.filter((row) => row[table] > 0).map((row) => ({ method: row.method, value: row[table] })),
+  };
+}
+
+/** A brief whose length does not depend on the dataset's size. It holds no command line and no folder. */
+export function buildReport(dataset: Dataset, query: Query): Report {
+  const summary = summarize(dataset);
+  const profile = filterProfile(dataset, query);
+  const states = stateTotals(dataset, query);
+  const { gc, processor, exceptionMessages } = summarizeRuntime(dataset, query);
+  const under = (changes: Partial<Query>): FilteredProfile =>
+    buildFilteredProfile(dataset, { ...query, types: false, ...changes });
+  const rank = (changes: Partial<Query>): MethodAmounts => rankByUserCode(under(changes), limits.others);
+  const has = (metric: string): boolean => !!findMetric(dataset, metric);
+  const hasStates = dataset.metrics[0].info.hasStates && totalOfStates(states) > 0;
+  const inState = (state: ThreadState): MethodAmounts | undefined =>
+    hasStates && states[state] > 0 && !(profile.metric.hasStates && query.state === state)
+      ? rank({ metric: timeMetricId, state })
+      : undefined;
+
+  return {
+    findings: collectFindings(dataset),
+    snapshot: withoutFolders(query.snapshot),
+    recording: describeRecording(summary),
+    states: hasStates ? states : undefined,
+    stateSource: summary.stateSource,
+    measure: measureLabel(profile.metric, query.state),
+    unit: profile.metric.unit,
+    timeUnit: dataset.description.timeUnit,
+    total: profile.inclusive[0],
+    filters: filterPhrases(profile, query),
+    warnings: [...profile.notices, ...summary.warnings].slice(0, limits.warnings).map(({ message }) => message),
+    exclusive: listHotspots(profile, query, 'exclusive', limits.hotspots),
+    inclusive: listHotspots(profile, query, 'inclusive', limits.hotspots),
+    ownCode: rankByUserCode(profile, limits.hotspots, true),
+    hotPaths: findHotPaths(profile),
+    blocked: inState('blocked'),
+    unknown: inState('unknown'),
+    allocations: has('allocations')
+      ? {
+          byMethod: rank({ metric: 'allocations' }),
+          byType: listHotspots(under({ metric: 'allocations', types: true }), query, 'exclusive', limits.others),
+        }
+      : undefined,
+    exceptions: has('exceptions')
+      ? {
+          byMethod: rank({ metric: 'exceptions' }),
+          rethrows: has('rethrows') ? under({ metric: 'rethrows' }).inclusive[0] : 0,
+          messages: exceptionMessages?.slice(0, limits.others),
+        }
+      : undefined,
+    gc: gc.count ? gc : undefined,
+    processor,
+  };
+}

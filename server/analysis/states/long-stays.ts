@@ -1,0 +1,73 @@
+import { defaultQuery } from '../../contract/query.ts';
+import { Role } from '../../dotnet/frame-roles.ts';
+import { SampleType, timeRows, type Dataset } from '../../model/dataset.ts';
+import { classifyFrames } from '../methods/roles.ts';
+import { markUserCode } from '../methods/user-code.ts';
+import { rowsByThread } from '../threads/trees.ts';
+import { Activity } from './activity.ts';
+import { gcPausesOf } from './overlap.ts';
+import { hasReliableSampleTypes } from './sample-types.ts';
+
+/** By node, the time of its rows that are only presumed to be running. */
+export type LongStays = Map<number, number>;
+
+/** About three samples in a row. */
+const longStayMs = 4;
+/** Less than this at one place changes no conclusion. At start-up, it is usually the JIT. */
+const leastTotalMs = 100;
+const motionlessMs = 1000;
+
+function addTo(sums: Map<number, number>, node: number, value: number): void {
+  sums.set(node, (sums.get(node) ?? 0) + value);
+}
+
+/** Where sample types hold: the places at which most time outside managed code comes in long stays. */
+function findByStayLength(dataset: Dataset, activities: Uint8Array): LongStays {
+  const { node, weight, startMs, count } = timeRows(dataset);
+  const pauses = gcPausesOf(dataset);
+  const [totals, inLongStays] = [new Float64Array(dataset.tree.fn.length), new Map<number, number>()];
+  for (let row = 0; row < node.length; row++) {
+    if (activities[row] !== Activity.presumedRunning) continue;
+    totals[node[row]] += weight[row];
+    // One sample can weigh much because the sampler was late, and a thread that starts a GC stays in it.
+    if (weight[row] < longStayMs || (count && count[row] < 2)) continue;
+    const stayMs = weight[row] - (startMs ? pauses.within(startMs[row], weight[row]) : 0);
+    if (stayMs >= longStayMs) addTo(inLongStays, node[row], stayMs);
+  }
+  return new Map(
+    [...inLongStays]
+      .filter(([each, timeMs]) => timeMs >= leastTotalMs && timeMs > totals[each] / 2)
+      .map(([each]) => [each, totals[each]]),
+  );
+}
+
+/** Elsewhere only a stack that never moves, or a frame that says "native", sets a long stay apart from work. */
+function findByMotion(dataset: Dataset, activities: Uint8Array): LongStays {
+  const stays: LongStays = new Map();
+  if (dataset.description.timeUnit !== 'milliseconds') return stays;
+  const { node, thread, weight, sampleType } = timeRows(dataset);
+  const { fn } = dataset.tree;
+  const roles = classifyFrames(dataset);
+  const isUser = markUserCode(dataset, defaultQuery);
+  const sums = new Float64Array(fn.length);
+  for (const rows of rowsByThread(thread, dataset.threads.length)) {
+    let threadMs = 0;
+    for (const row of rows) {
+      threadMs += weight[row];
+      if (activities[row] === Activity.presumedRunning) sums[node[row]] += weight[row];
+    }
+    for (const row of rows) {
+      const [leaf, timeMs] = [fn[node[row]], sums[node[row]]];
+      sums[node[row]] = 0;
+      if (timeMs < motionlessMs) continue;
+      // The runtime's sampler shows no frame for a call into native code that was inlined. Other profilers do.
+      const mayBeNative = !isUser[leaf] || sampleType?.[row] === SampleType.external;
+      const share = roles[leaf] & Role.opaque ? 0.5 : mayBeNative ? 0.98 : Infinity;
+      if (timeMs >= share * threadMs) addTo(stays, node[row], timeMs);
+    }
+  }
+  return stays;
+}
+
+export const findLongStays = (dataset: Dataset, activities: Uint8Array): LongStays =>
+  (hasReliableSampleTypes(dataset) ? findByStayLength : findByMotion)(dataset, activities);

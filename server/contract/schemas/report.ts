@@ -1,0 +1,36 @@
+import type { Static } from 'typebox';
+import * as Type from 'typebox';
+import { Method, MethodAmounts, States, Unit } from './basics.ts';
+import { Finding, Runtime } from './insights.ts';
+import { Summary } from './summary.ts';
+
+const Texts = (description: string) => Type.Array(Type.String(), { description });
+
+export const Report = Type.Object({
+  findings: Type.Array(Finding),
+  snapshot: Type.String({ description: 'Its name, without folders' }),
+  recording: Texts('What was recorded, in a few phrases'),
+  states: Type.Optional(States),
+  stateSource: Summary.properties.stateSource,
+  measure: Type.String({ description: 'What `total` and the hotspots measure' }),
+  unit: Unit,
+  timeUnit: Unit,
+  total: Type.Number(),
+  filters: Texts('The active filters'),
+  warnings: Texts('Filters that do not apply, and reasons to trust the snapshot less'),
+  exclusive: MethodAmounts,
+  inclusive: MethodAmounts,
+  ownCode: MethodAmounts,
+  hotPaths: Type.Array(
+    Type.Object({ share: Type.Number(), skipped: Type.Number(), frames: Type.Array(Method.properties.label) }),
+  ),
+  blocked: Type.Optional(MethodAmounts),
+  unknown: Type.Optional(MethodAmounts),
+  allocations: Type.Optional(Type.Object({ byMethod: MethodAmounts, byType: MethodAmounts })),
+  exceptions: Type.Optional(
+    Type.Object({ byMethod: MethodAmounts, rethrows: Type.Number(), messages: Runtime.properties.exceptionMessages }),
+  ),
+  gc: Type.Optional(Runtime.properties.gc),
+  processor: Runtime.properties.processor,
+});
+export type Report = Static<typeof Report>;
