@@ -1,9 +1,10 @@
 import { execa } from 'execa';
-import { readFileSync, rmSync } from 'node:fs';
+import { rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { formatMs } from '../../server/contract/format.ts';
 import { installed } from '../../server/platform/installation.ts';
-import { dotflameJson, dotnet, examples, helperRoot, tempFolder } from '../../server/testing/programs.ts';
+import { dotnetTraceDll } from '../../server/testing/dotnet-trace.ts';
+import { dotflameJson, dotnet, examples, tempFolder } from '../../server/testing/programs.ts';
 import {
   convertedTo,
   dtpOf,
@@ -16,23 +17,6 @@ import {
   speedscopeOf,
 } from './inputs.ts';
 import { coldTop, describeCost, measure, medianCost, medianCosts, report, times, type Cost } from './measure.ts';
-
-/** The tool's own assembly, since `dotnet tool run` would add the SDK's start-up and memory to it. */
-async function dotnetTraceDll(): Promise<string> {
-  const { version } = JSON.parse(readFileSync(join(helperRoot, '.config', 'dotnet-tools.json'), 'utf8')).tools[
-    'dotnet-trace'
-  ];
-  const { stdout } = await execa(dotnet, ['nuget', 'locals', 'global-packages', '--list']);
-  return join(
-    stdout.replace(/^.*?: /, '').trim(),
-    'dotnet-trace',
-    version,
-    'tools',
-    'net8.0',
-    'any',
-    'dotnet-trace.dll',
-  );
-}
 
 export async function besideDotnetTrace(runs: number): Promise<void> {
   const source = await nettraceOf(100);

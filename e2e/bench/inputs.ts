@@ -19,7 +19,7 @@ import { dotflame, tempFolder, writeRandomDtp } from '../../server/testing/progr
 import { providers, recordWorkload } from '../../server/testing/recordings.ts';
 
 /** The inputs take minutes to make and several gigabytes to hold, so they are kept between runs. */
-const inputFolder = resolve(process.env.DOTFLAME_BENCH_DIR ?? join(tmpdir(), 'dotflame-bench'));
+export const inputFolder = resolve(process.env.DOTFLAME_BENCH_DIR ?? join(tmpdir(), 'dotflame-bench'));
 
 /** In a process of its own, so that its memory is not counted in what is measured next. */
 const generate = (kind: string, size: number, file: string, seed = 1): Promise<unknown> =>

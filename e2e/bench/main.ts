@@ -1,6 +1,7 @@
 import { cpus, totalmem } from 'node:os';
 import { parseArgs } from 'node:util';
 import { formatBytes } from '../../server/contract/format.ts';
+import { accuracy } from './accuracy/accuracy.ts';
 import { besideDotnetTrace, startUp, tenTimesTheInput } from './commands.ts';
 import { actionsOnLargeDtp, rescopeAndCompare } from './interaction.ts';
 import { besideSpeedscope, everyViewOfHugeFile, openSmallFiles } from './opening.ts';
@@ -18,6 +19,7 @@ const benchmarks: Record<string, (runs: number) => Promise<void>> = {
   small: () => startUp().then(openSmallFiles),
   gate: gateRates,
   overhead: recordingOverhead,
+  accuracy,
 };
 
 const { values, positionals } = parseArgs({
