@@ -1,6 +1,7 @@
 import { cpus, totalmem } from 'node:os';
 import { parseArgs } from 'node:util';
 import { formatBytes } from '../../server/contract/format.ts';
+import { accuracy } from './accuracy/accuracy.ts';
 import { besideDotnetTrace, startUp, tenTimesTheInput } from './commands.ts';
 import { actionsOnLargeDtp, rescopeAndCompare } from './interaction.ts';
 import { besideSpeedscope, everyViewOfHugeFile, openSmallFiles } from './opening.ts';
@@ -20,6 +21,7 @@ const benchmarks: Record<string, (runs: number) => Promise<void>> = {
   gate: gateRates,
   overhead: recordingOverhead,
   stall: stallBesideDotnetTrace,
+  accuracy,
 };
 
 const { values, positionals } = parseArgs({
