@@ -14,7 +14,7 @@ internal sealed class Sleeper : ScriptedCase
     {
         using (work.Time())
         {
-            Cpu.Burn(150);
+            Cpu.Burn(80);
         }
         using (sleep.Time())
         {

@@ -65,7 +65,7 @@ export async function publishCases({ project, runtime }: Build, folder: string):
     project,
     ...releaseBuild,
     ...['-o', folder, '--self-contained', '--use-current-runtime'],
-    ...[`-p:TargetFramework=net${runtime}.0`, '-p:UseAppHost=true'],
+    ...[`-p:CasesFramework=net${runtime}.0`, '-p:UseAppHost=true'],
     // Apart from the normal build, whose restore this would replace, but under the path that PathMap hides.
     ...['--artifacts-path', join(helperRoot, 'artifacts', `net${runtime}`)],
   );

@@ -38,7 +38,7 @@ const specialRecipes: Record<string, Recipe> = {
   },
   'mix-gc-collect': { program: 'mix', flags: { dotflame: gcCollect, 'dotnet-trace': gcCollect } },
   'dyn-rerun': { program: 'dyn' },
-  'sleeper-long': { program: 'sleeper', programArguments: ['5400'] },
+  'sleeper-long': { program: 'sleeper', programArguments: ['5500'] },
   'orders-report': { program: 'orders-report', build: 'postgres' },
   // Growth shows only across several collections.
   'orders-product': { program: 'orders-product', seconds: 5 },
