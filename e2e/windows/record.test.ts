@@ -1,6 +1,7 @@
 import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
+import type { Clocks } from '../../server/model/dataset.ts';
 import { isWindows } from '../../server/testing/programs.ts';
 import { openProfile } from '../../server/testing/recordings.ts';
 import {
@@ -59,15 +60,15 @@ test("reads each thread's processor time and name", async () => {
   const file = join(userFolder(), 'out.nettrace');
   await outputOf(['record', '-o', windowsPath(file), '--', ...hotLoop(3).command]);
   const { clocks, threads, metrics, description, warnings } = await openProfile(file);
-  const { readings, threads: rows } = clocks!;
+  const { readings, threads: rows } = clocks as Clocks;
   const sum = (values: Float64Array) => values.reduce((total, value) => total + value, 0);
   const [hot, ...waiting] = [...new Set(metrics[0].rows.thread)]
     .map((index) => sum(rows.cpuMs.filter((_, row) => rows.thread[row] === index)))
     .sort((one, other) => other - one);
   expect(hot).toBeGreaterThan(3 * waiting[0]);
-  expect(hot).toBeLessThan(description.durationMs!);
+  expect(hot).toBeLessThan(description.durationMs ?? NaN);
   expect(sum(readings.processMs) + 1e-6).toBeGreaterThan(sum(rows.cpuMs));
-  expect(readings.timeMs[0]).toBeLessThan(metrics[0].rows.startMs![0]);
+  expect(readings.timeMs[0]).toBeLessThan(metrics[0].rows.startMs?.[0] ?? NaN);
   expect(rows.runQueueMs).toBeUndefined();
   expect(threads.map(({ systemName }) => systemName)).toContain('.NET TP Worker');
   expect(warnings).toEqual([]);

@@ -32,11 +32,11 @@ function threadsByCpu(dataset: Dataset) {
 test("a recording holds each thread's processor time, on the clock of its samples", async () => {
   const dataset = await record('--', ...hotLoop(2));
   const { readings, threads } = dataset.clocks as Clocks;
-  const { startMs, weight } = timeRows(dataset);
+  const { startMs = [], weight } = timeRows(dataset);
   expect(dataset.warnings).toEqual([]);
-  // The first reading precedes the program, and none but the last follows it.
-  expect(readings.timeMs[0]).toBeLessThan(startMs![0]);
-  expect(readings.timeMs.at(-1)).toBeGreaterThan(startMs![0] + Math.min(...weight));
+  // The first reading precedes the program's first sample.
+  expect(readings.timeMs[0]).toBeLessThan(startMs[0]);
+  expect(readings.timeMs.at(-1)).toBeGreaterThan(startMs[0] + Math.min(...weight));
   expect(readings.processMs.at(-1)).toBe(0);
   readings.processMs.forEach((processMs, interval) =>
     expect(processMs + 1e-6).toBeGreaterThan(sum(threads.cpuMs.filter((_, row) => threads.interval[row] === interval))),
@@ -46,7 +46,7 @@ test("a recording holds each thread's processor time, on the clock of its sample
   const byCpu = threadsByCpu(dataset);
   const program = byCpu.filter(({ hasStacks }) => hasStacks);
   expect(program[0].cpuMs).toBeGreaterThan(5 * program[1].cpuMs);
-  expect(program[0].cpuMs).toBeLessThan(readings.timeMs.at(-1)!);
+  expect(program[0].cpuMs).toBeLessThan(readings.timeMs.at(-1) ?? NaN);
   expect(byCpu.filter(({ isSampler }) => isSampler)).toMatchObject([{ hasStacks: false }]);
   expect(byCpu.map(({ systemName }) => systemName)).toContain('.NET TP Worker');
 });

@@ -56,10 +56,11 @@ async function runtimeToRecord(launched: Launched, program: string, stopped: Pro
   ];
   const outcome = await Promise.race([
     ...ending,
-    Promise.race([launched.launcher, sleep(connectLimitMs, undefined, { ref: false })]).then((found) =>
+    Promise.race([launched.launcher, sleep(connectLimitMs, undefined, { ref: false })]).then((found) => {
+      launcher = found;
       // A build may take any time.
-      (launcher = found) ? Promise.race(ending) : undefined,
-    ),
+      return found && Promise.race(ending);
+    }),
   ]);
   if (typeof outcome === 'object') return outcome;
   const cause = launcher

@@ -61,7 +61,7 @@ async function startRecording(recordArguments: string[], options: Options = {}) 
 async function expectHotMethod(file: string, warnings: string[] = []) {
   const profile = await openProfile(file);
   expect(Object.keys(inclusiveOf(profile))).toContainEqual(expect.stringContaining('HotLoop.Checksum'));
-  expect(collectWarnings(profile)).toEqual(warnings);
+  expect(collectWarnings(profile).map(({ code }) => code)).toEqual(warnings);
   return profile;
 }
 

@@ -1,12 +1,14 @@
 import { expect, test } from 'vitest';
 import { drawProfile } from '../testing/drawn-profile.ts';
-import { timeRows, type Dataset } from './dataset.ts';
+import { timeRows, type Clocks, type Dataset } from './dataset.ts';
 import { fromStoredForm, toStoredForm } from './stored-form.ts';
 
 function storeAndLoad(dataset: Dataset) {
   const { document, parts } = toStoredForm(dataset);
   return fromStoredForm(JSON.parse(JSON.stringify(document)), Uint8Array.from(Buffer.concat(parts)).buffer);
 }
+
+const clocksOf = (dataset: Dataset) => dataset.clocks as Clocks;
 
 const sound = (): Dataset => ({
   ...drawProfile('1: Main;A;B 3\n1: Main;C 2\n2: Other 1'),
@@ -33,12 +35,12 @@ test.each<[string, (dataset: Dataset) => unknown]>([
   ['a weight of time', (dataset) => (timeRows(dataset).weight[0] = NaN)],
   ['a weight of time', (dataset) => (timeRows(dataset).weight[0] = -1)],
   ['columns of time differ', (dataset) => (timeRows(dataset).count = new Uint32Array(1))],
-  ['columns of clocks differ', ({ clocks }) => (clocks!.threads.runQueueMs = new Float64Array(1))],
-  ['an amount of clocks', ({ clocks }) => (clocks!.readings.processMs[0] = NaN)],
-  ['a thread of clocks', ({ clocks }) => (clocks!.threads.thread[0] = 2)],
-  ['an interval of clocks', ({ clocks }) => (clocks!.threads.interval[1] = 2)],
-  ['the clocks are not in time order', ({ clocks }) => (clocks!.readings.timeMs[1] = 6)],
-  ["a thread's clocks are not", ({ clocks }) => clocks!.threads.interval.reverse()],
+  ['columns of clocks differ', (dataset) => (clocksOf(dataset).threads.runQueueMs = new Float64Array(1))],
+  ['an amount of clocks', (dataset) => (clocksOf(dataset).readings.processMs[0] = NaN)],
+  ['a thread of clocks', (dataset) => (clocksOf(dataset).threads.thread[0] = 2)],
+  ['an interval of clocks', (dataset) => (clocksOf(dataset).threads.interval[1] = 2)],
+  ['the clocks are not in time order', (dataset) => (clocksOf(dataset).readings.timeMs[1] = 6)],
+  ["a thread's clocks are not", (dataset) => clocksOf(dataset).threads.interval.reverse()],
   ['same id', ({ metrics }) => metrics.push(metrics[0])],
 ])('a faulty one is refused on load: %s (%#)', (fault, damage) => {
   const dataset = sound();

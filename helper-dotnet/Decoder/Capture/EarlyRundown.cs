@@ -35,7 +35,7 @@ internal sealed class EarlyRundown(DiagnosticsClient client, RecordRequest reque
         {
             isEnough = true;
         }
-        else if (request.WantsEarlyRundown || (request.Port is null && HasSmallWorkingSet()))
+        else if (request.WantsEarlyRundown || HasSmallWorkingSet())
         {
             await TakeAllAsync();
         }
@@ -45,13 +45,14 @@ internal sealed class EarlyRundown(DiagnosticsClient client, RecordRequest reque
         }
     });
 
-    /// <summary>Takes the rest, if the runtime's counter shows that it is little.</summary>
+    /// <summary>Takes that anew, and the rest too if the runtime's counter shows that it is little.</summary>
     public Task TakeLaterAsync(Task first, CancellationToken ended) => IgnoringFailure(async () =>
     {
         await first;
-        if (request.IsLaunched)
+        await Task.Delay(request.IsLaunched ? WarmUp : CounterWait, ended);
+        // Attaching makes the program call methods for the first time, above all for the counters' first poll.
+        if (!isEnough || HasSmallWorkingSet())
         {
-            await Task.Delay(WarmUp, ended);
             await TakeFirstAsync();
         }
         if (!isEnough && await CountCompiledMethodsAsync(ended) <= MostCompiledMethods && !ended.IsCancellationRequested)
@@ -74,8 +75,8 @@ internal sealed class EarlyRundown(DiagnosticsClient client, RecordRequest reque
 
     private bool HasSmallWorkingSet()
     {
-        using var process = Process.GetProcessById(request.Pid);
-        return process.WorkingSet64 < SmallWorkingSetBytes;
+        using Process? process = request.Port is null ? Process.GetProcessById(request.Pid) : null;
+        return process?.WorkingSet64 < SmallWorkingSetBytes;
     }
 
     /// <summary>Reads the recording so far. A session of its own would disturb the counters of every other listener.</summary>
@@ -83,12 +84,12 @@ internal sealed class EarlyRundown(DiagnosticsClient client, RecordRequest reque
     {
         for (int look = 0; look < MostLooksForCounter && request.Providers.Any(provider => provider.Name == "System.Runtime"); look++)
         {
-            await Task.Delay(CounterWait, ended);
             Profile soFar = SnapshotDecoder.Decode(request.Draft, _ => ended.ThrowIfCancellationRequested());
             if (soFar.Runtime?.Counters.FirstOrDefault(counter => counter.Name == "methods-jitted-count") is { Points: [.., var latest] })
             {
                 return latest.Value;
             }
+            await Task.Delay(CounterWait, ended);
         }
         return null;
     }
