@@ -1,3 +1,4 @@
+using System.ComponentModel;
 using System.Diagnostics;
 using System.Diagnostics.Tracing;
 using Microsoft.Diagnostics.NETCore.Client;
@@ -23,6 +24,9 @@ internal sealed class EarlyRundown(DiagnosticsClient client, RecordRequest reque
 
     /// <summary>A program that has only just started has no methods to list.</summary>
     private static readonly TimeSpan WarmUp = TimeSpan.FromSeconds(2);
+
+    /// <summary>Asked before any session starts, since sessions add to the working set.</summary>
+    private readonly bool wasSmall = !request.IsLaunched && HasSmallWorkingSet(request);
     private bool isEnough;
 
     public string Path { get; } = request.Draft + ".rundown";
@@ -35,7 +39,7 @@ internal sealed class EarlyRundown(DiagnosticsClient client, RecordRequest reque
         {
             isEnough = true;
         }
-        else if (request.WantsEarlyRundown || HasSmallWorkingSet())
+        else if (request.WantsEarlyRundown || wasSmall || (request.IsLaunched && HasSmallWorkingSet(request)))
         {
             await TakeAllAsync();
         }
@@ -51,7 +55,7 @@ internal sealed class EarlyRundown(DiagnosticsClient client, RecordRequest reque
         await first;
         await Task.Delay(request.IsLaunched ? WarmUp : CounterWait, ended);
         // Attaching makes the program call methods for the first time, above all for the counters' first poll.
-        if (!isEnough || HasSmallWorkingSet())
+        if (!isEnough || wasSmall)
         {
             await TakeFirstAsync();
         }
@@ -73,10 +77,17 @@ internal sealed class EarlyRundown(DiagnosticsClient client, RecordRequest reque
         }
     }
 
-    private bool HasSmallWorkingSet()
+    private static bool HasSmallWorkingSet(RecordRequest request)
     {
-        using Process? process = request.Port is null ? Process.GetProcessById(request.Pid) : null;
-        return process?.WorkingSet64 < SmallWorkingSetBytes;
+        try
+        {
+            using Process? process = request.Port is null ? Process.GetProcessById(request.Pid) : null;
+            return process?.WorkingSet64 < SmallWorkingSetBytes;
+        }
+        catch (Exception error) when (error is ArgumentException or InvalidOperationException or Win32Exception)
+        {
+            return false;
+        }
     }
 
     /// <summary>Reads the recording so far. A session of its own would disturb the counters of every other listener.</summary>
