@@ -1,3 +1,4 @@
+using System.ComponentModel;
 using System.Diagnostics;
 using System.Diagnostics.Tracing;
 using Microsoft.Diagnostics.NETCore.Client;
@@ -23,6 +24,9 @@ internal sealed class EarlyRundown(DiagnosticsClient client, RecordRequest reque
 
     /// <summary>A program that has only just started has no methods to list.</summary>
     private static readonly TimeSpan WarmUp = TimeSpan.FromSeconds(2);
+
+    /// <summary>Asked before any session starts, since sessions add to the working set.</summary>
+    private readonly bool wasSmall = !request.IsLaunched && HasSmallWorkingSet(request);
     private bool isEnough;
 
     public string Path { get; } = request.Draft + ".rundown";
@@ -35,7 +39,7 @@ internal sealed class EarlyRundown(DiagnosticsClient client, RecordRequest reque
         {
             isEnough = true;
         }
-        else if (request.WantsEarlyRundown || (request.Port is null && HasSmallWorkingSet()))
+        else if (request.WantsEarlyRundown || wasSmall || (request.IsLaunched && HasSmallWorkingSet(request)))
         {
             await TakeAllAsync();
         }
@@ -45,13 +49,14 @@ internal sealed class EarlyRundown(DiagnosticsClient client, RecordRequest reque
         }
     });
 
-    /// <summary>Takes the rest, if the runtime's counter shows that it is little.</summary>
+    /// <summary>Takes that anew, and the rest too if the runtime's counter shows that it is little.</summary>
     public Task TakeLaterAsync(Task first, CancellationToken ended) => IgnoringFailure(async () =>
     {
         await first;
-        if (request.IsLaunched)
+        await Task.Delay(request.IsLaunched ? WarmUp : CounterWait, ended);
+        // Attaching makes the program call methods for the first time, above all for the counters' first poll.
+        if (!isEnough || wasSmall)
         {
-            await Task.Delay(WarmUp, ended);
             await TakeFirstAsync();
         }
         if (!isEnough && await CountCompiledMethodsAsync(ended) <= MostCompiledMethods && !ended.IsCancellationRequested)
@@ -72,10 +77,17 @@ internal sealed class EarlyRundown(DiagnosticsClient client, RecordRequest reque
         }
     }
 
-    private bool HasSmallWorkingSet()
+    private static bool HasSmallWorkingSet(RecordRequest request)
     {
-        using var process = Process.GetProcessById(request.Pid);
-        return process.WorkingSet64 < SmallWorkingSetBytes;
+        try
+        {
+            using Process? process = request.Port is null ? Process.GetProcessById(request.Pid) : null;
+            return process?.WorkingSet64 < SmallWorkingSetBytes;
+        }
+        catch (Exception error) when (error is ArgumentException or InvalidOperationException or Win32Exception)
+        {
+            return false;
+        }
     }
 
     /// <summary>Reads the recording so far. A session of its own would disturb the counters of every other listener.</summary>
@@ -83,12 +95,12 @@ internal sealed class EarlyRundown(DiagnosticsClient client, RecordRequest reque
     {
         for (int look = 0; look < MostLooksForCounter && request.Providers.Any(provider => provider.Name == "System.Runtime"); look++)
         {
-            await Task.Delay(CounterWait, ended);
             Profile soFar = SnapshotDecoder.Decode(request.Draft, _ => ended.ThrowIfCancellationRequested());
             if (soFar.Runtime?.Counters.FirstOrDefault(counter => counter.Name == "methods-jitted-count") is { Points: [.., var latest] })
             {
                 return latest.Value;
             }
+            await Task.Delay(CounterWait, ended);
         }
         return null;
     }
