@@ -7,20 +7,23 @@ import { answerFileOf, keepAnswer, readAnswer } from './first-screen.ts';
 import type { WorkerRequest } from './messages.ts';
 import { WorkerQueue } from './worker-queue.ts';
 
-/** Any query on a cache entry up to this size takes a few milliseconds. */
-const largestQuickBytes = 4e6;
+/** Cache entries up to this size go to the quick worker: any query on them takes a few milliseconds. */
+const maxQuickEntryBytes = 4e6;
 
-/** Long enough for the page to have drawn a kept graph, and shorter than it takes to choose a frame in it. */
+/**
+ * The wait between serving a stored first screen and loading its dataset. The page draws in this time, and the user has
+ * not clicked yet.
+ */
 const loadDelayMs = 500;
 
-/** Answers questions about snapshots in worker threads. Large ones have a worker of their own, so they delay no others. */
+/** Runs queries in worker threads. Large snapshots have a worker of their own, so they do not delay small ones. */
 export class Engine {
   private readonly queues = { quick: new WorkerQueue(), heavy: new WorkerQueue() };
   private readonly pendingLoads = new Map<string, NodeJS.Timeout>();
 
   constructor(private readonly decodes: Decodes) {}
 
-  /** Starts the workers, so that the first question does not wait for them. */
+  /** Starts the workers, so that the first query does not wait for them. */
   warmUp(): void {
     for (const queue of Object.values(this.queues)) queue.start();
   }
@@ -36,7 +39,7 @@ export class Engine {
     const answer = this.decodes.withEntries(snapshots, async (entries) => {
       const question = { name, entries, query, parameters };
       const sizes = await Promise.all(entries.map((entry) => sizeOfEntry(entry).catch(() => Infinity)));
-      if (sizes.every((sizeBytes) => sizeBytes <= largestQuickBytes)) return this.queues.quick.send(question, signal);
+      if (sizes.every((sizeBytes) => sizeBytes <= maxQuickEntryBytes)) return this.queues.quick.send(question, signal);
 
       const file = answerFileOf(question);
       const kept = file && (await readAnswer(file));
@@ -54,7 +57,7 @@ export class Engine {
     await Promise.all(Object.values(this.queues).map((queue) => queue.close()));
   }
 
-  /** The next click needs the dataset. If it cannot be loaded, that click says why. */
+  /** Loads the dataset in the background for the next click. Errors are ignored here, since that click reports them. */
   private loadSoon(entry: string, request: WorkerRequest): void {
     const load = (): void => {
       this.pendingLoads.delete(entry);

@@ -10,26 +10,26 @@ import type { Question } from './messages.ts';
 // A large dataset takes a second to load. The answers that make up its first screen are kept in its cache entry, so
 // that the page can be drawn meanwhile.
 
-/** An entry outlives a change of the analysis, and its answers must not. */
+/** A cache entry stays valid when the analysis code changes, but its stored answers do not. */
 const analysisVersion = readVersions().analysis;
 const checksumOf = (json: string): string => `${analysisVersion} ${crc32(json)}`;
 
-/** Where the answer is kept; undefined if the question is not one of the first screen's. */
+/** The file that stores this query's answer, or undefined if the query is not part of the unfiltered first screen. */
 export function answerFileOf({ name, entries, query, parameters }: Question): string | undefined {
-  const isAsked = (wanted: object): boolean =>
+  const matchesParameters = (wanted: object): boolean =>
     Object.entries(wanted).every(([key, value]) => (parameters as Record<string, unknown>)[key] === value);
-  const index = definitionOf(name).firstScreen?.findIndex(isAsked) ?? -1;
+  const index = definitionOf(name).firstScreen?.findIndex(matchesParameters) ?? -1;
   if (index < 0 || formatQuery({ ...query, snapshot: '', version: '' })) return undefined;
   return join(entries[0], `answer-${encodeURIComponent(name)}-${index}`);
 }
 
-/** Undefined if it is absent, damaged or from another version. */
+/** Returns undefined if the file is missing, damaged or from another version. */
 export async function readAnswer(file: string): Promise<unknown> {
   const [checksum, json] = (await readFile(file, 'utf8').catch(() => '')).split('\n');
   return json && checksum === checksumOf(json) ? JSON.parse(json) : undefined;
 }
 
-/** A failure costs only the time to compute the answer again. */
+/** A failed write is ignored: the answer is then computed again next time. */
 export async function keepAnswer(file: string, answer: unknown): Promise<void> {
   const json = JSON.stringify(answer);
   await writeAtomically(file, (draft) => writeFile(draft, `${checksumOf(json)}\n${json}`)).catch(() => {});

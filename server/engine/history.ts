@@ -9,11 +9,11 @@ import type { Engine } from './engine.ts';
 const maxPoints = 200;
 type Point = Pick<History['points'][number], 'state' | 'inclusive' | 'exclusive'>;
 
-/** Computes a method's share in a folder's snapshots, one at a time, for as long as somebody keeps asking. */
+/** Computes a method's share in each snapshot of a folder, one snapshot at a time, while the page keeps polling. */
 export class Histories {
   private readonly known = new LRUCache<string, Point>({ max: 20_000, ttl: 600_000 });
   private isWorking = false;
-  private askedAtMs = 0;
+  private lastPollMs = 0;
 
   constructor(
     private readonly folder: SnapshotFolder,
@@ -37,8 +37,8 @@ export class Histories {
       ({ path, refusal }) => !refusal && posix.dirname(path) === posix.dirname(snapshot.path),
     );
     const shown = siblings.slice(0, maxPoints);
-    this.askedAtMs = Date.now();
-    void this.workThrough(
+    this.lastPollMs = Date.now();
+    void this.computeWhilePolled(
       shown.filter((each) => !this.known.has(keyOf(each)) && !this.folder.writes.isBeingWritten(each)),
       async (each) => {
         const shares = await this.engine
@@ -56,13 +56,16 @@ export class Histories {
   }
 
   close(): void {
-    this.askedAtMs = 0;
+    this.lastPollMs = 0;
   }
 
-  private async workThrough(snapshots: Snapshot[], learn: (snapshot: Snapshot) => Promise<void>): Promise<void> {
+  private async computeWhilePolled(
+    snapshots: Snapshot[],
+    compute: (snapshot: Snapshot) => Promise<void>,
+  ): Promise<void> {
     if (this.isWorking) return;
     this.isWorking = true;
-    for (const snapshot of snapshots) if (Date.now() - this.askedAtMs < 10_000) await learn(snapshot);
+    for (const snapshot of snapshots) if (Date.now() - this.lastPollMs < 10_000) await compute(snapshot);
     this.isWorking = false;
   }
 }

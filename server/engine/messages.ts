@@ -10,7 +10,7 @@ export interface Question {
   parameters: object;
 }
 
-/** A download stays in the worker, and the asker pulls its chunks one at a time. */
+/** `pull` asks for the next chunk of a download that the worker holds, and `drop` ends that download. */
 export type WorkerRequest = Question | { pull: string } | { drop: string };
 
 export type WorkerReply = { value: unknown } | { stream: string } | { error: { code: ErrorCode; message: string } };

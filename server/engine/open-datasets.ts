@@ -1,7 +1,7 @@
 import { LRUCache } from 'lru-cache';
 import type { Dataset } from '../model/dataset.ts';
 
-/** The columns, and the filtered profiles and names that queries build over them. */
+/** Estimates the memory of the columns, plus the filtered profiles and names that queries build over them. */
 function estimatedBytes({ tree, functions, metrics }: Dataset): number {
   const rows = metrics.reduce((sum, metric) => sum + metric.rows.node.length, 0);
   return tree.fn.length * 140 + rows * 30 + functions.name.length * 900;

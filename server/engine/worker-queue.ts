@@ -3,18 +3,18 @@ import { DotflameError, toDotflameError } from '../contract/errors.ts';
 import { installed } from '../platform/installation.ts';
 import type { WorkerReply, WorkerRequest, WorkerSetup } from './messages.ts';
 
-interface Waiting {
+interface QueuedRequest {
   request: WorkerRequest;
   signal?: AbortSignal;
   resolve: (reply: WorkerReply) => void;
 }
 
-/** One worker thread and its queue. The queue stays on this side, so that a cancelled request is never started. */
+/** One worker thread and its queue. The main thread holds the queue, so that a cancelled request is never started. */
 export class WorkerQueue {
   private worker?: Worker;
   private readonly cancelFlag = new Int32Array(new SharedArrayBuffer(4));
-  private running?: Waiting;
-  private readonly queue: Waiting[] = [];
+  private running?: QueuedRequest;
+  private readonly queue: QueuedRequest[] = [];
 
   async send(request: WorkerRequest, signal?: AbortSignal): Promise<unknown> {
     const cancel = (): void => {
@@ -30,7 +30,7 @@ export class WorkerQueue {
     return 'stream' in reply ? this.pullAll(reply.stream) : reply.value;
   }
 
-  /** A worker that has died is replaced here, on the next request. */
+  /** Returns the worker, and starts one if there is none yet or the last one has died. */
   start(): Worker {
     return (this.worker ??= new Worker(installed.queryWorker, {
       workerData: { cancelFlag: this.cancelFlag } satisfies WorkerSetup,
@@ -67,7 +67,7 @@ export class WorkerQueue {
 
   private runNext(): void {
     while (!this.running && this.queue.length) {
-      const next = this.queue.shift() as Waiting;
+      const next = this.queue.shift() as QueuedRequest;
       if (next.signal?.aborted) {
         next.resolve({ error: { code: 'cancelled', message: 'The request was cancelled.' } });
       } else {

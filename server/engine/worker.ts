@@ -10,15 +10,15 @@ import type { WorkerReply, WorkerRequest, WorkerSetup } from './messages.ts';
 import { openDatasets } from './open-datasets.ts';
 
 const preparations: Generator<void>[] = [];
-const datasetOf = openDatasets((entry) => {
+const openDataset = openDatasets((entry) => {
   const dataset = loadDataset(entry);
-  // Only for the two newest, so that a dataset which has left memory is not held here.
+  // Only the two newest datasets are prepared, so that this list does not keep an evicted one in memory.
   preparations.splice(0, preparations.length - 1);
   preparations.push(prepare(dataset));
   return dataset;
 });
 
-/** Starts once the page has had time to draw, and stops at each request. */
+/** The timer that prepares datasets between requests. It waits until the page has had time to draw. */
 let idleWork: NodeJS.Timeout | undefined;
 function workWhileIdle(): void {
   if (preparations.at(-1)?.next().done) preparations.pop();
@@ -38,7 +38,7 @@ async function answer(request: WorkerRequest): Promise<WorkerReply> {
     return { value: streams.delete(request.drop) };
   }
   const { name, entries, query, parameters } = request;
-  const value = runCancellable(isCancelled, () => runQuery(name, entries.map(datasetOf), query, parameters));
+  const value = runCancellable(isCancelled, () => runQuery(name, entries.map(openDataset), query, parameters));
   if (typeof definitionOf(name).route?.result !== 'function') return { value };
   const [stream, chunks] = [randomUUID(), value as Chunks];
   streams.set(stream, Symbol.asyncIterator in chunks ? chunks[Symbol.asyncIterator]() : chunks[Symbol.iterator]());

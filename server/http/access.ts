@@ -12,7 +12,7 @@ declare module 'fastify' {
     role: Role;
   }
   interface FastifyContextConfig {
-    /** For a route that only reads, and is still none of a visitor's business. */
+    /** Closes a GET route to visitors. Routes that change something are always closed to them. */
     ownerOnly?: boolean;
   }
 }
@@ -26,11 +26,11 @@ const isProxied = ({ headers }: FastifyRequest): boolean =>
     /^(forwarded|via|x-forwarded-.*|x-real-ip|x-original-.*|cf-connecting-ip|true-client-ip)$/.test(name),
   );
 
-/** Another site can point a name of its own at 127.0.0.1, so the Host header must be a loopback name too. */
+/** The Host header must be a loopback name too, to stop DNS rebinding: any site can point its name at 127.0.0.1. */
 const isLocal = (request: FastifyRequest): boolean =>
   isLoopback(request.socket.remoteAddress ?? '') && isLoopback(request.hostname) && !isProxied(request);
 
-/** Browsers name the page that sent a request. Tools such as curl name none. */
+/** The check against cross-site requests. Tools such as curl send neither header, and pass. */
 function comesFromOwnPage({ headers }: FastifyRequest): boolean {
   const site = headers['sec-fetch-site'];
   if (site && site !== 'same-origin' && site !== 'none') return false;
@@ -44,16 +44,16 @@ function roleOnSharedServer(
   offered: string | null,
   { keys, publicUrl }: Sharing,
 ): Role {
-  // Cookies are not kept apart by port, so each key has a cookie name of its own.
-  const holds = (key: string): boolean => {
+  // Browsers share cookies between the ports of a host, so each key has its own cookie name.
+  const hasKey = (key: string): boolean => {
     const name = `dotflame-${digest(key).toString('hex').slice(0, 8)}`;
     const secure = publicUrl?.protocol === 'https:' && request.host === publicUrl.host;
     if (isKey(offered, key))
       reply.setCookie(name, key, { httpOnly: true, sameSite: 'lax', secure, maxAge: 90 * 24 * 3600 });
     return isKey(offered, key) || isKey(request.cookies[name], key);
   };
-  const [hasOwnerKey, hasVisitorKey] = [holds(keys.owner), holds(keys.visitor)];
-  // A proxy need not announce itself. nginx by default gives itself away only by speaking HTTP/1.0.
+  const [hasOwnerKey, hasVisitorKey] = [hasKey(keys.owner), hasKey(keys.visitor)];
+  // A proxy may add no forwarding header. With its defaults, nginx shows only by using HTTP/1.0.
   const looksDirect =
     !publicUrl && request.raw.httpVersion !== '1.0' && /^(localhost|127\.0\.0\.1|\[::1\])$/i.test(request.hostname);
   if (isLocal(request) && (hasOwnerKey || looksDirect)) return 'owner';

@@ -43,7 +43,7 @@ const securityHeaders = {
   },
 };
 
-function problemOf(error: FastifyError): DotflameError {
+function classifyError(error: FastifyError): DotflameError {
   const isClientFault = error.statusCode !== undefined && error.statusCode < 500;
   return isClientFault
     ? new DotflameError('usage', `The request is not valid: ${error.message}.`)
@@ -51,9 +51,9 @@ function problemOf(error: FastifyError): DotflameError {
 }
 
 function sendProblem(error: FastifyError, request: FastifyRequest, reply: FastifyReply): FastifyReply {
-  const problem = problemOf(error);
+  const problem = classifyError(error);
   reply.code(httpStatusOf(problem.code));
-  // Outside the API a person reads this, in a browser.
+  // Outside /api/ the error is shown in a browser, so it is plain text.
   return request.url.startsWith('/api/')
     ? reply.send({ error: problem.toJSON() })
     : reply.type('text/plain; charset=utf-8').send(problem.message);
@@ -65,7 +65,7 @@ function withoutSubPath(url: string, sharing?: Sharing): string {
   return url.startsWith(subPath) ? url.slice(subPath.length - 1) : url;
 }
 
-/** The whole server, not yet listening. */
+/** Builds the server with all of its routes. The caller makes it listen. */
 export async function buildApp({ folder, cache, sharing }: AppOptions): Promise<App> {
   const decodes = new Decodes(cache);
   const services: Services = { folder, decodes, engine: new Engine(decodes), sharing };
@@ -83,7 +83,8 @@ export async function buildApp({ folder, cache, sharing }: AppOptions): Promise<
   });
   // A proxy's cache must not hand one person's answer to somebody without the key.
   app.addHook('onRequest', async (_, reply) => void reply.header('cache-control', 'private, no-cache'));
-  // An asset's name holds a hash of its content. Unless told so, a browser asks for the icon again at every click.
+  // An asset's name holds a hash of its content, so it can be cached for good. Otherwise the browser fetches the icon
+  // at every click.
   app.addHook('onSend', async ({ url }, reply) => {
     if (url.startsWith('/assets/') && reply.statusCode === 200)
       reply.header('cache-control', 'private, max-age=31536000, immutable');

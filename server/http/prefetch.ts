@@ -9,7 +9,7 @@ export function prefetch(app: App, { folder, engine }: Services): void {
     if (!folder.writes.isBeingWritten(snapshot)) await engine.run('graph', [snapshot], query, {});
   }
   app.addHook('preHandler', async ({ url }) => {
-    // The page asks again, and shows what went wrong.
+    // Errors are ignored here: the page sends the same query and shows them.
     if (url.startsWith('/?')) prepare(url.slice(1)).catch(() => {});
   });
 }

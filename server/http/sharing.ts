@@ -5,7 +5,7 @@ export interface Sharing {
   keys: ShareKeys;
   /** The address that the server listens on. */
   host: string;
-  /** Where a tunnel or reverse proxy offers it. Its path ends in a slash. */
+  /** The server's URL behind a tunnel or reverse proxy. Its path ends in a slash. */
   publicUrl?: URL;
 }
 
@@ -17,7 +17,7 @@ export const isEveryAddress = (host: string): boolean => host === '0.0.0.0' || h
 export const urlOf = (host: string, port: number): string =>
   `http://${host.includes(':') ? `[${host}]` : host}:${port}/`;
 
-/** This machine's address on its network. Those of container and VM bridges reach nobody else, so they come last. */
+/** This machine's LAN address. Container and VM bridges come last, since other machines cannot reach them. */
 function networkAddress(): string {
   const isVirtual = (name: string): number =>
     Number(/^(docker|br-|veth|virbr|vmnet|vbox|bridge|vEthernet|VirtualBox|VMware)/i.test(name));
@@ -30,7 +30,7 @@ function networkAddress(): string {
   );
 }
 
-/** What a teammate opens. */
+/** The link that a teammate opens, with the visitor key. */
 export function shareLinkOf({ keys, host, publicUrl }: Sharing, port: number): string {
   return `${publicUrl?.href ?? urlOf(isEveryAddress(host) ? networkAddress() : host, port)}?key=${keys.visitor}`;
 }

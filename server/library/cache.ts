@@ -8,7 +8,7 @@ import { writeAtomically } from '../platform/atomic-write.ts';
 import { readVersions } from '../platform/installation.ts';
 import type { Snapshot } from './snapshot.ts';
 
-// Only names of these two forms are ever deleted, in case the setting points at a folder with other things in it.
+// Only names of these two forms are ever deleted, in case DOTFLAME_CACHE_DIR holds other files too.
 const entryName = /^entry-[0-9a-f]{32}$/;
 const draftName = /^draft-[0-9a-f-]{36}$/;
 const abandonedAfterMs = 3600_000;
@@ -22,7 +22,7 @@ export interface CacheEntry {
 export const configuredCacheFolder = (): string =>
   resolve(process.env.DOTFLAME_CACHE_DIR || envPaths('dotflame', { suffix: '' }).cache);
 
-/** Where the configured folder cannot be written, a temporary one serves for the life of this process. */
+/** Falls back to a temporary folder, deleted on exit, if `folder` is not writable. */
 function usableFolder(folder: string): string {
   try {
     mkdirSync(folder, { recursive: true, mode: 0o700 });
@@ -36,7 +36,7 @@ function usableFolder(folder: string): string {
 }
 
 export async function sizeOfEntry(folder: string): Promise<number> {
-  // A file may be renamed between the listing and its turn.
+  // A file may be renamed between `readdir` and `stat`; it then counts as empty.
   const sizeOf = (name: string): Promise<number> =>
     stat(join(folder, name)).then(
       ({ size }) => size,
@@ -46,7 +46,7 @@ export async function sizeOfEntry(folder: string): Promise<number> {
   return sizes.reduce((sum, size) => sum + size, 0);
 }
 
-/** Decoded snapshots, a folder each, shared by all instances. It is disposable: an entry is rebuilt, never migrated. */
+/** One folder per decoded snapshot, shared by all dotflame processes. An entry is rebuilt, never migrated. */
 export class Cache {
   private readonly decoderVersion = readVersions().decoder;
 
@@ -60,7 +60,7 @@ export class Cache {
     return join(this.folder, `entry-${hash.digest('hex').slice(0, 32)}`);
   }
 
-  /** Notes that an entry is in use, which spares it when the cache is trimmed. False if there is no such entry. */
+  /** Marks an entry as recently used, so that `trim` keeps it longer. Returns false if there is no such entry. */
   async touch(entry: string): Promise<boolean> {
     const now = new Date();
     return utimes(entry, now, now).then(
@@ -78,13 +78,13 @@ export class Cache {
       isWritten = true;
     };
     await writeAtomically(entry, writeDraft, this.newDraftName()).catch((error: unknown) => {
-      // Another instance was quicker, and its entry is as good.
+      // Another dotflame process stored the same entry first, which is not an error.
       if (!isWritten || !existsSync(entry)) throw error;
     });
     await this.trim(this.limitBytes, entry);
   }
 
-  /** Renamed first, so that no instance ever sees half an entry. */
+  /** Renames the entry before deleting it, so that no other process sees half of it. */
   async remove(entry: string): Promise<void> {
     const draft = this.newDraftName();
     await rename(entry, draft).catch(() => {});
@@ -108,7 +108,7 @@ export class Cache {
       .sort((a, b) => b.usedMs - a.usedMs);
   }
 
-  /** Removes the least recently used entries beyond `limitBytes`, and what killed instances left behind. */
+  /** Removes the least recently used entries beyond `limitBytes`, and the drafts that killed processes left. */
   async trim(limitBytes: number, spared?: string): Promise<void> {
     let keptBytes = 0;
     for (const { folder, sizeBytes } of await this.entries()) {

@@ -18,11 +18,14 @@ interface Job {
 const cacheDiskFull =
   'The disk that holds the cache is full: free some space, run `dotflame cache --clear`, or set DOTFLAME_CACHE_DIR to another disk.';
 
-/** Decodes on demand, once however many ask. A failure is remembered until it is retried or the file changes. */
+/**
+ * Decodes snapshots on demand. Concurrent callers share one job. A failure is remembered until it is retried or the
+ * file changes.
+ */
 export class Decodes {
   private readonly jobs = new Map<string, Job>();
   private readonly failures = new Map<string, DotflameError>();
-  private readonly inTurn = pLimit(3);
+  private readonly limitConcurrency = pLimit(3);
   private discarding?: Promise<unknown>;
 
   constructor(readonly cache: Cache) {}
@@ -38,7 +41,7 @@ export class Decodes {
     return problem ? { version, state: 'failed', problem } : { version, state: 'new' };
   }
 
-  /** The cache entry of the decoded snapshot. */
+  /** Decodes the snapshot unless it is cached, and returns the path of its cache entry. */
   async ensure(snapshot: Snapshot): Promise<string> {
     if (snapshot.refusal) throw new DotflameError('unreadable', snapshot.refusal);
     const entry = this.cache.entryOf(snapshot);
@@ -52,7 +55,10 @@ export class Decodes {
     return entry;
   }
 
-  /** Hands the snapshots' entries to `read`. If it finds one corrupt, they are decoded again, once for all who noticed. */
+  /**
+   * Calls `read` with the snapshots' cache entries. If one is corrupt, they are decoded again and `read` is retried
+   * once. Callers that meet the corruption at the same time share that decode.
+   */
   async withEntries<Result>(
     snapshots: Snapshot[],
     read: (entries: string[]) => Result | Promise<Result>,
@@ -104,7 +110,7 @@ export class Decodes {
       }
       await sealEntry(folder);
     };
-    const done = this.inTurn(() => this.cache.store(entry, write))
+    const done = this.limitConcurrency(() => this.cache.store(entry, write))
       .catch((error: unknown) => {
         const known = toDotflameError(error);
         const failure = known.code === 'disk-full' ? new DotflameError('disk-full', cacheDiskFull) : known;

@@ -11,12 +11,12 @@ const isSkipped = (name: string): boolean => name.startsWith('.') || name === 'n
 const isListable = (path: string): boolean =>
   !parse(path).root && path.split(sep === '/' ? '/' : /[\\/]/).every((segment) => segment && !isSkipped(segment));
 
-/** The served folder. Nothing outside it is ever read, whatever a path or a link says. */
+/** The served folder. Nothing outside it is ever read, not through `..` and not through a symbolic link. */
 export class SnapshotFolder {
   readonly writes = new WriteWatch();
   private listing?: Promise<Snapshot[]>;
 
-  /** `root` has no links in it. */
+  /** `root` is a real path, with symbolic links resolved. */
   private constructor(readonly root: string) {}
 
   static async open(folder: string): Promise<SnapshotFolder> {
@@ -38,22 +38,22 @@ export class SnapshotFolder {
     );
   }
 
-  /** The snapshots in the file at this path; none if it is hidden, unrelated, gone or outside. */
+  /** The snapshots in the file at this path. Empty if it is hidden, missing, not a snapshot or outside the folder. */
   async inspect(path: string): Promise<Snapshot[]> {
     if (!isListable(path)) return [];
     try {
       const file = await realpath(join(this.root, path));
       const index = await realpath(indexOfPart(file) ?? file).catch(() => file);
-      if (!this.holds(file) || !this.holds(index)) return [];
+      if (!this.contains(file) || !this.contains(index)) return [];
       const snapshots = (await inspect(file, path)).filter(({ isUnrelated }) => !isUnrelated);
       const parts = await Promise.all(snapshots[0]?.parts.map((part) => realpath(part)) ?? []);
-      return parts.every((part) => this.holds(part)) ? snapshots : [];
+      return parts.every((part) => this.contains(part)) ? snapshots : [];
     } catch {
       return [];
     }
   }
 
-  private holds(realFile: string): boolean {
+  private contains(realFile: string): boolean {
     const fromRoot = relative(this.root, realFile);
     return !isAbsolute(fromRoot) && fromRoot.split(sep)[0] !== '..';
   }

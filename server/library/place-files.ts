@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { systemCodeOf } from '../contract/errors.ts';
 import { indexOfPart } from '../formats/dtp/family.ts';
 
-/** Fails if `target` exists, which a rename would not. */
+/** Links or copies instead of renaming, because a rename would overwrite an existing `target`. */
 function placeWithoutOverwriting(source: string, target: string): void {
   try {
     linkSync(source, target);

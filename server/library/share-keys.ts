@@ -12,7 +12,10 @@ export interface ShareKeys {
 
 const newKey = (): string => randomBytes(24).toString('base64url');
 
-/** Each folder has its own keys, so a link to one opens no other. They are made on first use and kept for the user alone. */
+/**
+ * Loads the folder's keys, or creates them in a file that only this user can read. Each folder has its own, so a link
+ * to one opens no other.
+ */
 export async function shareKeysOf(folderRoot: string, { replace = false } = {}): Promise<ShareKeys> {
   const configFolder = process.env.DOTFLAME_CONFIG_DIR || envPaths('dotflame', { suffix: '' }).config;
   const file = join(configFolder, `share-${createHash('sha256').update(folderRoot).digest('hex').slice(0, 16)}.key`);

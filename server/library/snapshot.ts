@@ -9,15 +9,15 @@ import { detectByName } from '../formats/detect.ts';
 import { indexMissing, indexOfPart, isPartByName } from '../formats/dtp/family.ts';
 
 export interface Snapshot extends Content {
-  /** What the user calls it. One of several in an archive is `archive.zip/member`. */
+  /** The path that the user sees. For one of several snapshots in an archive it is `archive.zip/member`. */
   path: string;
-  /** Absolute. For a family, its index. */
+  /** The absolute path on disk. For a family, that of its index file. */
   file: string;
   /** Every file that a decode reads. */
   parts: string[];
   sizeBytes: number;
   modifiedMs: number;
-  /** Covers the size and date of every part. */
+  /** A hash of the size and modification time of every part. */
   version: string;
 }
 
@@ -46,12 +46,12 @@ async function contentsOfFile(file: string, stats: Stats): Promise<Content[]> {
   }
 }
 
-async function partsBeside(index: string): Promise<string[]> {
+async function findParts(index: string): Promise<string[]> {
   const names = (await readdir(dirname(index))).filter((name) => indexOfPart(name) === basename(index));
   return names.sort().map((name) => join(dirname(index), name));
 }
 
-async function measure(parts: string[]): Promise<Pick<Snapshot, 'parts' | 'sizeBytes' | 'modifiedMs' | 'version'>> {
+async function statParts(parts: string[]): Promise<Pick<Snapshot, 'parts' | 'sizeBytes' | 'modifiedMs' | 'version'>> {
   const stats = await Promise.all(parts.map((part) => stat(part)));
   return {
     parts,
@@ -62,10 +62,10 @@ async function measure(parts: string[]): Promise<Pick<Snapshot, 'parts' | 'sizeB
 }
 
 export async function hasChanged({ parts, version }: Snapshot): Promise<boolean> {
-  return (await measure(parts).catch(() => undefined))?.version !== version;
+  return (await statParts(parts).catch(() => undefined))?.version !== version;
 }
 
-/** The snapshots in a file. A numbered part gives its family, under the family's path. */
+/** The snapshots in a file. For a numbered part such as `x.dtp.0001`, that is the family `x.dtp`. */
 export async function inspect(file: string, path: string): Promise<Snapshot[]> {
   const index = indexOfPart(file);
   if (index && existsSync(index)) {
@@ -77,7 +77,7 @@ export async function inspect(file: string, path: string): Promise<Snapshot[]> {
         ...indexMissing(basename(index)),
         path: indexOfPart(path) ?? path,
         file: index,
-        ...(await measure(await partsBeside(index))),
+        ...(await statParts(await findParts(index))),
       },
     ];
   }
@@ -86,11 +86,11 @@ export async function inspect(file: string, path: string): Promise<Snapshot[]> {
   if (!stats.isFile()) return [];
   const contents = await contentsOfFile(file, stats);
   const hasParts = contents[0].isFamily && !contents[0].archive;
-  const measures = await measure([file, ...(hasParts ? await partsBeside(file) : [])]);
+  const fileFacts = await statParts([file, ...(hasParts ? await findParts(file) : [])]);
   return contents.map((content) => ({
     ...content,
     path: contents.length > 1 ? `${path}/${content.member}` : path,
     file,
-    ...measures,
+    ...fileFacts,
   }));
 }

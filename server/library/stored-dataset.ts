@@ -9,7 +9,7 @@ import { fromStoredForm, storedFiles, type StoredDocument } from '../model/store
 const checksumFile = 'checksum';
 const sliceBytes = 2 ** 30;
 
-/** Adds the checksum by which `loadProfile` knows a damaged entry. */
+/** Writes the checksum by which `loadDataset` detects a damaged entry. */
 export async function sealEntry(entry: string): Promise<void> {
   let checksum = 0;
   for (const name of [storedFiles.document, storedFiles.columns]) {
@@ -19,7 +19,7 @@ export async function sealEntry(entry: string): Promise<void> {
   await writeFile(join(entry, checksumFile), String(checksum));
 }
 
-/** In slices, since neither one read nor one checksum call can exceed 2 GB. */
+/** Reads in slices, since neither one read nor one checksum call can exceed 2 GB. */
 function readColumns(file: string, checksumSoFar: number): { binary: ArrayBuffer; checksum: number } {
   const descriptor = openSync(file, 'r');
   try {

@@ -22,14 +22,16 @@ function safeFileName(name: string): string {
   );
 }
 
-function refusalOf(snapshots: Snapshot[]): string | undefined {
+function reasonToSkip(snapshots: Snapshot[]): string | undefined {
   const [{ isFamily, archive, parts, refusal }] = snapshots;
   if (isFamily && !archive && parts.length === 1)
     return 'This is only the index of a family: add it together with its numbered parts.';
   return snapshots.every((snapshot) => snapshot.refusal) ? refusal : undefined;
 }
 
-/** A hidden folder inside the served one, so that a finished file can be placed without copying it. */
+/**
+ * Gives `use` a temporary hidden folder inside the served one, so that a finished file can be placed without a copy.
+ */
 export async function withStaging<Result>(
   folder: SnapshotFolder,
   use: (staging: string) => Promise<Result>,
@@ -75,7 +77,7 @@ export function receiveUpload(
       if (handled.has(file)) continue;
       handled.add(file);
       const familyName = file.slice(staging.length + 1);
-      const reason = refusalOf(snapshots);
+      const reason = reasonToSkip(snapshots);
       if (reason) result.skipped.push({ name: familyName, reason });
       else result.saved.push(...(await adopt(folder, parts, familyName)));
     }

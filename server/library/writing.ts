@@ -1,10 +1,13 @@
 import { LRUCache } from 'lru-cache';
 import type { Snapshot } from './snapshot.ts';
 
-/** A copy ends abruptly, so a new file is trusted soon. A recorder pauses between flushes, so a growing one is not. */
+/**
+ * How long a file must stay unchanged to count as complete. One that was seen growing must wait longer, since a
+ * recorder pauses between flushes, whereas a copy writes without a pause.
+ */
 const quietMs = { fresh: 1500, growing: 5000 };
 
-/** Tells files that are still being written. No system call does that everywhere, so it goes by their dates. */
+/** Detects files that are still being written. No portable system call does that, so it uses modification times. */
 export class WriteWatch {
   private readonly seen = new LRUCache<string, { version: string; modifiedMs: number; quietMs: number }>({
     max: 50_000,
@@ -20,7 +23,7 @@ export class WriteWatch {
     return Math.abs(nowMs - modifiedMs) < last.quietMs;
   }
 
-  /** For files that dotflame wrote itself. */
+  /** Skips the wait for a file that dotflame wrote itself. */
   markComplete({ file, version, modifiedMs }: Snapshot): void {
     this.seen.set(file, { version, modifiedMs, quietMs: 0 });
   }

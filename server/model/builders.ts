@@ -11,7 +11,7 @@ export function withRoomFor<T extends Column>(column: T, index: number): T {
   return larger;
 }
 
-/** Numbers functions so that (module, name, signature) is unique. */
+/** Builds the function table, with one index for each distinct (module, name, signature). */
 export class FunctionsBuilder {
   readonly functions: Functions = { name: ['<root>'], module: [''], signature: [''], kind: [FunctionKind.special] };
   private readonly numbers = new Map<string, number>();
@@ -33,7 +33,7 @@ export class FunctionsBuilder {
   }
 }
 
-/** Growing columns of own weight. Columns are longer than `size`. */
+/** Builds a metric's rows as typed arrays that grow. Only the first `size` elements of each are in use. */
 export class RowsBuilder {
   size = 0;
   node = new Int32Array(256);
@@ -49,12 +49,12 @@ export class RowsBuilder {
     this.node[row] = node;
     this.thread[row] = thread;
     this.weight[row] = weight;
-    // Pages that are never written take no memory.
+    // Zeros are not written, because the system allocates a memory page only when it is first written.
     if (start !== 0) this.start[row] = start;
     if (count !== 0) this.count[row] = count;
   }
 
-  /** Views of the first `size` rows, for a caller that has brought `start` to milliseconds. */
+  /** The first `size` rows, without a copy. The caller must have converted `start` to milliseconds. */
   samples(size: number, has: { times: boolean; counts: boolean }): Samples {
     return {
       node: this.node.subarray(0, size),

@@ -1,13 +1,13 @@
 import { DotflameError } from '../contract/errors.ts';
 
-/** The same as the helper's, so a profile opens or is refused alike in every format. */
+/** These match Limits.cs in the .NET helper, so that every format has the same limits. */
 export const limits = {
   nodes: { most: 50_000_000, of: 'call tree nodes' },
   depth: { most: 100_000, of: 'frames in a stack' },
   nameChars: { most: 65_536, of: 'characters in a name' },
   rows: { most: 200_000_000, of: 'samples' },
   threads: { most: 1_000_000, of: 'threads' },
-  // Below the most entries that a Map holds.
+  // A JavaScript Map holds at most 2^24 entries.
   names: { most: 16_000_000, of: 'different names' },
   bufferBytes: { most: 1 << 30, of: 'bytes of names' },
   lineBytes: { most: 1 << 26, of: 'bytes in a line' },
@@ -18,7 +18,7 @@ export type Limit = (typeof limits)[keyof typeof limits];
 export const limitExceeded = ({ most, of }: Limit): DotflameError =>
   new DotflameError(
     'unreadable',
-    `The snapshot passes the limit of ${most.toLocaleString('en-US')} ${of}; it is damaged or too large, so record a shorter one.`,
+    `The snapshot exceeds the limit of ${most.toLocaleString('en-US')} ${of}; it is damaged or too large, so record a shorter one.`,
   );
 
 export function checkLimit(amount: number, limit: Limit): void {

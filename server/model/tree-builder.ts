@@ -7,7 +7,7 @@ export class TreeBuilder {
   private fns: Int32Array;
   /** A node's first child is found without hashing, and most nodes never get a second. */
   private firstChild: Int32Array;
-  /** Open addressing over all later children; 0 is a free slot. */
+  /** A hash table (open addressing) of all children but the first; 0 is a free slot. */
   private slots = new Int32Array(1024);
   private slotsUsed = 0;
 
@@ -43,10 +43,10 @@ export class TreeBuilder {
     return node;
   }
 
-  /** The tree in depth-first order, and the number that each of this builder's nodes has in it. */
+  /** Returns the tree in depth-first order. `renumbered` maps this builder's node indexes to that tree's. */
   finish(): { tree: Tree; renumbered: Int32Array } {
     const { size, parents, fns } = this;
-    // First each node's subtree size; then, once the node is placed, the next free place inside that subtree.
+    // `cursor` first holds each node's subtree size, and once the node is placed, the next free index in its subtree.
     const cursor = new Int32Array(size).fill(1);
     for (let node = size - 1; node > 0; node--) cursor[parents[node]] += cursor[node];
     const renumbered = new Int32Array(size);

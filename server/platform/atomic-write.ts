@@ -20,7 +20,7 @@ async function renameWithRetries(from: string, to: string): Promise<void> {
 }
 
 /**
- * Has `write` make a file or a folder at `draft`, and renames it, so that `target` appears whole or not at all.
+ * Calls `write` to create a file or folder at `draft`, then renames it, so that `target` appears whole or not at all.
  * The default draft is hidden, so that no list of snapshots shows it.
  */
 export async function writeAtomically(

@@ -22,7 +22,7 @@ export const installed = {
   offlineViewer: built('web', 'offline'),
 };
 
-/** Hashes of source code, so that changed code never meets what older code cached. */
+/** Hashes of the source code. They are part of cache keys, so new code never reads what older code cached. */
 export interface Versions {
   decoder: string;
   analysis: string;

@@ -6,7 +6,7 @@ import { DotflameError } from '../contract/errors.ts';
 
 const browserCommands = ['chromium', 'chromium-browser', 'google-chrome', 'google-chrome-stable', 'chrome', 'msedge'];
 
-/** Each line runs in order; only the first manager that is present is tried. */
+/** The commands that install Chromium, per package manager. Only the first manager on PATH is tried. */
 const packageManagers = [
   [
     ['apt-get', 'update', '-qq'],
@@ -37,7 +37,7 @@ export async function ensureBrowser(): Promise<void> {
   const options = { stdio: 'inherit', reject: false, preferLocal: true, timeout: 600_000 } as const;
   await execa('playwright', ['install', 'chromium', '--no-shell'], options);
 
-  // A test run must not ask for a password, so the package manager is for root alone.
+  // A test run must not ask for a password, so the package manager is used only when running as root.
   if (!findBrowser() && process.getuid?.() === 0) {
     const steps = packageManagers.find(([[manager]]) => which.sync(manager, { nothrow: true })) ?? [];
     for (const [command, ...commandArguments] of steps) {

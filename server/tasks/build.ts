@@ -66,7 +66,7 @@ export async function buildServer(): Promise<void> {
 export async function buildStale(): Promise<void> {
   await buildServer();
   await buildIfStale('page', installed.page, pageSources, () => viteBuild('web/vite.config.ts'));
-  // After the page, whose build empties the folder that holds both.
+  // This must follow the page's build, which empties dist/web/, where the offline viewer goes too.
   await buildIfStale('offline viewer', installed.offlineViewer, offlineViewerSources, () =>
     viteBuild('web/offline/vite.config.ts'),
   );

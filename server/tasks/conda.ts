@@ -10,8 +10,8 @@ import { DotflameError } from '../contract/errors.ts';
 export const toolCache = envPaths('dotflame-checks', { suffix: '' }).cache;
 
 /**
- * Unpacks `name=version` packages from conda-forge, once, and gives their folder. They come without dependencies and
- * are moved afterwards, which suits only programs that stand alone.
+ * Unpacks `name=version` packages from conda-forge, once, and returns their folder. Dependencies are not installed
+ * and the folder is renamed afterwards, so this suits only self-contained programs.
  */
 export async function condaPackages(packages: string[], platform?: string): Promise<string> {
   const folder = join(toolCache, [...packages, platform ?? process.arch].join('_').replaceAll('=', '-'));
@@ -23,7 +23,7 @@ export async function condaPackages(packages: string[], platform?: string): Prom
 
   console.error(`Installing ${wanted}...`);
   await mkdir(toolCache, { recursive: true });
-  // Made elsewhere and renamed, so that an install that broke off is never taken for a whole one.
+  // Installed into a draft and then renamed, so that an interrupted install is never taken for a complete one.
   const scratch = await mkdtemp(join(toolCache, 'draft-'));
   const draft = join(scratch, 'packages');
   try {

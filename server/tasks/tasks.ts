@@ -9,7 +9,8 @@ const tasks: Record<string, (taskArguments: string[]) => Promise<void>> = {
   build: buildStale,
   async start(taskArguments) {
     await buildStale();
-    // In this process, so that stopping npm stops the server. A folder argument is relative to where npm was run.
+    // The server runs in this process, so that stopping npm stops it. A folder argument is relative to where npm was
+    // run.
     process.env.DOTFLAME_SNAPSHOTS_DIR ??= join(packageRoot, 'snapshots');
     process.chdir(process.env.INIT_CWD ?? packageRoot);
     process.argv = [process.execPath, installed.command, 'serve', ...taskArguments];

@@ -24,7 +24,7 @@ const checks: Record<string, () => Promise<unknown>> = {
   e2e: () => runPlaywright('e2e'),
 };
 
-/** These install more than most people want, so they run only when named. */
+/** These download or install large tools, so they run only when named. */
 const extraChecks: typeof checks = {
   package: () => runPlaywright('package'),
   windows: checkWindows,
@@ -52,12 +52,12 @@ async function timed(name: string, work: () => Promise<unknown>): Promise<string
 }
 
 /** Waits for all even after a failure, so that no tool outlives the run. */
-const allEnded = <Result>(jobs: Promise<Result>[]): Promise<Result[]> =>
+const waitForAll = <Result>(jobs: Promise<Result>[]): Promise<Result[]> =>
   Promise.allSettled(jobs).then(() => Promise.all(jobs));
 
 /** Builds the product, and the Workload, fixture writer and dotnet-trace that tests and benchmarks use. */
 export async function buildWithTestTools(): Promise<void> {
-  await allEnded([buildStale(), runSdk('tool', 'restore')]);
+  await waitForAll([buildStale(), runSdk('tool', 'restore')]);
   await runSdk('build', 'Helper.slnx', ...releaseBuild);
 }
 
@@ -71,7 +71,7 @@ export async function runChecks(names: string[]): Promise<void> {
   const run = (name: string): Promise<string> => timed(name, everyCheck[name]);
 
   const durations = [await timed('build', buildWithTestTools)];
-  durations.push(...(await allEnded(chosen.filter((name) => lightChecks.includes(name)).map(run))));
+  durations.push(...(await waitForAll(chosen.filter((name) => lightChecks.includes(name)).map(run))));
   for (const name of chosen.filter((each) => !lightChecks.includes(each))) durations.push(await run(name));
   console.error(`\nPassed in ${Math.round(process.uptime())} s: ${durations.join(', ')}.`);
 }

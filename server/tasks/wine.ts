@@ -9,7 +9,7 @@ type Environment = Record<string, string | undefined>;
 
 const endSignals = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 // Gecko's installer and the crash debugger open dialogs, and the menu builder writes outside the prefix.
-const unwanted = 'mshtml,winemenubuilder.exe,winedbg.exe';
+const disabledComponents = 'mshtml,winemenubuilder.exe,winedbg.exe';
 
 const isOnPath = (program: string): boolean => which.sync(program, { nothrow: true }) !== null;
 const hasWine = (): boolean => isOnPath('wine') && isOnPath('wineserver');
@@ -18,7 +18,7 @@ const hasWine = (): boolean => isOnPath('wine') && isOnPath('wineserver');
 export const winePath = (path: string): string => `Z:${path.replaceAll('/', '\\')}`;
 
 export async function ensureWine(): Promise<void> {
-  // A test run must not ask for a password, so the package manager is for root alone.
+  // A test run must not ask for a password, so the package manager is used only when running as root.
   if (!hasWine() && process.getuid?.() === 0 && isOnPath('apt-get')) {
     console.error('Installing Wine...');
     const options = { stdio: 'inherit', reject: false, env: { DEBIAN_FRONTEND: 'noninteractive' } } as const;
@@ -34,7 +34,7 @@ export async function ensureWine(): Promise<void> {
 }
 
 async function createPrefix(prefix: string, env: Environment, cancelSignal: AbortSignal): Promise<void> {
-  // Not a pipe, which Wine's services would hold open. Shown only on failure, since Wine always complains.
+  // Output goes to a file, since Wine's services would hold a pipe open. It is noisy, so it is shown only on failure.
   const logFile = join(prefix, 'boot.log');
   const log = await open(logFile, 'w');
   const options = { stdio: ['ignore', log.fd, log.fd], cancelSignal } as Options;
@@ -44,7 +44,7 @@ async function createPrefix(prefix: string, env: Environment, cancelSignal: Abor
     // Node refuses Wine's default, Windows 7. mscoree is off only here, since .NET's libraries need it to load.
     await execa('wine', ['winecfg', '-v', 'win10'], {
       ...options,
-      env: { ...env, WINEDLLOVERRIDES: `mscoree,${unwanted}=` },
+      env: { ...env, WINEDLLOVERRIDES: `mscoree,${disabledComponents}=` },
     });
   } catch (error) {
     console.error(await readFile(logFile, 'utf8'));
@@ -65,7 +65,7 @@ export async function withWinePrefix(use: (env: Environment, signal: AbortSignal
     WINEPREFIX: prefix,
     WINEARCH: 'win64',
     WINEDEBUG: '-all',
-    WINEDLLOVERRIDES: `${unwanted}=`,
+    WINEDLLOVERRIDES: `${disabledComponents}=`,
     // Wine reads file names in the locale's encoding.
     LC_ALL: 'C.UTF-8',
     DISPLAY: undefined,

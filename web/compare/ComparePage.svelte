@@ -24,8 +24,8 @@
     Object.values(overview.value?.methods ?? {}).find(({ key }) => key === address.query.selected),
   );
 
-  /** How much of both paths is the same folder, which the header has no room for. */
-  const commonFolder = $derived(
+  /** The length of the folder prefix that both paths share. The header leaves it out to save room. */
+  const commonPrefixLength = $derived(
     snapshot
       .split('')
       .findLastIndex((letter, index) => letter === '/' && base.startsWith(snapshot.slice(0, index + 1))) + 1,
@@ -43,8 +43,9 @@
 
 <TopBar title="Comparison">
   {#snippet details()}
-    before <QueryLink to={freshQuery({ snapshot: base })} title={base}>{base.slice(commonFolder)}</QueryLink>, after
-    <QueryLink to={freshQuery({ snapshot })} title={snapshot}>{snapshot.slice(commonFolder)}</QueryLink>
+    before <QueryLink to={freshQuery({ snapshot: base })} title={base}>{base.slice(commonPrefixLength)}</QueryLink>,
+    after
+    <QueryLink to={freshQuery({ snapshot })} title={snapshot}>{snapshot.slice(commonPrefixLength)}</QueryLink>
   {/snippet}
   {#snippet actions()}
     <Menu label="Threads" align="right"><div class="view threads"><ThreadsTab /></div></Menu>

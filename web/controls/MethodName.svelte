@@ -31,7 +31,7 @@
     margin-right: 6px;
     border-radius: 2px;
   }
-  /* When space is short the parameters go first, then the type, and the method's own name last. */
+  /* When space is short, the parameters are clipped first, then the type, and the method's own name last. */
   .label {
     display: flex;
     min-width: 0;

@@ -11,7 +11,7 @@
 </script>
 
 {#if remaining > 0}
-  <!-- Made anew for each page, since a button that stays in view is not reported as seen again. -->
+  <!-- Recreated for each page, since IntersectionObserver does not fire again for a button that stays visible. -->
   {#key remaining}<button class="plain link" onclick={onmore} {@attach loadWhenSeen}>
       {formatCount(remaining)} more
     </button>{/key}

@@ -6,7 +6,7 @@
   let { name, label, placeholder, width }: { name: TextName; label: string; placeholder: string; width: string } =
     $props();
 
-  // Starting and clearing a text are steps in the history; the letters between them are not.
+  // The first letter and clearing the box each add a browser history entry; other edits replace it.
   const type = (text: string): void => address.change({ [name]: text }, { replace: !!text && !!address.query[name] });
 </script>
 

@@ -1,8 +1,8 @@
-/** A page served over plain HTTP to another machine has no clipboard API, but the old command still works there. */
+/** The fallback for plain HTTP to another machine, where `navigator.clipboard` is missing but `execCommand` works. */
 function copyBySelection(text: string): boolean {
   const focused = document.activeElement as HTMLElement | null;
   const area = Object.assign(document.createElement('textarea'), { value: text, className: 'visually-hidden' });
-  // Beside the focused control, so that an open menu or dialog does not see the focus leave it.
+  // The textarea goes beside the focused control, so that an open menu or dialog does not lose the focus and close.
   (focused && focused !== document.body ? focused.parentElement : document.body)?.append(area);
   area.select();
   const isCopied = document.execCommand('copy');

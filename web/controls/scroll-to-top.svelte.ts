@@ -1,8 +1,11 @@
 import { on } from 'svelte/events';
 
-/** Tells whether an element has left its top, without the layout that reading `scrollTop` at other times forces. */
-export const watchScrolled = (element: HTMLElement, tell: (isScrolled: boolean) => void): (() => void) =>
-  on(element, 'scroll', () => tell(element.scrollTop > 0));
+/**
+ * Reports whether an element is scrolled down. It reads `scrollTop` only in scroll events, since elsewhere that forces
+ * a layout.
+ */
+export const watchScrolled = (element: HTMLElement, onchange: (isScrolled: boolean) => void): (() => void) =>
+  on(element, 'scroll', () => onchange(element.scrollTop > 0));
 
 /** Scrolls an element to its top whenever `shown` changes. Setting `scrollTop` forces a layout, so it is done only when needed. */
 export const scrollToTopOn =

@@ -27,13 +27,13 @@
   let ticked = $state<string[]>([]);
   /** Newest first, as the server lists them. */
   const chosen = $derived(list.value?.snapshots.filter(({ path }) => ticked.includes(path)) ?? []);
-  // Asked for and not shown, so that a large snapshot is in memory by the time Compare is pressed.
+  // Prefetches the graphs of both ticked snapshots, so that a large one is in memory by the time Compare is pressed.
   for (const index of [0, 1])
     new Remote(() =>
       chosen[index]?.state === 'ready' ? apiUrl('graph', { snapshot: chosen[index].path }) : undefined,
     );
   function compare(): void {
-    // Copies get their dates within moments and in any order, so there the order of the ticks decides.
+    // The older file is the base. Files copied together have dates in no useful order, so then the first one ticked is.
     const areCopies = Date.parse(chosen[0].modifiedAt) - Date.parse(chosen[1].modifiedAt) < 5000;
     const [base, snapshot] = areCopies ? ticked : [chosen[1].path, chosen[0].path];
     address.change(freshQuery({ snapshot, base }));

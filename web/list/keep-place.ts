@@ -1,11 +1,11 @@
 import { on } from 'svelte/events';
 
-let left: { url: string; scrollTop: number } | undefined;
+let saved: { url: string; scrollTop: number } | undefined;
 
-/** Scrolls back to where a snapshot was opened from. The browser does that only for the window, not for a panel. */
+/** Restores the list's scroll position on return from a snapshot. The browser does that only for the window. */
 export function keepPlace(table: HTMLElement): () => void {
   const scroller = table.parentElement ?? table;
-  if (left?.url === location.href) scroller.scrollTop = left.scrollTop;
-  // While capturing, since the link changes the URL.
-  return on(table, 'click', () => (left = { url: location.href, scrollTop: scroller.scrollTop }), { capture: true });
+  if (saved?.url === location.href) scroller.scrollTop = saved.scrollTop;
+  // This listens in the capture phase, to read the URL before the clicked link changes it.
+  return on(table, 'click', () => (saved = { url: location.href, scrollTop: scroller.scrollTop }), { capture: true });
 }

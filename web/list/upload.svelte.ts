@@ -1,7 +1,7 @@
 import { address, freshQuery } from '../state/address.svelte.ts';
 import { toProblem, upload } from '../state/api.ts';
 
-/** The upload in progress, which goes on whichever page is shown. */
+/** The upload in progress. It continues when the user goes to another page. */
 class Uploads {
   progress = $state<number>();
   problems = $state.raw<string[]>([]);

@@ -17,7 +17,7 @@
     ) ?? [],
   );
 
-  // A process that has ended, or that the search hides, must not be recorded unseen.
+  // Deselects a process that has ended or that the search hides, so that only a visible one can be recorded.
   $effect(() => {
     if (!rows.some((each) => each.pid === pid)) pid = undefined;
   });

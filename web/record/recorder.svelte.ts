@@ -6,12 +6,12 @@ import { apiUrl } from '../state/routes.ts';
 import { Remote } from '../state/remote.svelte.ts';
 import { session } from '../state/session.svelte.ts';
 
-/** The server's recording, as this page follows it. Create it while a component starts. */
+/** The state of the server's recording, kept current by polling. Create it during component initialisation. */
 export class Recorder {
   isOpen = $state(false);
   isSending = $state(false);
   private refusal = $state.raw<Problem>();
-  /** A recording that had ended before this page saw it is old news. */
+  /** The recording that this page started or saw running. The outcome of any other is not shown. */
   private followedId = $state<string>();
   private readonly latest = new Remote(
     () => (session.isOwner ? apiUrl('recording') : undefined),

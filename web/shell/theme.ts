@@ -6,7 +6,7 @@ export function restoreTheme(): void {
   if (stored) dataset.theme = stored;
 }
 
-/** Switching back to what the system uses returns to following the system. */
+/** Choosing the system's own theme clears the stored choice, so that the page follows the system again. */
 export function toggleTheme(): void {
   const system = matchMedia('(prefers-color-scheme: dark)').matches ? 'dark' : 'light';
   dataset.theme = (dataset.theme ?? system) === 'dark' ? 'light' : 'dark';

@@ -9,7 +9,9 @@ export function toggleSelected(method: Method | undefined, changes: Partial<Quer
   if (method) address.change({ ...changes, selected: address.query.selected === method.key ? '' : method.key });
 }
 
-/** For a change that gives the tree another shape, in which the old drill-down path means nothing. */
+/**
+ * Applies a change that alters the tree's shape, and resets the drill-down and open rows, which belong to the old tree.
+ */
 export function reshape(changes: Partial<Query>): void {
   address.change({ ...changes, path: [], expand: [] });
 }

@@ -28,7 +28,7 @@ class Address {
     return search ? `?${search}` : location.pathname;
   }
 
-  /** `replace` is for typing, where a step back for each letter would bury the history. */
+  /** `replace` overwrites the current history entry, so that typing does not add one per letter. */
   change(changes: Partial<Query>, { replace = false, keepProblems = false } = {}): void {
     const href = this.hrefWith(changes);
     if (href === this.hrefWith({}) && !this.problems.length) return;
@@ -39,5 +39,5 @@ class Address {
 
 export const address = new Address();
 
-/** Changes that leave nothing of the present query. */
+/** A query with defaults for all other fields, so that `address.change` keeps nothing of the current one. */
 export const freshQuery = (query: Partial<Query> = {}): Query => ({ ...defaultQuery, ...query });

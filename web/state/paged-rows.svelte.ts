@@ -4,7 +4,7 @@ import { get } from './api.ts';
 import { Remote } from './remote.svelte.ts';
 import type { ApiUrl } from './routes.ts';
 
-/** A table that the server sends a page at a time. A new address starts again from the first page. */
+/** A table that the server sends a page at a time. When its URL changes, it starts again from the first page. */
 export class PagedRows<Result extends { rowCount: number; rows: unknown[] }> {
   readonly first: Remote<Result>;
   private later = $state.raw<{ after?: Result; rows: Result['rows'] }>({ rows: [] });

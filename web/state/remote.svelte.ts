@@ -3,8 +3,8 @@ import { get, toProblem } from './api.ts';
 import type { ApiUrl } from './routes.ts';
 
 /**
- * The answer at an address that may change. The last answer stays while the next one loads, and a superseded
- * request is aborted. Create it while a component starts; it ends with the component.
+ * Fetches a URL, and again whenever the URL changes. The last answer stays while the next loads, and a superseded
+ * request is aborted. Create it during component initialisation; it stops when the component is destroyed.
  */
 export class Remote<Result> {
   value = $state.raw<Result>();

@@ -23,10 +23,10 @@ type RouteResult<Name extends RouteName> = Name extends QueryName
   ? ResultOf<Name>
   : ServiceResults[Name & keyof ServiceResults];
 
-/** A URL that knows the type of its answer. */
+/** A URL string that carries the type of its response. `result` exists only for the compiler. */
 export type ApiUrl<Result> = string & { readonly result?: Result };
 
-/** Relative, so that it works under a reverse proxy's sub-path. */
+/** Builds a route's URL. It is relative, so that it works under a reverse proxy's sub-path. */
 export function apiUrl<Name extends RouteName>(
   route: Name,
   query: Partial<Query> = {},

@@ -5,7 +5,7 @@ import { apiUrl } from './routes.ts';
 class CurrentSession {
   private value = $state.raw<Session>();
 
-  /** Controls that change anything are shown only once it is known that they will work. */
+  /** False until the session has loaded, so that a visitor never sees the owner's controls. */
   get isOwner(): boolean {
     return this.value?.role === 'owner';
   }

@@ -27,16 +27,16 @@
     apiUrl('tree', pickQuery(address.query, [...drillDownNames, 'search', 'selected', 'group', 'expand'])),
   );
 
-  /** Deep trees are indented less for each level, so that names keep some room. */
+  /** The deepest visible level. Deep trees are indented less per level, so that names keep some room. */
   const depth = $derived(Math.max(1, ...(remote.value?.frames.map(({ level }) => level) ?? [])));
 
   /** The row to bring into view: the first that is marked, else the end of the hot path. */
-  const goal = $derived.by(() => {
+  const scrollTargetId = $derived.by(() => {
     const rows = remote.value?.frames ?? [];
     return (rows.find(({ marked }) => marked) ?? rows.findLast(({ hot }) => hot))?.id;
   });
   function scrollTo(row: HTMLElement): void {
-    // Not from under somebody who is clicking through the rows.
+    // Does not scroll while the focus is in the table, which would move the rows under the user's pointer.
     if (!row.parentElement?.contains(document.activeElement)) row.scrollIntoView({ block: 'nearest' });
   }
 
@@ -85,7 +85,7 @@
       <tbody>
         {#each tree.frames as row, index (row.id)}
           {const method = $derived(tree.methods[row.method])}
-          <tr class={{ selected: row.marked, hot: row.hot }} {@attach row.id === goal && scrollTo}>
+          <tr class={{ selected: row.marked, hot: row.hot }} {@attach row.id === scrollTargetId && scrollTo}>
             <td>
               <div style:padding-left="min({row.level * 14}px, {(row.level / depth) * 40}%)">
                 {#if row.open !== undefined}

@@ -3,7 +3,7 @@ using System.Reflection.Metadata;
 
 namespace Dotflame.Decoder.Dtp;
 
-/// <summary>Tells a Debug build from its assembly's DebuggableAttribute, which Release builds carry too.</summary>
+/// <summary>Detects a Debug build from the arguments of DebuggableAttribute, since Release builds have the attribute too.</summary>
 internal static class DebugBuild
 {
     private const int FlagsValueBytes = 8;
@@ -13,7 +13,9 @@ internal static class DebugBuild
         reader.IsAssembly && reader.GetAssemblyDefinition().GetCustomAttributes().Select(reader.GetCustomAttribute)
             .Any(attribute => IsDebuggable(reader, attribute) && DisablesOptimisation(reader.GetBlobBytes(attribute.Value)));
 
-    /// <summary>After a two-byte prolog come the modes, or two booleans. The runtime heeds the switch only together with tracking.</summary>
+    /// <summary>
+    /// The blob is a two-byte prolog, then DebuggingModes or two booleans. The runtime disables optimisation only if JIT tracking is on too.
+    /// </summary>
     private static bool DisablesOptimisation(byte[] value) => value.Length switch
     {
         FlagsValueBytes => ((DebuggableAttribute.DebuggingModes)BitConverter.ToInt32(value, 2))

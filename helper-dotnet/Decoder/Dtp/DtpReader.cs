@@ -43,7 +43,7 @@ internal static class DtpReader
         return profile;
     }
 
-    /// <summary>A thread's totals follow its tree, before the next tree.</summary>
+    /// <summary>Pairs each thread's call tree section with the totals section that follows it.</summary>
     private static List<ThreadSection> FindThreads(DtpContainer container)
     {
         var threads = new List<ThreadSection>();

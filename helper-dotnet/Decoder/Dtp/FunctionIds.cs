@@ -22,7 +22,7 @@ internal sealed class FunctionIds : IDisposable
         FindModules(container.Require(SectionType.Metadata).Expect(2));
     }
 
-    /// <summary>A small dense index for the id.</summary>
+    /// <summary>Returns the id's index. Ids are numbered from 0 in the order in which they are first seen.</summary>
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
     public int Intern(uint id)
     {

@@ -7,7 +7,7 @@ internal sealed record FormattedSignature(string ReturnType, string Arguments, i
 
 /// <summary>
 /// Formats a method signature as the runtime does in its events, so that names match across formats.
-/// The library's decoder recurses, and a damaged blob could overflow the stack; this one keeps a list of steps.
+/// SignatureDecoder recurses, so a damaged blob could overflow the stack; this class uses an explicit stack of steps.
 /// </summary>
 internal sealed class SignatureFormatter(MetadataReader reader)
 {

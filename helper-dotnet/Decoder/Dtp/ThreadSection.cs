@@ -59,7 +59,7 @@ internal sealed class ThreadSection
     public DecodeException FailedCheck(string cause) => new(
         $"Thread {Thread.Id} fails the snapshot's own check ({cause}), so the file is damaged or has an unknown layout; copy it again, or update dotflame.");
 
-    /// <summary>The nodes from last to first, which puts every parent before its children. Each chunk overwrites the last.</summary>
+    /// <summary>Yields the nodes from last to first, which puts every parent before its children. All chunks share one buffer.</summary>
     public IEnumerable<ArraySegment<StoredNode>> RootFirst()
     {
         var nodes = new StoredNode[Math.Min(NodeCount, ChunkNodes)];
@@ -72,7 +72,7 @@ internal sealed class ThreadSection
         }
     }
 
-    /// <summary>Whether no node counts more than its parent: true of samples, and hardly ever of calls.</summary>
+    /// <summary>True if no node's count exceeds its parent's. That always holds for sample counts, and hardly ever for call counts.</summary>
     public bool CountsNest()
     {
         var path = new Stack<(long Offset, uint Count)>();

@@ -4,7 +4,7 @@ namespace Dotflame.Decoder.Dtp;
 
 /// <summary>
 /// Sums a thread's nodes by function id and compares the sums with dotTrace's own (section 0x1102).
-/// This is what keeps a changed layout from being misread in silence.
+/// If dotTrace changes its layout, this check fails instead of wrong numbers being shown.
 /// </summary>
 internal sealed class TotalsCheck
 {

@@ -12,7 +12,7 @@ internal sealed class TreeMerger
     {
         public StoredNode Stored;
         public int IdIndex;
-        public int SharedNode;
+        public int MergedNode;
         public ulong UnclaimedTicks;
         public long ChildCounts;
     }
@@ -25,7 +25,8 @@ internal sealed class TreeMerger
     private readonly bool countsAreSamples;
     private readonly TotalsCheck totals = new();
 
-    // Each shared node's latest row, plus one. Two ids can name one function, and their nodes then share a row.
+    // For each node of the merged tree, the index of its latest row plus one (0 means none). Two dotTrace ids can name one function, and their nodes
+    // then share a row.
     private readonly int[] latestRows;
     private OpenNode[] path = new OpenNode[64];
     private int depth;
@@ -74,7 +75,7 @@ internal sealed class TreeMerger
                 throw thread.FailedCheck(node.OwnTicks > node.TotalTicks ? "a node's own time is above its total" : "its root is out of place");
             }
             int idIndex = -1;
-            int sharedNode = 0;
+            int mergedNode = 0;
             if (depth > 0)
             {
                 ref OpenNode parent = ref CloseUpToParent(thread, node.ParentOffset);
@@ -85,7 +86,7 @@ internal sealed class TreeMerger
                 parent.UnclaimedTicks -= node.TotalTicks;
                 parent.ChildCounts += node.Count;
                 idIndex = functions.Intern(node.FunctionId);
-                sharedNode = profile.Tree.Child(parent.SharedNode, functions.FunctionAt(idIndex));
+                mergedNode = profile.Tree.Child(parent.MergedNode, functions.FunctionAt(idIndex));
                 totals.Enter(idIndex, node);
             }
             Limits.Check(depth, Limits.Depth, "frames in a stack");
@@ -93,7 +94,7 @@ internal sealed class TreeMerger
             {
                 Array.Resize(ref path, depth * 2);
             }
-            path[depth++] = new OpenNode { Stored = node, IdIndex = idIndex, SharedNode = sharedNode, UnclaimedTicks = node.TotalTicks - node.OwnTicks };
+            path[depth++] = new OpenNode { Stored = node, IdIndex = idIndex, MergedNode = mergedNode, UnclaimedTicks = node.TotalTicks - node.OwnTicks };
             previousOffset = node.Offset;
         }
     }
@@ -129,17 +130,17 @@ internal sealed class TreeMerger
             totals.Leave(node.IdIndex);
         }
 
-        // A root's stored count is 0 whatever lies below it, hence the floor.
+        // dotTrace stores 0 as a root's count, so the subtraction is clamped at 0.
         uint count = countsAreSamples ? (uint)Math.Max(0, node.Stored.Count - node.ChildCounts) : node.Stored.Count;
         double ownMs = node.Stored.OwnTicks / ticksPerMs;
-        ref int latestRow = ref latestRows[node.SharedNode];
+        ref int latestRow = ref latestRows[node.MergedNode];
         if (latestRow > firstRowOfThread)
         {
             profile.Time.Accumulate(latestRow - 1, ownMs, count);
         }
         else
         {
-            latestRow = profile.Time.Add(node.SharedNode, profile.Threads.Count, ownMs, count) + 1;
+            latestRow = profile.Time.Add(node.MergedNode, profile.Threads.Count, ownMs, count) + 1;
         }
     }
 

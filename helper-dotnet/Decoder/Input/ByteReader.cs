@@ -48,7 +48,7 @@ internal ref struct ByteReader(ReadOnlySpan<byte> bytes)
         return value;
     }
 
-    /// <summary>Seven bits a byte, lowest first.</summary>
+    /// <summary>An unsigned LEB128 integer: seven bits per byte, lowest first.</summary>
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
     public ulong VarInt()
     {

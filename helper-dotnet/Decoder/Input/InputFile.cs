@@ -34,7 +34,7 @@ internal sealed class InputFile : IDisposable
         }
     }
 
-    /// <summary>Allocates only once the length is known to fit both the file and the limit.</summary>
+    /// <summary>Checks the length against the file and the limit before allocating, since it may come from damaged data.</summary>
     public byte[] Read(long offset, long length)
     {
         if (offset < 0 || length < 0 || length > Length - offset)

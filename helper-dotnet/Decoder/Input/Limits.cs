@@ -1,6 +1,6 @@
 namespace Dotflame.Decoder.Input;
 
-/// <summary>Well above what real snapshots hold; past them comes a refusal instead of exhausted memory.</summary>
+/// <summary>Limits well above what real snapshots hold. Exceeding one gives a clear error instead of running out of memory.</summary>
 internal static class Limits
 {
     public const int Nodes = 50_000_000;
@@ -26,5 +26,5 @@ internal static class Limits
     }
 
     private static DecodeException Exceeded(int limit, string what) =>
-        new($"The snapshot passes the limit of {limit:N0} {what}; it is damaged or too large, so record a shorter one.");
+        new($"The snapshot exceeds the limit of {limit:N0} {what}; it is damaged or too large, so record a shorter one.");
 }

@@ -23,7 +23,7 @@ export class Methods {
   readonly functions: Functions;
   readonly synthetic: Record<keyof typeof syntheticNames, number>;
 
-  /** `given` is for tables whose rows stand for several functions, so that names or keys cannot be computed. */
+  /** `given` supplies names and hashes where a row stands for several functions, so that they cannot be computed. */
   constructor(
     { name, module, signature, kind }: Functions,
     given: { sourceNames?: (SourceName | undefined)[]; hashes?: number[] } = {},
@@ -66,7 +66,10 @@ export class Methods {
     return key ? this.hashes.all.indexOf(hashOfKey(key)) : -1;
   }
 
-  /** The functions with these keys, separated by spaces; else all with this name, recorded or as in C#, with or without its namespace. */
+  /**
+   * Finds functions by key (several are separated by spaces) or else by name. A name may be the recorded one or the C#
+   * one, with or without its namespace.
+   */
   resolve(keyOrName: string): number[] {
     const byKey = keyOrName.split(' ').map((key) => this.find(key));
     if (!byKey.includes(-1) || !keyOrName) return keyOrName ? byKey : [];
@@ -122,7 +125,7 @@ export class Methods {
     if (this.lastSearch?.text === text) return this.lastSearch.matches;
     const { name, module, signature } = this.functions;
     const searchTexts = this.searchTexts.all;
-    // What follows a parenthesis is compared only for the few names that match so far.
+    // Parameter lists are costly to format, so they are compared only for functions whose name matches.
     const needle = text.trim().toLowerCase();
     const [namePart, ...parameterParts] = needle.split(/(?<=\()/);
     const matches = new Uint8Array(this.count);

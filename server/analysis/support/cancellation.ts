@@ -1,6 +1,6 @@
 import { DotflameError } from '../../contract/errors.ts';
 
-// A query never yields, so it cannot hear an AbortSignal. It looks at a flag that another thread sets.
+// A query is synchronous, so an AbortSignal could not fire during it. It polls a flag that another thread sets.
 let isCancelled: (() => boolean) | undefined;
 
 /** Runs `work`, which throws at its next checkpoint once `test` is true. */
@@ -14,7 +14,8 @@ export function runCancellable<Result>(test: () => boolean, work: () => Result):
 }
 
 /**
- * Call it between steps and in loops that can outlast one pass over the data, where no shared state is half written.
+ * Throws if the query was cancelled, like `ThrowIfCancellationRequested`. Call it between steps and in loops that can
+ * take longer than one pass over the data, but never while shared state is half written.
  * A step that has begun is finished and remembered, since the next query usually needs it too.
  */
 export function checkpoint(): void {

@@ -13,7 +13,7 @@ export class LazyColumn<Value> {
     return this.values[index] ?? this.compute(index);
   }
 
-  /** Computes up to `count` more. False once all are known. */
+  /** Computes up to `count` more values. Returns false once all are computed. */
   fill(count: number): boolean {
     const end = Math.min(this.length, this.values.length + count);
     while (this.values.length < end) this.values.push(this.compute(this.values.length));

@@ -1,6 +1,6 @@
 import { checkpoint } from './cancellation.ts';
 
-/** Computes once for each owner. The result is freed with its owner. */
+/** Caches one result per object, like a `ConditionalWeakTable`: the result is freed with its owner. */
 export function memoize<Owner extends object, Value>(compute: (owner: Owner) => Value): (owner: Owner) => Value {
   const values = new WeakMap<Owner, Value>();
   return (owner) => {
@@ -12,7 +12,7 @@ export function memoize<Owner extends object, Value>(compute: (owner: Owner) => 
   };
 }
 
-/** Remembers an owner's most recently used results. They hold whole columns, so `capacity` stays small. */
+/** An LRU cache per owner. The results hold whole columns, so keep `capacity` small. */
 export function recentResults<Owner extends object, Value>(
   capacity: number,
 ): (owner: Owner, key: string, compute: () => Value) => Value {
@@ -28,7 +28,7 @@ export function recentResults<Owner extends object, Value>(
   };
 }
 
-/** For modules and signatures, which repeat a lot. */
+/** Caches one result per string. It is meant for modules and signatures, which repeat a lot. */
 export function memoizeText<Value>(compute: (text: string) => Value): (text: string) => Value {
   const values = new Map<string, Value>();
   return (text) => values.get(text) ?? (values.set(text, compute(text)).get(text) as Value);

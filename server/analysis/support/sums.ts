@@ -7,7 +7,7 @@ export function sumColumn(values: ArrayLike<number>): number {
   return sum;
 }
 
-/** The position of the largest value that `isAllowed`, or -1 when none is above 0. */
+/** The index of the largest value among those that `isAllowed` accepts, or -1 when none is above 0. */
 export function largestAt(values: ArrayLike<number>, isAllowed: (index: number) => boolean = () => true): number {
   let best = -1;
   for (let index = 0; index < values.length; index++)

@@ -7,8 +7,8 @@ import type { Branch, Scope } from './branch.ts';
 const groupSlotsOf = memoize((profile: FilteredProfile) => new Int32Array(profile.methods.count));
 
 /**
- * A frame of the inverted tree. That tree has as many nodes as all stacks have frames, so it is never built.
- * A branch is the nodes where its stacks end (`leaves`), each with the ancestor that it has been followed up to.
+ * A frame of the bottom-up tree. That tree can have a node for every frame of every stack, so it is never built.
+ * Instead a branch lists its stacks: `leaves` has the node where each ends, and `next` how far up it has been walked.
  */
 class BottomUpBranch implements Branch {
   inclusive = 0;
@@ -20,7 +20,7 @@ class BottomUpBranch implements Branch {
     private readonly profile: FilteredProfile,
     readonly fn: number,
     private readonly leaves: Int32Array,
-    /** The next frame of each stack, which is 0 where it has ended. */
+    /** For each stack, the node of the next caller, or 0 once the root is reached. */
     private readonly next: Int32Array,
   ) {
     for (let index = 0; index < leaves.length; index++) {
@@ -54,7 +54,7 @@ class BottomUpBranch implements Branch {
     return { weights: completeWeights(profile.tree, exclusive, ownCount, profile.metric.counts), tops: [0] };
   }
 
-  /** A counting sort. */
+  /** Makes one child per calling function, by a counting sort of the stacks. */
   private groupByNextFrame(): Branch[] {
     const { profile, leaves, next } = this;
     const { fn, parent } = profile.tree;

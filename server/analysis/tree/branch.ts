@@ -1,23 +1,23 @@
 import type { FilteredProfile } from '../filters/filtered-profile.ts';
 import { checkpoint } from '../support/cancellation.ts';
 
-/** A value for each node of a tree. */
+/** Each array has one value per node of a tree. */
 export interface Weights {
   exclusive: Float64Array;
   inclusive: Float64Array;
-  /** Absent where nothing is counted. */
+  /** The node's own samples, events or calls. Absent if the metric has no counts. */
   ownCount?: Float64Array;
   /** Samples and events add up over a subtree. Calls do not, so for them this is `ownCount`. */
   count?: Float64Array;
 }
 
-/** Whole subtrees of a profile's tree, given by their top nodes in ascending order, under these weights. */
+/** The part of a profile that a table sums: the subtrees under `tops` (node indexes, ascending), with these weights. */
 export interface Scope {
   weights: Weights;
   tops: number[];
 }
 
-/** The function of a branch that stands for several narrow ones. */
+/** The `fn` of a branch that stands for several narrow siblings. */
 export const gathered = -1;
 
 /** A frame of a call tree. Children are made on demand, so only what is looked at ever becomes an object. */
@@ -26,15 +26,23 @@ export interface Branch {
   readonly inclusive: number;
   readonly exclusive: number;
   readonly count: number;
-  /** Those that weigh anything, in no particular order. Any narrower than `narrowest` may come as one, `gathered`. */
+  /**
+   * The children whose weight is above 0, in no particular order. Those below `narrowest` may be merged into one
+   * branch, whose `fn` is `gathered`.
+   */
   children(narrowest?: number): Branch[];
-  /** Whether a function marked with 1 is in this branch. */
+  /** Whether this branch contains a function for which `marked[fn]` is 1. */
   holds(marked: Uint8Array): boolean;
-  /** The samples that pass through this branch; with `only`, those that go on into these of its children. */
+  /**
+   * The samples that pass through this branch. With `only`, just those that also pass through one of these children.
+   */
   scope(only?: Branch[]): Scope;
 }
 
-/** It reads the profile's columns and copies nothing, since a wide frame has tens of thousands of children. */
+/**
+ * A top-down frame. It reads the profile's columns without copying, since a frame can have tens of thousands of
+ * children.
+ */
 export class TopDownBranch implements Branch {
   constructor(
     private readonly profile: FilteredProfile,

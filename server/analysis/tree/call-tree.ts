@@ -10,7 +10,10 @@ const maxRows = 1000;
 const maxChildren = 50;
 const topId = 'top';
 
-/** The child that the hot path goes on to. It ends where a frame does more itself, or spreads over many callees. */
+/**
+ * The next frame of the hot path: the widest child, if it exceeds the frame's own weight and is at least a quarter of
+ * its total.
+ */
 export function hotChildOf(branch: Branch, childrenWidestFirst: Branch[]): Branch | undefined {
   const [widest] = childrenWidestFirst;
   return widest && widest.inclusive > branch.exclusive && widest.inclusive >= branch.inclusive / 4 ? widest : undefined;
@@ -19,24 +22,27 @@ export function hotChildOf(branch: Branch, childrenWidestFirst: Branch[]): Branc
 type RowDetails = Pick<CallTree['frames'][number], 'id' | 'level' | 'open' | 'hot'>;
 type Row = PrunedFrame<Branch> & RowDetails;
 
-/** The rows that are visible when those of `expand` are open, plus the widest path to a `sought` function. */
+/**
+ * The visible rows. In `expand`, `ID` opens a row, `-ID` closes it and `*ID` opens the hot path below it. With
+ * `sought`, the widest path to one of those functions is opened too.
+ */
 function visibleRows({ methods }: FilteredProfile, top: Branch, expand: Set<string>, sought?: Uint8Array): Row[] {
   const rows: Row[] = [];
   const pending: Row[] = [{ parent: -1, branch: top, id: topId, level: 0, hot: false }];
-  let onTheWay: Branch | undefined = top;
+  let nextTowardsSought: Branch | undefined = top;
   for (let row; (row = pending.pop());) {
     const parent = rows.push(row) - 1;
     if (!('branch' in row)) continue;
     const { id, level } = row;
     row.hot ||= expand.has(`*${id}`);
     const children = row.branch.children();
-    const leadsOn = row.branch === onTheWay && sought?.[row.branch.fn] === 0;
-    const isWanted = !expand.has(`-${id}`) && (row.hot || leadsOn || level === 0 || expand.has(id));
-    row.open = children.length ? isWanted && rows.length + pending.length < maxRows : undefined;
+    const leadsToSought = row.branch === nextTowardsSought && sought?.[row.branch.fn] === 0;
+    const shouldOpen = !expand.has(`-${id}`) && (row.hot || leadsToSought || level === 0 || expand.has(id));
+    row.open = children.length ? shouldOpen && rows.length + pending.length < maxRows : undefined;
     if (!row.open) continue;
 
     children.sort(widestFirst);
-    if (leadsOn) onTheWay = children.find((child) => child.holds(sought));
+    if (leadsToSought) nextTowardsSought = children.find((child) => child.holds(sought));
     const hotChild = row.hot ? hotChildOf(row.branch, children) : undefined;
     if (children.length > maxChildren)
       pending.push({ parent, leftOut: children.slice(maxChildren), id: `${id}-rest`, level: level + 1, hot: false });

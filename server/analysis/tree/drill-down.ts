@@ -10,19 +10,19 @@ import { sumOf } from '../support/sums.ts';
 import { bottomUpRoot } from './bottom-up.ts';
 import { TopDownBranch, widestFirst, type Branch } from './branch.ts';
 
-// A step is a method's key. Thousands of them would not fit in a URL, so the top of a long path is one jump:
-// `1500~k` is the frame 1,500 levels down whose chain of keys hashes to k.
-// A last step of `-3` is the "smaller calls" of the frame before it: its children but the three widest.
-const longestPlainPath = 100;
+// A drill-down path is a list of steps, and a step is usually a method's key. Thousands would not fit in a URL,
+// so a long path starts with a jump: `1500~k` is the frame 1,500 levels down whose chain of keys hashes to k.
+// A last step of `-3` is the "smaller calls" of the frame before it: all of its children except the three widest.
+const maxStepsWithoutJump = 100;
 const stepsAfterJump = 50;
 
 export interface DrillDown<Frame extends Branch = Branch> {
   branch: Frame;
   /** The functions from below the root down to `branch`. */
   trail: number[];
-  /** False when the path ended early, at its nearest ancestor that exists. */
+  /** False if a step was not found; `branch` is then the last frame that was. */
   isWhole: boolean;
-  /** Where the path ends in "smaller calls": the children that are shown, and how many wider ones are not. */
+  /** Set if the path ends in "smaller calls": the children that are shown, and how many wider ones are skipped. */
   rest?: { children: Frame[]; passedOver: number };
 }
 
@@ -68,7 +68,7 @@ export function followPath<Frame extends Branch>(root: Frame, methods: Methods, 
     : { branch, trail, isWhole: false };
 }
 
-/** The frame on top of the graph. For "smaller calls" it is their caller, narrowed to them. */
+/** The frame at the top of the graph. For "smaller calls" it is their caller, with only those children. */
 export function shownBranch({ branch, rest }: DrillDown): Branch {
   if (!rest) return branch;
   const { children } = rest;
@@ -94,9 +94,9 @@ export function drillDown(profile: FilteredProfile, query: Query): DrillDown {
   );
 }
 
-/** The crumbs' steps are the shortest path to the same frame. */
+/** The breadcrumb. Its steps form a path to the same frame, which starts with a jump if the path is long. */
 export function breadcrumbOf(profile: Naming, { trail, rest }: DrillDown): Crumb[] {
-  const levels = trail.length > longestPlainPath ? trail.length - stepsAfterJump : 0;
+  const levels = trail.length > maxStepsWithoutJump ? trail.length - stepsAfterJump : 0;
   const crumbs = trail
     .slice(levels)
     .map((fn) => ({ step: profile.methods.keyOf(fn), skipped: 0, method: describeMethod(profile, fn) }));
@@ -120,6 +120,6 @@ export function drillDownNotices(
   const shown = trail.length ? `its nearest ancestor, ${profile.methods.labelOf(branch.fn)}` : 'the whole profile';
   return [
     ...profile.notices,
-    notice('no-path', `The drill-down path does not exist in this view, so this is ${shown}.`),
+    notice('no-path', `The drill-down path does not exist in the filtered profile, so this is ${shown}.`),
   ];
 }

@@ -35,7 +35,7 @@ export function markedFunctions(profile: Naming, query: Query): Uint8Array | und
   return marked;
 }
 
-/** Frames as a response holds them, with each method described once. */
+/** Converts pruned frames to the response's form, in which each method is described once and frames hold its index. */
 export function toFrames(
   profile: Naming,
   kept: PrunedFrame<Branch>[],
@@ -66,7 +66,10 @@ export function toFrames(
   return { frames, methods };
 }
 
-/** The frames that `choose` takes from under the drill-down, with the breadcrumb, notices and search totals. */
+/**
+ * Builds a response from the frames that `choose` picks under the drill-down, plus breadcrumb, notices and search
+ * totals.
+ */
 export function describeFrames(
   profile: FilteredProfile,
   query: Query,

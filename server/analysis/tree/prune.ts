@@ -4,7 +4,7 @@ import { gathered, widestFirst, type Branch } from './branch.ts';
 export interface PruneLimits {
   frames: number;
   levels: number;
-  /** Frames narrower than this share of the first could not be seen. */
+  /** Frames narrower than this share of the top frame are pruned, since they could not be seen. */
   minimumShare: number;
 }
 
@@ -13,7 +13,7 @@ export const screenLimits: PruneLimits = { frames: 1500, levels: 128, minimumSha
 /** A kept branch, or all the children of `parent` that were left out. */
 export type PrunedFrame<Frame extends Branch> = { parent: number } & ({ branch: Frame } | { leftOut: Frame[] });
 
-/** The children of each branch that is kept. The widest are expanded until the budget is spent. */
+/** Maps each kept branch to its children. Branches are kept widest first, until there are `limits.frames` of them. */
 function expandWidest<Frame extends Branch>(root: Frame, limits: PruneLimits): Map<Frame, Frame[]> {
   const narrowest = root.inclusive * limits.minimumShare;
   const isWideEnough = ({ fn, inclusive }: Branch): boolean => fn !== gathered && inclusive >= narrowest;
@@ -37,7 +37,10 @@ function expandWidest<Frame extends Branch>(root: Frame, limits: PruneLimits): M
   return childrenOf;
 }
 
-/** The widest frames under `root` in depth-first order. What is left out is gathered, so that sums hold. */
+/**
+ * The widest frames under `root`, depth first. A frame's pruned children become one `leftOut` entry, so that totals
+ * still add up.
+ */
 export function pruneTree<Frame extends Branch>(root: Frame, limits = screenLimits): PrunedFrame<Frame>[] {
   const childrenOf = expandWidest(root, limits);
   const frames: PrunedFrame<Frame>[] = [];

@@ -3,7 +3,7 @@ import { Histories } from '../../engine/history.ts';
 import { described, queryOf, queryParameters } from '../requests.ts';
 import type { App, Services } from '../services.ts';
 
-/** It asks queries of every snapshot in a folder, and answers with those that it has so far. */
+/** This route is not a query definition: it queries every snapshot in a folder, and returns the results so far. */
 export function historyRoutes(app: App, { folder, engine }: Services): void {
   const histories = new Histories(folder, engine);
   app.addHook('preClose', async () => histories.close());

@@ -17,7 +17,7 @@ const choices: Record<RecordingPreset, ProviderChoice> = {
 
 const endSignals = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
-/** The one recording that a server makes at a time. It outlives the page that started it. */
+/** Holds the server's recording; only one runs at a time. It goes on when the page that started it is closed. */
 export class RecordingSlot {
   latest?: RecordingStatus;
   private stopRequest = new AbortController();
@@ -43,7 +43,7 @@ export class RecordingSlot {
     };
     this.latest = status;
     this.stopRequest = new AbortController();
-    // A signal that nobody listens to would end the server at once, and leave the recording in its hidden folder.
+    // Without a handler, a signal would end the server at once and leave the recording in the staging folder.
     for (const signal of endSignals) process.on(signal, this.shutDown);
     this.ended = this.record(status, this.stopRequest.signal)
       .then(
@@ -59,7 +59,7 @@ export class RecordingSlot {
     this.stopRequest.abort();
   }
 
-  /** Resolves once what was being recorded is in the folder. */
+  /** Stops the recording, and resolves once its file is in the served folder. */
   async close(): Promise<void> {
     this.isClosed = true;
     this.stop();

@@ -5,7 +5,7 @@ import type { Snapshot } from '../../library/snapshot.ts';
 import { answers, snapshotParameter } from '../requests.ts';
 import type { App, Services } from '../services.ts';
 
-/** Most snapshots decode within this, and the page then needs no second request. */
+/** How long /api/status waits for a decode. Most finish in this time, which saves the page a second request. */
 const statusWaitMs = 250;
 
 export function snapshotRoutes(app: App, { folder, decodes }: Services): void {
