@@ -7,7 +7,7 @@ internal sealed class BasketSessions : ServiceCase
 {
     public override Truth Truth => new(
         "Each request reads its session from a remote store with a synchronous socket call: blocking I/O.",
-        ["SessionStore.Load", "StoreConnection.Ask"],
+        ["SessionStore.Load", "StoreConnection.Ask", "BasketSessions.Map"],
         "starv");
 
     public override Load[] Loads => [new("/basket/a81f", Clients: 4)];

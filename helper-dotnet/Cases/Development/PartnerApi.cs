@@ -6,7 +6,7 @@ internal sealed class PartnerApi : ServiceCase
 {
     public override Truth Truth => new(
         "The API key is stretched with PBKDF2 on every request: heavy work in native code.",
-        ["ApiKeys.IsValid", "ApiKeys.Stretch"]);
+        ["ApiKeys.IsValid", "ApiKeys.Stretch", "PartnerApi.Map"]);
 
     public override Load[] Loads => [new("/stock/17?key=example", Clients: 1, PauseMs: 2)];
 

@@ -4,7 +4,7 @@ internal sealed class ShippingQuotes : ServiceCase
 {
     public override Truth Truth => new(
         "Each request blocks a pool thread on the result of an asynchronous HTTP call: sync over async.",
-        ["CarrierClient.GetRate"],
+        ["CarrierClient.GetRate", "ShippingQuotes.Map"],
         "starv");
 
     public override Load[] Loads => [new("/quote?grams=1200", Clients: 12)];

@@ -32,7 +32,8 @@ export function judgeLongStays(dataset: Dataset, activities: Uint8Array, stays: 
   const budgetMs = cpuMs === undefined ? capacityMs : Math.max(0, cpuMs - runningMs / 2);
   let undecidedMs = 0;
   for (const [node, timeMs] of stays) {
-    const waits = contexts[node] & (Context.atRest | Context.mayWaitForWork) || budgetMs < timeMs / 3;
+    // A spinner that stays away for long has given up its core.
+    const waits = contexts[node] & (Context.atRest | Context.mayWaitForWork | Context.spins) || budgetMs < timeMs / 3;
     verdicts.set(node, waits ? Activity.waiting : Activity.unknown);
     if (!waits) undecidedMs += timeMs;
   }

@@ -36,18 +36,27 @@ function ownWeightUnder({ tree: { fn, end }, exclusive }: FilteredProfile, calle
   return weight;
 }
 
-/** The shares of a method's running time that are in frames without a name, and that may have been waits. */
-function measureDoubts({ dataset, rows, owners }: Evidence, owner: number): { unnamed: number; native: number } {
+interface Doubts {
+  /** The shares of a method's running time that are in frames without a name, and that may have been waits. */
+  unnamed: number;
+  native: number;
+  /** A thread is sampled where it lost its core, and that is often just after it woke another. */
+  isMostlyPreempted: boolean;
+}
+
+function measureDoubts({ dataset, rows, owners, running }: Evidence, owner: number): Doubts {
   const { fn } = dataset.tree;
   const { kind } = dataset.functions;
   const { sampleType } = timeRows(dataset);
   // Elsewhere nearly every sample is called external, and a stack that never moves has been set apart already.
   const isExternalEvidence = hasReliableSampleTypes(dataset);
   const roles = classifyFrames(dataset);
-  const sums = { all: 0, unnamed: 0, native: 0 };
+  const sums = { all: 0, unnamed: 0, native: 0, preempted: 0 };
   for (let row = 0; row < rows.node.length; row++) {
     const node = rows.node[row];
-    if (owners.method[node] !== owner || !isRunning(rows.activity[row])) continue;
+    if (owners.method[node] !== owner) continue;
+    if (rows.activity[row] === Activity.preempted) sums.preempted += rows.weight[row];
+    if (!isRunning(rows.activity[row])) continue;
     sums.all += rows.weight[row];
     if (kind[fn[node]] === FunctionKind.unnamed) sums.unnamed += rows.weight[row];
     const mayBeWait = isExternalEvidence
@@ -55,7 +64,11 @@ function measureDoubts({ dataset, rows, owners }: Evidence, owner: number): { un
       : roles[fn[node]] & Role.opaque || owners.roles[node] & ioRoles;
     if (rows.activity[row] === Activity.presumedRunning && mayBeWait) sums.native += rows.weight[row];
   }
-  return { unnamed: shareOf(sums.unnamed, sums.all), native: shareOf(sums.native, sums.all) };
+  return {
+    unnamed: shareOf(sums.unnamed, sums.all),
+    native: shareOf(sums.native, sums.all),
+    isMostlyPreempted: sums.preempted > 3 * sums.all && sums.all < 0.6 * running.inclusive[0],
+  };
 }
 
 function findDominant(evidence: Evidence): (Ranked & { subject: number; weight: number }) | undefined {
@@ -107,9 +120,13 @@ function findDominant(evidence: Evidence): (Ranked & { subject: number; weight: 
 export const dominantMethod: Rule = (evidence) => {
   const finding = findDominant(evidence);
   if (!finding || !isBusyEnough(evidence, finding.subject, finding.weight)) return undefined;
-  const { unnamed, native } = measureDoubts(evidence, finding.subject);
+  const { unnamed, native, isMostlyPreempted } = measureDoubts(evidence, finding.subject);
   // A frame without a name may be any method, so its caller is not to blame.
   if (unnamed > 0.5) return undefined;
+  if (isMostlyPreempted) {
+    const title = `${finding.title}. It mostly waited for a core, so this may only be where it was interrupted`;
+    return { ...finding, title, isUncertain: true };
+  }
   if (native <= 0.5) return finding;
   return {
     ...finding,

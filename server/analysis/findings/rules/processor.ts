@@ -3,6 +3,7 @@ import { defaultQuery } from '../../../contract/query.ts';
 import { findMetric } from '../../../model/dataset.ts';
 import { cpuMetric, runQueueMetric } from '../../clocks/apply-clocks.ts';
 import { stacklessFrames } from '../../clocks/stackless.ts';
+import { statesByThread } from '../../states/totals.ts';
 import { scopedTotals } from '../../tables/hotspots.ts';
 import { filterWith, type Rule } from '../evidence.ts';
 
@@ -24,7 +25,7 @@ export const nativeThreads: Rule = (evidence) => {
   };
 };
 
-export const tooFewCores: Rule = ({ dataset, runtime: { processor }, durationMs }) => {
+export const tooFewCores: Rule = ({ dataset, query, runtime: { processor }, durationMs }) => {
   if (!processor) return undefined;
   const { cpuMs, runQueueMs = 0, throttledMs = 0 } = processor;
   const { cpuLimit, coreCount } = dataset.description;
@@ -41,9 +42,18 @@ export const tooFewCores: Rule = ({ dataset, runtime: { processor }, durationMs 
   }
   if (share < 0.5 || runQueueMs < durationMs) return undefined;
   const fillsMachine = !!coreCount && cpuMs >= 0.75 * coreCount * durationMs;
+  const amounts = `threads waited ${formatMs(runQueueMs)} for a core, and ran for ${formatMs(cpuMs)}`;
+  // On a crowded machine even a resting program queues, each time that a timer or the sampler wakes its threads.
+  const isHeldBack =
+    fillsMachine ||
+    statesByThread(dataset, query).some(({ running, preempted }) => running + preempted >= 0.8 * durationMs);
+  if (!isHeldBack) {
+    const title = `The machine was crowded: ${amounts}. No thread needed a core all the time, so it may not have mattered`;
+    return { kind: 'cpu-starved', title, isUncertain: true, link, severity: 0 };
+  }
   return {
     kind: 'cpu-starved',
-    title: `Starved of processor time: threads waited ${formatMs(runQueueMs)} for a core, and ran for ${formatMs(cpuMs)}`,
+    title: `Starved of processor time: ${amounts}`,
     advice: fillsMachine
       ? `The program itself keeps ${plural(coreCount, 'core')} full, so more threads will not help.`
       : 'Other programs took the cores, or this one may use only some. Waits and pauses in this recording are longer for it.',
