@@ -1,8 +1,9 @@
 import { cpSync, readdirSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
-import { examples, isWindows, serve, tempFolder, type Server } from '../testing/programs.ts';
+import { caseFile } from '../testing/cases/recorded.ts';
+import { examples, isWindows, serve, settle, tempFolder, type Server } from '../testing/programs.ts';
 import { rawRequest } from '../testing/raw-request.ts';
 
 const folder = tempFolder();
@@ -36,6 +37,18 @@ test('the right key becomes a cookie and leaves the address', async () => {
     './?snapshot=a/b.dtp',
     expect.stringMatching(/HttpOnly.*SameSite=Lax/),
   ]);
+});
+
+test('only the owner sees the messages of exceptions', async () => {
+  const name = basename(caseFile('rethrow', 'dotflame', folder));
+  settle(folder);
+  const routesWithText = ['runtime', 'report', 'findings', 'summary'];
+  const answers = (headers: Record<string, string>) =>
+    Promise.all(routesWithText.map((route) => rawRequest(server.url, `/api/${route}?snapshot=${name}`, headers)));
+  expect((await answers({}))[0].body).toContain('stock service');
+  const seen = await answers({ ...teammate, cookie });
+  expect(seen[0].status).toBe(200);
+  expect(seen.map(({ body }) => body).join()).not.toContain('stock service');
 });
 
 test('without the right key nothing is served, however the request comes', async () => {

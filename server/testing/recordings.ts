@@ -34,7 +34,7 @@ export async function recordWorkload(
 
 /** Unpacks one of recordings/. What a live recording shows depends on how busy the machine is. */
 export function committedRecording(name: string, folder = tempFolder()) {
-  const file = join(folder, `${name}.nettrace`);
+  const file = join(folder, `${basename(name)}.nettrace`);
   writeFileSync(file, gunzipSync(readFileSync(join(import.meta.dirname, 'recordings', `${name}.nettrace.gz`))));
   return file;
 }

@@ -4,7 +4,7 @@ import { usableMetrics } from '../filters/metric.ts';
 import { Activity, isBusy } from '../states/activity.ts';
 import { hasBurst } from '../states/bursts.ts';
 import { inferActivities } from '../states/infer.ts';
-import { Context, holdsUpWork, readStackContexts } from '../states/stack-context.ts';
+import { Context, holdsUpWork, knownWait, readStackContexts } from '../states/stack-context.ts';
 import { largestAt } from '../support/sums.ts';
 
 /** The query string that holds a snapshot's story, for when a link asks for nothing in particular. */
@@ -22,6 +22,8 @@ export function chooseOpening(dataset: Dataset, hasRuntimeEvents: boolean): stri
   for (let row = 0; row < node.length; row++) {
     const [activity, context] = [activities[row], contexts[node[row]]];
     threadTotals[thread[row]] += weight[row];
+    // A parked thread that woke and found no core has no work yet.
+    if (activity === Activity.preempted && context & knownWait) continue;
     if (isBusy(activity)) sums.busy += weight[row];
     else if (!holdsUpWork(context) || context & Context.mayWaitForWork) continue;
     else if (activity === Activity.waiting) sums.blocked += weight[row];

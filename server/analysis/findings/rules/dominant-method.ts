@@ -18,10 +18,10 @@ function isBusyEnough(evidence: Evidence, owner: number, weight: number): boolea
   const { dataset, query, running, rows, owners, durationMs } = evidence;
   const { unit, counts } = running.metric;
   if (unit === 'samples') return running.inclusive[0] >= 50;
-  if (counts === 'samples' && (running.count?.[0] ?? 0) < 50) return false;
+  // A program that is kept from the processor is no less busy, and is sampled no less.
+  const busyMs = running.inclusive[0] + (unit === 'milliseconds' ? stateTotals(dataset, query).preempted : 0);
+  if (counts === 'samples' && ((running.count?.[0] ?? 0) * busyMs) / running.inclusive[0] < 50) return false;
   if (unit !== 'milliseconds') return true;
-  // A program that is kept from the processor is no less busy.
-  const busyMs = running.inclusive[0] + stateTotals(dataset, query).preempted;
   const isSteady = busyMs >= Math.max(50, durationMs / 4) && (busyMs * weight) / running.inclusive[0] >= durationMs / 6;
   return isSteady || hasBurst(dataset, (row) => rows.weight[row] > 0 && owners.method[rows.node[row]] === owner);
 }

@@ -46,9 +46,9 @@ export const tooFewCores: Rule = ({ dataset, query, runtime: { processor }, dura
   // On a crowded machine even a resting program queues, each time that a timer or the sampler wakes its threads.
   const isHeldBack =
     fillsMachine ||
-    statesByThread(dataset, query).some(({ running, preempted }) => running + preempted >= 0.8 * durationMs);
+    statesByThread(dataset, query).some(({ running, preempted }) => running + preempted >= durationMs / 2);
   if (!isHeldBack) {
-    const title = `The machine was crowded: ${amounts}. No thread needed a core all the time, so it may not have mattered`;
+    const title = `The machine was crowded: ${amounts}. No thread needed a core for long, so it may not have mattered`;
     return { kind: 'cpu-starved', title, isUncertain: true, link, severity: 0 };
   }
   return {

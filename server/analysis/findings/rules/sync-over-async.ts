@@ -1,6 +1,7 @@
 import { formatMs } from '../../../contract/format.ts';
 import { Role } from '../../../dotnet/frame-roles.ts';
 import { isEntryPoint } from '../../../dotnet/method-names.ts';
+import { timeRows } from '../../../model/dataset.ts';
 import { classifyFrames } from '../../methods/roles.ts';
 import { Context } from '../../states/stack-context.ts';
 import { blameRows, threadCountOf, weightOf } from '../blame.ts';
@@ -12,7 +13,19 @@ export function callsDirectly({ dataset, owners, rows }: Evidence, row: number, 
   return call > 0 && (classifyFrames(dataset)[dataset.tree.fn[call]] & role) !== 0;
 }
 
-/** The main thread has to wait for the program's tasks: in Main itself, or in one call that lasts most of the run. */
+/** How often a thread went from other code into a wait for a task. */
+function countTaskWaits({ rows, owners }: Evidence, thread: number): number {
+  let [count, wasWaiting] = [0, false];
+  for (let row = 0; row < rows.node.length; row++) {
+    if (rows.thread[row] !== thread) continue;
+    const isWaiting = (owners.roles[rows.node[row]] & Role.waitsForTask) !== 0;
+    if (isWaiting && !wasWaiting) count++;
+    wasWaiting = isWaiting;
+  }
+  return count;
+}
+
+/** The main thread has to wait for the program's tasks: in Main itself, in one long call, or once for a whole job. */
 function blocksMainNeedlessly(evidence: Evidence, rows: number[]): number[] {
   const { dataset, owners, durationMs } = evidence;
   const isEntry = (fn: number): boolean => fn > 0 && isEntryPoint(dataset.functions.name[fn]);
@@ -20,7 +33,9 @@ function blocksMainNeedlessly(evidence: Evidence, rows: number[]): number[] {
     const node = evidence.rows.node[row];
     return isEntry(owners.outermost[node]) && !isEntry(owners.method[node]);
   });
-  return weightOf(evidence, onMain) < durationMs * 0.75 ? onMain : [];
+  if (!onMain.length || weightOf(evidence, onMain) >= durationMs * 0.75) return [];
+  // A format without times has one row for all calls.
+  return !timeRows(dataset).startMs || countTaskWaits(evidence, evidence.rows.thread[onMain[0]]) >= 3 ? onMain : [];
 }
 
 export const syncOverAsync: Rule = (evidence) => {
