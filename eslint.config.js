@@ -12,7 +12,7 @@ const mayImport = {
   dotnet: [],
   analysis: ['model', 'dotnet'],
   export: ['analysis', 'model', 'platform'],
-  queries: ['export', 'analysis', 'model'],
+  queries: ['export', 'analysis', 'model', 'platform'],
   formats: ['model', 'platform'],
   capture: ['platform'],
   library: ['formats', 'model', 'platform'],

@@ -4,7 +4,7 @@ import { basename, join } from 'node:path';
 import { formatMs } from '../../server/contract/format.ts';
 import { installed } from '../../server/platform/installation.ts';
 import { dotnetTraceDll } from '../../server/testing/dotnet-trace.ts';
-import { dotflameJson, dotnet, examples, tempFolder } from '../../server/testing/programs.ts';
+import { dotflame, dotflameJson, dotnet, examples, tempFolder } from '../../server/testing/programs.ts';
 import {
   convertedTo,
   dtpOf,
@@ -12,6 +12,7 @@ import {
   gzipped,
   netperfOf,
   nettraceOf,
+  recursionOf,
   repeatedTenTimes,
   sizeOf,
   speedscopeOf,
@@ -78,6 +79,24 @@ export async function tenTimesTheInput(runs: number): Promise<void> {
       ratio <= 12,
     );
   }
+  await tenTimesTheDepth(runs);
+}
+
+/** An export visits every stack, so it would show a cost that grows with the square of the depth. */
+async function tenTimesTheDepth(runs: number): Promise<void> {
+  const exportOf = (file: string) => (): Promise<Cost> =>
+    measure(() =>
+      dotflame(['export', file, '--format', 'speedscope'], { reject: true, env: { DOTFLAME_CACHE_DIR: tempFolder() } }),
+    );
+  const [few, many] = await medianCosts(runs, exportOf(await recursionOf(2970)), exportOf(await recursionOf(29_700)));
+  const ratio = many.timeMs / few.timeMs;
+  report(
+    'Ten times the stack depth: cold `export` to speedscope',
+    `29,700 frames: ${describeCost(many)}`,
+    `2,970 frames: ${describeCost(few)}`,
+    `${times(ratio)} the time`,
+    ratio <= 12,
+  );
 }
 
 export const smallFiles = async (): Promise<string[]> => [

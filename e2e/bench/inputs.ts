@@ -55,6 +55,9 @@ export const nettraceOf = (megabytes: number): Promise<string> =>
     }
   });
 
+export const recursionOf = (depth: number): Promise<string> =>
+  made(`depth-${depth}.speedscope.json`, (file) => generate('recursion', depth, file));
+
 export const netperfOf = (samples: number): Promise<string> =>
   made(`${samples}.netperf`, (file) => generate('netperf', samples, file));
 

@@ -15,5 +15,5 @@ export function addReportCommand(program: Command): void {
       const { markdown, ...parts } = ask('report', query, {});
       process.stdout.write(options.json ? `${JSON.stringify(parts, null, 2)}\n` : markdown);
     });
-  addQueryOptions(command);
+  addQueryOptions(command, 'group');
 }

@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { filterCaveats } from '../contract/filters.ts';
 import { formatShare, formatValue, shareOf } from '../contract/format.ts';
 import { measureLabel } from '../contract/metric-labels.ts';
 import { type Query } from '../contract/query.ts';
@@ -68,7 +69,7 @@ function asText(hotspots: Hotspots, overview: Overview, { stateSource }: Summary
   return [
     `${measureLabel(metricInfo, query.state)}: ${formatValue(total, unit)}${states}\n`,
     alignColumns([
-      ['Own', '', 'Total', '', 'Method'],
+      ['Own', 'of all', 'Total', 'of all', 'Method'],
       ...rows.map(({ method, exclusive, inclusive }) => [
         ...amount(exclusive),
         ...amount(inclusive),
@@ -89,6 +90,7 @@ async function top(path: string, options: TopOptions): Promise<void> {
   refuseUnappliedFilters(hotspots.noticeDetails);
   const [overview, summary] = [ask('overview', query, {}), ask('summary', query, {})];
   console.log(options.json ? asJson(hotspots, overview, summary) : asText(hotspots, overview, summary, query));
+  for (const caveat of filterCaveats(query)) console.error(`note: ${caveat}`);
   if (!options.json) for (const { message } of summary.warnings) console.error(`warning: ${printable(message)}`);
 }
 
@@ -102,5 +104,5 @@ export function addTopCommand(program: Command): void {
     .option('--filter <text>', 'only methods whose name or assembly contains this')
     .option('--json', 'print JSON')
     .action(top);
-  addQueryOptions(command, 'group');
+  addQueryOptions(command, 'group', 'regex');
 }

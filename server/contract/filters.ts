@@ -19,6 +19,8 @@ export interface Filter<Value> extends Field<Value> {
   describe?(value: Value, labelOf: MethodLabeller): Phrase<Value>[];
   /** The label of an on-or-off filter's checkbox. */
   switchLabel?: string;
+  /** What it does to the numbers that its name does not say. It is shown wherever they are. */
+  caveat?: string;
   /** Its value is one or more methods, each a key or a name. */
   namesMethods?: boolean;
 }
@@ -79,7 +81,10 @@ export const stackFilters = {
     (assembly) => `Folded: ${assembly}`,
   ),
   justMyCode: toggle('Just my code', "Show only the user's code, with the time of the framework code that it calls"),
-  collapseRecursion: toggle('Collapse recursion', 'Merge a recursive call into the outermost one'),
+  collapseRecursion: {
+    ...toggle('Collapse recursion', 'Merge a recursive call into the outermost one'),
+    caveat: 'Collapsing recursion also takes out the frames between the recursive calls, so their totals are smaller.',
+  },
   mine: withPhrasePerItem(
     list("Count this assembly, and those that extend its name, as the user's code", 'assembly'),
     (assembly) => `My code: ${assembly}`,
@@ -119,6 +124,9 @@ export function describeFilters(query: FilterValues, labelOf: MethodLabeller): A
     })),
   );
 }
+
+export const filterCaveats = (query: FilterValues): string[] =>
+  filterEntries.flatMap(([name, filter]) => (filter.caveat && isOn(filter, query[name]) ? [filter.caveat] : []));
 
 /** The keys and names of methods that the filters hold. */
 export const methodsInFilters = (query: FilterValues): string[] =>

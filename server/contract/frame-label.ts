@@ -1,6 +1,7 @@
 import type { Method } from './schemas/basics.ts';
 
 export const smallerCalls = 'smaller calls';
+export const noManagedFrame = '[no managed frame]';
 
 /** The longest form of the name that fits. The method's own name is the last thing to go. */
 export function fitLabel(method: Method | undefined, widthPx: number, measure: (text: string) => number): string {

@@ -1,6 +1,6 @@
 import { DotflameError } from './errors.ts';
-import { filters, sampleFilters, stackFilters, type FilterName } from './filters.ts';
-import { choice, list, steps, text, type Field } from './query-fields.ts';
+import { filters, stackFilters, type FilterName } from './filters.ts';
+import { choice, flag, list, steps, text, type Field } from './query-fields.ts';
 
 /** A column, or a column after a minus sign for descending order. */
 export type Sort<Column extends string> = Column | `-${Column}`;
@@ -54,6 +54,7 @@ export const queryFields = {
   expand: list('Rows of the call tree: ID is open, *ID is open along its hot path, -ID is closed'),
   path: steps('The drill-down path: method keys joined by dots'),
   search: text('Highlight methods whose name or assembly contains this text'),
+  regex: flag("Search and the tables' filters are regular expressions"),
   selected: text('The key of the selected method'),
   inclusiveSort: choice('The order of the inclusive table', hotspotSorts, '-inclusive'),
   exclusiveSort: choice('The order of the exclusive table', hotspotSorts, '-exclusive'),
@@ -109,11 +110,7 @@ export function pickQuery(query: Query, names: readonly (keyof Query)[]): Partia
   return Object.fromEntries(names.map((name) => [name, query[name]]));
 }
 
-export const sampleFilterNames = Object.keys(sampleFilters) as (keyof typeof sampleFilters)[];
 export const stackFilterNames = Object.keys(stackFilters) as (keyof typeof stackFilters)[];
-
-/** All that decides which samples count. Whose code a frame is tells blocked from idle. */
-export const selectionNames = ['snapshot', 'metric', ...sampleFilterNames, 'mine', 'notMine'] as const;
 
 /** All that a filtered profile depends on. */
 export const filterNames = ['snapshot', 'metric', ...(Object.keys(filters) as FilterName[])] as const;

@@ -13,9 +13,12 @@ const dynamicNumber =
   /(?<=\bRegex)\d+(?=_(?:Scan|Try|Go|FindFirstChar))|(?<=\blambda_method|^dynamicClass\.(?:Go|FindFirstChar|InitTrackCount))\d+$/;
 const mayBeDynamic = /Regex\d|lambda_method|^dynamicClass/;
 
+export const withoutTypeArguments = (name: string): string =>
+  name.indexOf('[') > 0 ? name.replace(/\[.*\](?=\.)/, '') : name;
+
 /** `` List`1[System.__Canon].Add `` loses its arguments; `A+<>c__DisplayClass4_0.<Load>b__1` its closure and number. */
 export function portableName(name: string): string {
-  const withoutArguments = name.indexOf('[') > 0 ? name.replace(/\[.*\](?=\.)/, '') : name;
+  const withoutArguments = withoutTypeArguments(name);
   const plain = withoutLines(mayBeDynamic.test(name) ? withoutArguments.replace(dynamicNumber, '') : withoutArguments);
   if (!plain.includes('<')) return plain;
   return plain.replace(/[.+]<>c(__\w+)?(`\d+)?(?=[.+])|(?<=>[bd]__|\|)[\d_]+/g, '');

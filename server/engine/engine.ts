@@ -36,7 +36,10 @@ export class Engine {
     const answer = this.decodes.withEntries(snapshots, async (entries) => {
       const question = { name, entries, query, parameters };
       const sizes = await Promise.all(entries.map((entry) => sizeOfEntry(entry).catch(() => Infinity)));
-      if (sizes.every((sizeBytes) => sizeBytes <= largestQuickBytes)) return this.queues.quick.send(question, signal);
+      // A path that jumps thousands of levels is slow in a file of any size.
+      const isQuick = !query.path.some((step) => /^\d{3,}~/.test(step));
+      if (isQuick && sizes.every((sizeBytes) => sizeBytes <= largestQuickBytes))
+        return this.queues.quick.send(question, signal);
 
       const file = answerFileOf(question);
       const kept = file && (await readAnswer(file));

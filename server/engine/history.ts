@@ -1,13 +1,13 @@
 import { LRUCache } from 'lru-cache';
 import { posix } from 'node:path';
-import { defaultQuery, formatQuery, pickQuery, type Query } from '../contract/query.ts';
+import { filterNames, keyOfQuery, type Query } from '../contract/query.ts';
 import type { History } from '../contract/schemas/comparison.ts';
 import type { SnapshotFolder } from '../library/folder.ts';
 import type { Snapshot } from '../library/snapshot.ts';
 import type { Engine } from './engine.ts';
 
 const maxPoints = 200;
-type Point = Pick<History['points'][number], 'state' | 'inclusive' | 'exclusive'>;
+type Point = Omit<History['points'][number], 'path' | 'modifiedAt'>;
 
 /** Computes a method's share in a folder's snapshots, one at a time, for as long as somebody keeps asking. */
 export class Histories {
@@ -24,14 +24,8 @@ export class Histories {
     const snapshot = await this.folder.find(query.snapshot);
     const subject = await this.engine.run('history/subject', [snapshot], query, {});
     if (!subject) return { snapshotCount: 0, points: [] };
-    // Threads, ranges and keys belong to one recording, so only these filters carry over.
-    const shared: Query = {
-      ...defaultQuery,
-      ...pickQuery(query, ['state', 'justMyCode', 'mine', 'notMine', 'showPlumbing', 'showGcPolls', 'types']),
-      metric: subject.metric,
-    };
-    const keyOf = ({ path, version }: Snapshot): string =>
-      JSON.stringify([path, version, subject.identity, formatQuery(shared)]);
+    const asked = keyOfQuery(query, [...filterNames, 'group', 'selected']);
+    const keyOf = ({ path, version }: Snapshot): string => JSON.stringify([path, version, snapshot.version, asked]);
 
     const siblings = (await this.folder.list()).filter(
       ({ path, refusal }) => !refusal && posix.dirname(path) === posix.dirname(snapshot.path),
@@ -41,9 +35,7 @@ export class Histories {
     void this.workThrough(
       shown.filter((each) => !this.known.has(keyOf(each)) && !this.folder.writes.isBeingWritten(each)),
       async (each) => {
-        const shares = await this.engine
-          .run('history/shares', [each], shared, { identity: subject.identity })
-          .catch(() => undefined);
+        const shares = await this.engine.run('history/shares', [each, snapshot], query, {}).catch(() => undefined);
         this.known.set(keyOf(each), { state: shares ? 'known' : 'unavailable', ...shares });
       },
     );
@@ -52,7 +44,7 @@ export class Histories {
       modifiedAt: new Date(each.modifiedMs).toISOString(),
       ...(this.known.get(keyOf(each)) ?? { state: 'pending' as const }),
     }));
-    return { method: subject.method, snapshotCount: siblings.length, points };
+    return { method: subject, snapshotCount: siblings.length, points };
   }
 
   close(): void {

@@ -27,7 +27,7 @@ export class WorkerQueue {
     });
     signal?.removeEventListener('abort', cancel);
     if ('error' in reply) throw new DotflameError(reply.error.code, reply.error.message);
-    return 'stream' in reply ? this.pullAll(reply.stream) : reply.value;
+    return 'stream' in reply ? this.openStream(reply.stream, signal) : reply.value;
   }
 
   /** A worker that has died is replaced here, on the next request. */
@@ -43,20 +43,30 @@ export class WorkerQueue {
   }
 
   async close(): Promise<void> {
-    await this.worker?.terminate();
+    const { worker } = this;
+    this.worker = undefined;
+    await worker?.terminate();
   }
 
-  private async *pullAll(stream: string): AsyncGenerator {
-    try {
-      for (;;) {
+  /** Not a generator, whose clean-up would not run if nobody ever asked for its first chunk. */
+  private openStream(stream: string, signal?: AbortSignal): AsyncIterableIterator<unknown> {
+    const drop = (): void => {
+      signal?.removeEventListener('abort', drop);
+      // A worker that has gone took its streams along.
+      if (this.worker) this.send({ drop: stream }).catch(() => {});
+    };
+    if (signal?.aborted) drop();
+    else signal?.addEventListener('abort', drop);
+    const chunks: AsyncIterableIterator<unknown> = {
+      [Symbol.asyncIterator]: () => chunks,
+      next: async () => {
         const next = (await this.send({ pull: stream })) as IteratorResult<unknown> | undefined;
         if (!next) throw toDotflameError(new Error('the download was interrupted'));
-        if (next.done) return;
-        yield next.value;
-      }
-    } finally {
-      await this.send({ drop: stream });
-    }
+        return next;
+      },
+      return: async () => (drop(), { done: true, value: undefined }),
+    };
+    return chunks;
   }
 
   private finish(reply: WorkerReply): void {

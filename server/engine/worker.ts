@@ -32,7 +32,14 @@ const isCancelled = (): boolean => Atomics.load(cancelFlag, 0) === 1;
 const streams = new Map<string, Iterator<unknown> | AsyncIterator<unknown>>();
 
 async function answer(request: WorkerRequest): Promise<WorkerReply> {
-  if ('pull' in request) return { value: await streams.get(request.pull)?.next() };
+  if ('pull' in request) {
+    const chunks = streams.get(request.pull);
+    // Taken out meanwhile, so that one which ends or throws is not kept.
+    streams.delete(request.pull);
+    const next = await chunks?.next();
+    if (chunks && !next?.done) streams.set(request.pull, chunks);
+    return { value: next };
+  }
   if ('drop' in request) {
     await streams.get(request.drop)?.return?.();
     return { value: streams.delete(request.drop) };

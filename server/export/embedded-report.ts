@@ -1,6 +1,7 @@
 import { filterPhrases, filterProfile } from '../analysis/filters/filtered-profile.ts';
 import { collectWarnings } from '../analysis/overview/warnings.ts';
 import { withoutFolders } from '../contract/export-formats.ts';
+import { filterCaveats } from '../contract/filters.ts';
 import { pickQuery, type Query } from '../contract/query.ts';
 import type { Dataset } from '../model/dataset.ts';
 import { packProfile, type PortableProfile } from './portable-profile.ts';
@@ -22,6 +23,7 @@ const openingNames = [
   'group',
   'path',
   'search',
+  'regex',
   'selected',
   'inclusiveSort',
   'exclusiveSort',
@@ -35,6 +37,6 @@ export function buildEmbeddedReport(dataset: Dataset, query: Query): EmbeddedRep
     profile: packProfile(profile, query),
     query: { ...pickQuery(query, openingNames), snapshot: withoutFolders(query.snapshot) },
     filters: filterPhrases(profile, query),
-    warnings: collectWarnings(dataset).map(({ message }) => message),
+    warnings: [...filterCaveats(query), ...collectWarnings(dataset).map(({ message }) => message)],
   };
 }

@@ -14,26 +14,32 @@ const largestSeamMs = 1e-6;
 export function* frameEvents(stacks: ShownStacks, { node, weight, startMs }: ThreadStacks): Generator<FrameEvent> {
   const open: number[] = [];
   let at = startMs?.[0] ?? 0;
-  function* closeDownTo(depth: number): Generator<FrameEvent> {
-    while (open.length > depth) yield { opens: false, frame: open.pop() as number, at };
+  const isOpen = new Set<number>();
+  /** Closes the nodes below this one; with -1, all. */
+  function* closeDownTo(kept: number): Generator<FrameEvent> {
+    while (open.length && open[open.length - 1] !== kept) {
+      const closed = open.pop() as number;
+      isOpen.delete(closed);
+      yield { opens: false, frame: stacks.frameOf(closed), at };
+    }
   }
 
   for (let row = 0; row < node.length; row++) {
     if (startMs && startMs[row] > at + largestSeamMs) {
-      yield* closeDownTo(0);
+      yield* closeDownTo(-1);
       at = startMs[row];
     }
-    if (!open.length || node[row] !== node[row - 1]) {
-      const frames = stacks.framesOf(node[row]);
-      let shared = 0;
-      while (shared < open.length && open[shared] === frames[shared]) shared++;
-      yield* closeDownTo(shared);
-      for (const frame of frames.slice(shared)) {
-        open.push(frame);
-        yield { opens: true, frame, at };
-      }
+    // Only the frames that differ are visited, so that deep recursion costs no more than its events.
+    const opening: number[] = [];
+    let shared = node[row];
+    for (; shared >= 0 && !isOpen.has(shared); shared = stacks.callerOf(shared)) opening.push(shared);
+    yield* closeDownTo(shared);
+    for (const each of opening.reverse()) {
+      open.push(each);
+      isOpen.add(each);
+      yield { opens: true, frame: stacks.frameOf(each), at };
     }
     at += weight[row];
   }
-  yield* closeDownTo(0);
+  yield* closeDownTo(-1);
 }

@@ -1,6 +1,7 @@
 import { filterProfile } from '../analysis/filters/filtered-profile.ts';
 import { stateTotals } from '../analysis/states/totals.ts';
 import type { ExportFormat } from '../contract/export-formats.ts';
+import { filterCaveats } from '../contract/filters.ts';
 import { formatShare, shareOf } from '../contract/format.ts';
 import type { Query } from '../contract/query.ts';
 import { totalOfStates } from '../contract/states.ts';
@@ -25,6 +26,7 @@ export function collectExportNotes(
   const { metric, inclusive } = filterProfile(dataset, query);
   return [
     isStateDefault && metric.hasStates && waitingNote(dataset, query),
+    ...filterCaveats(query),
     inclusive[0] === 0 && 'The export is empty: no samples were recorded, or none pass the filters.',
     format === 'chromium' && layoutNote(new ShownStacks(dataset, query)),
     format === 'collapsed' && metric.unit === 'milliseconds' && 'The counts are microseconds.',

@@ -3,7 +3,7 @@ import { code, prose, table } from '../contract/markdown.ts';
 import type { MethodAmounts } from '../contract/schemas/basics.ts';
 import type { Finding } from '../contract/schemas/insights.ts';
 import type { Report } from '../contract/schemas/report.ts';
-import { formatStates, howToFindOut, whatUnknownMeans } from '../contract/states.ts';
+import { formatStates, howToFindOut, totalOfStates, whatUnknownMeans } from '../contract/states.ts';
 
 const section = (title: string, ...blocks: (string | false | undefined)[]): string[] =>
   blocks.some(Boolean) ? [`## ${title}`, ...blocks.filter((block): block is string => !!block)] : [];
@@ -15,7 +15,7 @@ function amountTable(header: [string, string], amounts: MethodAmounts | undefine
     formatValue(value, unit),
     formatShare(shareOf(value, amounts.total)),
   ]);
-  return table([...header, 'Share'], cells);
+  return table([...header, `Share of ${formatValue(amounts.total, unit)}`], cells);
 }
 
 function findingLine({ title, advice, isUncertain }: Finding, index: number): string {
@@ -48,12 +48,16 @@ function hotPathLines({ hotPaths }: Report): string {
 
 export function writeReport(report: Report): string {
   const { measure, unit, timeUnit, states, blocked, unknown, allocations, exceptions } = report;
-  const filters = report.filters.map(code).join(', ');
+  const filters = [...report.filters, ...(report.drillDown ? [report.drillDown] : [])].map(code).join(', ');
+  const rowLabel = report.group[0].toUpperCase() + report.group.slice(1);
+  const beforeDrillDown = (part: unknown): string | false => !!part && !!report.drillDown && 'Without the drill-down.';
+  const ofProcess = filters && ' This is of the whole process: of the filters, only a time range applies.';
   const blocks = [
     `# Profile of ${code(report.snapshot)}`,
     prose(report.recording.join(' · ')),
-    states && `Thread time, by the wall clock: ${formatStates(states)}.`,
-    report.processor && processorLine(report.processor),
+    states &&
+      `Of ${formatValue(totalOfStates(states), timeUnit)} of thread time by the wall clock${report.drillDown ? ', without the drill-down' : ''}: ${formatStates(states)}.`,
+    report.processor && processorLine(report.processor) + ofProcess,
     `${measure}: ${formatValue(report.total, unit)}${filters && `, with the filters ${filters}`}.`,
     ...section('Warnings', report.warnings.map((text) => `- ${prose(text)}`).join('\n')),
     ...section(
@@ -61,28 +65,32 @@ export function writeReport(report: Report): string {
       !!filters && 'These are about the whole snapshot, whatever the filters.',
       report.findings.map(findingLine).join('\n') || 'None: no single cause stands out.',
     ),
-    ...section(`${measure} in the method itself`, amountTable(['Method', 'Own'], report.exclusive, unit)),
-    ...section(`${measure} with all that it calls`, amountTable(['Method', 'Total'], report.inclusive, unit)),
+    ...section(`${measure} in the ${report.group} itself`, amountTable([rowLabel, 'Own'], report.exclusive, unit)),
+    ...section(`${measure} with all that it calls`, amountTable([rowLabel, 'Total'], report.inclusive, unit)),
     ...section(
       `${measure} in your code, with the framework code that it calls`,
       amountTable(['Method', 'Own'], report.ownCode, unit),
     ),
-    ...section('Hot paths', hotPathLines(report)),
-    ...section('Blocked time', amountTable(['Method', 'Blocked'], blocked, timeUnit)),
+    ...section(`Hot paths, as shares of ${formatValue(report.total, unit)}`, hotPathLines(report)),
+    ...section('Blocked time', beforeDrillDown(blocked), amountTable(['Method', 'Blocked'], blocked, timeUnit)),
     ...section(
       'Unknown time',
+      beforeDrillDown(unknown),
       unknown &&
         `${formatValue(unknown.total, timeUnit)} in native code counts as neither running nor waiting. ${whatUnknownMeans} ${howToFindOut}`,
       amountTable(['Method', 'Unknown'], unknown, timeUnit),
     ),
-    ...section('Garbage collection', report.gc && gcLine(report.gc)),
+    ...section('Garbage collection', report.gc && gcLine(report.gc) + ofProcess),
     ...section(
       'Allocations, estimated',
+      beforeDrillDown(allocations),
       amountTable(['Method', 'Allocated'], allocations?.byMethod, 'bytes'),
       amountTable(['Type', 'Allocated'], allocations?.byType, 'bytes'),
     ),
     ...section(
       'Exceptions',
+      beforeDrillDown(exceptions),
+      !!filters && !!exceptions?.messages?.length && 'The messages are of the whole recording.',
       amountTable(['Method', 'Thrown'], exceptions?.byMethod, 'count'),
       !!exceptions?.rethrows && `Not counted here: ${plural(exceptions.rethrows, 'rethrow')}.`,
       exceptions?.messages

@@ -4,6 +4,8 @@ import { Selection } from '../analysis/filters/selection.ts';
 import { nameThreads } from '../analysis/threads/names.ts';
 import { rowsByThread } from '../analysis/threads/trees.ts';
 import { drillDown, shownBranch } from '../analysis/tree/drill-down.ts';
+import { shareOf } from '../contract/format.ts';
+import { noManagedFrame } from '../contract/frame-label.ts';
 import type { Query } from '../contract/query.ts';
 import { FunctionKind, type Dataset } from '../model/dataset.ts';
 
@@ -59,18 +61,36 @@ export class ShownStacks {
 
   /** Outermost first. A sample without frames gets the root as its one frame, so that its weight is not lost. */
   framesOf(leaf: number): number[] {
-    const { parent, fn } = this.profile.tree;
     const frames: number[] = [];
-    for (let node = leaf; ; node = parent[node]) {
-      frames.push(this.frameOfFunction[fn[node]]);
-      if (this.isTop[node] || parent[node] === 0) return frames.reverse();
+    for (let node = leaf; node >= 0; node = this.callerOf(node)) frames.push(this.frameOf(node));
+    return frames.reverse();
+  }
+
+  frameOf(node: number): number {
+    return this.frameOfFunction[this.profile.tree.fn[node]];
+  }
+
+  /** -1 for a stack's outermost node. */
+  callerOf(node: number): number {
+    const caller = this.profile.tree.parent[node];
+    return this.isTop[node] || caller === 0 ? -1 : caller;
+  }
+
+  /** The mean number of frames in a stack, over the different stacks. */
+  meanDepth(): number {
+    const depths = new Int32Array(this.ownWeight.length);
+    let [frames, stacks] = [0, 0];
+    for (let node = 1; node < depths.length; node++) {
+      depths[node] = (depths[this.callerOf(node)] ?? 0) + 1;
+      if (this.ownWeight[node] > 0) [frames, stacks] = [frames + depths[node], stacks + 1];
     }
+    return shareOf(frames, stacks);
   }
 
   /** As dotnet-trace writes a frame, which is also how dotflame reads one. */
   recordedNameOf(fn: number): string {
     const { module, name, signature, kind } = this.profile.methods.functions;
-    if (fn === 0) return '[no managed frame]';
+    if (fn === 0) return noManagedFrame;
     if (kind[fn] === FunctionKind.unnamed) return '?!?';
     return `${module[fn] && `${module[fn]}!`}${name[fn]}${signature[fn]}`;
   }

@@ -31,6 +31,9 @@ function* sampled(stacks: ShownStacks, { node, weight }: ThreadStacks): Generato
   yield ']';
 }
 
+/** The sampled form lists every stack in full, which for deep recursion grows with the square of the depth. */
+const deepestSampled = 500;
+
 /** A profile for each thread: evented where the source has times, else sampled. */
 export function* speedscope(stacks: ShownStacks, title: string): Generator<string> {
   yield '{"$schema":"https://www.speedscope.app/file-format-schema.json","exporter":"dotflame",';
@@ -38,10 +41,11 @@ export function* speedscope(stacks: ShownStacks, title: string): Generator<strin
   for (const [frame, fn] of stacks.functions.entries())
     yield `${frame ? ',' : ''}\n${JSON.stringify({ name: stacks.recordedNameOf(fn) })}`;
   yield ']},\n"profiles":[';
+  const isEvented = stacks.hasTimes || stacks.meanDepth() > deepestSampled;
   let separator = '';
   for (const thread of stacks.byThread()) {
     yield `${separator}\n{"name":${JSON.stringify(profileName(thread))},"unit":"${units[stacks.profile.metric.unit]}",`;
-    yield* (stacks.hasTimes ? evented : sampled)(stacks, thread);
+    yield* (isEvented ? evented : sampled)(stacks, thread);
     yield '}';
     separator = ',';
   }

@@ -43,12 +43,17 @@ function layOut(frames: Frame[]): Box[] {
   return boxes;
 }
 
-function drawFrame({ methods, unit, total }: Graph, frame: Frame, { x, level, width }: Box, hasMarks: boolean): string {
+function drawFrame(
+  { methods, unit, frames }: Graph,
+  frame: Frame,
+  { x, level, width }: Box,
+  hasMarks: boolean,
+): string {
   const method = frame.method < 0 ? undefined : methods[frame.method];
   const { hue, light } = shadeOf(method);
   const fill = frame.marked ? colours.mark : hsl(hue, light);
   const opacity = hasMarks && !frame.marked ? 0.5 : method ? 1 : 0.55;
-  const amount = `${formatValue(frame.inclusive, unit)}, ${formatShare(shareOf(frame.inclusive, total))}`;
+  const amount = `${formatValue(frame.inclusive, unit)}, ${formatShare(shareOf(frame.inclusive, frames[0].inclusive))} of ${formatValue(frames[0].inclusive, unit)}`;
   const label = fitLabel(method, width - sizePx.labelPadding, textWidthPx);
   const size = `width="${width.toFixed(2)}" height="${sizePx.row}"`;
   const style = method ? '' : ` font-style="italic" fill="${colours.muted}"`;

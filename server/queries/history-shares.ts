@@ -1,11 +1,9 @@
-import * as Type from 'typebox';
-import { sharesOfMethod } from '../analysis/compare/history.ts';
+import { measureHistoryPoint } from '../analysis/compare/history.ts';
 import { defineQuery } from './definition.ts';
 
 export const historyShares = defineQuery({
   name: 'history/shares',
-  description: "A method's share in one snapshot",
-  needs: 'dataset',
-  parameters: { identity: Type.Tuple([Type.String(), Type.String(), Type.String()]) },
-  run: (dataset, query, { identity }) => sharesOfMethod(dataset, query, identity),
+  description: "The selected method's share in an earlier or later snapshot",
+  needs: 'pair',
+  run: ([other, opened], query) => measureHistoryPoint(opened, other, query),
 });

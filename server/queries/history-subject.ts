@@ -3,7 +3,7 @@ import { defineQuery } from './definition.ts';
 
 export const historySubject = defineQuery({
   name: 'history/subject',
-  description: 'The selected method, in the terms by which other snapshots know it',
+  description: 'The selected method or group, as History counts it',
   needs: 'dataset',
   run: findHistorySubject,
 });

@@ -2,6 +2,7 @@
 export { assemblies } from './assemblies.ts';
 export { callees } from './callees.ts';
 export { callers } from './callers.ts';
+export { compareExport } from './compare-export.ts';
 export { compareGraph } from './compare-graph.ts';
 export { compareOverview } from './compare-overview.ts';
 export { compareTable } from './compare-table.ts';
@@ -19,5 +20,6 @@ export { report } from './report.ts';
 export { runtime } from './runtime.ts';
 export { summary } from './summary.ts';
 export { threads } from './threads.ts';
+export { timelineSelection } from './timeline-selection.ts';
 export { timeline } from './timeline.ts';
 export { tree } from './tree.ts';

@@ -1,7 +1,9 @@
-import { applyClocks, comparable } from '../analysis/clocks/apply-clocks.ts';
+import { applyClocks } from '../analysis/clocks/apply-clocks.ts';
 import { filterProfile } from '../analysis/filters/filtered-profile.ts';
+import { setLimiter } from '../analysis/support/time-limit.ts';
 import type { Query } from '../contract/query.ts';
 import type { Dataset } from '../model/dataset.ts';
+import { runWithTimeout } from '../platform/time-limit.ts';
 import type { QueryDefinition } from './definition.ts';
 import * as list from './list.ts';
 
@@ -11,6 +13,8 @@ type RunOf<Name extends QueryName> = Extract<Definition, { name: Name }>['run'];
 export type QueryName = Definition['name'];
 export type ParametersOf<Name extends QueryName> = Parameters<RunOf<Name>>[2];
 export type ResultOf<Name extends QueryName> = ReturnType<RunOf<Name>>;
+
+setLimiter(runWithTimeout);
 
 export const queryDefinitions = Object.values(list) as unknown as QueryDefinition<QueryName>[];
 
@@ -26,8 +30,7 @@ export function runQuery<Name extends QueryName>(
 ): ResultOf<Name> {
   const definition = definitionOf(name);
   const { needs } = definition;
-  const measured = decoded.map(applyClocks);
-  const datasets = measured.length > 1 ? comparable(measured, query) : measured;
+  const datasets = decoded.map(applyClocks);
   const data = needs === 'profile' ? filterProfile(datasets[0], query) : needs === 'dataset' ? datasets[0] : datasets;
   return definition.run(data, query, parameters as Record<string, unknown>) as ResultOf<Name>;
 }

@@ -14,7 +14,9 @@
 
   let { side }: { side: 'callers' | 'callees' } = $props();
 
-  const paged = new PagedRows((page) => apiUrl(side, pickQuery(address.query, [...filterNames, 'selected']), page));
+  const paged = new PagedRows((page) =>
+    apiUrl(side, pickQuery(address.query, [...filterNames, 'selected', 'group']), page),
+  );
   const { subject, unit = 'milliseconds' } = $derived<Partial<Callers>>(paged.first.value ?? {});
   const title = $derived(side === 'callers' ? 'Callers' : 'Callees');
 </script>
@@ -55,7 +57,7 @@
           </table>
           <MoreRows remaining={paged.remaining} onmore={paged.showMore} />
         {:else}
-          <Message title={subject ? `No ${side} in this view` : 'The selection is not one method of this snapshot'} />
+          <Message title={subject ? `No ${side} in this view` : 'The selection is not in this snapshot'} />
         {/if}
       {/snippet}
     </RemoteContent>

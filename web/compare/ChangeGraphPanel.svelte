@@ -17,7 +17,7 @@
   import { changeColour } from './change-colour.ts';
 
   const remote = new Remote(() =>
-    apiUrl('compare/graph', pickQuery(address.query, [...comparisonNames, 'search', 'selected', 'group'])),
+    apiUrl('compare/graph', pickQuery(address.query, [...comparisonNames, 'search', 'regex', 'selected', 'group'])),
   );
 
   function figuresOf(graph: ChangeGraph, index: number): [string, string][] {

@@ -19,7 +19,15 @@
   const paged = new PagedRows((page) =>
     apiUrl(
       'compare/table',
-      pickQuery(address.query, [...comparisonNames, 'group', 'only', 'compared', 'changeSort', 'changeFilter']),
+      pickQuery(address.query, [
+        ...comparisonNames,
+        'group',
+        'only',
+        'compared',
+        'changeSort',
+        'changeFilter',
+        'regex',
+      ]),
       page,
     ),
   );
@@ -98,11 +106,20 @@
             {/each}
           </tbody>
         </table>
-        {#if !scale.rowCount}<Message title="No methods here" />{/if}
+        {#if !scale.rowCount}<Message title="No methods here">
+            {#each scale.notices as notice (notice)}<p>{notice}</p>{/each}
+          </Message>{/if}
         <MoreRows remaining={paged.remaining} onmore={paged.showMore} />
       {/snippet}
     </RemoteContent>
   </div>
+  {#if table?.outsideMethods.length}
+    <p class="panel-foot">
+      Outside methods: {table.outsideMethods
+        .map(({ name, before, after }) => `${name} ${formatScaled(before, table)} → ${formatScaled(after, table)}`)
+        .join(', ')}
+    </p>
+  {/if}
 </section>
 
 <style>

@@ -18,10 +18,10 @@
 
   const summary = new Remote(() => apiUrl('summary', { snapshot }));
   const overview = new Remote(() =>
-    apiUrl('compare/overview', pickQuery(address.query, [...filterNames, 'base', 'selected'])),
+    apiUrl('compare/overview', pickQuery(address.query, [...filterNames, 'base', 'selected', 'group'])),
   );
   const selected = $derived(
-    Object.values(overview.value?.methods ?? {}).find(({ key }) => key === address.query.selected),
+    Object.entries(overview.value?.methods ?? {}).find(([key]) => key === address.query.selected)?.[1],
   );
 
   /** How much of both paths is the same folder, which the header has no room for. */
@@ -37,7 +37,7 @@
       base: snapshot,
       version: address.query.baseVersion,
       baseVersion: address.query.version,
-      thread: [],
+      thread: overview.value?.baseThreads ?? [],
     });
 </script>
 
@@ -48,6 +48,11 @@
   {/snippet}
   {#snippet actions()}
     <Menu label="Threads" align="right"><div class="view threads"><ThreadsTab /></div></Menu>
+    <Menu label="Export" align="right">
+      <h2>This table</h2>
+      <a href={apiUrl('compare/export', address.query, { format: 'csv' })} download>Every row (CSV)</a>
+      <a href={apiUrl('compare/export', address.query, { format: 'markdown' })} download>The first rows (Markdown)</a>
+    </Menu>
     <button onclick={swap}>Swap</button>
     <Shortcuts {selected} />
   {/snippet}

@@ -5,8 +5,8 @@
 </script>
 
 <script lang="ts">
-  import { formatShare, plural } from '../../server/contract/format.ts';
-  import { filterNames, pickQuery } from '../../server/contract/query.ts';
+  import { formatShare, formatValue, plural } from '../../server/contract/format.ts';
+  import { filterNames, parseQuery, pickQuery, type Query } from '../../server/contract/query.ts';
   import type { History } from '../../server/contract/schemas/comparison.ts';
   import Message from '../controls/Message.svelte';
   import RemoteContent from '../controls/RemoteContent.svelte';
@@ -15,11 +15,26 @@
   import { apiUrl } from '../state/routes.ts';
   import { Remote } from '../state/remote.svelte.ts';
 
-  const isPending = ({ state }: History['points'][number]): boolean => state === 'pending';
+  type Point = History['points'][number];
+
+  const isPending = ({ state }: Point): boolean => state === 'pending';
   const remote = new Remote(
-    () => apiUrl('history', pickQuery(address.query, [...filterNames, 'selected'])),
+    () => apiUrl('history', pickQuery(address.query, [...filterNames, 'selected', 'group'])),
     (latest) => (latest?.points.some(isPending) ? 400 : undefined),
   );
+
+  const queryAt = ({ path, query = '' }: Point): Query => ({
+    ...parseQuery(new URLSearchParams(query)),
+    snapshot: path,
+  });
+
+  /** The points are oldest first, and the older side is the base. */
+  function comparisonWith(points: Point[], index: number): Query {
+    const { snapshot } = address.query;
+    if (index > points.findIndex(({ path }) => path === snapshot)) return { ...queryAt(points[index]), base: snapshot };
+    return freshQuery({ ...pickQuery(address.query, [...filterNames, 'selected', 'group']), base: points[index].path });
+  }
+
   const percent = (share = 0): string =>
     `${(100 * share) / Math.max(1e-9, ...(remote.value?.points.map(({ inclusive = 0 }) => inclusive) ?? []))}%`;
 </script>
@@ -40,29 +55,42 @@
             <thead>
               <tr>
                 <th scope="col">Snapshot</th>
-                <th scope="col" style:width="28%">Share</th>
+                <th scope="col" style:width="28%">Share of its snapshot</th>
                 <th scope="col" class="number" style:width="58px">Total</th>
                 <th scope="col" class="number" style:width="58px">Own</th>
                 <th scope="col" style:width="76px"><span class="visually-hidden">Compare</span></th>
               </tr>
             </thead>
             <tbody>
-              {#each points as { path, modifiedAt, state, inclusive, exclusive } (path)}
+              {#each points as point, index (point.path)}
+                {const {
+                  path,
+                  modifiedAt,
+                  state,
+                  inclusive,
+                  exclusive,
+                  total = 0,
+                  unit = 'count',
+                  notices = [],
+                } = $derived(point)}
                 {const snapshot = $derived(address.query.snapshot)}
                 <tr class={{ selected: path === snapshot }}>
-                  <td title={new Date(modifiedAt).toLocaleString()}>{path.slice(path.lastIndexOf('/') + 1)}</td>
+                  <td title={new Date(modifiedAt).toLocaleString()}>
+                    <QueryLink to={queryAt(point)}>{path.slice(path.lastIndexOf('/') + 1)}</QueryLink>
+                    {#each notices as notice (notice)}<p class="muted truncate" title={notice}>{notice}</p>{/each}
+                  </td>
                   {#if state === 'known'}
                     <td>
                       <div class="bar" style:width={percent(inclusive)}></div>
                       <div class="bar own" style:width={percent(exclusive)}></div>
                     </td>
-                    <td class="number">{formatShare(inclusive ?? 0)}</td>
+                    <td class="number" title="Of {formatValue(total, unit)}">{formatShare(inclusive ?? 0)}</td>
                     <td class="number muted">{formatShare(exclusive ?? 0)}</td>
                   {:else}
                     <td colspan="3" class="muted">{state === 'pending' ? 'Decoding…' : 'No data'}</td>
                   {/if}
                   <td>
-                    {#if path !== snapshot && state === 'known'}<QueryLink to={freshQuery({ snapshot, base: path })}>
+                    {#if path !== snapshot && state === 'known'}<QueryLink to={comparisonWith(points, index)}>
                         Compare
                       </QueryLink>{/if}
                   </td>

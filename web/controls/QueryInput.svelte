@@ -3,8 +3,15 @@
   import { address } from '../state/address.svelte.ts';
 
   type TextName = { [Name in keyof Query]: string extends Query[Name] ? Name : never }[keyof Query];
-  let { name, label, placeholder, width }: { name: TextName; label: string; placeholder: string; width: string } =
-    $props();
+  interface Props {
+    name: TextName;
+    label: string;
+    placeholder: string;
+    width: string;
+    /** It has the switch for regular expressions, which applies to all such boxes of the page. */
+    offersRegex?: boolean;
+  }
+  let { name, label, placeholder, width, offersRegex = false }: Props = $props();
 
   // Starting and clearing a text are steps in the history; the letters between them are not.
   const type = (text: string): void => address.change({ [name]: text }, { replace: !!text && !!address.query[name] });
@@ -21,9 +28,28 @@
   value={address.query[name]}
   oninput={(event) => type(event.currentTarget.value)}
 />
+{#if offersRegex}
+  <button
+    class="regex"
+    aria-label="Regular expressions"
+    title="Read the search and the tables' filters as regular expressions"
+    aria-pressed={address.query.regex}
+    onclick={() => address.change({ regex: !address.query.regex })}
+  >
+    .*
+  </button>
+{/if}
 
 <style>
   input {
     min-width: 60px;
+  }
+  .regex {
+    flex: none;
+    font-family: monospace;
+  }
+  .regex[aria-pressed='true'] {
+    background: var(--accent);
+    color: var(--on-accent);
   }
 </style>

@@ -1,14 +1,16 @@
 <script lang="ts">
-  import { describeFilters, stackFilters } from '../../server/contract/filters.ts';
+  import { describeFilters, filterCaveats, stackFilters, type FilterName } from '../../server/contract/filters.ts';
   import type { Method } from '../../server/contract/schemas/basics.ts';
-  import { reshape } from '../state/actions.ts';
+  import { keepingDrillDown } from '../state/actions.ts';
   import { address } from '../state/address.svelte.ts';
 
-  let { methods }: { methods: Record<string, Method> } = $props();
+  /** `obeyed` has the filters that the open tab applies, if not all. */
+  let { methods, obeyed }: { methods: Record<string, Method>; obeyed?: FilterName[] } = $props();
 
   const chips = $derived(
     describeFilters(address.query, (key) => (Object.hasOwn(methods, key) ? methods[key].label : key)),
   );
+  const ignored = $derived(obeyed ? chips.filter(({ name }) => !obeyed.includes(name)).map(({ text }) => text) : []);
 </script>
 
 {#if chips.length}
@@ -16,12 +18,17 @@
     {#each chips as { name, text, removal }, index (index)}
       <button
         aria-label="Remove {text}"
-        onclick={() => (name in stackFilters ? reshape(removal) : address.change(removal))}
+        onclick={() => (name in stackFilters ? keepingDrillDown(removal) : address.change(removal))}
       >
         <span class="truncate">{text}</span> ×
       </button>
     {/each}
   </div>
+{/if}
+{#if ignored.length}
+  <p class="notice" role="status">This tab is about the whole process, and ignores: {ignored.join(', ')}.</p>
+{:else}
+  {#each filterCaveats(address.query) as caveat (caveat)}<p class="muted" role="note">{caveat}</p>{/each}
 {/if}
 
 <style>

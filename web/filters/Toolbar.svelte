@@ -1,4 +1,5 @@
 <script lang="ts">
+  import type { FilterName } from '../../server/contract/filters.ts';
   import type { Overview } from '../../server/contract/schemas/insights.ts';
   import type { Summary } from '../../server/contract/schemas/summary.ts';
   import QueryInput from '../controls/QueryInput.svelte';
@@ -9,7 +10,7 @@
   import OptionsMenu from './OptionsMenu.svelte';
   import StateControl from './StateControl.svelte';
 
-  let { summary, overview }: { summary?: Summary; overview?: Overview } = $props();
+  let { summary, overview, obeyed }: { summary?: Summary; overview?: Overview; obeyed?: FilterName[] } = $props();
 
   const metrics = $derived(summary?.metrics ?? []);
   const metric = $derived(overview?.metricInfo ?? metrics.at(0));
@@ -25,9 +26,16 @@
       {#each metrics as { id, label } (id)}<option value={id}>{label}</option>{/each}
     </select>
   {/if}
-  {#if overview?.metricInfo.hasStates && metrics.length}
+  {#if obeyed && !obeyed.includes('state')}
+    <span class="muted">All threads, in every state</span>
+  {:else if overview?.metricInfo.hasStates && metrics.length}
     <StateControl {overview} />
-    {#if address.query.base}<span class="muted truncate">of the later side</span>{/if}
+    <span class="muted truncate">
+      of {address.query.base ? "the later side's" : address.query.path.length ? 'all' : ''} thread time{address.query
+        .path.length
+        ? ', without the drill-down'
+        : ''}
+    </span>
   {:else if metric?.endsInType}
     <Segments
       label="Charge to"
@@ -40,7 +48,7 @@
     />
   {/if}
   <span class="spacer"></span>
-  <QueryInput name="search" label="Search methods" placeholder="Search methods  /" width="200px" />
+  <QueryInput name="search" label="Search methods" placeholder="Search methods  /" width="200px" offersRegex />
   <select
     aria-label="Group hotspots"
     value={address.query.group}
@@ -53,7 +61,7 @@
   </select>
   <OptionsMenu hasMeasuredIterations={summary?.hasMeasuredIterations ?? false} />
 </div>
-<FilterChips methods={overview?.methods ?? {}} />
+<FilterChips methods={overview?.methods ?? {}} {obeyed} />
 
 <style>
   .toolbar {

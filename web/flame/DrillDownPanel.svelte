@@ -20,6 +20,15 @@
 
   const graph = $derived(remote.value);
   const pathShown = $derived(graph?.breadcrumb.map(({ step }) => step).join());
+
+  function describeMatches(
+    { breadcrumb, frames }: Graph,
+    { methodCount, inDrillDown }: NonNullable<Graph['matches']>,
+  ): string {
+    const share = formatShare(shareOf(inDrillDown.inclusive, frames[0].inclusive));
+    const outside = methodCount - inDrillDown.methodCount;
+    return `${plural(inDrillDown.methodCount, 'method')} found: ${share} of ${breadcrumb.length ? 'this drill-down' : 'the profile'}${outside ? `; ${outside} more outside it` : ''}`;
+  }
 </script>
 
 <section class="view" aria-label={label} aria-busy={remote.isLoading}>
@@ -27,14 +36,15 @@
     <Breadcrumb breadcrumb={graph?.breadcrumb ?? []} />
     {@render controls?.()}
     {#if graph?.matches}
-      <span class="matches" role="status">
-        {plural(graph.matches.methodCount, 'method')} found: {formatShare(
-          shareOf(graph.matches.inclusive, graph.total),
-        )} of the profile
-      </span>
+      <span class="matches" role="status">{describeMatches(graph, graph.matches)}</span>
     {:else if graph}
       <span class="muted">
-        {measureLabel(graph.metricInfo, address.query.state)}: {formatValue(graph.frames[0].inclusive, graph.unit)}
+        {measureLabel(graph.metricInfo, address.query.state)}: {formatValue(
+          graph.frames[0].inclusive,
+          graph.unit,
+        )}{graph.breadcrumb.length
+          ? `, ${formatShare(shareOf(graph.frames[0].inclusive, graph.total))} of ${formatValue(graph.total, graph.unit)}`
+          : ''}
       </span>
     {/if}
   </div>

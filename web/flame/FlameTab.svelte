@@ -1,7 +1,7 @@
 <script lang="ts" module>
   import type { Tab } from '../snapshot/tabs.ts';
 
-  export const tab: Tab = { id: 'flame', label: 'Flame graph', order: 1, hasDirection: true };
+  export const tab: Tab = { id: 'flame', label: 'Flame graph', order: 1, hasDrillDown: true };
 </script>
 
 <script lang="ts">
@@ -17,7 +17,7 @@
   import FrameDetails from './FrameDetails.svelte';
 
   const remote = new Remote(() =>
-    apiUrl('graph', pickQuery(address.query, [...drillDownNames, 'search', 'selected', 'group'])),
+    apiUrl('graph', pickQuery(address.query, [...drillDownNames, 'search', 'regex', 'selected', 'group'])),
   );
 </script>
 

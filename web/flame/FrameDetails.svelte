@@ -12,7 +12,9 @@
     const [ofView, ofProfile] = [graph.frames[0].inclusive, graph.total].map((whole) =>
       formatShare(shareOf(value, whole)),
     );
-    const shares = graph.breadcrumb.length ? `${ofView} of this view, ${ofProfile} of the profile` : ofProfile;
+    const shares = graph.breadcrumb.length
+      ? `${ofView} of this drill-down, ${ofProfile} of the profile`
+      : `${ofProfile} of the profile`;
     return `${formatValue(value, graph.unit)} (${shares})`;
   }
   const figures = $derived.by(() => {

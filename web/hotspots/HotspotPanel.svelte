@@ -16,7 +16,7 @@
   import { toggleSelected } from '../state/actions.ts';
   import { countLabels } from './count-labels.ts';
 
-  let { table }: { table: 'inclusive' | 'exclusive' } = $props();
+  let { table, path }: { table: 'inclusive' | 'exclusive'; path?: string[] } = $props();
 
   const wording = {
     exclusive: { title: 'Exclusive', hint: 'in the method itself', column: 'Own' },
@@ -34,10 +34,20 @@
   const other = $derived(table === 'inclusive' ? 'exclusive' : 'inclusive');
 
   const paged = new PagedRows((page) =>
-    apiUrl('hotspots', pickQuery(address.query, [...drillDownNames, 'group', `${table}Sort`, `${table}Filter`]), {
-      table,
-      ...page,
-    }),
+    apiUrl(
+      'hotspots',
+      pickQuery({ ...address.query, path: path ?? address.query.path }, [
+        ...drillDownNames,
+        'group',
+        'regex',
+        `${table}Sort`,
+        `${table}Filter`,
+      ]),
+      {
+        table,
+        ...page,
+      },
+    ),
   );
   const hotspots = $derived(paged.first.value);
   const header = $derived({
@@ -57,12 +67,17 @@
 <section class="panel" aria-label="{title} hotspots" aria-busy={paged.first.isLoading}>
   <div class="panel-head">
     <h2>{title}</h2>
-    <span class="muted truncate spacer">{hint}{hotspots?.metricInfo.isEstimate ? ', estimated' : ''}</span>
+    <span class="muted truncate spacer">
+      {hotspots ? `% of ${formatValue(hotspots.scopeTotal, hotspots.unit)}, ` : ''}{hint}{hotspots?.metricInfo
+        .isEstimate
+        ? ', estimated'
+        : ''}
+    </span>
     <QueryInput name="{table}Filter" label="Filter the {table} table" placeholder="Filter" width="130px" />
   </div>
   <div class="panel-body" {@attach scrollToTopOn(() => hotspots)}>
     <RemoteContent remote={paged.first}>
-      {#snippet children({ unit, counts, scopeTotal, rowCount })}
+      {#snippet children({ unit, counts, scopeTotal, rowCount, notices })}
         <table {@attach rowKeys}>
           <thead>
             <tr>
@@ -96,7 +111,9 @@
             {/each}
           </tbody>
         </table>
-        {#if !rowCount}<Message title="No methods here" />{/if}
+        {#if !rowCount}<Message title="No methods here">
+            {#each notices as notice (notice)}<p>{notice}</p>{/each}
+          </Message>{/if}
         <MoreRows remaining={paged.remaining} onmore={paged.showMore} />
       {/snippet}
     </RemoteContent>

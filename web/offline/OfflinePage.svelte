@@ -15,7 +15,7 @@
     <img src={logo} alt="dotflame" title="Exported from dotflame" width="18" height="18" />
     <h1 class="truncate">{address.query.snapshot}</h1>
     <span class="muted truncate spacer" title={filters.join('\n')}>{filters.join(' · ')}</span>
-    <QueryInput name="search" label="Search methods" placeholder="Search methods" width="200px" />
+    <QueryInput name="search" label="Search methods" placeholder="Search methods" width="200px" offersRegex />
     <DirectionControl />
     <Segments
       label="Group hotspots"

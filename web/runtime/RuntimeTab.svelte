@@ -6,6 +6,7 @@
     label: 'Runtime',
     order: 5,
     isWide: true,
+    obeys: ['range', 'mine', 'notMine'],
     isOffered: (summary) => summary?.hasRuntimeEvents ?? false,
   };
 </script>

@@ -19,10 +19,15 @@
         History
       </button>
     {/if}
-    <button onclick={() => focusOn(method)} title="Only stacks through it, with it as their root (F)">Focus</button>
-    <button onclick={() => hide(method)} title="Take it out of every stack; its own time goes to its caller (H)">
-      Hide
-    </button>
+    {#if !method.isGroup}<button
+        onclick={() => focusOn(method)}
+        title="Only stacks through it, with it as their root (F)"
+      >
+        Focus
+      </button>
+      <button onclick={() => hide(method)} title="Take it out of every stack; its own time goes to its caller (H)">
+        Hide
+      </button>{/if}
     {#if method.module}<button
         onclick={() => foldAssembly(method)}
         title="Show only where calls enter {method.module} (A)"

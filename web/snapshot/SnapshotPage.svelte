@@ -19,10 +19,14 @@
   let { snapshot }: { snapshot: string } = $props();
 
   const remoteSummary = new Remote(() => apiUrl('summary', { snapshot }));
-  const remoteOverview = new Remote(() => apiUrl('overview', pickQuery(address.query, [...filterNames, 'selected'])));
+  const remoteOverview = new Remote(() =>
+    apiUrl('overview', pickQuery(address.query, [...filterNames, 'selected', 'group'])),
+  );
   const summary = $derived(remoteSummary.value);
   const overview = $derived(remoteOverview.value);
-  const selected = $derived(Object.values(overview?.methods ?? {}).find(({ key }) => key === address.query.selected));
+  const selected = $derived(
+    Object.entries(overview?.methods ?? {}).find(([key]) => key === address.query.selected)?.[1],
+  );
   const isMostlyBlocked = $derived(
     address.query.state === 'running' &&
       !!overview?.metricInfo.hasStates &&
@@ -45,12 +49,13 @@
   // A trace with nothing to draw shows what it does have.
   const tabId = $derived(summary?.hasRuntimeEvents && !summary.metrics.length ? 'runtime' : address.query.view);
   const tab = $derived(tabs.find(({ id }) => id === tabId) ?? tabs[0]);
+  const path = $derived(tab.hasDrillDown ? address.query.path : []);
 </script>
 
 <TopBar title={snapshot}>
   {#snippet details()}{#if summary}<Facts {summary} />{/if}{/snippet}
   {#snippet actions()}
-    <ExportMenu />
+    <ExportMenu {path} />
     <Shortcuts {selected} />
   {/snippet}
 </TopBar>
@@ -62,7 +67,7 @@
     </p>{/if}
   {#if summary}<Findings {snapshot} warnings={summary.warnings} {isMostlyBlocked} />{/if}
   {#if summary?.hasTimes}<TimeStrip metric={overview?.metricInfo} />{/if}
-  <Toolbar {summary} {overview} />
+  <Toolbar {summary} {overview} obeyed={tab.obeys} />
   <div class={['columns', tab.isWide && 'single']}>
     <div class="column">
       <div class="panel">
@@ -77,8 +82,8 @@
     </div>
     {#if !tab.isWide}
       <div class="column">
-        <HotspotPanel table="exclusive" />
-        <HotspotPanel table="inclusive" />
+        <HotspotPanel table="exclusive" {path} />
+        <HotspotPanel table="inclusive" {path} />
       </div>
     {/if}
   </div>

@@ -15,7 +15,7 @@
       <QueryLink to={{ view: id }} aria-current={id === current.id ? 'page' : undefined}>{label}</QueryLink>
     {/each}
   </nav>
-  {#if current.hasDirection}<DirectionControl />{/if}
+  {#if current.hasDrillDown}<DirectionControl />{/if}
 </div>
 
 <style>

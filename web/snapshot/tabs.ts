@@ -1,4 +1,5 @@
 import type { Component } from 'svelte';
+import type { FilterName } from '../../server/contract/filters.ts';
 import type { Summary } from '../../server/contract/schemas/summary.ts';
 
 /** What a `*Tab.svelte` exports as `tab`, which is all that it takes to add one. */
@@ -10,8 +11,10 @@ export interface Tab {
   order: number;
   /** Whether the bar offers it. A link can open it either way. */
   isOffered?(summary: Summary | undefined): boolean;
-  /** It can be top-down or bottom-up. */
-  hasDirection?: boolean;
+  /** It shows a drill-down, top-down or bottom-up. Beside any other tab, the tables have none either. */
+  hasDrillDown?: boolean;
+  /** The filters that it applies, if not all. The page says which it ignores. */
+  obeys?: FilterName[];
   /** It takes the place of the hotspot tables too. */
   isWide?: boolean;
 }

@@ -14,6 +14,12 @@ export function reshape(changes: Partial<Query>): void {
   address.change({ ...changes, path: [], expand: [] });
 }
 
+/** For taking a filter away: the drill-down follows its frames to wherever they are now. */
+export function keepingDrillDown(changes: Partial<Query>): void {
+  const keys = address.query.path.flatMap((step) => /^_?([0-9a-z]+)$/.exec(step)?.[1] ?? []);
+  address.change({ ...changes, path: keys.map((key) => `_${key}`), expand: [] });
+}
+
 export const focusOn = ({ key }: Method): void => reshape({ focus: key });
 export const hide = ({ key }: Method): void =>
   reshape({ hide: toggled(address.query.hide, key), selected: '', ...(address.query.focus === key && { focus: '' }) });

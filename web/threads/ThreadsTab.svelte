@@ -6,7 +6,7 @@
 
 <script lang="ts">
   import { formatValue } from '../../server/contract/format.ts';
-  import { pickQuery, selectionNames } from '../../server/contract/query.ts';
+  import { filterNames, pickQuery } from '../../server/contract/query.ts';
   import { statesToShow, totalOfStates } from '../../server/contract/states.ts';
   import MoreRows from '../controls/MoreRows.svelte';
   import RemoteContent from '../controls/RemoteContent.svelte';
@@ -18,7 +18,7 @@
   import { PagedRows } from '../state/paged-rows.svelte.ts';
 
   const paged = new PagedRows((page) =>
-    apiUrl('threads', { ...pickQuery(address.query, selectionNames), thread: [], state: undefined }, page),
+    apiUrl('threads', { ...pickQuery(address.query, filterNames), thread: [] }, page),
   );
   const longest = $derived(paged.rows.reduce((most, { states }) => Math.max(most, totalOfStates(states)), 0));
   const shownStates = $derived(statesToShow(...paged.rows.map(({ states }) => states)));
@@ -47,7 +47,7 @@
             </tr>
           </thead>
           <tbody>
-            {#each paged.rows as { id, name, total, states }, index (id)}
+            {#each paged.rows as { id, name, total, states, waitsIn }, index (id)}
               <tr>
                 <td>
                   <div class="thread">
@@ -64,6 +64,9 @@
                     </QueryLink>
                     <span class="muted">{name.endsWith(id) ? '' : id}</span>
                   </div>
+                  {#if waitsIn && metricInfo.hasStates}<div class="waits muted truncate" title={waitsIn}>
+                      waits in {waitsIn}
+                    </div>{/if}
                 </td>
                 {#if metricInfo.hasStates}
                   <td>
@@ -91,6 +94,11 @@
 </section>
 
 <style>
+  .waits {
+    padding-left: 22px;
+    font-size: 11px;
+    line-height: 16px;
+  }
   td {
     height: 26px;
   }

@@ -1,7 +1,7 @@
 <script lang="ts">
   import { formatMs } from '../../server/contract/format.ts';
   import type { Interval } from '../../server/contract/query-fields.ts';
-  import { pickQuery, selectionNames } from '../../server/contract/query.ts';
+  import { filterNames, pickQuery } from '../../server/contract/query.ts';
   import type { MetricInfo } from '../../server/contract/schemas/basics.ts';
   import { address } from '../state/address.svelte.ts';
   import { apiUrl } from '../state/routes.ts';
@@ -11,7 +11,7 @@
   let { metric }: { metric?: MetricInfo } = $props();
 
   const remote = new Remote(() =>
-    apiUrl('timeline', { ...pickQuery(address.query, selectionNames), range: null, state: undefined }),
+    apiUrl('timeline', { ...pickQuery(address.query, filterNames), range: null, state: undefined }),
   );
   const { durationMs, active, blocked, unknown, preempted, paused } = $derived(
     remote.value ?? { durationMs: 0, active: [], blocked: [], unknown: [], preempted: [], paused: [] },
@@ -23,6 +23,16 @@
   const peak = $derived(
     Math.min(Math.max(...stacked), (address.query.state === 'running' && 2 * Math.max(...active)) || Infinity),
   );
+
+  const marks = new Remote(() =>
+    address.query.selected
+      ? apiUrl('timeline/selection', {
+          ...pickQuery(address.query, [...filterNames, 'selected', 'group']),
+          range: null,
+        })
+      : undefined,
+  );
+  const selected = $derived((address.query.selected && !marks.isLoading && marks.value?.selected) || []);
 
   let drag = $state<Interval>();
   const range = $derived(drag ? rangeBetween(...drag, durationMs) : address.query.range);
@@ -71,6 +81,7 @@
         <path class="unknown" d={barsPath(withUnknown, peak)} />
         <path class="preempted" d={barsPath(busy, peak)} />
         <path class="active" d={barsPath(active, peak)} />
+        {#if selected.length}<path class="selected" d={barsPath(selected, peak)} />{/if}
       </g>
       {#each paused as pauseMs, index (index)}
         {#if pauseMs > 0}<rect
@@ -94,6 +105,7 @@
     {#if metric?.hasStates}<span><i class="blocked"></i>Blocked</span>{/if}
     {#if preempted.some(Boolean)}<span><i class="preempted"></i>Preempted</span>{/if}
     {#if unknown.some(Boolean)}<span><i class="unknown"></i>Unknown</span>{/if}
+    {#if selected.some(Boolean)}<span><i class="selected"></i>Selection</span>{/if}
     {#if paused.some(Boolean)}<span><i class="pause"></i>GC pause</span>{/if}
     <span>{range ? `${formatMs(range[1] - range[0])} chosen` : 'Drag to choose a range'}</span>
     <span class="spacer"></span>
@@ -125,6 +137,10 @@
   .preempted {
     fill: var(--preempted);
     background: var(--preempted);
+  }
+  .selected {
+    fill: var(--selection);
+    background: var(--selection);
   }
   .unknown {
     fill: var(--unknown);

@@ -1,7 +1,7 @@
 <script lang="ts" module>
   import type { Tab } from '../snapshot/tabs.ts';
 
-  export const tab: Tab = { id: 'tree', label: 'Call tree', order: 2, hasDirection: true };
+  export const tab: Tab = { id: 'tree', label: 'Call tree', order: 2, hasDrillDown: true };
 </script>
 
 <script lang="ts">
@@ -24,7 +24,7 @@
   type Row = CallTree['frames'][number];
 
   const remote = new Remote(() =>
-    apiUrl('tree', pickQuery(address.query, [...drillDownNames, 'search', 'selected', 'group', 'expand'])),
+    apiUrl('tree', pickQuery(address.query, [...drillDownNames, 'search', 'regex', 'selected', 'group', 'expand'])),
   );
 
   /** Deep trees are indented less for each level, so that names keep some room. */
@@ -75,7 +75,7 @@
       <thead>
         <tr>
           <th scope="col">Method</th>
-          <th scope="col" class="number" style:width="120px">Total</th>
+          <th scope="col" class="number" style:width="120px">Total, % of top</th>
           <th scope="col" class="number" style:width="68px">Own</th>
           {#if tree.counts !== 'none'}<th scope="col" class="number" style:width="68px">
               {countLabels[tree.counts]}
@@ -114,7 +114,12 @@
                 </button>
               </div>
             </td>
-            <ShareCell value={row.inclusive} whole={tree.total} unit={tree.unit} isUser={method?.origin === 'user'} />
+            <ShareCell
+              value={row.inclusive}
+              whole={tree.frames[0].inclusive}
+              unit={tree.unit}
+              isUser={method?.origin === 'user'}
+            />
             <td class="number muted">
               {address.query.direction === 'top-down' && method ? formatValue(row.exclusive, tree.unit) : ''}
             </td>

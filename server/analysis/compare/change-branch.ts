@@ -1,4 +1,5 @@
 import type { FilteredProfile } from '../filters/filtered-profile.ts';
+import { memoize } from '../support/memo.ts';
 import { sumOf } from '../support/sums.ts';
 import { gathered, type Branch, type Scope } from '../tree/branch.ts';
 
@@ -22,6 +23,11 @@ export interface Pair {
 
 export const scopeOfSide = ({ profile }: Side, parts: Branch[]): Scope =>
   parts[0]?.scope(parts) ?? { weights: profile, tops: [] };
+
+/** Marks on shared methods, as marks on one side's functions. */
+const marksOfSide = memoize(({ sharedOf }: Side) =>
+  memoize((marked: Uint8Array) => Uint8Array.from(sharedOf, (shared) => marked[shared])),
+);
 
 const inclusiveOf = (part: Branch): number => part.inclusive;
 
@@ -66,7 +72,7 @@ export class ChangeBranch implements Branch {
   }
 
   holds(marked: Uint8Array): boolean {
-    return sideNames.some((side) => this.parts[side].some(({ fn }) => marked[this.pair[side].sharedOf[fn]] === 1));
+    return sideNames.some((side) => this.parts[side].some((part) => part.holds(marksOfSide(this.pair[side])(marked))));
   }
 
   /** The later side's samples. */

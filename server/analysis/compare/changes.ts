@@ -1,3 +1,4 @@
+import { noManagedFrame } from '../../contract/frame-label.ts';
 import { noticeFields } from '../../contract/notices.ts';
 import { splitSort, type ChangeColumn, type Query } from '../../contract/query.ts';
 import type { ChangeGraph, ChangeTable } from '../../contract/schemas/comparison.ts';
@@ -6,6 +7,7 @@ import { FunctionKind } from '../../model/dataset.ts';
 import { describeMethod } from '../filters/filtered-profile.ts';
 import { describeMetric } from '../filters/metric.ts';
 import { groupMethods } from '../methods/groups.ts';
+import { search } from '../methods/search.ts';
 import { compareText, firstInOrder } from '../support/first-in-order.ts';
 import { recentResults } from '../support/memo.ts';
 import { sumOf } from '../support/sums.ts';
@@ -18,7 +20,7 @@ import type { Comparison } from './comparison.ts';
 
 const recentDrillDowns = recentResults<Comparison, DrillDown<ChangeBranch>>(2);
 
-const drillDownOf = (comparison: Comparison, { path }: Query): DrillDown<ChangeBranch> =>
+export const drillDownOf = (comparison: Comparison, { path }: Query): DrillDown<ChangeBranch> =>
   recentDrillDowns(comparison, path.join('.'), () => followPath(comparison.root, comparison.methods, path));
 
 const branchesOf = ({ branch, rest }: DrillDown<ChangeBranch>): ChangeBranch[] => rest?.children ?? [branch];
@@ -45,7 +47,10 @@ export function buildChangeGraph(comparison: Comparison, query: Query): ChangeGr
   return {
     ...scaleOf(comparison),
     breadcrumb: breadcrumbOf(comparison, drilled),
-    ...noticeFields(drillDownNotices(comparison, drilled)),
+    ...noticeFields([
+      ...drillDownNotices(comparison, drilled),
+      ...search(comparison.methods, query.search, query).notices,
+    ]),
     methods,
     frames: frames.map(({ parent, method, marked }, index) => ({
       parent,
@@ -87,10 +92,13 @@ export function buildChangeTable(comparison: Comparison, query: Query, { offset,
   const presenceOf = (fn: number): ChangeTable['rows'][number]['presence'] =>
     totals.before.inclusive[fn] === 0 ? 'new' : totals.after.inclusive[fn] === 0 ? 'vanished' : 'both';
 
-  const matches = query.changeFilter ? methods.matching(query.changeFilter) : undefined;
+  const { matches, notices } = search(methods, query.changeFilter, query);
   const { kind } = methods.functions;
   const rows: number[] = [];
-  for (let fn = 1; fn < methods.count; fn++) {
+  const outside: number[] = [];
+  for (let fn = 0; fn < methods.count; fn++) {
+    const own = totals.before.exclusive[fn] + totals.after.exclusive[fn];
+    if (own > 0 && (kind[fn] === FunctionKind.special || kind[fn] === FunctionKind.unnamed)) outside.push(fn);
     const isListed =
       (kind[fn] === FunctionKind.method || kind[fn] === FunctionKind.type) &&
       totals.before.inclusive[fn] + totals.after.inclusive[fn] > 0;
@@ -112,6 +120,16 @@ export function buildChangeTable(comparison: Comparison, query: Query, { offset,
   return {
     ...scaleOf(comparison),
     ...sidesOf(branchesOf(drillDownOf(comparison, query))),
+    ...noticeFields(notices),
+    outsideMethods: firstInOrder(
+      outside.map((fn) => ({
+        name: fn === 0 ? noManagedFrame : methods.functions.name[fn],
+        before: totals.before.exclusive[fn] * comparison.before.factor,
+        after: totals.after.exclusive[fn] * comparison.after.factor,
+      })),
+      5,
+      (a, b) => b.before + b.after - a.before - a.after,
+    ),
     rowCount: rows.length,
     rows: firstInOrder(rows, offset + limit, order)
       .slice(offset)

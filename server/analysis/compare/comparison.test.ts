@@ -77,7 +77,7 @@ test('lambdas that fall together say so', () => {
   const two = drawProfile('A+<>c.<Add>b__3_0() 5\nA+<>c.<Add>b__3_1() 7');
   expect(compare(drawProfile('A+<>c.<Add>b__4_0() 9'), two).rows).toEqual(['A.Add.lambdas 9>12 both']);
   const selected = ask(two)[0].methods.keyOf(2);
-  expect(findHistorySubject(two, { ...defaultQuery, selected })?.method.label).toBe('A.Add.lambdas');
+  expect(findHistorySubject(two, { ...defaultQuery, selected })?.label).toBe('A.Add.lambdas');
 });
 
 test('one thread against several of its name gets a notice', () => {

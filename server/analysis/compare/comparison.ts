@@ -3,6 +3,7 @@ import { notice, type Notice } from '../../contract/notices.ts';
 import { filterNames, keyOfQuery, type Query } from '../../contract/query.ts';
 import type { MetricInfo } from '../../contract/schemas/basics.ts';
 import type { Dataset } from '../../model/dataset.ts';
+import { comparable } from '../clocks/apply-clocks.ts';
 import { filterProfile, type FilteredProfile, type Naming } from '../filters/filtered-profile.ts';
 import { chooseMetric } from '../filters/metric.ts';
 import { noSuchMethod } from '../filters/stacks/plan.ts';
@@ -16,6 +17,7 @@ import { matchPair, queryForSide, resolveShared, threadsForSide, type Matching }
 export interface Comparison extends Naming {
   before: Side;
   after: Side;
+  matching: Matching;
   metric: MetricInfo;
   scale: Query['scale'];
   notices: Notice[];
@@ -50,16 +52,18 @@ function findLengthMismatch(before: Dataset, after: Dataset): Notice[] {
   return [notice('lengths-differ', message, { beforeMs, afterMs })];
 }
 
-function collectNotices(matching: Matching, query: Query, sides: Pick<Comparison, 'before' | 'after'>): Notice[] {
-  const [after, before] = matching.datasets;
-  // A key says nothing to a reader, and only the other side knows its name.
-  const withName = (each: Notice): Notice => {
+/** A key says nothing to a reader, and only another side knows its name. */
+export const nameMissingMethods = (matching: Matching, notices: Notice[]): Notice[] =>
+  notices.map((each) => {
     const [fn] = each.code === 'no-method' ? resolveShared(matching, String(each.values.method)) : [];
     return fn === undefined ? each : noSuchMethod(matching.methods.labelOf(fn));
-  };
+  });
+
+function collectNotices(matching: Matching, query: Query, sides: Pick<Comparison, 'before' | 'after'>): Notice[] {
+  const [after, before] = matching.datasets;
   const ofSide = (side: string, dataset: Dataset, { profile }: Side): Notice[] =>
     [
-      ...profile.notices.map(withName),
+      ...nameMissingMethods(matching, profile.notices),
       ...collectWarnings(dataset).map(({ code, message }) => notice(code, message)),
     ].map(({ code, values, message }) => notice(code, `${side}: ${message}`, { ...values, side }));
   return [
@@ -110,6 +114,7 @@ function compare(matching: Matching, query: Query): Comparison {
     ...naming,
     before,
     after,
+    matching,
     metric,
     scale,
     root,
@@ -120,7 +125,7 @@ function compare(matching: Matching, query: Query): Comparison {
 const recentComparisons = recentResults<Matching, Comparison>(1);
 
 export function compareDatasets(before: Dataset, after: Dataset, query: Query): Comparison {
-  const matching = matchPair(after, before);
+  const matching = matchPair(...(comparable([after, before], query) as [Dataset, Dataset]));
   return recentComparisons(matching, keyOfQuery(query, [...filterNames, 'direction', 'scale']), () =>
     compare(matching, query),
   );

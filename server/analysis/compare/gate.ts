@@ -4,7 +4,7 @@ import { isSameNotice } from '../../contract/notices.ts';
 import type { Query } from '../../contract/query.ts';
 import { howToFindOut } from '../../contract/states.ts';
 import { FunctionKind, timeRows, type Dataset } from '../../model/dataset.ts';
-import { hasMeasuredStates } from '../clocks/apply-clocks.ts';
+import { comparable, hasMeasuredStates } from '../clocks/apply-clocks.ts';
 import { describeMethod, type FilteredProfile } from '../filters/filtered-profile.ts';
 import { chooseMetric } from '../filters/metric.ts';
 import { hasLostName } from '../methods/unnamed.ts';
@@ -73,10 +73,11 @@ export interface GateOptions {
 
 /** Tests whether `datasets[0]` is slower than the base runs that follow it. */
 export function runGate(
-  datasets: Dataset[],
+  runs: Dataset[],
   query: Query,
   { names, limitPercent = Infinity, failOn = ['running'] }: GateOptions,
 ): GateResult {
+  const datasets = comparable(runs, query);
   const matching = matchMethods(datasets);
   const { profiles, naming } = filterProfiles(matching, query);
   const { kind } = naming.methods.functions;

@@ -1,49 +1,40 @@
 import { shareOf } from '../../contract/format.ts';
-import type { Query } from '../../contract/query.ts';
+import { filterNames, formatQuery, pickQuery, type Query } from '../../contract/query.ts';
 import type { Method } from '../../contract/schemas/basics.ts';
-import { withLambdasMerged } from '../../dotnet/method-names.ts';
+import type { HistoryValues } from '../../contract/schemas/comparison.ts';
 import type { Dataset } from '../../model/dataset.ts';
-import { describeMethod, filterProfile } from '../filters/filtered-profile.ts';
 import { totalsOver, wholeScope } from '../tables/totals.ts';
-import { identitiesOf, type Identity } from './identities.ts';
+import { filterProfiles, findThreadMismatch, nameMissingMethods } from './comparison.ts';
+import { matchPair, queryForSide } from './matching.ts';
+import { findSharedSelection } from './selection.ts';
 
-export interface HistorySubject {
-  method: Method;
-  identity: Identity;
-  metric: string;
+/** What the query selects, named as History counts it: a lambda with its siblings, a generic with all its instantiations. */
+export function findHistorySubject(dataset: Dataset, query: Query): Method | undefined {
+  const matching = matchPair(dataset, dataset);
+  return findSharedSelection(matching, filterProfiles(matching, query).naming, query)?.method;
 }
 
-export function findHistorySubject(dataset: Dataset, query: Query): HistorySubject | undefined {
-  const profile = filterProfile(dataset, query);
-  const fn = profile.methods.find(query.selected);
-  if (fn <= 0) return undefined;
-  const { of, hashes } = identitiesOf(dataset);
-  const method = describeMethod(profile, fn);
-  const merged = withLambdasMerged(method.label);
-  const hash = hashes.at(fn);
-  // Only a lambda is worth hashing every other name for.
-  const isOneOfSeveral = merged !== method.label && hashes.all.indexOf(hash) !== hashes.all.lastIndexOf(hash);
-  const label = isOneOfSeveral ? merged : method.label;
-  return { method: { ...method, label }, identity: of(fn), metric: profile.metric.id };
-}
-
-/** A method's shares in any profile; undefined where the profile has nothing of the metric. */
-export function sharesOfMethod(
-  dataset: Dataset,
-  query: Query,
-  [module, name, signature]: Identity,
-): { inclusive: number; exclusive: number } | undefined {
-  const profile = filterProfile(dataset, query);
-  if (profile.inclusive[0] === 0) return undefined;
-  const own = identitiesOf(dataset);
-  const isSubject = Int32Array.from({ length: profile.methods.count }, (_, fn) => {
-    const [ownModule, ownName, ownSignature] = own.of(fn);
-    const sameModule = !own.hasModules || ownModule === module;
-    return Number(ownName === name && (!module || (sameModule && (!own.hasSignatures || ownSignature === signature))));
-  });
-  const { inclusive, exclusive } = totalsOver(profile.tree, wholeScope(profile), 2, isSubject);
+/** The share of what is selected in `opened`, in another snapshot under the same filters. Undefined if it has no data. */
+export function measureHistoryPoint(opened: Dataset, other: Dataset, query: Query): HistoryValues | undefined {
+  const matching = matchPair(opened, other);
+  const { profiles, naming } = filterProfiles(matching, query);
+  const profile = profiles[1];
+  const total = profile.inclusive[0];
+  const selection = findSharedSelection(matching, naming, query);
+  if (!selection || total === 0) return undefined;
+  const isSelected = matching.sharedOf[1].map((shared) => selection.isMember[shared]);
+  const { inclusive, exclusive } = totalsOver(profile.tree, wholeScope(profile), 2, isSelected);
+  const own = queryForSide(matching, 1, query);
+  const selected =
+    query.group === 'method' && isSelected.includes(1) ? profile.methods.keyOf(isSelected.indexOf(1)) : query.selected;
   return {
-    inclusive: shareOf(inclusive[1], profile.inclusive[0]),
-    exclusive: shareOf(exclusive[1], profile.inclusive[0]),
+    inclusive: shareOf(inclusive[1], total),
+    exclusive: shareOf(exclusive[1], total),
+    total,
+    unit: profile.metric.unit,
+    notices: [...nameMissingMethods(matching, profile.notices), ...findThreadMismatch(matching, 1, query)].map(
+      ({ message }) => message,
+    ),
+    query: formatQuery({ ...pickQuery(own, [...filterNames, 'group']), snapshot: '', selected }),
   };
 }

@@ -1,6 +1,7 @@
 import { withMethodsReplaced } from '../../contract/filters.ts';
 import type { Query } from '../../contract/query.ts';
-import { withLambdasMerged, type SourceName } from '../../dotnet/method-names.ts';
+import { toSourceName, withLambdasMerged, type SourceName } from '../../dotnet/method-names.ts';
+import { withoutTypeArguments } from '../../dotnet/portable-names.ts';
 import type { Dataset, Functions } from '../../model/dataset.ts';
 import { hashText } from '../../model/keys.ts';
 import { Methods, methodsOf } from '../methods/methods.ts';
@@ -42,7 +43,17 @@ export function matchMethods(datasets: Dataset[]): Matching {
         if (method !== name.method) sourceNames[result[fn]] = { ...name, method };
       }
       isSeen[result[fn]] = 1;
-      if (result[fn] < shared.name.length) continue;
+      if (result[fn] < shared.name.length) {
+        // One row for several instantiations must not bear the name of one.
+        const generic =
+          recorded.name[fn] === shared.name[result[fn]] ? recorded.name[fn] : withoutTypeArguments(recorded.name[fn]);
+        if (
+          generic !== recorded.name[fn] ||
+          (withoutTypeArguments(shared.name[result[fn]]) === generic && generic !== shared.name[result[fn]])
+        )
+          sourceNames[result[fn]] ??= toSourceName(generic);
+        continue;
+      }
       shared.name.push(recorded.name[fn]);
       shared.module.push(recorded.module[fn]);
       shared.signature.push(recorded.signature[fn]);

@@ -7,21 +7,25 @@ import { describeMethod } from '../filters/filtered-profile.ts';
 import { describeMetric } from '../filters/metric.ts';
 import { stateTotals } from '../states/totals.ts';
 import { compareDatasets } from './comparison.ts';
-import { matchPair, resolveShared } from './matching.ts';
+import { queryForSide, resolveShared, threadsForSide } from './matching.ts';
+import { findSharedSelection } from './selection.ts';
 
 /** The later side's states, and the query's methods under their shared keys. */
 export function buildChangeOverview(before: Dataset, after: Dataset, query: Query): Overview {
   const comparison = compareDatasets(before, after, query);
-  const named = [query.selected, ...methodsInFilters(query)].filter(Boolean).flatMap((text) =>
-    resolveShared(matchPair(after, before), text)
+  const { matching } = comparison;
+  const named = methodsInFilters(query).flatMap((text) =>
+    resolveShared(matching, text)
       .slice(0, 1)
       .map((fn) => [text, describeMethod(comparison, fn)] as const),
   );
+  const selected = findSharedSelection(matching, comparison, query)?.method;
   return {
     ...describeMetric(comparison.metric),
     ...noticeFields(comparison.notices),
-    states: stateTotals(after, query),
+    states: stateTotals(matching.datasets[0], queryForSide(matching, 0, query)),
     timeUnit: after.description.timeUnit,
-    methods: Object.fromEntries(named),
+    methods: Object.fromEntries(selected ? [...named, [query.selected, selected]] : named),
+    baseThreads: threadsForSide(matching, 1, query.thread),
   };
 }

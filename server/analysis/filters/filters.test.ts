@@ -89,7 +89,10 @@ test.each<[Partial<Query>, string]>([
   [{ fold: ['system.linq'], hide: ['A'] }, '>Main 9|>>L1 6 (2 own)|>>>B 4 (4 own)|>>B 3|>>>C 3 (3 own)'],
   [{ justMyCode: true }, '>Main 9 (2 own)|>>A 7|>>>B 7 (4 own)|>>>>A 3|>>>>>C 3 (3 own)'],
   [{ justMyCode: true, collapseRecursion: true }, '>Main 9 (2 own)|>>A 7|>>>B 4 (4 own)|>>>C 3 (3 own)'],
-  [{ justMyCode: true, mine: ['System'], notMine: ['App'] }, '>L1 6|>>L2 6 (6 own)|>[only folded frames] 3 (3 own)'],
+  [
+    { justMyCode: true, mine: ['System'], notMine: ['App'] },
+    '>L1 6|>>L2 6 (6 own)|>[only folded frames] 3|>>Main 3 (3 own)',
+  ],
   [{ range: [3, 5], justMyCode: true }, '>Main 2|>>A 2|>>>B 2 (1 own)|>>>>A 1|>>>>>C 1 (1 own)'],
   [{ direction: 'bottom-up', focus: 'B' }, '>B 4 (4 own)|>C 3|>>A 3|>>>B 3 (3 own)'],
 ])('%j', (query, expected) => {

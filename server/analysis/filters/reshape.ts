@@ -20,6 +20,23 @@ function runHooks(hooks: Hook[], frame: Placement): void {
     if (hooks[index].functions[frame.fn]) hooks[index].run(frame);
 }
 
+/** A stack whose frames are all dropped still has weight, which must not pass for the root's own. */
+function placeEmptyStacks(
+  { dataset, methods, namesEmptyStack }: Plan,
+  builder: TreeBuilder,
+  nodeMap: Int32Array,
+): void {
+  const { parent, fn } = dataset.tree;
+  const onlyFolded = builder.child(0, methods.synthetic.folded);
+  const isEmpty = new Uint8Array(fn.length);
+  for (let node = 1; node < fn.length; node++) {
+    if (nodeMap[node] !== 0) continue;
+    isEmpty[node] = 1;
+    const above = isEmpty[parent[node]] ? nodeMap[parent[node]] : onlyFolded;
+    nodeMap[node] = above === onlyFolded && namesEmptyStack?.[fn[node]] ? builder.child(onlyFolded, fn[node]) : above;
+  }
+}
+
 function reshape(plan: Plan): Shape {
   const { dataset, isPinned, beforeDropping, afterDropping, notices } = plan;
   const isDropped = plan.mark((fn) => plan.isDropped[fn] > isPinned[fn]);
@@ -30,7 +47,6 @@ function reshape(plan: Plan): Shape {
 
   const { parent, fn } = dataset.tree;
   const builder = new TreeBuilder(fn.length + 2);
-  const onlyFolded = builder.child(0, plan.methods.synthetic.folded);
   const frame: Placement = { builder, node: 0, fn: 0, caller: 0, isMerged: false };
   const nodeMap = new Int32Array(fn.length);
   nodeMap[0] = plan.start;
@@ -52,9 +68,11 @@ function reshape(plan: Plan): Shape {
     nodeMap[node] = isMerged || caller === nowhere ? caller : builder.child(caller, own);
   }
 
+  placeEmptyStacks(plan, builder, nodeMap);
+
   const { tree, renumbered } = builder.finish();
   for (let node = 1; node < fn.length; node++) {
-    if (nodeMap[node] !== nowhere) nodeMap[node] = renumbered[nodeMap[node] || onlyFolded];
+    if (nodeMap[node] !== nowhere) nodeMap[node] = renumbered[nodeMap[node]];
   }
   return { tree, nodeMap, notices };
 }

@@ -40,6 +40,10 @@ export class Selection {
     }
   }
 
+  restrict(test: RowTest): void {
+    this.tests.push(test);
+  }
+
   /** How much of a row counts, from 0 to 1. */
   shareOf(row: number): number {
     const { samples, tests, windows } = this;

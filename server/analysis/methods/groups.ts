@@ -1,7 +1,8 @@
 import type { Query } from '../../contract/query.ts';
+import type { Method } from '../../contract/schemas/basics.ts';
 import { joinName, type SourceName } from '../../dotnet/method-names.ts';
 import { FunctionKind, type Functions } from '../../model/dataset.ts';
-import type { Naming } from '../filters/filtered-profile.ts';
+import { describeMethod, type Naming } from '../filters/filtered-profile.ts';
 import { recentResults } from '../support/memo.ts';
 import { Methods } from './methods.ts';
 
@@ -55,4 +56,14 @@ export function selectedFunctions(profile: Naming, { selected, group }: Query): 
   const { methods, groupOf } = groupMethods(profile, group);
   const found = methods.find(selected);
   return groupOf ? [...groupOf.keys()].filter((fn) => groupOf[fn] === found) : [];
+}
+
+/** The selected method, or the row of the selected group. */
+export function describeSelected(naming: Naming, { selected, group }: Query): Method | undefined {
+  if (!selected) return undefined;
+  const [fn] = naming.methods.resolve(selected);
+  if (fn !== undefined) return describeMethod(naming, fn);
+  const groups = groupMethods(naming, group);
+  const found = groups.methods.find(selected);
+  return found < 0 ? undefined : { ...describeMethod(groups, found), isGroup: true };
 }

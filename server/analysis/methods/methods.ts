@@ -15,6 +15,8 @@ export class Methods {
   readonly searchTexts: LazyColumn<string>;
   /** Lower-case labels, as the tables show them. */
   readonly sortNames: LazyColumn<string>;
+  /** Labels with their namespace. */
+  readonly fullNames: LazyColumn<string>;
   private readonly parametersOf = memoizeText(parameterList);
   private lastSearch?: { text: string; matches: Uint8Array };
   private readonly sourceNames: (SourceName | undefined)[];
@@ -47,6 +49,7 @@ export class Methods {
       (fn) => given.hashes?.[fn] ?? hashText(all.module[fn], all.name[fn], all.signature[fn]),
     );
     this.sortNames = new LazyColumn(this.count, (fn) => this.labelOf(fn).toLowerCase());
+    this.fullNames = new LazyColumn(this.count, (fn) => joinName(this.sourceNameOf(fn).namespace, this.labelOf(fn)));
     this.searchTexts = new LazyColumn(this.count, (fn) => {
       const readable = joinName(this.sourceNameOf(fn).namespace, this.labelOf(fn));
       return `${all.module[fn]}!${all.name[fn]}${all.signature[fn] && '('}${readable === all.name[fn] ? '' : `\n${readable}(`}`.toLowerCase();

@@ -5,12 +5,10 @@ import { hotChildOf } from '../tree/call-tree.ts';
 
 const limits = { paths: 3, framesOfPath: 12 };
 
-/** The hot path from the root, then from the widest branches that it passed by. */
-export function findHotPaths(profile: FilteredProfile): Report['hotPaths'] {
-  const total = profile.inclusive[0];
-  const starts = new TopDownBranch(profile)
-    .children()
-    .map((branch): { branch: Branch; above: Branch[] } => ({ branch, above: [] }));
+/** The hot path from the top, then from the widest branches that it passed by. */
+export function findHotPaths(profile: FilteredProfile, top: Branch = new TopDownBranch(profile)): Report['hotPaths'] {
+  const total = top.inclusive;
+  const starts = top.children().map((branch): { branch: Branch; above: Branch[] } => ({ branch, above: [] }));
   const paths: Report['hotPaths'] = [];
   while (paths.length < limits.paths) {
     const start = starts.sort((a, b) => widestFirst(b.branch, a.branch)).pop();

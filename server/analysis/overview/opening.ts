@@ -13,6 +13,8 @@ export function chooseOpening(dataset: Dataset, hasRuntimeEvents: boolean): stri
   // Without samples or events, the clocks have no stacks to show.
   const hasStacks = timeRows(dataset).node.length > 0 || metrics.some(({ rows }) => rows.count);
   if (!hasStacks && hasRuntimeEvents) return formatQuery({ view: 'runtime' });
+  // The findings are about those iterations, so the tables beside them should be too.
+  if (dataset.measuredMs?.length && timeRows(dataset).node.length) return formatQuery({ measured: true });
   if (!metrics[0]?.info.hasStates) return '';
   const { node, thread, weight } = timeRows(dataset);
   const activities = inferActivities(dataset);

@@ -1,7 +1,7 @@
 import { withoutFolders } from '../../contract/export-formats.ts';
-import type { ThreadState } from '../../contract/filters.ts';
+import { filterCaveats, type ThreadState } from '../../contract/filters.ts';
 import { measureLabel } from '../../contract/metric-labels.ts';
-import { defaultQuery, filterNames, pickQuery, type Query } from '../../contract/query.ts';
+import { defaultQuery, drillDownNames, pickQuery, type Query } from '../../contract/query.ts';
 import { describeRecording } from '../../contract/recording-facts.ts';
 import type { MethodAmounts } from '../../contract/schemas/basics.ts';
 import type { Report } from '../../contract/schemas/report.ts';
@@ -18,6 +18,7 @@ import { collectFindings } from '../findings/findings.ts';
 import { stateTotals } from '../states/totals.ts';
 import { rankByUserCode } from '../tables/by-user-code.ts';
 import { buildHotspots, type HotspotTable } from '../tables/hotspots.ts';
+import { drillDown, drillDownNotices, drillDownPhrases, shownBranch } from '../tree/drill-down.ts';
 import { findHotPaths } from './hot-paths.ts';
 import { summarizeRuntime } from './runtime.ts';
 import { summarize } from './summary.ts';
@@ -25,10 +26,10 @@ import { summarize } from './summary.ts';
 const limits = { warnings: 8, hotspots: 10, others: 5 };
 
 function listHotspots(profile: FilteredProfile, query: Query, table: HotspotTable, limit: number): MethodAmounts {
-  const whole: Query = { ...defaultQuery, ...pickQuery(query, filterNames) };
-  const { rows, total } = buildHotspots(profile, whole, table, { offset: 0, limit });
+  const whole: Query = { ...defaultQuery, ...pickQuery(query, [...drillDownNames, 'group']) };
+  const { rows, scopeTotal } = buildHotspots(profile, whole, table, { offset: 0, limit });
   return {
-    total,
+    total: scopeTotal,
     rows: rows.filter((row) => row[table] > 0).map((row) => ({ method: row.method, value: row[table] })),
   };
 }
@@ -37,6 +38,8 @@ function listHotspots(profile: FilteredProfile, query: Query, table: HotspotTabl
 export function buildReport(dataset: Dataset, query: Query): Report {
   const summary = summarize(dataset);
   const profile = filterProfile(dataset, query);
+  const drilled = drillDown(profile, query);
+  const top = shownBranch(drilled);
   const states = stateTotals(dataset, query);
   const { gc, processor, exceptionMessages } = summarizeRuntime(dataset, query);
   const under = (changes: Partial<Query>): FilteredProfile =>
@@ -58,19 +61,30 @@ export function buildReport(dataset: Dataset, query: Query): Report {
     measure: measureLabel(profile.metric, query.state),
     unit: profile.metric.unit,
     timeUnit: dataset.description.timeUnit,
-    total: profile.inclusive[0],
+    total: top.inclusive,
+    group: query.group,
     filters: filterPhrases(profile, query),
-    warnings: [...profile.notices, ...summary.warnings].slice(0, limits.warnings).map(({ message }) => message),
+    drillDown: drillDownPhrases(profile, drilled, query).at(0),
+    warnings: [
+      ...filterCaveats(query),
+      ...[...drillDownNotices(profile, drilled), ...summary.warnings].map(({ message }) => message),
+    ].slice(0, limits.warnings),
     exclusive: listHotspots(profile, query, 'exclusive', limits.hotspots),
     inclusive: listHotspots(profile, query, 'inclusive', limits.hotspots),
-    ownCode: rankByUserCode(profile, limits.hotspots, true),
-    hotPaths: findHotPaths(profile),
+    ownCode: rankByUserCode(profile, limits.hotspots, { onlyUserCode: true, scope: top.scope() }),
+    hotPaths:
+      query.direction === 'top-down' ? findHotPaths(profile, top) : drilled.trail.length ? [] : findHotPaths(profile),
     blocked: inState('blocked'),
     unknown: inState('unknown'),
     allocations: has('allocations')
       ? {
           byMethod: rank({ metric: 'allocations' }),
-          byType: listHotspots(under({ metric: 'allocations', types: true }), query, 'exclusive', limits.others),
+          byType: listHotspots(
+            under({ metric: 'allocations', types: true }),
+            { ...query, path: [], group: 'method' },
+            'exclusive',
+            limits.others,
+          ),
         }
       : undefined,
     exceptions: has('exceptions')

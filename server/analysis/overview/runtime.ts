@@ -9,6 +9,7 @@ import { durationOf } from '../threads/duration.ts';
 import { summarizeProcessor } from './processor.ts';
 
 const maxPoints = 300;
+const mostCounters = 2000;
 const noEvents: RuntimeEvents = { gcs: [], pauses: [], jit: [], threadPool: [], counters: [] };
 
 function tally(names: string[]): { name: string; count: number }[] {
@@ -103,7 +104,7 @@ export function summarizeRuntime(dataset: Dataset, query: Query): Runtime {
       ),
     },
     counters: events.counters
-      .slice(0, 100)
+      .slice(0, mostCounters)
       .map(({ name, displayName, unit, timeMs, values }) =>
         toSeries(
           displayName || name,
@@ -112,6 +113,7 @@ export function summarizeRuntime(dataset: Dataset, query: Query): Runtime {
         ),
       )
       .filter(({ values }) => values.length > 0),
+    countersLeftOut: Math.max(0, events.counters.length - mostCounters),
     heap: heap.length
       ? toSeries(
           'Heap after each collection',

@@ -1,6 +1,7 @@
 import type { Query } from '../../contract/query.ts';
 import type { Callers, Page } from '../../contract/schemas/views.ts';
 import { describeMethod, scopeOf, type FilteredProfile } from '../filters/filtered-profile.ts';
+import { groupMethods, type Groups } from '../methods/groups.ts';
 import { firstInOrder } from '../support/first-in-order.ts';
 import { recentResults } from '../support/memo.ts';
 
@@ -12,8 +13,13 @@ interface Neighbourhood extends Record<Side, Map<number, number>> {
 }
 
 /** Each call from one method to another counts once in a stack, however often recursion repeats it. */
-function findNeighbours({ tree, inclusive, exclusive, methods }: FilteredProfile, subject: number): Neighbourhood {
-  const { fn, parent, end } = tree;
+function findNeighbours(
+  { tree, inclusive, exclusive }: FilteredProfile,
+  { methods, groupOf }: Groups,
+  subject: number,
+): Neighbourhood {
+  const { parent, end } = tree;
+  const fn = groupOf ? tree.fn.map((each) => groupOf[each]) : tree.fn;
   const result: Neighbourhood = { callers: new Map(), callees: new Map(), inclusive: 0, exclusive: 0 };
   const add = (side: Side, other: number, node: number): void =>
     void result[side].set(other, (result[side].get(other) ?? 0) + inclusive[node]);
@@ -25,11 +31,13 @@ function findNeighbours({ tree, inclusive, exclusive, methods }: FilteredProfile
     result.exclusive += exclusive[node];
     if (node >= countedUntil) [result.inclusive, countedUntil] = [result.inclusive + inclusive[node], end[node]];
     const caller = fn[parent[node]];
-    if (node >= callerCountedUntil[caller]) {
+    // Calls within a group are neither into it nor out of it.
+    if (node >= callerCountedUntil[caller] && !(groupOf && caller === subject)) {
       add('callers', caller, node);
       callerCountedUntil[caller] = end[node];
     }
-    for (let child = node + 1; child < end[node]; child = end[child]) if (inclusive[child] > 0) calls.push(child);
+    for (let child = node + 1; child < end[node]; child = end[child])
+      if (inclusive[child] > 0 && !(groupOf && fn[child] === subject)) calls.push(child);
   }
 
   const calleeCountedUntil = callerCountedUntil.fill(0);
@@ -43,21 +51,22 @@ function findNeighbours({ tree, inclusive, exclusive, methods }: FilteredProfile
 
 const recentNeighbours = recentResults<FilteredProfile, Neighbourhood>(2);
 
-/** The callers or callees of the selected method, over the whole profile. */
+/** The callers or callees of the selected method or group, over the whole filtered profile. */
 export function findCallers(profile: FilteredProfile, query: Query, side: Side, { offset, limit }: Page): Callers {
-  const subject = profile.methods.find(query.selected);
+  const groups = groupMethods(profile, profile.methods.find(query.selected) < 0 ? query.group : 'method');
+  const subject = groups.methods.find(query.selected);
   if (subject <= 0) return { ...scopeOf(profile), rowCount: 0, rows: [] };
   const {
     inclusive,
     exclusive,
     [side]: neighbours,
-  } = recentNeighbours(profile, query.selected, () => findNeighbours(profile, subject));
+  } = recentNeighbours(profile, `${query.selected} ${query.group}`, () => findNeighbours(profile, groups, subject));
   return {
     ...scopeOf(profile),
-    subject: { method: describeMethod(profile, subject), inclusive, exclusive },
+    subject: { method: describeMethod(groups, subject), inclusive, exclusive },
     rowCount: neighbours.size,
     rows: firstInOrder([...neighbours], offset + limit, (a, b) => b[1] - a[1] || a[0] - b[0])
       .slice(offset)
-      .map(([fn, value]) => ({ method: describeMethod(profile, fn), inclusive: value })),
+      .map(([fn, value]) => ({ method: describeMethod(groups, fn), inclusive: value })),
   };
 }

@@ -1,9 +1,11 @@
+import { noManagedFrame } from '../../contract/frame-label.ts';
 import { noticeFields } from '../../contract/notices.ts';
 import { splitSort, type HotspotColumn, type Query } from '../../contract/query.ts';
 import type { Hotspots, Page } from '../../contract/schemas/views.ts';
 import { FunctionKind } from '../../model/dataset.ts';
 import { describeMethod, scopeOf, type FilteredProfile } from '../filters/filtered-profile.ts';
 import { groupMethods } from '../methods/groups.ts';
+import { search } from '../methods/search.ts';
 import { compareText, firstInOrder } from '../support/first-in-order.ts';
 import { recentResults } from '../support/memo.ts';
 import { drillDown, drillDownNotices, shownBranch, type DrillDown } from '../tree/drill-down.ts';
@@ -34,8 +36,7 @@ export function buildHotspots(
   const { inclusive, exclusive } = totals;
   const count = table === 'inclusive' && profile.metric.counts !== 'calls' ? totals.inclusiveCount : totals.ownCount;
 
-  const filter = query[`${table}Filter`];
-  const matches = filter ? methods.matching(filter) : undefined;
+  const { matches, notices } = search(methods, query[`${table}Filter`], query);
   const { kind, module, name } = methods.functions;
   const rows: number[] = [];
   const outside: number[] = [];
@@ -63,7 +64,7 @@ export function buildHotspots(
   const drilled = drillDown(profile, query);
   return {
     ...scopeOf(profile),
-    ...noticeFields(drillDownNotices(profile, drilled)),
+    ...noticeFields([...drillDownNotices(profile, drilled), ...notices]),
     scopeTotal: shownBranch(drilled).inclusive,
     rowCount: rows.length,
     rows: firstInOrder(rows, offset + limit, order)
@@ -75,7 +76,7 @@ export function buildHotspots(
         count: count[fn],
       })),
     outsideMethods: firstInOrder(outside, 5, (a, b) => exclusive[b] - exclusive[a]).map((fn) => ({
-      name: fn === 0 ? '[no managed frame]' : name[fn],
+      name: fn === 0 ? noManagedFrame : name[fn],
       exclusive: exclusive[fn],
     })),
   };

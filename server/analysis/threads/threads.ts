@@ -1,39 +1,47 @@
+import type { ThreadState } from '../../contract/filters.ts';
 import { type Query } from '../../contract/query.ts';
 import type { ThreadList } from '../../contract/schemas/summary.ts';
 import type { Page } from '../../contract/schemas/views.ts';
 import { totalOfStates } from '../../contract/states.ts';
 import type { Dataset } from '../../model/dataset.ts';
 import { describeMetric } from '../filters/metric.ts';
-import { Selection } from '../filters/selection.ts';
+import { selectShownSamples } from '../filters/shown-samples.ts';
 import { statesByThread } from '../states/totals.ts';
+import { firstInOrder } from '../support/first-in-order.ts';
 import { nameThreads } from './names.ts';
+import { findLongestWaits } from './waits.ts';
 
-/** Ordered by work done. Threads that did nothing in the range are left out, unless they are chosen. */
+/** Ordered by their total in the query's metric and state. Threads without any time are left out, unless they are chosen. */
 export function listThreads(dataset: Dataset, query: Query, { offset, limit }: Page): ThreadList {
   const names = nameThreads(dataset);
   const states = statesByThread(dataset, query);
-  const rows = dataset.threads.map(({ id }, index) => ({
-    id,
-    name: names[index],
-    total: states[index].running,
-    states: states[index],
-  }));
+  const selection = selectShownSamples(dataset, { ...query, thread: [] });
+  const { thread, weight } = selection.samples;
+  const totals = new Float64Array(dataset.threads.length);
+  for (let row = 0; row < thread.length; row++) totals[thread[row]] += weight[row] * selection.shareOf(row);
 
-  const selection = new Selection(dataset, { ...query, thread: [] });
-  const { metric } = selection;
-  if (!metric.hasStates) {
-    const { thread, weight } = selection.samples;
-    for (const row of rows) row.total = 0;
-    for (let row = 0; row < thread.length; row++) rows[thread[row]].total += weight[row] * selection.shareOf(row);
-  }
-  const shown = rows
-    .filter(({ id, total, states }) => total + totalOfStates(states) > 0 || query.thread.includes(id))
-    .sort(
-      (a, b) =>
-        b.total - a.total ||
-        b.states.unknown - a.states.unknown ||
-        b.states.blocked - a.states.blocked ||
-        b.states.idle - a.states.idle,
-    );
-  return { ...describeMetric(metric), rowCount: shown.length, rows: shown.slice(offset, offset + limit) };
+  const shown = [...totals.keys()].filter(
+    (each) => totals[each] + totalOfStates(states[each]) > 0 || query.thread.includes(dataset.threads[each].id),
+  );
+  const by = (state: ThreadState, a: number, b: number): number => states[b][state] - states[a][state];
+  const order = (a: number, b: number): number =>
+    totals[b] - totals[a] ||
+    by('running', a, b) ||
+    by('unknown', a, b) ||
+    by('blocked', a, b) ||
+    by('idle', a, b) ||
+    a - b;
+  const page = firstInOrder(shown, offset + limit, order).slice(offset);
+  const waits = findLongestWaits(dataset, query, page);
+  return {
+    ...describeMetric(selection.metric),
+    rowCount: shown.length,
+    rows: page.map((each) => ({
+      id: dataset.threads[each].id,
+      name: names[each],
+      total: totals[each],
+      states: states[each],
+      waitsIn: waits.get(each) ?? '',
+    })),
+  };
 }

@@ -1,38 +1,49 @@
+import { threadStates } from '../../contract/filters.ts';
 import type { Query } from '../../contract/query.ts';
 import type { Timeline } from '../../contract/schemas/insights.ts';
-import { type Dataset } from '../../model/dataset.ts';
+import type { Dataset } from '../../model/dataset.ts';
+import { reshapeStacks } from '../filters/reshape.ts';
 import { Selection } from '../filters/selection.ts';
+import { selectShownSamples } from '../filters/shown-samples.ts';
+import { selectedFunctions } from '../methods/groups.ts';
+import { methodsOf } from '../methods/methods.ts';
+import { markUserCode } from '../methods/user-code.ts';
 import { classifyThreads, State } from '../states/states.ts';
+import { markStacks } from '../tree/mark-stacks.ts';
+import { Buckets } from './buckets.ts';
 import { durationOf } from './duration.ts';
+/** Adds each selected row to the buckets that `bucketsOf` gives for it, if any. */
+function spreadRows(selection: Selection, bucketsOf: (row: number) => Buckets | undefined): void {
+  const { weight, startMs } = selection.samples;
+  for (let row = 0; startMs && row < weight.length; row++) {
+    const amount = weight[row] * selection.shareOf(row);
+    if (amount > 0) bucketsOf(row)?.add(startMs[row], selection.hasDurations ? weight[row] : 0, amount);
+  }
+}
 
-const bucketCount = 300;
-
-/** Activity of the chosen threads over the whole recording. */
+/** Every state over the whole recording, since the strip is where a range is chosen. All other filters apply. */
 export function buildTimeline(dataset: Dataset, query: Query): Timeline {
   const durationMs = durationOf(dataset);
-  const bucketMs = durationMs / bucketCount || 1;
-  const [active, blocked, unknown, preempted, paused] = [0, 1, 2, 3, 4].map(() =>
-    new Array<number>(bucketCount).fill(0),
-  );
-  const bucketsByState = [active, blocked, [], unknown, preempted];
-  const spread = (buckets: number[], startMs: number, lengthMs: number, amount: number): void => {
-    const first = Math.max(0, Math.min(bucketCount - 1, Math.floor(startMs / bucketMs)));
-    const endMs = startMs + lengthMs;
-    if (lengthMs === 0 || endMs <= (first + 1) * bucketMs) return void (buckets[first] += amount);
-    for (let bucket = first; bucket < bucketCount && bucket * bucketMs < endMs; bucket++) {
-      buckets[bucket] +=
-        (amount * (Math.min(endMs, (bucket + 1) * bucketMs) - Math.max(startMs, bucket * bucketMs))) / lengthMs;
-    }
-  };
-
-  const selection = new Selection(dataset, { ...query, state: 'all', range: null });
-  const { node, weight, startMs } = selection.samples;
+  const byState = threadStates.map(() => new Buckets(durationMs));
+  const selection = selectShownSamples(dataset, { ...query, state: 'all', range: null });
   const states = selection.metric.hasStates ? classifyThreads(dataset, query) : undefined;
-  for (let row = 0; startMs && row < node.length; row++) {
-    const state = states ? states[row] : State.running;
-    const amount = state === State.idle ? 0 : weight[row] * selection.shareOf(row);
-    if (amount > 0) spread(bucketsByState[state], startMs[row], selection.hasDurations ? weight[row] : 0, amount);
-  }
-  for (const pause of dataset.runtime?.pauses ?? []) spread(paused, pause.startMs, pause.durationMs, pause.durationMs);
-  return { durationMs, active, blocked, unknown, preempted, paused };
+  spreadRows(selection, (row) => byState[states ? states[row] : State.running]);
+  const paused = new Buckets(durationMs);
+  for (const pause of dataset.runtime?.pauses ?? []) paused.add(pause.startMs, pause.durationMs, pause.durationMs);
+  const [active, blocked, idle, unknown, preempted] = byState.map(({ values }) => values);
+  return { durationMs, active, blocked, idle, unknown, preempted, paused: paused.values };
+}
+
+/** When the selected method or group was on the stack, in the query's state and metric. */
+export function findSelectedOverTime(dataset: Dataset, query: Query): number[] {
+  const buckets = new Buckets(durationOf(dataset));
+  const selection = new Selection(dataset, { ...query, range: null });
+  const { tree, nodeMap } = reshapeStacks(dataset, query, selection.metric);
+  const methods = methodsOf(dataset);
+  const isSelected = new Uint8Array(methods.count);
+  for (const fn of selectedFunctions({ methods, isUser: markUserCode(dataset, query) }, query)) isSelected[fn] = 1;
+  const isUnder = markStacks(tree, isSelected);
+  const { node } = selection.samples;
+  spreadRows(selection, (row) => (isUnder[nodeMap ? nodeMap[node[row]] : node[row]] ? buckets : undefined));
+  return buckets.values;
 }

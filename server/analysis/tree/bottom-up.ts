@@ -2,6 +2,7 @@ import { completeWeights, type FilteredProfile } from '../filters/filtered-profi
 import { checkpoint } from '../support/cancellation.ts';
 import { memoize } from '../support/memo.ts';
 import type { Branch, Scope } from './branch.ts';
+import { markStacks } from './mark-stacks.ts';
 
 /** Scratch space for grouping by function; all zero between uses. */
 const groupSlotsOf = memoize((profile: FilteredProfile) => new Int32Array(profile.methods.count));
@@ -37,7 +38,9 @@ class BottomUpBranch implements Branch {
   }
 
   holds(marked: Uint8Array): boolean {
-    return marked[this.fn] === 1;
+    if (marked[this.fn]) return true;
+    const isUnder = markStacks(this.profile.tree, marked);
+    return this.next.some((node) => isUnder[node]);
   }
 
   scope(only: BottomUpBranch[] = [this]): Scope {

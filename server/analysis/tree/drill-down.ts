@@ -13,6 +13,8 @@ import { TopDownBranch, widestFirst, type Branch } from './branch.ts';
 // A step is a method's key. Thousands of them would not fit in a URL, so the top of a long path is one jump:
 // `1500~k` is the frame 1,500 levels down whose chain of keys hashes to k.
 // A last step of `-3` is the "smaller calls" of the frame before it: its children but the three widest.
+// `_k` is a frame with the key k anywhere below, by the widest way, for a path that was made under other filters.
+const mostFramesSearched = 20_000;
 const longestPlainPath = 100;
 const stepsAfterJump = 50;
 
@@ -43,20 +45,41 @@ function jump<Frame extends Branch>(from: Frame, methods: Methods, levels: numbe
   return [];
 }
 
+/** The frames down to one with this key, by the widest way. */
+function findBelow<Frame extends Branch>(from: Frame, methods: Methods, key: string): Frame[] {
+  const marked = new Uint8Array(methods.count);
+  marked[methods.find(key)] = 1;
+  const route: Frame[] = [];
+  for (let branch = from; route.length < mostFramesSearched;) {
+    const children = (branch.children() as Frame[]).sort(widestFirst);
+    const next = children.find(({ fn }) => marked[fn]) ?? children.find((child) => child.holds(marked));
+    if (!next) return [];
+    route.push((branch = next));
+    if (marked[next.fn]) break;
+  }
+  return route;
+}
+
+function followStep<Frame extends Branch>(from: Frame, methods: Methods, step: string): Frame[] {
+  if (step.startsWith('_')) return findBelow(from, methods, step.slice(1));
+  const [levels, key] = step.split('~');
+  if (key) return jump(from, methods, Number(levels), key);
+  return (from.children() as Frame[]).filter((child) => methods.keyOf(child.fn) === step);
+}
+
 export function followPath<Frame extends Branch>(root: Frame, methods: Methods, path: string[]): DrillDown<Frame> {
   const trail: number[] = [];
   let branch = root;
   let passedOver = -1;
-  for (const step of path) {
+  for (const [index, step] of path.entries()) {
     if (/^-\d+$/.test(step)) {
       passedOver = Math.max(0, passedOver) - Number(step);
       continue;
     }
     passedOver = -1;
-    const [levels, key] = step.split('~');
-    const route = key
-      ? jump(branch, methods, Number(levels), key)
-      : (branch.children() as Frame[]).filter((child) => methods.keyOf(child.fn) === step);
+    const route = followStep(branch, methods, step);
+    // The other filters may have shown a frame that these fold.
+    if (!route.length && step.startsWith('_') && index < path.length - 1) continue;
     if (!route.length) return { branch, trail, isWhole: false };
     for (const passed of route) trail.push(passed.fn);
     branch = route[route.length - 1];
@@ -122,4 +145,12 @@ export function drillDownNotices(
     ...profile.notices,
     notice('no-path', `The drill-down path does not exist in this view, so this is ${shown}.`),
   ];
+}
+
+/** The drill-down in words, for the heading of an export. */
+export function drillDownPhrases({ methods }: Naming, { trail, rest }: DrillDown, { direction }: Query): string[] {
+  const labels = trail.slice(-3).map((fn) => methods.labelOf(fn));
+  const path = [...(trail.length > labels.length ? ['…'] : []), ...labels, ...(rest ? [smallerCalls] : [])];
+  if (!path.length) return [];
+  return [direction === 'bottom-up' ? `Stacks that end in ${path.join(' ← ')}` : `Under ${path.join(' → ')}`];
 }

@@ -44,9 +44,9 @@ test('a path that is gone falls back to its nearest ancestor', () => {
 });
 
 test('search is plain text in any case, counts recursion once and covers what is not drawn', () => {
-  expect(buildGraph(...ask(profile, { search: 'wALK' })).matches).toEqual({ methodCount: 1, inclusive: 10 });
+  expect(buildGraph(...ask(profile, { search: 'wALK' })).matches).toMatchObject({ methodCount: 1, inclusive: 10 });
   const graph = buildGraph(...ask(profile, { search: 'leaf' }));
-  expect(graph.matches).toEqual({ methodCount: 1, inclusive: 6 });
+  expect(graph.matches).toMatchObject({ methodCount: 1, inclusive: 6 });
   expect(graph.frames.filter(({ marked }) => marked)).toMatchObject([{ method: -1 }]);
 });
 

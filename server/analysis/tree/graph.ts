@@ -2,25 +2,33 @@ import { noticeFields } from '../../contract/notices.ts';
 import type { Query } from '../../contract/query.ts';
 import type { Method } from '../../contract/schemas/basics.ts';
 import type { Frame, Graph } from '../../contract/schemas/views.ts';
+import type { Tree } from '../../model/dataset.ts';
 import { describeMethod, scopeOf, type FilteredProfile, type Naming } from '../filters/filtered-profile.ts';
 import { selectedFunctions } from '../methods/groups.ts';
+import { search } from '../methods/search.ts';
 import { sumOf } from '../support/sums.ts';
-import type { Branch } from './branch.ts';
+import { wholeScope } from '../tables/totals.ts';
+import type { Branch, Scope } from './branch.ts';
 import { breadcrumbOf, drillDown, drillDownNotices, shownBranch } from './drill-down.ts';
 import { pruneTree, screenLimits, type PrunedFrame } from './prune.ts';
 
 /** The weight of the stacks that hold a match, each counted once. */
-function measureMatches({ tree, inclusive }: FilteredProfile, matches: Uint8Array): NonNullable<Graph['matches']> {
-  const { fn, end } = tree;
+function measureMatches(
+  { fn, end }: Tree,
+  { weights: { inclusive }, tops }: Scope,
+  matches: Uint8Array,
+): { methodCount: number; inclusive: number } {
   const seen = new Uint8Array(matches.length);
   const result = { methodCount: 0, inclusive: 0 };
-  for (let node = 1, coveredUntil = 0; node < fn.length; node++) {
-    if (!matches[fn[node]] || inclusive[node] === 0) continue;
-    result.methodCount += 1 - seen[fn[node]];
-    seen[fn[node]] = 1;
-    if (node < coveredUntil) continue;
-    result.inclusive += inclusive[node];
-    coveredUntil = end[node];
+  for (const top of tops) {
+    for (let node = top, coveredUntil = 0; node < end[top]; node++) {
+      if (!matches[fn[node]] || inclusive[node] === 0) continue;
+      result.methodCount += 1 - seen[fn[node]];
+      seen[fn[node]] = 1;
+      if (node < coveredUntil) continue;
+      result.inclusive += inclusive[node];
+      coveredUntil = end[node];
+    }
   }
   return result;
 }
@@ -29,8 +37,9 @@ function measureMatches({ tree, inclusive }: FilteredProfile, matches: Uint8Arra
 export function markedFunctions(profile: Naming, query: Query): Uint8Array | undefined {
   const { methods } = profile;
   const selected = selectedFunctions(profile, query);
-  if (!query.search && !selected.length) return undefined;
-  const marked = query.search ? methods.matching(query.search).slice() : new Uint8Array(methods.count);
+  const { matches } = search(methods, query.search, query);
+  if (!selected.length) return matches;
+  const marked = matches?.slice() ?? new Uint8Array(methods.count);
   for (const fn of selected) marked[fn] = 1;
   return marked;
 }
@@ -73,12 +82,16 @@ export function describeFrames(
   choose: (top: Branch) => PrunedFrame<Branch>[],
 ): Graph {
   const drilled = drillDown(profile, query);
+  const { matches, notices } = search(profile.methods, query.search, query);
   return {
     ...scopeOf(profile),
     breadcrumb: breadcrumbOf(profile, drilled),
-    ...noticeFields(drillDownNotices(profile, drilled)),
+    ...noticeFields([...drillDownNotices(profile, drilled), ...notices]),
     ...toFrames(profile, choose(shownBranch(drilled)), query),
-    matches: query.search ? measureMatches(profile, profile.methods.matching(query.search)) : undefined,
+    matches: matches && {
+      ...measureMatches(profile.tree, wholeScope(profile), matches),
+      inDrillDown: measureMatches(profile.tree, shownBranch(drilled).scope(), matches),
+    },
   };
 }
 

@@ -18,6 +18,7 @@ export const Method = Type.Object({
   label: Type.String({ description: 'Type and method' }),
   shortLabel: Type.String({ description: 'The method alone' }),
   origin: Type.Enum(['user', 'framework', 'special', 'type']),
+  isGroup: Type.Optional(Type.Boolean({ description: 'The selection is a type, namespace or assembly' })),
   isUnknown: Type.Optional(Type.Boolean({ description: 'Most of its own time here is unknown: work or a wait' })),
 });
 export type Method = Static<typeof Method>;

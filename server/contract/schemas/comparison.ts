@@ -1,6 +1,6 @@
-import * as Type from 'typebox';
 import type { Static } from 'typebox';
-import { Method, metricFields, noticeSchemas } from './basics.ts';
+import * as Type from 'typebox';
+import { Method, metricFields, noticeSchemas, Unit } from './basics.ts';
 import { Frame, Graph } from './views.ts';
 
 const Scale = {
@@ -23,10 +23,24 @@ export type ChangeGraph = Static<typeof ChangeGraph>;
 export const ChangeTable = Type.Object({
   ...Scale,
   ...Sides,
+  ...noticeSchemas,
+  outsideMethods: Type.Array(Type.Object({ name: Type.String(), ...Sides }), {
+    description: 'Own values of the frames that are not methods',
+  }),
   rowCount: Type.Number(),
   rows: Type.Array(Type.Object({ method: Method, ...Sides, presence: Type.Enum(['both', 'new', 'vanished']) })),
 });
 export type ChangeTable = Static<typeof ChangeTable>;
+
+export const HistoryValues = Type.Object({
+  inclusive: Type.Number({ description: 'A share of `total`, from 0 to 1' }),
+  exclusive: Type.Number(),
+  total: Type.Number({ description: 'Of that snapshot under the filters' }),
+  unit: Unit,
+  notices: Type.Array(Type.String(), { description: 'Filters that do not apply to that snapshot' }),
+  query: Type.String({ description: "The same filters and selection in that snapshot's terms" }),
+});
+export type HistoryValues = Static<typeof HistoryValues>;
 
 export const History = Type.Object({
   method: Type.Optional(Method),
@@ -36,8 +50,7 @@ export const History = Type.Object({
       path: Type.String(),
       modifiedAt: Type.String(),
       state: Type.Enum(['known', 'pending', 'unavailable']),
-      inclusive: Type.Optional(Type.Number({ description: 'A share from 0 to 1' })),
-      exclusive: Type.Optional(Type.Number()),
+      ...Type.Partial(HistoryValues).properties,
     }),
     { description: 'Oldest first. Ask again while any is pending' },
   ),

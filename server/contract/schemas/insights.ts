@@ -8,6 +8,9 @@ export const Overview = Type.Object({
   states: States,
   timeUnit: Unit,
   unknown: Type.Optional(MethodAmounts),
+  baseThreads: Type.Optional(
+    Type.Array(Type.String(), { description: 'In a comparison, the ids that the chosen threads have in the base' }),
+  ),
   methods: Type.Record(Type.String(), Method, {
     description: 'The focused, hidden and selected methods, by what the query calls them',
   }),
@@ -24,6 +27,7 @@ const Buckets = (description: string) => Type.Array(Type.Number(), { description
 export const Timeline = Type.Object({
   durationMs: Type.Number(),
   active: Buckets('Running time, or the metric, in equal parts of the duration'),
+  idle: Buckets('Idle time in the same parts'),
   unknown: Buckets('Unknown time in the same parts'),
   preempted: Buckets('Preempted time in the same parts'),
   blocked: Buckets('Blocked time in the same parts'),
@@ -99,6 +103,7 @@ export const Runtime = Type.Object({
     size: Series,
   }),
   counters: Type.Array(Series),
+  countersLeftOut: Type.Number({ description: 'Those beyond the limit of one answer' }),
   heap: Type.Optional(Series),
   processor: Type.Optional(
     Type.Object({

@@ -16,6 +16,10 @@ export const Report = Type.Object({
   unit: Unit,
   timeUnit: Unit,
   total: Type.Number(),
+  group: Type.Enum(['method', 'type', 'namespace', 'assembly'], { description: 'What a row of the hotspots is' }),
+  drillDown: Type.Optional(
+    Type.String({ description: 'It limits `total`, the hotspots, `ownCode` and the hot paths' }),
+  ),
   filters: Texts('The active filters'),
   warnings: Texts('Filters that do not apply, and reasons to trust the snapshot less'),
   exclusive: MethodAmounts,

@@ -49,7 +49,8 @@ export type Summary = Static<typeof Summary>;
 export const ThreadRow = Type.Object({
   id: Type.String(),
   name: Type.String(),
-  total: Type.Number({ description: 'Of the metric' }),
+  total: Type.Number({ description: 'Of the metric, in the chosen state' }),
+  waitsIn: Type.String({ description: 'Where it waited longest; empty if it never did' }),
   states: States,
 });
 export type ThreadRow = Static<typeof ThreadRow>;

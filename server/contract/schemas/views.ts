@@ -1,5 +1,5 @@
-import * as Type from 'typebox';
 import type { Static } from 'typebox';
+import * as Type from 'typebox';
 import { Counts, Method, metricFields, noticeSchemas } from './basics.ts';
 
 export const Scope = {
@@ -27,13 +27,20 @@ export const Crumb = Type.Object({
 });
 export type Crumb = Static<typeof Crumb>;
 
+const Matches = Type.Object({ methodCount: Type.Number(), inclusive: Type.Number() });
+
 export const Graph = Type.Object({
   ...Scope,
   breadcrumb: Type.Array(Crumb),
   ...noticeSchemas,
   methods: Type.Array(Method),
   frames: Type.Array(Frame, { description: 'The first is the end of the path' }),
-  matches: Type.Optional(Type.Object({ methodCount: Type.Number(), inclusive: Type.Number() })),
+  matches: Type.Optional(
+    Type.Object(
+      { ...Matches.properties, inDrillDown: Matches },
+      { description: 'In the whole filtered profile, and under the drill-down' },
+    ),
+  ),
 });
 export type Graph = Static<typeof Graph>;
 

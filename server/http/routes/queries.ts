@@ -1,7 +1,7 @@
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { Readable } from 'node:stream';
-import * as Type from 'typebox';
 import type { TProperties } from 'typebox';
+import * as Type from 'typebox';
 import { defaultQuery, queryFields } from '../../contract/query.ts';
 import type { QueryDefinition, Route } from '../../queries/definition.ts';
 import { queryDefinitions, type QueryName } from '../../queries/run.ts';
@@ -46,6 +46,8 @@ function addRoute(
     const download = typeof result === 'function' ? result(query, values) : undefined;
     const paths = needs === 'pair' ? [query.base, query.snapshot] : [query.snapshot];
     const snapshots = await Promise.all(paths.map((path) => folder.find(path)));
+    // HEAD asks only for the headers, and making the file could take minutes.
+    if (download && request.method === 'HEAD') return sendDownload(reply, download.fileName, download.mediaType, []);
     const value = await engine.run(name, snapshots, query, values, signal);
     const visible = request.role !== 'owner' && typeof visitorsSee === 'function' ? visitorsSee(value) : value;
     return download ? sendDownload(reply, download.fileName, download.mediaType, visible) : visible;

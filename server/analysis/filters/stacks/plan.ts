@@ -49,6 +49,8 @@ export class Plan {
   readonly beforeDropping: Hook[] = [];
   /** These run for the frames that are left, until one merges the frame. */
   readonly afterDropping: Hook[] = [];
+  /** By function: where all frames of a stack are dropped, the outermost of these says what the stack was. */
+  namesEmptyStack?: Uint8Array;
   readonly notices: Notice[] = [];
 
   constructor(

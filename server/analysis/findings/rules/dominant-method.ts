@@ -62,7 +62,7 @@ function findDominant(evidence: Evidence): (Ranked & { subject: number; weight: 
   const { running } = evidence;
   const total = running.inclusive[0];
   const amount = (value: number): string =>
-    `${formatShare(value / total)} of the running time (${formatValue(value, running.metric.unit)})`;
+    `${formatShare(value / total)} of the ${running.metric.hasStates ? 'running time' : running.metric.label.toLowerCase()} (${formatValue(value, running.metric.unit)})`;
   const { exclusive, inclusive } = scopedTotals(running, defaultQuery);
   const kind = 'dominant-method';
 
@@ -85,7 +85,7 @@ function findDominant(evidence: Evidence): (Ranked & { subject: number; weight: 
       const under = formatShare(ownWeightUnder(running, caller.fn, hottest.fn) / hottest.value);
       return {
         ...found,
-        title: `${title}, ${under} of it under ${caller.label}, which takes ${formatShare(inclusive[caller.fn] / total)} in all`,
+        title: `${title}, ${under} of it under ${caller.label}`,
         subject: caller.fn,
         link: { direction: 'bottom-up', path: [hottest.key], selected: caller.key },
       };
@@ -99,7 +99,7 @@ function findDominant(evidence: Evidence): (Ranked & { subject: number; weight: 
     title: `${owner.label} takes ${amount(inclusive[owner.fn])}, mostly in itself, its lambdas and the framework code that it calls`,
     subject: owner.fn,
     weight: owner.value,
-    link: { focus: owner.key },
+    link: { selected: owner.key },
     severity: (0.5 * owner.value) / total,
   };
 }
