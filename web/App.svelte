@@ -2,6 +2,8 @@
   import ComparePage from './compare/ComparePage.svelte';
   import DropZone from './list/DropZone.svelte';
   import SnapshotList from './list/SnapshotList.svelte';
+  import { Recorder, setRecorder } from './record/recorder.svelte.ts';
+  import RecordingNotice from './record/RecordingNotice.svelte';
   import DecodeGate from './snapshot/DecodeGate.svelte';
   import SnapshotPage from './snapshot/SnapshotPage.svelte';
   import { address } from './state/address.svelte.ts';
@@ -10,12 +12,15 @@
   const snapshot = $derived(address.query.snapshot);
   const base = $derived(address.query.base);
 
+  const recorder = setRecorder(new Recorder());
+
   // If this fails, so does every other request, and they say why.
   session.refresh().catch(() => {});
 </script>
 
 <svelte:head><title>{snapshot ? `${snapshot} · dotflame` : 'dotflame'}</title></svelte:head>
 
+<RecordingNotice {recorder} />
 {#if snapshot}
   {#key snapshot}
     <DecodeGate {snapshot} versionName="version">

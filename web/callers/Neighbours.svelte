@@ -38,7 +38,7 @@
             <thead>
               <tr>
                 <th scope="col">Method</th>
-                <th scope="col" class="number" style:width="150px">Of its total</th>
+                <th scope="col" class="number share-column" style:width="150px">Of its total</th>
               </tr>
             </thead>
             <tbody>

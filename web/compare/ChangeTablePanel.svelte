@@ -2,6 +2,7 @@
   import { formatChange, formatRatio, formatScaled } from '../../server/contract/format-change.ts';
   import { measureLabel } from '../../server/contract/metric-labels.ts';
   import { comparisonNames, pickQuery, type Query } from '../../server/contract/query.ts';
+  import type { Method } from '../../server/contract/schemas/basics.ts';
   import Message from '../controls/Message.svelte';
   import MethodCell from '../controls/MethodCell.svelte';
   import MoreRows from '../controls/MoreRows.svelte';
@@ -14,7 +15,10 @@
   import { address } from '../state/address.svelte.ts';
   import { apiUrl } from '../state/routes.ts';
   import { PagedRows } from '../state/paged-rows.svelte.ts';
+  import { withSelectedRow } from '../state/selected-row.svelte.ts';
   import { changeColour } from './change-colour.ts';
+
+  let { selected }: { selected?: Method } = $props();
 
   const paged = new PagedRows((page) =>
     apiUrl(
@@ -22,6 +26,11 @@
       pickQuery(address.query, [...comparisonNames, 'group', 'only', 'compared', 'changeSort', 'changeFilter']),
       page,
     ),
+  );
+  const rows = withSelectedRow(
+    paged,
+    () => 'changeFilter',
+    () => selected,
   );
   const table = $derived(paged.first.value);
   const header = $derived({
@@ -80,7 +89,7 @@
             </tr>
           </thead>
           <tbody>
-            {#each paged.rows as { method, before, after, presence }, index (index)}
+            {#each rows() as { method, before, after, presence }, index (index)}
               <tr
                 class={['choosable', method.key === address.query.selected && 'selected']}
                 onclick={() => toggleSelected(method)}

@@ -62,17 +62,17 @@
       <ChangeGraphPanel />
       {#if selected}<SelectionBar method={selected} />{/if}
     </div>
-    <div class="column"><ChangeTablePanel /></div>
+    <div class="column"><ChangeTablePanel {selected} /></div>
   </div>
 </main>
 
 <style>
   .threads {
     flex: none;
-    width: 540px;
+    width: min(540px, 100vw - 32px);
     height: 340px;
   }
   .columns {
-    grid-template-columns: minmax(0, 1fr) clamp(480px, 44%, 840px);
+    grid-template-columns: minmax(0, 1fr) clamp(500px, 44%, 840px);
   }
 </style>

@@ -18,6 +18,7 @@
 <style>
   dialog {
     width: 600px;
+    max-width: calc(100% - 16px);
     padding: 16px 20px 20px;
     border: 1px solid var(--line);
     border-radius: 10px;

@@ -87,4 +87,16 @@
     color: var(--muted);
     font-size: 12px;
   }
+  /* Wherever its button has wrapped to, the sheet stays on the screen. */
+  @media (width < 700px) {
+    .menu {
+      position: static;
+    }
+    .sheet {
+      inset: auto 8px;
+      width: auto;
+      max-width: none;
+      margin-top: 4px;
+    }
+  }
 </style>

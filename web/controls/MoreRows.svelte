@@ -11,8 +11,9 @@
 </script>
 
 {#if remaining > 0}
+  <!-- No stop for Tab, which would scroll to the table's end. The arrow keys bring it into view, and that loads more. -->
   <!-- Made anew for each page, since a button that stays in view is not reported as seen again. -->
-  {#key remaining}<button class="plain link" onclick={onmore} {@attach loadWhenSeen}>
+  {#key remaining}<button class="plain link" tabindex="-1" onclick={onmore} {@attach loadWhenSeen}>
       {formatCount(remaining)} more
     </button>{/key}
 {/if}

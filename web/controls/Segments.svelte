@@ -18,13 +18,17 @@
   div {
     display: flex;
     flex: none;
+    flex-wrap: wrap;
     gap: 1px;
+    max-width: 100%;
     padding: 1px;
     border-radius: 6px;
     background: var(--line);
     font-variant-numeric: tabular-nums;
   }
   button {
+    flex-grow: 1;
+    justify-content: center;
     height: 24px;
     padding: 0 8px;
     border: 0;

@@ -6,7 +6,7 @@
   const share = $derived(shareOf(value, whole));
 </script>
 
-<td class="number">
+<td class="number share-column">
   <div class={{ user: isUser }} style:--share="{Math.min(1, share) * 100}%">
     <span>{formatValue(value, unit)}</span> <span class="share">{formatShare(share)}</span>
   </div>

@@ -9,17 +9,22 @@
     /** Numbers sort largest first on the first click. */
     numeric?: boolean;
     width?: string;
-    /** Hidden where the table's container is narrow. */
-    optional?: boolean;
+    /** It heads `ShareCell`s, which keep their width on a phone. */
+    hasShares?: boolean;
   }
-  let { label, column, sort, onsort, numeric = false, width, optional }: Props = $props();
+  let { label, column, sort, onsort, numeric = false, width, hasShares }: Props = $props();
 
   const current = $derived(splitSort<Column>(sort));
   const isSorted = $derived(current.column === column);
   const direction = $derived(current.descending ? 'descending' : 'ascending');
 </script>
 
-<th scope="col" class={{ number: numeric, optional }} style:width aria-sort={isSorted ? direction : undefined}>
+<th
+  scope="col"
+  class={{ number: numeric, 'share-column': hasShares }}
+  style:width
+  aria-sort={isSorted ? direction : undefined}
+>
   <button class="plain" onclick={() => onsort((isSorted ? !current.descending : numeric) ? `-${column}` : column)}>
     {label}{#if isSorted}<span aria-hidden="true">{current.descending ? '↓' : '↑'}</span>{/if}
   </button>

@@ -31,7 +31,7 @@
     gap: 5px;
   }
   button {
-    max-width: 380px;
+    max-width: min(380px, 100%);
     height: 24px;
     border-color: transparent;
     border-radius: 12px;

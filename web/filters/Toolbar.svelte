@@ -58,10 +58,24 @@
 <style>
   .toolbar {
     display: flex;
+    flex-wrap: wrap;
     align-items: center;
-    gap: 8px;
+    gap: 6px 8px;
   }
   select {
     min-width: 90px;
+  }
+  /* The search gives way before a control moves to the next line. */
+  .toolbar > :global(input) {
+    flex: 1000 1 120px;
+    max-width: 200px;
+  }
+  @media (width < 1000px) {
+    .spacer {
+      display: none;
+    }
+    .toolbar > :global(input) {
+      max-width: none;
+    }
   }
 </style>

@@ -32,7 +32,7 @@
 <style>
   nav {
     display: flex;
-    flex: 1;
+    flex: 1 1 140px;
     align-items: center;
     gap: 5px;
     min-width: 40px;

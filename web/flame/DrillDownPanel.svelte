@@ -60,7 +60,6 @@
 <style>
   .panel-head {
     min-height: 32px;
-    white-space: nowrap;
   }
   .panel-body {
     scrollbar-gutter: stable;

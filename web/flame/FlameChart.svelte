@@ -3,7 +3,7 @@
   import { smallerCalls } from '../../server/contract/frame-label.ts';
   import { watchScrolled } from '../controls/scroll-to-top.svelte.ts';
   import { drawChart, rowHeightPx, type ChartFrame } from './chart.ts';
-  import { levelsOf, neighbourOf } from './frame-moves.ts';
+  import { frameOn, levelsOf, neighbourOf, trailOf } from './frame-moves.ts';
 
   interface Props {
     frames: ChartFrame[];
@@ -16,9 +16,13 @@
 
   let host: HTMLElement;
   let widthPx = $state(0);
-  let elements: SVGGElement[] = [];
-  let pointed = $state.raw<{ index: number; x: number; y: number; within: ChartFrame[] }>();
-  const current = $derived(pointed?.within === frames ? pointed : undefined);
+  let elements = $state.raw<SVGGElement[]>([]);
+
+  // The place outlives a new answer and a visit to another panel. Its tooltip shows only while the graph is in use.
+  let trail = $state.raw<string[]>([]);
+  let tooltipAt = $state.raw<{ x: number; y: number }>();
+  const placeIndex = $derived(frameOn(frames, trail));
+  const current = $derived(tooltipAt && placeIndex !== undefined ? { ...tooltipAt, index: placeIndex } : undefined);
 
   // Drawing costs by the frame, and most of a deep graph lies below the window, so that part waits until it is wanted.
   let drawnInFull = $state.raw<ChartFrame[]>();
@@ -54,28 +58,39 @@
 
   function onmousemove(event: MouseEvent): void {
     const index = frameAt(event);
-    pointed = index === undefined ? undefined : { index, x: event.clientX, y: event.clientY, within: frames };
+    trail = index === undefined ? [] : trailOf(frames, index);
+    tooltipAt = { x: event.clientX, y: event.clientY };
+  }
+
+  function drill(index: number): void {
+    trail = [];
+    ondrill(index);
+  }
+
+  function moveTo(index: number): void {
+    if (!elements[index]) flushSync(drawInFull);
+    elements[index].scrollIntoView({ block: 'nearest' });
+    const { left, bottom } = elements[index].getBoundingClientRect();
+    trail = trailOf(frames, index);
+    tooltipAt = { x: left, y: bottom - 10 };
   }
 
   function onclick(event: MouseEvent): void {
     const index = frameAt(event);
     if (index === undefined) return;
     event.preventDefault();
-    (event.shiftKey || event.type === 'contextmenu' ? onselect : ondrill)(index);
+    // The first half of a double click has already put another frame under the pointer.
+    if (event.type === 'click' && event.detail > 1) return;
+    (event.shiftKey || event.type === 'contextmenu' ? onselect : drill)(index);
   }
 
   function onkeydown(event: KeyboardEvent): void {
-    const from = current?.index ?? 0;
+    const from = placeIndex ?? 0;
     const index = neighbourOf(frames, from, event.key);
-    if (event.key === 'Enter') ondrill(from);
+    if (event.key === 'Enter') drill(from);
     else if (event.key === ' ') onselect(from);
     else if (index === undefined) return;
-    else {
-      if (!elements[index]) flushSync(drawInFull);
-      elements[index].scrollIntoView({ block: 'nearest' });
-      const { left, bottom } = elements[index].getBoundingClientRect();
-      pointed = { index, x: left, y: bottom - 10, within: frames };
-    }
+    else moveTo(index);
     event.preventDefault();
   }
 
@@ -96,8 +111,9 @@
   oncontextmenu={onclick}
   {onkeydown}
   {onmousemove}
-  onmouseleave={() => (pointed = undefined)}
-  onblur={() => (pointed = undefined)}
+  onmouseleave={() => (trail = [])}
+  onfocus={() => placeIndex !== undefined && host.matches(':focus-visible') && moveTo(placeIndex)}
+  onblur={() => (tooltipAt = undefined)}
 ></div>
 <div class="visually-hidden" aria-live="polite">
   {current ? (frames[current.index].method?.label ?? smallerCalls) : ''}
@@ -170,5 +186,11 @@
     box-shadow: var(--shadow);
     pointer-events: none;
     overflow-wrap: anywhere;
+  }
+  @media (width < 700px) {
+    .tooltip {
+      inset: auto 8px 8px !important;
+      max-width: none;
+    }
   }
 </style>

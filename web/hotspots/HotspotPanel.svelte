@@ -1,6 +1,7 @@
 <script lang="ts">
   import { formatCount, formatShortCount, formatShare, formatValue, shareOf } from '../../server/contract/format.ts';
   import { drillDownNames, pickQuery, type Query } from '../../server/contract/query.ts';
+  import type { Method } from '../../server/contract/schemas/basics.ts';
   import Message from '../controls/Message.svelte';
   import MethodCell from '../controls/MethodCell.svelte';
   import MoreRows from '../controls/MoreRows.svelte';
@@ -13,10 +14,12 @@
   import { address } from '../state/address.svelte.ts';
   import { apiUrl } from '../state/routes.ts';
   import { PagedRows } from '../state/paged-rows.svelte.ts';
+  import { withSelectedRow } from '../state/selected-row.svelte.ts';
   import { toggleSelected } from '../state/actions.ts';
+  import AssemblyCell from './AssemblyCell.svelte';
   import { countLabels } from './count-labels.ts';
 
-  let { table }: { table: 'inclusive' | 'exclusive' } = $props();
+  let { table, selected }: { table: 'inclusive' | 'exclusive'; selected?: Method } = $props();
 
   const wording = {
     exclusive: { title: 'Exclusive', hint: 'in the method itself', column: 'Own' },
@@ -39,6 +42,11 @@
       ...page,
     }),
   );
+  const rows = withSelectedRow(
+    paged,
+    () => `${table}Filter`,
+    () => selected,
+  );
   const hotspots = $derived(paged.first.value);
   const header = $derived({
     sort: address.query[`${table}Sort`],
@@ -49,9 +57,6 @@
       .map(({ name, exclusive }) => `${name} ${formatShare(shareOf(exclusive, hotspots.scopeTotal))}`)
       .join(', '),
   );
-
-  const shortAssembly = (module: string): string =>
-    module.replace(/^(System(\.Private)?|Microsoft(\.Extensions|\.AspNetCore)?)\./, '');
 </script>
 
 <section class="panel" aria-label="{title} hotspots" aria-busy={paged.first.isLoading}>
@@ -67,9 +72,14 @@
           <thead>
             <tr>
               <SortHeader label={rowLabel} column="name" {...header} />
-              <SortHeader label="Assembly" column="module" width="14cqw" optional {...header} />
-              <SortHeader label={column} column={table} width="120px" numeric {...header} />
-              <SortHeader label={wording[other].column} column={other} width="66px" numeric optional {...header} />
+              <SortHeader
+                label="Assembly"
+                column="module"
+                width={header.sort.endsWith('module') ? '27cqw' : '16cqw'}
+                {...header}
+              />
+              <SortHeader label={column} column={table} width="120px" numeric hasShares {...header} />
+              <SortHeader label={wording[other].column} column={other} width="66px" numeric {...header} />
               {#if counts !== 'none'}<SortHeader
                   label={countLabels[counts]}
                   column="count"
@@ -80,15 +90,15 @@
             </tr>
           </thead>
           <tbody>
-            {#each paged.rows as row, index (index)}
+            {#each rows() as row, index (index)}
               <tr
                 class={['choosable', row.method.key === address.query.selected && 'selected']}
                 onclick={() => toggleSelected(row.method)}
               >
                 <MethodCell method={row.method} isFirst={!index} />
-                <td class="muted optional" title={row.method.module}>{shortAssembly(row.method.module)}</td>
+                <AssemblyCell name={row.method.module} />
                 <ShareCell value={row[table]} whole={scopeTotal} {unit} isUser={row.method.origin === 'user'} />
-                <td class="number muted optional">{formatValue(row[other], unit)}</td>
+                <td class="number muted">{formatValue(row[other], unit)}</td>
                 {#if counts !== 'none'}<td class="number muted" title={formatCount(row.count)}>
                     {formatShortCount(row.count)}
                   </td>{/if}

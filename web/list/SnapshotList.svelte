@@ -4,7 +4,7 @@
   import QueryInput from '../controls/QueryInput.svelte';
   import RemoteContent from '../controls/RemoteContent.svelte';
   import RecordButton from '../record/RecordButton.svelte';
-  import { Recorder } from '../record/recorder.svelte.ts';
+  import { getRecorder } from '../record/recorder.svelte.ts';
   import TopBar from '../shell/TopBar.svelte';
   import { address, freshQuery } from '../state/address.svelte.ts';
   import { apiUrl } from '../state/routes.ts';
@@ -18,7 +18,7 @@
     () => apiUrl('snapshots'),
     () => 1000,
   );
-  const recorder = new Recorder();
+  const recorder = getRecorder();
   const search = $derived(address.query.search.trim().toLowerCase());
   const rows = $derived(
     list.value?.snapshots.filter(({ path, format }) => `${path} ${format}`.toLowerCase().includes(search)) ?? [],

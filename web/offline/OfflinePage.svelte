@@ -1,4 +1,5 @@
 <script lang="ts">
+  import { drillDownNames, pickQuery } from '../../server/contract/query.ts';
   import QueryInput from '../controls/QueryInput.svelte';
   import Segments from '../controls/Segments.svelte';
   import DirectionControl from '../flame/DirectionControl.svelte';
@@ -6,8 +7,15 @@
   import HotspotPanel from '../hotspots/HotspotPanel.svelte';
   import logo from '../shell/logo.svg';
   import { address } from '../state/address.svelte.ts';
+  import { Remote } from '../state/remote.svelte.ts';
+  import { apiUrl } from '../state/routes.ts';
 
   let { filters, warnings }: { filters: string[]; warnings: string[] } = $props();
+
+  const graph = new Remote(() =>
+    address.query.selected ? apiUrl('graph', pickQuery(address.query, drillDownNames)) : undefined,
+  );
+  const selected = $derived(graph.value?.methods.find(({ key }) => key === address.query.selected));
 </script>
 
 <main class="workbench">
@@ -35,8 +43,8 @@
       <div class="panel"><FlameTab /></div>
     </div>
     <div class="column">
-      <HotspotPanel table="exclusive" />
-      <HotspotPanel table="inclusive" />
+      <HotspotPanel table="exclusive" {selected} />
+      <HotspotPanel table="inclusive" {selected} />
     </div>
   </div>
 </main>
@@ -44,7 +52,14 @@
 <style>
   header {
     display: flex;
+    flex-wrap: wrap;
     align-items: center;
-    gap: 8px;
+    gap: 6px 8px;
+  }
+  @media (width < 1000px) {
+    .spacer {
+      flex-basis: 50%;
+      white-space: normal;
+    }
   }
 </style>

@@ -58,7 +58,7 @@
   }
   label {
     display: grid;
-    grid-template-columns: auto 140px 56px minmax(0, 1fr);
+    grid-template-columns: auto min(140px, 28vw) 56px minmax(0, 1fr);
     align-items: center;
     gap: 8px;
     padding: 4px 8px;

@@ -1,3 +1,4 @@
+import { createContext } from 'svelte';
 import type { Problem } from '../../server/contract/schemas/basics.ts';
 import type { LatestRecording, RecordingRequest, RecordingStatus } from '../../server/contract/schemas/recording.ts';
 import { address, freshQuery } from '../state/address.svelte.ts';
@@ -6,17 +7,23 @@ import { apiUrl } from '../state/routes.ts';
 import { Remote } from '../state/remote.svelte.ts';
 import { session } from '../state/session.svelte.ts';
 
-/** The server's recording, as this page follows it. Create it while a component starts. */
+const dismissedKey = 'dotflame-dismissed-recording';
+
+/** The server's recording, which is followed on every page. Create it while the app starts. */
 export class Recorder {
   isOpen = $state(false);
   isSending = $state(false);
   private refusal = $state.raw<Problem>();
-  /** A recording that had ended before this page saw it is old news. */
+  /** A recording that had ended before this page saw it is old news, unless it failed and nobody was told. */
   private followedId = $state<string>();
+  private dismissedId = $state(localStorage.getItem(dismissedKey));
   private readonly latest = new Remote(
     () => (session.isOwner ? apiUrl('recording') : undefined),
     (answer) => (answer?.recording && !answer.recording.outcome ? 300 : 2000),
   );
+
+  readonly isOnList = $derived(!address.query.snapshot);
+  private wasAnnounced = false;
 
   constructor() {
     $effect(() => {
@@ -24,13 +31,15 @@ export class Recorder {
       if (!running || running.id === this.followedId) return;
       this.followedId = running.id;
       this.refusal = undefined;
-      this.isOpen = true;
+      this.isOpen = this.isOnList;
     });
+    // Away from the list the user is at work, so the outcome is only announced.
     $effect(() => {
       const { outcome } = this;
-      if (!outcome) return;
-      if (outcome.snapshot && !outcome.notes.length) this.openSnapshot();
-      else this.isOpen = true;
+      if (!this.isOnList) this.isOpen = false;
+      else if (outcome?.snapshot && !outcome.notes.length && !this.wasAnnounced) this.openSnapshot();
+      else if (outcome) this.isOpen = true;
+      this.wasAnnounced = !!outcome && (this.wasAnnounced || !this.isOnList);
     });
   }
 
@@ -41,7 +50,8 @@ export class Recorder {
 
   get outcome(): RecordingStatus['outcome'] {
     const recording = this.latest.value?.recording;
-    return recording?.id === this.followedId ? recording?.outcome : undefined;
+    const isNews = recording?.outcome?.problem ? recording.id !== this.dismissedId : recording?.id === this.followedId;
+    return isNews ? recording?.outcome : undefined;
   }
 
   get problem(): Problem | undefined {
@@ -55,10 +65,18 @@ export class Recorder {
   close = (): void => {
     this.isOpen = false;
     this.refusal = undefined;
-    if (!this.running) this.followedId = undefined;
+    const recording = this.latest.value?.recording;
+    if (!recording?.outcome) return;
+    this.followedId = undefined;
+    this.dismissedId = recording.id;
+    localStorage.setItem(dismissedKey, recording.id);
   };
 
-  openSnapshot = (): void => address.change(freshQuery({ snapshot: this.outcome?.snapshot ?? '' }));
+  openSnapshot = (): void => {
+    address.change(freshQuery({ snapshot: this.outcome?.snapshot ?? '' }));
+    this.close();
+  };
+
   start = (request: RecordingRequest): Promise<void> => this.send(post(apiUrl('recording'), request));
   stop = (): Promise<void> => this.send(post(apiUrl('recording/stop')));
 
@@ -75,3 +93,5 @@ export class Recorder {
     this.latest.reload();
   }
 }
+
+export const [getRecorder, setRecorder] = createContext<Recorder>();

@@ -10,8 +10,8 @@
 <table>
   <thead>
     <tr>
-      <th scope="col" class="number" style:width="80px">Thrown</th>
-      <th scope="col" style:width="30%">Type</th>
+      <th scope="col" class="number" style:width="68px">Thrown</th>
+      <th scope="col" style:width="35%">Type</th>
       <th scope="col">Message</th>
     </tr>
   </thead>
@@ -25,3 +25,10 @@
     {/each}
   </tbody>
 </table>
+
+<style>
+  td {
+    white-space: normal;
+    overflow-wrap: anywhere;
+  }
+</style>

@@ -3,8 +3,8 @@
 </script>
 
 <dl>
-  {#each figures as [label, value] (label)}
-    <dt class="muted truncate">{label}</dt>
+  {#each figures as [label, value], index (index)}
+    <dt class="muted">{label}</dt>
     <dd>{value}</dd>
   {/each}
 </dl>
@@ -14,6 +14,7 @@
     display: grid;
     grid-template-columns: 1fr auto;
     gap: 2px 12px;
+    overflow-wrap: anywhere;
     margin: 0;
     font-variant-numeric: tabular-nums;
   }

@@ -20,6 +20,7 @@
   import { address } from '../state/address.svelte.ts';
   import { apiUrl } from '../state/routes.ts';
   import { Remote } from '../state/remote.svelte.ts';
+  import Counters from './Counters.svelte';
   import ExceptionMessages from './ExceptionMessages.svelte';
   import Figures from './Figures.svelte';
   import LineChart from './LineChart.svelte';
@@ -27,6 +28,13 @@
   const remote = new Remote(() =>
     apiUrl('runtime', pickQuery(address.query, ['snapshot', 'range', 'mine', 'notMine'])),
   );
+
+  // Tells what the range leaves out from what was never recorded.
+  const whole = new Remote(() =>
+    address.query.range ? apiUrl('runtime', pickQuery(address.query, ['snapshot'])) : undefined,
+  );
+  const isOnlyOutside = (countOf: (all: Runtime) => number): boolean =>
+    !!address.query.range && (!whole.value || countOf(whole.value) > 0);
 
   const counted = (tally: { name: string; count: number }[], prefix = ''): [string, string][] =>
     tally.map(({ name, count }) => [prefix + name, formatCount(count)]);
@@ -49,6 +57,9 @@
   <div class="panel-body" tabindex="0" role="group" aria-label="Runtime">
     <RemoteContent {remote}>
       {#snippet children({ gc, jit, threadPool, counters, heap, processor, exceptionMessages, startMs, endMs })}
+        <p class="scope muted">
+          Of the whole process. The time range applies here; threads, states and stack filters do not.
+        </p>
         <div class="cards">
           <section aria-label="Garbage collection">
             <h2>Garbage collection</h2>
@@ -64,6 +75,8 @@
                   ...counted(gc.reasons, 'Reason: '),
                 ]}
               />
+            {:else if isOnlyOutside((all) => all.gc.count)}
+              <p class="muted">Collections: none in this range.</p>
             {:else}
               <p class="muted">No collections were recorded.</p>
             {/if}
@@ -85,11 +98,25 @@
                   ...counted(threadPool.reasons, 'Reason: '),
                 ]}
               />
+            {:else if isOnlyOutside((all) => all.threadPool.count)}
+              <p class="muted">Changes of size: none in this range.</p>
             {:else}
               <p class="muted">No change of size was recorded.</p>
             {/if}
           </section>
-          <section aria-label="JIT" class="wide">
+          <section aria-label="Counters" class="full">
+            <h2>Counters</h2>
+            {#if counters.length}
+              <Counters {counters} {startMs} {endMs} />
+            {:else if isOnlyOutside((all) => all.counters.length)}
+              <p class="muted">Readings: none in this range.</p>
+            {:else}
+              <p class="muted">
+                No counters were recorded. <code>dotflame record</code> takes them by default, once a second.
+              </p>
+            {/if}
+          </section>
+          <section aria-label="JIT" class="full">
             <h2>JIT</h2>
             {#if jit.count}
               <Figures
@@ -124,6 +151,8 @@
                   </tbody>
                 </table>
               </div>
+            {:else if isOnlyOutside((all) => all.jit.count)}
+              <p class="muted">Compilations: none in this range.</p>
             {:else}
               <p class="muted">
                 No JIT times were recorded. They need <code>dotflame record --allocations</code>.
@@ -135,17 +164,6 @@
               <ExceptionMessages messages={exceptionMessages} />
             </section>
           {/if}
-          <section aria-label="Counters" class="full">
-            <h2>Counters</h2>
-            <div class="charts">
-              {#each counters as series, index (index)}<LineChart {series} {startMs} {endMs} />{/each}
-            </div>
-            {#if !counters.length}<p class="muted">
-                No counters were recorded. They need <code>
-                  --providers System.Runtime:0:1:EventCounterIntervalSec=1
-                </code>.
-              </p>{/if}
-          </section>
         </div>
       {/snippet}
     </RemoteContent>
@@ -154,31 +172,32 @@
 
 <style>
   .cards {
-    display: grid;
-    grid-template-columns: repeat(4, minmax(0, 1fr));
+    display: flex;
+    flex-wrap: wrap;
     gap: 20px 32px;
-    padding: 14px 16px;
+    padding: 10px 16px 14px;
+  }
+  .scope {
+    padding: 8px 16px 0;
+    font-size: 12px;
   }
   section {
     display: flex;
+    flex: 1 1 240px;
     flex-direction: column;
     gap: 8px;
-  }
-  .wide {
-    grid-column: span 2;
+    min-width: 0;
   }
   .full {
-    grid-column: 1 / -1;
+    flex-basis: 100%;
+  }
+  .full > :global(dl) {
+    max-width: 480px;
   }
   .methods {
     max-height: 196px;
     margin-left: -10px;
     overflow: auto;
     font-size: 12px;
-  }
-  .charts {
-    display: grid;
-    grid-template-columns: repeat(auto-fill, minmax(250px, 1fr));
-    gap: 16px 32px;
   }
 </style>

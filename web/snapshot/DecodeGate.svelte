@@ -75,6 +75,6 @@
     padding-top: 18vh;
   }
   progress {
-    width: 320px;
+    width: min(320px, 100%);
   }
 </style>

@@ -106,4 +106,22 @@
   .warning .rank {
     background: var(--warning);
   }
+  /* One line would show half a title. The advice waits for "More". */
+  @media (width < 1000px) {
+    section {
+      max-height: none;
+      line-height: 20px;
+    }
+    li,
+    p {
+      padding-block: 2px;
+      overflow-wrap: anywhere;
+    }
+    li.truncate {
+      white-space: normal;
+    }
+    li.truncate > .muted:last-child {
+      display: none;
+    }
+  }
 </style>

@@ -2,7 +2,7 @@
   import type { Method } from '../../server/contract/schemas/basics.ts';
   import CopyButton from '../controls/CopyButton.svelte';
   import MethodName from '../controls/MethodName.svelte';
-  import { focusOn, foldAssembly, hide } from '../state/actions.ts';
+  import { focusOn, foldAssembly, hide, isRoot } from '../state/actions.ts';
   import { address } from '../state/address.svelte.ts';
 
   let { method }: { method: Method } = $props();
@@ -19,10 +19,12 @@
         History
       </button>
     {/if}
-    <button onclick={() => focusOn(method)} title="Only stacks through it, with it as their root (F)">Focus</button>
-    <button onclick={() => hide(method)} title="Take it out of every stack; its own time goes to its caller (H)">
-      Hide
-    </button>
+    {#if !isRoot(method)}
+      <button onclick={() => focusOn(method)} title="Only stacks through it, with it as their root (F)">Focus</button>
+      <button onclick={() => hide(method)} title="Take it out of every stack; its own time goes to its caller (H)">
+        Hide
+      </button>
+    {/if}
     {#if method.module}<button
         onclick={() => foldAssembly(method)}
         title="Show only where calls enter {method.module} (A)"
@@ -37,6 +39,7 @@
 <style>
   section {
     flex: none;
+    height: auto;
     flex-flow: row wrap;
     align-items: center;
     gap: 4px 10px;
@@ -49,6 +52,7 @@
   }
   .actions {
     display: flex;
+    flex-wrap: wrap;
     gap: 4px;
     font-size: 12px;
   }

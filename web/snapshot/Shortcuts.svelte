@@ -1,7 +1,7 @@
 <script lang="ts">
   import type { Method } from '../../server/contract/schemas/basics.ts';
   import Dialog from '../controls/Dialog.svelte';
-  import { flipDirection, focusOn, foldAssembly, hide, reshape } from '../state/actions.ts';
+  import { flipDirection, focusOn, foldAssembly, hide, isRoot, reshape } from '../state/actions.ts';
   import { address } from '../state/address.svelte.ts';
   import { tabs } from './tabs.ts';
 
@@ -9,7 +9,7 @@
 
   let isOpen = $state(false);
   const states = ['running', 'blocked', 'idle', 'all'] as const;
-  const withSelected = (act: (method: Method) => void) => () => selected && act(selected);
+  const withSelected = (act: (method: Method) => void) => () => selected && !isRoot(selected) && act(selected);
 
   const shortcuts: [key: string, effect: string, act: () => void][] = [
     ['/', 'Search methods', () => document.querySelector<HTMLElement>('input[name=search]')?.focus()],
@@ -65,7 +65,8 @@
     </ul>
     <p class="muted">
       In the graph, a click or Enter drills down; a right click, Shift+click or Space selects. The arrow keys move in
-      the graph, the tables, the call tree and the time strip.
+      the graph, the tables, the call tree and the time strip. In the call tree too, Enter drills down and Space
+      selects.
     </p>
   </Dialog>
 {/if}
@@ -74,7 +75,7 @@
   ul {
     margin: 0 0 12px;
     padding: 0;
-    columns: 2;
+    columns: 2 220px;
     list-style: none;
     line-height: 26px;
   }

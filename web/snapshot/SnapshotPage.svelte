@@ -77,8 +77,8 @@
     </div>
     {#if !tab.isWide}
       <div class="column">
-        <HotspotPanel table="exclusive" />
-        <HotspotPanel table="inclusive" />
+        <HotspotPanel table="exclusive" {selected} />
+        <HotspotPanel table="inclusive" {selected} />
       </div>
     {/if}
   </div>

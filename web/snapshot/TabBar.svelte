@@ -24,7 +24,8 @@
     flex: none;
     align-items: center;
     justify-content: space-between;
-    height: 34px;
+    flex-wrap: wrap;
+    min-height: 34px;
     padding: 0 4px;
     border-bottom: 1px solid var(--line);
     white-space: nowrap;
@@ -34,11 +35,13 @@
   }
   nav {
     display: flex;
+    flex-wrap: wrap;
     align-self: stretch;
   }
   nav :global(a) {
     display: flex;
     align-items: center;
+    min-height: 33px;
     padding: 0 7px;
     color: var(--muted);
     text-decoration: none;
@@ -49,5 +52,8 @@
   nav :global(a[aria-current]) {
     box-shadow: inset 0 -2px var(--accent);
     color: var(--text);
+  }
+  div > :global([role='group']) {
+    margin-block: 3px;
   }
 </style>

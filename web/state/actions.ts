@@ -5,6 +5,9 @@ import { address } from './address.svelte.ts';
 export const toggled = (list: string[], item: string): string[] =>
   list.includes(item) ? list.filter((each) => each !== item) : [...list, item];
 
+/** "(all)" is in every stack, so there is nothing to focus on or to hide. */
+export const isRoot = ({ name }: Method): boolean => name === '<root>';
+
 export function toggleSelected(method: Method | undefined, changes: Partial<Query> = {}): void {
   if (method) address.change({ ...changes, selected: address.query.selected === method.key ? '' : method.key });
 }

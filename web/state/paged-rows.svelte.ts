@@ -10,7 +10,7 @@ export class PagedRows<Result extends { rowCount: number; rows: unknown[] }> {
   private later = $state.raw<{ after?: Result; rows: Result['rows'] }>({ rows: [] });
   private isFetching = false;
 
-  constructor(private readonly urlOf: (page: Page) => ApiUrl<Result>) {
+  constructor(readonly urlOf: (page: Page) => ApiUrl<Result>) {
     this.first = new Remote(() => urlOf({ offset: 0, limit: firstPageRows }));
   }
 

@@ -2,14 +2,18 @@ import type { Problem } from '../../server/contract/schemas/basics.ts';
 import { get, toProblem } from './api.ts';
 import type { ApiUrl } from './routes.ts';
 
+const reconnectMs = 1000;
+
 /**
  * The answer at an address that may change. The last answer stays while the next one loads, and a superseded
- * request is aborted. Create it while a component starts; it ends with the component.
+ * request is aborted. A server that does not answer is asked until it does.
+ * Create it while a component starts; it ends with the component.
  */
 export class Remote<Result> {
   value = $state.raw<Result>();
   problem = $state.raw<Problem>();
   private answeredUrl = $state<string>();
+  private valueUrl?: string;
   private attempt = $state(0);
   private readonly url: string | undefined;
 
@@ -31,10 +35,12 @@ export class Remote<Result> {
           (error: unknown) => ({ value: undefined, problem: toProblem(error) }),
         );
         if (controller.signal.aborted) return;
-        this.value = outcome.value ?? this.value;
+        // After a failure the old answer stays only if it is to the same question.
+        if (!outcome.problem || url !== this.valueUrl) this.value = outcome.value;
+        this.valueUrl = url;
         this.problem = outcome.problem;
         this.answeredUrl = url;
-        const delayMs = pollMs?.(outcome.value);
+        const delayMs = pollMs?.(outcome.value) ?? (outcome.problem?.code === 'unreachable' ? reconnectMs : undefined);
         if (delayMs !== undefined) timer = setTimeout(ask, document.hidden ? Math.max(delayMs, 5000) : delayMs);
       };
       void ask();

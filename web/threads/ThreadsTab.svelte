@@ -6,7 +6,8 @@
 
 <script lang="ts">
   import { formatValue } from '../../server/contract/format.ts';
-  import { pickQuery, selectionNames } from '../../server/contract/query.ts';
+  import { pickQuery, selectionNames, type Query } from '../../server/contract/query.ts';
+  import type { States } from '../../server/contract/schemas/basics.ts';
   import { statesToShow, totalOfStates } from '../../server/contract/states.ts';
   import MoreRows from '../controls/MoreRows.svelte';
   import RemoteContent from '../controls/RemoteContent.svelte';
@@ -22,6 +23,15 @@
   );
   const longest = $derived(paged.rows.reduce((most, { states }) => Math.max(most, totalOfStates(states)), 0));
   const shownStates = $derived(statesToShow(...paged.rows.map(({ states }) => states)));
+
+  /** The chosen state if the thread has time in it, else the most telling one in which it has. */
+  function stateToOpen(states: States): Query['state'] {
+    const { state } = address.query;
+    if (state === 'all') return state;
+    return (
+      ([state, 'running', 'blocked', 'unknown', 'preempted', 'idle'] as const).find((each) => states[each] > 0) ?? state
+    );
+  }
 </script>
 
 <section class="view" aria-label="Threads" aria-busy={paged.first.isLoading}>
@@ -59,7 +69,11 @@
                       checked={address.query.thread.includes(id)}
                       onchange={() => address.change({ thread: toggled(address.query.thread, id) })}
                     />
-                    <QueryLink to={{ thread: [id], view: 'flame', path: [] }} class="truncate" title={name}>
+                    <QueryLink
+                      to={{ thread: [id], view: 'flame', path: [], state: stateToOpen(states) }}
+                      class="truncate"
+                      title={name}
+                    >
                       {name}
                     </QueryLink>
                     <span class="muted">{name.endsWith(id) ? '' : id}</span>
@@ -112,5 +126,8 @@
   .bar {
     display: flex;
     height: 10px;
+  }
+  .panel-head > span {
+    white-space: normal;
   }
 </style>

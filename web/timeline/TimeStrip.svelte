@@ -6,7 +6,8 @@
   import { address } from '../state/address.svelte.ts';
   import { apiUrl } from '../state/routes.ts';
   import { Remote } from '../state/remote.svelte.ts';
-  import { barsPath, nudged, rangeBetween } from './strip-geometry.ts';
+  import { nudged, rangeBetween } from './strip-geometry.ts';
+  import { stripLayers, type StripState } from './strip-layers.ts';
 
   let { metric }: { metric?: MetricInfo } = $props();
 
@@ -16,13 +17,16 @@
   const { durationMs, active, blocked, unknown, preempted, paused } = $derived(
     remote.value ?? { durationMs: 0, active: [], blocked: [], unknown: [], preempted: [], paused: [] },
   );
-  const busy = $derived(active.map((value, index) => value + preempted[index]));
-  const withUnknown = $derived(busy.map((value, index) => value + unknown[index]));
-  const stacked = $derived(withUnknown.map((value, index) => value + blocked[index]));
-  // Waits can dwarf the work, so they may run off the top unless they are what is looked at.
-  const peak = $derived(
-    Math.min(Math.max(...stacked), (address.query.state === 'running' && 2 * Math.max(...active)) || Infinity),
-  );
+  const amounts = $derived({ running: active, preempted, unknown, blocked });
+  const layers = $derived(stripLayers(amounts, address.query.state));
+
+  /** The scale of a state. Its time within a bar, over the bar's length, is a number of threads. */
+  function upTo(state: StripState): string {
+    if (!metric?.hasStates || metric.unit !== 'milliseconds' || !amounts[state].some(Boolean)) return '';
+    const threads = (Math.max(...amounts[state]) * active.length) / durationMs;
+    const rounded = threads < 9.95 ? Number(threads.toPrecision(2)) : Math.round(threads);
+    return `, up to ${rounded} ${rounded === 1 ? 'thread' : 'threads'}`;
+  }
 
   let drag = $state<Interval>();
   const range = $derived(drag ? rangeBetween(...drag, durationMs) : address.query.range);
@@ -67,10 +71,10 @@
   >
     <svg viewBox="0 0 {active.length || 1} 1.2" preserveAspectRatio="none" aria-hidden="true">
       <g transform="translate(0 0.2)">
-        <path class="blocked" d={barsPath(stacked, peak)} />
-        <path class="unknown" d={barsPath(withUnknown, peak)} />
-        <path class="preempted" d={barsPath(busy, peak)} />
-        <path class="active" d={barsPath(active, peak)} />
+        {#each layers as { state, path, isBackdrop } (state)}<path
+            class={[state, isBackdrop && 'backdrop']}
+            d={path}
+          />{/each}
       </g>
       {#each paused as pauseMs, index (index)}
         {#if pauseMs > 0}<rect
@@ -89,14 +93,12 @@
   </div>
   <div class="legend muted">
     <span>0</span>
-    <span class="spacer"></span>
-    <span><i class="active"></i>{metric?.hasStates ? 'Running' : metric?.label}</span>
-    {#if metric?.hasStates}<span><i class="blocked"></i>Blocked</span>{/if}
-    {#if preempted.some(Boolean)}<span><i class="preempted"></i>Preempted</span>{/if}
-    {#if unknown.some(Boolean)}<span><i class="unknown"></i>Unknown</span>{/if}
+    <span><i class="running"></i>{metric?.hasStates ? 'Running' : metric?.label}{upTo('running')}</span>
+    {#if metric?.hasStates}<span><i class="blocked"></i>Blocked{upTo('blocked')}</span>{/if}
+    {#if preempted.some(Boolean)}<span><i class="preempted"></i>Preempted{upTo('preempted')}</span>{/if}
+    {#if unknown.some(Boolean)}<span><i class="unknown"></i>Unknown{upTo('unknown')}</span>{/if}
     {#if paused.some(Boolean)}<span><i class="pause"></i>GC pause</span>{/if}
     <span>{range ? `${formatMs(range[1] - range[0])} chosen` : 'Drag to choose a range'}</span>
-    <span class="spacer"></span>
     <span>{formatMs(durationMs)}</span>
   </div>
 </section>
@@ -108,9 +110,9 @@
   }
   .strip {
     position: relative;
-    height: 32px;
+    height: 44px;
     cursor: crosshair;
-    touch-action: none;
+    touch-action: pan-y;
     user-select: none;
   }
   svg {
@@ -118,7 +120,10 @@
     width: 100%;
     height: 100%;
   }
-  .active {
+  .backdrop {
+    opacity: 0.55;
+  }
+  .running {
     fill: var(--running);
     background: var(--running);
   }
@@ -152,8 +157,20 @@
   }
   .legend {
     display: flex;
-    gap: 14px;
+    position: relative;
+    flex-wrap: wrap;
+    justify-content: center;
+    gap: 0 14px;
+    padding: 0 48px;
     font-size: 11px;
+  }
+  /* The ends of the time axis stay in their corners when the rest wraps. */
+  .legend > :is(:first-child, :last-child) {
+    position: absolute;
+    left: 0;
+  }
+  .legend > span:last-child {
+    inset: 0 0 auto auto;
   }
   i {
     display: inline-block;

@@ -15,11 +15,16 @@ export function rangeBetween(oneMs: number, otherMs: number, durationMs: number)
 /** The range after an arrow key, or undefined for any other key. */
 export function nudged([startMs, endMs]: Interval, key: string, durationMs: number): Interval | null | undefined {
   const step = (endMs - startMs) / 4;
-  const moves = {
-    ArrowLeft: [-step, -step],
-    ArrowRight: [step, step],
-    ArrowUp: [step, -step],
-    ArrowDown: [-2 * step, 2 * step],
+  const moved = {
+    ArrowLeft: [startMs - step, 4 * step],
+    ArrowRight: [startMs + step, 4 * step],
+    ArrowUp: [startMs + step, 2 * step],
+    ArrowDown: [startMs - 2 * step, 8 * step],
   }[key];
-  return moves && rangeBetween(Math.max(0, startMs + moves[0]), Math.min(durationMs, endMs + moves[1]), durationMs);
+  if (!moved) return undefined;
+  const [wantedMs, lengthMs] = moved;
+  if (lengthMs >= durationMs) return null;
+  // At either end of the recording the range stops and keeps its length. One that cannot get narrower stays.
+  const fromMs = Math.max(0, Math.min(durationMs - lengthMs, wantedMs));
+  return rangeBetween(fromMs, fromMs + lengthMs, durationMs) ?? [startMs, endMs];
 }

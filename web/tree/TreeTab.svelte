@@ -12,6 +12,7 @@
   import type { CallTree } from '../../server/contract/schemas/views.ts';
   import MethodName from '../controls/MethodName.svelte';
   import { rowKeys } from '../controls/row-keys.ts';
+  import { scrollWithinPanel } from '../controls/scroll-within-panel.ts';
   import ShareCell from '../controls/ShareCell.svelte';
   import { pathOf } from '../flame/drill-path.ts';
   import DrillDownPanel from '../flame/DrillDownPanel.svelte';
@@ -37,7 +38,7 @@
   });
   function scrollTo(row: HTMLElement): void {
     // Not from under somebody who is clicking through the rows.
-    if (!row.parentElement?.contains(document.activeElement)) row.scrollIntoView({ block: 'nearest' });
+    if (!row.parentElement?.contains(document.activeElement)) scrollWithinPanel(row);
   }
 
   /** Rows that a search or the selection has opened stay open when the selection moves. */
@@ -57,7 +58,14 @@
     if (from) mark(from, '*');
   }
 
-  function onkeydown(event: KeyboardEvent, row: Row): void {
+  /** A double click's first half may have put another row under the pointer. */
+  let clickedId: string | undefined;
+
+  function onkeydown(event: KeyboardEvent, row: Row, drill: () => void): void {
+    if (event.key === 'Enter') {
+      event.preventDefault();
+      return drill();
+    }
     const prefix = ({ ArrowRight: '', ArrowLeft: '-', '*': '*' } as const)[event.key];
     if (prefix === undefined || row.open === undefined || (prefix === '' && row.open)) return;
     event.preventDefault();
@@ -75,7 +83,7 @@
       <thead>
         <tr>
           <th scope="col">Method</th>
-          <th scope="col" class="number" style:width="120px">Total</th>
+          <th scope="col" class="number share-column" style:width="120px">Total</th>
           <th scope="col" class="number" style:width="68px">Own</th>
           {#if tree.counts !== 'none'}<th scope="col" class="number" style:width="68px">
               {countLabels[tree.counts]}
@@ -106,9 +114,13 @@
                   tabindex={index ? -1 : 0}
                   aria-expanded={row.open}
                   aria-label={method?.displayName}
-                  onclick={() => (method ? choose(tree, method) : drill(index))}
-                  ondblclick={() => drill(index)}
-                  onkeydown={(event) => onkeydown(event, row)}
+                  onclick={({ detail }) => {
+                    if (detail > 1) return;
+                    clickedId = row.id;
+                    return method ? choose(tree, method) : drill(index);
+                  }}
+                  ondblclick={() => row.id === clickedId && drill(index)}
+                  onkeydown={(event) => onkeydown(event, row, () => drill(index))}
                 >
                   {#if method}<MethodName {method} />{:else}<i class="muted">{smallerCalls}</i>{/if}
                 </button>
@@ -129,9 +141,6 @@
 <style>
   table {
     font-size: 12px;
-  }
-  tr {
-    scroll-margin-block: 72px;
   }
   td div {
     display: flex;

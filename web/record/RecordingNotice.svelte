@@ -1,0 +1,30 @@
+<script lang="ts">
+  import type { Recorder } from './recorder.svelte.ts';
+
+  let { recorder }: { recorder: Recorder } = $props();
+
+  const outcome = $derived(recorder.isOnList ? undefined : recorder.outcome);
+</script>
+
+{#if outcome}
+  <p class="notice" role={outcome.problem ? 'alert' : 'status'}>
+    {#if outcome.problem}
+      <b>The recording failed.</b> {outcome.problem.message}
+    {:else}
+      The recording was saved as <b>{outcome.snapshot}</b>. {outcome.notes.join(' ')}
+      <button class="plain link" onclick={recorder.openSnapshot}>Open it</button>
+    {/if}
+    <button class="plain link" onclick={recorder.close}>Dismiss</button>
+  </p>
+{/if}
+
+<style>
+  p {
+    position: sticky;
+    top: 0;
+    z-index: 20;
+  }
+  p button.plain {
+    margin-left: 8px;
+  }
+</style>
