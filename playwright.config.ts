@@ -1,5 +1,6 @@
 import { defineConfig } from '@playwright/test';
 import { browserLaunchOptions } from './server/tasks/browser.ts';
+import { firefoxLaunchOptions } from './server/tasks/firefox.ts';
 
 export default defineConfig({
   testDir: 'e2e',
@@ -7,6 +8,11 @@ export default defineConfig({
     { name: 'e2e', testMatch: '*.spec.ts', testIgnore: 'install.spec.ts' },
     // Installs with npm and builds from nothing, which takes minutes.
     { name: 'package', testMatch: 'install.spec.ts', workers: 1 },
+    {
+      name: 'firefox',
+      testMatch: ['main-tasks.spec.ts', 'reach.spec.ts'],
+      use: { browserName: 'firefox', launchOptions: firefoxLaunchOptions() },
+    },
   ],
   timeout: 120_000,
   expect: { timeout: 20_000 },

@@ -26,7 +26,7 @@ export function fitLabel(method: Method | undefined, widthPx: number, measure: M
   const type = withoutTypeArguments(label.slice(0, -shortLabel.length - 1));
   if (measure(`${type}.${shortLabel}`) <= widthPx) return `${type}.${shortLabel}`;
   const count = lettersThatFit(type, shortLabel, widthPx, measure);
-  return count >= fewestTypeLetters ? `${type.slice(0, count)}…${shortLabel}` : shortLabel;
+  return count >= fewestTypeLetters ? `${type.slice(0, count).replace(/\.$/, '')}…${shortLabel}` : shortLabel;
 }
 
 /** `Dictionary<T, List<int>>.Enumerator` gives `Dictionary.Enumerator`. */

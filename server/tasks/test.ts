@@ -3,6 +3,7 @@ import { DotflameError } from '../contract/errors.ts';
 import { packageRoot } from '../platform/installation.ts';
 import { ensureBrowser } from './browser.ts';
 import { buildStale, releaseBuild, runSdk } from './build.ts';
+import { ensureFirefox } from './firefox.ts';
 import { checkWindows } from './windows.ts';
 import { checkWorkflow } from './workflow.ts';
 
@@ -26,6 +27,7 @@ const checks: Record<string, () => Promise<unknown>> = {
 
 /** These install more than most people want, so they run only when named. */
 const extraChecks: typeof checks = {
+  firefox: () => runPlaywright('firefox', ensureFirefox),
   package: () => runPlaywright('package'),
   windows: checkWindows,
   workflow: checkWorkflow,
@@ -34,8 +36,8 @@ const extraChecks: typeof checks = {
 /** Each of these keeps about one core busy and starts no server, so they run side by side. */
 const lightChecks = ['lint', 'types', 'helper'];
 
-async function runPlaywright(project: string): Promise<void> {
-  await ensureBrowser();
+async function runPlaywright(project: string, ensure: () => Promise<void> = ensureBrowser): Promise<void> {
+  await ensure();
   await runTool('playwright', 'test', '--project', project);
 }
 

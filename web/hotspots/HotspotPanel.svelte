@@ -16,7 +16,6 @@
   import { PagedRows } from '../state/paged-rows.svelte.ts';
   import { withSelectedRow } from '../state/selected-row.svelte.ts';
   import { toggleSelected } from '../state/actions.ts';
-  import AssemblyCell from './AssemblyCell.svelte';
   import { countLabels } from './count-labels.ts';
 
   let { table, selected }: { table: 'inclusive' | 'exclusive'; selected?: Method } = $props();
@@ -57,6 +56,11 @@
       .map(({ name, exclusive }) => `${name} ${formatShare(shareOf(exclusive, hotspots.scopeTotal))}`)
       .join(', '),
   );
+
+  // The common start of a name is left out, except where the rows are in its order.
+  const isByAssembly = $derived(header.sort.endsWith('module'));
+  const assemblyName = (module: string): string =>
+    isByAssembly ? module : module.replace(/^(System(\.Private)?|Microsoft(\.Extensions|\.AspNetCore)?)\./, '');
 </script>
 
 <section class="panel" aria-label="{title} hotspots" aria-busy={paged.first.isLoading}>
@@ -72,12 +76,7 @@
           <thead>
             <tr>
               <SortHeader label={rowLabel} column="name" {...header} />
-              <SortHeader
-                label="Assembly"
-                column="module"
-                width={header.sort.endsWith('module') ? '27cqw' : '16cqw'}
-                {...header}
-              />
+              <SortHeader label="Assembly" column="module" width={isByAssembly ? '28cqw' : '14cqw'} {...header} />
               <SortHeader label={column} column={table} width="120px" numeric hasShares {...header} />
               <SortHeader label={wording[other].column} column={other} width="66px" numeric {...header} />
               {#if counts !== 'none'}<SortHeader
@@ -96,7 +95,7 @@
                 onclick={() => toggleSelected(row.method)}
               >
                 <MethodCell method={row.method} isFirst={!index} />
-                <AssemblyCell name={row.method.module} />
+                <td class="muted" title={row.method.module}>{assemblyName(row.method.module)}</td>
                 <ShareCell value={row[table]} whole={scopeTotal} {unit} isUser={row.method.origin === 'user'} />
                 <td class="number muted">{formatValue(row[other], unit)}</td>
                 {#if counts !== 'none'}<td class="number muted" title={formatCount(row.count)}>

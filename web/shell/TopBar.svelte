@@ -90,6 +90,7 @@
   @media (width < 520px) {
     header :global(.home) {
       margin-right: auto;
+      font-size: 0;
     }
     .slash {
       display: none;

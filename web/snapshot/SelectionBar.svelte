@@ -39,7 +39,6 @@
 <style>
   section {
     flex: none;
-    height: auto;
     flex-flow: row wrap;
     align-items: center;
     gap: 4px 10px;

@@ -56,4 +56,12 @@
   div > :global([role='group']) {
     margin-block: 3px;
   }
+  @media (width < 520px) {
+    nav {
+      font-size: 12px;
+    }
+    nav :global(a) {
+      padding: 0 5px;
+    }
+  }
 </style>

@@ -98,7 +98,7 @@
     {#if preempted.some(Boolean)}<span><i class="preempted"></i>Preempted{upTo('preempted')}</span>{/if}
     {#if unknown.some(Boolean)}<span><i class="unknown"></i>Unknown{upTo('unknown')}</span>{/if}
     {#if paused.some(Boolean)}<span><i class="pause"></i>GC pause</span>{/if}
-    <span>{range ? `${formatMs(range[1] - range[0])} chosen` : 'Drag to choose a range'}</span>
+    <span class="hint">{range ? `${formatMs(range[1] - range[0])} chosen` : 'Drag to choose a range'}</span>
     <span>{formatMs(durationMs)}</span>
   </div>
 </section>
@@ -178,5 +178,16 @@
     height: 7px;
     margin-right: 4px;
     border-radius: 2px;
+  }
+  @media (width < 520px) {
+    .legend {
+      gap: 0 10px;
+      padding: 15px 0 0;
+    }
+    .legend > :first-child,
+    .legend > .hint {
+      position: absolute;
+      top: 0;
+    }
   }
 </style>
