@@ -51,13 +51,13 @@ test('nothing is lost from the width of a phone up', async ({ page, server }) =>
     await expectNothingLost([375]);
   }
   for (const name of ['Filters', 'Export']) {
-    await page.getByRole('button', { name }).click();
+    await page.getByRole('button', { name, exact: true }).click();
     await expectNothingLost([375]);
     await press(page, 'Escape');
   }
   await page.goto(`${server.url}${shop}&base=examples/shop-allocations.nettrace`);
   await expect(methodsIn(page, 'Changes').first()).toBeVisible();
-  await page.getByRole('button', { name: 'Threads' }).click();
+  await page.getByRole('button', { name: 'Threads', exact: true }).click();
   await expectNothingLost();
 });
 
@@ -179,16 +179,17 @@ test('sorted by assembly, a table shows the names that it is sorted by', async (
 });
 
 test('Runtime charts four counters, the rest on request, and tells a range from a gap', async ({ page, server }) => {
-  await page.goto(`${server.url}${shop}&view=runtime`);
+  await page.goto(`${server.url}${starved}&view=runtime`);
   const counters = panel(page, 'Counters');
   await expect(counters.locator('canvas')).toHaveCount(4);
-  await expect(counters.locator('figcaption').first()).toContainText('CPU Usage');
+  await expect(counters.locator('figcaption').first()).toContainText(/CPU Usage|Working Set/);
   await counters.getByRole('button', { name: /Show \d+ more/ }).click();
-  const { counters: all } = await server.get(`api/runtime${shop}`);
+  const { counters: all } = await server.get(`api/runtime${starved}`);
   await expect(counters.locator('canvas, dt')).toHaveCount(all.length);
 
-  await page.goto(`${server.url}${shop}&view=runtime&range=0-10`);
-  for (const name of ['Garbage collection', 'Thread pool', 'Counters'])
-    await expect(panel(page, name)).toContainText('none in this range');
+  await page.goto(`${server.url}${starved}&view=runtime&range=0-10`);
+  for (const name of ['Thread pool', 'Counters']) await expect(panel(page, name)).toContainText('none in this range');
   await expect(panel(page, 'JIT')).toContainText('No JIT times were recorded');
+  await page.goto(`${server.url}${shop}&view=runtime&range=0-10`);
+  await expect(panel(page, 'Garbage collection')).toContainText('none in this range');
 });

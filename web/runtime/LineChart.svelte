@@ -4,7 +4,14 @@
   import { theme } from '../shell/theme.svelte.ts';
   import { formatAmount } from './counters.ts';
 
-  let { series, startMs, endMs }: { series: Series; startMs: number; endMs: number } = $props();
+  interface Props {
+    series: Series;
+    startMs: number;
+    endMs: number;
+    /** Each value holds until the next, and the last until the end, so the line is drawn as steps. */
+    holds?: boolean;
+  }
+  let { series, startMs, endMs, holds = false }: Props = $props();
 
   const { name, unit, timeMs, values } = $derived(series);
   const highest = $derived(formatAmount(Math.max(...values), unit));
@@ -20,7 +27,7 @@
     void theme.shown;
     if (!plots || !widthPx) return undefined;
     pointed = undefined;
-    const plot = plots.drawPlot(host, series, [startMs, endMs], widthPx, (index) => (pointed = index));
+    const plot = plots.drawPlot(host, series, [startMs, endMs], { widthPx, holds }, (index) => (pointed = index));
     return () => plot.destroy();
   }
 </script>

@@ -63,7 +63,7 @@
         <div class="cards">
           <section aria-label="Garbage collection">
             <h2>Garbage collection</h2>
-            {#if heap}<LineChart series={heap} {startMs} {endMs} />{/if}
+            {#if heap}<LineChart series={heap} holds {startMs} {endMs} />{/if}
             {#if gc.count}
               <Figures
                 figures={[
@@ -90,7 +90,7 @@
           <section aria-label="Thread pool">
             <h2>Thread pool</h2>
             {#if threadPool.count}
-              <LineChart series={threadPool.size} {startMs} {endMs} />
+              <LineChart series={threadPool.size} holds {startMs} {endMs} />
               <Figures
                 figures={[
                   ['Changes of size', formatCount(threadPool.count)],

@@ -20,12 +20,15 @@ export function drawPlot(
   host: HTMLElement,
   { unit, timeMs, values }: Series,
   [startMs, endMs]: [number, number],
-  widthPx: number,
+  { widthPx, holds }: { widthPx: number; holds: boolean },
   onpoint: (index: number | undefined) => void,
 ): uPlot {
   const [text, grid, stroke, fill] = ['muted', 'line', 'running', 'accent-wash'].map((name) => colourOf(host, name));
   const axis = { font, stroke: text, gap: 4, ticks: { show: false }, grid: { stroke: grid, width: 1 } };
   const isWhole = values.every(Number.isInteger);
+  const line = holds
+    ? { points: { show: false }, paths: uPlot.paths.stepped?.({ align: 1 }) }
+    : { points: { size: 4, fill: stroke } };
   return new uPlot(
     {
       width: widthPx,
@@ -47,18 +50,19 @@ export function drawPlot(
             ticks.map((tick) => (isWhole && !Number.isInteger(tick) ? '' : trimmed(formatAmount(tick, unit)))),
         },
       ],
-      // A value holds until the next one, so the line is drawn as steps, and the last value goes on to the end.
-      series: [{}, { stroke, fill, width: 1.5, points: { show: false }, paths: uPlot.paths.stepped?.({ align: 1 }) }],
+      series: [{}, { stroke, fill, width: 1.5, ...line }],
       hooks: {
         setCursor: [
           ({ cursor: { idx } }) => onpoint(typeof idx === 'number' ? Math.min(idx, values.length - 1) : undefined),
         ],
       },
     },
-    [
-      [...timeMs, Math.max(endMs, ...timeMs)],
-      [...values, values[values.length - 1]],
-    ],
+    holds
+      ? [
+          [...timeMs, Math.max(endMs, ...timeMs)],
+          [...values, values[values.length - 1]],
+        ]
+      : [timeMs, values],
     host,
   );
 }

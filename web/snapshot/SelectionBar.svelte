@@ -55,4 +55,17 @@
     gap: 4px;
     font-size: 12px;
   }
+  /* Among stacked panels it would push the tables from under the pointer, and often be off the screen. */
+  @media (width < 1200px) {
+    section {
+      position: fixed;
+      inset: auto 8px 4px;
+      z-index: 5;
+      box-shadow: var(--shadow);
+    }
+    :global(:root:has([aria-label='Selection'])) {
+      padding-bottom: 90px;
+      scroll-padding-bottom: 90px;
+    }
+  }
 </style>
