@@ -91,7 +91,8 @@ test('the graph follows the window, and everything fits at 1024 px', async ({ pa
   const width = async () => (await page.locator('.d3-flame-graph').boundingBox())?.width ?? Infinity;
   const wide = await width();
   await page.setViewportSize({ width: 1024, height: 768 });
-  await expect.poll(width).toBeLessThan(wide - 150);
+  // The tables move below the graph.
+  await expect.poll(width).toBeGreaterThan(wide + 100);
   await expect(methodsIn(page, 'Inclusive').first()).toBeInViewport();
   expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(1024);
 });

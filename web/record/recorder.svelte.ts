@@ -23,6 +23,7 @@ export class Recorder {
   );
 
   readonly isOnList = $derived(!address.query.snapshot);
+  /** Then a return to the list must not jump to the new snapshot. */
   private wasAnnounced = false;
 
   constructor() {
