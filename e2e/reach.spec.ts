@@ -140,7 +140,7 @@ test("a selected frame's row is in sight, however far down it is", async ({ page
   await page.goto(`${(await start(folder)).url}?snapshot=wide.folded`);
   await frame(page, 'Outer').click({ button: 'right' });
   for (const table of ['Exclusive', 'Inclusive']) {
-    const row = panel(page, table).locator('tr.selected');
+    const row = panel(page, table).locator('tr.selected td').first();
     await expect(row).toContainText('Outer');
     expect(await isInSight(row)).toBe(true);
   }
