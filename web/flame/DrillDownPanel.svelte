@@ -70,7 +70,6 @@
 <style>
   .panel-head {
     min-height: 32px;
-    white-space: nowrap;
   }
   .panel-body {
     scrollbar-gutter: stable;

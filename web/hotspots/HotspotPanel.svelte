@@ -1,6 +1,7 @@
 <script lang="ts">
   import { formatCount, formatShortCount, formatShare, formatValue, shareOf } from '../../server/contract/format.ts';
   import { drillDownNames, pickQuery, type Query } from '../../server/contract/query.ts';
+  import type { Method } from '../../server/contract/schemas/basics.ts';
   import Message from '../controls/Message.svelte';
   import MethodCell from '../controls/MethodCell.svelte';
   import MoreRows from '../controls/MoreRows.svelte';
@@ -13,10 +14,11 @@
   import { address } from '../state/address.svelte.ts';
   import { apiUrl } from '../state/routes.ts';
   import { PagedRows } from '../state/paged-rows.svelte.ts';
+  import { withSelectedRow } from '../state/selected-row.svelte.ts';
   import { toggleSelected } from '../state/actions.ts';
   import { countLabels } from './count-labels.ts';
 
-  let { table, path }: { table: 'inclusive' | 'exclusive'; path?: string[] } = $props();
+  let { table, path, selected }: { table: 'inclusive' | 'exclusive'; path?: string[]; selected?: Method } = $props();
 
   const wording = {
     exclusive: { title: 'Exclusive', hint: 'in the method itself', column: 'Own' },
@@ -49,6 +51,11 @@
       },
     ),
   );
+  const rows = withSelectedRow(
+    paged,
+    () => `${table}Filter`,
+    () => selected,
+  );
   const hotspots = $derived(paged.first.value);
   const header = $derived({
     sort: address.query[`${table}Sort`],
@@ -60,8 +67,10 @@
       .join(', '),
   );
 
-  const shortAssembly = (module: string): string =>
-    module.replace(/^(System(\.Private)?|Microsoft(\.Extensions|\.AspNetCore)?)\./, '');
+  // The common start of a name is left out, except where the rows are in its order.
+  const isByAssembly = $derived(header.sort.endsWith('module'));
+  const assemblyName = (module: string): string =>
+    isByAssembly ? module : module.replace(/^(System(\.Private)?|Microsoft(\.Extensions|\.AspNetCore)?)\./, '');
 </script>
 
 <section class="panel" aria-label="{title} hotspots" aria-busy={paged.first.isLoading}>
@@ -82,9 +91,9 @@
           <thead>
             <tr>
               <SortHeader label={rowLabel} column="name" {...header} />
-              <SortHeader label="Assembly" column="module" width="14cqw" optional {...header} />
-              <SortHeader label={column} column={table} width="120px" numeric {...header} />
-              <SortHeader label={wording[other].column} column={other} width="66px" numeric optional {...header} />
+              <SortHeader label="Assembly" column="module" width={isByAssembly ? '28cqw' : '14cqw'} {...header} />
+              <SortHeader label={column} column={table} width="120px" numeric hasShares {...header} />
+              <SortHeader label={wording[other].column} column={other} width="66px" numeric {...header} />
               {#if counts !== 'none'}<SortHeader
                   label={countLabels[counts]}
                   column="count"
@@ -95,15 +104,15 @@
             </tr>
           </thead>
           <tbody>
-            {#each paged.rows as row, index (index)}
+            {#each rows() as row, index (index)}
               <tr
                 class={['choosable', row.method.key === address.query.selected && 'selected']}
                 onclick={() => toggleSelected(row.method)}
               >
                 <MethodCell method={row.method} isFirst={!index} />
-                <td class="muted optional" title={row.method.module}>{shortAssembly(row.method.module)}</td>
+                <td class="muted" title={row.method.module}>{assemblyName(row.method.module)}</td>
                 <ShareCell value={row[table]} whole={scopeTotal} {unit} isUser={row.method.origin === 'user'} />
-                <td class="number muted optional">{formatValue(row[other], unit)}</td>
+                <td class="number muted">{formatValue(row[other], unit)}</td>
                 {#if counts !== 'none'}<td class="number muted" title={formatCount(row.count)}>
                     {formatShortCount(row.count)}
                   </td>{/if}

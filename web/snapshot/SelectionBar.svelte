@@ -2,7 +2,7 @@
   import type { Method } from '../../server/contract/schemas/basics.ts';
   import CopyButton from '../controls/CopyButton.svelte';
   import MethodName from '../controls/MethodName.svelte';
-  import { focusOn, foldAssembly, hide } from '../state/actions.ts';
+  import { focusOn, foldAssembly, hide, isRoot } from '../state/actions.ts';
   import { address } from '../state/address.svelte.ts';
 
   let { method }: { method: Method } = $props();
@@ -19,15 +19,12 @@
         History
       </button>
     {/if}
-    {#if !method.isGroup}<button
-        onclick={() => focusOn(method)}
-        title="Only stacks through it, with it as their root (F)"
-      >
-        Focus
-      </button>
+    {#if !isRoot(method) && !method.isGroup}
+      <button onclick={() => focusOn(method)} title="Only stacks through it, with it as their root (F)">Focus</button>
       <button onclick={() => hide(method)} title="Take it out of every stack; its own time goes to its caller (H)">
         Hide
-      </button>{/if}
+      </button>
+    {/if}
     {#if method.module}<button
         onclick={() => foldAssembly(method)}
         title="Show only where calls enter {method.module} (A)"
@@ -54,7 +51,21 @@
   }
   .actions {
     display: flex;
+    flex-wrap: wrap;
     gap: 4px;
     font-size: 12px;
+  }
+  /* Among stacked panels it would push the tables from under the pointer, and often be off the screen. */
+  @media (width < 1200px) {
+    section {
+      position: fixed;
+      inset: auto 8px 4px;
+      z-index: 5;
+      box-shadow: var(--shadow);
+    }
+    :global(:root:has([aria-label='Selection'])) {
+      padding-bottom: 90px;
+      scroll-padding-bottom: 90px;
+    }
   }
 </style>

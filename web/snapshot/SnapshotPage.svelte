@@ -82,8 +82,8 @@
     </div>
     {#if !tab.isWide}
       <div class="column">
-        <HotspotPanel table="exclusive" {path} />
-        <HotspotPanel table="inclusive" {path} />
+        <HotspotPanel table="exclusive" {path} {selected} />
+        <HotspotPanel table="inclusive" {path} {selected} />
       </div>
     {/if}
   </div>
