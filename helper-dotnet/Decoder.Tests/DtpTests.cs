@@ -66,6 +66,20 @@ public sealed class DtpTests : IDisposable
         Assert.Equal(["unknown-header"], decoded.Warnings.Keys);
     }
 
+    [Theory]
+    [InlineData(null, null)]
+    [InlineData("Rdtsc", null)]
+    [InlineData("ThreadTime", "ThreadTime, a clock that stops while its thread waits")]
+    [InlineData("ThreadCycleTime", "processor time, not wall-clock time")]
+    [InlineData("Sundial", "Sundial, a clock that dotflame does not know")]
+    public void AClockOtherThanTheWallClockIsNamed(string? meter, string? words)
+    {
+        var decoded = Decoded.From(Write(Sections(Stacks, new() { MeterKind = meter })));
+        AssertLines(Stacks, decoded);
+        Assert.Equal(words is null ? [] : ["time-measurement"], decoded.Warnings.Keys);
+        Assert.All(decoded.Warnings.Values, message => Assert.Contains(words!, message));
+    }
+
     [Fact]
     public void SignaturesKeepTheirSpellingAndOverloadsStayApart()
     {

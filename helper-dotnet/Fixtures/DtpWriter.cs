@@ -17,6 +17,7 @@ public sealed record DtpOptions
     /// <summary>Sends every method through the overflow table.</summary>
     public bool Overflow { get; init; }
     public ushort HeaderVersion { get; init; } = 9;
+    public string? MeterKind { get; init; }
 }
 
 /// <summary>Writes the sections that the decoder reads. It shares no code with the decoder, so that each checks the other.</summary>
@@ -118,6 +119,7 @@ public static class DtpWriter
         writer.Write(new byte[17]);
         WriteString(writer, "9.0.1.0");
         string measure = options.Tracing ? "" : "<MeasureType>Sampling</MeasureType>";
+        measure += options.MeterKind is null ? "" : $"<MeterKind>{options.MeterKind}</MeterKind>";
         WriteString(writer, $"\uFEFF<?xml version=\"1.0\" encoding=\"utf-8\"?><Configuration><Info type=\"PerformanceInfo\">{measure}</Info></Configuration>");
         writer.Write(StartedAt.ToFileTimeUtc());
     });

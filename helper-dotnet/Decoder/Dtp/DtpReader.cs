@@ -22,7 +22,7 @@ internal static class DtpReader
         }
         Limits.Check(nodeCount, Limits.Nodes, "call tree nodes");
 
-        if (!DtpHeader.TryDescribe(container.Find(SectionType.Header), profile.Description))
+        if (!DtpHeader.TryDescribe(container.Find(SectionType.Header), profile))
         {
             profile.Description.PayloadType = threads.TrueForAll(thread => thread.CountsNest()) ? "sampling" : "tracing";
             profile.Warnings.Add(new Warning("unknown-header",
