@@ -1,6 +1,6 @@
-import { existsSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { delimiter, join } from 'node:path';
+import { delimiter, dirname, join } from 'node:path';
 import { DotflameError } from '../contract/errors.ts';
 import { installed } from './installation.ts';
 
@@ -14,13 +14,29 @@ function usualFolders(platform: NodeJS.Platform, env: NodeJS.ProcessEnv): string
   return ['/usr/share/dotnet', '/usr/lib/dotnet', '/usr/lib64/dotnet', '/snap/bin', perUser];
 }
 
-/** DOTFLAME_DOTNET if it is set; else the first `dotnet` in PATH, DOTNET_ROOT or a usual folder. */
-export function findDotnet(env = process.env, platform = process.platform): string | undefined {
-  const folders = [...(env.PATH ?? '').split(delimiter), env.DOTNET_ROOT ?? '', ...usualFolders(platform, env)];
+const leastMajorVersion = 10;
+const versionFolders = { runtime: join('shared', 'Microsoft.NETCore.App'), sdk: 'sdk' };
+type Need = keyof typeof versionFolders;
+
+/** A shim, such as snap's or Homebrew's, has no runtimes beside it to judge it by. */
+function mayHave(need: Need, dotnet: string): boolean {
+  const root = dirname(realpathSync(dotnet));
+  if (!existsSync(join(root, versionFolders.runtime))) return true;
+  try {
+    return readdirSync(join(root, versionFolders[need])).some((version) => parseInt(version) >= leastMajorVersion);
+  } catch {
+    return false;
+  }
+}
+
+/** DOTFLAME_DOTNET if it is set; else the first `dotnet` in DOTNET_ROOT, PATH or a usual folder that is new enough, or else the first. */
+export function findDotnet(need: Need = 'runtime', env = process.env, platform = process.platform): string | undefined {
+  const folders = [env.DOTNET_ROOT ?? '', ...(env.PATH ?? '').split(delimiter), ...usualFolders(platform, env)];
   const candidates = env.DOTFLAME_DOTNET
     ? [env.DOTFLAME_DOTNET]
     : folders.filter(Boolean).map((folder) => join(folder, platform === 'win32' ? 'dotnet.exe' : 'dotnet'));
-  return candidates.find((path) => existsSync(path) && statSync(path).isFile());
+  const isFile = (path: string): boolean => existsSync(path) && statSync(path).isFile();
+  return candidates.find((path) => isFile(path) && mayHave(need, path)) ?? candidates.find(isFile);
 }
 
 export const runtimeMissing = (): DotflameError =>

@@ -40,7 +40,7 @@ async function viteBuild(configFile: string): Promise<void> {
 
 /** Runs the SDK in helper-dotnet/. Its output goes to stderr, which keeps `npm pack --json` readable. */
 export async function runSdk(...sdkArguments: string[]): Promise<void> {
-  const dotnet = findDotnet();
+  const dotnet = findDotnet('sdk');
   const sdks = dotnet ? (await execa(dotnet, ['--list-sdks'], { reject: false })).stdout : '';
   if (!dotnet || !/^[1-9]\d+\./m.test(sdks)) throw sdkMissing;
   const env = { DOTNET_NOLOGO: '1', DOTNET_CLI_TELEMETRY_OPTOUT: '1' };
