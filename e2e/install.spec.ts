@@ -27,12 +27,18 @@ async function packedPackage() {
   return join(destination, readdirSync(destination)[0]);
 }
 
-for (const [source, prepare] of Object.entries({ 'its package': packedPackage, 'a git URL': freshRepository })) {
+const sources = [
+  // On the oldest Node that `engines` allows, this fails if a dependency needs a newer one.
+  ['its package', packedPackage, '--engine-strict'],
+  ['a git URL', freshRepository, '--allow-git=root'],
+] as const;
+
+for (const [source, prepare, flag] of sources) {
   test(`installed from ${source}, it serves a folder and prints a top list`, async ({ page }) => {
     test.setTimeout(900_000);
     const [project, snapshots] = [tempFolder(), tempFolder()];
     writeFileSync(join(project, 'package.json'), '{}');
-    await execa('npm', ['install', '--prefer-offline', await prepare()], { cwd: project });
+    await execa('npm', ['install', '--prefer-offline', flag, await prepare()], { cwd: project });
     await writeDtp(join(snapshots, 'x.dtp'), shopStacks);
 
     const command = join(project, 'node_modules', '.bin', 'dotflame');
@@ -52,7 +58,15 @@ for (const [source, prepare] of Object.entries({ 'its package': packedPackage, '
 
 test('a global install from git names the flag that npm needs', async () => {
   test.setTimeout(900_000);
-  const install = ['install', '--global', '--prefer-offline', '--prefix', tempFolder(), await freshRepository()];
+  const install = [
+    'install',
+    '--global',
+    '--allow-git=root',
+    '--prefer-offline',
+    '--prefix',
+    tempFolder(),
+    await freshRepository(),
+  ];
   const { failed, stderr } = await execa('npm', install, { cwd: tempFolder(), reject: false });
   expect([failed, stderr]).toEqual([true, expect.stringContaining('only with --install-links')]);
 });
