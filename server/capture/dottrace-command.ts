@@ -3,6 +3,7 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import which from 'which';
 import { DotflameError } from '../contract/errors.ts';
+import { processNamed } from './processes.ts';
 import type { RecordingProgress, Target } from './recording.ts';
 
 export interface DotTraceOptions {
@@ -13,6 +14,8 @@ export interface DotTraceOptions {
   overwrite?: boolean;
   profileChild?: boolean;
   timeMeasurement?: string;
+  framework?: string;
+  propagateExitCode?: boolean;
   onProgress?: (progress: RecordingProgress) => void;
 }
 
@@ -30,7 +33,20 @@ export function findDotTrace(): string {
   );
 }
 
-export function dotTraceArguments(options: DotTraceOptions): string[] {
+/** To dottrace, `dotnet Shop.dll` is named dotnet. A name that no diagnostic port answers to may be a .NET Framework program's. */
+export async function withProcessId(target: Target): Promise<Target> {
+  if (!('name' in target)) return target;
+  const found = await processNamed(target.name).catch((error: unknown) => {
+    if (!(error instanceof DotflameError && error.code === 'dotnet-missing')) throw error;
+  });
+  return found ? { pid: found.pid } : target;
+}
+
+/** JetBrains' help names a framework on Linux and macOS only. On Windows, NetCore would shut out .NET Framework. */
+const defaultFramework = process.platform === 'win32' ? undefined : 'NetCore';
+
+/** Service messages go through `messageFile`, since a launched program shares dottrace's input and could swallow them. */
+export function dotTraceArguments(options: DotTraceOptions, messageFile: string): string[] {
   const { target, file, durationMs, profilingType = 'Sampling', overwrite, profileChild, timeMeasurement } = options;
   const flags = [
     `--profiling-type=${profilingType}`,
@@ -39,14 +55,16 @@ export function dotTraceArguments(options: DotTraceOptions): string[] {
     ...(overwrite ? ['--overwrite'] : []),
     ...(profileChild ? ['--profile-child'] : []),
     ...(timeMeasurement ? [`--time-measurement=${timeMeasurement}`] : []),
-    '--service-input=stdin',
+    `--service-input=${messageFile}`,
     '--service-output=on',
   ];
   if ('command' in target) {
     // dottrace documents a path to the program, not a name to look up.
     const [program, ...programArguments] = target.command;
     const path = which.sync(program, { nothrow: true }) ?? program;
-    return ['start', '--framework=NetCore', ...flags, '--', path, ...programArguments];
+    const { framework = defaultFramework, propagateExitCode } = options;
+    if (propagateExitCode) flags.push('--propagate-exit-code');
+    return ['start', ...(framework ? [`--framework=${framework}`] : []), ...flags, '--', path, ...programArguments];
   }
   if (profilingType !== 'Sampling') {
     throw new DotflameError(

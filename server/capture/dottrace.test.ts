@@ -1,14 +1,16 @@
-import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { execa } from 'execa';
+import { copyFileSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { afterEach, expect, test, vi } from 'vitest';
+import { afterEach, expect, onTestFinished, test, vi } from 'vitest';
 import { dotTraceStandIn, type Script } from '../testing/dottrace-stand-in.ts';
-import { dotflame, isAlive, isWindows, tempFolder } from '../testing/programs.ts';
+import { dotflame, dotnet, isAlive, isWindows, tempFolder, workloadDll } from '../testing/programs.ts';
 import { openProfile } from '../testing/recordings.ts';
 import { findDotTrace, type DotTraceOptions } from './dottrace-command.ts';
 import { parseServiceMessage } from './dottrace-messages.ts';
 import { recordDotTrace } from './dottrace.ts';
+import { processNamed } from './processes.ts';
 
-const service = ['--service-input=stdin', '--service-output=on'];
+const service = [expect.stringMatching(/^--service-input=.+\.svc$/), '--service-output=on'];
 const endless = [process.execPath, '-e', 'setInterval(() => {}, 1000)'];
 const patiently = { timeout: 60_000 };
 afterEach(() => vi.unstubAllEnvs());
@@ -40,17 +42,51 @@ test.each([
 test('an attach ends with its duration, and the snapshot opens', async () => {
   const phases = new Set<string>();
   const { file, events, done } = await record({
-    target: { name: 'Shop' },
+    target: { name: 'FrameworkShop' },
     durationMs: 400,
     onProgress: ({ phase }) => phases.add(phase),
   });
   expect((await done).files).toEqual([file]);
   expect(events()).toEqual([
-    ['attach', 'Shop', '--profiling-type=Sampling', `--save-to=${file}`, '--timeout=1s', ...service],
+    ['attach', 'FrameworkShop', '--profiling-type=Sampling', `--save-to=${file}`, '--timeout=1s', ...service],
     'started',
   ]);
   expect([...phases]).toEqual(['starting', 'recording']);
   expect((await openProfile(file)).functions.name).toContain('Shop.Cart.Total');
+});
+
+test('the name of a program that dotnet hosts becomes its id', async () => {
+  const name = `Shop${Math.random().toString(36).slice(2)}`;
+  const dll = join(tempFolder(), `${name}.dll`);
+  for (const ending of ['dll', 'runtimeconfig.json'])
+    copyFileSync(workloadDll.replace(/dll$/, ending), dll.replace(/dll$/, ending));
+  const program = execa(dotnet, [dll, 'hot-loop', '--seconds', '170'], { reject: false });
+  onTestFinished(() => void program.kill());
+  await expect.poll(() => processNamed(name), patiently).toBeDefined();
+  const { events, done } = await record({ target: { name }, durationMs: 1 });
+  await done;
+  expect(events()[0].slice(0, 2)).toEqual(['attach', String(program.pid)]);
+});
+
+test('a program that reads its input swallows no service message', async () => {
+  const command = [process.execPath, '-e', 'process.stdin.resume()'];
+  const { events, stop, done } = await record({ target: { command, showChildIo: false } });
+  await expect.poll(events, patiently).toContain('started');
+  stop();
+  await done;
+  expect(events().slice(2)).toEqual(['started', 'get-snapshot', 'disconnect']);
+});
+
+test('piped input reaches the program, whose exit code is passed on when asked for', async () => {
+  const program = [process.execPath, '-e', 'process.stdin.on("data", (code) => process.exit(Number(String(code))))'];
+  const run = async (flags: string[], script?: Script) =>
+    dotflame(['record', '--profiler', 'dottrace', '-o', tempFolder(), ...flags, '--', ...program], {
+      env: (await dotTraceStandIn(script)).env,
+      input: '7\n',
+    });
+  expect(await run(['--propagate-exit-code'])).toMatchObject({ exitCode: 7, stdout: expect.stringMatching(/\.dtp$/) });
+  expect((await run([])).exitCode).toBe(0);
+  expect((await run(['--propagate-exit-code'], { failWith: 3 })).exitCode).toBe(65);
 });
 
 test('a stop waits for the start, asks once for a snapshot, and disconnects after it is saved', async () => {
@@ -68,6 +104,7 @@ test("a launch passes every option, waits for each process's snapshot, and leave
       profilingType: 'Tracing',
       profileChild: true,
       timeMeasurement: 'ThreadTime',
+      framework: 'Mono',
     },
     // No process can have this id.
     { childPid: 2 ** 31 - 1 },
@@ -77,7 +114,7 @@ test("a launch passes every option, waits for each process's snapshot, and leave
   expect((await done).files).toEqual([file, file.replace('.dtp', '.2147483647.dtp')]);
   const [commandArguments, { launched }] = events();
   expect(commandArguments).toEqual([
-    ...['start', '--framework=NetCore', '--profiling-type=Tracing', `--save-to=${file}`, '--profile-child'],
+    ...['start', '--framework=Mono', '--profiling-type=Tracing', `--save-to=${file}`, '--profile-child'],
     ...['--time-measurement=ThreadTime', ...service, '--', ...endless],
   ]);
   await expect.poll(() => isAlive(launched), patiently).toBe(false);

@@ -1,9 +1,19 @@
 import { execa } from 'execa';
-import { existsSync, mkdirSync, readdirSync, statSync } from 'node:fs';
+import {
+  appendFileSync,
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
+import { tmpdir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
 import { createInterface } from 'node:readline';
 import { DotflameError } from '../contract/errors.ts';
-import { dotTraceArguments, findDotTrace, type DotTraceOptions } from './dottrace-command.ts';
+import { dotTraceArguments, findDotTrace, withProcessId, type DotTraceOptions } from './dottrace-command.ts';
 import { parseServiceMessage, serviceCommand, type ServiceMessage } from './dottrace-messages.ts';
 import type { Recording, RecordingProgress } from './recording.ts';
 
@@ -32,18 +42,20 @@ function signal(pids: number[], name: NodeJS.Signals): void {
   }
 }
 
-async function drive(options: DotTraceOptions, stopRequest: AbortSignal): Recording['done'] {
+async function drive(options: DotTraceOptions, messageFile: string, stopRequest: AbortSignal): Recording['done'] {
   const { target, file, overwrite, onProgress } = options;
-  const commandArguments = dotTraceArguments(options);
+  const commandArguments = dotTraceArguments(options, messageFile);
   const program = findDotTrace();
   const [existing] = familyOf(file);
   if (existing && !overwrite)
     throw new DotflameError('usage', `${existing} exists: choose another name, or pass --overwrite.`);
   mkdirSync(dirname(file), { recursive: true });
 
-  // In a process group of its own, so that a Ctrl+C at the terminal does not end it before it has saved.
-  const dottrace = execa(program, commandArguments, { detached: true, buffer: false, reject: false });
   const launches = 'command' in target;
+  // A launched program inherits this input. A pipe stays open and empty.
+  const stdin = launches && (target.showChildIo || target.passesInput) ? 'inherit' : 'pipe';
+  // In a process group of its own, so that a Ctrl+C at the terminal does not end it before it has saved.
+  const dottrace = execa(program, commandArguments, { stdin, detached: true, buffer: false, reject: false });
   const connected = new Set<number>();
   const unsaved = new Set<number>();
   const saved = new Set<string>();
@@ -73,12 +85,12 @@ async function drive(options: DotTraceOptions, stopRequest: AbortSignal): Record
 
   function askForSnapshot(): void {
     stoppedAt = performance.now();
-    dottrace.stdin.write(serviceCommand('get-snapshot'));
+    appendFileSync(messageFile, serviceCommand('get-snapshot'));
   }
 
   function disconnect(): void {
     hasDisconnected = true;
-    dottrace.stdin.write(serviceCommand('disconnect'));
+    appendFileSync(messageFile, serviceCommand('disconnect'));
     // dottrace may go on waiting for the program that it launched.
     if (launches) timers.push(setTimeout(() => signal([...connected], 'SIGTERM'), graceMs));
   }
@@ -114,8 +126,6 @@ async function drive(options: DotTraceOptions, stopRequest: AbortSignal): Record
       if (lastLines.length > quotedLines) lastLines.shift();
     });
   }
-  // A command may cross with dottrace's own end, and the exit code then tells how that went.
-  dottrace.stdin.on('error', () => {});
   // A launched program holds dottrace's output open, so the result below comes only after its end.
   dottrace.once('exit', () => {
     endOwnProcesses('SIGTERM');
@@ -123,7 +133,8 @@ async function drive(options: DotTraceOptions, stopRequest: AbortSignal): Record
   });
   const abandon = (): void => endOwnProcesses('SIGTERM');
   process.once('exit', abandon);
-  stopRequest.addEventListener('abort', stop);
+  if (stopRequest.aborted) stop();
+  else stopRequest.addEventListener('abort', stop);
   timers.push(setInterval(reportProgress, progressIntervalMs));
 
   const result = await dottrace;
@@ -133,6 +144,9 @@ async function drive(options: DotTraceOptions, stopRequest: AbortSignal): Record
 
   const files = [...saved].filter((each) => existsSync(each));
   if (result.exitCode === 0 && files.length) return { files, notes: [] };
+  // The code is then the program's, and means nothing if the program was ended from here.
+  if (options.propagateExitCode && result.exitCode && files.length)
+    return { files, exitCode: stopRequest.aborted ? undefined : result.exitCode, notes: [] };
   if (result.signal && stopRequest.aborted && startedAt === undefined)
     throw new DotflameError('cancelled', 'dottrace was stopped before it began to profile, so nothing was saved.');
   const ending =
@@ -146,11 +160,23 @@ async function drive(options: DotTraceOptions, stopRequest: AbortSignal): Record
   throw new DotflameError('unreadable', `dottrace ${ending}${kept}. ${lastWords}`);
 }
 
-/** Has JetBrains' `dottrace` record. It does not pass on the exit code of a program that it launches. */
+async function record(options: DotTraceOptions, stopRequest: AbortSignal): Recording['done'] {
+  const target = await withProcessId(options.target);
+  const folder = mkdtempSync(join(tmpdir(), 'dotflame-'));
+  try {
+    const messageFile = join(folder, 'messages.svc');
+    writeFileSync(messageFile, '');
+    return await drive({ ...options, target, file: resolve(options.file) }, messageFile, stopRequest);
+  } finally {
+    rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
+  }
+}
+
+/** Has JetBrains' `dottrace` record. */
 export function recordDotTrace(options: DotTraceOptions): Recording {
   const stopRequest = new AbortController();
   return {
     stop: () => stopRequest.abort(),
-    done: drive({ ...options, file: resolve(options.file) }, stopRequest.signal),
+    done: record(options, stopRequest.signal),
   };
 }

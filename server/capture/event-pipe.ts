@@ -9,6 +9,7 @@ import { findProcessByName } from './processes.ts';
 import { isGcOnly, resolveProviders, type ProviderChoice } from './providers.ts';
 import { startRecorder } from './recorder-process.ts';
 import type { Recording, RecordingProgress, RecordingResult, Target } from './recording.ts';
+import { requireRecorded, type StoppingEvent } from './stopping-event.ts';
 
 export interface EventPipeOptions {
   /** A port is given as to dotnet-trace: an address, then `,listen` or `,connect`. */
@@ -25,6 +26,9 @@ export interface EventPipeOptions {
   rundown?: boolean;
   /** False leaves a runtime that waits at its start to another tool. */
   resumeRuntime?: boolean;
+  stoppingEvent?: StoppingEvent;
+  /** For what cannot wait until the recording ends. */
+  onWarning?: (warning: string) => void;
   onProgress?: (progress: RecordingProgress) => void;
 }
 
@@ -70,15 +74,20 @@ async function runtimeToRecord(launched: Launched, program: string, stopped: Pro
 }
 
 async function record(options: EventPipeOptions, stopped: Promise<void>, stop: () => void): Promise<RecordingResult> {
-  const { target, durationMs = Infinity, bufferMb = 256, overwrite = false, onProgress } = options;
+  const { target, durationMs = Infinity, bufferMb = 256, overwrite = false, stoppingEvent, onProgress } = options;
   const { providers, notes } = resolveProviders(options.choice);
+  if (stoppingEvent) requireRecorded(stoppingEvent, providers);
   const file = resolve(options.file);
   // Hidden, so that a dashboard on this folder does not list it half written.
   const draft = join(dirname(file), `.dotflame-${randomUUID()}.partial`);
   const progress: RecordingProgress = { elapsedMs: 0, sizeBytes: 0, phase: 'starting' };
   let startedAtMs = 0;
 
-  const recorder = startRecorder();
+  const recorder = startRecorder(options.onWarning);
+  void recorder.sawStoppingEvent.then(() => {
+    notes.push('The stopping event ended the recording.');
+    stop();
+  });
   const ticker = setInterval(() => {
     if (progress.phase === 'recording') progress.elapsedMs = performance.now() - startedAtMs;
     progress.sizeBytes = statSync(draft, { throwIfNoEntry: false })?.size ?? progress.sizeBytes;
@@ -109,6 +118,7 @@ async function record(options: EventPipeOptions, stopped: Promise<void>, stop: (
         rundown: options.rundown ?? !isGcOnly(providers),
         resumeRuntime: options.resumeRuntime,
         earlyRundown: options.earlyRundown,
+        stoppingEvent,
         isLaunched: launched !== undefined,
         providers: providers.map((provider) => ({ ...provider, keywords: provider.keywords.toString(16) })),
       },

@@ -26,16 +26,20 @@ export async function listProcesses(): Promise<DotnetProcess[]> {
   throw new DotflameError('unreadable', error?.message ?? 'The .NET processes could not be listed: try again.');
 }
 
-/** The one process of that name, in any case. */
-export async function findProcessByName(name: string): Promise<DotnetProcess> {
+/** The one process of that name, in any case, if there is one. Several are an error. */
+export async function processNamed(name: string): Promise<DotnetProcess | undefined> {
   const wanted = name.replace(/\.(dll|exe)$/i, '').toLowerCase();
   const matches = (await listProcesses()).filter((each) => each.name.toLowerCase() === wanted);
-  if (matches.length === 1) return matches[0];
+  if (matches.length <= 1) return matches[0];
   const candidates = matches.map(({ pid, commandLine }) => `${pid} (${commandLine.slice(0, 120)})`).join(', ');
   throw new DotflameError(
     'unreadable',
-    matches.length === 0
-      ? `No .NET process of yours is named ${name}: see dotflame ps.`
-      : `${matches.length} .NET processes are named ${name}: choose with --process-id from ${candidates}.`,
+    `${matches.length} .NET processes are named ${name}: choose with --process-id from ${candidates}.`,
   );
+}
+
+export async function findProcessByName(name: string): Promise<DotnetProcess> {
+  const found = await processNamed(name);
+  if (found) return found;
+  throw new DotflameError('unreadable', `No .NET process of yours is named ${name}: see dotflame ps.`);
 }

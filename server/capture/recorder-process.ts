@@ -13,6 +13,8 @@ interface SavedTrace {
 
 interface RecorderMessage {
   started?: boolean;
+  sawStoppingEvent?: boolean;
+  warning?: string;
   saved?: SavedTrace;
   error?: { code: ErrorCode; message: string };
 }
@@ -20,13 +22,14 @@ interface RecorderMessage {
 export interface Recorder {
   send(order: { own: number } | { record: object } | { stop: true }): void;
   started: Promise<void>;
+  sawStoppingEvent: Promise<void>;
   saved: Promise<SavedTrace>;
   /** Resolves once the file is finished and the program that the recorder owns has been ended. */
   close(): Promise<void>;
 }
 
 /** Starts the helper's `record`. It closes by itself if this process dies, since its stdin then ends. */
-export function startRecorder(): Recorder {
+export function startRecorder(onWarning?: (warning: string) => void): Recorder {
   const [dotnet, helper] = helperCommand();
   // Detached, so that Ctrl+C reaches only this process, which then stops the recording in order.
   const child = execa(dotnet, [helper, 'record'], { reject: false, detached: true, windowsHide: true });
@@ -36,6 +39,10 @@ export function startRecorder(): Recorder {
   const lines = createInterface({ input: child.stdout });
 
   const started = new Promise<void>((resolve) => onMessage((message) => message.started && resolve()));
+  const sawStoppingEvent = new Promise<void>((resolve) =>
+    onMessage((message) => message.sawStoppingEvent && resolve()),
+  );
+  onMessage(({ warning }) => warning && onWarning?.(warning));
   const saved = new Promise<SavedTrace>((resolve, reject) => {
     onMessage(({ saved, error }) => {
       if (saved) resolve(saved);
@@ -57,6 +64,7 @@ export function startRecorder(): Recorder {
   return {
     send: (order) => void (child.stdin.writable && child.stdin.write(`${JSON.stringify(order)}\n`)),
     started,
+    sawStoppingEvent,
     saved,
     close: async () => {
       child.stdin.end();

@@ -2,11 +2,12 @@ import { InvalidArgumentError, Option, type Command } from 'commander';
 import { fstatSync } from 'node:fs';
 import { profileNames } from '../capture/providers.ts';
 import type { Target } from '../capture/recording.ts';
+import type { StoppingEventFlags } from '../capture/stopping-event.ts';
 import { DotflameError } from '../contract/errors.ts';
 import { repeated, wholeNumber } from './option-values.ts';
 import { durationMs } from './record-duration.ts';
 
-export interface RecordOptions {
+export interface RecordOptions extends StoppingEventFlags {
   processId?: number;
   name?: string;
   output?: string;
@@ -29,6 +30,7 @@ export interface RecordOptions {
   profilingType?: 'Sampling' | 'Tracing';
   profileChild?: boolean;
   timeMeasurement?: string;
+  framework?: string;
 }
 
 function choiceOption(flags: string, description: string, choices: string[]): Option {
@@ -56,6 +58,8 @@ const launchOptions = [
   new Option('--propagate-exit-code', "exit with the launched program's exit code"),
 ];
 
+const frameworkOption = new Option('--framework <name>', "for dottrace: the launched program's runtime");
+
 const profilerOptions: Record<RecordOptions['profiler'], Option[]> = {
   eventpipe: [
     new Option('--allocations', 'also record allocations'),
@@ -67,6 +71,9 @@ const profilerOptions: Record<RecordOptions['profiler'], Option[]> = {
     new Option('--diagnostic-port <address>', 'wait here for a runtime, or with ,connect connect to one'),
     booleanOption('--resume-runtime', 'resume a runtime that waits at its start (default: true)'),
     booleanOption('--rundown', 'list method names at the end (default: true, but for gc-collect)'),
+    new Option('--stopping-event-provider-name <name>', 'stop at the first event of this provider'),
+    new Option('--stopping-event-event-name <name>', 'only at this event, such as Method/JittingStarted'),
+    new Option('--stopping-event-payload-filter <list>', 'only with these field:value pairs, separated by commas'),
     new Option('--early-rundown', 'list all methods at the start too, in case of a crash; stalls a large program'),
     choiceOption('--format <format>', 'also write a conversion', ['NetTrace', 'Speedscope', 'Chromium']),
   ],
@@ -74,6 +81,7 @@ const profilerOptions: Record<RecordOptions['profiler'], Option[]> = {
     choiceOption('--profiling-type <type>', 'for dottrace', ['Sampling', 'Tracing']),
     new Option('--profile-child', 'for dottrace: also profile child processes'),
     new Option('--time-measurement <kind>', 'for dottrace: how time is measured'),
+    frameworkOption,
   ],
 };
 
@@ -106,12 +114,12 @@ export function targetOf(command: string[], options: RecordOptions): Target | { 
     );
   for (const [profiler, candidates] of Object.entries(profilerOptions))
     if (profiler !== options.profiler) refuseGiven(candidates, options, `--profiler ${profiler}`);
-  if (command.length === 0) refuseGiven(launchOptions, options, '-- COMMAND');
+  if (command.length === 0) refuseGiven([...launchOptions, frameworkOption], options, '-- COMMAND');
   else if (options.resumeRuntime === false)
     throw new DotflameError('usage', '--resume-runtime false would leave the launched program waiting: leave it out.');
   if (options.earlyRundown && options.rundown === false)
     throw new DotflameError('usage', '--early-rundown needs the rundown: leave out one of the two flags.');
   if (port !== undefined) return { port };
-  const passesInput = options.profiler === 'eventpipe' && command.length > 0 && hasPipedInput();
+  const passesInput = command.length > 0 && hasPipedInput();
   return pid !== undefined ? { pid } : name !== undefined ? { name } : { command, showChildIo, passesInput };
 }

@@ -2,6 +2,7 @@ import type { Command } from 'commander';
 import { recordDotTrace } from '../capture/dottrace.ts';
 import { recordEventPipe } from '../capture/event-pipe.ts';
 import type { Recording, RecordingProgress, RecordingResult, Target } from '../capture/recording.ts';
+import { stoppingEventOf } from '../capture/stopping-event.ts';
 import { formatBytes, formatMs } from '../contract/format.ts';
 import { conversionOf, convert, convertedFile, isDotnetHost, prepareToWrite, recordingFile } from './record-files.ts';
 import { addRecordOptions, targetOf, type RecordOptions } from './record-options.ts';
@@ -9,10 +10,15 @@ import { printable, showStatus } from './terminal.ts';
 
 const stopSignals = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
+function warn(warning: string): void {
+  showStatus('');
+  console.error(`warning: ${printable(warning)}`);
+}
+
 function warnOfLauncher([program, verb]: string[]): void {
   if (!isDotnetHost(program) || !['run', 'watch', 'test'].includes(verb)) return;
-  console.error(
-    `warning: dottrace records the launcher, dotnet ${verb}, and not your program: add --profile-child, or build it and record -- dotnet path/to/App.dll.`,
+  warn(
+    `dottrace records the launcher, dotnet ${verb}, and not your program: add --profile-child, or build it and record -- dotnet path/to/App.dll.`,
   );
 }
 
@@ -37,14 +43,40 @@ function start(
   options: RecordOptions,
   readsEnter: boolean,
 ): Recording {
-  const { duration: durationMs, overwrite, profilingType, profileChild, timeMeasurement } = options;
+  const {
+    duration: durationMs,
+    overwrite,
+    profilingType,
+    profileChild,
+    timeMeasurement,
+    framework,
+    propagateExitCode,
+  } = options;
   const common = { file, durationMs, overwrite, onProgress: progressDisplay(durationMs, readsEnter) };
   if (options.profiler === 'dottrace' && !('port' in target))
-    return recordDotTrace({ ...common, target, profilingType, profileChild, timeMeasurement });
+    return recordDotTrace({
+      ...common,
+      target,
+      profilingType,
+      profileChild,
+      timeMeasurement,
+      framework,
+      propagateExitCode,
+    });
   const { profile: profiles, providers, clrevents, clreventlevel, allocations } = options;
   const choice = { profiles, providers, clrevents, clreventlevel, allocations };
   const { buffersize: bufferMb, earlyRundown, rundown, resumeRuntime } = options;
-  return recordEventPipe({ ...common, target, choice, bufferMb, earlyRundown, rundown, resumeRuntime });
+  return recordEventPipe({
+    ...common,
+    target,
+    choice,
+    bufferMb,
+    earlyRundown,
+    rundown,
+    resumeRuntime,
+    stoppingEvent: stoppingEventOf(options),
+    onWarning: warn,
+  });
 }
 
 /** The end of stdin is no request to stop: in a script it comes at once. */

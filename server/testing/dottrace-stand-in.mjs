@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 // Plays JetBrains' dottrace from its documentation, and fails on whatever that does not allow.
 import { spawn } from 'node:child_process';
-import { appendFileSync, copyFileSync, existsSync, readdirSync } from 'node:fs';
+import { appendFileSync, copyFileSync, existsSync, readdirSync, readFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 
 const { snapshot, log, failWith, savesNothing, childPid, staysSilent } = JSON.parse(process.env.DOTTRACE_SCRIPT);
@@ -18,18 +18,19 @@ const split = rest.indexOf('--');
 if (verb !== 'attach' && (verb !== 'start' || split < 0)) fail('Unknown command');
 const flags = verb === 'attach' ? rest.slice(1) : rest.slice(0, split);
 const known =
-  /^--(framework=NetCore|profiling-type=(Sampling|Tracing)|timeout=\d+s|save-to=.+|overwrite|profile-child|time-measurement=\w+|service-input=stdin|service-output=on)$/;
+  /^--(framework=\w+|propagate-exit-code|profiling-type=(Sampling|Tracing)|timeout=\d+s|save-to=.+|overwrite|profile-child|time-measurement=\w+|service-input=.+\.svc|service-output=on)$/;
 for (const flag of flags) if (!known.test(flag)) fail(`Unknown option ${flag}`);
 const valueOf = (name) => flags.find((flag) => flag.startsWith(`--${name}=`))?.slice(name.length + 3);
 const file = valueOf('save-to');
 if (!file || !valueOf('service-input') || !valueOf('service-output')) fail('An option is missing');
-if ((verb === 'start') !== Boolean(valueOf('framework'))) fail('--framework goes with start');
+if (!existsSync(valueOf('service-input'))) fail('The file of service messages is missing');
+if (verb === 'attach' && valueOf('framework')) fail('--framework goes with start');
+if (verb === 'start' && !valueOf('framework') && process.platform !== 'win32') fail('--framework is missing');
 if (verb === 'attach' && valueOf('profiling-type') === 'Tracing') fail('Attach allows Sampling only');
 if (existsSync(file) && !flags.includes('--overwrite')) fail('The snapshot exists');
 if (failWith) fail('Unable to attach: the process is not managed', failWith);
 
-const program =
-  verb === 'start' && spawn(rest[split + 1], rest.slice(split + 2), { stdio: ['ignore', 'inherit', 'inherit'] });
+const program = verb === 'start' && spawn(rest[split + 1], rest.slice(split + 2), { stdio: 'inherit' });
 const pid = program ? program.pid : Number(rest[0]) || 4242;
 if (program) note({ launched: pid });
 
@@ -46,12 +47,13 @@ async function save() {
   }
   state = 'saved';
 }
-const finish = () => state === 'profiling' && save().then(() => process.exit(0));
+const exitCode = () => (flags.includes('--propagate-exit-code') && program.exitCode) || 0;
+const finish = () => state === 'profiling' && save().then(() => process.exit(exitCode()));
 
-let input = '';
-process.stdin.setEncoding('utf8').on('data', (chunk) => {
-  const lines = (input + chunk).split('\r');
-  input = lines.pop();
+let linesRead = 0;
+setInterval(() => {
+  const lines = readFileSync(valueOf('service-input'), 'utf8').split('\r').slice(linesRead, -1);
+  linesRead += lines.length;
   for (const line of lines) {
     const command = /^\n+##dotTrace\["(get-snapshot|disconnect)"\]$/.exec(line)?.[1];
     note(command ?? line);
@@ -59,8 +61,7 @@ process.stdin.setEncoding('utf8').on('data', (chunk) => {
     else if (command === 'disconnect' && state === 'saved') process.exit(0);
     else fail(`Unexpected while ${state}: ${JSON.stringify(line)}`);
   }
-});
-process.stdin.on('end', () => fail('The service input was closed'));
+}, 20);
 
 console.log('dotTrace command-line profiler (stand-in)');
 say('"ready"');

@@ -117,7 +117,7 @@ internal sealed class EarlyRundown(DiagnosticsClient client, RecordRequest reque
             await Sessions.CopyAsync(session, draft, stop: Task.CompletedTask);
             if (TraceMender.HasEndMark(draft))
             {
-                File.Move(draft, Path, overwrite: true);
+                FileMoves.Move(draft, Path, overwrite: true);
             }
             return true;
         }

@@ -52,7 +52,7 @@ internal static class RecordCommand
     {
         try
         {
-            (bool isWhole, bool hasClocks) = await TraceSession.RecordAsync(request, () => status.Send(new JsonObject { ["started"] = true }), stop);
+            (bool isWhole, bool hasClocks) = await TraceSession.RecordAsync(request, () => status.Send(new JsonObject { ["started"] = true }), stop, status.Send);
             status.Send(new JsonObject { ["saved"] = new JsonObject { ["file"] = Place(request), ["isWhole"] = isWhole, ["hasClocks"] = hasClocks } });
         }
         catch (Exception error)
@@ -69,7 +69,7 @@ internal static class RecordCommand
         {
             file = $"{Path.ChangeExtension(request.File, null)} ({copy}){Path.GetExtension(request.File)}";
         }
-        File.Move(request.Draft, file, request.Overwrite);
+        FileMoves.Move(request.Draft, file, request.Overwrite);
         return file;
     }
 
@@ -78,7 +78,7 @@ internal static class RecordCommand
         PortException => error.Message,
         DecodeException => $"Process {which} ended before anything was recorded: record it while it runs.",
         ServerNotAvailableException or System.Net.Sockets.SocketException =>
-            $"Process {which} is not a .NET program that can be reached (it needs .NET Core 3.1 or later, diagnostics enabled, and the same user and TMPDIR): see dotflame ps.",
+            $"Process {which} is not a .NET program that can be reached (it needs .NET Core 3.1 or later, diagnostics enabled, the same user and, on macOS, the same TMPDIR): see dotflame ps.",
         TimeoutException or OperationCanceledException => $"Process {which} does not answer on its diagnostic port: check that it is not paused.",
         DiagnosticsClientException => $"Process {which} refused the recording ({error.Message}): check the providers and the buffer size.",
         UnauthorizedAccessException => $"Access to process {which} or to the output file was denied: run dotflame as the user who owns them.",

@@ -14,6 +14,7 @@ internal sealed record RecordRequest(int Pid, string Draft, string File, bool Ov
     public string? Port { get; init; }
     public bool WantsRundown { get; init; }
     public bool ResumesRuntime { get; init; }
+    public StoppingEvent? StoppingEvent { get; init; }
 
     /// <summary>Whether to list compiled methods at the start even if that stalls the program.</summary>
     public bool WantsEarlyRundown { get; init; }
@@ -36,6 +37,7 @@ internal sealed record RecordRequest(int Pid, string Draft, string File, bool Ov
         Port = (string?)json["port"],
         WantsRundown = (bool?)json["rundown"] ?? true,
         ResumesRuntime = (bool?)json["resumeRuntime"] ?? true,
+        StoppingEvent = json["stoppingEvent"] is JsonNode stopping ? StoppingEvent.From(stopping) : null,
         WantsEarlyRundown = (bool?)json["earlyRundown"] ?? false,
     };
 

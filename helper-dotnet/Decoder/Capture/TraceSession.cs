@@ -1,4 +1,5 @@
 using System.Diagnostics;
+using System.Text.Json.Nodes;
 using Dotflame.Decoder.Capture.Clocks;
 using Microsoft.Diagnostics.NETCore.Client;
 
@@ -8,7 +9,7 @@ namespace Dotflame.Decoder.Capture;
 internal static class TraceSession
 {
     /// <summary>A trace is not whole if it broke off and had to be mended.</summary>
-    public static async Task<(bool IsWhole, bool HasClocks)> RecordAsync(RecordRequest request, Action started, Task stop)
+    public static async Task<(bool IsWhole, bool HasClocks)> RecordAsync(RecordRequest request, Action started, Task stop, Action<JsonObject>? report = null)
     {
         await using DiagnosticsClientConnector? connector = request.Port is null ? null : await DiagnosticPorts.ConnectAsync(request.Port, stop);
         if (connector is null)
@@ -28,6 +29,7 @@ internal static class TraceSession
             {
                 using var clocks = new ClockRecorder(request.Pid, session.EventStream, requestedAt);
                 Task copy = Sessions.CopyAsync(session, request.Draft, stop, clocks);
+                Task watch = report is null || request.StoppingEvent is null ? Task.CompletedTask : request.StoppingEvent.WatchAsync(request.Draft, report, ended.Token);
                 if (request.ResumesRuntime)
                 {
                     await ResumeAsync(client);
@@ -38,7 +40,7 @@ internal static class TraceSession
                 started();
                 await Task.WhenAny(stop, copy);
                 await ended.CancelAsync();
-                await copy;
+                await Task.WhenAll(copy, watch);
                 hasClocks = clocks.IsComplete;
             }
             await insurance;
