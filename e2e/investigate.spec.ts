@@ -108,15 +108,15 @@ test('even a long way to a search match stays open when a row above it is chosen
   );
 });
 
-test('a program that only waits points to where', async ({ page, start }) => {
+test('a program that only waits opens on where', async ({ page, start }) => {
   const folder = tempFolder();
   await writeDtp(
     join(folder, 'x.dtp'),
     'Main;App!App.Job.Poll();System.Private.CoreLib!System.Threading.Thread.Sleep(int32) 900',
   );
   await page.goto(`${(await start(folder)).url}?snapshot=x.dtp`);
-  await panel(page, 'Findings').getByRole('link', { name: 'see where' }).click();
   await expect(frame(page, 'Job.Poll')).toBeVisible();
+  await expect(page).toHaveURL(/state=blocked/);
 });
 
 test('bottom-up, the call tree, callers and groups share one selection', async ({ page, server }) => {
