@@ -56,7 +56,7 @@ export function writeReport(report: Report): string {
     `# Profile of ${code(report.snapshot)}`,
     prose(report.recording.join(' · ')),
     states &&
-      `Of ${formatValue(totalOfStates(states), timeUnit)} of thread time by the wall clock${report.drillDown ? ', without the drill-down' : ''}: ${formatStates(states)}.`,
+      `Of ${formatValue(totalOfStates(states), timeUnit)} of thread time${report.drillDown ? ', without the drill-down' : ''}: ${formatStates(states)}.`,
     report.processor && processorLine(report.processor) + ofProcess,
     `${measure}: ${formatValue(report.total, unit)}${filters && `, with the filters ${filters}`}.`,
     ...section('Warnings', report.warnings.map((text) => `- ${prose(text)}`).join('\n')),

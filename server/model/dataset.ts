@@ -36,7 +36,15 @@ export interface Thread {
  * sample's time in which it found other threads, but no stack on this one. A kernel or a clock knows `onCpu`
  * and `offCpu`, and a clock also `preempted`: ready to run, but without a core or paused by the runtime.
  */
-export const SampleType = { unknown: 0, external: 1, managed: 2, absent: 3, onCpu: 4, offCpu: 5, preempted: 6 } as const;
+export const SampleType = {
+  unknown: 0,
+  external: 1,
+  managed: 2,
+  absent: 3,
+  onCpu: 4,
+  offCpu: 5,
+  preempted: 6,
+} as const;
 
 /** Rows of own weight. A source that is already a tree has one row for each thread and node, and no times. */
 export interface Samples {

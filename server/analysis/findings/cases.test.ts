@@ -93,28 +93,37 @@ test('threads asleep in native code are blocked where that was measured, and els
   }
 });
 
-test.each(['burst', 'native', 'oversubscribed'])("in %s, each busy thread's time is within 10% of its own clock", async (name) => {
-  const { dataset, truth } = await openCase(name);
-  const { rows } = runQuery('threads', [dataset], { ...defaultQuery, metric: 'cpu' }, page);
-  const busy = truth.clocks.threads.filter(({ cpuMs }) => cpuMs >= 200);
-  expect(busy.length).toBeGreaterThan(0);
-  for (const { id, cpuMs } of busy)
-    expect(Math.abs(rows.find((row) => row.id === String(id)).total / cpuMs - 1)).toBeLessThan(0.1);
-});
+test.each(['burst', 'native', 'oversubscribed'])(
+  "in %s, each busy thread's time is within 10% of its own clock",
+  async (name) => {
+    const { dataset, truth } = await openCase(name);
+    const { rows } = runQuery('threads', [dataset], { ...defaultQuery, metric: 'cpu' }, page);
+    const busy = truth.clocks.threads.filter(({ cpuMs }) => cpuMs >= 200);
+    expect(busy.length).toBeGreaterThan(0);
+    for (const { id, cpuMs } of busy)
+      expect(Math.abs(rows.find((row) => row.id === String(id)).total / cpuMs - 1)).toBeLessThan(0.1);
+  },
+);
 
-test.each(['warm-waits', 'warm-waits-net8', 'burst'])("in %s, running time is near the process's processor time", async (name) => {
-  const { states, processor } = (await openCase(name)).report;
-  const ratio = states.running / (processor.cpuMs - processor.profilerMs);
-  expect(ratio).toBeGreaterThan(0.8);
-  expect(ratio).toBeLessThan(1.2);
-});
+test.each(['warm-waits', 'warm-waits-net8', 'burst'])(
+  "in %s, running time is near the process's processor time",
+  async (name) => {
+    const { states, processor } = (await openCase(name)).report;
+    const ratio = states.running / (processor.cpuMs - processor.profilerMs);
+    expect(ratio).toBeGreaterThan(0.8);
+    expect(ratio).toBeLessThan(1.2);
+  },
+);
 
 test("the pool's spinning is shown", async () => {
   expect((await openCase('burst')).certain[0].kind).toBe('spinning');
 });
 
 test('more busy threads than cores are a finding', async () => {
-  expect((await openCase('oversubscribed')).certain.map(({ kind }) => kind)).toEqual(['dominant-method', 'cpu-starved']);
+  expect((await openCase('oversubscribed')).certain.map(({ kind }) => kind)).toEqual([
+    'dominant-method',
+    'cpu-starved',
+  ]);
 });
 
 test('equal bytes of small objects and of buffers get half each', async () => {
