@@ -1,8 +1,8 @@
-import { randomUUID } from 'node:crypto';
 import { statSync } from 'node:fs';
-import { dirname, join, resolve } from 'node:path';
+import { dirname, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { DotflameError, systemCodeOf } from '../contract/errors.ts';
+import { newDraftIn } from '../platform/drafts.ts';
 import { launchSuspended, type Launched, type SuspendedRuntime } from './launch.ts';
 import type { Launcher } from './launchers.ts';
 import { findProcessByName } from './processes.ts';
@@ -73,7 +73,7 @@ async function record(options: EventPipeOptions, stopped: Promise<void>, stop: (
   const { providers, notes } = resolveProviders(options.choice);
   const file = resolve(options.file);
   // Hidden, so that a dashboard on this folder does not list it half written.
-  const draft = join(dirname(file), `.dotflame-${randomUUID()}.partial`);
+  const draft = newDraftIn(dirname(file));
   const progress: RecordingProgress = { elapsedMs: 0, sizeBytes: 0, phase: 'starting' };
   let startedAtMs = 0;
 

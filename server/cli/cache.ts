@@ -10,7 +10,7 @@ export function addCacheCommand(program: Command): void {
     .option('--clear', 'the same as the action clear')
     .action(async (action: string, { clear }: { clear?: boolean }) => {
       const cache = new Cache(configuredCacheFolder());
-      if (clear || action === 'clear') await cache.trim(-1);
+      if (clear || action === 'clear') await cache.clear();
       const entries = await cache.entries();
       const usedBytes = entries.reduce((sum, { sizeBytes }) => sum + sizeBytes, 0);
       console.log(

@@ -6,6 +6,7 @@ import { Decodes } from '../library/decodes.ts';
 import { locate } from '../library/locate.ts';
 import { inspect, type Snapshot } from '../library/snapshot.ts';
 import { loadDataset } from '../library/stored-dataset.ts';
+import { exitingOnSignals } from './interrupts.ts';
 import { showStatus } from './terminal.ts';
 
 async function findSnapshot(path: string): Promise<Snapshot> {
@@ -30,16 +31,16 @@ export async function openSnapshot(path: string): Promise<ReturnType<typeof load
     () => showStatus(`Decoding ${path}: ${formatShare(decodes.stateOf(snapshot).progress ?? 1)}`),
     300,
   );
-  // Ctrl+C first stops the decode, so that its unfinished cache entry is removed.
-  const interrupt = (): void => void decodes.close().then(() => process.exit(130));
-  process.once('SIGINT', interrupt);
   try {
-    return await decodes.withEntries([snapshot], ([entry]) => loadDataset(entry));
+    return await exitingOnSignals(
+      () => decodes.withEntries([snapshot], ([entry]) => loadDataset(entry)),
+      // The decoder must have stopped writing before its draft is removed.
+      () => decodes.close(),
+    );
   } catch (error) {
     const { code, message } = toDotflameError(error);
     throw new DotflameError(code, `${path}: ${message}`);
   } finally {
-    process.off('SIGINT', interrupt);
     clearInterval(ticker);
     showStatus('');
   }

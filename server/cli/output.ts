@@ -6,6 +6,7 @@ import { DotflameError, systemCodeOf } from '../contract/errors.ts';
 import { inspect } from '../library/snapshot.ts';
 import { writeAtomically } from '../platform/atomic-write.ts';
 import type { ResultOf } from '../queries/run.ts';
+import { exitingOnSignals } from './interrupts.ts';
 
 type Chunks = ResultOf<'export'>;
 
@@ -24,7 +25,7 @@ async function writeFileWhole(chunks: Chunks, file: string): Promise<void> {
   if (existsSync(file) && !(await stat(file)).isFile()) return pipeline(chunks, createWriteStream(file));
   // Renaming over a link would replace the link, not the file that it names.
   const target = existsSync(file) ? await realpath(file) : file;
-  await writeAtomically(target, (draft) => pipeline(chunks, createWriteStream(draft)));
+  await exitingOnSignals(() => writeAtomically(target, (draft) => pipeline(chunks, createWriteStream(draft))));
 }
 
 export async function writeOutput(chunks: Chunks, file?: string): Promise<void> {

@@ -9,6 +9,7 @@ import { exportFormats, withoutFolders } from '../contract/export-formats.ts';
 import { defaultQuery, unfiltered } from '../contract/query.ts';
 import { writeAtomically } from '../platform/atomic-write.ts';
 import { openForQueries } from './ask.ts';
+import { exitingOnSignals } from './interrupts.ts';
 import type { RecordOptions } from './record-options.ts';
 import { defaultSnapshotsFolder } from './snapshots-folder.ts';
 
@@ -66,10 +67,11 @@ export function prepareToWrite(file: string, overwrite = false): void {
 export async function convert(trace: string, format: Conversion, overwrite?: boolean): Promise<string> {
   const file = convertedFile(trace, format);
   const ask = await openForQueries(trace);
-  await writeAtomically(file, async (draft) => {
+  const write = async (draft: string): Promise<void> => {
     await writeFile(draft, ask('export', { ...defaultQuery, ...unfiltered, snapshot: trace }, { format }));
     // Another file may have taken the name meanwhile.
     prepareToWrite(file, overwrite);
-  });
+  };
+  await exitingOnSignals(() => writeAtomically(file, write));
   return file;
 }

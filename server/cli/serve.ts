@@ -6,7 +6,8 @@ import { DotflameError, systemCodeOf } from '../contract/errors.ts';
 import { isEveryAddress, isLoopback, shareLinkOf, urlOf, type Sharing } from '../http/sharing.ts';
 import { Cache } from '../library/cache.ts';
 import { SnapshotFolder } from '../library/folder.ts';
-import { shareKeysOf } from '../library/share-keys.ts';
+import { keepShareKeys, keptShareKeys, newShareKeys } from '../library/share-keys.ts';
+import { checkLocalhostIsFree } from './free-port.ts';
 import { portNumber } from './option-values.ts';
 import { defaultSnapshotsFolder } from './snapshots-folder.ts';
 import { printable } from './terminal.ts';
@@ -56,16 +57,22 @@ async function serve(path: string | undefined, options: ServeOptions): Promise<v
   const { publicUrl, newKey, host = options.share && !publicUrl ? '0.0.0.0' : 'localhost' } = options;
   // Whatever lets others reach the server also makes it ask for the key.
   const isShared = options.share || publicUrl !== undefined || !isLoopback(host);
-  const keys = isShared || newKey ? await shareKeysOf(folder.root, { replace: newKey }) : undefined;
-  const sharing = isShared && keys ? { keys, host, publicUrl } : undefined;
+  const keys = (isShared && !newKey && (await keptShareKeys(folder.root))) || newShareKeys();
+  const sharing = isShared ? { keys, host, publicUrl } : undefined;
 
   // Loaded here, since no other command should wait for Fastify.
   const { buildApp } = await import('../http/app.ts');
-  const app = await buildApp({ folder, cache: new Cache(), sharing });
-  await app.listen({ port: options.port, host }).catch(async (error: unknown) => {
+  const cache = new Cache();
+  const app = await buildApp({ folder, cache, sharing });
+  try {
+    if (options.port && (host === 'localhost' || isEveryAddress(host))) await checkLocalhostIsFree(options.port);
+    await app.listen({ port: options.port, host });
+    // Only now, so that a start which fails ends no link.
+    if (isShared || newKey) await keepShareKeys(folder.root, keys);
+  } catch (error) {
     await app.close();
     throw listenProblem(error, host, options.port);
-  });
+  }
   for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => void app.close());
 
   const { port } = app.server.address() as AddressInfo;
@@ -75,6 +82,9 @@ async function serve(path: string | undefined, options: ServeOptions): Promise<v
   if (sharing && publicUrl?.protocol !== 'https:')
     lines.push('The traffic is not encrypted: share on a network that you trust.');
   console.log(lines.join('\n'));
+  folder.onRecovered = (recording) =>
+    console.error(`note: ${printable(recording)} was recorded by a dotflame that was killed, and is now in the list.`);
+  await Promise.all([folder.recoverRecordings(), cache.removeAbandonedDrafts()]);
   if (options.open) await (await import('open')).default(ownLink);
 }
 

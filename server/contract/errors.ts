@@ -9,6 +9,7 @@ const outcomes = {
   'decoder-failed': { exitCode: 65, httpStatus: 500 },
   'cache-corrupt': { exitCode: 65, httpStatus: 500 },
   'disk-full': { exitCode: 65, httpStatus: 507 },
+  'out-of-memory': { exitCode: 65, httpStatus: 500 },
   'dotnet-missing': { exitCode: 69, httpStatus: 503 },
   internal: { exitCode: 70, httpStatus: 500 },
 } as const;
@@ -35,8 +36,19 @@ export class DotflameError extends Error {
 /** The `code` of a system error, such as ENOENT. */
 export const systemCodeOf = (error: unknown): string | undefined => (error as { code?: string } | null)?.code;
 
+export const outOfMemory = (): DotflameError =>
+  new DotflameError(
+    'out-of-memory',
+    'There is not enough memory for this snapshot: close other programs, or raise the limit with NODE_OPTIONS=--max-old-space-size=MB.',
+  );
+
+const isOutOfMemory = (error: unknown): boolean =>
+  /^(ENOMEM|ERR_WORKER_OUT_OF_MEMORY|ERR_MEMORY_ALLOCATION_FAILED)$/.test(systemCodeOf(error) ?? '') ||
+  (error instanceof RangeError && error.message.includes('allocation failed'));
+
 export function toDotflameError(error: unknown): DotflameError {
   if (error instanceof DotflameError) return error;
+  if (isOutOfMemory(error)) return outOfMemory();
   if (systemCodeOf(error) === 'ENOSPC' || systemCodeOf(error) === 'EDQUOT') {
     return new DotflameError('disk-full', 'The disk is full: free some space and try again.');
   }

@@ -15,7 +15,7 @@ export function splitSort<Column extends string>(sort: Sort<Column>): { column: 
 export type HotspotColumn = 'name' | 'module' | 'inclusive' | 'exclusive' | 'count';
 /** `size` is the change without its sign. */
 export type ChangeColumn = 'name' | 'before' | 'after' | 'change' | 'ratio' | 'size';
-export type ListColumn = 'name' | 'format' | 'size' | 'date' | 'state';
+export type ListColumn = 'name' | 'program' | 'duration' | 'format' | 'size' | 'date' | 'state';
 const hotspotSorts = sorts<HotspotColumn>('name', 'module', 'inclusive', 'exclusive', 'count');
 
 /** Stands for the first metric that a snapshot has. */
@@ -61,7 +61,7 @@ export const queryFields = {
   exclusiveFilter: text('Only rows of the exclusive table that contain this text'),
   listSort: choice(
     'The order of the list of snapshots',
-    sorts<ListColumn>('name', 'format', 'size', 'date', 'state'),
+    sorts<ListColumn>('name', 'program', 'duration', 'format', 'size', 'date', 'state'),
     '-date',
   ),
 };

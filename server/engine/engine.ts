@@ -5,6 +5,7 @@ import type { Snapshot } from '../library/snapshot.ts';
 import { definitionOf, type ParametersOf, type QueryName, type ResultOf } from '../queries/run.ts';
 import { answerFileOf, keepAnswer, readAnswer } from './first-screen.ts';
 import type { WorkerRequest } from './messages.ts';
+import { Previews } from './previews.ts';
 import { WorkerQueue } from './worker-queue.ts';
 
 /** Any query on a cache entry up to this size takes a few milliseconds. */
@@ -15,10 +16,13 @@ const loadDelayMs = 500;
 
 /** Answers questions about snapshots in worker threads. Large ones have a worker of their own, so they delay no others. */
 export class Engine {
+  readonly previews: Previews;
   private readonly queues = { quick: new WorkerQueue(), heavy: new WorkerQueue() };
   private readonly pendingLoads = new Map<string, NodeJS.Timeout>();
 
-  constructor(private readonly decodes: Decodes) {}
+  constructor(private readonly decodes: Decodes) {
+    this.previews = new Previews(this, decodes);
+  }
 
   /** Starts the workers, so that the first question does not wait for them. */
   warmUp(): void {
@@ -46,10 +50,13 @@ export class Engine {
       if (file) await keepAnswer(file, computed);
       return computed;
     });
+    // The page asks this when a snapshot is opened, which is when its preview costs least.
+    if (name === 'findings') answer.then(() => this.previews.learn(snapshots[0])).catch(() => {});
     return answer as Promise<ResultOf<Name>>;
   }
 
   async close(): Promise<void> {
+    this.previews.close();
     for (const timer of this.pendingLoads.values()) clearTimeout(timer);
     await Promise.all(Object.values(this.queues).map((queue) => queue.close()));
   }

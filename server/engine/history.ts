@@ -30,8 +30,8 @@ export class Histories {
       ...pickQuery(query, ['state', 'justMyCode', 'mine', 'notMine', 'showPlumbing', 'showGcPolls', 'types']),
       metric: subject.metric,
     };
-    const keyOf = ({ path, version }: Snapshot): string =>
-      JSON.stringify([path, version, subject.identity, formatQuery(shared)]);
+    const keyOf = ({ path, revision }: Snapshot): string =>
+      JSON.stringify([path, revision, subject.identity, formatQuery(shared)]);
 
     const siblings = (await this.folder.list()).filter(
       ({ path, refusal }) => !refusal && posix.dirname(path) === posix.dirname(snapshot.path),

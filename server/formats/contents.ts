@@ -1,13 +1,25 @@
-import { createReadStream } from 'node:fs';
+import { closeSync, openSync, readSync, type PathLike } from 'node:fs';
 import { openGzip } from './archives/gzip.ts';
 import { archiveProblem, readHead } from './archives/streams.ts';
-import { detect, detectByName, type Detection } from './detect.ts';
+import { detect, detectByName, headBytes, type Detection } from './detect.ts';
 
 /** A snapshot in a file: the file itself, or something packed in it. */
 export interface Content extends Detection {
   archive?: 'zip' | 'gzip';
   /** Its name in a zip. */
   member?: string;
+}
+
+const headBuffer = Buffer.allocUnsafe(headBytes);
+
+/** Without a stream, which would cost more than the read: a list does this for every file in its folder. */
+export function readFileHead(file: PathLike): Buffer {
+  const descriptor = openSync(file, 'r');
+  try {
+    return Buffer.from(headBuffer.subarray(0, readSync(descriptor, headBuffer)));
+  } finally {
+    closeSync(descriptor);
+  }
 }
 
 const isArchive = ({ format }: Detection): boolean => format === 'zip' || format === 'gzip';
@@ -41,7 +53,7 @@ async function contentsOfZip(file: string): Promise<Content[]> {
 
 /** Never empty: a file that holds no snapshot gives one entry that says why. */
 export async function contentsOf(file: string): Promise<Content[]> {
-  const detection = detect(await readHead(createReadStream(file)), file);
+  const detection = detect(readFileHead(file), file);
   try {
     if (detection.format === 'zip') return await contentsOfZip(file);
     if (detection.format === 'gzip') return [packedIn('gzip', detect(await readHead(openGzip(file)), file), file)];

@@ -1,6 +1,6 @@
 import { execa } from 'execa';
 import { constants, setPriority } from 'node:os';
-import { DotflameError, type ErrorCode } from '../contract/errors.ts';
+import { DotflameError, outOfMemory, type ErrorCode } from '../contract/errors.ts';
 import { lacksRuntime, runtimeMissing } from '../platform/dotnet.ts';
 
 export interface DecodeControls {
@@ -69,6 +69,7 @@ export async function runDecoder(
   if (reported) throw new DotflameError(reported.code, reported.message);
   if (!result.failed) return;
   if (lacksRuntime(result.stderr)) throw runtimeMissing();
+  if (/heap out of memory|OutOfMemoryException|^Out of memory/m.test(result.stderr)) throw outOfMemory();
   const cause = hasHung
     ? `gave no sign of life for ${silenceLimitMs() / 1000} s and was stopped`
     : result.signal

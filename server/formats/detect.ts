@@ -29,10 +29,21 @@ function hasExtension(name: string, { extensions = [] }: Format | Refusal): bool
   return extensions.some((extension) => unpacked.endsWith(`.${extension}`));
 }
 
+const knownExtensions = [...formats, ...refusals].flatMap(({ extensions = [] }) => extensions);
+const extensionPattern = new RegExp(
+  `(?<=.)\\.((${knownExtensions.join('|').replaceAll('.', '\\.')}|json|txt)(\\.zip|\\.gz)?|[a-z]\\w{0,9})$`,
+  'i',
+);
+
+/** With its dot, and with all its pieces, as in `.speedscope.json.gz`. It may be empty. */
+export const extensionOf = (name: string): string => extensionPattern.exec(name)?.[0] ?? '';
+
 /** For content that does not say whether it is a snapshot. */
 export function detectByName(name: string, content?: Refusal): Detection {
   const { id, message } = content ?? refusals.find((each) => hasExtension(name, each)) ?? unknown;
-  const isUnrelated = ![...formats, ...refusals].some((each) => hasExtension(name, each));
+  // What a pointer to an archive stands for cannot be known, so it may be a snapshot.
+  const mayHoldOne = content?.id === 'git-lfs' && /\.(zip|gz)$/i.test(name);
+  const isUnrelated = !mayHoldOne && ![...formats, ...refusals].some((each) => hasExtension(name, each));
   return { format: id, refusal: message, isUnrelated };
 }
 

@@ -16,6 +16,8 @@ export interface Refusal {
 const isSerialized = ({ start }: Head, type: string): boolean =>
   start.startsWith('\x14\0\0\0!FastSerialization.1') && start.includes(type);
 
+export const isLfsPointer = (start: string): boolean => start.startsWith('version https://git-lfs');
+
 export const refusals: Refusal[] = [
   {
     id: 'timeline',
@@ -59,7 +61,7 @@ export const refusals: Refusal[] = [
   {
     id: 'git-lfs',
     message: 'This is a Git LFS pointer and not the snapshot itself: run git lfs pull.',
-    sniff: ({ start }) => start.startsWith('version https://git-lfs'),
+    sniff: ({ start }) => isLfsPointer(start),
     isGeneric: true,
   },
   {

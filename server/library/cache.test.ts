@@ -1,6 +1,6 @@
-import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { openDatasets } from '../engine/open-datasets.ts';
 import { drawProfile } from '../testing/drawn-profile.ts';
 import {
@@ -13,7 +13,10 @@ import {
   writeDtp,
   writeRandomDtp,
 } from '../testing/programs.ts';
-import type { Snapshot } from './snapshot.ts';
+import { Cache } from './cache.ts';
+import { Decodes } from './decodes.ts';
+import { inspect, type Snapshot } from './snapshot.ts';
+import { loadDataset } from './stored-dataset.ts';
 import { WriteWatch } from './writing.ts';
 
 const folder = tempFolder();
@@ -25,6 +28,7 @@ async function serveShop(env: Record<string, string>) {
   onTestFinished(server.stop);
   return server;
 }
+const entriesIn = (cache: string) => readdirSync(cache).filter((name) => name.startsWith('entry-'));
 const hotspots = 'api/hotspots?snapshot=shop.dtp';
 
 describe.skipIf(isWindows)('with a stand-in in front of dotnet', () => {
@@ -66,6 +70,15 @@ describe.skipIf(isWindows)('with a stand-in in front of dotnet', () => {
     expect((await server.get(hotspots)).total).toBe(1000);
   });
 
+  test('a full disk is forgotten once it has been freed', async () => {
+    const full = join(tempFolder(), 'full');
+    writeFileSync(full, '{"error":{"code":"disk-full","message":"Full."}}\n');
+    const server = await serveShop({ DOTFLAME_DOTNET: wrappedDotnet(`cat "${full}" && exit 1`) });
+    expect((await server.get(hotspots)).error.code).toBe('disk-full');
+    rmSync(full);
+    expect((await server.get(hotspots)).total).toBe(1000);
+  });
+
   test('a file that changes during its decode is not cached', async () => {
     const [file, cache] = [await writeDtp(join(tempFolder(), 'x.dtp'), shopStacks), tempFolder()];
     const result = await dotflame(['parse', file], {
@@ -85,7 +98,7 @@ test('two instances share one cache, and either survives its clearing', async ()
   const totals = async () =>
     (await Promise.all(servers.map((server) => server.get(hotspots)))).map(({ total }) => total);
   expect(await totals()).toEqual([1000, 1000]);
-  expect(readdirSync(env.DOTFLAME_CACHE_DIR)).toHaveLength(1);
+  expect(entriesIn(env.DOTFLAME_CACHE_DIR)).toHaveLength(1);
   await dotflame(['cache', '--clear'], { env });
   expect(await totals()).toEqual([1000, 1000]);
 });
@@ -117,6 +130,60 @@ test('the cache keeps to its limit, and clearing it spares what is not its own',
   expect((await dotflame(['cache'], { env })).stdout).toMatch(/1 snapshot, \d+ B/);
   expect((await dotflame(['cache', 'clear'], { env })).stdout).toContain('0 snapshots');
   expect(existsSync(bystander)).toBe(true);
+});
+
+async function smallSnapshots(count: number) {
+  const files = Array.from({ length: count }, () => join(tempFolder(), 'x.folded'));
+  for (const file of files) writeFileSync(file, 'Main;Work 1\n');
+  return (await Promise.all(files.map((file) => inspect(file, 'x.folded')))).flat();
+}
+
+test('a decode measures the cache only when it may be full', async () => {
+  const cache = new Cache(tempFolder());
+  const [first, ...others] = await smallSnapshots(3);
+  await new Decodes(cache).ensure(first);
+  const measuring = vi.spyOn(cache, 'entries');
+  for (const snapshot of others) await new Decodes(cache).ensure(snapshot);
+  expect([measuring.mock.calls.length, entriesIn(cache.folder).length]).toEqual([0, 3]);
+});
+
+test('the halves of a comparison that is larger than the cache do not push each other out', async () => {
+  const decodes = new Decodes(new Cache(tempFolder(), 1));
+  const [old, ...pair] = await smallSnapshots(3);
+  for (const snapshot of [old, ...pair]) await decodes.ensure(snapshot);
+  expect([old, ...pair].map((each) => decodes.stateOf(each).state)).toEqual(['new', 'ready', 'ready']);
+  expect(await decodes.withEntries(await smallSnapshots(3), (entries) => entries.map(loadDataset))).toHaveLength(3);
+});
+
+test.skipIf(isWindows)('only an entry that is damaged is removed', async () => {
+  const decodes = new Decodes(new Cache(tempFolder()));
+  const pair = await smallSnapshots(2);
+  const [sound, other] = await Promise.all(pair.map((each) => decodes.ensure(each)));
+  const load = () => decodes.withEntries(pair, (entries) => entries.map(loadDataset));
+  for (const entry of [sound, other]) writeFileSync(join(entry, 'mark'), '');
+  const marks = () => [sound, other].map((entry) => existsSync(join(entry, 'mark')));
+
+  // A link to itself makes the read fail for a reason that is not the content's.
+  const checksum = join(other, 'checksum');
+  rmSync(checksum);
+  symlinkSync(checksum, checksum);
+  await expect(load()).rejects.toThrow('ELOOP');
+  expect(marks()).toEqual([true, true]);
+  rmSync(checksum);
+  expect([(await load()).length, marks()]).toEqual([2, [true, false]]);
+});
+
+test('a lack of memory is one sentence, whether in the decoder or in loading', async () => {
+  const file = join(tempFolder(), 'x.folded');
+  const stacks = Array.from({ length: 100_000 }, (_, index) => `Main;Shop.Cart.${'Total'.repeat(100)}${index} 1\n`);
+  writeFileSync(file, stacks.join(''));
+  const env = { DOTFLAME_CACHE_DIR: tempFolder() };
+  const starved = () => dotflame(['top', file], { env: { ...env, NODE_OPTIONS: '--max-old-space-size=40' } });
+  const refusal = { exitCode: 65, stderr: expect.stringMatching(/^[^\n]*not enough memory[^\n]*$/) };
+  expect(await starved()).toMatchObject(refusal);
+  await dotflame(['top', file], { env });
+  expect(await starved()).toMatchObject(refusal);
+  expect(entriesIn(env.DOTFLAME_CACHE_DIR)).toHaveLength(1);
 });
 
 test('open profiles beyond the memory limit are loaded again', () => {

@@ -1,17 +1,22 @@
 import envPaths from 'env-paths';
-import { createHash, randomUUID } from 'node:crypto';
-import { accessSync, constants, existsSync, mkdirSync, mkdtempSync, rmSync } from 'node:fs';
+import { createHash } from 'node:crypto';
+import { accessSync, constants, existsSync, mkdirSync, mkdtempSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { mkdir, readdir, rename, rm, stat, utimes } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { writeAtomically } from '../platform/atomic-write.ts';
+import { abandonedAfterMs, newDraftId, quietMsOf, writerOf } from '../platform/drafts.ts';
 import { readVersions } from '../platform/installation.ts';
+import { addUsage, forgetUsage, resetUsage } from './cache-usage.ts';
 import type { Snapshot } from './snapshot.ts';
+import { folderStampOf } from './stamps.ts';
 
-// Only names of these two forms are ever deleted, in case the setting points at a folder with other things in it.
+// Only folders with names of these two forms are ever deleted, in case the setting points at a folder with other things in it.
 const entryName = /^entry-[0-9a-f]{32}$/;
-const draftName = /^draft-[0-9a-f-]{36}$/;
-const abandonedAfterMs = 3600_000;
+const draftName = /^draft-[0-9a-f-]{20,40}$/;
+
+/** A trim measures every entry, so it makes room for many decodes. */
+const shareAfterTrim = 0.9;
 
 export interface CacheEntry {
   folder: string;
@@ -49,15 +54,31 @@ export async function sizeOfEntry(folder: string): Promise<number> {
 /** Decoded snapshots, a folder each, shared by all instances. It is disposable: an entry is rebuilt, never migrated. */
 export class Cache {
   private readonly decoderVersion = readVersions().decoder;
+  private readonly knownEntries = new WeakMap<Snapshot, string>();
+  private listed?: { stamp?: string; entries: Set<string> };
 
   constructor(
     readonly folder = usableFolder(configuredCacheFolder()),
     readonly limitBytes = 1e6 * (Number(process.env.DOTFLAME_CACHE_MB) || 4000),
   ) {}
 
-  entryOf({ file, member, version }: Snapshot): string {
-    const hash = createHash('sha256').update([file, member, version, this.decoderVersion].join('\0'));
-    return join(this.folder, `entry-${hash.digest('hex').slice(0, 32)}`);
+  entryOf(snapshot: Snapshot): string {
+    let entry = this.knownEntries.get(snapshot);
+    if (!entry) {
+      const { file, member, revision } = snapshot;
+      const hash = createHash('sha256').update([file, member, revision, this.decoderVersion].join('\0'));
+      entry = join(this.folder, `entry-${hash.digest('hex').slice(0, 32)}`);
+      this.knownEntries.set(snapshot, entry);
+    }
+    return entry;
+  }
+
+  /** For asking about many entries at once. The folder is read only when it has changed. */
+  presentEntries(): Set<string> {
+    const stats = statSync(this.folder, { throwIfNoEntry: false });
+    const stamp = stats && folderStampOf(stats);
+    if (!stamp || stamp !== this.listed?.stamp) this.listed = { stamp, entries: new Set(this.named(entryName)) };
+    return this.listed.entries;
   }
 
   /** Notes that an entry is in use, which spares it when the cache is trimmed. False if there is no such entry. */
@@ -69,8 +90,12 @@ export class Cache {
     );
   }
 
-  /** An entry appears whole or not at all. */
-  async store(entry: string, write: (folder: string) => Promise<void>): Promise<void> {
+  /** An entry appears whole or not at all. It may push others out, but none that `isNeeded`. */
+  async store(
+    entry: string,
+    write: (folder: string) => Promise<void>,
+    isNeeded: (entry: string) => boolean,
+  ): Promise<void> {
     let isWritten = false;
     const writeDraft = async (draft: string): Promise<void> => {
       await mkdir(draft, { recursive: true, mode: 0o700 });
@@ -81,7 +106,8 @@ export class Cache {
       // Another instance was quicker, and its entry is as good.
       if (!isWritten || !existsSync(entry)) throw error;
     });
-    await this.trim(this.limitBytes, entry);
+    const usedBytes = await addUsage(this.folder, await sizeOfEntry(entry).catch(() => 0));
+    if (usedBytes > this.limitBytes) await this.trim((each) => each === entry || isNeeded(each));
   }
 
   /** Renamed first, so that no instance ever sees half an entry. */
@@ -92,12 +118,9 @@ export class Cache {
   }
 
   /** Most recently used first. */
-  async entries(names = entryName): Promise<CacheEntry[]> {
-    const folders = (await readdir(this.folder).catch(() => []))
-      .filter((name) => names.test(name))
-      .map((name) => join(this.folder, name));
+  async entries(): Promise<CacheEntry[]> {
     const entries = await Promise.allSettled(
-      folders.map(async (folder) => ({
+      this.named(entryName).map(async (folder) => ({
         folder,
         sizeBytes: await sizeOfEntry(folder),
         usedMs: (await stat(folder)).mtimeMs,
@@ -108,18 +131,44 @@ export class Cache {
       .sort((a, b) => b.usedMs - a.usedMs);
   }
 
-  /** Removes the least recently used entries beyond `limitBytes`, and what killed instances left behind. */
-  async trim(limitBytes: number, spared?: string): Promise<void> {
-    let keptBytes = 0;
-    for (const { folder, sizeBytes } of await this.entries()) {
-      if ((keptBytes += sizeBytes) > limitBytes && folder !== spared) await this.remove(folder);
+  /** Only a decode that is running keeps its draft. */
+  async clear(): Promise<void> {
+    for (const entry of this.named(entryName)) await this.remove(entry);
+    await this.removeAbandonedDrafts(0);
+    await forgetUsage(this.folder);
+  }
+
+  /** What killed instances left behind. */
+  async removeAbandonedDrafts(unknownAfterMs = abandonedAfterMs): Promise<void> {
+    for (const draft of this.named(draftName)) {
+      const writer = writerOf(draft);
+      if (writer === 'ended' || (writer === 'unknown' && quietMsOf(draft) >= unknownAfterMs)) await this.remove(draft);
     }
-    for (const { folder, usedMs } of await this.entries(draftName)) {
-      if (Date.now() - usedMs > abandonedAfterMs) await this.remove(folder);
+  }
+
+  /** Measures the cache, and removes the least recently used entries until there is room. */
+  private async trim(isSpared: (entry: string) => boolean): Promise<void> {
+    const entries = await this.entries();
+    let usedBytes = entries.reduce((sum, { sizeBytes }) => sum + sizeBytes, 0);
+    for (const { folder, sizeBytes } of entries.reverse()) {
+      if (usedBytes <= shareAfterTrim * this.limitBytes || isSpared(folder)) continue;
+      await this.remove(folder);
+      usedBytes -= sizeBytes;
+    }
+    await resetUsage(this.folder, usedBytes);
+    await this.removeAbandonedDrafts();
+  }
+
+  private named(pattern: RegExp): string[] {
+    try {
+      const names = readdirSync(this.folder).filter((name) => pattern.test(name));
+      return names.map((name) => join(this.folder, name));
+    } catch {
+      return [];
     }
   }
 
   private newDraftName(): string {
-    return join(this.folder, `draft-${randomUUID()}`);
+    return join(this.folder, `draft-${newDraftId()}`);
   }
 }

@@ -1,3 +1,4 @@
+import { LRUCache } from 'lru-cache';
 import { existsSync } from 'node:fs';
 import pLimit from 'p-limit';
 import { DotflameError, toDotflameError } from '../contract/errors.ts';
@@ -7,7 +8,7 @@ import { cancelled } from '../formats/decoder-process.ts';
 import { checkFileSize } from '../formats/size-limits.ts';
 import type { Cache } from './cache.ts';
 import { hasChanged, type Snapshot } from './snapshot.ts';
-import { sealEntry } from './stored-dataset.ts';
+import { isDamaged, sealEntry } from './stored-dataset.ts';
 
 interface Job {
   progress: number;
@@ -18,30 +19,38 @@ interface Job {
 const cacheDiskFull =
   'The disk that holds the cache is full: free some space, run `dotflame cache --clear`, or set DOTFLAME_CACHE_DIR to another disk.';
 
+/** A full disk is no fault of the file's. It is remembered only until a page that polls has shown it. */
+const diskFullMemoryMs = 5000;
+
 /** Decodes on demand, once however many ask. A failure is remembered until it is retried or the file changes. */
 export class Decodes {
   private readonly jobs = new Map<string, Job>();
-  private readonly failures = new Map<string, DotflameError>();
+  private readonly failures = new LRUCache<string, DotflameError>({ max: 10_000 });
+  /** The entries of each read that is under way. */
+  private readonly reads = new Set<string[]>();
+  /** The page asks about the two halves of a comparison one by one, and neither may push the other out. */
+  private readonly latest = new LRUCache<string, true>({ max: 2 });
   private readonly inTurn = pLimit(3);
-  private discarding?: Promise<unknown>;
+  private readonly discards = new Map<string, Promise<void>>();
 
   constructor(readonly cache: Cache) {}
 
-  stateOf(snapshot: Snapshot): SnapshotState {
-    const { version, refusal } = snapshot;
-    if (refusal) return { version, state: 'unsupported', problem: { code: 'unreadable', message: refusal } };
+  stateOf(snapshot: Snapshot, isCached: (entry: string) => boolean = existsSync): SnapshotState {
+    const { version, revision, refusal } = snapshot;
+    if (refusal) return { version, revision, state: 'unsupported', problem: { code: 'unreadable', message: refusal } };
     const entry = this.cache.entryOf(snapshot);
     const job = this.jobs.get(entry);
-    if (job) return { version, state: 'decoding', progress: job.progress };
-    if (existsSync(entry)) return { version, state: 'ready' };
+    if (job) return { version, revision, state: 'decoding', progress: job.progress };
+    if (isCached(entry)) return { version, revision, state: 'ready' };
     const problem = this.failures.get(entry)?.toJSON();
-    return problem ? { version, state: 'failed', problem } : { version, state: 'new' };
+    return { version, revision, state: problem ? 'failed' : 'new', problem };
   }
 
   /** The cache entry of the decoded snapshot. */
   async ensure(snapshot: Snapshot): Promise<string> {
     if (snapshot.refusal) throw new DotflameError('unreadable', snapshot.refusal);
     const entry = this.cache.entryOf(snapshot);
+    this.latest.set(entry, true);
     await this.cache.touch(entry);
     if (!this.jobs.has(entry) && !existsSync(entry)) {
       const failure = this.failures.get(entry);
@@ -52,22 +61,23 @@ export class Decodes {
     return entry;
   }
 
-  /** Hands the snapshots' entries to `read`. If it finds one corrupt, they are decoded again, once for all who noticed. */
+  /** Hands the snapshots' entries to `read`. If it finds one corrupt, that one is decoded again. */
   async withEntries<Result>(
     snapshots: Snapshot[],
     read: (entries: string[]) => Result | Promise<Result>,
   ): Promise<Result> {
     const ensureAll = (): Promise<string[]> => Promise.all(snapshots.map((snapshot) => this.ensure(snapshot)));
-    const entries = await ensureAll();
-    const discardingBefore = this.discarding;
+    const entries = snapshots.map((snapshot) => this.cache.entryOf(snapshot));
+    for (const entry of entries) if (this.failures.get(entry)?.code === 'disk-full') this.failures.delete(entry);
+    this.reads.add(entries);
     try {
-      return await read(entries);
+      return await read(await ensureAll());
     } catch (error) {
       if (toDotflameError(error).code !== 'cache-corrupt') throw error;
-      if (this.discarding === discardingBefore)
-        this.discarding = Promise.all(entries.map((entry) => this.cache.remove(entry)));
-      await this.discarding;
-      return read(await ensureAll());
+      await Promise.all(entries.map((entry) => this.discardIfDamaged(entry)));
+      return await read(await ensureAll());
+    } finally {
+      this.reads.delete(entries);
     }
   }
 
@@ -87,6 +97,16 @@ export class Decodes {
     await Promise.allSettled(jobs.map(({ done }) => done));
   }
 
+  /** Once for all who noticed. */
+  private discardIfDamaged(entry: string): Promise<void> {
+    const discard = async (): Promise<void> => {
+      if (existsSync(entry) && (await isDamaged(entry))) await this.cache.remove(entry);
+    };
+    const discarding = this.discards.get(entry) ?? discard().finally(() => this.discards.delete(entry));
+    this.discards.set(entry, discarding);
+    return discarding;
+  }
+
   private start(snapshot: Snapshot, entry: string): void {
     const controller = new AbortController();
     const write = async (folder: string): Promise<void> => {
@@ -96,7 +116,7 @@ export class Decodes {
         signal: controller.signal,
         onProgress: (share) => (job.progress = share),
       });
-      if (await hasChanged(snapshot)) {
+      if (hasChanged(snapshot)) {
         throw new DotflameError(
           'unreadable',
           'The file changed while it was read: wait until it has been written in full.',
@@ -104,11 +124,14 @@ export class Decodes {
       }
       await sealEntry(folder);
     };
-    const done = this.inTurn(() => this.cache.store(entry, write))
+    const isNeeded = (other: string): boolean =>
+      this.latest.has(other) || [...this.reads].some((entries) => entries.includes(other));
+    const done = this.inTurn(() => this.cache.store(entry, write, isNeeded))
       .catch((error: unknown) => {
         const known = toDotflameError(error);
-        const failure = known.code === 'disk-full' ? new DotflameError('disk-full', cacheDiskFull) : known;
-        this.failures.set(entry, failure);
+        const isDiskFull = known.code === 'disk-full';
+        const failure = isDiskFull ? new DotflameError('disk-full', cacheDiskFull) : known;
+        this.failures.set(entry, failure, { ttl: isDiskFull ? diskFullMemoryMs : 0 });
         throw failure;
       })
       .finally(() => this.jobs.delete(entry));

@@ -2,6 +2,7 @@ import { constants, copyFileSync, linkSync, readdirSync, rmSync } from 'node:fs'
 import { join } from 'node:path';
 import { systemCodeOf } from '../contract/errors.ts';
 import { indexOfPart } from '../formats/dtp/family.ts';
+import { numberedName } from './names.ts';
 
 /** Fails if `target` exists, which a rename would not. */
 function placeWithoutOverwriting(source: string, target: string): void {
@@ -18,19 +19,15 @@ function placeWithoutOverwriting(source: string, target: string): void {
 function freeName(folder: string, name: string): string {
   const taken = new Set(readdirSync(folder).flatMap((each) => [each.toLowerCase(), indexOfPart(each)?.toLowerCase()]));
   let candidate = name;
-  for (let copy = 2; taken.has(candidate.toLowerCase()); copy++)
-    candidate = name.replace(/(?=(\.[a-z]+)*$)/i, ` (${copy})`);
+  for (let copy = 2; taken.has(candidate.toLowerCase()); copy++) candidate = numberedName(name, copy);
   return candidate;
 }
 
-/** Puts a finished file, with its numbered parts, into `folder` under a free name, which it returns. All or nothing. */
-export function placeFamily([index, ...parts]: string[], folder: string, wantedName: string): string {
-  const name = freeName(folder, wantedName);
+/** All or nothing, in the given order. */
+export function placeAll(moves: [source: string, target: string][]): void {
   const placed: string[] = [];
   try {
-    // The index goes last, so that nobody finds a family without its parts.
-    for (const source of [...parts, index]) {
-      const target = join(folder, name + source.slice(index.length));
+    for (const [source, target] of moves) {
       placeWithoutOverwriting(source, target);
       placed.push(target);
     }
@@ -38,5 +35,12 @@ export function placeFamily([index, ...parts]: string[], folder: string, wantedN
     for (const target of placed) rmSync(target, { force: true });
     throw error;
   }
+}
+
+/** Puts a finished file, with its numbered parts, into `folder` under a free name, which it returns. */
+export function placeFamily([index, ...parts]: string[], folder: string, wantedName: string): string {
+  const name = freeName(folder, wantedName);
+  // The index goes last, so that nobody finds a family without its parts.
+  placeAll([...parts, index].map((source) => [source, join(folder, name + source.slice(index.length))]));
   return name;
 }

@@ -2,6 +2,7 @@ import envPaths from 'env-paths';
 import { createHash, randomBytes } from 'node:crypto';
 import { chmod, mkdir, readFile, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import { DotflameError, systemCodeOf } from '../contract/errors.ts';
 
 export interface ShareKeys {
@@ -12,22 +13,32 @@ export interface ShareKeys {
 
 const newKey = (): string => randomBytes(24).toString('base64url');
 
-/** Each folder has its own keys, so a link to one opens no other. They are made on first use and kept for the user alone. */
-export async function shareKeysOf(folderRoot: string, { replace = false } = {}): Promise<ShareKeys> {
-  const configFolder = process.env.DOTFLAME_CONFIG_DIR || envPaths('dotflame', { suffix: '' }).config;
-  const file = join(configFolder, `share-${createHash('sha256').update(folderRoot).digest('hex').slice(0, 16)}.key`);
-  const stored = replace ? null : /^([\w-]{32})\n([\w-]{32})\n$/.exec(await readFile(file, 'utf8').catch(() => ''));
-  const [visitor, owner] = stored?.slice(1) ?? [newKey(), newKey()];
+const configFolder = (): string => process.env.DOTFLAME_CONFIG_DIR || envPaths('dotflame', { suffix: '' }).config;
+
+/** Each folder has its own keys, so a link to one opens no other. */
+const keyFileOf = (folderRoot: string): string =>
+  join(configFolder(), `share-${createHash('sha256').update(folderRoot).digest('hex').slice(0, 16)}.key`);
+
+export const newShareKeys = (): ShareKeys => ({ visitor: newKey(), owner: newKey() });
+
+export async function keptShareKeys(folderRoot: string): Promise<ShareKeys | undefined> {
+  const stored = /^([\w-]{32})\n([\w-]{32})\n$/.exec(await readFile(keyFileOf(folderRoot), 'utf8').catch(() => ''));
+  return stored ? { visitor: stored[1], owner: stored[2] } : undefined;
+}
+
+/** For the user alone. */
+export async function keepShareKeys(folderRoot: string, keys: ShareKeys): Promise<void> {
+  const file = keyFileOf(folderRoot);
   try {
     await mkdir(dirname(file), { recursive: true, mode: 0o700 });
     await writeFile(file, '', { flag: 'a', mode: 0o600 });
     await chmod(file, 0o600);
-    if (!stored) await writeFile(file, `${visitor}\n${owner}\n`);
+    if (!isDeepStrictEqual(await keptShareKeys(folderRoot), keys))
+      await writeFile(file, `${keys.visitor}\n${keys.owner}\n`);
   } catch (error) {
     throw new DotflameError(
       'usage',
-      `The share key cannot be kept in ${configFolder} (${systemCodeOf(error)}): set DOTFLAME_CONFIG_DIR to a folder that you may write to.`,
+      `The share key cannot be kept in ${configFolder()} (${systemCodeOf(error)}): set DOTFLAME_CONFIG_DIR to a folder that you may write to.`,
     );
   }
-  return { visitor, owner };
 }

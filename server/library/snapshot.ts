@@ -1,12 +1,14 @@
 import { LRUCache } from 'lru-cache';
 import { createHash } from 'node:crypto';
-import { existsSync, type Stats } from 'node:fs';
-import { readdir, stat } from 'node:fs/promises';
+import { existsSync, readdirSync, statSync, type Stats } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { systemCodeOf } from '../contract/errors.ts';
-import { contentsOf, type Content } from '../formats/contents.ts';
+import { contentsOf, readFileHead, type Content } from '../formats/contents.ts';
 import { detectByName } from '../formats/detect.ts';
-import { indexMissing, indexOfPart, isPartByName } from '../formats/dtp/family.ts';
+import { indexMissing, indexOfPart, isPartByName, mayBePointer, pointerAsPart } from '../formats/dtp/family.ts';
+import { stampOf } from './stamps.ts';
+
+// The file system is asked synchronously here: for many small calls, promises cost several times the calls themselves.
 
 export interface Snapshot extends Content {
   /** What the user calls it. One of several in an archive is `archive.zip/member`. */
@@ -17,78 +19,90 @@ export interface Snapshot extends Content {
   parts: string[];
   sizeBytes: number;
   modifiedMs: number;
-  /** Covers the size and date of every part. */
+  /** Covers the size and date of every part. Links hold it, so it survives a restore or a move of the folder. */
   version: string;
+  /** Changes whenever a part is written or replaced. Whatever is remembered about the content goes by this. */
+  revision: string;
 }
 
-const knownContents = new LRUCache<string, Content[]>({ max: 50_000 });
+type Measures = Pick<Snapshot, 'parts' | 'sizeBytes' | 'modifiedMs' | 'version' | 'revision'>;
 
-function versionOf(stats: Stats[]): string {
-  return createHash('sha256')
-    .update(stats.map(({ size, mtimeMs }) => `${size}@${mtimeMs}`).join())
-    .digest('base64url')
-    .slice(0, 8);
+const knownContents = new LRUCache<string, Content[]>({ max: 100_000 });
+
+const hashOf = (texts: string[], length: number): string =>
+  createHash('sha256').update(texts.join()).digest('base64url').slice(0, length);
+
+export function measure(parts: string[], stats: Stats[] = parts.map((part) => statSync(part))): Measures {
+  return {
+    parts,
+    sizeBytes: stats.reduce((sum, { size }) => sum + size, 0),
+    modifiedMs: stats.reduce((latest, { mtimeMs }) => Math.max(latest, mtimeMs), 0),
+    version: hashOf(
+      stats.map(({ size, mtimeMs }) => `${size}@${mtimeMs}`),
+      8,
+    ),
+    revision: hashOf(stats.map(stampOf), 16),
+  };
 }
+
+export function hasChanged({ parts, revision }: Snapshot): boolean {
+  try {
+    return measure(parts).revision !== revision;
+  } catch {
+    return true;
+  }
+}
+
+const unreadable = (error: unknown): string =>
+  `The file cannot be read (${systemCodeOf(error)}): check its permissions, and that no program has locked it.`;
 
 async function contentsOfFile(file: string, stats: Stats): Promise<Content[]> {
-  const key = `${file}\0${versionOf([stats])}`;
+  const key = `${file}\0${stampOf(stats)}`;
   try {
     const contents = knownContents.get(key) ?? (await contentsOf(file));
     knownContents.set(key, contents);
     return contents;
   } catch (error) {
-    return [
-      {
-        ...detectByName(file),
-        refusal: `The file cannot be read (${systemCodeOf(error)}): check its permissions, and that no program has locked it.`,
-      },
-    ];
+    return [{ ...detectByName(file), refusal: unreadable(error) }];
   }
 }
 
-async function partsBeside(index: string): Promise<string[]> {
-  const names = (await readdir(dirname(index))).filter((name) => indexOfPart(name) === basename(index));
-  return names.sort().map((name) => join(dirname(index), name));
+function refusalOfPart(part: string, { size }: Stats): string | undefined {
+  try {
+    return mayBePointer(size) ? pointerAsPart(basename(part), readFileHead(part)) : undefined;
+  } catch (error) {
+    return unreadable(error);
+  }
 }
 
-async function measure(parts: string[]): Promise<Pick<Snapshot, 'parts' | 'sizeBytes' | 'modifiedMs' | 'version'>> {
-  const stats = await Promise.all(parts.map((part) => stat(part)));
-  return {
-    parts,
-    sizeBytes: stats.reduce((sum, { size }) => sum + size, 0),
-    modifiedMs: stats.reduce((latest, { mtimeMs }) => Math.max(latest, mtimeMs), 0),
-    version: versionOf(stats),
-  };
-}
-
-export async function hasChanged({ parts, version }: Snapshot): Promise<boolean> {
-  return (await measure(parts).catch(() => undefined))?.version !== version;
+export function partsBeside(index: string): string[] {
+  const [folder, indexName] = [dirname(index), basename(index)];
+  const names = readdirSync(folder).filter((name) => name.startsWith(indexName) && indexOfPart(name) === indexName);
+  return names.sort().map((name) => join(folder, name));
 }
 
 /** The snapshots in a file. A numbered part gives its family, under the family's path. */
-export async function inspect(file: string, path: string): Promise<Snapshot[]> {
+export async function inspect(file: string, path: string, partsOf = partsBeside): Promise<Snapshot[]> {
   const index = indexOfPart(file);
   if (index && existsSync(index)) {
-    const family = await inspect(index, indexOfPart(path) ?? path);
+    const family = await inspect(index, indexOfPart(path) ?? path, partsOf);
     if (family[0]?.isFamily || isPartByName(file)) return family;
   } else if (index && isPartByName(file)) {
     return [
-      {
-        ...indexMissing(basename(index)),
-        path: indexOfPart(path) ?? path,
-        file: index,
-        ...(await measure(await partsBeside(index))),
-      },
+      { ...indexMissing(basename(index)), path: indexOfPart(path) ?? path, file: index, ...measure(partsOf(index)) },
     ];
   }
 
-  const stats = await stat(file);
-  if (!stats.isFile()) return [];
-  const contents = await contentsOfFile(file, stats);
-  const hasParts = contents[0].isFamily && !contents[0].archive;
-  const measures = await measure([file, ...(hasParts ? await partsBeside(file) : [])]);
+  const fileStats = statSync(file);
+  if (!fileStats.isFile()) return [];
+  const contents = await contentsOfFile(file, fileStats);
+  const numbered = contents[0].isFamily && !contents[0].archive ? partsOf(file) : [];
+  const stats = numbered.map((part) => statSync(part));
+  const refusal = numbered.map((part, at) => refusalOfPart(part, stats[at])).find(Boolean);
+  const measures = measure([file, ...numbered], [fileStats, ...stats]);
   return contents.map((content) => ({
     ...content,
+    ...(refusal && { refusal }),
     path: contents.length > 1 ? `${path}/${content.member}` : path,
     file,
     ...measures,

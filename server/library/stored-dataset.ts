@@ -1,22 +1,41 @@
 import { closeSync, createReadStream, fstatSync, openSync, readFileSync, readSync } from 'node:fs';
-import { writeFile } from 'node:fs/promises';
+import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { getHeapStatistics } from 'node:v8';
 import { crc32 } from 'node:zlib';
-import { DotflameError } from '../contract/errors.ts';
+import { DotflameError, outOfMemory, systemCodeOf } from '../contract/errors.ts';
 import type { Dataset } from '../model/dataset.ts';
 import { fromStoredForm, storedFiles, type StoredDocument } from '../model/stored-form.ts';
 
 const checksumFile = 'checksum';
 const sliceBytes = 2 ** 30;
 
-/** Adds the checksum by which `loadProfile` knows a damaged entry. */
-export async function sealEntry(entry: string): Promise<void> {
+/** An estimate of the heap that a document takes, as text and then as objects, for each of its bytes. */
+const heapPerDocumentByte = 3;
+
+/** Other errors, such as too many open files, say nothing about the entry. */
+const meansDamage = (error: unknown): boolean => /^E(NOENT|NOTDIR|ISDIR|IO)$/.test(systemCodeOf(error) ?? '');
+
+async function checksumOf(entry: string): Promise<string> {
   let checksum = 0;
   for (const name of [storedFiles.document, storedFiles.columns]) {
     for await (const chunk of createReadStream(join(entry, name), { highWaterMark: 1 << 20 }))
       checksum = crc32(chunk as Buffer, checksum);
   }
-  await writeFile(join(entry, checksumFile), String(checksum));
+  return String(checksum);
+}
+
+/** Adds the checksum by which `loadDataset` knows a damaged entry. */
+export async function sealEntry(entry: string): Promise<void> {
+  await writeFile(join(entry, checksumFile), await checksumOf(entry));
+}
+
+export async function isDamaged(entry: string): Promise<boolean> {
+  try {
+    return (await checksumOf(entry)) !== (await readFile(join(entry, checksumFile), 'utf8'));
+  } catch (error) {
+    return meansDamage(error);
+  }
 }
 
 /** In slices, since neither one read nor one checksum call can exceed 2 GB. */
@@ -41,8 +60,13 @@ function readChecked(entry: string): { document: Buffer; binary: ArrayBuffer } |
     const document = readFileSync(join(entry, storedFiles.document));
     const { binary, checksum } = readColumns(join(entry, storedFiles.columns), crc32(document));
     return String(checksum) === readFileSync(join(entry, checksumFile), 'utf8') ? { document, binary } : undefined;
-  } catch {
-    return undefined;
+  } catch (error) {
+    if (meansDamage(error)) return undefined;
+    if (!/^E(ACCES|PERM)$/.test(systemCodeOf(error) ?? '')) throw error;
+    throw new DotflameError(
+      'unreadable',
+      'The decoded snapshot in the cache is closed to this user: check its permissions, or set DOTFLAME_CACHE_DIR to another folder.',
+    );
   }
 }
 
@@ -53,5 +77,7 @@ export function loadDataset(entry: string): Dataset {
       'cache-corrupt',
       'The decoded snapshot could not be read back from the cache: check the disk, or set DOTFLAME_CACHE_DIR to another.',
     );
+  // A heap that runs out ends the process with V8's own report, which no code can catch.
+  if (heapPerDocumentByte * stored.document.length > getHeapStatistics().heap_size_limit) throw outOfMemory();
   return fromStoredForm(JSON.parse(stored.document.toString()) as StoredDocument, stored.binary);
 }

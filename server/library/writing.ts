@@ -2,7 +2,7 @@ import { LRUCache } from 'lru-cache';
 import type { Snapshot } from './snapshot.ts';
 
 /** A copy ends abruptly, so a new file is trusted soon. A recorder pauses between flushes, so a growing one is not. */
-const quietMs = { fresh: 1500, growing: 5000 };
+export const quietMs = { fresh: 1500, growing: 5000 };
 
 /** Tells files that are still being written. No system call does that everywhere, so it goes by their dates. */
 export class WriteWatch {

@@ -1,11 +1,16 @@
-import { randomUUID } from 'node:crypto';
+import { rmSync } from 'node:fs';
 import { rename, rm } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
+import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { systemCodeOf } from '../contract/errors.ts';
+import { newDraftIn } from './drafts.ts';
 
 /** On Windows a virus scanner holds a new file for a moment, and a rename fails meanwhile. */
 const retryDelaysMs = process.platform === 'win32' ? [20, 100, 400, 1500] : [];
+
+const removal = { recursive: true, force: true, maxRetries: 3 };
+const openDrafts = new Set<string>();
+process.once('exit', () => openDrafts.forEach((draft) => rmSync(draft, removal)));
 
 async function renameWithRetries(from: string, to: string): Promise<void> {
   for (const delayMs of retryDelaysMs) {
@@ -21,17 +26,19 @@ async function renameWithRetries(from: string, to: string): Promise<void> {
 
 /**
  * Has `write` make a file or a folder at `draft`, and renames it, so that `target` appears whole or not at all.
- * The default draft is hidden, so that no list of snapshots shows it.
+ * The draft does not outlast an exit of this process.
  */
 export async function writeAtomically(
   target: string,
   write: (draft: string) => Promise<unknown>,
-  draft = join(dirname(target), `.dotflame-${randomUUID()}.partial`),
+  draft = newDraftIn(dirname(target)),
 ): Promise<void> {
+  openDrafts.add(draft);
   try {
     await write(draft);
     await renameWithRetries(draft, target);
   } finally {
-    await rm(draft, { recursive: true, force: true, maxRetries: 3 });
+    await rm(draft, removal);
+    openDrafts.delete(draft);
   }
 }

@@ -5,7 +5,7 @@ import { DotflameError } from '../../contract/errors.ts';
 import { formatCount } from '../../contract/format.ts';
 import type { DecodeControls } from '../decoder-process.ts';
 import { detect, detectByName, type Detection } from '../detect.ts';
-import { indexMissing, indexOfPart, isPartByName } from '../dtp/family.ts';
+import { indexMissing, indexOfPart, isPartByName, mayBePointer, pointerAsPart } from '../dtp/family.ts';
 import { checkUnpackedSize, maxArchiveEntries } from '../size-limits.ts';
 import { copyToFile, readHead } from './streams.ts';
 
@@ -47,6 +47,11 @@ export function listZip(file: string): Promise<Map<string, Detection>> {
       const index = indexOfPart(name) ?? '';
       if (!isPartByName(name)) found.set(name, await detectEntry(zip, entry));
       else if (!entries.has(index)) found.set(index, indexMissing(posix.basename(index)));
+    }
+    for (const [name, entry] of entries) {
+      const family = found.get(indexOfPart(name) ?? '');
+      if (family?.isFamily && mayBePointer(entry.uncompressedSize) && entry.canDecodeFileData())
+        family.refusal ??= pointerAsPart(posix.basename(name), await readHead(await zip.openReadStreamPromise(entry)));
     }
     return found;
   });

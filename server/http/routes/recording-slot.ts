@@ -6,7 +6,8 @@ import type { ProviderChoice } from '../../capture/providers.ts';
 import { DotflameError, toDotflameError } from '../../contract/errors.ts';
 import type { RecordingPreset, RecordingRequest, RecordingStatus } from '../../contract/schemas/recording.ts';
 import type { SnapshotFolder } from '../../library/folder.ts';
-import { adopt, withStaging } from '../../library/uploads.ts';
+import { placeFamily } from '../../library/place-files.ts';
+import { withStaging } from '../../library/staging.ts';
 
 const choices: Record<RecordingPreset, ProviderChoice> = {
   default: {},
@@ -79,7 +80,8 @@ export class RecordingSlot {
       if (stopRequest.aborted) recording.stop();
       else stopRequest.addEventListener('abort', () => recording.stop());
       const { files, notes } = await recording.done;
-      const [snapshot] = await adopt(this.folder, files, name);
+      const { root } = this.folder;
+      const [snapshot] = await this.folder.adopt(join(root, placeFamily(files, root, name)));
       return { snapshot, notes };
     });
   }

@@ -1,34 +1,49 @@
 import { setTimeout } from 'node:timers/promises';
 import * as Type from 'typebox';
-import { SnapshotList, SnapshotState } from '../../contract/schemas/library.ts';
+import { SnapshotList, SnapshotState, type SnapshotRow } from '../../contract/schemas/library.ts';
 import type { Snapshot } from '../../library/snapshot.ts';
-import { answers, snapshotParameter } from '../requests.ts';
+import { answers, described, snapshotParameter } from '../requests.ts';
 import type { App, Services } from '../services.ts';
 
 /** Most snapshots decode within this, and the page then needs no second request. */
 const statusWaitMs = 250;
 
-export function snapshotRoutes(app: App, { folder, decodes }: Services): void {
-  const stateOf = (snapshot: Snapshot): SnapshotState =>
-    folder.writes.isBeingWritten(snapshot)
-      ? { version: snapshot.version, state: 'writing' }
-      : decodes.stateOf(snapshot);
+/** How long the list waits for what it can do without. */
+const listWaitMs = 150;
 
-  app.get(
-    '/api/snapshots',
-    { schema: { summary: 'List the folder', response: answers(SnapshotList) } },
-    async ({ role }) => ({
-      snapshots: (await folder.list()).map((snapshot) => ({
-        path: snapshot.path,
-        format: snapshot.format,
-        archive: snapshot.archive,
-        sizeBytes: snapshot.sizeBytes,
-        modifiedAt: new Date(snapshot.modifiedMs).toISOString(),
-        ...stateOf(snapshot),
-      })),
-      folder: role === 'owner' ? folder.root : undefined,
-    }),
-  );
+const listParameters = {
+  partial: Type.Optional(
+    Type.Boolean({ description: 'Answer at once with the rows found so far, if the folder is still being read' }),
+  ),
+};
+
+export function snapshotRoutes(app: App, { folder, decodes, engine: { previews } }: Services): void {
+  const stateOf = (snapshot: Snapshot, isCached?: (entry: string) => boolean): SnapshotState =>
+    folder.writes.isBeingWritten(snapshot)
+      ? { version: snapshot.version, revision: snapshot.revision, state: 'writing' }
+      : decodes.stateOf(snapshot, isCached);
+
+  async function rowsOf(snapshots: Snapshot[]): Promise<SnapshotRow[]> {
+    const cached = decodes.cache.presentEntries();
+    const states = snapshots.map((snapshot) => stateOf(snapshot, (entry) => cached.has(entry)));
+    const catchingUp = previews.catchUp(snapshots.filter((_, index) => states[index].state === 'ready'));
+    if (catchingUp) await Promise.race([catchingUp, setTimeout(listWaitMs)]);
+    return snapshots.map((snapshot, index) => {
+      const { path, format, archive, sizeBytes, modifiedMs } = snapshot;
+      const row = { path, format, archive, sizeBytes, modifiedAt: new Date(modifiedMs).toISOString() };
+      return Object.assign(row, states[index], previews.of(snapshot));
+    });
+  }
+
+  app.get('/api/snapshots', described('List the folder', listParameters, SnapshotList), async ({ role, query }) => {
+    const wasRead = folder.hasBeenRead;
+    const whole = await (query.partial ? Promise.race([folder.list(), setTimeout(listWaitMs)]) : folder.list());
+    return {
+      snapshots: await rowsOf(whole ?? folder.listSoFar()),
+      isPartial: whole || wasRead ? undefined : true,
+      ...(role === 'owner' && { folder: folder.root, recovered: folder.recovered }),
+    };
+  });
 
   const stateSchema = { querystring: Type.Object(snapshotParameter), response: answers(SnapshotState) };
 

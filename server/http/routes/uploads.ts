@@ -1,4 +1,5 @@
 import multipart from '@fastify/multipart';
+import * as Type from 'typebox';
 import { UploadResult } from '../../contract/schemas/library.ts';
 import { maxFileBytes, receiveUpload } from '../../library/uploads.ts';
 import { answers } from '../requests.ts';
@@ -11,10 +12,13 @@ export async function uploadRoutes(app: App, { folder }: Services): Promise<void
     {
       schema: {
         summary: 'Add files to the folder, a whole family at once',
+        querystring: Type.Object({
+          folder: Type.Optional(Type.String({ maxLength: 1000, description: 'A subfolder to add them to' })),
+        }),
         consumes: ['multipart/form-data'],
         response: answers(UploadResult),
       },
     },
-    (request) => receiveUpload(folder, request.files()),
+    (request) => receiveUpload(folder, request.files(), request.query.folder),
   );
 }
