@@ -1,6 +1,6 @@
-import { readFileSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { isWindows, shopStacks, tempFolder, wrappedDotnet, writeDtp } from '../server/testing/programs.ts';
+import { examples, isWindows, shopStacks, tempFolder, wrappedDotnet, writeDtp } from '../server/testing/programs.ts';
 import { expect, frame, test } from './fixtures.ts';
 
 test('the list can be searched and sorted', async ({ page, server }) => {
@@ -19,10 +19,43 @@ test('Back returns to the same place in a long list', async ({ page, start }) =>
   for (let index = 0; index < 100; index++) writeFileSync(join(folder, `run-${index}.folded`), 'main;work 5\n');
   await page.goto(`${(await start(folder)).url}?listSort=name`);
   const link = page.getByRole('link', { name: 'run-80.folded' });
+  await expect(page.locator('tbody a').first()).toHaveText('run-0.folded');
+  expect(await page.locator('tbody tr').count()).toBeLessThan(50);
+  await page.getByRole('table').evaluate((table) => table.parentElement?.scrollTo(0, 2100));
+  await page.getByRole('checkbox', { name: 'run-81.folded' }).check();
   await link.click();
   await expect(frame(page, 'work')).toBeVisible();
   await page.goBack();
   await expect(link).toBeInViewport();
+  await expect(page.getByRole('checkbox', { name: 'run-81.folded' })).toBeChecked();
+
+  await link.focus();
+  for (let press = 0; press < 2 * 19; press++) await page.keyboard.press('Tab', { delay: 20 });
+  await expect(page.getByRole('link', { name: 'run-99.folded' })).toBeFocused();
+});
+
+test('the list shows and searches what an opened snapshot holds, and its names at any width', async ({
+  page,
+  start,
+}) => {
+  const folder = tempFolder();
+  const path = `web/${'a-long-folder-name/'.repeat(9)}checkout.nettrace`;
+  mkdirSync(join(folder, path, '..'), { recursive: true });
+  cpSync(join(examples, 'sync-over-async.nettrace'), join(folder, path));
+  writeFileSync(join(folder, 'checkout.folded'), 'main;work 5\n');
+  const server = await start(folder);
+  const { program } = (await server.get(`api/summary?snapshot=${path}`)).description;
+  const [{ title }] = (await server.get(`api/findings?snapshot=${path}`)).findings;
+  await page.goto(server.url);
+  for (const search of ['web checkout', program, title]) {
+    await page.getByRole('searchbox').fill(search);
+    await expect(page.locator('tbody a')).toHaveText([path]);
+  }
+  for (const width of [375, 1024, 1440]) {
+    await page.setViewportSize({ width, height: 800 });
+    for (const text of ['checkout.nettrace', program, title, /^[\d.]+ s$/])
+      await expect(page.getByRole('table').getByText(text, { exact: true })).toBeInViewport({ ratio: 0.99 });
+  }
 });
 
 test('an empty folder shows the commands that fill it', async ({ page, start }) => {

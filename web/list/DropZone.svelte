@@ -1,4 +1,5 @@
 <script lang="ts">
+  import { choiceOfDrop } from './chosen-files.ts';
   import { uploads } from './upload.svelte.ts';
 
   let isOver = $state(false);
@@ -13,21 +14,21 @@
     isOver = false;
     if (!event.dataTransfer?.files.length) return;
     event.preventDefault();
-    void uploads.send(event.dataTransfer.files);
+    void uploads.add(choiceOfDrop(event.dataTransfer));
   }
 </script>
 
 <svelte:document {ondragover} {ondrop} ondragleave={(event) => (isOver &&= event.relatedTarget !== null)} />
 
-{#if isOver}<div class="veil">Drop snapshots to add them. Drop a .dtp together with its numbered parts.</div>{/if}
+{#if isOver}<div class="veil">Drop snapshots or folders to add them. A .dtp needs its numbered parts.</div>{/if}
 {#if uploads.progress !== undefined}
   <label class="toast">Adding files <progress value={uploads.progress}></progress></label>
-{:else if uploads.problems.length}
-  <div class="toast" role="alert">
-    <div>
-      {#each uploads.problems as problem (problem)}<p>{problem}</p>{/each}
+{:else if uploads.report}
+  <div class="toast" role={uploads.report.hasProblems ? 'alert' : 'status'}>
+    <div class="lines">
+      {#each uploads.report.lines as line, index (index)}<p>{line}</p>{/each}
     </div>
-    <button onclick={() => (uploads.problems = [])}>Dismiss</button>
+    <button onclick={() => (uploads.report = undefined)}>Dismiss</button>
   </div>
 {/if}
 
@@ -53,12 +54,18 @@
     display: flex;
     align-items: center;
     gap: 12px;
-    max-width: 560px;
+    max-width: min(560px, 100vw - 32px);
     padding: 10px 14px;
     border: 1px solid var(--line);
     border-radius: 8px;
     background: var(--panel);
     box-shadow: var(--shadow);
     overflow-wrap: anywhere;
+  }
+  .lines {
+    display: grid;
+    gap: 4px;
+    max-height: 50vh;
+    overflow: auto;
   }
 </style>

@@ -1,5 +1,6 @@
 <script lang="ts">
   import { plural } from '../../server/contract/format.ts';
+  import type { SnapshotList } from '../../server/contract/schemas/library.ts';
   import Message from '../controls/Message.svelte';
   import QueryInput from '../controls/QueryInput.svelte';
   import RemoteContent from '../controls/RemoteContent.svelte';
@@ -12,21 +13,20 @@
   import { session } from '../state/session.svelte.ts';
   import AddFiles from './AddFiles.svelte';
   import EmptyFolder from './EmptyFolder.svelte';
+  import RecoveredNotice from './RecoveredNotice.svelte';
+  import { searchRows } from './rows.ts';
   import SnapshotTable from './SnapshotTable.svelte';
+  import { ticks } from './ticks.svelte.ts';
 
-  const list = new Remote(
-    () => apiUrl('snapshots'),
-    () => 1000,
+  const list = new Remote<SnapshotList>(
+    () => `${apiUrl('snapshots')}?partial=true`,
+    (latest) => (latest?.isPartial ? 200 : 1000),
   );
   const recorder = new Recorder();
-  const search = $derived(address.query.search.trim().toLowerCase());
-  const rows = $derived(
-    list.value?.snapshots.filter(({ path, format }) => `${path} ${format}`.toLowerCase().includes(search)) ?? [],
-  );
+  const rows = $derived(searchRows(list.value?.snapshots ?? [], address.query.search));
 
-  let ticked = $state<string[]>([]);
   /** Newest first, as the server lists them. */
-  const chosen = $derived(list.value?.snapshots.filter(({ path }) => ticked.includes(path)) ?? []);
+  const chosen = $derived(list.value?.snapshots.filter(({ path }) => ticks.paths.includes(path)) ?? []);
   // Asked for and not shown, so that a large snapshot is in memory by the time Compare is pressed.
   for (const index of [0, 1])
     new Remote(() =>
@@ -35,7 +35,7 @@
   function compare(): void {
     // Copies get their dates within moments and in any order, so there the order of the ticks decides.
     const areCopies = Date.parse(chosen[0].modifiedAt) - Date.parse(chosen[1].modifiedAt) < 5000;
-    const [base, snapshot] = areCopies ? ticked : [chosen[1].path, chosen[0].path];
+    const [base, snapshot] = areCopies ? ticks.paths : [chosen[1].path, chosen[0].path];
     address.change(freshQuery({ snapshot, base }));
   }
 </script>
@@ -46,22 +46,27 @@
 
 <main class="panel">
   <div class="panel-head">
-    <QueryInput name="search" label="Search snapshots" placeholder="Search snapshots" width="280px" />
-    {#if list.value}<span class="muted">{plural(rows.length, 'snapshot')}</span>{/if}
+    <QueryInput name="search" label="Search snapshots" placeholder="Search snapshots" width="min(280px, 52vw)" />
+    {#if list.value}<span class="muted">
+        {plural(rows.length, 'snapshot')}{list.value.isPartial ? ' so far' : ''}
+      </span>{/if}
     <span class="spacer"></span>
     {#if chosen.length === 1}<span class="muted">Tick one more to compare</span>{/if}
     <button disabled={chosen.length !== 2} onclick={compare} title="Tick two snapshots">Compare</button>
     {#if session.isOwner}<AddFiles /><RecordButton {recorder} />{/if}
   </div>
+  <RecoveredNotice paths={list.value?.recovered ?? []} />
   <div class="panel-body">
     <RemoteContent remote={list}>
-      {#snippet children({ snapshots, folder })}
-        {#if !snapshots.length}
+      {#snippet children({ snapshots, folder, isPartial })}
+        {#if isPartial && !rows.length}
+          <Message title="Reading the folder…" />
+        {:else if !snapshots.length}
           <EmptyFolder {folder} onrecord={session.isOwner ? recorder.open : undefined} />
         {:else if !rows.length}
           <Message title="No snapshot matches this search" />
         {:else}
-          <SnapshotTable {rows} bind:ticked />
+          <SnapshotTable {rows} />
         {/if}
       {/snippet}
     </RemoteContent>
@@ -70,10 +75,11 @@
 
 <style>
   main {
-    width: min(1100px, 100% - 32px);
-    margin: 16px auto;
+    width: min(1400px, 100% - min(32px, 4vw));
+    margin: min(16px, 2vw) auto;
   }
   .panel-head {
+    flex-wrap: wrap;
     padding-block: 8px;
   }
 </style>

@@ -25,6 +25,8 @@
   );
   const state = $derived(status.value?.state);
   const problem = $derived(status.problem ?? status.value?.problem);
+  // What is on screen stays while the server is away, but not once the server says that the path names something else.
+  const isOpen = $derived(state === 'ready' && !['not-found', 'usage'].includes(status.problem?.code ?? ''));
   const version = $derived(status.value?.version);
   const linkedVersion = $derived(address.query[versionName]);
   const acceptVersion = (): void => address.change({ [versionName]: version }, { replace: true, keepProblems: true });
@@ -38,14 +40,14 @@
     post(apiUrl(route, { snapshot })).then(status.reload, status.reload);
 </script>
 
-{#if state === 'ready' && status.problem?.code !== 'not-found'}
+{#if isOpen}
   {#if linkedVersion && linkedVersion !== version}
     <p class="notice" role="status">
-      {snapshot} has changed since this link was made, so the numbers may differ from what its sender saw.
+      {snapshot} has changed since this link was made, so the numbers may differ from what it showed then.
       <button class="plain link" onclick={acceptVersion}>Dismiss</button>
     </p>
   {/if}
-  {#key version}{@render children()}{/key}
+  {#key status.value?.revision}{@render children()}{/key}
 {:else}
   <TopBar title={snapshot} />
   <main>
@@ -75,6 +77,6 @@
     padding-top: 18vh;
   }
   progress {
-    width: 320px;
+    width: min(320px, 80vw);
   }
 </style>

@@ -34,12 +34,12 @@ export async function post<Result>(url: ApiUrl<Result>, body?: object): Promise<
 }
 
 /** XMLHttpRequest, because fetch does not report the progress of an upload. */
-export function upload(files: File[], onProgress: (share: number) => void): Promise<UploadResult> {
+export function upload(files: File[], folder: string, onProgress: (share: number) => void): Promise<UploadResult> {
   const form = new FormData();
   for (const file of files) form.append('file', file);
   return new Promise((resolve, reject) => {
     const request = new XMLHttpRequest();
-    request.open('POST', apiUrl('upload'));
+    request.open('POST', `${apiUrl('upload')}?${new URLSearchParams({ folder })}`);
     request.responseType = 'json';
     request.upload.onprogress = ({ loaded, total }) => onProgress(loaded / total);
     request.onloadend = () =>
