@@ -2,6 +2,7 @@ import { cpus, totalmem } from 'node:os';
 import { parseArgs } from 'node:util';
 import { formatBytes } from '../../server/contract/format.ts';
 import { besideDotnetTrace, startUp, tenTimesTheInput } from './commands.ts';
+import { tenTimesTheFolder } from './folders.ts';
 import { actionsOnLargeDtp, rescopeAndCompare } from './interaction.ts';
 import { besideSpeedscope, everyViewOfHugeFile, openSmallFiles } from './opening.ts';
 import { gateRates, recordingOverhead } from './recordings.ts';
@@ -15,6 +16,7 @@ const benchmarks: Record<string, (runs: number) => Promise<void>> = {
   actions: actionsOnLargeDtp,
   rescope: rescopeAndCompare,
   scaling: tenTimesTheInput,
+  folders: tenTimesTheFolder,
   viewers: viewersBesideHeavyWork,
   small: () => startUp().then(openSmallFiles),
   gate: gateRates,
