@@ -3,6 +3,7 @@ import { parseArgs } from 'node:util';
 import { formatBytes } from '../../server/contract/format.ts';
 import { accuracy } from './accuracy/accuracy.ts';
 import { besideDotnetTrace, startUp, tenTimesTheInput } from './commands.ts';
+import { tenTimesTheFolder } from './folders.ts';
 import { actionsOnLargeDtp, rescopeAndCompare } from './interaction.ts';
 import { besideSpeedscope, everyViewOfHugeFile, openSmallFiles } from './opening.ts';
 import { gateRates, recordingOverhead } from './recordings.ts';
@@ -16,6 +17,7 @@ const benchmarks: Record<string, (runs: number) => Promise<void>> = {
   actions: actionsOnLargeDtp,
   rescope: rescopeAndCompare,
   scaling: tenTimesTheInput,
+  folders: tenTimesTheFolder,
   viewers: viewersBesideHeavyWork,
   small: () => startUp().then(openSmallFiles),
   gate: gateRates,

@@ -25,7 +25,7 @@ export class Histories {
     const subject = await this.engine.run('history/subject', [snapshot], query, {});
     if (!subject) return { snapshotCount: 0, points: [] };
     const asked = keyOfQuery(query, [...filterNames, 'group', 'selected']);
-    const keyOf = ({ path, version }: Snapshot): string => JSON.stringify([path, version, snapshot.version, asked]);
+    const keyOf = ({ path, revision }: Snapshot): string => JSON.stringify([path, revision, snapshot.revision, asked]);
 
     const siblings = (await this.folder.list()).filter(
       ({ path, refusal }) => !refusal && posix.dirname(path) === posix.dirname(snapshot.path),

@@ -1,11 +1,8 @@
 import { LRUCache } from 'lru-cache';
 import type { Snapshot } from './snapshot.ts';
 
-/**
- * How long a file must stay unchanged to count as complete. One that was seen growing must wait longer, since a
- * recorder pauses between flushes, whereas a copy writes without a pause.
- */
-const quietMs = { fresh: 1500, growing: 5000 };
+/** A copy ends abruptly, so a new file is trusted soon. A recorder pauses between flushes, so a growing one is not. */
+export const quietMs = { fresh: 1500, growing: 5000 };
 
 /** Detects files that are still being written. No portable system call does that, so it uses modification times. */
 export class WriteWatch {
