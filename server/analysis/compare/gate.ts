@@ -3,10 +3,12 @@ import type { GateMeasure, GateResult, Growth } from '../../contract/gate.ts';
 import { isSameNotice } from '../../contract/notices.ts';
 import type { Query } from '../../contract/query.ts';
 import { howToFindOut } from '../../contract/states.ts';
+import { Role } from '../../dotnet/frame-roles.ts';
 import { FunctionKind, timeRows, type Dataset } from '../../model/dataset.ts';
 import { comparable, hasMeasuredStates } from '../clocks/apply-clocks.ts';
 import { describeMethod, type FilteredProfile } from '../filters/filtered-profile.ts';
 import { chooseMetric } from '../filters/metric.ts';
+import { classifyFrames } from '../methods/roles.ts';
 import { hasLostName } from '../methods/unnamed.ts';
 import { stateTotals } from '../states/totals.ts';
 import { sumColumn, sumOf } from '../support/sums.ts';
@@ -101,8 +103,15 @@ export function runGate(
     totals.some(
       ({ inclusive }, side) => inclusive[fn] > 0 && inclusive[fn] >= shareThatMatters * profiles[side].inclusive[0],
     );
+  // The recording's own counters cost more the longer it lasts, which is no fault of the program's.
+  const isProfiler = new Uint8Array(kind.length);
+  datasets.forEach((dataset, side) =>
+    classifyFrames(dataset).forEach(
+      (roles, fn) => roles & Role.profiles && (isProfiler[matching.sharedOf[side][fn]] = 1),
+    ),
+  );
   const methods = [...kind.keys()]
-    .filter((fn) => kind[fn] === FunctionKind.method && matters(fn))
+    .filter((fn) => kind[fn] === FunctionKind.method && !isProfiler[fn] && matters(fn))
     .sort((a, b) => ownGrowth(b) - ownGrowth(a))
     .map((fn) => ({
       method: describeMethod(naming, fn),

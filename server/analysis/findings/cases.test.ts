@@ -35,8 +35,8 @@ describe.each(recorders)('recorded by %s', (recorder) => {
   test.each(['warm-waits', 'warm-waits-net8'])('in %s, the work ranks above waits that were inlined', async (name) => {
     const { report, certain } = await openCase(name, recorder);
     expect(labelsOf(report.exclusive)[0]).toMatch(/Burn/);
-    // Two of its threads do queue for one lock.
-    expect(certain.filter(({ title }) => !/Burn|SleepInLock/.test(title))).toEqual([]);
+    // Two of its threads do queue for one lock, and all of them for the two cores that it was recorded on.
+    expect(certain.filter(({ title }) => !/Burn|SleepInLock|Starved/.test(title))).toEqual([]);
   });
 
   test('a synchronous query is blocked time, and the snapshot opens on it', async () => {
@@ -98,7 +98,7 @@ test.each(['burst', 'native', 'oversubscribed'])(
   async (name) => {
     const { dataset, truth } = await openCase(name);
     const { rows } = runQuery('threads', [dataset], { ...defaultQuery, metric: 'cpu' }, page);
-    const busy = truth.clocks.threads.filter(({ cpuMs }) => cpuMs >= 200);
+    const busy = truth.clocks.threads.filter(({ cpuMs }) => cpuMs >= 150);
     expect(busy.length).toBeGreaterThan(0);
     for (const { id, cpuMs } of busy)
       expect(Math.abs(rows.find((row) => row.id === String(id)).total / cpuMs - 1)).toBeLessThan(0.1);

@@ -12,7 +12,7 @@ export const diagnosticsRules: FrameRule[] = [
     Role.logs,
     logging,
     `LoggerExtensions.Log* Logger.Log Logger.<Log>* Logger.*.ILogger.Log LoggerMessage+<>c__DisplayClass*
-     Console.ConsoleLogger.Log Console.ConsoleLoggerProcessor.Enqueue*`,
+     Console.ConsoleLogger.Log Console.ConsoleLoggerProcessor.Enqueue* Console.ConsoleLoggerProcessor.WriteMessage`,
   ],
   [
     Role.logs,

@@ -25,11 +25,20 @@ export const costlyLogging: Rule = (evidence) => {
     findRows(evidence, (row) => isRunning(rows.activity[row]) && owners.method[rows.node[row]] > 0),
   );
   const share = logger.value / (userMs + blockedMs);
-  if (share < 0.3 || logger.value < Math.max(50, durationMs / 20, running.inclusive[0] / 10)) return undefined;
+  const writerMs = weightOf(
+    evidence,
+    logging.filter((row) => isRunning(rows.activity[row]) && !owners.method[rows.node[row]]),
+  );
+  const isCallCostly = logger.value >= Math.max(50, durationMs / 20, running.inclusive[0] / 10);
+  // The calls only queue their lines, so most of their cost may be the writing.
+  const isWritingCostly =
+    writerMs >= Math.max(durationMs / 8, running.inclusive[0] / 3) && logger.value >= Math.max(20, userMs / 2);
+  if (share < 0.3 || !(isCallCostly || isWritingCostly)) return undefined;
+  const writing = isWritingCostly ? `, and the logger's own thread ${formatMs(writerMs)} on their lines` : '';
   const isMostlyBlocked = blockedMs > logger.value / 2;
   return {
     kind: 'logging',
-    title: `Logging: ${logger.label} spends ${formatMs(logger.value)} in logging calls${isMostlyBlocked ? ', mostly waiting for the output to catch up' : ''}`,
+    title: `Logging: ${logger.label} spends ${formatMs(logger.value)} in logging calls${isMostlyBlocked ? ', mostly waiting for the output to catch up' : ''}${writing}`,
     advice: 'Log less on this path: raise the level, or write one line for a batch.',
     subject: logger.fn,
     link: { state: isMostlyBlocked ? 'all' : 'running', focus: logger.key },
