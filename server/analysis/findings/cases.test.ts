@@ -115,6 +115,16 @@ test.each(['warm-waits', 'warm-waits-net8', 'burst'])(
   },
 );
 
+test('forced collections are named, and the code that was sampled beside them is not blamed', async () => {
+  expect((await openCase('scan-indexing')).certain.map(({ title }) => title)).toEqual([
+    expect.stringMatching(/^Forced collections/),
+  ]);
+});
+
+test("native calls of the framework's that have no name are still their caller's work", async () => {
+  expect((await openCase('customer-sync-net8')).certain[0].title).toContain('ObjectMapper.Copy');
+});
+
 test("the pool's spinning is shown", async () => {
   expect((await openCase('burst')).certain[0].kind).toBe('spinning');
 });

@@ -82,6 +82,6 @@ export const threadingRules: FrameRule[] = [
     '.Take* .TryTake* .GetConsumingEnumerable +<GetConsumingEnumerable>*',
   ],
   // It is a lock in one program, and the signal that there is work in the next.
-  [Role.waitsForWork, threading, 'SemaphoreSlim.Wait*'],
+  [Role.waitsForWork, threading, 'SemaphoreSlim.Wait SemaphoreSlim.WaitCore SemaphoreSlim.WaitUntilCountOrTimeout'],
   [Role.finalizes, 'System.', 'GC.RunFinalizers *.Finalize'],
 ];

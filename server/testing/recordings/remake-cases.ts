@@ -37,6 +37,8 @@ const specialRecipes: Record<string, Recipe> = {
     flags: { dotflame: ['--allocations'], 'dotnet-trace': ['--profile', 'gc-verbose'] },
   },
   'mix-gc-collect': { program: 'mix', flags: { dotflame: gcCollect, 'dotnet-trace': gcCollect } },
+  'scan-indexing': { program: 'scan-indexing' },
+  'customer-sync-net8': { program: 'customer-sync', build: 'net8' },
   'dyn-rerun': { program: 'dyn' },
   'sleeper-long': { program: 'sleeper', programArguments: ['5500'] },
   'orders-report': { program: 'orders-report', build: 'postgres' },

@@ -49,8 +49,17 @@ function findWorkerAtPauses(evidence: Evidence): Culprit | undefined {
 
 export const gcPressure: Rule = (evidence) => {
   const { gc } = evidence.runtime;
-  // Collections that the program asks for, as BenchmarkDotNet does between iterations, are no sign of pressure.
+  // A few collections that the program asks for, as BenchmarkDotNet does between iterations, are no sign of pressure.
   const induced = sumOf(gc.reasons, ({ name, count }) => (name.startsWith('Induced') ? count : 0));
+  if (induced >= 20 && induced >= 0.8 * gc.count && gc.pauseShare >= 0.3 && !evidence.query.measured) {
+    return {
+      kind: 'gc',
+      title: `Forced collections: the program asked for ${plural(induced, 'collection')}, and was paused for ${formatShare(gc.pauseShare)} of the run (${formatMs(gc.pauseTotalMs)})`,
+      advice: 'Search the code for calls of GC.Collect, and leave the timing to the runtime.',
+      link: { view: 'runtime' },
+      severity: gc.pauseShare,
+    };
+  }
   if (gc.count - induced < 5) return findByFrames(evidence);
 
   const allocations = findMetric(evidence.dataset, 'allocations') && filterWith(evidence, { metric: 'allocations' });
