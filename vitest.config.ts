@@ -1,10 +1,12 @@
 import { availableParallelism } from 'node:os';
-import { defineConfig } from 'vitest/config';
+import { defaultExclude, defineConfig } from 'vitest/config';
 
 export default defineConfig({
   // The limits catch hangs only: tests start real decoders on machines of any speed.
   test: {
     include: ['{server,web,e2e}/**/*.test.ts'],
+    // These have a check of their own, which sets up Wine.
+    exclude: [...defaultExclude, 'e2e/windows/**'],
     setupFiles: 'server/testing/vitest-setup.ts',
     globalSetup: 'server/testing/corpus-notice.ts',
     // Many tests wait for child processes. The default, one worker fewer than the cores, leaves half of two cores idle.
