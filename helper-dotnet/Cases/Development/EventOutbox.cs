@@ -7,7 +7,7 @@ internal sealed class EventOutbox : SteadyCase
 {
     public override Truth Truth => new(
         "New serializer options with a new converter are made for each message, so its metadata is built again each time.",
-        ["EventSerializer.Serialize"],
+        ["EventSerializer.Serialize", "EventOutbox.Run"],
         [.. Truth.GcPressure, "JIT", "compil"]);
 
     protected override TimeSpan LongestWarmUp => TimeSpan.FromSeconds(4);

@@ -5,8 +5,10 @@ import { defaultQuery } from '../../contract/query.ts';
 import { runQuery } from '../../queries/run.ts';
 import { caseFile, openCase } from '../../testing/cases/recorded.ts';
 import { recorders } from '../../testing/cases/recorders.ts';
+import { drawProfile } from '../../testing/drawn-profile.ts';
 import { dotflame, inputs } from '../../testing/programs.ts';
 import { openProfile } from '../../testing/recordings.ts';
+import { collectFindings } from './findings.ts';
 
 const page = { offset: 0, limit: 1000 };
 const valueOf = ({ rows }, label: string) => rows.find(({ method }) => method.label === label)?.value ?? 0;
@@ -123,6 +125,15 @@ test('forced collections are named, and the code that was sampled beside them is
 
 test("native calls of the framework's that have no name are still their caller's work", async () => {
   expect((await openCase('customer-sync-net8')).certain[0].title).toContain('ObjectMapper.Copy');
+});
+
+test('a method is not blamed with confidence when its threads have far more unknown time', () => {
+  const round = 'Main;Post 20e\nMain;Time 5m';
+  const profile = drawProfile(Array.from({ length: 100 }, () => round).join('\n'));
+  expect(collectFindings(profile)).toMatchObject([
+    { kind: 'unknown-time', title: expect.stringMatching(/^Post/) },
+    { kind: 'dominant-method', isUncertain: true },
+  ]);
 });
 
 test("the pool's spinning is shown", async () => {

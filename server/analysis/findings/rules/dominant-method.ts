@@ -1,18 +1,13 @@
-import { formatShare, formatValue, shareOf } from '../../../contract/format.ts';
+import { formatShare, formatValue } from '../../../contract/format.ts';
 import { defaultQuery } from '../../../contract/query.ts';
-import { howToFindOut } from '../../../contract/states.ts';
 import { ioRoles, Role } from '../../../dotnet/frame-roles.ts';
-import { SampleType, timeRows } from '../../../model/dataset.ts';
 import type { FilteredProfile } from '../../filters/filtered-profile.ts';
 import { classifyFrames } from '../../methods/roles.ts';
-import { hasLostName } from '../../methods/unnamed.ts';
-import { Activity, isRunning } from '../../states/activity.ts';
 import { hasBurst } from '../../states/bursts.ts';
-import { gcPausesOf } from '../../states/overlap.ts';
-import { hasReliableSampleTypes } from '../../states/sample-types.ts';
 import { stateTotals } from '../../states/totals.ts';
 import { scopedTotals } from '../../tables/hotspots.ts';
 import { chargeToUserCode, findCulprit } from '../blame.ts';
+import { breakDownTime, findDoubt } from '../doubts.ts';
 import type { Evidence, Ranked, Rule } from '../evidence.ts';
 
 /** In a program that mostly rests, or in a handful of samples, some method is always on top, and it means nothing. */
@@ -36,45 +31,6 @@ function ownWeightUnder({ tree: { fn, end }, exclusive }: FilteredProfile, calle
     if (fn[node] === leaf && node < underUntil) weight += exclusive[node];
   }
   return weight;
-}
-
-interface Doubts {
-  /** The shares of a method's running time that are in frames without a name, and that may have been waits. */
-  unnamed: number;
-  native: number;
-  /** No sample is taken during a collection, so its time goes to whatever was sampled next to it. */
-  paused: number;
-  /** A thread is sampled where it lost its core, and that is often just after it woke another. */
-  isMostlyPreempted: boolean;
-}
-
-function measureDoubts({ dataset, rows, owners, running }: Evidence, owner: number): Doubts {
-  const { fn } = dataset.tree;
-  const { sampleType, startMs } = timeRows(dataset);
-  const pauses = gcPausesOf(dataset);
-  // Elsewhere nearly every sample is called external, and a stack that never moves has been set apart already.
-  const isExternalEvidence = hasReliableSampleTypes(dataset);
-  const roles = classifyFrames(dataset);
-  const sums = { all: 0, unnamed: 0, native: 0, preempted: 0, paused: 0 };
-  for (let row = 0; row < rows.node.length; row++) {
-    const node = rows.node[row];
-    if (owners.method[node] !== owner) continue;
-    if (rows.activity[row] === Activity.preempted) sums.preempted += rows.weight[row];
-    if (!isRunning(rows.activity[row])) continue;
-    sums.all += rows.weight[row];
-    if (hasLostName(dataset.tree, running, node)) sums.unnamed += rows.weight[row];
-    if (startMs) sums.paused += pauses.within(startMs[row], rows.weight[row]);
-    const mayBeWait = isExternalEvidence
-      ? sampleType?.[row] === SampleType.external
-      : roles[fn[node]] & Role.opaque || owners.roles[node] & ioRoles;
-    if (rows.activity[row] === Activity.presumedRunning && mayBeWait) sums.native += rows.weight[row];
-  }
-  return {
-    unnamed: shareOf(sums.unnamed, sums.all),
-    native: shareOf(sums.native, sums.all),
-    paused: shareOf(sums.paused, sums.all),
-    isMostlyPreempted: sums.preempted > 3 * sums.all && sums.all < 0.6 * running.inclusive[0],
-  };
 }
 
 function findDominant(evidence: Evidence): (Ranked & { subject: number; weight: number }) | undefined {
@@ -126,22 +82,16 @@ function findDominant(evidence: Evidence): (Ranked & { subject: number; weight: 
 export const dominantMethod: Rule = (evidence) => {
   const finding = findDominant(evidence);
   if (!finding || !isBusyEnough(evidence, finding.subject, finding.weight)) return undefined;
-  const { unnamed, native, paused, isMostlyPreempted } = measureDoubts(evidence, finding.subject);
+  const time = breakDownTime(evidence, finding.subject);
   // A frame without a name may be any method, so its caller is not to blame.
-  if (unnamed > 0.5) return undefined;
-  if (paused > 0.5) {
-    const title = `${finding.title}. Most of that is pauses for collections, which it may not have caused`;
-    return { ...finding, title, isUncertain: true };
-  }
-  if (isMostlyPreempted) {
-    const title = `${finding.title}. It mostly waited for a core, so this may only be where it was interrupted`;
-    return { ...finding, title, isUncertain: true };
-  }
-  if (native <= 0.5) return finding;
+  if (time.unnamed > time.running / 2) return undefined;
+  const doubt = findDoubt(time, evidence.running.inclusive[0]);
+  if (!doubt) return finding;
   return {
     ...finding,
-    title: `${finding.title}. Most of that is in native code, so it may be waiting`,
-    advice: howToFindOut,
+    title: `${finding.title}. ${doubt.reason}`,
+    advice: doubt.advice,
     isUncertain: true,
+    severity: (finding.severity * time.running) / (time.running + time.unknownOfThreads),
   };
 };
