@@ -28,7 +28,7 @@ test('top ranks running time by default', async () => {
     ],
   });
   expect((await dotflame(['top', shop])).stdout).toMatch(
-    /^Running time: 1\.00 s \(thread time is 25\.0% running, 75\.0% blocked, 0\.0% idle\)/,
+    /^Running time: 1\.00 s \(thread time is 25\.0% running, 75\.0% blocked, 0\.0% idle; inferred\)/,
   );
 });
 

@@ -3,6 +3,7 @@ import { filterNames, formatQuery, pickQuery, type Query } from '../../contract/
 import type { Method } from '../../contract/schemas/basics.ts';
 import type { HistoryValues } from '../../contract/schemas/comparison.ts';
 import type { Dataset } from '../../model/dataset.ts';
+import { describeSelected } from '../methods/groups.ts';
 import { totalsOver, wholeScope } from '../tables/totals.ts';
 import { filterProfiles, findThreadMismatch, nameMissingMethods } from './comparison.ts';
 import { matchPair, queryForSide } from './matching.ts';
@@ -11,7 +12,10 @@ import { findSharedSelection } from './selection.ts';
 /** What the query selects, named as History counts it: a lambda with its siblings, a generic with all its instantiations. */
 export function findHistorySubject(dataset: Dataset, query: Query): Method | undefined {
   const matching = matchPair(dataset, dataset);
-  return findSharedSelection(matching, filterProfiles(matching, query).naming, query)?.method;
+  const { profiles, naming } = filterProfiles(matching, query);
+  const shared = findSharedSelection(matching, naming, query)?.method;
+  const own = describeSelected(profiles[0], query);
+  return shared && own ? { ...own, label: shared.label } : shared;
 }
 
 /** The share of what is selected in `opened`, in another snapshot under the same filters. Undefined if it has no data. */
