@@ -16,7 +16,7 @@ test('drill down, sort, search and select in a .dtp; Back, reload and a second b
 
   await frame(page, 'Cart.Total').hover();
   await expect(page.getByRole('tooltip')).toHaveText(
-    /Shop\.Cart\.Total\(int\).*Total\s*650 ms \(65\.0%\).*Own\s*200 ms.*Calls\s*40/s,
+    /Shop\.Cart\.Total\(int\).*Total\s*650 ms \(65\.0% of the profile\).*Own\s*200 ms.*Calls\s*40/s,
   );
   await frame(page, 'Cart.Total').click();
   await expect(crumbs(page)).toHaveText(['All', 'Program.Main', 'Cart.Total']);
@@ -34,7 +34,7 @@ test('drill down, sort, search and select in a .dtp; Back, reload and a second b
   for (const each of [page, other]) {
     await expect(crumbs(each)).toHaveCount(3);
     await expect(methodsIn(each, 'Inclusive')).toHaveText(['String.Concat', 'Cart.Total']);
-    await expect(panel(each, 'Flame graph')).toContainText('1 method found: 35.0% of the profile');
+    await expect(panel(each, 'Flame graph')).toContainText('1 method found: 53.8% of this drill-down');
     await expect(each.locator('g.marked')).toHaveCount(3);
   }
   await other.context().close();

@@ -86,7 +86,7 @@ test('the page exports its drill-down, and the HTML file works without the serve
   await frame(page, 'Program.Main').click();
   await expect(crumbs(page)).toHaveText(['All', 'Program.Main']);
   await page.getByLabel('Search methods').fill('concat');
-  await expect(page.getByText('1 method found: 35.0%')).toBeVisible();
+  await expect(page.getByText('1 method found: 42.7% of this drill-down')).toBeVisible();
   await expect(frame(page, 'String.Concat')).toHaveClass(/marked/);
   for (const [table, hottest] of [
     ['Exclusive', /Concat/],
@@ -119,10 +119,10 @@ test('names stay text in SVG and HTML', async ({ page }) => {
   writeFileSync(snapshot, `${markup}Main;${breakout} 9\nMain;odd\u001b\uffff 1\n`);
   expect(await svgTitles(page, await exported(snapshot, 'svg'))).toEqual(
     expect.arrayContaining([
-      `${breakout} (9, 45.0%)`,
-      '<b>bold</b> & "quoted" (2, 10.0%)',
-      'Größe.計算 (4, 20.0%)',
-      'odd\ufffd\ufffd (1, 5.0%)',
+      `${breakout} (9, 45.0% of 20)`,
+      '<b>bold</b> & "quoted" (2, 10.0% of 20)',
+      'Größe.計算 (4, 20.0% of 20)',
+      'odd\ufffd\ufffd (1, 5.0% of 20)',
     ]),
   );
   await page.goto(pathToFileURL(await exported(snapshot, 'html')).href);
@@ -137,7 +137,7 @@ test('names stay text in SVG and HTML', async ({ page }) => {
 test('a stack 20,000 deep goes into SVG and HTML', async ({ page }) => {
   const snapshot = join(inputs, 'deep.folded');
   const titles = await svgTitles(page, await exported(snapshot, 'svg'));
-  expect([titles[1], titles.at(-1)]).toEqual(['f0 (10, 100%)', 'smaller calls (10, 100%)']);
+  expect([titles[1], titles.at(-1)]).toEqual(['f0 (10, 100% of 10)', 'smaller calls (10, 100% of 10)']);
   await page.goto(pathToFileURL(await exported(snapshot, 'html')).href);
   await expect(methodsIn(page, 'Exclusive hotspots').first()).toHaveText('f19999');
   await frame(page, 'f2').click();

@@ -69,8 +69,8 @@ test('files that are added during an upload wait their turn', async ({ page, sta
   await expect(page.getByText('Adding files')).toBeVisible();
   await page.locator('input[type=file]').setInputFiles(file);
   release();
-  await expect(page.getByRole('status')).toContainText('a.folded, a (2).folded were added');
-  await expect(page.getByRole('status')).toContainText('its name was taken');
+  await expect(page.locator('.toast')).toContainText('a.folded, a (2).folded were added');
+  await expect(page.locator('.toast')).toContainText('its name was taken');
 });
 
 test('an open snapshot follows a file of the same size and date, and a zip that now holds two', async ({
