@@ -3,7 +3,6 @@ import { Role } from '../../dotnet/frame-roles.ts';
 import { SampleType, timeRows, type Dataset } from '../../model/dataset.ts';
 import { classifyFrames } from '../methods/roles.ts';
 import { markUserCode } from '../methods/user-code.ts';
-import { rowsByThread } from '../threads/trees.ts';
 import { Activity } from './activity.ts';
 import { gcPausesOf } from './overlap.ts';
 import { hasReliableSampleTypes } from './sample-types.ts';
@@ -49,22 +48,26 @@ function findByMotion(dataset: Dataset, activities: Uint8Array): LongStays {
   const { fn } = dataset.tree;
   const roles = classifyFrames(dataset);
   const isUser = markUserCode(dataset, defaultQuery);
-  const sums = new Float64Array(fn.length);
-  for (const rows of rowsByThread(thread, dataset.threads.length)) {
-    let threadMs = 0;
-    for (const row of rows) {
-      threadMs += weight[row];
-      if (activities[row] === Activity.presumedRunning) sums[node[row]] += weight[row];
-    }
-    for (const row of rows) {
-      const [leaf, timeMs] = [fn[node[row]], sums[node[row]]];
-      sums[node[row]] = 0;
-      if (timeMs < motionlessMs) continue;
-      // The runtime's sampler shows no frame for a call into native code that was inlined. Other profilers do.
-      const mayBeNative = !isUser[leaf] || sampleType?.[row] === SampleType.external;
-      const share = roles[leaf] & Role.opaque ? 0.5 : mayBeNative ? 0.98 : Infinity;
-      if (timeMs >= share * threadMs) addTo(stays, node[row], timeMs);
-    }
+  const [nodeMs, threadMs] = [new Float64Array(fn.length), new Float64Array(dataset.threads.length)];
+  for (let row = 0; row < node.length; row++) {
+    threadMs[thread[row]] += weight[row];
+    if (activities[row] === Activity.presumedRunning) nodeMs[node[row]] += weight[row];
+  }
+  // Few nodes have enough time on all threads together, so only those are summed by thread.
+  const places = new Map<number, { firstRow: number; timeMs: number }>();
+  for (let row = 0; row < node.length; row++) {
+    if (activities[row] !== Activity.presumedRunning || nodeMs[node[row]] < motionlessMs) continue;
+    const key = thread[row] * fn.length + node[row];
+    const place = places.get(key) ?? { firstRow: row, timeMs: 0 };
+    place.timeMs += weight[row];
+    places.set(key, place);
+  }
+  for (const { firstRow: row, timeMs } of places.values()) {
+    const leaf = fn[node[row]];
+    // The runtime's sampler shows no frame for a call into native code that was inlined. Other profilers do.
+    const mayBeNative = !isUser[leaf] || sampleType?.[row] === SampleType.external;
+    const share = roles[leaf] & Role.opaque ? 0.5 : mayBeNative ? 0.98 : Infinity;
+    if (timeMs >= Math.max(motionlessMs, share * threadMs[thread[row]])) addTo(stays, node[row], timeMs);
   }
   return stays;
 }
