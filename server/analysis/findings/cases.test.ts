@@ -167,3 +167,16 @@ test.each([
   expect(report.states.unknown).toBe(0);
   expect(report.inclusive.rows.map(({ method }) => method.name).join()).not.toMatch(/ThreadPool/);
 });
+
+// Exports of two recordings of one F# program, whose second build has a comment line above its closure.
+test('an F# closure that moved by a line is unchanged, main may wait, and tail calls fold', async () => {
+  const open = (name: string) => openProfile(join(inputs, 'cases', `${name}.speedscope.json.gz`));
+  const runs = [await open('fsharp'), await open('fsharp-moved')];
+  const { rows } = runQuery('compare/table', runs, { ...defaultQuery, changeFilter: 'quote@' }, page);
+  expect(rows.map(({ presence }) => presence)).toEqual(['both']);
+  expect(collectFindings(runs[0]).map(({ kind }) => kind)).toEqual(['dominant-method']);
+  const names = (showPlumbing: boolean) =>
+    JSON.stringify(runQuery('graph', [runs[0]], { ...defaultQuery, showPlumbing }, {}).methods);
+  expect(names(true)).toContain('DispatchTailCalls');
+  expect(names(false)).not.toContain('DispatchTailCalls');
+});
