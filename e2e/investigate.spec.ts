@@ -117,6 +117,9 @@ test('a program that only waits opens on where', async ({ page, start }) => {
   await page.goto(`${(await start(folder)).url}?snapshot=x.dtp`);
   await expect(frame(page, 'Job.Poll')).toBeVisible();
   await expect(page).toHaveURL(/state=blocked/);
+  await page.goto(new URL('?snapshot=x.dtp&state=running', page.url()).href);
+  await panel(page, 'Findings').getByRole('link', { name: 'see where' }).click();
+  await expect(frame(page, 'Job.Poll')).toBeVisible();
 });
 
 test('bottom-up, the call tree, callers and groups share one selection', async ({ page, server }) => {

@@ -53,6 +53,8 @@ function markdownOf(comparison: Comparison, changes: ChangeTable, query: Query):
   const scope = [
     ...filterPhrases(comparison, query),
     ...drillDownPhrases(comparison, drillDownOf(comparison, query), query),
+    ...(query.only === 'all' ? [] : [`Only ${query.only} methods`]),
+    ...(query.changeFilter ? [`Rows that match ${query.changeFilter}`] : []),
   ]
     .map(code)
     .join(', ');

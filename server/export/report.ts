@@ -63,7 +63,8 @@ export function writeReport(report: Report): string {
     ...section(
       'Findings',
       !!filters && 'These are about the whole snapshot, whatever the filters.',
-      report.findings.map(findingLine).join('\n') || 'None: no single cause stands out.',
+      report.findings.map(findingLine).join('\n') ||
+        'None: nothing takes enough of the whole run to be called its cause. The tables show what ran and waited.',
     ),
     ...section(`${measure} in the ${report.group} itself`, amountTable([rowLabel, 'Own'], report.exclusive, unit)),
     ...section(`${measure} with all that it calls`, amountTable([rowLabel, 'Total'], report.inclusive, unit)),

@@ -37,7 +37,9 @@
     {#if !findings.length}
       <p class="muted">
         {remote.problem?.message ??
-          (remote.isLoading ? 'Looking for causes…' : 'No findings: no single cause stands out.')}
+          (remote.isLoading
+            ? 'Looking for causes…'
+            : 'No findings: nothing takes enough of the whole run to be called its cause.')}
         {#if isMostlyBlocked && !remote.isLoading}
           Your code waits far more than it runs:
           <QueryLink to={{ state: 'blocked' }}>see where</QueryLink>.

@@ -34,7 +34,8 @@
   );
 
   // The page adds the version to its URL, so one without it was typed or comes from the list, and chose nothing yet.
-  let mayChooseOpening = !address.query.version;
+  // The query cannot tell whether the default state was asked for.
+  let mayChooseOpening = !address.query.version && !new URLSearchParams(location.search).has('state');
   $effect(() => {
     if (!summary || !mayChooseOpening) return;
     mayChooseOpening = false;

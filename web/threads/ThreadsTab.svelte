@@ -48,7 +48,7 @@
               <th scope="col">Thread</th>
               {#if metricInfo.hasStates}
                 <th scope="col" style:width="20%">Thread time</th>
-                {#each shownStates as state (state)}<th scope="col" class="number state" style:width="72px">
+                {#each shownStates as state (state)}<th scope="col" class="number state" style:width="84px">
                     {state}
                   </th>{/each}
               {:else}
@@ -114,7 +114,7 @@
     line-height: 16px;
   }
   td {
-    height: 26px;
+    height: auto;
   }
   .state {
     text-transform: capitalize;
@@ -123,6 +123,7 @@
     display: flex;
     align-items: center;
     gap: 8px;
+    min-height: 25px;
   }
   .thread :global(a) {
     color: inherit;

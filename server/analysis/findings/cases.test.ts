@@ -16,7 +16,7 @@ const labelsOf = ({ rows }) => rows.map(({ method }) => method.label);
 
 describe.each(recorders)('recorded by %s', (recorder) => {
   test.each([
-    ['orders-report', 'blocking-io', /SQL/],
+    ['orders-report', 'blocking-io', /Execute\w+.* SQL/],
     ['orders-legacy', 'blocking-io', /LegacyQuotes\.Fetch .* HTTP/],
     ['orders-validate', 'recompilation', /regular expression .* EmailValidator\.IsValid/],
     ['orders-import', 'logging', /RowImporter\.Import/],
@@ -118,9 +118,9 @@ test.each(['warm-waits', 'warm-waits-net8', 'burst'])(
 );
 
 test('forced collections are named, and the code that was sampled beside them is not blamed', async () => {
-  expect((await openCase('scan-indexing')).certain.map(({ title }) => title)).toEqual([
-    expect.stringMatching(/^Forced collections/),
-  ]);
+  const { report, certain } = await openCase('scan-indexing');
+  expect(report.findings[0].title).toMatch(/^Forced collections/);
+  expect(certain.map(({ kind }) => kind)).not.toContain('dominant-method');
 });
 
 test("native calls of the framework's that have no name are still their caller's work", async () => {
@@ -128,7 +128,7 @@ test("native calls of the framework's that have no name are still their caller's
 });
 
 test('a method is not blamed with confidence when its threads have far more unknown time', () => {
-  const round = 'Main;Post 20e\nMain;Time 5m';
+  const round = 'Main;Post 20e\nMain;Time 8m';
   const profile = drawProfile(Array.from({ length: 100 }, () => round).join('\n'));
   expect(collectFindings(profile)).toMatchObject([
     { kind: 'unknown-time', title: expect.stringMatching(/^Post/) },

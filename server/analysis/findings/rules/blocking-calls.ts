@@ -106,13 +106,13 @@ function describeCall(evidence: Evidence, call: CallKind, some: number[]): Ranke
   const share = weighWait(evidence, waitMs);
   if (!share || waitMs < Math.max(leastWaitMs, evidence.durationMs / 3)) return undefined;
   const fn = isInlined || !culprit ? findCallee(evidence, inlined, call.role) : culprit.fn;
-  const who = isInlined ? 'a request or work item, whose own method the JIT inlined,' : methods.labelOf(fn);
+  const who = isInlined ? `${methods.labelOf(fn)}, called by a handler that the JIT inlined,` : methods.labelOf(fn);
   return {
     kind: call.kind,
     title: `${call.heading}: ${who} is blocked for ${formatMs(waitMs)}${call.waitsFor && ` on ${call.waitsFor}`}${comparedWithWork(evidence)}`,
-    advice: isInlined ? `Look for the callers of ${methods.labelOf(fn)}. ${call.advice}` : call.advice,
+    advice: isInlined ? `Search your handlers for that call. ${call.advice}` : call.advice,
     subject: fn,
-    link: { state: 'blocked', focus: methods.keyOf(fn) },
+    link: { state: 'blocked', [isInlined ? 'selected' : 'focus']: methods.keyOf(fn) },
     severity: 0.3 + share,
   };
 }

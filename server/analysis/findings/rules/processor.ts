@@ -42,18 +42,14 @@ export const tooFewCores: Rule = ({ dataset, query, runtime: { processor }, dura
   }
   if (share < 0.5 || runQueueMs < durationMs) return undefined;
   const fillsMachine = !!coreCount && cpuMs >= 0.75 * coreCount * durationMs;
-  const amounts = `threads waited ${formatMs(runQueueMs)} for a core, and ran for ${formatMs(cpuMs)}`;
   // On a crowded machine even a resting program queues, each time that a timer or the sampler wakes its threads.
   const isHeldBack =
     fillsMachine ||
     statesByThread(dataset, query).some(({ running, preempted }) => running + preempted >= durationMs / 2);
-  if (!isHeldBack) {
-    const title = `The machine was crowded: ${amounts}. No thread needed a core for long, so it may not have mattered`;
-    return { kind: 'cpu-starved', title, isUncertain: true, link, severity: 0 };
-  }
+  if (!isHeldBack) return undefined;
   return {
     kind: 'cpu-starved',
-    title: `Starved of processor time: ${amounts}`,
+    title: `Starved of processor time: its threads, with the runtime's own, waited ${formatMs(runQueueMs)} for a core and ran for ${formatMs(cpuMs)}`,
     advice: fillsMachine
       ? `The program itself keeps ${plural(coreCount, 'core')} full, so more threads will not help.`
       : 'Other programs took the cores, or this one may use only some. Waits and pauses in this recording are longer for it.',

@@ -43,12 +43,17 @@ export const rebuiltCode: Rule = (evidence) => {
   const regexCount = evidence.presentRoles & Role.buildsRegex ? countCompiledRegexes(dataset.functions.name) : 0;
   const regexBuilder = findRebuilder(evidence, Role.buildsRegex, regexCount >= manyGenerated);
   const codeBuilder = findRebuilder(evidence, Role.buildsCode, false);
-  const describe = ({ fn, key, label, value }: Culprit, heading: string, advice: string): Ranked => ({
+  const describe = (
+    { fn, key, label, value }: Culprit,
+    heading: string,
+    advice: string,
+    fold: string[] = [],
+  ): Ranked => ({
     kind: 'recompilation',
     title: `${heading} again and again, by ${label}, which takes ${formatValue(value, running.metric.unit)}`,
     advice,
     subject: fn,
-    link: { focus: key },
+    link: { focus: key, fold },
     severity: 0.2 + 0.5 * Math.min(1, shareOf(value, running.inclusive[0])),
   });
   if (regexBuilder)
@@ -56,6 +61,8 @@ export const rebuiltCode: Rule = (evidence) => {
       regexBuilder,
       'A regular expression is compiled',
       'Build it once: keep the Regex in a static field, or use [GeneratedRegex].',
+      // Each compiled expression has methods of its own, which would fill the tables.
+      ['System.Text.RegularExpressions'],
     );
   return (
     codeBuilder &&
