@@ -6,8 +6,11 @@ import { Decodes } from '../library/decodes.ts';
 import { locate } from '../library/locate.ts';
 import { inspect, type Snapshot } from '../library/snapshot.ts';
 import { loadDataset } from '../library/stored-dataset.ts';
+import { mayExhaustHeap, rerunInChild } from './heap-guard.ts';
 import { exitingOnSignals } from './interrupts.ts';
 import { showStatus } from './terminal.ts';
+
+type Dataset = ReturnType<typeof loadDataset>;
 
 async function findSnapshot(path: string): Promise<Snapshot> {
   const snapshot = await locate('.', path, (onDisk) =>
@@ -24,16 +27,25 @@ async function findSnapshot(path: string): Promise<Snapshot> {
 }
 
 /** Decodes through the same cache as the dashboard. */
-export async function openSnapshot(path: string): Promise<ReturnType<typeof loadDataset>> {
+export async function openSnapshot(path: string): Promise<Dataset> {
   const snapshot = await findSnapshot(path);
   const decodes = new Decodes(new Cache());
   const ticker = setInterval(
     () => showStatus(`Decoding ${path}: ${formatShare(decodes.stateOf(snapshot).progress ?? 1)}`),
     300,
   );
+  const stopTicker = (): void => {
+    clearInterval(ticker);
+    showStatus('');
+  };
+  const load = ([entry]: string[]): Dataset | Promise<never> => {
+    if (!mayExhaustHeap(entry)) return loadDataset(entry);
+    stopTicker();
+    return rerunInChild();
+  };
   try {
     return await exitingOnSignals(
-      () => decodes.withEntries([snapshot], ([entry]) => loadDataset(entry)),
+      () => decodes.withEntries([snapshot], load),
       // The decoder must have stopped writing before its draft is removed.
       () => decodes.close(),
     );
@@ -41,7 +53,6 @@ export async function openSnapshot(path: string): Promise<ReturnType<typeof load
     const { code, message } = toDotflameError(error);
     throw new DotflameError(code, `${path}: ${message}`);
   } finally {
-    clearInterval(ticker);
-    showStatus('');
+    stopTicker();
   }
 }

@@ -38,7 +38,8 @@ function jump<Frame extends Branch>(from: Frame, methods: Methods, levels: numbe
     if (next.level > 0) route.splice(next.level - 1, Infinity, next.branch);
     if (next.level === levels && next.chain === key) return route;
     if (next.level === levels) continue;
-    for (const child of next.branch.children() as Frame[]) {
+    // The widest is tried first, since a link mostly leads along frames that were wide enough to click.
+    for (const child of [...(next.branch.children() as Frame[])].sort(widestFirst).reverse()) {
       pending.push({ branch: child, level: next.level + 1, chain: chainKey(next.chain, methods, child.fn) });
     }
   }
