@@ -67,7 +67,11 @@ test('no Windows spelling of a path leads out of the folder', async () => {
 test('an uploaded family opens, under a new name if its own differs from another only in case', async () => {
   const parts = readdirSync(folder).filter((name) => name.startsWith('shop.dtp'));
   const family = parts.map((name) => [name.replace('shop', 'Shop'), readFileSync(join(folder, name))]);
-  expect(await upload(Object.fromEntries(family))).toEqual({ saved: ['Shop (2).dtp'], skipped: [] });
+  expect(await upload(Object.fromEntries(family))).toEqual({
+    saved: ['Shop (2).dtp'],
+    skipped: [],
+    notes: [expect.stringContaining('its name was taken')],
+  });
   expect((await hotspotsOf('Shop (2).dtp')).total).toBe(1000);
   expect(readdirSync(folder).filter((name) => name.startsWith('.'))).toEqual([]);
 });
