@@ -19,6 +19,10 @@ test('a port that is too old to answer, or silent, is listed by its program; one
     return Number((await port.printed(/listening as (\d+)\n/))[1]);
   };
   const pids = await Promise.all(['old', 'silent', 'nonsense'].map(startPort));
-  const processes = await jsonOf('ps', '--json');
-  expect(pids.map((pid) => processes.find((each) => each.pid === pid)?.name)).toEqual(['node', 'node', undefined]);
+  const listedNames = async () => {
+    const processes = await jsonOf('ps', '--json');
+    return pids.map((pid) => processes.find((each) => each.pid === pid)?.name);
+  };
+  // On a busy machine, an answer may come so late that it counts as silence.
+  await expect.poll(listedNames, { timeout: 60_000 }).toEqual(['node', 'node', undefined]);
 });

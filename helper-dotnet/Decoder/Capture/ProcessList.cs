@@ -70,7 +70,9 @@ internal static class ProcessList
     private static string? AskRuntime(int pid)
     {
         const BindingFlags Any = BindingFlags.Instance | BindingFlags.Public | BindingFlags.NonPublic;
-        Task<object?> answer = Task.Run(() => typeof(DiagnosticsClient).GetMethod("GetProcessInfo", Any, [])?.Invoke(new DiagnosticsClient(pid), null));
+        // A silent port keeps its thread, so in the pool it would hold up the next question.
+        Task<object?> answer = Task.Factory.StartNew(
+            () => typeof(DiagnosticsClient).GetMethod("GetProcessInfo", Any, [])?.Invoke(new DiagnosticsClient(pid), null), TaskCreationOptions.LongRunning);
         try
         {
             return answer.Wait(AnswerLimit) && answer.Result is object info ? info.GetType().GetProperty("CommandLine", Any)?.GetValue(info) as string : null;
