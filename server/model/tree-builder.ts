@@ -1,4 +1,4 @@
-import { makeTree, type Tree } from './dataset.ts';
+import type { Tree } from './dataset.ts';
 
 /** Builds a call tree from (parent, function) steps given in any order. Node 0 is the root. */
 export class TreeBuilder {
@@ -8,13 +8,14 @@ export class TreeBuilder {
   /** A node's first child is found without hashing, and most nodes never get a second. */
   private firstChild: Int32Array;
   /** A hash table (open addressing) of all children but the first; 0 is a free slot. */
-  private slots = new Int32Array(1024);
+  private slots: Int32Array;
   private slotsUsed = 0;
 
   constructor(expectedSize = 1024) {
     this.parents = new Int32Array(expectedSize + 1);
     this.fns = new Int32Array(expectedSize + 1);
     this.firstChild = new Int32Array(expectedSize + 1);
+    this.slots = new Int32Array(2 ** Math.ceil(Math.log2(Math.max(1024, expectedSize / 2))));
     this.parents[0] = -1;
   }
 
@@ -52,16 +53,18 @@ export class TreeBuilder {
     const renumbered = new Int32Array(size);
     const parent = new Int32Array(size);
     const fn = new Int32Array(size);
+    const end = new Int32Array(size);
     parent[0] = -1;
+    end[0] = size;
     cursor[0] = 1;
     for (let node = 1; node < size; node++) {
       const place = (renumbered[node] = cursor[parents[node]]);
-      cursor[parents[node]] += cursor[node];
+      end[place] = cursor[parents[node]] += cursor[node];
       cursor[node] = place + 1;
       parent[place] = renumbered[parents[node]];
       fn[place] = fns[node];
     }
-    return { tree: makeTree(parent, fn), renumbered };
+    return { tree: { parent, fn, end }, renumbered };
   }
 
   private slotOf(parent: number, fn: number): number {

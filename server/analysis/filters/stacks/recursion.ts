@@ -6,7 +6,7 @@ export const collapseRecursiveCalls: StackTransform = (plan, { collapseRecursion
   // By function, where the subtree of its outermost frame ends. Only a frame before that can be a recursive call.
   const enclosedUntil = new Int32Array(plan.methods.count);
   plan.afterDropping.push({
-    functions: plan.mark(() => true),
+    functions: new Uint8Array(plan.methods.count).fill(1),
     run(frame) {
       const { builder, node, fn } = frame;
       if (node >= enclosedUntil[fn]) return void (enclosedUntil[fn] = end[node]);
