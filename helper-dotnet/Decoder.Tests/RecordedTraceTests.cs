@@ -16,11 +16,14 @@ public sealed class RecordedTraceTests
         Dictionary<string, double> expected = ReadSpeedscope(temp.PathOf("workload.speedscope.json"));
 
         var decoded = Decoded.From(trace);
+        // The time in which a thread had no stack is a row of its own here. dotnet-trace adds it to the sample before.
+        const int Absent = 3;
+        var latestTypes = new Dictionary<int, int?>();
         var actual = decoded.Rows.ToLookup(row => Key(
         [
             $"Thread ({decoded.Thread(row.Thread, "id")})",
             .. row.Stack.Select(frame => frame.Kind == 2 ? "?!?" : frame.ToString()),
-            row.SampleType == 2 ? "CPU_TIME" : "UNMANAGED_CODE_TIME",
+            (row.SampleType == Absent ? latestTypes[row.Thread] : latestTypes[row.Thread] = row.SampleType) == 2 ? "CPU_TIME" : "UNMANAGED_CODE_TIME",
         ]), row => row.Ms);
         Assert.Equal("Workload.dll", decoded.Describe("program"));
         Assert.Contains(expected.Keys, stack => stack.Contains("workload!workload.scenarios.servicescenario.run(value class system.timespan)"));
