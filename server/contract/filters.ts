@@ -1,4 +1,5 @@
 import { formatMs, plural } from './format.ts';
+import { parseRequestKey } from './request-keys.ts';
 import { choice, flag, interval, list, text, type Field } from './query-fields.ts';
 
 export const threadStates = ['running', 'blocked', 'idle', 'unknown', 'preempted'] as const;
@@ -47,6 +48,12 @@ const toggle = (switchLabel: string, description: string): Filter<boolean> => ({
   switchLabel,
 });
 
+export function describeRequests(key: string): string {
+  const { route, cohort, startMs } = parseRequestKey(key);
+  if (startMs) return `Request: ${route} at ${formatMs(Number(startMs))}`;
+  return cohort ? `The ${cohort} requests of ${route}` : `Route: ${route}`;
+}
+
 /** These choose the samples that count. */
 export const sampleFilters = {
   state: choice('Which thread time counts', [...threadStates, 'all']),
@@ -56,6 +63,10 @@ export const sampleFilters = {
   range: withPhrase(
     interval('Only this time range, as START-END in milliseconds'),
     ([startMs, endMs]) => `${formatMs(startMs)} to ${formatMs(endMs)}`,
+  ),
+  request: withPhrase(
+    text('Only this route, as in "GET /orders/{id}"; add @slowest, @typical or the @ of one request', 'route'),
+    describeRequests,
   ),
   measured: toggle('Measured iterations only', "Only BenchmarkDotNet's measured iterations"),
 };

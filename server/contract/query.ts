@@ -16,13 +16,14 @@ export type HotspotColumn = 'name' | 'module' | 'inclusive' | 'exclusive' | 'cou
 /** `size` is the change without its sign. */
 export type ChangeColumn = 'name' | 'before' | 'after' | 'change' | 'ratio' | 'size';
 export type ListColumn = 'name' | 'program' | 'duration' | 'format' | 'size' | 'date' | 'state';
+export type RouteColumn = 'name' | 'count' | 'errors' | 'p50' | 'p95' | 'p99' | 'max' | 'total';
 const hotspotSorts = sorts<HotspotColumn>('name', 'module', 'inclusive', 'exclusive', 'count');
 
 /** Stands for the first metric that a snapshot has. */
 export const defaultMetric = 'auto';
 
 /** The ids of .NET's usual metrics. A snapshot may have others, but only for these is its lacking one no mistake. */
-export const usualMetrics = ['time', 'cpu', 'runqueue', 'allocations', 'contention', 'wait', 'exceptions', 'rethrows'];
+export const usualMetrics = ['time', 'cpu', 'runqueue', 'allocations', 'contention', 'wait', 'exceptions', 'rethrows', 'await', 'latency'];
 
 /** Every part of a query, under the name that it has in a URL. Shared links depend on these names. */
 export const queryFields = {
@@ -30,7 +31,12 @@ export const queryFields = {
   version: text('The version of the snapshot that the link was made for'),
   base: text('Compare with this earlier snapshot'),
   baseVersion: text('The version of the base that the link was made for'),
-  scale: choice("Compare absolute values, or shares of each side's total", ['absolute', 'shares']),
+  baseRequest: text('The requests of the base to compare with, where they differ from `request`'),
+  scale: choice("Compare absolute values, shares of each side's total, or values per request", [
+    'absolute',
+    'shares',
+    'per-request',
+  ]),
   only: choice('Which rows of the comparison', ['all', 'new', 'vanished']),
   compared: choice('Which value of a method the comparison table shows', ['exclusive', 'inclusive']),
   changeSort: choice(
@@ -60,6 +66,12 @@ export const queryFields = {
   exclusiveSort: choice('The order of the exclusive table', hotspotSorts, '-exclusive'),
   inclusiveFilter: text('Only rows of the inclusive table that contain this text'),
   exclusiveFilter: text('Only rows of the exclusive table that contain this text'),
+  routeSort: choice(
+    'The order of the routes',
+    sorts<RouteColumn>('name', 'count', 'errors', 'p50', 'p95', 'p99', 'max', 'total'),
+    '-total',
+  ),
+  routeFilter: text('Only routes that contain this text'),
   listSort: choice(
     'The order of the list of snapshots',
     sorts<ListColumn>('name', 'program', 'duration', 'format', 'size', 'date', 'state'),
@@ -118,4 +130,4 @@ export const filterNames = ['snapshot', 'metric', ...(Object.keys(filters) as Fi
 /** Those, and the parts that say which piece of the tree is shown. */
 export const drillDownNames = [...filterNames, 'direction', 'path'] as const;
 
-export const comparisonNames = [...drillDownNames, 'base', 'scale'] as const;
+export const comparisonNames = [...drillDownNames, 'base', 'baseRequest', 'scale'] as const;

@@ -1,5 +1,6 @@
 import { DotflameError } from '../contract/errors.ts';
 import type { Clocks, Dataset, Functions, Metric, Tree } from './dataset.ts';
+import { none, spanKinds, spanStatuses } from './spans.ts';
 
 // Analysis indexes columns without looking, so a faulty decoder would give wrong numbers rather than an error.
 
@@ -10,9 +11,9 @@ function refuse(fault: string): never {
   );
 }
 
-function checkIndexes(column: Int32Array, count: number, name: string): void {
+function checkIndexes(column: Int32Array | Uint8Array, count: number, name: string, least = 0): void {
   for (let index = 0; index < column.length; index++) {
-    if (column[index] < 0 || column[index] >= count) refuse(`${name} is out of range`);
+    if (column[index] < least || column[index] >= count) refuse(`${name} is out of range`);
   }
 }
 
@@ -65,6 +66,38 @@ function checkClocks({ readings, threads }: Clocks, threadCount: number): void {
   }
 }
 
+function checkIntervals(table: { startMs: Float64Array; endMs: Float64Array }, name: string): void {
+  const { startMs, endMs } = table;
+  if (Object.values(table).some(({ length }) => length !== startMs.length))
+    refuse(`the columns of ${name} differ in length`);
+  for (let row = 0; row < startMs.length; row++) {
+    if (!(startMs[row] >= 0 && endMs[row] >= startMs[row] && endMs[row] < Infinity))
+      refuse(`one of the ${name} ends before it starts`);
+  }
+}
+
+function checkSpans({ spans, spanNames = [], turns, awaits, resumes, threads, tree }: Dataset): void {
+  const spanCount = spans?.kind.length ?? 0;
+  for (const [name, table] of Object.entries({ spans, turns, awaits, resumes })) {
+    if (!table) continue;
+    if ('startMs' in table) checkIntervals(table, name);
+    if ('node' in table) checkIndexes(table.node, tree.fn.length, `a node of ${name}`);
+    checkIndexes(table.thread, threads.length, `a thread of ${name}`);
+  }
+  if (spans) {
+    checkIndexes(spans.kind, spanKinds.length, "a span's kind");
+    checkIndexes(spans.status, spanStatuses.length, "a span's status");
+    checkIndexes(spans.name, spanNames.length, "a span's name");
+    checkIndexes(spans.request, spanCount, "a span's request", none);
+  }
+  if (turns) checkIndexes(turns.request, spanCount, "a turn's request");
+  if (awaits) {
+    checkIndexes(awaits.span, spanCount, "an await's span", none);
+    checkIndexes(awaits.endNode, tree.fn.length, "an await's last node");
+  }
+  if (resumes) checkIndexes(resumes.await, awaits?.kind.length ?? 0, 'a resumed await');
+}
+
 /** Throws unless the dataset is what its types and their comments promise. */
 export function checkDataset(dataset: Dataset): void {
   const { functions, tree, metrics } = dataset;
@@ -73,4 +106,5 @@ export function checkDataset(dataset: Dataset): void {
   if (new Set(metrics.map(({ info }) => info.id)).size < metrics.length) refuse('two metrics have the same id');
   for (const metric of metrics) checkMetric(metric, dataset);
   if (dataset.clocks) checkClocks(dataset.clocks, dataset.threads.length);
+  checkSpans(dataset);
 }

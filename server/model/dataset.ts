@@ -1,5 +1,6 @@
 import type { MetricInfo, Problem } from '../contract/schemas/basics.ts';
 import type { Description } from '../contract/schemas/summary.ts';
+import type { SpanTables } from './spans.ts';
 
 export const FunctionKind = { method: 0, special: 1, unnamed: 2, type: 3 } as const;
 
@@ -56,6 +57,9 @@ export interface Samples {
   /** The rows of one thread are in time order. */
   startMs?: Float64Array;
   sampleType?: Uint8Array;
+  /** Once awaits have been followed: the stack under the methods that awaited it, and the span of its request or -1. */
+  asyncNode?: Int32Array;
+  request?: Int32Array;
 }
 
 /** A decoder describes each metric that it gives, so that no other code needs a list of them. */
@@ -111,7 +115,7 @@ export interface Clocks {
 }
 
 /** A decoded snapshot. It is immutable, and totals belong to a query. One without stacks has only the root node. */
-export interface Dataset {
+export interface Dataset extends SpanTables {
   description: Description;
   threads: Thread[];
   functions: Functions;
@@ -122,6 +126,9 @@ export interface Dataset {
   clocks?: Clocks;
   /** Once the clocks have been applied to the rows: the dataset as it was decoded. */
   withoutClocks?: Dataset;
+  spanNames?: string[];
+  /** What the recording lacks for the views of requests and awaits, and how to record it. */
+  spanGaps?: Problem[];
   warnings: Problem[];
   /** When BenchmarkDotNet ran its measured iterations: ascending, and not overlapping. */
   measuredMs?: [start: number, end: number][];

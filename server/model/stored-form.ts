@@ -1,6 +1,7 @@
 import type { MetricInfo } from '../contract/schemas/basics.ts';
 import { checkDataset } from './check.ts';
 import { makeTree, type Clocks, type Dataset, type Metric, type Samples } from './dataset.ts';
+import { spanTableNames, type SpanTables } from './spans.ts';
 import { describeTimeMetric } from './time-metric.ts';
 
 const columnTypes = { i32: Int32Array, u32: Uint32Array, f64: Float64Array, u8: Uint8Array };
@@ -8,10 +9,10 @@ type ColumnType = keyof typeof columnTypes;
 type Column = InstanceType<(typeof columnTypes)[ColumnType]>;
 
 /** profile.json: everything but the numeric columns, and where in profile.bin those lie. */
-export type StoredDocument = Omit<Dataset, 'tree' | 'metrics' | 'clocks'> & {
+export type StoredDocument = Omit<Dataset, 'tree' | 'metrics' | 'clocks' | keyof SpanTables> & {
   /** All but the first, which `description` describes. */
   otherMetrics: MetricInfo[];
-  /** By `table.column`, where a table is `nodes`, one of `clockTables` or a metric's id. */
+  /** By `table.column`, where a table is `nodes`, one of `clockTables`, `spans:` and a table of spans, or a metric's id. */
   columns: Record<string, { type: ColumnType; offset: number; length: number }>;
 };
 
@@ -35,6 +36,8 @@ export function fromStoredForm({ columns, otherMetrics, ...rest }: StoredDocumen
   };
   const [readings, threads] = [tables.get(clockTables.readings), tables.get(clockTables.threads) ?? {}];
   if (readings) dataset.clocks = { readings, threads } as unknown as Clocks;
+  for (const name of spanTableNames)
+    if (tables.has(`spans:${name}`)) Object.assign(dataset, { [name]: tables.get(`spans:${name}`) });
   checkDataset(dataset);
   return dataset;
 }
@@ -47,6 +50,10 @@ export function toStoredForm(dataset: Dataset): { document: StoredDocument; part
     ...metrics.map(({ info, rows }): [string, object] => [info.id, rows]),
   ];
   if (clocks) tables.push([clockTables.readings, clocks.readings], [clockTables.threads, clocks.threads]);
+  for (const name of spanTableNames) {
+    if (rest[name]) tables.push([`spans:${name}`, rest[name]]);
+    delete rest[name];
+  }
   const types = Object.keys(columnTypes) as ColumnType[];
   const columns: StoredDocument['columns'] = {};
   const parts: Uint8Array[] = [];

@@ -16,6 +16,11 @@ internal sealed class Profile(string format)
     public List<(MetricInfo Info, MetricRows Rows)> OtherMetrics { get; } = [];
     public RuntimeEvents? Runtime { get; set; }
     public ClockRows? Clocks { get; set; }
+    public List<ColumnTable> Tables { get; } = [];
+    public List<string> SpanNames { get; } = [];
+
+    /// <summary>What the trace lacks for the views of requests and awaits.</summary>
+    public List<Warning> SpanGaps { get; } = [];
     public List<Interval> Measured { get; set; } = [];
 }
 

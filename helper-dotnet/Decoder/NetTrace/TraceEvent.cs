@@ -6,6 +6,9 @@ internal ref struct TraceEvent
     public EventType Type;
     public TraceThread Thread;
     public long Ticks;
+
+    /// <summary>Empty where the event belongs to no activity.</summary>
+    public Guid ActivityId;
     public ReadOnlySpan<byte> Payload;
     public long PayloadFileOffset;
 

@@ -34,11 +34,12 @@ internal static class ProfileJson
         WriteArray(json, "kind", profile.Functions.All, function => json.WriteNumberValue((int)function.Kind));
         json.WriteEndObject();
 
-        WriteObjects(json, "warnings", profile.Warnings, warning =>
+        WriteWarnings(json, "warnings", profile.Warnings);
+        if (profile.SpanNames.Count + profile.SpanGaps.Count > 0)
         {
-            json.WriteString("code", warning.Code);
-            json.WriteString("message", warning.Message);
-        });
+            WriteArray(json, "spanNames", profile.SpanNames, json.WriteStringValue);
+            WriteWarnings(json, "spanGaps", profile.SpanGaps);
+        }
 
         WriteObjects(json, "otherMetrics", profile.OtherMetrics, metric => WriteMetricInfo(json, metric.Info));
         if (profile.Runtime is not null)
@@ -68,6 +69,12 @@ internal static class ProfileJson
         json.WriteEndObject();
         json.WriteEndObject();
     }
+
+    private static void WriteWarnings(Utf8JsonWriter json, string name, List<Warning> warnings) => WriteObjects(json, name, warnings, warning =>
+    {
+        json.WriteString("code", warning.Code);
+        json.WriteString("message", warning.Message);
+    });
 
     private static void WriteDescription(Utf8JsonWriter json, Description description)
     {

@@ -28,6 +28,7 @@ internal static class ProfileWriter
             {
                 WriteClocks(columns, profile.Clocks);
             }
+            profile.Tables.ForEach(table => WriteTable(columns, table, positions));
             using var json = File.Create(Path.Combine(folder, "profile.json"));
             ProfileJson.Write(json, profile, columns.Places);
         }
@@ -74,6 +75,26 @@ internal static class ProfileWriter
         if (rows.HasTimes)
         {
             columns.Add(prefix + ".startMs", "f64", CollectionsMarshal.AsSpan(rows.StartMs));
+        }
+    }
+
+    private static void WriteTable(ColumnFile columns, ColumnTable table, int[] positions)
+    {
+        foreach ((string column, Array values, bool holdsNodes) in table.Columns)
+        {
+            string name = $"{table.Name}.{column}";
+            switch (values)
+            {
+                case int[] numbers:
+                    columns.Add(name, "i32", (holdsNodes ? Array.ConvertAll(numbers, node => positions[node]) : numbers).AsSpan());
+                    break;
+                case double[] amounts:
+                    columns.Add(name, "f64", amounts.AsSpan());
+                    break;
+                default:
+                    columns.Add(name, "u8", ((byte[])values).AsSpan());
+                    break;
+            }
         }
     }
 

@@ -1,5 +1,6 @@
 import type { Summary } from '../../contract/schemas/summary.ts';
 import type { Dataset, Samples } from '../../model/dataset.ts';
+import { SpanKind } from '../../model/spans.ts';
 import { hasMeasuredStates } from '../clocks/apply-clocks.ts';
 import { usableMetrics } from '../filters/metric.ts';
 import { memoize } from '../support/memo.ts';
@@ -33,6 +34,7 @@ export const summarize = memoize((dataset: Dataset): Summary => {
     opening: chooseOpening(dataset, hasRuntimeEvents),
     hasTimes: main?.startMs !== undefined,
     hasRuntimeEvents,
+    hasRequests: !!dataset.spans?.kind.includes(SpanKind.request),
     hasMeasuredIterations: !!dataset.measuredMs?.length,
   };
 });

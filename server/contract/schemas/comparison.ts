@@ -5,7 +5,7 @@ import { Frame, Graph } from './views.ts';
 
 const Scale = {
   ...metricFields,
-  scale: Type.Enum(['absolute', 'shares'], { description: 'Shares are from 0 to 1' }),
+  scale: Type.Enum(['absolute', 'shares', 'per-request'], { description: 'Shares are from 0 to 1' }),
 };
 const Sides = { before: Type.Number(), after: Type.Number() };
 const { parent, method, marked } = Frame.properties;

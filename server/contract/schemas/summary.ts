@@ -43,6 +43,7 @@ export const Summary = Type.Object({
   hasTimes: Type.Boolean(),
   hasRuntimeEvents: Type.Boolean(),
   hasMeasuredIterations: Type.Boolean(),
+  hasRequests: Type.Boolean(),
 });
 export type Summary = Static<typeof Summary>;
 

@@ -103,7 +103,7 @@ internal ref struct EventCursor
             }
             else
             {
-                reader.Skip(GuidBytes);
+                Event.ActivityId = new Guid(reader.Bytes(GuidBytes));
             }
         }
         if ((present & Present.RelatedActivityId) != 0 && !isVersion6)
@@ -126,7 +126,8 @@ internal ref struct EventCursor
         reader.Skip(4); // processor
         Event.StackId = reader.U32();
         Event.Ticks = (long)reader.U64();
-        reader.Skip(isVersion6 ? 4 : 2 * GuidBytes); // label list, or activity ids
+        Event.ActivityId = isVersion6 ? Guid.Empty : new Guid(reader.Bytes(GuidBytes));
+        reader.Skip(isVersion6 ? 4 : GuidBytes); // label list, or related activity id
         payloadBytes = reader.U32();
     }
 }

@@ -1,0 +1,78 @@
+export const spanKinds = ['request', 'http', 'database', 'activity'] as const;
+export const SpanKind = { request: 0, http: 1, database: 2, activity: 3 } as const;
+
+/** An `open` span ends with the recording. An `untimed` one has lost its end, and so ends where it starts. */
+export const spanStatuses = ['ok', 'failed', 'open', 'untimed'] as const;
+export const SpanStatus = { ok: 0, failed: 1, open: 2, untimed: 3 } as const;
+
+/** In place of the index of a span or an await. */
+export const none = -1;
+
+/** Requests, and the calls that the program made, in the order of their starts. */
+export interface Spans {
+  kind: Uint8Array;
+  status: Uint8Array;
+  /** An index into the dataset's `spanNames`: a route, an address, a statement without its literals, or an activity. */
+  name: Int32Array;
+  /** The span of the request that it belongs to, or `none`. A request belongs to itself. */
+  request: Int32Array;
+  /** Where it started. The node is 0 where the event has no stack. */
+  thread: Int32Array;
+  node: Int32Array;
+  startMs: Float64Array;
+  endMs: Float64Array;
+  /** Where its own path ends in `spanPaths`. It starts where that of the span before ends. */
+  pathEnd: Int32Array;
+}
+
+/** The paths of requests as they were asked for, in UTF-8. They are for the local user only. */
+export interface SpanPaths {
+  bytes: Uint8Array;
+}
+
+/** When a thread worked for a request, running or blocked. A thread's turns are in time order and do not overlap. */
+export interface Turns {
+  thread: Int32Array;
+  request: Int32Array;
+  startMs: Float64Array;
+  endMs: Float64Array;
+}
+
+/**
+ * A `leaf` awaits a task of which nothing more is known. An `outer` one awaits a task that runs or awaits in its turn.
+ * A `queued` task waits for a thread, and so does a method that has `yielded`.
+ */
+export const AwaitKind = { leaf: 0, outer: 1, queued: 2, yielded: 3 } as const;
+
+/** One row for each level of each await, in the order of their starts. */
+export interface Awaits {
+  kind: Uint8Array;
+  /** The innermost span that it began in, or `none`. */
+  span: Int32Array;
+  thread: Int32Array;
+  node: Int32Array;
+  /** The stack that completed the task, or else the one on which the await ended; 0 if it never did. */
+  endNode: Int32Array;
+  startMs: Float64Array;
+  endMs: Float64Array;
+}
+
+/** When a thread took up work that an await had left. They are in time order. */
+export interface Resumes {
+  thread: Int32Array;
+  timeMs: Float64Array;
+  await: Int32Array;
+  /** 0 where the method that awaited goes on. Otherwise it is what was awaited that runs, and this is its stack then. */
+  node: Int32Array;
+}
+
+/** The optional tables of a dataset that hold requests and awaits. */
+export interface SpanTables {
+  spans?: Spans;
+  spanPaths?: SpanPaths;
+  turns?: Turns;
+  awaits?: Awaits;
+  resumes?: Resumes;
+}
+
+export const spanTableNames = ['spans', 'spanPaths', 'turns', 'awaits', 'resumes'] as const;
