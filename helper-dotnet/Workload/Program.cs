@@ -17,6 +17,7 @@ internal static class Program
         ["compiled-rule"] = _ => CompiledRule.Run(),
         ["healthy"] = HealthyService.Run,
         ["deep"] = DeepStacks.Run,
+        ["yield"] = _ => SharedYield.Run(),
     };
 
     private static int Main(string[] args)

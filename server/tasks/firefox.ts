@@ -1,7 +1,7 @@
 import type { LaunchOptions } from '@playwright/test';
-import { execa } from 'execa';
 import which from 'which';
 import { DotflameError } from '../contract/errors.ts';
+import { tryInstalling } from './debian.ts';
 
 const findFirefox = (): string | undefined =>
   [process.env.DOTFLAME_FIREFOX, 'firefox-esr', 'firefox']
@@ -17,13 +17,7 @@ export const firefoxLaunchOptions = (): LaunchOptions => ({
 });
 
 export async function ensureFirefox(): Promise<void> {
-  // A test run must not ask for a password, so the package manager is for root alone.
-  if (!findFirefox() && process.getuid?.() === 0 && which.sync('apt-get', { nothrow: true })) {
-    console.error('Installing Firefox...');
-    const options = { stdio: 'inherit', reject: false, env: { DEBIAN_FRONTEND: 'noninteractive' } } as const;
-    await execa('apt-get', ['update', '-qq'], options);
-    await execa('apt-get', ['install', '-y', '-qq', '--no-install-recommends', 'firefox-esr'], options);
-  }
+  if (!findFirefox()) await tryInstalling('Firefox', ['firefox-esr']);
   if (!findFirefox()) {
     throw new DotflameError(
       'usage',

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import which from 'which';
 import { DotflameError } from '../contract/errors.ts';
 import { toolCache } from './conda.ts';
+import { tryInstalling } from './debian.ts';
 
 type Environment = Record<string, string | undefined>;
 
@@ -18,13 +19,7 @@ const hasWine = (): boolean => isOnPath('wine') && isOnPath('wineserver');
 export const winePath = (path: string): string => `Z:${path.replaceAll('/', '\\')}`;
 
 export async function ensureWine(): Promise<void> {
-  // A test run must not ask for a password, so the package manager is used only when running as root.
-  if (!hasWine() && process.getuid?.() === 0 && isOnPath('apt-get')) {
-    console.error('Installing Wine...');
-    const options = { stdio: 'inherit', reject: false, env: { DEBIAN_FRONTEND: 'noninteractive' } } as const;
-    await execa('apt-get', ['update', '-qq'], options);
-    await execa('apt-get', ['install', '-y', '-qq', '--no-install-recommends', 'wine', 'wine64'], options);
-  }
+  if (!hasWine()) await tryInstalling('Wine', ['wine', 'wine64']);
   if (!hasWine()) {
     throw new DotflameError(
       'usage',

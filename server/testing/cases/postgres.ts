@@ -1,16 +1,10 @@
 import { execa } from 'execa';
-import { chownSync, existsSync, mkdtempSync, readdirSync, rmSync } from 'node:fs';
+import { chownSync, mkdtempSync, rmSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { postgresProgram } from '../../tasks/postgres.ts';
 import { listenOnLoopback } from './dependencies.ts';
-
-/** Debian keeps the server's programs out of PATH. */
-function postgresProgram(name: string): string {
-  const root = '/usr/lib/postgresql';
-  const versions = existsSync(root) ? readdirSync(root).sort((a, b) => Number(b) - Number(a)) : [];
-  return versions.map((version) => join(root, version, 'bin', name)).find(existsSync) ?? name;
-}
 
 /** PostgreSQL refuses to run as root. */
 async function serverUser(): Promise<{ uid: number; gid: number } | undefined> {

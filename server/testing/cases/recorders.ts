@@ -11,9 +11,11 @@ export type Recorder = (typeof recorders)[number];
 let toolDll: Promise<string> | undefined;
 export const dotnetTrace = async (): Promise<string[]> => [dotnet, await (toolDll ??= dotnetTraceDll())];
 
+export const recorderCommand = async (recorder: Recorder): Promise<string[]> =>
+  recorder === 'dotflame' ? [process.execPath, installed.command, 'record'] : [...(await dotnetTrace()), 'collect'];
+
 async function runRecorder(recorder: Recorder, file: string, flags: string[]) {
-  const [program, ...start] =
-    recorder === 'dotflame' ? [process.execPath, installed.command, 'record'] : [...(await dotnetTrace()), 'collect'];
+  const [program, ...start] = await recorderCommand(recorder);
   const env = { DOTFLAME_CACHE_DIR: tempFolder(), NODE_EXTRA_CA_CERTS: undefined };
   // A core dump of a planned crash falls into the temporary folder.
   const options = { env, cwd: tempFolder(), stdin: 'ignore', all: true, reject: false, timeout: 120_000 } as const;
@@ -33,7 +35,18 @@ export async function attach(
   if (failed || !existsSync(file)) throw new Error(`${recorder} failed: ${all}`);
 }
 
-/** Records a program from its launch to its end, into a new file. */
+/** Records a program that succeeds, from its launch to its end, into a new file. */
+export async function recordCommand(
+  recorder: Recorder,
+  command: string[],
+  file: string,
+  flags: string[],
+): Promise<void> {
+  const { failed, all } = await runRecorder(recorder, file, [...flags, '--', ...command]);
+  if (failed || !existsSync(file)) throw new Error(`${recorder} failed: ${all}`);
+}
+
+/** Records one of the Cases from its launch to its end, into a new file. */
 export async function launch(
   recorder: Recorder,
   command: string[],

@@ -1,8 +1,7 @@
 // Records the regression cases again: `npx tsx server/testing/recordings/remake-cases.ts [NAME...]`, after `npm run build`.
 // Use an idle Linux machine. orders-report needs PostgreSQL's programs, and warm-waits-net8 fetches .NET 8 from NuGet.
-import { mkdirSync, statSync, writeFileSync } from 'node:fs';
+import { mkdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { format, resolveConfig } from 'prettier';
 import { formatBytes, formatMs } from '../../contract/format.ts';
 import { runSdk } from '../../tasks/build.ts';
 import { listCases, publishCases, type Build, type CaseProgram, type PrintedTruth } from '../cases/catalog.ts';
@@ -10,7 +9,7 @@ import { withPostgres } from '../cases/postgres.ts';
 import { attach, launch, recorders, type Recorder } from '../cases/recorders.ts';
 import { whileWarm } from '../cases/steady-run.ts';
 import { tempFolder } from '../programs.ts';
-import { chosenNames, inNeutralFolder, keepRecording } from './remake-support.ts';
+import { chosenNames, inNeutralFolder, keepJson, keepRecording } from './remake-support.ts';
 
 interface Recipe {
   program: string;
@@ -85,15 +84,10 @@ await inNeutralFolder(async (folder) => {
       const stem = join(destination, `${name}.${recorder}`);
       mkdirSync(destination, { recursive: true });
       keepRecording(file, `${stem}.nettrace.gz`);
-      writeFileSync(`${stem}.json`, await formatted(truth, `${stem}.json`));
+      await keepJson(truth, `${stem}.json`);
       const size = formatBytes(statSync(`${stem}.nettrace.gz`).size);
       const caveat = truth.check?.isJitQuiet === false ? ', with the JIT still at work' : '';
       console.log(`${name}.${recorder}: ${size}, ${formatMs(truth.clocks.elapsedMs)}${caveat}`);
     }
   }
 });
-
-/** As the linter wants it. */
-async function formatted(truth: PrintedTruth, filepath: string): Promise<string> {
-  return format(JSON.stringify(truth), { ...(await resolveConfig(filepath)), filepath });
-}

@@ -1,6 +1,7 @@
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { gzipSync } from 'node:zlib';
+import { format, resolveConfig } from 'prettier';
 import { packageRoot } from '../../platform/installation.ts';
 
 const neutralFolder = '/tmp/shop';
@@ -24,10 +25,15 @@ export async function inNeutralFolder(work: (folder: string) => Promise<void>): 
   }
 }
 
-/** Gzips a recording, unless it names a private path. */
+/** Copies a recording, gzipped if the new name says so, unless it names a private path. */
 export function keepRecording(file: string, destination: string): void {
   const trace = readFileSync(file);
   const leaked = privatePaths.find((path) => trace.includes(`${path}/`, 0, 'utf16le') || trace.includes(`${path}/`));
   if (leaked) throw new Error(`The recording names ${leaked}: use a .NET that is installed elsewhere.`);
-  writeFileSync(destination, gzipSync(trace, { level: 9 }));
+  writeFileSync(destination, destination.endsWith('.gz') ? gzipSync(trace, { level: 9 }) : trace);
+}
+
+/** Writes it as the linter wants it. */
+export async function keepJson(value: unknown, filepath: string): Promise<void> {
+  writeFileSync(filepath, await format(JSON.stringify(value), { ...(await resolveConfig(filepath)), filepath }));
 }

@@ -1,0 +1,61 @@
+// Records requests and awaits again: `npx tsx server/testing/recordings/remake-orders.ts [NAME...]`, after `npm test`
+// has built the programs. Use an idle Linux machine. NAME.json gets the figures of the service's clients.
+import { cpSync, statSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { formatBytes } from '../../contract/format.ts';
+import { recordCommand } from '../cases/recorders.ts';
+import { recordService } from '../orders/record-service.ts';
+import { serviceDll, type Scenario } from '../orders/service.ts';
+import type { Recording } from '../orders/while-recording.ts';
+import { dotnet, examples, tempFolder, workloadDll } from '../programs.ts';
+import { providers } from '../recordings.ts';
+import { chosenNames, inNeutralFolder, keepJson, keepRecording } from './remake-support.ts';
+
+interface Recipe extends Recording {
+  scenario: Scenario | 'yield';
+  isExample?: boolean;
+}
+
+const tasks = 'System.Threading.Tasks.TplEventSource:0x83:5';
+const http = 'Microsoft.AspNetCore.Hosting:0:4,System.Net.Http:0:4';
+
+const byDotflame: Recording = { recorder: 'dotflame', flags: ['--requests'] };
+const byDotnetTrace = (...more: string[]): Recording => ({
+  recorder: 'dotnet-trace',
+  flags: ['--providers', [providers.common, ...more].join(',')],
+});
+
+const recipes: Record<string, Recipe> = {
+  'orders-service': { scenario: 'orders', ...byDotflame, isExample: true },
+  'orders-service.dotnet-trace': { scenario: 'orders', ...byDotnetTrace(http, tasks) },
+  'healthy-service': { scenario: 'healthy', ...byDotflame },
+  yield: { scenario: 'yield', ...byDotflame },
+  'yield.dotnet-trace': { scenario: 'yield', ...byDotnetTrace(tasks) },
+};
+
+// Enough calls for the JIT's last tier, and few enough that what /product leaks in the recording still shows.
+const warmUp = { seconds: 12, atMost: 120 };
+const load = { seconds: 3 };
+
+const names = chosenNames(Object.keys(recipes));
+await inNeutralFolder(async (folder) => {
+  const [workload, dll] = [workloadDll, serviceDll].map((built) => {
+    cpSync(dirname(built), folder, { recursive: true });
+    return join(folder, basename(built));
+  });
+  for (const name of names) {
+    const { scenario, isExample, ...recording } = recipes[name];
+    const stem = join(import.meta.dirname, name);
+    const destination = isExample ? join(examples, `${name}.nettrace`) : `${stem}.nettrace.gz`;
+    if (scenario === 'yield') {
+      const file = join(tempFolder(), 'x.nettrace');
+      await recordCommand(recording.recorder, [dotnet, workload, scenario], file, recording.flags);
+      keepRecording(file, destination);
+    } else {
+      const { file, client } = await recordService({ scenario, dll, ...recording, warmUp, load });
+      keepRecording(file, destination);
+      await keepJson(client, `${stem}.json`);
+    }
+    console.log(`${basename(destination)}: ${formatBytes(statSync(destination).size)}`);
+  }
+});
