@@ -61,6 +61,9 @@ export const recursionOf = (depth: number): Promise<string> =>
 export const netperfOf = (samples: number): Promise<string> =>
   made(`${samples}.netperf`, (file) => generate('netperf', samples, file));
 
+export const requestsOf = (spans: number): Promise<string> =>
+  made(`${spans}-requests.nettrace`, (file) => generate('requests', spans, file));
+
 export const convertedTo = (format: 'chromium' | 'collapsed', source: string): Promise<string> =>
   made(`${basename(source, '.speedscope.json')}.${format}`, (file) =>
     dotflame(['export', source, '--format', format, '--raw', '--out', file], { reject: true }),

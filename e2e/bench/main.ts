@@ -7,6 +7,7 @@ import { tenTimesTheFolder } from './folders.ts';
 import { actionsOnLargeDtp, rescopeAndCompare } from './interaction.ts';
 import { besideSpeedscope, everyViewOfHugeFile, openSmallFiles } from './opening.ts';
 import { gateRates, recordingOverhead } from './recordings.ts';
+import { requests } from './requests.ts';
 import { stallBesideDotnetTrace } from './stall.ts';
 import { viewersBesideHeavyWork } from './viewers.ts';
 
@@ -22,6 +23,7 @@ const benchmarks: Record<string, (runs: number) => Promise<void>> = {
   small: () => startUp().then(openSmallFiles),
   gate: gateRates,
   overhead: recordingOverhead,
+  requests,
   stall: stallBesideDotnetTrace,
   accuracy,
 };

@@ -5,6 +5,7 @@ import { dotflameJson, tempFolder } from '../../../server/testing/programs.ts';
 import { writeBigProfile } from './big-profile.ts';
 import { netperfOfSamples } from './netperf.ts';
 import { oddShapes } from './odd-shapes.ts';
+import { writeRequests } from './requests/write-requests.ts';
 import { writeText } from './write-text.ts';
 
 async function parsed(write: (file: string) => void) {
@@ -25,6 +26,16 @@ test('a .netperf opens whole, with names', async () => {
   );
   expect(snapshot).toMatchObject({ format: 'netperf', threadCount: 4, warnings: [] });
   expect(hotspots.inclusive[0]).toMatchObject({ module: 'Shop', name: 'Shop.Type0.Method0' });
+});
+
+test('a trace of requests has each one, with its calls and its awaits', async () => {
+  const file = join(tempFolder(), 'input.nettrace');
+  const written = writeRequests(file, 2000);
+  const { routes, routeCount, missing, unattributed } = await dotflameJson('requests', file, '--json');
+  const sum = (rows: { count: number }[]) => rows.reduce((total, { count }) => total + count, 0);
+  expect([routeCount, routes.length, missing]).toEqual([40, 40, []]);
+  expect({ requests: sum(routes), calls: sum(routes.flatMap(({ calls }) => calls)) }).toEqual(written);
+  expect(unattributed.awaiting).toBeLessThan(0.01);
 });
 
 test.each([

@@ -4,9 +4,10 @@ import { pipeline } from 'node:stream/promises';
 import { writeBigProfile } from './big-profile.ts';
 import { netperfOfSamples } from './netperf.ts';
 import { oddShapes } from './odd-shapes.ts';
+import { writeRequests } from './requests/write-requests.ts';
 import { writeText } from './write-text.ts';
 
-const kinds = ['big', 'netperf', ...Object.keys(oddShapes)];
+const kinds = ['big', 'netperf', 'requests', ...Object.keys(oddShapes)];
 const [kind, sizeText, file, seedText = '1'] = process.argv.slice(2);
 const [size, seed] = [Number(sizeText), Number(seedText)];
 if (!kinds.includes(kind) || !Number.isInteger(size) || size < 100 || !file || !Number.isInteger(seed)) {
@@ -15,5 +16,6 @@ if (!kinds.includes(kind) || !Number.isInteger(size) || size < 100 || !file || !
 }
 
 if (kind === 'big') writeBigProfile(file, size, seed);
+else if (kind === 'requests') writeRequests(file, size, seed);
 else if (kind === 'netperf') await pipeline(netperfOfSamples(size), createWriteStream(file));
 else writeText(file, (write) => oddShapes[kind](write, size));

@@ -1,28 +1,12 @@
 // No supported runtime writes .netperf, so this lays out version 3 as .NET Core 2.1 did.
 import { Random } from './random.ts';
+import { endOfFile, endOfObject, objectHead, pack, padding } from './serialized.ts';
 
 const [sampleType, methodType, moduleType, rundownEndType] = [1, 2, 3, 4];
-const [beginObject, endOfObject, endOfFile] = [4, 6, 1];
 const [methodCount, methodBytes, stackCount, threadCount, samplesInBlock] = [2000, 256, 5000, 4, 500];
 const rundown = 'Microsoft-Windows-DotNETRuntimeRundown';
 
-/** A number takes four bytes, a bigint eight, and a string is UTF-16 with an end mark. */
-type Field = number | bigint | string | Buffer;
-
-function bytesOf(field: Field): Buffer {
-  if (typeof field === 'string') return Buffer.from(`${field}\0`, 'utf16le');
-  if (typeof field === 'object') return field;
-  const bytes = Buffer.alloc(8);
-  bytes.writeBigInt64LE(BigInt(field));
-  return typeof field === 'bigint' ? bytes : bytes.subarray(0, 4);
-}
-
-const pack = (...fields: Field[]): Buffer => Buffer.concat(fields.map(bytesOf));
-const padding = (bytes: number): Buffer => Buffer.alloc(-bytes & 3);
 const addressOf = (method: number): bigint => BigInt(0x10000 + method * methodBytes);
-
-const objectHead = (name: string, version: number): Buffer =>
-  pack(Buffer.of(beginObject, beginObject, 1), version, 0, name.length, Buffer.from(name), Buffer.of(endOfObject));
 
 function event(type: number, atMs: number, payload: Buffer, thread = 0, stack = pack()): Buffer {
   const body = pack(type, thread, BigInt(atMs), Buffer.alloc(32), payload.length, payload, stack.length, stack);

@@ -13,6 +13,8 @@ export interface ServiceOptions {
   /** A connection string. Without one, the service uses SQLite. */
   postgres?: string;
   dll?: string;
+  /** The service ends by itself after this long, in case this process is killed first. */
+  limitSeconds?: number;
 }
 
 export interface Service {
@@ -20,12 +22,9 @@ export interface Service {
   pid: number;
 }
 
-/** The service ends by itself after this long, in case this process is killed first. */
-const limitSeconds = 600;
-
 /** Runs Workload.Service and its slow dependency for the length of the work. */
 export async function withService<Result>(
-  { scenario, postgres, dll = serviceDll }: ServiceOptions,
+  { scenario, postgres, dll = serviceDll, limitSeconds = 600 }: ServiceOptions,
   work: (service: Service) => Promise<Result>,
 ): Promise<Result> {
   const dependencies = await startDependencies();
