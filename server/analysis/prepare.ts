@@ -1,13 +1,13 @@
 import type { Dataset } from '../model/dataset.ts';
-import { applyClocks } from './clocks/apply-clocks.ts';
 import { identitiesOf } from './compare/identities.ts';
+import { interpret } from './interpret.ts';
 import { methodsOf } from './methods/methods.ts';
 
 const functionsAtOnce = 1000;
 
 /** Works out ahead of time what the first search, sort or comparison would wait for. It pauses often, so that it can yield to a query. */
 export function* prepare(decoded: Dataset): Generator<void> {
-  const dataset = applyClocks(decoded);
+  const dataset = interpret(decoded);
   const methods = methodsOf(dataset);
   for (const column of [methods.hashes, methods.searchTexts, methods.sortNames, identitiesOf(dataset).hashes]) {
     while (column.fill(functionsAtOnce)) yield;

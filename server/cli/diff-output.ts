@@ -2,14 +2,19 @@ import { formatChange, formatRatio, formatScaled, type Scale } from '../contract
 import { formatMs } from '../contract/format.ts';
 import type { GateMeasure, GateResult, Growth } from '../contract/gate.ts';
 import { code, prose, table } from '../contract/markdown.ts';
+import { routeChangeCells, routeChangeHeader } from '../contract/route-cells.ts';
+import type { RouteChanges } from '../contract/schemas/requests.ts';
 import { alignColumns, printable } from './terminal.ts';
 
 export interface DiffReport extends GateResult {
   failOverPercent?: number;
   failOn: GateMeasure[];
+  /** Against the last base. They are no part of the verdict. */
+  routes: RouteChanges['routes'];
 }
 
 const shownMethods = 20;
+const shownRoutes = 15;
 const header = ['Before', 'After', 'Change', 'Ratio', 'Noise', 'Verdict'];
 
 function cellsOf(
@@ -87,9 +92,11 @@ export function diffAsText(report: DiffReport): string {
     ]),
     ...rowsOf(report).map((row) => [...cellsOf(row, report), row.method.displayName]),
   ];
+  const routes = report.routes.slice(0, shownRoutes).map((route) => [...routeChangeCells(route), route.name]);
   return [
     alignColumns(rows),
     '',
+    ...(routes.length ? [alignColumns([[...routeChangeHeader, 'Route'], ...routes]), ''] : []),
     ...report.doubts.map(printable),
     ...alertsOf(report, printable).map((alert) => `WARNING: ${alert}`),
     verdictOf(report, printable),
@@ -105,11 +112,13 @@ export function diffAsMarkdown(report: DiffReport): string {
     ]),
     ...rowsOf(report).map((row) => [code(row.method.displayName), ...cellsOf(row, report)]),
   ];
+  const routes = report.routes.slice(0, shownRoutes).map((route) => [code(route.name), ...routeChangeCells(route)]);
   return [
     `**${verdictOf(report, code)}**`,
     ...alertsOf(report, code).map((alert) => `> **Warning:** ${alert}`),
     ...report.doubts.map((doubt) => `- ${prose(doubt)}`),
     table(['Method, with its callees', ...header], rows),
+    ...(routes.length ? [table(['Route', ...routeChangeHeader], routes)] : []),
   ].join('\n\n');
 }
 
@@ -136,6 +145,7 @@ export function diffAsJson(report: DiffReport): string {
       blocked,
       duration,
       methods: rows,
+      routes: report.routes,
       doubts,
       warnings,
     },

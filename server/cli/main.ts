@@ -10,6 +10,7 @@ import { addPsCommand } from './ps.ts';
 import { withCommandMark } from './record-arguments.ts';
 import { addRecordCommand } from './record.ts';
 import { addReportCommand } from './report.ts';
+import { addRequestsCommand } from './requests.ts';
 import { addServeCommand } from './serve.ts';
 import { printable } from './terminal.ts';
 import { addTopCommand } from './top.ts';
@@ -24,6 +25,7 @@ for (const addCommand of [
   addRecordCommand,
   addPsCommand,
   addTopCommand,
+  addRequestsCommand,
   addReportCommand,
   addDiffCommand,
   addExportCommand,

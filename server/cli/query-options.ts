@@ -20,12 +20,15 @@ function optionFor(name: keyof Query): Option {
   return field.repeats ? option.argParser(repeated) : option;
 }
 
-/** Gives a command the page's filters as flags, with the page's defaults. */
-export function addQueryOptions(command: Command, ...alsoNames: (keyof Query)[]): Command {
+export function addChosenQueryOptions(command: Command, names: (keyof Query)[]): Command {
   command.optionsGroup('Filters, as in the page:');
-  for (const name of [...filterNames, ...alsoNames]) if (name !== 'snapshot') command.addOption(optionFor(name));
+  for (const name of names) if (name !== 'snapshot') command.addOption(optionFor(name));
   return command;
 }
+
+/** Gives a command the page's filters as flags, with the page's defaults. */
+export const addQueryOptions = (command: Command, ...alsoNames: (keyof Query)[]): Command =>
+  addChosenQueryOptions(command, [...filterNames, ...alsoNames]);
 
 export function queryFromOptions(snapshot: string, options: object): Query {
   const parameters = new URLSearchParams({ snapshot });

@@ -1,6 +1,6 @@
 import { formatShare, formatValue, type Unit } from './format.ts';
 
-export type Scale = { unit: Unit; scale: 'absolute' | 'shares' };
+export type Scale = { unit: Unit; scale: 'absolute' | 'shares' | 'per-request' };
 
 const signOf = (change: number): string => (change > 0 ? '+' : change < 0 ? '−' : '');
 

@@ -44,6 +44,10 @@ export const Role = {
   computes: 1 << 24,
   /** Writes or flushes, which no consumer does while it waits for work. */
   writes: 1 << 25,
+  /** Takes the next step of an async method, or runs a task. The code below it was asked for on another stack. */
+  takesStep: 1 << 26,
+  /** A server's loop over requests, which no caller awaits. */
+  servesRequests: 1 << 27,
 } as const;
 
 export const ioRoles = Role.database | Role.http | Role.network | Role.file;

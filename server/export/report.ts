@@ -1,5 +1,6 @@
 import { formatCount, formatMs, formatShare, formatValue, plural, shareOf, type Unit } from '../contract/format.ts';
 import { code, prose, table } from '../contract/markdown.ts';
+import { callCells, callHeader, describeUnattributed, routeCells, routeHeader } from '../contract/route-cells.ts';
 import type { MethodAmounts } from '../contract/schemas/basics.ts';
 import type { Finding } from '../contract/schemas/insights.ts';
 import type { Report } from '../contract/schemas/report.ts';
@@ -46,6 +47,29 @@ function hotPathLines({ hotPaths }: Report): string {
   return hotPaths.map(line).join('\n');
 }
 
+function requestBlocks({ requests }: Report, hasFilters: boolean): (string | false)[] {
+  if (!requests) return [];
+  const { routes, routeCount, missing, unattributed } = requests;
+  const calls = routes.flatMap(({ name, calls }) =>
+    calls.map((call) => [
+      `${code(name)} calls ${code(call.name)}${call.method ? ` from ${code(call.method.label)}` : ''}`,
+      ...callCells(call),
+    ]),
+  );
+  return [
+    hasFilters && 'Of the filters, only a time range and a route apply.',
+    routes.length > 0 &&
+      table(
+        ['Route', ...routeHeader],
+        routes.map((route) => [code(route.name), ...routeCells(route)]),
+      ),
+    routeCount > routes.length && `Not shown: ${plural(routeCount - routes.length, 'route')} with less time in total.`,
+    calls.length > 0 && table(['Call', ...callHeader], calls),
+    !!unattributed && describeUnattributed(unattributed),
+    ...missing.map(({ message }) => prose(message)),
+  ];
+}
+
 export function writeReport(report: Report): string {
   const { measure, unit, timeUnit, states, blocked, unknown, allocations, exceptions } = report;
   const filters = [...report.filters, ...(report.drillDown ? [report.drillDown] : [])].map(code).join(', ');
@@ -66,6 +90,7 @@ export function writeReport(report: Report): string {
       report.findings.map(findingLine).join('\n') ||
         'None: nothing takes enough of the whole run to be called its cause. The tables show what ran and waited.',
     ),
+    ...section('Requests', ...requestBlocks(report, !!filters)),
     ...section(`${measure} in the ${report.group} itself`, amountTable([rowLabel, 'Own'], report.exclusive, unit)),
     ...section(`${measure} with all that it calls`, amountTable([rowLabel, 'Total'], report.inclusive, unit)),
     ...section(
@@ -73,6 +98,11 @@ export function writeReport(report: Report): string {
       amountTable(['Method', 'Own'], report.ownCode, unit),
     ),
     ...section(`Hot paths, as shares of ${formatValue(report.total, unit)}`, hotPathLines(report)),
+    ...section(
+      'Awaiting',
+      beforeDrillDown(report.awaiting),
+      amountTable(['Method', 'Awaiting'], report.awaiting, timeUnit),
+    ),
     ...section('Blocked time', beforeDrillDown(blocked), amountTable(['Method', 'Blocked'], blocked, timeUnit)),
     ...section(
       'Unknown time',

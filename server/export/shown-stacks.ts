@@ -42,7 +42,8 @@ export class ShownStacks {
     const profile = (this.profile = filterProfile(dataset, query));
     const { fn, end } = profile.tree;
     this.selection = new Selection(dataset, query);
-    this.hasTimes = this.selection.hasDurations && this.selection.samples.startMs !== undefined;
+    const { hasDurations, samples, metric } = this.selection;
+    this.hasTimes = hasDurations && samples.startMs !== undefined && !metric.overlaps;
     this.frameOfFunction = new Int32Array(profile.methods.count).fill(-1);
     this.ownWeight = new Float64Array(fn.length);
     this.isTop = new Uint8Array(fn.length);

@@ -95,7 +95,7 @@ function checkSpans({ spans, spanNames = [], turns, awaits, resumes, threads, tr
     checkIndexes(awaits.span, spanCount, "an await's span", none);
     checkIndexes(awaits.endNode, tree.fn.length, "an await's last node");
   }
-  if (resumes) checkIndexes(resumes.await, awaits?.kind.length ?? 0, 'a resumed await');
+  if (resumes) checkIndexes(resumes.await, awaits?.kind.length ?? 0, 'a resumed await', none);
 }
 
 /** Throws unless the dataset is what its types and their comments promise. */

@@ -1,6 +1,6 @@
 import type { MetricInfo, Problem } from '../contract/schemas/basics.ts';
 import type { Description } from '../contract/schemas/summary.ts';
-import type { SpanTables } from './spans.ts';
+import type { InnerAwaits, SpanTables } from './spans.ts';
 
 export const FunctionKind = { method: 0, special: 1, unnamed: 2, type: 3 } as const;
 
@@ -127,6 +127,7 @@ export interface Dataset extends SpanTables {
   /** Once the clocks have been applied to the rows: the dataset as it was decoded. */
   withoutClocks?: Dataset;
   spanNames?: string[];
+  innerAwaits?: InnerAwaits;
   /** What the recording lacks for the views of requests and awaits, and how to record it. */
   spanGaps?: Problem[];
   warnings: Problem[];

@@ -61,9 +61,19 @@ export interface Awaits {
 export interface Resumes {
   thread: Int32Array;
   timeMs: Float64Array;
+  /** `none` where it began before the recording. */
   await: Int32Array;
   /** 0 where the method that awaited goes on. Otherwise it is what was awaited that runs, and this is its stack then. */
   node: Int32Array;
+}
+
+/** Once awaits have been followed, these replace them. Only one that has a request is the innermost of its levels. */
+export interface InnerAwaits {
+  /** Its async stack, which ends in what was awaited where that is known. */
+  node: Int32Array;
+  request: Int32Array;
+  startMs: Float64Array;
+  endMs: Float64Array;
 }
 
 /** The optional tables of a dataset that hold requests and awaits. */

@@ -1,7 +1,10 @@
 import * as Type from 'typebox';
 import { runGate } from '../analysis/compare/gate.ts';
+import { compareRoutes } from '../analysis/compare/routes.ts';
 import { gateMeasures } from '../contract/gate.ts';
 import { defineQuery } from './definition.ts';
+
+const mostRoutes = 1000;
 
 export const gate = defineQuery({
   name: 'gate',
@@ -12,5 +15,8 @@ export const gate = defineQuery({
     limitPercent: Type.Optional(Type.Number()),
     failOn: Type.Optional(Type.Array(Type.Enum([...gateMeasures]))),
   },
-  run: runGate,
+  run: (runs, query, parameters) => ({
+    ...runGate(runs, query, parameters),
+    routes: compareRoutes(runs[1], runs[0], query, { offset: 0, limit: mostRoutes }).routes,
+  }),
 });

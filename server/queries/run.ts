@@ -1,5 +1,5 @@
-import { applyClocks } from '../analysis/clocks/apply-clocks.ts';
 import { filterProfile } from '../analysis/filters/filtered-profile.ts';
+import { interpret } from '../analysis/interpret.ts';
 import { setLimiter } from '../analysis/support/time-limit.ts';
 import type { Query } from '../contract/query.ts';
 import type { Dataset } from '../model/dataset.ts';
@@ -30,7 +30,7 @@ export function runQuery<Name extends QueryName>(
 ): ResultOf<Name> {
   const definition = definitionOf(name);
   const { needs } = definition;
-  const datasets = decoded.map(applyClocks);
+  const datasets = decoded.map(interpret);
   const data = needs === 'profile' ? filterProfile(datasets[0], query) : needs === 'dataset' ? datasets[0] : datasets;
   return definition.run(data, query, parameters as Record<string, unknown>) as ResultOf<Name>;
 }

@@ -2,7 +2,7 @@ import { execa } from 'execa';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
-import { applyClocks } from '../analysis/clocks/apply-clocks.ts';
+import { interpret } from '../analysis/interpret.ts';
 import { Cache } from '../library/cache.ts';
 import { Decodes } from '../library/decodes.ts';
 import { inspect } from '../library/snapshot.ts';
@@ -43,5 +43,5 @@ const decodes = new Decodes(new Cache(tempFolder()));
 
 /** Through the real decoder. */
 export async function openProfile(file: string) {
-  return decodes.withEntries(await inspect(file, basename(file)), ([entry]) => applyClocks(loadDataset(entry)));
+  return decodes.withEntries(await inspect(file, basename(file)), ([entry]) => interpret(loadDataset(entry)));
 }

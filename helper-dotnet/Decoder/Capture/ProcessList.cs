@@ -53,7 +53,7 @@ internal static class ProcessList
             if (OperatingSystem.IsLinux())
             {
                 string[] words = File.ReadAllText($"/proc/{pid}/cmdline").Split('\0', StringSplitOptions.RemoveEmptyEntries);
-                return string.Join(' ', words.Select(Quoted));
+                return HasOnlyStalePorts(pid) ? "" : string.Join(' ', words.Select(Quoted));
             }
             using var process = Process.GetProcessById(pid);
             return AskRuntime(pid) ?? Quoted(process.ProcessName);
@@ -62,6 +62,17 @@ internal static class ProcessList
         {
             return "";
         }
+    }
+
+    /// <summary>A socket is named for its process's id and start time, so one that outlived its owner is not the next holder's.</summary>
+    private static bool HasOnlyStalePorts(int pid)
+    {
+        const int StartTimeAfterName = 19;
+        string stat = File.ReadAllText($"/proc/{pid}/stat");
+        string startTime = stat[(stat.LastIndexOf(')') + 2)..].Split(' ')[StartTimeAfterName];
+        string[] keys = [.. Directory.EnumerateFiles(Path.GetTempPath(), $"dotnet-diagnostic-{pid}-*-socket").Select(path => path.Split('-')[^2])];
+        // A runtime that cannot read its start time writes 0.
+        return keys.Length > 0 && !keys.Contains(startTime) && !keys.Contains("0");
     }
 
     private static string Quoted(string word) => word.Contains(' ') ? $"\"{word}\"" : word;

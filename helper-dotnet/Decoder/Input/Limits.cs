@@ -7,6 +7,7 @@ internal static class Limits
     public const int Depth = 100_000;
     public const int NameChars = 65_536;
     public const int Rows = 200_000_000;
+    public const int TaskEvents = 60_000_000;
     public const int Threads = 1_000_000;
     public const int Processes = 200_000;
     public const int Cores = 16_384;

@@ -1,6 +1,5 @@
 import { defaultQuery, type Query } from '../../contract/query.ts';
 import type { MetricInfo } from '../../contract/schemas/basics.ts';
-import { RowsBuilder } from '../../model/builders.ts';
 import { findMetric, SampleType, timeRows, type Clocks, type Dataset, type Metric } from '../../model/dataset.ts';
 import { chooseMetric } from '../filters/metric.ts';
 import { classifyFrames } from '../methods/roles.ts';
@@ -9,6 +8,7 @@ import { Context, knownWait, readStackContexts } from '../states/stack-context.t
 import { memoize } from '../support/memo.ts';
 import { sumColumn } from '../support/sums.ts';
 import { attributeCpu, attributeRunQueue, SliceKind } from './attribute.ts';
+import type { DerivedRows } from './derived-rows.ts';
 import { listClockRows, splitTimeRows } from './measured-rows.ts';
 import { sliceRows, type Slices } from './slices.ts';
 import { stacklessKindOf, withStacklessFrames } from './stackless.ts';
@@ -43,14 +43,16 @@ function classifySlices(dataset: Dataset, { row }: Slices): Uint8Array {
 }
 
 /** Adds what the process used beyond its threads' clocks: the time of threads that ended between two readings. */
-function addEndedThreads(rows: RowsBuilder, { readings, threads }: Clocks, thread: number, node: number): boolean {
+function addEndedThreads(rows: DerivedRows, { readings, threads }: Clocks, thread: number, node: number): boolean {
   const leftMs = readings.processMs.slice();
   threads.interval.forEach((interval, row) => (leftMs[interval] -= threads.cpuMs[row]));
   // The two kinds of clock tick at different moments, so only their difference over the whole recording counts.
   const totalMs = sumColumn(leftMs);
   if (totalMs < Math.max(20, sumColumn(readings.processMs) / 100)) return false;
   const scale = totalMs / sumColumn(leftMs.map((each) => Math.max(0, each)));
-  leftMs.forEach((each, interval) => each > 0 && rows.add(thread, node, readings.timeMs[interval], each * scale));
+  leftMs.forEach(
+    (each, interval) => each > 0 && rows.addStackless(thread, node, readings.timeMs[interval], each * scale),
+  );
   return true;
 }
 
@@ -77,10 +79,7 @@ function measure(recorded: Dataset, clocks: Clocks): Dataset {
     slotMs: slices.slots.runQueueMs,
   });
   const hasEnded = addEndedThreads(cpuRows, clocks, dataset.threads.length, nodes.ended);
-  const toMetric = (info: MetricInfo, rows: RowsBuilder): Metric => ({
-    info,
-    rows: rows.samples(rows.size, { times: true, counts: false }),
-  });
+  const toMetric = (info: MetricInfo, rows: DerivedRows): Metric => ({ info, rows: rows.finish({ counts: false }) });
   const clockMetrics = [toMetric(cpuMetric, cpuRows), ...(queueRows.size ? [toMetric(runQueueMetric, queueRows)] : [])];
   return {
     ...dataset,
@@ -104,7 +103,7 @@ function withSampledCpu(dataset: Dataset): Dataset {
   return { ...dataset, metrics: [time, { info: cpuMetric, rows }, ...others] };
 }
 
-/** The dataset that queries see: where the system's clocks were recorded, they decide what ran. */
+/** Where the system's clocks were recorded, they decide what ran. */
 export const applyClocks = memoize((dataset: Dataset): Dataset =>
   dataset.clocks && !dataset.withoutClocks && dataset.clocks.readings.timeMs.length > 1
     ? measure(dataset, dataset.clocks)

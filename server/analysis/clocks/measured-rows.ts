@@ -1,8 +1,8 @@
 import { shareOf } from '../../contract/format.ts';
-import { RowsBuilder } from '../../model/builders.ts';
 import { SampleType, type Samples } from '../../model/dataset.ts';
 import { sumColumn, sumOf } from '../support/sums.ts';
 import { SliceKind } from './attribute.ts';
+import { DerivedRows } from './derived-rows.ts';
 import { intervalsInWindow, NoSlot, type Slices } from './slices.ts';
 
 /** Less than this is rounding. */
@@ -16,7 +16,7 @@ export function splitTimeRows(
   cpuMs: Float64Array,
   queueMs: Float64Array,
 ): Samples {
-  const rows = new RowsBuilder();
+  const rows = new DerivedRows(recorded);
   const types: number[] = [];
   let [row, atMs, countGiven] = [-1, 0, 0];
   const add = (type: number, weight: number): void => {
@@ -25,11 +25,11 @@ export function splitTimeRows(
       recorded.weight[row] > 0 ? (atMs + weight - (recorded.startMs?.[row] ?? 0)) / recorded.weight[row] : 1;
     const count = Math.max(0, Math.round((recorded.count?.[row] ?? 0) * passed) - countGiven);
     const last = rows.size - 1;
-    if (types[last] === type && rows.node[last] === recorded.node[row] && rows.thread[last] === recorded.thread[row]) {
+    if (types[last] === type && rows.endsLike(row)) {
       rows.weight[last] += weight;
       rows.count[last] += count;
     } else {
-      rows.add(recorded.thread[row], recorded.node[row], atMs, weight, count);
+      rows.addPart(row, atMs, weight, count);
       types.push(type);
     }
     countGiven += count;
@@ -51,7 +51,7 @@ export function splitTimeRows(
     if (preemptedMs > leastMs) add(SampleType.preempted, preemptedMs);
     if (waitingMs > leastMs) add(SampleType.offCpu, waitingMs);
   }
-  return { ...rows.samples(rows.size, { times: true, counts: !!recorded.count }), sampleType: Uint8Array.from(types) };
+  return { ...rows.finish({ counts: !!recorded.count }), sampleType: Uint8Array.from(types) };
 }
 
 export interface ClockTotals {
@@ -64,18 +64,18 @@ export interface ClockTotals {
 }
 
 /** One clock's time by stack. Each thread's rows add up to its clock. */
-export function listClockRows(recorded: Samples, slices: Slices, kinds: Uint8Array, totals: ClockTotals): RowsBuilder {
+export function listClockRows(recorded: Samples, slices: Slices, kinds: Uint8Array, totals: ClockTotals): DerivedRows {
   const { sliceMs, slotMs, stacklessNodes, readingsMs } = totals;
   const { slots } = slices;
-  const rows = new RowsBuilder();
+  const rows = new DerivedRows(recorded);
   let slice = 0;
   for (let first = 0; first < slotMs.length; first += intervalsInWindow) {
     const [thread, end] = [slots.thread[first], first + intervalsInWindow];
-    const found: [startMs: number, node: number, weight: number][] = [];
+    const found: [startMs: number, row: number, weight: number][] = [];
     const leftMs = slotMs.slice(first, end);
     for (; slice < kinds.length && slices.slot[slice] < end; slice++) {
       if (sliceMs[slice] <= leastMs || kinds[slice] === SliceKind.absent) continue;
-      found.push([slices.startMs[slice], recorded.node[slices.row[slice]], sliceMs[slice]]);
+      found.push([slices.startMs[slice], slices.row[slice], sliceMs[slice]]);
       leftMs[slices.slot[slice] - first] -= sliceMs[slice];
     }
     // Slices borrow within their window, so only what the window has left over lacks a stack.
@@ -84,10 +84,12 @@ export function listClockRows(recorded: Samples, slices: Slices, kinds: Uint8Arr
       sumOf(leftMs, (each) => Math.max(0, each)),
     );
     leftMs.forEach((each, index) => {
-      if (each > 0 && each * scale > leastMs)
-        found.push([readingsMs[slots.interval[first + index]], stacklessNodes[thread], each * scale]);
+      if (each > 0 && each * scale > leastMs) found.push([readingsMs[slots.interval[first + index]], -1, each * scale]);
     });
-    for (const [startMs, node, weight] of found.sort((a, b) => a[0] - b[0])) rows.add(thread, node, startMs, weight);
+    for (const [startMs, row, weight] of found.sort((a, b) => a[0] - b[0])) {
+      if (row < 0) rows.addStackless(thread, stacklessNodes[thread], startMs, weight);
+      else rows.addPart(row, startMs, weight);
+    }
   }
   return rows;
 }

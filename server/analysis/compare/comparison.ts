@@ -8,6 +8,7 @@ import { filterProfile, type FilteredProfile, type Naming } from '../filters/fil
 import { chooseMetric } from '../filters/metric.ts';
 import { noSuchMethod } from '../filters/stacks/plan.ts';
 import { collectWarnings } from '../overview/warnings.ts';
+import { countRequests } from '../requests/routes.ts';
 import { recentResults } from '../support/memo.ts';
 import { durationOf } from '../threads/duration.ts';
 import { rootOf } from '../tree/drill-down.ts';
@@ -69,7 +70,7 @@ function collectNotices(matching: Matching, query: Query, sides: Pick<Comparison
   return [
     ...findMismatches(before, after),
     ...findThreadMismatch(matching, 1, query),
-    ...findLengthMismatch(before, after),
+    ...(query.scale === 'per-request' ? [] : findLengthMismatch(before, after)),
     ...ofSide('Before', before, sides.before),
     ...ofSide('After', after, sides.after),
   ];
@@ -100,11 +101,17 @@ export function filterProfiles(matching: Matching, query: Query): { profiles: Fi
 function compare(matching: Matching, query: Query): Comparison {
   const { profiles, naming } = filterProfiles(matching, query);
   const { metric, hasOneUnit } = commonMetric(profiles);
-  const scale = hasOneUnit ? query.scale : 'shares';
+  const requestCounts = matching.datasets.map((dataset, side) =>
+    countRequests(dataset, queryForSide(matching, side, query)),
+  );
+  const lacksRequests = query.scale === 'per-request' && requestCounts.every((count) => count === 0);
+  const scale = !hasOneUnit ? 'shares' : lacksRequests ? 'absolute' : query.scale;
+  const divisorOf = (side: number): number =>
+    ({ absolute: 1, shares: profiles[side].inclusive[0], 'per-request': requestCounts[side] })[scale];
   const [after, before] = profiles.map((profile, side) => ({
     profile,
     sharedOf: matching.sharedOf[side],
-    factor: scale === 'shares' ? shareOf(1, profile.inclusive[0]) : 1,
+    factor: shareOf(1, divisorOf(side)),
   }));
   const root = new ChangeBranch({ before, after, widths: new Float64Array(naming.methods.count) }, 0, {
     before: [rootOf(before.profile, query)],
@@ -126,7 +133,7 @@ const recentComparisons = recentResults<Matching, Comparison>(1);
 
 export function compareDatasets(before: Dataset, after: Dataset, query: Query): Comparison {
   const matching = matchPair(...(comparable([after, before], query) as [Dataset, Dataset]));
-  return recentComparisons(matching, keyOfQuery(query, [...filterNames, 'direction', 'scale']), () =>
+  return recentComparisons(matching, keyOfQuery(query, [...filterNames, 'direction', 'baseRequest', 'scale']), () =>
     compare(matching, query),
   );
 }

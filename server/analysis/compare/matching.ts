@@ -103,5 +103,6 @@ export function queryForSide(matching: Matching, side: number, query: Query): Qu
   return {
     ...withMethodsReplaced(query, keysOf),
     thread: threadsForSide(matching, side, query.thread),
+    request: (side > 0 && query.baseRequest) || query.request,
   };
 }

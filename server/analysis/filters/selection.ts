@@ -29,7 +29,8 @@ export class Selection {
   constructor(dataset: Dataset, query: Query) {
     const metric = chooseMetric(dataset, query);
     this.metric = metric.info;
-    this.samples = metric.rows;
+    const { asyncNode } = metric.rows;
+    this.samples = asyncNode && !query.showPlumbing ? { ...metric.rows, node: asyncNode } : metric.rows;
     this.hasDurations = metric.info.unit === 'milliseconds';
     this.notices = missingMetricNotices(dataset, metric);
     for (const transform of sampleTransforms) {

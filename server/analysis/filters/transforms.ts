@@ -1,5 +1,6 @@
 import { keepMeasuredIterations } from './samples/measured.ts';
 import { keepRange } from './samples/range.ts';
+import { keepRequests } from './samples/request.ts';
 import { keepState } from './samples/state.ts';
 import { keepThreads } from './samples/thread.ts';
 import { liftAsyncBodies } from './stacks/async-stubs.ts';
@@ -14,7 +15,7 @@ import { collapseRecursiveCalls } from './stacks/recursion.ts';
 import { gatherTruncatedStacks } from './stacks/truncated.ts';
 import { dropTypes } from './stacks/types.ts';
 
-export const sampleTransforms = [keepThreads, keepState, keepRange, keepMeasuredIterations];
+export const sampleTransforms = [keepThreads, keepState, keepRange, keepRequests, keepMeasuredIterations];
 
 /** Their hooks run in this order. */
 export const stackTransforms = [

@@ -3,6 +3,7 @@ import type { Finding } from '../../contract/schemas/insights.ts';
 import type { Dataset } from '../../model/dataset.ts';
 import { memoize } from '../support/memo.ts';
 import { gatherEvidence, type Ranked } from './evidence.ts';
+import { asyncLockQueue, pendingRequests } from './rules/awaiting-requests.ts';
 import { blockingCalls } from './rules/blocking-calls.ts';
 import { contendedLock } from './rules/contended-lock.ts';
 import { costlyLogging } from './rules/costly-logging.ts';
@@ -14,7 +15,9 @@ import { heapGrowth } from './rules/heap-growth.ts';
 import { jitDominates } from './rules/jit.ts';
 import { poolStarvation } from './rules/pool-starvation.ts';
 import { nativeThreads, tooFewCores } from './rules/processor.ts';
+import { rareSlowPath } from './rules/rare-slow-path.ts';
 import { rebuiltCode } from './rules/rebuilt-code.ts';
+import { repeatedCalls, slowDependency } from './rules/slow-calls.ts';
 import { slowFinalizer } from './rules/slow-finalizer.ts';
 import { spinning } from './rules/spinning.ts';
 import { stuckThreads } from './rules/stuck-threads.ts';
@@ -22,6 +25,11 @@ import { syncOverAsync } from './rules/sync-over-async.ts';
 import { unknownTime } from './rules/unknown-time.ts';
 
 const rules = [
+  slowDependency,
+  repeatedCalls,
+  asyncLockQueue,
+  rareSlowPath,
+  pendingRequests,
   syncOverAsync,
   contendedLock,
   blockingCalls,

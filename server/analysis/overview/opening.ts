@@ -1,14 +1,24 @@
 import { defaultQuery, formatQuery } from '../../contract/query.ts';
 import { timeRows, type Dataset } from '../../model/dataset.ts';
 import { usableMetrics } from '../filters/metric.ts';
+import { routesOf } from '../requests/routes.ts';
+import { splitTime } from '../requests/time-split.ts';
 import { Activity, isBusy } from '../states/activity.ts';
 import { hasBurst } from '../states/bursts.ts';
 import { inferActivities } from '../states/infer.ts';
 import { Context, holdsUpWork, knownWait, readStackContexts } from '../states/stack-context.ts';
-import { largestAt } from '../support/sums.ts';
+import { largestAt, sumOf } from '../support/sums.ts';
+
+/** A flame graph of running time would then show the smaller part of what clients wait for. */
+function requestsMostlyWait(dataset: Dataset): boolean {
+  const { all } = routesOf(dataset);
+  const times = all.map(({ requests }) => splitTime(dataset, requests));
+  return sumOf(times, (time) => (time ? time.blocked + time.awaiting - time.running : 0)) > 0;
+}
 
 /** The query string that holds a snapshot's story, for when a link asks for nothing in particular. */
 export function chooseOpening(dataset: Dataset, hasRuntimeEvents: boolean): string {
+  if (requestsMostlyWait(dataset)) return formatQuery({ view: 'requests' });
   const metrics = usableMetrics(dataset);
   // Without samples or events, the clocks have no stacks to show.
   const hasStacks = timeRows(dataset).node.length > 0 || metrics.some(({ rows }) => rows.count);

@@ -8,6 +8,7 @@ import type { Report } from '../../contract/schemas/report.ts';
 import { totalOfStates } from '../../contract/states.ts';
 import { findMetric, type Dataset } from '../../model/dataset.ts';
 import { timeMetricId } from '../../model/time-metric.ts';
+import { awaitMetric } from '../awaits/follow-awaits.ts';
 import {
   buildFilteredProfile,
   filterPhrases,
@@ -15,6 +16,8 @@ import {
   type FilteredProfile,
 } from '../filters/filtered-profile.ts';
 import { collectFindings } from '../findings/findings.ts';
+import { buildRouteDetails } from '../requests/route-details.ts';
+import { listRoutes } from '../requests/route-table.ts';
 import { stateTotals } from '../states/totals.ts';
 import { rankByUserCode } from '../tables/by-user-code.ts';
 import { buildHotspots, type HotspotTable } from '../tables/hotspots.ts';
@@ -23,7 +26,7 @@ import { findHotPaths } from './hot-paths.ts';
 import { summarizeRuntime } from './runtime.ts';
 import { summarize } from './summary.ts';
 
-const limits = { warnings: 8, hotspots: 10, others: 5 };
+const limits = { warnings: 8, hotspots: 10, others: 5, routes: 12, calls: 3 };
 
 function listHotspots(profile: FilteredProfile, query: Query, table: HotspotTable, limit: number): MethodAmounts {
   const whole: Query = { ...defaultQuery, ...pickQuery(query, [...drillDownNames, 'group']) };
@@ -32,6 +35,20 @@ function listHotspots(profile: FilteredProfile, query: Query, table: HotspotTabl
     total: scopeTotal,
     rows: rows.filter((row) => row[table] > 0).map((row) => ({ method: row.method, value: row[table] })),
   };
+}
+
+function summarizeRequests(dataset: Dataset, query: Query): Report['requests'] {
+  const { missing, unattributed, ...list } = listRoutes(
+    dataset,
+    { ...defaultQuery, range: query.range },
+    { offset: 0, limit: limits.routes },
+  );
+  const chosen = query.request ? buildRouteDetails(dataset, query, { offset: 0, limit: 0 }).route : undefined;
+  const routes = (chosen ? [chosen] : list.routes).map((route) => ({
+    ...route,
+    calls: route.calls.slice(0, limits.calls),
+  }));
+  return { routes, routeCount: chosen ? 1 : list.routeCount, missing, unattributed };
 }
 
 /** A brief whose length does not depend on the dataset's size. It holds no command line and no folder. */
@@ -74,6 +91,8 @@ export function buildReport(dataset: Dataset, query: Query): Report {
     ownCode: rankByUserCode(profile, limits.hotspots, { onlyUserCode: true, scope: top.scope() }),
     hotPaths:
       query.direction === 'top-down' ? findHotPaths(profile, top) : drilled.trail.length ? [] : findHotPaths(profile),
+    requests: summary.hasRequests ? summarizeRequests(dataset, query) : undefined,
+    awaiting: has(awaitMetric.id) && profile.metric !== awaitMetric ? rank({ metric: awaitMetric.id }) : undefined,
     blocked: inState('blocked'),
     unknown: inState('unknown'),
     allocations: has('allocations')

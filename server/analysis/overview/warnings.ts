@@ -24,7 +24,7 @@ const uncertaintyOf = (samples: number): string =>
 
 /** The larger of the shares of running and of blocked time whose stacks pass a test, if it matters. */
 function describeShare(dataset: Dataset, test: (node: number) => boolean): string | undefined {
-  const { node, weight } = timeRows(dataset);
+  const { node: recordedNode, asyncNode: node = recordedNode, weight } = timeRows(dataset);
   const states = classifyThreads(dataset, defaultQuery);
   const [totals, passed] = [0, 1].map(() => new Float64Array(threadStates.length));
   for (let row = 0; row < node.length; row++) {

@@ -44,6 +44,7 @@ export const MetricInfo = Type.Object({
   endsInType: Type.Optional(Type.Boolean({ description: 'Each stack ends in the type of an object' })),
   foldsThrowHelpers: Type.Optional(Type.Boolean({ description: "The runtime's frames that throw are plumbing" })),
   timesWaits: Type.Optional(Type.Boolean({ description: 'Each row is one wait of its thread, from start to end' })),
+  overlaps: Type.Optional(Type.Boolean({ description: 'The rows of one thread may overlap in time' })),
   isEstimate: Type.Optional(Type.Boolean()),
   pprofType: Type.String({ description: "Its sample type in pprof's terms" }),
 });

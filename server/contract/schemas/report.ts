@@ -2,6 +2,7 @@ import type { Static } from 'typebox';
 import * as Type from 'typebox';
 import { Method, MethodAmounts, States, Unit } from './basics.ts';
 import { Finding, Runtime } from './insights.ts';
+import { Requests } from './requests.ts';
 import { Summary } from './summary.ts';
 
 const Texts = (description: string) => Type.Array(Type.String(), { description });
@@ -28,6 +29,8 @@ export const Report = Type.Object({
   hotPaths: Type.Array(
     Type.Object({ share: Type.Number(), skipped: Type.Number(), frames: Type.Array(Method.properties.label) }),
   ),
+  requests: Type.Optional(Type.Pick(Requests, ['routes', 'routeCount', 'missing', 'unattributed'])),
+  awaiting: Type.Optional(MethodAmounts),
   blocked: Type.Optional(MethodAmounts),
   unknown: Type.Optional(MethodAmounts),
   allocations: Type.Optional(Type.Object({ byMethod: MethodAmounts, byType: MethodAmounts })),

@@ -36,6 +36,12 @@ export const hostRules: FrameRule[] = [
 
   // Requests.
   [
+    Role.servesRequests,
+    aspNetCore,
+    `Server.Kestrel.Core.Internal.Http.HttpProtocol+<ProcessRequests>* Server.IIS.Core.IISHttpContextOfT+<ProcessRequest*
+     Server.HttpSys.RequestContext+<ExecuteAsync>*`,
+  ],
+  [
     Role.runsWork,
     aspNetCore,
     `Server.Kestrel.Core.Internal.Http.HttpProtocol+<ProcessRequests>* Server.IIS.Core.IISHttpContextOfT+<ProcessRequest*

@@ -61,6 +61,12 @@ export const threadingRules: FrameRule[] = [
   ],
   [Role.resumesWork, tasks, 'Task.WrappedTryRunInline TaskScheduler.TryRunInline Task.Execute*'],
   [Role.continues, tasks, 'Task.RunContinuations AwaitTaskContinuation.RunOrScheduleAction'],
+  [Role.takesStep, tasks, 'Task.ExecuteWithThreadLocal'],
+  [
+    Role.takesStep,
+    'System.Runtime.CompilerServices.',
+    '*MethodBuilder+*StateMachineBox.MoveNext *MethodBuilder+*StateMachineBox.ExecuteFromThreadPool',
+  ],
 
   // Not Task.Execute, which also starts the endless loops of libraries on threads of their own.
   [

@@ -1,0 +1,42 @@
+import { shareOf } from '../../contract/format.ts';
+import type { Dataset } from '../../model/dataset.ts';
+import { measureRoutes, type MeasuredRoute } from '../requests/route-table.ts';
+import { firstInOrder } from '../support/first-in-order.ts';
+import { sumOf } from '../support/sums.ts';
+import type { Evidence, Ranked, Rule } from './evidence.ts';
+
+/** What a rule found in one route. */
+export interface RouteFinding extends Omit<Ranked, 'severity' | 'link'> {
+  /** The part of the route's latency that it explains. */
+  explainsMs: number;
+  link?: Ranked['link'];
+}
+
+const mostRoutes = 50;
+const mostFindingsOfRule = 3;
+
+/** The routes in which clients spent the most time. */
+export const busiestRoutes = (dataset: Dataset): MeasuredRoute[] =>
+  firstInOrder(measureRoutes(dataset, null).measured, mostRoutes, (a, b) => b.latencies.total - a.latencies.total);
+
+/** Makes a rule that looks at each route by itself. Its findings rank by their share of all clients' waiting. */
+export const forEachRoute =
+  (examine: (evidence: Evidence, route: MeasuredRoute) => RouteFinding | undefined): Rule =>
+  (evidence) => {
+    if (!evidence.dataset.spans) return undefined;
+    const routes = busiestRoutes(evidence.dataset);
+    // A stream or a long poll is open all the time, and would dwarf everything else.
+    const allMs = sumOf(routes, ({ latencies: { count, total } }) => (count ? total : 0));
+    return routes
+      .flatMap((route): Ranked[] => {
+        const found = examine(evidence, route);
+        if (!found) return [];
+        const { explainsMs, link = { view: 'requests', request: route.route.name }, ...finding } = found;
+        return [{ ...finding, link, severity: 0.4 + Math.min(1, shareOf(explainsMs, allMs)) }];
+      })
+      .sort((a, b) => b.severity - a.severity)
+      .slice(0, mostFindingsOfRule);
+  };
+
+export const inMethod = ({ running }: Evidence, word: string, fn: number): string =>
+  fn ? ` ${word} ${running.methods.labelOf(fn)}` : '';

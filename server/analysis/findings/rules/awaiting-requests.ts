@@ -1,0 +1,44 @@
+import { formatMs, formatShare, plural } from '../../../contract/format.ts';
+import { awaitedFrames } from '../../../dotnet/awaited.ts';
+import { SpanStatus } from '../../../model/spans.ts';
+import { sumCauses } from '../../requests/causes.ts';
+import { markSpans, routesOf } from '../../requests/routes.ts';
+import { forEachRoute, inMethod } from '../routes.ts';
+
+const leastQueueMs = 10;
+const leastPendingMs = 2000;
+
+export const asyncLockQueue = forEachRoute((evidence, { requests, latencies: { name, total } }) => {
+  const { dataset, durationMs } = evidence;
+  const semaphore = dataset.functions.name.indexOf(awaitedFrames.semaphore);
+  if (semaphore < 0 || total / requests.length < leastQueueMs) return undefined;
+  const cause = sumCauses(dataset, markSpans(routesOf(dataset), requests)).find(({ awaited }) => awaited === semaphore);
+  if (!cause || cause.total < Math.max(0.3 * total, leastQueueMs * requests.length, durationMs / 10)) return undefined;
+  return {
+    kind: 'async-lock',
+    title: `Queue at an async lock: ${name} awaits a SemaphoreSlim${inMethod(evidence, 'in', cause.caller)} for ${formatMs(cause.total / requests.length)} per request, ${formatShare(cause.total / total)} of its latency`,
+    advice:
+      'Hold it for less time, above all not across other awaits, or let more in at once, or use one for each key.',
+    explainsMs: cause.total,
+  };
+});
+
+export const pendingRequests = forEachRoute((evidence, { requests, latencies: { name, open, max } }) => {
+  if (!open) return undefined;
+  const { dataset } = evidence;
+  const routes = routesOf(dataset);
+  const leastMs = Math.max(leastPendingMs, 5 * (max ?? 0));
+  const pending = requests.filter(
+    (span) => routes.spans.status[span] === SpanStatus.open && routes.durationMs[span] >= leastMs,
+  );
+  if (!pending.length) return undefined;
+  const cause = sumCauses(dataset, markSpans(routes, pending)).at(0);
+  const place = cause?.caller ? `, ${cause.state}${inMethod(evidence, 'in', cause.caller)}` : '';
+  return {
+    kind: 'pending-requests',
+    title: `No answer: ${plural(pending.length, 'request')} of ${name} had been open for up to ${formatMs(routes.durationMs[pending[pending.length - 1]])} at the end${place}`,
+    advice: 'That is normal for a stream, a WebSocket or a long poll.',
+    isUncertain: true,
+    explainsMs: 0,
+  };
+});

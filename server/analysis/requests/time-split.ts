@@ -1,0 +1,103 @@
+import { defaultQuery } from '../../contract/query.ts';
+import type { TimeSplit } from '../../contract/schemas/requests.ts';
+import { timeRows, type Dataset } from '../../model/dataset.ts';
+import { none, SpanKind, type Turns } from '../../model/spans.ts';
+import { classifyThreads, State } from '../states/states.ts';
+import { countUpTo, Groups } from '../support/groups.ts';
+import { memoize } from '../support/memo.ts';
+import { lengthOf, unite } from './intervals.ts';
+import { routesOf } from './routes.ts';
+
+type Part = [startMs: number, endMs: number];
+type Wait = [...Part, isUnknown: boolean];
+
+/** By span. */
+type Splits = Record<keyof TimeSplit, Float64Array>;
+
+export const turnsByRequest = memoize(
+  ({ turns, spans }: Dataset) => new Groups(turns?.request ?? new Int32Array(), spans?.kind.length ?? 0),
+);
+
+/** By turn, the parts in which its thread waited, in time order. */
+function findWaits(dataset: Dataset, turns: Turns): Map<number, Wait[]> {
+  const { thread, weight, startMs, request } = timeRows(dataset);
+  const states = classifyThreads(dataset, defaultQuery);
+  const turnsOf = new Groups(turns.thread, dataset.threads.length);
+  const waits = new Map<number, Wait[]>();
+  for (let row = 0; request && startMs && row < thread.length; row++) {
+    if (request[row] === none || states[row] === State.running || states[row] === State.preempted) continue;
+    const [own, endMs] = [turnsOf.of(thread[row]), startMs[row] + weight[row]];
+    for (
+      let index = countUpTo(own, turns.endMs, startMs[row]);
+      index < own.length && turns.startMs[own[index]] < endMs;
+      index++
+    ) {
+      const turn = own[index];
+      if (turns.request[turn] !== request[row]) continue;
+      if (!waits.has(turn)) waits.set(turn, []);
+      waits
+        .get(turn)
+        ?.push([
+          Math.max(startMs[row], turns.startMs[turn]),
+          Math.min(endMs, turns.endMs[turn]),
+          states[row] === State.unknown,
+        ]);
+    }
+  }
+  return waits;
+}
+
+/** What is left of a turn without these waits. */
+function without([startMs, endMs]: Part, waits: Wait[]): Part[] {
+  const left: Part[] = [];
+  let atMs = startMs;
+  for (const [fromMs, toMs] of waits) {
+    left.push([atMs, Math.min(fromMs, endMs)]);
+    atMs = Math.max(atMs, toMs);
+  }
+  return [...left, [atMs, endMs]];
+}
+
+/** Where work runs in parallel, a moment is running if any thread runs, and else blocked if any thread is held. */
+const splitRequests = memoize((dataset: Dataset): Splits | undefined => {
+  const { turns } = dataset;
+  if (!turns) return undefined;
+  const { spans, durationMs } = routesOf(dataset);
+  const [running, blocked, awaiting, unknown] = [0, 1, 2, 3].map(() => new Float64Array(durationMs.length));
+  const waits = findWaits(dataset, turns);
+  const turnsOf = turnsByRequest(dataset);
+  for (let span = 0; span < durationMs.length; span++) {
+    if (spans.kind[span] !== SpanKind.request) continue;
+    const own = Array.from(turnsOf.of(span));
+    const partOf = (turn: number): Part => [
+      Math.max(turns.startMs[turn], spans.startMs[span]),
+      Math.min(turns.endMs[turn], spans.endMs[span]),
+    ];
+    const heldMs = lengthOf(unite(own.map(partOf)));
+    const lengthWithout = (isLeftOut: (wait: Wait) => boolean): number =>
+      lengthOf(unite(own.flatMap((turn) => without(partOf(turn), waits.get(turn)?.filter(isLeftOut) ?? []))));
+    const hasWaits = own.some((turn) => waits.has(turn));
+    running[span] = hasWaits ? lengthWithout(() => true) : heldMs;
+    unknown[span] = hasWaits ? lengthWithout(([, , isUnknown]) => !isUnknown) - running[span] : 0;
+    blocked[span] = Math.max(0, heldMs - running[span]);
+    awaiting[span] = Math.max(0, durationMs[span] - heldMs);
+  }
+  return { running, blocked, awaiting, unknown };
+});
+
+/** The time of these requests together; undefined where the recording has no task events. */
+export function splitTime(dataset: Dataset, requests: ArrayLike<number>): TimeSplit | undefined {
+  const splits = splitRequests(dataset);
+  if (!splits) return undefined;
+  const sum = (column: Float64Array): number => {
+    let total = 0;
+    for (let index = 0; index < requests.length; index++) total += column[requests[index]];
+    return total;
+  };
+  return {
+    running: sum(splits.running),
+    blocked: sum(splits.blocked),
+    awaiting: sum(splits.awaiting),
+    unknown: Math.max(0, sum(splits.unknown)),
+  };
+}

@@ -1,0 +1,47 @@
+/** The frames that end an await's stack, and say what it awaited. Links hold their hashes, so they must not change. */
+export const awaitedFrames = {
+  delay: '[Task.Delay]',
+  semaphore: '[SemaphoreSlim]',
+  channel: '[Channel]',
+  completionSource: '[TaskCompletionSource]',
+  socket: '[socket]',
+  file: '[file]',
+  thread: '[a free thread]',
+} as const;
+
+/** Starts a stack whose caller no event names, and stands for awaiting that no await explains. */
+export const unattributedFrame = '[unattributed]';
+
+const longestCallName = 200;
+
+export const frameOfCall = (kind: 'HTTP' | 'SQL', name: string): string =>
+  `[${kind} ${name.length > longestCallName ? `${name.slice(0, longestCallName)}…` : name}]`;
+
+export const isCallFrame = (name: string): boolean => /^\[(HTTP|SQL) /.test(name);
+
+const completers: [frame: string, name: RegExp][] = [
+  [awaitedFrames.delay, /^System\.Threading\.Tasks\.Task\+DelayPromise/],
+  [awaitedFrames.semaphore, /^System\.Threading\.SemaphoreSlim[.+]/],
+  [awaitedFrames.channel, /^System\.Threading\.Channels\./],
+  [awaitedFrames.completionSource, /^System\.Threading\.Tasks\.TaskCompletionSource/],
+  [awaitedFrames.socket, /^System\.Net\.Sockets\./],
+  [awaitedFrames.file, /^Microsoft\.Win32\.SafeHandles\.SafeFileHandle\+|^System\.IO\.Strategies\./],
+];
+
+/** What was awaited, if this frame completed the task or is the async method that awaited. */
+export const awaitedByFrame = (name: string): string | undefined =>
+  completers.find(([, pattern]) => pattern.test(name))?.[0];
+
+/** A task that completes when others do, as those of WhenAll, WhenAny, WaitAsync and Task.Run of an async method. */
+export const isCombinator = (name: string): boolean =>
+  /^System\.Threading\.Tasks\.(\w+\+)?(When(All|Any)|TwoTaskWhenAny|CompleteOnInvoke|Cancellation|Unwrap)Promise/.test(
+    name,
+  );
+
+/** Frames that lie between the program and a task event. */
+export const isTaskMachinery = (name: string): boolean =>
+  /^System\.(Threading\.Tasks|Diagnostics\.Tracing|Runtime\.CompilerServices)\.|^Interop|^dynamicClass\.IL_STUB/.test(
+    name,
+  );
+
+export const isStateMachineBox = (name: string): boolean => name.includes('StateMachineBox');

@@ -1,0 +1,15 @@
+import { buildWaterfall } from '../analysis/requests/waterfall.ts';
+import { Waterfall } from '../contract/schemas/requests.ts';
+import { defineQuery, pageParameters } from './definition.ts';
+
+export const requestsWaterfall = defineQuery({
+  name: 'requests/waterfall',
+  description: 'The calls, awaits and threads of the request that `request` names',
+  needs: 'dataset',
+  parameters: pageParameters,
+  route: {
+    result: Waterfall,
+    visitorsSee: (all) => ({ ...all, request: all.request && { ...all.request, path: undefined } }),
+  },
+  run: buildWaterfall,
+});
