@@ -119,6 +119,7 @@ async function record(options: EventPipeOptions, stopped: Promise<void>, stop: (
         resumeRuntime: options.resumeRuntime,
         earlyRundown: options.earlyRundown,
         stoppingEvent,
+        redacts: options.choice.requests,
         isLaunched: launched !== undefined,
         providers: providers.map((provider) => ({ ...provider, keywords: provider.keywords.toString(16) })),
       },

@@ -1,6 +1,7 @@
 import { DotflameError } from '../contract/errors.ts';
 import { clrKeywords } from './clr-keywords.ts';
 import { informational, parseLevel, parseProviders, verbose, type Provider } from './provider-syntax.ts';
+import { diagnosticSource, requestProviders } from './request-providers.ts';
 
 export interface ProviderChoice {
   profiles?: string[];
@@ -8,6 +9,8 @@ export interface ProviderChoice {
   clrevents?: string;
   clreventlevel?: string;
   allocations?: boolean;
+  requests?: boolean;
+  activitySources?: string[];
 }
 
 const runtime = (keywords: bigint, level = informational): Provider => ({
@@ -101,6 +104,16 @@ function withAllocations(providers: Provider[]): Provider[] {
   );
 }
 
+/** A provider that was asked for by name keeps all of its events. */
+function withRequests(providers: Provider[], activitySources: string[]): Provider[] {
+  if (providers.some(({ name }) => name.toLowerCase() === diagnosticSource.toLowerCase()))
+    throw new DotflameError(
+      'usage',
+      `--requests sets ${diagnosticSource} itself, and includes database commands: leave out --profile database or that provider.`,
+    );
+  return unite([...providers, ...requestProviders(activitySources)]);
+}
+
 /** Whether nothing is asked for that has stacks to name. */
 export const isGcOnly = (providers: Provider[]): boolean =>
   providers.every(({ name, keywords, level }) =>
@@ -111,6 +124,8 @@ export const isGcOnly = (providers: Provider[]): boolean =>
 export function resolveProviders(choice: ProviderChoice): { providers: Provider[]; notes: string[] } {
   if (choice.clreventlevel !== undefined && !choice.clrevents)
     throw new DotflameError('usage', '--clreventlevel sets the level of --clrevents: give both or neither.');
+  if (choice.activitySources?.length && !choice.requests)
+    throw new DotflameError('usage', '--activity-source applies only with --requests: add that.');
   const explicit = (choice.providers ?? []).map(withCommas).flatMap(parseProviders);
   const names = (choice.profiles ?? []).flatMap((list) => withCommas(list).split(','));
   const implied = names.flatMap(providersOfProfile);
@@ -121,6 +136,7 @@ export function resolveProviders(choice: ProviderChoice): { providers: Provider[
     if (!chosen.some(isNamedLike(events))) chosen.push(events);
     else notes.push('--clrevents was ignored, because --providers or --profile already sets the runtime provider.');
   }
-  const providers = unite(chosen.length > 0 ? chosen : defaults);
+  const base = unite(chosen.length > 0 ? chosen : defaults);
+  const providers = choice.requests ? withRequests(base, choice.activitySources ?? []) : base;
   return { providers: choice.allocations ? withAllocations(providers) : providers, notes };
 }

@@ -21,6 +21,8 @@ export interface RecordOptions extends StoppingEventFlags {
   clrevents?: string;
   clreventlevel?: string;
   allocations?: boolean;
+  requests?: boolean;
+  activitySource?: string[];
   diagnosticPort?: string;
   rundown?: boolean;
   resumeRuntime?: boolean;
@@ -63,6 +65,8 @@ const frameworkOption = new Option('--framework <name>', "for dottrace: the laun
 const profilerOptions: Record<RecordOptions['profiler'], Option[]> = {
   eventpipe: [
     new Option('--allocations', 'also record allocations'),
+    new Option('--requests', 'also record requests, HTTP calls, database commands and awaits'),
+    new Option('--activity-source <name>', 'with --requests: also record this ActivitySource').argParser(repeated),
     new Option('--profile <names>', `any of ${profileNames.join(', ')}`).argParser(repeated),
     new Option('--providers <list>', 'Name:keywords:level:key=value, separated by commas').argParser(repeated),
     new Option('--clrevents <list>', 'runtime events, such as gc+contention'),

@@ -64,7 +64,8 @@ function start(
       propagateExitCode,
     });
   const { profile: profiles, providers, clrevents, clreventlevel, allocations } = options;
-  const choice = { profiles, providers, clrevents, clreventlevel, allocations };
+  const { requests, activitySource: activitySources } = options;
+  const choice = { profiles, providers, clrevents, clreventlevel, allocations, requests, activitySources };
   const { buffersize: bufferMb, earlyRundown, rundown, resumeRuntime } = options;
   return recordEventPipe({
     ...common,

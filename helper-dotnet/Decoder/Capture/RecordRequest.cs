@@ -16,6 +16,9 @@ internal sealed record RecordRequest(int Pid, string Draft, string File, bool Ov
     public bool ResumesRuntime { get; init; }
     public StoppingEvent? StoppingEvent { get; init; }
 
+    /// <summary>Whether the events go through the <see cref="Redactor"/>.</summary>
+    public bool Redacts { get; init; }
+
     /// <summary>Whether to list compiled methods at the start even if that stalls the program.</summary>
     public bool WantsEarlyRundown { get; init; }
 
@@ -38,6 +41,7 @@ internal sealed record RecordRequest(int Pid, string Draft, string File, bool Ov
         WantsRundown = (bool?)json["rundown"] ?? true,
         ResumesRuntime = (bool?)json["resumeRuntime"] ?? true,
         StoppingEvent = json["stoppingEvent"] is JsonNode stopping ? StoppingEvent.From(stopping) : null,
+        Redacts = (bool?)json["redacts"] ?? false,
         WantsEarlyRundown = (bool?)json["earlyRundown"] ?? false,
     };
 

@@ -18,11 +18,11 @@ internal static class Sessions
         return await client.StartEventPipeSessionAsync(new EventPipeSessionConfiguration(providers, bufferMb, rundownKeywords, requestStackwalk: true), limit.Token);
     }
 
-    public static async Task CopyAsync(EventPipeSession session, string path, Task stop, ClockRecorder? clocks = null)
+    public static async Task CopyAsync(EventPipeSession session, string path, Task stop, ClockRecorder? clocks = null, BlockRedactor? redactor = null)
     {
         using var file = new FileStream(path, FileMode.Create, FileAccess.Write, FileShare.Read, bufferSize: 0);
         using var giveUp = new CancellationTokenSource();
-        TraceMerger? merger = clocks is null ? null : new TraceMerger(file, clocks);
+        TraceMerger? merger = clocks is null ? null : new TraceMerger(file, clocks, redactor);
         clocks?.Overflowing += merger!.Flush;
         Task copy = merger?.CopyAsync(session.EventStream, giveUp.Token) ?? session.EventStream.CopyToAsync(file, giveUp.Token);
         if (await Task.WhenAny(copy, stop) == stop)

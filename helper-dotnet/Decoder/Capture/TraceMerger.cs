@@ -18,7 +18,7 @@ internal interface IAddedEvents
 /// Copies a trace block by block, and puts other events before the first block that reaches their time. There a reader
 /// sorts them in among the runtime's own; PerfView cannot search a trace whose events come out of order.
 /// </summary>
-internal sealed class TraceMerger(Stream output, IAddedEvents added)
+internal sealed class TraceMerger(Stream output, IAddedEvents added, BlockRedactor? redactor = null)
 {
     private const int HeaderBytes = 102;
     private const int ClockOffset = 53;
@@ -39,8 +39,8 @@ internal sealed class TraceMerger(Stream output, IAddedEvents added)
         output.Write(start);
         if (!start.AsSpan().StartsWith(Version4))
         {
-            // A newer format is kept as it comes.
-            await input.CopyToAsync(output, giveUp);
+            // A newer format is kept as it comes, unless something would have to be taken out of it.
+            await (redactor is null ? input.CopyToAsync(output, giveUp) : Task.CompletedTask);
             return;
         }
         Begin(start);
@@ -117,13 +117,22 @@ internal sealed class TraceMerger(Stream output, IAddedEvents added)
         }
     }
 
-    private void Write(ReadOnlySpan<byte> head, ReadOnlySpan<byte> content)
+    private void Write(Span<byte> head, ReadOnlySpan<byte> content)
     {
         const int LatestTimeOffset = 12;
         ReadOnlySpan<byte> name = head[TypeBytesBeforeName..^5];
         long reachedTicks = name.SequenceEqual("EventBlock"u8) ? BinaryPrimitives.ReadInt64LittleEndian(content[LatestTimeOffset..])
             : name.SequenceEqual("SPBlock"u8) ? BinaryPrimitives.ReadInt64LittleEndian(content)
             : long.MinValue;
+        if (redactor is not null && name.SequenceEqual("EventBlock"u8))
+        {
+            content = redactor.Redact(content);
+            BinaryPrimitives.WriteInt32LittleEndian(head[^4..], content.Length);
+        }
+        else if (name.SequenceEqual("MetadataBlock"u8))
+        {
+            redactor?.Define(content);
+        }
         lock (writing)
         {
             writer.WriteEvents(added.TakeUpTo(reachedTicks), isSorted: false);

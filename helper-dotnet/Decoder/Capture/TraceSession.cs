@@ -28,7 +28,7 @@ internal static class TraceSession
             using (EventPipeSession session = await StartAsync(client, request))
             {
                 using var clocks = new ClockRecorder(request.Pid, session.EventStream, requestedAt);
-                Task copy = Sessions.CopyAsync(session, request.Draft, stop, clocks);
+                Task copy = Sessions.CopyAsync(session, request.Draft, stop, clocks, request.Redacts ? new BlockRedactor() : null);
                 Task watch = report is null || request.StoppingEvent is null ? Task.CompletedTask : request.StoppingEvent.WatchAsync(request.Draft, report, ended.Token);
                 if (request.ResumesRuntime)
                 {

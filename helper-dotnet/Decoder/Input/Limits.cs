@@ -14,6 +14,13 @@ internal static class Limits
     public const int EventTypes = 1_000_000;
     public const int MethodBodies = 20_000_000;
     public const int AddressBindings = 500_000_000;
+    public const int Spans = 20_000_000;
+
+    /// <summary>Beyond these nothing fails: the rarest names are gathered under one, and longer texts are cut.</summary>
+    public const int Routes = 1_000;
+    public const int CallNames = 10_000;
+    public const int SpanNameChars = 4_000;
+    public const int SpanPathChars = 1_000;
 
     /// <summary>For any piece of a file that is held whole: a block, a table, a module's metadata.</summary>
     public const int BufferBytes = 1 << 30;

@@ -1,5 +1,6 @@
 using System.Runtime.CompilerServices;
 using Dotflame.Decoder.NetTrace.Events;
+using Dotflame.Decoder.NetTrace.Spans;
 
 namespace Dotflame.Decoder.NetTrace;
 
@@ -14,6 +15,7 @@ internal sealed class EventSink
         StackEvents = new StackEvents(header, Stacks);
         Runtime = new RuntimeCollector(header);
         Measured = new MeasuredIterations(header);
+        Spans = new SpanCollector(header, Stacks);
         LastEventTicks = header.StartTicks;
     }
 
@@ -27,6 +29,7 @@ internal sealed class EventSink
     public StackEvents StackEvents { get; }
     public RuntimeCollector Runtime { get; }
     public MeasuredIterations Measured { get; }
+    public SpanCollector Spans { get; }
     public long LastEventTicks { get; private set; }
     public bool HasRundown { get; private set; }
     public bool RundownIsComplete { get; private set; }
@@ -135,6 +138,10 @@ internal sealed class EventSink
                 break;
             case EventKind.Exception:
                 StackEvents.AddException(current);
+                Spans.AddException(current);
+                break;
+            case >= EventKind.RequestStart and <= EventKind.Bridged:
+                Spans.Add(current);
                 break;
             case EventKind.ContentionStart:
                 StackEvents.Contention.Start(current);

@@ -44,6 +44,18 @@ internal enum EventKind
     Counter,
     MeasuredStart,
     MeasuredStop,
+    RequestStart,
+    RequestStop,
+    RequestFailed,
+    GrpcFailed,
+    HttpStart,
+    HttpStop,
+    HttpFailed,
+    NpgsqlStart,
+    NpgsqlStop,
+    ActivityStart,
+    ActivityStop,
+    Bridged,
 }
 
 /// <summary>Only counters have a layout, and only if it is understood.</summary>
@@ -63,6 +75,9 @@ internal sealed class EventTypes
     private const string UniversalEvents = "Universal.Events";
     private const string UniversalSystem = "Universal.System";
     private const string Benchmark = "BenchmarkDotNet.EngineEventSource";
+    private const string Hosting = "Microsoft.AspNetCore.Hosting";
+    private const string Http = "System.Net.Http";
+    private const string Bridge = "Microsoft-Diagnostics-DiagnosticSource";
     private readonly List<EventType> types = [];
     private IndexTable ids = new(Limits.EventTypes, "event types");
 
@@ -98,7 +113,7 @@ internal sealed class EventTypes
         return index >= 0 ? types[index] : throw DecodeException.Damaged("an event has an undefined type");
     }
 
-    private static EventKind Classify(string provider, uint eventId, string eventName) => (provider, eventId) switch
+    public static EventKind Classify(string provider, uint eventId, string eventName) => (provider, eventId) switch
     {
         (Sampler, 0) => EventKind.Sample,
         (EventPipe, 1) => EventKind.ProcessInfo,
@@ -132,6 +147,18 @@ internal sealed class EventTypes
         (Benchmark, _) when eventName == "WorkloadActualStart" => EventKind.MeasuredStart,
         (Benchmark, _) when eventName == "WorkloadActualStop" => EventKind.MeasuredStop,
         _ when eventName == "EventCounters" => EventKind.Counter,
+        (Hosting, 3) => EventKind.RequestStart,
+        (Hosting, 4) => EventKind.RequestStop,
+        (Hosting, 5) => EventKind.RequestFailed,
+        ("Grpc.AspNetCore.Server", 3) => EventKind.GrpcFailed,
+        (Http, 1) => EventKind.HttpStart,
+        (Http, 2) => EventKind.HttpStop,
+        (Http, 3) => EventKind.HttpFailed,
+        ("Npgsql.Sql", 3) => EventKind.NpgsqlStart,
+        ("Npgsql.Sql", 4) => EventKind.NpgsqlStop,
+        (Bridge, _) when eventName == "ActivityStart" => EventKind.ActivityStart,
+        (Bridge, _) when eventName == "ActivityStop" => EventKind.ActivityStop,
+        (Bridge, _) when eventName == "Event" || eventName.Contains("Activity", StringComparison.Ordinal) => EventKind.Bridged,
         (UniversalEvents, _) when eventName == "cpu" => EventKind.CpuSample,
         (UniversalEvents, _) when eventName == "cswitch" => EventKind.ContextSwitch,
         (UniversalSystem, _) when eventName is "ExistingProcess" or "ProcessCreate" => EventKind.ProcessStart,

@@ -25,6 +25,7 @@ internal static class NetTraceReader
         int[] functionNodeOf = FoldTree(events.Stacks.Tree, naming.FunctionOfFrame, profile, done => progress(BlocksShare + (1 - BlocksShare) * done));
         events.Samples.MoveToFunctionNodes(functionNodeOf);
         events.StackEvents.AddTo(profile, functionNodeOf, events.Processes, events.LastEventTicks);
+        events.Spans.AddTo(profile, functionNodeOf, events.Processes, events.LastEventTicks, events.Lost.Count);
         profile.Runtime = events.Runtime.Finish() with { ExceptionMessages = events.StackEvents.Exceptions.Messages };
         profile.Measured = events.Measured.Finish();
 

@@ -1,0 +1,73 @@
+using System.Numerics;
+using Dotflame.Decoder.NetTrace.Containers;
+
+namespace Dotflame.Decoder.Capture;
+
+/// <summary>Applies the <see cref="Redactor"/> to the blocks of a version 4 trace, on their way to the file.</summary>
+internal sealed class BlockRedactor
+{
+    private const byte HasPayloadSize = 128;
+    private readonly Redactor redactor = new();
+    private readonly Dictionary<uint, Redactor.Rule> rules = [];
+    private readonly BinaryWriter output = new(new MemoryStream());
+
+    public void Define(ReadOnlySpan<byte> metadataBlock)
+    {
+        for (var cursor = new EventCursor(metadataBlock, 0, isVersion6: false); cursor.MoveNext();)
+        {
+            var reader = new ByteReader(cursor.Event.Payload);
+            uint id = reader.U32();
+            if (redactor.RuleFor(reader.TerminatedUtf16(), reader.U32(), reader.TerminatedUtf16()) is Redactor.Rule rule)
+            {
+                rules[id] = rule;
+            }
+        }
+    }
+
+    /// <summary>The result lasts until the next call. A header ends with its payload's size, unless that equals the one before.</summary>
+    public ReadOnlySpan<byte> Redact(ReadOnlySpan<byte> block)
+    {
+        var head = new ByteReader(block);
+        int start = head.U16();
+        if ((head.U16() & 1) == 0)
+        {
+            throw DecodeException.Damaged("its headers are not compressed, as every runtime's are");
+        }
+        var bytes = (MemoryStream)output.BaseStream;
+        bytes.SetLength(0);
+        output.Write(block[..start]);
+        int previousSize = 0;
+        for (var cursor = new EventCursor(block, 0, isVersion6: false); cursor.MoveNext();)
+        {
+            ReadOnlySpan<byte> payload = cursor.Event.Payload;
+            ReadOnlySpan<byte> header = block[start..(int)cursor.Event.PayloadFileOffset];
+            start += header.Length + payload.Length;
+            int sizeBytes = (header[0] & HasPayloadSize) == 0 ? 0 : BitOperations.Log2((uint)payload.Length) / 7 + 1;
+            if (rules.TryGetValue(cursor.MetadataId, out Redactor.Rule? rule) && Apply(rule, payload) is byte[] changed)
+            {
+                payload = changed;
+            }
+            output.Write((byte)(payload.Length == previousSize ? header[0] & ~HasPayloadSize : header[0] | HasPayloadSize));
+            output.Write(header[1..^sizeBytes]);
+            if (payload.Length != previousSize)
+            {
+                output.Write7BitEncodedInt(previousSize = payload.Length);
+            }
+            output.Write(payload);
+        }
+        return bytes.GetBuffer().AsSpan(0, (int)bytes.Length);
+    }
+
+    /// <summary>What is not understood is not kept. Zeros read as empty fields.</summary>
+    private static byte[]? Apply(Redactor.Rule rule, ReadOnlySpan<byte> payload)
+    {
+        try
+        {
+            return rule(payload);
+        }
+        catch (DecodeException)
+        {
+            return new byte[payload.Length];
+        }
+    }
+}

@@ -1,0 +1,45 @@
+using System.Runtime.InteropServices;
+
+namespace Dotflame.Decoder.NetTrace.Spans;
+
+/// <summary>The payload in which Microsoft-Diagnostics-DiagnosticSource passes on an event or an activity: two names, then pairs of strings.</summary>
+internal readonly ref struct BridgedEvent
+{
+    public BridgedEvent(ReadOnlySpan<byte> payload)
+    {
+        var reader = new ByteReader(payload);
+        Source = ReadText(ref reader);
+        Name = ReadText(ref reader);
+        Count = reader.U16();
+        Pairs = reader;
+    }
+
+    public ReadOnlySpan<char> Source { get; }
+    public ReadOnlySpan<char> Name { get; }
+    public int Count { get; }
+    public ByteReader Pairs { get; }
+
+    /// <summary>Empty where the event has no such argument.</summary>
+    public ReadOnlySpan<char> this[string key]
+    {
+        get
+        {
+            ByteReader reader = Pairs;
+            for (int left = Count; left > 0; left--)
+            {
+                bool isWanted = ReadText(ref reader).SequenceEqual(key);
+                ReadOnlySpan<char> value = ReadText(ref reader);
+                if (isWanted)
+                {
+                    return value;
+                }
+            }
+            return [];
+        }
+    }
+
+    /// <summary>An activity may be named after an address.</summary>
+    public static ReadOnlySpan<char> WithoutQuery(ReadOnlySpan<char> name) => name.IndexOf('?') is > 0 and int end ? name[..end] : name;
+
+    public static ReadOnlySpan<char> ReadText(scoped ref ByteReader reader) => MemoryMarshal.Cast<byte, char>(reader.TerminatedUtf16Bytes());
+}
