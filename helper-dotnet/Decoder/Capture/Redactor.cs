@@ -24,7 +24,7 @@ internal sealed class Redactor
         ("System.Net.Http", 3 or 15 or 16) => _ => [0, 0],
         (RecordRequest.Runtime, 80) => WithoutMessage,
         ("Microsoft-DotNETCore-EventPipe", 1) => payload => WithText(payload, 0, WithoutArguments),
-        ("Npgsql.Sql", 3) => WithMaskedStatement,
+        ("Npgsql.Sql", _) when eventName == "CommandStart" => WithMaskedStatement,
         _ => EventTypes.Classify(provider, eventId, eventName) is EventKind.ActivityStart or EventKind.ActivityStop or EventKind.Bridged ? WithKnownArguments : null,
     };
 

@@ -27,6 +27,9 @@ internal ref struct EventCursor
     public uint MetadataId;
     public uint Sequence;
 
+    /// <summary>Since version 6, this stands for the activity id.</summary>
+    public uint LabelList;
+
     /// <summary>These two are thread ids before version 6, and indexes into the thread table since.</summary>
     public ulong CaptureThread;
     public ulong Thread;
@@ -99,7 +102,7 @@ internal ref struct EventCursor
         {
             if (isVersion6)
             {
-                reader.VarInt();
+                LabelList = (uint)reader.VarInt();
             }
             else
             {
@@ -127,7 +130,8 @@ internal ref struct EventCursor
         Event.StackId = reader.U32();
         Event.Ticks = (long)reader.U64();
         Event.ActivityId = isVersion6 ? Guid.Empty : new Guid(reader.Bytes(GuidBytes));
-        reader.Skip(isVersion6 ? 4 : GuidBytes); // label list, or related activity id
+        LabelList = isVersion6 ? reader.U32() : 0;
+        reader.Skip(isVersion6 ? 0 : GuidBytes); // related activity id
         payloadBytes = reader.U32();
     }
 }

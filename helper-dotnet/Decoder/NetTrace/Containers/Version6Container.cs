@@ -16,6 +16,7 @@ internal sealed class Version6Container : TraceContainer
     private readonly InputFile file;
     private readonly FileWindow window;
     private readonly ThreadRows threads;
+    private readonly LabelLists labels = new();
 
     public Version6Container(InputFile file)
     {
@@ -70,7 +71,8 @@ internal sealed class Version6Container : TraceContainer
                 RemoveThreads(reader, sink.Lost);
                 break;
             case Kind.Labels:
-                break; // Activity ids and overrides of level or version; no event that is read depends on them.
+                labels.AddBlock(reader);
+                break;
             default:
                 UnknownBlockBytes += BlockHeadBytes + content.Length;
                 break;
@@ -134,6 +136,7 @@ internal sealed class Version6Container : TraceContainer
             sink.Lost.OnEvent(cursor.CaptureThread, cursor.Sequence);
             cursor.Event.Type = sink.Types.Find(cursor.MetadataId);
             cursor.Event.Thread = threads.Find(cursor.Thread, sink.Processes);
+            cursor.Event.ActivityId = labels.ActivityIdOf(cursor.LabelList);
             sink.Add(cursor.Event);
         }
     }
@@ -147,6 +150,7 @@ internal sealed class Version6Container : TraceContainer
             sink.Lost.OnCheckpoint(reader.VarInt(), (uint)reader.VarInt());
         }
         sink.Stacks.ExpireIds();
+        labels.Expire();
         if ((flags & ForgetThreads) != 0)
         {
             threads.Clear();
