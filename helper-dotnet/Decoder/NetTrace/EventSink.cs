@@ -1,6 +1,7 @@
 using System.Runtime.CompilerServices;
 using Dotflame.Decoder.NetTrace.Events;
 using Dotflame.Decoder.NetTrace.Spans;
+using Dotflame.Decoder.NetTrace.Tasks;
 
 namespace Dotflame.Decoder.NetTrace;
 
@@ -16,6 +17,7 @@ internal sealed class EventSink
         Runtime = new RuntimeCollector(header);
         Measured = new MeasuredIterations(header);
         Spans = new SpanCollector(header, Stacks);
+        Tasks = new TaskCollector(header, Stacks);
         LastEventTicks = header.StartTicks;
     }
 
@@ -30,6 +32,7 @@ internal sealed class EventSink
     public RuntimeCollector Runtime { get; }
     public MeasuredIterations Measured { get; }
     public SpanCollector Spans { get; }
+    public TaskCollector Tasks { get; }
     public long LastEventTicks { get; private set; }
     public bool HasRundown { get; private set; }
     public bool RundownIsComplete { get; private set; }
@@ -142,6 +145,9 @@ internal sealed class EventSink
                 break;
             case >= EventKind.RequestStart and <= EventKind.Bridged:
                 Spans.Add(current);
+                break;
+            case >= EventKind.TaskWaitBegin and <= EventKind.ActivitySet:
+                Tasks.Add(current);
                 break;
             case EventKind.ContentionStart:
                 StackEvents.Contention.Start(current);

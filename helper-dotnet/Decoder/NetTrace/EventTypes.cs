@@ -44,6 +44,14 @@ internal enum EventKind
     Counter,
     MeasuredStart,
     MeasuredStop,
+    TaskWaitBegin,
+    TaskWaitEnd,
+    TaskScheduled,
+    TaskStarted,
+    TaskYielded,
+    TaskYieldEnded,
+    TaskWork,
+    ActivitySet,
     RequestStart,
     RequestStop,
     RequestFailed,
@@ -75,6 +83,7 @@ internal sealed class EventTypes
     private const string UniversalEvents = "Universal.Events";
     private const string UniversalSystem = "Universal.System";
     private const string Benchmark = "BenchmarkDotNet.EngineEventSource";
+    private const string Tpl = "System.Threading.Tasks.TplEventSource";
     private const string Hosting = "Microsoft.AspNetCore.Hosting";
     private const string Http = "System.Net.Http";
     private const string Bridge = "Microsoft-Diagnostics-DiagnosticSource";
@@ -144,6 +153,14 @@ internal sealed class EventTypes
         (Runtime, 80) => EventKind.Exception,
         (Runtime, 145) => EventKind.JitStart,
         (Runtime, 55) => EventKind.PoolAdjustment,
+        (Tpl, 7) => EventKind.TaskScheduled,
+        (Tpl, 8) => EventKind.TaskStarted,
+        (Tpl, 10) => EventKind.TaskWaitBegin,
+        (Tpl, 11) => EventKind.TaskWaitEnd,
+        (Tpl, 12) => EventKind.TaskYielded,
+        (Tpl, 17) => EventKind.TaskWork,
+        (Tpl, 19) => EventKind.TaskYieldEnded,
+        (Tpl, 25) => EventKind.ActivitySet,
         (Benchmark, _) when eventName == "WorkloadActualStart" => EventKind.MeasuredStart,
         (Benchmark, _) when eventName == "WorkloadActualStop" => EventKind.MeasuredStop,
         _ when eventName == "EventCounters" => EventKind.Counter,

@@ -26,6 +26,7 @@ internal static class NetTraceReader
         events.Samples.MoveToFunctionNodes(functionNodeOf);
         events.StackEvents.AddTo(profile, functionNodeOf, events.Processes, events.LastEventTicks);
         events.Spans.AddTo(profile, functionNodeOf, events.Processes, events.LastEventTicks, events.Lost.Count);
+        events.Tasks.AddTo(profile, functionNodeOf, events);
         profile.Runtime = events.Runtime.Finish() with { ExceptionMessages = events.StackEvents.Exceptions.Messages };
         profile.Measured = events.Measured.Finish();
 

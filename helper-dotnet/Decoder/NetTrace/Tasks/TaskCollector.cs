@@ -1,0 +1,108 @@
+using System.Runtime.InteropServices;
+using Dotflame.Decoder.NetTrace.Spans;
+
+namespace Dotflame.Decoder.NetTrace.Tasks;
+
+/// <summary>Gathers the events of System.Threading.Tasks.TplEventSource, and makes awaits and turns of them.</summary>
+internal sealed class TaskCollector(TraceHeader header, StackTable stacks)
+{
+    private const uint AsynchronousWait = 2;
+    private const uint CompletionWork = 0;
+    private const uint ExecutionWork = 2;
+    private const int SchedulerAndOriginBytes = 8;
+    private const string Remedy = "record with dotflame record --requests.";
+
+    private readonly List<TaskEvent> events = [];
+    private readonly Dictionary<Guid, int> activities = new() { [Guid.Empty] = 0 };
+    private readonly bool[] isSeen = new bool[Enum.GetValues<TaskEventKind>().Length];
+
+    public void Add(in TraceEvent current)
+    {
+        var reader = new ByteReader(current.Payload);
+        if (current.Type.Kind == EventKind.ActivitySet)
+        {
+            Keep(current, TaskEventKind.ActivitySet, new Guid(reader.Bytes(16)));
+            return;
+        }
+        reader.Skip(current.Type.Kind is EventKind.TaskWork or EventKind.TaskYieldEnded ? 0 : SchedulerAndOriginBytes);
+        int task = (int)reader.U32();
+        TaskEventKind? kind = current.Type.Kind switch
+        {
+            EventKind.TaskScheduled => TaskEventKind.Scheduled,
+            EventKind.TaskStarted => TaskEventKind.Started,
+            EventKind.TaskWaitBegin => reader.Remaining > 0 && reader.U32() == AsynchronousWait ? TaskEventKind.WaitBegin : null,
+            EventKind.TaskWaitEnd => TaskEventKind.WaitEnd,
+            EventKind.TaskYielded => TaskEventKind.Yielded,
+            EventKind.TaskYieldEnded => TaskEventKind.YieldEnded,
+            _ => reader.U32() switch { CompletionWork => TaskEventKind.Completed, ExecutionWork => TaskEventKind.Step, _ => null },
+        };
+        if (kind is TaskEventKind known)
+        {
+            int waiter = known == TaskEventKind.WaitBegin && reader.Remaining > 0 ? (int)reader.U32() : 0;
+            Keep(current, known, current.ActivityId, task, waiter, stacks.NodeOf(current));
+        }
+    }
+
+    public void AddTo(Profile profile, int[] functionNodeOf, EventSink sink)
+    {
+        SpanCollector spans = sink.Spans;
+        bool hasAwaits = isSeen[(int)TaskEventKind.WaitEnd] || isSeen[(int)TaskEventKind.YieldEnded];
+        bool hasSwitches = isSeen[(int)TaskEventKind.ActivitySet];
+        bool hasSpans = spans.Count > 0;
+        if (hasSpans && !hasSwitches)
+        {
+            profile.SpanGaps.Add(hasAwaits
+                ? new Warning("no-switches", $"The recording does not say when a thread changes requests, so the split between running and awaiting is rough: {Remedy}")
+                : new Warning("no-awaits", $"The recording has no task events, so a request's time cannot be split or followed into its methods: {Remedy}"));
+        }
+        if (!hasAwaits && !hasSwitches)
+        {
+            return;
+        }
+
+        TaskEvent[] ordered = PutInOrder(spans, functionNodeOf);
+        var awaits = new AwaitLinker(header, sink.Processes);
+        var turns = new TurnFinder(header, sink.Processes, spans, hasSwitches);
+        foreach (TaskEvent each in ordered)
+        {
+            turns.Add(each, awaits.Add(each));
+        }
+        // Where events were lost, an await without an end may well have had one.
+        profile.Tables.AddRange(awaits.Finish(sink.LastEventTicks, keepsOpen: sink.Lost.Count == 0 && hasAwaits));
+        profile.Tables.Add(turns.Finish(sink.LastEventTicks));
+    }
+
+    private void Keep(in TraceEvent current, TaskEventKind kind, Guid activity, int task = 0, int waiter = 0, int node = 0)
+    {
+        Limits.Check(events.Count + 1L, Limits.TaskEvents, "task events");
+        ref int number = ref CollectionsMarshal.GetValueRefOrAddDefault(activities, activity, out bool isKnown);
+        if (!isKnown)
+        {
+            number = activities.Count - 1;
+        }
+        isSeen[(int)kind] = true;
+        events.Add(new TaskEvent { Thread = current.Thread, Ticks = current.Ticks, Kind = kind, Task = task, Waiter = waiter, Node = node, Span = number });
+    }
+
+    /// <summary>A file is in time order only within each thread. Events of one tick keep their order.</summary>
+    private TaskEvent[] PutInOrder(SpanCollector spans, int[] functionNodeOf)
+    {
+        var spanOfActivity = new int[activities.Count];
+        foreach ((Guid activity, int number) in activities)
+        {
+            spanOfActivity[number] = number == 0 ? -1 : spans.SpanAt(activity);
+        }
+        foreach (ref TaskEvent each in CollectionsMarshal.AsSpan(events))
+        {
+            (each.Span, each.Node) = (spanOfActivity[each.Span], functionNodeOf[each.Node]);
+        }
+        foreach ((TraceThread thread, long ticks, int span, bool isStart) in spans.Edges)
+        {
+            events.Add(new TaskEvent { Thread = thread, Ticks = ticks, Kind = isStart ? TaskEventKind.SpanStart : TaskEventKind.SpanStop, Span = span });
+        }
+        TaskEvent[] ordered = [.. events.OrderBy(each => each.Ticks)];
+        events.Clear();
+        events.TrimExcess();
+        return ordered;
+    }
+}
