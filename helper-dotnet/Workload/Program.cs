@@ -17,6 +17,7 @@ internal static class Program
         ["compiled-rule"] = _ => CompiledRule.Run(),
         ["healthy"] = HealthyService.Run,
         ["deep"] = DeepStacks.Run,
+        ["awaits"] = _ => Awaits.Run(),
         ["yield"] = _ => SharedYield.Run(),
     };
 

@@ -2,7 +2,8 @@ import type { MetricInfo, Problem } from '../contract/schemas/basics.ts';
 import type { Description } from '../contract/schemas/summary.ts';
 import type { InnerAwaits, SpanTables } from './spans.ts';
 
-export const FunctionKind = { method: 0, special: 1, unnamed: 2, type: 3 } as const;
+/** A `type` ends the stack of an allocation or exception, and what was `awaited` that of an await. */
+export const FunctionKind = { method: 0, special: 1, unnamed: 2, type: 3, awaited: 4 } as const;
 
 /** Parallel columns. Function 0 is the root, and (module, name, signature) is unique. */
 export interface Functions {

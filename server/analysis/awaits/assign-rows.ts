@@ -30,7 +30,13 @@ export function assignRows(dataset: Dataset, { info, rows }: Metric, stacks: Asy
     for (let sample = 0; sample < (mayWork ? samples : 1); sample++) {
       const timeMs = (startMs?.[row] ?? 0) + (sample && (sample * weight[row]) / samples);
       const request = mayWork ? requestAt(thread[row], timeMs) : none;
-      const asyncNode = stacks.join(node[row], thread[row], timeMs, request);
+      const asyncNode = stacks.join(
+        node[row],
+        thread[row],
+        timeMs,
+        request,
+        info.hasStates ? weight[row] / samples : 0,
+      );
       const last = parts.row.length - 1;
       if (sample > 0 && parts.request[last] === request && parts.asyncNode[last] === asyncNode) {
         parts.size[last]++;

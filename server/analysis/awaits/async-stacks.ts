@@ -19,6 +19,8 @@ export class AsyncStacks {
   readonly functions: Functions;
   /** By await: the node of the frame that awaits or schedules. */
   readonly awaitNodes: Int32Array;
+  /** By await: the sampled time in which what it awaited was on a thread. */
+  readonly workedMs: Float64Array;
   /** By recorded node: the innermost frame that took a step, and the first frame of the code that it ran; else 0. */
   private readonly stepper: Int32Array;
   private readonly resumed: Int32Array;
@@ -48,6 +50,7 @@ export class AsyncStacks {
     const isMachinery = functions.name.map((name, fn) => isTaskMachinery(name) && !this.isBody[fn]);
     const awaiter = this.findSteps(isMachinery);
 
+    this.workedMs = new Float64Array(awaits.node.length);
     this.awaitNodes = new Int32Array(awaits.node.length);
     for (let row = 0; row < awaits.node.length; row++)
       this.awaitNodes[row] = this.join(
@@ -74,11 +77,11 @@ export class AsyncStacks {
   }
 
   /** The new node of a stack that a thread had at that time, under the methods that awaited it. */
-  join(node: number, thread: number, timeMs: number, request: number): number {
+  join(node: number, thread: number, timeMs: number, request: number, sampleMs = 0): number {
     const first = this.resumed[node];
     if (!first) return this.copy(node);
     if (this.roles[this.dataset.tree.fn[first]] & Role.servesRequests) return this.graft(0, first, node);
-    const caller = this.findCaller(first, thread, timeMs, request);
+    const caller = this.findCaller(first, thread, timeMs, request, sampleMs);
     return this.graft(
       caller !== none && this.depths[caller] < deepestJoin ? caller : this.special(0, unattributedFrame),
       first,
@@ -93,7 +96,7 @@ export class AsyncStacks {
       this.specials.set(name, functions.name.push(name) - 1);
       functions.module.push('');
       functions.signature.push('');
-      functions.kind.push(FunctionKind.special);
+      functions.kind.push(name === unattributedFrame ? FunctionKind.special : FunctionKind.awaited);
     }
     return this.child(parent, this.specials.get(name) as number);
   }
@@ -121,7 +124,7 @@ export class AsyncStacks {
   }
 
   /** The new node that a resumed frame goes under. Only an event on its thread that fits the frame is evidence. */
-  private findCaller(first: number, thread: number, timeMs: number, request: number): number {
+  private findCaller(first: number, thread: number, timeMs: number, request: number, sampleMs: number): number {
     const { resumes, awaits, awaitNodes, builder, stepper } = this;
     const { fn } = this.dataset.tree;
     const rows = this.resumesByThread.of(thread);
@@ -129,7 +132,10 @@ export class AsyncStacks {
     for (let index = latest; index >= 0 && index > latest - mostNestedSteps; index--) {
       const [origin, node] = [resumes.await[rows[index]], resumes.node[rows[index]]];
       if (node) {
-        if (this.isSameStep(stepper[node], stepper[first])) return origin === none ? none : awaitNodes[origin] || none;
+        if (!this.isSameStep(stepper[node], stepper[first])) continue;
+        if (origin === none) return none;
+        if (awaits.kind[origin] === AwaitKind.leaf) this.workedMs[origin] += sampleMs;
+        return awaitNodes[origin] || none;
       } else if (origin !== none && awaitNodes[origin] && builder.functionOf(awaitNodes[origin]) === fn[first]) {
         const isOthers = request !== none && this.requests[origin] !== none && this.requests[origin] !== request;
         return isOthers || awaits.kind[origin] === AwaitKind.queued ? none : builder.parentOf(awaitNodes[origin]);
@@ -163,7 +169,7 @@ export class AsyncStacks {
     return grafted;
   }
 
-  private child(parent: number, fn: number): number {
+  child(parent: number, fn: number): number {
     const node = this.builder.child(parent, fn);
     this.depths = withRoomFor(this.depths, node);
     this.depths[node] = this.depths[parent] + 1;

@@ -141,15 +141,9 @@ export function listAwaitRows(facts: AwaitFacts): Samples {
   }
   const isUsers = isUsersAwait(facts);
   for (let row = 0; row < requests.length; row++) {
-    if (requests[row] === none && !causes.isOuter[row] && isUsers(causes.node[row]))
-      out.add(
-        awaits.thread[row],
-        causes.node[row],
-        awaits.startMs[row],
-        awaits.endMs[row] - awaits.startMs[row],
-        none,
-        1,
-      );
+    if (requests[row] !== none || causes.isOuter[row] || !isUsers(causes.node[row])) continue;
+    const waitedMs = awaits.endMs[row] - awaits.startMs[row] - facts.stacks.workedMs[row];
+    out.add(awaits.thread[row], causes.node[row], awaits.startMs[row], waitedMs, none, 1);
   }
   return orderRows({
     ...out.rows.samples(out.rows.size, { times: true, counts: true }),

@@ -17,37 +17,42 @@ export interface Causes {
 interface Completion {
   awaited?: string;
   isOuter?: boolean;
+  /** The async method that was running when the task completed. */
+  method?: number;
 }
 
 /** Reads the stack that completed a task, from its innermost frame outwards. */
 function readCompletion(dataset: Dataset, endNode: number): Completion {
   const { parent, fn } = dataset.tree;
   const roles = classifyFrames(dataset);
-  let [isCombined, isMethodsEnd] = [false, false];
+  let isCombined = false;
+  let method: number | undefined;
   for (let node = endNode; node > 0; node = parent[node]) {
     const name = dataset.functions.name[fn[node]];
     const awaited = awaitedByFrame(name);
     // Past an async method, the frames tell what woke that one. Only I/O wakes a method without an event.
     const fits =
-      !isMethodsEnd ||
+      !method ||
       awaited === awaitedFrames.socket ||
       awaited === awaitedFrames.file ||
       awaited === awaitedFrames.channel;
-    if (awaited) return fits ? { awaited } : {};
+    if (awaited) return fits ? { awaited, method } : { method };
     if (isCombinator(name)) isCombined = true;
     else if (isCombined && (isStateMachine(name) || roles[fn[node]] & Role.takesStep)) return { isOuter: true };
-    else if (isStateMachine(name)) isMethodsEnd = true;
+    else if (isStateMachine(name)) method ??= fn[node];
     else if (!isTaskMachinery(name) && !(roles[fn[node]] & (Role.plumbing | Role.opaque))) break;
   }
-  return {};
+  return { method };
 }
 
 export function findCauses(dataset: Dataset, awaits: Awaits, stacks: AsyncStacks): Causes {
-  const { spans, spanNames = [] } = dataset;
+  const { resumes, spans, spanNames = [] } = dataset;
   const completions = new Map<number, Completion>();
   const callFrames = new Map<number, string>();
   const ownCauses = dataset.functions.name.map((name) => (isStateMachine(name) ? awaitedByFrame(name) : undefined));
   const isOuter = new Uint8Array(awaits.kind.length);
+  const awaitsMethod = new Uint8Array(awaits.kind.length);
+  resumes?.node.forEach((node, row) => node && (awaitsMethod[resumes.await[row]] = 1));
 
   function callOf(span: number): string | undefined {
     if (!spans || span === none || (spans.kind[span] !== SpanKind.http && spans.kind[span] !== SpanKind.database))
@@ -65,7 +70,9 @@ export function findCauses(dataset: Dataset, awaits: Awaits, stacks: AsyncStacks
     const completion = completions.get(endNode) as Completion;
     isOuter[row] = Number(kind === AwaitKind.outer || !!completion.isOuter);
     const awaited = callOf(awaits.span[row]) ?? ownCauses[stacks.builder.functionOf(own)] ?? completion.awaited;
-    return awaited ? stacks.special(own, awaited) : own;
+    // A method that awaits only sockets, pipes or channels has no awaits of its own to show it.
+    const inner = awaitsMethod[row] && completion.method ? stacks.child(own, completion.method) : own;
+    return awaited ? stacks.special(inner, awaited) : inner;
   });
   return { node, isOuter };
 }

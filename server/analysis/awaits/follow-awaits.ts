@@ -54,11 +54,11 @@ export const followAwaits = memoize((recorded: Dataset): Dataset => {
   const requests = awaits.span.map((span) => (span === none ? none : (spans?.request[span] ?? none)));
   const stacks = new AsyncStacks(recorded, awaits, resumes, requests);
   const causes = findCauses(recorded, awaits, stacks);
-  const awaiting = listAwaitRows({ dataset: recorded, awaits, requests, causes, stacks });
   const metrics: Metric[] = recorded.metrics.map((metric) => ({
     ...metric,
     rows: assignRows(recorded, metric, stacks),
   }));
+  const awaiting = listAwaitRows({ dataset: recorded, awaits, requests, causes, stacks });
   const latency = listLatencyRows(metrics[0].rows, awaiting);
   if (awaiting.node.length) metrics.push({ info: awaitMetric, rows: awaiting });
   if (latency.node.length) metrics.push({ info: latencyMetric, rows: latency });

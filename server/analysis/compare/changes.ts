@@ -100,7 +100,8 @@ export function buildChangeTable(comparison: Comparison, query: Query, { offset,
     const own = totals.before.exclusive[fn] + totals.after.exclusive[fn];
     if (own > 0 && (kind[fn] === FunctionKind.special || kind[fn] === FunctionKind.unnamed)) outside.push(fn);
     const isListed =
-      (kind[fn] === FunctionKind.method || kind[fn] === FunctionKind.type) &&
+      kind[fn] !== FunctionKind.special &&
+      kind[fn] !== FunctionKind.unnamed &&
       totals.before.inclusive[fn] + totals.after.inclusive[fn] > 0;
     if (isListed && (!matches || matches[fn]) && (query.only === 'all' || query.only === presenceOf(fn))) rows.push(fn);
   }

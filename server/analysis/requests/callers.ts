@@ -1,5 +1,6 @@
 import { defaultQuery } from '../../contract/query.ts';
 import type { Method } from '../../contract/schemas/basics.ts';
+import { unattributedFrame } from '../../dotnet/awaited.ts';
 import { FunctionKind, type Dataset } from '../../model/dataset.ts';
 import { methodsOf } from '../methods/methods.ts';
 import { markUserCode } from '../methods/user-code.ts';
@@ -19,5 +20,6 @@ export const describeCaller = (dataset: Dataset, fn: number): Method | undefined
 
 /** The frame that says what an await's stack awaited, or 0. */
 export function awaitedAt({ tree, functions }: Dataset, node: number): number {
-  return functions.kind[tree.fn[node]] === FunctionKind.special ? tree.fn[node] : 0;
+  const fn = tree.fn[node];
+  return functions.kind[fn] === FunctionKind.awaited || functions.name[fn] === unattributedFrame ? fn : 0;
 }

@@ -12,7 +12,7 @@ import { providers } from '../recordings.ts';
 import { chosenNames, inNeutralFolder, keepJson, keepRecording } from './remake-support.ts';
 
 interface Recipe extends Recording {
-  scenario: Scenario | 'yield';
+  scenario: Scenario | 'yield' | 'awaits';
   isExample?: boolean;
 }
 
@@ -29,6 +29,8 @@ const recipes: Record<string, Recipe> = {
   'orders-service': { scenario: 'orders', ...byDotflame, isExample: true },
   'orders-service.dotnet-trace': { scenario: 'orders', ...byDotnetTrace(http, tasks) },
   'healthy-service': { scenario: 'healthy', ...byDotflame },
+  awaits: { scenario: 'awaits', ...byDotflame },
+  'awaits.dotnet-trace': { scenario: 'awaits', ...byDotnetTrace(tasks) },
   yield: { scenario: 'yield', ...byDotflame },
   'yield.dotnet-trace': { scenario: 'yield', ...byDotnetTrace(tasks) },
 };
@@ -47,7 +49,7 @@ await inNeutralFolder(async (folder) => {
     const { scenario, isExample, ...recording } = recipes[name];
     const stem = join(import.meta.dirname, name);
     const destination = isExample ? join(examples, `${name}.nettrace`) : `${stem}.nettrace.gz`;
-    if (scenario === 'yield') {
+    if (scenario === 'yield' || scenario === 'awaits') {
       const file = join(tempFolder(), 'x.nettrace');
       await recordCommand(recording.recorder, [dotnet, workload, scenario], file, recording.flags);
       keepRecording(file, destination);
