@@ -11,7 +11,7 @@ import { dotflameJson } from '../testing/programs.ts';
 
 const usesPostgres = process.env.DOTFLAME_TEST_POSTGRES === '1';
 let file: string;
-let answer: Requests;
+let answer: Pick<Requests, 'routes'> & { warnings: string[] };
 let sent: ClientRoute[];
 
 beforeAll(async () => {
@@ -46,7 +46,7 @@ test("counts, errors and open requests are the clients'", () => {
   expect(route('POST /refunds')).toMatchObject({ count: 5, errors: 1 });
   expect(route('GET /never')).toMatchObject({ count: 0, open: 3, p50: null });
   expect(answer.routes.filter(({ untimed }) => untimed > 0)).toEqual([]);
-  expect(answer.missing).toEqual([]);
+  expect(answer.warnings).toEqual([]);
 });
 
 test('a route takes no longer than its clients were connected', () => {

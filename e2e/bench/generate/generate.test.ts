@@ -31,9 +31,9 @@ test('a .netperf opens whole, with names', async () => {
 test('a trace of requests has each one, with its calls and its awaits', async () => {
   const file = join(tempFolder(), 'input.nettrace');
   const written = writeRequests(file, 2000);
-  const { routes, routeCount, missing, unattributed } = await dotflameJson('requests', file, '--json');
+  const { routes, routeCount, warnings, unattributed } = await dotflameJson('requests', file, '--json');
   const sum = (rows: { count: number }[]) => rows.reduce((total, { count }) => total + count, 0);
-  expect([routeCount, routes.length, missing]).toEqual([40, 40, []]);
+  expect([routeCount, routes.length, warnings]).toEqual([40, 40, []]);
   expect({ requests: sum(routes), calls: sum(routes.flatMap(({ calls }) => calls)) }).toEqual(written);
   expect(unattributed.awaiting).toBeLessThan(0.01);
 });
