@@ -14,9 +14,20 @@ interface Figures {
   cpuMsPerRequest: number;
   p50: number;
   p99: number;
+  failed: number;
 }
 
-const route = 'GET /stock/{id}';
+interface Load {
+  route: string;
+  perSecond: number;
+  seconds: number;
+}
+
+/** The cost of recording grows with a request's awaits, and one HTTP call has about ten levels of them. */
+const routes: Record<string, string> = {
+  'POST /labels/{id}': 'a `Task.Run`',
+  'GET /stock/{id}': 'an HTTP call of 5 ms',
+};
 
 /** NaN except on Linux, where the user and system times are in hundredths of a second. */
 function processorMs(pid: number): number {
@@ -28,7 +39,8 @@ function processorMs(pid: number): number {
 }
 
 /** An open loop: requests leave on time whether or not the earlier ones were answered, so a slowdown shows in full. */
-async function atRate({ origin, pid }: Service, perSecond: number, seconds: number): Promise<Figures> {
+async function atRate({ origin, pid }: Service, { route, perSecond, seconds }: Load): Promise<Figures> {
+  const [method, path] = route.split(' ');
   const agent = new Agent({ keepAlive: true });
   const count = Math.ceil(perSecond * seconds);
   const [startMs, startCpuMs] = [performance.now(), processorMs(pid)];
@@ -36,32 +48,33 @@ async function atRate({ origin, pid }: Service, perSecond: number, seconds: numb
   while (pending.length < count) {
     const due = Math.min(count, ((performance.now() - startMs) * perSecond) / 1000);
     while (pending.length < due) {
-      const answer = send(agent, 'GET', `${origin}/stock/${(pending.length % 40) + 1}`);
+      const answer = send(agent, method, origin + path.replace('{id}', String((pending.length % 40) + 1)));
       pending.push(answer.then(({ status, latencyMs }) => (status === 200 ? latencyMs : NaN)).catch(() => NaN));
     }
     await sleep(1);
   }
-  const latencies = await Promise.all(pending);
+  const latencies = (await Promise.all(pending)).filter(Number.isFinite);
   const cpuMsPerRequest = (processorMs(pid) - startCpuMs) / count;
   agent.destroy();
-  if (latencies.some(Number.isNaN)) throw new Error(`Some requests failed at ${perSecond} a second.`);
-  return { cpuMsPerRequest, p50: median(latencies), p99: quantile(latencies, 0.99) };
+  return { cpuMsPerRequest, p50: median(latencies), p99: quantile(latencies, 0.99), failed: count - latencies.length };
 }
 
 const medians = (runs: Figures[]): Figures => ({
   cpuMsPerRequest: median(runs.map(({ cpuMsPerRequest }) => cpuMsPerRequest)),
   p50: median(runs.map(({ p50 }) => p50)),
   p99: median(runs.map(({ p99 }) => p99)),
+  failed: Math.max(...runs.map(({ failed }) => failed)),
 });
 
-const describe = ({ cpuMsPerRequest, p50, p99 }: Figures): string =>
-  `${cpuMsPerRequest.toFixed(2)} ms of processor time each, p50 ${p50.toFixed(1)} ms, p99 ${formatMs(p99)}`;
+const describe = ({ cpuMsPerRequest, p50, p99, failed }: Figures): string =>
+  `${cpuMsPerRequest.toFixed(2)} ms of processor time each, p50 ${formatMs(p50)}, p99 ${formatMs(p99)}${failed ? `, ${failed} FAILED` : ''}`;
 
-/** The three ways take turns on one warm service, whose route awaits one HTTP call of 5 ms. */
-async function overheadAt(service: Service, perSecond: number, seconds: number, runs: number): Promise<void> {
+/** The three ways take turns on one warm service. */
+async function overheadAt(service: Service, asked: Load, runs: number): Promise<void> {
+  const { route, perSecond, seconds } = asked;
   const [bare, byDefault, withRequests]: Figures[][] = [[], [], []];
   const file = join(tempFolder(), 'x.nettrace');
-  const load = (): Promise<Figures> => atRate(service, perSecond, seconds);
+  const load = (): Promise<Figures> => atRate(service, asked);
   const recorded = (...flags: string[]): Promise<Figures> => {
     rmSync(file, { force: true });
     return whileRecording({ recorder: 'dotflame', flags }, service.pid, file, load);
@@ -75,32 +88,32 @@ async function overheadAt(service: Service, perSecond: number, seconds: number, 
     withRequests.push(await recorded('--requests'));
   }
 
-  const rate = `${formatCount(perSecond)} requests a second`;
+  const rate = `${formatCount(perSecond)} requests a second that await ${routes[route]}`;
   const base = medians(bare);
   for (const [way, figures] of [
     ['the default recording', medians(byDefault)],
     ['`--requests`', medians(withRequests)],
   ] as const) {
     report(
-      `${rate} under ${way}`,
+      `${rate}, under ${way}`,
       describe(figures),
       `unrecorded: ${describe(base)}`,
       `${times(figures.cpuMsPerRequest / base.cpuMsPerRequest)} the processor time, ${times(figures.p50 / base.p50)} the p50`,
     );
   }
-  const { routes }: Requests = await dotflameJson('requests', file, '--json');
-  const { count = 0, untimed = 0 } = routes.find(({ name }) => name === route) ?? {};
+  const { routes: rows }: Requests = await dotflameJson('requests', file, '--json');
+  const { count = 0, untimed = 0 } = rows.find(({ name }) => name === route) ?? {};
   const sent = Math.ceil(perSecond * seconds);
   report(`${rate}, timed by the last recording`, formatCount(count - untimed), `sent: ${formatCount(sent)}`, '');
 }
 
 export async function requestOverhead(runs: number, seconds: number): Promise<void> {
-  for (const perSecond of [100, 2000]) {
-    // Each round has three loads, and time to start and stop two recordings.
-    const limitSeconds = (runs + 2) * (3 * seconds + 120);
+  for (const route of Object.keys(routes)) {
+    // At each rate, a round has three loads, and time to start and stop two recordings.
+    const limitSeconds = 2 * (runs + 2) * (3 * seconds + 120);
     await withService({ scenario: 'healthy', limitSeconds }, async (service) => {
-      await atRate(service, 500, seconds);
-      await overheadAt(service, perSecond, seconds, runs);
+      await atRate(service, { route, perSecond: 500, seconds: 2 * seconds });
+      for (const perSecond of [100, 2000]) await overheadAt(service, { route, perSecond, seconds }, runs);
     });
   }
 }

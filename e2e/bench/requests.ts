@@ -5,6 +5,6 @@ import { requestViews } from './request-views.ts';
 export async function requests(runs: number): Promise<void> {
   const scale = Number(process.env.DOTFLAME_BENCH_SCALE ?? 1);
   if (!(scale >= 0.001 && scale <= 1)) throw new Error('DOTFLAME_BENCH_SCALE must be from 0.001 to 1.');
-  await requestOverhead(runs, Math.max(1, 10 * scale));
+  await requestOverhead(runs, Math.max(1, 5 * scale));
   await requestViews(runs, Math.round(1_000_000 * scale));
 }
