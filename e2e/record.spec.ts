@@ -2,6 +2,7 @@ import type { Page } from '@playwright/test';
 import { execa } from 'execa';
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
+import { callsProgram, startCalls } from '../server/testing/calls.ts';
 import { dotflame, dotnet, isWindows, tempFolder, workloadDll, type Server } from '../server/testing/programs.ts';
 import { rawRequest } from '../server/testing/raw-request.ts';
 import { expectNoSeriousFault } from './accessibility.ts';
@@ -33,10 +34,10 @@ const untilListed = (server: Server, pid: number) =>
 const untilSampled = (server: Server) =>
   expect.poll(async () => (await latestOf(server))?.elapsedMs ?? 0).toBeGreaterThan(1500);
 
-async function choose(page: Page, pid: number) {
+async function choose(page: Page, pid: number, name = 'Workload') {
   await dialogOf(page).getByRole('searchbox', { name: 'Search processes' }).fill(String(pid));
   await dialogOf(page)
-    .getByRole('radio', { name: `Workload ${pid} ` })
+    .getByRole('radio', { name: `${name} ${pid} ` })
     .check();
 }
 
@@ -68,6 +69,36 @@ test('a recording survives a reload, stops early, and opens on the hot method', 
   await page.goBack();
   await expect(page.getByRole('link', { name: snapshotName })).toBeVisible();
   await expect(dialog).toHaveCount(0);
+});
+
+test('requests are preselected for a web server, until the user chooses', async ({ page, start, workload }) => {
+  const server = await start(tempFolder());
+  const service = await startCalls(callsProgram);
+  try {
+    const dialog = dialogOf(page);
+    const preset = (name: string) => dialog.getByRole('radio', { name: new RegExp(`^${name}`) });
+    await page.goto(server.url);
+    await page.getByRole('button', { name: 'Record', exact: true }).click();
+    await choose(page, service.pid, 'Cases.Requests');
+    await expect(preset('With requests')).toBeChecked();
+    await choose(page, workload.pid);
+    await expect(preset('Default')).toBeChecked();
+    await preset('Samples only').check();
+    await choose(page, service.pid, 'Cases.Requests');
+    await expect(preset('Samples only')).toBeChecked();
+
+    await preset('With requests').check();
+    await dialog.getByLabel('For how long').selectOption('Until stopped');
+    await dialog.getByRole('button', { name: 'Start recording' }).click();
+    await expect.poll(() => latestOf(server)).toMatchObject({ preset: 'requests', phase: 'recording' });
+    await service.visit();
+    await dialog.getByRole('button', { name: 'Stop and open' }).click();
+    await expect.poll(async () => (await latestOf(server)).outcome?.snapshot).toBeDefined();
+    const { routes } = await server.get(`api/requests?snapshot=${(await latestOf(server)).outcome.snapshot}`);
+    expect(routes).toContainEqual(expect.objectContaining({ name: 'GET /busy', count: 1, errors: 1 }));
+  } finally {
+    await service.end();
+  }
 });
 
 test('each preset ends with its duration, and all but GC hold samples', async ({ start, workload }) => {

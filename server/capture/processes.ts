@@ -7,6 +7,8 @@ export interface DotnetProcess {
   /** For `dotnet x.dll`, this is x. */
   name: string;
   commandLine: string;
+  /** Whether there is evidence that it hosts ASP.NET Core. */
+  isWebServer: boolean;
 }
 
 interface HelperAnswer {

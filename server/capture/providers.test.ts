@@ -6,6 +6,20 @@ const sampler = 'Microsoft-DotNETCore-SampleProfiler:0:4';
 const spelled = (choice: ProviderChoice) =>
   resolveProviders(choice).providers.map(({ name, keywords, level }) => `${name}:${keywords.toString(16)}:${level}`);
 
+test('--requests adds to the default, and asks for no property that it does not name', () => {
+  const choice = { requests: true, activitySources: ['Shop.Jobs'] };
+  expect(spelled(choice).slice(0, 4)).toEqual([...spelled({}), 'System.Threading.Tasks.TplEventSource:400a3:5']);
+  const specs = resolveProviders(choice).providers.flatMap((each) => each.arguments?.FilterAndPayloadSpecs?.split('\n') ?? []);
+  expect(specs.at(-1)).toMatch(/^\[AS\]Shop\.Jobs\//);
+  for (const spec of specs) expect(spec).toMatch(/^[^:]+:-\w/);
+});
+
+test.each<[ProviderChoice, string]>([
+  [{ activitySources: ['Shop'] }, 'only with --requests'],
+  [{ requests: true, profiles: ['database'] }, 'leave out --profile database'],
+  ...['*', '', 'Shop:Tags', 'Shop\n[AS]Other'].map((name): [ProviderChoice, string] => [{ requests: true, activitySources: [name] }, 'give one whole name']),
+])('%j is refused', (choice, remedy) => expect(() => resolveProviders(choice)).toThrow(remedy));
+
 test.each<[ProviderChoice, string[]]>([
   [{}, [sampler, `${clr}:1c019:4`, 'System.Runtime:0:1']],
   [{ allocations: true }, [sampler, `${clr}:8000001c019:5`, 'System.Runtime:0:1']],

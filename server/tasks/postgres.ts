@@ -16,7 +16,7 @@ export function postgresProgram(name: string): string {
 const hasPostgres = (): boolean =>
   ['initdb', 'postgres'].every((name) => which.sync(postgresProgram(name), { nothrow: true }));
 
-/** Runs the live test of requests, which starts a server of its own, with Npgsql instead of SQLite. */
+/** Runs the live tests of requests with Npgsql and the other real libraries. Each starts a server of its own. */
 export async function checkPostgres(): Promise<unknown> {
   if (!hasPostgres()) await tryInstalling('PostgreSQL', ['postgresql']);
   if (!hasPostgres()) {
@@ -25,7 +25,7 @@ export async function checkPostgres(): Promise<unknown> {
       'initdb and postgres were not found and could not be installed: install PostgreSQL (on Debian, the package postgresql).',
     );
   }
-  return execa('vitest', ['run', 'server/cli/requests-live.test.ts'], {
+  return execa('vitest', ['run', 'server/cli/requests-live.test.ts', 'server/capture/requests.test.ts'], {
     cwd: packageRoot,
     preferLocal: true,
     stdio: 'inherit',

@@ -1,10 +1,13 @@
 <script lang="ts">
+  import type { ProcessList } from '../../server/contract/schemas/recording.ts';
   import Message from '../controls/Message.svelte';
   import RemoteContent from '../controls/RemoteContent.svelte';
   import { apiUrl } from '../state/routes.ts';
   import { Remote } from '../state/remote.svelte.ts';
 
-  let { pid = $bindable() }: { pid?: number } = $props();
+  type Process = ProcessList['processes'][number];
+
+  let { pid = $bindable(), onpick }: { pid?: number; onpick: (process: Process) => void } = $props();
 
   const list = new Remote(
     () => apiUrl('processes'),
@@ -29,7 +32,7 @@
     {#snippet children({ processes })}
       {#each rows as row (row.pid)}
         <label title={row.commandLine}>
-          <input type="radio" name="process" value={row.pid} bind:group={pid} />
+          <input type="radio" name="process" value={row.pid} bind:group={pid} onchange={() => onpick(row)} />
           <b class="truncate">{row.name}</b>
           <span class="number">{row.pid}</span>
           <span class="muted truncate">{row.commandLine}</span>

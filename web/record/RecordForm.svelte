@@ -6,6 +6,7 @@
 
   const presets: [preset: RecordingPreset, label: string, hint: string][] = [
     ['default', 'Default', 'Samples, GC, locks, exceptions, thread pool and counters'],
+    ['requests', 'With requests', 'The default, and requests, HTTP calls, queries and awaits; costs more'],
     ['allocations', 'With allocations', 'The default, and which code allocates; costs more'],
     ['samples', 'Samples only', 'Where the time goes, and nothing else'],
     ['gc', 'GC only', 'Collections and their pauses, with no flame graph'],
@@ -20,7 +21,10 @@
   ];
 
   let pid = $state<number>();
-  let preset = $state<RecordingPreset>('default');
+  let suggested = $state<RecordingPreset>('default');
+  /** The user's own choice outlasts a change of process. */
+  let chosen = $state<RecordingPreset>();
+  const preset = $derived(chosen ?? suggested);
   let seconds = $state(30);
 
   function onsubmit(event: SubmitEvent): void {
@@ -32,13 +36,13 @@
 <form {onsubmit}>
   <fieldset>
     <legend>Process</legend>
-    <ProcessPicker bind:pid />
+    <ProcessPicker bind:pid onpick={({ isWebServer }) => (suggested = isWebServer ? 'requests' : 'default')} />
   </fieldset>
   <fieldset>
     <legend>What to record</legend>
     {#each presets as [value, label, hint] (value)}
       <label class="preset">
-        <input type="radio" name="preset" {value} bind:group={preset} />
+        <input type="radio" name="preset" {value} checked={preset === value} onclick={() => (chosen = value)} />
         <span>{label}</span>
         <span class="muted">{hint}</span>
       </label>

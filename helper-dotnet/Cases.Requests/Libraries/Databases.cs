@@ -35,7 +35,14 @@ internal static partial class Program
         });
         app.MapGet("/ef-sync", (DbContext db) => db.Database.ExecuteSqlRaw($"SELECT '{Secret}', pg_sleep(0.01)"));
         app.MapGet("/ef-failed", (DbContext db) => db.Database.ExecuteSqlAsync($"SELECT {Secret}::int"));
-        app.MapGet("/ef-cancelled", (DbContext db) => db.Database.ExecuteSqlRawAsync("SELECT pg_sleep(30)", new CancellationTokenSource(500).Token));
+        app.MapGet("/ef-cancelled", async (DbContext db) =>
+        {
+            await db.Database.OpenConnectionAsync();
+            using var cancellation = new CancellationTokenSource();
+            Task sleep = db.Database.ExecuteSqlRawAsync("SELECT pg_sleep(30)", cancellation.Token);
+            cancellation.CancelAfter(500);
+            await sleep;
+        });
         app.MapGet("/npgsql", () => Task.WhenAll(QueryAsync(shop, "SELECT $1 AS slow, pg_sleep(0.2)"), QueryAsync(shop, "SELECT $1 AS quick, pg_sleep(0.1)")));
         app.MapGet("/npgsql-failed", () => QueryAsync(shop, "SELECT $1::int AS wrong"));
         app.MapGet("/sqlclient", async () =>

@@ -105,7 +105,7 @@ internal sealed class Decoded
         return rows;
     }
 
-    private T[] Column<T>(string name, string type) where T : struct
+    public T[] Column<T>(string name, string type) where T : struct
     {
         JsonNode place = Json["columns"]![name]!;
         Assert.Equal((type, 0), ((string)place["type"]!, (int)place["offset"]! % 8));

@@ -40,6 +40,13 @@ internal sealed class TraceBuilder
         return Event(100 + eventId, atMs, Pack(fields), thread);
     }
 
+    /// <summary>An event of an EventSource, with a stack if any addresses are given.</summary>
+    public TraceBuilder Source(string provider, int eventId, string name, long thread, long atMs, Guid activity, byte[] payload, params int[] rootFirst)
+    {
+        Block("StackBlock", Pack([++stackId, 1, rootFirst.Length * 4, .. Enumerable.Reverse(rootFirst).Cast<object>()]));
+        return Event(0, 0, Pack(99, provider, eventId, name, 0L, 0, 4, 0)).Event(99, atMs, payload, thread, stackId, activity);
+    }
+
     public TraceBuilder Load(string name, long start, long atMs) => Event(LoadType, atMs, Method(name, start));
 
     public TraceBuilder Unload(string name, long start, long atMs) => Event(UnloadType, atMs, Method(name, start));
@@ -77,9 +84,9 @@ internal sealed class TraceBuilder
 
     private void Define(int id, string provider, int eventId) => Event(0, 0, Pack(id, provider, eventId, "", 0L, 0, 4, 0));
 
-    private TraceBuilder Event(int type, long atMs, byte[] payload, long thread = 0, int stack = 0)
+    private TraceBuilder Event(int type, long atMs, byte[] payload, long thread = 0, int stack = 0, Guid activity = default)
     {
-        byte[] header = Pack(type, type == 0 ? 0 : ++sequence, thread, 99L, 0, stack, atMs, new byte[32], payload.Length);
+        byte[] header = Pack(type, type == 0 ? 0 : ++sequence, thread, 99L, 0, stack, atMs, activity.ToByteArray(), new byte[16], payload.Length);
         return Block(type == 0 ? "MetadataBlock" : "EventBlock",
             Pack((short)20, (short)0, atMs, atMs, header.Length + payload.Length, header, payload, new byte[-payload.Length & 3]));
     }

@@ -43,6 +43,15 @@ internal sealed class Version6Builder
             .Event(CounterType, 0, atMs, Pack(name, BitConverter.GetBytes(mean)));
     }
 
+    /// <summary>An event of an EventSource. Its list of labels has one of every other size before the activity id.</summary>
+    public Version6Builder Source(string provider, string name, long atMs, Guid activity, byte[] payload)
+    {
+        const int SourceType = 21;
+        byte[] labels = [2, .. new byte[16], 4, .. new byte[8], 5, .. Text("key"), .. Text("value"), 6, .. Text("key"), .. Var(300), 9, 4, 0x81, .. activity.ToByteArray()];
+        return Block(3, [0, 0, .. Sized(Pack(Var(SourceType), Text(provider), Var(1), Text(name), (short)0, (short)0))])
+            .Block(8, Pack(1, 1, labels)).Event(SourceType, 0, atMs, payload);
+    }
+
     public Version6Builder Process(int thread, string name) => Event(ProcessType, thread, 1, Pack(Var(1), ShortText(name), ShortText("")));
 
     /// <summary>A mapping of 0x1000 bytes, with a symbol for each 0x100 from its start.</summary>

@@ -39,7 +39,7 @@ internal static class ProcessList
             string? name = file is not null && ProgramName.IsProgramFile(file) ? file[..^4] : file;
             if (name is not null && name != helperName)
             {
-                processes.Add((JsonNode)new JsonObject { ["pid"] = pid, ["name"] = name, ["commandLine"] = commandLine });
+                processes.Add((JsonNode)new JsonObject { ["pid"] = pid, ["name"] = name, ["commandLine"] = commandLine, ["isWebServer"] = WebServers.IsOne(pid, commandLine) });
             }
         }
         return processes;

@@ -91,12 +91,9 @@ internal sealed class Redactor
             pairs ??= kept.SequenceEqual(value) ? null : new StringBuilder().Append(MemoryMarshal.Cast<byte, char>(before));
             pairs?.Append(key).Append('\0').Append(kept).Append('\0');
         }
-        // A zero character inside a value, which a statement or a path may hold, makes the rest of it look like further pairs.
-        if (reader.Remaining > 0)
-        {
-            throw DecodeException.Damaged("an event has more than its arguments");
-        }
-        byte[]? changed = pairs is null ? null : [.. payload[..headBytes], .. MemoryMarshal.AsBytes(pairs.ToString().AsSpan())];
+        // What follows a zero character inside the last value is left over.
+        byte[]? changed = pairs is not null ? [.. payload[..headBytes], .. MemoryMarshal.AsBytes(pairs.ToString().AsSpan())]
+            : reader.Remaining > 0 ? payload[..^reader.Remaining].ToArray() : null;
         return WithText(changed ?? payload, 2 * bridged.Source.Length + 2, BridgedEvent.WithoutQuery) ?? changed;
     }
 

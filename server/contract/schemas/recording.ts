@@ -3,11 +3,11 @@ import type { Static } from 'typebox';
 import { Problem } from './basics.ts';
 
 export const ProcessList = Type.Object({
-  processes: Type.Array(Type.Object({ pid: Type.Integer(), name: Type.String(), commandLine: Type.String() })),
+  processes: Type.Array(Type.Object({ pid: Type.Integer(), name: Type.String(), commandLine: Type.String(), isWebServer: Type.Boolean({ description: 'Whether there is evidence that it hosts ASP.NET Core' }) })),
 });
 export type ProcessList = Static<typeof ProcessList>;
 
-export const RecordingPreset = Type.Enum(['default', 'allocations', 'samples', 'gc']);
+export const RecordingPreset = Type.Enum(['default', 'allocations', 'samples', 'gc', 'requests']);
 export type RecordingPreset = Static<typeof RecordingPreset>;
 
 const requestFields = {

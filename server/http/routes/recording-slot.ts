@@ -11,6 +11,7 @@ import { withStaging } from '../../library/staging.ts';
 
 const choices: Record<RecordingPreset, ProviderChoice> = {
   default: {},
+  requests: { requests: true },
   allocations: { allocations: true },
   samples: { profiles: ['dotnet-sampled-thread-time'] },
   gc: { profiles: ['gc-collect'] },

@@ -78,7 +78,7 @@ internal sealed class SpanCollector
     /// <summary>Npgsql reports a failed command only by throwing inside it.</summary>
     public void AddException(in TraceEvent thrown)
     {
-        if (thrown.ActivityId != Guid.Empty)
+        if (MemoryMarshal.Cast<byte, char>(thrown.Payload).StartsWith("Npgsql."))
         {
             Add(thrown);
         }

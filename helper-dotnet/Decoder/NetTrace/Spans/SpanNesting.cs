@@ -16,9 +16,12 @@ internal static class SpanNesting
             {
                 continue;
             }
-            int outer = row.HasOwnId ? row.Parent : latestOfThread.GetValueOrDefault(row.Start.Thread, None);
+            // An id does not name its parent where the trace has none, or where it has run out of room.
+            int latest = latestOfThread.GetValueOrDefault(row.Start.Thread, None);
+            int outer = row.HasOwnId && row.Parent != None && MayBeLayerOf(row, rows[row.Parent]) ? row.Parent
+                : latest != None && MayBeLayerOf(row, rows[latest]) && Repeats(row.Start, rows[latest].Start) ? latest : None;
             latestOfThread[row.Start.Thread] = index;
-            if (outer != None && IsLayerOf(row, rows[outer]))
+            if (outer != None)
             {
                 row.SameAs = rows[outer].SameAs == None ? outer : rows[outer].SameAs;
                 Join(ref rows[row.SameAs], row);
@@ -50,10 +53,10 @@ internal static class SpanNesting
         }
     }
 
-    private static bool IsLayerOf(in SpanRow inner, in SpanRow outer) =>
-        outer.Kind == SpanKind.Database && inner.Start.Source != outer.Start.Source && inner.Start.Source != SpanSource.EntityFramework
-        && outer.MayRunAt(inner.Start.Ticks)
-        && (inner.HasOwnId || inner.Start.Text == outer.Start.Text || inner.Start.Text == SpanEvent.NoText || outer.Start.Text == SpanEvent.NoText);
+    private static bool MayBeLayerOf(in SpanRow inner, in SpanRow outer) => outer.MayRunAt(inner.Start.Ticks) && (outer.Start.Source, inner.Start.Source)
+        is (SpanSource.EntityFramework, not SpanSource.EntityFramework) or (SpanSource.NpgsqlSql, SpanSource.NpgsqlActivity);
+
+    private static bool Repeats(in SpanEvent inner, in SpanEvent outer) => inner.Text == outer.Text || (inner.Text == SpanEvent.NoText && inner.Id.IsEmpty);
 
     private static void Join(ref SpanRow outer, in SpanRow inner)
     {

@@ -161,7 +161,8 @@ internal static partial class SqlText
         {
             return text[1..].IndexOf(text[0]) is >= 0 and int end ? end + 2 : 1;
         }
-        if (text is ['[', char first, ..] && char.IsLetter(first) && text[1..].IndexOfAny("[],'$") is >= 0 and int close && text[close + 1] == ']')
+        if (text is ['[', char first, ..] && char.IsLetter(first) && text[1..].IndexOfAny("[](,") is >= 0 and int close && text[close + 1] == ']'
+            && !text[..close].Contains(" '", StringComparison.Ordinal) && text[..close].Count('\'') < 2 && !text[..close].Contains('$'))
         {
             return close + 2;
         }

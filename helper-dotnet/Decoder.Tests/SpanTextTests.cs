@@ -1,0 +1,94 @@
+using Dotflame.Decoder.Capture;
+using Dotflame.Decoder.NetTrace.Spans;
+using static Dotflame.Decoder.Tests.Support.SpanTrace;
+using static Dotflame.Decoder.Tests.Support.TraceBuilder;
+
+namespace Dotflame.Decoder.Tests;
+
+/// <summary>What is masked, grouped and left out of a recording.</summary>
+public sealed class SpanTextTests
+{
+    [Theory]
+    [InlineData("SELECT 'it''s', N'é', x'1F', U&'a', ''", "SELECT ?, ?, ?, ?, ?")]
+    [InlineData(@"SELECT E'a\'b', 'c\\', t1.c2", "SELECT ?, ?, t1.c2")]
+    [InlineData("SELECT $$a'b$$, $t$ $$ x $t$, $1, $2::int, $9.99", "SELECT ?, ?, $1, $2::int, ?")]
+    [InlineData("SELECT 1, -2.5, .5, 1e-9, 0xFF, 1_000, @p0, :id1", "SELECT ?, -?, ?, ?, ?, ?, @p0, :id1")]
+    [InlineData("-- user 'ann\nSELECT a /* 1 /* 2 */ 3 */ FROM\r\n\t#t1 # 4", "SELECT a FROM #t1")]
+    [InlineData("""SELECT "a'1", [Order 2], `b 3` FROM t WHERE c = 'x'""", """SELECT "a'1", [Order 2], `b 3` FROM t WHERE c = ?""")]
+    [InlineData("SELECT ARRAY[1, 2], ARRAY[lower('a]')], q'[it's]'", "SELECT ARRAY[?, ?], ARRAY[lower(?)], ?")]
+    [InlineData("SELECT [o'clock], 'x', 'y'", "SELECT [o'clock], ?, ?")]
+    [InlineData("a IN (1, -2,'x') OR b in(@b1, @b2) OR c IN (SELECT 1)", "a IN (?) OR b in (?) OR c IN (SELECT ?)")]
+    [InlineData("INSERT INTO t VALUES (1, 'a'), (2, 'b'),(3, 'c')", "INSERT INTO t VALUES (?, ?)")]
+    [InlineData(@"a LIKE @p ESCAPE N'\' AND b = 'x'", "a LIKE @p ESCAPE ? AND b = ?")]
+    [InlineData(@"a = 'O\'Brien' AND b = 'x'", "a = ?")]
+    [InlineData(@"a = 'C:\' AND b = 'x'", "a = ?")]
+    [InlineData("a = 'cut sho", "a = ?")]
+    [InlineData("a = $$cut sho", "a = ?")]
+    public void LiteralsAreMasked(string sql, string masked)
+    {
+        Assert.Equal(masked, SqlText.Mask(sql));
+        Assert.Equal(masked, SqlText.Mask(masked));
+    }
+
+    [Fact]
+    public void NoTextMakesTheMaskingOrGroupingThrow()
+    {
+        const string Signs = "'\"`[]()$\\/*-#.,?@eEnNqQU&1 \n{}%;";
+        var random = new Random(1);
+        for (int round = 0; round < 50_000; round++)
+        {
+            string text = random.GetString(Signs, random.Next(10));
+            Assert.DoesNotContain("\n ", SqlText.Mask(text.Replace("\"", "").Replace("`", "").Replace("[", "")));
+            Assert.NotNull(SqlText.Mask(text));
+            Assert.StartsWith("/", UrlPaths.GroupIds(text));
+            Assert.StartsWith("/", UrlPaths.Template(text, $"[a, {random.GetString(Signs, 2)}],[b, {text[(text.Length / 2)..]}]"));
+        }
+    }
+
+    [Theory]
+    [InlineData("", "/")]
+    [InlineData("/orders/42/lines/-7/", "/orders/{id}/lines/{id}")]
+    [InlineData("/a/3f2504e0-4f89-11d3-9a0c-0305e82c3301/507f1f77bcf86cd799439011", "/a/{id}/{id}")]
+    [InlineData("/a/2024-01-31/ORD-20931/ann@example.com/01ARZ3NDEKTSV4RRFFQ69G5FAV", "/a/{id}/{id}/{id}/{id}")]
+    [InlineData("/img/12.png;jsessionid=9", "/img/{id}.png")]
+    [InlineData("/v1/oauth2/sha256/facade/feedback", "/v1/oauth2/sha256/facade/feedback")]
+    [InlineData("/shop.v2024.Shipping/Track", "/shop.v2024.Shipping/Track")]
+    public void ObviousIdsAreGrouped(string path, string grouped) => Assert.Equal(grouped, UrlPaths.GroupIds(path));
+
+    [Theory]
+    [InlineData("/reports/2024", "", "/reports/2024")]
+    [InlineData("/a/1/b/1", "[x, 1],[y, 1]", "/a/{x}/b/{y}")]
+    [InlineData("/orders/orders", "[id, orders]", "/orders/{id}")]
+    [InlineData("/a/1/2", "[second, 2],[first, 1]", "/a/{first}/{second}")]
+    [InlineData("/Shop/Edit/5", "[controller, Shop],[action, Edit],[id, 5]", "/Shop/Edit/{id}")]
+    [InlineData("/Orders/5", "[page, /Orders],[id, 5]", "/Orders/{id}")]
+    [InlineData("/list/3", "[page, 3]", "/list/{page}")]
+    [InlineData("/v1/list", "[version, 1],[sort, is],[rest, ]", "/v{version}/list")]
+    [InlineData("/files/a/b/", "[path, a/b/]", "/files/{path}")]
+    public void RouteValuesGiveTheTemplate(string path, string values, string template) => Assert.Equal(template, UrlPaths.Template(path, values));
+
+    [Theory]
+    [InlineData(@"C:\Program Files\dotnet\dotnet.exe C:\Shop.dll --key a", @"C:\Program Files\dotnet\dotnet.exe C:\Shop.dll")]
+    [InlineData("\"/my apps/Shop\" Password=a b", "\"/my apps/Shop\"")]
+    [InlineData("/Shop/Shop a", "/Shop/Shop")]
+    public void TheRecorderKeepsNoArguments(string commandLine, string kept) =>
+        Assert.Equal(Pack(kept, "Linux"), Redact("Microsoft-DotNETCore-EventPipe", 1, "ProcessInfo", Pack(commandLine, "Linux")));
+
+    [Fact]
+    public void TheRecorderTakesOutWhatOlderRuntimesAndOtherToolsAdd()
+    {
+        Assert.Equal(Pack("http", "dep", 80, "/a", 7), Redact("System.Net.Http", 1, "RequestStart", Pack("http", "dep", 80, "/a?key=1", 7)));
+        Assert.Equal(Pack(""), Redact("System.Net.Http", 16, "Redirect", Pack("http://ann:a@dep/?key=1")));
+        Assert.Equal(Pack("SELECT ?"), Redact("Npgsql.Sql", 165, "CommandStart", Pack("SELECT 'a", "b'")));
+        Assert.Equal(
+            BridgePayload("Shop", "GET /a", "SpanId", "1", "QueryString", "", "CommandText", "SELECT ?", "Status", "Ok"),
+            Redact(Bridge, 9, "ActivityStop", BridgePayload("Shop", "GET /a?key=1", "SpanId", "1", "QueryString", "?key=1", "CommandText", "SELECT 1", "Status", "Ok")));
+    }
+
+    [Fact]
+    public void AZeroInsideAValueLetsNothingAfterItThrough() => Assert.Equal(
+        BridgePayload("Shop", "Command", "CommandId", "1", "CommandText", "SELECT ?"),
+        Redact(Bridge, 9, "Event", BridgePayload("Shop", "Command", "CommandId", "1", "CommandText", "SELECT 'a\0b'")));
+
+    private static byte[]? Redact(string provider, uint eventId, string name, byte[] payload) => new Redactor().RuleFor(provider, eventId, name)!(payload);
+}
