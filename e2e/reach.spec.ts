@@ -46,7 +46,7 @@ test('nothing is lost from the width of a phone up', async ({ page, server }) =>
   await methodsIn(page, 'Exclusive').first().click();
   await expect(panel(page, 'Selection')).toBeVisible();
   await expectNothingLost();
-  for (const name of ['Call tree', 'Callers', 'Threads', 'Runtime']) {
+  for (const name of ['Call tree', 'Callers', 'Threads', 'Runtime', 'Timeline']) {
     await tab(page, name).click();
     await expectNothingLost([375]);
   }

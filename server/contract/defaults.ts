@@ -2,3 +2,7 @@ export const defaultPort = 5173;
 
 /** How many rows of a table the page asks for at first. */
 export const firstPageRows = 30;
+
+/** The limits of one answer about threads over time. */
+export const mostLanes = 200;
+export const mostColumns = 2000;

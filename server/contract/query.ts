@@ -58,6 +58,7 @@ export const queryFields = {
   ]),
   group: choice('What a row of the hotspot tables is', ['method', 'type', 'namespace', 'assembly']),
   expand: list('Rows of the call tree: ID is open, *ID is open along its hot path, -ID is closed'),
+  lane: list('The ids of the threads whose stacks the timeline shows'),
   path: steps('The drill-down path: method keys joined by dots'),
   search: text('Highlight methods whose name or assembly contains this text'),
   regex: flag("Search and the tables' filters are regular expressions"),

@@ -128,6 +128,23 @@ test('every panel, report and export gives the same total for the same query', a
       const strip = { running: active, blocked, idle, all: [active, blocked, idle, unknown, preempted].flat() };
       expectAll({ strip: sum(strip[query.state]) }, runQuery('graph', [dataset], unranged, {}).frames[0].inclusive);
 
+      // Lanes show every state. Columns of a millisecond fit these rows, so each stack is drawn.
+      const { rows: lanes, startMs, endMs } = runQuery('lanes', [dataset], query, { ...page, columns: 7 });
+      const layers = lanes.flatMap((lane) => lane.layers).filter(({ state }) => [state, 'all'].includes(query.state));
+      expectAll({ lanes: sumOf(layers, (layer) => layer.total) }, total);
+      const charts = lanes.map(({ id }) =>
+        runQuery('lanes/stacks', [dataset], query, { id, columns: endMs - startMs }),
+      );
+      const outermost = charts.flatMap((chart) => chart.frames).filter(({ parent }) => parent < 0);
+      expectAll(
+        {
+          lanes: sumOf(lanes, (lane) => lane.total),
+          stacks: sumOf(charts, (chart) => chart.total),
+          frames: sumOf(outermost, (frame) => frame.inclusive),
+        },
+        runQuery('graph', [dataset], { ...query, state: 'all' }, {}).frames[0].inclusive,
+      );
+
       const { rows } = runQuery('hotspots', [dataset], query, { table: 'inclusive', ...page });
       if (!rows.length) return;
       runsWithData++;

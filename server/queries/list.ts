@@ -14,6 +14,8 @@ export { graph } from './graph.ts';
 export { historyShares } from './history-shares.ts';
 export { historySubject } from './history-subject.ts';
 export { hotspots } from './hotspots.ts';
+export { lanesStacks } from './lanes-stacks.ts';
+export { lanes } from './lanes.ts';
 export { overview } from './overview.ts';
 export { parse } from './parse.ts';
 export { report } from './report.ts';

@@ -2,6 +2,7 @@
   import { flushSync, type Snippet } from 'svelte';
   import { smallerCalls } from '../../server/contract/frame-label.ts';
   import { watchScrolled } from '../controls/scroll-to-top.svelte.ts';
+  import Tooltip from '../controls/Tooltip.svelte';
   import { drawChart, rowHeightPx, type ChartFrame } from './chart.ts';
   import { frameOn, levelsOf, neighbourOf, trailOf } from './frame-moves.ts';
 
@@ -93,9 +94,6 @@
     else moveTo(index);
     event.preventDefault();
   }
-
-  const place = (position: number, extent: number, near: string, far: string): string =>
-    position < extent * 0.6 ? `${near}: ${position + 14}px` : `${far}: ${extent - position + 14}px`;
 </script>
 
 <!-- svelte-ignore a11y_no_noninteractive_tabindex, a11y_no_noninteractive_element_interactions -->
@@ -118,15 +116,7 @@
 <div class="visually-hidden" aria-live="polite">
   {current ? (frames[current.index].method?.label ?? smallerCalls) : ''}
 </div>
-{#if current}
-  <div
-    class="tooltip"
-    role="tooltip"
-    style="{place(current.x, innerWidth, 'left', 'right')}; {place(current.y, innerHeight, 'top', 'bottom')}"
-  >
-    {@render tooltip(current.index)}
-  </div>
-{/if}
+{#if current}<Tooltip x={current.x} y={current.y}>{@render tooltip(current.index)}</Tooltip>{/if}
 
 <style>
   .chart {
@@ -174,23 +164,5 @@
   }
   .has-marks :global(g:not(.marked) rect) {
     fill-opacity: 0.5;
-  }
-  .tooltip {
-    position: fixed;
-    z-index: 10;
-    max-width: min(520px, 38vw);
-    padding: 8px 10px;
-    border: 1px solid var(--line);
-    border-radius: 6px;
-    background: var(--panel);
-    box-shadow: var(--shadow);
-    pointer-events: none;
-    overflow-wrap: anywhere;
-  }
-  @media (width < 700px) {
-    .tooltip {
-      inset: auto 8px 8px !important;
-      max-width: none;
-    }
   }
 </style>

@@ -1,0 +1,19 @@
+<script lang="ts" module>
+  import { filters, type FilterName } from '../../server/contract/filters.ts';
+  import type { Tab } from '../snapshot/tabs.ts';
+
+  export const tab: Tab = {
+    id: 'timeline',
+    label: 'Timeline',
+    order: 8,
+    isWide: true,
+    obeys: (Object.keys(filters) as FilterName[]).filter((name) => name !== 'state'),
+    isOffered: (summary) => summary?.hasTimes ?? false,
+  };
+</script>
+
+<script lang="ts">
+  import OnDemand from '../controls/OnDemand.svelte';
+</script>
+
+<OnDemand load={() => import('./LaneChart.svelte')} />
