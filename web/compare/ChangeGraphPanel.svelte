@@ -1,6 +1,6 @@
 <script lang="ts">
   import { formatChange, formatRatio, formatScaled } from '../../server/contract/format-change.ts';
-  import { comparisonNames, pickQuery } from '../../server/contract/query.ts';
+  import { comparisonNames, pickQuery, type Query } from '../../server/contract/query.ts';
   import type { ChangeGraph } from '../../server/contract/schemas/comparison.ts';
   import Message from '../controls/Message.svelte';
   import RemoteContent from '../controls/RemoteContent.svelte';
@@ -15,16 +15,30 @@
   import { apiUrl } from '../state/routes.ts';
   import { Remote } from '../state/remote.svelte.ts';
   import { changeColour } from './change-colour.ts';
+  import { sideNames } from './sides.ts';
+
+  /** `hasRequests` says that both sides have. */
+  let { hasRequests }: { hasRequests: boolean } = $props();
 
   const remote = new Remote(() =>
     apiUrl('compare/graph', pickQuery(address.query, [...comparisonNames, 'search', 'regex', 'selected', 'group'])),
   );
 
+  const sides = $derived(sideNames(address.query));
+  const scales = $derived.by(() => {
+    const offered: [Query['scale'], string, string?][] = [
+      ['absolute', 'Absolute'],
+      ['shares', 'Shares', "Of each side's total"],
+    ];
+    if (hasRequests) offered.push(['per-request', 'Per request', "Divided by each side's number of requests"]);
+    return offered;
+  });
+
   function figuresOf(graph: ChangeGraph, index: number): [string, string][] {
     const { before, after } = graph.frames[index];
     return [
-      ['Before', formatScaled(before, graph)],
-      ['After', formatScaled(after, graph)],
+      [sides.before, formatScaled(before, graph)],
+      [sides.after, formatScaled(after, graph)],
       ['Change', `${formatChange(before, after, graph)} (${after ? formatRatio(before, after) : 'vanished'})`],
     ];
   }
@@ -35,10 +49,7 @@
     <Segments
       label="Scale"
       value={remote.value?.scale ?? address.query.scale}
-      options={[
-        ['absolute', 'Absolute'],
-        ['shares', 'Shares', "Of each side's total"],
-      ]}
+      options={scales}
       onchoose={(scale) => address.change({ scale })}
     />
     <span class="spacer"></span>
@@ -75,7 +86,7 @@
       {/snippet}
     </RemoteContent>
   </div>
-  <p class="panel-foot">Vanished <i></i> New. A frame is as wide as both sides together.</p>
+  <p class="panel-foot">{sides.onlyBefore} <i></i> {sides.onlyAfter}. A frame is as wide as both sides together.</p>
 </section>
 
 <style>

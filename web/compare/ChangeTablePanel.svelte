@@ -17,6 +17,7 @@
   import { PagedRows } from '../state/paged-rows.svelte.ts';
   import { withSelectedRow } from '../state/selected-row.svelte.ts';
   import { changeColour } from './change-colour.ts';
+  import { sideNames } from './sides.ts';
 
   let { selected }: { selected?: Method } = $props();
 
@@ -41,6 +42,7 @@
     () => selected,
   );
   const table = $derived(paged.first.value);
+  const sides = $derived(sideNames(address.query));
   const header = $derived({
     sort: address.query.changeSort,
     onsort: (changeSort: Query['changeSort']) => address.change({ changeSort }),
@@ -63,8 +65,8 @@
       value={address.query.only}
       options={[
         ['all', 'All'],
-        ['new', 'New'],
-        ['vanished', 'Vanished'],
+        ['new', sides.onlyAfter],
+        ['vanished', sides.onlyBefore],
       ]}
       onchoose={(only) => address.change({ only })}
     />
@@ -73,7 +75,9 @@
   </div>
   {#if table}
     <div class="panel-head">
-      <h2>{measureLabel(table.metricInfo, address.query.state)}</h2>
+      <h2>
+        {measureLabel(table.metricInfo, address.query.state)}{table.scale === 'per-request' ? ' per request' : ''}
+      </h2>
       <span class="spacer">
         {formatScaled(table.before, table)} → {formatScaled(table.after, table)} ({formatRatio(
           table.before,
@@ -90,8 +94,8 @@
           <thead>
             <tr>
               <SortHeader label="Method" column="name" {...header} />
-              <SortHeader label="Before" column="before" width="68px" numeric {...header} />
-              <SortHeader label="After" column="after" width="68px" numeric {...header} />
+              <SortHeader label={sides.before} column="before" width="68px" numeric {...header} />
+              <SortHeader label={sides.after} column="after" width="68px" numeric {...header} />
               <SortHeader label="Change" column="change" width="78px" numeric {...header} />
               <SortHeader label="Ratio" column="ratio" width="76px" numeric {...header} />
             </tr>

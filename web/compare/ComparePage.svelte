@@ -1,5 +1,7 @@
 <script lang="ts">
+  import { describeRequests } from '../../server/contract/filters.ts';
   import { filterNames, pickQuery } from '../../server/contract/query.ts';
+  import { parseRequestKey } from '../../server/contract/request-keys.ts';
   import Menu from '../controls/Menu.svelte';
   import QueryLink from '../controls/QueryLink.svelte';
   import Toolbar from '../filters/Toolbar.svelte';
@@ -13,12 +15,16 @@
   import TimeStrip from '../timeline/TimeStrip.svelte';
   import ChangeGraphPanel from './ChangeGraphPanel.svelte';
   import ChangeTablePanel from './ChangeTablePanel.svelte';
+  import RouteChangesPanel from './RouteChangesPanel.svelte';
 
   let { snapshot, base }: { snapshot: string; base: string } = $props();
 
   const summary = new Remote(() => apiUrl('summary', { snapshot }));
+  const baseSummary = new Remote(() => apiUrl('summary', { snapshot: base }));
+  const hasRequests = $derived(!!summary.value?.hasRequests && !!baseSummary.value?.hasRequests);
+  const { request, baseRequest } = $derived(address.query);
   const overview = new Remote(() =>
-    apiUrl('compare/overview', pickQuery(address.query, [...filterNames, 'base', 'selected', 'group'])),
+    apiUrl('compare/overview', pickQuery(address.query, [...filterNames, 'base', 'baseRequest', 'selected', 'group'])),
   );
   const selected = $derived(
     Object.entries(overview.value?.methods ?? {}).find(([key]) => key === address.query.selected)?.[1],
@@ -38,14 +44,19 @@
       version: address.query.baseVersion,
       baseVersion: address.query.version,
       thread: overview.value?.baseThreads ?? [],
+      ...(baseRequest && { request: baseRequest, baseRequest: request }),
     });
 </script>
 
 <TopBar title="Comparison">
   {#snippet details()}
-    before <QueryLink to={freshQuery({ snapshot: base })} title={base}>{base.slice(commonPrefixLength)}</QueryLink>,
-    after
-    <QueryLink to={freshQuery({ snapshot })} title={snapshot}>{snapshot.slice(commonPrefixLength)}</QueryLink>
+    {#if base === snapshot && baseRequest}
+      within <QueryLink to={freshQuery({ snapshot })} title={snapshot}>{snapshot.slice(commonPrefixLength)}</QueryLink>
+    {:else}
+      before <QueryLink to={freshQuery({ snapshot: base })} title={base}>{base.slice(commonPrefixLength)}</QueryLink>,
+      after
+      <QueryLink to={freshQuery({ snapshot })} title={snapshot}>{snapshot.slice(commonPrefixLength)}</QueryLink>
+    {/if}
   {/snippet}
   {#snippet actions()}
     <Menu label="Threads" align="right"><div class="view threads"><ThreadsTab /></div></Menu>
@@ -61,11 +72,31 @@
 
 <main class="workbench">
   {#each address.problems as problem (problem)}<p class="notice">{problem}</p>{/each}
+  {#if baseRequest}
+    <p class="sides">
+      <b>{request ? describeRequests(request) : 'Everything'}</b>, compared with
+      <b>{describeRequests(baseRequest).replace(/^./, (letter) => letter.toLowerCase())}</b>.
+      <QueryLink
+        to={{
+          base: '',
+          baseVersion: '',
+          scale: 'absolute',
+          path: [],
+          selected: '',
+          view: 'requests',
+          request: parseRequestKey(request).route,
+        }}
+      >
+        Back to the route
+      </QueryLink>
+    </p>
+  {/if}
   {#if summary.value?.hasTimes}<TimeStrip metric={overview.value?.metricInfo} />{/if}
   <Toolbar summary={summary.value} overview={overview.value} />
+  {#if hasRequests && base !== snapshot}<RouteChangesPanel />{/if}
   <div class="columns">
     <div class="column">
-      <ChangeGraphPanel />
+      <ChangeGraphPanel {hasRequests} />
       {#if selected}<SelectionBar method={selected} />{/if}
     </div>
     <div class="column"><ChangeTablePanel {selected} /></div>
@@ -73,6 +104,13 @@
 </main>
 
 <style>
+  .sides {
+    padding: 2px 4px;
+    overflow-wrap: anywhere;
+  }
+  b {
+    font-weight: 600;
+  }
   .threads {
     flex: none;
     width: min(540px, 100vw - 32px);

@@ -2,6 +2,7 @@
   import type { FilterName } from '../../server/contract/filters.ts';
   import type { Overview } from '../../server/contract/schemas/insights.ts';
   import type { Summary } from '../../server/contract/schemas/summary.ts';
+  import { sideNames } from '../compare/sides.ts';
   import QueryInput from '../controls/QueryInput.svelte';
   import Segments from '../controls/Segments.svelte';
   import { reshape } from '../state/actions.ts';
@@ -27,14 +28,12 @@
     </select>
   {/if}
   {#if obeyed && !obeyed.includes('state')}
-    <span class="muted">All threads, in every state</span>
+    <span class="muted">{obeyed.includes('thread') ? 'Every state' : 'All threads, in every state'}</span>
   {:else if overview?.metricInfo.hasStates && metrics.length}
     <StateControl {overview} />
     <span class="muted truncate">
-      of {address.query.base ? "the later side's" : address.query.path.length ? 'all' : ''} thread time{address.query
-        .path.length
-        ? ', without the drill-down'
-        : ''}
+      of {address.query.base ? `the ${sideNames(address.query).later} side's` : address.query.path.length ? 'all' : ''} thread
+      time{address.query.path.length ? ', without the drill-down' : ''}
     </span>
   {:else if metric?.endsInType}
     <Segments

@@ -24,7 +24,10 @@ class Address {
   }
 
   hrefWith(changes: Partial<Query>): string {
-    const search = formatQuery({ ...this.query, ...changes });
+    const changed = { ...this.query, ...changes };
+    // `baseRequest` is the counterpart of one `request` in one `base`, and goes when either does.
+    const isOrphaned = changed.base !== this.query.base || changed.request !== this.query.request;
+    const search = formatQuery(isOrphaned ? { ...changed, baseRequest: changes.baseRequest } : changed);
     return search ? `?${search}` : location.pathname;
   }
 

@@ -12,7 +12,7 @@ const namesakeLimit = 200;
  * since the pages before it can be any number. Call it while a component starts.
  */
 export function withSelectedRow<Result extends { rowCount: number; rows: { method: Method }[] }>(
-  paged: PagedRows<Result>,
+  paged: PagedRows<Result, Result['rows'][number]>,
   filterName: () => 'inclusiveFilter' | 'exclusiveFilter' | 'changeFilter',
   selected: () => Method | undefined,
 ): () => Result['rows'] {

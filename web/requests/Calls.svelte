@@ -1,0 +1,78 @@
+<script lang="ts">
+  import { formatCount, formatMs, formatValue, shareOf } from '../../server/contract/format.ts';
+  import type { CallRow } from '../../server/contract/schemas/requests.ts';
+  import { rowKeys } from '../controls/row-keys.ts';
+  import MethodButton from './MethodButton.svelte';
+  import Statement from './Statement.svelte';
+  import { kindLabels } from './wording.ts';
+
+  let { calls }: { calls: CallRow[] } = $props();
+</script>
+
+<table {@attach rowKeys}>
+  <thead>
+    <tr>
+      <th scope="col">Statement or address</th>
+      <th scope="col" class="number" style:width="82px">Per request</th>
+      <th scope="col" class="number" style:width="70px">Mean</th>
+      <th scope="col" class="number" style:width="70px" title="Calls in parallel each count in full">Total</th>
+    </tr>
+  </thead>
+  <tbody>
+    {#each calls as { kind, name, count, perRequest, errors, total, method }, index (index)}
+      <tr>
+        <td class="call">
+          <Statement text={name} />
+          <div>
+            {#if errors}<span class="failed">{formatCount(errors)} failed</span>{/if}
+            <span class="muted">{kindLabels[kind]}{method ? ', from' : ''}</span>
+            {#if method}<MethodButton {method} />{/if}
+          </div>
+        </td>
+        <td class="number" title="{formatCount(count)} in all">{formatValue(perRequest, 'count')}</td>
+        <td class="number">{formatMs(shareOf(total, count))}</td>
+        <td class="number">{formatMs(total)}</td>
+      </tr>
+    {/each}
+  </tbody>
+</table>
+
+<style>
+  td {
+    padding-top: 4px;
+    border-bottom: 1px solid var(--line);
+    vertical-align: top;
+  }
+  .call div {
+    display: flex;
+    align-items: center;
+    gap: 0 6px;
+    min-height: 24px;
+    font-size: 12px;
+  }
+  .failed {
+    color: var(--danger);
+  }
+  /* A statement needs the whole width of a phone. */
+  @media (width < 520px) {
+    table,
+    thead,
+    tbody {
+      display: block;
+    }
+    tr {
+      display: flex;
+      flex-wrap: wrap;
+      border-bottom: 1px solid var(--line);
+    }
+    tr > :is(th, td) {
+      flex: 1;
+      height: auto;
+      min-height: 24px;
+      border: 0;
+    }
+    tr > :first-child {
+      flex: 0 0 100%;
+    }
+  }
+</style>
