@@ -1,7 +1,8 @@
 <script lang="ts">
   import { formatRatio } from '../../server/contract/format-change.ts';
-  import { formatCount, formatMs, formatValue } from '../../server/contract/format.ts';
+  import { formatCount, formatMs } from '../../server/contract/format.ts';
   import { pickQuery } from '../../server/contract/query.ts';
+  import { formatPerRequest } from '../../server/contract/route-cells.ts';
   import MoreRows from '../controls/MoreRows.svelte';
   import RemoteContent from '../controls/RemoteContent.svelte';
   import { rowKeys } from '../controls/row-keys.ts';
@@ -19,7 +20,7 @@
   const columns = [
     ['count', 'Requests', formatCount],
     ['errors', 'Errors', formatCount],
-    ['callsPerRequest', 'Calls each', (value: number) => formatValue(value, 'count')],
+    ['callsPerRequest', 'Calls each', formatPerRequest],
     ['p99', 'p99', formatMs],
     ['p95', 'p95', formatMs],
     ['p50', 'p50', formatMs],

@@ -1,5 +1,6 @@
 <script lang="ts">
-  import { formatCount, formatMs, formatValue, shareOf } from '../../server/contract/format.ts';
+  import { formatCount, formatMs, shareOf } from '../../server/contract/format.ts';
+  import { formatPerRequest } from '../../server/contract/route-cells.ts';
   import type { CallRow } from '../../server/contract/schemas/requests.ts';
   import { rowKeys } from '../controls/row-keys.ts';
   import MethodButton from './MethodButton.svelte';
@@ -14,7 +15,7 @@
     <tr>
       <th scope="col">Statement or address</th>
       <th scope="col" class="number" style:width="82px">Per request</th>
-      <th scope="col" class="number" style:width="70px">Mean</th>
+      <th scope="col" class="number" style:width="70px">Each</th>
       <th scope="col" class="number" style:width="70px" title="Calls in parallel each count in full">Total</th>
     </tr>
   </thead>
@@ -29,7 +30,7 @@
             {#if method}<MethodButton {method} />{/if}
           </div>
         </td>
-        <td class="number" title="{formatCount(count)} in all">{formatValue(perRequest, 'count')}</td>
+        <td class="number" title="{formatCount(count)} in all">{formatPerRequest(perRequest)}</td>
         <td class="number">{formatMs(shareOf(total, count))}</td>
         <td class="number">{formatMs(total)}</td>
       </tr>

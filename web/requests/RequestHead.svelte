@@ -8,7 +8,7 @@
   /** `metrics` has the ids of the snapshot's. */
   let { metrics }: { metrics: string[] } = $props();
 
-  const { route, startMs } = $derived(parseRequestKey(address.query.request));
+  const { route, cohort, startMs } = $derived(parseRequestKey(address.query.request));
   const graphs: [metric: string, label: string, hint: string, changes?: Partial<Query>][] = [
     ['latency', 'Latency', 'All of its time, by stack'],
     ['await', 'Awaiting', 'What it awaited, by async stack'],
@@ -21,11 +21,11 @@
   <nav aria-label="Route and request">
     <QueryLink to={{ request: '' }}>All routes</QueryLink>
     <span class="muted" aria-hidden="true">›</span>
-    {#if startMs}
+    {#if startMs || cohort}
       <QueryLink to={{ request: route }}>{route}</QueryLink>
       <span class="muted" aria-hidden="true">›</span>
     {/if}
-    <h2>{startMs ? `Request at ${formatMs(Number(startMs))}` : route}</h2>
+    <h2>{startMs ? `Request at ${formatMs(Number(startMs))}` : cohort ? `Its ${cohort} requests` : route}</h2>
   </nav>
   {#if offered.length}
     <div role="group" aria-label="Flame graph">

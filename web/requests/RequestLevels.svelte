@@ -25,7 +25,7 @@
   {#if startMs}
     {#key request}<WaterfallView {metrics} />{/key}
   {:else if route}
-    {#key route}<RouteView {route} {metrics} />{/key}
+    {#key request}<RouteView {metrics} />{/key}
   {:else}
     <RouteTable />
   {/if}

@@ -6,7 +6,7 @@
     label: 'Requests',
     order: 7,
     isWide: true,
-    obeys: ['range', 'request', 'mine', 'notMine'],
+    obeys: ['range', 'request'],
     isOffered: (summary) => summary?.hasRequests ?? false,
   };
 </script>

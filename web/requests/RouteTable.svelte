@@ -16,8 +16,7 @@
   import { formatLatency, legendOf } from './wording.ts';
 
   const paged = new PagedRows(
-    (page) =>
-      apiUrl('requests', pickQuery(address.query, ['snapshot', 'range', 'routeSort', 'routeFilter', 'regex']), page),
+    (page) => apiUrl('requests', pickQuery(address.query, ['snapshot', 'range', 'routeSort', 'routeFilter']), page),
     ({ routeCount, routes }) => ({ rowCount: routeCount, rows: routes }),
   );
   const table = $derived(paged.first.value);
@@ -76,11 +75,7 @@
         </table>
         {#if !routeCount}
           <Message title="No routes here">
-            <p>
-              {address.query.routeFilter || address.query.range
-                ? 'No request passes the filters.'
-                : 'This snapshot has no requests. Record them with dotflame record --requests.'}
-            </p>
+            <p>No requests were recorded, or none pass the filters.</p>
           </Message>
         {/if}
         <MoreRows remaining={paged.remaining} onmore={paged.showMore} />

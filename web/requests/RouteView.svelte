@@ -1,7 +1,6 @@
 <script lang="ts">
   import { formatCount, formatMs, plural } from '../../server/contract/format.ts';
   import { pickQuery, type Query } from '../../server/contract/query.ts';
-  import { parseRequestKey } from '../../server/contract/request-keys.ts';
   import type { RouteDetails, RouteRow } from '../../server/contract/schemas/requests.ts';
   import Message from '../controls/Message.svelte';
   import MoreRows from '../controls/MoreRows.svelte';
@@ -17,18 +16,12 @@
   import SlowestRequests from './SlowestRequests.svelte';
   import { formatLatency } from './wording.ts';
 
-  let { route: name, metrics }: { route: string; metrics: string[] } = $props();
+  let { metrics }: { metrics: string[] } = $props();
 
   const paged = new PagedRows(
-    (page) =>
-      apiUrl(
-        'requests/route',
-        { ...pickQuery(address.query, ['snapshot', 'range', 'mine', 'notMine']), request: name },
-        page,
-      ),
+    (page) => apiUrl('requests/route', pickQuery(address.query, ['snapshot', 'range', 'request']), page),
     ({ requestCount, requests }) => ({ rowCount: requestCount, rows: requests }),
   );
-  const { cohort } = $derived(parseRequestKey(address.query.request));
 
   function figuresOf({ count, errors, open, untimed, p50, p95, p99, max, total }: RouteRow): [string, string][] {
     const counts = Object.entries({ Errors: errors, 'Still open': open, 'End lost': untimed });
@@ -62,9 +55,6 @@
 <div class="view" aria-busy={paged.first.isLoading}>
   <RequestHead {metrics} />
   {#each paged.first.value?.notices ?? [] as notice (notice)}<p class="notice" role="status">{notice}</p>{/each}
-  {#if cohort}
-    <p class="notice" role="status">This is the whole route. Its flame graphs show only the {cohort} requests.</p>
-  {/if}
   <div class="panel-body">
     <RemoteContent remote={paged.first}>
       {#snippet children({ route, histogram, causes, cohorts })}
@@ -89,7 +79,7 @@
               <section aria-label="Slowest requests">
                 <h3>Slowest requests</h3>
                 <div class="requests">
-                  <SlowestRequests requests={paged.rows} route={name} />
+                  <SlowestRequests requests={paged.rows} route={route.name} />
                   <MoreRows remaining={paged.remaining} onmore={paged.showMore} />
                 </div>
               </section>

@@ -18,7 +18,7 @@
   let { metrics }: { metrics: string[] } = $props();
 
   const paged = new PagedRows((page) =>
-    apiUrl('requests/waterfall', pickQuery(address.query, ['snapshot', 'range', 'request', 'mine', 'notMine']), page),
+    apiUrl('requests/waterfall', pickQuery(address.query, ['snapshot', 'request']), page),
   );
   const waterfall = $derived(paged.first.value);
 
