@@ -1,7 +1,6 @@
 <script lang="ts">
   import { formatMs, formatValue } from '../../server/contract/format.ts';
   import type { Lane, Lanes } from '../../server/contract/schemas/lanes.ts';
-  import QueryLink from '../controls/QueryLink.svelte';
   import { formatInstant } from '../controls/time-ticks.ts';
   import Tooltip from '../controls/Tooltip.svelte';
   import Figures from '../runtime/Figures.svelte';
@@ -74,7 +73,7 @@
       {onpointermove}
       onpointerleave={() => (pointer = undefined)}
     >
-      <svg viewBox="0 0 {chart.columns} 1" preserveAspectRatio="none">
+      <svg viewBox="0 0 {chart.columns} 1" preserveAspectRatio="none" aria-hidden="true">
         {#each lanePaths(lane, peak) as { state, path } (state)}<path d={path} style:fill="var(--{state})" />{/each}
         {#if pausePath}<path class="pause" d={pausePath} />{/if}
       </svg>
@@ -87,14 +86,7 @@
     {/if}
   </td>
 </tr>
-{#if isOpen}
-  <tr class="stacks">
-    <td>
-      <QueryLink to={{ view: 'flame', thread: [id], state: 'all', path: [] }}>Flame graph of this thread</QueryLink>
-    </td>
-    <td><LaneStacks {id} name="{name} {shownId}" {pixels} {onzoom} /></td>
-  </tr>
-{/if}
+{#if isOpen}<LaneStacks {id} name="{name} {shownId}" {pixels} {onzoom} />{/if}
 
 <style>
   button {
@@ -121,19 +113,5 @@
   }
   b {
     font-weight: 600;
-  }
-  tr.stacks {
-    background: none;
-  }
-  .stacks td {
-    height: auto;
-    border-bottom: 1px solid var(--line);
-    vertical-align: top;
-    white-space: normal;
-  }
-  .stacks td:first-child {
-    padding-left: 25px;
-    font-size: 12px;
-    line-height: 24px;
   }
 </style>
