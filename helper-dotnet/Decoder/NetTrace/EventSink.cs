@@ -1,5 +1,7 @@
 using System.Runtime.CompilerServices;
 using Dotflame.Decoder.NetTrace.Events;
+using Dotflame.Decoder.NetTrace.Spans;
+using Dotflame.Decoder.NetTrace.Tasks;
 
 namespace Dotflame.Decoder.NetTrace;
 
@@ -14,6 +16,8 @@ internal sealed class EventSink
         StackEvents = new StackEvents(header, Stacks);
         Runtime = new RuntimeCollector(header);
         Measured = new MeasuredIterations(header);
+        Spans = new SpanCollector(header, Stacks);
+        Tasks = new TaskCollector(header, Stacks);
         LastEventTicks = header.StartTicks;
     }
 
@@ -27,6 +31,8 @@ internal sealed class EventSink
     public StackEvents StackEvents { get; }
     public RuntimeCollector Runtime { get; }
     public MeasuredIterations Measured { get; }
+    public SpanCollector Spans { get; }
+    public TaskCollector Tasks { get; }
     public long LastEventTicks { get; private set; }
     public bool HasRundown { get; private set; }
     public bool RundownIsComplete { get; private set; }
@@ -135,6 +141,13 @@ internal sealed class EventSink
                 break;
             case EventKind.Exception:
                 StackEvents.AddException(current);
+                Spans.AddException(current);
+                break;
+            case >= EventKind.RequestStart and <= EventKind.Bridged:
+                Spans.Add(current);
+                break;
+            case >= EventKind.TaskWaitBegin and <= EventKind.ActivitySet:
+                Tasks.Add(current);
                 break;
             case EventKind.ContentionStart:
                 StackEvents.Contention.Start(current);

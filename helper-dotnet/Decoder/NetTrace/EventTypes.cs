@@ -44,6 +44,26 @@ internal enum EventKind
     Counter,
     MeasuredStart,
     MeasuredStop,
+    TaskWaitBegin,
+    TaskWaitEnd,
+    TaskScheduled,
+    TaskStarted,
+    TaskYielded,
+    TaskYieldEnded,
+    TaskWork,
+    ActivitySet,
+    RequestStart,
+    RequestStop,
+    RequestFailed,
+    GrpcFailed,
+    HttpStart,
+    HttpStop,
+    HttpFailed,
+    NpgsqlStart,
+    NpgsqlStop,
+    ActivityStart,
+    ActivityStop,
+    Bridged,
 }
 
 /// <summary>Only counters have a layout, and only if it is understood.</summary>
@@ -63,6 +83,10 @@ internal sealed class EventTypes
     private const string UniversalEvents = "Universal.Events";
     private const string UniversalSystem = "Universal.System";
     private const string Benchmark = "BenchmarkDotNet.EngineEventSource";
+    private const string Tpl = "System.Threading.Tasks.TplEventSource";
+    private const string Hosting = "Microsoft.AspNetCore.Hosting";
+    private const string Http = "System.Net.Http";
+    private const string Bridge = "Microsoft-Diagnostics-DiagnosticSource";
     private readonly List<EventType> types = [];
     private IndexTable ids = new(Limits.EventTypes, "event types");
 
@@ -98,7 +122,7 @@ internal sealed class EventTypes
         return index >= 0 ? types[index] : throw DecodeException.Damaged("an event has an undefined type");
     }
 
-    private static EventKind Classify(string provider, uint eventId, string eventName) => (provider, eventId) switch
+    public static EventKind Classify(string provider, uint eventId, string eventName) => (provider, eventId) switch
     {
         (Sampler, 0) => EventKind.Sample,
         (EventPipe, 1) => EventKind.ProcessInfo,
@@ -129,9 +153,30 @@ internal sealed class EventTypes
         (Runtime, 80) => EventKind.Exception,
         (Runtime, 145) => EventKind.JitStart,
         (Runtime, 55) => EventKind.PoolAdjustment,
+        (Tpl, 7) => EventKind.TaskScheduled,
+        (Tpl, 8) => EventKind.TaskStarted,
+        (Tpl, 10) => EventKind.TaskWaitBegin,
+        (Tpl, 11) => EventKind.TaskWaitEnd,
+        (Tpl, 12) => EventKind.TaskYielded,
+        (Tpl, 17) => EventKind.TaskWork,
+        (Tpl, 19) => EventKind.TaskYieldEnded,
+        (Tpl, 25) => EventKind.ActivitySet,
         (Benchmark, _) when eventName == "WorkloadActualStart" => EventKind.MeasuredStart,
         (Benchmark, _) when eventName == "WorkloadActualStop" => EventKind.MeasuredStop,
         _ when eventName == "EventCounters" => EventKind.Counter,
+        // A self-describing source numbers its events as they first occur.
+        (Hosting, _) when eventName == "RequestStart" => EventKind.RequestStart,
+        (Hosting, _) when eventName == "RequestStop" => EventKind.RequestStop,
+        (Hosting, _) when eventName == "UnhandledException" => EventKind.RequestFailed,
+        ("Grpc.AspNetCore.Server", _) when eventName == "CallFailed" => EventKind.GrpcFailed,
+        (Http, 1) => EventKind.HttpStart,
+        (Http, 2) => EventKind.HttpStop,
+        (Http, 3) => EventKind.HttpFailed,
+        ("Npgsql.Sql", _) when eventName == "CommandStart" => EventKind.NpgsqlStart,
+        ("Npgsql.Sql", _) when eventName == "CommandStop" => EventKind.NpgsqlStop,
+        (Bridge, _) when eventName == "ActivityStart" => EventKind.ActivityStart,
+        (Bridge, _) when eventName == "ActivityStop" => EventKind.ActivityStop,
+        (Bridge, _) when eventName == "Event" || eventName.Contains("Activity", StringComparison.Ordinal) => EventKind.Bridged,
         (UniversalEvents, _) when eventName == "cpu" => EventKind.CpuSample,
         (UniversalEvents, _) when eventName == "cswitch" => EventKind.ContextSwitch,
         (UniversalSystem, _) when eventName is "ExistingProcess" or "ProcessCreate" => EventKind.ProcessStart,
