@@ -36,10 +36,12 @@
 
   function figuresOf(graph: ChangeGraph, index: number): [string, string][] {
     const { before, after } = graph.frames[index];
+    const ratio =
+      before && after ? formatRatio(before, after) : (after ? sides.onlyAfter : sides.onlyBefore).toLowerCase();
     return [
       [sides.before, formatScaled(before, graph)],
       [sides.after, formatScaled(after, graph)],
-      ['Change', `${formatChange(before, after, graph)} (${after ? formatRatio(before, after) : 'vanished'})`],
+      ['Change', `${formatChange(before, after, graph)} (${ratio})`],
     ];
   }
 </script>

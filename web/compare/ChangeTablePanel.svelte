@@ -76,13 +76,12 @@
   {#if table}
     <div class="panel-head">
       <h2>
-        {measureLabel(table.metricInfo, address.query.state)}{table.scale === 'per-request' ? ' per request' : ''}
+        {measureLabel(table.metricInfo, address.query.state)}
       </h2>
       <span class="spacer">
-        {formatScaled(table.before, table)} → {formatScaled(table.after, table)} ({formatRatio(
-          table.before,
-          table.after,
-        )})
+        {formatScaled(table.before, table)} → {formatScaled(table.after, table)}{table.scale === 'per-request'
+          ? ' per request'
+          : ''} ({formatRatio(table.before, table.after)})
       </span>
       {#if header.sort === '-size'}<span class="muted">Largest changes first</span>{/if}
     </div>
@@ -97,7 +96,13 @@
               <SortHeader label={sides.before} column="before" width="68px" numeric {...header} />
               <SortHeader label={sides.after} column="after" width="68px" numeric {...header} />
               <SortHeader label="Change" column="change" width="78px" numeric {...header} />
-              <SortHeader label="Ratio" column="ratio" width="76px" numeric {...header} />
+              <SortHeader
+                label="Ratio"
+                column="ratio"
+                width={sides.onlyAfter.length > 8 ? '96px' : '76px'}
+                numeric
+                {...header}
+              />
             </tr>
           </thead>
           <tbody>
@@ -112,7 +117,11 @@
                 <td class="number">{formatChange(before, after, scale)}</td>
                 <td class="number ratio">
                   <span style:background={changeColour(before, after)}>
-                    {presence !== 'both' ? presence : before === 0 && after > 0 ? 'from 0' : formatRatio(before, after)}
+                    {presence !== 'both'
+                      ? (presence === 'new' ? sides.onlyAfter : sides.onlyBefore).toLowerCase()
+                      : before === 0 && after > 0
+                        ? 'from 0'
+                        : formatRatio(before, after)}
                   </span>
                 </td>
               </tr>

@@ -79,8 +79,7 @@
       <QueryLink
         to={{
           base: '',
-          baseVersion: '',
-          scale: 'absolute',
+
           path: [],
           selected: '',
           view: 'requests',

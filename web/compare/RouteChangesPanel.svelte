@@ -18,12 +18,12 @@
   );
 
   const columns = [
-    ['count', 'Requests', formatCount],
+    ['p50', 'p50', formatMs],
+    ['p95', 'p95', formatMs],
+    ['p99', 'p99', formatMs],
+    ['count', 'Count', formatCount],
     ['errors', 'Errors', formatCount],
     ['callsPerRequest', 'Calls each', formatPerRequest],
-    ['p99', 'p99', formatMs],
-    ['p95', 'p95', formatMs],
-    ['p50', 'p50', formatMs],
   ] as const;
   const shown = (value: number | null | undefined, format: (value: number) => string): string =>
     typeof value === 'number' ? format(value) : '–';
@@ -38,7 +38,7 @@
             <tr>
               <th scope="col">Route, before → after</th>
               {#each columns as [column, label] (column)}<th scope="col" class="number figure">{label}</th>{/each}
-              <th scope="col" class="number" style:width="100px">Change of p50</th>
+              <th scope="col" class="number" style:width="104px">p50 change</th>
             </tr>
           </thead>
           <tbody>

@@ -7,22 +7,34 @@
   import { stateLabels } from './wording.ts';
 
   let { causes, totalMs }: { causes: RouteDetails['causes']; totalMs: number } = $props();
+
+  /** Smaller causes would push the calls out of sight. */
+  const leastShare = 0.01;
+  let showsAll = $state(false);
+  const shown = $derived(causes.filter(({ total }, index) => showsAll || index < 3 || total >= leastShare * totalMs));
 </script>
 
 <table {@attach rowKeys}>
   <thead>
     <tr>
-      <th scope="col">In your method</th>
+      <th scope="col">Your nearest method</th>
       <th scope="col" style:width="80px">State</th>
-      <th scope="col" class="number" style:width="124px">Of its latency</th>
+      <th
+        scope="col"
+        class="number"
+        style:width="124px"
+        title="Time on threads is sampled, so the shares may not add up"
+      >
+        Of its latency
+      </th>
     </tr>
   </thead>
   <tbody>
-    {#each causes as { state, method, awaited, total }, index (index)}
+    {#each shown as { state, method, awaited, total }, index (index)}
       <tr>
         <td>
-          {#if method}<MethodButton {method} />{:else}<span class="muted">None of yours</span>{/if}
-          {#if awaited}<code class="truncate muted" title={awaited}>{awaited}</code>{/if}
+          {#if method}<MethodButton {method} />{:else if !awaited}<span class="muted">Framework code</span>{/if}
+          {#if awaited}<code class={['truncate', method && 'muted under']} title={awaited}>{awaited}</code>{/if}
         </td>
         <td><Legend entries={[[state, stateLabels[state]]]} /></td>
         <ShareCell value={total} whole={totalMs} unit="milliseconds" isUser={method?.origin === 'user'} />
@@ -30,10 +42,22 @@
     {/each}
   </tbody>
 </table>
+{#if shown.length < causes.length || showsAll}
+  <button class="plain link" aria-expanded={showsAll} onclick={() => (showsAll = !showsAll)}>
+    {showsAll ? 'Show fewer' : `Show ${causes.length - shown.length} smaller`}
+  </button>
+{/if}
 
 <style>
   code {
     display: block;
+  }
+  .under {
     margin: -3px 0 2px 14px;
+  }
+  button {
+    min-height: 24px;
+    margin-left: 10px;
+    font-size: 12px;
   }
 </style>

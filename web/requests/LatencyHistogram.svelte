@@ -78,7 +78,7 @@
     position: absolute;
     inset: auto 1px 0 0;
     min-height: 3px;
-    background: var(--muted);
+    background: color-mix(in srgb, var(--muted) 65%, var(--panel));
   }
   b {
     position: absolute;

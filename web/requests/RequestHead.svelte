@@ -12,7 +12,7 @@
   const graphs: [metric: string, label: string, hint: string, changes?: Partial<Query>][] = [
     ['latency', 'Latency', 'All of its time, by stack'],
     ['await', 'Awaiting', 'What it awaited, by async stack'],
-    ['time', 'Running', 'The code that ran for it', { state: 'running' }],
+    ['time', 'Running', 'The code that ran for it, without its time waiting for a core', { state: 'running' }],
   ];
   const offered = $derived(graphs.filter(([id]) => metrics.includes(id)));
 </script>

@@ -84,7 +84,9 @@
   </div>
   {#if table?.unattributed}
     <p class="panel-foot">
-      In the whole recording, {formatShare(table.unattributed.running)} of the running time belongs to no request, and for
+      A request counts as running while its thread waits for a core. In the whole recording, {formatShare(
+        table.unattributed.running,
+      )} of the running time belongs to no request, and for
       {formatShare(table.unattributed.awaiting)} of the time that requests awaited, the await is not known.
     </p>
   {/if}

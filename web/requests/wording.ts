@@ -19,7 +19,7 @@ export const kindLabels: Record<Waterfall['rows'][number]['kind'], string> = {
   database: 'Database',
   activity: 'Activity',
   await: 'Await',
-  thread: 'Thread',
+  thread: 'On',
 };
 
 export const stateLabels = { running: 'Running', blocked: 'Blocked', unknown: 'Unknown', awaiting: 'Awaiting' };

@@ -6,6 +6,16 @@ function read(): { query: Query; problems: string[] } {
   return { query: parseQuery(new URLSearchParams(location.search), (problem) => problems.push(problem)), problems };
 }
 
+/** `baseRequest` is the counterpart of one `request` in one `base`, and goes when either does. */
+function withChanges(query: Query, changes: Partial<Query>): Query {
+  const changed = { ...query, ...changes };
+  if (!query.baseRequest || changes.baseRequest) return changed;
+  if (changed.base === query.base && changed.request === query.request) return changed;
+  // Without it, a snapshot would be compared with itself.
+  const isOver = !changed.base || changed.base === changed.snapshot;
+  return { ...changed, baseRequest: '', ...(isOver && { base: '', baseVersion: '', scale: defaultQuery.scale }) };
+}
+
 /** The URL is the whole state of the page, and this is the one place that writes it. */
 class Address {
   private current = $state.raw(read());
@@ -24,10 +34,7 @@ class Address {
   }
 
   hrefWith(changes: Partial<Query>): string {
-    const changed = { ...this.query, ...changes };
-    // `baseRequest` is the counterpart of one `request` in one `base`, and goes when either does.
-    const isOrphaned = changed.base !== this.query.base || changed.request !== this.query.request;
-    const search = formatQuery(isOrphaned ? { ...changed, baseRequest: changes.baseRequest } : changed);
+    const search = formatQuery(withChanges(this.query, changes));
     return search ? `?${search}` : location.pathname;
   }
 
