@@ -19,9 +19,9 @@ internal static class Program
 
     private static int Decode(string[] args)
     {
-        if (args is not (["decode", _, _] or ["decode", _, _, "--watch-stdin"]) || !Directory.Exists(args[2]))
+        if (args is not (["decode" or "events", _, _] or ["decode" or "events", _, _, "--watch-stdin"]) || !Directory.Exists(args[2]))
         {
-            Console.Error.WriteLine("Usage: dotflame-helper decode INPUT OUTDIR [--watch-stdin] (OUTDIR must exist) | ps | record");
+            Console.Error.WriteLine("Usage: dotflame-helper decode|events INPUT OUTDIR [--watch-stdin] (OUTDIR must exist) | ps | record");
             return ExitUsage;
         }
         if (args.Length == 4)
@@ -33,7 +33,7 @@ internal static class Program
         try
         {
             status.Progress(0);
-            Profile profile = SnapshotDecoder.Decode(args[1], done => status.Progress(done * ReadingShare));
+            Profile profile = SnapshotDecoder.Decode(args[1], done => status.Progress(done * ReadingShare), listsEvents: args[0] == "events");
             ProfileWriter.Write(profile, args[2], done => status.Progress(ReadingShare + done * (1 - ReadingShare)));
             status.Progress(1);
             return 0;

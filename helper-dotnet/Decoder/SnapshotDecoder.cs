@@ -7,7 +7,7 @@ namespace Dotflame.Decoder;
 /// <summary>Tells a snapshot's format from its first bytes and runs that format's reader.</summary>
 internal static class SnapshotDecoder
 {
-    public static Profile Decode(string path, Action<double> progress)
+    public static Profile Decode(string path, Action<double> progress, bool listsEvents = false)
     {
         using var file = InputFile.Open(path);
         ReadOnlySpan<byte> head = file.Read(0, Math.Min(file.Length, 32));
@@ -17,7 +17,7 @@ internal static class SnapshotDecoder
         }
         if (TraceContainer.Recognises(head))
         {
-            return NetTraceReader.Read(file, progress);
+            return NetTraceReader.Read(file, progress, listsEvents ? Limits.PayloadTextBytes : null);
         }
         if (head.StartsWith("MFDTEM"u8))
         {

@@ -23,7 +23,18 @@ const hotspotSorts = sorts<HotspotColumn>('name', 'module', 'inclusive', 'exclus
 export const defaultMetric = 'auto';
 
 /** The ids of .NET's usual metrics. A snapshot may have others, but only for these is its lacking one no mistake. */
-export const usualMetrics = ['time', 'cpu', 'runqueue', 'allocations', 'contention', 'wait', 'exceptions', 'rethrows', 'await', 'latency'];
+export const usualMetrics = [
+  'time',
+  'cpu',
+  'runqueue',
+  'allocations',
+  'contention',
+  'wait',
+  'exceptions',
+  'rethrows',
+  'await',
+  'latency',
+];
 
 /** Every part of a query, under the name that it has in a URL. Shared links depend on these names. */
 export const queryFields = {
@@ -72,6 +83,10 @@ export const queryFields = {
     '-total',
   ),
   routeFilter: text('Only routes that contain this text'),
+  eventProvider: text('Only events of this provider'),
+  eventName: text('Only events of this name'),
+  eventFilter: text('Only events whose provider, name or payload contains this text'),
+  event: text('The number of the selected event, counted from 1 in time order'),
   listSort: choice(
     'The order of the list of snapshots',
     sorts<ListColumn>('name', 'program', 'duration', 'format', 'size', 'date', 'state'),

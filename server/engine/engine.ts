@@ -1,7 +1,7 @@
 import type { Query } from '../contract/query.ts';
 import { sizeOfEntry } from '../library/cache.ts';
 import type { Decodes } from '../library/decodes.ts';
-import type { Snapshot } from '../library/snapshot.ts';
+import { withEvents, type Snapshot } from '../library/snapshot.ts';
 import { definitionOf, type ParametersOf, type QueryName, type ResultOf } from '../queries/run.ts';
 import { answerFileOf, keepAnswer, readAnswer } from './first-screen.ts';
 import type { WorkerRequest } from './messages.ts';
@@ -17,10 +17,13 @@ const maxQuickEntryBytes = 4e6;
  */
 const loadDelayMs = 500;
 
-/** Runs queries in worker threads. Large snapshots have a worker of their own, so they do not delay small ones. */
+/**
+ * Runs queries in worker threads. Large snapshots have a worker of their own, so they do not delay small ones. So do
+ * events, since a search of their text can take seconds.
+ */
 export class Engine {
   readonly previews: Previews;
-  private readonly queues = { quick: new WorkerQueue(), heavy: new WorkerQueue() };
+  private readonly queues = { quick: new WorkerQueue(), heavy: new WorkerQueue(), events: new WorkerQueue() };
   private readonly pendingLoads = new Map<string, NodeJS.Timeout>();
 
   constructor(private readonly decodes: Decodes) {
@@ -29,7 +32,7 @@ export class Engine {
 
   /** Starts the workers, so that the first query does not wait for them. */
   warmUp(): void {
-    for (const queue of Object.values(this.queues)) queue.start();
+    for (const queue of [this.queues.quick, this.queues.heavy]) queue.start();
   }
 
   /** Aborting `signal` cancels the query, even one that is running. */
@@ -40,8 +43,10 @@ export class Engine {
     parameters: ParametersOf<Name>,
     signal?: AbortSignal,
   ): Promise<ResultOf<Name>> {
-    const answer = this.decodes.withEntries(snapshots, async (entries) => {
+    const needsEvents = definitionOf(name).needs === 'events';
+    const answer = this.decodes.withEntries(needsEvents ? snapshots.map(withEvents) : snapshots, async (entries) => {
       const question = { name, entries, query, parameters };
+      if (needsEvents) return this.queues.events.send(question, signal);
       const sizes = await Promise.all(entries.map((entry) => sizeOfEntry(entry).catch(() => Infinity)));
       // A path that jumps thousands of levels is slow in a file of any size.
       const isQuick = !query.path.some((step) => /^\d{3,}~/.test(step));

@@ -2,9 +2,12 @@ import { LRUCache } from 'lru-cache';
 import type { Dataset } from '../model/dataset.ts';
 
 /** Estimates the memory of the columns, plus the measured rows, filtered profiles and names that queries build. */
-function estimatedBytes({ tree, functions, metrics, clocks }: Dataset): number {
+function estimatedBytes({ tree, functions, metrics, clocks, events }: Dataset): number {
   const rows = metrics.reduce((sum, metric) => sum + metric.rows.node.length, 0);
-  return tree.fn.length * 140 + rows * (clocks ? 150 : 30) + functions.name.length * 900;
+  const eventBytes = events
+    ? events.rows.node.length * 20 + events.payloads.end.length * 10 + events.text.bytes.length
+    : 0;
+  return eventBytes + tree.fn.length * 140 + rows * (clocks ? 150 : 30) + functions.name.length * 900;
 }
 
 /** Keeps recently used datasets within a limit. Two always fit, however large, since a comparison needs them both. */

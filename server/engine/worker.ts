@@ -12,6 +12,7 @@ import { openDatasets } from './open-datasets.ts';
 const preparations: Generator<void>[] = [];
 const openDataset = openDatasets((entry) => {
   const dataset = loadDataset(entry);
+  if (dataset.events) return dataset;
   // Only the two newest datasets are prepared, so that this list does not keep an evicted one in memory.
   preparations.splice(0, preparations.length - 1);
   preparations.push(prepare(dataset));

@@ -8,6 +8,8 @@ export interface Content extends Detection {
   archive?: 'zip' | 'gzip';
   /** Its name in a zip. */
   member?: string;
+  /** The decode also lists every event. */
+  listsEvents?: boolean;
 }
 
 const headBuffer = Buffer.allocUnsafe(headBytes);

@@ -65,8 +65,9 @@ export class Cache {
   entryOf(snapshot: Snapshot): string {
     let entry = this.knownEntries.get(snapshot);
     if (!entry) {
-      const { file, member, revision } = snapshot;
+      const { file, member, revision, listsEvents } = snapshot;
       const hash = createHash('sha256').update([file, member, revision, this.decoderVersion].join('\0'));
+      if (listsEvents) hash.update('\0events');
       entry = join(this.folder, `entry-${hash.digest('hex').slice(0, 32)}`);
       this.knownEntries.set(snapshot, entry);
     }

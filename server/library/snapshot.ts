@@ -2,7 +2,8 @@ import { LRUCache } from 'lru-cache';
 import { createHash } from 'node:crypto';
 import { existsSync, readdirSync, statSync, type Stats } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { systemCodeOf } from '../contract/errors.ts';
+import { DotflameError, systemCodeOf } from '../contract/errors.ts';
+import { hasEvents } from '../contract/event-formats.ts';
 import { contentsOf, readFileHead, type Content } from '../formats/contents.ts';
 import { detectByName } from '../formats/detect.ts';
 import { indexMissing, indexOfPart, isPartByName, mayBePointer, pointerAsPart } from '../formats/dtp/family.ts';
@@ -43,6 +44,13 @@ export function statParts(parts: string[], stats: Stats[] = parts.map((part) => 
     ),
     revision: hashOf(stats.map(stampOf), 16),
   };
+}
+
+/** The same trace with all its events: a decode and a cache entry of its own, so that only the Events view pays for them. */
+export function withEvents(snapshot: Snapshot): Snapshot {
+  if (!snapshot.refusal && !hasEvents(snapshot.format))
+    throw new DotflameError('usage', 'This snapshot has no events: open a .nettrace file.');
+  return { ...snapshot, listsEvents: true };
 }
 
 export function hasChanged({ parts, revision }: Snapshot): boolean {

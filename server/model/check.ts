@@ -98,6 +98,22 @@ function checkSpans({ spans, spanNames = [], turns, awaits, resumes, threads, tr
   if (resumes) checkIndexes(resumes.await, awaits?.kind.length ?? 0, 'a resumed await');
 }
 
+function checkEvents({ events, eventTypes = [], threads, tree }: Dataset): void {
+  if (!events) return;
+  const { rows, payloads, text } = events;
+  const { timeMs } = rows;
+  if ([rows.thread, rows.node, rows.payload].some(({ length }) => length !== timeMs.length))
+    refuse('the columns of events differ in length');
+  if (payloads.end.length !== payloads.type.length) refuse('the columns of payloads differ in length');
+  checkIndexes(rows.thread, threads.length, "an event's thread");
+  checkIndexes(rows.node, tree.fn.length, "an event's node");
+  checkIndexes(rows.payload, payloads.type.length, "an event's payload");
+  checkIndexes(payloads.type, eventTypes.length, "an event's type");
+  checkIndexes(payloads.end, text.bytes.length + 1, "a payload's end", 1);
+  for (let row = 0; row < timeMs.length; row++)
+    if (!(timeMs[row] >= (row ? timeMs[row - 1] : 0))) refuse('the events are not in time order');
+}
+
 /** Throws unless the dataset is what its types and their comments promise. */
 export function checkDataset(dataset: Dataset): void {
   const { functions, tree, metrics } = dataset;
@@ -107,4 +123,5 @@ export function checkDataset(dataset: Dataset): void {
   for (const metric of metrics) checkMetric(metric, dataset);
   if (dataset.clocks) checkClocks(dataset.clocks, dataset.threads.length);
   checkSpans(dataset);
+  checkEvents(dataset);
 }

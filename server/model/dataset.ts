@@ -1,5 +1,6 @@
 import type { MetricInfo, Problem } from '../contract/schemas/basics.ts';
 import type { Description } from '../contract/schemas/summary.ts';
+import type { EventTables, EventType } from './events.ts';
 import type { SpanTables } from './spans.ts';
 
 export const FunctionKind = { method: 0, special: 1, unnamed: 2, type: 3 } as const;
@@ -129,6 +130,9 @@ export interface Dataset extends SpanTables {
   spanNames?: string[];
   /** What the recording lacks for the views of requests and awaits, and how to record it. */
   spanGaps?: Problem[];
+  /** Only the second decode of a trace, which the Events view asks for, has these two. */
+  events?: EventTables;
+  eventTypes?: EventType[];
   warnings: Problem[];
   /** When BenchmarkDotNet ran its measured iterations: ascending, and not overlapping. */
   measuredMs?: [start: number, end: number][];

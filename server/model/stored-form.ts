@@ -1,6 +1,7 @@
 import type { MetricInfo } from '../contract/schemas/basics.ts';
 import { checkDataset } from './check.ts';
 import { makeTree, type Clocks, type Dataset, type Metric, type Samples } from './dataset.ts';
+import { eventTableNames, type EventTables } from './events.ts';
 import { spanTableNames, type SpanTables } from './spans.ts';
 import { describeTimeMetric } from './time-metric.ts';
 
@@ -9,7 +10,7 @@ type ColumnType = keyof typeof columnTypes;
 type Column = InstanceType<(typeof columnTypes)[ColumnType]>;
 
 /** profile.json: everything but the numeric columns, and where in profile.bin those lie. */
-export type StoredDocument = Omit<Dataset, 'tree' | 'metrics' | 'clocks' | keyof SpanTables> & {
+export type StoredDocument = Omit<Dataset, 'tree' | 'metrics' | 'clocks' | 'events' | keyof SpanTables> & {
   /** All but the first, which `description` describes. */
   otherMetrics: MetricInfo[];
   /** By `table.column`, where a table is `nodes`, one of `clockTables`, `spans:` and a table of spans, or a metric's id. */
@@ -38,13 +39,17 @@ export function fromStoredForm({ columns, otherMetrics, ...rest }: StoredDocumen
   if (readings) dataset.clocks = { readings, threads } as unknown as Clocks;
   for (const name of spanTableNames)
     if (tables.has(`spans:${name}`)) Object.assign(dataset, { [name]: tables.get(`spans:${name}`) });
+  if (rest.eventTypes) {
+    const eventTables = eventTableNames.map((name) => [name, tables.get(`events:${name}`) ?? {}]);
+    dataset.events = Object.fromEntries(eventTables) as EventTables;
+  }
   checkDataset(dataset);
   return dataset;
 }
 
 /** profile.bin is `parts` one after another. They are views of the dataset's columns, and padding to 8 bytes. */
 export function toStoredForm(dataset: Dataset): { document: StoredDocument; parts: Uint8Array[] } {
-  const { tree, metrics, clocks, ...rest } = dataset;
+  const { tree, metrics, clocks, events, ...rest } = dataset;
   const tables: [name: string, columns: object][] = [
     ['nodes', { parent: tree.parent, function: tree.fn }],
     ...metrics.map(({ info, rows }): [string, object] => [info.id, rows]),
@@ -54,6 +59,7 @@ export function toStoredForm(dataset: Dataset): { document: StoredDocument; part
     if (rest[name]) tables.push([`spans:${name}`, rest[name]]);
     delete rest[name];
   }
+  if (events) for (const name of eventTableNames) tables.push([`events:${name}`, events[name]]);
   const types = Object.keys(columnTypes) as ColumnType[];
   const columns: StoredDocument['columns'] = {};
   const parts: Uint8Array[] = [];

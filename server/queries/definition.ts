@@ -9,6 +9,8 @@ export interface Inputs {
   /** One snapshot under the query's filters. An exported page holds this much. */
   profile: FilteredProfile;
   dataset: Dataset;
+  /** One trace with all its events, which takes a second decode. */
+  events: Dataset;
   /** The snapshots that `base` and `snapshot` name. */
   pair: [before: Dataset, after: Dataset];
   /** Any number of snapshots. A URL cannot name them, so such a query has no route. */
@@ -21,6 +23,8 @@ export interface Route<Values, Result> {
   result: TSchema | ((query: Query, parameters: Values) => { fileName: string; mediaType: string });
   /** What somebody with a share link may see of the answer. */
   visitorsSee: 'everything' | 'nothing' | ((result: Result) => Result);
+  /** Parameters that a visitor cannot choose, since even the choice of rows would tell too much. */
+  visitorsAsk?: Partial<Values>;
   /** It reads no part of the Query but `snapshot`. */
   ignoresFilters?: boolean;
 }

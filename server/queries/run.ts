@@ -30,6 +30,8 @@ export function runQuery<Name extends QueryName>(
 ): ResultOf<Name> {
   const definition = definitionOf(name);
   const { needs } = definition;
+  if (needs === 'events')
+    return definition.run(decoded[0], query, parameters as Record<string, unknown>) as ResultOf<Name>;
   const datasets = decoded.map(applyClocks);
   const data = needs === 'profile' ? filterProfile(datasets[0], query) : needs === 'dataset' ? datasets[0] : datasets;
   return definition.run(data, query, parameters as Record<string, unknown>) as ResultOf<Name>;

@@ -26,7 +26,9 @@
   </div>
 {/if}
 {#if ignored.length}
-  <p class="notice" role="status">This tab is about the whole process, and ignores: {ignored.join(', ')}.</p>
+  <p class="notice" role="status">
+    This tab {obeyed?.includes('thread') ? '' : 'is about the whole process, and '}ignores: {ignored.join(', ')}.
+  </p>
 {:else}
   {#each filterCaveats(address.query) as caveat (caveat)}<p class="muted" role="note">{caveat}</p>{/each}
 {/if}

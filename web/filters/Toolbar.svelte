@@ -27,7 +27,7 @@
     </select>
   {/if}
   {#if obeyed && !obeyed.includes('state')}
-    <span class="muted">All threads, in every state</span>
+    <span class="muted">{obeyed.includes('thread') ? 'Threads' : 'All threads,'} in every state</span>
   {:else if overview?.metricInfo.hasStates && metrics.length}
     <StateControl {overview} />
     <span class="muted truncate">

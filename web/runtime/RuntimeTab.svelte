@@ -6,6 +6,7 @@
     label: 'Runtime',
     order: 5,
     isWide: true,
+    needsNoStacks: true,
     obeys: ['range', 'mine', 'notMine'],
     isOffered: (summary) => summary?.hasRuntimeEvents ?? false,
   };

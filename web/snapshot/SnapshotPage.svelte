@@ -48,7 +48,10 @@
   });
 
   // A trace with nothing to draw shows what it does have.
-  const tabId = $derived(summary?.hasRuntimeEvents && !summary.metrics.length ? 'runtime' : address.query.view);
+  const needsStacks = $derived(!tabs.find(({ id }) => id === address.query.view)?.needsNoStacks);
+  const tabId = $derived(
+    needsStacks && summary?.hasRuntimeEvents && !summary.metrics.length ? 'runtime' : address.query.view,
+  );
   const tab = $derived(tabs.find(({ id }) => id === tabId) ?? tabs[0]);
   const path = $derived(tab.hasDrillDown ? address.query.path : []);
 </script>
@@ -72,7 +75,7 @@
   <div class={['columns', tab.isWide && 'single']}>
     <div class="column">
       <div class="panel">
-        {#if summary?.metrics.length !== 0}<TabBar current={tab} {summary} />{/if}
+        {#if summary?.metrics.length !== 0 || summary.hasEvents}<TabBar current={tab} {summary} />{/if}
         <tab.Content />
         {#if overview?.metricInfo.hasStates && !tab.isWide}<UnknownTime
             leftOut={overview.unknown}

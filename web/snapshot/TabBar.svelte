@@ -6,7 +6,9 @@
 
   let { current, summary }: { current: Tab; summary?: Summary } = $props();
 
-  const shown = $derived(tabs.filter((tab) => tab.id === current.id || (tab.isOffered?.(summary) ?? true)));
+  const isOffered = (tab: Tab): boolean =>
+    (summary?.metrics.length !== 0 || !!tab.needsNoStacks) && (tab.isOffered?.(summary) ?? true);
+  const shown = $derived(tabs.filter((tab) => tab.id === current.id || isOffered(tab)));
 </script>
 
 <div>

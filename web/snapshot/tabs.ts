@@ -15,6 +15,8 @@ export interface Tab {
   hasDrillDown?: boolean;
   /** The filters that it applies, if not all. The page says which it ignores. */
   obeys?: FilterName[];
+  /** It has something to show for a trace without stacks. */
+  needsNoStacks?: boolean;
   /** It takes the place of the hotspot tables too. */
   isWide?: boolean;
 }

@@ -11,6 +11,9 @@ interface ServiceResults {
   status: SnapshotState;
   retry: SnapshotState;
   cancel: SnapshotState;
+  'events/status': SnapshotState;
+  'events/retry': SnapshotState;
+  'events/cancel': SnapshotState;
   upload: UploadResult;
   history: History;
   processes: ProcessList;

@@ -43,6 +43,13 @@ internal sealed class Version6Builder
             .Event(CounterType, 0, atMs, Pack(name, BitConverter.GetBytes(mean)));
     }
 
+    /// <summary>One event of a type of its own, whose field descriptions are given as bytes.</summary>
+    public Version6Builder Custom(string name, byte[] fields, byte[] payload, string provider = "Shop")
+    {
+        const int CustomType = 21;
+        return Block(3, [0, 0, .. Sized(Pack(Var(CustomType), Text(provider), Var(1), Text(name), fields, (short)0))]).Event(CustomType, 0, 1, payload);
+    }
+
     public Version6Builder Process(int thread, string name) => Event(ProcessType, thread, 1, Pack(Var(1), ShortText(name), ShortText("")));
 
     /// <summary>A mapping of 0x1000 bytes, with a symbol for each 0x100 from its start.</summary>

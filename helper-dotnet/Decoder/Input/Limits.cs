@@ -12,6 +12,9 @@ internal static class Limits
     public const int Cores = 16_384;
     public const int Sections = 4 * Threads + 64;
     public const int EventTypes = 1_000_000;
+    public const int ListedEvents = 100_000_000;
+    public const int LabelLists = 10_000_000;
+    public const int PayloadTextBytes = 1_000_000_000;
     public const int MethodBodies = 20_000_000;
     public const int AddressBindings = 500_000_000;
 

@@ -22,6 +22,9 @@ internal sealed class Profile(string format)
     /// <summary>What the trace lacks for the views of requests and awaits.</summary>
     public List<Warning> SpanGaps { get; } = [];
     public List<Interval> Measured { get; set; } = [];
+
+    /// <summary>Null unless every event was listed.</summary>
+    public List<(string Provider, string Name)>? EventTypes { get; set; }
 }
 
 internal sealed record ProfileThread(string Id, string Name, string? Role, string? SystemName = null, bool IsSampler = false);

@@ -35,6 +35,7 @@ internal sealed class EventSink
     [MethodImpl(MethodImplOptions.AggressiveOptimization)]
     public void Add(in TraceEvent current)
     {
+        Types.Listing?.Add(current, Stacks);
         EventKind kind = current.Type.Kind;
         TraceProcess process = current.Thread.Process;
         // The process's details are written as the session stops, like the rundown. Our own events go on after the program's.

@@ -66,6 +66,9 @@ internal sealed class EventTypes
     private readonly List<EventType> types = [];
     private IndexTable ids = new(Limits.EventTypes, "event types");
 
+    /// <summary>Set only while every event is being listed.</summary>
+    public Listing.EventListing? Listing { get; set; }
+
     /// <summary>Before version 6, metadata is the payload of an event.</summary>
     public void DefineFromPayload(ReadOnlySpan<byte> payload)
     {
@@ -83,6 +86,7 @@ internal sealed class EventTypes
             types.Add(type);
         }
         types[index] = type;
+        Listing?.Define(type, eventId, eventName, afterName);
     }
 
     public void Clear()

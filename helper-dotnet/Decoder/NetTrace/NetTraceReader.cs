@@ -1,4 +1,5 @@
 using Dotflame.Decoder.NetTrace.Containers;
+using Dotflame.Decoder.NetTrace.Listing;
 
 namespace Dotflame.Decoder.NetTrace;
 
@@ -8,13 +9,15 @@ internal static class NetTraceReader
     private const int RuntimeStackCap = 100;
     private const double BlocksShare = 0.85;
 
-    public static Profile Read(InputFile file, Action<double> progress)
+    /// <summary>With a limit for the text of their payloads, it also lists every event.</summary>
+    public static Profile Read(InputFile file, Action<double> progress, int? payloadTextBytes = null)
     {
         TraceContainer container = TraceContainer.Open(file);
         TraceHeader header = container.Header;
         var profile = new Profile(header.Format);
         profile.Time.HasTimes = true;
         var events = new EventSink(profile, header);
+        events.Types.Listing = payloadTextBytes is int limit ? new EventListing(header, container is Version6Container, limit) : null;
         while (container.ReadBlock(events))
         {
             progress(BlocksShare * container.Position / file.Length);
@@ -40,6 +43,7 @@ internal static class NetTraceReader
         TraceWarnings.AboutSamples(profile, events, header);
         TraceWarnings.AboutNames(profile, events, header, unnamedAddresses);
         TraceWarnings.AboutCounters(profile, events);
+        events.Types.Listing?.AddTo(profile, functionNodeOf, events.Processes, () => progress(0.99));
         return profile;
     }
 

@@ -54,6 +54,26 @@ internal sealed class ProcessTable
         }
     }
 
+    /// <summary>The places of threads in a profile that has been described. Those that it lacks are appended, so no id changes.</summary>
+    public int[] Place(Profile profile, IEnumerable<TraceThread> threads)
+    {
+        HashSet<TraceProcess> shown = [.. listed.Count > 0 ? listed.Select(thread => thread.Process) : all];
+        var places = new Dictionary<string, int>();
+        foreach ((int place, ProfileThread thread) in profile.Threads.Index())
+        {
+            places[thread.Id] = place;
+        }
+        return [.. threads.Select(thread =>
+        {
+            ProfileThread described = Describe(thread, sayProcess: shown.Count > 1 || !shown.Contains(thread.Process));
+            if (places.TryAdd(described.Id, profile.Threads.Count))
+            {
+                profile.Threads.Add(described);
+            }
+            return places[described.Id];
+        })];
+    }
+
     private static ProfileThread Describe(TraceThread thread, bool sayProcess)
     {
         TraceProcess process = thread.Process;

@@ -9,6 +9,9 @@ internal ref struct TraceEvent
 
     /// <summary>Empty where the event belongs to no activity.</summary>
     public Guid ActivityId;
+
+    /// <summary>Version 6 has a list of labels instead, or 0.</summary>
+    public uint LabelsId;
     public ReadOnlySpan<byte> Payload;
     public long PayloadFileOffset;
 

@@ -56,6 +56,14 @@ internal static class ProfileJson
                 json.WriteEndArray();
             });
         }
+        if (profile.EventTypes is not null)
+        {
+            WriteObjects(json, "eventTypes", profile.EventTypes, type =>
+            {
+                json.WriteString("provider", type.Provider);
+                json.WriteString("name", type.Name);
+            });
+        }
 
         json.WriteStartObject("columns");
         foreach (ColumnPlace column in columns)

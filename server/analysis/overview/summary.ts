@@ -1,3 +1,4 @@
+import { hasEvents } from '../../contract/event-formats.ts';
 import type { Summary } from '../../contract/schemas/summary.ts';
 import type { Dataset, Samples } from '../../model/dataset.ts';
 import { SpanKind } from '../../model/spans.ts';
@@ -33,6 +34,7 @@ export const summarize = memoize((dataset: Dataset): Summary => {
     stateSource: metrics.at(0)?.info.hasStates ? source : undefined,
     opening: chooseOpening(dataset, hasRuntimeEvents),
     hasTimes: main?.startMs !== undefined,
+    hasEvents: hasEvents(dataset.description.format),
     hasRuntimeEvents,
     hasRequests: !!dataset.spans?.kind.includes(SpanKind.request),
     hasMeasuredIterations: !!dataset.measuredMs?.length,

@@ -41,6 +41,7 @@ export const Summary = Type.Object({
   stateSource: Type.Optional(Type.Enum(['measured', 'inferred'], { description: 'How running was told from waiting' })),
   opening: Type.String({ description: 'The query string on which the page opens' }),
   hasTimes: Type.Boolean(),
+  hasEvents: Type.Boolean({ description: 'Its events can be listed' }),
   hasRuntimeEvents: Type.Boolean(),
   hasMeasuredIterations: Type.Boolean(),
   hasRequests: Type.Boolean(),

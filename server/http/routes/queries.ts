@@ -25,7 +25,7 @@ function addRoute(
   app: App,
   { folder, engine }: Services,
   { name, description, needs, parameters = {} }: QueryDefinition<QueryName>,
-  { result, visitorsSee, ignoresFilters }: Route<object, unknown>,
+  { result, visitorsSee, visitorsAsk, ignoresFilters }: Route<object, unknown>,
 ): void {
   const accepted: TProperties = {
     ...(ignoresFilters ? snapshotParameter : queryParameters),
@@ -43,6 +43,7 @@ function addRoute(
     const given = request.query as Record<string, unknown>;
     const query = ignoresFilters ? { ...defaultQuery, snapshot: given.snapshot as string } : queryOf(request);
     const values = Object.fromEntries(Object.keys(parameters).map((key) => [key, given[key]]));
+    if (request.role !== 'owner') Object.assign(values, visitorsAsk);
     const download = typeof result === 'function' ? result(query, values) : undefined;
     const paths = needs === 'pair' ? [query.base, query.snapshot] : [query.snapshot];
     const snapshots = await Promise.all(paths.map((path) => folder.find(path)));

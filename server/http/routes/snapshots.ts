@@ -1,7 +1,7 @@
 import { setTimeout } from 'node:timers/promises';
 import * as Type from 'typebox';
 import { SnapshotList, SnapshotState, type SnapshotRow } from '../../contract/schemas/library.ts';
-import type { Snapshot } from '../../library/snapshot.ts';
+import { withEvents, type Snapshot } from '../../library/snapshot.ts';
 import { answers, described, snapshotParameter } from '../requests.ts';
 import type { App, Services } from '../services.ts';
 
@@ -47,27 +47,29 @@ export function snapshotRoutes(app: App, { folder, decodes, engine: { previews }
 
   const stateSchema = { querystring: Type.Object(snapshotParameter), response: answers(SnapshotState) };
 
-  app.get(
-    '/api/status',
-    { schema: { summary: 'Start decoding a snapshot, and tell how far it is', ...stateSchema } },
-    async ({ query }) => {
-      const snapshot = await folder.find(query.snapshot);
+  function decodeRoutes(prefix: string, subject: string, find: (path: string) => Promise<Snapshot>): void {
+    const schemaOf = (summary: string) => ({ schema: { summary, ...stateSchema } });
+
+    app.get(`${prefix}/status`, schemaOf(`Start decoding ${subject}, and tell how far it is`), async ({ query }) => {
+      const snapshot = await find(query.snapshot);
       if (!folder.writes.isBeingWritten(snapshot)) {
         await Promise.race([Promise.allSettled([decodes.ensure(snapshot)]), setTimeout(statusWaitMs)]);
       }
       return stateOf(snapshot);
-    },
-  );
+    });
 
-  app.post('/api/retry', { schema: { summary: 'Forget that a decode failed', ...stateSchema } }, async ({ query }) => {
-    const snapshot = await folder.find(query.snapshot);
-    decodes.forgetFailure(snapshot);
-    return decodes.stateOf(snapshot);
-  });
+    app.post(`${prefix}/retry`, schemaOf(`Forget that decoding ${subject} failed`), async ({ query }) => {
+      const snapshot = await find(query.snapshot);
+      decodes.forgetFailure(snapshot);
+      return decodes.stateOf(snapshot);
+    });
 
-  app.post('/api/cancel', { schema: { summary: 'Stop a decode', ...stateSchema } }, async ({ query }) => {
-    const snapshot = await folder.find(query.snapshot);
-    await decodes.cancel(snapshot);
-    return decodes.stateOf(snapshot);
-  });
+    app.post(`${prefix}/cancel`, schemaOf(`Stop decoding ${subject}`), async ({ query }) => {
+      const snapshot = await find(query.snapshot);
+      await decodes.cancel(snapshot);
+      return decodes.stateOf(snapshot);
+    });
+  }
+  decodeRoutes('/api', 'a snapshot', (path) => folder.find(path));
+  decodeRoutes('/api/events', "a trace's list of events", async (path) => withEvents(await folder.find(path)));
 }

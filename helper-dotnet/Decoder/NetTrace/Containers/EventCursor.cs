@@ -99,7 +99,7 @@ internal ref struct EventCursor
         {
             if (isVersion6)
             {
-                reader.VarInt();
+                Event.LabelsId = (uint)reader.VarInt();
             }
             else
             {
@@ -127,7 +127,8 @@ internal ref struct EventCursor
         Event.StackId = reader.U32();
         Event.Ticks = (long)reader.U64();
         Event.ActivityId = isVersion6 ? Guid.Empty : new Guid(reader.Bytes(GuidBytes));
-        reader.Skip(isVersion6 ? 4 : GuidBytes); // label list, or related activity id
+        Event.LabelsId = isVersion6 ? reader.U32() : 0;
+        reader.Skip(isVersion6 ? 0 : GuidBytes); // related activity id
         payloadBytes = reader.U32();
     }
 }

@@ -4,7 +4,7 @@ namespace Dotflame.Decoder.NetTrace.Containers;
 internal sealed class NetPerfContainer : SerializedContainer
 {
     private const int Version = 3;
-    private const int ActivityIdsBytes = 32;
+    private const int GuidBytes = 16;
 
     public NetPerfContainer(InputFile file) : base(file) => Header = ReadHeader("netperf", magicOffset: 0);
 
@@ -31,7 +31,8 @@ internal sealed class NetPerfContainer : SerializedContainer
         {
             var record = new ByteReader(block.Bytes(block.U32()));
             (uint metadataId, uint threadId, long ticks) = (record.U32(), record.U32(), (long)record.U64());
-            record.Skip(ActivityIdsBytes);
+            var activityId = new Guid(record.Bytes(GuidBytes));
+            record.Skip(GuidBytes); // related activity id
             uint payloadBytes = record.U32();
             long payloadOffset = fileOffset + content.Length - block.Remaining - record.Remaining;
             ReadOnlySpan<byte> payload = record.Bytes(payloadBytes);
@@ -51,6 +52,7 @@ internal sealed class NetPerfContainer : SerializedContainer
                 Type = sink.Types.Find(metadataId),
                 Thread = sink.Processes.Thread(process, threadId),
                 Ticks = ticks,
+                ActivityId = activityId,
                 Payload = payload,
                 PayloadFileOffset = payloadOffset,
                 InlineStack = stack,

@@ -70,7 +70,8 @@ internal sealed class Version6Container : TraceContainer
                 RemoveThreads(reader, sink.Lost);
                 break;
             case Kind.Labels:
-                break; // Activity ids and overrides of level or version; no event that is read depends on them.
+                sink.Types.Listing?.Labels.AddBlock(reader);
+                break;
             default:
                 UnknownBlockBytes += BlockHeadBytes + content.Length;
                 break;
@@ -147,6 +148,7 @@ internal sealed class Version6Container : TraceContainer
             sink.Lost.OnCheckpoint(reader.VarInt(), (uint)reader.VarInt());
         }
         sink.Stacks.ExpireIds();
+        sink.Types.Listing?.Labels.Expire();
         if ((flags & ForgetThreads) != 0)
         {
             threads.Clear();

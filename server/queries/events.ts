@@ -1,0 +1,12 @@
+import { listEvents } from '../analysis/events/list.ts';
+import { EventList, payloadsParameter } from '../contract/schemas/events.ts';
+import { defineQuery, pageParameters } from './definition.ts';
+
+export const events = defineQuery({
+  name: 'events',
+  description: "A page of a trace's events",
+  needs: 'events',
+  parameters: { ...pageParameters, ...payloadsParameter },
+  route: { result: EventList, visitorsSee: 'everything', visitorsAsk: { payloads: false } },
+  run: listEvents,
+});
