@@ -181,6 +181,7 @@ public sealed class ListingTests
         """{"elapsed":"5","parameters":"@p=\u0027secret\u0027","commandText":"SELECT \u0027secret\u0027"}""",
         """{"elapsed":"5","parameters":"?","commandText":"SELECT ?"}""")]
     [InlineData("Microsoft-Extensions-Logging", "Npgsql.Command", "FormattedMessage", "Executing command: SELECT $1, 42\n  Parameters: [secret]", "Executing command: SELECT $1, ? Parameters: ?")]
+    [InlineData(EventDefinition.DiagnosticSource, "Microsoft.EntityFrameworkCore", "Arguments.Expression", "Count(i => i.Name == \"secret\")", "?")]
     public void LiteralsInSqlAreMasked(string provider, string source, string name, string value, string expected)
     {
         List<FieldValue> values = [new(provider.EndsWith("Logging") ? "LoggerName" : "SourceName", source), new(name, value)];

@@ -53,7 +53,9 @@ internal static partial class SqlFields
         {
             return value;
         }
-        return name.EndsWith("parameters", StringComparison.OrdinalIgnoreCase) && value.Length > 0 ? "?" : MaskMessage(value);
+        // A LINQ expression holds the constants that become the statement's literals.
+        bool holdsValues = name.EndsWith("parameters", StringComparison.OrdinalIgnoreCase) || name.EndsWith("expression", StringComparison.OrdinalIgnoreCase);
+        return holdsValues && value.Length > 0 ? "?" : MaskMessage(value);
     }
 
     private static string MaskMessage(string message)
