@@ -9,6 +9,9 @@ internal ref struct TraceEvent
 
     /// <summary>Empty where the event belongs to no activity.</summary>
     public Guid ActivityId;
+
+    /// <summary>Version 6 can attach further values, such as a trace id.</summary>
+    public List<Listing.FieldValue>? Labels;
     public ReadOnlySpan<byte> Payload;
     public long PayloadFileOffset;
 

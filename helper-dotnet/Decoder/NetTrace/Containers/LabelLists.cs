@@ -1,58 +1,75 @@
+using Dotflame.Decoder.NetTrace.Listing;
+
 namespace Dotflame.Decoder.NetTrace.Containers;
 
-/// <summary>The activity ids in version 6's lists of labels. No event that is read depends on any other label.</summary>
+/// <summary>Version 6 keeps an event's activity id, trace id and other labels in lists that events refer to.</summary>
 internal sealed class LabelLists
 {
-    private enum Kind { ActivityId = 1, RelatedActivityId, TraceId, SpanId, Text, Number, OpCode, Keywords, Level, Version }
+    public sealed record Labels(Guid ActivityId, List<FieldValue> Others);
+
+    private enum Kind { ActivityId = 1, RelatedActivityId, TraceId, SpanId, Text, Number, Opcode, Keywords, Level, Version }
 
     private const int IsLast = 0x80;
-    private const int GuidBytes = 16;
-    private readonly Dictionary<uint, Guid> activityIds = [];
-
-    public Guid ActivityIdOf(uint list) => list == 0 ? Guid.Empty : activityIds.GetValueOrDefault(list);
-
-    /// <summary>Lists last until the next sequence point.</summary>
-    public void Expire() => activityIds.Clear();
+    private readonly Dictionary<uint, Labels> lists = [];
 
     public void AddBlock(ByteReader reader)
     {
-        uint list = reader.U32();
-        for (uint left = reader.U32(); left > 0; left--, list++)
+        uint index = reader.U32();
+        for (uint left = reader.U32(); left > 0; left--, index++)
         {
-            activityIds.Remove(list);
-            for (int head = 0; (head & IsLast) == 0;)
+            Limits.Check(lists.Count + 1L, Limits.LabelLists, "lists of labels between sequence points");
+            if (Read(ref reader) is not Labels labels)
             {
-                head = reader.U8();
-                if ((Kind)(head & ~IsLast) == Kind.ActivityId)
-                {
-                    Limits.Check(activityIds.Count + 1L, Limits.Nodes, "activity ids between sequence points");
-                    activityIds[list] = new Guid(reader.Bytes(GuidBytes));
-                }
-                else if (!TrySkip(ref reader, (Kind)(head & ~IsLast)))
-                {
-                    // The size of a newer kind is unknown, so the events of the remaining lists stay without ids.
-                    return;
-                }
+                // A later version's label has no known length, so the rest is lost.
+                return;
             }
+            lists[index] = labels;
         }
     }
 
-    private static bool TrySkip(ref ByteReader reader, Kind kind)
+    public void Expire() => lists.Clear();
+
+    public Labels? Find(uint index) => index == 0 ? null : lists.GetValueOrDefault(index);
+
+    private static Labels? Read(ref ByteReader reader)
     {
-        if (kind is Kind.Text or Kind.Number)
+        var labels = new Labels(Guid.Empty, []);
+        for (int head = 0; (head & IsLast) == 0;)
         {
-            reader.Skip((long)reader.VarInt()); // key
-            ulong value = reader.VarInt();
-            reader.Skip(kind == Kind.Text ? (long)value : 0);
-            return true;
+            head = reader.U8();
+            switch ((Kind)(head & ~IsLast))
+            {
+                case Kind.ActivityId:
+                    labels = labels with { ActivityId = new Guid(reader.Bytes(16)) };
+                    break;
+                case Kind.TraceId:
+                    labels.Others.Add(new("Labels.TraceId", PayloadText.Hex(reader.Bytes(16))));
+                    break;
+                case Kind.SpanId:
+                    labels.Others.Add(new("Labels.SpanId", $"{reader.U64():x16}"));
+                    break;
+                case Kind.Text:
+                    labels.Others.Add(new(ReadName(ref reader), reader.Utf8(reader.VarInt())));
+                    break;
+                case Kind.Number:
+                    labels.Others.Add(new(ReadName(ref reader), PayloadReader.FromZigZag(reader.VarInt()).ToString()));
+                    break;
+                case Kind.RelatedActivityId:
+                    reader.Skip(16);
+                    break;
+                case Kind.Keywords:
+                    reader.Skip(8);
+                    break;
+                case Kind.Opcode or Kind.Level or Kind.Version:
+                    reader.Skip(1);
+                    break;
+                default:
+                    return null;
+            }
         }
-        reader.Skip(kind switch
-        {
-            Kind.RelatedActivityId or Kind.TraceId => GuidBytes,
-            Kind.SpanId or Kind.Keywords => 8,
-            Kind.OpCode or Kind.Level or Kind.Version => 1,
-            _ => 0,
-        });
-        return Enum.IsDefined(kind);
+        SqlFields.Mask("", labels.Others);
+        return labels;
     }
+
+    private static string ReadName(ref ByteReader reader) => EventMetadata.Shorten("Labels." + reader.Utf8(reader.VarInt()));
 }

@@ -136,7 +136,9 @@ internal sealed class Version6Container : TraceContainer
             sink.Lost.OnEvent(cursor.CaptureThread, cursor.Sequence);
             cursor.Event.Type = sink.Types.Find(cursor.MetadataId);
             cursor.Event.Thread = threads.Find(cursor.Thread, sink.Processes);
-            cursor.Event.ActivityId = labels.ActivityIdOf(cursor.LabelList);
+            LabelLists.Labels? found = labels.Find(cursor.LabelList);
+            cursor.Event.ActivityId = found?.ActivityId ?? Guid.Empty;
+            cursor.Event.Labels = found?.Others;
             sink.Add(cursor.Event);
         }
     }
