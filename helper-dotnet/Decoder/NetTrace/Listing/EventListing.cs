@@ -106,7 +106,7 @@ internal sealed class EventListing(TraceHeader header, bool isVersion6, int text
             {
                 shortPayloads.Clear();
             }
-            payload = shortPayloads[(type, current.Payload.Length, bytes)] = AddPayload(current, type, null);
+            payload = shortPayloads[(type, current.Payload.Length, bytes)] = AddPayload(current, type);
         }
         return payload;
     }
