@@ -9,7 +9,9 @@ const spelled = (choice: ProviderChoice) =>
 test('--requests adds to the default, and asks for no property that it does not name', () => {
   const choice = { requests: true, activitySources: ['Shop.Jobs'] };
   expect(spelled(choice).slice(0, 4)).toEqual([...spelled({}), 'System.Threading.Tasks.TplEventSource:400a3:5']);
-  const specs = resolveProviders(choice).providers.flatMap((each) => each.arguments?.FilterAndPayloadSpecs?.split('\n') ?? []);
+  const specs = resolveProviders(choice).providers.flatMap(
+    (each) => each.arguments?.FilterAndPayloadSpecs?.split('\n') ?? [],
+  );
   expect(specs.at(-1)).toMatch(/^\[AS\]Shop\.Jobs\//);
   for (const spec of specs) expect(spec).toMatch(/^[^:]+:-\w/);
 });
@@ -17,7 +19,10 @@ test('--requests adds to the default, and asks for no property that it does not 
 test.each<[ProviderChoice, string]>([
   [{ activitySources: ['Shop'] }, 'only with --requests'],
   [{ requests: true, profiles: ['database'] }, 'leave out --profile database'],
-  ...['*', '', 'Shop:Tags', 'Shop\n[AS]Other'].map((name): [ProviderChoice, string] => [{ requests: true, activitySources: [name] }, 'give one whole name']),
+  ...['*', '', 'Shop:Tags', 'Shop\n[AS]Other'].map((name): [ProviderChoice, string] => [
+    { requests: true, activitySources: [name] },
+    'give one whole name',
+  ]),
 ])('%j is refused', (choice, remedy) => expect(() => resolveProviders(choice)).toThrow(remedy));
 
 test.each<[ProviderChoice, string[]]>([

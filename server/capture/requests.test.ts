@@ -18,7 +18,8 @@ function requestsOf({ spans, spanNames }: Dataset): string[] {
   const lines = new Map<number, string>();
   for (const [span, request] of spans!.request.entries()) {
     const status = spanStatuses[spans!.status[span]];
-    const text = spanNames![spans!.name[span]].replace(/127\.0\.0\.1:\d+/, 'self') + (status === 'ok' ? '' : ` [${status}]`);
+    const text =
+      spanNames![spans!.name[span]].replace(/127\.0\.0\.1:\d+/, 'self') + (status === 'ok' ? '' : ` [${status}]`);
     if (spans!.kind[span] === SpanKind.request) lines.set(span, text);
     else if (request >= 0) lines.set(request, `${lines.get(request)}: ${text}`);
   }
@@ -52,7 +53,10 @@ describe('an attached service', () => {
   });
 
   test('has every request with its template, status and calls, and its jobs', () => {
-    const jobs = ['', '', ' [failed]'].flatMap((status) => [`restock${status}: price: GET self/orders/{id}`, 'GET /orders/{orderId}']);
+    const jobs = ['', '', ' [failed]'].flatMap((status) => [
+      `restock${status}: price: GET self/orders/{id}`,
+      'GET /orders/{orderId}',
+    ]);
     expect(requestsOf(dataset)).toEqual([...routed, 'GET /priced: price', command, ...jobs]);
     expect(dataset.spanGaps?.filter(({ code }) => code.startsWith('spans-'))).toEqual([]);
   });
@@ -72,9 +76,16 @@ test("the runtime's own recording holds the secret, and its gaps are named", asy
   expect(encodingsOfSecret(file)).toEqual(['utf16le']);
   expect(dataset.spanNames?.join()).not.toContain(secret);
   expect(requestsOf(dataset)).toEqual(
-    expect.arrayContaining(['GET /orders/{id}', 'GET /parse [failed]', 'GET /busy', 'GET /parallel: self/slow: self/slow: self/slow']),
+    expect.arrayContaining([
+      'GET /orders/{id}',
+      'GET /parse [failed]',
+      'GET /busy',
+      'GET /parallel: self/slow: self/slow: self/slow',
+    ]),
   );
-  expect(dataset.spanGaps?.map(({ code }) => code)).toEqual(expect.arrayContaining(['spans-no-templates', 'spans-no-status']));
+  expect(dataset.spanGaps?.map(({ code }) => code)).toEqual(
+    expect.arrayContaining(['spans-no-templates', 'spans-no-status']),
+  );
 });
 
 // `npm test -- postgres` runs these.

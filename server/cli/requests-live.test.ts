@@ -24,6 +24,9 @@ beforeAll(async () => {
       warmUp: { seconds: 0 },
       // One of any five refunds fails.
       load: { seconds: 0, atLeast: 5 },
+      // It leaks 60 MB, through collections that come every 4 MB whatever the processor's cache.
+      changes: { 'GET /product': { atLeast: 1500, pauseMs: 0 } },
+      env: { DOTNET_GCgen0size: '400000' },
     });
   const recorded = await (usesPostgres ? withPostgres(record) : record());
   [file, sent] = [recorded.file, recorded.client.routes];
@@ -88,6 +91,11 @@ test('running, blocked and awaiting add up to the latency', () => {
     expect(Math.min(running, blocked, awaiting), name).toBeGreaterThanOrEqual(0);
     expect(running + blocked + awaiting, name).toBeCloseTo(total, 1);
   }
+});
+
+test('the leak of /product is a finding', async () => {
+  const { findings } = await dotflameJson('report', file, '--json');
+  expect(findings.map(({ kind }) => kind)).toContain('heap-growth');
 });
 
 test('the file holds no query string and no connection string', () => {

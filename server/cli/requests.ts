@@ -50,12 +50,13 @@ function listAsText({ routes, routeCount, unattributed }: Requests): string[] {
   ];
 }
 
-const detailsAsText = ({ route, causes, requests }: RouteDetails): string[] => [
+const detailsAsText = ({ route, causes, causesNote, requests }: RouteDetails): string[] => [
   ...routesAsText(route ? [route] : [], Infinity),
   ...table(
     ['Total', 'Where the time goes'],
     causes.slice(0, shown.causes).map((cause) => [formatMs(cause.total), shorten(describeCause(cause))]),
   ),
+  ...(causesNote ? [causesNote] : []),
   ...table(
     ['Latency', 'Status', 'Slowest requests, for --request'],
     requests.map(({ durationMs, status, key }) => [formatMs(durationMs), status, key]),

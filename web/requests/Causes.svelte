@@ -6,7 +6,7 @@
   import MethodButton from './MethodButton.svelte';
   import { stateLabels } from './wording.ts';
 
-  let { causes, totalMs }: { causes: RouteDetails['causes']; totalMs: number } = $props();
+  let { causes, note, totalMs }: { causes: RouteDetails['causes']; note?: string; totalMs: number } = $props();
 
   /** Smaller causes would push the calls out of sight. */
   const leastShare = 0.01;
@@ -42,6 +42,7 @@
     {/each}
   </tbody>
 </table>
+{#if note}<p class="muted">{note}</p>{/if}
 {#if shown.length < causes.length || showsAll}
   <button class="plain link" aria-expanded={showsAll} onclick={() => (showsAll = !showsAll)}>
     {showsAll ? 'Show fewer' : `Show ${causes.length - shown.length} smaller`}
@@ -49,6 +50,10 @@
 {/if}
 
 <style>
+  p {
+    margin: 4px 10px;
+    font-size: 12px;
+  }
   code {
     display: block;
   }

@@ -57,7 +57,7 @@
   {#each paged.first.value?.notices ?? [] as notice (notice)}<p class="notice" role="status">{notice}</p>{/each}
   <div class="panel-body">
     <RemoteContent remote={paged.first}>
-      {#snippet children({ route, histogram, causes, cohorts })}
+      {#snippet children({ route, histogram, causes, causesNote, cohorts })}
         {#if route}
           <Facts figures={figuresOf(route)} time={route.time} />
           <div class="halves">
@@ -88,7 +88,7 @@
               {#if causes.length}
                 <section aria-label="Where its time goes">
                   <h3>Where its time goes</h3>
-                  <Causes {causes} totalMs={route.total} />
+                  <Causes {causes} note={causesNote} totalMs={route.total} />
                 </section>
               {/if}
               <section aria-label="What it calls">

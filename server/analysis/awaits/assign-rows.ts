@@ -12,7 +12,8 @@ import { pickRows } from './order-rows.ts';
  */
 export function assignRows(dataset: Dataset, { info, rows }: Metric, stacks: AsyncStacks): Samples {
   const { node, thread, weight, count, startMs } = rows;
-  const { turns } = dataset;
+  const { turns, spans } = dataset;
+  const routeAt = (request: number): number | undefined => spans?.name[request];
   const contexts = readStackContexts(dataset, defaultQuery);
   const turnsOf = new Groups(turns?.thread ?? new Int32Array(), dataset.threads.length);
   const requestAt = (owner: number, timeMs: number): number => {
@@ -27,9 +28,14 @@ export function assignRows(dataset: Dataset, { info, rows }: Metric, stacks: Asy
     const samples = info.hasStates ? Math.max(1, count?.[row] ?? 1) : 1;
     // The moments after a row's first are estimates, and must not give a request the stack of an idle thread.
     const mayWork = !info.hasStates || stacks.isResumed(node[row]) || holdsUpWork(contexts[node[row]]);
+    let firstRequest = none;
     for (let sample = 0; sample < (mayWork ? samples : 1); sample++) {
       const timeMs = (startMs?.[row] ?? 0) + (sample && (sample * weight[row]) / samples);
-      const request = mayWork ? requestAt(thread[row], timeMs) : none;
+      const found = mayWork ? requestAt(thread[row], timeMs) : none;
+      // Nor may they give it the stack of another route, which happens when the sampler was late.
+      const isOtherRoute = sample > 0 && found !== none && routeAt(found) !== routeAt(firstRequest);
+      const request = isOtherRoute ? none : found;
+      if (sample === 0) firstRequest = request;
       const asyncNode = stacks.join(
         node[row],
         thread[row],

@@ -41,7 +41,7 @@ describe.each(['', '.dotnet-trace'])('in the recordings yield%s and awaits', (re
     expectNear(awaiting('Awaits.QueueUp'), 300);
     expectNear(awaiting('[Task.Delay]'), 1200);
     expect(awaiting('Awaits.Offload')).toBeLessThan(50);
-    expectNear(ask({})('Awaits.Offload'), 300);
+    expectNear(ask({ state: 'all' })('Awaits.Offload'), 300);
   });
 });
 
@@ -51,11 +51,11 @@ test("dotflame's own recording tells what was awaited, and follows an await that
   expectNear(awaiting('[SemaphoreSlim]'), 300);
   expectNear(awaiting('Awaits.Receive'), 300);
   expectNear(awaiting.total, 2100);
-  expectNear(ask({ focus: 'Awaits.RunAll' })('Awaits.Receive'), 300);
+  expectNear(ask({ focus: 'Awaits.RunAll', state: 'all' })('Awaits.Receive'), 300);
 });
 
 test('without evidence, work after an await is unattributed', async () => {
   const ask = await open('awaits.dotnet-trace');
   expect(ask({ focus: 'Awaits.RunAll' })('Awaits.Receive')).toBeLessThan(30);
-  expectNear(ask({ focus: '[unattributed]' })('Awaits.Receive'), 300);
+  expectNear(ask({ focus: '[unattributed]', state: 'all' })('Awaits.Receive'), 300);
 });

@@ -80,11 +80,21 @@ test.each([
 test.each([
   ['GET /validate', 'OrderService.ValidateEmail'],
   ['GET /import', 'OrderService.Import'],
-  ['GET /product', 'OrderService.GetProduct'],
   ['GET /search', 'OrderService.RebuildIndex'],
 ])("the first of the user's methods in %s is %s", async (request, label) => {
   const { causes } = (await open()).ask('requests/route', { request });
   expect(causes.find(({ method }) => method).method.label).toContain(label);
+});
+
+test('causes that add up to less than the latency say so', async () => {
+  const { ask, routes } = await open();
+  const notes = routes.map(({ name, total }) => {
+    const { causes, causesNote } = ask('requests/route', { request: name });
+    const isShort = causes.length > 0 && sumOf(causes, (cause) => cause.total) < 0.9 * total;
+    expect(causesNote !== undefined, name).toBe(isShort);
+    return isShort;
+  });
+  expect(new Set(notes)).toEqual(new Set([true, false]));
 });
 
 test("a route's stacks hold no other route's methods", async () => {

@@ -1,3 +1,4 @@
+import { formatMs } from '../../contract/format.ts';
 import { noticeFields } from '../../contract/notices.ts';
 import type { Query } from '../../contract/query.ts';
 import { keyOfCohort, keyOfRequest, parseRequestKey, type Cohort } from '../../contract/request-keys.ts';
@@ -6,6 +7,7 @@ import type { Page } from '../../contract/schemas/views.ts';
 import type { Dataset } from '../../model/dataset.ts';
 import { spanStatuses } from '../../model/spans.ts';
 import { countUpTo } from '../support/groups.ts';
+import { sumOf } from '../support/sums.ts';
 import { describeCaller } from './callers.ts';
 import { sumCauses } from './causes.ts';
 import { describeRoute, measureLatencies } from './route-table.ts';
@@ -13,6 +15,7 @@ import { chooseRequests, cohortOf, endedRequests, markSpans, requestsInRange, ro
 import { splitTime } from './time-split.ts';
 
 const limits = { bars: 40, causes: 20, calls: 200 };
+const leastSampledShare = 0.9;
 const shortestBarMs = 0.001;
 
 export function describeRequest(dataset: Dataset, route: Route, span: number): RequestRow {
@@ -58,23 +61,24 @@ export function buildRouteDetails(dataset: Dataset, query: Query, { offset, limi
     return { key: keyOfCohort(route.name, cohort), count: members.length, fromMs, toMs };
   };
   const pageEnd = Math.max(0, requests.length - offset);
+  const latencies = measureLatencies(routes, route, requests);
+  const row = describeRoute(dataset, { route, requests, latencies }, limits.calls, isChosen);
+  const causes = sumCauses(dataset, isChosen);
+  const sampledMs = sumOf(causes, ({ total }) => total);
   return {
     ...noticeFields(notices),
-    route: describeRoute(
-      dataset,
-      { route, requests, latencies: measureLatencies(routes, route, requests) },
-      limits.calls,
-      isChosen,
-    ),
+    route: row,
     histogram: buildHistogram(requests === inRange ? ended : requests, routes.durationMs),
-    causes: sumCauses(dataset, isChosen)
-      .slice(0, limits.causes)
-      .map(({ state, caller, awaited, total }) => ({
-        state,
-        method: describeCaller(dataset, caller),
-        awaited: awaited ? dataset.functions.name[awaited] : undefined,
-        total,
-      })),
+    causes: causes.slice(0, limits.causes).map(({ state, caller, awaited, total }) => ({
+      state,
+      method: describeCaller(dataset, caller),
+      awaited: awaited ? dataset.functions.name[awaited] : undefined,
+      total,
+    })),
+    causesNote:
+      causes.length && sampledMs < leastSampledShare * row.total
+        ? `These add up to ${formatMs(sampledMs)} of ${formatMs(row.total)}. No sample fell into the rest, which is short turns on a thread.`
+        : undefined,
     cohorts: ended.length > 1 ? { slowest: describeCohort('slowest'), typical: describeCohort('typical') } : undefined,
     requestCount: requests.length,
     requests: Array.from(requests.subarray(Math.max(0, pageEnd - limit), pageEnd), (span) =>

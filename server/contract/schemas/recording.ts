@@ -3,7 +3,14 @@ import type { Static } from 'typebox';
 import { Problem } from './basics.ts';
 
 export const ProcessList = Type.Object({
-  processes: Type.Array(Type.Object({ pid: Type.Integer(), name: Type.String(), commandLine: Type.String(), isWebServer: Type.Boolean({ description: 'Whether there is evidence that it hosts ASP.NET Core' }) })),
+  processes: Type.Array(
+    Type.Object({
+      pid: Type.Integer(),
+      name: Type.String(),
+      commandLine: Type.String(),
+      isWebServer: Type.Boolean({ description: 'Whether there is evidence that it hosts ASP.NET Core' }),
+    }),
+  ),
 });
 export type ProcessList = Static<typeof ProcessList>;
 

@@ -4,7 +4,9 @@ import { Method, noticeSchemas, Problem } from './basics.ts';
 
 // All times are in milliseconds.
 
-const Latency = Type.Union([Type.Number(), Type.Null()], { description: 'Of the requests that ended; null if none did' });
+const Latency = Type.Union([Type.Number(), Type.Null()], {
+  description: 'Of the requests that ended; null if none did',
+});
 const Status = Type.Enum(['ok', 'failed', 'open', 'untimed']);
 const Caller = Type.Optional(Method);
 
@@ -91,6 +93,7 @@ export const RouteDetails = Type.Object({
     }),
     { description: "Where its time goes, by the user's nearest method, longest first. Time on threads is sampled" },
   ),
+  causesNote: Type.Optional(Type.String({ description: 'Set where the causes add up to much less than the total' })),
   cohorts: Type.Optional(Type.Object({ slowest: CohortRow, typical: CohortRow })),
   requestCount: Type.Number(),
   requests: Type.Array(RequestRow, { description: 'Slowest first' }),

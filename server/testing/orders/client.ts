@@ -40,16 +40,20 @@ export const closingRoute = 'GET /health';
 
 export function send(agent: Agent, method: string, url: string): Promise<Answer> {
   return new Promise((resolve, reject) => {
-    let startMs = 0;
-    request(url, { agent, method }, (response) => {
-      const end = (): void =>
-        resolve({ status: response.statusCode as number, latencyMs: performance.now() - startMs });
+    let [startMs, endMs] = [0, 0];
+    // Until the answer's last bytes are read, and so without the time that Node takes to parse them.
+    const onData = (): number => (endMs = performance.now());
+    const sent = request(url, { agent, method }, (response) => {
+      const end = (): void => resolve({ status: response.statusCode as number, latencyMs: endMs - startMs });
       response.on('end', end).on('error', reject).resume();
-    })
-      // Node writes the request right after this event.
-      .on('socket', () => (startMs = performance.now()))
-      .on('error', reject)
-      .end();
+    });
+    // Node writes the request right after this event.
+    sent.on('socket', (socket) => {
+      socket.prependListener('data', onData);
+      sent.on('close', () => socket.off('data', onData));
+      startMs = performance.now();
+    });
+    sent.on('error', reject).end();
   });
 }
 
@@ -75,10 +79,12 @@ export class Clients {
   /** Drives all routes at once, and returns when every request that can end has. */
   async drive(loads: RouteLoad[], { seconds, atLeast = 1, atMost = Infinity }: Extent): Promise<ClientRoute[]> {
     const endMs = performance.now() + seconds * 1000;
-    const goesOn = (sent: number): boolean => sent < atLeast || (sent < atMost && performance.now() < endMs);
+    const goesOn = (sent: number, least = atLeast): boolean =>
+      sent < least || (sent < atMost && performance.now() < endMs);
     const closing: Answer[] = [];
 
-    const driveRoute = async ({ route, query, clients, pauseMs, hangs }: RouteLoad): Promise<ClientRoute> => {
+    const driveRoute = async (load: RouteLoad): Promise<ClientRoute> => {
+      const { route, query, clients, pauseMs, hangs } = load;
       const answers: Answer[] = [];
       let [id, connectedMs] = [0, 0];
       const client = async (): Promise<void> => {
@@ -92,9 +98,10 @@ export class Clients {
           return;
         }
         const startMs = performance.now();
-        for (let sent = 0; goesOn(sent); sent++) {
+        for (let sent = 0; goesOn(sent, load.atLeast); sent++) {
           answers.push(await next());
-          await sleep(pauseMs);
+          // With fixed pauses, clients fall into step and always queue behind one another.
+          await sleep(pauseMs * (0.5 + Math.random()));
         }
         closing.push(await this.ask(agent, closingRoute));
         connectedMs += performance.now() - startMs;

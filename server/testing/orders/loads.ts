@@ -5,8 +5,10 @@ export interface RouteLoad {
   route: string;
   query?: string;
   clients: number;
-  /** Between an answer and that client's next request. */
+  /** On average, between an answer and that client's next request. */
   pauseMs: number;
+  /** In place of the least number of requests that every route gets. */
+  atLeast?: number;
   /** Each client sends one request, and expects no answer. */
   hangs?: boolean;
 }
@@ -18,13 +20,13 @@ export const privateEmail = 'someone@example.com';
 export const loads: Record<Scenario, RouteLoad[]> = {
   orders: [
     { route: 'GET /quote', clients: 3, pauseMs: 20 },
-    { route: 'GET /orders', clients: 1, pauseMs: 200 },
+    { route: 'GET /orders', clients: 1, pauseMs: 300 },
     { route: 'GET /orders/{id}', clients: 1, pauseMs: 80 },
-    { route: 'GET /validate', query: `?email=${privateEmail}`, clients: 1, pauseMs: 40 },
+    { route: 'GET /validate', query: `?email=${privateEmail}`, clients: 1, pauseMs: 80 },
     { route: 'GET /report', clients: 1, pauseMs: 30 },
     { route: 'GET /legacy', clients: 1, pauseMs: 30 },
     { route: 'GET /reserve', clients: 6, pauseMs: 10 },
-    { route: 'GET /product', clients: 1, pauseMs: 15 },
+    { route: 'GET /product', clients: 1, pauseMs: 60 },
     { route: 'GET /search', clients: 1, pauseMs: 5 },
     { route: 'GET /import', clients: 1, pauseMs: 100 },
     { route: 'POST /refunds', clients: 1, pauseMs: 100 },

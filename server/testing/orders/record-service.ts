@@ -1,13 +1,15 @@
 import { join } from 'node:path';
 import { tempFolder } from '../programs.ts';
 import { Clients, type ClientRoute, type Extent } from './client.ts';
-import { loads } from './loads.ts';
+import { loads, type RouteLoad } from './loads.ts';
 import { withService, type ServiceOptions } from './service.ts';
 import { whileRecording, type Recording } from './while-recording.ts';
 
 export interface ServiceRecipe extends ServiceOptions, Recording {
   warmUp: Extent;
   load: Extent;
+  /** By route, changes to its usual load while it is recorded. */
+  changes?: Record<string, Partial<RouteLoad>>;
 }
 
 /** The clients' own figures for exactly the requests that a recording holds. */
@@ -24,7 +26,8 @@ export async function recordService(recipe: ServiceRecipe): Promise<{ file: stri
     const clients = new Clients(origin);
     try {
       await clients.drive(answering, recipe.warmUp);
-      const routes = await whileRecording(recipe, pid, file, () => clients.drive(all, recipe.load));
+      const changed = all.map((load) => ({ ...load, ...recipe.changes?.[load.route] }));
+      const routes = await whileRecording(recipe, pid, file, () => clients.drive(changed, recipe.load));
       return { file, client: { routes } };
     } finally {
       clients.close();

@@ -13,6 +13,7 @@ export interface ServiceOptions {
   /** A connection string. Without one, the service uses SQLite. */
   postgres?: string;
   dll?: string;
+  env?: Record<string, string>;
   /** The service ends by itself after this long, in case this process is killed first. */
   limitSeconds?: number;
 }
@@ -24,12 +25,12 @@ export interface Service {
 
 /** Runs Workload.Service and its slow dependency for the length of the work. */
 export async function withService<Result>(
-  { scenario, postgres, dll = serviceDll, limitSeconds = 600 }: ServiceOptions,
+  { scenario, postgres, dll = serviceDll, env, limitSeconds = 600 }: ServiceOptions,
   work: (service: Service) => Promise<Result>,
 ): Promise<Result> {
   const dependencies = await startDependencies();
   const child = execa(dotnet, [dll, scenario, '--seconds', String(limitSeconds)], {
-    env: { ORDERS_SUPPLIER: dependencies.env.CASES_HTTP, ORDERS_POSTGRES: postgres },
+    env: { ...env, ORDERS_SUPPLIER: dependencies.env.CASES_HTTP, ORDERS_POSTGRES: postgres },
     cwd: tempFolder(),
     stdin: 'ignore',
     // The log of a service has no limit.

@@ -35,9 +35,11 @@ const recipes: Record<string, Recipe> = {
   'yield.dotnet-trace': { scenario: 'yield', ...byDotnetTrace(tasks) },
 };
 
-// Enough calls for the JIT's last tier, and few enough that what /product leaks in the recording still shows.
-const warmUp = { seconds: 12, atMost: 120 };
-const load = { seconds: 3 };
+// Enough calls for the JIT's last tier.
+const warmUp = { seconds: 20 };
+const load = { seconds: 4 };
+// On two cores, idle workers that spin would keep the clients from reading their answers.
+const env = { DOTNET_ThreadPool_UnfairSemaphoreSpinLimit: '0' };
 
 const names = chosenNames(Object.keys(recipes));
 await inNeutralFolder(async (folder) => {
@@ -54,7 +56,7 @@ await inNeutralFolder(async (folder) => {
       await recordCommand(recording.recorder, [dotnet, workload, scenario], file, recording.flags);
       keepRecording(file, destination);
     } else {
-      const { file, client } = await recordService({ scenario, dll, ...recording, warmUp, load });
+      const { file, client } = await recordService({ scenario, dll, ...recording, warmUp, load, env });
       keepRecording(file, destination);
       await keepJson(client, `${stem}.json`);
     }

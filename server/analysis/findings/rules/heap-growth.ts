@@ -3,6 +3,8 @@ import type { Rule } from '../evidence.ts';
 
 const leastGrowthBytes = 20e6;
 const fullCollection = 2;
+/** With one collection in a third of the run, its lowest point may be the peak of one large request. */
+const leastCollections = 6;
 
 export const heapGrowth: Rule = ({ dataset, query }) => {
   const heap = dataset.runtime?.heap ?? [];
@@ -22,14 +24,17 @@ export const heapGrowth: Rule = ({ dataset, query }) => {
   const title = `The heap grew from ${formatBytes(first)} to ${formatBytes(end.bytes)} in ${formatMs(end.startMs - lows[0].startMs)}`;
   // Only a full collection shows what is really alive.
   const survives = heap.some(({ generation, bytes }) => generation === fullCollection && bytes >= first + growth / 2);
+  const doubt = !survives
+    ? 'No full collection has run since, so it may be garbage'
+    : heap.length < leastCollections && `Only ${heap.length} collections ran, so it may be a passing peak`;
   return {
     kind: 'heap-growth',
-    ...(survives
+    ...(!doubt
       ? {
           title: `${title}, and full collections did not free it`,
           advice: 'Two heap snapshots, as dotnet-gcdump takes them, show which types grow and what holds them.',
         }
-      : { title: `${title}. No full collection has run since, so it may be garbage`, isUncertain: true }),
+      : { title: `${title}. ${doubt}`, isUncertain: true }),
     link: { view: 'runtime' },
     severity: 0.45,
   };
