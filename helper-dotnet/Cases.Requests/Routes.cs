@@ -28,6 +28,17 @@ internal static partial class Program
         app.MapGet("/priced", Jobs.PriceAsync);
         app.MapGet("/command", RunCommandAsync);
         Visit("/parallel", "/redirected", "/refused", "/signed", "/priced", "/command");
+
+        // .NET 10 gives a request's calls from the eleventh on one activity id.
+        app.MapGet("/many", async (HttpRequest request) =>
+        {
+            for (int call = 1; call <= 13; call++)
+            {
+                await Client.GetStringAsync($"http://{request.Host}/{(call == 12 ? "slow?ms=100" : "orders/1")}");
+            }
+            await Task.WhenAll(Enumerable.Range(0, 2).Select(_ => Client.GetAsync($"http://{request.Host}/slow?ms=500")));
+        });
+        Visit("/many");
     }
 
     /// <summary>Writes what SqlClient does for a command that succeeds, which the real one cannot without a server.</summary>

@@ -15,6 +15,8 @@ public sealed class ActivityPathTests
         steps.StepStart();
         ActivityPath root = Current();
         Assert.False(root.IsEmpty);
+        bool losesNumbers = false;
+        ActivityPath ParentOf(ActivityPath id) => id.Parent(losesNumbers);
         // Numbers of every width but the widest, each starting in both halves of a byte.
         for (int level = 0; level < 2; level++)
         {
@@ -23,19 +25,20 @@ public sealed class ActivityPathTests
             {
                 steps.StepStart();
                 ActivityPath own = Current();
+                losesNumbers |= own.EndsInLostNumber;
                 steps.StepStart();
-                Assert.True(own.Parent() == parent && Current().Parent() == own, $"child {child} at level {level}");
+                Assert.True(ParentOf(own) == parent && ParentOf(Current()) == own, $"child {child} at level {level}: {parent.Head:x16}, {own.Head:x16}, {Current().Head:x16}");
                 steps.StepStop();
                 steps.StepStop();
             }
             steps.StepStart();
             steps.StepStart();
         }
-        var ancestors = new HashSet<ActivityPath> { root, Current(), Current().Parent(), Current().Parent().Parent(), Current().Parent().Parent().Parent() };
+        var ancestors = new HashSet<ActivityPath> { root, Current(), ParentOf(Current()), ParentOf(ParentOf(Current())), ParentOf(ParentOf(ParentOf(Current()))) };
         for (int depth = 0; depth < 40; depth++)
         {
             steps.StepStart();
-            Assert.Contains(Current().Parent(), ancestors);
+            Assert.Contains(ParentOf(Current()), ancestors);
             Assert.True(ancestors.Add(Current()));
         }
     }

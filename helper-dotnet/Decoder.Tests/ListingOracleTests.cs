@@ -69,8 +69,8 @@ public sealed class ListingOracleTests
             }
             foreach ((int index, string field) in expected.PayloadNames.Index())
             {
-                // TraceEvent takes the tier out of a method's flags.
-                if (field != "MethodFlags" && actual[field] is string value && IsSame(expected.PayloadValue(index), value) is bool isSame)
+                // TraceEvent takes the tier out of a method's flags, and turns a mechanism's bit into its number.
+                if (field is not ("MethodFlags" or "CompactMechanisms" or "ExpandMechanisms") && actual[field] is string value && IsSame(expected.PayloadValue(index), value) is bool isSame)
                 {
                     comparedValues++;
                     if (!isSame)

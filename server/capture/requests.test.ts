@@ -1,8 +1,11 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
+import { sumOf } from '../analysis/support/sums.ts';
+import { defaultQuery } from '../contract/query.ts';
 import type { Dataset } from '../model/dataset.ts';
 import { SpanKind, spanStatuses } from '../model/spans.ts';
+import { runQuery } from '../queries/run.ts';
 import { callsProgram, publishWithLibraries, secret, startCalls } from '../testing/calls.ts';
 import { withPostgres } from '../testing/cases/postgres.ts';
 import { whileRecording } from '../testing/orders/while-recording.ts';
@@ -11,16 +14,16 @@ import { openProfile, recordWorkload } from '../testing/recordings.ts';
 
 const newFile = () => join(tempFolder(), 'out.nettrace');
 const encodingsOfSecret = (file: string) =>
-  (['utf8', 'utf16le'] as const).filter((encoding) => readFileSync(file).includes(secret, 0, encoding));
+  (['utf8', 'utf16le'] as const).filter((encoding) => readFileSync(file).includes(Buffer.from(secret, encoding)));
 
 /** Each request in order, with its calls after colons, and any status but ok in brackets. */
 function requestsOf({ spans, spanNames }: Dataset): string[] {
   const lines = new Map<number, string>();
-  for (const [span, request] of spans!.request.entries()) {
-    const status = spanStatuses[spans!.status[span]];
+  for (const [span, request] of spans.request.entries()) {
+    const status = spanStatuses[spans.status[span]];
     const text =
-      spanNames![spans!.name[span]].replace(/127\.0\.0\.1:\d+/, 'self') + (status === 'ok' ? '' : ` [${status}]`);
-    if (spans!.kind[span] === SpanKind.request) lines.set(span, text);
+      spanNames[spans.name[span]].replace(/127\.0\.0\.1:\d+/, 'self') + (status === 'ok' ? '' : ` [${status}]`);
+    if (spans.kind[span] === SpanKind.request) lines.set(span, text);
     else if (request >= 0) lines.set(request, `${lines.get(request)}: ${text}`);
   }
   return [...lines.values()];
@@ -38,6 +41,12 @@ const routed = [
   ...['GET /redirected: GET self/moved', 'GET /moved', 'GET /slow'],
   'GET /refused [failed]: self/pay/{id} [failed]',
   ...['GET /signed: self/slow: GET self/orders/{id}', 'GET /orders/{orderId}', 'GET /slow'],
+];
+const quick = (count: number) => ': GET self/orders/{id}'.repeat(count);
+const many = (overlapping: string) => [
+  `GET /many${quick(11)}: GET self/slow${quick(1)}${`: GET self/slow${overlapping}`.repeat(2)}`,
+  ...Array(11).fill('GET /orders/{orderId}'),
+  ...['GET /slow', 'GET /orders/{orderId}', 'GET /slow', 'GET /slow'],
 ];
 const command = 'GET /command: SELECT Id FROM Users WHERE Password = ?';
 
@@ -57,8 +66,18 @@ describe('an attached service', () => {
       `restock${status}: price: GET self/orders/{id}`,
       'GET /orders/{orderId}',
     ]);
-    expect(requestsOf(dataset)).toEqual([...routed, 'GET /priced: price', command, ...jobs]);
-    expect(dataset.spanGaps?.filter(({ code }) => code.startsWith('spans-'))).toEqual([]);
+    expect(requestsOf(dataset)).toEqual([...routed, 'GET /priced: price', command, ...many(' [untimed]'), ...jobs]);
+    expect(dataset.spanGaps?.filter(({ code }) => code.startsWith('spans-'))).toMatchObject([
+      { code: 'spans-untimed' },
+    ]);
+  });
+
+  test('awaits after the tenth call of a request end in their own call', () => {
+    const query = { ...defaultQuery, request: 'GET /many' };
+    const [{ key }] = runQuery('requests/route', [dataset], query, { offset: 0, limit: 1 }).requests;
+    const { causes } = runQuery('requests/route', [dataset], { ...query, request: key }, { offset: 0, limit: 1 });
+    const slow = causes.filter(({ awaited }) => awaited?.endsWith('/slow]'));
+    expect(sumOf(slow, ({ total }) => total)).toBeGreaterThan(50);
   });
 
   test('leaves no secret in the file, which is whole and still names the program and the exceptions', () => {
@@ -101,16 +120,17 @@ test.runIf(process.env.DOTFLAME_TEST_POSTGRES === '1').each([10, 8])(
     expect(exitCode).toBe(0);
     const requests = requestsOf(await openProfile(file));
     // The connections of the two commands open in either order.
-    const [slow, quick] = ['slow', 'quick'].map((name) => `: SELECT $1 AS ${name}, pg_sleep(?)`);
-    expect(requests.map((line) => line.replace(quick + slow, slow + quick))).toEqual([
+    const [slow, fast] = ['slow', 'quick'].map((name) => `: SELECT $1 AS ${name}, pg_sleep(?)`);
+    expect(requests.map((line) => line.replace(fast + slow, slow + fast))).toEqual([
       ...routed,
       'GET /priced',
       command,
+      ...many(runtime === 10 ? ' [untimed]' : ''),
       `GET /ef${': SELECT @p0 AS "Value" FROM pg_sleep(?)'.repeat(3)}`,
       'GET /ef-sync: SELECT ?, pg_sleep(?)',
       'GET /ef-failed [failed]: SELECT @p0::int [failed]',
       'GET /ef-cancelled [failed]: SELECT pg_sleep(?) [failed]',
-      `GET /npgsql${slow}${quick}`,
+      `GET /npgsql${slow}${fast}`,
       'GET /npgsql-failed [failed]: SELECT $1::int AS wrong [failed]',
       'GET /sqlclient: SELECT Newer = ? [failed]: SELECT Older = ? [failed]',
       ...['', '', ' [failed]'].map((status) => `POST /shop.v1.Shipping/Track${status}`),

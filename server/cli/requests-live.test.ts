@@ -24,16 +24,16 @@ beforeAll(async () => {
       warmUp: { seconds: 0 },
       // One of any five refunds fails.
       load: { seconds: 0, atLeast: 5 },
-      // It leaks 60 MB, through collections that come every 4 MB whatever the processor's cache.
+      // It leaks 60 MB. The limit makes collections frequent, whatever the size of the processor's cache.
       changes: { 'GET /product': { atLeast: 1500, pauseMs: 0 } },
-      env: { DOTNET_GCgen0size: '400000' },
+      env: { DOTNET_gcServer: '0', DOTNET_GCgen0MaxBudget: '400000' },
     });
   const recorded = await (usesPostgres ? withPostgres(record) : record());
   [file, sent] = [recorded.file, recorded.client.routes];
   answer = await dotflameJson('requests', file, '--json');
 });
 
-const route = (name: string) => answer.routes.find((each) => each.name === name)!;
+const route = (name: string) => answer.routes.find((each) => each.name === name);
 const answered = () => sent.filter(({ name, count }) => count > 0 && name !== closingRoute);
 
 test("counts, errors and open requests are the clients'", () => {
@@ -87,7 +87,7 @@ test("no route gets another's calls", () => {
 
 test('running, blocked and awaiting add up to the latency', () => {
   for (const { name, time, total } of answer.routes) {
-    const { running, blocked, awaiting } = time!;
+    const { running, blocked, awaiting } = time;
     expect(Math.min(running, blocked, awaiting), name).toBeGreaterThanOrEqual(0);
     expect(running + blocked + awaiting, name).toBeCloseTo(total, 1);
   }

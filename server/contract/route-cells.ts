@@ -36,9 +36,9 @@ export const describeUnattributed = ({ running, awaiting }: NonNullable<Requests
 
 export const callHeader = ['Per request', 'Each', 'Total'];
 
-export const callCells = ({ perRequest, count, total }: CallRow): string[] => [
+export const callCells = ({ perRequest, each, total }: CallRow): string[] => [
   formatPerRequest(perRequest),
-  formatMs(total / count),
+  latencyCell(each),
   formatMs(total),
 ];
 

@@ -20,7 +20,7 @@ test.each([
     'waitsForTask',
   ],
   ['System.Threading.ThreadPoolWorkQueue.Dispatch', 'runsWork plumbing'],
-  ['System.Threading.Tasks.Task.ExecuteWithThreadLocal', 'resumesWork plumbing'],
+  ['System.Threading.Tasks.Task.ExecuteWithThreadLocal', 'resumesWork plumbing takesStep'],
   ['System.Collections.Concurrent.BlockingCollection`1[System.Int32].TryTakeWithNoTimeValidation', 'waitsForWork'],
   [
     'System.Collections.Concurrent.BlockingCollection`1+<GetConsumingEnumerable>d__68[System.__Canon].MoveNext',
@@ -39,7 +39,7 @@ test.each([
   ['System.Console.ReadLine', 'idles'],
   [
     'Microsoft.AspNetCore.Server.Kestrel.Core.Internal.Http.HttpProtocol+<ProcessRequests>d__238`1[System.__Canon].MoveNext',
-    'runsWork',
+    'runsWork servesRequests',
   ],
   ['System.Net.Sockets.Socket.Accept', 'wait network waitsForWork'],
   ['Confluent.Kafka.Consumer`2[System.__Canon,System.__Canon].Consume', 'waitAtLeaf waitsForWork'],

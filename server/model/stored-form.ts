@@ -57,7 +57,7 @@ export function toStoredForm(dataset: Dataset): { document: StoredDocument; part
   if (clocks) tables.push([clockTables.readings, clocks.readings], [clockTables.threads, clocks.threads]);
   for (const name of spanTableNames) {
     if (rest[name]) tables.push([`spans:${name}`, rest[name]]);
-    delete rest[name];
+    rest[name] = undefined;
   }
   if (events) for (const name of eventTableNames) tables.push([`events:${name}`, events[name]]);
   const types = Object.keys(columnTypes) as ColumnType[];

@@ -32,44 +32,42 @@
 <section class="panel" aria-label="Routes before and after" aria-busy={paged.first.isLoading}>
   <div class="panel-body">
     <RemoteContent remote={paged.first}>
-      {#snippet children()}
-        <table {@attach rowKeys}>
-          <thead>
-            <tr>
-              <th scope="col">Route, before → after</th>
-              {#each columns as [column, label] (column)}<th scope="col" class="number figure">{label}</th>{/each}
-              <th scope="col" class="number" style:width="104px">p50 change</th>
-            </tr>
-          </thead>
-          <tbody>
-            {#each paged.rows as { name, before, after } (name)}
-              {const isChosen = $derived(name === address.query.request)}
-              <tr
-                class={['choosable', isChosen && 'selected']}
-                onclick={() => reshape({ request: isChosen ? '' : name })}
-              >
-                <td><button class="plain truncate" data-row aria-pressed={isChosen} title={name}>{name}</button></td>
-                {#each columns as [column, , format] (column)}
-                  <td class="number">
-                    <span class="muted">{shown(before?.[column], format)} →</span>
-                    <span>{shown(after?.[column], format)}</span>
-                  </td>
-                {/each}
+      <table {@attach rowKeys}>
+        <thead>
+          <tr>
+            <th scope="col">Route, before → after</th>
+            {#each columns as [column, label] (column)}<th scope="col" class="number figure">{label}</th>{/each}
+            <th scope="col" class="number" style:width="104px">p50 change</th>
+          </tr>
+        </thead>
+        <tbody>
+          {#each paged.rows as { name, before, after } (name)}
+            {const isChosen = $derived(name === address.query.request)}
+            <tr
+              class={['choosable', isChosen && 'selected']}
+              onclick={() => reshape({ request: isChosen ? '' : name })}
+            >
+              <td><button class="plain truncate" data-row aria-pressed={isChosen} title={name}>{name}</button></td>
+              {#each columns as [column, , format] (column)}
                 <td class="number">
-                  {#if !before || !after}
-                    {before ? 'vanished' : 'new'}
-                  {:else if before.p50 !== null && after.p50 !== null}
-                    <span class="ratio" style:background={changeColour(before.p50, after.p50)}>
-                      {formatRatio(before.p50, after.p50)}
-                    </span>
-                  {/if}
+                  <span class="muted">{shown(before?.[column], format)} →</span>
+                  <span>{shown(after?.[column], format)}</span>
                 </td>
-              </tr>
-            {/each}
-          </tbody>
-        </table>
-        <MoreRows remaining={paged.remaining} onmore={paged.showMore} />
-      {/snippet}
+              {/each}
+              <td class="number">
+                {#if !before || !after}
+                  {before ? 'vanished' : 'new'}
+                {:else if before.p50 !== null && after.p50 !== null}
+                  <span class="ratio" style:background={changeColour(before.p50, after.p50)}>
+                    {formatRatio(before.p50, after.p50)}
+                  </span>
+                {/if}
+              </td>
+            </tr>
+          {/each}
+        </tbody>
+      </table>
+      <MoreRows remaining={paged.remaining} onmore={paged.showMore} />
     </RemoteContent>
   </div>
 </section>

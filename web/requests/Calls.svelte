@@ -1,11 +1,11 @@
 <script lang="ts">
-  import { formatCount, formatMs, shareOf } from '../../server/contract/format.ts';
+  import { formatCount, formatMs } from '../../server/contract/format.ts';
   import { formatPerRequest } from '../../server/contract/route-cells.ts';
   import type { CallRow } from '../../server/contract/schemas/requests.ts';
   import { rowKeys } from '../controls/row-keys.ts';
   import MethodButton from './MethodButton.svelte';
   import Statement from './Statement.svelte';
-  import { kindLabels } from './wording.ts';
+  import { formatLatency, kindLabels } from './wording.ts';
 
   let { calls }: { calls: CallRow[] } = $props();
 </script>
@@ -20,7 +20,7 @@
     </tr>
   </thead>
   <tbody>
-    {#each calls as { kind, name, count, perRequest, errors, total, method }, index (index)}
+    {#each calls as { kind, name, count, perRequest, errors, total, untimed, each, method }, index (index)}
       <tr>
         <td class="call">
           <Statement text={name} />
@@ -31,8 +31,10 @@
           </div>
         </td>
         <td class="number" title="{formatCount(count)} in all">{formatPerRequest(perRequest)}</td>
-        <td class="number">{formatMs(shareOf(total, count))}</td>
-        <td class="number">{formatMs(total)}</td>
+        <td class="number">{formatLatency(each)}</td>
+        <td class="number" title={untimed ? `Without ${formatCount(untimed)} whose end is unknown` : undefined}>
+          {untimed ? '> ' : ''}{formatMs(total)}
+        </td>
       </tr>
     {/each}
   </tbody>

@@ -61,15 +61,17 @@ export function sumCalls(dataset: Dataset, route: Route, requests: Int32Array, i
   const marks = requests.length === route.requests.length ? undefined : (isChosen ?? markSpans(routes, requests));
   return (groupCalls(dataset).get(route) ?? [])
     .map(({ kind, name, caller, spans }): CallTotals => {
-      let [count, errors, total] = [0, 0, 0];
+      let [count, errors, untimed, total] = [0, 0, 0, 0];
       for (let index = 0; index < spans.length; index++) {
         const span = spans[index];
         if (marks && !marks[request[span]]) continue;
         count++;
         total += durationMs[span];
         if (status[span] === SpanStatus.failed) errors++;
+        else if (status[span] === SpanStatus.untimed) untimed++;
       }
-      return { kind, name, count, perRequest: shareOf(count, requests.length), errors, total, caller };
+      const each = count > untimed ? total / (count - untimed) : null;
+      return { kind, name, count, perRequest: shareOf(count, requests.length), errors, total, untimed, each, caller };
     })
     .filter(({ count }) => count > 0)
     .sort((a, b) => b.total - a.total);

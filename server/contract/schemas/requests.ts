@@ -28,6 +28,8 @@ export const CallRow = Type.Object({
   perRequest: Type.Number(),
   errors: Type.Number(),
   total: Type.Number({ description: 'Calls in parallel each count in full' }),
+  untimed: Type.Number({ description: 'Calls without a known end, which are not in the total' }),
+  each: Type.Union([Type.Number(), Type.Null()], { description: 'The mean of those with one' }),
   method: Caller,
 });
 export type CallRow = Static<typeof CallRow>;

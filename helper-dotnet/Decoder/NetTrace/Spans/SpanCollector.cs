@@ -46,7 +46,10 @@ internal sealed class SpanCollector
     }
 
     /// <summary>The innermost span whose activity id is this one or an ancestor of it, or -1.</summary>
-    public int SpanAt(Guid activityId) => SpanOf(pairing?.RowAt(ActivityPath.Of(activityId)) ?? None);
+    public int SpanAt(Guid activityId, long ticks) => SpanOf(pairing?.RowAt(ActivityPath.Of(activityId), ticks) ?? None);
+
+    /// <summary>Whether the span at an id depends on the time.</summary>
+    public bool IsShared(Guid activityId) => pairing?.IsShared(ActivityPath.Of(activityId)) ?? false;
 
     /// <summary>-1 for a span outside every request, and for -1.</summary>
     public int RequestOf(int span) => span == None ? None : SpanOf(pairing!.Rows[kept[span]].Request);

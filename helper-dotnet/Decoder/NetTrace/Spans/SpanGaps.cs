@@ -20,7 +20,7 @@ internal static class SpanGaps
         else if (untimed > 0)
         {
             yield return new("spans-untimed", hasIds
-                ? $"{leftOut}: no stop was recorded for them, or it cannot be told from another's."
+                ? $"{leftOut}: no stop was recorded for them, or it cannot be told from another's, as on .NET 10 when calls after a request's tenth overlap."
                 : $"{leftOut}: without activity ids, only those that overlap no other can be timed.");
         }
         if (!hasIds)

@@ -14,6 +14,8 @@ internal sealed class SpanPairing
     }
 
     private readonly Dictionary<ActivityPath, int> byId = [];
+    private readonly Dictionary<ActivityPath, SharedId> sharedIds = [];
+    private readonly bool losesNumbers;
     private readonly Dictionary<(SpanSource, ulong), int> byKey = [];
     private readonly HashSet<SpanSource> keyedSources = [];
 
@@ -21,11 +23,11 @@ internal sealed class SpanPairing
     {
         Rows = rows;
         byId.EnsureCapacity(rows.Length);
+        losesNumbers = Array.Exists(rows, row => row.Start.Id.EndsInLostNumber);
         for (int index = 0; index < rows.Length; index++)
         {
             ref SpanRow row = ref rows[index];
-            row.Parent = RowAt(row.Start.Id);
-            row.HasOwnId = !row.Start.Id.IsEmpty && byId.TryAdd(row.Start.Id, index);
+            row.HasOwnId = losesNumbers && row.Start.Id.HasLostNumber ? TryShare(index) : !row.Start.Id.IsEmpty && byId.TryAdd(row.Start.Id, index);
             if (row.Start.Key != 0)
             {
                 byKey.TryAdd((row.Start.Source, row.Start.Key), index);
@@ -36,18 +38,22 @@ internal sealed class SpanPairing
 
     public SpanRow[] Rows { get; }
 
-    /// <summary>The innermost row whose id is this one or an ancestor of it.</summary>
-    public int RowAt(ActivityPath id)
+    /// <summary>The innermost row whose id is this one or an ancestor of it, at that time.</summary>
+    public int RowAt(ActivityPath id, long ticks)
     {
-        for (; !id.IsEmpty; id = id.Parent())
+        for (; !id.IsEmpty; id = id.Parent(losesNumbers))
         {
-            if (byId.TryGetValue(id, out int row))
+            int row = byId.TryGetValue(id, out int only) ? only : sharedIds.GetValueOrDefault(id)?.RowAt(ticks) ?? None;
+            if (row != None)
             {
                 return row;
             }
         }
         return None;
     }
+
+    /// <summary>Whether the row at an id depends on the time.</summary>
+    public bool IsShared(ActivityPath id) => losesNumbers && id.HasLostNumber;
 
     public int RowOfKey(SpanSource source, ulong key) => byKey.GetValueOrDefault((source, key), None);
 
@@ -56,7 +62,7 @@ internal sealed class SpanPairing
         var unpaired = new List<SpanEvent>();
         foreach (ref readonly SpanEvent stop in stops)
         {
-            if (TryEnd(RowOfKey(stop.Source, stop.Key), stop) || TryEndById(stop))
+            if (TryEnd(RowOfKey(stop.Source, stop.Key), stop) || TryEndById(stop) || TryEndShared(stop, hasLostEvents))
             {
                 continue;
             }
@@ -65,6 +71,7 @@ internal sealed class SpanPairing
                 unpaired.Add(stop);
             }
         }
+        FindParents();
         if (!hasLostEvents)
         {
             PairByElimination(unpaired);
@@ -77,7 +84,9 @@ internal sealed class SpanPairing
 
     public void AddNote(in SpanEvent note)
     {
-        int index = RowAt(note.Id);
+        int index = note.Role == SpanEventRole.Method && sharedIds.TryGetValue(note.Id, out SharedId? shared)
+            ? shared.StartedBy(note.Thread, note.Ticks)
+            : RowAt(note.Id, note.Ticks);
         while (index != None && Rows[index].Start.Source != note.Source)
         {
             index = Rows[index].Parent;
@@ -91,6 +100,44 @@ internal sealed class SpanPairing
         row.HttpStatus = note.Role == SpanEventRole.Status ? note.Status : row.HttpStatus;
         // An error page is routed too, and a redirect is sent too, but later.
         row.Detail = row.Detail == SpanEvent.NoText ? note.Text : row.Detail;
+    }
+
+    /// <summary>A start of another source has only the id of the span around it.</summary>
+    private bool TryShare(int index)
+    {
+        SpanEvent start = Rows[index].Start;
+        if (!sharedIds.TryGetValue(start.Id, out SharedId? shared))
+        {
+            sharedIds[start.Id] = new SharedId(Rows, index);
+        }
+        else if (shared.Source == start.Source)
+        {
+            shared.Add(index);
+        }
+        return shared is null || shared.Source == start.Source;
+    }
+
+    private void FindParents()
+    {
+        for (int index = 0; index < Rows.Length; index++)
+        {
+            SpanEvent start = Rows[index].Start;
+            int parent = RowAt(Rows[index].HasOwnId ? start.Id.Parent(losesNumbers) : start.Id, start.Ticks);
+            Rows[index].Parent = parent < index ? parent : None;
+        }
+    }
+
+    private bool TryEndShared(in SpanEvent stop, bool hasLostEvents)
+    {
+        if (stop.Key != 0 || !sharedIds.TryGetValue(stop.Id, out SharedId? shared) || shared.Source != stop.Source)
+        {
+            return false;
+        }
+        if (!hasLostEvents)
+        {
+            TryEnd(shared.TakeStop(stop.Ticks), stop);
+        }
+        return true;
     }
 
     private bool TryEndById(in SpanEvent stop) => byId.TryGetValue(stop.Id, out int row) && (stop.Key == 0 || Rows[row].Start.Key == 0) && TryEnd(row, stop);
@@ -121,14 +168,14 @@ internal sealed class SpanPairing
             for (; next < Rows.Length && Rows[next].Start.Ticks <= stop.Ticks; next++)
             {
                 ref SpanRow row = ref Rows[next];
-                if (!row.HasStop && row.Start.Key == 0 && (!row.HasOwnId || row.Start.Source is SpanSource.Http or SpanSource.NpgsqlSql))
+                if (!row.HasStop && !row.IsUntimed && row.Start.Key == 0 && (!row.HasOwnId || row.Start.Source is SpanSource.Http or SpanSource.NpgsqlSql))
                 {
                     Waiting joined = GroupOf(groups, row.Start, row.Parent);
                     joined.Rows.Add(next);
                     joined.Running++;
                 }
             }
-            Eliminate(GroupOf(groups, stop, RowAt(stop.Id)), stop);
+            Eliminate(GroupOf(groups, stop, RowAt(stop.Id, stop.Ticks)), stop);
         }
     }
 
@@ -151,7 +198,7 @@ internal sealed class SpanPairing
             group.Paired.Clear();
             return;
         }
-        bool isOfUnknownStart = !stop.Id.IsEmpty && RowAt(stop.Id) == None;
+        bool isOfUnknownStart = !stop.Id.IsEmpty && RowAt(stop.Id, stop.Ticks) == None;
         if (group.Rows is [int only] && !isOfUnknownStart && TryEnd(only, stop))
         {
             group.Paired.Add(only);

@@ -87,14 +87,14 @@ internal sealed class TaskCollector(TraceHeader header, StackTable stacks)
     /// <summary>A file is in time order only within each thread. Events of one tick keep their order.</summary>
     private TaskEvent[] PutInOrder(SpanCollector spans, int[] functionNodeOf)
     {
-        var spanOfActivity = new int[activities.Count];
+        var known = new (Guid Id, int? Span)[activities.Count];
         foreach ((Guid activity, int number) in activities)
         {
-            spanOfActivity[number] = number == 0 ? -1 : spans.SpanAt(activity);
+            known[number] = (activity, spans.IsShared(activity) ? null : spans.SpanAt(activity, 0));
         }
         foreach (ref TaskEvent each in CollectionsMarshal.AsSpan(events))
         {
-            (each.Span, each.Node) = (spanOfActivity[each.Span], functionNodeOf[each.Node]);
+            (each.Span, each.Node) = (known[each.Span].Span ?? spans.SpanAt(known[each.Span].Id, each.Ticks), functionNodeOf[each.Node]);
         }
         foreach ((TraceThread thread, long ticks, int span, bool isStart) in spans.Edges)
         {

@@ -34,9 +34,8 @@ function mayBeStarved({ dataset }: Evidence, { requests }: MeasuredRoute, eachMs
 export const slowDependency = forEachRoute((evidence, route) => {
   const { name, total, p50 } = route.latencies;
   const call = listCalls(evidence, route).at(0);
-  if (!call || call.count < 3 || call.total < total / 2 || Math.min(p50 ?? 0, call.total / call.count) < slowCallMs)
-    return undefined;
-  const eachMs = call.total / call.count;
+  const eachMs = call?.each ?? 0;
+  if (!call || call.count < 3 || call.total < total / 2 || Math.min(p50 ?? 0, eachMs) < slowCallMs) return undefined;
   const isUncertain = mayBeStarved(evidence, route, eachMs);
   const advice =
     call.kind === 'http'
