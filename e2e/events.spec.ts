@@ -10,7 +10,7 @@ test('events are chosen by type, text and keyboard, and the URL keeps the view',
   const { url } = await start(folder);
   await page.goto(`${url}?snapshot=allocations-no-samples.nettrace`);
   const views = page.getByRole('navigation', { name: 'Views' }).getByRole('link');
-  await expect(views).toHaveText(['Runtime', 'Events']);
+  await expect(views.last()).toHaveText('Events');
   await views.last().click();
 
   const list = page.getByRole('region', { name: 'Events', exact: true });

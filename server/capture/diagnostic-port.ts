@@ -65,7 +65,7 @@ function waitingRuntime(pid: number, connections: Connections): WaitingRuntime {
     pid,
     commandLine: () => commandLineOf(pid, connections),
     hasVariable: async (name) =>
-      (await connections.ask(processCommands.environment)).includes(`${name}=`, 0, 'utf16le'),
+      (await connections.ask(processCommands.environment)).includes(Buffer.from(`${name}=`, 'utf16le')),
     resume: () => void connections.ask(processCommands.resume),
   };
 }

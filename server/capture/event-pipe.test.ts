@@ -115,7 +115,7 @@ test.each([
 ])('%j has a rundown: %s', async (flags, hasRundown) => {
   const file = newFile();
   await dotflame(['record', '-o', file, ...flags, '--', ...program, 'count']);
-  expect(readFileSync(file).includes('DotNETRuntimeRundown', 0, 'utf16le')).toBe(hasRundown);
+  expect(readFileSync(file).includes(Buffer.from('DotNETRuntimeRundown', 'utf16le'))).toBe(hasRundown);
 });
 
 function startWaiting(env: Record<string, string>) {

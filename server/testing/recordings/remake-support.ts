@@ -28,7 +28,9 @@ export async function inNeutralFolder(work: (folder: string) => Promise<void>): 
 /** Copies a recording, gzipped if the new name says so, unless it names a private path. */
 export function keepRecording(file: string, destination: string): void {
   const trace = readFileSync(file);
-  const leaked = privatePaths.find((path) => trace.includes(`${path}/`, 0, 'utf16le') || trace.includes(`${path}/`));
+  const leaked = privatePaths.find(
+    (path) => trace.includes(Buffer.from(`${path}/`, 'utf16le')) || trace.includes(`${path}/`),
+  );
   if (leaked) throw new Error(`The recording names ${leaked}: use a .NET that is installed elsewhere.`);
   writeFileSync(destination, destination.endsWith('.gz') ? gzipSync(trace, { level: 9 }) : trace);
 }
