@@ -44,4 +44,5 @@ export const isTaskMachinery = (name: string): boolean =>
     name,
   );
 
-export const isStateMachineBox = (name: string): boolean => name.includes('StateMachineBox');
+/** Of the frames that take a step, only this one runs code that is not an async method. */
+export const runsTask = (name: string): boolean => name.endsWith('Task.ExecuteWithThreadLocal');

@@ -1,4 +1,4 @@
-import { isStateMachineBox, isTaskMachinery, unattributedFrame } from '../../dotnet/awaited.ts';
+import { isTaskMachinery, runsTask, unattributedFrame } from '../../dotnet/awaited.ts';
 import { Role } from '../../dotnet/frame-roles.ts';
 import { isStateMachine } from '../../dotnet/method-names.ts';
 import { withRoomFor } from '../../model/builders.ts';
@@ -109,14 +109,14 @@ export class AsyncStacks {
   private findSteps(isMachinery: boolean[]): Int32Array {
     const { parent, fn } = this.dataset.tree;
     const { roles, stepper, resumed } = this;
-    const runsBody = this.functions.name.map(isStateMachineBox);
+    const runsAnyCode = this.functions.name.map(runsTask);
     const awaiter = new Int32Array(fn.length);
     for (let node = 1; node < fn.length; node++) {
       const [own, above] = [fn[node], parent[node]];
       const isCode = !isMachinery[own] && !(roles[own] & (Role.plumbing | Role.opaque));
       stepper[node] = roles[own] & Role.takesStep ? node : stepper[above];
       // Before its method goes on, a step also restores the context and writes events.
-      const isFirst = isCode && stepper[node] > awaiter[above] && (this.isBody[own] || !runsBody[fn[stepper[node]]]);
+      const isFirst = isCode && stepper[node] > awaiter[above] && (this.isBody[own] || runsAnyCode[fn[stepper[node]]]);
       resumed[node] = isFirst ? node : resumed[above];
       awaiter[node] = isCode ? node : awaiter[above];
     }

@@ -107,6 +107,12 @@ test("a route's stacks hold no other route's methods", async () => {
   expect(new Set(handlersOf('/quote'))).toEqual(new Set(['OrderService.GetQuoteAsync']));
 });
 
+test('a continuation is under its callers even where the JIT has inlined its box', async () => {
+  const { total } = await open();
+  const awaiting = { request: 'GET /reserve', metric: 'await' };
+  expect(total({ ...awaiting, focus: 'EndpointMiddleware.Invoke' })).toBeGreaterThan(0.99 * total(awaiting));
+});
+
 test('the slowest requests differ from the typical ones by their rare path, per request', async () => {
   const { ask } = await open();
   const { slowest, typical } = ask('requests/route', { request: 'GET /search' }).cohorts;

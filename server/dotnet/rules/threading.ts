@@ -61,7 +61,8 @@ export const threadingRules: FrameRule[] = [
   ],
   [Role.resumesWork, tasks, 'Task.WrappedTryRunInline TaskScheduler.TryRunInline Task.Execute*'],
   [Role.continues, tasks, 'Task.RunContinuations AwaitTaskContinuation.RunOrScheduleAction'],
-  [Role.takesStep, tasks, 'Task.ExecuteWithThreadLocal'],
+  // In a warm program, the state machine's box is inlined into whatever runs the continuation.
+  [Role.takesStep, tasks, 'Task.ExecuteWithThreadLocal Task.RunContinuations AwaitTaskContinuation.*'],
   [
     Role.takesStep,
     'System.Runtime.CompilerServices.',
