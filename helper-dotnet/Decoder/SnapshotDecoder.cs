@@ -1,4 +1,5 @@
 using Dotflame.Decoder.Dtp;
+using Dotflame.Decoder.Heap;
 using Dotflame.Decoder.NetTrace;
 using Dotflame.Decoder.NetTrace.Containers;
 
@@ -10,10 +11,14 @@ internal static class SnapshotDecoder
     public static Profile Decode(string path, Action<double> progress, bool listsEvents = false)
     {
         using var file = InputFile.Open(path);
-        ReadOnlySpan<byte> head = file.Read(0, Math.Min(file.Length, 32));
+        ReadOnlySpan<byte> head = file.Read(0, Math.Min(file.Length, 64));
         if (DtpContainer.Recognises(head))
         {
             return DtpReader.Read(file, progress);
+        }
+        if (GcDumpReader.Recognises(head))
+        {
+            return GcDumpReader.Read(file, progress);
         }
         if (TraceContainer.Recognises(head))
         {

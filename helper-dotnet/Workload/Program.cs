@@ -19,6 +19,13 @@ internal static class Program
         ["deep"] = DeepStacks.Run,
         ["awaits"] = _ => Awaits.Run(),
         ["yield"] = _ => SharedYield.Run(),
+        ["leak-static"] = options => Leaks.Run(options, Leaks.OpenSession),
+        ["leak-event"] = options => Leaks.Run(options, Leaks.ShowPrices),
+        ["leak-timer"] = options => Leaks.Run(options, Leaks.WatchDelivery),
+        ["leak-finalizer"] = options => Leaks.Run(options, Leaks.ScanLabel),
+        ["churn"] = options => Leaks.Run(options, _ => { }),
+        ["large-heap"] = options => LargeHeap.Hold(options, LargeHeap.BuildOrders),
+        ["long-chain"] = options => LargeHeap.Hold(options, LargeHeap.BuildChain),
     };
 
     private static int Main(string[] args)
@@ -30,6 +37,7 @@ internal static class Program
             Console.Error.WriteLine($"Usage: Workload [{string.Join('|', Scenarios.Keys)}] [--seconds S]");
             Console.Error.WriteLine("       Workload hot-loop --work N [--slowdown PERCENT]");
             Console.Error.WriteLine("       Workload deep [--seconds S] [--threads N]");
+            Console.Error.WriteLine("       Workload large-heap|long-chain [--seconds S] [--objects N]");
             return 2;
         }
         scenario(options);

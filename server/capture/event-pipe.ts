@@ -1,14 +1,14 @@
 import { statSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { DotflameError, systemCodeOf } from '../contract/errors.ts';
+import { DotflameError } from '../contract/errors.ts';
 import { newDraftIn } from '../platform/drafts.ts';
 import { launchSuspended, type Launched, type SuspendedRuntime } from './launch.ts';
 import type { Launcher } from './launchers.ts';
-import { findProcessByName } from './processes.ts';
+import { findOwnProcess } from './processes.ts';
 import { isGcOnly, resolveProviders, type ProviderChoice } from './providers.ts';
 import { startRecorder } from './recorder-process.ts';
-import type { Recording, RecordingProgress, RecordingResult, Target } from './recording.ts';
+import { stoppable, type Recording, type RecordingProgress, type RecordingResult, type Target } from './recording.ts';
 import { requireRecorded, type StoppingEvent } from './stopping-event.ts';
 
 export interface EventPipeOptions {
@@ -39,17 +39,6 @@ const truncatedNote =
 const earlyRundownNote = 'If methods compiled before the recording lack names, record with --early-rundown.';
 const noClocksNote =
   "The threads' processor time could not be read from the system, so what ran is inferred from the stacks: record as the program's user, on its machine and in its container.";
-
-function requireOwnProcess(pid: number): number {
-  try {
-    // Ids below 1 stand for groups of processes.
-    if (pid > 0 && process.kill(pid, 0)) return pid;
-  } catch (error) {
-    if (systemCodeOf(error) === 'EPERM')
-      throw new DotflameError('unreadable', `Process ${pid} belongs to another user: run dotflame as that user.`);
-  }
-  throw new DotflameError('unreadable', `There is no process ${pid}: see dotflame ps.`);
-}
 
 async function runtimeToRecord(launched: Launched, program: string, stopped: Promise<void>): Promise<SuspendedRuntime> {
   let launcher: Launcher | undefined;
@@ -104,8 +93,7 @@ async function record(options: EventPipeOptions, stopped: Promise<void>, stop: (
     } else if ('port' in target) {
       runtime = { pid: 0, resume: () => {} };
     } else {
-      const { pid } = 'pid' in target ? target : await findProcessByName(target.name);
-      runtime = { pid: requireOwnProcess(pid), resume: () => {} };
+      runtime = { pid: await findOwnProcess(target), resume: () => {} };
     }
     recorder.send({
       record: {
@@ -150,8 +138,5 @@ async function record(options: EventPipeOptions, stopped: Promise<void>, stop: (
 }
 
 /** Records through the runtime's diagnostic port. A launched program is ended when the recording is stopped. */
-export function recordEventPipe(options: EventPipeOptions): Recording {
-  let stop = (): void => {};
-  const stopped = new Promise<void>((resolveStopped) => (stop = resolveStopped));
-  return { stop, done: record(options, stopped, stop) };
-}
+export const recordEventPipe = (options: EventPipeOptions): Recording =>
+  stoppable((stopped, stop) => record(options, stopped, stop));

@@ -1,5 +1,5 @@
 import { execa } from 'execa';
-import { DotflameError } from '../contract/errors.ts';
+import { DotflameError, systemCodeOf } from '../contract/errors.ts';
 import { helperCommand, lacksRuntime, runtimeMissing } from '../platform/dotnet.ts';
 
 export interface DotnetProcess {
@@ -45,3 +45,18 @@ export async function findProcessByName(name: string): Promise<DotnetProcess> {
   if (found) return found;
   throw new DotflameError('unreadable', `No .NET process of yours is named ${name}: see dotflame ps.`);
 }
+
+function requireOwnProcess(pid: number): number {
+  try {
+    // Ids below 1 stand for groups of processes.
+    if (pid > 0 && process.kill(pid, 0)) return pid;
+  } catch (error) {
+    if (systemCodeOf(error) === 'EPERM')
+      throw new DotflameError('unreadable', `Process ${pid} belongs to another user: run dotflame as that user.`);
+  }
+  throw new DotflameError('unreadable', `There is no process ${pid}: see dotflame ps.`);
+}
+
+/** The id of a running process of this user's. */
+export const findOwnProcess = async (target: { pid: number } | { name: string }): Promise<number> =>
+  requireOwnProcess(('pid' in target ? target : await findProcessByName(target.name)).pid);

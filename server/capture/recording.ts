@@ -20,3 +20,9 @@ export interface Recording {
   stop(): void;
   done: Promise<RecordingResult>;
 }
+
+export function stoppable(record: (stopped: Promise<void>, stop: () => void) => Promise<RecordingResult>): Recording {
+  let stop = (): void => {};
+  const stopped = new Promise<void>((resolve) => (stop = resolve));
+  return { stop, done: record(stopped, stop) };
+}

@@ -1,9 +1,13 @@
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import { DotflameError } from '../contract/errors.ts';
 import { gateMeasures, type GateMeasure } from '../contract/gate.ts';
-import { defaultMetric, type Query } from '../contract/query.ts';
-import { openForQueries } from './ask.ts';
+import { isOfHeap } from '../contract/metric-labels.ts';
+import { defaultMetric, defaultQuery, formatQuery, type Query } from '../contract/query.ts';
+import type { Summary } from '../contract/schemas/summary.ts';
+import { openForQueries, type Ask } from './ask.ts';
 import { alertsOf, diffAsJson, diffAsMarkdown, diffAsText } from './diff-output.ts';
+import { heapDiffAsMarkdown, heapDiffAsText } from './heap-output.ts';
+import { requireHeaps } from './heap.ts';
 import { growthPercent, repeated } from './option-values.ts';
 import { addQueryOptions, queryFromOptions, refuseUnappliedFilters } from './query-options.ts';
 import { printable } from './terminal.ts';
@@ -26,19 +30,36 @@ function measureList(text: string, earlier: GateMeasure[] = []): GateMeasure[] {
   return [...earlier, ...(measures as GateMeasure[])];
 }
 
-async function diff(
-  named: string[],
-  { base = [], failOver, failOn, json, markdown, ...filters }: DiffOptions,
-): Promise<void> {
+function diffHeaps(ask: Ask, paths: string[], query: Query, { failOver, failOn, json, markdown }: DiffOptions): void {
+  requireHeaps(ask, paths);
+  if (failOn || formatQuery({ ...query, snapshot: '', metric: defaultMetric, mine: [], notMine: [] }))
+    throw new DotflameError('usage', 'Heaps are compared whole: leave out --fail-on, and every filter but --mine and --not-mine.');
+  const report = { ...ask('heap/gate', query, { names: paths, limitPercent: failOver }), failOverPercent: failOver };
+  const asJson = (): string => JSON.stringify({ ...report, failOverPercent: failOver ?? null }, null, 2);
+  console.log(json ? asJson() : markdown ? heapDiffAsMarkdown(report) : heapDiffAsText(report));
+  if (failOver !== undefined) process.exitCode = exitCodes[report.verdict];
+}
+
+/** A trace may hold a heap too, and is then compared by time unless the metric says otherwise. */
+function comparesHeaps(ask: Ask, paths: string[], { metric }: Query): boolean {
+  const summaries = paths.map((_, index) => ask('summary', defaultQuery, {}, index));
+  const isChosen = ({ metrics }: Summary): boolean =>
+    isOfHeap(metrics.find(({ id }) => metric === defaultMetric || id === metric));
+  return summaries.every(isChosen) || summaries.some(({ description }) => description.payloadType === 'heap');
+}
+
+async function diff(named: string[], options: DiffOptions): Promise<void> {
+  const { base = [], failOver, failOn, json, markdown, ...filters } = options;
   const paths = [...base, ...named].reverse();
   if (paths.length < 2)
     throw new DotflameError('usage', 'A comparison needs two snapshots: use dotflame diff BASE NEW.');
   if (failOn && failOver === undefined)
     throw new DotflameError('usage', '--fail-on says what --fail-over applies to: add --fail-over PERCENT.');
   const chosen = queryFromOptions(paths[0], filters);
+  const ask = await openForQueries(...paths);
+  if (comparesHeaps(ask, paths, chosen)) return diffHeaps(ask, paths, chosen, options);
   // A recording that has lost its sampler must not pass on whatever else it holds.
   const query: Query = chosen.metric === defaultMetric ? { ...chosen, metric: 'time' } : chosen;
-  const ask = await openForQueries(...paths);
   const report = {
     ...ask('gate', query, { names: paths, limitPercent: failOver, failOn }),
     failOverPercent: failOver,
@@ -54,7 +75,7 @@ async function diff(
 export function addDiffCommand(program: Command): void {
   const command = program
     .command('diff')
-    .description('compare running time, and fail a build that has become slower')
+    .description('compare running time or heaps, and fail a build that has become slower or leaks')
     .usage('[options] BASE NEW')
     .argument('<snapshots...>', 'the base, then the new snapshot')
     .option(

@@ -5,6 +5,7 @@ import { packageVersion } from '../platform/installation.ts';
 import { addCacheCommand } from './cache.ts';
 import { addDiffCommand } from './diff.ts';
 import { addExportCommand } from './export.ts';
+import { addHeapCommand } from './heap.ts';
 import { addParseCommand } from './parse.ts';
 import { addPsCommand } from './ps.ts';
 import { withCommandMark } from './record-arguments.ts';
@@ -26,6 +27,7 @@ for (const addCommand of [
   addPsCommand,
   addTopCommand,
   addRequestsCommand,
+  addHeapCommand,
   addReportCommand,
   addDiffCommand,
   addExportCommand,

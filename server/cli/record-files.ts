@@ -31,7 +31,7 @@ async function programOf(target: Target | { port: string }): Promise<string> {
 /** Where to record. For a folder, that is the default name in it. */
 export async function recordingFile(
   target: Target | { port: string },
-  { output, profiler, format }: RecordOptions,
+  { output, profiler, format, heap }: RecordOptions,
 ): Promise<string> {
   if (output && !/[\\/]$/.test(output) && !(existsSync(output) && statSync(output).isDirectory())) {
     // An output that names the conversion gets it, and the trace goes beside it.
@@ -39,7 +39,7 @@ export async function recordingFile(
     const ending = conversion && `.${exportFormats[conversion].extension}`;
     return ending && output.endsWith(ending) ? `${output.slice(0, -ending.length)}.nettrace` : output;
   }
-  const name = recordingName(withoutFolders(await programOf(target)), profiler === 'dottrace' ? 'dtp' : 'nettrace');
+  const name = recordingName(withoutFolders(await programOf(target)), heap ? 'gcdump' : profiler === 'dottrace' ? 'dtp' : 'nettrace');
   return join(output || defaultSnapshotsFolder(), name);
 }
 

@@ -20,6 +20,7 @@ export interface RecordOptions extends StoppingEventFlags {
   providers?: string[];
   clrevents?: string;
   clreventlevel?: string;
+  heap?: boolean;
   allocations?: boolean;
   requests?: boolean;
   activitySource?: string[];
@@ -64,6 +65,7 @@ const frameworkOption = new Option('--framework <name>', "for dottrace: the laun
 
 const profilerOptions: Record<RecordOptions['profiler'], Option[]> = {
   eventpipe: [
+    new Option('--heap', 'take a heap snapshot instead; the program pauses for a full collection'),
     new Option('--allocations', 'also record allocations'),
     new Option('--requests', 'also record requests, HTTP calls, database commands and awaits'),
     new Option('--activity-source <name>', 'with --requests: also record this ActivitySource').argParser(repeated),
@@ -71,7 +73,7 @@ const profilerOptions: Record<RecordOptions['profiler'], Option[]> = {
     new Option('--providers <list>', 'Name:keywords:level:key=value, separated by commas').argParser(repeated),
     new Option('--clrevents <list>', 'runtime events, such as gc+contention'),
     new Option('--clreventlevel <level>', 'the level of --clrevents'),
-    new Option('--buffersize <MB>', "the runtime's event buffer (default: 256)").argParser(megabytes),
+    new Option('--buffersize <MB>', "the runtime's event buffer (default: 256, or 1024 with --heap)").argParser(megabytes),
     new Option('--diagnostic-port <address>', 'wait here for a runtime, or with ,connect connect to one'),
     booleanOption('--resume-runtime', 'resume a runtime that waits at its start (default: true)'),
     booleanOption('--rundown', 'list method names at the end (default: true, but for gc-collect)'),
@@ -102,7 +104,14 @@ export function addRecordOptions(command: Command): void {
 
 function refuseGiven(candidates: Option[], options: RecordOptions, needed: string): void {
   const given = candidates.find((option) => option.attributeName() in options);
-  if (given) throw new DotflameError('usage', `${given.long} applies only with ${needed}: leave it out.`);
+  if (given) throw new DotflameError('usage', `${given.long} applies only ${needed}: leave it out.`);
+}
+
+function checkHeapOptions(options: RecordOptions): void {
+  if (options.processId === undefined && options.name === undefined)
+    throw new DotflameError('usage', '--heap takes a snapshot of a running process: name one with -p PID or -n NAME.');
+  const ofTraces = profilerOptions.eventpipe.filter(({ long }) => long !== '--heap' && long !== '--buffersize');
+  refuseGiven([...ofTraces, new Option('--duration')], options, 'to a trace, and not with --heap');
 }
 
 /** A terminal and the null device are character devices. */
@@ -117,8 +126,9 @@ export function targetOf(command: string[], options: RecordOptions): Target | { 
       'Say what to record, with exactly one of -p PID, -n NAME, --diagnostic-port ADDRESS and -- COMMAND.',
     );
   for (const [profiler, candidates] of Object.entries(profilerOptions))
-    if (profiler !== options.profiler) refuseGiven(candidates, options, `--profiler ${profiler}`);
-  if (command.length === 0) refuseGiven([...launchOptions, frameworkOption], options, '-- COMMAND');
+    if (profiler !== options.profiler) refuseGiven(candidates, options, `with --profiler ${profiler}`);
+  if (options.heap) checkHeapOptions(options);
+  if (command.length === 0) refuseGiven([...launchOptions, frameworkOption], options, 'with -- COMMAND');
   else if (options.resumeRuntime === false)
     throw new DotflameError('usage', '--resume-runtime false would leave the launched program waiting: leave it out.');
   if (options.earlyRundown && options.rundown === false)

@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import { recordDotTrace } from '../capture/dottrace.ts';
 import { recordEventPipe } from '../capture/event-pipe.ts';
+import { takeHeap } from '../capture/heap.ts';
 import type { Recording, RecordingProgress, RecordingResult, Target } from '../capture/recording.ts';
 import { stoppingEventOf } from '../capture/stopping-event.ts';
 import { formatBytes, formatMs } from '../contract/format.ts';
@@ -37,6 +38,11 @@ function progressDisplay(durationMs: number | undefined, readsEnter: boolean): (
   };
 }
 
+function showHeapProgress({ phase, elapsedMs }: RecordingProgress): void {
+  const activity = phase === 'finishing' ? 'The program runs on; saving' : 'The program is paused for a full collection';
+  showStatus(`${activity}, ${(elapsedMs / 1000).toFixed(1)} s`);
+}
+
 function start(
   target: Target | { port: string },
   file: string,
@@ -52,6 +58,8 @@ function start(
     framework,
     propagateExitCode,
   } = options;
+  if (options.heap && ('pid' in target || 'name' in target))
+    return takeHeap({ target, file, overwrite, bufferMb: options.buffersize, onProgress: showHeapProgress });
   const common = { file, durationMs, overwrite, onProgress: progressDisplay(durationMs, readsEnter) };
   if (options.profiler === 'dottrace' && !('port' in target))
     return recordDotTrace({
@@ -102,7 +110,7 @@ async function record(command: string[], options: RecordOptions): Promise<void> 
   if (conversion) prepareToWrite(convertedFile(file, conversion), options.overwrite);
   if (command.length > 0 && options.profiler === 'dottrace' && !options.profileChild) warnOfLauncher(command);
 
-  const readsEnter = !options.showChildIo && !('command' in target && target.passesInput);
+  const readsEnter = !options.heap && !options.showChildIo && !('command' in target && target.passesInput);
   const { files, exitCode, notes } = await untilStopped(start(target, file, options, readsEnter), readsEnter);
   for (const note of notes) console.error(`note: ${printable(note)}`);
   if (exitCode) console.error(`note: The program ended with exit code ${exitCode}.`);

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { filterCaveats } from '../contract/filters.ts';
 import { formatShare, formatValue, shareOf } from '../contract/format.ts';
-import { measureLabel } from '../contract/metric-labels.ts';
+import { frameNoun, isOfHeap, measureLabel, totalLabel } from '../contract/metric-labels.ts';
 import { type Query } from '../contract/query.ts';
 import type { Method } from '../contract/schemas/basics.ts';
 import type { Overview } from '../contract/schemas/insights.ts';
@@ -69,7 +69,7 @@ function asText(hotspots: Hotspots, overview: Overview, { stateSource }: Summary
   return [
     `${measureLabel(metricInfo, query.state)}: ${formatValue(total, unit)}${states}\n`,
     alignColumns([
-      ['Own', 'of all', 'Total', 'of all', 'Method'],
+      ['Own', 'of all', totalLabel(metricInfo), 'of all', isOfHeap(metricInfo) ? 'Type' : 'Method'],
       ...rows.map(({ method, exclusive, inclusive }) => [
         ...amount(exclusive),
         ...amount(inclusive),
@@ -77,7 +77,7 @@ function asText(hotspots: Hotspots, overview: Overview, { stateSource }: Summary
       ]),
     ]),
     ...(total === 0 && hasStates ? ['\nNo time is in this state: add --state all to see the rest.'] : []),
-    ...(outside ? [`\nOutside methods: ${outside}`] : []),
+    ...(outside ? [`\nOutside ${frameNoun(metricInfo)}s: ${outside}`] : []),
     ...unknownAsText(overview),
   ].join('\n');
 }

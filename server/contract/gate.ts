@@ -2,6 +2,7 @@ import type { Unit } from './format.ts';
 import type { Notice } from './notices.ts';
 import type { Query } from './query.ts';
 import type { Method } from './schemas/basics.ts';
+import type { HeapTypes } from './schemas/heap.ts';
 
 /** What a gate can fail on. */
 export const gateMeasures = ['running', 'blocked', 'duration'] as const;
@@ -32,4 +33,10 @@ export interface GateResult {
   doubts: string[];
   /** Filters that apply to no side. */
   notices: Notice[];
+}
+
+export interface HeapGateResult
+  extends Pick<GateResult, 'verdict' | 'unit' | 'total' | 'doubts'>, Pick<HeapTypes, 'types' | 'findings' | 'warnings'> {
+  /** The types of the findings that fail the gate by themselves. */
+  leaking: string[];
 }

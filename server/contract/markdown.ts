@@ -1,3 +1,5 @@
+import type { Finding } from './schemas/insights.ts';
+
 const oneLine = (text: string, maxLength: number): string => {
   const flat = text.replace(/\p{Cc}/gu, ' ');
   return flat.length > maxLength ? `${flat.slice(0, maxLength - 1)}…` : flat;
@@ -19,3 +21,9 @@ export function table(header: string[], rows: string[][]): string {
   const line = (cells: string[]): string => `| ${cells.map((cell) => cell.replace(/\\*\|/g, '\\|')).join(' | ')} |`;
   return [line(header), line(header.map((_, index) => (index ? '--:' : '---'))), ...rows.map(line)].join('\n');
 }
+
+function findingLine({ title, advice, isUncertain }: Finding, index: number): string {
+  return `${index + 1}. ${isUncertain ? `Uncertain: ${prose(title)}.` : `**${prose(title)}.**`} ${prose(advice)}`.trimEnd();
+}
+
+export const findingLines = (findings: Finding[]): string => findings.map(findingLine).join('\n');

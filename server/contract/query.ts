@@ -14,7 +14,7 @@ export function splitSort<Column extends string>(sort: Sort<Column>): { column: 
 
 export type HotspotColumn = 'name' | 'module' | 'inclusive' | 'exclusive' | 'count';
 /** `size` is the change without its sign. */
-export type ChangeColumn = 'name' | 'before' | 'after' | 'change' | 'ratio' | 'size';
+export type ChangeColumn = 'name' | 'before' | 'after' | 'change' | 'ratio' | 'size' | 'objects';
 export type ListColumn = 'name' | 'program' | 'duration' | 'format' | 'size' | 'date' | 'state';
 export type RouteColumn = 'name' | 'count' | 'errors' | 'p50' | 'p95' | 'p99' | 'max' | 'total';
 const hotspotSorts = sorts<HotspotColumn>('name', 'module', 'inclusive', 'exclusive', 'count');
@@ -34,6 +34,8 @@ export const usualMetrics = [
   'rethrows',
   'await',
   'latency',
+  'retained',
+  'paths',
 ];
 
 /** Every part of a query, under the name that it has in a URL. Shared links depend on these names. */
@@ -52,11 +54,11 @@ export const queryFields = {
   compared: choice('Which value of a method the comparison table shows', ['exclusive', 'inclusive']),
   changeSort: choice(
     'The order of the comparison table',
-    sorts<ChangeColumn>('name', 'before', 'after', 'change', 'ratio', 'size'),
+    sorts<ChangeColumn>('name', 'before', 'after', 'change', 'ratio', 'size', 'objects'),
     '-size',
   ),
   changeFilter: text('Only rows of the comparison table that contain this text'),
-  view: text('The open tab, such as flame, tree, callers, threads, runtime or history', 'tab', 'flame'),
+  view: text('The open tab, such as flame, tree, callers, threads, runtime, history or why', 'tab', 'flame'),
   metric: text(
     `What is measured, such as ${usualMetrics.join(', ')}; auto is the first that the snapshot has`,
     'metric',

@@ -4,7 +4,7 @@ import type { Summary } from './schemas/summary.ts';
 /** What a snapshot is, in a few short phrases. */
 export function describeRecording({ description, threadCount, stateSource }: Summary): string[] {
   const { program, runtime, format, payloadType, durationMs } = description;
-  const kind = `${format === 'dtp' ? 'dotTrace' : format} ${payloadType}`;
+  const kind = payloadType === 'heap' ? 'heap snapshot' : `${format === 'dtp' ? 'dotTrace' : format} ${payloadType}`;
   return [
     program,
     runtime,

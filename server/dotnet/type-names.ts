@@ -63,7 +63,7 @@ function squareToAngleBrackets(text: string): string {
   });
 }
 
-function shortName(qualifiedName: string): string {
+export function shortName(qualifiedName: string): string {
   const name = qualifiedName.slice(qualifiedName.search(/[^./+]*$/)).replace(/`\d+$/, '');
   const isBuiltIn = qualifiedName === name || qualifiedName === `System.${name}`;
   return (isBuiltIn && keywords.get(name)) || name;

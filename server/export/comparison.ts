@@ -8,7 +8,7 @@ import { filterCaveats } from '../contract/filters.ts';
 import { formatChange, formatRatio, formatScaled } from '../contract/format-change.ts';
 import { plural } from '../contract/format.ts';
 import { code, prose, table } from '../contract/markdown.ts';
-import { measureLabel } from '../contract/metric-labels.ts';
+import { isOfHeap, measureLabel } from '../contract/metric-labels.ts';
 import type { Query } from '../contract/query.ts';
 import type { ChangeTable } from '../contract/schemas/comparison.ts';
 import { inChunks, type Chunks } from './chunks.ts';
@@ -17,7 +17,7 @@ import { withoutNoise } from './numbers.ts';
 
 const markdownRows = 25;
 
-function* csvOf({ rows, scale, unit }: ChangeTable, { compared }: Query): Generator<string> {
+function* csvOf({ rows, scale, unit, metricInfo }: ChangeTable, { compared }: Query): Generator<string> {
   const amount = `${compared}_${scale === 'shares' ? 'share' : unit}`;
   yield stringify(
     [
@@ -30,14 +30,15 @@ function* csvOf({ rows, scale, unit }: ChangeTable, { compared }: Query): Genera
         'presence',
         'recorded_name',
         'signature',
+        ...(isOfHeap(metricInfo) ? ['before_objects', 'after_objects'] : []),
       ],
     ],
     csvDialect,
   );
-  for (const { method, before, after, presence } of rows) {
+  for (const { method, before, after, presence, objects } of rows) {
     const numbers = [before, after, after - before].map(withoutNoise);
     yield stringify(
-      [[method.displayName, method.module, ...numbers, presence, method.name, method.signature]],
+      [[method.displayName, method.module, ...numbers, presence, method.name, method.signature, ...(objects ? [objects.before, objects.after] : [])]],
       csvDialect,
     );
   }

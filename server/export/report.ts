@@ -1,8 +1,8 @@
-import { formatCount, formatMs, formatShare, formatValue, plural, shareOf, type Unit } from '../contract/format.ts';
-import { code, prose, table } from '../contract/markdown.ts';
+import { formatBytes, formatCount, formatMs, formatShare, formatValue, plural, shareOf, type Unit } from '../contract/format.ts';
+import { typeCells, typeHeader } from '../contract/heap-cells.ts';
+import { code, findingLines, prose, table } from '../contract/markdown.ts';
 import { callCells, callHeader, describeUnattributed, routeCells, routeHeader } from '../contract/route-cells.ts';
 import type { MethodAmounts } from '../contract/schemas/basics.ts';
-import type { Finding } from '../contract/schemas/insights.ts';
 import type { Report } from '../contract/schemas/report.ts';
 import { formatStates, howToFindOut, totalOfStates, whatUnknownMeans } from '../contract/states.ts';
 
@@ -17,10 +17,6 @@ function amountTable(header: [string, string], amounts: MethodAmounts | undefine
     formatShare(shareOf(value, amounts.total)),
   ]);
   return table([...header, `Share of ${formatValue(amounts.total, unit)}`], cells);
-}
-
-function findingLine({ title, advice, isUncertain }: Finding, index: number): string {
-  return `${index + 1}. ${isUncertain ? `Uncertain: ${prose(title)}.` : `**${prose(title)}.**`} ${prose(advice)}`.trimEnd();
 }
 
 function processorLine({ cpuMs, profilerMs, runQueueMs, throttledMs }: NonNullable<Report['processor']>): string {
@@ -70,10 +66,39 @@ function requestBlocks({ requests }: Report, hasFilters: boolean): (string | fal
   ];
 }
 
+function hotspotBlocks(report: Report): string[] {
+  const { measure, unit } = report;
+  const rowLabel = report.group[0].toUpperCase() + report.group.slice(1);
+  return [
+    ...section(`${measure} in the ${report.group} itself`, amountTable([rowLabel, 'Own'], report.exclusive, unit)),
+    ...section(`${measure} with all that it calls`, amountTable([rowLabel, 'Total'], report.inclusive, unit)),
+    ...section(
+      `${measure} in your code, with the framework code that it calls`,
+      amountTable(['Method', 'Own'], report.ownCode, unit),
+    ),
+  ];
+}
+
+const heapBlocks = ({ heap }: Report): string[] =>
+  heap
+    ? section(
+        'The whole heap, by own bytes',
+        `${formatBytes(heap.bytes)} in ${plural(heap.objects, 'object')}. No root reaches ${formatBytes(heap.unreachableBytes)}.`,
+        table(
+          ['Type', ...typeHeader(false)],
+          heap.types.map((type) => [code(type.displayName), ...typeCells(type)]),
+        ),
+      )
+    : [];
+
+const heldBlocks = ({ measure, unit, inclusive, ownCode }: Report): string[] => [
+  ...section(`${measure}, with all that a type holds`, amountTable(['Type', 'Total'], inclusive, unit)),
+  ...section('Your types, with the framework objects that they hold', amountTable(['Type', 'Bytes'], ownCode, unit)),
+];
+
 export function writeReport(report: Report): string {
   const { measure, unit, timeUnit, states, blocked, unknown, allocations, exceptions } = report;
   const filters = [...report.filters, ...(report.drillDown ? [report.drillDown] : [])].map(code).join(', ');
-  const rowLabel = report.group[0].toUpperCase() + report.group.slice(1);
   const beforeDrillDown = (part: unknown): string | false => !!part && !!report.drillDown && 'Without the drill-down.';
   const ofProcess = filters && ' This is of the whole process: of the filters, only a time range applies.';
   const blocks = [
@@ -87,16 +112,13 @@ export function writeReport(report: Report): string {
     ...section(
       'Findings',
       !!filters && 'These are about the whole snapshot, whatever the filters.',
-      report.findings.map(findingLine).join('\n') ||
+      findingLines(report.findings) ||
+        (report.measuresHeap && 'None: one heap snapshot seldom shows a leak. Compare two with dotflame diff.') ||
         'None: nothing takes enough of the whole run to be called its cause. The tables show what ran and waited.',
     ),
     ...section('Requests', ...requestBlocks(report, !!filters)),
-    ...section(`${measure} in the ${report.group} itself`, amountTable([rowLabel, 'Own'], report.exclusive, unit)),
-    ...section(`${measure} with all that it calls`, amountTable([rowLabel, 'Total'], report.inclusive, unit)),
-    ...section(
-      `${measure} in your code, with the framework code that it calls`,
-      amountTable(['Method', 'Own'], report.ownCode, unit),
-    ),
+    ...heapBlocks(report),
+    ...(report.measuresHeap ? heldBlocks(report) : hotspotBlocks(report)),
     ...section(`Hot paths, as shares of ${formatValue(report.total, unit)}`, hotPathLines(report)),
     ...section(
       'Awaiting',

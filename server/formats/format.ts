@@ -26,6 +26,10 @@ export interface Format {
   reader: 'helper' | (() => Promise<TextReader>);
 }
 
+/** PerfView's files share their container with .netperf, and name their type soon after its signature. */
+export const isSerialized = ({ start }: Head, type: string): boolean =>
+  start.startsWith('\x14\0\0\0!FastSerialization.1') && start.includes(type);
+
 /** A format that its first bytes name, and that the helper reads. */
 export const helperFormat = (id: string, label: string, signature: string): Format => ({
   id,

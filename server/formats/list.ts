@@ -2,12 +2,14 @@ import { chromium } from './chromium/format.ts';
 import { collapsed } from './collapsed/format.ts';
 import { dtp } from './dtp/format.ts';
 import { helperFormat, type Format } from './format.ts';
+import { gcdump } from './gcdump/format.ts';
 import { speedscope } from './speedscope/format.ts';
 
 /** Every format that opens. The first whose `sniff` accepts a file reads it, so those with a signature come first. */
 export const formats: Format[] = [
   dtp,
   helperFormat('nettrace', 'dotnet-trace', 'Nettrace'),
+  gcdump,
   helperFormat('netperf', 'dotnet-trace', '\x14\0\0\0!FastSerialization.1'),
   speedscope,
   chromium,

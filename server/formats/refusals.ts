@@ -1,4 +1,4 @@
-import type { Head } from './format.ts';
+import { isSerialized, type Head } from './format.ts';
 
 /** A kind of file that dotflame knows and cannot open. */
 export interface Refusal {
@@ -12,10 +12,6 @@ export interface Refusal {
   isGeneric?: boolean;
 }
 
-/** PerfView's files share their container with .netperf, and name their type soon after its signature. */
-const isSerialized = ({ start }: Head, type: string): boolean =>
-  start.startsWith('\x14\0\0\0!FastSerialization.1') && start.includes(type);
-
 export const isLfsPointer = (start: string): boolean => start.startsWith('version https://git-lfs');
 
 export const refusals: Refusal[] = [
@@ -27,13 +23,6 @@ export const refusals: Refusal[] = [
     extensions: ['dtt'],
   },
   {
-    id: 'gcdump',
-    message:
-      'This is a heap dump, which holds objects and no call stacks: open it with dotnet-gcdump report, PerfView or Visual Studio.',
-    sniff: (head) => isSerialized(head, 'GCHeapDump'),
-    extensions: ['gcdump'],
-  },
-  {
     id: 'etl',
     message:
       'This is a Windows ETW trace, which dotflame cannot read: open it in PerfView and save its stacks as speedscope JSON, or record with dotnet-trace.',
@@ -43,7 +32,7 @@ export const refusals: Refusal[] = [
   {
     id: 'dmw',
     message:
-      'This is a dotMemory workspace, which dotflame cannot read: open it in dotMemory, or record allocations with dotnet-trace collect --profile gc-verbose.',
+      'This is a dotMemory workspace, which dotflame cannot read: open it in dotMemory, or take a heap snapshot with dotflame record --heap.',
     extensions: ['dmw'],
   },
   {

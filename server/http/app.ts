@@ -11,7 +11,7 @@ import type { SnapshotFolder } from '../library/folder.ts';
 import { installed, packageVersion } from '../platform/installation.ts';
 import { guardAccess } from './access.ts';
 import { prefetch } from './prefetch.ts';
-import { historyRoutes } from './routes/history.ts';
+import { surveyRoutes } from './routes/surveys.ts';
 import { queryRoutes } from './routes/queries.ts';
 import { recordingRoutes } from './routes/recording.ts';
 import { sessionRoutes } from './routes/session.ts';
@@ -100,7 +100,7 @@ export async function buildApp({ folder, cache, sharing }: AppOptions): Promise<
     openapi: { openapi: '3.1.0', info: { title: 'dotflame', version: packageVersion() } },
   });
   app.get('/api/openapi.json', { schema: { summary: 'This description' } }, () => app.swagger());
-  for (const routes of [sessionRoutes, snapshotRoutes, queryRoutes, historyRoutes, uploadRoutes, recordingRoutes])
+  for (const routes of [sessionRoutes, snapshotRoutes, queryRoutes, surveyRoutes, uploadRoutes, recordingRoutes])
     await routes(app, services);
   return app;
 }

@@ -8,16 +8,17 @@ import { placeFamily } from './place-files.ts';
 /** A recorder outlives the process that started it, and finishes its file. One that is silent for this long has died too. */
 const recorderSilenceMs = 60_000;
 
-const isTrace = (file: string): boolean =>
-  /\.(nettrace|partial)$/.test(file) &&
+/** Half a trace is worth keeping, but half a heap snapshot is not. */
+const isRecording = (file: string): boolean =>
+  /\.(nettrace|partial|gcdump)$/.test(file) &&
   lstatSync(file).isFile() &&
-  detect(readFileHead(file), '').format === 'nettrace';
+  detect(readFileHead(file), '').format === (file.endsWith('.gcdump') ? 'gcdump' : 'nettrace');
 
 /** The draft itself, or the file at its top. An upload lies deeper, and whoever sent it still has it. */
 const recordingIn = (draft: string): string | undefined =>
-  (lstatSync(draft).isDirectory() ? readdirSync(draft).map((name) => join(draft, name)) : [draft]).find(isTrace);
+  (lstatSync(draft).isDirectory() ? readdirSync(draft).map((name) => join(draft, name)) : [draft]).find(isRecording);
 
-const isFinished = (recording: string): boolean => recording.endsWith('.nettrace');
+const isFinished = (recording: string): boolean => !recording.endsWith('.partial');
 
 function isAbandoned(draft: string): boolean {
   const writer = writerOf(draft);

@@ -114,6 +114,16 @@ function checkEvents({ events, eventTypes = [], threads, tree }: Dataset): void 
     if (!(timeMs[row] >= (row ? timeMs[row - 1] : 0))) refuse('the events are not in time order');
 }
 
+function checkHeap({ heap, functions, tree }: Dataset): void {
+  if (!heap) return;
+  for (const [name, table] of Object.entries(heap) as [string, Record<string, ArrayLike<number>>][])
+    if (new Set(Object.values(table).map(({ length }) => length)).size !== 1)
+      refuse(`the columns of ${name} differ in length`);
+  for (const column of [heap.references.from, heap.references.to])
+    checkIndexes(column, functions.name.length, "a reference's type");
+  checkIndexes(heap.instances.node, tree.fn.length, "an object's path");
+}
+
 /** Throws unless the dataset is what its types and their comments promise. */
 export function checkDataset(dataset: Dataset): void {
   const { functions, tree, metrics } = dataset;
@@ -124,4 +134,5 @@ export function checkDataset(dataset: Dataset): void {
   if (dataset.clocks) checkClocks(dataset.clocks, dataset.threads.length);
   checkSpans(dataset);
   checkEvents(dataset);
+  checkHeap(dataset);
 }

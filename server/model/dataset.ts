@@ -1,10 +1,17 @@
 import type { MetricInfo, Problem } from '../contract/schemas/basics.ts';
 import type { Description } from '../contract/schemas/summary.ts';
 import type { EventTables, EventType } from './events.ts';
+import type { HeapTables } from './heap.ts';
 import type { InnerAwaits, SpanTables } from './spans.ts';
 
-/** A `type` ends the stack of an allocation or exception, and what was `awaited` that of an await. */
-export const FunctionKind = { method: 0, special: 1, unnamed: 2, type: 3, awaited: 4 } as const;
+/**
+ * A `type` ends the stack of an allocation or exception, and what was `awaited` that of an await. In a heap the frames are
+ * the types of `object`s, under roots that are `special`.
+ */
+export const FunctionKind = { method: 0, special: 1, unnamed: 2, type: 3, awaited: 4, object: 5 } as const;
+
+/** Whether a function of this kind is somebody's code, with an assembly and a namespace. */
+export const hasOwner = (kind: number): boolean => kind === FunctionKind.method || kind === FunctionKind.object;
 
 /** Parallel columns. Function 0 is the root, and (module, name, signature) is unique. */
 export interface Functions {
@@ -126,6 +133,7 @@ export interface Dataset extends SpanTables {
   metrics: [Metric, ...Metric[]];
   runtime?: RuntimeEvents;
   clocks?: Clocks;
+  heap?: HeapTables;
   /** Once the clocks have been applied to the rows: the dataset as it was decoded. */
   withoutClocks?: Dataset;
   spanNames?: string[];

@@ -52,7 +52,16 @@ internal static class RecordCommand
     {
         try
         {
-            (bool isWhole, bool hasClocks) = await TraceSession.RecordAsync(request, () => status.Send(new JsonObject { ["started"] = true }), stop, status.Send);
+            void Started() => status.Send(new JsonObject { ["started"] = true });
+            (bool isWhole, bool hasClocks) = (true, false);
+            if (request.TakesHeap)
+            {
+                await HeapSession.TakeAsync(request, Started, stop);
+            }
+            else
+            {
+                (isWhole, hasClocks) = await TraceSession.RecordAsync(request, Started, stop, status.Send);
+            }
             status.Send(new JsonObject { ["saved"] = new JsonObject { ["file"] = Place(request), ["isWhole"] = isWhole, ["hasClocks"] = hasClocks } });
         }
         catch (Exception error)
@@ -75,7 +84,7 @@ internal static class RecordCommand
 
     private static string CauseOf(Exception error, string which) => error switch
     {
-        PortException => error.Message,
+        PortException or HeapException => error.Message,
         DecodeException => $"Process {which} ended before anything was recorded: record it while it runs.",
         ServerNotAvailableException or System.Net.Sockets.SocketException =>
             $"Process {which} is not a .NET program that can be reached (it needs .NET Core 3.1 or later, diagnostics enabled, the same user and, on macOS, the same TMPDIR): see dotflame ps.",

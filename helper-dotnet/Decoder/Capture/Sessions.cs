@@ -12,9 +12,9 @@ internal static class Sessions
 
     public static readonly TimeSpan SilenceLimit = TimeSpan.FromSeconds(30);
 
-    public static async Task<EventPipeSession> StartAsync(DiagnosticsClient client, EventPipeProvider[] providers, int bufferMb, long rundownKeywords)
+    public static async Task<EventPipeSession> StartAsync(DiagnosticsClient client, EventPipeProvider[] providers, int bufferMb, long rundownKeywords, TimeSpan? patience = null)
     {
-        using var limit = new CancellationTokenSource(SilenceLimit);
+        using var limit = new CancellationTokenSource(patience ?? SilenceLimit);
         return await client.StartEventPipeSessionAsync(new EventPipeSessionConfiguration(providers, bufferMb, rundownKeywords, requestStackwalk: true), limit.Token);
     }
 

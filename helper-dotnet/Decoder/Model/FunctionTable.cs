@@ -6,6 +6,7 @@ internal enum FunctionKind
     Special = 1,
     Unnamed = 2,
     Type = 3,
+    Object = 5,
 }
 
 internal sealed record Function(string Module, string Name, string Signature, FunctionKind Kind);

@@ -21,6 +21,13 @@ internal static class ProgramName
         return assembly < 0 ? executable : FileName(words[assembly]);
     }
 
+    public static string AssemblyName(string path)
+    {
+        string name = FileName(path);
+        name = IsProgramFile(name) ? name[..^4] : name;
+        return name is [.., '.', 'i', 'l'] or [.., '.', 'n', 'i'] ? name[..^3] : name;
+    }
+
     public static bool IsProgramFile(string path) =>
         path.EndsWith(".dll", StringComparison.OrdinalIgnoreCase) || path.EndsWith(".exe", StringComparison.OrdinalIgnoreCase);
 

@@ -1,5 +1,6 @@
 using System.Runtime.CompilerServices;
 using Dotflame.Decoder.NetTrace.Events;
+using Dotflame.Decoder.NetTrace.Heap;
 using Dotflame.Decoder.NetTrace.Spans;
 using Dotflame.Decoder.NetTrace.Tasks;
 
@@ -18,6 +19,7 @@ internal sealed class EventSink
         Measured = new MeasuredIterations(header);
         Spans = new SpanCollector(header, Stacks);
         Tasks = new TaskCollector(header, Stacks);
+        Heap = new HeapCollector(header);
         LastEventTicks = header.StartTicks;
     }
 
@@ -33,6 +35,7 @@ internal sealed class EventSink
     public MeasuredIterations Measured { get; }
     public SpanCollector Spans { get; }
     public TaskCollector Tasks { get; }
+    public HeapCollector Heap { get; }
     public long LastEventTicks { get; private set; }
     public bool HasRundown { get; private set; }
     public bool RundownIsComplete { get; private set; }
@@ -121,6 +124,10 @@ internal sealed class EventSink
                 break;
             case EventKind.GcEnd:
                 Runtime.Heap.EndGc(current);
+                Heap.EndGc(current.Ticks);
+                break;
+            case >= EventKind.BulkType and <= EventKind.BulkStatics:
+                Heap.Add(current);
                 break;
             case EventKind.HeapStats:
                 Runtime.Heap.Add(current);

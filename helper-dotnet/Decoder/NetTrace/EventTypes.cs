@@ -64,6 +64,12 @@ internal enum EventKind
     ActivityStart,
     ActivityStop,
     Bridged,
+    BulkType,
+    BulkRoots,
+    BulkDependentHandles,
+    BulkNodes,
+    BulkEdges,
+    BulkStatics,
 }
 
 /// <summary>Only counters have a layout, and only if it is understood.</summary>
@@ -157,6 +163,12 @@ internal sealed class EventTypes
         (Runtime, 80) => EventKind.Exception,
         (Runtime, 145) => EventKind.JitStart,
         (Runtime, 55) => EventKind.PoolAdjustment,
+        (Runtime, 15) => EventKind.BulkType,
+        (Runtime, 16) => EventKind.BulkRoots,
+        (Runtime, 17) => EventKind.BulkDependentHandles,
+        (Runtime, 18) => EventKind.BulkNodes,
+        (Runtime, 19) => EventKind.BulkEdges,
+        (Runtime, 38) => EventKind.BulkStatics,
         (Tpl, 7) => EventKind.TaskScheduled,
         (Tpl, 8) => EventKind.TaskStarted,
         (Tpl, 10) => EventKind.TaskWaitBegin,

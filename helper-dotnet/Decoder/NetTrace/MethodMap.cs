@@ -10,6 +10,7 @@ internal sealed partial class MethodMap
 {
     private struct Body
     {
+        public ulong MethodId;
         public ulong Start;
         public long Ticks;
         public long PayloadOffset;
@@ -35,9 +36,10 @@ internal sealed partial class MethodMap
             Array.Resize(ref bodies, Math.Max(16, bodyCount * 2));
         }
         var reader = new ByteReader(method.Payload);
-        reader.Skip(16); // method id, module id
+        (ulong methodId, _) = (reader.U64(), reader.U64());
         bodies[bodyCount++] = new Body
         {
+            MethodId = methodId,
             Start = reader.U64(),
             SizeBytes = reader.U32(),
             Ticks = method.Ticks,
@@ -52,12 +54,13 @@ internal sealed partial class MethodMap
         var reader = new ByteReader(payload);
         ulong id = reader.U64();
         reader.Skip(BytesBeforeModulePath - 8);
-        string name = ProgramName.FileName(reader.TerminatedUtf16());
-        name = ProgramName.IsProgramFile(name) ? name[..^4] : name;
-        moduleNames[id] = name is [.., '.', 'i', 'l'] or [.., '.', 'n', 'i'] ? name[..^3] : name;
+        moduleNames[id] = ProgramName.AssemblyName(reader.TerminatedUtf16());
     }
 
     public string ModuleName(ulong id) => moduleNames.GetValueOrDefault(id, "");
+
+    public Dictionary<ulong, string> NameMethods(HashSet<ulong> ids, InputFile file) =>
+        bodies.Take(bodyCount).Where(body => ids.Contains(body.MethodId)).DistinctBy(body => body.MethodId).ToDictionary(body => body.MethodId, body => ReadFunction(body, file).Name);
 
     public void Resolve(SortedAddresses addresses, Naming naming)
     {
@@ -72,7 +75,7 @@ internal sealed partial class MethodMap
             }
             if (functionOfBody[body] == 0)
             {
-                functionOfBody[body] = AddFunction(bodies[body], naming.File, naming.Functions);
+                functionOfBody[body] = naming.Functions.Intern(ReadFunction(bodies[body], naming.File));
             }
             naming.FunctionOfFrame[addresses.Frames[address]] = functionOfBody[body];
             naming.Step();
@@ -119,13 +122,13 @@ internal sealed partial class MethodMap
         };
     }
 
-    private int AddFunction(in Body body, InputFile file, FunctionTable functions)
+    private Function ReadFunction(in Body body, InputFile file)
     {
         var reader = new ByteReader(file.Read(body.PayloadOffset, body.PayloadBytes));
         reader.Skip(8);
         string module = ModuleName(reader.U64());
         reader.Skip(BytesBeforeMethodNames - 16);
-        return functions.Intern(ReadMethod(ref reader, module));
+        return ReadMethod(ref reader, module);
     }
 
     /// <summary>Reads the three strings that name a method in the runtime's events.</summary>

@@ -1,4 +1,5 @@
 using Dotflame.Decoder.NetTrace.Containers;
+using Dotflame.Decoder.NetTrace.Heap;
 using Dotflame.Decoder.NetTrace.Listing;
 
 namespace Dotflame.Decoder.NetTrace;
@@ -45,6 +46,7 @@ internal static class NetTraceReader
         TraceWarnings.AboutSamples(profile, events, header);
         TraceWarnings.AboutNames(profile, events, header, unnamedAddresses);
         TraceWarnings.AboutCounters(profile, events);
+        TraceHeap.AddTo(profile, events, file, () => progress(0.99));
         events.Types.Listing?.AddTo(profile, functionNodeOf, events.Processes, () => progress(0.99));
         return profile;
     }

@@ -1,4 +1,5 @@
 import { noManagedFrame } from '../../contract/frame-label.ts';
+import { isOfHeap } from '../../contract/metric-labels.ts';
 import { noticeFields } from '../../contract/notices.ts';
 import { splitSort, type ChangeColumn, type Query } from '../../contract/query.ts';
 import type { ChangeGraph, ChangeTable } from '../../contract/schemas/comparison.ts';
@@ -111,7 +112,8 @@ export function buildChangeTable(comparison: Comparison, query: Query, { offset,
   const size = (fn: number): number => Math.abs(change(fn));
   // Ordered like after / before, but finite for a new method.
   const ratio = (fn: number): number => change(fn) / (after(fn) + before(fn) || 1);
-  const valueOf = column === 'name' ? undefined : { before, after, change, size, ratio }[column];
+  const objects = (fn: number): number => totals.after.ownCount[fn] - totals.before.ownCount[fn];
+  const valueOf = column === 'name' ? undefined : { before, after, change, size, ratio, objects }[column];
   const names = valueOf ? [] : methods.sortNames.all;
   const order = (a: number, b: number): number =>
     (descending ? -1 : 1) * (valueOf ? valueOf(a) - valueOf(b) : compareText(names[a], names[b])) ||
@@ -139,6 +141,7 @@ export function buildChangeTable(comparison: Comparison, query: Query, { offset,
         before: before(fn),
         after: after(fn),
         presence: presenceOf(fn),
+        objects: isOfHeap(comparison.metric) ? { before: totals.before.ownCount[fn], after: totals.after.ownCount[fn] } : undefined,
       })),
   };
 }

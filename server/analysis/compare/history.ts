@@ -1,4 +1,5 @@
 import { shareOf } from '../../contract/format.ts';
+import { isOfHeap } from '../../contract/metric-labels.ts';
 import { filterNames, formatQuery, pickQuery, type Query } from '../../contract/query.ts';
 import type { Method } from '../../contract/schemas/basics.ts';
 import type { HistoryValues } from '../../contract/schemas/comparison.ts';
@@ -27,7 +28,7 @@ export function measureHistoryPoint(opened: Dataset, other: Dataset, query: Quer
   const selection = findSharedSelection(matching, naming, query);
   if (!selection || total === 0) return undefined;
   const isSelected = matching.sharedOf[1].map((shared) => selection.isMember[shared]);
-  const { inclusive, exclusive } = totalsOver(profile.tree, wholeScope(profile), 2, isSelected);
+  const { inclusive, exclusive, ownCount } = totalsOver(profile.tree, wholeScope(profile), 2, isSelected);
   const own = queryForSide(matching, 1, query);
   const selected =
     query.group === 'method' && isSelected.includes(1) ? profile.methods.keyOf(isSelected.indexOf(1)) : query.selected;
@@ -36,6 +37,7 @@ export function measureHistoryPoint(opened: Dataset, other: Dataset, query: Quer
     exclusive: shareOf(exclusive[1], total),
     total,
     unit: profile.metric.unit,
+    objects: isOfHeap(profile.metric) ? ownCount[1] : undefined,
     notices: [...nameMissingMethods(matching, profile.notices), ...findThreadMismatch(matching, 1, query)].map(
       ({ message }) => message,
     ),

@@ -40,7 +40,7 @@ export function completeWeights(
   ownCount: Float64Array | undefined,
   counts: MetricInfo['counts'],
 ): Weights {
-  const addsUp = counts === 'samples' || counts === 'events';
+  const addsUp = counts !== 'calls' && counts !== 'none';
   return {
     exclusive,
     ownCount,

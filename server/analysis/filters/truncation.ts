@@ -1,3 +1,4 @@
+import { isOfHeap } from '../../contract/metric-labels.ts';
 import { FunctionKind, type Dataset } from '../../model/dataset.ts';
 import { memoize } from '../support/memo.ts';
 
@@ -9,7 +10,7 @@ export const findTruncatedStacks = memoize(
   ({ description: { stackCap }, tree, metrics, functions }: Dataset): Uint8Array | undefined => {
     if (!stackCap || tree.fn.length <= stackCap) return undefined;
     const isSampled = new Uint8Array(tree.fn.length);
-    for (const { node } of metrics.map(({ rows }) => rows)) {
+    for (const { node } of metrics.filter(({ info }) => !isOfHeap(info)).map(({ rows }) => rows)) {
       for (let row = 0; row < node.length; row++) isSampled[node[row]] = 1;
     }
 

@@ -1,6 +1,9 @@
-import { formatQuery } from '../../contract/query.ts';
+import { isOfHeap } from '../../contract/metric-labels.ts';
+import { defaultQuery, formatQuery } from '../../contract/query.ts';
 import type { Finding } from '../../contract/schemas/insights.ts';
 import type { Dataset } from '../../model/dataset.ts';
+import { usableMetrics } from '../filters/metric.ts';
+import { findLeaks } from '../heap/leaks.ts';
 import { memoize } from '../support/memo.ts';
 import { gatherEvidence, type Ranked } from './evidence.ts';
 import { asyncLockQueue, pendingRequests } from './rules/awaiting-requests.ts';
@@ -61,8 +64,7 @@ function addsNothing(finding: Ranked, all: Ranked[]): boolean {
   return vagueKinds.includes(finding.kind) && !!finding.subject && all.some(isClearer);
 }
 
-/** The causes that the dataset gives evidence of: the certain ones first, by severity. docs/analysis.md lists the rules. */
-export const collectFindings = memoize((dataset: Dataset): Finding[] => {
+function applyRules(dataset: Dataset): Finding[] {
   const evidence = gatherEvidence(dataset);
   const { query, runtime } = evidence;
   const found = rules.flatMap((rule) => rule(evidence) ?? []);
@@ -85,4 +87,11 @@ export const collectFindings = memoize((dataset: Dataset): Finding[] => {
       }),
       isUncertain,
     }));
-});
+}
+
+/** The causes that the dataset gives evidence of: the certain ones first, by severity. docs/analysis.md lists the rules. */
+export const collectFindings = memoize((dataset: Dataset): Finding[] => [
+  // In a trace that was made for its heap, the one collection and its pause are the recorder's own doing.
+  ...(isOfHeap(usableMetrics(dataset).at(0)?.info) ? [] : applyRules(dataset)),
+  ...(dataset.heap ? findLeaks(dataset, undefined, defaultQuery).map(({ finding }) => finding) : []),
+]);

@@ -1,7 +1,7 @@
 import type { Query } from '../../contract/query.ts';
 import type { Method } from '../../contract/schemas/basics.ts';
 import { joinName, type SourceName } from '../../dotnet/method-names.ts';
-import { FunctionKind, type Functions } from '../../model/dataset.ts';
+import { FunctionKind, hasOwner, type Functions } from '../../model/dataset.ts';
 import { describeMethod, type Naming } from '../filters/filtered-profile.ts';
 import { recentResults } from '../support/memo.ts';
 import { Methods } from './methods.ts';
@@ -20,8 +20,9 @@ function buildGroups({ methods, isUser }: Naming, by: Exclude<Query['group'], 'm
   const groupOf = Int32Array.from(methods.functions.kind, (kind, fn) => {
     const source = methods.sourceNameOf(fn);
     const module = methods.functions.module[fn];
-    const isMethod = kind === FunctionKind.method;
-    const label = { type: source.type, namespace: source.namespace, assembly: module }[by] || `(no ${by})`;
+    const isMethod = hasOwner(kind);
+    const type = kind === FunctionKind.object ? source.method.replace(/(?<=\w)<.*>/, '<…>') : source.type;
+    const label = { type, namespace: source.namespace, assembly: module }[by] || `(no ${by})`;
     const namespace = by === 'type' ? source.namespace : '';
     const name = isMethod ? joinName(namespace, label) : methods.functions.name[fn];
 

@@ -1,7 +1,8 @@
 import type { Method } from '../../contract/schemas/basics.ts';
+import { toHeapSourceName } from '../../dotnet/heap-names.ts';
 import { joinName, parameterList, toSourceName, type SourceName } from '../../dotnet/method-names.ts';
 import { toCSharpType } from '../../dotnet/type-names.ts';
-import { FunctionKind, type Dataset, type Functions } from '../../model/dataset.ts';
+import { FunctionKind, hasOwner, type Dataset, type Functions } from '../../model/dataset.ts';
 import { hashOfKey, hashText, keyOfHash } from '../../model/keys.ts';
 import { LazyColumn } from '../support/lazy-column.ts';
 import { memoize, memoizeText } from '../support/memo.ts';
@@ -90,6 +91,7 @@ export class Methods {
   sourceNameOf(fn: number): SourceName {
     const { kind, name } = this.functions;
     if (fn === 0) return { namespace: '', type: '', method: '(all)', takesParameters: false };
+    if (kind[fn] === FunctionKind.object) return (this.sourceNames[fn] ??= toHeapSourceName(name[fn]));
     return (this.sourceNames[fn] ??=
       kind[fn] === FunctionKind.method
         ? toSourceName(name[fn])
@@ -110,16 +112,18 @@ export class Methods {
     const { name, signature, module, kind } = this.functions;
     const source = this.sourceNameOf(fn);
     const label = this.labelOf(fn);
+    // System.String is string, and not System.string.
+    const isKeyword = kind[fn] === FunctionKind.object && source.namespace === 'System' && /^[a-z]/.test(label);
     const codeOrigin = isUser ? 'user' : 'framework';
     return {
       key: this.keyOf(fn),
       name: name[fn],
       signature: signature[fn],
       module: module[fn],
-      displayName: joinName(source.namespace, label) + (source.takesParameters ? this.parametersOf(signature[fn]) : ''),
+      displayName: joinName(isKeyword ? '' : source.namespace, label) + (source.takesParameters ? this.parametersOf(signature[fn]) : ''),
       label,
       shortLabel: source.method,
-      origin: kind[fn] === FunctionKind.method ? codeOrigin : kind[fn] === FunctionKind.type ? 'type' : 'special',
+      origin: hasOwner(kind[fn]) ? codeOrigin : kind[fn] === FunctionKind.type ? 'type' : 'special',
     };
   }
 

@@ -10,7 +10,7 @@ export const classifyFrames = memoize((dataset: Dataset): Uint32Array => {
   const roles = new Uint32Array(name.length);
   for (let fn = 1; fn < name.length; fn++) {
     if (kind[fn] === FunctionKind.unnamed) roles[fn] = Role.opaque;
-    else if (kind[fn] !== FunctionKind.type) roles[fn] = rolesOfName(name[fn]);
+    else if (kind[fn] !== FunctionKind.type && kind[fn] !== FunctionKind.object) roles[fn] = rolesOfName(name[fn]);
   }
   return roles;
 });

@@ -1,7 +1,7 @@
 import type { Query } from '../../contract/query.ts';
 import { isGeneratedCode, isLibrary } from '../../dotnet/libraries.ts';
 import { isEntryPoint } from '../../dotnet/method-names.ts';
-import { FunctionKind, type Dataset } from '../../model/dataset.ts';
+import { hasOwner, type Dataset } from '../../model/dataset.ts';
 import { memoize, recentResults } from '../support/memo.ts';
 import { methodsOf } from './methods.ts';
 
@@ -37,7 +37,7 @@ function findUserCode(dataset: Dataset, ownership: Ownership): Uint8Array {
   const modules = new Map<string, boolean>();
   const isUser = new Uint8Array(name.length);
   for (let fn = 0; fn < isUser.length; fn++) {
-    if (kind[fn] !== FunctionKind.method || isGeneratedCode(name[fn])) continue;
+    if (!hasOwner(kind[fn]) || isGeneratedCode(name[fn])) continue;
     if (!modules.has(module[fn])) modules.set(module[fn], isUsers(module[fn]));
     isUser[fn] = Number(module[fn] ? modules.get(module[fn]) : isUsers(name[fn]));
   }

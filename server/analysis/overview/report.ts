@@ -1,6 +1,6 @@
 import { withoutFolders } from '../../contract/export-formats.ts';
 import { filterCaveats, type ThreadState } from '../../contract/filters.ts';
-import { measureLabel } from '../../contract/metric-labels.ts';
+import { isOfHeap, measureLabel } from '../../contract/metric-labels.ts';
 import { defaultQuery, drillDownNames, pickQuery, type Query } from '../../contract/query.ts';
 import { describeRecording } from '../../contract/recording-facts.ts';
 import type { MethodAmounts } from '../../contract/schemas/basics.ts';
@@ -16,6 +16,7 @@ import {
   type FilteredProfile,
 } from '../filters/filtered-profile.ts';
 import { collectFindings } from '../findings/findings.ts';
+import { listTypes } from '../heap/types.ts';
 import { buildRouteDetails } from '../requests/route-details.ts';
 import { listRoutes } from '../requests/route-table.ts';
 import { stateTotals } from '../states/totals.ts';
@@ -49,6 +50,12 @@ function summarizeRequests(dataset: Dataset, query: Query): Report['requests'] {
     calls: route.calls.slice(0, limits.calls),
   }));
   return { routes, routeCount: chosen ? 1 : list.routeCount, missing, unattributed };
+}
+
+function summarizeHeap(dataset: Dataset, query: Query): Report['heap'] {
+  const page = { offset: 0, limit: limits.hotspots };
+  const { bytes, objects, unreachableBytes, types } = listTypes(dataset, undefined, query, page);
+  return { bytes, objects, unreachableBytes, types };
 }
 
 /** A brief whose length does not depend on the dataset's size. It holds no command line and no folder. */
@@ -92,6 +99,8 @@ export function buildReport(dataset: Dataset, query: Query): Report {
     hotPaths:
       query.direction === 'top-down' ? findHotPaths(profile, top) : drilled.trail.length ? [] : findHotPaths(profile),
     requests: summary.hasRequests ? summarizeRequests(dataset, query) : undefined,
+    heap: dataset.heap && summarizeHeap(dataset, query),
+    measuresHeap: isOfHeap(profile.metric) || undefined,
     awaiting: has(awaitMetric.id) && profile.metric !== awaitMetric ? rank({ metric: awaitMetric.id }) : undefined,
     blocked: inState('blocked'),
     unknown: inState('unknown'),

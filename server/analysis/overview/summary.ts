@@ -1,4 +1,5 @@
 import { hasEvents } from '../../contract/event-formats.ts';
+import { isOfHeap } from '../../contract/metric-labels.ts';
 import type { Summary } from '../../contract/schemas/summary.ts';
 import type { Dataset, Samples } from '../../model/dataset.ts';
 import { SpanKind } from '../../model/spans.ts';
@@ -23,7 +24,7 @@ export const summarize = memoize((dataset: Dataset): Summary => {
   const source = hasMeasuredStates(dataset) ? 'measured' : 'inferred';
   return {
     description: dataset.description,
-    threadCount: countThreads(dataset.threads.length, main),
+    threadCount: isOfHeap(metrics.at(0)?.info) ? 0 : countThreads(dataset.threads.length, main),
     warnings: collectWarnings(dataset),
     metrics: metrics.map(({ info, rows }) => ({
       ...info,
@@ -37,6 +38,7 @@ export const summarize = memoize((dataset: Dataset): Summary => {
     hasEvents: hasEvents(dataset.description.format),
     hasRuntimeEvents,
     hasRequests: !!dataset.spans?.kind.includes(SpanKind.request),
+    hasHeap: !!dataset.heap,
     hasMeasuredIterations: !!dataset.measuredMs?.length,
   };
 });

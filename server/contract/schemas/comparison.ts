@@ -28,7 +28,14 @@ export const ChangeTable = Type.Object({
     description: 'Own values of the frames that are not methods',
   }),
   rowCount: Type.Number(),
-  rows: Type.Array(Type.Object({ method: Method, ...Sides, presence: Type.Enum(['both', 'new', 'vanished']) })),
+  rows: Type.Array(
+    Type.Object({
+      method: Method,
+      ...Sides,
+      presence: Type.Enum(['both', 'new', 'vanished']),
+      objects: Type.Optional(Type.Object(Sides, { description: "In a heap: the number of the type's own objects" })),
+    }),
+  ),
 });
 export type ChangeTable = Static<typeof ChangeTable>;
 
@@ -37,6 +44,7 @@ export const HistoryValues = Type.Object({
   exclusive: Type.Number(),
   total: Type.Number({ description: 'Of that snapshot under the filters' }),
   unit: Unit,
+  objects: Type.Optional(Type.Number({ description: 'In a heap: how many the type has' })),
   notices: Type.Array(Type.String(), { description: 'Filters that do not apply to that snapshot' }),
   query: Type.String({ description: "The same filters and selection in that snapshot's terms" }),
 });

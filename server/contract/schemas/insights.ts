@@ -62,11 +62,18 @@ export const Finding = Type.Object({
     'async-lock',
     'rare-slow-path',
     'pending-requests',
+    'static-collection',
+    'event-subscription',
+    'timers',
+    'finalizer-queue',
+    'heap-holder',
   ]),
   title: Type.String({ description: 'What was found, with its number' }),
   advice: Type.String({ description: 'Empty where there is nothing specific to say' }),
   isUncertain: Type.Boolean({ description: 'It rests on time that may be work or a wait, or has a harmless reading' }),
   query: Type.String({ description: 'The query string of the view that shows it, without the snapshot' }),
+  type: Type.Optional(Type.String({ description: 'In a heap: the recorded name of the type' })),
+  root: Type.Optional(Type.String({ description: 'In a heap: the root that holds it' })),
 });
 export type Finding = Static<typeof Finding>;
 

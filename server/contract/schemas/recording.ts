@@ -14,7 +14,7 @@ export const ProcessList = Type.Object({
 });
 export type ProcessList = Static<typeof ProcessList>;
 
-export const RecordingPreset = Type.Enum(['default', 'allocations', 'samples', 'gc', 'requests']);
+export const RecordingPreset = Type.Enum(['default', 'allocations', 'samples', 'gc', 'requests', 'heap']);
 export type RecordingPreset = Static<typeof RecordingPreset>;
 
 const requestFields = {

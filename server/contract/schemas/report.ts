@@ -1,6 +1,7 @@
 import type { Static } from 'typebox';
 import * as Type from 'typebox';
 import { Method, MethodAmounts, States, Unit } from './basics.ts';
+import { HeapTypes } from './heap.ts';
 import { Finding, Runtime } from './insights.ts';
 import { Requests } from './requests.ts';
 import { Summary } from './summary.ts';
@@ -30,6 +31,8 @@ export const Report = Type.Object({
     Type.Object({ share: Type.Number(), skipped: Type.Number(), frames: Type.Array(Method.properties.label) }),
   ),
   requests: Type.Optional(Type.Pick(Requests, ['routes', 'routeCount', 'missing', 'unattributed'])),
+  heap: Type.Optional(Type.Pick(HeapTypes, ['bytes', 'objects', 'unreachableBytes', 'types'])),
+  measuresHeap: Type.Optional(Type.Boolean({ description: 'The hotspots are types, with own and retained bytes' })),
   awaiting: Type.Optional(MethodAmounts),
   blocked: Type.Optional(MethodAmounts),
   unknown: Type.Optional(MethodAmounts),

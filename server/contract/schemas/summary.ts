@@ -4,7 +4,7 @@ import { metricFields, MetricId, MetricInfo, Problem, States } from './basics.ts
 
 export const Description = Type.Object({
   format: Type.String(),
-  payloadType: Type.Enum(['sampling', 'tracing', 'events']),
+  payloadType: Type.Enum(['sampling', 'tracing', 'events', 'heap']),
   timeUnit: Type.Enum(['milliseconds', 'samples', 'bytes']),
   counts: Type.Enum(['samples', 'calls', 'none']),
   program: Type.Optional(Type.String()),
@@ -45,6 +45,7 @@ export const Summary = Type.Object({
   hasRuntimeEvents: Type.Boolean(),
   hasMeasuredIterations: Type.Boolean(),
   hasRequests: Type.Boolean(),
+  hasHeap: Type.Boolean(),
 });
 export type Summary = Static<typeof Summary>;
 

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import { recordEventPipe } from '../../capture/event-pipe.ts';
 import { recordingName } from '../../capture/file-name.ts';
+import { takeHeap } from '../../capture/heap.ts';
 import type { ProviderChoice } from '../../capture/providers.ts';
 import { DotflameError, toDotflameError } from '../../contract/errors.ts';
 import type { RecordingPreset, RecordingRequest, RecordingStatus } from '../../contract/schemas/recording.ts';
@@ -9,7 +10,7 @@ import type { SnapshotFolder } from '../../library/folder.ts';
 import { placeFamily } from '../../library/place-files.ts';
 import { withStaging } from '../../library/staging.ts';
 
-const choices: Record<RecordingPreset, ProviderChoice> = {
+const choices: Record<Exclude<RecordingPreset, 'heap'>, ProviderChoice> = {
   default: {},
   requests: { requests: true },
   allocations: { allocations: true },
@@ -69,15 +70,13 @@ export class RecordingSlot {
   }
 
   private record(status: RecordingStatus, stopRequest: AbortSignal): Promise<RecordingStatus['outcome']> {
-    const name = recordingName(status.name, 'nettrace');
+    const name = recordingName(status.name, status.preset === 'heap' ? 'gcdump' : 'nettrace');
     return withStaging(this.folder, async (staging) => {
-      const recording = recordEventPipe({
-        target: { pid: status.pid },
-        file: join(staging, name),
-        choice: choices[status.preset],
-        durationMs: status.durationMs,
-        onProgress: (progress) => Object.assign(status, progress),
-      });
+      const { pid, preset, durationMs } = status;
+      const onProgress = (progress: object): void => void Object.assign(status, progress);
+      const options = { target: { pid }, file: join(staging, name), onProgress };
+      const recording =
+        preset === 'heap' ? takeHeap(options) : recordEventPipe({ ...options, choice: choices[preset], durationMs });
       if (stopRequest.aborted) recording.stop();
       else stopRequest.addEventListener('abort', () => recording.stop());
       const { files, notes } = await recording.done;

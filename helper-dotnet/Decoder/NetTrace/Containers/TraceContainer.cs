@@ -10,7 +10,7 @@ internal abstract class TraceContainer
     public bool ReachedEndMark { get; protected set; }
     public long UnknownBlockBytes { get; protected set; }
 
-    protected static ReadOnlySpan<byte> SerializerMagic => "\u0014\0\0\0!FastSerialization.1"u8;
+    public static ReadOnlySpan<byte> SerializerMagic => "\u0014\0\0\0!FastSerialization.1"u8;
 
     public static bool Recognises(ReadOnlySpan<byte> head) => head.StartsWith("Nettrace"u8) || head.StartsWith(SerializerMagic);
 

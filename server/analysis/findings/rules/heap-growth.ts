@@ -32,7 +32,7 @@ export const heapGrowth: Rule = ({ dataset, query }) => {
     ...(!doubt
       ? {
           title: `${title}, and full collections did not free it`,
-          advice: 'Two heap snapshots, as dotnet-gcdump takes them, show which types grow and what holds them.',
+          advice: 'Two heap snapshots, from dotflame record --heap, show which types grow and what holds them.',
         }
       : { title: `${title}. ${doubt}`, isUncertain: true }),
     link: { view: 'runtime' },

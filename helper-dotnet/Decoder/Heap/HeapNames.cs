@@ -1,0 +1,76 @@
+using System.Text.RegularExpressions;
+
+namespace Dotflame.Decoder.Heap;
+
+/// <summary>Gives each type of a graph its function, and knows the tools' names for roots.</summary>
+internal static partial class HeapNames
+{
+    /// <summary>The server knows these two by name.</summary>
+    public const string Unreachable = "[unreachable]";
+    public const string Shared = "[held from several roots]";
+
+    /// <summary>Of a type that gets no frame.</summary>
+    public const int NoFunction = -1;
+    private const string StaticPrefix = "[static var ";
+
+    public static int[] FunctionsOfTypes(HeapGraph graph, FunctionTable functions)
+    {
+        var firstNode = new int[graph.Types.Count];
+        Array.Fill(firstNode, -1);
+        for (int node = graph.Count - 1; node >= 0; node--)
+        {
+            firstNode[graph.TypeOf[node]] = node;
+        }
+        return [.. firstNode.Select(node => node < 0 ? NoFunction : FunctionOf(graph, node, functions))];
+    }
+
+    public static bool IsRoot(HeapGraph graph, int node) => graph.SizeOf[node] == 0 && NameOf(graph, node) is ['[', not ']', ..];
+
+    public static string NameOf(HeapGraph graph, int node) => graph.Types[graph.TypeOf[node]].Name;
+
+    public static bool IsWeakRoot(string name) => !IsNamedRoot(name) && name.Contains("weak", StringComparison.OrdinalIgnoreCase);
+
+    /// <summary>The lower, the better a reason for being alive: a field outlasts a stack, and the last two only follow from others.</summary>
+    public static int RankOfRoot(string name) => name.ToLowerInvariant() switch
+    {
+        var lower when lower.StartsWith("[static", StringComparison.Ordinal) => 0,
+        var lower when lower.Contains("local var", StringComparison.Ordinal) => 2,
+        var lower when lower.Contains("finaliz", StringComparison.Ordinal) => 3,
+        var lower when lower.Contains("dependent", StringComparison.Ordinal) => 4,
+        _ => 1,
+    };
+
+    private static bool IsNamedRoot(string name) =>
+        name.StartsWith(StaticPrefix, StringComparison.Ordinal) || name.StartsWith("[local var in ", StringComparison.Ordinal);
+
+    private static int FunctionOf(HeapGraph graph, int node, FunctionTable functions)
+    {
+        (string name, string? module, _) = graph.Types[graph.TypeOf[node]];
+        if (node == graph.Root || name is GcDumpFormat.Undefined or "[other roots]")
+        {
+            return NoFunction;
+        }
+        return IsRoot(graph, node)
+            ? functions.Special(name.StartsWith(StaticPrefix, StringComparison.Ordinal) ? StaticName(graph, node, name[StaticPrefix.Length..].TrimEnd(']')) : name)
+            : functions.Intern(new Function(AssemblyName(module ?? ""), WithoutSizeClass(name), "", FunctionKind.Object));
+    }
+
+    /// <summary>PerfView and Mono put the field's owner before its name. CoreCLR gives the type of its value there, which the next frame shows anyway.</summary>
+    private static string StaticName(HeapGraph graph, int node, string field)
+    {
+        string valueType = graph.ReferencesOf(node) is [int value, ..] ? WithoutSizeClass(NameOf(graph, value)) + "." : "";
+        string name = valueType.Length > 0 && field.StartsWith(valueType, StringComparison.Ordinal) ? field[valueType.Length..] : field;
+        return $"[static {BackingField().Replace(name, "$1")}]";
+    }
+
+    /// <summary>Without a rundown a module is known only by an address, which differs from run to run.</summary>
+    private static string AssemblyName(string module) => module.StartsWith("Module(0x", StringComparison.Ordinal) ? "" : ProgramName.AssemblyName(module);
+
+    private static string WithoutSizeClass(string name) => name.EndsWith(')') ? SizeClass().Replace(name, "") : name;
+
+    [GeneratedRegex(@" \((?:Bytes > \d+[KMG]?|(?:No)?Ptrs)[\w,=]*\)$")]
+    private static partial Regex SizeClass();
+
+    [GeneratedRegex(@"<(\w+)>k__BackingField$")]
+    private static partial Regex BackingField();
+}

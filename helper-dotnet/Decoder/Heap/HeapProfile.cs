@@ -1,0 +1,172 @@
+using System.Runtime.CompilerServices;
+
+namespace Dotflame.Decoder.Heap;
+
+/// <summary>
+/// Turns a graph of objects into two trees of types, by dominators and by paths from the roots. The objects themselves
+/// never leave the decoder, so the size of a heap does not matter to any later question.
+/// </summary>
+internal sealed class HeapProfile
+{
+    private static readonly MetricInfo Retained = new("retained", "Retained bytes", "bytes", "inuse_space") { Counts = "objects" };
+    private static readonly MetricInfo Paths = Retained with { Id = "paths", Label = "Bytes by path from a root" };
+
+    private readonly Profile profile;
+    private readonly HeapGraph graph;
+    private readonly TypeTree tree;
+    private readonly int[] functionOf;
+    private readonly float[] multipliers;
+    private readonly int unreachable;
+    private readonly int sharedFunction;
+
+    private HeapProfile(Profile profile, HeapGraph graph)
+    {
+        (this.profile, this.graph, tree) = (profile, graph, new TypeTree(profile.Tree));
+        functionOf = HeapNames.FunctionsOfTypes(graph, profile.Functions);
+        multipliers = [.. graph.Types.Select(type => type.Multiplier)];
+        unreachable = tree.Step(0, profile.Functions.Special(HeapNames.Unreachable));
+        sharedFunction = profile.Functions.Special(HeapNames.Shared);
+    }
+
+    public static void AddTo(Profile profile, HeapGraph graph, Action<double> progress)
+    {
+        CutWeakRoots(graph, graph.Root, levels: 2);
+        new HeapProfile(profile, graph).Build(progress);
+    }
+
+    /// <summary>A weak handle keeps nothing alive.</summary>
+    private static void CutWeakRoots(HeapGraph graph, int group, int levels)
+    {
+        foreach (int node in graph.ReferencesOf(group).ToArray().Where(node => HeapNames.IsRoot(graph, node)).Distinct())
+        {
+            if (HeapNames.IsWeakRoot(HeapNames.NameOf(graph, node)))
+            {
+                graph.ReferencesOf(node).Fill(graph.Root);
+            }
+            else if (levels > 1)
+            {
+                CutWeakRoots(graph, node, levels - 1);
+            }
+        }
+    }
+
+    private void Build(Action<double> progress)
+    {
+        // The two trees need nothing of each other until the dominators are grouped.
+        Task<RootPaths> findingPaths = Task.Run(() => new RootPaths(graph, functionOf, tree));
+        Task<ColumnTable> counting = findingPaths.ContinueWith(_ => TypeReferences.Count(graph, functionOf, multipliers), TaskScheduler.Default);
+        var dominators = new Dominators(graph);
+        progress(0.6);
+        Task<LargestInstances> ranking = Task.Run(() => FindLargest(dominators));
+        RootPaths paths = findingPaths.GetAwaiter().GetResult();
+        Sums byDominator = SumByDominator(dominators, paths);
+        Sums byPath = SumByPath(paths.PlaceOf, byDominator);
+        progress(0.9);
+
+        int thread = profile.Threads.Count;
+        profile.Threads.Add(new ProfileThread("heap", "Heap", Role: null));
+        bool isEstimate = multipliers.Any(multiplier => multiplier > 1);
+        profile.OtherMetrics.InsertRange(0, [(Retained with { IsEstimate = isEstimate }, byDominator.ToRows(thread)), (Paths with { IsEstimate = isEstimate }, byPath.ToRows(thread))]);
+        profile.Tables.AddRange(counting.GetAwaiter().GetResult(), ranking.GetAwaiter().GetResult().ToTable(graph, paths.PlaceOf));
+        if (tree.WasTooDeep)
+        {
+            profile.Warnings.Add(new("heap-too-deep", $"Some objects lie under more than {TypeTree.MostLevels:N0} levels of types and are drawn side by side there, so those types retain more than is shown; go by own bytes."));
+        }
+    }
+
+    [MethodImpl(MethodImplOptions.AggressiveOptimization)]
+    private Sums SumByDominator(Dominators dominators, RootPaths paths)
+    {
+        var sums = new Sums();
+        var isRootPlace = new bool[profile.Tree.Count];
+        foreach (int place in paths.RootPlaces)
+        {
+            isRootPlace[place] = true;
+        }
+        var places = new int[dominators.Count];
+        for (int number = 1; number < places.Length; number++)
+        {
+            int node = dominators.Node[number];
+            int type = graph.TypeOf[node];
+            int place = places[dominators.Dominator[number]];
+            if (functionOf[type] >= 0 && place < isRootPlace.Length && isRootPlace[place])
+            {
+                // The runtime holds each static's value in an array too, so the field dominates nothing. It is the better name.
+                int byPath = paths.PlaceOf[node];
+                place = isRootPlace[tree.Parent(byPath)] ? byPath : tree.Step(tree.Step(place, sharedFunction), functionOf[type]);
+            }
+            else if (functionOf[type] >= 0)
+            {
+                place = tree.Step(place, functionOf[type]);
+            }
+            sums.Add(places[number] = place, graph.SizeOf[node], multipliers[type]);
+        }
+        return sums;
+    }
+
+    /// <summary>No type retains what is unreachable, so among the dominators that is one frame without types.</summary>
+    [MethodImpl(MethodImplOptions.AggressiveOptimization)]
+    private Sums SumByPath(int[] placeOf, Sums byDominator)
+    {
+        var sums = new Sums();
+        for (int node = 0; node < placeOf.Length; node++)
+        {
+            (int type, int place) = (graph.TypeOf[node], placeOf[node]);
+            if (place == RootPaths.Unreached)
+            {
+                place = functionOf[type] < 0 ? unreachable : tree.Step(unreachable, functionOf[type]);
+                byDominator.Add(unreachable, graph.SizeOf[node], multipliers[type]);
+            }
+            sums.Add(place, graph.SizeOf[node], multipliers[type]);
+        }
+        return sums;
+    }
+
+    [MethodImpl(MethodImplOptions.AggressiveOptimization)]
+    private LargestInstances FindLargest(Dominators dominators)
+    {
+        var largest = new LargestInstances(profile.Functions.All.Count);
+        var below = new double[dominators.Count];
+        for (int number = below.Length - 1; number > 0; number--)
+        {
+            int node = dominators.Node[number];
+            (int type, uint size) = (graph.TypeOf[node], graph.SizeOf[node]);
+            below[dominators.Dominator[number]] += below[number] + size * (double)multipliers[type];
+            if (size > 0 && functionOf[type] >= 0)
+            {
+                // In a sampled heap, what lies below stands for all the objects that this one stands for.
+                largest.Offer(functionOf[type], node, size + below[number] / multipliers[type]);
+            }
+        }
+        return largest;
+    }
+
+    private sealed class Sums
+    {
+        private (double Bytes, double Objects)[] byPlace = [];
+
+        [MethodImpl(MethodImplOptions.AggressiveInlining)]
+        public void Add(int place, uint size, double multiplier)
+        {
+            if (place >= byPlace.Length)
+            {
+                Array.Resize(ref byPlace, 2 * place + 1);
+            }
+            byPlace[place].Bytes += size * multiplier;
+            byPlace[place].Objects += size > 0 ? multiplier : 0;
+        }
+
+        public MetricRows ToRows(int thread)
+        {
+            var rows = new MetricRows();
+            for (int place = 0; place < byPlace.Length; place++)
+            {
+                if (byPlace[place].Bytes > 0)
+                {
+                    rows.Add(place, thread, Math.Round(byPlace[place].Bytes), (uint)Math.Round(byPlace[place].Objects));
+                }
+            }
+            return rows;
+        }
+    }
+}

@@ -1,0 +1,42 @@
+import { statSync } from 'node:fs';
+import { dirname, resolve } from 'node:path';
+import { newDraftIn } from '../platform/drafts.ts';
+import { findOwnProcess } from './processes.ts';
+import { startRecorder } from './recorder-process.ts';
+import { stoppable, type Recording, type RecordingProgress } from './recording.ts';
+
+export interface HeapOptions {
+  target: { pid: number } | { name: string };
+  file: string;
+  /** All of a heap's events must fit in it. The runtime takes only as much as it needs. */
+  bufferMb?: number;
+  overwrite?: boolean;
+  onProgress?: (progress: RecordingProgress) => void;
+}
+
+/** Takes a heap snapshot. The program is paused while the phase is `recording`, and stopping then cancels it. */
+export const takeHeap = ({ target, file, bufferMb = 1024, overwrite = false, onProgress }: HeapOptions): Recording =>
+  stoppable(async (stopped) => {
+    const pid = await findOwnProcess(target);
+    const recorder = startRecorder();
+    const draft = newDraftIn(dirname(resolve(file)));
+    const startedAtMs = performance.now();
+    let phase: RecordingProgress['phase'] = 'recording';
+    const report = (): void => {
+      const sizeBytes = statSync(draft, { throwIfNoEntry: false })?.size ?? 0;
+      onProgress?.({ phase, elapsedMs: performance.now() - startedAtMs, sizeBytes });
+    };
+    const ticker = setInterval(report, 100);
+    try {
+      report();
+      recorder.send({
+        record: { heap: true, pid, draft, file: resolve(file), overwrite, bufferMb, isLaunched: false, providers: [] },
+      });
+      void recorder.started.then(() => (phase = 'finishing'));
+      void stopped.then(() => recorder.send({ stop: true }));
+      return { files: [(await recorder.saved).file], notes: [] };
+    } finally {
+      clearInterval(ticker);
+      await recorder.close();
+    }
+  });

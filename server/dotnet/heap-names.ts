@@ -1,0 +1,61 @@
+// Names in heap snapshots. dotnet-gcdump writes List`1[System.Int32] as List<System.Int32>, and so <>c as []c.
+import { toSourceName, type SourceName } from './method-names.ts';
+import { shortName } from './type-names.ts';
+
+const qualifiedName = /[\p{L}_][\p{L}\p{N}_.]*/gu;
+
+/** A type in C#, as a frame's name. */
+export function toHeapSourceName(recorded: string): SourceName {
+  const namespace = /^([\p{L}\p{N}_.]+)\.(?=[^.])/u.exec(recorded)?.[1] ?? '';
+  // A wrapper of a COM object is described in words.
+  const method = /^\[[^\]]/.test(recorded)
+    ? recorded
+    : recorded
+        .replace(/\[\](?=\p{L})/gu, '<>')
+        .replace(qualifiedName, shortName)
+        .replaceAll('+', '.')
+        .replace(/,(?=[^\s,>\]])/g, ', ');
+  return { namespace, type: '', method, takesParameters: false };
+}
+
+/** Whether an allocation event and a heap mean the same type. A heap may lack the types around a nested one. */
+export function isSameType(allocated: string, inHeap: string): boolean {
+  const name = allocated.replace(/`\d+/g, '').replaceAll('[', '<').replaceAll(']', '>').replaceAll('<>', '[]');
+  return name === inHeap || name.replace(/^[^<]*\+/, '') === inHeap;
+}
+
+export const isArray = (type: string): boolean => /[[<],*[\]>]$/.test(type);
+
+export const isCollection = (type: string): boolean => isArray(type) || type.startsWith('System.Collections.');
+
+export const isTimer = (type: string): boolean => type === 'System.Threading.TimerQueueTimer';
+
+/** The runtime keeps returned buffers for reuse, up to a limit, and frees them when memory is short. */
+export const isPool = (type: string): boolean =>
+  /^System\.Buffers\.\w*ArrayPool|PinnedBlockMemoryPool|^Microsoft\.Extensions\.ObjectPool\./.test(type);
+
+export type RootKind = 'static' | 'stack' | 'finalizer' | 'dependent' | 'handle';
+
+/** What a root's frame means, as the end of "held by". */
+export function describeRoot(frame: string): { kind: RootKind; text: string } {
+  const field = /^\[static (?!vars\])(.*)\]$/.exec(frame)?.[1];
+  if (field) return { kind: 'static', text: `the static field ${field}` };
+  const method = /^\[local var in (.*)\]$/.exec(frame)?.[1];
+  if (method) {
+    const source = toSourceName(method);
+    return { kind: 'stack', text: `a local variable of ${source.type}.${source.method}` };
+  }
+  if (/local var/i.test(frame)) return { kind: 'stack', text: "a local variable on a thread's stack" };
+  if (/finaliz/i.test(frame)) return { kind: 'finalizer', text: 'the finalizer queue' };
+  if (/dependent/i.test(frame))
+    return { kind: 'dependent', text: 'the keys of a ConditionalWeakTable, which this file does not name' };
+  if (/^\[COM/.test(frame)) return { kind: 'handle', text: 'a reference from COM' };
+  const strength = /strong|pinn/i.exec(frame)?.[0].toLowerCase();
+  return { kind: 'handle', text: strength ? `a ${strength === 'pinn' ? 'pinned' : 'strong'} GC handle` : 'a GC handle' };
+}
+
+/** The method whose stack frame shows that the finalizer thread was at work. */
+export const finalizerIn = (frame: string): string | undefined => {
+  const method = /^\[local var in (.*\.Finalize)\]$/.exec(frame)?.[1];
+  return method && `the finalizer of ${toSourceName(method).type}`;
+};

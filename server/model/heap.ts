@@ -1,0 +1,25 @@
+/** The two metrics of a heap. Both are trees of types, whose rows are own bytes and numbers of objects. */
+export const heapMetricIds = {
+  /** The dominator tree: what lies under a frame would be freed with it. */
+  retained: 'retained',
+  /** Each object under one path from a root. Only here do unreachable objects have their types. */
+  paths: 'paths',
+};
+
+export const unreachableFrame = '[unreachable]';
+
+/** What the decoder keeps of a heap's objects, beside its two metrics. */
+export interface HeapTables {
+  /** How many references lead from each type or root to each type. Both are functions. */
+  references: { from: Int32Array; to: Int32Array; count: Float64Array };
+  /** The few objects of each type that retain most. `node` is the end of the object's path from a root. */
+  instances: {
+    node: Int32Array;
+    bytes: Float64Array;
+    retainedBytes: Float64Array;
+    addressHigh: Int32Array;
+    addressLow: Int32Array;
+  };
+}
+
+export const heapTableNames = ['references', 'instances'] as const;

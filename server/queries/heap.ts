@@ -1,0 +1,12 @@
+import { listTypes } from '../analysis/heap/types.ts';
+import { HeapTypes } from '../contract/schemas/heap.ts';
+import { defineQuery, pageParameters } from './definition.ts';
+
+export const heap = defineQuery({
+  name: 'heap',
+  description: "A heap's types, with their counts, own bytes and retained bytes",
+  needs: 'dataset',
+  parameters: pageParameters,
+  route: { result: HeapTypes, visitorsSee: 'everything' },
+  run: (dataset, query, page) => listTypes(dataset, undefined, query, page),
+});
