@@ -3,7 +3,7 @@ import { rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { formatMs } from '../../server/contract/format.ts';
 import { installed } from '../../server/platform/installation.ts';
-import { dotnetTraceDll } from '../../server/testing/dotnet-trace.ts';
+import { toolDll } from '../../server/testing/dotnet-tools.ts';
 import { dotflame, dotflameJson, dotnet, examples, tempFolder } from '../../server/testing/programs.ts';
 import {
   convertedTo,
@@ -21,7 +21,7 @@ import { coldTop, describeCost, measure, medianCost, medianCosts, report, times,
 
 export async function besideDotnetTrace(runs: number): Promise<void> {
   const source = await nettraceOf(100);
-  const tool = await dotnetTraceDll();
+  const tool = await toolDll('dotnet-trace');
   const folder = folderOf(source);
   const file = join(folder, basename(source));
   const runTool = (...toolArguments: string[]): Promise<Cost> => {

@@ -16,6 +16,7 @@ import { pipeline } from 'node:stream/promises';
 import { createGzip } from 'node:zlib';
 import { formatBytes } from '../../server/contract/format.ts';
 import { dotflame, tempFolder, writeRandomDtp } from '../../server/testing/programs.ts';
+import { recordHeap, withWorkload } from '../../server/testing/heaps.ts';
 import { providers, recordWorkload } from '../../server/testing/recordings.ts';
 
 /** The inputs take minutes to make and several gigabytes to hold, so they are kept between runs. */
@@ -63,6 +64,15 @@ export const netperfOf = (samples: number): Promise<string> =>
 
 export const requestsOf = (spans: number): Promise<string> =>
   made(`${spans}-requests.nettrace`, (file) => generate('requests', spans, file));
+
+/** A snapshot of a real process. */
+export const heapOf = (scenario: 'large-heap' | 'long-chain', objects: number): Promise<string> =>
+  made(`${objects}-${scenario}.gcdump`, (file) =>
+    withWorkload([scenario, '--objects', String(objects)], async ({ pid, untilLine }) => {
+      await untilLine((line) => line === 'ready');
+      await recordHeap(pid, file);
+    }),
+  );
 
 export const convertedTo = (format: 'chromium' | 'collapsed', source: string): Promise<string> =>
   made(`${basename(source, '.speedscope.json')}.${format}`, (file) =>

@@ -4,10 +4,11 @@ import { formatBytes } from '../../server/contract/format.ts';
 import { accuracy } from './accuracy/accuracy.ts';
 import { besideDotnetTrace, startUp, tenTimesTheInput } from './commands.ts';
 import { tenTimesTheFolder } from './folders.ts';
+import { heapBesideDotnetGcdump } from './heap.ts';
 import { actionsOnLargeDtp, rescopeAndCompare } from './interaction.ts';
 import { besideSpeedscope, everyViewOfHugeFile, openSmallFiles } from './opening.ts';
 import { gateRates, recordingOverhead } from './recordings.ts';
-import { requests } from './requests.ts';
+import { requestBenchmarks } from './requests.ts';
 import { stallBesideDotnetTrace } from './stall.ts';
 import { viewersBesideHeavyWork } from './viewers.ts';
 
@@ -23,7 +24,8 @@ const benchmarks: Record<string, (runs: number) => Promise<void>> = {
   small: () => startUp().then(openSmallFiles),
   gate: gateRates,
   overhead: recordingOverhead,
-  requests,
+  ...requestBenchmarks,
+  heap: heapBesideDotnetGcdump,
   stall: stallBesideDotnetTrace,
   accuracy,
 };

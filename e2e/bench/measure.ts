@@ -73,11 +73,11 @@ export async function medianCosts(runs: number, ...contestants: (() => Promise<C
 export const medianCost = async (runs: number, once: () => Promise<Cost>): Promise<Cost> =>
   (await medianCosts(runs, once))[0];
 
-/** `dotflame top` with an empty cache. */
-export async function coldTop(file: string): Promise<Cost> {
+/** `dotflame top`, or another command, with an empty cache. */
+export async function coldTop(file: string, command = 'top'): Promise<Cost> {
   const cache = tempFolder();
   const cost = await measure(() =>
-    execa(process.execPath, [installed.command, 'top', file], { env: { DOTFLAME_CACHE_DIR: cache } }),
+    execa(process.execPath, [installed.command, command, file], { env: { DOTFLAME_CACHE_DIR: cache } }),
   );
   rmSync(cache, { recursive: true });
   return cost;

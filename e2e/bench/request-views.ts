@@ -1,130 +1,104 @@
-import { rmSync } from 'node:fs';
+import type { Page } from '@playwright/test';
 import { basename } from 'node:path';
 import { formatCount, formatMs } from '../../server/contract/format.ts';
 import { keyOfCohort } from '../../server/contract/request-keys.ts';
 import type { Requests, RouteDetails } from '../../server/contract/schemas/requests.ts';
-import type { Graph } from '../../server/contract/schemas/views.ts';
-import { dotflame, tempFolder, type Server } from '../../server/testing/programs.ts';
-import { withServer } from './browser.ts';
+import { tempFolder, type Server } from '../../server/testing/programs.ts';
+import {
+  clickToPaint,
+  drawnFrame,
+  drillDowns,
+  medianClickToPaint,
+  painted,
+  settled,
+  withPage,
+  withServer,
+} from './browser.ts';
 import { folderOf, requestsOf, sizeOf } from './inputs.ts';
-import { describeCost, measure, median, medianCosts, report, times, type Cost } from './measure.ts';
+import { coldTop, describeCost, median, medianCosts, report, times, type Cost } from './measure.ts';
 
 type Asked = Record<string, string>;
-type Ask = <Answer>(route: string, asked?: Asked) => Promise<Answer>;
 
-interface View {
-  name: string;
-  route: string;
-  /** Each index gives another question, so that none is answered from memory. */
-  asked(index: number): Asked;
-}
+/** Each index gives another address, so that none is answered from memory. */
+type View = (index: number) => Asked;
 
-/** The first question also builds what the later ones share. */
-interface ViewTimes {
-  firstMs: number;
-  laterMs: number;
-}
-
-const questionCount = 8;
-const drillDown = 'Drill-down';
-
-/** An error, a notice or an empty answer would be quick, and so must not be timed. */
-const askerOf =
-  ({ url }: Server, snapshot: string): Ask =>
-  async (route, asked = {}) => {
-    const response = await fetch(`${url}api/${route}?${new URLSearchParams({ snapshot, ...asked })}`);
-    const answer = await response.json();
-    const isEmpty = ['rows', 'frames', 'routes', 'requests'].some((list) => answer[list]?.length === 0);
-    if (!response.ok || isEmpty || answer.notices?.length)
-      throw new Error(`${route} for ${JSON.stringify(asked)} answered ${JSON.stringify(answer).slice(0, 500)}`);
-    return answer;
-  };
-
-/** The first frames are the widest. */
-function widePaths({ frames, methods }: Graph): string[] {
-  const keysTo = (index: number): string[] =>
-    index > 0 ? [...keysTo(frames[index].parent), methods[frames[index].method].key] : [];
-  const shown = [...frames.keys()].filter((index) => index > 0 && frames[index].method >= 0);
-  return shown.slice(0, questionCount).map((index) => keysTo(index).join('.'));
-}
+const addressCount = 8;
 
 /** They ask about the busiest routes, and about ranges that hold nearly all of the recording. */
-async function viewsOf(ask: Ask, snapshot: string): Promise<View[]> {
-  const paths = widePaths(await ask('graph'));
-  const { durationMs } = await ask<{ durationMs: number }>('timeline');
-  const { routes: all } = await ask<Requests>('requests', { routeSort: '-count' });
+async function viewsOf({ get }: Server, snapshot: string): Promise<Record<string, View>> {
+  const ask = (route: string, asked: Asked = {}) => get(`api/${route}?${new URLSearchParams({ snapshot, ...asked })}`);
+  const { durationMs } = await ask('timeline');
+  const { routes: all }: Requests = await ask('requests', { routeSort: '-count' });
   const routes = all.filter(({ callCount }) => callCount > 0).map(({ name }) => name);
-  const { requests } = await ask<RouteDetails>('requests/route', { request: routes[0] });
+  const { requests }: RouteDetails = await ask('requests/route', { request: routes[0] });
 
-  const range = (index: number): Asked => (index ? { range: `${index}-${Math.floor(durationMs)}` } : {});
-  const ofRoute = (index: number): Asked => ({ request: routes[index] });
-  const ofRequest = (index: number): Asked => ({ request: requests[index].key });
-  const view = (name: string, route: string, asked: View['asked']): View => ({ name, route, asked });
-  return [
-    view(drillDown, 'graph', (index) => ({ path: paths[index] })),
-    view('Routes', 'requests', range),
-    view('A route', 'requests/route', ofRoute),
-    view('A waterfall', 'requests/waterfall', ofRequest),
-    view('The graph of a route', 'graph', ofRoute),
-    view('The graph of a request', 'graph', ofRequest),
-    view('The graph of awaits', 'graph', (index) => ({ metric: 'await', ...range(index) })),
-    view("The graph of a route's awaits", 'graph', (index) => ({ metric: 'await', ...ofRoute(index) })),
-    view('Slowest against typical', 'compare/graph', (index) => ({
+  const range: View = (index) => ({ range: `${index}-${Math.floor(durationMs)}` });
+  const ofRoute: View = (index) => ({ request: routes[index] });
+  const ofRequest: View = (index) => ({ request: requests[index].key });
+  return {
+    Routes: (index) => ({ view: 'requests', ...range(index) }),
+    'A route': (index) => ({ view: 'requests', ...ofRoute(index) }),
+    'A waterfall': (index) => ({ view: 'requests', ...ofRequest(index) }),
+    'The graph of a route': ofRoute,
+    'The graph of a request': ofRequest,
+    'The graph of awaits': (index) => ({ metric: 'await', ...range(index) }),
+    "The graph of a route's awaits": (index) => ({ metric: 'await', ...ofRoute(index) }),
+    'Slowest against typical': (index) => ({
       metric: 'latency',
       scale: 'per-request',
       request: keyOfCohort(routes[index], 'slowest'),
       base: snapshot,
       baseRequest: keyOfCohort(routes[index], 'typical'),
-    })),
-    view('Thread lanes', 'lanes', range),
-    view("A thread's stacks over time", 'lanes/stacks', (index) => ({ id: String(100 + index) })),
-    view('Event types', 'events/types', range),
-    view('A page of events', 'events', (index) => ({ offset: String(1000 * index) })),
-    view("A thread's events", 'events', (index) => ({ thread: String(100 + index) })),
-    view('Events that hold a text', 'events', (index) => ({ eventFilter: routes[index].split('/')[1] })),
-    view('One event', 'events/detail', (index) => ({ event: String(1000 * (index + 1)) })),
-  ];
-}
-
-async function timeView(ask: Ask, { route, asked }: View): Promise<ViewTimes> {
-  const timesMs: number[] = [];
-  for (let index = 0; index < questionCount; index++) {
-    const startMs = performance.now();
-    await ask(route, asked(index));
-    timesMs.push(performance.now() - startMs);
-  }
-  if (process.env.DOTFLAME_BENCH_VERBOSE) console.error(route, asked(1), timesMs.map(Math.round).join(' '));
-  return { firstMs: timesMs[0], laterMs: median(timesMs.slice(1)) };
-}
-
-/** Each run has a server of its own, which has the snapshot open and has answered nothing but its first graph. */
-async function timeViews(file: string, runs: number): Promise<Map<string, ViewTimes[]>> {
-  const [snapshot, folder, cache] = [basename(file), folderOf(file), tempFolder()];
-  const views = await withServer(folder, cache, async (server) => {
-    const { paths } = await server.get('api/openapi.json');
-    return (await viewsOf(askerOf(server, snapshot), snapshot)).filter(({ route }) => `/api/${route}` in paths);
-  });
-  const timesByView = new Map(views.map(({ name }): [string, ViewTimes[]] => [name, []]));
-  for (let run = 0; run < runs; run++) {
-    await withServer(folder, cache, async (server) => {
-      const ask = askerOf(server, snapshot);
-      // The plain graph may come from the cache, before the columns are loaded.
-      await ask('graph', { search: 'none' });
-      for (const view of views) timesByView.get(view.name)?.push(await timeView(ask, view));
-    });
-  }
-  return timesByView;
-}
-
-async function tenTimesTheRequests(smaller: string, larger: string, runs: number): Promise<void> {
-  const cold = (file: string) => async (): Promise<Cost> => {
-    const cache = tempFolder();
-    const cost = await measure(() =>
-      dotflame(['requests', file], { reject: true, env: { DOTFLAME_CACHE_DIR: cache } }),
-    );
-    rmSync(cache, { recursive: true });
-    return cost;
+    }),
+    'Thread lanes': (index) => ({ view: 'timeline', ...range(index) }),
+    "A thread's stacks over time": (index) => ({ view: 'timeline', lane: String(100 + index) }),
+    'Events in a range': (index) => ({ view: 'events', ...range(index) }),
+    "A thread's events": (index) => ({ view: 'events', thread: String(100 + index) }),
+    'One event': (index) => ({ view: 'events', event: String(1000 * (index + 1)) }),
+    'Events that hold a text': (index) => ({ view: 'events', eventFilter: routes[index].split('/')[1] }),
   };
+}
+
+/** The first address also builds what the later ones share. An error would be quick, so `settled` refuses one. */
+async function timeView(page: Page, snapshot: string, view: View): Promise<{ firstMs: number; laterMs: number }> {
+  const addressOf = (index: number): string => `?${new URLSearchParams({ snapshot, ...view(index) })}`;
+  const startMs = performance.now();
+  await clickToPaint(page, { address: addressOf(0) });
+  // A tab's code, and the second decode that the events need, come before its panels exist.
+  await page.waitForFunction(() => !document.querySelector('progress'));
+  await settled(page);
+  const firstMs = performance.now() - startMs;
+  const timesMs: number[] = [];
+  for (let index = 1; index < addressCount; index++) {
+    await page.waitForTimeout(150);
+    timesMs.push(await clickToPaint(page, { address: addressOf(index) }));
+    await settled(page);
+  }
+  if (process.env.DOTFLAME_BENCH_VERBOSE) console.error(addressOf(1), timesMs.map(Math.round).join(' '));
+  return { firstMs, laterMs: median(timesMs) };
+}
+
+async function timeViews(server: Server, page: Page, snapshot: string, spans: number): Promise<void> {
+  const start = `?snapshot=${snapshot}&state=running`;
+  await page.goto(server.url + start);
+  await painted(page, drawnFrame);
+  await settled(page);
+  const drillDownMs = await medianClickToPaint(page, start, drillDowns);
+  for (const [name, view] of Object.entries(await viewsOf(server, snapshot))) {
+    const { firstMs, laterMs } = await timeView(page, snapshot, view);
+    report(
+      `${name}, ${formatCount(spans)} requests and calls`,
+      `${formatMs(laterMs)}; the first time, ${formatMs(firstMs)}`,
+      `a drill-down: ${formatMs(drillDownMs)}`,
+      `${times(laterMs / drillDownMs)} as long`,
+      laterMs <= 3 * drillDownMs,
+    );
+  }
+}
+
+export async function tenTimesTheRequests(runs: number, spans: number): Promise<void> {
+  const [smaller, larger] = [await requestsOf(Math.round(spans / 10)), await requestsOf(spans)];
+  const cold = (file: string) => (): Promise<Cost> => coldTop(file, 'requests');
   const [few, many] = await medianCosts(runs, cold(smaller), cold(larger));
   const ratio = many.timeMs / few.timeMs;
   report(
@@ -136,24 +110,9 @@ async function tenTimesTheRequests(smaller: string, larger: string, runs: number
   );
 }
 
-/** Through the HTTP API, so without the drawing that every view costs alike. */
-export async function requestViews(runs: number, spans: number): Promise<void> {
-  const [smaller, larger] = [await requestsOf(Math.round(spans / 10)), await requestsOf(spans)];
-  await tenTimesTheRequests(smaller, larger, runs);
-
-  const timesByView = await timeViews(larger, runs);
-  const medianOf = (name: string, part: keyof ViewTimes): number =>
-    median(timesByView.get(name)?.map((each) => each[part]) ?? []);
-  const drillDownMs = medianOf(drillDown, 'laterMs');
-  for (const name of timesByView.keys()) {
-    if (name === drillDown) continue;
-    const timeMs = medianOf(name, 'laterMs');
-    report(
-      `${name}, ${formatCount(spans)} requests and calls`,
-      `${formatMs(timeMs)}; the first time, ${formatMs(medianOf(name, 'firstMs'))}`,
-      `a drill-down: ${formatMs(drillDownMs)}`,
-      `${times(timeMs / drillDownMs)} as long`,
-      timeMs <= 3 * drillDownMs,
-    );
-  }
+export async function requestViews(spans: number): Promise<void> {
+  const file = await requestsOf(spans);
+  await withServer(folderOf(file), tempFolder(), (server) =>
+    withPage((page) => timeViews(server, page, basename(file), spans)),
+  );
 }

@@ -33,7 +33,10 @@ function measureList(text: string, earlier: GateMeasure[] = []): GateMeasure[] {
 function diffHeaps(ask: Ask, paths: string[], query: Query, { failOver, failOn, json, markdown }: DiffOptions): void {
   requireHeaps(ask, paths);
   if (failOn || formatQuery({ ...query, snapshot: '', metric: defaultMetric, mine: [], notMine: [] }))
-    throw new DotflameError('usage', 'Heaps are compared whole: leave out --fail-on, and every filter but --mine and --not-mine.');
+    throw new DotflameError(
+      'usage',
+      'Heaps are compared whole: leave out --fail-on, and every filter but --mine and --not-mine.',
+    );
   const report = { ...ask('heap/gate', query, { names: paths, limitPercent: failOver }), failOverPercent: failOver };
   const asJson = (): string => JSON.stringify({ ...report, failOverPercent: failOver ?? null }, null, 2);
   console.log(json ? asJson() : markdown ? heapDiffAsMarkdown(report) : heapDiffAsText(report));

@@ -39,7 +39,10 @@ export async function recordingFile(
     const ending = conversion && `.${exportFormats[conversion].extension}`;
     return ending && output.endsWith(ending) ? `${output.slice(0, -ending.length)}.nettrace` : output;
   }
-  const name = recordingName(withoutFolders(await programOf(target)), heap ? 'gcdump' : profiler === 'dottrace' ? 'dtp' : 'nettrace');
+  const name = recordingName(
+    withoutFolders(await programOf(target)),
+    heap ? 'gcdump' : profiler === 'dottrace' ? 'dtp' : 'nettrace',
+  );
   return join(output || defaultSnapshotsFolder(), name);
 }
 

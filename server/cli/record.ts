@@ -39,7 +39,8 @@ function progressDisplay(durationMs: number | undefined, readsEnter: boolean): (
 }
 
 function showHeapProgress({ phase, elapsedMs }: RecordingProgress): void {
-  const activity = phase === 'finishing' ? 'The program runs on; saving' : 'The program is paused for a full collection';
+  const activity =
+    phase === 'finishing' ? 'The program runs on; saving' : 'The program is paused for a full collection';
   showStatus(`${activity}, ${(elapsedMs / 1000).toFixed(1)} s`);
 }
 

@@ -36,7 +36,9 @@ export interface GateResult {
 }
 
 export interface HeapGateResult
-  extends Pick<GateResult, 'verdict' | 'unit' | 'total' | 'doubts'>, Pick<HeapTypes, 'types' | 'findings' | 'warnings'> {
+  extends
+    Pick<GateResult, 'verdict' | 'unit' | 'total' | 'doubts'>,
+    Pick<HeapTypes, 'types' | 'findings' | 'warnings'> {
   /** The types of the findings that fail the gate by themselves. */
   leaking: string[];
 }

@@ -11,7 +11,8 @@ export function measureLabel({ label, unit, hasStates }: MetricInfo, state: Quer
 export const isOfHeap = (metric: Pick<MetricInfo, 'counts'> | undefined): boolean => metric?.counts === 'objects';
 
 /** What a frame or row is. */
-export const frameNoun = (metric: Pick<MetricInfo, 'counts'> | undefined): string => (isOfHeap(metric) ? 'type' : 'method');
+export const frameNoun = (metric: Pick<MetricInfo, 'counts'> | undefined): string =>
+  isOfHeap(metric) ? 'type' : 'method';
 
 /** What a frame's value with all below it is called. Only the dominator tree says what a type retains. */
 export const totalLabel = ({ id }: Pick<MetricInfo, 'id'>): string => ({ retained: 'Retained' })[id] ?? 'Total';

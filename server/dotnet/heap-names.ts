@@ -51,7 +51,10 @@ export function describeRoot(frame: string): { kind: RootKind; text: string } {
     return { kind: 'dependent', text: 'the keys of a ConditionalWeakTable, which this file does not name' };
   if (/^\[COM/.test(frame)) return { kind: 'handle', text: 'a reference from COM' };
   const strength = /strong|pinn/i.exec(frame)?.[0].toLowerCase();
-  return { kind: 'handle', text: strength ? `a ${strength === 'pinn' ? 'pinned' : 'strong'} GC handle` : 'a GC handle' };
+  return {
+    kind: 'handle',
+    text: strength ? `a ${strength === 'pinn' ? 'pinned' : 'strong'} GC handle` : 'a GC handle',
+  };
 }
 
 /** The method whose stack frame shows that the finalizer thread was at work. */

@@ -17,7 +17,9 @@ export async function pollAllocationSites(
 ): Promise<AllocationSites> {
   const recordings = (await survey.beside(heap)).filter(({ format }) => hasEvents(format)).slice(0, mostRecordings);
   const question = `${heap.revision} ${keyOfQuery(query, ['snapshot', 'selected', 'mine', 'notMine'])}`;
-  const known = survey.poll(recordings, question, (each) => engine.run('heap/allocation-site', [each, heap], query, {}));
+  const known = survey.poll(recordings, question, (each) =>
+    engine.run('heap/allocation-site', [each, heap], query, {}),
+  );
   return {
     isPending: known.includes(undefined),
     sites: known.flatMap((each, index) => (each?.answer ? [{ path: recordings[index].path, ...each.answer }] : [])),

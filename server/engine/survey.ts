@@ -13,7 +13,9 @@ export class Survey<Answer> {
 
   /** The snapshots that open and lie in the same folder, newest first. */
   async beside({ path }: Snapshot): Promise<Snapshot[]> {
-    return (await this.folder.list()).filter((each) => !each.refusal && posix.dirname(each.path) === posix.dirname(path));
+    return (await this.folder.list()).filter(
+      (each) => !each.refusal && posix.dirname(each.path) === posix.dirname(path),
+    );
   }
 
   /** What is known so far: undefined for a snapshot that is pending, and no `answer` for one that has none. */

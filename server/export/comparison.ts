@@ -38,7 +38,17 @@ function* csvOf({ rows, scale, unit, metricInfo }: ChangeTable, { compared }: Qu
   for (const { method, before, after, presence, objects } of rows) {
     const numbers = [before, after, after - before].map(withoutNoise);
     yield stringify(
-      [[method.displayName, method.module, ...numbers, presence, method.name, method.signature, ...(objects ? [objects.before, objects.after] : [])]],
+      [
+        [
+          method.displayName,
+          method.module,
+          ...numbers,
+          presence,
+          method.name,
+          method.signature,
+          ...(objects ? [objects.before, objects.after] : []),
+        ],
+      ],
       csvDialect,
     );
   }

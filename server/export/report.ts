@@ -1,4 +1,13 @@
-import { formatBytes, formatCount, formatMs, formatShare, formatValue, plural, shareOf, type Unit } from '../contract/format.ts';
+import {
+  formatBytes,
+  formatCount,
+  formatMs,
+  formatShare,
+  formatValue,
+  plural,
+  shareOf,
+  type Unit,
+} from '../contract/format.ts';
 import { typeCells, typeHeader } from '../contract/heap-cells.ts';
 import { code, findingLines, prose, table } from '../contract/markdown.ts';
 import { callCells, callHeader, describeUnattributed, routeCells, routeHeader } from '../contract/route-cells.ts';

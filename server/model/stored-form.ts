@@ -45,7 +45,9 @@ export function fromStoredForm({ columns, otherMetrics, ...rest }: StoredDocumen
     dataset.events = Object.fromEntries(eventTables) as EventTables;
   }
   if (tables.has('heap:references'))
-    dataset.heap = Object.fromEntries(heapTableNames.map((name) => [name, tables.get(`heap:${name}`) ?? {}])) as unknown as HeapTables;
+    dataset.heap = Object.fromEntries(
+      heapTableNames.map((name) => [name, tables.get(`heap:${name}`) ?? {}]),
+    ) as unknown as HeapTables;
   checkDataset(dataset);
   return dataset;
 }

@@ -1,6 +1,8 @@
 <script lang="ts">
   import { formatChange, formatRatio, formatScaled } from '../../server/contract/format-change.ts';
-  import { measureLabel } from '../../server/contract/metric-labels.ts';
+  import { formatCount } from '../../server/contract/format.ts';
+  import { formatCountChange } from '../../server/contract/heap-cells.ts';
+  import { frameNoun, isOfHeap, measureLabel, totalLabel } from '../../server/contract/metric-labels.ts';
   import { comparisonNames, pickQuery, type Query } from '../../server/contract/query.ts';
   import type { Method } from '../../server/contract/schemas/basics.ts';
   import Message from '../controls/Message.svelte';
@@ -56,7 +58,7 @@
       value={address.query.compared}
       options={[
         ['exclusive', 'Own'],
-        ['inclusive', 'Total'],
+        ['inclusive', table ? totalLabel(table.metricInfo) : 'Total'],
       ]}
       onchoose={(compared) => address.change({ compared })}
     />
@@ -92,7 +94,14 @@
         <table {@attach rowKeys}>
           <thead>
             <tr>
-              <SortHeader label="Method" column="name" {...header} />
+              <SortHeader label={isOfHeap(scale.metricInfo) ? 'Type' : 'Method'} column="name" {...header} />
+              {#if isOfHeap(scale.metricInfo)}<SortHeader
+                  label="Objects"
+                  column="objects"
+                  width="74px"
+                  numeric
+                  {...header}
+                />{/if}
               <SortHeader label={sides.before} column="before" width="68px" numeric {...header} />
               <SortHeader label={sides.after} column="after" width="68px" numeric {...header} />
               <SortHeader label="Change" column="change" width="78px" numeric {...header} />
@@ -106,12 +115,18 @@
             </tr>
           </thead>
           <tbody>
-            {#each rows() as { method, before, after, presence }, index (index)}
+            {#each rows() as { method, before, after, presence, objects }, index (index)}
               <tr
                 class={['choosable', method.key === address.query.selected && 'selected']}
                 onclick={() => toggleSelected(method)}
               >
                 <MethodCell {method} isFirst={!index} />
+                {#if objects}<td
+                    class="number"
+                    title="{formatCount(objects.before)} before, {formatCount(objects.after)} after"
+                  >
+                    {formatCountChange(objects.after - objects.before)}
+                  </td>{/if}
                 <td class="number muted">{formatScaled(before, scale)}</td>
                 <td class="number muted">{formatScaled(after, scale)}</td>
                 <td class="number">{formatChange(before, after, scale)}</td>
@@ -128,7 +143,7 @@
             {/each}
           </tbody>
         </table>
-        {#if !scale.rowCount}<Message title="No methods here">
+        {#if !scale.rowCount}<Message title="No {frameNoun(scale.metricInfo)}s here">
             {#each scale.notices as notice (notice)}<p>{notice}</p>{/each}
           </Message>{/if}
         <MoreRows remaining={paged.remaining} onmore={paged.showMore} />
@@ -137,7 +152,7 @@
   </div>
   {#if table?.outsideMethods.length}
     <p class="panel-foot">
-      Outside methods: {table.outsideMethods
+      Outside {frameNoun(table.metricInfo)}s: {table.outsideMethods
         .map(({ name, before, after }) => `${name} ${formatScaled(before, table)} → ${formatScaled(after, table)}`)
         .join(', ')}
     </p>

@@ -1,11 +1,15 @@
 <script lang="ts">
   import { describeRequests } from '../../server/contract/filters.ts';
+  import { noGrowth } from '../../server/contract/heap-cells.ts';
+  import { isOfHeap } from '../../server/contract/metric-labels.ts';
   import { filterNames, pickQuery } from '../../server/contract/query.ts';
   import { parseRequestKey } from '../../server/contract/request-keys.ts';
   import Menu from '../controls/Menu.svelte';
   import QueryLink from '../controls/QueryLink.svelte';
   import Toolbar from '../filters/Toolbar.svelte';
+  import TakeAnother from '../heap/TakeAnother.svelte';
   import TopBar from '../shell/TopBar.svelte';
+  import Findings from '../snapshot/Findings.svelte';
   import Shortcuts from '../snapshot/Shortcuts.svelte';
   import SelectionBar from '../snapshot/SelectionBar.svelte';
   import { address, freshQuery } from '../state/address.svelte.ts';
@@ -28,6 +32,16 @@
   );
   const selected = $derived(
     Object.entries(overview.value?.methods ?? {}).find(([key]) => key === address.query.selected)?.[1],
+  );
+
+  const comparesHeaps = $derived(isOfHeap(overview.value?.metricInfo) && !!baseSummary.value?.hasHeap);
+  const growth = new Remote(() =>
+    comparesHeaps
+      ? apiUrl('compare/heap', pickQuery(address.query, ['snapshot', 'base', 'mine', 'notMine']), {
+          offset: 0,
+          limit: 0,
+        })
+      : undefined,
   );
 
   /** The length of the folder prefix that both paths share. The header leaves it out to save room. */
@@ -59,7 +73,11 @@
     {/if}
   {/snippet}
   {#snippet actions()}
-    <Menu label="Threads" align="right"><div class="view threads"><ThreadsTab /></div></Menu>
+    {#if !comparesHeaps}
+      <Menu label="Threads" align="right"><div class="view threads"><ThreadsTab /></div></Menu>
+    {:else if summary.value}
+      <TakeAnother {snapshot} process={summary.value.description} />
+    {/if}
     <Menu label="Export" align="right">
       <h2>This table</h2>
       <a href={apiUrl('compare/export', address.query, { format: 'csv' })} download>Every row (CSV)</a>
@@ -90,13 +108,14 @@
       </QueryLink>
     </p>
   {/if}
+  {#if comparesHeaps}<Findings {snapshot} remote={growth} warnings={[]} none={noGrowth} />{/if}
   {#if summary.value?.hasTimes}<TimeStrip metric={overview.value?.metricInfo} />{/if}
   <Toolbar summary={summary.value} overview={overview.value} />
   {#if hasRequests && base !== snapshot}<RouteChangesPanel />{/if}
   <div class="columns">
     <div class="column">
       <ChangeGraphPanel {hasRequests} />
-      {#if selected}<SelectionBar method={selected} />{/if}
+      {#if selected}<SelectionBar method={selected} isOfHeap={comparesHeaps} />{/if}
     </div>
     <div class="column"><ChangeTablePanel {selected} /></div>
   </div>

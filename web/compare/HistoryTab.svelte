@@ -1,11 +1,16 @@
 <script lang="ts" module>
   import type { Tab } from '../snapshot/tabs.ts';
 
-  export const tab: Tab = { id: 'history', label: 'History', order: 6, isOffered: () => false };
+  export const tab: Tab = {
+    id: 'history',
+    label: 'History',
+    order: 6,
+    isOffered: (summary) => summary?.hasHeap ?? false,
+  };
 </script>
 
 <script lang="ts">
-  import { formatShare, formatValue, plural } from '../../server/contract/format.ts';
+  import { formatCount, formatShare, formatValue, plural } from '../../server/contract/format.ts';
   import { filterNames, parseQuery, pickQuery, type Query } from '../../server/contract/query.ts';
   import type { History } from '../../server/contract/schemas/comparison.ts';
   import Message from '../controls/Message.svelte';
@@ -35,8 +40,15 @@
     return freshQuery({ ...pickQuery(address.query, [...filterNames, 'selected', 'group']), base: points[index].path });
   }
 
-  const percent = (share = 0): string =>
-    `${(100 * share) / Math.max(1e-9, ...(remote.value?.points.map(({ inclusive = 0 }) => inclusive) ?? []))}%`;
+  // A leak keeps its share of a heap that is mostly leak, so heaps are drawn in bytes.
+  const isOfHeaps = $derived(!!remote.value?.points.some(({ objects }) => objects !== undefined));
+  const valueOf = ({ total = 0 }: Point, share = 0): number => (isOfHeaps ? share * total : share);
+  const largest = $derived(
+    Math.max(1e-9, ...(remote.value?.points.map((each) => valueOf(each, each.inclusive)) ?? [])),
+  );
+  const percent = (point: Point, share?: number): string => `${(100 * valueOf(point, share)) / largest}%`;
+  const amount = (point: Point, share = 0): string =>
+    isOfHeaps ? formatValue(valueOf(point, share), 'bytes') : formatShare(share);
 </script>
 
 <section class="view" aria-label="History" aria-busy={remote.isLoading}>
@@ -55,9 +67,10 @@
             <thead>
               <tr>
                 <th scope="col">Snapshot</th>
-                <th scope="col" style:width="28%">Share of its snapshot</th>
-                <th scope="col" class="number" style:width="58px">Total</th>
-                <th scope="col" class="number" style:width="58px">Own</th>
+                <th scope="col" style:width="28%">{isOfHeaps ? 'With what it holds' : 'Share of its snapshot'}</th>
+                <th scope="col" class="number" style:width="66px">Total</th>
+                <th scope="col" class="number" style:width="66px">Own</th>
+                {#if isOfHeaps}<th scope="col" class="number" style:width="80px">Objects</th>{/if}
                 <th scope="col" style:width="76px"><span class="visually-hidden">Compare</span></th>
               </tr>
             </thead>
@@ -81,13 +94,14 @@
                   </td>
                   {#if state === 'known'}
                     <td>
-                      <div class="bar" style:width={percent(inclusive)}></div>
-                      <div class="bar own" style:width={percent(exclusive)}></div>
+                      <div class="bar" style:width={percent(point, inclusive)}></div>
+                      <div class="bar own" style:width={percent(point, exclusive)}></div>
                     </td>
-                    <td class="number" title="Of {formatValue(total, unit)}">{formatShare(inclusive ?? 0)}</td>
-                    <td class="number muted">{formatShare(exclusive ?? 0)}</td>
+                    <td class="number" title="Of {formatValue(total, unit)}">{amount(point, inclusive)}</td>
+                    <td class="number muted">{amount(point, exclusive)}</td>
+                    {#if isOfHeaps}<td class="number">{formatCount(point.objects ?? 0)}</td>{/if}
                   {:else}
-                    <td colspan="3" class="muted">{state === 'pending' ? 'Decoding…' : 'No data'}</td>
+                    <td colspan={isOfHeaps ? 4 : 3} class="muted">{state === 'pending' ? 'Decoding…' : 'No data'}</td>
                   {/if}
                   <td>
                     {#if path !== snapshot && state === 'known'}<QueryLink to={comparisonWith(points, index)}>
@@ -100,8 +114,8 @@
           </table>
         </div>
       {:else}
-        <Message title="Choose a method">
-          <p>Click a row of a hotspot table to see its share in every snapshot of this folder.</p>
+        <Message title="Choose a row">
+          <p>Click a method or type in a table to see it in every snapshot of this folder.</p>
         </Message>
       {/if}
     {/snippet}

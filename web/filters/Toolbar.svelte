@@ -1,10 +1,12 @@
 <script lang="ts">
   import type { FilterName } from '../../server/contract/filters.ts';
+  import { frameNoun, groupLabels, isOfHeap } from '../../server/contract/metric-labels.ts';
   import type { Overview } from '../../server/contract/schemas/insights.ts';
   import type { Summary } from '../../server/contract/schemas/summary.ts';
   import { sideNames } from '../compare/sides.ts';
   import QueryInput from '../controls/QueryInput.svelte';
   import Segments from '../controls/Segments.svelte';
+  import HeapFacts from '../heap/HeapFacts.svelte';
   import { reshape } from '../state/actions.ts';
   import { address } from '../state/address.svelte.ts';
   import FilterChips from './FilterChips.svelte';
@@ -27,7 +29,9 @@
       {#each metrics as { id, label } (id)}<option value={id}>{label}</option>{/each}
     </select>
   {/if}
-  {#if obeyed && !obeyed.includes('state')}
+  {#if isOfHeap(metric)}
+    {#if !address.query.base}<HeapFacts />{/if}
+  {:else if obeyed && !obeyed.includes('state')}
     <span class="muted">{obeyed.includes('thread') ? 'Every state' : 'All threads, in every state'}</span>
   {:else if overview?.metricInfo.hasStates && metrics.length}
     <StateControl {overview} />
@@ -47,16 +51,19 @@
     />
   {/if}
   <span class="spacer"></span>
-  <QueryInput name="search" label="Search methods" placeholder="Search methods  /" width="200px" offersRegex />
+  <QueryInput
+    name="search"
+    label="Search {frameNoun(metric)}s"
+    placeholder="Search {frameNoun(metric)}s  /"
+    width="200px"
+    offersRegex
+  />
   <select
     aria-label="Group hotspots"
     value={address.query.group}
     onchange={(event) => address.change({ group: event.currentTarget.value as 'method', selected: '' })}
   >
-    <option value="method">Methods</option>
-    <option value="type">Types</option>
-    <option value="namespace">Namespaces</option>
-    <option value="assembly">Assemblies</option>
+    {#each groupLabels(metric) as [value, label] (value)}<option {value}>{label}</option>{/each}
   </select>
   <OptionsMenu hasMeasuredIterations={summary?.hasMeasuredIterations ?? false} />
 </div>

@@ -1,7 +1,7 @@
 <script lang="ts" generics="Result extends Graph">
   import type { Snippet } from 'svelte';
   import { formatShare, formatValue, plural, shareOf } from '../../server/contract/format.ts';
-  import { measureLabel } from '../../server/contract/metric-labels.ts';
+  import { frameNoun, measureLabel } from '../../server/contract/metric-labels.ts';
   import type { Graph } from '../../server/contract/schemas/views.ts';
   import Message from '../controls/Message.svelte';
   import RemoteContent from '../controls/RemoteContent.svelte';
@@ -22,12 +22,12 @@
   const pathShown = $derived(graph?.breadcrumb.map(({ step }) => step).join());
 
   function describeMatches(
-    { breadcrumb, frames }: Graph,
+    { breadcrumb, frames, metricInfo }: Graph,
     { methodCount, inDrillDown }: NonNullable<Graph['matches']>,
   ): string {
     const share = formatShare(shareOf(inDrillDown.inclusive, frames[0].inclusive));
     const outside = methodCount - inDrillDown.methodCount;
-    return `${plural(inDrillDown.methodCount, 'method')} found: ${share} of ${breadcrumb.length ? 'this drill-down' : 'the profile'}${outside ? `; ${outside} more outside it` : ''}`;
+    return `${plural(inDrillDown.methodCount, frameNoun(metricInfo))} found: ${share} of ${breadcrumb.length ? 'this drill-down' : 'the profile'}${outside ? `; ${outside} more outside it` : ''}`;
   }
 </script>
 

@@ -1,5 +1,6 @@
 <script lang="ts">
   import { formatCount, formatShare, formatValue, shareOf } from '../../server/contract/format.ts';
+  import { totalLabel } from '../../server/contract/metric-labels.ts';
   import type { Graph } from '../../server/contract/schemas/views.ts';
   import { countLabels } from '../hotspots/count-labels.ts';
   import { address } from '../state/address.svelte.ts';
@@ -18,7 +19,7 @@
     return `${formatValue(value, graph.unit)} (${shares})`;
   }
   const figures = $derived.by(() => {
-    const shown: [string, string][] = [['Total', amount(frame.inclusive)]];
+    const shown: [string, string][] = [[totalLabel(graph.metricInfo), amount(frame.inclusive)]];
     if (frame.method >= 0 && address.query.direction === 'top-down') shown.push(['Own', amount(frame.exclusive)]);
     if (graph.counts !== 'none' && frame.count > 0) shown.push([countLabels[graph.counts], formatCount(frame.count)]);
     return shown;

@@ -1,5 +1,6 @@
 <script lang="ts">
   import { formatCount, formatShortCount, formatShare, formatValue, shareOf } from '../../server/contract/format.ts';
+  import { frameNoun } from '../../server/contract/metric-labels.ts';
   import { drillDownNames, pickQuery, type Query } from '../../server/contract/query.ts';
   import type { Method } from '../../server/contract/schemas/basics.ts';
   import Message from '../controls/Message.svelte';
@@ -17,22 +18,10 @@
   import { withSelectedRow } from '../state/selected-row.svelte.ts';
   import { toggleSelected } from '../state/actions.ts';
   import { countLabels } from './count-labels.ts';
+  import { tableWording } from './wording.ts';
 
   let { table, path, selected }: { table: 'inclusive' | 'exclusive'; path?: string[]; selected?: Method } = $props();
 
-  const wording = {
-    exclusive: { title: 'Exclusive', hint: 'in the method itself', column: 'Own' },
-    inclusive: { title: 'Inclusive', hint: 'with all that it calls', column: 'Total' },
-  };
-  const { title, hint, column } = $derived(wording[table]);
-  const rowLabel = $derived(
-    {
-      method: address.query.types ? 'Type or method' : 'Method',
-      type: 'Type',
-      namespace: 'Namespace',
-      assembly: 'Name',
-    }[address.query.group],
-  );
   const other = $derived(table === 'inclusive' ? 'exclusive' : 'inclusive');
 
   const paged = new PagedRows((page) =>
@@ -57,6 +46,17 @@
     () => selected,
   );
   const hotspots = $derived(paged.first.value);
+  const wording = $derived(tableWording(hotspots?.metricInfo));
+  const { title, hint, column } = $derived(wording[table]);
+  const noun = $derived(frameNoun(hotspots?.metricInfo));
+  const rowLabel = $derived(
+    {
+      method: noun === 'type' ? 'Type' : address.query.types ? 'Type or method' : 'Method',
+      type: 'Type',
+      namespace: 'Namespace',
+      assembly: 'Name',
+    }[address.query.group],
+  );
   const header = $derived({
     sort: address.query[`${table}Sort`],
     onsort: (sort: Query['inclusiveSort']) => address.change({ [`${table}Sort`]: sort }),
@@ -93,7 +93,13 @@
               <SortHeader label={rowLabel} column="name" {...header} />
               <SortHeader label="Assembly" column="module" width={isByAssembly ? '28cqw' : '14cqw'} {...header} />
               <SortHeader label={column} column={table} width="120px" numeric hasShares {...header} />
-              <SortHeader label={wording[other].column} column={other} width="66px" numeric {...header} />
+              <SortHeader
+                label={wording[other].column}
+                column={other}
+                width={noun === 'type' ? '78px' : '66px'}
+                numeric
+                {...header}
+              />
               {#if counts !== 'none'}<SortHeader
                   label={countLabels[counts]}
                   column="count"
@@ -120,7 +126,7 @@
             {/each}
           </tbody>
         </table>
-        {#if !rowCount}<Message title="No methods here">
+        {#if !rowCount}<Message title="No {noun}s here">
             {#each notices as notice (notice)}<p>{notice}</p>{/each}
           </Message>{/if}
         <MoreRows remaining={paged.remaining} onmore={paged.showMore} />
@@ -128,7 +134,7 @@
     </RemoteContent>
   </div>
   {#if table === 'exclusive' && outside}<p class="panel-foot truncate" title={outside}>
-      Outside methods: {outside}
+      Outside {noun}s: {outside}
     </p>{/if}
 </section>
 

@@ -1,1 +1,1 @@
-export const countLabels = { samples: 'Samples', calls: 'Calls', events: 'Events', none: '' };
+export const countLabels = { samples: 'Samples', calls: 'Calls', events: 'Events', objects: 'Objects', none: '' };

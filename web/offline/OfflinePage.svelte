@@ -1,4 +1,5 @@
 <script lang="ts">
+  import { frameNoun, groupLabels } from '../../server/contract/metric-labels.ts';
   import { drillDownNames, pickQuery } from '../../server/contract/query.ts';
   import QueryInput from '../controls/QueryInput.svelte';
   import Segments from '../controls/Segments.svelte';
@@ -12,9 +13,8 @@
 
   let { filters, warnings }: { filters: string[]; warnings: string[] } = $props();
 
-  const graph = new Remote(() =>
-    address.query.selected ? apiUrl('graph', pickQuery(address.query, drillDownNames)) : undefined,
-  );
+  const graph = new Remote(() => apiUrl('graph', pickQuery(address.query, drillDownNames)));
+  const noun = $derived(frameNoun(graph.value?.metricInfo));
   const selected = $derived(graph.value?.methods.find(({ key }) => key === address.query.selected));
 </script>
 
@@ -23,17 +23,12 @@
     <img src={logo} alt="dotflame" title="Exported from dotflame" width="18" height="18" />
     <h1 class="truncate">{address.query.snapshot}</h1>
     <span class="muted truncate spacer" title={filters.join('\n')}>{filters.join(' · ')}</span>
-    <QueryInput name="search" label="Search methods" placeholder="Search methods" width="200px" offersRegex />
+    <QueryInput name="search" label="Search {noun}s" placeholder="Search {noun}s" width="200px" offersRegex />
     <DirectionControl />
     <Segments
       label="Group hotspots"
       value={address.query.group}
-      options={[
-        ['method', 'Methods'],
-        ['type', 'Types'],
-        ['namespace', 'Namespaces'],
-        ['assembly', 'Assemblies'],
-      ]}
+      options={groupLabels(graph.value?.metricInfo)}
       onchoose={(group) => address.change({ group, selected: '' })}
     />
   </header>

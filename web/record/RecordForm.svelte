@@ -10,6 +10,7 @@
     ['allocations', 'With allocations', 'The default, and which code allocates; costs more'],
     ['samples', 'Samples only', 'Where the time goes, and nothing else'],
     ['gc', 'GC only', 'Collections and their pauses, with no flame graph'],
+    ['heap', 'Heap snapshot', 'What is in memory and what holds it; the program pauses for a full collection'],
   ];
   const durations: [seconds: number, label: string][] = [
     [5, '5 seconds'],
@@ -29,7 +30,8 @@
 
   function onsubmit(event: SubmitEvent): void {
     event.preventDefault();
-    if (pid !== undefined) onstart({ pid, preset, durationMs: seconds ? seconds * 1000 : undefined });
+    if (pid !== undefined)
+      onstart({ pid, preset, durationMs: seconds && preset !== 'heap' ? seconds * 1000 : undefined });
   }
 </script>
 
@@ -49,12 +51,18 @@
     {/each}
   </fieldset>
   <div class="foot">
-    <label for="record-duration">For how long</label>
-    <select id="record-duration" bind:value={seconds}>
-      {#each durations as [value, label] (value)}<option {value}>{label}</option>{/each}
-    </select>
+    {#if preset === 'heap'}
+      <span class="muted">The pause is about a second for five million objects.</span>
+    {:else}
+      <label for="record-duration">For how long</label>
+      <select id="record-duration" bind:value={seconds}>
+        {#each durations as [value, label] (value)}<option {value}>{label}</option>{/each}
+      </select>
+    {/if}
     <span class="spacer"></span>
-    <button class="primary" disabled={pid === undefined || isSending}>Start recording</button>
+    <button class="primary" disabled={pid === undefined || isSending}>
+      {preset === 'heap' ? 'Take the snapshot' : 'Start recording'}
+    </button>
   </div>
 </form>
 

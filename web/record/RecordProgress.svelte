@@ -3,9 +3,14 @@
   import type { RecordingStatus } from '../../server/contract/schemas/recording.ts';
 
   let { recording, onstop }: { recording: RecordingStatus; onstop: () => void } = $props();
-  const { name, pid, phase, elapsedMs, durationMs, sizeBytes } = $derived(recording);
+  const { name, pid, phase, elapsedMs, durationMs, sizeBytes, preset } = $derived(recording);
 
-  const activities = { starting: 'Attaching to', recording: 'Recording', finishing: 'Collecting method names from' };
+  const isHeap = $derived(preset === 'heap');
+  const activities = $derived(
+    isHeap
+      ? { starting: 'Attaching to', recording: 'Collecting the heap of', finishing: 'Saving the heap of' }
+      : { starting: 'Attaching to', recording: 'Recording', finishing: 'Collecting method names from' },
+  );
 
   function clock(timeMs: number): string {
     const seconds = Math.floor(timeMs / 1000);
@@ -20,11 +25,13 @@
   <progress aria-label="Recording"></progress>
 {/if}
 <p class="figures">
-  <span role="timer">{clock(elapsedMs)}{durationMs ? ` of ${clock(durationMs)}` : ', until stopped'}</span>
+  <span role="timer">
+    {clock(elapsedMs)}{durationMs ? ` of ${clock(durationMs)}` : isHeap ? '' : ', until stopped'}
+  </span>
   <span>{formatBytes(sizeBytes)}</span>
 </p>
 <p class="muted">The recording goes on if you close this dialog or the page.</p>
-<button class="primary" disabled={phase === 'finishing'} onclick={onstop}>Stop and open</button>
+<button class="primary" disabled={phase === 'finishing'} onclick={onstop}>{isHeap ? 'Cancel' : 'Stop and open'}</button>
 
 <style>
   progress {

@@ -25,6 +25,8 @@ export class Recorder {
   readonly isOnList = $derived(!address.query.snapshot);
   /** Then a return to the list must not jump to the new snapshot. */
   private wasAnnounced = false;
+  /** The heap snapshot that a recording is to be compared with. */
+  private comparison = $state.raw<{ recordingId?: string; base: string }>();
 
   constructor() {
     $effect(() => {
@@ -37,7 +39,8 @@ export class Recorder {
     // Away from the list the user is at work, so the outcome is only announced.
     $effect(() => {
       const { outcome } = this;
-      if (!this.isOnList) this.isOpen = false;
+      if (outcome?.snapshot && this.base === address.query.snapshot) this.openSnapshot();
+      else if (!this.isOnList) this.isOpen = false;
       else if (outcome?.snapshot && !outcome.notes.length && !this.wasAnnounced) this.openSnapshot();
       else if (outcome) this.isOpen = true;
       this.wasAnnounced = !!outcome && (this.wasAnnounced || !this.isOnList);
@@ -59,6 +62,10 @@ export class Recorder {
     return this.refusal ?? (this.running ? this.latest.problem : this.outcome?.problem);
   }
 
+  private get base(): string | undefined {
+    return this.comparison?.recordingId === this.followedId ? this.comparison?.base : undefined;
+  }
+
   open = (): void => {
     this.isOpen = true;
   };
@@ -74,11 +81,16 @@ export class Recorder {
   };
 
   openSnapshot = (): void => {
-    address.change(freshQuery({ snapshot: this.outcome?.snapshot ?? '' }));
+    address.change(freshQuery({ snapshot: this.outcome?.snapshot ?? '', base: this.base ?? '' }));
     this.close();
   };
 
   start = (request: RecordingRequest): Promise<void> => this.send(post(apiUrl('recording'), request));
+  takeHeapToCompare = async (pid: number, base: string): Promise<void> => {
+    await this.start({ pid, preset: 'heap' });
+    if (!this.refusal) this.comparison = { recordingId: this.followedId, base };
+  };
+
   stop = (): Promise<void> => this.send(post(apiUrl('recording/stop')));
 
   private async send(answer: Promise<LatestRecording>): Promise<void> {

@@ -1,15 +1,20 @@
 <script lang="ts">
   import { parseQuery } from '../../server/contract/query.ts';
-  import type { Problem } from '../../server/contract/schemas/basics.ts';
+  import type { Finding } from '../../server/contract/schemas/insights.ts';
   import QueryLink from '../controls/QueryLink.svelte';
   import { address } from '../state/address.svelte.ts';
-  import { apiUrl } from '../state/routes.ts';
-  import { Remote } from '../state/remote.svelte.ts';
+  import type { Remote } from '../state/remote.svelte.ts';
 
-  let { snapshot, warnings, isMostlyBlocked }: { snapshot: string; warnings: Problem[]; isMostlyBlocked: boolean } =
-    $props();
+  interface Props {
+    snapshot: string;
+    remote: Remote<{ findings: Finding[] }>;
+    warnings: string[];
+    /** What to say when there are no findings. */
+    none: string;
+    isMostlyBlocked?: boolean;
+  }
+  let { snapshot, remote, warnings, none, isMostlyBlocked }: Props = $props();
 
-  const remote = new Remote(() => apiUrl('findings', { snapshot }));
   const findings = $derived(remote.value?.findings ?? []);
 
   const shownAtFirst = { findings: 3, warnings: 2 };
@@ -36,17 +41,14 @@
     </ol>
     {#if !findings.length}
       <p class="muted">
-        {remote.problem?.message ??
-          (remote.isLoading
-            ? 'Looking for causes…'
-            : 'No findings: nothing takes enough of the whole run to be called its cause.')}
+        {remote.problem?.message ?? (remote.isLoading ? 'Looking for causes…' : none)}
         {#if isMostlyBlocked && !remote.isLoading}
           Your code waits far more than it runs:
           <QueryLink to={{ state: 'blocked' }}>see where</QueryLink>.
         {/if}
       </p>
     {/if}
-    {#each isExpanded ? warnings : warnings.slice(0, shownAtFirst.warnings) as { message }, index (index)}
+    {#each isExpanded ? warnings : warnings.slice(0, shownAtFirst.warnings) as message, index (index)}
       <p class="warning {lineClass}" title={message}>
         <span class="rank" aria-label="Warning" role="img">!</span>
         {message}

@@ -13,11 +13,14 @@
 
   const shortcuts: [key: string, effect: string, act: () => void][] = [
     ['/', 'Search methods', () => document.querySelector<HTMLElement>('input[name=search]')?.focus()],
-    ...(address.query.base ? [] : tabs).map(({ id, label, order }): [string, string, () => void] => [
-      String(order),
-      label,
-      () => address.change({ view: id }),
-    ]),
+    ...(address.query.base ? [] : tabs.filter(({ order }) => order <= 9)).map(
+      ({ id, label, order }): [string, string, () => void] => [
+        String(order),
+        label,
+        () => address.change({ view: id }),
+      ],
+    ),
+    ['w', 'Why is the selected type alive?', () => address.change({ view: 'why', base: '', baseVersion: '' })],
     ['b', 'Bottom-up or top-down', flipDirection],
     [
       's',

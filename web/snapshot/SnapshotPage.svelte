@@ -1,6 +1,8 @@
 <script lang="ts">
+  import { isOfHeap } from '../../server/contract/metric-labels.ts';
   import { filterNames, formatQuery, parseQuery, pickQuery } from '../../server/contract/query.ts';
   import Toolbar from '../filters/Toolbar.svelte';
+  import TakeAnother from '../heap/TakeAnother.svelte';
   import HotspotPanel from '../hotspots/HotspotPanel.svelte';
   import TopBar from '../shell/TopBar.svelte';
   import { address } from '../state/address.svelte.ts';
@@ -13,7 +15,7 @@
   import SelectionBar from './SelectionBar.svelte';
   import Shortcuts from './Shortcuts.svelte';
   import TabBar from './TabBar.svelte';
-  import { tabs } from './tabs.ts';
+  import { isOnlyHeap, tabs } from './tabs.ts';
   import UnknownTime from './UnknownTime.svelte';
 
   let { snapshot }: { snapshot: string } = $props();
@@ -22,6 +24,7 @@
   const remoteOverview = new Remote(() =>
     apiUrl('overview', pickQuery(address.query, [...filterNames, 'selected', 'group'])),
   );
+  const findings = new Remote(() => apiUrl('findings', { snapshot }));
   const summary = $derived(remoteSummary.value);
   const overview = $derived(remoteOverview.value);
   const selected = $derived(
@@ -59,6 +62,7 @@
 <TopBar title={snapshot}>
   {#snippet details()}{#if summary}<Facts {summary} />{/if}{/snippet}
   {#snippet actions()}
+    {#if summary?.hasHeap}<TakeAnother {snapshot} process={summary.description} />{/if}
     <ExportMenu {path} />
     <Shortcuts {selected} />
   {/snippet}
@@ -69,7 +73,15 @@
   {#if tab.id !== tabId}<p class="notice">
       "{tabId}" is not a valid view: use one of {tabs.map(({ id }) => id).join(', ')}.
     </p>{/if}
-  {#if summary}<Findings {snapshot} warnings={summary.warnings} {isMostlyBlocked} />{/if}
+  {#if summary}<Findings
+      {snapshot}
+      remote={findings}
+      warnings={summary.warnings.map(({ message }) => message)}
+      none={isOnlyHeap(summary)
+        ? 'No findings: a leak shows when you compare two heap snapshots of one process.'
+        : 'No findings: nothing takes enough of the whole run to be called its cause.'}
+      {isMostlyBlocked}
+    />{/if}
   {#if summary?.hasTimes}<TimeStrip metric={overview?.metricInfo} />{/if}
   <Toolbar {summary} {overview} obeyed={tab.obeys} />
   <div class={['columns', tab.isWide && 'single']}>
@@ -82,7 +94,7 @@
             unit={overview.timeUnit}
           />{/if}
       </div>
-      {#if selected}<SelectionBar method={selected} />{/if}
+      {#if selected}<SelectionBar method={selected} isOfHeap={isOfHeap(overview?.metricInfo)} />{/if}
     </div>
     {#if !tab.isWide}
       <div class="column">

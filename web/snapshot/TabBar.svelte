@@ -2,7 +2,7 @@
   import type { Summary } from '../../server/contract/schemas/summary.ts';
   import QueryLink from '../controls/QueryLink.svelte';
   import DirectionControl from '../flame/DirectionControl.svelte';
-  import { tabs, type Tab } from './tabs.ts';
+  import { isOnlyHeap, tabs, type Tab } from './tabs.ts';
 
   let { current, summary }: { current: Tab; summary?: Summary } = $props();
 
@@ -13,8 +13,10 @@
 
 <div>
   <nav aria-label="Views">
-    {#each shown as { id, label } (id)}
-      <QueryLink to={{ view: id }} aria-current={id === current.id ? 'page' : undefined}>{label}</QueryLink>
+    {#each shown as { id, label, heapLabel } (id)}
+      <QueryLink to={{ view: id }} aria-current={id === current.id ? 'page' : undefined}>
+        {(isOnlyHeap(summary) && heapLabel) || label}
+      </QueryLink>
     {/each}
   </nav>
   {#if current.hasDrillDown}<DirectionControl />{/if}

@@ -1,5 +1,6 @@
 import type { Component } from 'svelte';
 import type { FilterName } from '../../server/contract/filters.ts';
+import { isOfHeap } from '../../server/contract/metric-labels.ts';
 import type { Summary } from '../../server/contract/schemas/summary.ts';
 
 /** What a `*Tab.svelte` exports as `tab`, which is all that it takes to add one. */
@@ -7,7 +8,9 @@ export interface Tab {
   /** The value of `view` in a URL. */
   id: string;
   label: string;
-  /** Its place in the bar, and its number key. */
+  /** Its label where the snapshot is only a heap, if that differs. */
+  heapLabel?: string;
+  /** Its place in the bar, and up to 9 its number key. */
   order: number;
   /** Whether the bar offers it. A link can open it either way. */
   isOffered?(summary: Summary | undefined): boolean;
@@ -20,6 +23,8 @@ export interface Tab {
   /** It takes the place of the hotspot tables too. */
   isWide?: boolean;
 }
+
+export const isOnlyHeap = (summary: Summary | undefined): boolean => isOfHeap(summary?.metrics.at(0));
 
 const modules = import.meta.glob<{ tab: Tab; default: Component }>('../*/*Tab.svelte', { eager: true });
 

@@ -1,5 +1,6 @@
 import { formatQuery, type Query } from '../../server/contract/query.ts';
 import type { History } from '../../server/contract/schemas/comparison.ts';
+import type { AllocationSites } from '../../server/contract/schemas/heap.ts';
 import type { Session, SnapshotList, SnapshotState, UploadResult } from '../../server/contract/schemas/library.ts';
 import type { LatestRecording, ProcessList } from '../../server/contract/schemas/recording.ts';
 import type { ParametersOf, QueryName, ResultOf } from '../../server/queries/run.ts';
@@ -16,6 +17,7 @@ interface ServiceResults {
   'events/cancel': SnapshotState;
   upload: UploadResult;
   history: History;
+  'heap/allocations': AllocationSites;
   processes: ProcessList;
   recording: LatestRecording;
   'recording/stop': LatestRecording;

@@ -1,12 +1,13 @@
 <script lang="ts" module>
   import type { Tab } from '../snapshot/tabs.ts';
 
-  export const tab: Tab = { id: 'tree', label: 'Call tree', order: 2, hasDrillDown: true };
+  export const tab: Tab = { id: 'tree', label: 'Call tree', heapLabel: 'Tree', order: 2, hasDrillDown: true };
 </script>
 
 <script lang="ts">
   import { formatShortCount, formatValue } from '../../server/contract/format.ts';
   import { smallerCalls } from '../../server/contract/frame-label.ts';
+  import { isOfHeap, totalLabel } from '../../server/contract/metric-labels.ts';
   import { drillDownNames, pickQuery } from '../../server/contract/query.ts';
   import type { Method } from '../../server/contract/schemas/basics.ts';
   import type { CallTree } from '../../server/contract/schemas/views.ts';
@@ -82,8 +83,8 @@
     <table {@attach rowKeys}>
       <thead>
         <tr>
-          <th scope="col">Method</th>
-          <th scope="col" class="number share-column" style:width="120px">Total, % of top</th>
+          <th scope="col">{isOfHeap(tree.metricInfo) ? 'Type' : 'Method'}</th>
+          <th scope="col" class="number share-column" style:width="120px">{totalLabel(tree.metricInfo)}, % of top</th>
           <th scope="col" class="number" style:width="68px">Own</th>
           {#if tree.counts !== 'none'}<th scope="col" class="number" style:width="68px">
               {countLabels[tree.counts]}

@@ -5,7 +5,7 @@ namespace Dotflame.Decoder.Heap;
 /// <summary>Gives each type of a graph its function, and knows the tools' names for roots.</summary>
 internal static partial class HeapNames
 {
-    /// <summary>The server knows these two by name.</summary>
+    /// <summary>The server knows this one by name.</summary>
     public const string Unreachable = "[unreachable]";
     public const string Shared = "[held from several roots]";
 

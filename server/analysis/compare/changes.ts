@@ -141,7 +141,9 @@ export function buildChangeTable(comparison: Comparison, query: Query, { offset,
         before: before(fn),
         after: after(fn),
         presence: presenceOf(fn),
-        objects: isOfHeap(comparison.metric) ? { before: totals.before.ownCount[fn], after: totals.after.ownCount[fn] } : undefined,
+        objects: isOfHeap(comparison.metric)
+          ? { before: totals.before.ownCount[fn], after: totals.after.ownCount[fn] }
+          : undefined,
       })),
   };
 }

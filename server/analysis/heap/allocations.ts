@@ -13,7 +13,10 @@ export function findAllocationSite(recording: Dataset, heap: Dataset, query: Que
   const [one, other] = [recording, heap].map(({ description }) => description.program?.replace(/\.(dll|exe)$/i, ''));
   const metric = findMetric(recording, 'allocations');
   if (!metric || (one && other && one !== other)) return undefined;
-  const namingOf = (dataset: Dataset): Naming => ({ methods: methodsOf(dataset), isUser: markUserCode(dataset, query) });
+  const namingOf = (dataset: Dataset): Naming => ({
+    methods: methodsOf(dataset),
+    isUser: markUserCode(dataset, query),
+  });
   const { types, type } = findSelectedTypes(namingOf(heap), query);
   if (!type || type.isGroup || !types.length) return undefined;
   const { functions, tree } = recording;

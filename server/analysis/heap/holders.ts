@@ -48,12 +48,20 @@ export function describeHolder(heap: Heap, growth: Growth, isUser: Uint8Array, {
   );
   if (event >= 0) {
     const advice = 'An event keeps its subscribers alive: unsubscribe with -= when they are done.';
-    return { kind: 'event-subscription', text: `an event (${labelAt(path[event])}) of ${within(event)}`, advice, isUsers };
+    return {
+      kind: 'event-subscription',
+      text: `an event (${labelAt(path[event])}) of ${within(event)}`,
+      advice,
+      isUsers,
+    };
   }
   const firstAdded = path.findIndex((node) => node === subject || multiplied(node));
   let collection = firstAdded;
   // The parts of a collection, such as its tables, have no namespace.
-  while (collection > 0 && (isCollection(nameAt(path[collection - 1])) || !/^[^<]*\./.test(nameAt(path[collection - 1]))))
+  while (
+    collection > 0 &&
+    (isCollection(nameAt(path[collection - 1])) || !/^[^<]*\./.test(nameAt(path[collection - 1])))
+  )
     collection--;
   while (collection < firstAdded && !isCollection(nameAt(path[collection]))) collection++;
   const advice = 'Remove what is no longer needed, or give it a limit. A cache that is still filling looks the same.';

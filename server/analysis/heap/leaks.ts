@@ -24,7 +24,8 @@ const leastShareOfHeap = { grown: 0.01, alone: 0.5 };
 const clearGrowth = 0.1;
 const manyObjects = 1000;
 
-const runningFinalizer = ({ dataset }: Heap): string | undefined => dataset.functions.name.map(finalizerIn).find(Boolean);
+const runningFinalizer = ({ dataset }: Heap): string | undefined =>
+  dataset.functions.name.map(finalizerIn).find(Boolean);
 
 /** Why growth may be harmless. */
 function findDoubt(heap: Heap, { subject }: Site, isSlight: boolean): string | undefined {
@@ -55,10 +56,15 @@ export function findLeaks(dataset: Dataset, base: Dataset | undefined, ownership
     const bytesBefore = heap.paths.inclusive[subject] - growth.bytes[subject];
     const isSlight = growth.bytes[subject] < clearGrowth * bytesBefore;
     const least = base
-      ? Math.max(isUser[fn] || holder.isUsers ? leastBytes.users : leastBytes.others, leastShareOfHeap.grown * heapBytes)
+      ? Math.max(
+          isUser[fn] || holder.isUsers ? leastBytes.users : leastBytes.others,
+          leastShareOfHeap.grown * heapBytes,
+        )
       : Math.max(leastBytes.alone, leastShareOfHeap.alone * heapBytes);
     // A steady number of objects can differ in size from one moment to the next.
-    const isSteady = isSlight ? objects < manyObjects : objects === 0 && bytes < Math.max(leastBytes.others, bytesBefore / 2);
+    const isSteady = isSlight
+      ? objects < manyObjects
+      : objects === 0 && bytes < Math.max(leastBytes.others, bytesBefore / 2);
     if (bytes < least || isSteady) return [];
 
     const label = methods.labelOf(fn);

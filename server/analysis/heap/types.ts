@@ -1,7 +1,8 @@
-import type { Query } from '../../contract/query.ts';
+import { formatQuery, type Query } from '../../contract/query.ts';
 import type { HeapType, HeapTypes } from '../../contract/schemas/heap.ts';
 import type { Page } from '../../contract/schemas/views.ts';
 import { FunctionKind, type Dataset } from '../../model/dataset.ts';
+import { heapMetricIds, unreachableFrame } from '../../model/heap.ts';
 import { matchPair } from '../compare/matching.ts';
 import { methodsOf } from '../methods/methods.ts';
 import { firstInOrder } from '../support/first-in-order.ts';
@@ -53,11 +54,19 @@ export function listTypes(dataset: Dataset, base: Dataset | undefined, query: Qu
     bytes,
     objects,
     unreachableBytes: heap.unreachableBytes,
+    unreachableQuery: formatQuery({
+      metric: heapMetricIds.paths,
+      path: [methodsOf(dataset).keyOf(dataset.functions.name.indexOf(unreachableFrame))],
+    }),
     bytesChange: earlier && bytes - earlier.paths.inclusive[0],
     objectsChange: earlier && objects - earlier.paths.count[0],
     isEstimate: heap.isEstimate || !!earlier?.isEstimate,
     typeCount: rows.length,
-    types: firstInOrder(rows, page.offset + page.limit, (a, b) => rank(b) - rank(a) || now.bytes[b] - now.bytes[a] || a - b)
+    types: firstInOrder(
+      rows,
+      page.offset + page.limit,
+      (a, b) => rank(b) - rank(a) || now.bytes[b] - now.bytes[a] || a - b,
+    )
       .slice(page.offset)
       .map(toRow),
     findings: findLeaks(dataset, base, query).map(({ finding }) => finding),

@@ -115,7 +115,8 @@ export function explainType(dataset: Dataset, query: Query): WhyAlive {
             type,
             count,
             bytes: sumOf(types, (fn) => heap.types.bytes[fn]),
-            retainedBytes: totalsOver(dataset.tree, wholeScope(heap.dominators), 2, Int32Array.from(isChosen)).inclusive[1],
+            retainedBytes: totalsOver(dataset.tree, wholeScope(heap.dominators), 2, Int32Array.from(isChosen))
+              .inclusive[1],
             unreachableCount: count - sumOf(roots, (root) => root.count),
           }
         : undefined,

@@ -120,7 +120,9 @@ export class Methods {
       name: name[fn],
       signature: signature[fn],
       module: module[fn],
-      displayName: joinName(isKeyword ? '' : source.namespace, label) + (source.takesParameters ? this.parametersOf(signature[fn]) : ''),
+      displayName:
+        joinName(isKeyword ? '' : source.namespace, label) +
+        (source.takesParameters ? this.parametersOf(signature[fn]) : ''),
       label,
       shortLabel: source.method,
       origin: hasOwner(kind[fn]) ? codeOrigin : kind[fn] === FunctionKind.type ? 'type' : 'special',

@@ -31,7 +31,9 @@ export const MethodAmounts = Type.Object({
 });
 export type MethodAmounts = Static<typeof MethodAmounts>;
 
-export const Counts = Type.Enum(['samples', 'calls', 'events', 'objects', 'none'], { description: 'What the counts count' });
+export const Counts = Type.Enum(['samples', 'calls', 'events', 'objects', 'none'], {
+  description: 'What the counts count',
+});
 
 export const MetricId = Type.String({ examples: usualMetrics });
 

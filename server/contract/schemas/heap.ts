@@ -23,6 +23,7 @@ export const HeapTypes = Type.Object({
   bytes: Type.Number(),
   objects: Type.Number(),
   unreachableBytes: Type.Number(),
+  unreachableQuery: Type.String({ description: 'The view that shows those objects by type' }),
   bytesChange: change('`bytes`'),
   objectsChange: change('`objects`'),
   isEstimate: Type.Boolean({ description: 'The heap is sampled' }),

@@ -1,15 +1,15 @@
 import { execa } from 'execa';
 import { existsSync } from 'node:fs';
 import { installed } from '../../platform/installation.ts';
-import { dotnetTraceDll } from '../dotnet-trace.ts';
+import { toolDll } from '../dotnet-tools.ts';
 import { dotnet, tempFolder } from '../programs.ts';
 import type { PrintedTruth } from './catalog.ts';
 
 export const recorders = ['dotflame', 'dotnet-trace'] as const;
 export type Recorder = (typeof recorders)[number];
 
-let toolDll: Promise<string> | undefined;
-export const dotnetTrace = async (): Promise<string[]> => [dotnet, await (toolDll ??= dotnetTraceDll())];
+let traceDll: Promise<string> | undefined;
+export const dotnetTrace = async (): Promise<string[]> => [dotnet, await (traceDll ??= toolDll('dotnet-trace'))];
 
 export const recorderCommand = async (recorder: Recorder): Promise<string[]> =>
   recorder === 'dotflame' ? [process.execPath, installed.command, 'record'] : [...(await dotnetTrace()), 'collect'];

@@ -4,18 +4,8 @@ import { join } from 'node:path';
 import { dotnet, helperRoot } from './programs.ts';
 
 /** The tool's own assembly, since `dotnet tool run` would add the SDK's start-up and memory to it. */
-export async function dotnetTraceDll(): Promise<string> {
-  const { version } = JSON.parse(readFileSync(join(helperRoot, '.config', 'dotnet-tools.json'), 'utf8')).tools[
-    'dotnet-trace'
-  ];
+export async function toolDll(tool: 'dotnet-trace' | 'dotnet-gcdump'): Promise<string> {
+  const { version } = JSON.parse(readFileSync(join(helperRoot, '.config', 'dotnet-tools.json'), 'utf8')).tools[tool];
   const { stdout } = await execa(dotnet, ['nuget', 'locals', 'global-packages', '--list']);
-  return join(
-    stdout.replace(/^.*?: /, '').trim(),
-    'dotnet-trace',
-    version,
-    'tools',
-    'net8.0',
-    'any',
-    'dotnet-trace.dll',
-  );
+  return join(stdout.replace(/^.*?: /, '').trim(), tool, version, 'tools', 'net8.0', 'any', `${tool}.dll`);
 }

@@ -1,0 +1,35 @@
+import { execa } from 'execa';
+import { formatCount } from '../../server/contract/format.ts';
+import { toolDll } from '../../server/testing/dotnet-tools.ts';
+import { dotflameJson, dotnet } from '../../server/testing/programs.ts';
+import { heapOf } from './inputs.ts';
+import { coldTop, describeCost, measure, medianCosts, report, times } from './measure.ts';
+
+const shapes = [
+  ['Orders in a dictionary and a linked list', 'large-heap', 10_000_000],
+  ['One chain', 'long-chain', 10_000_000],
+] as const;
+
+/** Cold `dotflame heap`, which finds dominators and paths, beside the plain table of `dotnet-gcdump report`. */
+export async function heapBesideDotnetGcdump(runs: number): Promise<void> {
+  const peer = ['--roll-forward', 'Major', await toolDll('dotnet-gcdump'), 'report'];
+  for (const [name, scenario, wanted] of shapes) {
+    const [smaller, larger] = [await heapOf(scenario, wanted / 10), await heapOf(scenario, wanted)];
+    const { objects } = await dotflameJson('heap', larger, '--json');
+    const [few, many, theirs] = await medianCosts(
+      runs,
+      () => coldTop(smaller, 'heap'),
+      () => coldTop(larger, 'heap'),
+      () => measure(() => execa(dotnet, [...peer, larger])),
+    );
+    const [work, ours] = [`${name}, ${formatCount(objects)} objects`, describeCost(many)];
+    const [ratio, bytesEach, tenfold] = [
+      many.timeMs / theirs.timeMs,
+      many.peakBytes / objects,
+      many.timeMs / few.timeMs,
+    ];
+    report(work, ours, `dotnet-gcdump report: ${describeCost(theirs)}`, `${times(ratio)} the time`, ratio <= 1);
+    report(`${work}: memory`, ours, '', `${bytesEach.toFixed(0)} bytes an object`, bytesEach < 100);
+    report(`${work}: a tenth of them`, ours, describeCost(few), `${times(tenfold)} the time`, tenfold <= 12);
+  }
+}

@@ -1,0 +1,17 @@
+<script lang="ts" module>
+  import type { Tab } from '../snapshot/tabs.ts';
+
+  export const tab: Tab = {
+    id: 'why',
+    label: 'Why alive?',
+    order: 10,
+    obeys: ['mine', 'notMine'],
+    isOffered: (summary) => summary?.hasHeap ?? false,
+  };
+</script>
+
+<script lang="ts">
+  import OnDemand from '../controls/OnDemand.svelte';
+</script>
+
+<OnDemand load={() => import('./WhyAlive.svelte')} />
