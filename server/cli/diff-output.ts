@@ -51,29 +51,38 @@ function waitingOf(report: DiffReport): [measure: keyof typeof waitingLabels, gr
   });
 }
 
-/** Growth that the verdict does not cover, and that a reader must not miss. */
+/** Growth that the table of methods does not show, and that a reader must not miss. */
 export function alertsOf(report: DiffReport, quote: (name: string) => string): string[] {
-  return waitingOf(report)
+  const ignored = (measure: GateMeasure): string =>
+    report.failOn.includes(measure) ? '' : ` The gate ignores that unless --fail-on includes ${measure}.`;
+  const routes = (report.slowerRoutes ?? []).map(
+    ({ name, before, after, mostly }) =>
+      `The median of ${quote(name)} grew from ${formatMs(before)} to ${formatMs(after)}${mostly ? `, mostly ${quote(mostly)}` : ''}.${ignored('latency')}`,
+  );
+  const waits = waitingOf(report)
     .filter(([measure, { isRegression }]) => isRegression && !report.failOn.includes(measure))
     .map(([measure, { before, after }]) => {
       const place =
         measure === 'blocked' && report.blocked?.mostlyIn ? `, mostly in ${quote(report.blocked.mostlyIn)}` : '';
-      return `The ${waitingLabels[measure]} grew from ${formatMs(before)} to ${formatMs(after)}${place}. The gate ignores that unless --fail-on includes ${measure}.`;
+      return `The ${waitingLabels[measure]} grew from ${formatMs(before)} to ${formatMs(after)}${place}.${ignored(measure)}`;
     });
+  return [...routes, ...waits];
 }
 
 function verdictOf(report: DiffReport, quote: (name: string) => string): string {
-  const { verdict, failOverPercent, failOn, total, methods } = report;
+  const { verdict, failOverPercent, failOn, total, methods, slowerRoutes = [] } = report;
   if (failOverPercent === undefined) return 'No limit was set: add --fail-over PERCENT to make this a gate.';
   if (verdict === 'inconclusive') return 'Inconclusive: the recordings cannot settle it, for the reasons given.';
   const grownWaits = waitingOf(report).filter(([, { isRegression }]) => isRegression);
   if (verdict === 'pass') {
-    return grownWaits.length
-      ? `Passed on ${failOn.join(' and ')} only: the ${grownWaits.map(([measure]) => waitingLabels[measure]).join(' and the ')} grew.`
+    const ungated = [...(slowerRoutes.length ? ['latency'] : []), ...grownWaits.map(([measure]) => waitingLabels[measure])];
+    return ungated.length
+      ? `Passed on ${failOn.join(' and ')} only: the ${ungated.join(' and the ')} grew.`
       : `Passed: nothing grew by more than ${failOverPercent}% and more than noise explains.`;
   }
   const slowerMethods = methods.filter(({ isRegression }) => isRegression).slice(0, 5);
   const grown = [
+    ...(failOn.includes('latency') ? slowerRoutes.slice(0, 5).map(({ name }) => quote(name)) : []),
     ...(failOn.includes('running')
       ? [...slowerMethods.map(({ method }) => quote(method.label)), ...(total.isRegression ? ['the total'] : [])]
       : []),
@@ -146,6 +155,7 @@ export function diffAsJson(report: DiffReport): string {
       duration,
       methods: rows,
       routes: report.routes,
+      slowerRoutes: report.slowerRoutes,
       doubts,
       warnings,
     },

@@ -39,7 +39,7 @@ export function addExportCommand(program: Command): void {
     .description('write a snapshot for another tool, or as an image, a table or a page')
     .argument('<snapshot>')
     .requiredOption('--format <format>', `one of ${exportFormatNames.join(', ')}`, formatName)
-    .option('--out <file>', 'write to a file, not to standard output')
+    .option('-o, --out <file>', 'write to a file, not to standard output')
     .addOption(new Option('--raw', 'convert: keep waiting time, and fold nothing').conflicts('state'))
     .action(exportSnapshot);
   addQueryOptions(command, 'direction', 'group');

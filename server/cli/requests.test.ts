@@ -31,3 +31,29 @@ test('report lists the routes, and diff compares them', async () => {
   expect([before.callsPerRequest, after.callsPerRequest]).toEqual([1, 41]);
   expect(routes.find(({ name }) => name === 'GET /quote')).not.toHaveProperty('before');
 });
+
+test('a route that has become slower is pointed out, and fails the gate on request', async () => {
+  const gate = ['--request', 'GET /orders', '--fail-over', '10'];
+  const [healthy, rerun] = ['healthy-service', 'orders-service.dotnet-trace'].map((name) => committedRecording(name));
+  const slower = await dotflame(['diff', healthy, orders, ...gate, '--fail-on', 'latency']);
+  expect([slower.exitCode, slower.stdout]).toEqual([1, expect.stringMatching(/Failed: .* in GET \/orders\.$/)]);
+  expect((await dotflame(['diff', healthy, orders, ...gate])).stdout).toMatch(
+    /WARNING: The median of GET \/orders grew from .* unless --fail-on includes latency/,
+  );
+  const same = ['--request', 'GET /quote', '--fail-over', '10', '--fail-on', 'latency'];
+  expect(await dotflameJson('diff', rerun, orders, ...same, '--json')).toMatchObject({ slowerRoutes: [] });
+  const none = join(examples, 'shop-service.nettrace');
+  expect((await dotflame(['diff', none, none, '--fail-over', '10', '--fail-on', 'latency'])).exitCode).toBe(3);
+});
+
+test("writing the recording's own events is not given to the user's method", async () => {
+  const { causes } = await dotflameJson('requests', orders, '--request', 'GET /orders', '--json');
+  const own = causes.filter(({ isRecording }) => isRecording);
+  expect(own.length).toBeGreaterThan(0);
+  expect(own.map(({ method }) => method)).toEqual(own.map(() => undefined));
+});
+
+test('a route can be named with its constraints', async () => {
+  const { routes } = await dotflameJson('requests', orders, '--request', '/orders/{id:int}', '--json');
+  expect(routes[0].name).toBe('GET /orders/{id}');
+});

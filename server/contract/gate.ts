@@ -5,7 +5,7 @@ import type { Method } from './schemas/basics.ts';
 import type { HeapTypes } from './schemas/heap.ts';
 
 /** What a gate can fail on. */
-export const gateMeasures = ['running', 'blocked', 'duration'] as const;
+export const gateMeasures = ['running', 'blocked', 'duration', 'latency'] as const;
 export type GateMeasure = (typeof gateMeasures)[number];
 
 export interface Growth {
@@ -14,6 +14,15 @@ export interface Growth {
   /** The growth that chance alone could produce. */
   noise: number;
   isRegression: boolean;
+}
+
+/** Its medians, in milliseconds. */
+export interface SlowerRoute {
+  name: string;
+  before: number;
+  after: number;
+  /** Where the added time goes. */
+  mostly?: string;
 }
 
 export interface GateResult {
@@ -27,6 +36,8 @@ export interface GateResult {
   /** In milliseconds, and absent where a run is not. They decide the verdict only on request. */
   blocked?: Growth & { mostlyIn?: string };
   duration?: Growth;
+  /** They decide the verdict only on request. Absent where no route has enough requests in every run. */
+  slowerRoutes?: SlowerRoute[];
   /** Those that matter, by inclusive value; the one whose own value grew most comes first. */
   methods: (Growth & { method: Method })[];
   /** Why the data cannot settle the question. */

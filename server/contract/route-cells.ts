@@ -42,8 +42,8 @@ export const callCells = ({ perRequest, each, total }: CallRow): string[] => [
   formatMs(total),
 ];
 
-export function describeCause({ state, method, awaited }: RouteDetails['causes'][number]): string {
-  return [state, awaited, `in ${method?.label ?? 'framework code'}`].filter(Boolean).join(' ');
+export function describeCause({ state, method, awaited, isRecording }: RouteDetails['causes'][number]): string {
+  return [state, awaited, `in ${method?.label ?? (isRecording ? 'the recording itself' : 'framework code')}`].filter(Boolean).join(' ');
 }
 
 export const routeChangeHeader = ['Count', 'Errors', 'p50', 'p95', 'p99', 'Calls per request'];

@@ -19,6 +19,9 @@ export const frameOfCall = (kind: 'HTTP' | 'SQL', name: string): string =>
 
 export const isCallFrame = (name: string): boolean => /^\[(HTTP|SQL) /.test(name);
 
+export const isDatabaseDriver = (name: string): boolean =>
+  /^(Npgsql|MySqlConnector|(Microsoft|System)\.Data\.SqlClient|Microsoft\.EntityFrameworkCore)\./.test(name);
+
 const completers: [frame: string, name: RegExp][] = [
   [awaitedFrames.delay, /^System\.Threading\.Tasks\.Task\+DelayPromise/],
   [awaitedFrames.semaphore, /^System\.Threading\.SemaphoreSlim[.+]/],

@@ -1,9 +1,10 @@
-import { awaitedByFrame, awaitedFrames, frameOfCall, isCombinator, isTaskMachinery } from '../../dotnet/awaited.ts';
+import { awaitedByFrame, awaitedFrames, frameOfCall, isCombinator, isDatabaseDriver, isTaskMachinery } from '../../dotnet/awaited.ts';
 import { Role } from '../../dotnet/frame-roles.ts';
 import { isStateMachine } from '../../dotnet/method-names.ts';
 import type { Dataset } from '../../model/dataset.ts';
 import { AwaitKind, none, SpanKind, type Awaits } from '../../model/spans.ts';
 import { classifyFrames } from '../methods/roles.ts';
+import { countUpTo, Groups } from '../support/groups.ts';
 import type { AsyncStacks } from './async-stacks.ts';
 
 /** For each await. */
@@ -45,6 +46,28 @@ function readCompletion(dataset: Dataset, endNode: number): Completion {
   return { method };
 }
 
+/** Finds the one statement of its request that an await lies in, or `none`. Rows are read after the driver's activity has ended. */
+function statementFinder({ spans }: Dataset, awaits: Awaits): (row: number) => number {
+  if (!spans) return () => none;
+  const requests = spans.request.map((request, span) => (spans.kind[span] === SpanKind.database ? request : none));
+  const statements = new Groups(requests, requests.length);
+  // When the request's earlier statements had all ended.
+  const earlierEndMs = new Float64Array(requests.length);
+  const latestEndMs = new Float64Array(requests.length);
+  requests.forEach((request, span) => {
+    if (request === none) return;
+    earlierEndMs[span] = latestEndMs[request];
+    latestEndMs[request] = Math.max(latestEndMs[request], spans.endMs[span]);
+  });
+  return (row) => {
+    const request = spans.request[awaits.span[row]] ?? none;
+    if (request === none) return none;
+    const [own, startMs] = [statements.of(request), awaits.startMs[row]];
+    const span = own[countUpTo(own, spans.startMs, startMs) - 1] ?? none;
+    return spans.endMs[span] > startMs && earlierEndMs[span] <= startMs ? span : none;
+  };
+}
+
 export function findCauses(dataset: Dataset, awaits: Awaits, stacks: AsyncStacks): Causes {
   const { resumes, spans, spanNames = [] } = dataset;
   const completions = new Map<number, Completion>();
@@ -63,13 +86,17 @@ export function findCauses(dataset: Dataset, awaits: Awaits, stacks: AsyncStacks
     return callFrames.get(name);
   }
 
+  const statementAround = statementFinder(dataset, awaits);
+  const isDriver = dataset.functions.name.map(isDatabaseDriver);
   const node = stacks.awaitNodes.map((own, row) => {
     const [kind, endNode] = [awaits.kind[row], awaits.endNode[row]];
     if (kind >= AwaitKind.queued) return stacks.special(own, awaitedFrames.thread);
     if (!completions.has(endNode)) completions.set(endNode, readCompletion(dataset, endNode));
     const completion = completions.get(endNode) as Completion;
     isOuter[row] = Number(kind === AwaitKind.outer || !!completion.isOuter);
-    const awaited = callOf(awaits.span[row]) ?? ownCauses[stacks.builder.functionOf(own)] ?? completion.awaited;
+    const isInDriver = isDriver[completion.method ?? 0] || isDriver[stacks.builder.functionOf(own)];
+    const call = callOf(awaits.span[row]) ?? (isInDriver ? callOf(statementAround(row)) : undefined);
+    const awaited = call ?? ownCauses[stacks.builder.functionOf(own)] ?? completion.awaited;
     // A method that awaits only sockets, pipes or channels has no awaits of its own to show it.
     const inner = awaitsMethod[row] && completion.method ? stacks.child(own, completion.method) : own;
     return awaited ? stacks.special(inner, awaited) : inner;

@@ -15,6 +15,7 @@ import { sumColumn, sumOf } from '../support/sums.ts';
 import { totalsOver, wholeScope } from '../tables/totals.ts';
 import { commonMetric, filterProfiles, findMismatches, findThreadMismatch } from './comparison.ts';
 import { matchMethods } from './matching.ts';
+import { findSlowerRoutes } from './slower-routes.ts';
 import { measureWaitingGrowth } from './waiting-growth.ts';
 
 // docs/compare.md explains these.
@@ -124,11 +125,9 @@ export function runGate(
     }));
 
   const gatesRunning = failOn.includes('running');
-  const waiting = measureWaitingGrowth(
-    matching,
-    query,
-    Number.isFinite(limitPercent) ? limitPercent : noticeablePercent,
-  );
+  const alertPercent = Number.isFinite(limitPercent) ? limitPercent : noticeablePercent;
+  const waiting = measureWaitingGrowth(matching, query, alertPercent);
+  const slowerRoutes = findSlowerRoutes(runs, query, alertPercent);
   const damage = datasets.flatMap((dataset, side) => {
     const unnamedShare = unnamedShareOf(profiles[side]);
     return [
@@ -154,13 +153,14 @@ export function runGate(
   });
 
   // Few samples can still show a large slowdown, since the noise allows for it. Damaged data shows nothing.
-  const gated = failOn.flatMap((measure) => (measure === 'running' ? [total, ...methods] : [waiting[measure]]));
+  const gated = failOn.flatMap((measure) => (measure === 'running' ? [total, ...methods] : measure === 'latency' ? [{ isRegression: !!slowerRoutes?.length }] : [waiting[measure]]));
   const hasRegression = !damage.length && gated.some((growth) => growth?.isRegression);
   const untimed = gated.includes(undefined) ? ['Blocked time and duration need snapshots in milliseconds.'] : [];
   const doubts = [
     ...damage,
     ...tooFewSamples,
     ...untimed,
+    ...(failOn.includes('latency') && !slowerRoutes ? ['No route has five requests in every run: record with --requests, under load.'] : []),
     ...(gatesRunning ? findUnknownGrowth(datasets, query, total) : []),
   ];
   const notices = profiles[0].notices.filter((notice) =>
@@ -173,6 +173,7 @@ export function runGate(
     stateSource: datasets.every(hasMeasuredStates) ? 'measured' : 'inferred',
     total,
     ...waiting,
+    slowerRoutes,
     methods,
     doubts,
     notices,

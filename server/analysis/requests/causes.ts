@@ -1,10 +1,13 @@
 import { defaultQuery } from '../../contract/query.ts';
 import type { RouteDetails } from '../../contract/schemas/requests.ts';
+import { Role } from '../../dotnet/frame-roles.ts';
 import { findMetric, timeRows, type Dataset, type Samples } from '../../model/dataset.ts';
 import { none } from '../../model/spans.ts';
 import { awaitMetric } from '../awaits/follow-awaits.ts';
+import { classifyFrames } from '../methods/roles.ts';
 import { classifyThreads, State } from '../states/states.ts';
 import { memoize } from '../support/memo.ts';
+import { markStacks } from '../tree/mark-stacks.ts';
 import { awaitedAt, callersOf } from './callers.ts';
 
 type CauseState = RouteDetails['causes'][number]['state'];
@@ -14,6 +17,8 @@ export interface Cause {
   state: CauseState;
   caller: number;
   awaited: number;
+  /** The time of writing the recording's own events, which is no method's. */
+  isRecording: boolean;
   total: number;
   /** The part of `total` in which a thread was ready to run, but had no core or was paused. */
   preempted: number;
@@ -21,7 +26,7 @@ export interface Cause {
 
 /** Every row of thread time and of awaiting that has a request, with the number of its cause. */
 interface CauseRows {
-  causes: Pick<Cause, 'state' | 'caller' | 'awaited'>[];
+  causes: Pick<Cause, 'state' | 'caller' | 'awaited' | 'isRecording'>[];
   cause: Int32Array;
   request: Int32Array;
   weight: Float64Array;
@@ -47,6 +52,8 @@ export const listCauseRows = memoize((dataset: Dataset): CauseRows => {
     new Uint8Array(most),
   ];
   const callers = callersOf(dataset);
+  const isProfiler = Uint8Array.from(classifyFrames(dataset), (roles) => Number((roles & Role.profiles) !== 0));
+  const inRecording = markStacks(dataset.tree, isProfiler);
   const functionCount = dataset.functions.name.length;
   const numbers = new Map<number, number>();
   const causes: CauseRows['causes'] = [];
@@ -57,9 +64,10 @@ export const listCauseRows = memoize((dataset: Dataset): CauseRows => {
     for (let row = 0; rows.request && row < nodes.length; row++) {
       if (rows.request[row] === none) continue;
       const state = states ? causeOfState[states[row]] : causeStates.length - 1;
-      const [caller, awaited] = [callers[nodes[row]], states ? 0 : awaitedAt(dataset, nodes[row])];
-      const key = (caller * functionCount + awaited) * causeStates.length + state;
-      if (!numbers.has(key)) numbers.set(key, causes.push({ state: causeStates[state], caller, awaited }) - 1);
+      const isRecording = !!states && inRecording[rows.node[row]] === 1;
+      const [caller, awaited] = [isRecording ? 0 : callers[nodes[row]], states ? 0 : awaitedAt(dataset, nodes[row])];
+      const key = isRecording ? -1 - state : (caller * functionCount + awaited) * causeStates.length + state;
+      if (!numbers.has(key)) numbers.set(key, causes.push({ state: causeStates[state], caller, awaited, isRecording }) - 1);
       cause[size] = numbers.get(key) as number;
       request[size] = rows.request[row];
       isPreempted[size] = Number(states?.[row] === State.preempted);

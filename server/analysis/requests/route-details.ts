@@ -9,13 +9,14 @@ import { spanStatuses } from '../../model/spans.ts';
 import { countUpTo } from '../support/groups.ts';
 import { sumOf } from '../support/sums.ts';
 import { describeCaller } from './callers.ts';
-import { sumCauses } from './causes.ts';
+import { sumCauses, type Cause } from './causes.ts';
 import { describeRoute, measureLatencies } from './route-table.ts';
 import { chooseRequests, cohortOf, endedRequests, markSpans, requestsInRange, routesOf, type Route } from './routes.ts';
 import { splitTime } from './time-split.ts';
 
 const limits = { bars: 40, causes: 20, calls: 200 };
 const leastSampledShare = 0.9;
+const noticeableRecordingShare = 0.1;
 const shortestBarMs = 0.001;
 
 export function describeRequest(dataset: Dataset, route: Route, span: number): RequestRow {
@@ -46,6 +47,19 @@ function buildHistogram(ended: Int32Array, durationMs: Float64Array): RouteDetai
   }));
 }
 
+function qualifyCauses(causes: Cause[], totalMs: number): string | undefined {
+  const sampledMs = sumOf(causes, ({ total }) => total);
+  const recordingMs = sumOf(causes, ({ total, isRecording }) => (isRecording ? total : 0));
+  const notes = [
+    causes.length > 0 &&
+      sampledMs < leastSampledShare * totalMs &&
+      `These add up to ${formatMs(sampledMs)} of ${formatMs(totalMs)}. No sample fell into the rest, which is short turns on a thread.`,
+    recordingMs > noticeableRecordingShare * totalMs &&
+      'The recording slows these requests noticeably, since each await writes several events.',
+  ];
+  return notes.filter(Boolean).join(' ') || undefined;
+}
+
 /** The route that the filter `request` names, or its slowest or typical requests. For one request, it is its route. */
 export function buildRouteDetails(dataset: Dataset, query: Query, { offset, limit }: Page): RouteDetails {
   const { route, requests: chosen, notices } = chooseRequests(dataset, query);
@@ -64,21 +78,18 @@ export function buildRouteDetails(dataset: Dataset, query: Query, { offset, limi
   const latencies = measureLatencies(routes, route, requests);
   const row = describeRoute(dataset, { route, requests, latencies }, limits.calls, isChosen);
   const causes = sumCauses(dataset, isChosen);
-  const sampledMs = sumOf(causes, ({ total }) => total);
   return {
     ...noticeFields(notices),
     route: row,
     histogram: buildHistogram(requests === inRange ? ended : requests, routes.durationMs),
-    causes: causes.slice(0, limits.causes).map(({ state, caller, awaited, total }) => ({
+    causes: causes.slice(0, limits.causes).map(({ state, caller, awaited, isRecording, total }) => ({
       state,
       method: describeCaller(dataset, caller),
       awaited: awaited ? dataset.functions.name[awaited] : undefined,
+      isRecording: isRecording || undefined,
       total,
     })),
-    causesNote:
-      causes.length && sampledMs < leastSampledShare * row.total
-        ? `These add up to ${formatMs(sampledMs)} of ${formatMs(row.total)}. No sample fell into the rest, which is short turns on a thread.`
-        : undefined,
+    causesNote: qualifyCauses(causes, row.total),
     cohorts: ended.length > 1 ? { slowest: describeCohort('slowest'), typical: describeCohort('typical') } : undefined,
     requestCount: requests.length,
     requests: Array.from(requests.subarray(Math.max(0, pageEnd - limit), pageEnd), (span) =>

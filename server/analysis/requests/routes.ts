@@ -79,7 +79,9 @@ export interface ChosenRequests {
 }
 
 /** The route of that name, or else the only one with that path. */
-function findRoute({ all }: Routes, name: string): Route | undefined {
+function findRoute({ all }: Routes, asWritten: string): Route | undefined {
+  // A template in the source may have constraints, as in {id:int}.
+  const name = all.some((route) => route.name === asWritten) ? asWritten : asWritten.replace(/(?<=\{\w+):[^}]*/g, '');
   const withPath = all.filter((route) => route.name.endsWith(` ${name}`));
   return all.find((route) => route.name === name) ?? (withPath.length === 1 ? withPath[0] : undefined);
 }
