@@ -1,4 +1,5 @@
 using System.Runtime.CompilerServices;
+using System.Runtime.InteropServices;
 
 namespace Dotflame.Decoder.Heap;
 
@@ -8,20 +9,32 @@ namespace Dotflame.Decoder.Heap;
 /// </summary>
 internal sealed class Dominators
 {
-    // All arrays go by depth-first number. The root is 0 and in no list, so 0 also ends a list.
-    private readonly int[] ancestor;
-    private readonly int[] semi;
+    /// <summary>Side by side, so that a step of a path costs one cache miss.</summary>
+    private struct Vertex
+    {
+        public int Ancestor;
 
-    /// <summary>Until a node is linked, the head of its bucket. From then on, the node of least semidominator on its path.</summary>
-    private readonly int[] label;
+        /// <summary>Its semidominator, and once it is linked the least one on its path.</summary>
+        public int Semi;
+
+        /// <summary>The head of its bucket, and once it is linked the node that has that least semidominator.</summary>
+        public int Label;
+    }
+
+    // All arrays go by depth-first number. The root is 0 and in no bucket, so 0 also ends one.
+    private readonly Vertex[] vertices;
+
+    /// <summary>First how many nodes of higher number refer to each, then where those start in the list of sources.</summary>
+    private readonly int[] firstSource;
 
     public Dominators(HeapGraph graph)
     {
-        (Node, Dominator) = (new int[graph.Count], new int[graph.Count]);
-        (ancestor, semi, label) = (new int[graph.Count], new int[graph.Count], new int[graph.Count]);
-        var laterSources = new SourceLists(graph);
-        Count = Number(graph, laterSources);
-        Solve(laterSources);
+        (Node, Dominator) = (LargeArrays.Zeroed<int>(graph.Count), LargeArrays.Zeroed<int>(graph.Count));
+        (vertices, firstSource) = (LargeArrays.Zeroed<Vertex>(graph.Count), LargeArrays.Zeroed<int>(graph.Count + 1));
+        (int Source, int Target)[] backward = LargeArrays.Zeroed<(int, int)>(graph.FirstReference[^1]);
+        (Count, int backwardCount) = Number(graph, numberPlusOne: firstSource, backward);
+        Array.Clear(firstSource);
+        Solve(GroupSources(backward.AsSpan(0, backwardCount), LargeArrays.Zeroed<int>(backwardCount)));
     }
 
     /// <summary>How many nodes the root reaches.</summary>
@@ -33,26 +46,22 @@ internal sealed class Dominators
     /// <summary>The number of each one's immediate dominator, which is lower than its own.</summary>
     public int[] Dominator { get; }
 
-    /// <summary>For each node, the nodes of higher number that refer to it. Most objects have none.</summary>
-    private sealed class SourceLists(HeapGraph graph)
-    {
-        public readonly int[] First = new int[graph.Count];
+    /// <summary>Room for a value for each number, which solving has no more use for. New memory is slow to get, and this is not cleared.</summary>
+    public Span<int> SpareIntegers => firstSource.AsSpan(0, Count);
+    public Span<double> SpareDoubles => MemoryMarshal.Cast<Vertex, double>(vertices.AsSpan())[..Count];
 
-        // The pages that stay unused take no memory.
-        public readonly (int Source, int Next)[] Links = GC.AllocateUninitializedArray<(int, int)>(graph.FirstReference[^1] + 1);
-    }
-
+    /// <summary>Walks the graph depth first, and lists the references that lead to a lower number.</summary>
     [MethodImpl(MethodImplOptions.AggressiveOptimization)]
-    private int Number(HeapGraph graph, SourceLists later)
+    private (int Count, int BackwardCount) Number(HeapGraph graph, int[] numberPlusOne, (int, int)[] backward)
     {
-        (int[] first, int[] targets, int[] nextReference) = (graph.FirstReference, graph.Targets, Dominator);
-        var numberPlusOne = new int[graph.Count];
-        (Node[0], numberPlusOne[graph.Root], ancestor[0]) = (graph.Root, 1, -1);
+        (int[] first, int[] targets, int[] nodes, Vertex[] all) = (graph.FirstReference, graph.Targets, Node, vertices);
+        int[] nextReference = Dominator;
+        (nodes[0], numberPlusOne[graph.Root], all[0].Ancestor) = (graph.Root, 1, -1);
         nextReference[0] = first[graph.Root];
-        (int count, int links) = (1, 0);
+        (int count, int backwardCount) = (1, 0);
         for (int current = 0; current >= 0;)
         {
-            (int at, int end, int next) = (nextReference[current], first[Node[current] + 1], ancestor[current]);
+            (int at, int end, int next) = (nextReference[current], first[nodes[current] + 1], all[current].Ancestor);
             while (at < end)
             {
                 int target = targets[at++];
@@ -60,8 +69,8 @@ internal sealed class Dominators
                 if (number < 0)
                 {
                     number = count++;
-                    (Node[number], numberPlusOne[target]) = (target, count);
-                    ancestor[number] = semi[number] = current;
+                    (nodes[number], numberPlusOne[target]) = (target, count);
+                    all[number].Ancestor = all[number].Semi = current;
                     if ((nextReference[number] = first[target]) < first[target + 1])
                     {
                         next = number;
@@ -70,79 +79,108 @@ internal sealed class Dominators
                 }
                 else if (current < number)
                 {
-                    semi[number] = Math.Min(semi[number], current);
+                    all[number].Semi = Math.Min(all[number].Semi, current);
                 }
                 else if (current > number)
                 {
-                    later.Links[++links] = (current, later.First[number]);
-                    later.First[number] = links;
+                    backward[backwardCount++] = (current, number);
                 }
             }
             nextReference[current] = at;
             current = next;
         }
-        return count;
+        return (count, backwardCount);
+    }
+
+    /// <summary>
+    /// Most objects have one referrer, and add nothing to a path's least semidominator. So a source is replaced by its
+    /// nearest ancestor that has several, if that is still below the target, and the paths to walk are far fewer.
+    /// </summary>
+    [MethodImpl(MethodImplOptions.AggressiveOptimization)]
+    private int[] GroupSources(Span<(int Source, int Target)> backward, int[] sources)
+    {
+        (int[] first, int[] nearestJoin, Vertex[] all) = (firstSource, Dominator, vertices);
+        foreach ((_, int target) in backward)
+        {
+            first[target]++;
+        }
+        nearestJoin[0] = 0;
+        for (int node = 1, count = Count; node < count; node++)
+        {
+            int parent = all[node].Ancestor;
+            nearestJoin[node] = first[node] > 0 || all[node].Semi < parent ? node : nearestJoin[parent];
+            first[node] += first[node - 1];
+        }
+        first[Count] = backward.Length;
+        foreach ((int source, int target) in backward)
+        {
+            sources[--first[target]] = nearestJoin[source] > target ? nearestJoin[source] : source;
+        }
+        return sources;
     }
 
     [MethodImpl(MethodImplOptions.AggressiveOptimization)]
-    private void Solve(SourceLists later)
+    private void Solve(int[] sources)
     {
-        int[] dominator = Dominator;
-        for (int node = Count - 1; node >= 0; node--)
+        (int[] dominator, int[] first, Vertex[] all) = (Dominator, firstSource, vertices);
+        for (int node = Count - 1; node > 0; node--)
         {
+            ref Vertex vertex = ref all[node];
             // While a node waits in a bucket, its dominator's place holds the next one there.
-            for (int waiting = label[node], next; waiting != 0; waiting = next)
+            for (int waiting = vertex.Label, next; waiting != 0; waiting = next)
             {
                 next = dominator[waiting];
-                int least = Evaluate(waiting, node);
-                dominator[waiting] = semi[least] < node ? least : node;
+                ref Vertex least = ref Evaluate(all, waiting, node);
+                dominator[waiting] = least.Semi < node ? ~least.Label : node;
             }
-            int lowest = semi[node];
-            for (int link = later.First[node]; link != 0 && lowest > 0; link = later.Links[link].Next)
+            int semi = vertex.Semi;
+            for (int at = first[node], end = first[node + 1]; at < end && semi > 0; at++)
             {
-                lowest = Math.Min(lowest, semi[Evaluate(later.Links[link].Source, node)]);
+                semi = Math.Min(semi, Evaluate(all, sources[at], node).Semi);
             }
-            (semi[node], label[node]) = (lowest, node);
-            if (lowest == ancestor[node] || lowest == 0)
+            (vertex.Semi, vertex.Label) = (semi, node);
+            if (semi == vertex.Ancestor || semi == 0)
             {
-                dominator[node] = lowest;
+                dominator[node] = semi;
             }
             else
             {
-                (dominator[node], label[lowest]) = (label[lowest], node);
+                (dominator[node], all[semi].Label) = (all[semi].Label, node);
             }
         }
-        for (int node = 1; node < Count; node++)
+        // A complement stands for "the same as that node's".
+        for (int node = 1, count = Count; node < count; node++)
         {
-            if (dominator[node] != semi[node])
+            if (dominator[node] < 0)
             {
-                dominator[node] = dominator[dominator[node]];
+                dominator[node] = dominator[~dominator[node]];
             }
         }
     }
 
-    /// <summary>The node of least semidominator among the ancestors of <paramref name="node"/> above the number <paramref name="unlinked"/>.</summary>
+    /// <summary>Compresses a node's path over the ancestors that have a higher number than <paramref name="unlinked"/>.</summary>
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
-    private int Evaluate(int node, int unlinked)
+    private static ref Vertex Evaluate(Vertex[] all, int node, int unlinked)
     {
         // On the way up each link is turned around, so that the way down needs no stack.
         int below = 0;
-        while (ancestor[node] > unlinked)
+        while (all[node].Ancestor > unlinked)
         {
-            int above = ancestor[node];
-            ancestor[node] = below;
+            int above = all[node].Ancestor;
+            all[node].Ancestor = below;
             (below, node) = (node, above);
         }
+        ref Vertex upper = ref all[node];
         while (below != 0)
         {
-            int next = ancestor[below];
-            ancestor[below] = ancestor[node];
-            if (semi[label[node]] < semi[label[below]])
+            ref Vertex lower = ref all[below];
+            (below, lower.Ancestor) = (lower.Ancestor, upper.Ancestor);
+            if (upper.Semi < lower.Semi)
             {
-                label[below] = label[node];
+                (lower.Semi, lower.Label) = (upper.Semi, upper.Label);
             }
-            (node, below) = (below, next);
+            upper = ref lower;
         }
-        return label[node];
+        return ref upper;
     }
 }

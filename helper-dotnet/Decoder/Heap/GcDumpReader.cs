@@ -18,6 +18,8 @@ internal static class GcDumpReader
         var profile = new Profile("gcdump");
         profile.Description.PayloadType = "heap";
         HeapGraph graph = ReadGraph(file, profile);
+        // So that the packed nodes' memory is used again.
+        GC.Collect();
         progress(0.2);
         HeapProfile.AddTo(profile, graph, done => progress(0.2 + 0.8 * done));
         return profile;
@@ -35,7 +37,7 @@ internal static class GcDumpReader
         int count = reader.Count(itemBytes: 12);
         Limits.Check(count, Limits.HeapObjects, "objects");
         int countBytes = HasNarrowCounts(reader, count, file.Length) ? 4 : 8;
-        var offsets = new int[count + 1];
+        int[] offsets = LargeArrays.Zeroed<int>(count + 1);
         file.Fill(reader.Position + countBytes - 4, MemoryMarshal.AsBytes(offsets.AsSpan(0, count)));
         reader.Position += countBytes - 4 + 4L * count;
         int blobBytes = reader.Count(itemBytes: 1);
@@ -49,7 +51,10 @@ internal static class GcDumpReader
         reader.Position = addressesOffset + 8L * count;
         bool wasCapped = ReadDetails(reader, types, profile, count);
 
-        (int[] typeOf, uint[] sizeOf, int[] targets) = PackedNodes.Unpack(file.Read(blobOffset, blobBytes), offsets, usualSizes);
+        Limits.Check(blobBytes, Limits.BufferBytes, "bytes in one piece");
+        byte[] blob = LargeArrays.Zeroed<byte>(blobBytes);
+        file.Fill(blobOffset, blob);
+        (int[] typeOf, uint[] sizeOf, int[] targets) = PackedNodes.Unpack(blob, offsets, [.. usualSizes]);
         var graph = new HeapGraph
         {
             Types = types,

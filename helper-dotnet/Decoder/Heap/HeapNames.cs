@@ -1,3 +1,4 @@
+using System.Runtime.CompilerServices;
 using System.Text.RegularExpressions;
 
 namespace Dotflame.Decoder.Heap;
@@ -15,13 +16,12 @@ internal static partial class HeapNames
 
     public static int[] FunctionsOfTypes(HeapGraph graph, FunctionTable functions)
     {
-        var firstNode = new int[graph.Types.Count];
-        Array.Fill(firstNode, -1);
-        for (int node = graph.Count - 1; node >= 0; node--)
+        int[] functionOf = FirstNodesOfTypes(graph);
+        for (int type = 0; type < functionOf.Length; type++)
         {
-            firstNode[graph.TypeOf[node]] = node;
+            functionOf[type] = functionOf[type] < 0 ? NoFunction : FunctionOf(graph, functionOf[type], functions);
         }
-        return [.. firstNode.Select(node => node < 0 ? NoFunction : FunctionOf(graph, node, functions))];
+        return functionOf;
     }
 
     public static bool IsRoot(HeapGraph graph, int node) => graph.SizeOf[node] == 0 && NameOf(graph, node) is ['[', not ']', ..];
@@ -39,6 +39,18 @@ internal static partial class HeapNames
         var lower when lower.Contains("dependent", StringComparison.Ordinal) => 4,
         _ => 1,
     };
+
+    [MethodImpl(MethodImplOptions.AggressiveOptimization)]
+    private static int[] FirstNodesOfTypes(HeapGraph graph)
+    {
+        (int[] firstNode, int[] typeOf) = (new int[graph.Types.Count], graph.TypeOf);
+        Array.Fill(firstNode, -1);
+        for (int node = typeOf.Length - 1; node >= 0; node--)
+        {
+            firstNode[typeOf[node]] = node;
+        }
+        return firstNode;
+    }
 
     private static bool IsNamedRoot(string name) =>
         name.StartsWith(StaticPrefix, StringComparison.Ordinal) || name.StartsWith("[local var in ", StringComparison.Ordinal);

@@ -16,6 +16,9 @@ internal sealed class HeapProfile
     private readonly TypeTree tree;
     private readonly int[] functionOf;
     private readonly float[] multipliers;
+    private readonly Sums byDominator = new();
+
+    /// <summary>No type retains what is unreachable, so among the dominators this frame has no types under it.</summary>
     private readonly int unreachable;
     private readonly int sharedFunction;
 
@@ -52,15 +55,14 @@ internal sealed class HeapProfile
 
     private void Build(Action<double> progress)
     {
-        // The two trees need nothing of each other until the dominators are grouped.
-        Task<RootPaths> findingPaths = Task.Run(() => new RootPaths(graph, functionOf, tree));
-        Task<ColumnTable> counting = findingPaths.ContinueWith(_ => TypeReferences.Count(graph, functionOf, multipliers), TaskScheduler.Default);
+        // Only one of these at a time adds to the tree of types.
+        Task<(RootPaths, Sums)> findingPaths = Task.Run(FindPaths);
+        Task<ColumnTable> counting = findingPaths.ContinueWith(_ => new TypeReferences(functionOf, multipliers).Count(graph), TaskScheduler.Default);
         var dominators = new Dominators(graph);
         progress(0.6);
         Task<LargestInstances> ranking = Task.Run(() => FindLargest(dominators));
-        RootPaths paths = findingPaths.GetAwaiter().GetResult();
-        Sums byDominator = SumByDominator(dominators, paths);
-        Sums byPath = SumByPath(paths.PlaceOf, byDominator);
+        (RootPaths paths, Sums byPath) = findingPaths.GetAwaiter().GetResult();
+        SumByDominator(dominators, paths);
         progress(0.9);
 
         int thread = profile.Threads.Count;
@@ -75,20 +77,21 @@ internal sealed class HeapProfile
     }
 
     [MethodImpl(MethodImplOptions.AggressiveOptimization)]
-    private Sums SumByDominator(Dominators dominators, RootPaths paths)
+    private void SumByDominator(Dominators dominators, RootPaths paths)
     {
-        var sums = new Sums();
+        (int[] nodes, int[] dominatorOf, int[] typeOf, uint[] sizeOf) = (dominators.Node, dominators.Dominator, graph.TypeOf, graph.SizeOf);
         var isRootPlace = new bool[profile.Tree.Count];
         foreach (int place in paths.RootPlaces)
         {
             isRootPlace[place] = true;
         }
-        var places = new int[dominators.Count];
+        Span<int> places = dominators.SpareIntegers;
+        places[0] = 0;
         for (int number = 1; number < places.Length; number++)
         {
-            int node = dominators.Node[number];
-            int type = graph.TypeOf[node];
-            int place = places[dominators.Dominator[number]];
+            int node = nodes[number];
+            int type = typeOf[node];
+            int place = places[dominatorOf[number]];
             if (functionOf[type] >= 0 && place < isRootPlace.Length && isRootPlace[place])
             {
                 // The runtime holds each static's value in an array too, so the field dominates nothing. It is the better name.
@@ -99,34 +102,34 @@ internal sealed class HeapProfile
             {
                 place = tree.Step(place, functionOf[type]);
             }
-            sums.Add(places[number] = place, graph.SizeOf[node], multipliers[type]);
+            byDominator.Add(places[number] = place, sizeOf[node], multipliers[type]);
         }
-        return sums;
     }
 
-    /// <summary>No type retains what is unreachable, so among the dominators that is one frame without types.</summary>
     [MethodImpl(MethodImplOptions.AggressiveOptimization)]
-    private Sums SumByPath(int[] placeOf, Sums byDominator)
+    private (RootPaths, Sums) FindPaths()
     {
-        var sums = new Sums();
+        var paths = new RootPaths(graph, functionOf, tree);
+        (Sums sums, int[] placeOf, int[] typeOf, uint[] sizeOf) = (new(), paths.PlaceOf, graph.TypeOf, graph.SizeOf);
         for (int node = 0; node < placeOf.Length; node++)
         {
-            (int type, int place) = (graph.TypeOf[node], placeOf[node]);
+            (int type, int place) = (typeOf[node], placeOf[node]);
             if (place == RootPaths.Unreached)
             {
                 place = functionOf[type] < 0 ? unreachable : tree.Step(unreachable, functionOf[type]);
-                byDominator.Add(unreachable, graph.SizeOf[node], multipliers[type]);
+                byDominator.Add(unreachable, sizeOf[node], multipliers[type]);
             }
-            sums.Add(place, graph.SizeOf[node], multipliers[type]);
+            sums.Add(place, sizeOf[node], multipliers[type]);
         }
-        return sums;
+        return (paths, sums);
     }
 
     [MethodImpl(MethodImplOptions.AggressiveOptimization)]
     private LargestInstances FindLargest(Dominators dominators)
     {
         var largest = new LargestInstances(profile.Functions.All.Count);
-        var below = new double[dominators.Count];
+        Span<double> below = dominators.SpareDoubles;
+        below.Clear();
         for (int number = below.Length - 1; number > 0; number--)
         {
             int node = dominators.Node[number];

@@ -10,13 +10,13 @@ internal static class PackedNodes
 {
     /// <summary><paramref name="offsets"/> has one element more than there are nodes, and is overwritten.</summary>
     [MethodImpl(MethodImplOptions.AggressiveOptimization)]
-    public static (int[] TypeOf, uint[] SizeOf, int[] Targets) Unpack(byte[] blob, int[] offsets, List<uint> usualSizes)
+    public static (int[] TypeOf, uint[] SizeOf, int[] Targets) Unpack(byte[] blob, int[] offsets, uint[] usualSizes)
     {
         int count = offsets.Length - 1;
-        var typeOf = new int[count];
-        var sizeOf = new uint[count];
-        // A reference takes at least a byte, and the pages that stay unused take no memory.
-        int[] targets = GC.AllocateUninitializedArray<int>(Math.Min(blob.Length, Limits.HeapReferences));
+        int[] typeOf = LargeArrays.Zeroed<int>(count);
+        uint[] sizeOf = LargeArrays.Zeroed<uint>(count);
+        // A reference takes at least a byte.
+        int[] targets = LargeArrays.Zeroed<int>(Math.Min(blob.Length, Limits.HeapReferences));
         int used = 0;
         for (int node = 0; node < count; node++)
         {
@@ -24,7 +24,7 @@ internal static class PackedNodes
             offsets[node] = used;
             int typeAndFlag = Read(blob, ref at);
             int type = typeOf[node] = typeAndFlag >> 1;
-            if ((uint)type >= (uint)usualSizes.Count)
+            if ((uint)type >= (uint)usualSizes.Length)
             {
                 throw DecodeException.Damaged("an object has an undefined type");
             }

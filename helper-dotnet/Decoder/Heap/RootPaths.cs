@@ -13,14 +13,11 @@ internal sealed class RootPaths
     public RootPaths(HeapGraph graph, int[] functionOf, TypeTree tree)
     {
         (this.graph, this.functionOf, this.tree) = (graph, functionOf, tree);
-        PlaceOf = GC.AllocateUninitializedArray<int>(graph.Count);
+        PlaceOf = LargeArrays.Zeroed<int>(graph.Count);
         Array.Fill(PlaceOf, Unreached);
-        int[] queue = GC.AllocateUninitializedArray<int>(graph.Count);
         foreach (var roots in PlaceRoots().GroupBy(root => root.Rank, root => root.Node).OrderBy(group => group.Key))
         {
-            int[] starts = [.. roots];
-            starts.CopyTo(queue, 0);
-            Spread(queue, starts.Length);
+            Spread(new Queue<int>(roots));
         }
     }
 
@@ -51,18 +48,21 @@ internal sealed class RootPaths
     }
 
     [MethodImpl(MethodImplOptions.AggressiveOptimization)]
-    private void Spread(int[] queue, int queued)
+    private void Spread(Queue<int> queue)
     {
         int[] placeOf = PlaceOf;
-        for (int next = 0; next < queued; next++)
+        while (queue.TryDequeue(out int node))
         {
-            int place = placeOf[queue[next]];
-            foreach (int target in graph.ReferencesOf(queue[next]))
+            int place = placeOf[node];
+            foreach (int target in graph.ReferencesOf(node))
             {
                 if (placeOf[target] == Unreached)
                 {
                     placeOf[target] = Below(place, target);
-                    queue[queued++] = target;
+                    if (!graph.ReferencesOf(target).IsEmpty)
+                    {
+                        queue.Enqueue(target);
+                    }
                 }
             }
         }

@@ -11,36 +11,41 @@ internal sealed class TypeTree(CallTree tree)
     /// <summary>Deeper objects keep their type, but lie side by side at this depth.</summary>
     public const int MostLevels = 1000;
 
-    private record struct Place(int Depth, int DistinctTypes, int LastFunction = -1, int LastChild = 0);
+    private const int RecentSteps = 4096;
 
+    private readonly (int Node, int Function, int Target)[] recent = new (int, int, int)[RecentSteps];
     private readonly IndexTable steps = new(Limits.Nodes, "paths through the heap");
     private readonly List<int> stepTargets = [];
-    private Place[] places = [new(0, 0)];
+    private (int Depth, int DistinctTypes)[] places = [(0, 0)];
 
     public bool WasTooDeep { get; private set; }
 
     public int Parent(int node) => tree.Parent(node);
 
-    public int Depth(int node) => places[node].Depth;
-
-    public int Function(int node) => tree.Frame(node);
-
     /// <summary>Where an object of this type goes, when its holder is at <paramref name="node"/>.</summary>
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
     public int Step(int node, int function)
     {
-        if (places[node].LastFunction != function)
+        ref (int Node, int Function, int Target) slot = ref recent[(node * 61 + function) & (RecentSteps - 1)];
+        if (slot.Node != node || slot.Function != function)
         {
-            int step = steps.Intern((ulong)node << 32 | (uint)function);
-            if (step == stepTargets.Count)
-            {
-                stepTargets.Add(Find(node, function));
-            }
-            (places[node].LastFunction, places[node].LastChild) = (function, stepTargets[step]);
+            slot = (node, function, Recall(node, function));
         }
-        return places[node].LastChild;
+        return slot.Target;
     }
 
+    [MethodImpl(MethodImplOptions.AggressiveOptimization)]
+    private int Recall(int node, int function)
+    {
+        int step = steps.Intern((ulong)node << 32 | (uint)function);
+        if (step == stepTargets.Count)
+        {
+            stepTargets.Add(Find(node, function));
+        }
+        return stepTargets[step];
+    }
+
+    [MethodImpl(MethodImplOptions.AggressiveOptimization)]
     private int Find(int node, int function)
     {
         int earlier = node;
@@ -62,7 +67,7 @@ internal sealed class TypeTree(CallTree tree)
         {
             Array.Resize(ref places, 2 * child);
         }
-        places[child] = new Place(places[node].Depth + 1, places[node].DistinctTypes + (earlier > 0 ? 0 : 1));
+        places[child] = (places[node].Depth + 1, places[node].DistinctTypes + (earlier > 0 ? 0 : 1));
         return child;
     }
 }
