@@ -65,7 +65,7 @@ async function timeView(page: Page, snapshot: string, view: View): Promise<{ fir
   const startMs = performance.now();
   await clickToPaint(page, { address: addressOf(0) });
   // A tab's code, and the second decode that the events need, come before its panels exist.
-  await page.waitForFunction(() => !document.querySelector('progress'));
+  if (view(0).view === 'events') await painted(page, '[aria-label="Events"] tbody tr');
   await settled(page);
   const firstMs = performance.now() - startMs;
   const timesMs: number[] = [];

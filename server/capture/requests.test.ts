@@ -118,7 +118,8 @@ test.runIf(process.env.DOTFLAME_TEST_POSTGRES === '1').each([10, 8])(
       }),
     );
     expect(exitCode).toBe(0);
-    const requests = requestsOf(await openProfile(file));
+    const dataset = await openProfile(file);
+    const requests = requestsOf(dataset);
     // The connections of the two commands open in either order.
     const [slow, fast] = ['slow', 'quick'].map((name) => `: SELECT $1 AS ${name}, pg_sleep(?)`);
     expect(requests.map((line) => line.replace(fast + slow, slow + fast))).toEqual([
@@ -131,12 +132,16 @@ test.runIf(process.env.DOTFLAME_TEST_POSTGRES === '1').each([10, 8])(
       'GET /ef-failed [failed]: SELECT @p0::int [failed]',
       'GET /ef-cancelled [failed]: SELECT pg_sleep(?) [failed]',
       `GET /npgsql${slow}${fast}`,
+      'GET /npgsql-rows: SELECT repeat(?, ?), pg_sleep(?) FROM generate_series(?, ?)',
       'GET /npgsql-failed [failed]: SELECT $1::int AS wrong [failed]',
       'GET /sqlclient: SELECT Newer = ? [failed]: SELECT Older = ? [failed]',
       ...['', '', ' [failed]'].map((status) => `POST /shop.v1.Shipping/Track${status}`),
       ...Array(3).fill('GET /orders/{orderId}'),
     ]);
     expect(encodingsOfSecret(file)).toEqual([]);
+    const rows = { ...defaultQuery, request: 'GET /npgsql-rows' };
+    const { causes } = runQuery('requests/route', [dataset], rows, { offset: 0, limit: 0 });
+    expect(sumOf(causes, ({ awaited, total }) => (awaited?.startsWith('[SQL') ? total : 0))).toBeGreaterThan(150);
   },
   600_000,
 );

@@ -75,7 +75,10 @@ function verdictOf(report: DiffReport, quote: (name: string) => string): string 
   if (verdict === 'inconclusive') return 'Inconclusive: the recordings cannot settle it, for the reasons given.';
   const grownWaits = waitingOf(report).filter(([, { isRegression }]) => isRegression);
   if (verdict === 'pass') {
-    const ungated = [...(slowerRoutes.length ? ['latency'] : []), ...grownWaits.map(([measure]) => waitingLabels[measure])];
+    const ungated = [
+      ...(slowerRoutes.length ? ['latency'] : []),
+      ...grownWaits.map(([measure]) => waitingLabels[measure]),
+    ];
     return ungated.length
       ? `Passed on ${failOn.join(' and ')} only: the ${ungated.join(' and the ')} grew.`
       : `Passed: nothing grew by more than ${failOverPercent}% and more than noise explains.`;

@@ -43,7 +43,9 @@ export const callCells = ({ perRequest, each, total }: CallRow): string[] => [
 ];
 
 export function describeCause({ state, method, awaited, isRecording }: RouteDetails['causes'][number]): string {
-  return [state, awaited, `in ${method?.label ?? (isRecording ? 'the recording itself' : 'framework code')}`].filter(Boolean).join(' ');
+  return [state, awaited, `in ${method?.label ?? (isRecording ? 'the recording itself' : 'framework code')}`]
+    .filter(Boolean)
+    .join(' ');
 }
 
 export const routeChangeHeader = ['Count', 'Errors', 'p50', 'p95', 'p99', 'Calls per request'];

@@ -74,7 +74,7 @@ test('known files that cannot be opened are listed with what to do', async () =>
   const folder = folderWith({
     'a.dtt': 'MFDTEM....',
     'b.ETL': binary,
-    'c.bin': Buffer.from('\x14\0\0\0!FastSerialization.1\x04\x04\0\0\0\0GCHeapDump', 'latin1'),
+    'c.bin': Buffer.from('\x14\0\0\0!FastSerialization.1\x04\x04\0\0\0\0TraceLog', 'latin1'),
     'd.dmw': zipSync({ data: binary }),
     'e.diagsession': zipSync({ 'metadata.xml': Buffer.from('<a/>'), 'x/sc.etl': binary }),
     'f.nettrace.gz': gzipSync(gzipSync(folded)),
@@ -82,8 +82,8 @@ test('known files that cannot be opened are listed with what to do', async () =>
     'picture.png': 'version https://git-lfs.github.com/spec/v1\n',
   });
   expect((await list(folder)).map(({ refusal }) => refusal)).toEqual([
-    ...[/Sampling or Tracing/, /PerfView/, /dotnet-gcdump/, /dotMemory/, /Visual Studio/, /inside an archive/].map(
-      (remedy) => expect.stringMatching(remedy),
+    ...[/Sampling or Tracing/, /PerfView/, /ETW/, /dotMemory/, /Visual Studio/, /inside an archive/].map((remedy) =>
+      expect.stringMatching(remedy),
     ),
     undefined,
   ]);

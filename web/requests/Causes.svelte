@@ -33,7 +33,9 @@
     {#each shown as { state, method, awaited, isRecording, total }, index (index)}
       <tr>
         <td>
-          {#if method}<MethodButton {method} />{:else if !awaited}<span class="muted">{isRecording ? 'The recording itself' : 'Framework code'}</span>{/if}
+          {#if method}<MethodButton {method} />{:else if !awaited}<span class="muted">
+              {isRecording ? 'The recording itself' : 'Framework code'}
+            </span>{/if}
           {#if awaited}<code class={['truncate', method && 'muted under']} title={awaited}>{awaited}</code>{/if}
         </td>
         <td><Legend entries={[[state, stateLabels[state]]]} /></td>

@@ -44,6 +44,16 @@ internal static partial class Program
             await sleep;
         });
         app.MapGet("/npgsql", () => Task.WhenAll(QueryAsync(shop, "SELECT $1 AS slow, pg_sleep(0.2)"), QueryAsync(shop, "SELECT $1 AS quick, pg_sleep(0.1)")));
+        app.MapGet("/npgsql-rows", async () =>
+        {
+            await using var connection = new NpgsqlConnection(shop);
+            await connection.OpenAsync();
+            await using var command = new NpgsqlCommand("SELECT repeat('x', 20000), pg_sleep(0.05) FROM generate_series(1, 6)", connection);
+            await using NpgsqlDataReader reader = await command.ExecuteReaderAsync();
+            while (await reader.ReadAsync())
+            {
+            }
+        });
         app.MapGet("/npgsql-failed", () => QueryAsync(shop, "SELECT $1::int AS wrong"));
         app.MapGet("/sqlclient", async () =>
         {
@@ -53,7 +63,7 @@ internal static partial class Program
             await FailAsync(new System.Data.SqlClient.SqlCommand($"SELECT Older = '{Secret}'", new(closed)));
 #pragma warning restore CS0618
         });
-        Visit("/ef", "/ef-sync", "/ef-failed", "/ef-cancelled", "/npgsql", "/npgsql-failed", "/sqlclient");
+        Visit("/ef", "/ef-sync", "/ef-failed", "/ef-cancelled", "/npgsql", "/npgsql-rows", "/npgsql-failed", "/sqlclient");
         MapGrpc(app);
     }
 

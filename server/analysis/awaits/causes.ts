@@ -1,4 +1,11 @@
-import { awaitedByFrame, awaitedFrames, frameOfCall, isCombinator, isDatabaseDriver, isTaskMachinery } from '../../dotnet/awaited.ts';
+import {
+  awaitedByFrame,
+  awaitedFrames,
+  frameOfCall,
+  isCombinator,
+  isDatabaseDriver,
+  isTaskMachinery,
+} from '../../dotnet/awaited.ts';
 import { Role } from '../../dotnet/frame-roles.ts';
 import { isStateMachine } from '../../dotnet/method-names.ts';
 import type { Dataset } from '../../model/dataset.ts';

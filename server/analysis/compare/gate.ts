@@ -153,14 +153,22 @@ export function runGate(
   });
 
   // Few samples can still show a large slowdown, since the noise allows for it. Damaged data shows nothing.
-  const gated = failOn.flatMap((measure) => (measure === 'running' ? [total, ...methods] : measure === 'latency' ? [{ isRegression: !!slowerRoutes?.length }] : [waiting[measure]]));
+  const gated = failOn.flatMap((measure) =>
+    measure === 'running'
+      ? [total, ...methods]
+      : measure === 'latency'
+        ? [{ isRegression: !!slowerRoutes?.length }]
+        : [waiting[measure]],
+  );
   const hasRegression = !damage.length && gated.some((growth) => growth?.isRegression);
   const untimed = gated.includes(undefined) ? ['Blocked time and duration need snapshots in milliseconds.'] : [];
   const doubts = [
     ...damage,
     ...tooFewSamples,
     ...untimed,
-    ...(failOn.includes('latency') && !slowerRoutes ? ['No route has five requests in every run: record with --requests, under load.'] : []),
+    ...(failOn.includes('latency') && !slowerRoutes
+      ? ['No route has five requests in every run: record with --requests, under load.']
+      : []),
     ...(gatesRunning ? findUnknownGrowth(datasets, query, total) : []),
   ];
   const notices = profiles[0].notices.filter((notice) =>

@@ -67,7 +67,8 @@ export const listCauseRows = memoize((dataset: Dataset): CauseRows => {
       const isRecording = !!states && inRecording[rows.node[row]] === 1;
       const [caller, awaited] = [isRecording ? 0 : callers[nodes[row]], states ? 0 : awaitedAt(dataset, nodes[row])];
       const key = isRecording ? -1 - state : (caller * functionCount + awaited) * causeStates.length + state;
-      if (!numbers.has(key)) numbers.set(key, causes.push({ state: causeStates[state], caller, awaited, isRecording }) - 1);
+      if (!numbers.has(key))
+        numbers.set(key, causes.push({ state: causeStates[state], caller, awaited, isRecording }) - 1);
       cause[size] = numbers.get(key) as number;
       request[size] = rows.request[row];
       isPreempted[size] = Number(states?.[row] === State.preempted);

@@ -96,7 +96,11 @@ export const RouteDetails = Type.Object({
     }),
     { description: "Where its time goes, by the user's nearest method, longest first. Time on threads is sampled" },
   ),
-  causesNote: Type.Optional(Type.String({ description: 'Set where the causes add up to much less than the total, or the recording is a large one' })),
+  causesNote: Type.Optional(
+    Type.String({
+      description: 'Set where the causes add up to much less than the total, or the recording is a large one',
+    }),
+  ),
   cohorts: Type.Optional(Type.Object({ slowest: CohortRow, typical: CohortRow })),
   requestCount: Type.Number(),
   requests: Type.Array(RequestRow, { description: 'Slowest first' }),

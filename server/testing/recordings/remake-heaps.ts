@@ -11,7 +11,8 @@ const rounds = { before: 100, after: 300 };
 
 await withService({ scenario: 'orders' }, async ({ origin, pid }) => {
   for (const [name, count] of Object.entries(rounds)) {
-    for (let round = 0; round < count; round++) for (const path of paths) await (await fetch(`${origin}/${path}`)).text();
+    for (let round = 0; round < count; round++)
+      for (const path of paths) await (await fetch(`${origin}/${path}`)).text();
     keepRecording(await recordHeap(pid, join(tempFolder(), 'x.gcdump')), join(examples, `heap-${name}.gcdump`));
   }
 });

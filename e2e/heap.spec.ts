@@ -1,0 +1,77 @@
+import { cpSync } from 'node:fs';
+import { join } from 'node:path';
+import { plantedLeaks, recordHeap, withWorkload } from '../server/testing/heaps.ts';
+import { dotflame, examples, tempFolder } from '../server/testing/programs.ts';
+import { expectNoSeriousFault } from './accessibility.ts';
+import { crumbs, expect, frame, methodsIn, panel, test } from './fixtures.ts';
+
+const [before, after] = ['before', 'after'].map((name) => `examples/heap-${name}.gcdump`);
+
+test('a heap opens on retained bytes, and says why a type is alive', async ({ page, server }) => {
+  await page.goto(`${server.url}?snapshot=${after}`);
+  await frame(page, '[static Products]').click();
+  await expect(crumbs(page).last()).toHaveText('[static Products]');
+  await expect(methodsIn(page, 'Own hotspots').first()).toHaveText('byte[]');
+  await panel(page, 'Retained hotspots')
+    .getByRole('button', { name: 'Workload.Service.Faulty.Product', exact: true })
+    .click();
+  await panel(page, 'Selection').getByRole('button', { name: 'Why alive?' }).click();
+
+  await page.reload();
+  const why = panel(page, 'Why alive');
+  await expect(why).toContainText(/400 objects.*The static field Products.*ConcurrentDictionary<Guid, Product>/s);
+  await expect(why.getByRole('table', { name: 'Largest objects' })).toContainText(/0x[0-9a-f]+/);
+  await expectNoSeriousFault(page);
+  await why.getByRole('link', { name: 'Draw all paths as a graph' }).click();
+  await expect(frame(page, '[static Products]')).toBeVisible();
+
+  await page.getByRole('link', { name: 'History' }).click();
+  await expect(panel(page, 'History').locator('tbody tr')).toHaveText([/MB.*[14]00/s, /MB.*[14]00/s]);
+  await page.getByRole('link', { name: /unreachable/ }).click();
+  await expect(crumbs(page).last()).toHaveText('[unreachable]');
+  await expect(methodsIn(page, 'Own hotspots').first()).toHaveText('string');
+});
+
+test('a comparison counts objects, and its finding leads to the root', async ({ page, server }) => {
+  await page.goto(`${server.url}?snapshot=${after}&base=${before}`);
+  await expect(panel(page, 'Changes').locator('tbody tr').first()).toContainText(/byte\[\]\s+\+300/);
+  await expectNoSeriousFault(page);
+  await panel(page, 'Findings')
+    .getByRole('link', { name: /^Product grew by 300 objects/ })
+    .click();
+  await expect(panel(page, 'Why alive')).toContainText('The static field Products');
+});
+
+for (const { scenario, type, root } of plantedLeaks) {
+  test(`${scenario} is named after the dialog and one click`, async ({ page, start }) => {
+    const server = await start(tempFolder());
+    await withWorkload([scenario], async ({ pid, afterVisits }) => {
+      await page.goto(server.url);
+      await page.getByRole('button', { name: 'Record a running program' }).click();
+      await page.getByRole('radio', { name: `Workload ${pid} ` }).check();
+      await page.getByRole('radio', { name: /Heap snapshot.*pauses for a full collection/ }).check();
+      await afterVisits(600);
+      await page.getByRole('button', { name: 'Take the snapshot' }).click();
+      await expect(frame(page, 'byte[]')).toBeVisible();
+      await afterVisits(600);
+      await page.getByRole('button', { name: 'Take another and compare' }).click();
+      await expect(panel(page, 'Findings').getByRole('listitem')).toHaveText([
+        new RegExp(`1\\s+${type} grew by.*${root}`),
+      ]);
+    });
+  });
+}
+
+test('a recording in the folder shows where a type is made', async ({ page, start }) => {
+  const folder = tempFolder();
+  cpSync(join(examples, 'shop-allocations.nettrace'), join(folder, 'other.nettrace'));
+  await withWorkload(['allocations'], async ({ pid }) => {
+    const record = ['record', '--allocations', '-p', String(pid), '--duration', '1s'];
+    await expect.poll(async () => (await dotflame([...record, '-o', join(folder, 'made.nettrace')])).exitCode).toBe(0);
+    await recordHeap(pid, join(folder, 'heap.gcdump'));
+  });
+  await page.goto(`${(await start(folder)).url}?snapshot=heap.gcdump&view=why&selected=Label`);
+  await page.getByRole('link', { name: 'Made in AllocationStorm.BuildLabels' }).click();
+  await expect(page).toHaveURL(/snapshot=made\.nettrace/);
+  await expect(frame(page, 'AllocationStorm.BuildLabels')).toBeVisible();
+});
