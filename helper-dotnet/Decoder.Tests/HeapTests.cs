@@ -119,7 +119,7 @@ public sealed class HeapTests : IDisposable
     {
         HeapBuilder heap = HeapBuilder.Random(7);
         (byte[] file, HeapGraph graph) = (heap.ToFile(), heap.Build());
-        int nodes = file.AsSpan().IndexOf([.. BitConverter.GetBytes(graph.Count), 0, 0, 0, 0]) + 4;
+        int nodes = file.AsSpan().IndexOf(BitConverter.GetBytes((long)graph.Count)) + 4;
         int addresses = nodes + 4 * graph.Count + 8 + BitConverter.ToInt32(file, nodes + 4 * graph.Count);
         byte[] wide = [.. file[..nodes], 0, 0, 0, 0, .. file[nodes..addresses], 0, 0, 0, 0, .. file[addresses..]];
         Assert.Equal(Rows(Decode(heap), "paths"), Rows(SnapshotDecoder.Decode(temp.Write("wide", wide), _ => { }), "paths"));

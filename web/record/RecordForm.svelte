@@ -52,7 +52,7 @@
   </fieldset>
   <div class="foot">
     {#if preset === 'heap'}
-      <span class="muted">The pause is about a second for five million objects.</span>
+      <span class="muted">It needs about 70 MB of the program's memory for a million objects.</span>
     {:else}
       <label for="record-duration">For how long</label>
       <select id="record-duration" bind:value={seconds}>
