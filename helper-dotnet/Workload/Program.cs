@@ -23,6 +23,8 @@ internal static class Program
         ["leak-event"] = options => Leaks.Run(options, Leaks.ShowPrices),
         ["leak-timer"] = options => Leaks.Run(options, Leaks.WatchDelivery),
         ["leak-finalizer"] = options => Leaks.Run(options, Leaks.ScanLabel),
+        ["leak-callback"] = options => Leaks.Run(options, Leaks.CloseAtShutdown),
+        ["pending-calls"] = options => Leaks.Run(options, Leaks.RemindLater),
         ["churn"] = options => Leaks.Run(options, _ => { }),
         ["large-heap"] = options => LargeHeap.Hold(options, LargeHeap.BuildOrders),
         ["long-chain"] = options => LargeHeap.Hold(options, LargeHeap.BuildChain),

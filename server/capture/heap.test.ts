@@ -36,6 +36,16 @@ test.each(plantedLeaks)('$scenario is the only finding, with its root', async ({
   expect(findings).toMatchObject([{ kind, root, type: `Workload.Scenarios.${type}`, isUncertain: false }]);
 });
 
+test.each([
+  ['leak-callback', { kind: 'cancellation-callbacks', isUncertain: false }],
+  [
+    'pending-calls',
+    { kind: 'pending-work', isUncertain: true, title: expect.stringContaining('of Leaks.RemindLater') },
+  ],
+])('%s is told from a collection and from timers', async (scenario, finding) => {
+  expect((await growthOf(scenario)).findings).toMatchObject([{ ...finding, type: 'Workload.Scenarios.Session' }]);
+});
+
 test('a program that only churns raises nothing', async () => {
   expect(await growthOf('churn')).toMatchObject({ findings: [], warnings: [] });
 });

@@ -78,7 +78,7 @@ function verdictOf({ verdict, failOverPercent, total, leaking }: HeapDiff, quote
 }
 
 const totalOf = ({ total: { before, after } }: HeapDiff): string =>
-  `Reachable heap: ${formatBytes(before)} before, ${formatBytes(after)} after (${formatRatio(before, after)}).`;
+  `Live heap: ${formatBytes(before)} before, ${formatBytes(after)} after (${formatRatio(before, after)}).`;
 
 export const heapDiffAsText = (diff: HeapDiff): string =>
   paragraphs(

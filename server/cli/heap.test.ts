@@ -47,7 +47,10 @@ test("the example's leak is named by its type and root, and not as byte[]", asyn
     { kind: 'static-collection', type: product, root: 'the static field Products', isUncertain: false },
   ]);
   expect(types[0]).toMatchObject({ name: 'System.Byte[]', displayName: 'byte[]', countChange: 300 });
-  expect(await dotflameJson('heap', before, '--base', after, '--json')).toMatchObject({ findings: [] });
+  expect(await dotflameJson('heap', before, '--base', after, '--json')).toMatchObject({
+    findings: [],
+    warnings: [expect.stringContaining('swap them')],
+  });
 });
 
 test('--why takes any name that means one type', async () => {

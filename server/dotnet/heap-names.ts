@@ -28,11 +28,44 @@ export const isArray = (type: string): boolean => /[[<],*[\]>]$/.test(type);
 
 export const isCollection = (type: string): boolean => isArray(type) || type.startsWith('System.Collections.');
 
+/** The parts of a collection, such as its tables, are nested types, which have no namespace here. */
+export const isCollectionPart = (type: string): boolean => isCollection(type) || !/^[^<]*\./.test(type);
+
+export const isClosure = (type: string): boolean => /(^|[.+])(\[\]|<>)c__DisplayClass/.test(type);
+
+export const isCancellationCallback = (type: string): boolean =>
+  /^(System\.Threading\.CancellationTokenSource[.+])?CallbackNode$|^System\.Threading\.CancellationCallbackInfo$/.test(
+    type,
+  );
+
+export const isConnection = (type: string): boolean =>
+  /^Microsoft\.AspNetCore\.Server\.[\w.]*Connection(<|$)/.test(type);
+
+/** A call site keeps the one instance of a singleton service. */
+export const isServiceCallSite = (type: string): boolean =>
+  /^Microsoft\.Extensions\.DependencyInjection\.ServiceLookup\.\w+CallSite$/.test(type);
+
+/** The async method whose state an object of this type holds while it awaits. */
+export function pendingMethodIn(type: string): string | undefined {
+  const stateMachine = /AsyncStateMachineBox<.*,([^,]*\+<.*>d(?:__\d+)?)(<.*>)?>$/.exec(type)?.[1];
+  const source = stateMachine && toSourceName(`${stateMachine.replaceAll('[]', '<>')}.MoveNext`);
+  return source && `${source.type}.${source.method}`;
+}
+
+export const adviceForOwner = (type: string): string | undefined =>
+  type.endsWith('.ServiceProviderEngineScope')
+    ? 'The service container keeps each IDisposable that it made until its scope ends: resolve them from a scope, not from the root provider.'
+    : type.endsWith('.MemoryCache')
+      ? 'Give the entries an expiration, or the cache a SizeLimit. A cache that is still filling looks the same.'
+      : undefined;
+
 export const isTimer = (type: string): boolean => type === 'System.Threading.TimerQueueTimer';
 
 /** The runtime keeps returned buffers for reuse, up to a limit, and frees them when memory is short. */
 export const isPool = (type: string): boolean =>
-  /^System\.Buffers\.\w*ArrayPool|PinnedBlockMemoryPool|^Microsoft\.Extensions\.ObjectPool\./.test(type);
+  /^System\.Buffers\.\w*ArrayPool|^(Partitions?|ThreadLocalArray)<|PinnedBlockMemoryPool|^Microsoft\.Extensions\.ObjectPool\./.test(
+    type,
+  );
 
 export type RootKind = 'static' | 'stack' | 'finalizer' | 'dependent' | 'handle';
 
@@ -45,7 +78,7 @@ export function describeRoot(frame: string): { kind: RootKind; text: string } {
     const source = toSourceName(method);
     return { kind: 'stack', text: `a local variable of ${source.type}.${source.method}` };
   }
-  if (/local var/i.test(frame)) return { kind: 'stack', text: "a local variable on a thread's stack" };
+  if (/local var/i.test(frame)) return { kind: 'stack', text: 'a local or thread-static variable' };
   if (/finaliz/i.test(frame)) return { kind: 'finalizer', text: 'the finalizer queue' };
   if (/dependent/i.test(frame))
     return { kind: 'dependent', text: 'the keys of a ConditionalWeakTable, which this file does not name' };

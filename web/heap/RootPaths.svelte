@@ -57,6 +57,7 @@
     line-height: 24px;
   }
   td.path {
+    height: auto;
     padding-left: 22px;
     white-space: normal;
     overflow-wrap: anywhere;

@@ -23,7 +23,7 @@
       {#if subject}
         {const { type, count, bytes, retainedBytes, unreachableCount } = $derived(subject)}
         <div class="panel-head">
-          <h2 class="truncate spacer" title={type.displayName}>{type.label}</h2>
+          <h2 class="spacer" title={type.displayName}>{type.label}</h2>
           <span class="muted">
             {plural(count, 'object')} of {formatBytes(bytes)}, which retain {formatBytes(retainedBytes)}
           </span>
@@ -76,6 +76,9 @@
 </section>
 
 <style>
+  h2 {
+    overflow-wrap: anywhere;
+  }
   p.muted {
     padding: 4px 10px 10px;
     font-size: 12px;

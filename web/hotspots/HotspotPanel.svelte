@@ -101,9 +101,9 @@
                 {...header}
               />
               {#if counts !== 'none'}<SortHeader
-                  label={countLabels[counts]}
+                  label={noun === 'type' && table === 'inclusive' ? 'All objects' : countLabels[counts]}
                   column="count"
-                  width="72px"
+                  width={noun === 'type' ? '84px' : '72px'}
                   numeric
                   {...header}
                 />{/if}

@@ -15,6 +15,7 @@ internal static class HeapSession
 {
     /// <summary>GC, types, their names, the heap's objects, and the keyword that forces a collection.</summary>
     private const long HeapKeywords = 0x1980001;
+    private const long GcKeyword = 0x1;
     private static readonly TimeSpan LongestCollection = TimeSpan.FromMinutes(10);
 
     public static async Task TakeAsync(RecordRequest request, Action collected, Task stop)
@@ -25,7 +26,8 @@ internal static class HeapSession
         try
         {
             // The runtime names each type once, and forgets which it has named only when another session has come and gone.
-            using (EventPipeSession reset = await Sessions.StartAsync(client, [new("Microsoft-DotNETCore-SampleProfiler", EventLevel.Informational)], bufferMb: 1, Sessions.NoRundown))
+            // Its provider also builds 200 kB of metadata at its first use, which would look like growth in the next snapshot.
+            using (EventPipeSession reset = await Sessions.StartAsync(client, [new(RecordRequest.Runtime, EventLevel.Informational, GcKeyword)], bufferMb: 1, Sessions.NoRundown))
             {
                 await Sessions.CopyAsync(reset, trace, Task.CompletedTask);
             }

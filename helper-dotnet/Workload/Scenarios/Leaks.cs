@@ -12,6 +12,7 @@ internal static class Leaks
 
     private static readonly ConcurrentDictionary<int, Session> Sessions = [];
     private static readonly PriceFeed Feed = new();
+    private static readonly CancellationTokenSource Shutdown = new();
 
     // These hold a steady amount, or nothing at all, and must never get the blame.
     private static readonly Receipt?[] RecentReceipts = new Receipt?[500];
@@ -39,6 +40,20 @@ internal static class Leaks
     public static void WatchDelivery(int visit) => Seen(visit, new DeliveryWatcher());
 
     public static void ScanLabel(int visit) => Seen(visit, new LabelScan());
+
+    public static void CloseAtShutdown(int visit)
+    {
+        var session = new Session($"customer {visit}", new byte[2000]);
+        Shutdown.Token.Register(() => Array.Clear(session.Basket));
+    }
+
+    /// <summary>No leak: each call ends after an hour.</summary>
+    public static async void RemindLater(int visit)
+    {
+        var session = new Session($"customer {visit}", new byte[2000]);
+        await Task.Delay(TimeSpan.FromHours(1));
+        Array.Clear(session.Basket);
+    }
 
     private static T Seen<T>(int visit, T item) where T : class
     {

@@ -7,6 +7,7 @@ import { comparable } from '../clocks/apply-clocks.ts';
 import { filterProfile, type FilteredProfile, type Naming } from '../filters/filtered-profile.ts';
 import { chooseMetric } from '../filters/metric.ts';
 import { noSuchMethod } from '../filters/stacks/plan.ts';
+import { findHeapMismatches } from '../heap/mismatches.ts';
 import { collectWarnings } from '../overview/warnings.ts';
 import { countRequests } from '../requests/routes.ts';
 import { recentResults } from '../support/memo.ts';
@@ -69,6 +70,7 @@ function collectNotices(matching: Matching, query: Query, sides: Pick<Comparison
     ].map(({ code, values, message }) => notice(code, `${side}: ${message}`, { ...values, side }));
   return [
     ...findMismatches(before, after),
+    ...findHeapMismatches(before, after),
     ...findThreadMismatch(matching, 1, query),
     ...(query.scale === 'per-request' ? [] : findLengthMismatch(before, after)),
     ...ofSide('Before', before, sides.before),

@@ -1,8 +1,10 @@
 import type { HeapGateResult } from '../../contract/gate.ts';
 import type { Query } from '../../contract/query.ts';
+import { describeRoot } from '../../dotnet/heap-names.ts';
 import type { Dataset } from '../../model/dataset.ts';
+import { sumOf } from '../support/sums.ts';
 import { gapsOf, heapOf } from './heap.ts';
-import { findLeaks } from './leaks.ts';
+import { findLeaks, runningFinalizer } from './leaks.ts';
 import { listTypes } from './types.ts';
 
 /** The runtime's own caches, and taking the first snapshot, add up to about this much. */
@@ -10,9 +12,13 @@ const noiseBytes = 1e6;
 const shareThatMatters = 0.05;
 const mostTypes = 20;
 
+/** Without garbage, which includes the finalizer queue unless a finalizer holds that up. */
 function reachableBytesOf(dataset: Dataset): number {
-  const { paths, unreachableBytes } = heapOf(dataset);
-  return paths.inclusive[0] - unreachableBytes;
+  const heap = heapOf(dataset);
+  const { tree, functions } = dataset;
+  const isQueue = (node: number): boolean => describeRoot(functions.name[tree.fn[node]]).kind === 'finalizer';
+  const queues = runningFinalizer(heap) ? [] : [...new Set(heap.rootOf)].filter(isQueue);
+  return heap.paths.inclusive[0] - heap.unreachableBytes - sumOf(queues, (node) => heap.paths.inclusive[node]);
 }
 
 /** Tests whether the heap of `runs[0]` has outgrown the largest of the bases that follow it. */
@@ -36,7 +42,7 @@ export function runHeapGate(
     verdict: doubts.length ? 'inconclusive' : isRegression || leaking.length ? 'fail' : 'pass',
     unit: 'bytes',
     total: { before, after, noise: noiseBytes, isRegression },
-    leaking,
+    leaking: [...new Set(leaking)],
     types,
     findings,
     doubts,

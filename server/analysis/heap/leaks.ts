@@ -24,7 +24,7 @@ const leastShareOfHeap = { grown: 0.01, alone: 0.5 };
 const clearGrowth = 0.1;
 const manyObjects = 1000;
 
-const runningFinalizer = ({ dataset }: Heap): string | undefined =>
+export const runningFinalizer = ({ dataset }: Heap): string | undefined =>
   dataset.functions.name.map(finalizerIn).find(Boolean);
 
 /** Why growth may be harmless. */
@@ -33,10 +33,10 @@ function findDoubt(heap: Heap, { subject }: Site, isSlight: boolean): string | u
   const { kind } = describeRoot(functions.name[tree.fn[heap.rootOf[subject]]]);
   if (kind === 'finalizer' && !runningFinalizer(heap))
     return "They may be only the garbage that the snapshot's own collection found.";
-  if (kind === 'stack') return 'They may be work in progress, which ends when that method returns.';
-  if (kind === 'dependent') return 'Each lives only as long as its key does.';
   if (pathTo(heap, subject).some((node) => isPool(functions.name[tree.fn[node]])))
     return 'A pool keeps buffers for reuse, up to a limit.';
+  if (kind === 'stack') return 'They may be work in progress, which ends when that method returns.';
+  if (kind === 'dependent') return 'Each lives only as long as its key does.';
   return isSlight ? 'That is little beside what was there: take a third snapshot later.' : undefined;
 }
 
@@ -52,7 +52,7 @@ export function findLeaks(dataset: Dataset, base: Dataset | undefined, ownership
   const toLeak = (site: Site): Leak[] => {
     const { objects, bytes, subject } = site;
     const fn = dataset.tree.fn[subject];
-    const holder = describeHolder(heap, growth, isUser, site);
+    const holder = describeHolder(heap, growth, isUser, subject);
     const bytesBefore = heap.paths.inclusive[subject] - growth.bytes[subject];
     const isSlight = growth.bytes[subject] < clearGrowth * bytesBefore;
     const least = base
@@ -76,7 +76,9 @@ export function findLeaks(dataset: Dataset, base: Dataset | undefined, ownership
       ? 'One snapshot cannot tell a leak from a cache: take another and compare.'
       : hasGaps
         ? 'A snapshot is incomplete.'
-        : findDoubt(heap, site, isSlight);
+        : holder.isPending
+          ? holder.advice
+          : findDoubt(heap, site, isSlight);
     const finalizer = holder.kind === 'finalizer-queue' && runningFinalizer(heap);
     const finding: Finding = {
       kind: holder.kind,

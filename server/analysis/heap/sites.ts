@@ -1,4 +1,4 @@
-import { isArray } from '../../dotnet/heap-names.ts';
+import { isArray, isClosure } from '../../dotnet/heap-names.ts';
 import { FunctionKind } from '../../model/dataset.ts';
 import { firstInOrder } from '../support/first-in-order.ts';
 import type { Growth } from './growth.ts';
@@ -33,7 +33,7 @@ function chooseSubject(heap: Heap, growth: Growth, isUser: Uint8Array, members: 
   const users = members.filter((node) => {
     const fn = tree.fn[node];
     if (node < coveredUntil || !isUser[fn] || isArray(functions.name[fn]) || growth.objects[node] < 1) return false;
-    if (node === members[0]) return false;
+    if (node === members[0] || isClosure(functions.name[fn])) return false;
     coveredUntil = tree.end[node];
     usersBytes += growth.bytes[node];
     return true;

@@ -8,6 +8,7 @@ import { methodsOf } from '../methods/methods.ts';
 import { firstInOrder } from '../support/first-in-order.ts';
 import { heapOf, type Heap } from './heap.ts';
 import { findLeaks } from './leaks.ts';
+import { findHeapMismatches } from './mismatches.ts';
 
 type Columns = Heap['types'];
 
@@ -71,6 +72,7 @@ export function listTypes(dataset: Dataset, base: Dataset | undefined, query: Qu
       .map(toRow),
     findings: findLeaks(dataset, base, query).map(({ finding }) => finding),
     warnings: [
+      ...(base ? findHeapMismatches(base, dataset).map(({ message }) => message) : []),
       ...(base?.warnings.map(({ message }) => `Before: ${message}`) ?? []),
       ...dataset.warnings.map(({ message }) => (base ? `After: ${message}` : message)),
     ],

@@ -66,6 +66,8 @@ export const Finding = Type.Object({
     'event-subscription',
     'timers',
     'finalizer-queue',
+    'cancellation-callbacks',
+    'pending-work',
     'heap-holder',
   ]),
   title: Type.String({ description: 'What was found, with its number' }),
