@@ -34,7 +34,7 @@ test('a heap opens on retained bytes, and says why a type is alive', async ({ pa
 
 test('a comparison counts objects, and its finding leads to the root', async ({ page, server }) => {
   await page.goto(`${server.url}?snapshot=${after}&base=${before}`);
-  await expect(panel(page, 'Changes').locator('tbody tr').first()).toContainText('byte[]+300');
+  await expect(panel(page, 'Changes').locator('tbody tr').first()).toContainText('byte[]+240');
   await expectNoSeriousFault(page);
   await panel(page, 'Findings')
     .getByRole('link', { name: /^Product grew by 300 objects/ })

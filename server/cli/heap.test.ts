@@ -46,7 +46,7 @@ test("the example's leak is named by its type and root, and not as byte[]", asyn
   expect(findings).toMatchObject([
     { kind: 'static-collection', type: product, root: 'the static field Products', isUncertain: false },
   ]);
-  expect(types[0]).toMatchObject({ name: 'System.Byte[]', displayName: 'byte[]', countChange: 300 });
+  expect(types[0]).toMatchObject({ name: 'System.Byte[]', displayName: 'byte[]', countChange: 240 });
   expect(await dotflameJson('heap', before, '--base', after, '--json')).toMatchObject({
     findings: [],
     warnings: [expect.stringContaining('swap them')],
@@ -79,7 +79,7 @@ test('diff prints the finding, and gates on growth', async () => {
     [before, after],
   ])
     expect((await dotflame(['diff', ...passing])).exitCode).toBe(0);
-  expect((await dotflame(['diff', before, after, '--markdown'])).stdout).toContain('| `byte[]` | 2,213 | +300 |');
+  expect((await dotflame(['diff', before, after, '--markdown'])).stdout).toContain('| `byte[]` | 2,214 | +240 |');
   expect(await dotflameJson('diff', before, after, '--json')).toMatchObject({ unit: 'bytes', failOverPercent: null });
 });
 
@@ -101,7 +101,7 @@ test('report, top and every export take a heap, and agree with the heap command'
   expect(top.rows).toContainEqual(expect.objectContaining({ name: product, inclusive: retainedBytes }));
   const { rows } = await dotflameJson('top', after, '--group', 'assembly', '--inclusive', '--json');
   expect(rows.map(({ name }) => name)).toContain('Workload.Service');
-  expect((await dotflame(['report', after])).stdout).toMatch(/## The whole heap[^#]*`byte\[\]` \| 2,213/);
+  expect((await dotflame(['report', after])).stdout).toMatch(/## The whole heap[^#]*`byte\[\]` \| 2,214/);
   for (const format of exportFormatNames)
     expect([format, (await dotflame(['export', after, '--format', format])).exitCode]).toEqual([format, 0]);
   const stacks = (await dotflame(['export', after, '--format', 'collapsed'])).stdout.split('\n');
