@@ -39,7 +39,8 @@ public sealed class ActivityPathTests
         {
             steps.StepStart();
             Assert.Contains(ParentOf(Current()), ancestors);
-            Assert.True(ancestors.Add(Current()));
+            // Where the path overflows depends on how many activities other tests have started.
+            Assert.True(ancestors.Add(Current()) || Current().HasLostNumber, $"depth {depth} repeats an id");
         }
     }
 
