@@ -36,6 +36,7 @@ test('events are chosen by type, text and keyboard, and the URL keeps the view',
   await expect(page.getByRole('button', { name: /^Remove Thread/ })).toBeVisible();
   await expect(page.getByText('ignores:')).toHaveCount(0);
   expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBeLessThanOrEqual(360);
+  await expect(list).toHaveAttribute('aria-busy', 'false');
   await selected.getByRole('button', { name: 'Close the event' }).click();
   await expect(selected).toHaveCount(0);
   await expect(list.locator(':focus')).toHaveCount(1);

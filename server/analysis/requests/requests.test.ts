@@ -91,7 +91,7 @@ test('causes that add up to less than the latency say so', async () => {
   const notes = routes.map(({ name, total }) => {
     const { causes, causesNote } = ask('requests/route', { request: name });
     const isShort = causes.length > 0 && sumOf(causes, (cause) => cause.total) < 0.9 * total;
-    expect(causesNote !== undefined, name).toBe(isShort);
+    expect(causesNote?.startsWith('These add up to') ?? false, name).toBe(isShort);
     return isShort;
   });
   expect(new Set(notes)).toEqual(new Set([true, false]));
