@@ -1,5 +1,7 @@
 using Dotflame.Decoder.Capture;
 using Dotflame.Decoder.Protocol;
+using Dotflame.Decoder.Stacks;
+using Dotflame.Decoder.Watch;
 
 namespace Dotflame.Decoder;
 
@@ -14,6 +16,8 @@ internal static class Program
     {
         ["ps"] => ProcessList.Print(),
         ["record"] => RecordCommand.Run(),
+        ["watch", string pid] => WatchCommand.Run(int.Parse(pid)),
+        ["stacks", string pid, string source, string pauseMs] => StacksCommand.Run(int.Parse(pid), source, TimeSpan.FromMilliseconds(int.Parse(pauseMs))),
         _ => Decode(args),
     };
 
@@ -21,7 +25,7 @@ internal static class Program
     {
         if (args is not (["decode" or "events", _, _] or ["decode" or "events", _, _, "--watch-stdin"]) || !Directory.Exists(args[2]))
         {
-            Console.Error.WriteLine("Usage: dotflame-helper decode|events INPUT OUTDIR [--watch-stdin] (OUTDIR must exist) | ps | record");
+            Console.Error.WriteLine("Usage: dotflame-helper decode|events INPUT OUTDIR [--watch-stdin] (OUTDIR must exist) | ps | record | watch PID | stacks PID attach|dump|sampler PAUSE_MS");
             return ExitUsage;
         }
         if (args.Length == 4)

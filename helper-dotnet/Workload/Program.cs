@@ -28,6 +28,11 @@ internal static class Program
         ["churn"] = options => Leaks.Run(options, _ => { }),
         ["large-heap"] = options => LargeHeap.Hold(options, LargeHeap.BuildOrders),
         ["long-chain"] = options => LargeHeap.Hold(options, LargeHeap.BuildChain),
+        ["deadlock"] = Hangs.DeadlockOfTwo,
+        ["deadlock-of-three"] = Hangs.DeadlockOfThree,
+        ["timed-cycles"] = Hangs.TimedCycles,
+        ["never-completes"] = Hangs.NeverCompletes,
+        ["spike"] = Spike.Run,
     };
 
     private static int Main(string[] args)

@@ -96,7 +96,7 @@ internal sealed class EarlyRundown(DiagnosticsClient client, RecordRequest reque
         for (int look = 0; look < MostLooksForCounter && request.Providers.Any(provider => provider.Name == "System.Runtime"); look++)
         {
             Profile soFar = SnapshotDecoder.Decode(request.Draft, _ => ended.ThrowIfCancellationRequested());
-            if (soFar.Runtime?.Counters.FirstOrDefault(counter => counter.Name == "methods-jitted-count") is { Points: [.., var latest] })
+            if (soFar.Runtime?.Counters.FirstOrDefault(series => series.Counter.Name == "methods-jitted-count") is { Points: [.., var latest] })
             {
                 return latest.Value;
             }

@@ -82,7 +82,7 @@ internal static class RecordCommand
         return file;
     }
 
-    private static string CauseOf(Exception error, string which) => error switch
+    public static string CauseOf(Exception error, string which) => error switch
     {
         PortException or HeapException => error.Message,
         DecodeException => $"Process {which} ended before anything was recorded: record it while it runs.",

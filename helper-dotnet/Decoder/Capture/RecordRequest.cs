@@ -49,7 +49,7 @@ internal sealed record RecordRequest(int Pid, string Draft, string File, bool Ov
         WantsEarlyRundown = (bool?)json["earlyRundown"] ?? false,
     };
 
-    private static EventPipeProvider ProviderFrom(JsonNode json) => new(
+    public static EventPipeProvider ProviderFrom(JsonNode json) => new(
         (string)json["name"]!,
         (EventLevel)(int)json["level"]!,
         Convert.ToInt64((string)json["keywords"]!, 16),

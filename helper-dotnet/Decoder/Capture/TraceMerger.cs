@@ -20,34 +20,26 @@ internal interface IAddedEvents
 /// </summary>
 internal sealed class TraceMerger(Stream output, IAddedEvents added, BlockRedactor? redactor = null)
 {
-    private const int HeaderBytes = 102;
-    private const int ClockOffset = 53;
-    private const int TypeBytesBeforeName = 15;
-    private const int LongestTypeName = 64;
-    private const byte EndOfStream = 1;
     private readonly BlockWriter writer = new(output, added.CaptureThread);
     private readonly Lock writing = new();
     private bool isOpen;
 
-    private static ReadOnlySpan<byte> Version4 => "Nettrace\u0014\0\0\0!FastSerialization.1\u0005\u0005\u0001\u0004\0\0\0"u8;
-
     /// <summary>Throws if the input breaks off, and leaves whole blocks in the output.</summary>
     public async Task CopyAsync(Stream input, CancellationToken giveUp)
     {
-        var start = new byte[HeaderBytes];
-        await input.ReadExactlyAsync(start, giveUp);
+        byte[] start = await StreamedTrace.ReadStartAsync(input, giveUp);
         output.Write(start);
-        if (!start.AsSpan().StartsWith(Version4))
+        if (StreamedTrace.HeaderIn(start) is not TraceHeader header)
         {
             // A newer format is kept as it comes, unless something would have to be taken out of it.
             await (redactor is null ? input.CopyToAsync(output, giveUp) : Task.CompletedTask);
             return;
         }
-        Begin(start);
+        Begin(header);
         bool isWhole = false;
         try
         {
-            await CopyBlocksAsync(input, giveUp);
+            await StreamedTrace.ReadBlocksAsync(input, Write, giveUp);
             isWhole = true;
         }
         finally
@@ -68,10 +60,8 @@ internal sealed class TraceMerger(Stream output, IAddedEvents added, BlockRedact
         }
     }
 
-    private void Begin(byte[] start)
+    private void Begin(TraceHeader header)
     {
-        var reader = new ByteReader(start.AsSpan(ClockOffset));
-        TraceHeader header = TraceHeader.ReadClock("nettrace", ref reader) with { ProcessId = reader.U32() };
         lock (writing)
         {
             writer.WriteDefinitions(added.Begin(header), header.StartTicks);
@@ -92,35 +82,10 @@ internal sealed class TraceMerger(Stream output, IAddedEvents added, BlockRedact
         }
     }
 
-    private async Task CopyBlocksAsync(Stream input, CancellationToken giveUp)
-    {
-        var head = new byte[TypeBytesBeforeName + LongestTypeName + 5];
-        byte[] body = [];
-        for (long position = HeaderBytes; ;)
-        {
-            await input.ReadExactlyAsync(head.AsMemory(0, 1), giveUp);
-            if (head[0] == EndOfStream)
-            {
-                return;
-            }
-            await input.ReadExactlyAsync(head.AsMemory(1, TypeBytesBeforeName - 1), giveUp);
-            int headBytes = TypeBytesBeforeName + BinaryPrimitives.ReadInt32LittleEndian(head.AsSpan(TypeBytesBeforeName - 4)) + 5;
-            await input.ReadExactlyAsync(head.AsMemory(TypeBytesBeforeName..headBytes), giveUp);
-            uint contentBytes = BinaryPrimitives.ReadUInt32LittleEndian(head.AsSpan(headBytes - 4));
-            Limits.Check(contentBytes, Limits.BufferBytes, "bytes in one piece");
-            int padding = (int)(-(position + headBytes) & 3);
-            int bodyBytes = padding + (int)contentBytes + 1;
-            body = body.Length < bodyBytes ? new byte[bodyBytes] : body;
-            await input.ReadExactlyAsync(body.AsMemory(0, bodyBytes), giveUp);
-            position += headBytes + bodyBytes;
-            Write(head.AsSpan(0, headBytes), body.AsSpan(padding, (int)contentBytes));
-        }
-    }
-
     private void Write(Span<byte> head, ReadOnlySpan<byte> content)
     {
         const int LatestTimeOffset = 12;
-        ReadOnlySpan<byte> name = head[TypeBytesBeforeName..^5];
+        ReadOnlySpan<byte> name = StreamedTrace.NameIn(head);
         long reachedTicks = name.SequenceEqual("EventBlock"u8) ? BinaryPrimitives.ReadInt64LittleEndian(content[LatestTimeOffset..])
             : name.SequenceEqual("SPBlock"u8) ? BinaryPrimitives.ReadInt64LittleEndian(content)
             : long.MinValue;

@@ -18,6 +18,7 @@ internal static class Limits
     public const int PayloadTextBytes = 1_000_000_000;
     public const int MethodBodies = 20_000_000;
     public const int AddressBindings = 500_000_000;
+    public const int Counters = 100_000;
     public const int Spans = 20_000_000;
     public const int HeapObjects = 100_000_000;
     public const int HeapReferences = 500_000_000;

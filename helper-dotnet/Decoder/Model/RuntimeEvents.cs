@@ -22,4 +22,7 @@ internal sealed record PoolAdjustment(double StartMs, uint Threads, string Reaso
 
 internal sealed record CounterPoint(double TimeMs, double Value);
 
-internal sealed record CounterSeries(string Name, string DisplayName, string Unit, List<CounterPoint> Points);
+/// <summary>A counter with an interval is a rate: each of its values is what was added in one such interval.</summary>
+internal sealed record Counter(string Provider, string Name, string DisplayName, string Unit, string Tags, double? IntervalMs);
+
+internal sealed record CounterSeries(Counter Counter, List<CounterPoint> Points);

@@ -138,7 +138,7 @@ internal sealed class EventSink
             case EventKind.PoolAdjustment:
                 Runtime.AddPoolAdjustment(current);
                 break;
-            case EventKind.Counter:
+            case EventKind.Counter or EventKind.Meter:
                 Runtime.Counters.Add(current);
                 break;
             case EventKind.AllocationTick:

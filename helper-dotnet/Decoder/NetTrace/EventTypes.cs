@@ -42,6 +42,7 @@ internal enum EventKind
     JitStart,
     PoolAdjustment,
     Counter,
+    Meter,
     MeasuredStart,
     MeasuredStop,
     TaskWaitBegin,
@@ -72,8 +73,8 @@ internal enum EventKind
     BulkStatics,
 }
 
-/// <summary>Only counters have a layout, and only if it is understood.</summary>
-internal sealed record EventType(EventKind Kind, bool IsRundown, string Provider, PayloadLayout? Layout);
+/// <summary>Only counters and meters have a layout, and only if it is understood.</summary>
+internal sealed record EventType(EventKind Kind, bool IsRundown, string Provider, string Name, PayloadLayout? Layout);
 
 /// <summary>What each metadata id stands for. The runtime's events come without names or fields, so provider and id decide; Universal events go by name.</summary>
 internal sealed class EventTypes
@@ -110,7 +111,7 @@ internal sealed class EventTypes
     {
         int index = ids.Intern(metadataId);
         EventKind kind = Classify(provider, eventId, eventName);
-        var type = new EventType(kind, provider == Rundown, provider, kind == EventKind.Counter ? readLayout(afterName) : null);
+        var type = new EventType(kind, provider == Rundown, provider, eventName, kind is EventKind.Counter or EventKind.Meter ? readLayout(afterName) : null);
         if (index == types.Count)
         {
             types.Add(type);
@@ -180,6 +181,7 @@ internal sealed class EventTypes
         (Benchmark, _) when eventName == "WorkloadActualStart" => EventKind.MeasuredStart,
         (Benchmark, _) when eventName == "WorkloadActualStop" => EventKind.MeasuredStop,
         _ when eventName == "EventCounters" => EventKind.Counter,
+        ("System.Diagnostics.Metrics", _) => EventKind.Meter,
         // A self-describing source numbers its events as they first occur.
         (Hosting, _) when eventName == "RequestStart" => EventKind.RequestStart,
         (Hosting, _) when eventName == "RequestStop" => EventKind.RequestStop,

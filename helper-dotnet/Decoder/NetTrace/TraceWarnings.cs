@@ -98,6 +98,10 @@ internal static class TraceWarnings
         {
             profile.Warn("counters-ignored", $"{count:N0} counter values were left out, because the trace does not describe their fields in a known way; record on a newer runtime, or update dotflame.");
         }
+        if (events.Runtime.Counters.ReachedLimit)
+        {
+            profile.Warn("counters-limited", "The program had more series or histograms than the recording allowed, so some are missing and sums over them are too low; record fewer meters.");
+        }
     }
 
     private static void Warn(this Profile profile, string code, string message) => profile.Warnings.Add(new Warning(code, message));

@@ -162,15 +162,26 @@ internal static class ProfileJson
             json.WriteString("message", message.Message);
             json.WriteNumber("count", message.Count);
         });
-        WriteObjects(json, "counters", runtime.Counters, counter =>
+        WriteObjects(json, "counters", runtime.Counters, series =>
         {
-            json.WriteString("name", counter.Name);
-            json.WriteString("displayName", counter.DisplayName);
-            json.WriteString("unit", counter.Unit);
-            WriteArray(json, "timeMs", counter.Points, point => json.WriteNumberValue(point.TimeMs));
-            WriteArray(json, "values", counter.Points, point => json.WriteNumberValue(point.Value));
+            WriteCounter(json, series.Counter);
+            WriteArray(json, "timeMs", series.Points, point => json.WriteNumberValue(point.TimeMs));
+            WriteArray(json, "values", series.Points, point => json.WriteNumberValue(point.Value));
         });
         json.WriteEndObject();
+    }
+
+    public static void WriteCounter(Utf8JsonWriter json, Counter counter)
+    {
+        json.WriteString("provider", counter.Provider);
+        json.WriteString("name", counter.Name);
+        json.WriteString("displayName", counter.DisplayName);
+        json.WriteString("unit", counter.Unit);
+        json.WriteString("tags", counter.Tags);
+        if (counter.IntervalMs is double intervalMs)
+        {
+            json.WriteNumber("intervalMs", intervalMs);
+        }
     }
 
     private static void WriteKnown(Utf8JsonWriter json, string name, string? value)

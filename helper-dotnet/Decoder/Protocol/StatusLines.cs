@@ -25,5 +25,18 @@ internal sealed class StatusLines(Stream output)
 
     public void Send(JsonObject message) => WriteLine(message.ToJsonString());
 
+    public void Send(Action<Utf8JsonWriter> writeFields)
+    {
+        using var line = new MemoryStream();
+        using (var json = new Utf8JsonWriter(line))
+        {
+            json.WriteStartObject();
+            writeFields(json);
+            json.WriteEndObject();
+        }
+        line.WriteByte((byte)'\n');
+        line.WriteTo(output);
+    }
+
     private void WriteLine(string line) => output.Write(Encoding.UTF8.GetBytes(line + "\n"));
 }

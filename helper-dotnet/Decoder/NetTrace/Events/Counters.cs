@@ -1,33 +1,29 @@
 namespace Dotflame.Decoder.NetTrace.Events;
 
-/// <summary>Gathers EventCounters into one series for each provider and name.</summary>
+/// <summary>Gathers the readings of EventCounters and meters into one series for each counter.</summary>
 internal sealed class Counters(TraceHeader header)
 {
-    private readonly Dictionary<(string Provider, string Name), CounterSeries> series = [];
+    private readonly CounterReader reader = new();
+    private readonly Dictionary<Counter, List<CounterPoint>> series = [];
 
-    public long UnreadableCount { get; private set; }
+    public long UnreadableCount => reader.UnreadableCount;
+    public bool ReachedLimit { get; private set; }
 
     public void Add(in TraceEvent report)
     {
-        Dictionary<string, object> fields = report.Type.Layout?.Read(report.Payload) ?? [];
-        if (fields.GetValueOrDefault("Name") is not string name || (fields.GetValueOrDefault("Increment") ?? fields.GetValueOrDefault("Mean")) is not double value)
+        ReachedLimit |= report.Type.Name is "HistogramLimitReached" or "TimeSeriesLimitReached";
+        foreach ((Counter counter, double value) in reader.Read(report.Type, report.Payload))
         {
-            UnreadableCount++;
-            return;
+            if (!series.TryGetValue(counter, out List<CounterPoint>? points))
+            {
+                Limits.Check(series.Count + 1L, Limits.Counters, "counters");
+                series[counter] = points = [];
+            }
+            points.Add(new CounterPoint(header.MsSinceStart(report.Ticks), value));
         }
-        if (!double.IsFinite(value))
-        {
-            return;
-        }
-        if (!series.TryGetValue((report.Type.Provider, name), out CounterSeries? counter))
-        {
-            string displayName = fields.GetValueOrDefault("DisplayName") is string { Length: > 0 } given ? given : name;
-            series[(report.Type.Provider, name)] = counter = new CounterSeries(name, displayName, fields.GetValueOrDefault("DisplayUnits") as string ?? "", []);
-        }
-        counter.Points.Add(new CounterPoint(header.MsSinceStart(report.Ticks), value));
     }
 
-    public List<CounterSeries> Finish() => [.. series.Values
-        .Select(counter => counter with { Points = [.. counter.Points.OrderBy(point => point.TimeMs)] })
-        .OrderBy(counter => counter.Points[0].TimeMs)];
+    public List<CounterSeries> Finish() => [.. series
+        .Select(pair => new CounterSeries(pair.Key, [.. pair.Value.OrderBy(point => point.TimeMs)]))
+        .OrderBy(each => each.Points[0].TimeMs)];
 }

@@ -1,0 +1,38 @@
+using System.Text.Json;
+using Dotflame.Decoder.Capture;
+using Dotflame.Decoder.Protocol;
+
+namespace Dotflame.Decoder.Stacks;
+
+/// <summary>The `stacks` command. It tries one source, so that a debugger's library that crashes or hangs takes only this process with it.</summary>
+internal static class StacksCommand
+{
+    public static int Run(int pid, string source, TimeSpan pauseLimit)
+    {
+        var status = new StatusLines(Console.OpenStandardOutput());
+        try
+        {
+            StackReport report = source switch
+            {
+                "attach" => AttachedStacks.Take(pid, pauseLimit),
+                "dump" => DumpedStacks.Take(pid),
+                _ => SampledStacks.TakeAsync(pid).GetAwaiter().GetResult(),
+            };
+            status.Send(json =>
+            {
+                json.WritePropertyName("stacks");
+                JsonSerializer.Serialize(json, report, StackReportJson.Default.StackReport);
+            });
+            return 0;
+        }
+        catch (Exception error)
+        {
+            // Only the type is shown: the runtime's own messages can hold folder paths.
+            status.Error(DecodeException.Unreadable, error is StacksException ? error.Message
+                : source == "sampler" ? RecordCommand.CauseOf(error, $"{pid}")
+                : error is UnauthorizedAccessException ? PausedProcess.NotAllowed
+                : $"it failed with {error.GetType().Name}");
+            return 1;
+        }
+    }
+}
