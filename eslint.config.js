@@ -14,7 +14,7 @@ const mayImport = {
   export: ['analysis', 'model', 'platform'],
   queries: ['export', 'analysis', 'model', 'platform'],
   formats: ['model', 'platform'],
-  capture: ['platform'],
+  capture: ['dotnet', 'platform'],
   library: ['formats', 'model', 'platform'],
   engine: ['library', 'queries', 'export', 'analysis', 'model', 'platform'],
   // These two reach the analysis only through queries/.

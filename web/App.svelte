@@ -1,7 +1,9 @@
 <script lang="ts">
+  import { nameMerged } from '../server/contract/merged.ts';
   import ComparePage from './compare/ComparePage.svelte';
   import DropZone from './list/DropZone.svelte';
   import SnapshotList from './list/SnapshotList.svelte';
+  import LivePage from './live/LivePage.svelte';
   import { Recorder, setRecorder } from './record/recorder.svelte.ts';
   import RecordingNotice from './record/RecordingNotice.svelte';
   import DecodeGate from './snapshot/DecodeGate.svelte';
@@ -10,6 +12,7 @@
   import { session } from './state/session.svelte.ts';
 
   const snapshot = $derived(address.query.snapshot);
+  const pid = $derived(address.query.pid);
   const base = $derived(address.query.base);
 
   const recorder = setRecorder(new Recorder());
@@ -18,7 +21,7 @@
   session.refresh().catch(() => {});
 </script>
 
-<svelte:head><title>{snapshot ? `${snapshot} · dotflame` : 'dotflame'}</title></svelte:head>
+<svelte:head><title>{snapshot ? `${nameMerged(snapshot)} · dotflame` : 'dotflame'}</title></svelte:head>
 
 <RecordingNotice {recorder} />
 {#if snapshot}
@@ -33,6 +36,8 @@
       {/if}
     </DecodeGate>
   {/key}
+{:else if pid}
+  {#key pid}<LivePage {pid} />{/key}
 {:else}
   <SnapshotList />
 {/if}

@@ -46,6 +46,14 @@ export async function findProcessByName(name: string): Promise<DotnetProcess> {
   throw new DotflameError('unreadable', `No .NET process of yours is named ${name}: see dotflame ps.`);
 }
 
+export function isRunning(pid: number): boolean {
+  try {
+    return process.kill(pid, 0);
+  } catch {
+    return false;
+  }
+}
+
 function requireOwnProcess(pid: number): number {
   try {
     // Ids below 1 stand for groups of processes.

@@ -1,5 +1,7 @@
+import { randomUUID } from 'node:crypto';
 import { DotflameError } from '../contract/errors.ts';
 import { clrKeywords } from './clr-keywords.ts';
+import { counterProviders, manyHistograms, parseCounterList, usualSettings } from './counter-list.ts';
 import { informational, parseLevel, parseProviders, verbose, type Provider } from './provider-syntax.ts';
 import { diagnosticSource, requestProviders } from './request-providers.ts';
 
@@ -11,6 +13,8 @@ export interface ProviderChoice {
   allocations?: boolean;
   requests?: boolean;
   activitySources?: string[];
+  /** As dotnet-counters lists them. */
+  counters?: string;
 }
 
 const runtime = (keywords: bigint, level = informational): Provider => ({
@@ -136,7 +140,9 @@ export function resolveProviders(choice: ProviderChoice): { providers: Provider[
     if (!chosen.some(isNamedLike(events))) chosen.push(events);
     else notes.push('--clrevents was ignored, because --providers or --profile already sets the runtime provider.');
   }
-  const base = unite(chosen.length > 0 ? chosen : defaults);
+  const groups = choice.counters === undefined ? [] : parseCounterList(choice.counters);
+  const counters = counterProviders(groups, { ...usualSettings, mostHistograms: manyHistograms }, randomUUID());
+  const base = unite([...(chosen.length > 0 ? chosen : defaults), ...counters]);
   const providers = choice.requests ? withRequests(base, choice.activitySources ?? []) : base;
   return { providers: choice.allocations ? withAllocations(providers) : providers, notes };
 }

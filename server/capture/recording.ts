@@ -26,3 +26,14 @@ export function stoppable(record: (stopped: Promise<void>, stop: () => void) => 
   const stopped = new Promise<void>((resolve) => (stop = resolve));
   return { stop, done: record(stopped, stop) };
 }
+
+export async function untilAborted(recording: Recording, signal: AbortSignal): Promise<RecordingResult> {
+  const stop = (): void => recording.stop();
+  if (signal.aborted) stop();
+  signal.addEventListener('abort', stop);
+  try {
+    return await recording.done;
+  } finally {
+    signal.removeEventListener('abort', stop);
+  }
+}

@@ -18,3 +18,17 @@ export async function exitingOnSignals<Result>(
     for (const signal of endSignals) process.off(signal, exit);
   }
 }
+
+/** During `work`, a signal only asks it to finish. */
+export async function stoppingOnSignals<Result>(
+  work: (signal: AbortSignal, stop: () => void) => Promise<Result>,
+): Promise<Result> {
+  const controller = new AbortController();
+  const stop = (): void => controller.abort();
+  for (const signal of endSignals) process.on(signal, stop);
+  try {
+    return await work(controller.signal, stop);
+  } finally {
+    for (const signal of endSignals) process.off(signal, stop);
+  }
+}

@@ -6,6 +6,7 @@ import { addCacheCommand } from './cache.ts';
 import { addDiffCommand } from './diff.ts';
 import { addExportCommand } from './export.ts';
 import { addHeapCommand } from './heap.ts';
+import { addMonitorCommand } from './monitor.ts';
 import { addParseCommand } from './parse.ts';
 import { addPsCommand } from './ps.ts';
 import { withCommandMark } from './record-arguments.ts';
@@ -13,6 +14,7 @@ import { addRecordCommand } from './record.ts';
 import { addReportCommand } from './report.ts';
 import { addRequestsCommand } from './requests.ts';
 import { addServeCommand } from './serve.ts';
+import { addStacksCommand } from './stacks.ts';
 import { printable } from './terminal.ts';
 import { addTopCommand } from './top.ts';
 
@@ -25,6 +27,8 @@ for (const addCommand of [
   addServeCommand,
   addRecordCommand,
   addPsCommand,
+  addMonitorCommand,
+  addStacksCommand,
   addTopCommand,
   addRequestsCommand,
   addHeapCommand,

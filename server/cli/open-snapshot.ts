@@ -1,9 +1,11 @@
 import { realpath } from 'node:fs/promises';
 import { DotflameError, toDotflameError } from '../contract/errors.ts';
 import { formatShare } from '../contract/format.ts';
+import { nameMerged, splitMerged } from '../contract/merged.ts';
 import { Cache } from '../library/cache.ts';
 import { Decodes } from '../library/decodes.ts';
 import { locate } from '../library/locate.ts';
+import { findMerged } from '../library/merged.ts';
 import { inspect, type Snapshot } from '../library/snapshot.ts';
 import { loadDataset } from '../library/stored-dataset.ts';
 import { mayExhaustHeap, rerunInChild } from './heap-guard.ts';
@@ -18,6 +20,7 @@ async function findSnapshot(path: string): Promise<Snapshot> {
       .then((file) => inspect(file, onDisk))
       .catch(() => []),
   );
+  if (!snapshot && splitMerged(path).length > 1) return findMerged(path, findSnapshot);
   if (!snapshot)
     throw new DotflameError(
       'not-found',
@@ -31,7 +34,7 @@ export async function openSnapshot(path: string): Promise<Dataset> {
   const snapshot = await findSnapshot(path);
   const decodes = new Decodes(new Cache());
   const ticker = setInterval(
-    () => showStatus(`Decoding ${path}: ${formatShare(decodes.stateOf(snapshot).progress ?? 1)}`),
+    () => showStatus(`Decoding ${nameMerged(path)}: ${formatShare(decodes.stateOf(snapshot).progress ?? 1)}`),
     300,
   );
   const stopTicker = (): void => {
@@ -51,7 +54,7 @@ export async function openSnapshot(path: string): Promise<Dataset> {
     );
   } catch (error) {
     const { code, message } = toDotflameError(error);
-    throw new DotflameError(code, `${path}: ${message}`);
+    throw new DotflameError(code, `${nameMerged(path)}: ${message}`);
   } finally {
     stopTicker();
   }

@@ -1,6 +1,6 @@
 import { accessSync, constants, existsSync, mkdirSync, statSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
+import { dirname, extname, join } from 'node:path';
 import { recordingName } from '../capture/file-name.ts';
 import { listProcesses } from '../capture/processes.ts';
 import type { Target } from '../capture/recording.ts';
@@ -28,33 +28,49 @@ async function programOf(target: Target | { port: string }): Promise<string> {
   return (isDotnetHost(program) && target.command.find((word) => /\.dll$/i.test(word))) || program;
 }
 
-/** Where to record. For a folder, that is the default name in it. */
+const namesFolder = (output: string): boolean =>
+  /[\\/]$/.test(output) || (existsSync(output) && statSync(output).isDirectory());
+
+/** `output` itself, or for a folder the default name in it. */
+export async function outputFile(
+  target: Target | { port: string },
+  output: string | undefined,
+  extension: string,
+): Promise<string> {
+  if (output && !namesFolder(output)) return output;
+  return join(output || defaultSnapshotsFolder(), recordingName(withoutFolders(await programOf(target)), extension));
+}
+
 export async function recordingFile(
   target: Target | { port: string },
   { output, profiler, format, heap }: RecordOptions,
 ): Promise<string> {
-  if (output && !/[\\/]$/.test(output) && !(existsSync(output) && statSync(output).isDirectory())) {
-    // An output that names the conversion gets it, and the trace goes beside it.
-    const conversion = conversionOf(format);
-    const ending = conversion && `.${exportFormats[conversion].extension}`;
-    return ending && output.endsWith(ending) ? `${output.slice(0, -ending.length)}.nettrace` : output;
-  }
-  const name = recordingName(
-    withoutFolders(await programOf(target)),
-    heap ? 'gcdump' : profiler === 'dottrace' ? 'dtp' : 'nettrace',
+  const file = await outputFile(target, output, heap ? 'gcdump' : profiler === 'dottrace' ? 'dtp' : 'nettrace');
+  // An output that names the conversion gets it, and the trace goes beside it.
+  const conversion = conversionOf(format);
+  const ending = conversion && `.${exportFormats[conversion].extension}`;
+  return ending && file.endsWith(ending) ? `${file.slice(0, -ending.length)}.nettrace` : file;
+}
+
+/** Several recordings need a folder. One that does not exist yet is told from a file by having no extension. */
+export function folderForMany(output: string | undefined): string | undefined {
+  if (!output || namesFolder(output)) return output;
+  if (!existsSync(output) && !extname(output)) return `${output}/`;
+  throw new DotflameError(
+    'usage',
+    `${output} is one file, and there will be several recordings: give --output a folder.`,
   );
-  return join(output || defaultSnapshotsFolder(), name);
 }
 
 export const convertedFile = (trace: string, format: Conversion): string =>
   `${trace.replace(/\.[^.\\/]*$/, '')}.${exportFormats[format].extension}`;
 
 /** Fails before the recording, not after it. */
-export function prepareToWrite(file: string, overwrite = false): void {
+export function prepareToWrite(file: string, overwrite = false, remedy = ', or add --overwrite'): void {
   if (existsSync(file) && !statSync(file).isFile())
     throw new DotflameError('usage', `${file} is not a regular file: choose another --output.`);
   if (existsSync(file) && !overwrite)
-    throw new DotflameError('usage', `${file} exists: choose another --output, or add --overwrite.`);
+    throw new DotflameError('usage', `${file} exists: choose another --output${remedy}.`);
   try {
     mkdirSync(dirname(file), { recursive: true });
     accessSync(dirname(file), constants.W_OK);

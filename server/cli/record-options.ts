@@ -5,11 +5,12 @@ import type { Target } from '../capture/recording.ts';
 import type { StoppingEventFlags } from '../capture/stopping-event.ts';
 import { DotflameError } from '../contract/errors.ts';
 import { repeated, wholeNumber } from './option-values.ts';
+import { addProcessOptions, type ProcessOptions } from './process-options.ts';
+import { addPushOptions, type PushOptions } from './push.ts';
+import { addPlanOptions, type PlanOptions } from './record-plan.ts';
 import { durationMs } from './record-duration.ts';
 
-export interface RecordOptions extends StoppingEventFlags {
-  processId?: number;
-  name?: string;
+export interface RecordOptions extends ProcessOptions, PlanOptions, PushOptions, StoppingEventFlags {
   output?: string;
   duration?: number;
   overwrite?: boolean;
@@ -24,6 +25,7 @@ export interface RecordOptions extends StoppingEventFlags {
   allocations?: boolean;
   requests?: boolean;
   activitySource?: string[];
+  counters?: string;
   diagnosticPort?: string;
   rundown?: boolean;
   resumeRuntime?: boolean;
@@ -69,6 +71,7 @@ const profilerOptions: Record<RecordOptions['profiler'], Option[]> = {
     new Option('--allocations', 'also record allocations'),
     new Option('--requests', 'also record requests, HTTP calls, database commands and awaits'),
     new Option('--activity-source <name>', 'with --requests: also record this ActivitySource').argParser(repeated),
+    new Option('--counters <list>', 'also record these meters and EventCounters, listed as for dotnet-counters'),
     new Option('--profile <names>', `any of ${profileNames.join(', ')}`).argParser(repeated),
     new Option('--providers <list>', 'Name:keywords:level:key=value, separated by commas').argParser(repeated),
     new Option('--clrevents <list>', 'runtime events, such as gc+contention'),
@@ -94,14 +97,14 @@ const profilerOptions: Record<RecordOptions['profiler'], Option[]> = {
 };
 
 export function addRecordOptions(command: Command): void {
-  command
-    .option('-p, --process-id <pid>', 'attach to this process', wholeNumber)
-    .option('-n, --name <name>', 'attach to the process of this name')
+  addProcessOptions(command)
     .option('-o, --output <file>', 'default: <program>_<date>_<time> in the snapshots folder')
     .option('--duration <time>', 'stop after this long, such as 30s or 00:00:30', durationMs)
     .option('--overwrite', 'replace the output file if it exists')
     .addOption(choiceOption('--profiler <name>', 'what records', Object.keys(profilerOptions)).default('eventpipe'));
   for (const option of [...launchOptions, ...Object.values(profilerOptions).flat()]) command.addOption(option);
+  addPlanOptions(command);
+  addPushOptions(command);
 }
 
 function refuseGiven(candidates: Option[], options: RecordOptions, needed: string): void {
@@ -113,7 +116,11 @@ function checkHeapOptions(options: RecordOptions): void {
   if (options.processId === undefined && options.name === undefined)
     throw new DotflameError('usage', '--heap takes a snapshot of a running process: name one with -p PID or -n NAME.');
   const ofTraces = profilerOptions.eventpipe.filter(({ long }) => long !== '--heap' && long !== '--buffersize');
-  refuseGiven([...ofTraces, new Option('--duration')], options, 'to a trace, and not with --heap');
+  refuseGiven(
+    [...ofTraces, new Option('--duration'), new Option('--push')],
+    options,
+    'to a trace, and not with --heap',
+  );
 }
 
 /** A terminal and the null device are character devices. */

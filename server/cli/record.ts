@@ -2,14 +2,37 @@ import type { Command } from 'commander';
 import { recordDotTrace } from '../capture/dottrace.ts';
 import { recordEventPipe } from '../capture/event-pipe.ts';
 import { takeHeap } from '../capture/heap.ts';
-import type { Recording, RecordingProgress, RecordingResult, Target } from '../capture/recording.ts';
+import { resolveProviders, type ProviderChoice } from '../capture/providers.ts';
+import {
+  untilAborted,
+  type Recording,
+  type RecordingProgress,
+  type RecordingResult,
+  type Target,
+} from '../capture/recording.ts';
+import { followPlan, plannedDurationMs, type Plan } from '../capture/repeat.ts';
 import { stoppingEventOf } from '../capture/stopping-event.ts';
+import { exitCodeOf, toDotflameError } from '../contract/errors.ts';
 import { formatBytes, formatMs } from '../contract/format.ts';
-import { conversionOf, convert, convertedFile, isDotnetHost, prepareToWrite, recordingFile } from './record-files.ts';
+import { stoppingOnSignals } from './interrupts.ts';
+import { destinationOf, pushApart } from './push.ts';
+import {
+  conversionOf,
+  convert,
+  convertedFile,
+  folderForMany,
+  isDotnetHost,
+  prepareToWrite,
+  recordingFile,
+} from './record-files.ts';
 import { addRecordOptions, targetOf, type RecordOptions } from './record-options.ts';
+import { planOf } from './record-plan.ts';
 import { printable, showStatus } from './terminal.ts';
 
-const stopSignals = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+function note(text: string): void {
+  showStatus('');
+  console.error(`note: ${printable(text)}`);
+}
 
 function warn(warning: string): void {
   showStatus('');
@@ -44,6 +67,20 @@ function showHeapProgress({ phase, elapsedMs }: RecordingProgress): void {
   showStatus(`${activity}, ${(elapsedMs / 1000).toFixed(1)} s`);
 }
 
+function choiceOf(options: RecordOptions): ProviderChoice {
+  const { profile: profiles, providers, clrevents, clreventlevel, allocations, requests, counters } = options;
+  return {
+    profiles,
+    providers,
+    clrevents,
+    clreventlevel,
+    allocations,
+    requests,
+    counters,
+    activitySources: options.activitySource,
+  };
+}
+
 function start(
   target: Target | { port: string },
   file: string,
@@ -72,14 +109,11 @@ function start(
       framework,
       propagateExitCode,
     });
-  const { profile: profiles, providers, clrevents, clreventlevel, allocations } = options;
-  const { requests, activitySource: activitySources } = options;
-  const choice = { profiles, providers, clrevents, clreventlevel, allocations, requests, activitySources };
   const { buffersize: bufferMb, earlyRundown, rundown, resumeRuntime } = options;
   return recordEventPipe({
     ...common,
     target,
-    choice,
+    choice: choiceOf(options),
     bufferMb,
     earlyRundown,
     rundown,
@@ -90,34 +124,75 @@ function start(
 }
 
 /** The end of stdin is no request to stop: in a script it comes at once. */
-async function untilStopped(recording: Recording, readsEnter: boolean): Promise<RecordingResult> {
-  const stop = (): void => recording.stop();
-  for (const signal of stopSignals) process.on(signal, stop);
-  if (readsEnter) process.stdin.on('data', (typed) => /[\r\n]/.test(String(typed)) && stop()).on('error', () => {});
-  try {
-    return await recording.done;
-  } finally {
-    for (const signal of stopSignals) process.off(signal, stop);
-    if (readsEnter) process.stdin.destroy();
-    showStatus('');
-  }
+function untilStopped<Result>(readsEnter: boolean, work: (signal: AbortSignal) => Promise<Result>): Promise<Result> {
+  return stoppingOnSignals(async (signal, stop) => {
+    if (readsEnter) process.stdin.on('data', (typed) => /[\r\n]/.test(String(typed)) && stop()).on('error', () => {});
+    try {
+      return await work(signal);
+    } finally {
+      if (readsEnter) process.stdin.destroy();
+      showStatus('');
+    }
+  });
 }
 
-async function record(command: string[], options: RecordOptions): Promise<void> {
-  const target = targetOf(command, options);
+async function prepareFile(target: Target | { port: string }, options: RecordOptions): Promise<string> {
   const file = await recordingFile(target, options);
   const conversion = conversionOf(options.format);
   prepareToWrite(file, options.overwrite);
   if (conversion) prepareToWrite(convertedFile(file, conversion), options.overwrite);
-  if (command.length > 0 && options.profiler === 'dottrace' && !options.profileChild) warnOfLauncher(command);
+  return file;
+}
 
-  const readsEnter = !options.heap && !options.showChildIo && !('command' in target && target.passesInput);
-  const { files, exitCode, notes } = await untilStopped(start(target, file, options, readsEnter), readsEnter);
-  for (const note of notes) console.error(`note: ${printable(note)}`);
-  if (exitCode) console.error(`note: The program ended with exit code ${exitCode}.`);
+async function finish({ files, exitCode, notes }: RecordingResult, options: RecordOptions): Promise<void> {
+  const conversion = conversionOf(options.format);
+  notes.forEach(note);
+  if (exitCode) note(`The program ended with exit code ${exitCode}.`);
+  showStatus('');
   for (const saved of files) console.log(printable(saved));
   if (conversion) console.log(printable(await convert(files[0], conversion, options.overwrite)));
   if (options.propagateExitCode) process.exitCode = exitCode;
+}
+
+async function recordByPlan(plan: Plan, given: RecordOptions): Promise<void> {
+  const output = plan.count > 1 ? folderForMany(given.output) : given.output;
+  const options = { ...given, output, duration: given.duration ?? plannedDurationMs };
+  // Whatever is wrong with the command must show now, and not when the moment comes.
+  resolveProviders(choiceOf(options));
+  await prepareFile(plan.target, options);
+  if (plan.trigger) console.error(`Waiting for ${printable(plan.trigger.condition.text)}: press Ctrl+C to stop.`);
+  await untilStopped(false, async (signal) => {
+    async function recordNow(pid: number, cause?: string): Promise<void> {
+      if (cause) note(`At ${new Date().toLocaleTimeString()}, ${cause}.`);
+      const file = await recordingFile(plan.target, options);
+      const result = await untilAborted(start({ pid }, file, options, false), signal);
+      await finish(result, options);
+      // The next recording may find the server back.
+      await pushApart(result.files[0], options).catch((error: unknown) => {
+        warn(toDotflameError(error).message);
+        process.exitCode = exitCodeOf('push-failed');
+      });
+    }
+    if (!(await followPlan(plan, { signal, record: recordNow, onWaiting: showStatus, onNote: note })))
+      note('Nothing was recorded.');
+  });
+}
+
+async function record(command: string[], options: RecordOptions): Promise<void> {
+  const target = targetOf(command, options);
+  // Refuses a bad address or label before anything is recorded.
+  destinationOf(options);
+  const plan = planOf(target, options);
+  if (plan) return recordByPlan(plan, options);
+  const file = await prepareFile(target, options);
+  if (command.length > 0 && options.profiler === 'dottrace' && !options.profileChild) warnOfLauncher(command);
+
+  const readsEnter = !options.heap && !options.showChildIo && !('command' in target && target.passesInput);
+  const result = await untilStopped(readsEnter, (signal) =>
+    untilAborted(start(target, file, options, readsEnter), signal),
+  );
+  await finish(result, options);
+  await pushApart(result.files[0], options);
 }
 
 export function addRecordCommand(program: Command): void {

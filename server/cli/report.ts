@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { mergedPath } from '../contract/merged.ts';
 import { openForQueries } from './ask.ts';
 import { addQueryOptions, queryFromOptions, refuseUnappliedFilters } from './query-options.ts';
 
@@ -6,9 +7,10 @@ export function addReportCommand(program: Command): void {
   const command = program
     .command('report')
     .description('print a short Markdown brief, for a pull request or a language model')
-    .argument('<snapshot>')
+    .argument('<snapshot...>', 'several are merged into one profile')
     .option('--json', 'print JSON')
-    .action(async (path: string, options: { json?: boolean }) => {
+    .action(async (paths: string[], options: { json?: boolean }) => {
+      const path = mergedPath(paths);
       const query = queryFromOptions(path, options);
       const ask = await openForQueries(path);
       refuseUnappliedFilters(ask('overview', query, {}).noticeDetails);

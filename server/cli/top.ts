@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import { filterCaveats } from '../contract/filters.ts';
 import { formatShare, formatValue, shareOf } from '../contract/format.ts';
+import { mergedPath } from '../contract/merged.ts';
 import { frameNoun, isOfHeap, measureLabel, totalLabel } from '../contract/metric-labels.ts';
 import { type Query } from '../contract/query.ts';
 import type { Method } from '../contract/schemas/basics.ts';
@@ -82,7 +83,8 @@ function asText(hotspots: Hotspots, overview: Overview, { stateSource }: Summary
   ].join('\n');
 }
 
-async function top(path: string, options: TopOptions): Promise<void> {
+async function top(paths: string[], options: TopOptions): Promise<void> {
+  const path = mergedPath(paths);
   const table = options.inclusive ? 'inclusive' : 'exclusive';
   const query: Query = { ...queryFromOptions(path, options), [`${table}Filter`]: options.filter ?? '' };
   const ask = await openForQueries(path);
@@ -98,7 +100,7 @@ export function addTopCommand(program: Command): void {
   const command = program
     .command('top')
     .description('print the hottest methods')
-    .argument('<snapshot>')
+    .argument('<snapshot...>', 'several are merged into one profile')
     .option('-n, --number <n>', 'how many rows', wholeNumber, 20)
     .option('--inclusive', 'rank by time with callees, not by own time')
     .option('--filter <text>', 'only methods whose name or assembly contains this')

@@ -11,6 +11,7 @@ const outcomes = {
   'disk-full': { exitCode: 65, httpStatus: 507 },
   'out-of-memory': { exitCode: 65, httpStatus: 500 },
   'dotnet-missing': { exitCode: 69, httpStatus: 503 },
+  'push-failed': { exitCode: 75, httpStatus: 502 },
   internal: { exitCode: 70, httpStatus: 500 },
 } as const;
 

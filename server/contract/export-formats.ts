@@ -1,3 +1,5 @@
+import { nameMerged } from './merged.ts';
+
 const json = 'application/json; charset=utf-8';
 
 /** What a filtered profile can be exported as, in the order of the page's menu. */
@@ -19,4 +21,4 @@ export const findExportFormat = (text: string): ExportFormat | undefined =>
   exportFormatNames.find((name) => name === text.toLowerCase());
 
 /** All that an export says of where its snapshot lies, since folders can name users and customers. */
-export const withoutFolders = (snapshot: string): string => snapshot.replace(/^.*[\\/]/s, '');
+export const withoutFolders = (snapshot: string): string => nameMerged(snapshot).replace(/^.*[\\/]/s, '');

@@ -42,6 +42,7 @@ export const usualMetrics = [
 export const queryFields = {
   snapshot: text('The snapshot, as a path inside the folder'),
   version: text('The version of the snapshot that the link was made for'),
+  pid: text('Without a snapshot: the running process whose counters the page shows'),
   base: text('Compare with this earlier snapshot'),
   baseVersion: text('The version of the base that the link was made for'),
   baseRequest: text('The requests of the base to compare with, where they differ from `request`'),

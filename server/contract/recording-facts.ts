@@ -1,14 +1,21 @@
 import { formatMs, plural } from './format.ts';
 import type { Summary } from './schemas/summary.ts';
 
+const kinds: Record<string, string | undefined> = {
+  heap: 'heap snapshot',
+  counters: 'dotnet-counters',
+  stacks: 'stacks at one moment',
+};
+
 /** What a snapshot is, in a few short phrases. */
 export function describeRecording({ description, threadCount, stateSource }: Summary): string[] {
-  const { program, runtime, format, payloadType, durationMs } = description;
-  const kind = payloadType === 'heap' ? 'heap snapshot' : `${format === 'dtp' ? 'dotTrace' : format} ${payloadType}`;
+  const { program, runtime, format, payloadType, durationMs, mergedCount } = description;
+  const kind = kinds[payloadType] ?? `${format === 'dtp' ? 'dotTrace' : format} ${payloadType}`;
   return [
     program,
     runtime,
     kind,
+    mergedCount && `${mergedCount} snapshots merged`,
     durationMs && formatMs(durationMs),
     threadCount && plural(threadCount, 'thread'),
     stateSource && `states ${stateSource}`,

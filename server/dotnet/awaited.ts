@@ -49,3 +49,19 @@ export const isTaskMachinery = (name: string): boolean =>
 
 /** Of the frames that take a step, only this one runs code that is not an async method. */
 export const runsTask = (name: string): boolean => name.endsWith('Task.ExecuteWithThreadLocal');
+
+const awaitedTypes: [type: RegExp, what: string][] = [
+  [/Task\+DelayPromise/, 'Task.Delay'],
+  [/SemaphoreSlim\+TaskNode/, 'a SemaphoreSlim'],
+  [/^System\.Threading\.Channels\./, 'a channel'],
+  [/^System\.Net\.Sockets\./, 'a socket'],
+  [/^System\.IO\.Pipelines\./, 'a pipe'],
+  [/PeriodicTimer/, 'a PeriodicTimer'],
+  [/Task\+CancellationPromise/, 'a task, with a time-out or a cancellation token'],
+  [/CompleteOnInvokePromise/, 'Task.WhenAny'],
+  [/Task\+WhenAllPromise/, 'Task.WhenAll'],
+];
+
+/** What the object that a pending method awaits stands for, where its type tells. */
+export const describeAwaitedType = (type: string): string | undefined =>
+  awaitedTypes.find(([pattern]) => pattern.test(type))?.[1];

@@ -19,15 +19,15 @@ const pprofUnits: Record<Unit, string> = {
 const encodePart = (part: ProfileInput): Uint8Array =>
   new Profile({ stringTable: new StringTable(emptyTableToken), ...part }).encode();
 
-function* sampleParts(stacks: ShownStacks, strings: StringTable): Generator<Uint8Array> {
+function* sampleParts(stacks: ShownStacks, strings: StringTable, withThreads: boolean): Generator<Uint8Array> {
   const toValue = carryingRounder(stacks.profile.metric.unit === 'milliseconds' ? 1e6 : 1);
   let sample: SampleInput[] = [];
   let frameCount = 0;
   for (const { id, name, node, weight } of stacks.totalsByThread()) {
-    const label = [
-      { key: strings.dedup('thread_id'), str: strings.dedup(id) },
-      { key: strings.dedup('thread_name'), str: strings.dedup(name) },
-    ];
+    const label = Object.entries(withThreads ? { thread_id: id, thread_name: name } : {}).map(([key, text]) => ({
+      key: strings.dedup(key),
+      str: strings.dedup(text),
+    }));
     for (const [row, leaf] of node.entries()) {
       const locationId = stacks.framesOf(leaf).map((frame) => frame + 1);
       sample.push({ locationId: locationId.reverse(), value: [toValue(weight[row])], label });
@@ -40,12 +40,12 @@ function* sampleParts(stacks: ShownStacks, strings: StringTable): Generator<Uint
   if (sample.length) yield encodePart({ sample });
 }
 
-function* parts(stacks: ShownStacks, title: string, durationMs: number): Generator<Uint8Array> {
+function* parts(stacks: ShownStacks, title: string, durationMs: number, withThreads: boolean): Generator<Uint8Array> {
   const strings = new StringTable();
   const { metric } = stacks.profile;
   const [type, unit] = [metric.pprofType, pprofUnits[metric.unit]].map((text) => strings.dedup(text));
   yield encodePart({ sampleType: [{ type, unit }] });
-  yield* sampleParts(stacks, strings);
+  yield* sampleParts(stacks, strings, withThreads);
   yield encodePart({
     // A mapping that has its functions keeps `go tool pprof` from looking for a binary.
     mapping: [{ id: 1, hasFunctions: true }],
@@ -69,6 +69,11 @@ function* parts(stacks: ShownStacks, title: string, durationMs: number): Generat
 }
 
 /** A gzipped profile.proto, with a sample for each thread and stack. */
-export const pprof = (stacks: ShownStacks, title: string, durationMs = 0): AsyncIterable<Uint8Array> =>
+export const pprof = (
+  stacks: ShownStacks,
+  title: string,
+  durationMs = 0,
+  withThreads = true,
+): AsyncIterable<Uint8Array> =>
   // A failure of the source reaches whoever reads the result.
-  pipeline(parts(stacks, title, durationMs), createGzip(), () => {});
+  pipeline(parts(stacks, title, durationMs, withThreads), createGzip(), () => {});

@@ -27,6 +27,12 @@ function shownDurationMs({ description: { durationMs = 0 } }: Dataset, { range }
   return range ? Math.max(0, Math.min(range[1], durationMs) - range[0]) : durationMs;
 }
 
+/** Without threads, since a server would make a series of each thread's label. */
+export function pprofForServer(dataset: Dataset, query: Query): AsyncIterable<Uint8Array> {
+  const stacks = new ShownStacks(dataset, query);
+  return pprof(stacks, titleOf(stacks.profile, query), shownDurationMs(dataset, query), false);
+}
+
 export function writeExport(dataset: Dataset, query: Query, format: ExportFormat): Chunks {
   const profile = filterProfile(dataset, query);
   const title = titleOf(profile, query);

@@ -1,3 +1,4 @@
+import type { Dataset } from '../model/dataset.ts';
 import type { ParsedFile } from './text/parsed-file.ts';
 import { TextWindow } from './text/text-window.ts';
 
@@ -11,7 +12,8 @@ export interface Head {
   isPartial: boolean;
 }
 
-export type TextReader = (window: TextWindow, stillWorking: () => void) => ParsedFile;
+/** A file of sampled stacks is only parsed, since all such formats become a dataset in the same way. */
+export type TextReader = (window: TextWindow, stillWorking: () => void) => ParsedFile | Dataset;
 
 export interface Format {
   /** What lists and JSON call it. */

@@ -1,9 +1,11 @@
 import { chromium } from './chromium/format.ts';
 import { collapsed } from './collapsed/format.ts';
+import { countersCsv, countersJson } from './counters/format.ts';
 import { dtp } from './dtp/format.ts';
 import { helperFormat, type Format } from './format.ts';
 import { gcdump } from './gcdump/format.ts';
 import { speedscope } from './speedscope/format.ts';
+import { stacks } from './stacks/format.ts';
 
 /** Every format that opens. The first whose `sniff` accepts a file reads it, so those with a signature come first. */
 export const formats: Format[] = [
@@ -11,6 +13,9 @@ export const formats: Format[] = [
   helperFormat('nettrace', 'dotnet-trace', 'Nettrace'),
   gcdump,
   helperFormat('netperf', 'dotnet-trace', '\x14\0\0\0!FastSerialization.1'),
+  stacks,
+  countersCsv,
+  countersJson,
   speedscope,
   chromium,
   collapsed,

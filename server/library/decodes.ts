@@ -1,11 +1,13 @@
 import { LRUCache } from 'lru-cache';
 import { existsSync } from 'node:fs';
+import { basename } from 'node:path';
 import pLimit from 'p-limit';
 import { DotflameError, toDotflameError } from '../contract/errors.ts';
 import type { SnapshotState } from '../contract/schemas/library.ts';
 import { decode } from '../formats/decode.ts';
-import { cancelled } from '../formats/decoder-process.ts';
+import { cancelled, runDecoder, type DecodeControls } from '../formats/decoder-process.ts';
 import { checkFileSize } from '../formats/size-limits.ts';
+import { installed } from '../platform/installation.ts';
 import type { Cache } from './cache.ts';
 import { hasChanged, type Snapshot } from './snapshot.ts';
 import { isDamaged, sealEntry } from './stored-dataset.ts';
@@ -82,7 +84,7 @@ export class Decodes {
   }
 
   forgetFailure(snapshot: Snapshot): void {
-    this.failures.delete(this.cache.entryOf(snapshot));
+    for (const each of [snapshot, ...(snapshot.members ?? [])]) this.failures.delete(this.cache.entryOf(each));
   }
 
   async cancel(snapshot: Snapshot): Promise<void> {
@@ -107,15 +109,44 @@ export class Decodes {
     return discarding;
   }
 
+  /** The members are decoded first, outside the merge's own turn, which they would otherwise wait for. */
+  private async merge(
+    members: Snapshot[],
+    store: (write: (folder: string) => Promise<void>) => Promise<void>,
+    { signal, onProgress }: Required<DecodeControls>,
+  ): Promise<void> {
+    const needed = members.map((member) => this.cache.entryOf(member));
+    this.reads.add(needed);
+    try {
+      for (const [done, member] of members.entries()) {
+        await this.ensure(member).catch((error: unknown) => {
+          const { code, message } = toDotflameError(error);
+          throw new DotflameError(code, `${member.path}: ${message}`);
+        });
+        if (signal.aborted) throw cancelled();
+        onProgress((done + 1) / (members.length + 1));
+      }
+      await this.withEntries(members, (entries) =>
+        store(async (folder) => {
+          await runDecoder(
+            [process.execPath, installed.merger, folder, this.cache.folder, ...entries.map((each) => basename(each))],
+            { signal },
+          );
+          await sealEntry(folder);
+        }),
+      );
+    } finally {
+      this.reads.delete(needed);
+    }
+  }
+
   private start(snapshot: Snapshot, entry: string): void {
     const controller = new AbortController();
+    const controls = { signal: controller.signal, onProgress: (share: number) => (job.progress = share) };
     const write = async (folder: string): Promise<void> => {
       if (controller.signal.aborted) throw cancelled();
       checkFileSize(snapshot.sizeBytes);
-      await decode(snapshot.file, snapshot, folder, {
-        signal: controller.signal,
-        onProgress: (share) => (job.progress = share),
-      });
+      await decode(snapshot.file, snapshot, folder, controls);
       if (hasChanged(snapshot)) {
         throw new DotflameError(
           'unreadable',
@@ -126,7 +157,9 @@ export class Decodes {
     };
     const isNeeded = (other: string): boolean =>
       this.latest.has(other) || [...this.reads].some((entries) => entries.includes(other));
-    const done = this.limitConcurrency(() => this.cache.store(entry, write, isNeeded))
+    const store = (work: typeof write): Promise<void> =>
+      this.limitConcurrency(() => this.cache.store(entry, work, isNeeded));
+    const done = (snapshot.members ? this.merge(snapshot.members, store, controls) : store(write))
       .catch((error: unknown) => {
         const known = toDotflameError(error);
         const isDiskFull = known.code === 'disk-full';

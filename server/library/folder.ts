@@ -2,11 +2,13 @@ import { existsSync } from 'node:fs';
 import { readdir, realpath } from 'node:fs/promises';
 import { isAbsolute, join, parse, relative, sep } from 'node:path';
 import { DotflameError } from '../contract/errors.ts';
+import { splitMerged } from '../contract/merged.ts';
 import { indexOfPart } from '../formats/dtp/family.ts';
 import { isHiddenDraft } from '../platform/drafts.ts';
 import { FolderIndex } from './folder-index.ts';
 import { clearLeftover } from './leftovers.ts';
 import { locate } from './locate.ts';
+import { findMerged } from './merged.ts';
 import { isSkipped } from './names.ts';
 import { inspect, type Snapshot } from './snapshot.ts';
 import { WriteWatch } from './writing.ts';
@@ -59,6 +61,7 @@ export class SnapshotFolder {
     // A name that is not UTF-8 is known only to the list.
     const found = snapshot ?? this.index.snapshots.find((each) => each.path === path && !each.parts.length);
     if (found) return found;
+    if (splitMerged(path).length > 1) return findMerged(path, (each) => this.find(each));
     this.checkExists();
     throw new DotflameError(
       'not-found',

@@ -24,13 +24,15 @@ export interface Snapshot extends Content {
   version: string;
   /** Changes whenever a part is written or replaced. Whatever is remembered about the content goes by this. */
   revision: string;
+  /** The snapshots that it merges, if it is not a file's. */
+  members?: Snapshot[];
 }
 
 type Measures = Pick<Snapshot, 'parts' | 'sizeBytes' | 'modifiedMs' | 'version' | 'revision'>;
 
 const knownContents = new LRUCache<string, Content[]>({ max: 100_000 });
 
-const hashOf = (texts: string[], length: number): string =>
+export const hashOf = (texts: string[], length: number): string =>
   createHash('sha256').update(texts.join()).digest('base64url').slice(0, length);
 
 export function statParts(parts: string[], stats: Stats[] = parts.map((part) => statSync(part))): Measures {
@@ -48,6 +50,7 @@ export function statParts(parts: string[], stats: Stats[] = parts.map((part) => 
 
 /** The same trace with all its events: a decode and a cache entry of its own, so that only the Events view pays for them. */
 export function withEvents(snapshot: Snapshot): Snapshot {
+  if (snapshot.members) throw new DotflameError('usage', 'Merged snapshots have no list of events: open one of them.');
   if (!snapshot.refusal && !hasEvents(snapshot.format))
     throw new DotflameError('usage', 'This snapshot has no events: open a .nettrace file.');
   return { ...snapshot, listsEvents: true };

@@ -1,8 +1,10 @@
 import type { MetricInfo, Problem } from '../contract/schemas/basics.ts';
+import type { CounterSeries } from '../contract/schemas/counters.ts';
 import type { Description } from '../contract/schemas/summary.ts';
 import type { EventTables, EventType } from './events.ts';
 import type { HeapTables } from './heap.ts';
 import type { InnerAwaits, SpanTables } from './spans.ts';
+import type { ThreadStacks } from './thread-stacks.ts';
 
 /**
  * A `type` ends the stack of an allocation or exception, and what was `awaited` that of an await. In a heap the frames are
@@ -96,7 +98,7 @@ export interface RuntimeEvents {
   heap?: { startMs: number; bytes: number; generation: number }[];
   /** The commonest messages of new exceptions, commonest first. They are for the local user only. */
   exceptionMessages?: { type: string; message: string; count: number }[];
-  counters: { name: string; displayName: string; unit: string; timeMs: number[]; values: number[] }[];
+  counters: CounterSeries[];
 }
 
 /**
@@ -134,6 +136,7 @@ export interface Dataset extends SpanTables {
   runtime?: RuntimeEvents;
   clocks?: Clocks;
   heap?: HeapTables;
+  stacks?: ThreadStacks;
   /** Once the clocks have been applied to the rows: the dataset as it was decoded. */
   withoutClocks?: Dataset;
   spanNames?: string[];

@@ -10,6 +10,9 @@ export const limits = {
   // A JavaScript Map holds at most 2^24 entries.
   names: { most: 16_000_000, of: 'different names' },
   bufferBytes: { most: 1 << 30, of: 'bytes of names' },
+  counters: { most: 100_000, of: 'counters' },
+  readings: { most: 20_000_000, of: 'readings of counters' },
+  stacksBytes: { most: 256_000_000, of: 'bytes of stacks' },
   lineBytes: { most: 1 << 26, of: 'bytes in a line' },
 } as const;
 

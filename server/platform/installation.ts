@@ -16,6 +16,7 @@ export const installed = {
   command: built('server', 'dotflame.js'),
   queryWorker: built('server', 'query-worker.js'),
   textDecoder: built('server', 'text-decoder.js'),
+  merger: built('server', 'merger.js'),
   versions: built('server', 'versions.json'),
   helper: built('helper', 'dotflame-helper.dll'),
   page: built('web'),

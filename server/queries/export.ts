@@ -2,6 +2,7 @@ import { posix } from 'node:path';
 import * as Type from 'typebox';
 import { DotflameError } from '../contract/errors.ts';
 import { exportFormatNames, exportFormats, findExportFormat, type ExportFormat } from '../contract/export-formats.ts';
+import { nameMerged } from '../contract/merged.ts';
 import { writeExport } from '../export/write-export.ts';
 import { defineQuery } from './definition.ts';
 
@@ -21,7 +22,7 @@ export const exportFile = defineQuery({
   route: {
     result: ({ snapshot }, { format }) => {
       const { extension, mediaType } = exportFormats[requireFormat(format)];
-      return { fileName: `${posix.basename(snapshot)}.${extension}`, mediaType };
+      return { fileName: `${posix.basename(nameMerged(snapshot))}.${extension}`, mediaType };
     },
     visitorsSee: 'everything',
   },

@@ -4,7 +4,7 @@ import { join, relative } from 'node:path';
 import { packageRoot, type Versions } from '../platform/installation.ts';
 
 const notSource = /\.test\.ts$|[\\/](bin|obj|testing|tasks)[\\/]/;
-const notDecoding = /[\\/]Capture[\\/]/;
+const notDecoding = /[\\/]Decoder[\\/](Capture|Watch|Stacks)[\\/]/;
 
 export const helperSources = ['helper-dotnet/Decoder', 'helper-dotnet/Directory.Build.props'];
 

@@ -1,9 +1,11 @@
 <script lang="ts">
   import { plural } from '../../server/contract/format.ts';
+  import { mergedPath } from '../../server/contract/merged.ts';
   import type { SnapshotList } from '../../server/contract/schemas/library.ts';
   import Message from '../controls/Message.svelte';
   import QueryInput from '../controls/QueryInput.svelte';
   import RemoteContent from '../controls/RemoteContent.svelte';
+  import WatchButton from '../live/WatchButton.svelte';
   import RecordButton from '../record/RecordButton.svelte';
   import { getRecorder } from '../record/recorder.svelte.ts';
   import TopBar from '../shell/TopBar.svelte';
@@ -32,6 +34,9 @@
     new Remote(() =>
       chosen[index]?.state === 'ready' ? apiUrl('graph', { snapshot: chosen[index].path }) : undefined,
     );
+  const openable = $derived(rows.filter(({ problem }) => !problem));
+  const merge = (members: { path: string }[]): void =>
+    address.change(freshQuery({ snapshot: mergedPath(members.map(({ path }) => path).sort()) }));
   function compare(): void {
     // The older file is the base. Files copied together have dates in no useful order, so then the first one ticked is.
     const areCopies = Date.parse(chosen[0].modifiedAt) - Date.parse(chosen[1].modifiedAt) < 5000;
@@ -53,7 +58,14 @@
     <span class="spacer"></span>
     {#if chosen.length === 1}<span class="muted">Tick one more to compare</span>{/if}
     <button disabled={chosen.length !== 2} onclick={compare} title="Tick two snapshots">Compare</button>
-    {#if session.isOwner}<AddFiles /><RecordButton {recorder} />{/if}
+    {#if chosen.length > 1}
+      <button onclick={() => merge(chosen)} title="Open them as one profile">Merge {chosen.length}</button>
+    {:else if address.query.search && openable.length > 1}
+      <button onclick={() => merge(openable)} title="Open all that match as one profile">
+        Merge these {openable.length}
+      </button>
+    {/if}
+    {#if session.isOwner}<AddFiles /><WatchButton /><RecordButton {recorder} />{/if}
   </div>
   <RecoveredNotice paths={list.value?.recovered ?? []} />
   <div class="panel-body">

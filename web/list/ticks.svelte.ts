@@ -1,11 +1,11 @@
 import { toggled } from '../state/actions.ts';
 
-/** The snapshots that are ticked for a comparison. They outlive the list, so that Back finds them. */
+/** The snapshots that are ticked for a comparison or a merge. They outlive the list, so that Back finds them. */
 class Ticks {
   paths = $state.raw<string[]>([]);
 
   toggle(path: string): void {
-    this.paths = toggled(this.paths, path).slice(-2);
+    this.paths = toggled(this.paths, path);
   }
 }
 

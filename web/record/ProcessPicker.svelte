@@ -7,7 +7,7 @@
 
   type Process = ProcessList['processes'][number];
 
-  let { pid = $bindable(), onpick }: { pid?: number; onpick: (process: Process) => void } = $props();
+  let { pid = $bindable(), onpick }: { pid?: number; onpick?: (process: Process) => void } = $props();
 
   const list = new Remote(
     () => apiUrl('processes'),
@@ -32,7 +32,7 @@
     {#snippet children({ processes })}
       {#each rows as row (row.pid)}
         <label title={row.commandLine}>
-          <input type="radio" name="process" value={row.pid} bind:group={pid} onchange={() => onpick(row)} />
+          <input type="radio" name="process" value={row.pid} bind:group={pid} onchange={() => onpick?.(row)} />
           <b class="truncate">{row.name}</b>
           <span class="number">{row.pid}</span>
           <span class="muted truncate">{row.commandLine}</span>

@@ -4,10 +4,20 @@
   import RecordForm from './RecordForm.svelte';
   import RecordProgress from './RecordProgress.svelte';
 
-  let { recorder }: { recorder: Recorder } = $props();
+  interface Props {
+    recorder: Recorder;
+    label?: string;
+    /** Without it, the form lets the user choose one. */
+    process?: { pid: number; isWebServer: boolean };
+  }
+  let { recorder, label = 'Record', process }: Props = $props();
+
+  const busyLabel = $derived(
+    recorder.running && (recorder.running.phase === 'waiting' ? 'Waiting to record…' : 'Recording…'),
+  );
 </script>
 
-<button class="primary" onclick={recorder.open}>{recorder.running ? 'Recording…' : 'Record'}</button>
+<button class={{ primary: !process }} onclick={recorder.open}>{busyLabel ?? label}</button>
 {#if recorder.isOpen}
   <Dialog title="Record a .NET program" onclose={recorder.close}>
     <div class="content">
@@ -15,11 +25,13 @@
       {#if recorder.running}
         <RecordProgress recording={recorder.running} onstop={recorder.stop} />
       {:else if recorder.outcome?.snapshot}
-        <p role="status">Saved as <b>{recorder.outcome.snapshot}</b></p>
+        <p role="status">Saved as <b>{recorder.saved.join(', ')}</b></p>
         {#each recorder.outcome.notes as note (note)}<p class="notice">{note}</p>{/each}
-        <button class="primary" onclick={recorder.openSnapshot}>Open the snapshot</button>
+        <button class="primary" onclick={recorder.openSnapshot}>
+          Open the {recorder.saved.length > 1 ? 'last ' : ''}snapshot
+        </button>
       {:else}
-        <RecordForm isSending={recorder.isSending} onstart={recorder.start} />
+        <RecordForm {process} isSending={recorder.isSending} onstart={recorder.start} />
       {/if}
     </div>
   </Dialog>

@@ -1,8 +1,14 @@
 <script lang="ts">
   import type { RecordingPreset, RecordingRequest } from '../../server/contract/schemas/recording.ts';
   import ProcessPicker from './ProcessPicker.svelte';
+  import TriggerFields, { type TriggerChoice } from './TriggerFields.svelte';
 
-  let { isSending, onstart }: { isSending: boolean; onstart: (request: RecordingRequest) => void } = $props();
+  interface Props {
+    process?: { pid: number; isWebServer: boolean };
+    isSending: boolean;
+    onstart: (request: RecordingRequest) => void;
+  }
+  let { process, isSending, onstart }: Props = $props();
 
   const presets: [preset: RecordingPreset, label: string, hint: string][] = [
     ['default', 'Default', 'Samples, GC, locks, exceptions, thread pool and counters'],
@@ -11,6 +17,7 @@
     ['samples', 'Samples only', 'Where the time goes, and nothing else'],
     ['gc', 'GC only', 'Collections and their pauses, with no flame graph'],
     ['heap', 'Heap snapshot', 'What is in memory and what holds it; the program pauses for a full collection'],
+    ['stacks', 'Stacks', 'For a hang: where threads and async methods wait, and any deadlock'],
   ];
   const durations: [seconds: number, label: string][] = [
     [5, '5 seconds'],
@@ -21,25 +28,31 @@
     [0, 'Until stopped'],
   ];
 
-  let pid = $state<number>();
-  let suggested = $state<RecordingPreset>('default');
+  let pickedPid = $state<number>();
+  let isPickedWebServer = $state(false);
+  const pid = $derived(process?.pid ?? pickedPid);
+  const suggested = $derived((process?.isWebServer ?? isPickedWebServer) ? 'requests' : 'default');
   /** The user's own choice outlasts a change of process. */
   let chosen = $state<RecordingPreset>();
   const preset = $derived(chosen ?? suggested);
+  const isOneMoment = $derived(preset === 'heap' || preset === 'stacks');
   let seconds = $state(30);
+  let trigger = $state.raw<TriggerChoice>();
 
   function onsubmit(event: SubmitEvent): void {
     event.preventDefault();
     if (pid !== undefined)
-      onstart({ pid, preset, durationMs: seconds && preset !== 'heap' ? seconds * 1000 : undefined });
+      onstart({ pid, preset, durationMs: seconds && !isOneMoment ? seconds * 1000 : undefined, ...trigger });
   }
 </script>
 
 <form {onsubmit}>
-  <fieldset>
-    <legend>Process</legend>
-    <ProcessPicker bind:pid onpick={({ isWebServer }) => (suggested = isWebServer ? 'requests' : 'default')} />
-  </fieldset>
+  {#if !process}
+    <fieldset>
+      <legend>Process</legend>
+      <ProcessPicker bind:pid={pickedPid} onpick={({ isWebServer }) => (isPickedWebServer = isWebServer)} />
+    </fieldset>
+  {/if}
   <fieldset>
     <legend>What to record</legend>
     {#each presets as [value, label, hint] (value)}
@@ -50,18 +63,21 @@
       </label>
     {/each}
   </fieldset>
+  <div class="foot"><TriggerFields isArmedAtFirst={!!process} onchange={(choice) => (trigger = choice)} /></div>
   <div class="foot">
     {#if preset === 'heap'}
       <span class="muted">It needs about 70 MB of the program's memory for a million objects.</span>
-    {:else}
+    {:else if !isOneMoment}
       <label for="record-duration">For how long</label>
       <select id="record-duration" bind:value={seconds}>
-        {#each durations as [value, label] (value)}<option {value}>{label}</option>{/each}
+        {#each durations as [value, label] (value)}<option {value} disabled={!value && !!trigger}>
+            {label}
+          </option>{/each}
       </select>
     {/if}
     <span class="spacer"></span>
     <button class="primary" disabled={pid === undefined || isSending}>
-      {preset === 'heap' ? 'Take the snapshot' : 'Start recording'}
+      {trigger ? 'Wait and record' : isOneMoment ? 'Take the snapshot' : 'Start recording'}
     </button>
   </div>
 </form>
@@ -96,5 +112,8 @@
     flex-wrap: wrap;
     align-items: center;
     gap: 10px;
+  }
+  .foot + .foot {
+    margin-top: 10px;
   }
 </style>

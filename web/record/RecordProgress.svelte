@@ -3,13 +3,17 @@
   import type { RecordingStatus } from '../../server/contract/schemas/recording.ts';
 
   let { recording, onstop }: { recording: RecordingStatus; onstop: () => void } = $props();
-  const { name, pid, phase, elapsedMs, durationMs, sizeBytes, preset } = $derived(recording);
+  const { name, pid, phase, elapsedMs, durationMs, sizeBytes, preset, waiting, saved, count } = $derived(recording);
 
   const isHeap = $derived(preset === 'heap');
   const activities = $derived(
     isHeap
       ? { starting: 'Attaching to', recording: 'Collecting the heap of', finishing: 'Saving the heap of' }
-      : { starting: 'Attaching to', recording: 'Recording', finishing: 'Collecting method names from' },
+      : {
+          starting: preset === 'stacks' ? 'Reading the stacks of' : 'Attaching to',
+          recording: 'Recording',
+          finishing: 'Collecting method names from',
+        },
   );
 
   function clock(timeMs: number): string {
@@ -18,20 +22,33 @@
   }
 </script>
 
-<p role="status">{activities[phase]} <b>{name}</b> <span class="muted">(process {pid})</span></p>
-{#if durationMs && phase === 'recording'}
-  <progress aria-label="Recording" value={elapsedMs} max={durationMs}></progress>
+{#if phase === 'waiting'}
+  <p role="status">Watching <b>{name}</b> <span class="muted">(process {pid})</span></p>
+  <p class="figures">
+    <span>{waiting}</span>{#if count && count > 1}<span>{saved.length} of {count} saved</span>{/if}
+  </p>
+  <p class="muted">The waiting goes on if you close this dialog or the page.</p>
+  <button class="primary" onclick={onstop}>Stop waiting</button>
 {:else}
-  <progress aria-label="Recording"></progress>
+  <p role="status">{activities[phase]} <b>{name}</b> <span class="muted">(process {pid})</span></p>
+  {#if durationMs && phase === 'recording'}
+    <progress aria-label="Recording" value={elapsedMs} max={durationMs}></progress>
+  {:else}
+    <progress aria-label="Recording"></progress>
+  {/if}
+  {#if preset !== 'stacks'}
+    <p class="figures">
+      <span role="timer">
+        {clock(elapsedMs)}{durationMs ? ` of ${clock(durationMs)}` : isHeap ? '' : ', until stopped'}
+      </span>
+      <span>{formatBytes(sizeBytes)}</span>
+    </p>
+    <p class="muted">The recording goes on if you close this dialog or the page.</p>
+    <button class="primary" disabled={phase === 'finishing'} onclick={onstop}>
+      {isHeap ? 'Cancel' : 'Stop and open'}
+    </button>
+  {/if}
 {/if}
-<p class="figures">
-  <span role="timer">
-    {clock(elapsedMs)}{durationMs ? ` of ${clock(durationMs)}` : isHeap ? '' : ', until stopped'}
-  </span>
-  <span>{formatBytes(sizeBytes)}</span>
-</p>
-<p class="muted">The recording goes on if you close this dialog or the page.</p>
-<button class="primary" disabled={phase === 'finishing'} onclick={onstop}>{isHeap ? 'Cancel' : 'Stop and open'}</button>
 
 <style>
   progress {

@@ -6,7 +6,7 @@
   const outcome = $derived(recorder.isOnList ? undefined : recorder.outcome);
 </script>
 
-{#if outcome}
+{#if outcome?.snapshot || outcome?.problem}
   <p class="notice" role={outcome.problem ? 'alert' : 'status'}>
     {#if outcome.problem}
       <b>The recording failed.</b> {outcome.problem.message}

@@ -22,6 +22,7 @@ export class Recorder {
     (answer) => (answer?.recording && !answer.recording.outcome ? 300 : 2000),
   );
 
+  /** Or on a live view, which has the same dialog. */
   readonly isOnList = $derived(!address.query.snapshot);
   /** Then a return to the list must not jump to the new snapshot. */
   private wasAnnounced = false;
@@ -41,7 +42,9 @@ export class Recorder {
       const { outcome } = this;
       if (outcome?.snapshot && this.base === address.query.snapshot) this.openSnapshot();
       else if (!this.isOnList) this.isOpen = false;
-      else if (outcome?.snapshot && !outcome.notes.length && !this.wasAnnounced) this.openSnapshot();
+      else if (outcome && !outcome.snapshot && !outcome.problem) this.close();
+      else if (outcome?.snapshot && !outcome.notes.length && !this.wasAnnounced && this.saved.length < 2)
+        this.openSnapshot();
       else if (outcome) this.isOpen = true;
       this.wasAnnounced = !!outcome && (this.wasAnnounced || !this.isOnList);
     });
@@ -56,6 +59,10 @@ export class Recorder {
     const recording = this.latest.value?.recording;
     const isNews = recording?.outcome?.problem ? recording.id !== this.dismissedId : recording?.id === this.followedId;
     return isNews ? recording?.outcome : undefined;
+  }
+
+  get saved(): string[] {
+    return this.latest.value?.recording?.saved ?? [];
   }
 
   get problem(): Problem | undefined {

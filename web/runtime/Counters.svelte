@@ -1,18 +1,24 @@
 <script lang="ts">
   import { formatCount, plural } from '../../server/contract/format.ts';
-  import type { Series } from '../../server/contract/schemas/insights.ts';
-  import { formatAmount, sortCounters } from './counters.ts';
+  import type { Series } from '../../server/contract/schemas/counters.ts';
+  import { formatAmount } from '../../server/contract/series.ts';
+  import Charts from './Charts.svelte';
+  import { sortCounters } from './counters.ts';
   import Figures from './Figures.svelte';
-  import LineChart from './LineChart.svelte';
+  import type { TimeSpan } from './time-axis.ts';
 
-  let { counters, startMs, endMs }: { counters: Series[]; startMs: number; endMs: number } = $props();
+  let { counters, ...span }: { counters: Series[] } & TimeSpan = $props();
 
-  const chartsAtFirst = 4;
+  const chartsAtFirst = 8;
   const chartsPerRequest = 24;
   let chartCount = $state(chartsAtFirst);
   let search = $state('');
   const { changing, constant } = $derived(
-    sortCounters(counters.filter(({ name }) => name.toLowerCase().includes(search.trim().toLowerCase()))),
+    sortCounters(
+      counters.filter(({ name, provider }) =>
+        `${provider} ${name}`.toLowerCase().includes(search.trim().toLowerCase()),
+      ),
+    ),
   );
   const hiddenCount = $derived(changing.length - chartCount);
 </script>
@@ -26,9 +32,7 @@
   />
 {/if}
 {#if changing.length}
-  <div class="charts">
-    {#each changing.slice(0, chartCount) as series, index (index)}<LineChart {series} {startMs} {endMs} />{/each}
-  </div>
+  <Charts all={changing.slice(0, chartCount)} {...span} />
 {:else if !constant.length}
   <p class="muted">No counter matches this filter.</p>
 {/if}
@@ -40,7 +44,7 @@
 {#if constant.length}
   <details open={!!search || !changing.length}>
     <summary>{plural(constant.length, 'counter')} that did not change</summary>
-    <Figures figures={constant.map(({ name, unit, values }) => [name, formatAmount(values[0], unit)])} />
+    <Figures figures={constant.map((series) => [series.name, formatAmount(series.values[0], series)])} />
   </details>
 {/if}
 
@@ -49,13 +53,9 @@
   button {
     align-self: start;
   }
-  .charts {
-    display: grid;
-    grid-template-columns: repeat(auto-fill, minmax(min(290px, 100%), 1fr));
-    gap: 16px 32px;
-  }
   details {
-    max-width: 480px;
+    max-width: 720px;
+    overflow-wrap: anywhere;
   }
   summary {
     padding: 4px 0;

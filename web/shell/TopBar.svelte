@@ -1,13 +1,21 @@
 <script lang="ts">
   import type { Snippet } from 'svelte';
+  import { nameMerged, splitMerged } from '../../server/contract/merged.ts';
   import QueryLink from '../controls/QueryLink.svelte';
   import { freshQuery } from '../state/address.svelte.ts';
   import logo from './logo.svg';
   import ShareButton from './ShareButton.svelte';
   import { theme } from './theme.svelte.ts';
 
-  let { title, details, actions }: { title: string; details?: Snippet; actions?: Snippet } = $props();
+  interface Props {
+    title: string;
+    details?: Snippet;
+    actions?: Snippet;
+    isShareable?: boolean;
+  }
+  let { title: whole, details, actions, isShareable = true }: Props = $props();
 
+  const title = $derived(nameMerged(whole));
   const nameStart = $derived(title.lastIndexOf('/') + 1);
 
   theme.restore();
@@ -18,14 +26,14 @@
     <img src={logo} alt="" width="18" height="18" />dotflame
   </QueryLink>
   <span class="slash muted" aria-hidden="true">/</span>
-  <h1 {title}>
+  <h1 title={splitMerged(whole).join('\n')}>
     <span class="folder truncate">{title.slice(0, nameStart)}</span><span class="truncate">
       {title.slice(nameStart)}
     </span>
   </h1>
   <div class="details truncate muted">{@render details?.()}</div>
   {@render actions?.()}
-  <ShareButton />
+  {#if isShareable}<ShareButton />{/if}
   <button onclick={theme.toggle} aria-label="Switch between light and dark" title="Light or dark">◐</button>
 </header>
 

@@ -79,7 +79,11 @@
       warnings={summary.warnings.map(({ message }) => message)}
       none={isOnlyHeap(summary)
         ? 'No findings: a leak shows when you compare two heap snapshots of one process.'
-        : 'No findings: nothing takes enough of the whole run to be called its cause.'}
+        : summary.hasStacks
+          ? 'No findings: no deadlock was found, and nothing has many waiters.'
+          : summary.description.payloadType === 'counters'
+            ? 'Counters show a symptom, and not its cause: for that, record the program.'
+            : 'No findings: nothing takes enough of the whole run to be called its cause.'}
       {isMostlyBlocked}
     />{/if}
   {#if summary?.hasTimes}<TimeStrip metric={overview?.metricInfo} />{/if}

@@ -1,5 +1,6 @@
 import { formatQuery, type Query } from '../../server/contract/query.ts';
 import type { History } from '../../server/contract/schemas/comparison.ts';
+import type { Live } from '../../server/contract/schemas/counters.ts';
 import type { AllocationSites } from '../../server/contract/schemas/heap.ts';
 import type { Session, SnapshotList, SnapshotState, UploadResult } from '../../server/contract/schemas/library.ts';
 import type { LatestRecording, ProcessList } from '../../server/contract/schemas/recording.ts';
@@ -19,6 +20,7 @@ interface ServiceResults {
   history: History;
   'heap/allocations': AllocationSites;
   processes: ProcessList;
+  live: Live;
   recording: LatestRecording;
   'recording/stop': LatestRecording;
 }

@@ -37,7 +37,7 @@ internal static class RuntimeReader
             // A call into native code is listed twice: as the runtime's marker, and as its stub.
             IEnumerable<ClrStackFrame> shown = frames.Where((frame, index) =>
                 frame.Kind == ClrStackFrameKind.ManagedMethod || index + 1 == frames.Length || frames[index + 1].Method != frame.Method);
-            threads.Add(new ThreadStack(thread.OSThreadId, name, [.. shown.Select(frame => names.Of(frame.Method!))], locks.Find(thread, frames)));
+            threads.Add(new ThreadStack(thread.OSThreadId, name, [.. shown.Select(frame => names.Of(frame.Method!))], thread.GCMode == GCMode.Cooperative, locks.Find(thread, frames)));
         }
         var awaits = new PendingAwaits(names);
         bool hasAll = runtime.Heap.CanWalkHeap && awaits.Search(runtime.Heap, isLate);

@@ -8,6 +8,7 @@ namespace Dotflame.Decoder.Stacks;
 internal static class SampledStacks
 {
     private const int BufferMb = 64;
+    private const byte ManagedSample = 2;
     private static readonly TimeSpan Duration = TimeSpan.FromMilliseconds(200);
 
     public static async Task<StackReport> TakeAsync(int pid)
@@ -32,12 +33,9 @@ internal static class SampledStacks
 
     private static List<ThreadStack> LastStacks(Profile profile)
     {
-        var lastNodes = new SortedDictionary<int, int>();
-        for (int row = 0; row < profile.Time.Length; row++)
-        {
-            lastNodes[profile.Time.Thread[row]] = profile.Time.Node[row];
-        }
-        return [.. lastNodes.Select(last => new ThreadStack(long.Parse(profile.Threads[last.Key].Id), profile.Threads[last.Key].Name, [.. Frames(profile, last.Value)]))];
+        MetricRows rows = profile.Time;
+        return [.. Enumerable.Range(0, rows.Length).GroupBy(row => rows.Thread[row], (_, ofThread) => ofThread.Last()).Select(row => new ThreadStack(
+            long.Parse(profile.Threads[rows.Thread[row]].Id), profile.Threads[rows.Thread[row]].Name, [.. Frames(profile, rows.Node[row])], rows.SampleType[row] == ManagedSample))];
     }
 
     private static IEnumerable<string> Frames(Profile profile, int leaf)

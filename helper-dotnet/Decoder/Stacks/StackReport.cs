@@ -12,7 +12,8 @@ internal sealed record StackReport(List<ThreadStack> Threads, List<AwaitChain> A
     public bool HasAllAwaits { get; init; }
 }
 
-internal sealed record ThreadStack(long Id, string Name, List<string> Frames, LockWait? WaitsFor = null);
+/// <summary>A thread that is not in managed code waits, or works in native code.</summary>
+internal sealed record ThreadStack(long Id, string Name, List<string> Frames, bool IsInManagedCode, LockWait? WaitsFor = null);
 
 /// <summary>The number tells the locks of one report apart. A wait with a time-out ends by itself.</summary>
 internal sealed record LockWait(int Lock, string Type, long? HeldBy, bool HasTimeout);

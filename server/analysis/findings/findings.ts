@@ -3,6 +3,7 @@ import { defaultQuery, formatQuery } from '../../contract/query.ts';
 import type { Finding } from '../../contract/schemas/insights.ts';
 import type { Dataset } from '../../model/dataset.ts';
 import { usableMetrics } from '../filters/metric.ts';
+import { findHangs } from '../hangs/findings.ts';
 import { findLeaks } from '../heap/leaks.ts';
 import { memoize } from '../support/memo.ts';
 import { gatherEvidence, type Ranked } from './evidence.ts';
@@ -92,6 +93,6 @@ function applyRules(dataset: Dataset): Finding[] {
 /** The causes that the dataset gives evidence of: the certain ones first, by severity. docs/analysis.md lists the rules. */
 export const collectFindings = memoize((dataset: Dataset): Finding[] => [
   // In a trace that was made for its heap, the one collection and its pause are the recorder's own doing.
-  ...(isOfHeap(usableMetrics(dataset).at(0)?.info) ? [] : applyRules(dataset)),
+  ...(isOfHeap(usableMetrics(dataset).at(0)?.info) ? [] : dataset.stacks ? findHangs(dataset) : applyRules(dataset)),
   ...(dataset.heap ? findLeaks(dataset, undefined, defaultQuery).map(({ finding }) => finding) : []),
 ]);

@@ -18,6 +18,7 @@ function requestsMostlyWait(dataset: Dataset): boolean {
 
 /** The query string that holds a snapshot's story, for when a link asks for nothing in particular. */
 export function chooseOpening(dataset: Dataset, hasRuntimeEvents: boolean): string {
+  if (dataset.stacks) return formatQuery({ view: 'stacks' });
   if (requestsMostlyWait(dataset)) return formatQuery({ view: 'requests' });
   const metrics = usableMetrics(dataset);
   // Without samples or events, the clocks have no stacks to show.

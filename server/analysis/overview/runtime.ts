@@ -1,14 +1,17 @@
 import { shareOf } from '../../contract/format.ts';
 import type { Query } from '../../contract/query.ts';
-import type { Runtime, Series } from '../../contract/schemas/insights.ts';
+import type { Series } from '../../contract/schemas/counters.ts';
+import type { Runtime } from '../../contract/schemas/insights.ts';
+import { pointsWhere, thinned, toSeries } from '../../contract/series.ts';
+import { chartedVitals, computeVitals } from '../../dotnet/vitals.ts';
 import { FunctionKind, type Dataset, type RuntimeEvents } from '../../model/dataset.ts';
 import { Methods } from '../methods/methods.ts';
 import { ownerTest } from '../methods/user-code.ts';
+import { memoize } from '../support/memo.ts';
 import { sumOf } from '../support/sums.ts';
 import { durationOf } from '../threads/duration.ts';
 import { summarizeProcessor } from './processor.ts';
 
-const maxPoints = 300;
 const mostCounters = 2000;
 const noEvents: RuntimeEvents = { gcs: [], pauses: [], jit: [], threadPool: [], counters: [] };
 
@@ -21,17 +24,10 @@ function tally(names: string[]): { name: string; count: number }[] {
     .slice(0, 20);
 }
 
-/** A long series keeps the highest point of each stretch, so that no spike is lost. */
-function toSeries(name: string, unit: string, points: [timeMs: number, value: number][]): Series {
-  const stretch = Math.ceil(points.length / maxPoints);
-  const kept: typeof points = [];
-  for (let start = 0; start < points.length; start += stretch) {
-    kept.push(
-      points.slice(start, start + stretch).reduce((highest, point) => (point[1] > highest[1] ? point : highest)),
-    );
-  }
-  return { name, unit, timeMs: kept.map(([timeMs]) => timeMs), values: kept.map(([, value]) => value) };
-}
+const seriesOf = (name: string, unit: string, points: [timeMs: number, value: number][]): Series =>
+  thinned({ name, unit, timeMs: points.map(([timeMs]) => timeMs), values: points.map(([, value]) => value) });
+
+const vitalsOf = memoize((events: RuntimeEvents): Series[] => chartedVitals(computeVitals(events.counters)));
 
 function summariseJit(jit: RuntimeEvents['jit'], isUsers: (owner: string) => boolean): Runtime['jit'] {
   const byMethod = new Map<string, { first: (typeof jit)[number]; count: number; timeMs: number }>();
@@ -71,6 +67,8 @@ export function summarizeRuntime(dataset: Dataset, query: Query): Runtime {
   const isInRange = (timeMs: number): boolean => !query.range || (timeMs >= startMs && timeMs < lastMs);
   const within = <Event extends { startMs: number }>(all: Event[]): Event[] =>
     all.filter((event) => isInRange(event.startMs));
+  const shown = (all: Series[]): Series[] =>
+    all.map((series) => thinned(pointsWhere(series, isInRange))).filter(({ values }) => values.length > 0);
 
   const gcs = within(events.gcs);
   const pauses = within(events.pauses);
@@ -97,25 +95,17 @@ export function summarizeRuntime(dataset: Dataset, query: Query): Runtime {
       starvations: pool.filter(({ reason }) => reason === 'Starvation').length,
       mostThreads: pool.reduce((most, { threads }) => Math.max(most, threads), 0),
       reasons: tally(pool.map(({ reason }) => reason)),
-      size: toSeries(
+      size: seriesOf(
         'Worker threads',
         '',
         pool.map((change) => [change.startMs, change.threads]),
       ),
     },
-    counters: events.counters
-      .slice(0, mostCounters)
-      .map(({ name, displayName, unit, timeMs, values }) =>
-        toSeries(
-          displayName || name,
-          unit,
-          timeMs.flatMap((time, index): [number, number][] => (isInRange(time) ? [[time, values[index]]] : [])),
-        ),
-      )
-      .filter(({ values }) => values.length > 0),
+    vitals: shown(vitalsOf(events)),
+    counters: shown(events.counters.slice(0, mostCounters).map(toSeries)),
     countersLeftOut: Math.max(0, events.counters.length - mostCounters),
     heap: heap.length
-      ? toSeries(
+      ? seriesOf(
           'Heap after each collection',
           'B',
           heap.map(({ startMs, bytes }) => [startMs, bytes]),

@@ -35,10 +35,11 @@ export const summarize = memoize((dataset: Dataset): Summary => {
     stateSource: metrics.at(0)?.info.hasStates ? source : undefined,
     opening: chooseOpening(dataset, hasRuntimeEvents),
     hasTimes: main?.startMs !== undefined,
-    hasEvents: hasEvents(dataset.description.format),
+    hasEvents: hasEvents(dataset.description.format) && !dataset.description.mergedCount,
     hasRuntimeEvents,
     hasRequests: !!dataset.spans?.kind.includes(SpanKind.request),
     hasHeap: !!dataset.heap,
+    hasStacks: !!dataset.stacks,
     hasMeasuredIterations: !!dataset.measuredMs?.length,
   };
 });

@@ -1,6 +1,7 @@
 import type { Static } from 'typebox';
 import * as Type from 'typebox';
 import { Method, MethodAmounts, metricFields, noticeSchemas, States, Unit } from './basics.ts';
+import { Series } from './counters.ts';
 
 export const Overview = Type.Object({
   ...metricFields,
@@ -69,6 +70,7 @@ export const Finding = Type.Object({
     'cancellation-callbacks',
     'pending-work',
     'heap-holder',
+    'deadlock',
   ]),
   title: Type.String({ description: 'What was found, with its number' }),
   advice: Type.String({ description: 'Empty where there is nothing specific to say' }),
@@ -81,14 +83,6 @@ export type Finding = Static<typeof Finding>;
 
 export const Findings = Type.Object({ findings: Type.Array(Finding) });
 export type Findings = Static<typeof Findings>;
-
-export const Series = Type.Object({
-  name: Type.String(),
-  unit: Type.String(),
-  timeMs: Type.Array(Type.Number()),
-  values: Type.Array(Type.Number()),
-});
-export type Series = Static<typeof Series>;
 
 const Tally = Type.Array(Type.Object({ name: Type.String(), count: Type.Number() }));
 
@@ -116,6 +110,7 @@ export const Runtime = Type.Object({
     reasons: Tally,
     size: Series,
   }),
+  vitals: Type.Array(Series, { description: 'The few measures that show a symptom, worked out from the counters' }),
   counters: Type.Array(Series),
   countersLeftOut: Type.Number({ description: 'Those beyond the limit of one answer' }),
   heap: Type.Optional(Series),

@@ -14,7 +14,7 @@ export const ProcessList = Type.Object({
 });
 export type ProcessList = Static<typeof ProcessList>;
 
-export const RecordingPreset = Type.Enum(['default', 'allocations', 'samples', 'gc', 'requests', 'heap']);
+export const RecordingPreset = Type.Enum(['default', 'allocations', 'samples', 'gc', 'requests', 'heap', 'stacks']);
 export type RecordingPreset = Static<typeof RecordingPreset>;
 
 const requestFields = {
@@ -23,6 +23,10 @@ const requestFields = {
   durationMs: Type.Optional(
     Type.Integer({ minimum: 1000, maximum: 24 * 3600_000, description: 'Without it, until stopped' }),
   ),
+  when: Type.Optional(Type.String({ maxLength: 100, description: 'Wait for a condition, such as cpu>80' })),
+  forMs: Type.Optional(Type.Integer({ minimum: 0, maximum: 24 * 3600_000, description: 'How long it must hold' })),
+  count: Type.Optional(Type.Integer({ minimum: 1, maximum: 100, description: 'How many times to wait and record' })),
+  pauseMs: Type.Optional(Type.Integer({ minimum: 0, maximum: 24 * 3600_000, description: 'Between those times' })),
 };
 
 // Fastify would silently drop what `additionalProperties: false` forbids; this refuses it.
@@ -33,13 +37,19 @@ export const RecordingStatus = Type.Object({
   id: Type.String(),
   ...requestFields,
   name: Type.String({ description: 'Of the program' }),
-  phase: Type.Enum(['starting', 'recording', 'finishing']),
+  phase: Type.Enum(['waiting', 'starting', 'recording', 'finishing']),
+  waiting: Type.Optional(Type.String({ description: 'What it waits for, while it does' })),
+  saved: Type.Array(Type.String(), { description: 'The snapshots that it has made so far' }),
   elapsedMs: Type.Number(),
   sizeBytes: Type.Number(),
   outcome: Type.Optional(
     Type.Object(
       {
-        snapshot: Type.Optional(Type.String({ description: 'The path of the new snapshot' })),
+        snapshot: Type.Optional(
+          Type.String({
+            description: 'The path of the newest snapshot, unless it was stopped while it waited for its first',
+          }),
+        ),
         notes: Type.Array(Type.String()),
         problem: Type.Optional(Problem),
       },

@@ -4,7 +4,7 @@ import { metricFields, MetricId, MetricInfo, Problem, States } from './basics.ts
 
 export const Description = Type.Object({
   format: Type.String(),
-  payloadType: Type.Enum(['sampling', 'tracing', 'events', 'heap']),
+  payloadType: Type.Enum(['sampling', 'tracing', 'events', 'heap', 'counters', 'stacks']),
   timeUnit: Type.Enum(['milliseconds', 'samples', 'bytes']),
   counts: Type.Enum(['samples', 'calls', 'none']),
   program: Type.Optional(Type.String()),
@@ -19,6 +19,7 @@ export const Description = Type.Object({
   debugModules: Type.Optional(
     Type.Array(Type.String(), { description: 'Assemblies that were compiled without optimisation' }),
   ),
+  mergedCount: Type.Optional(Type.Number({ description: 'How many snapshots it is made of, one after another' })),
   stackCap: Type.Optional(Type.Number({ description: 'The most frames that the recorder keeps of a stack' })),
 });
 export type Description = Static<typeof Description>;
@@ -46,6 +47,7 @@ export const Summary = Type.Object({
   hasMeasuredIterations: Type.Boolean(),
   hasRequests: Type.Boolean(),
   hasHeap: Type.Boolean(),
+  hasStacks: Type.Boolean({ description: 'It holds the stacks of one moment' }),
 });
 export type Summary = Static<typeof Summary>;
 

@@ -22,7 +22,7 @@ export function readText(input: Input, onProgress: OnProgress = () => undefined)
   const stillWorking = (): void => onProgress(readingShare);
   const parsed = read(window, stillWorking);
   if (window.found.unescapedBreaks) parsed.warnings.push(unescapedBreaks);
-  return toDataset(parsed, stillWorking);
+  return 'metrics' in parsed ? parsed : toDataset(parsed, stillWorking);
 }
 
 export function readTextFile(path: string, onProgress?: OnProgress): Dataset {

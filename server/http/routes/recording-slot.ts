@@ -4,19 +4,36 @@ import { recordEventPipe } from '../../capture/event-pipe.ts';
 import { recordingName } from '../../capture/file-name.ts';
 import { takeHeap } from '../../capture/heap.ts';
 import type { ProviderChoice } from '../../capture/providers.ts';
+import { untilAborted, type Recording } from '../../capture/recording.ts';
+import { defaultPauseMs, followPlan, plannedDurationMs } from '../../capture/repeat.ts';
+import { saveStacks } from '../../capture/stacks.ts';
+import { parseCondition } from '../../contract/condition.ts';
 import { DotflameError, toDotflameError } from '../../contract/errors.ts';
 import type { RecordingPreset, RecordingRequest, RecordingStatus } from '../../contract/schemas/recording.ts';
 import type { SnapshotFolder } from '../../library/folder.ts';
 import { placeFamily } from '../../library/place-files.ts';
 import { withStaging } from '../../library/staging.ts';
 
-const choices: Record<Exclude<RecordingPreset, 'heap'>, ProviderChoice> = {
+const choices: Record<Exclude<RecordingPreset, 'heap' | 'stacks'>, ProviderChoice> = {
   default: {},
   requests: { requests: true },
   allocations: { allocations: true },
   samples: { profiles: ['dotnet-sampled-thread-time'] },
   gc: { profiles: ['gc-collect'] },
 };
+
+const extensions: Partial<Record<RecordingPreset, string>> = { heap: 'gcdump', stacks: 'stacks.json' };
+
+function begin(status: RecordingStatus, file: string): Recording {
+  const { pid, preset, durationMs } = status;
+  const options = {
+    target: { pid },
+    file,
+    onProgress: (progress: object): void => void Object.assign(status, progress),
+  };
+  if (preset === 'stacks') return saveStacks(options);
+  return preset === 'heap' ? takeHeap(options) : recordEventPipe({ ...options, choice: choices[preset], durationMs });
+}
 
 const endSignals = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
@@ -35,12 +52,21 @@ export class RecordingSlot {
   start(request: RecordingRequest, name: string): void {
     if (this.isClosed) throw new DotflameError('cancelled', 'dotflame is shutting down: start it again.');
     if (this.latest && !this.latest.outcome)
-      throw new DotflameError('usage', `${this.latest.name} is being recorded: stop that recording first.`);
+      throw new DotflameError(
+        'usage',
+        `${this.latest.name} is being ${this.latest.phase === 'waiting' ? `watched for ${this.latest.when}` : 'recorded'}: stop that recording first.`,
+      );
+    const { when, forMs, count, pauseMs, preset } = request;
+    if (when !== undefined) parseCondition(when);
+    else if (forMs || pauseMs || (count ?? 1) > 1)
+      throw new DotflameError('usage', 'forMs, count and pauseMs apply only with a condition: add `when`.');
     const status: RecordingStatus = {
       id: randomUUID(),
       ...request,
       name,
-      phase: 'starting',
+      durationMs: request.durationMs ?? (when && !extensions[preset] ? plannedDurationMs : undefined),
+      phase: when ? 'waiting' : 'starting',
+      saved: [],
       elapsedMs: 0,
       sizeBytes: 0,
     };
@@ -48,7 +74,7 @@ export class RecordingSlot {
     this.stopRequest = new AbortController();
     // Without a handler, a signal would end the server at once and leave the recording in the staging folder.
     for (const signal of endSignals) process.on(signal, this.shutDown);
-    this.ended = this.record(status, this.stopRequest.signal)
+    this.ended = this.run(status, this.stopRequest.signal)
       .then(
         (outcome) => (status.outcome = outcome),
         (error: unknown) => (status.outcome = { notes: [], problem: toDotflameError(error).toJSON() }),
@@ -69,20 +95,34 @@ export class RecordingSlot {
     await this.ended;
   }
 
-  private record(status: RecordingStatus, stopRequest: AbortSignal): Promise<RecordingStatus['outcome']> {
-    const name = recordingName(status.name, status.preset === 'heap' ? 'gcdump' : 'nettrace');
+  private async run(status: RecordingStatus, signal: AbortSignal): Promise<RecordingStatus['outcome']> {
+    const { pid, when, forMs: holdMs, count = 1, pauseMs = defaultPauseMs } = status;
+    const notes = new Set<string>();
+    const record = async (): Promise<void> => {
+      Object.assign(status, { phase: 'starting', waiting: undefined, elapsedMs: 0, sizeBytes: 0 });
+      for (const note of await this.record(status, signal)) notes.add(note);
+    };
+    if (!when) await record();
+    else {
+      const plan = { target: { pid }, trigger: { condition: parseCondition(when), holdMs }, count, pauseMs };
+      await followPlan(plan, {
+        signal,
+        record,
+        onWaiting: (waiting) => Object.assign(status, { phase: 'waiting', waiting }),
+        onNote: (note) => notes.add(note),
+      });
+    }
+    return { snapshot: status.saved.at(-1), notes: [...notes] };
+  }
+
+  /** Gives the recording's notes. */
+  private record(status: RecordingStatus, stopRequest: AbortSignal): Promise<string[]> {
+    const name = recordingName(status.name, extensions[status.preset] ?? 'nettrace');
     return withStaging(this.folder, async (staging) => {
-      const { pid, preset, durationMs } = status;
-      const onProgress = (progress: object): void => void Object.assign(status, progress);
-      const options = { target: { pid }, file: join(staging, name), onProgress };
-      const recording =
-        preset === 'heap' ? takeHeap(options) : recordEventPipe({ ...options, choice: choices[preset], durationMs });
-      if (stopRequest.aborted) recording.stop();
-      else stopRequest.addEventListener('abort', () => recording.stop());
-      const { files, notes } = await recording.done;
+      const { files, notes } = await untilAborted(begin(status, join(staging, name)), stopRequest);
       const { root } = this.folder;
-      const [snapshot] = await this.folder.adopt(join(root, placeFamily(files, root, name)));
-      return { snapshot, notes };
+      status.saved.push(...(await this.folder.adopt(join(root, placeFamily(files, root, name)))));
+      return notes;
     });
   }
 }

@@ -1,20 +1,51 @@
-import { listProcesses } from '../../capture/processes.ts';
+import * as Type from 'typebox';
+import { listProcesses, type DotnetProcess } from '../../capture/processes.ts';
 import { DotflameError } from '../../contract/errors.ts';
+import { Live } from '../../contract/schemas/counters.ts';
 import { LatestRecording, ProcessList, RecordingRequest } from '../../contract/schemas/recording.ts';
 import { answers, described } from '../requests.ts';
 import type { App, Services } from '../services.ts';
+import { LiveViews } from './live-views.ts';
 import { RecordingSlot } from './recording-slot.ts';
+
+const LiveRequest = Type.Object({
+  pid: Type.Integer({ minimum: 1, description: 'One of /api/processes' }),
+  counters: Type.Optional(Type.Boolean({ description: 'With every counter, and not only the vitals' })),
+});
+
+async function requireProcess(pid: number): Promise<DotnetProcess> {
+  const found = (await listProcesses()).find((each) => each.pid === pid);
+  if (found) return found;
+  throw new DotflameError('not-found', `Process ${pid} has ended, or is not a .NET process of yours: choose another.`);
+}
 
 export function recordingRoutes(app: App, { folder }: Services): void {
   const slot = new RecordingSlot(folder, () => void app.close());
   const latest = (): LatestRecording => ({ recording: slot.latest });
   const config = { ownerOnly: true };
-  app.addHook('onClose', () => slot.close());
+  const live = new LiveViews();
+  app.addHook('onClose', () => Promise.all([slot.close(), live.close()]));
 
   app.get(
     '/api/processes',
     { ...described('List the .NET processes that can be recorded', {}, ProcessList), config },
     async () => ({ processes: await listProcesses() }),
+  );
+
+  app.get(
+    '/api/live',
+    {
+      schema: {
+        summary: "A running process's counters. Asking starts the watching, which stops when nobody has asked for 15 s",
+        querystring: LiveRequest,
+        response: answers(Live),
+      },
+      config,
+    },
+    async ({ query: { pid, counters = false } }) => {
+      if (!live.has(pid)) live.open(await requireProcess(pid));
+      return live.read(pid, counters);
+    },
   );
 
   app.get('/api/recording', { ...described('The running or last recording', {}, LatestRecording), config }, async () =>
@@ -25,14 +56,7 @@ export function recordingRoutes(app: App, { folder }: Services): void {
     '/api/recording',
     { schema: { summary: 'Record a running process', body: RecordingRequest, response: answers(LatestRecording) } },
     async ({ body }) => {
-      const target = (await listProcesses()).find(({ pid }) => pid === body.pid);
-      if (!target) {
-        throw new DotflameError(
-          'not-found',
-          `Process ${body.pid} has ended, or is not a .NET process of yours: choose another.`,
-        );
-      }
-      slot.start(body, target.name);
+      slot.start(body, (await requireProcess(body.pid)).name);
       return latest();
     },
   );

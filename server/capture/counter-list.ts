@@ -1,0 +1,85 @@
+import { DotflameError } from '../contract/errors.ts';
+import { vitalProviders } from '../dotnet/vitals.ts';
+import { informational, type Provider } from './provider-syntax.ts';
+
+export interface CounterGroup {
+  provider: string;
+  /** Empty for all. */
+  names: string[];
+  /** As in dotnet-counters, `preferred` takes a provider's meter, and its EventCounters only if it has none. */
+  meter: 'preferred' | 'never' | 'too';
+}
+
+/** Tools that read a program's meters at the same time must agree on these. */
+export interface MeterSettings {
+  intervalSeconds: number;
+  mostHistograms: number;
+  mostSeries: number;
+}
+
+/** Those of dotnet-counters, so that it can be started beside dotflame. */
+export const usualSettings: MeterSettings = { intervalSeconds: 1, mostHistograms: 10, mostSeries: 1000 };
+
+/** A web server has a histogram for each route and status. */
+export const manyHistograms = 300;
+
+export const vitalGroups: CounterGroup[] = [
+  { provider: vitalProviders.runtime, names: [], meter: 'too' },
+  { provider: vitalProviders.hosting, names: [], meter: 'preferred' },
+];
+
+const eventCountersPrefix = 'EventCounters\\';
+const entryPattern = /\s*([^,[\]\s][^,[\]]*?)\s*(?:\[([^[\]]*)\])?\s*(?:,(?!$)|$)/gy;
+
+/** dotnet-counters' list: `System.Runtime[cpu-usage,working-set],Shop`. */
+export function parseCounterList(list: string): CounterGroup[] {
+  const entries = [...list.matchAll(entryPattern)];
+  if (!list || entries.map(([whole]) => whole).join('') !== list)
+    throw new DotflameError('usage', `"${list}" is no list of counters: write it as Provider,Other[counter,counter].`);
+  const groups = new Map<string, CounterGroup>();
+  for (const [, name, counters = ''] of entries) {
+    const meter = name.startsWith(eventCountersPrefix) ? 'never' : 'preferred';
+    const provider = meter === 'never' ? name.slice(eventCountersPrefix.length) : name;
+    const names = counters.split(',').flatMap((each) => each.trim() || []);
+    const earlier = groups.get(provider);
+    if (earlier && earlier.meter !== meter)
+      throw new DotflameError('usage', `${provider} is listed with and without ${eventCountersPrefix}: choose one.`);
+    const wantsAll = !names.length || earlier?.names.length === 0;
+    groups.set(provider, { provider, meter, names: wantsAll ? [] : [...(earlier?.names ?? []), ...names] });
+  }
+  return [...groups.values()];
+}
+
+const meterKeywords = { values: 0x2n, publishedInstruments: 0x4n };
+
+export function counterProviders(
+  groups: CounterGroup[],
+  { intervalSeconds, mostHistograms, mostSeries }: MeterSettings,
+  clientId: string,
+  listsMeters = false,
+): Provider[] {
+  const eventCounters = groups.map(({ provider }) => ({
+    name: provider,
+    keywords: 0n,
+    level: 1,
+    arguments: { EventCounterIntervalSec: String(intervalSeconds) },
+  }));
+  const meters = groups
+    .filter(({ meter }) => meter !== 'never')
+    .flatMap(({ provider, names }) => (names.length ? names.map((name) => `${provider}\\${name}`) : provider));
+  if (!meters.length) return eventCounters;
+  const metrics: Provider = {
+    name: 'System.Diagnostics.Metrics',
+    keywords: meterKeywords.values | (listsMeters ? meterKeywords.publishedInstruments : 0n),
+    level: informational,
+    arguments: {
+      SessionId: 'SHARED',
+      ClientId: clientId,
+      Metrics: meters.join(','),
+      RefreshInterval: String(intervalSeconds),
+      MaxTimeSeries: String(mostSeries),
+      MaxHistograms: String(mostHistograms),
+    },
+  };
+  return [...eventCounters, metrics];
+}

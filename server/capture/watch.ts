@@ -1,0 +1,196 @@
+import { execa } from 'execa';
+import { randomUUID } from 'node:crypto';
+import { createInterface } from 'node:readline';
+import { DotflameError, type ErrorCode } from '../contract/errors.ts';
+import type { Counter } from '../contract/schemas/counters.ts';
+import { helperCommand, lacksRuntime, runtimeMissing } from '../platform/dotnet.ts';
+import {
+  counterProviders,
+  manyHistograms,
+  usualSettings,
+  vitalGroups,
+  type CounterGroup,
+  type MeterSettings,
+} from './counter-list.ts';
+import { isRunning } from './processes.ts';
+
+/** The time is in milliseconds since 1970. */
+export interface Reading extends Counter {
+  timeMs: number;
+  value: number;
+}
+
+export interface WatchOptions {
+  pid: number;
+  /** Without them, it watches the runtime, ASP.NET Core and every meter that is not Microsoft's. */
+  groups?: CounterGroup[];
+  intervalSeconds?: number;
+  onReading(reading: Reading): void;
+  /** Each note comes once. */
+  onNote(note: string): void;
+}
+
+type MeterEvent = Record<string, string>;
+
+interface WatcherMessage {
+  started?: boolean;
+  ended?: boolean;
+  reading?: Reading & { isMeter: boolean };
+  meterEvent?: MeterEvent;
+  error?: { code: ErrorCode; message: string };
+}
+
+const mostMeters = 200;
+/** A program publishes its meters in a burst, and one new session takes them all in. */
+const restartDelayMs = 300;
+
+/** Follows a process's counters through the helper's `watch`, which ends with this process, since its stdin then closes. */
+export class CounterWatch {
+  /** Settles when the helper has gone, and tells whether that is because the process ended. */
+  readonly done: Promise<{ hasEnded: boolean }>;
+  settings: MeterSettings;
+  private readonly groups: CounterGroup[];
+  private readonly clientId = randomUUID();
+  private readonly input: NodeJS.WritableStream;
+  private readonly reportingMeters = new Set<string>();
+  private readonly notes = new Set<string>();
+  /** When the last reading came, of an EventCounter and of a meter. */
+  private readonly heardAtMs = new Map<boolean, number>();
+  private followsOtherTool = false;
+  private hasStarted = false;
+  private hasEnded = false;
+  private failure?: DotflameError;
+  private restart?: NodeJS.Timeout;
+
+  constructor(private readonly options: WatchOptions) {
+    this.groups = [...(options.groups ?? vitalGroups)];
+    this.settings = { ...usualSettings, intervalSeconds: options.intervalSeconds ?? usualSettings.intervalSeconds };
+    const [dotnet, helper] = helperCommand();
+    // Detached, so that Ctrl+C reaches only this process, which then stops the session in order.
+    const child = execa(dotnet, [helper, 'watch', String(options.pid)], {
+      reject: false,
+      detached: true,
+      windowsHide: true,
+      buffer: { stdout: false },
+    });
+    this.input = child.stdin;
+    // The runtime itself may print, for example when a diagnostics setting is on.
+    createInterface({ input: child.stdout }).on(
+      'line',
+      (line) => /^\{".*\}$/.test(line) && this.take(JSON.parse(line) as WatcherMessage),
+    );
+    const watchdog = setInterval(() => this.restartIfSilent(), 1000);
+    this.done = child.then(({ failed, stderr }) => {
+      clearInterval(watchdog);
+      clearTimeout(this.restart);
+      if (this.failure) throw this.failure;
+      if (!failed) return { hasEnded: this.hasEnded };
+      throw lacksRuntime(stderr)
+        ? runtimeMissing()
+        : new DotflameError('unreadable', 'The watcher ended early: try again.');
+    });
+    this.startSession();
+  }
+
+  stop(): void {
+    this.input.end();
+  }
+
+  /** Whether the program has this meter, and reports it. */
+  hasMeter(name: string): boolean {
+    return this.reportingMeters.has(name);
+  }
+
+  private startSession(): void {
+    this.restart = undefined;
+    const providers = counterProviders(this.groups, this.settings, this.clientId, !this.options.groups);
+    const order = providers.map((provider) => ({ ...provider, keywords: provider.keywords.toString(16) }));
+    if (this.input.writable) this.input.write(`${JSON.stringify(order)}\n`);
+  }
+
+  private restartSoon(): void {
+    this.restart ??= setTimeout(() => this.startSession(), restartDelayMs);
+  }
+
+  /** When another tool's session ends, the runtime may stop the counters for everybody. */
+  private restartIfSilent(): void {
+    for (const [kind, heardAtMs] of this.heardAtMs) {
+      if (performance.now() - heardAtMs < 2000 * (this.settings.intervalSeconds + 1)) continue;
+      this.heardAtMs.delete(kind);
+      this.restartSoon();
+    }
+  }
+
+  private take({ started, ended, reading, meterEvent, error }: WatcherMessage): void {
+    this.hasStarted ||= !!started;
+    if (meterEvent) this.takeMeterEvent(meterEvent);
+    if (reading) this.takeReading(reading);
+    if (!ended && !error) return;
+    // A new session fails too if the process has ended since the last.
+    this.hasEnded = !!ended || (this.hasStarted && !isRunning(this.options.pid));
+    if (error && !this.hasEnded) this.failure = new DotflameError(error.code, error.message);
+    this.stop();
+  }
+
+  private takeReading({ isMeter, ...reading }: Reading & { isMeter: boolean }): void {
+    this.heardAtMs.set(isMeter, performance.now());
+    // A session also gets what other tools have asked for.
+    const group = this.groups.find(({ provider }) => provider.toLowerCase() === reading.provider.toLowerCase());
+    if (!group || (group.names.length && !group.names.includes(reading.name))) return;
+    if (isMeter) this.reportingMeters.add(group.provider);
+    const prefersMeter = group.meter === 'preferred' && this.reportingMeters.has(group.provider);
+    if (isMeter ? group.meter !== 'never' : !prefersMeter) this.options.onReading(reading);
+  }
+
+  private takeMeterEvent(fields: MeterEvent): void {
+    const { event, meterName } = fields;
+    const isListed = this.groups.some(({ provider }) => provider === meterName);
+    if (event === 'BeginInstrumentReporting' && isListed) this.reportingMeters.add(meterName);
+    else if (event === 'InstrumentPublished' && !isListed) this.addMeter(meterName);
+    else if (event === 'MultipleSessionsConfiguredIncorrectlyError') this.followOtherTool(fields);
+    else if (event === 'MultipleSessionsNotSupportedError' && !this.heardAtMs.has(true))
+      this.note('Another tool reads the meters and does not share them: stop it to see them here.');
+    else if (event === 'HistogramLimitReached' || event === 'TimeSeriesLimitReached') this.raiseLimit(event);
+    else if (event === 'ObservableInstrumentCallbackError')
+      this.note("The callback of one of the program's instruments throws, so some values may be missing.");
+  }
+
+  private addMeter(provider: string): void {
+    if (this.options.groups || /^(System|Microsoft|Experimental\.System)\.|[,;"\\]/.test(provider)) return;
+    if (this.groups.length >= mostMeters) return this.note(`Only the first ${mostMeters} meters are watched.`);
+    this.groups.push({ provider, names: [], meter: 'preferred' });
+    this.restartSoon();
+  }
+
+  private followOtherTool(fields: MeterEvent): void {
+    if (fields.clientId !== this.clientId) return;
+    const intervalSeconds = Number(fields.expectedRefreshInterval.replace(',', '.'));
+    if (intervalSeconds !== this.settings.intervalSeconds)
+      this.note(`Another tool reads the meters every ${intervalSeconds} s, so dotflame does too.`);
+    this.settings = {
+      intervalSeconds,
+      mostHistograms: Number(fields.expectedMaxHistograms),
+      mostSeries: Number(fields.expectedMaxTimeSeries),
+    };
+    this.followsOtherTool = true;
+    this.restartSoon();
+  }
+
+  private raiseLimit(event: string): void {
+    if (this.restart) return;
+    const isOfHistograms = event === 'HistogramLimitReached';
+    if (isOfHistograms && !this.followsOtherTool && this.settings.mostHistograms < manyHistograms) {
+      this.settings = { ...this.settings, mostHistograms: manyHistograms };
+      return this.restartSoon();
+    }
+    const limit = isOfHistograms ? `${this.settings.mostHistograms} histograms` : `${this.settings.mostSeries} series`;
+    this.note(
+      `The program has more than the ${limit} that ${this.followsOtherTool ? 'the other tool that reads its meters allows' : 'are read'}, so some are missing, and request rate and latency may be too low.`,
+    );
+  }
+
+  private note(note: string): void {
+    if (!this.notes.has(note)) this.options.onNote(note);
+    this.notes.add(note);
+  }
+}

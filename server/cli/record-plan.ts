@@ -1,0 +1,63 @@
+import { InvalidArgumentError, type Command } from 'commander';
+import type { Target } from '../capture/recording.ts';
+import { defaultPauseMs, plannedDurationMs, type Plan } from '../capture/repeat.ts';
+import { conditionExamples, parseCondition } from '../contract/condition.ts';
+import { DotflameError } from '../contract/errors.ts';
+import { formatMs } from '../contract/format.ts';
+import { wholeNumber } from './option-values.ts';
+import { durationMs } from './record-duration.ts';
+
+export interface PlanOptions {
+  when?: string;
+  for?: number;
+  every?: number;
+  count?: number;
+  pause?: number;
+}
+
+const durationOrZero = (text: string): number => (/^0+(ms|s)?$/.test(text) ? 0 : durationMs(text));
+
+function atLeastOne(text: string): number {
+  if (wholeNumber(text) < 1) throw new InvalidArgumentError('Use a whole number from 1');
+  return Number(text);
+}
+
+export function addPlanOptions(command: Command): void {
+  command
+    .optionsGroup(
+      `Waiting and repeating (a recording then lasts ${plannedDurationMs / 1000} s unless --duration says otherwise):`,
+    )
+    .option('--when <condition>', `wait for one of ${conditionExamples}`)
+    .option('--for <time>', 'with --when: the condition must hold this long', durationOrZero)
+    .option('--every <time>', 'record on this schedule; -n follows a program that restarts', durationMs)
+    .option('--count <n>', 'how many recordings (default: 1 with --when, no end with --every)', atLeastOne)
+    .option(
+      '--pause <time>',
+      `with --when: rest this long after each (default: ${defaultPauseMs / 1000}s)`,
+      durationOrZero,
+    );
+}
+
+function refuse(message: string): never {
+  throw new DotflameError('usage', message);
+}
+
+/** Absent for one recording that starts at once. */
+export function planOf(
+  target: Target | { port: string },
+  options: PlanOptions & { duration?: number; heap?: boolean },
+): Plan | undefined {
+  const { when, every: everyMs, count, pause: pauseMs = defaultPauseMs } = options;
+  const stray = (['for', 'pause'] as const).find((name) => name in options);
+  if (when === undefined && stray) refuse(`--${stray} applies only with --when: add that.`);
+  if (when === undefined && everyMs === undefined)
+    return count === undefined ? undefined : refuse('--count applies only with --when or --every: add one of them.');
+  if (when !== undefined && everyMs) refuse('--when and --every are two ways to start a recording: choose one.');
+  if (!('pid' in target || 'name' in target))
+    refuse('--when and --every need a running process: start it, and name it with -p PID or -n NAME.');
+  const lengthMs = options.heap ? 0 : (options.duration ?? plannedDurationMs);
+  if (everyMs && everyMs < lengthMs)
+    refuse(`A recording of ${formatMs(lengthMs)} does not fit into --every: shorten --duration.`);
+  const trigger = when === undefined ? undefined : { condition: parseCondition(when), holdMs: options.for };
+  return { target, trigger, everyMs, count: count ?? (everyMs ? Infinity : 1), pauseMs };
+}

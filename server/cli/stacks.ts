@@ -1,0 +1,124 @@
+import { Option, type Command } from 'commander';
+import { mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { stackSources, takeStacks, writeStacks } from '../capture/stacks.ts';
+import { DotflameError } from '../contract/errors.ts';
+import { formatMs, plural } from '../contract/format.ts';
+import { defaultQuery } from '../contract/query.ts';
+import type { Stacks, StacksFile, StackSource } from '../contract/schemas/stacks.ts';
+import { describeChain, describeCycle, describeGroup, describeLocks, nameThread } from '../contract/stack-wording.ts';
+import { openForQueries } from './ask.ts';
+import { addProcessOptions, runningTarget, type ProcessOptions } from './process-options.ts';
+import { durationMs } from './record-duration.ts';
+import { outputFile, prepareToWrite } from './record-files.ts';
+import { printable } from './terminal.ts';
+
+interface StacksOptions extends ProcessOptions {
+  json?: boolean;
+  save?: boolean;
+  output?: string;
+  source?: StackSource;
+  maxPause?: number;
+}
+
+const frameLines = ({ frames, frameCount }: Stacks['groups' | 'awaiting'][number]): string[] => [
+  ...frames.map(({ displayName }) => `    ${displayName}`),
+  ...(frameCount > frames.length ? [`    and ${plural(frameCount - frames.length, 'outer frame')}`] : []),
+  '',
+];
+
+const moreLines = (count: number, noun: string): string[] =>
+  count > 0 ? [`${plural(count, noun)} more: --json lists all.`, ''] : [];
+
+function asLines({ source, threadCount, deadlocks, groups, groupCount, awaiting, chainCount }: Stacks): string[] {
+  const hasLocks = source !== 'sampler';
+  return [
+    ...deadlocks.flatMap((cycle) => [
+      `DEADLOCK of ${plural(cycle.length, 'thread')}`,
+      ...describeCycle(cycle).map((step) => `  ${step}`),
+      '',
+    ]),
+    `${plural(threadCount, 'thread')}${hasLocks && !deadlocks.length ? '; no deadlock of monitors or Locks' : ''}`,
+    '',
+    ...groups.flatMap((group) => {
+      const { threads, threadCount } = group;
+      const names =
+        threadCount > 1 && threads.map(nameThread).join(', ') + (threadCount > threads.length ? ' and more' : '');
+      return [
+        describeGroup(group),
+        ...[names, describeLocks(group)].flatMap((line) => (line ? `  ${line}` : [])),
+        ...frameLines(group),
+      ];
+    }),
+    ...moreLines(groupCount - groups.length, 'stack'),
+    ...(hasLocks ? [chainCount ? 'Pending async methods' : 'No async method is pending.', ''] : []),
+    ...awaiting.flatMap((chain) => [describeChain(chain), ...frameLines(chain)]),
+    ...moreLines(chainCount - awaiting.length, 'chain'),
+  ];
+}
+
+async function printSaved(file: string): Promise<void> {
+  const ask = await openForQueries(file);
+  const query = { ...defaultQuery, snapshot: file };
+  const { hasStacks, warnings } = ask('summary', query, {});
+  if (!hasStacks)
+    throw new DotflameError('usage', `${file} holds no stacks of one moment: use dotflame top or report for it.`);
+  console.log(
+    asLines(ask('stacks', query, {}))
+      .map(printable)
+      .join('\n')
+      .trimEnd(),
+  );
+  for (const { message } of warnings) console.error(`warning: ${printable(message)}`);
+}
+
+/** Through a file, so that the terminal and the page show one analysis. */
+async function printUnsaved(taken: StacksFile): Promise<void> {
+  const folder = await mkdtemp(join(tmpdir(), 'dotflame-'));
+  try {
+    const file = join(folder, 'taken.stacks.json');
+    await writeStacks(taken, file);
+    await printSaved(file);
+  } finally {
+    await rm(folder, { recursive: true, force: true });
+  }
+}
+
+async function stacks(saved: string | undefined, options: StacksOptions): Promise<void> {
+  if (saved !== undefined) {
+    if (Object.keys(options).length)
+      throw new DotflameError(
+        'usage',
+        'Options apply to a running process, and saved stacks are JSON already: give either a file or -p PID.',
+      );
+    return printSaved(saved);
+  }
+  const target = runningTarget(options);
+  const file = options.save || options.output ? await outputFile(target, options.output, 'stacks.json') : undefined;
+  if (file) prepareToWrite(file, false, '');
+  const taken = await takeStacks({ target, source: options.source, maxPauseMs: options.maxPause });
+  if (file) await writeStacks(taken, file);
+  if (!options.json) await (file ? printSaved(file) : printUnsaved(taken));
+  else {
+    console.log(JSON.stringify(taken, null, 2));
+    for (const { message } of taken.warnings) console.error(`warning: ${printable(message)}`);
+  }
+  if (taken.pauseMs) console.error(`note: The program was paused for ${formatMs(taken.pauseMs)}, and runs on.`);
+  if (file) console.error(`Saved as ${printable(file)}`);
+}
+
+export function addStacksCommand(program: Command): void {
+  const command = program
+    .command('stacks')
+    .description("show where a hung process's threads and async methods wait, and any deadlock")
+    .usage('[options] (-p PID | -n NAME | FILE)')
+    .argument('[file]', 'stacks that were saved');
+  addProcessOptions(command)
+    .option('--json', 'print JSON')
+    .option('--save', 'also save them in the snapshots folder')
+    .option('-o, --output <file>', 'also save them in this file or folder')
+    .option('--max-pause <time>', 'stop searching the heap for async methods after this long (default: 2s)', durationMs)
+    .addOption(new Option('--source <source>', 'use only this way to read them').choices(stackSources))
+    .action(stacks);
+}

@@ -1,0 +1,163 @@
+import type { CounterSeries, Series } from '../contract/schemas/counters.ts';
+
+/** Counters that measure a vital. The names are the counter's own, and the one that dotnet-counters writes for it. */
+interface Source {
+  names: string[];
+  /** Whether it must be a rate, which is then taken per second. */
+  isRate?: boolean;
+  scale?: number;
+  /** Only the series with this tag. */
+  tag?: string;
+  /** The result is divided among the processors. */
+  perCore?: boolean;
+}
+
+interface Vital {
+  label: string;
+  unit: string;
+  isRate?: boolean;
+  /** Of several series, the highest counts, and not their sum. */
+  isHighest?: boolean;
+  /** Only symptoms use it. */
+  isHidden?: boolean;
+  /** The first that has readings is used. */
+  sources: Source[];
+}
+
+const gauge = (...names: string[]): Source => ({ names });
+const rate = (...names: string[]): Source => ({ names, isRate: true });
+const requestDuration = 'http.server.request.duration';
+
+// The meter of .NET 9 and 10 gives the pool's queue as a rate, which is only its change and so is no source.
+const table = {
+  cpu: {
+    label: 'Processor',
+    unit: '%',
+    sources: [gauge('cpu-usage', 'CPU Usage'), { ...rate('dotnet.process.cpu.time'), scale: 100, perCore: true }],
+  },
+  memory: {
+    label: 'Memory',
+    unit: 'B',
+    sources: [{ ...gauge('working-set', 'Working Set'), scale: 1e6 }, gauge('dotnet.process.memory.working_set')],
+  },
+  heap: {
+    label: 'Managed heap',
+    unit: 'B',
+    sources: [{ ...gauge('gc-heap-size', 'GC Heap Size'), scale: 1e6 }, gauge('dotnet.gc.last_collection.heap.size')],
+  },
+  allocation: {
+    label: 'Allocation',
+    unit: 'B',
+    isRate: true,
+    sources: [rate('alloc-rate', 'Allocation Rate'), rate('dotnet.gc.heap.total_allocated')],
+  },
+  gc: {
+    label: 'Paused for GC',
+    unit: '%',
+    sources: [
+      { ...rate('total-pause-time-by-gc', 'Time paused by GC'), scale: 0.1 },
+      { ...rate('dotnet.gc.pause.time'), scale: 100 },
+    ],
+  },
+  queue: {
+    label: 'Thread-pool queue',
+    unit: '',
+    sources: [gauge('threadpool-queue-length', 'ThreadPool Queue Length'), gauge('dotnet.thread_pool.queue.length')],
+  },
+  contention: {
+    label: 'Lock contention',
+    unit: '',
+    isRate: true,
+    sources: [
+      rate('monitor-lock-contention-count', 'Monitor Lock Contention Count'),
+      rate('dotnet.monitor.lock_contentions'),
+    ],
+  },
+  exceptions: {
+    label: 'Exceptions',
+    unit: '',
+    isRate: true,
+    sources: [rate('exception-count', 'Exception Count'), rate('dotnet.exceptions')],
+  },
+  requests: {
+    label: 'Requests',
+    unit: '',
+    isRate: true,
+    sources: [{ ...rate(requestDuration), tag: 'Statistic=count' }, rate('requests-per-second', 'Request Rate')],
+  },
+  // The percentiles of several routes cannot be combined into one.
+  latency: {
+    label: 'Latency: p95 of the slowest route',
+    unit: 'ms',
+    isHighest: true,
+    sources: [{ ...gauge(requestDuration), tag: 'Percentile=95', scale: 1000 }],
+  },
+  active: {
+    label: 'Requests in progress',
+    unit: '',
+    sources: [gauge('http.server.active_requests'), gauge('current-requests', 'Current Requests')],
+  },
+  cores: { label: 'Processors', unit: '', isHidden: true, sources: [gauge('dotnet.process.cpu.count')] },
+  survivors: {
+    label: 'Old generations',
+    unit: 'B',
+    isHidden: true,
+    sources: [gauge('gen-2-size', 'loh-size', 'Gen 2 Size', 'LOH Size')],
+  },
+} satisfies Record<string, Vital>;
+
+export type VitalName = keyof typeof table;
+export type Vitals = Partial<Record<VitalName, Series>>;
+
+const vitals = Object.entries(table) as [VitalName, Vital][];
+export const vitalProviders = { runtime: 'System.Runtime', hosting: 'Microsoft.AspNetCore.Hosting' };
+
+/** The series of one collection are reported within this time. */
+const collectionMs = 400;
+
+function findSeries(counters: CounterSeries[], { names, isRate = false, tag }: Source): CounterSeries[] {
+  return counters.filter(
+    ({ name, provider, intervalMs, tags }) =>
+      names.includes(name) &&
+      Object.values(vitalProviders).includes(provider) &&
+      !!intervalMs === isRate &&
+      (!tag || tags.split(',').includes(tag)),
+  );
+}
+
+function combine(all: CounterSeries[], { label, unit, isRate, isHighest }: Vital, scale: number): Series {
+  const points = all.flatMap(({ timeMs, values, intervalMs = 1000 }, series) =>
+    timeMs.map((atMs, point) => ({ atMs, series, value: (values[point] * scale * 1000) / intervalMs })),
+  );
+  const [timeMs, values]: number[][] = [[], []];
+  const latestOf = all.map(() => -1);
+  for (const { atMs, series, value } of points.sort((a, b) => a.atMs - b.atMs)) {
+    const last = timeMs.length - 1;
+    if (latestOf[series] < last && atMs - timeMs[last] < collectionMs)
+      values[last] = isHighest ? Math.max(values[last], value) : values[last] + value;
+    else values[timeMs.push(atMs) - 1] = value;
+    latestOf[series] = timeMs.length - 1;
+  }
+  // A rate is divided by the interval that was asked for, and a busy program reports late.
+  const capped = unit === '%' ? values.map((value) => Math.min(100, value)) : values;
+  return { name: label, unit, intervalMs: isRate ? 1000 : undefined, timeMs, values: capped };
+}
+
+/** The measures that show a symptom, from whichever counters a runtime has for them. */
+export function computeVitals(counters: CounterSeries[]): Vitals {
+  const cores = findSeries(counters, table.cores.sources[0]).at(0)?.values.at(-1);
+  const found: Vitals = {};
+  for (const [name, vital] of vitals) {
+    for (const source of vital.sources) {
+      const series = found[name] || (source.perCore && !cores) ? [] : findSeries(counters, source);
+      if (series.length)
+        found[name] = combine(series, vital, (source.scale ?? 1) / (source.perCore && cores ? cores : 1));
+    }
+  }
+  return found;
+}
+
+export const isCharted = (name: string): boolean => vitals.some(([each, { isHidden }]) => each === name && !isHidden);
+
+export const chartedVitals = (found: Vitals): Series[] =>
+  Object.entries(found).flatMap(([name, series]) => (isCharted(name) ? series : []));

@@ -1,0 +1,11 @@
+import { summarizeStacks } from '../analysis/hangs/stacks.ts';
+import { Stacks } from '../contract/schemas/stacks.ts';
+import { defineQuery } from './definition.ts';
+
+export const stacks = defineQuery({
+  name: 'stacks',
+  description: 'The threads, deadlocks and pending async methods of saved stacks',
+  needs: 'dataset',
+  route: { result: Stacks, visitorsSee: 'everything' },
+  run: summarizeStacks,
+});
