@@ -1,6 +1,7 @@
 import { cpSync } from 'node:fs';
 import { join } from 'node:path';
-import { plantedLeaks, recordHeap, withWorkload } from '../server/testing/heaps.ts';
+import { plantedLeaks, recordHeap } from '../server/testing/heaps.ts';
+import { withWorkload } from '../server/testing/workload.ts';
 import { dotflame, examples, tempFolder } from '../server/testing/programs.ts';
 import { expectNoSeriousFault } from './accessibility.ts';
 import { crumbs, expect, frame, methodsIn, panel, test } from './fixtures.ts';

@@ -75,7 +75,7 @@ test('exceptions by thrower and by type, allocations as an estimate, and the run
   await beforeAndAfterReload(page, async () => {
     await expect(panel(page, 'Garbage collection')).toContainText(/Collections\s*[1-9].*Reason: AllocSmall/s);
     await expect(panel(page, 'JIT')).toContainText('BuildLabels');
-    await expect(panel(page, 'Counters').getByRole('img', { name: /Allocation Rate/ })).toBeVisible();
+    await expect(panel(page, 'Counters').getByRole('img', { name: /^Allocation/ })).toBeVisible();
   });
   await expectNoSeriousFault(page);
 });

@@ -178,14 +178,15 @@ test('sorted by assembly, a table shows the names that it is sorted by', async (
   await expect(panel(page, 'Exclusive').locator('td:nth-child(2)').last()).toHaveText('System.Private.CoreLib');
 });
 
-test('Runtime charts four counters, the rest on request, and tells a range from a gap', async ({ page, server }) => {
+test('Runtime charts the vitals, the rest on request, and tells a range from a gap', async ({ page, server }) => {
   await page.goto(`${server.url}${starved}&view=runtime`);
   const counters = panel(page, 'Counters');
-  await expect(counters.locator('canvas')).toHaveCount(4);
-  await expect(counters.locator('figcaption').first()).toContainText(/CPU Usage|Working Set/);
+  const { counters: all, vitals } = await server.get(`api/runtime${starved}`);
+  await expect(counters.locator('canvas')).toHaveCount(vitals.length);
+  await expect(counters.locator('figcaption').first()).toContainText('Processor');
+  await counters.getByRole('button', { name: /Show all \d+ counters/ }).click();
   await counters.getByRole('button', { name: /Show \d+ more/ }).click();
-  const { counters: all } = await server.get(`api/runtime${starved}`);
-  await expect(counters.locator('canvas, dt')).toHaveCount(all.length);
+  await expect(counters.locator('canvas, dt')).toHaveCount(vitals.length + all.length);
 
   await page.goto(`${server.url}${starved}&view=runtime&range=0-10`);
   for (const name of ['Thread pool', 'Counters']) await expect(panel(page, name)).toContainText('none in this range');

@@ -16,7 +16,8 @@ import { pipeline } from 'node:stream/promises';
 import { createGzip } from 'node:zlib';
 import { formatBytes } from '../../server/contract/format.ts';
 import { dotflame, tempFolder, writeRandomDtp } from '../../server/testing/programs.ts';
-import { recordHeap, withWorkload } from '../../server/testing/heaps.ts';
+import { recordHeap } from '../../server/testing/heaps.ts';
+import { withWorkload } from '../../server/testing/workload.ts';
 import { providers, recordWorkload } from '../../server/testing/recordings.ts';
 
 /** The inputs take minutes to make and several gigabytes to hold, so they are kept between runs. */

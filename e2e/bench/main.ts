@@ -11,6 +11,7 @@ import { gateRates, recordingOverhead } from './recordings.ts';
 import { requestBenchmarks } from './requests.ts';
 import { stallBesideDotnetTrace } from './stall.ts';
 import { viewersBesideHeavyWork } from './viewers.ts';
+import { costOfWatching, pauseOfStacks } from './watch.ts';
 
 const benchmarks: Record<string, (runs: number) => Promise<void>> = {
   nettrace: besideDotnetTrace,
@@ -26,6 +27,8 @@ const benchmarks: Record<string, (runs: number) => Promise<void>> = {
   overhead: recordingOverhead,
   ...requestBenchmarks,
   heap: heapBesideDotnetGcdump,
+  watching: costOfWatching,
+  stacks: pauseOfStacks,
   stall: stallBesideDotnetTrace,
   accuracy,
 };

@@ -3,7 +3,8 @@ import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { toolDll } from '../testing/dotnet-tools.ts';
-import { plantedLeaks, recordHeap, withWorkload } from '../testing/heaps.ts';
+import { plantedLeaks, recordHeap } from '../testing/heaps.ts';
+import { withWorkload } from '../testing/workload.ts';
 import { dotflame, dotflameJson, dotnet, isAlive, tempFolder } from '../testing/programs.ts';
 
 const newFile = (name = 'a.gcdump') => join(tempFolder(), name);

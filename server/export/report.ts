@@ -105,7 +105,17 @@ const heldBlocks = ({ measure, unit, inclusive, ownCode }: Report): string[] => 
   ...section('Your types, with the framework objects that they hold', amountTable(['Type', 'Bytes'], ownCode, unit)),
 ];
 
+const counterBlocks = ({ snapshot, recording, warnings, vitals = [] }: Report): string[] => [
+  `# Counters of ${code(snapshot)}`,
+  prose(recording.join(' · ')),
+  ...warnings.map(prose),
+  vitals.length
+    ? table(['Measure', 'Median', 'Highest'], vitals.map(({ name, median, highest }) => [name, median, highest]))
+    : "It has none of the runtime's counters. The page charts all that it has.",
+];
+
 export function writeReport(report: Report): string {
+  if (report.vitals) return `${counterBlocks(report).join('\n\n')}\n`;
   const { measure, unit, timeUnit, states, blocked, unknown, allocations, exceptions } = report;
   const filters = [...report.filters, ...(report.drillDown ? [report.drillDown] : [])].map(code).join(', ');
   const beforeDrillDown = (part: unknown): string | false => !!part && !!report.drillDown && 'Without the drill-down.';

@@ -24,7 +24,7 @@ import { rankByUserCode } from '../tables/by-user-code.ts';
 import { buildHotspots, type HotspotTable } from '../tables/hotspots.ts';
 import { drillDown, drillDownNotices, drillDownPhrases, shownBranch } from '../tree/drill-down.ts';
 import { findHotPaths } from './hot-paths.ts';
-import { summarizeRuntime } from './runtime.ts';
+import { describeVitals, summarizeRuntime } from './runtime.ts';
 import { summarize } from './summary.ts';
 
 const limits = { warnings: 8, hotspots: 10, others: 5, routes: 12, calls: 3 };
@@ -124,5 +124,6 @@ export function buildReport(dataset: Dataset, query: Query): Report {
       : undefined,
     gc: gc.count ? gc : undefined,
     processor,
+    vitals: dataset.description.payloadType === 'counters' ? describeVitals(dataset, query) : undefined,
   };
 }

@@ -2,7 +2,8 @@ import { shareOf } from '../../contract/format.ts';
 import type { Query } from '../../contract/query.ts';
 import type { Series } from '../../contract/schemas/counters.ts';
 import type { Runtime } from '../../contract/schemas/insights.ts';
-import { pointsWhere, thinned, toSeries } from '../../contract/series.ts';
+import type { Report } from '../../contract/schemas/report.ts';
+import { formatAmount, pointsWhere, thinned, toSeries } from '../../contract/series.ts';
 import { chartedVitals, computeVitals } from '../../dotnet/vitals.ts';
 import { FunctionKind, type Dataset, type RuntimeEvents } from '../../model/dataset.ts';
 import { Methods } from '../methods/methods.ts';
@@ -28,6 +29,14 @@ const seriesOf = (name: string, unit: string, points: [timeMs: number, value: nu
   thinned({ name, unit, timeMs: points.map(([timeMs]) => timeMs), values: points.map(([, value]) => value) });
 
 const vitalsOf = memoize((events: RuntimeEvents): Series[] => chartedVitals(computeVitals(events.counters)));
+
+export const describeVitals = ({ runtime = noEvents }: Dataset, { range }: Query): Report['vitals'] =>
+  vitalsOf(runtime).flatMap((whole) => {
+    const series = range ? pointsWhere(whole, (timeMs) => timeMs >= range[0] && timeMs < range[1]) : whole;
+    const sorted = series.values.toSorted((a, b) => a - b);
+    const [median, highest] = [(sorted.length - 1) >> 1, sorted.length - 1].map((at) => formatAmount(sorted[at] ?? 0, series));
+    return sorted.length ? { name: series.name, median, highest } : [];
+  });
 
 function summariseJit(jit: RuntimeEvents['jit'], isUsers: (owner: string) => boolean): Runtime['jit'] {
   const byMethod = new Map<string, { first: (typeof jit)[number]; count: number; timeMs: number }>();

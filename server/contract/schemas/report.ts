@@ -42,5 +42,10 @@ export const Report = Type.Object({
   ),
   gc: Type.Optional(Runtime.properties.gc),
   processor: Runtime.properties.processor,
+  vitals: Type.Optional(
+    Type.Array(Type.Object({ name: Type.String(), median: Type.String(), highest: Type.String() }), {
+      description: 'Of a snapshot that has only counters',
+    }),
+  ),
 });
 export type Report = Static<typeof Report>;
