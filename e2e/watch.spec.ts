@@ -33,10 +33,13 @@ test('a chosen process is charted with one cursor, and a trigger catches its spi
 test('the stacks of a hang are one button away, and a visitor sees them but nothing live', async ({ page, start }) => {
   const server = await start(tempFolder(), ['--share']);
   const key = new URL(server.shareLink).searchParams.get('key');
-  const asVisitor = (route: string) => fetch(`${server.url}api/${route}&key=${key}`, { headers: { 'x-forwarded-for': '127.0.0.2' } });
+  const asVisitor = (route: string) =>
+    fetch(`${server.url}api/${route}&key=${key}`, { headers: { 'x-forwarded-for': '127.0.0.2' } });
   await withReadyWorkload('deadlock', async ({ pid }) => {
     expect((await asVisitor(`live?pid=${pid}`)).status).toBe(403);
-    expect((await fetch(`${server.url}api/live?pid=${pid}`, { headers: { 'sec-fetch-site': 'cross-site' } })).status).toBe(403);
+    expect(
+      (await fetch(`${server.url}api/live?pid=${pid}`, { headers: { 'sec-fetch-site': 'cross-site' } })).status,
+    ).toBe(403);
     await page.goto(`${server.url}?pid=${pid}`);
     await page.getByRole('button', { name: 'Show stacks' }).click();
     await expect(panel(page, 'Deadlock 1')).toContainText(/Payer.*Hangs.Pay.*Refunder.*Hangs.Refund/s);
@@ -64,7 +67,8 @@ test('watching stops when nobody looks', async ({ start }) => {
 
 test('ticked snapshots open merged', async ({ page, server }) => {
   await page.goto(server.url);
-  for (const name of ['shop-service', 'sync-over-async']) await page.getByRole('checkbox', { name: new RegExp(name) }).check();
+  for (const name of ['shop-service', 'sync-over-async'])
+    await page.getByRole('checkbox', { name: new RegExp(name) }).check();
   await page.getByRole('button', { name: 'Merge 2' }).click();
   await expect(page.getByRole('banner')).toContainText(/shop-service.nettrace and 1 more.*2 snapshots merged/s);
 });

@@ -11,11 +11,18 @@ const requestGapMs = 5;
 
 /** Linux only. */
 const processorMs = (pid: number): number =>
-  readdirSync(`/proc/${pid}/task`).reduce((sum, id) => sum + parseInt(readFileSync(`/proc/${pid}/task/${id}/schedstat`, 'utf8')) / 1e6, 0);
+  readdirSync(`/proc/${pid}/task`).reduce(
+    (sum, id) => sum + parseInt(readFileSync(`/proc/${pid}/task/${id}/schedstat`, 'utf8')) / 1e6,
+    0,
+  );
 
 async function load(url: string, durationMs: number): Promise<void> {
   const answers: Promise<unknown>[] = [];
-  for (const startMs = performance.now(); answers.length < durationMs / requestGapMs; await sleep(startMs + answers.length * requestGapMs - performance.now()))
+  for (
+    const startMs = performance.now();
+    answers.length < durationMs / requestGapMs;
+    await sleep(startMs + answers.length * requestGapMs - performance.now())
+  )
     answers.push(fetch(url).then((answer) => answer.text()));
   await Promise.all(answers);
 }
@@ -42,18 +49,25 @@ export const costOfWatching = (runs: number): Promise<void> =>
         await watcher;
       }
     }
-    Object.keys(ways).forEach((name, way) => report(`${name}: the service's processor time`, `${formatMs(median(costs[way]))} a second`, '', ''));
+    Object.keys(ways).forEach((name, way) =>
+      report(`${name}: the service's processor time`, `${formatMs(median(costs[way]))} a second`, '', ''),
+    );
   });
 
 export async function pauseOfStacks(runs: number): Promise<void> {
   async function measure(name: string, pid: number): Promise<void> {
     for (const source of ['attach', 'dump']) {
       const pauses: number[] = [];
-      for (let run = 0; run < runs; run++) pauses.push((await dotflameJson('stacks', '-p', String(pid), '--json', '--source', source)).pauseMs);
+      for (let run = 0; run < runs; run++)
+        pauses.push((await dotflameJson('stacks', '-p', String(pid), '--json', '--source', source)).pauseMs);
       report(`The pause of stacks --source ${source}: ${name}`, formatMs(median(pauses)), '', '');
     }
   }
   await withReadyWorkload('deadlock', ({ pid }) => measure('a small program', pid));
-  await withService({ scenario: 'orders' }, ({ pid, origin }) => load(`${origin}/quote`, 1000).then(() => measure('the example service', pid)));
-  await withWorkload(['large-heap', '--objects', '10000000'], ({ pid, untilLine }) => untilLine(() => true).then(() => measure('10M objects', pid)));
+  await withService({ scenario: 'orders' }, ({ pid, origin }) =>
+    load(`${origin}/quote`, 1000).then(() => measure('the example service', pid)),
+  );
+  await withWorkload(['large-heap', '--objects', '10000000'], ({ pid, untilLine }) =>
+    untilLine(() => true).then(() => measure('10M objects', pid)),
+  );
 }

@@ -25,13 +25,16 @@ test.each([
 ])('the symptoms of %s', (_, counters, expected) => {
   const history = new CounterHistory();
   for (let second = 0; second < 60; second++)
-    for (const [name, valueAt] of Object.entries(counters)) history.add({ ...counter, name, timeMs: second * 1000, value: valueAt(second) });
+    for (const [name, valueAt] of Object.entries(counters))
+      history.add({ ...counter, name, timeMs: second * 1000, value: valueAt(second) });
   expect(history.summarize(1000, false).symptoms.map(({ kind, next }) => `${kind} ${next}`)).toEqual(expected);
 });
 
 test('a condition that must hold starts anew after a reading below it', () => {
   const hasHeld = holdTest({ condition: parseCondition('memory > 1.5 GB'), holdMs: 3000 });
   const values = [2e9, 2e9, 1e9, 2e9, 2e9, 2e9];
-  const answers = values.map((value, second) => hasHeld({ name: '', unit: '', timeMs: [second * 1000], values: [value] }, 1000));
+  const answers = values.map((value, second) =>
+    hasHeld({ name: '', unit: '', timeMs: [second * 1000], values: [value] }, 1000),
+  );
   expect(answers).toEqual([false, false, false, false, false, true]);
 });

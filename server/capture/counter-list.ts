@@ -17,7 +17,7 @@ export interface MeterSettings {
   mostSeries: number;
 }
 
-/** Those of dotnet-counters, so that it can be started beside dotflame. */
+/** The defaults of Microsoft's tools, so that one that shares its session can be started beside dotflame. */
 export const usualSettings: MeterSettings = { intervalSeconds: 1, mostHistograms: 10, mostSeries: 1000 };
 
 /** A web server has a histogram for each route and status. */

@@ -57,6 +57,7 @@ export class CounterWatch {
   /** When the last reading came, of an EventCounter and of a meter. */
   private readonly heardAtMs = new Map<boolean, number>();
   private followsOtherTool = false;
+  private expectsMetersUntilMs = 0;
   private hasStarted = false;
   private hasEnded = false;
   private failure?: DotflameError;
@@ -138,7 +139,8 @@ export class CounterWatch {
     const group = this.groups.find(({ provider }) => provider.toLowerCase() === reading.provider.toLowerCase());
     if (!group || (group.names.length && !group.names.includes(reading.name))) return;
     if (isMeter) this.reportingMeters.add(group.provider);
-    const prefersMeter = group.meter === 'preferred' && this.reportingMeters.has(group.provider);
+    const hasMeter = this.reportingMeters.has(group.provider) || performance.now() < this.expectsMetersUntilMs;
+    const prefersMeter = group.meter === 'preferred' && hasMeter;
     if (isMeter ? group.meter !== 'never' : !prefersMeter) this.options.onReading(reading);
   }
 
@@ -148,8 +150,7 @@ export class CounterWatch {
     if (event === 'BeginInstrumentReporting' && isListed) this.reportingMeters.add(meterName);
     else if (event === 'InstrumentPublished' && !isListed) this.addMeter(meterName);
     else if (event === 'MultipleSessionsConfiguredIncorrectlyError') this.followOtherTool(fields);
-    else if (event === 'MultipleSessionsNotSupportedError' && !this.heardAtMs.has(true))
-      this.note('Another tool reads the meters and does not share them: stop it to see them here.');
+    else if (event === 'MultipleSessionsNotSupportedError' && !this.heardAtMs.has(true)) this.listenToOtherTool();
     else if (event === 'HistogramLimitReached' || event === 'TimeSeriesLimitReached') this.raiseLimit(event);
     else if (event === 'ObservableInstrumentCallbackError')
       this.note("The callback of one of the program's instruments throws, so some values may be missing.");
@@ -174,6 +175,12 @@ export class CounterWatch {
     };
     this.followsOtherTool = true;
     this.restartSoon();
+  }
+
+  /** Its readings reach this session too, but nothing says beforehand which meters they are of. */
+  private listenToOtherTool(): void {
+    this.expectsMetersUntilMs = performance.now() + 2500 * this.settings.intervalSeconds;
+    this.note('Another tool has the meters to itself, so only those that it asked for are shown, until it stops.');
   }
 
   private raiseLimit(event: string): void {

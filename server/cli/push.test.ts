@@ -15,7 +15,11 @@ const trace = join(examples, 'shop-service.nettrace');
 async function standIn(...answers: ((response: ServerResponse) => void)[]) {
   const requests: { request: IncomingMessage; url: URL; body: Buffer }[] = [];
   const server = createServer(async (request, response) => {
-    const count = requests.push({ request, url: new URL(request.url as string, 'http://localhost'), body: await buffer(request) });
+    const count = requests.push({
+      request,
+      url: new URL(request.url as string, 'http://localhost'),
+      body: await buffer(request),
+    });
     answers[Math.min(count, answers.length) - 1](response);
   });
   await new Promise<void>((resolve) => server.listen(0, '127.0.0.1', resolve));
@@ -25,12 +29,26 @@ async function standIn(...answers: ((response: ServerResponse) => void)[]) {
   });
   return { requests, address: `http://127.0.0.1:${(server.address() as AddressInfo).port}` };
 }
-const status = (code: number, headers = {}) => (response: ServerResponse) => response.writeHead(code, headers).end('as planned');
+const status =
+  (code: number, headers = {}) =>
+  (response: ServerResponse) =>
+    response.writeHead(code, headers).end('as planned');
 
 test('export sends the documented request, with the totals of top and no thread labels', async () => {
   const { requests, address } = await standIn(status(503), status(200));
   const env = { PYROSCOPE_BASIC_AUTH_USER: 'me', PYROSCOPE_BASIC_AUTH_PASSWORD: 'pass', PYROSCOPE_TENANT_ID: 'team' };
-  const flags = ['--push', `${address}/profiles/`, '--service', 'shop', '--label', 'env=prod', '--label', 'zone=eu 1', '--metric', 'time'];
+  const flags = [
+    '--push',
+    `${address}/profiles/`,
+    '--service',
+    'shop',
+    '--label',
+    'env=prod',
+    '--label',
+    'zone=eu 1',
+    '--metric',
+    'time',
+  ];
   expect(await dotflame(['export', trace, ...flags], { env })).toMatchObject({ exitCode: 0, stdout: '' });
 
   const [, { request, url, body }] = requests;
@@ -40,7 +58,9 @@ test('export sends the documented request, with the totals of top and no thread 
   expect(others).toEqual({ name: 'shop{env=prod,zone=eu 1}', format: 'pprof', spyName: 'dotflame' });
   const profile = Profile.decode(gunzipSync(body));
   expect(from).toMatch(/^1\d{9}$/);
-  expect(Number(until) - Number(from) - Number(profile.durationNanos) / 1e9).toSatisfy((spare: number) => spare >= 0 && spare < 2);
+  expect(Number(until) - Number(from) - Number(profile.durationNanos) / 1e9).toSatisfy(
+    (spare: number) => spare >= 0 && spare < 2,
+  );
   expect(profile.sample.flatMap(({ label }) => label)).toEqual([]);
   const totalMs = profile.sample.reduce((sum, { value }) => sum + Number(value[0]), 0) / 1e6;
   expect(totalMs).toBeCloseTo((await dotflameJson('top', trace, '--json')).total, 2);
@@ -65,7 +85,17 @@ test("record pushes processor time under the program's name, and keeps the file 
     tell('60');
     const { requests, address } = await standIn(status(400));
     const file = join(tempFolder(), 'a.nettrace');
-    const { exitCode, stderr } = await dotflame(['record', '-p', String(pid), '--duration', '1s', '-o', file, '--push', address]);
+    const { exitCode, stderr } = await dotflame([
+      'record',
+      '-p',
+      String(pid),
+      '--duration',
+      '1s',
+      '-o',
+      file,
+      '--push',
+      address,
+    ]);
     expect([exitCode, existsSync(file), requests[0].url.searchParams.get('name')]).toEqual([75, true, 'Workload{}']);
     expect(stderr).toContain('The snapshot is kept');
     const { sampleType, stringTable } = Profile.decode(gunzipSync(requests[0].body));
@@ -78,5 +108,8 @@ test.each([
   [['--push', 'http://localhost:1', '--label', 'a=b,c=d'], 'is no label'],
   [['--format', 'csv', '--label', 'a=b'], 'only with --push'],
 ])('export %j is refused', async (flags, cause) => {
-  expect(await dotflame(['export', trace, ...flags])).toMatchObject({ exitCode: 2, stderr: expect.stringContaining(cause) });
+  expect(await dotflame(['export', trace, ...flags])).toMatchObject({
+    exitCode: 2,
+    stderr: expect.stringContaining(cause),
+  });
 });

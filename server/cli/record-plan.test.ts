@@ -15,7 +15,20 @@ test('a spike triggers a recording that holds its method, and calm does not', ()
     const folder = tempFolder();
     // One busy core, even if other tests leave it only a quarter of that.
     const condition = `cpu>${20 / availableParallelism()}`;
-    const flags = ['--when', condition, '--for', '2s', '--duration', '1s', '--count', '2', '--pause', '1s', '-o', folder];
+    const flags = [
+      '--when',
+      condition,
+      '--for',
+      '2s',
+      '--duration',
+      '1s',
+      '--count',
+      '2',
+      '--pause',
+      '1s',
+      '-o',
+      folder,
+    ];
     const recording = dotflame(['record', '-p', String(pid), ...flags]);
     await sleep(5000);
     expect(visible(folder)).toEqual([]);
@@ -23,19 +36,33 @@ test('a spike triggers a recording that holds its method, and calm does not', ()
     const { stdout, stderr, exitCode } = await recording;
     expect([exitCode, visible(folder).length]).toEqual([0, 2]);
     expect(stderr).toMatch(/cpu is [\d.]+%/);
-    for (const file of stdout.split('\n')) expect((await dotflameJson('top', file, '--json')).rows[0].name).toContain('RebuildSearchIndex');
+    for (const file of stdout.split('\n'))
+      expect((await dotflameJson('top', file, '--json')).rows[0].name).toContain('RebuildSearchIndex');
   }));
 
 test('a schedule follows a program through its restart', async () => {
   const [copy, folder] = [tempFolder(), tempFolder()];
   const name = `Scheduled${process.pid}`;
   cpSync(dirname(workloadDll), copy, { recursive: true });
-  for (const ending of ['dll', 'runtimeconfig.json']) renameSync(join(copy, `Workload.${ending}`), join(copy, `${name}.${ending}`));
+  for (const ending of ['dll', 'runtimeconfig.json'])
+    renameSync(join(copy, `Workload.${ending}`), join(copy, `${name}.${ending}`));
   const launch = () => execa(dotnet, [join(copy, `${name}.dll`), 'spike', '--seconds', '120'], { reject: false });
   const programs = [launch()];
   try {
     await new Promise((resolve) => programs[0].stdout.once('data', resolve));
-    const recording = dotflame(['record', '-n', name, '--every', '5s', '--duration', '500ms', '--count', '2', '-o', join(folder, 'new')]);
+    const recording = dotflame([
+      'record',
+      '-n',
+      name,
+      '--every',
+      '5s',
+      '--duration',
+      '500ms',
+      '--count',
+      '2',
+      '-o',
+      join(folder, 'new'),
+    ]);
     await new Promise((resolve) => createInterface({ input: recording.stdout }).once('line', resolve));
     programs[0].kill('SIGKILL');
     await programs[0];
@@ -67,5 +94,8 @@ test.each([
   [['--every', '1m', '-o', 'one.nettrace'], 'give --output a folder'],
   [['--every', '1m', '--when', 'cpu>1'], 'choose one'],
 ])('record %j is refused', async (flags, cause) => {
-  expect(await dotflame(['record', '-p', '0', ...flags])).toMatchObject({ exitCode: 2, stderr: expect.stringContaining(cause) });
+  expect(await dotflame(['record', '-p', '0', ...flags])).toMatchObject({
+    exitCode: 2,
+    stderr: expect.stringContaining(cause),
+  });
 });

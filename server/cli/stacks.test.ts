@@ -9,12 +9,16 @@ import { dotflame, dotflameJson, inputs, tempFolder, wrappedDotnet } from '../te
 import { withReadyWorkload, withWorkload } from '../testing/workload.ts';
 
 const isLinux = process.platform === 'linux';
-const stacksOf = (pid: number, ...flags: string[]): Promise<StacksFile> => dotflameJson('stacks', '-p', String(pid), '--json', ...flags);
-const ownMethods = (frames: string[]) => frames.flatMap((frame) => /^Workload!.*?(\w+)(>d__\d+\.MoveNext)?\(/.exec(frame)?.[1] ?? []);
+const stacksOf = (pid: number, ...flags: string[]): Promise<StacksFile> =>
+  dotflameJson('stacks', '-p', String(pid), '--json', ...flags);
+const ownMethods = (frames: string[]) =>
+  frames.flatMap((frame) => /^Workload!.*?(\w+)(>d__\d+\.MoveNext)?\(/.exec(frame)?.[1] ?? []);
 const cyclesOf = ({ deadlocks, threads }: StacksFile) =>
   deadlocks.map((cycle) => cycle.map((id) => ownMethods(threads.find((thread) => thread.id === id)?.frames ?? [])[0]));
 const threadStates = (pid: number) =>
-  readdirSync(`/proc/${pid}/task`).map((id) => /\) (\w)/.exec(readFileSync(`/proc/${pid}/task/${id}/stat`, 'utf8'))?.[1]);
+  readdirSync(`/proc/${pid}/task`).map(
+    (id) => /\) (\w)/.exec(readFileSync(`/proc/${pid}/task/${id}/stat`, 'utf8'))?.[1],
+  );
 
 test('a deadlock of two is named, a thread behind it is not in it, and no object is kept', () =>
   withReadyWorkload('deadlock', async ({ pid }) => {
@@ -28,7 +32,9 @@ test('a deadlock of two is named, a thread behind it is not in it, and no object
     expect(JSON.parse(readFileSync(file, 'utf8'))).toEqual(stacks);
     expect(readFileSync(file, 'utf8')).not.toContain('SECRET');
     const { findings } = await dotflameJson('report', file, '--json');
-    expect(findings).toMatchObject([{ kind: 'deadlock', title: 'Deadlock of 2 threads, in Hangs.Pay and Hangs.Refund', isUncertain: false }]);
+    expect(findings).toMatchObject([
+      { kind: 'deadlock', title: 'Deadlock of 2 threads, in Hangs.Pay and Hangs.Refund', isUncertain: false },
+    ]);
   }));
 
 test('a cycle of three through Locks and a monitor is found by attaching, and in a dump that is not left', () =>
@@ -36,9 +42,13 @@ test('a cycle of three through Locks and a monitor is found by attaching, and in
     expect(cyclesOf(await stacksOf(pid))).toEqual([['Restock', 'Reprice', 'Reorder']]);
     if (!isLinux) return;
     const temporary = tempFolder();
-    const port = readdirSync(process.env.TMPDIR ?? '/tmp').find((name) => name.startsWith(`dotnet-diagnostic-${pid}-`)) as string;
+    const port = readdirSync(process.env.TMPDIR ?? '/tmp').find((name) =>
+      name.startsWith(`dotnet-diagnostic-${pid}-`),
+    ) as string;
     await execa('ln', ['-s', join(process.env.TMPDIR ?? '/tmp', port), temporary]);
-    const { stdout } = await dotflame(['stacks', '-p', String(pid), '--source', 'dump', '--json'], { env: { TMPDIR: temporary } });
+    const { stdout } = await dotflame(['stacks', '-p', String(pid), '--source', 'dump', '--json'], {
+      env: { TMPDIR: temporary },
+    });
     expect(cyclesOf(JSON.parse(stdout))).toEqual([['Restock', 'Reprice', 'Reorder']]);
     expect(readdirSync(temporary)).toEqual([port]);
   }));
@@ -47,7 +57,9 @@ test('a cycle with a time-out in it is no deadlock', () =>
   withReadyWorkload('timed-cycles', async ({ pid }) => {
     const { deadlocks, threads } = await stacksOf(pid);
     expect(deadlocks).toEqual([]);
-    expect(threads.flatMap(({ name, waitsFor }) => (waitsFor?.heldBy ? `${name} ${waitsFor.hasTimeout}` : []))).toEqual(['Stock false', 'Prices true', 'Payer false', 'Refunder true']);
+    expect(threads.flatMap(({ name, waitsFor }) => (waitsFor?.heldBy ? `${name} ${waitsFor.hasTimeout}` : []))).toEqual(
+      ['Stock false', 'Prices true', 'Payer false', 'Refunder true'],
+    );
   }));
 
 test('a contended lock is no deadlock: equal stacks are merged, and the holder is named', () =>
@@ -58,7 +70,11 @@ test('a contended lock is no deadlock: equal stacks are merged, and the holder i
       return stdout;
     };
     // At some moments the lock is just changing hands.
-    await expect.poll(run, { timeout: 60_000 }).toMatch(/[2-5] threads: waiting for a lock in ContendedLock.UpdateLedger\n.*\n.*held by Thread \d+, which is sleeping in ContendedLock.UpdateLedger/);
+    await expect
+      .poll(run, { timeout: 60_000 })
+      .toMatch(
+        /[2-5] threads: waiting for a lock in ContendedLock.UpdateLedger\n.*\n.*held by Thread \d+, which is sleeping in ContendedLock.UpdateLedger/,
+      );
   }));
 
 test('a task that never completes is shown with its callers and their number', () =>
@@ -75,12 +91,19 @@ test('a task that never completes is shown with its callers and their number', (
 test.runIf(isLinux)('where memory cannot be read, the sampler gives the stacks and says what is missing', () =>
   withReadyWorkload('deadlock', async ({ pid }) => {
     const crashing = wrappedDotnet('case "$4" in attach|dump) exit 134;; esac');
-    const { stdout, stderr } = await dotflame(['stacks', '-p', String(pid), '--json'], { env: { DOTFLAME_DOTNET: crashing } });
+    const { stdout, stderr } = await dotflame(['stacks', '-p', String(pid), '--json'], {
+      env: { DOTFLAME_DOTNET: crashing },
+    });
     const { source, threads, deadlocks }: StacksFile = JSON.parse(stdout);
     expect([source, deadlocks]).toEqual(['sampler', []]);
-    expect(threads.flatMap(({ state, frames }) => (state === 'lock' ? ownMethods(frames)[0] : [])).sort()).toEqual(['Audit', 'Pay', 'Refund']);
+    expect(threads.flatMap(({ state, frames }) => (state === 'lock' ? ownMethods(frames)[0] : [])).sort()).toEqual([
+      'Audit',
+      'Pay',
+      'Refund',
+    ]);
     expect(stderr).toMatch(/deadlocks and pending async methods are missing.*attaching failed.*a dump failed/);
-  }));
+  }),
+);
 
 test.runIf(isLinux)('the program runs on when the reader is killed while it holds it', () =>
   withWorkload(['large-heap', '--objects', '3000000'], async ({ pid, untilLine }) => {
@@ -91,7 +114,8 @@ test.runIf(isLinux)('the program runs on when the reader is killed while it hold
     reader.kill('SIGKILL');
     expect((await reader).signal).toBe('SIGKILL');
     await expect.poll(() => threadStates(pid).filter((state) => state === 't' || state === 'T')).toEqual([]);
-  }));
+  }),
+);
 
 test('stacks that were saved in version 1 open, and a damaged or newer file names its fault', async () => {
   const saved = join(tempFolder(), 'saved.stacks.json');
@@ -102,7 +126,9 @@ test('stacks that were saved in version 1 open, and a damaged or newer file name
     return dotflame(['stacks', saved]);
   };
   const { stdout } = await open(text);
-  expect(stdout).toMatch(/^DEADLOCK of 2 threads\n {2}Payer \(\d+\) waits in Hangs.Pay for a lock \(Account\) that Refunder/);
+  expect(stdout).toMatch(
+    /^DEADLOCK of 2 threads\n {2}Payer \(\d+\) waits in Hangs.Pay for a lock \(Account\) that Refunder/,
+  );
   // As Windows PowerShell redirects it.
   expect((await open(Buffer.from(`\uFEFF${text}`, 'utf16le'))).stdout).toBe(stdout);
   expect((await open(text.slice(0, 900))).stderr).toContain('not whole JSON');

@@ -26,10 +26,11 @@ export function toSeries(counter: CounterSeries): Series {
 
 export function pointsWhere<Each extends Pick<Series, 'timeMs' | 'values'>>(
   series: Each,
-  isKept: (timeMs: number) => boolean,
+  isKept: (timeMs: number, value: number) => boolean,
 ): Each {
   const { timeMs, values } = series;
-  return { ...series, timeMs: timeMs.filter(isKept), values: values.filter((_, point) => isKept(timeMs[point])) };
+  const keeps = (_: number, point: number): boolean => isKept(timeMs[point], values[point]);
+  return { ...series, timeMs: timeMs.filter(keeps), values: values.filter(keeps) };
 }
 
 /** Meters give units as UCUM does: `By` is bytes, and `{request}` only says what is counted. */

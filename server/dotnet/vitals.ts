@@ -1,4 +1,5 @@
 import type { CounterSeries, Series } from '../contract/schemas/counters.ts';
+import { pointsWhere } from '../contract/series.ts';
 
 /** Counters that measure a vital. The names are the counter's own, and the one that dotnet-counters writes for it. */
 interface Source {
@@ -10,6 +11,8 @@ interface Source {
   tag?: string;
   /** The result is divided among the processors. */
   perCore?: boolean;
+  /** It is 0 until the first collection, which tells nothing of the heap. */
+  needsCollection?: boolean;
 }
 
 interface Vital {
@@ -43,7 +46,10 @@ const table = {
   heap: {
     label: 'Managed heap',
     unit: 'B',
-    sources: [{ ...gauge('gc-heap-size', 'GC Heap Size'), scale: 1e6 }, gauge('dotnet.gc.last_collection.heap.size')],
+    sources: [
+      { ...gauge('gc-heap-size', 'GC Heap Size'), scale: 1e6 },
+      { ...gauge('dotnet.gc.last_collection.heap.size'), needsCollection: true },
+    ],
   },
   allocation: {
     label: 'Allocation',
@@ -150,8 +156,10 @@ export function computeVitals(counters: CounterSeries[]): Vitals {
   for (const [name, vital] of vitals) {
     for (const source of vital.sources) {
       const series = found[name] || (source.perCore && !cores) ? [] : findSeries(counters, source);
-      if (series.length)
-        found[name] = combine(series, vital, (source.scale ?? 1) / (source.perCore && cores ? cores : 1));
+      if (!series.length) continue;
+      const combined = combine(series, vital, (source.scale ?? 1) / (source.perCore && cores ? cores : 1));
+      const known = source.needsCollection ? pointsWhere(combined, (_, value) => value > 0) : combined;
+      if (known.values.length) found[name] = known;
     }
   }
   return found;

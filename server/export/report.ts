@@ -110,7 +110,10 @@ const counterBlocks = ({ snapshot, recording, warnings, vitals = [] }: Report): 
   prose(recording.join(' · ')),
   ...warnings.map(prose),
   vitals.length
-    ? table(['Measure', 'Median', 'Highest'], vitals.map(({ name, median, highest }) => [name, median, highest]))
+    ? table(
+        ['Measure', 'Median', 'Highest'],
+        vitals.map(({ name, median, highest }) => [name, median, highest]),
+      )
     : "It has none of the runtime's counters. The page charts all that it has.",
 ];
 

@@ -29,7 +29,12 @@ export async function withWorkload<Result>(
     await untilLine((line) => visitsIn(line) >= start + count);
   };
   try {
-    return await work({ pid: child.pid as number, tell: (line) => child.stdin.write(`${line}\n`), untilLine, afterVisits });
+    return await work({
+      pid: child.pid as number,
+      tell: (line) => child.stdin.write(`${line}\n`),
+      untilLine,
+      afterVisits,
+    });
   } finally {
     child.kill('SIGKILL');
     await child;
@@ -37,7 +42,10 @@ export async function withWorkload<Result>(
 }
 
 /** For the scenarios that say "Ready" once they have come to their point. */
-export const withReadyWorkload = <Result>(scenario: string, work: (workload: RunningWorkload) => Promise<Result>): Promise<Result> =>
+export const withReadyWorkload = <Result>(
+  scenario: string,
+  work: (workload: RunningWorkload) => Promise<Result>,
+): Promise<Result> =>
   withWorkload([scenario], async (workload) => {
     await workload.untilLine((line) => line === 'Ready');
     return work(workload);

@@ -22,7 +22,7 @@ internal sealed class PendingAwaits(FrameNames names)
         long seen = 0;
         foreach (ClrObject found in heap.EnumerateObjects())
         {
-            if (++seen % 1024 == 0 && isLate())
+            if (++seen % 256 == 0 && isLate())
             {
                 return false;
             }

@@ -34,7 +34,9 @@ export const describeVitals = ({ runtime = noEvents }: Dataset, { range }: Query
   vitalsOf(runtime).flatMap((whole) => {
     const series = range ? pointsWhere(whole, (timeMs) => timeMs >= range[0] && timeMs < range[1]) : whole;
     const sorted = series.values.toSorted((a, b) => a - b);
-    const [median, highest] = [(sorted.length - 1) >> 1, sorted.length - 1].map((at) => formatAmount(sorted[at] ?? 0, series));
+    const [median, highest] = [(sorted.length - 1) >> 1, sorted.length - 1].map((at) =>
+      formatAmount(sorted[at] ?? 0, series),
+    );
     return sorted.length ? { name: series.name, median, highest } : [];
   });
 

@@ -6,7 +6,8 @@ import { corpus, skipCorpus } from '../../testing/programs.ts';
 import { readBytes, warningsOf } from '../../testing/read-text-support.ts';
 
 const header = 'Timestamp,Provider,Counter Name,Counter Type,Mean/Increment\n';
-const csvAt = (...times: string[]) => header + times.map((time) => `${time},System.Runtime,CPU Usage (%),Metric,12.5\n`).join('');
+const csvAt = (...times: string[]) =>
+  header + times.map((time) => `${time},System.Runtime,CPU Usage (%),Metric,12.5\n`).join('');
 const countersIn = (content: string | Buffer) => readBytes(content, 97).runtime?.counters ?? [];
 
 test.each([
@@ -38,7 +39,16 @@ test.each([
   ['semicolons', (text: string) => text.replaceAll(',', ';').replaceAll('12.5', '12,5')],
   ['quotes', (text: string) => text.replace(/[^,\n]+/g, '"$&"').replaceAll('12.5', '12,5')],
   ['CRLF and UTF-16', (text: string) => Buffer.from(`\uFEFF${text.replaceAll('\n', '\r\n')}`, 'utf16le')],
-  ['rows in reverse', (text: string) => header + text.split('\n').slice(1).reverse().join('\n')],
+  [
+    'rows in reverse',
+    (text: string) =>
+      header +
+      text
+        .split(/(?<=\n)/)
+        .slice(1)
+        .reverse()
+        .join(''),
+  ],
 ])('a CSV with %s reads as the clean one', (_, change) => {
   const clean = csvAt('2026-12-26 09:00:00', '2026-12-26 09:00:01');
   expect(countersIn(clean)).toMatchObject([{ name: 'CPU Usage', unit: '%', values: [12.5, 12.5] }]);
@@ -55,14 +65,16 @@ test('a last line that breaks off is left out, and a bad line elsewhere is an er
 });
 
 test('the readings of a collection add up even if a second begins among them', () => {
-  const row = (second: number, mode: string) => `2026-12-26 09:00:0${second},System.Runtime,dotnet.process.cpu.time (s / 2 sec)[cpu.mode=${mode}],Rate,1\n`;
+  const row = (second: number, mode: string) =>
+    `2026-12-26 09:00:0${second},System.Runtime,dotnet.process.cpu.time (s / 2 sec)[cpu.mode=${mode}],Rate,1\n`;
   const cores = '2026-12-26 09:00:00,System.Runtime,dotnet.process.cpu.count ({cpu}),Metric,4\n';
   const text = header + cores + row(0, 'user') + row(1, 'system') + row(2, 'user') + row(3, 'system');
   expect(computeVitals(countersIn(text)).cpu).toMatchObject({ timeMs: [0, 2000], values: [25, 25] });
 });
 
 test('JSON that was never closed gives the readings before its end', () => {
-  const event = '{ "timestamp": "2026-12-26T09:00:00.5000000+01:00", "provider": "Shop", "name": "orders ({order} / 1 sec)", "tags": "a=b", "counterType": "Rate", "value": 3 },';
+  const event =
+    '{ "timestamp": "2026-12-26T09:00:00.5000000+01:00", "provider": "Shop", "name": "orders ({order} / 1 sec)", "tags": "a=b", "counterType": "Rate", "value": 3 },';
   const dataset = readBytes(`{ "TargetProcess": "Shop", "Events": [${event}${event.slice(0, 60)}`);
   expect(dataset.runtime?.counters).toMatchObject([{ name: 'orders', tags: 'a=b', intervalMs: 1000, values: [3] }]);
   expect([dataset.description.startedAt, warningsOf(dataset)]).toEqual(['2026-12-26T08:00:00.500Z', ['cut-short']]);
@@ -72,5 +84,13 @@ test.skipIf(skipCorpus)("a user's CSV gives every row, and its queue, which is a
   const bytes = readFileSync(join(corpus, 'counters', 'floss-counter.csv'));
   const counters = countersIn(bytes);
   expect(counters.flatMap(({ values }) => values)).toHaveLength(bytes.toString().trim().split('\n').length - 1);
-  expect(Object.keys(computeVitals(counters))).toEqual(['cpu', 'memory', 'heap', 'allocation', 'gc', 'contention', 'cores']);
+  expect(Object.keys(computeVitals(counters))).toEqual([
+    'cpu',
+    'memory',
+    'heap',
+    'allocation',
+    'gc',
+    'contention',
+    'cores',
+  ]);
 });
