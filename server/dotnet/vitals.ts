@@ -11,8 +11,8 @@ interface Source {
   tag?: string;
   /** The result is divided among the processors. */
   perCore?: boolean;
-  /** It is 0 until the first collection, which tells nothing of the heap. */
-  needsCollection?: boolean;
+  /** Which zeros only mean that the runtime has nothing to go by yet. */
+  unknownZeros?: 'first' | 'all';
 }
 
 interface Vital {
@@ -36,7 +36,10 @@ const table = {
   cpu: {
     label: 'Processor',
     unit: '%',
-    sources: [gauge('cpu-usage', 'CPU Usage'), { ...rate('dotnet.process.cpu.time'), scale: 100, perCore: true }],
+    sources: [
+      { ...gauge('cpu-usage', 'CPU Usage'), unknownZeros: 'first' },
+      { ...rate('dotnet.process.cpu.time'), scale: 100, perCore: true },
+    ],
   },
   memory: {
     label: 'Memory',
@@ -48,7 +51,7 @@ const table = {
     unit: 'B',
     sources: [
       { ...gauge('gc-heap-size', 'GC Heap Size'), scale: 1e6 },
-      { ...gauge('dotnet.gc.last_collection.heap.size'), needsCollection: true },
+      { ...gauge('dotnet.gc.last_collection.heap.size'), unknownZeros: 'all' },
     ],
   },
   allocation: {
@@ -158,7 +161,9 @@ export function computeVitals(counters: CounterSeries[]): Vitals {
       const series = found[name] || (source.perCore && !cores) ? [] : findSeries(counters, source);
       if (!series.length) continue;
       const combined = combine(series, vital, (source.scale ?? 1) / (source.perCore && cores ? cores : 1));
-      const known = source.needsCollection ? pointsWhere(combined, (_, value) => value > 0) : combined;
+      const isUnknown = (atMs: number): boolean =>
+        source.unknownZeros === 'all' || (source.unknownZeros === 'first' && atMs === combined.timeMs[0]);
+      const known = pointsWhere(combined, (atMs, value) => value !== 0 || !isUnknown(atMs));
       if (known.values.length) found[name] = known;
     }
   }

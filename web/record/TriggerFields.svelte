@@ -36,18 +36,20 @@
     <input type="number" aria-label="Threshold" required min="0" step="any" bind:value={above} />
     {measure.unit}
   </span>
-  <span>
-    for <input type="number" aria-label="Seconds that it must hold" required min="0" max="3600" bind:value={seconds} /> s,
-  </span>
-  <span title="With a minute's pause after each">
+  <span class="repeats">
+    for <input type="number" aria-label="Seconds that it must hold" required min="0" max="3600" bind:value={seconds} />
+    s, and do so
     <input type="number" aria-label="How many times" required min="1" max="100" bind:value={count} />
-    {count === 1 ? 'time' : 'times'}
+    {count === 1 ? 'time' : 'times, a minute apart'}
   </span>
 {/if}
 
 <style>
   label {
     font-weight: 600;
+  }
+  .repeats {
+    flex-basis: 100%;
   }
   select {
     max-width: 100%;

@@ -87,7 +87,11 @@
       {isMostlyBlocked}
     />{/if}
   {#if summary?.hasTimes}<TimeStrip metric={overview?.metricInfo} />{/if}
-  <Toolbar {summary} {overview} obeyed={tab.obeys} />
+  {#if summary?.description.payloadType !== 'counters' || address.query.range}<Toolbar
+      {summary}
+      {overview}
+      obeyed={tab.obeys}
+    />{/if}
   <div class={['columns', tab.isWide && 'single']}>
     <div class="column">
       <div class="panel">

@@ -24,7 +24,9 @@ export const summarize = memoize((dataset: Dataset): Summary => {
   const source = hasMeasuredStates(dataset) ? 'measured' : 'inferred';
   return {
     description: dataset.description,
-    threadCount: isOfHeap(metrics.at(0)?.info) ? 0 : countThreads(dataset.threads.length, main),
+    threadCount:
+      dataset.stacks?.threads.length ??
+      (isOfHeap(metrics.at(0)?.info) ? 0 : countThreads(dataset.threads.length, main)),
     warnings: collectWarnings(dataset),
     metrics: metrics.map(({ info, rows }) => ({
       ...info,
