@@ -142,3 +142,14 @@ test('attaching to a process that is not .NET says so', async () => {
   expect(stderr).toContain(`Process ${pid} is not a .NET program`);
   expect(exitCode).toBe(65);
 });
+
+test('a running program gives its counters and its stacks, and runs on', async () => {
+  const { pid, name } = await runningProgram();
+  const lines = await outputOf(['monitor', '-p', String(pid), '--json', '--duration', '8s']);
+  expect(JSON.parse(lines.trim().split('\n').at(-1)).vitals.memory).toBeGreaterThan(1e6);
+  const stacks = await jsonOf('stacks', '-p', String(pid), '--json');
+  // Wine 8 cannot make a snapshot of a process.
+  expect(stacks.source).toBe(isWindows ? 'attach' : 'sampler');
+  expect(stacks.threads.flatMap(({ frames }) => frames).join()).toContain('HotLoop.Run');
+  expect(await processesNamed(name)).toHaveLength(1);
+});
