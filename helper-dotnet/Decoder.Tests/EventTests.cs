@@ -65,7 +65,7 @@ public sealed class EventTests : IDisposable
     public void Version6DescribesCounters()
     {
         byte[] trace = new Version6Builder(compressed: true).Counter(11, "queue", 2.5).Counter(21, "queue", double.NaN).Counter(31, "queue", 4).ToBytes();
-        Assert.Equal("""{"name":"queue","displayName":"queue","unit":"","timeMs":[10,30],"values":[2.5,4]}""",
+        Assert.Equal("""{"provider":"Shop","name":"queue","displayName":"queue","unit":"","tags":"","timeMs":[10,30],"values":[2.5,4]}""",
             Assert.Single(Decoded.From(temp.Write("x.nettrace", trace)).Runtime("counters")).ToJsonString());
     }
 

@@ -157,7 +157,7 @@ export class CounterWatch {
   }
 
   private addMeter(provider: string): void {
-    if (this.options.groups || /^(System|Microsoft|Experimental\.System)\.|[,;"\\]/.test(provider)) return;
+    if (this.options.groups || /^(System|Microsoft|Private|Experimental\.System)\.|[,;"\\]/.test(provider)) return;
     if (this.groups.length >= mostMeters) return this.note(`Only the first ${mostMeters} meters are watched.`);
     this.groups.push({ provider, names: [], meter: 'preferred' });
     this.restartSoon();

@@ -64,6 +64,7 @@ function asText({ pid, vitals, symptoms, readings }: Frame, isListed: boolean): 
   return [
     `Process ${pid} at ${new Date().toLocaleTimeString()}`,
     ...symptoms.map((symptom) => `! ${symptom.title}. Next: ${nextCommand(symptom, pid)}`),
+    ...(isListed || symptoms.length ? [] : [`No symptom in the counters. If it hangs: dotflame stacks -p ${pid}`]),
     rows.length ? alignColumns(rows.map(([value, name]) => [value.padStart(14), name])) : '',
     '',
   ].join('\n');
@@ -76,6 +77,7 @@ async function monitor(options: MonitorOptions): Promise<void> {
   const history = new CounterHistory();
   const notes: string[] = [];
   const heardOf = new Set<string>();
+  const unchecked = [...(groups ?? [])];
   let readings: Reading[] = [];
   function note(text: string): void {
     notes.push(`note: ${printable(text)}`);
@@ -109,7 +111,7 @@ async function monitor(options: MonitorOptions): Promise<void> {
     timers.push(setInterval(print, options.refreshInterval * 1000));
   }
   function noteSilence(): void {
-    for (const { provider, names, meter } of groups ?? []) {
+    for (const { provider, names, meter } of unchecked.splice(0)) {
       if (heardOf.has(provider.toLowerCase())) continue;
       const hint =
         names.length && meter !== 'never'
@@ -129,6 +131,7 @@ async function monitor(options: MonitorOptions): Promise<void> {
     });
     print();
     if (hasEnded) note(`Process ${pid} has ended.`);
+    else noteSilence();
   } finally {
     finished.abort();
     timers.forEach(clearTimeout);

@@ -6,29 +6,44 @@ import type { VitalName, Vitals } from './vitals.ts';
 const windowMs = 5000;
 /** Fewer readings would take a start-up or one burst for a symptom. */
 const leastReadings = 3;
-const growth = { windowMs: 300_000, leastMs: 30_000, leastShare: 0.05, leastBytes: 5e6 };
+const heapRise = { windowMs: 300_000, leastMs: 30_000, leastShare: 0.05, leastStep: 5e6 };
+const backlogRise = { windowMs: 60_000, leastMs: 9000, leastShare: 0.1, leastStep: 5 };
 
 const median = (values: number[]): number => values.toSorted((a, b) => a - b)[(values.length - 1) >> 1];
 
-/** A collection brings the old generations back down, so it is their lowest size in each third of the time that must rise. */
-function heapGrowth(survivors: Series | undefined, nowMs: number): Symptom | false {
-  if (!survivors) return false;
-  const { timeMs, values } = pointsWhere(survivors, (atMs) => atMs > nowMs - growth.windowMs);
-  const spanMs = timeMs[timeMs.length - 1] - timeMs[0];
-  const [first, second, third] = [0, 1, 2].map((part) =>
+/**
+ * Whether a series keeps rising. What goes up and down counts by its lowest value in each third of the time. A heap's
+ * size changes only at a collection, so the latest value counts too while it is the highest there has been.
+ */
+function findRise(
+  series: Series | undefined,
+  nowMs: number,
+  { windowMs, leastMs, leastShare, leastStep }: typeof heapRise,
+): { from: number; to: number; spanMs: number } | undefined {
+  if (!series) return undefined;
+  const { timeMs, values } = pointsWhere(series, (atMs) => atMs > nowMs - windowMs);
+  const [spanMs, to] = [timeMs[timeMs.length - 1] - timeMs[0], values[values.length - 1]];
+  if (values.length < 2 * leastReadings || spanMs < leastMs) return undefined;
+  const levels = [0, 1, 2].map((part) =>
     Math.min(...values.slice((part * values.length) / 3, ((part + 1) * values.length) / 3)),
   );
-  const hasGrown = (from: number, to: number): boolean =>
-    from > 0 && to - from >= Math.max(growth.leastBytes, from * growth.leastShare);
+  if (values.every((value, index) => !index || value >= values[index - 1] * (1 - leastShare))) levels.push(to);
+  const steps = levels
+    .slice(1)
+    .filter((level, at) => level - levels[at] >= Math.max(leastStep, levels[at] * leastShare));
+  return steps.length >= 2 ? { from: levels[0], to, spanMs } : undefined;
+}
+
+/** How long no request has ended while some were in progress. */
+function stalledMs({ active, requests }: Vitals, nowMs: number): number {
+  const lastMs = (series: Series | undefined, test: (value: number) => boolean): number =>
+    series?.timeMs[series.values.findLastIndex(test)] ?? active?.timeMs[0] ?? nowMs;
   return (
-    spanMs >= growth.leastMs &&
-    values.length >= 2 * leastReadings &&
-    hasGrown(first, second) &&
-    hasGrown(second, third) && {
-      kind: 'heap-growth',
-      title: `The heap's old generations grew from ${formatBytes(first)} to ${formatBytes(values[values.length - 1])} in ${formatMs(spanMs)}, and no collection brought them back`,
-      next: 'heap',
-    }
+    nowMs -
+    Math.max(
+      lastMs(active, (count) => count <= 0),
+      lastMs(requests, (rate) => rate > 0),
+    )
   );
 }
 
@@ -43,6 +58,8 @@ export function findSymptoms(vitals: Vitals, nowMs: number, intervalMs = 1000): 
   const [contention, exceptions, latency] = [typical('contention'), typical('exceptions'), typical('latency', 2)];
   const busyCores = (cpu / 100) * (vitals.cores?.values.at(-1) ?? 0);
   const isSaturated = cpu >= 80;
+  const errorShare = typical('errors') / (typical('requests') || Infinity);
+  const [heap, backlog] = [findRise(vitals.survivors, nowMs, heapRise), findRise(vitals.active, nowMs, backlogRise)];
   const isStalled = active > 0 && !recent('active').includes(0) && recent('requests').every((each) => each === 0);
 
   const symptoms: (Symptom | false)[] = [
@@ -65,15 +82,30 @@ export function findSymptoms(vitals: Vitals, nowMs: number, intervalMs = 1000): 
     },
     isStalled && {
       kind: 'stalled',
-      title: `No request has ended for ${formatMs(nowMs - sinceMs)}, with ${formatCount(active)} in progress`,
+      title: `No request has ended for ${formatMs(stalledMs(vitals, nowMs))}, with ${formatCount(active)} in progress`,
       next: 'stacks',
+    },
+    !!backlog &&
+      !isStalled && {
+        kind: 'backlog',
+        title: `Requests in progress rose from ${formatCount(backlog.from)} to ${formatCount(backlog.to)} in ${formatMs(backlog.spanMs)}`,
+        next: 'stacks',
+      },
+    errorShare >= 0.05 && {
+      kind: 'errors',
+      title: `${formatCount(Math.min(100, errorShare * 100))}% of the requests end with a status of 500 or above`,
+      next: 'requests',
     },
     latency >= 500 && {
       kind: 'latency',
       title: `The slowest route takes ${formatMs(latency)} at the 95th percentile`,
       next: 'requests',
     },
-    heapGrowth(vitals.survivors, nowMs),
+    !!heap && {
+      kind: 'heap-growth',
+      title: `What survives collections grew from ${formatBytes(heap.from)} to ${formatBytes(heap.to)} in ${formatMs(heap.spanMs)}`,
+      next: 'heap',
+    },
     contention >= 50 && {
       kind: 'contention',
       title: `Threads find a lock taken ${formatCount(contention)} times a second`,

@@ -7,8 +7,8 @@ interface Source {
   /** Whether it must be a rate, which is then taken per second. */
   isRate?: boolean;
   scale?: number;
-  /** Only the series with this tag. */
-  tag?: string;
+  /** Only the series that have a tag that begins with each of these. */
+  tags?: string[];
   /** The result is divided among the processors. */
   perCore?: boolean;
   /** Which zeros only mean that the runtime has nothing to go by yet. */
@@ -92,14 +92,20 @@ const table = {
     label: 'Requests',
     unit: '',
     isRate: true,
-    sources: [{ ...rate(requestDuration), tag: 'Statistic=count' }, rate('requests-per-second', 'Request Rate')],
+    sources: [{ ...rate(requestDuration), tags: ['Statistic=count'] }, rate('requests-per-second', 'Request Rate')],
+  },
+  errors: {
+    label: 'Server errors (5xx)',
+    unit: '',
+    isRate: true,
+    sources: [{ ...rate(requestDuration), tags: ['Statistic=count', 'http.response.status_code=5'] }],
   },
   // The percentiles of several routes cannot be combined into one.
   latency: {
     label: 'Latency: p95 of the slowest route',
     unit: 'ms',
     isHighest: true,
-    sources: [{ ...gauge(requestDuration), tag: 'Percentile=95', scale: 1000 }],
+    sources: [{ ...gauge(requestDuration), tags: ['Percentile=95'], scale: 1000 }],
   },
   active: {
     label: 'Requests in progress',
@@ -108,10 +114,12 @@ const table = {
   },
   cores: { label: 'Processors', unit: '', isHidden: true, sources: [gauge('dotnet.process.cpu.count')] },
   survivors: {
-    label: 'Old generations',
+    label: 'Survivors',
     unit: 'B',
     isHidden: true,
-    sources: [gauge('gen-2-size', 'loh-size', 'Gen 2 Size', 'LOH Size')],
+    sources: [
+      { ...gauge('gen-1-size', 'gen-2-size', 'loh-size', 'Gen 1 Size', 'Gen 2 Size', 'LOH Size'), unknownZeros: 'all' },
+    ],
   },
 } satisfies Record<string, Vital>;
 
@@ -124,13 +132,13 @@ export const vitalProviders = { runtime: 'System.Runtime', hosting: 'Microsoft.A
 /** The series of one collection are reported within this time. */
 const collectionMs = 400;
 
-function findSeries(counters: CounterSeries[], { names, isRate = false, tag }: Source): CounterSeries[] {
+function findSeries(counters: CounterSeries[], { names, isRate = false, tags: wanted = [] }: Source): CounterSeries[] {
   return counters.filter(
     ({ name, provider, intervalMs, tags }) =>
       names.includes(name) &&
       Object.values(vitalProviders).includes(provider) &&
       !!intervalMs === isRate &&
-      (!tag || tags.split(',').includes(tag)),
+      wanted.every((tag) => `,${tags}`.includes(`,${tag}`)),
   );
 }
 

@@ -36,7 +36,7 @@ internal static class AttachedStacks
         var clock = Stopwatch.StartNew();
         using PausedProcess paused = PausedProcess.Pause(pid);
         runtime.FlushCachedData();
-        return runtime.Heap.CanWalkHeap || isLast ? RuntimeReader.Read(runtime, () => clock.Elapsed > pauseLimit) with { PauseMs = clock.Elapsed.TotalMilliseconds } : null;
+        return RuntimeReader.IsHeapStill(runtime) || isLast ? RuntimeReader.Read(runtime, () => clock.Elapsed > pauseLimit) with { PauseMs = clock.Elapsed.TotalMilliseconds } : null;
     }
 
     private static StackReport? ReadSnapshot(int pid, bool isLast)
@@ -45,6 +45,6 @@ internal static class AttachedStacks
         using DataTarget target = DataTarget.CreateSnapshotAndAttach(pid, RuntimeReader.Offline);
         double pauseMs = clock.Elapsed.TotalMilliseconds;
         using ClrRuntime runtime = RuntimeReader.Open(target);
-        return runtime.Heap.CanWalkHeap || isLast ? RuntimeReader.Read(runtime, () => clock.Elapsed > RuntimeReader.LongestSearch) with { PauseMs = pauseMs } : null;
+        return RuntimeReader.IsHeapStill(runtime) || isLast ? RuntimeReader.Read(runtime, () => clock.Elapsed > RuntimeReader.LongestSearch) with { PauseMs = pauseMs } : null;
     }
 }

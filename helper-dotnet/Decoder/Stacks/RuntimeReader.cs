@@ -24,6 +24,10 @@ internal static class RuntimeReader
             : throw new StacksException($"{name} is not beside its runtime, as in a single-file program or another container");
     }
 
+    /// <summary>The runtime may call its heap walkable while a collection moves objects. Its handles then point at none.</summary>
+    public static bool IsHeapStill(ClrRuntime runtime) => runtime.Heap.CanWalkHeap
+        && runtime.EnumerateHandles().Where(handle => handle.HandleKind == ClrHandleKind.Strong).All(handle => handle.Object.IsNull || handle.Object.IsValid);
+
     public static StackReport Read(ClrRuntime runtime, Func<bool> isLate)
     {
         var names = new FrameNames();
@@ -40,7 +44,7 @@ internal static class RuntimeReader
             threads.Add(new ThreadStack(thread.OSThreadId, name, [.. shown.Select(frame => names.Of(frame.Method!))], thread.GCMode == GCMode.Cooperative, locks.Find(thread, frames)));
         }
         var awaits = new PendingAwaits(names);
-        bool hasAll = runtime.Heap.CanWalkHeap && awaits.Search(runtime.Heap, isLate);
+        bool hasAll = IsHeapStill(runtime) && awaits.Search(runtime.Heap, isLate);
         return new StackReport(threads, awaits.Chains()) { Runtime = VersionOf(runtime), HasAllAwaits = hasAll };
     }
 

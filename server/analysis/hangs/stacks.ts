@@ -23,13 +23,16 @@ export function summarizeStacks(dataset: Dataset, query: Query): Stacks {
   const { parent, fn } = dataset.tree;
   const [methods, isUser] = [methodsOf(dataset), markUserCode(dataset, query)];
   const describe = (node: number): Method => methods.describe(fn[node], isUser[fn[node]] === 1);
-  const [depths, userNodes] = [new Int32Array(fn.length), new Int32Array(fn.length)];
+  const [depths, userNodes, callerNodes] = [0, 1, 2].map(() => new Int32Array(fn.length));
   for (let node = 1; node < fn.length; node++) {
     depths[node] = depths[parent[node]] + 1;
     userNodes[node] = isUser[fn[node]] ? node : userNodes[parent[node]];
+    // The runtime's own frames say how a thread waits, and not who made it.
+    callerNodes[node] =
+      methods.functions.module[fn[node]] === 'System.Private.CoreLib' ? callerNodes[parent[node]] : node;
   }
   const placeOf = (node: number): { method?: string } =>
-    node ? { method: describe(userNodes[node] || node).label } : {};
+    node ? { method: describe(userNodes[node] || callerNodes[node] || node).label } : {};
   function framesOf(leaf: number): { frames: Method[]; frameCount: number } {
     const frames: Method[] = [];
     for (let node = leaf; node > 0 && frames.length < limits.frames; node = parent[node]) frames.push(describe(node));

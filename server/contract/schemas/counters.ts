@@ -33,7 +33,18 @@ export interface CounterSeries extends Counter {
 }
 
 export const Symptom = Type.Object({
-  kind: Type.Enum(['queue', 'stalled', 'gc', 'cpu', 'latency', 'heap-growth', 'contention', 'exceptions']),
+  kind: Type.Enum([
+    'queue',
+    'stalled',
+    'backlog',
+    'errors',
+    'gc',
+    'cpu',
+    'latency',
+    'heap-growth',
+    'contention',
+    'exceptions',
+  ]),
   title: Type.String({ description: 'What the counters show, with its number' }),
   next: RecordingPreset,
 });

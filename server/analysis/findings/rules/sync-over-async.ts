@@ -4,8 +4,9 @@ import { isEntryPoint } from '../../../dotnet/method-names.ts';
 import { timeRows } from '../../../model/dataset.ts';
 import { classifyFrames } from '../../methods/roles.ts';
 import { Context } from '../../states/stack-context.ts';
+import { markStacks } from '../../tree/mark-stacks.ts';
 import { blameRows, threadCountOf, weightOf } from '../blame.ts';
-import { comparedWithWork, servesWork, weighWait, type Evidence, type Rule } from '../evidence.ts';
+import { comparedWithWork, servesWork, weighWait, type Evidence, type Ranked, type Rule } from '../evidence.ts';
 
 /** The user's method called the wait itself. One inside Parallel.For or a library is not its choice. */
 export function callsDirectly({ dataset, owners, rows }: Evidence, row: number, role: number): boolean {
@@ -38,8 +39,7 @@ function blocksMainNeedlessly(evidence: Evidence, rows: number[]): number[] {
   return !timeRows(dataset).startMs || countTaskWaits(evidence, evidence.rows.thread[onMain[0]]) >= 3 ? onMain : [];
 }
 
-export const syncOverAsync: Rule = (evidence) => {
-  if (!(evidence.presentRoles & Role.waitsForTask)) return undefined;
+function blameMethod(evidence: Evidence): Ranked | undefined {
   const waits = evidence.blockedRows.filter((row) => callsDirectly(evidence, row, Role.waitsForTask));
   // A thread of its own that blocks on a task holds up nobody, and is how a consumer reads a channel.
   const harmful = blameRows(evidence, [
@@ -72,4 +72,30 @@ export const syncOverAsync: Rule = (evidence) => {
     link: { state: 'blocked', focus: blocker.key },
     severity: 0.3 + share,
   };
-};
+}
+
+/** The JIT can inline a short handler into the code that ASP.NET Core generates to call it, which leaves no frame of the user's. */
+function blameInlinedHandler(evidence: Evidence): Ranked | undefined {
+  const { dataset, owners, rows, blockedRows } = evidence;
+  const generated = Uint8Array.from(dataset.functions.name, (name) => Number(name.includes('lambda_method')));
+  const inGenerated = markStacks(dataset.tree, generated);
+  const waits = blockedRows.filter((row) => {
+    const node = rows.node[row];
+    return (
+      !owners.method[node] && owners.roles[node] & Role.waitsForTask && inGenerated[node] && servesWork(evidence, row)
+    );
+  });
+  const waitMs = weightOf(evidence, waits);
+  const share = weighWait(evidence, waitMs);
+  if (!share) return undefined;
+  return {
+    kind: 'sync-over-async',
+    title: `Sync over async: a handler blocks on tasks for ${formatMs(waitMs)}${comparedWithWork(evidence)}. It was inlined into generated code, so no frame names it`,
+    advice: 'Record with requests to see its route, and use await there in place of .Result, .Wait() or GetResult().',
+    link: { state: 'blocked' },
+    severity: 0.3 + share,
+  };
+}
+
+export const syncOverAsync: Rule = (evidence) =>
+  evidence.presentRoles & Role.waitsForTask ? (blameMethod(evidence) ?? blameInlinedHandler(evidence)) : undefined;
