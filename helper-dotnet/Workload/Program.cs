@@ -33,6 +33,8 @@ internal static class Program
         ["timed-cycles"] = Hangs.TimedCycles,
         ["never-completes"] = Hangs.NeverCompletes,
         ["spike"] = Spike.Run,
+        ["lines"] = PlantedLines.Run,
+        ["await-lines"] = PlantedLines.RunAwaits,
     };
 
     private static int Main(string[] args)

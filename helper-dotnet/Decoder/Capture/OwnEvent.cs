@@ -15,6 +15,7 @@ internal sealed record OwnEvent(RecorderEvent Type, byte[] Payload)
         {
             writer.Write(value switch
             {
+                int number => BitConverter.GetBytes(number),
                 long number => BitConverter.GetBytes(number),
                 ulong number => BitConverter.GetBytes(number),
                 double number => BitConverter.GetBytes(number),

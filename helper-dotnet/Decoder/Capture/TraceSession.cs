@@ -44,7 +44,9 @@ internal static class TraceSession
                 hasClocks = clocks.IsComplete;
             }
             await insurance;
-            return (!TraceMender.MendIfCutShort(request.Draft, early.Path), hasClocks);
+            bool isWhole = !TraceMender.MendIfCutShort(request.Draft, early.Path);
+            LineKeeper.AppendTo(request.Draft);
+            return (isWhole, hasClocks);
         }
         catch (DecodeException)
         {

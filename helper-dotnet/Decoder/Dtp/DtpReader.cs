@@ -29,13 +29,14 @@ internal static class DtpReader
                 $"The snapshot's header is not understood: times are verified, but its kind ({profile.Description.PayloadType}) is inferred from the counts; a newer dotflame may read it."));
         }
 
-        using var functions = new FunctionIds(container, profile.Functions);
+        using var functions = new FunctionIds(container, profile);
         var merger = new TreeMerger(profile, functions, ticksPerSecond, (int)nodeCount, progress);
         foreach (ThreadSection thread in threads)
         {
             merger.Add(thread);
         }
         profile.Description.DebugModules = functions.DebugModules();
+        profile.Sources.AddTo(profile);
         if (threads.Count == 0)
         {
             profile.Warnings.Add(new Warning("no-samples", "The snapshot has no threads; profile again and let the program run before taking the snapshot."));

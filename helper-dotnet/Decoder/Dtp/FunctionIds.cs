@@ -10,15 +10,16 @@ internal sealed class FunctionIds : IDisposable
     private const uint MethodDefTable = 0x06;
     private readonly DtpContainer container;
     private readonly FunctionTable table;
+    private readonly SourceTable sources;
     private readonly Dictionary<uint, ModuleMetadata> modules = [];
     private readonly IndexTable ids = new(Limits.Nodes, "functions");
     private readonly List<int> functionOfIndex = [];
     private byte[]? overflowTable;
 
-    public FunctionIds(DtpContainer container, FunctionTable table)
+    public FunctionIds(DtpContainer container, Profile profile)
     {
         this.container = container;
-        this.table = table;
+        (table, sources) = (profile.Functions, profile.Sources);
         FindModules(container.Require(SectionType.Metadata).Expect(2));
     }
 
@@ -68,8 +69,9 @@ internal sealed class FunctionIds : IDisposable
             position += imageBytes;
             for (uint debugEntries = NextU32(); debugEntries > 0; debugEntries--)
             {
-                position += 16;
-                uint entryBytes = NextU32();
+                position += 12;
+                (uint type, uint entryBytes) = (NextU32(), NextU32());
+                modules[number].DebugEntries.Add(type, position, entryBytes);
                 position += entryBytes;
             }
         }
@@ -95,7 +97,7 @@ internal sealed class FunctionIds : IDisposable
         try
         {
             // A module emitted at run time may have no metadata in the snapshot; its time is still right.
-            return modules.GetValueOrDefault(moduleNumber)?.AddMethod((int)row, table) ?? table.Unnamed();
+            return modules.GetValueOrDefault(moduleNumber)?.AddMethod((int)row, table, sources) ?? table.Unnamed();
         }
         catch (Exception error) when (error is BadImageFormatException or OverflowException or ArgumentException or InvalidOperationException)
         {

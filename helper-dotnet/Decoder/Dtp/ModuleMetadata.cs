@@ -1,6 +1,7 @@
 using System.Reflection.Metadata;
 using System.Reflection.Metadata.Ecma335;
 using System.Runtime.InteropServices;
+using Dotflame.Decoder.Lines;
 
 namespace Dotflame.Decoder.Dtp;
 
@@ -12,12 +13,15 @@ internal sealed class ModuleMetadata(Section section, long offset, uint lengthBy
     private MetadataReaderProvider? provider;
     private SignatureFormatter? formatter;
     private string? moduleName;
+    private PortablePdb? pdb;
+
+    public DebugEntries DebugEntries { get; } = new(section);
 
     /// <summary>The module's name, if it has frames and was built without optimisation.</summary>
     public string? NameIfDebugBuild { get; private set; }
 
     /// <summary>Returns the function's index, or null if the module has no such method.</summary>
-    public int? AddMethod(int row, FunctionTable table)
+    public int? AddMethod(int row, FunctionTable table, SourceTable sources)
     {
         if (lengthBytes == 0)
         {
@@ -35,6 +39,7 @@ internal sealed class ModuleMetadata(Section section, long offset, uint lengthBy
                 ? reader.GetString(reader.GetAssemblyDefinition().Name)
                 : Path.GetFileNameWithoutExtension(reader.GetString(reader.GetModuleDefinition().Name));
             NameIfDebugBuild = DebugBuild.DisablesOptimisation(reader) ? moduleName : null;
+            pdb = DebugEntries.FindPdb(moduleName, sources.Pdbs);
         }
 
         MethodDefinition method = Method(reader, row);
@@ -45,7 +50,12 @@ internal sealed class ModuleMetadata(Section section, long offset, uint lengthBy
             FormatOverloads(reader, MethodRowsByName(reader, type).GetValueOrDefault(name) ?? []);
         }
         string signature = signatureOfRow.GetValueOrDefault(row) ?? throw new BadImageFormatException();
-        return table.Method(moduleName, $"{TypeName(reader, type)}.{name}", signature);
+        int function = table.Method(moduleName, $"{TypeName(reader, type)}.{name}", signature);
+        if (pdb is not null)
+        {
+            sources.AddMethod(function, pdb.PointsOf(MetadataTokens.GetToken(MetadataTokens.MethodDefinitionHandle(row))));
+        }
+        return function;
     }
 
     public void Dispose() => provider?.Dispose();

@@ -18,6 +18,10 @@ internal static class Limits
     public const int PayloadTextBytes = 1_000_000_000;
     public const int MethodBodies = 20_000_000;
     public const int AddressBindings = 500_000_000;
+    public const int PdbBytes = 1 << 29;
+
+    /// <summary>Of a source file's path, checksum and address together.</summary>
+    public const int SourcePathChars = 10_000;
     public const int Counters = 100_000;
     public const int Spans = 20_000_000;
     public const int HeapObjects = 100_000_000;

@@ -6,6 +6,7 @@ internal sealed class Profile(string format)
     public Description Description { get; } = new(format);
     public List<ProfileThread> Threads { get; } = [];
     public FunctionTable Functions { get; } = new();
+    public SourceTable Sources { get; } = new();
     public List<Warning> Warnings { get; } = [];
 
     /// <summary>Its frames are indexes into <see cref="Functions"/>.</summary>

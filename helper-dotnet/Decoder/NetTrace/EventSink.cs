@@ -48,7 +48,7 @@ internal sealed class EventSink
         EventKind kind = current.Type.Kind;
         TraceProcess process = current.Thread.Process;
         // The process's details are written as the session stops, like the rundown. Our own events go on after the program's.
-        if (!current.Type.IsRundown && kind is not (EventKind.ProcessInfo or (>= EventKind.BrokeOff and <= EventKind.CpuLimit)))
+        if (!current.Type.IsRundown && kind is not (EventKind.ProcessInfo or (>= EventKind.BrokeOff and <= EventKind.MethodLines)))
         {
             LastEventTicks = Math.Max(LastEventTicks, current.Ticks);
         }
@@ -79,7 +79,13 @@ internal sealed class EventSink
                 }
                 break;
             case EventKind.Module:
-                process.Methods.AddModule(current.Payload);
+                process.Methods.Lines.AddModule(current.Payload);
+                break;
+            case EventKind.ILMap:
+                process.Methods.Lines.Maps.Add(current);
+                break;
+            case EventKind.SourceFile or EventKind.MethodLines:
+                process.Methods.Lines.Kept.Add(current);
                 break;
             case EventKind.RundownComplete:
                 RundownIsComplete = true;

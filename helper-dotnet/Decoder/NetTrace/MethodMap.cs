@@ -1,4 +1,6 @@
 using System.Text.RegularExpressions;
+using Dotflame.Decoder.Lines;
+using Dotflame.Decoder.NetTrace.Lines;
 
 namespace Dotflame.Decoder.NetTrace;
 
@@ -20,13 +22,12 @@ internal sealed partial class MethodMap
     }
 
     private const int BytesBeforeMethodNames = 36;
-    private const int BytesBeforeModulePath = 24;
     private const long Unbound = long.MaxValue;
-    private readonly Dictionary<ulong, string> moduleNames = [];
     private Body[] bodies = [];
     private int bodyCount;
 
-    public bool HasOneModuleAndNoMethods => bodyCount == 0 && moduleNames.Count == 1;
+    public ProcessLines Lines { get; } = new();
+    public bool HasOneModuleAndNoMethods => bodyCount == 0 && Lines.ModuleCount == 1;
 
     public void AddMethod(in TraceEvent method)
     {
@@ -49,15 +50,7 @@ internal sealed partial class MethodMap
         };
     }
 
-    public void AddModule(ReadOnlySpan<byte> payload)
-    {
-        var reader = new ByteReader(payload);
-        ulong id = reader.U64();
-        reader.Skip(BytesBeforeModulePath - 8);
-        moduleNames[id] = ProgramName.AssemblyName(reader.TerminatedUtf16());
-    }
-
-    public string ModuleName(ulong id) => moduleNames.GetValueOrDefault(id, "");
+    public string ModuleName(ulong id) => Lines.ModuleName(id);
 
     public Dictionary<ulong, string> NameMethods(HashSet<ulong> ids, InputFile file) =>
         bodies.Take(bodyCount).Where(body => ids.Contains(body.MethodId)).DistinctBy(body => body.MethodId).ToDictionary(body => body.MethodId, body => ReadFunction(body, file).Name);
@@ -66,6 +59,7 @@ internal sealed partial class MethodMap
     {
         int[] bodyOfAddress = Bind(addresses, naming);
         var functionOfBody = new int[bodyCount];
+        var withLines = new Dictionary<int, LinePoint[]>();
         for (int address = 0; address < bodyOfAddress.Length; address++)
         {
             int body = bodyOfAddress[address];
@@ -76,10 +70,52 @@ internal sealed partial class MethodMap
             if (functionOfBody[body] == 0)
             {
                 functionOfBody[body] = naming.Functions.Intern(ReadFunction(bodies[body], naming.File));
+                (ulong module, int token, _) = ReadIdentity(bodies[body], naming.File);
+                if (Lines.PointsOf(module, token, naming.Sources.Pdbs, naming.File) is { Length: > 0 } points)
+                {
+                    naming.Sources.AddMethod(functionOfBody[body], withLines[body] = points);
+                }
             }
             naming.FunctionOfFrame[addresses.Frames[address]] = functionOfBody[body];
             naming.Step();
         }
+        if (withLines.Count > 0)
+        {
+            PlaceFrames(addresses, bodyOfAddress, withLines, naming);
+        }
+    }
+
+    private void PlaceFrames(SortedAddresses addresses, int[] bodyOfAddress, Dictionary<int, LinePoint[]> withLines, Naming naming)
+    {
+        HashSet<ulong> methodIds = [.. withLines.Keys.Select(body => bodies[body].MethodId)];
+        ILookup<(ulong, ulong), ulong> starts = bodies.Take(bodyCount).Where(body => methodIds.Contains(body.MethodId))
+            .ToLookup(body => (body.MethodId, ReadIdentity(body, naming.File).CodeId), body => body.Start);
+        foreach (IGrouping<int, int> ofBody in Enumerable.Range(0, bodyOfAddress.Length).GroupBy(address => bodyOfAddress[address]).Where(each => withLines.ContainsKey(each.Key)))
+        {
+            Body body = bodies[ofBody.Key];
+            ulong codeId = ReadIdentity(body, naming.File).CodeId;
+            // Where two compilations have one id, nothing tells whose a map is.
+            ILMap? map = starts[(body.MethodId, codeId)].All(start => start == body.Start) ? Lines.Maps.Find(body.MethodId, codeId, body.SizeBytes, naming.File) : null;
+            foreach (int address in ofBody)
+            {
+                // A frame's address is where it returns to, which may be the first of the next line.
+                uint offset = (uint)Math.Max(addresses.Values[address] - body.Start, 1) - 1;
+                naming.LineFrames.Add(addresses.Frames[address], withLines[ofBody.Key].At(map?.ILOffsetAt(offset) ?? -1));
+                naming.Step();
+            }
+        }
+    }
+
+    /// <summary>The code's id tells the compilations of one method apart. The event of the first has none.</summary>
+    private static (ulong Module, int Token, ulong CodeId) ReadIdentity(in Body body, InputFile file)
+    {
+        var reader = new ByteReader(file.Read(body.PayloadOffset, body.PayloadBytes));
+        (_, ulong module, _, _, int token, _) = (reader.U64(), reader.U64(), reader.U64(), reader.U32(), (int)reader.U32(), reader.U32());
+        for (int name = 0; name < 3; name++)
+        {
+            reader.TerminatedUtf16Bytes();
+        }
+        return (module, token, reader.Remaining >= 10 ? BitConverter.ToUInt64(reader.Bytes(10)[2..]) : 0);
     }
 
     /// <summary>The body that holds each address, or -1.</summary>

@@ -24,13 +24,15 @@ internal static class NetTraceReader
             progress(BlocksShare * container.Position / file.Length);
         }
 
-        var naming = new Naming(file, profile.Functions, events.Stacks.FrameCount, () => progress(BlocksShare));
+        var naming = new Naming(file, profile, events.Stacks.FrameCount, () => progress(BlocksShare));
         int unnamedAddresses = NameFrames(events, naming);
         int[] functionNodeOf = FoldTree(events.Stacks.Tree, naming.FunctionOfFrame, profile, done => progress(BlocksShare + (1 - BlocksShare) * done));
+        int[]? lineFrameOf = naming.LineFrames.AddTo(profile, events.Stacks.Tree, functionNodeOf);
+        profile.Sources.AddTo(profile);
         events.Samples.MoveToFunctionNodes(functionNodeOf);
-        events.StackEvents.AddTo(profile, functionNodeOf, events.Processes, events.LastEventTicks);
+        events.StackEvents.AddTo(profile, functionNodeOf, lineFrameOf, events.Processes, events.LastEventTicks);
         events.Spans.AddTo(profile, functionNodeOf, events.Processes, events.LastEventTicks, events.Lost.Count);
-        events.Tasks.AddTo(profile, functionNodeOf, events);
+        events.Tasks.AddTo(profile, functionNodeOf, lineFrameOf, events);
         profile.Runtime = events.Runtime.Finish() with { ExceptionMessages = events.StackEvents.Exceptions.Messages };
         profile.Measured = events.Measured.Finish();
 

@@ -7,6 +7,8 @@ internal sealed record RecorderEvent(uint Id, string Name, params (TypeCode Type
     public const uint ThreadClockId = 3;
     public const uint ThreadNameId = 4;
     public const uint CpuLimitId = 5;
+    public const uint SourceFileId = 6;
+    public const uint MethodLinesId = 7;
 
     /// <summary>Stands for an amount that the system does not tell.</summary>
     public const long Unknown = -1;
@@ -19,5 +21,7 @@ internal sealed record RecorderEvent(uint Id, string Name, params (TypeCode Type
     public static readonly RecorderEvent ThreadClock = new(ThreadClockId, "ThreadClock", (TypeCode.UInt64, "OSThreadId"), (TypeCode.Int64, "ProcessorNs"), (TypeCode.Int64, "RunQueueNs"));
     public static readonly RecorderEvent ThreadName = new(ThreadNameId, "ThreadName", (TypeCode.UInt64, "OSThreadId"), (TypeCode.String, "Name"));
     public static readonly RecorderEvent CpuLimit = new(CpuLimitId, "CpuLimit", (TypeCode.Double, "Processors"));
+    public static readonly RecorderEvent SourceFile = new(SourceFileId, "SourceFile", (TypeCode.Int32, "Number"), (TypeCode.String, "Path"), (TypeCode.String, "Checksum"), (TypeCode.String, "Url"));
+    public static readonly RecorderEvent MethodLines = new(MethodLinesId, "MethodLines", (TypeCode.UInt64, "ModuleID"), (TypeCode.Int32, "MethodToken"), (TypeCode.String, "Points"));
     public static readonly RecorderEvent[] OfClocks = [ProcessClock, ThreadClock, ThreadName, CpuLimit];
 }

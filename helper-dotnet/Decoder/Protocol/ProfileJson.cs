@@ -41,6 +41,10 @@ internal static class ProfileJson
             WriteWarnings(json, "spanGaps", profile.SpanGaps);
         }
 
+        if (profile.Sources.Files.Count + profile.Sources.Pdbs.Problems.Count > 0)
+        {
+            WriteSources(json, profile.Sources);
+        }
         WriteObjects(json, "otherMetrics", profile.OtherMetrics, metric => WriteMetricInfo(json, metric.Info));
         if (profile.Runtime is not null)
         {
@@ -83,6 +87,21 @@ internal static class ProfileJson
         json.WriteString("code", warning.Code);
         json.WriteString("message", warning.Message);
     });
+
+    private static void WriteSources(Utf8JsonWriter json, SourceTable sources)
+    {
+        WriteObjects(json, "sourceFiles", sources.Files, file =>
+        {
+            json.WriteString("path", file.Path);
+            json.WriteString("checksum", file.Checksum);
+            WriteKnown(json, "url", file.Url);
+        });
+        WriteObjects(json, "pdbProblems", sources.Pdbs.Problems, problem =>
+        {
+            json.WriteString("module", problem.Key);
+            json.WriteString("problem", problem.Value);
+        });
+    }
 
     private static void WriteDescription(Utf8JsonWriter json, Description description)
     {

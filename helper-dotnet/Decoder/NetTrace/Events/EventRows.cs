@@ -11,6 +11,7 @@ internal sealed class EventRows(TraceHeader header, StackTable stacks)
     private readonly Dictionary<TraceThread, int> openRows = [];
 
     public int Count => rows.Count;
+    public IEnumerable<int> Nodes => rows.Select(row => row.Node);
 
     public void Add(in TraceEvent current, double weight, string? typeName)
     {

@@ -94,6 +94,7 @@ internal sealed class AwaitLinker(TraceHeader header, ProcessTable processes)
                 .With("span", kept.Select(each => each.Begin.Span).ToArray())
                 .With("thread", kept.Select(each => processes.List(each.Begin.Thread)).ToArray())
                 .WithNodes("node", [.. kept.Select(each => each.Begin.Node)])
+                .With("lineFrame", kept.Select(each => each.Begin.LineFrame).ToArray())
                 .WithNodes("endNode", [.. kept.Select(each => each.EndNode)])
                 .With("startMs", kept.Select(each => header.MsSinceStart(each.Begin.Ticks)).ToArray())
                 .With("endMs", kept.Select(each => header.MsSinceStart(Math.Max(each.EndTicks ?? endTicks, each.Begin.Ticks))).ToArray()),

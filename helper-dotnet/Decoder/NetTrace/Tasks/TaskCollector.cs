@@ -43,7 +43,7 @@ internal sealed class TaskCollector(TraceHeader header, StackTable stacks)
         }
     }
 
-    public void AddTo(Profile profile, int[] functionNodeOf, EventSink sink)
+    public void AddTo(Profile profile, int[] functionNodeOf, int[]? lineFrameOf, EventSink sink)
     {
         SpanCollector spans = sink.Spans;
         bool hasAwaits = isSeen[(int)TaskEventKind.WaitEnd] || isSeen[(int)TaskEventKind.YieldEnded];
@@ -60,7 +60,7 @@ internal sealed class TaskCollector(TraceHeader header, StackTable stacks)
             return;
         }
 
-        TaskEvent[] ordered = PutInOrder(spans, functionNodeOf);
+        TaskEvent[] ordered = PutInOrder(spans, functionNodeOf, lineFrameOf);
         var awaits = new AwaitLinker(header, sink.Processes);
         var turns = new TurnFinder(header, sink.Processes, spans, hasSwitches);
         foreach (TaskEvent each in ordered)
@@ -85,7 +85,7 @@ internal sealed class TaskCollector(TraceHeader header, StackTable stacks)
     }
 
     /// <summary>A file is in time order only within each thread. Events of one tick keep their order.</summary>
-    private TaskEvent[] PutInOrder(SpanCollector spans, int[] functionNodeOf)
+    private TaskEvent[] PutInOrder(SpanCollector spans, int[] functionNodeOf, int[]? lineFrameOf)
     {
         var known = new (Guid Id, int? Span)[activities.Count];
         foreach ((Guid activity, int number) in activities)
@@ -94,6 +94,7 @@ internal sealed class TaskCollector(TraceHeader header, StackTable stacks)
         }
         foreach (ref TaskEvent each in CollectionsMarshal.AsSpan(events))
         {
+            each.LineFrame = lineFrameOf?[each.Node] ?? 0;
             (each.Span, each.Node) = (known[each.Span].Span ?? spans.SpanAt(known[each.Span].Id, each.Ticks), functionNodeOf[each.Node]);
         }
         foreach ((TraceThread thread, long ticks, int span, bool isStart) in spans.Edges)

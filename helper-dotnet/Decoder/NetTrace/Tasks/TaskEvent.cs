@@ -30,6 +30,7 @@ internal struct TaskEvent
     /// <summary>The async method that awaits, or 0 if it is unknown.</summary>
     public int Waiter;
     public int Node;
+    public int LineFrame;
 
     /// <summary>First the number of its activity id, and then the index of its span. -1 for none.</summary>
     public int Span;

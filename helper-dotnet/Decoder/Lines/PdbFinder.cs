@@ -1,0 +1,92 @@
+using System.Text.RegularExpressions;
+
+namespace Dotflame.Decoder.Lines;
+
+/// <summary>Finds the PDB of a module's very build: beside the module, inside it, where it was built, or in the user's folders of symbols.</summary>
+internal sealed partial class PdbFinder
+{
+    private ILookup<string, string>? symbols;
+
+    /// <summary>By module, why a PDB of its name is of no use: `stale`, `windows` or `damaged`.</summary>
+    public Dictionary<string, string> Problems { get; } = [];
+
+    public PortablePdb? Find(ModuleIdentity module)
+    {
+        if (module.PdbId == Guid.Empty)
+        {
+            return null;
+        }
+        foreach (string path in Candidates(module))
+        {
+            try
+            {
+                if (Open(path, module.Name) is not PortablePdb pdb)
+                {
+                    continue;
+                }
+                if (pdb.Id == module.PdbId)
+                {
+                    Problems.Remove(module.Name);
+                    return pdb;
+                }
+                Problems[module.Name] = "stale";
+            }
+            catch (Exception error) when (PortablePdb.IsDamage(error))
+            {
+                Problems.TryAdd(module.Name, "damaged");
+            }
+        }
+        return null;
+    }
+
+    /// <summary>A snapshot is a stranger's file, and merely asking for a network path sends the user's credentials to its host.</summary>
+    public static bool IsLocal(string path) => !path.Contains('\0') && !path.Split('/', '\\').Contains("..")
+        && (OperatingSystem.IsWindows() ? DrivePath().IsMatch(path) : LocalUnixPath().IsMatch(path));
+
+    private IEnumerable<string> Candidates(ModuleIdentity module)
+    {
+        string[] names = [module.PdbPath[(module.PdbPath.LastIndexOfAny(['/', '\\']) + 1)..], $"{module.Name}.pdb", $"{module.Name}.dll", $"{module.Name}.exe"];
+        // .NET's own libraries come without PDBs, and opening each would slow every decode.
+        string[] recorded = !IsLocal(module.Path) || SharedFramework().IsMatch(module.Path) ? [] : [Path.ChangeExtension(module.Path, ".pdb"), module.Path];
+        symbols ??= ListSymbols();
+        return recorded.Concat(IsLocal(module.PdbPath) ? [module.PdbPath] : []).Concat(names.SelectMany(name => symbols[name])).Distinct();
+    }
+
+    private PortablePdb? Open(string path, string module)
+    {
+        // A pipe or a device has no length, and reading one might never end.
+        if (!File.Exists(path) || (File.ResolveLinkTarget(path, returnFinalTarget: true) ?? new FileInfo(path)) is not FileInfo { Exists: true, Length: > 0 and <= Limits.PdbBytes })
+        {
+            return null;
+        }
+        if (!path.EndsWith(".pdb", StringComparison.OrdinalIgnoreCase))
+        {
+            return PortablePdb.FromModule(path);
+        }
+        byte[] image = File.ReadAllBytes(path);
+        if (!image.AsSpan().StartsWith("Microsoft C/C++"u8))
+        {
+            return PortablePdb.FromImage(image);
+        }
+        Problems.TryAdd(module, "windows");
+        return null;
+    }
+
+    /// <summary>The server has checked these folders, and their size.</summary>
+    private static ILookup<string, string> ListSymbols() => (Environment.GetEnvironmentVariable("DOTFLAME_SYMBOLS") ?? "")
+        .Split(Path.PathSeparator).Where(Directory.Exists).SelectMany(FilesUnder).ToLookup(path => Path.GetFileName(path), StringComparer.OrdinalIgnoreCase);
+
+    private static IEnumerable<string> FilesUnder(string folder) =>
+        new DirectoryInfo(folder).EnumerateFileSystemInfos("*", new EnumerationOptions { AttributesToSkip = 0 })
+            .SelectMany(entry => entry is FileInfo ? [entry.FullName] : entry.LinkTarget is null && !entry.Name.StartsWith('.') && entry.Name != "node_modules" ? FilesUnder(entry.FullName) : []);
+
+    [GeneratedRegex(@"^[A-Za-z]:[\\/]")]
+    private static partial Regex DrivePath();
+
+    /// <summary>These folders mount whatever host is named below them, or hold no files.</summary>
+    [GeneratedRegex(@"^/(?![/\\]|\./|(net|network|afs|smb|cifs|proc|sys)/)", RegexOptions.IgnoreCase)]
+    private static partial Regex LocalUnixPath();
+
+    [GeneratedRegex(@"[\\/]shared[\\/]Microsoft\.\w+\.App[\\/]")]
+    private static partial Regex SharedFramework();
+}

@@ -1,0 +1,43 @@
+using Dotflame.Decoder.Lines;
+
+namespace Dotflame.Decoder.Model;
+
+/// <summary>Where the profile's methods are in their source.</summary>
+internal sealed class SourceTable
+{
+    private readonly Dictionary<SourceFile, int> numbers = [];
+    private readonly Dictionary<int, (int File, int Line, int EndLine)> methods = [];
+
+    public List<SourceFile> Files { get; } = [];
+    public PdbFinder Pdbs { get; } = new();
+
+    public int NumberOf(SourceFile file)
+    {
+        if (numbers.TryAdd(file, Files.Count))
+        {
+            Files.Add(file);
+        }
+        return numbers[file];
+    }
+
+    /// <summary>A method may have lines in several files, as a constructor or a Razor page has. The file with most of them is its own.</summary>
+    public void AddMethod(int function, LinePoint[] points)
+    {
+        if (points.Where(point => point.File is not null).GroupBy(point => point.File!).MaxBy(each => each.Count()) is { } own)
+        {
+            methods.TryAdd(function, (NumberOf(own.Key), own.Min(point => point.Line), own.Max(point => point.EndLine)));
+        }
+    }
+
+    public void AddTo(Profile profile)
+    {
+        if (Files.Count > 0)
+        {
+            profile.Tables.Add(new ColumnTable("lines:methods")
+                .With("fn", methods.Keys.ToArray())
+                .With("file", methods.Values.Select(each => each.File).ToArray())
+                .With("line", methods.Values.Select(each => each.Line).ToArray())
+                .With("endLine", methods.Values.Select(each => each.EndLine).ToArray()));
+        }
+    }
+}
