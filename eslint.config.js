@@ -16,10 +16,11 @@ const mayImport = {
   formats: ['model', 'platform'],
   capture: ['dotnet', 'platform'],
   library: ['formats', 'model', 'platform'],
-  engine: ['library', 'queries', 'export', 'analysis', 'model', 'platform'],
-  // These two reach the analysis only through queries/.
+  engine: ['capture', 'library', 'queries', 'export', 'analysis', 'model', 'platform'],
+  // These reach the analysis only through queries/.
   http: ['capture', 'engine', 'library', 'queries', 'platform'],
-  cli: ['http', 'capture', 'library', 'queries', 'platform'],
+  mcp: ['capture', 'engine', 'library', 'queries', 'platform'],
+  cli: ['http', 'mcp', 'capture', 'library', 'queries', 'platform'],
 };
 const pureLayers = ['contract', 'model', 'dotnet', 'analysis'];
 

@@ -68,3 +68,9 @@ function requireOwnProcess(pid: number): number {
 /** The id of a running process of this user's. */
 export const findOwnProcess = async (target: { pid: number } | { name: string }): Promise<number> =>
   requireOwnProcess(('pid' in target ? target : await findProcessByName(target.name)).pid);
+
+export async function requireProcess(pid: number): Promise<DotnetProcess> {
+  const found = (await listProcesses()).find((each) => each.pid === pid);
+  if (found) return found;
+  throw new DotflameError('not-found', `Process ${pid} has ended, or is not a .NET process of yours: choose another.`);
+}

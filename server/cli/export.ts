@@ -7,6 +7,7 @@ import { openForQueries } from './ask.ts';
 import { writeOutput } from './output.ts';
 import { addPushOptions, destinationOf, pushProfile, type PushOptions } from './push.ts';
 import { addQueryOptions, queryFromOptions, refuseUnappliedFilters } from './query-options.ts';
+import { addShareSourceOption, addSymbolsOption } from './source-options.ts';
 import { printable } from './terminal.ts';
 
 interface ExportOptions extends PushOptions {
@@ -51,6 +52,7 @@ export function addExportCommand(program: Command): void {
     .option('-o, --out <file>', 'write to a file, not to standard output')
     .addOption(new Option('--raw', 'convert: keep waiting time, and fold nothing').conflicts('state'))
     .action(exportSnapshot);
+  addShareSourceOption(addSymbolsOption(command), 'give source files their whole paths in pprof');
   addPushOptions(command);
   addQueryOptions(command, 'direction', 'group');
 }

@@ -6,6 +6,8 @@ import { addCacheCommand } from './cache.ts';
 import { addDiffCommand } from './diff.ts';
 import { addExportCommand } from './export.ts';
 import { addHeapCommand } from './heap.ts';
+import { addLinesCommand } from './lines.ts';
+import { addMcpCommand } from './mcp.ts';
 import { addMonitorCommand } from './monitor.ts';
 import { addParseCommand } from './parse.ts';
 import { addPsCommand } from './ps.ts';
@@ -30,12 +32,14 @@ for (const addCommand of [
   addMonitorCommand,
   addStacksCommand,
   addTopCommand,
+  addLinesCommand,
   addRequestsCommand,
   addHeapCommand,
   addReportCommand,
   addDiffCommand,
   addExportCommand,
   addParseCommand,
+  addMcpCommand,
   addCacheCommand,
 ])
   addCommand(program);

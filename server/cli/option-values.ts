@@ -14,3 +14,10 @@ export const growthPercent = (text: string): number =>
   numberIn(/^\d*\.?\d+$/, Number.MAX_VALUE, 'a number such as 10')(text.replace(/%$/, ''));
 
 export const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+
+export function webAddress(text: string): URL {
+  const url = URL.canParse(text) ? new URL(text) : undefined;
+  if (!url || !/^https?:$/.test(url.protocol))
+    throw new InvalidArgumentError('Use an address such as https://example.com/dotflame/');
+  return new URL(url.pathname.replace(/\/?$/, '/'), url.origin);
+}

@@ -27,6 +27,7 @@ import {
 } from './record-files.ts';
 import { addRecordOptions, targetOf, type RecordOptions } from './record-options.ts';
 import { planOf } from './record-plan.ts';
+import { addSymbolsOption } from './source-options.ts';
 import { printable, showStatus } from './terminal.ts';
 
 function note(text: string): void {
@@ -203,4 +204,5 @@ export function addRecordCommand(program: Command): void {
     .argument('[command...]')
     .action(record);
   addRecordOptions(command);
+  addSymbolsOption(command);
 }

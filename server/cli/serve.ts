@@ -1,15 +1,14 @@
-import { InvalidArgumentError, type Command } from 'commander';
-import { stat } from 'node:fs/promises';
+import type { Command } from 'commander';
 import type { AddressInfo } from 'node:net';
 import { defaultPort } from '../contract/defaults.ts';
 import { DotflameError, systemCodeOf } from '../contract/errors.ts';
 import { isEveryAddress, isLoopback, shareLinkOf, urlOf, type Sharing } from '../http/sharing.ts';
 import { Cache } from '../library/cache.ts';
-import { SnapshotFolder } from '../library/folder.ts';
 import { keepShareKeys, keptShareKeys, newShareKeys } from '../library/share-keys.ts';
 import { checkLocalhostIsFree } from './free-port.ts';
-import { portNumber } from './option-values.ts';
-import { defaultSnapshotsFolder } from './snapshots-folder.ts';
+import { portNumber, webAddress } from './option-values.ts';
+import { openSnapshotsFolder } from './snapshots-folder.ts';
+import { addShareSourceOption, addSourceOption, addSymbolsOption } from './source-options.ts';
 import { printable } from './terminal.ts';
 
 interface ServeOptions {
@@ -19,21 +18,6 @@ interface ServeOptions {
   host?: string;
   publicUrl?: URL;
   newKey?: boolean;
-}
-
-function publicUrlValue(text: string): URL {
-  const url = URL.canParse(text) ? new URL(text) : undefined;
-  if (!url || !/^https?:$/.test(url.protocol))
-    throw new InvalidArgumentError('Use an address such as https://example.com/dotflame/');
-  return new URL(url.pathname.replace(/\/?$/, '/'), url.origin);
-}
-
-async function openFolder(path: string): Promise<SnapshotFolder> {
-  if ((await stat(path).catch(() => undefined))?.isDirectory()) return SnapshotFolder.open(path);
-  throw new DotflameError(
-    'usage',
-    `${path} is neither a folder nor a command: name the folder that holds your snapshots, or see dotflame --help.`,
-  );
 }
 
 function listenProblem(error: unknown, host: string, port: number): unknown {
@@ -53,7 +37,7 @@ function ownLinkOf(host: string, port: number, sharing?: Sharing): string {
 }
 
 async function serve(path: string | undefined, options: ServeOptions): Promise<void> {
-  const folder = await openFolder(path ?? defaultSnapshotsFolder());
+  const folder = await openSnapshotsFolder(path);
   const { publicUrl, newKey, host = options.share && !publicUrl ? '0.0.0.0' : 'localhost' } = options;
   // Whatever lets others reach the server also makes it ask for the key.
   const isShared = options.share || publicUrl !== undefined || !isLoopback(host);
@@ -89,7 +73,7 @@ async function serve(path: string | undefined, options: ServeOptions): Promise<v
 }
 
 export function addServeCommand(program: Command): void {
-  program
+  const command = program
     .command('serve', { isDefault: true })
     .description('show a folder of snapshots in the browser (the default command)')
     .argument('[dir]', 'default: ./snapshots where it exists, else the current folder')
@@ -97,11 +81,8 @@ export function addServeCommand(program: Command): void {
     .option('--open', 'open the browser')
     .option('--share', 'listen on the network, and print a link with which teammates can read')
     .option('--host <address>', 'the address to listen on')
-    .option(
-      '--public-url <url>',
-      'where a tunnel or reverse proxy offers this server; may have a sub-path',
-      publicUrlValue,
-    )
+    .option('--public-url <url>', 'where a tunnel or reverse proxy offers this server; may have a sub-path', webAddress)
     .option('--new-key', "replace this folder's share key, which ends all earlier links")
     .action(serve);
+  addShareSourceOption(addSourceOption(addSymbolsOption(command)), 'let visitors see source text and its paths');
 }

@@ -12,6 +12,7 @@ import { formatStates, howToFindOut, totalOfStates, whatUnknownMeans } from '../
 import { openForQueries } from './ask.ts';
 import { wholeNumber } from './option-values.ts';
 import { addQueryOptions, queryFromOptions, refuseUnappliedFilters } from './query-options.ts';
+import { addSymbolsOption } from './source-options.ts';
 import { alignColumns, printable } from './terminal.ts';
 
 interface TopOptions {
@@ -21,11 +22,13 @@ interface TopOptions {
   filter?: string;
 }
 
-const namesOf = ({ name, displayName, module, signature, isUnknown }: Method): object => ({
+const namesOf = ({ name, displayName, module, signature, file, line, isUnknown }: Method): object => ({
   name,
   displayName,
   module,
   signature,
+  file,
+  line,
   isUnknown,
 });
 
@@ -106,5 +109,5 @@ export function addTopCommand(program: Command): void {
     .option('--filter <text>', 'only methods whose name or assembly contains this')
     .option('--json', 'print JSON')
     .action(top);
-  addQueryOptions(command, 'group', 'regex');
+  addQueryOptions(addSymbolsOption(command), 'group', 'regex');
 }

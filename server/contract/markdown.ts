@@ -1,3 +1,4 @@
+import { formatPlace, type Place } from './place.ts';
 import type { Finding } from './schemas/insights.ts';
 
 const oneLine = (text: string, maxLength: number): string => {
@@ -22,8 +23,11 @@ export function table(header: string[], rows: string[][]): string {
   return [line(header), line(header.map((_, index) => (index ? '--:' : '---'))), ...rows.map(line)].join('\n');
 }
 
-function findingLine({ title, advice, isUncertain }: Finding, index: number): string {
-  return `${index + 1}. ${isUncertain ? `Uncertain: ${prose(title)}.` : `**${prose(title)}.**`} ${prose(advice)}`.trimEnd();
+/** A method or finding's place, to follow its name. */
+export const placeNote = (place: Place): string => (formatPlace(place) ? ` (${code(formatPlace(place))})` : '');
+
+function findingLine({ title, advice, isUncertain, ...place }: Finding, index: number): string {
+  return `${index + 1}. ${isUncertain ? `Uncertain: ${prose(title)}.` : `**${prose(title)}.**`}${placeNote(place)} ${prose(advice)}`.trimEnd();
 }
 
 export const findingLines = (findings: Finding[]): string => findings.map(findingLine).join('\n');

@@ -3,6 +3,7 @@ import { Methods } from '../analysis/methods/methods.ts';
 import { drillDown, shownBranch } from '../analysis/tree/drill-down.ts';
 import { formatCount, formatShare, shareOf } from '../contract/format.ts';
 import { notice } from '../contract/notices.ts';
+import type { Place } from '../contract/place.ts';
 import type { Query } from '../contract/query.ts';
 import { FunctionKind, makeTree, type Functions } from '../model/dataset.ts';
 import { TreeBuilder } from '../model/tree-builder.ts';
@@ -10,6 +11,7 @@ import { TreeBuilder } from '../model/tree-builder.ts';
 /** A filtered profile as JSON, with only the nodes and names that it shows. */
 export interface PortableProfile extends Pick<FilteredProfile, 'metric' | 'notices'> {
   functions: Functions;
+  places: [fn: number, place: Place][];
   isUser: number[];
   isUnknown: number[];
   /** How many nodes back the parent is, which compresses better than its number. */
@@ -96,6 +98,10 @@ export function packProfile(profile: FilteredProfile, query: Query, mostNodes = 
       signature: used.map((each) => signature[each] ?? ''),
       kind: used.map((each) => kind[each] ?? FunctionKind.special),
     },
+    places: used.flatMap((each, position): [number, Place][] => {
+      const place = profile.methods.places?.get(each);
+      return place ? [[position, place]] : [];
+    }),
     isUser: used.map((each) => profile.isUser[each] ?? 0),
     isUnknown: used.map((each) => profile.isUnknown?.[each] ?? 0),
     parentDistance: Array.from(tree.parent, (above, node) => node - above),
@@ -109,7 +115,7 @@ export function unpackProfile(packed: PortableProfile): FilteredProfile {
   const { metric, notices } = packed;
   const parent = Int32Array.from(packed.parentDistance, (distance, node) => node - distance);
   const tree = makeTree(parent, Int32Array.from(packed.fn));
-  const methods = new Methods(packed.functions);
+  const methods = new Methods(packed.functions, { places: new Map(packed.places) });
   const isUser = new Uint8Array(methods.count);
   isUser.set(packed.isUser);
   const weights = completeWeights(

@@ -1,8 +1,16 @@
 import { pipeline } from 'node:stream';
 import { createGzip } from 'node:zlib';
-import { emptyTableToken, Profile, StringTable, type ProfileInput, type SampleInput } from 'pprof-format';
+import {
+  emptyTableToken,
+  Profile,
+  StringTable,
+  type LocationInput,
+  type ProfileInput,
+  type SampleInput,
+} from 'pprof-format';
 import { describeMethod } from '../analysis/filters/filtered-profile.ts';
 import type { Unit } from '../contract/format.ts';
+import { sharesSource } from '../platform/source-settings.ts';
 import { carryingRounder } from './numbers.ts';
 import type { ShownStacks } from './shown-stacks.ts';
 
@@ -19,18 +27,48 @@ const pprofUnits: Record<Unit, string> = {
 const encodePart = (part: ProfileInput): Uint8Array =>
   new Profile({ stringTable: new StringTable(emptyTableToken), ...part }).encode();
 
-function* sampleParts(stacks: ShownStacks, strings: StringTable, withThreads: boolean): Generator<Uint8Array> {
+/** A location is a frame at a line. The first are the frames themselves, at no line. */
+class Locations {
+  readonly all: LocationInput[];
+  private readonly ids = new Map<number, number>();
+
+  constructor(private readonly frameCount: number) {
+    this.all = Array.from({ length: frameCount }, (_, frame) => ({
+      id: frame + 1,
+      mappingId: 1,
+      line: [{ functionId: frame + 1 }],
+    }));
+  }
+
+  idOf(frame: number, line: number): number {
+    if (!line) return frame + 1;
+    const key = line * this.frameCount + frame;
+    if (!this.ids.has(key))
+      this.ids.set(
+        key,
+        this.all.push({ id: this.all.length + 1, mappingId: 1, line: [{ functionId: frame + 1, line }] }),
+      );
+    return this.ids.get(key) as number;
+  }
+}
+
+function* sampleParts(
+  stacks: ShownStacks,
+  strings: StringTable,
+  locations: Locations,
+  withThreads: boolean,
+): Generator<Uint8Array> {
   const toValue = carryingRounder(stacks.profile.metric.unit === 'milliseconds' ? 1e6 : 1);
   let sample: SampleInput[] = [];
   let frameCount = 0;
-  for (const { id, name, node, weight } of stacks.totalsByThread()) {
+  for (const { id, name, stacks: ofThread } of stacks.linesByThread()) {
     const label = Object.entries(withThreads ? { thread_id: id, thread_name: name } : {}).map(([key, text]) => ({
       key: strings.dedup(key),
       str: strings.dedup(text),
     }));
-    for (const [row, leaf] of node.entries()) {
-      const locationId = stacks.framesOf(leaf).map((frame) => frame + 1);
-      sample.push({ locationId: locationId.reverse(), value: [toValue(weight[row])], label });
+    for (const { frames, lines, weight } of ofThread) {
+      const locationId = frames.map((frame, depth) => locations.idOf(frame, lines[depth]));
+      sample.push({ locationId, value: [toValue(weight)], label });
       frameCount += locationId.length;
       if (frameCount < framesInBatch) continue;
       yield encodePart({ sample });
@@ -45,19 +83,22 @@ function* parts(stacks: ShownStacks, title: string, durationMs: number, withThre
   const { metric } = stacks.profile;
   const [type, unit] = [metric.pprofType, pprofUnits[metric.unit]].map((text) => strings.dedup(text));
   yield encodePart({ sampleType: [{ type, unit }] });
-  yield* sampleParts(stacks, strings, withThreads);
+  const locations = new Locations(stacks.functions.length);
+  yield* sampleParts(stacks, strings, locations, withThreads);
   yield encodePart({
     // A mapping that has its functions keeps `go tool pprof` from looking for a binary.
     mapping: [{ id: 1, hasFunctions: true }],
-    location: stacks.functions.map((_, frame) => ({ id: frame + 1, mappingId: 1, line: [{ functionId: frame + 1 }] })),
+    location: locations.all,
     function: stacks.functions.map((fn, frame) => {
-      const { displayName, module } = describeMethod(stacks.profile, fn);
+      const { displayName, module, file, line } = describeMethod(stacks.profile, fn);
+      const path = sharesSource() ? stacks.sourcePathOf(fn) : file;
       const recorded = stacks.recordedNameOf(fn);
       return {
         id: frame + 1,
         name: strings.dedup(fn ? displayName : recorded),
         systemName: strings.dedup(recorded),
-        filename: strings.dedup(module),
+        filename: strings.dedup(path ?? module),
+        startLine: line,
       };
     }),
     periodType: { type, unit },

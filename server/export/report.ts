@@ -9,7 +9,7 @@ import {
   type Unit,
 } from '../contract/format.ts';
 import { typeCells, typeHeader } from '../contract/heap-cells.ts';
-import { code, findingLines, prose, table } from '../contract/markdown.ts';
+import { code, findingLines, placeNote, prose, table } from '../contract/markdown.ts';
 import { callCells, callHeader, describeUnattributed, routeCells, routeHeader } from '../contract/route-cells.ts';
 import type { MethodAmounts } from '../contract/schemas/basics.ts';
 import type { Report } from '../contract/schemas/report.ts';
@@ -21,7 +21,7 @@ const section = (title: string, ...blocks: (string | false | undefined)[]): stri
 function amountTable(header: [string, string], amounts: MethodAmounts | undefined, unit: Unit): string | undefined {
   if (!amounts?.rows.length) return undefined;
   const cells = amounts.rows.map(({ method, value }) => [
-    code(method.displayName) + (method.isUnknown ? ' (unknown)' : ''),
+    code(method.displayName) + placeNote(method) + (method.isUnknown ? ' (unknown)' : ''),
     formatValue(value, unit),
     formatShare(shareOf(value, amounts.total)),
   ]);

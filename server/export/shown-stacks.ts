@@ -1,6 +1,8 @@
 import { filterProfile, type FilteredProfile } from '../analysis/filters/filtered-profile.ts';
 import { reshapeStacks } from '../analysis/filters/reshape.ts';
 import { Selection } from '../analysis/filters/selection.ts';
+import { LineStacks, type LineStack } from '../analysis/lines/line-stacks.ts';
+import { fileOf } from '../analysis/lines/method-lines.ts';
 import { nameThreads } from '../analysis/threads/names.ts';
 import { rowsByThread } from '../analysis/threads/trees.ts';
 import { drillDown, shownBranch } from '../analysis/tree/drill-down.ts';
@@ -20,6 +22,12 @@ export interface ThreadStacks extends WeightedStacks {
   id: string;
   name: string;
   startMs?: Float64Array;
+}
+
+export interface StackWithLines {
+  frames: number[];
+  lines: number[];
+  weight: number;
 }
 
 /** The samples that a query's hotspot tables count, for the formats that list stacks. */
@@ -118,6 +126,34 @@ export class ShownStacks {
       const totals = Float64Array.from(distinct.sort(), (leaf) => sums[leaf]);
       for (const leaf of distinct) sums[leaf] = 0;
       yield { id, name, node: distinct, weight: totals };
+    }
+  }
+
+  /** Each stack once for each thread and set of lines, innermost frame first. A line of 0 is not known. */
+  *linesByThread(): Generator<{ id: string; name: string; stacks: Iterable<StackWithLines> }> {
+    const { dataset } = this;
+    const source = new LineStacks(dataset, this.query);
+    for (const [index, rows] of rowsByThread(this.selection.samples.thread, dataset.threads.length).entries()) {
+      const stacks = this.withLines(source.of(rows, (node) => this.ownWeight[node] > 0));
+      yield { id: dataset.threads[index].id, name: nameThreads(dataset)[index], stacks };
+    }
+  }
+
+  /** The path of a function's source, as the PDB gives it. */
+  sourcePathOf(fn: number): string | undefined {
+    return this.dataset.sourceFiles?.[fileOf(this.dataset, fn)]?.path;
+  }
+
+  private *withLines(stacks: Iterable<LineStack>): Generator<StackWithLines> {
+    const { fn } = this.profile.tree;
+    const all = this.dataset.lines?.frames;
+    for (const { nodes, lineFrames, weight } of stacks) {
+      const frames = this.framesOf(nodes[0] ?? 0).reverse();
+      const lineAt = (depth: number): number =>
+        all && lineFrames[depth] && all.file[lineFrames[depth]] === fileOf(this.dataset, fn[nodes[depth]])
+          ? all.line[lineFrames[depth]]
+          : 0;
+      yield { frames, lines: frames.map((_, depth) => lineAt(depth)), weight };
     }
   }
 

@@ -7,6 +7,7 @@ import { join, resolve } from 'node:path';
 import { writeAtomically } from '../platform/atomic-write.ts';
 import { abandonedAfterMs, newDraftId, quietMsOf, writerOf } from '../platform/drafts.ts';
 import { readVersions } from '../platform/installation.ts';
+import { stampSymbols } from '../platform/source-settings.ts';
 import { addUsage, forgetUsage, resetUsage } from './cache-usage.ts';
 import type { Snapshot } from './snapshot.ts';
 import { folderStampOf } from './stamps.ts';
@@ -53,7 +54,7 @@ export async function sizeOfEntry(folder: string): Promise<number> {
 
 /** One folder per decoded snapshot, shared by all dotflame processes. An entry is rebuilt, never migrated. */
 export class Cache {
-  private readonly decoderVersion = readVersions().decoder;
+  private readonly decoderVersion = readVersions().decoder + stampSymbols();
   private readonly knownEntries = new WeakMap<Snapshot, string>();
   private listed?: { stamp?: string; entries: Set<string> };
 

@@ -124,6 +124,22 @@ function checkHeap({ heap, functions, tree }: Dataset): void {
   checkIndexes(heap.instances.node, tree.fn.length, "an object's path");
 }
 
+function checkLines({ lines, sourceFiles = [], functions, threads, metrics, awaits }: Dataset): void {
+  if (!lines) return;
+  const { methods, frames, runs } = lines;
+  for (const table of [methods, frames, runs])
+    if (table && new Set(Object.values(table).map(({ length }) => length)).size !== 1)
+      refuse('the columns of lines differ in length');
+  for (const table of frames ? [methods, frames] : [methods]) {
+    checkIndexes(table.fn, functions.name.length, "a line's function");
+    checkIndexes(table.file, sourceFiles.length, "a line's file");
+  }
+  if (frames?.parent.some((parent, frame) => parent >= frame)) refuse('a line frame comes before its parent');
+  if (runs) checkIndexes(runs.thread, threads.length, "a run's thread");
+  for (const table of [runs, awaits, ...metrics.map(({ rows }) => rows)])
+    if (table?.lineFrame) checkIndexes(table.lineFrame, frames?.fn.length ?? 1, 'a line frame');
+}
+
 /** Throws unless the dataset is what its types and their comments promise. */
 export function checkDataset(dataset: Dataset): void {
   const { functions, tree, metrics } = dataset;
@@ -135,4 +151,5 @@ export function checkDataset(dataset: Dataset): void {
   checkSpans(dataset);
   checkEvents(dataset);
   checkHeap(dataset);
+  checkLines(dataset);
 }

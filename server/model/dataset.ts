@@ -3,6 +3,7 @@ import type { CounterSeries } from '../contract/schemas/counters.ts';
 import type { Description } from '../contract/schemas/summary.ts';
 import type { EventTables, EventType } from './events.ts';
 import type { HeapTables } from './heap.ts';
+import type { LineJoins, LineTables, PdbProblem, SourceFile } from './lines.ts';
 import type { InnerAwaits, SpanTables } from './spans.ts';
 import type { ThreadStacks } from './thread-stacks.ts';
 
@@ -71,6 +72,13 @@ export interface Samples {
   /** Once awaits have been followed: the stack under the methods that awaited it, and the span of its request or -1. */
   asyncNode?: Int32Array;
   request?: Int32Array;
+  /** Its innermost line frame. Without the column, or with -1, its thread's runs of lines tell. */
+  lineFrame?: Int32Array;
+  /** An index into the dataset's `lineJoins`, for the async stack. */
+  lineJoin?: Int32Array;
+  /** Where clocks have split the rows: the time whose samples a row stands for. */
+  sampledFromMs?: Float64Array;
+  sampledToMs?: Float64Array;
 }
 
 /** A decoder describes each metric that it gives, so that no other code needs a list of them. */
@@ -137,6 +145,10 @@ export interface Dataset extends SpanTables {
   clocks?: Clocks;
   heap?: HeapTables;
   stacks?: ThreadStacks;
+  lines?: LineTables;
+  lineJoins?: LineJoins;
+  sourceFiles?: SourceFile[];
+  pdbProblems?: PdbProblem[];
   /** Once the clocks have been applied to the rows: the dataset as it was decoded. */
   withoutClocks?: Dataset;
   spanNames?: string[];

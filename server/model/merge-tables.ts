@@ -1,14 +1,17 @@
 import type { CounterSeries } from '../contract/schemas/counters.ts';
 import { keyOfCounter } from '../contract/series.ts';
 import type { Clocks, Dataset, RuntimeEvents } from './dataset.ts';
+import type { LineRuns, SourceFile } from './lines.ts';
 import { none, spanTableNames, type SpanTables } from './spans.ts';
 
 /** One of the merged datasets, and where its nodes, threads and times are in the result. */
 export interface Member {
   dataset: Dataset;
   nodes: Int32Array;
+  fns: number[];
   threads: number[];
   offsetMs: number;
+  firstLineFrame: number;
 }
 
 type Column = Int32Array | Uint32Array | Float64Array | Uint8Array;
@@ -25,17 +28,19 @@ const commonRewrites: Record<string, Rewrite | undefined> = {
   startMs: toTime,
   endMs: toTime,
   timeMs: toTime,
+  fn: (fn, { fns }) => fns[fn],
+  lineFrame: (frame, { firstLineFrame }) => frame && frame + firstLineFrame,
 };
 
 /** The members' rows one after another. A column that one of them lacks is left out. */
 export function joinTables<Table extends object>(
   members: Member[],
-  tableOf: (dataset: Dataset) => Table | undefined,
+  tableOf: (dataset: Dataset) => Table | Table[] | undefined,
   rewrites: Record<string, Rewrite | undefined> = {},
 ): Table {
   const all = members.flatMap((member) => {
-    const table = tableOf(member.dataset) as Record<string, Column> | undefined;
-    return table ? { member, table, length: Object.values(table)[0].length } : [];
+    const tables = [tableOf(member.dataset) ?? []].flat() as Record<string, Column>[];
+    return tables.map((table) => ({ member, table, length: Object.values(table)[0].length }));
   });
   const parts = all.some(({ length }) => length) ? all.filter(({ length }) => length) : all;
   const names = Object.keys(parts[0].table).filter((name) => parts.every(({ table }) => table[name]));
@@ -86,6 +91,32 @@ export function joinSpans(members: Member[]): SpanTables & Pick<Dataset, 'spanNa
     .filter((name) => members.some(({ dataset }) => dataset[name]))
     .map((name) => [name, joinTables(members, (dataset) => dataset[name], rewrites)]);
   return { ...(Object.fromEntries(tables) as SpanTables), spanNames };
+}
+
+/** Builds may differ, so a file is one only where its checksum is the same. */
+export function joinLines(members: Member[]): Pick<Dataset, 'lines' | 'sourceFiles' | 'pdbProblems'> {
+  const pdbProblems = members.flatMap(({ dataset }) => dataset.pdbProblems ?? []);
+  if (!members.some(({ dataset }) => dataset.lines)) return { pdbProblems };
+  const keyOf = (file?: SourceFile): string => `${file?.checksum} ${file?.path}`;
+  const files = new Map(members.flatMap(({ dataset }) => dataset.sourceFiles ?? []).map((each) => [keyOf(each), each]));
+  const numbers = new Map([...files.keys()].map((key, number) => [key, number]));
+  const rewrites: Record<string, Rewrite> = {
+    file: (file, { dataset }) => numbers.get(keyOf(dataset.sourceFiles?.[file])) as number,
+    parent: (parent, { firstLineFrame }) => (parent > 0 ? parent + firstLineFrame : parent),
+  };
+  // Each member starts without a line, so that none runs on from the member before.
+  const runsOf = ({ threads, lines }: Dataset): LineRuns[] => {
+    const thread = Int32Array.from(threads.keys());
+    const start = { thread, startMs: new Float64Array(thread.length), lineFrame: new Int32Array(thread.length) };
+    return lines?.runs ? [start, lines.runs] : [start];
+  };
+  const hasFrames = members.some(({ dataset }) => dataset.lines?.frames);
+  const lines = {
+    methods: joinTables(members, ({ lines }) => lines?.methods, rewrites),
+    frames: hasFrames ? joinTables(members, ({ lines }) => lines?.frames, rewrites) : undefined,
+    runs: hasFrames ? joinTables<LineRuns>(members, runsOf) : undefined,
+  };
+  return { lines, sourceFiles: [...files.values()], pdbProblems };
 }
 
 export function joinRuntimeEvents(members: Member[]): RuntimeEvents | undefined {

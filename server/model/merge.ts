@@ -4,7 +4,7 @@ import type { Description } from '../contract/schemas/summary.ts';
 import { FunctionsBuilder } from './builders.ts';
 import { timeRows, type Dataset, type Metric, type Thread } from './dataset.ts';
 import { checkLimit, limits } from './limits.ts';
-import { joinClocks, joinRuntimeEvents, joinSpans, joinTables, type Member } from './merge-tables.ts';
+import { joinClocks, joinLines, joinRuntimeEvents, joinSpans, joinTables, type Member } from './merge-tables.ts';
 import { TreeBuilder } from './tree-builder.ts';
 
 function refuse(cause: string): never {
@@ -79,7 +79,7 @@ export function mergeDatasets(given: Dataset[]): Dataset {
   const datasets = given.map(startOf).includes(NaN) ? given : given.toSorted((a, b) => startOf(a) - startOf(b));
   const [functions, builder] = [new FunctionsBuilder(), new TreeBuilder()];
   const threads = new Map<string, Thread & { index: number }>();
-  let durationMs = 0;
+  let [durationMs, lineFrameCount] = [0, 0];
   const members = datasets.map((dataset): Member => {
     const { name, module, signature, kind } = dataset.functions;
     const fns = name.map((_, fn) => fn && functions.add(module[fn], name[fn], signature[fn], kind[fn]));
@@ -97,9 +97,10 @@ export function mergeDatasets(given: Dataset[]): Dataset {
       });
       return known?.index ?? threads.size - 1;
     });
-    const offsetMs = durationMs;
+    const [offsetMs, firstLineFrame] = [durationMs, lineFrameCount];
+    lineFrameCount += dataset.lines?.frames?.fn.length ?? 0;
     durationMs += lengthOf(dataset);
-    return { dataset, nodes, threads: threadIndexes, offsetMs };
+    return { dataset, nodes, fns, threads: threadIndexes, offsetMs, firstLineFrame };
   });
   const { tree, renumbered } = builder.finish();
   for (const { nodes } of members) nodes.forEach((node, at) => (nodes[at] = renumbered[node]));
@@ -123,6 +124,7 @@ export function mergeDatasets(given: Dataset[]): Dataset {
     runtime: joinRuntimeEvents(members),
     clocks: joinClocks(members),
     ...joinSpans(members),
+    ...joinLines(members),
     spanGaps: oneOfEach(datasets.flatMap(({ spanGaps = [] }) => spanGaps)),
     measuredMs: members.flatMap(({ dataset, offsetMs }) =>
       (dataset.measuredMs ?? []).map(([start, end]): [number, number] => [start + offsetMs, end + offsetMs]),

@@ -51,6 +51,7 @@ export interface Awaits {
   span: Int32Array;
   thread: Int32Array;
   node: Int32Array;
+  lineFrame: Int32Array;
   /** The stack that completed the task, or else the one on which the await ended; 0 if it never did. */
   endNode: Int32Array;
   startMs: Float64Array;

@@ -3,6 +3,7 @@ import { checkDataset } from './check.ts';
 import { makeTree, type Clocks, type Dataset, type Metric, type Samples } from './dataset.ts';
 import { eventTableNames, type EventTables } from './events.ts';
 import { heapTableNames, type HeapTables } from './heap.ts';
+import { lineTableNames, type LineTables } from './lines.ts';
 import { spanTableNames, type SpanTables } from './spans.ts';
 import { describeTimeMetric } from './time-metric.ts';
 
@@ -11,7 +12,10 @@ type ColumnType = keyof typeof columnTypes;
 type Column = InstanceType<(typeof columnTypes)[ColumnType]>;
 
 /** profile.json: everything but the numeric columns, and where in profile.bin those lie. */
-export type StoredDocument = Omit<Dataset, 'tree' | 'metrics' | 'clocks' | 'events' | 'heap' | keyof SpanTables> & {
+export type StoredDocument = Omit<
+  Dataset,
+  'tree' | 'metrics' | 'clocks' | 'events' | 'heap' | 'lines' | keyof SpanTables
+> & {
   /** All but the first, which `description` describes. */
   otherMetrics: MetricInfo[];
   /** By `table.column`, where a table is `nodes`, one of `clockTables`, `spans:` and a table of spans, or a metric's id. */
@@ -48,13 +52,17 @@ export function fromStoredForm({ columns, otherMetrics, ...rest }: StoredDocumen
     dataset.heap = Object.fromEntries(
       heapTableNames.map((name) => [name, tables.get(`heap:${name}`) ?? {}]),
     ) as unknown as HeapTables;
+  if (tables.has('lines:methods'))
+    dataset.lines = Object.fromEntries(
+      lineTableNames.map((name) => [name, tables.get(`lines:${name}`)]),
+    ) as unknown as LineTables;
   checkDataset(dataset);
   return dataset;
 }
 
 /** profile.bin is `parts` one after another. They are views of the dataset's columns, and padding to 8 bytes. */
 export function toStoredForm(dataset: Dataset): { document: StoredDocument; parts: Uint8Array[] } {
-  const { tree, metrics, clocks, events, heap, ...rest } = dataset;
+  const { tree, metrics, clocks, events, heap, lines, ...rest } = dataset;
   const tables: [name: string, columns: object][] = [
     ['nodes', { parent: tree.parent, function: tree.fn }],
     ...metrics.map(({ info, rows }): [string, object] => [info.id, rows]),
@@ -66,6 +74,7 @@ export function toStoredForm(dataset: Dataset): { document: StoredDocument; part
   }
   if (events) for (const name of eventTableNames) tables.push([`events:${name}`, events[name]]);
   if (heap) for (const name of heapTableNames) tables.push([`heap:${name}`, heap[name]]);
+  for (const name of lineTableNames) if (lines?.[name]) tables.push([`lines:${name}`, lines[name]]);
   const types = Object.keys(columnTypes) as ColumnType[];
   const columns: StoredDocument['columns'] = {};
   const parts: Uint8Array[] = [];

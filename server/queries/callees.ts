@@ -1,4 +1,5 @@
 import { findCallers } from '../analysis/tables/callers.ts';
+import { filterNames } from '../contract/query.ts';
 import { Callers } from '../contract/schemas/views.ts';
 import { defineQuery, pageParameters } from './definition.ts';
 
@@ -8,5 +9,11 @@ export const callees = defineQuery({
   needs: 'profile',
   parameters: pageParameters,
   route: { result: Callers, visitorsSee: 'everything' },
+  tool: {
+    name: 'callees',
+    description: 'The methods that a method calls, with their parts of its total.',
+    takes: [...filterNames, 'selected'],
+    opens: { view: 'callers' },
+  },
   run: (profile, query, page) => findCallers(profile, query, 'callees', page),
 });

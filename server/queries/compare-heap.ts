@@ -1,6 +1,6 @@
 import { listTypes } from '../analysis/heap/types.ts';
 import { HeapTypes } from '../contract/schemas/heap.ts';
-import { defineQuery, pageParameters } from './definition.ts';
+import { defineQuery, pageParameters, requiresHeap } from './definition.ts';
 
 export const compareHeap = defineQuery({
   name: 'compare/heap',
@@ -8,5 +8,12 @@ export const compareHeap = defineQuery({
   needs: 'pair',
   parameters: pageParameters,
   route: { result: HeapTypes, visitorsSee: 'everything' },
+  tool: {
+    name: 'heap_growth',
+    description:
+      'What grew between two heap snapshots of one process, and the root that holds it. Use it to find a leak.',
+    takes: ['snapshot', 'base'],
+    requires: requiresHeap,
+  },
   run: ([before, after], query, page) => listTypes(after, before, query, page),
 });

@@ -1,5 +1,6 @@
 import { buildChangeTable } from '../analysis/compare/changes.ts';
 import { compareDatasets } from '../analysis/compare/comparison.ts';
+import { filterNames } from '../contract/query.ts';
 import { ChangeTable } from '../contract/schemas/comparison.ts';
 import { defineQuery, pageParameters } from './definition.ts';
 
@@ -9,5 +10,11 @@ export const compareTable = defineQuery({
   needs: 'pair',
   parameters: pageParameters,
   route: { result: ChangeTable, visitorsSee: 'everything' },
+  tool: {
+    name: 'diff',
+    description:
+      'The methods that changed most between two snapshots. `base` is the earlier one. One pair of runs is noisy, so trust only large changes.',
+    takes: [...filterNames, 'base', 'scale', 'compared'],
+  },
   run: ([before, after], query, page) => buildChangeTable(compareDatasets(before, after, query), query, page),
 });

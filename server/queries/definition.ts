@@ -29,7 +29,21 @@ export interface Route<Values, Result> {
   ignoresFilters?: boolean;
 }
 
-/** A question about snapshots. Routes, OpenAPI, commands, the page's client and the exported page are made from these. */
+/** How `dotflame mcp` offers a query to a coding assistant. */
+export interface Tool<Result> {
+  name: string;
+  description: string;
+  /** The parts of the Query that it takes. `selected` becomes the argument `method`, or `type` in a heap. */
+  takes: readonly (keyof Query)[];
+  /** What the link to the page sets beside those. */
+  opens?: Partial<Query>;
+  /** What the snapshot must have, and how to get one that does. */
+  requires?: { has: 'hasRequests' | 'hasHeap' | 'hasStacks'; remedy: string };
+  /** The answer, where it is not the whole result. */
+  pick?(result: Result): object;
+}
+
+/** A question about snapshots. Routes, OpenAPI, commands, MCP tools, the page's client and the exported page are made from these. */
 export interface QueryDefinition<
   Name extends string = string,
   Needs extends keyof Inputs = keyof Inputs,
@@ -43,6 +57,7 @@ export interface QueryDefinition<
   parameters?: Parameters;
   /** Absent for a query that only commands and the server itself ask. */
   route?: Route<Static<TObject<Parameters>>, NoInfer<Result>>;
+  tool?: Tool<NoInfer<Result>>;
   /** The parameters with which a snapshot's first screen asks it. Those answers are kept for large snapshots. */
   firstScreen?: Static<TObject<Parameters>>[];
   /** Gives a small result, or the chunks of a download. */
@@ -62,3 +77,6 @@ export const pageParameters = {
   offset: Type.Integer({ minimum: 0, default: 0 }),
   limit: Type.Integer({ minimum: 0, maximum: 1000, default: 100 }),
 };
+
+export const requiresRequests = { has: 'hasRequests', remedy: 'record with dotflame record --requests' } as const;
+export const requiresHeap = { has: 'hasHeap', remedy: 'take one with dotflame record --heap' } as const;

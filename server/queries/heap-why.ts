@@ -1,6 +1,6 @@
 import { explainType } from '../analysis/heap/why.ts';
 import { WhyAlive } from '../contract/schemas/heap.ts';
-import { defineQuery } from './definition.ts';
+import { defineQuery, requiresHeap } from './definition.ts';
 
 export const heapWhy = defineQuery({
   name: 'heap/why',
@@ -10,6 +10,13 @@ export const heapWhy = defineQuery({
     result: WhyAlive,
     // An address tells how a process that may still run is laid out.
     visitorsSee: (all) => ({ ...all, instances: all.instances.map((each) => ({ ...each, address: undefined })) }),
+  },
+  tool: {
+    name: 'why_alive',
+    description: "Why a type's objects are alive: their paths to the roots, and what refers to them.",
+    takes: ['snapshot', 'selected'],
+    opens: { view: 'why' },
+    requires: requiresHeap,
   },
   run: explainType,
 });

@@ -1,6 +1,6 @@
 import { listTypes } from '../analysis/heap/types.ts';
 import { HeapTypes } from '../contract/schemas/heap.ts';
-import { defineQuery, pageParameters } from './definition.ts';
+import { defineQuery, pageParameters, requiresHeap } from './definition.ts';
 
 export const heap = defineQuery({
   name: 'heap',
@@ -8,5 +8,12 @@ export const heap = defineQuery({
   needs: 'dataset',
   parameters: pageParameters,
   route: { result: HeapTypes, visitorsSee: 'everything' },
+  tool: {
+    name: 'heap',
+    description:
+      'The types of a heap snapshot, with their counts, own bytes and retained bytes. A leak shows in heap_growth.',
+    takes: ['snapshot'],
+    requires: requiresHeap,
+  },
   run: (dataset, query, page) => listTypes(dataset, undefined, query, page),
 });

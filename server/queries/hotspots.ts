@@ -1,6 +1,7 @@
 import * as Type from 'typebox';
 import { buildHotspots } from '../analysis/tables/hotspots.ts';
 import { firstPageRows } from '../contract/defaults.ts';
+import { filterNames } from '../contract/query.ts';
 import { Hotspots } from '../contract/schemas/views.ts';
 import { defineQuery, pageParameters } from './definition.ts';
 
@@ -13,5 +14,11 @@ export const hotspots = defineQuery({
   parameters: { ...pageParameters, table: Type.Enum([...tables], { default: 'exclusive' }) },
   route: { result: Hotspots, visitorsSee: 'everything' },
   firstScreen: tables.map((table) => ({ table, offset: 0, limit: firstPageRows })),
+  tool: {
+    name: 'hotspots',
+    description:
+      'The heaviest methods, by own weight (table=exclusive) or with all that they call (table=inclusive). For waits set state=blocked or metric=await; for memory, metric=allocations.',
+    takes: [...filterNames, 'group'],
+  },
   run: (profile, query, { table, ...page }) => buildHotspots(profile, query, table, page),
 });

@@ -1,6 +1,6 @@
 import * as Type from 'typebox';
 import { buildReport } from '../analysis/overview/report.ts';
-import type { Query } from '../contract/query.ts';
+import { filterNames, type Query } from '../contract/query.ts';
 import { Report } from '../contract/schemas/report.ts';
 import { writeReport } from '../export/report.ts';
 import type { Dataset } from '../model/dataset.ts';
@@ -16,6 +16,13 @@ export const report = defineQuery({
     result: Type.Object({ markdown: Type.String(), ...Report.properties }),
     visitorsSee: (all: Report) =>
       withMarkdown({ ...all, exceptions: all.exceptions && { ...all.exceptions, messages: undefined } }),
+  },
+  tool: {
+    name: 'report',
+    description:
+      'Start here. A brief of one snapshot in Markdown: its likely causes with file and line, hotspots, hot paths, requests, waits, GC and exceptions.',
+    takes: filterNames,
+    pick: ({ markdown }) => ({ markdown }),
   },
   run: (dataset: Dataset, query: Query) => withMarkdown(buildReport(dataset, query)),
 });

@@ -1,6 +1,6 @@
 import { buildRouteDetails } from '../analysis/requests/route-details.ts';
 import { RouteDetails } from '../contract/schemas/requests.ts';
-import { defineQuery, pageParameters } from './definition.ts';
+import { defineQuery, pageParameters, requiresRequests } from './definition.ts';
 
 export const requestsRoute = defineQuery({
   name: 'requests/route',
@@ -10,6 +10,15 @@ export const requestsRoute = defineQuery({
   route: {
     result: RouteDetails,
     visitorsSee: (all) => ({ ...all, requests: all.requests.map((request) => ({ ...request, path: undefined })) }),
+  },
+  tool: {
+    name: 'route',
+    description:
+      'Why one route is slow: where its time goes by method, what it calls, and its slowest requests. `request` is a name from the tool `requests`. Times are in milliseconds.',
+    takes: ['snapshot', 'request', 'range'],
+    opens: { view: 'requests' },
+    requires: requiresRequests,
+    pick: (all) => ({ ...all, histogram: undefined }),
   },
   run: buildRouteDetails,
 });

@@ -1,6 +1,6 @@
 import { listRoutes } from '../analysis/requests/route-table.ts';
 import { Requests } from '../contract/schemas/requests.ts';
-import { defineQuery, pageParameters } from './definition.ts';
+import { defineQuery, pageParameters, requiresRequests } from './definition.ts';
 
 export const requests = defineQuery({
   name: 'requests',
@@ -8,5 +8,13 @@ export const requests = defineQuery({
   needs: 'dataset',
   parameters: pageParameters,
   route: { result: Requests, visitorsSee: 'everything' },
+  tool: {
+    name: 'requests',
+    description:
+      'The routes of a service: count, errors, latency percentiles, time running, blocked and awaiting, and the queries and HTTP calls of each. Times are in milliseconds.',
+    takes: ['snapshot', 'range', 'routeSort', 'routeFilter'],
+    opens: { view: 'requests' },
+    requires: requiresRequests,
+  },
   run: listRoutes,
 });

@@ -7,5 +7,12 @@ export const stacks = defineQuery({
   description: 'The threads, deadlocks and pending async methods of saved stacks',
   needs: 'dataset',
   route: { result: Stacks, visitorsSee: 'everything' },
+  tool: {
+    name: 'stacks',
+    description: 'For a hang: the deadlocks, threads, lock holders and pending async methods in saved stacks.',
+    takes: ['snapshot'],
+    opens: { view: 'stacks' },
+    requires: { has: 'hasStacks', remedy: 'take them with dotflame stacks --save' },
+  },
   run: summarizeStacks,
 });

@@ -1,4 +1,5 @@
 <script lang="ts">
+  import { formatPlace } from '../../server/contract/place.ts';
   import type { Method } from '../../server/contract/schemas/basics.ts';
   import { colourOf } from '../flame/colours.ts';
 
@@ -10,7 +11,7 @@
   );
 </script>
 
-<span class="method" title={method.module ? `${method.displayName}\n${method.module}` : method.displayName}>
+<span class="method" title={[method.displayName, method.module, formatPlace(method)].filter(Boolean).join('\n')}>
   <span class="swatch" style:background={colourOf(method)}></span><span class="label">
     <span class="owner truncate">{owner}</span><span class="member truncate {method.origin}">
       {method.shortLabel}

@@ -1,4 +1,5 @@
 <script lang="ts">
+  import { formatPlace } from '../../server/contract/place.ts';
   import type { Method } from '../../server/contract/schemas/basics.ts';
 
   let { method, figures }: { method?: Method; figures: [label: string, value: string][] } = $props();
@@ -6,7 +7,9 @@
 
 <b>{method?.displayName ?? 'Smaller calls'}</b>
 <p class="muted">
-  {method ? method.module : 'Too narrow or too deep to draw here. Click to zoom in; the tables list them all.'}
+  {method
+    ? [method.module, formatPlace(method)].filter(Boolean).join(' · ')
+    : 'Too narrow or too deep to draw here. Click to zoom in; the tables list them all.'}
 </p>
 {#if method?.isUnknown}<p>Its own time is mostly unknown: work or a wait in native code.</p>{/if}
 <dl>

@@ -1,5 +1,6 @@
 <script lang="ts">
-  import { parseQuery } from '../../server/contract/query.ts';
+  import { formatPlace } from '../../server/contract/place.ts';
+  import { parseQuery, type Query } from '../../server/contract/query.ts';
   import type { Finding } from '../../server/contract/schemas/insights.ts';
   import QueryLink from '../controls/QueryLink.svelte';
   import { address } from '../state/address.svelte.ts';
@@ -22,19 +23,25 @@
   const hiddenCount = $derived(
     Math.max(0, findings.length - shownAtFirst.findings) + Math.max(0, warnings.length - shownAtFirst.warnings),
   );
+  const viewOf = (query: string): Query => ({
+    ...parseQuery(new URLSearchParams(query)),
+    snapshot,
+    version: address.query.version,
+  });
   const lineClass = $derived(isExpanded ? '' : 'truncate');
 </script>
 
 <section class="panel" aria-label="Findings" aria-busy={remote.isLoading}>
   <div>
     <ol>
-      {#each isExpanded ? findings : findings.slice(0, shownAtFirst.findings) as { title, advice, query, isUncertain }, index (index)}
+      {#each isExpanded ? findings : findings.slice(0, shownAtFirst.findings) as { title, advice, query, isUncertain, sourceQuery, file, line }, index (index)}
         <li class={lineClass} title="{title}. {advice}">
           <span class={['rank', isUncertain && 'uncertain']}>{isUncertain ? '?' : index + 1}</span>
           {#if isUncertain}<span class="muted">Uncertain:</span>{/if}
-          <QueryLink to={{ ...parseQuery(new URLSearchParams(query)), snapshot, version: address.query.version }}>
-            {title}
-          </QueryLink>
+          <QueryLink to={viewOf(query)}>{title}</QueryLink>
+          {#if sourceQuery}<QueryLink to={viewOf(sourceQuery)} class="place">
+              {formatPlace({ file, line })}
+            </QueryLink>{/if}
           <span class="muted">{advice}</span>
         </li>
       {/each}
@@ -88,6 +95,10 @@
     font-weight: 600;
     text-decoration-color: var(--accent);
     text-underline-offset: 3px;
+  }
+  li :global(a.place) {
+    color: var(--accent);
+    font-weight: 400;
   }
   .rank {
     display: inline-block;

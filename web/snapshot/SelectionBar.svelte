@@ -1,4 +1,5 @@
 <script lang="ts">
+  import { formatPlace } from '../../server/contract/place.ts';
   import type { Method } from '../../server/contract/schemas/basics.ts';
   import CopyButton from '../controls/CopyButton.svelte';
   import MethodName from '../controls/MethodName.svelte';
@@ -22,6 +23,9 @@
     {#if isOfHeap && method.origin !== 'special'}<button onclick={explain}>Why alive?</button>{/if}
     {#if !address.query.base}
       {#if !isOfHeap}<button onclick={() => address.change({ view: 'callers' })}>Callers</button>{/if}
+      {#if !isOfHeap && method.module && !method.isGroup}
+        <button onclick={() => address.change({ view: 'source' })} title={formatPlace(method)}>Source</button>
+      {/if}
       <button onclick={() => address.change({ view: 'history' })} title="Its share in every snapshot of this folder">
         History
       </button>

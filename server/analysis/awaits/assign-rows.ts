@@ -23,7 +23,7 @@ export function assignRows(dataset: Dataset, { info, rows }: Metric, stacks: Asy
     return turn !== undefined && timeMs <= turns.endMs[turn] ? turns.request[turn] : none;
   };
 
-  const parts = { row: [], first: [], size: [], request: [], asyncNode: [] } as Record<string, number[]>;
+  const parts = { row: [], first: [], size: [], request: [], asyncNode: [], lineJoin: [] } as Record<string, number[]>;
   for (let row = 0; row < node.length; row++) {
     const samples = info.hasStates ? Math.max(1, count?.[row] ?? 1) : 1;
     // The moments after a row's first are estimates, and must not give a request the stack of an idle thread.
@@ -44,7 +44,12 @@ export function assignRows(dataset: Dataset, { info, rows }: Metric, stacks: Asy
         info.hasStates ? weight[row] / samples : 0,
       );
       const last = parts.row.length - 1;
-      if (sample > 0 && parts.request[last] === request && parts.asyncNode[last] === asyncNode) {
+      if (
+        sample > 0 &&
+        parts.request[last] === request &&
+        parts.asyncNode[last] === asyncNode &&
+        parts.lineJoin[last] === stacks.lineJoin
+      ) {
         parts.size[last]++;
         continue;
       }
@@ -53,6 +58,7 @@ export function assignRows(dataset: Dataset, { info, rows }: Metric, stacks: Asy
       parts.size.push(mayWork ? 1 : samples);
       parts.request.push(request);
       parts.asyncNode.push(asyncNode);
+      parts.lineJoin.push(stacks.lineJoin);
     }
   }
 
@@ -64,5 +70,10 @@ export function assignRows(dataset: Dataset, { info, rows }: Metric, stacks: Asy
     split.weight[part] = (parts.size[part] * weight[row]) / count[row];
     split.count[part] = parts.size[part];
   });
-  return { ...split, request: Int32Array.from(parts.request), asyncNode: Int32Array.from(parts.asyncNode) };
+  return {
+    ...split,
+    request: Int32Array.from(parts.request),
+    asyncNode: Int32Array.from(parts.asyncNode),
+    lineJoin: Int32Array.from(parts.lineJoin),
+  };
 }

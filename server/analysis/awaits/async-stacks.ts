@@ -7,6 +7,7 @@ import { AwaitKind, none, type Awaits, type Resumes } from '../../model/spans.ts
 import { TreeBuilder } from '../../model/tree-builder.ts';
 import { classifyFrames } from '../methods/roles.ts';
 import { countUpTo, Groups } from '../support/groups.ts';
+import { LineJoinBuilder } from './line-joins.ts';
 
 /** Continuations run inside one another, so the step that a thread is in need not be the last that it began. */
 const mostNestedSteps = 32;
@@ -19,6 +20,11 @@ export class AsyncStacks {
   readonly functions: Functions;
   /** By await: the node of the frame that awaits or schedules. */
   readonly awaitNodes: Int32Array;
+  readonly lineJoins: LineJoinBuilder;
+  /** By await. */
+  readonly awaitLineJoins: Int32Array;
+  /** Of the stack that `join` was last given. */
+  lineJoin = 0;
   /** By await: the sampled time in which what it awaited was on a thread. */
   readonly workedMs: Float64Array;
   /** By recorded node: the innermost frame that took a step, and the first frame of the code that it ran; else 0. */
@@ -52,13 +58,17 @@ export class AsyncStacks {
 
     this.workedMs = new Float64Array(awaits.node.length);
     this.awaitNodes = new Int32Array(awaits.node.length);
-    for (let row = 0; row < awaits.node.length; row++)
+    this.lineJoins = new LineJoinBuilder(dataset.lines?.frames);
+    this.awaitLineJoins = new Int32Array(awaits.node.length);
+    for (let row = 0; row < awaits.node.length; row++) {
       this.awaitNodes[row] = this.join(
         awaiter[awaits.node[row]],
         awaits.thread[row],
         awaits.startMs[row],
         requests[row],
       );
+      this.awaitLineJoins[row] = this.lineJoin;
+    }
   }
 
   /** Whether a stack is that of a step after an await, or of a task. */
@@ -79,14 +89,18 @@ export class AsyncStacks {
   /** The new node of a stack that a thread had at that time, under the methods that awaited it. */
   join(node: number, thread: number, timeMs: number, request: number, sampleMs = 0): number {
     const first = this.resumed[node];
+    this.lineJoin = first && this.lineJoins.add(first);
     if (!first) return this.copy(node);
-    if (this.roles[this.dataset.tree.fn[first]] & Role.servesRequests) return this.graft(0, first, node);
-    const caller = this.findCaller(first, thread, timeMs, request, sampleMs);
-    return this.graft(
-      caller !== none && this.depths[caller] < deepestJoin ? caller : this.special(0, unattributedFrame),
-      first,
-      node,
-    );
+    const { fn } = this.dataset.tree;
+    if (this.roles[fn[first]] & Role.servesRequests) return this.graft(0, first, node);
+    const { origin, goesOn } = this.findOrigin(first, thread, timeMs, request, sampleMs) ?? { origin: none };
+    const awaitNode = origin === none ? 0 : this.awaitNodes[origin];
+    const caller = goesOn ? this.builder.parentOf(awaitNode) : awaitNode;
+    if (!awaitNode || this.depths[caller] >= deepestJoin)
+      return this.graft(this.special(0, unattributedFrame), first, node);
+    const resumedFn = goesOn ? fn[first] : 0;
+    this.lineJoin = this.lineJoins.add(first, this.awaits.lineFrame[origin], this.awaitLineJoins[origin], resumedFn);
+    return this.graft(caller, first, node);
   }
 
   /** The child of a node for a frame that is no method. */
@@ -123,8 +137,17 @@ export class AsyncStacks {
     return awaiter;
   }
 
-  /** The new node that a resumed frame goes under. Only an event on its thread that fits the frame is evidence. */
-  private findCaller(first: number, thread: number, timeMs: number, request: number, sampleMs: number): number {
+  /**
+   * The await that a resumed frame belongs to, and whether the frame is the awaiting method that goes on, or what it
+   * awaited. Only an event on its thread that fits the frame is evidence.
+   */
+  private findOrigin(
+    first: number,
+    thread: number,
+    timeMs: number,
+    request: number,
+    sampleMs: number,
+  ): { origin: number; goesOn?: boolean } | undefined {
     const { resumes, awaits, awaitNodes, builder, stepper } = this;
     const { fn } = this.dataset.tree;
     const rows = this.resumesByThread.of(thread);
@@ -133,15 +156,15 @@ export class AsyncStacks {
       const [origin, node] = [resumes.await[rows[index]], resumes.node[rows[index]]];
       if (node) {
         if (!this.isSameStep(stepper[node], stepper[first])) continue;
-        if (origin === none) return none;
+        if (origin === none) return undefined;
         if (awaits.kind[origin] === AwaitKind.leaf) this.workedMs[origin] += sampleMs;
-        return awaitNodes[origin] || none;
+        return { origin };
       } else if (origin !== none && awaitNodes[origin] && builder.functionOf(awaitNodes[origin]) === fn[first]) {
         const isOthers = request !== none && this.requests[origin] !== none && this.requests[origin] !== request;
-        return isOthers || awaits.kind[origin] === AwaitKind.queued ? none : builder.parentOf(awaitNodes[origin]);
+        return isOthers || awaits.kind[origin] === AwaitKind.queued ? undefined : { origin, goesOn: true };
       }
     }
-    return none;
+    return undefined;
   }
 
   /** Stacks that lost their outer frames to the cap begin at different depths, so the frames nearby must do. */

@@ -26,10 +26,12 @@ const mostOuterAwaits = 64;
 class AwaitRows {
   readonly rows = new RowsBuilder();
   readonly requests: number[] = [];
+  readonly awaits: number[] = [];
 
-  add(thread: number, node: number, startMs: number, weight: number, request: number, count: number): void {
+  add(thread: number, node: number, startMs: number, weight: number, request: number, awaitRow: number): void {
     if (weight <= 0) return;
-    this.rows.add(thread, node, startMs, weight, count);
+    this.rows.add(thread, node, startMs, weight, Number(awaitRow !== none));
+    this.awaits.push(awaitRow);
     this.requests.push(request);
   }
 }
@@ -69,7 +71,7 @@ function addRequest(
   const outer: number[] = [];
   const outerMs = new Map<number, number>();
   const close = (row: number, weight: number): void =>
-    out.add(awaits.thread[row], causes.node[row], Math.max(startMs, awaits.startMs[row]), weight, request, 1);
+    out.add(awaits.thread[row], causes.node[row], Math.max(startMs, awaits.startMs[row]), weight, request, row);
 
   function innermostOuter(): number {
     while (outer.length && awaits.endMs[outer[outer.length - 1]] <= atMs) outer.pop();
@@ -104,7 +106,7 @@ function addRequest(
   }
   for (const [row, weight] of outerMs) close(row, weight);
   if (unexplainedMs > 0)
-    out.add(spans.thread[request], stacks.special(0, unattributedFrame), startMs, unexplainedMs, request, 0);
+    out.add(spans.thread[request], stacks.special(0, unattributedFrame), startMs, unexplainedMs, request, none);
 }
 
 /** The framework's own loops await work, and a host awaits its end. Neither holds anything up. */
@@ -143,10 +145,12 @@ export function listAwaitRows(facts: AwaitFacts): Samples {
   for (let row = 0; row < requests.length; row++) {
     if (requests[row] !== none || causes.isOuter[row] || !isUsers(causes.node[row])) continue;
     const waitedMs = awaits.endMs[row] - awaits.startMs[row] - facts.stacks.workedMs[row];
-    out.add(awaits.thread[row], causes.node[row], awaits.startMs[row], waitedMs, none, 1);
+    out.add(awaits.thread[row], causes.node[row], awaits.startMs[row], waitedMs, none, row);
   }
   return orderRows({
     ...out.rows.samples(out.rows.size, { times: true, counts: true }),
     request: Int32Array.from(out.requests),
+    lineFrame: Int32Array.from(out.awaits, (row) => awaits.lineFrame[row] ?? 0),
+    lineJoin: Int32Array.from(out.awaits, (row) => facts.stacks.awaitLineJoins[row] ?? 0),
   });
 }

@@ -39,6 +39,8 @@ function listLatencyRows(time: Samples, awaiting: Samples): Samples {
     node: concat(Int32Array, ({ asyncNode, node }) => asyncNode ?? node),
     thread: concat(Int32Array, ({ thread }) => thread),
     request: concat(Int32Array, ({ request }) => request),
+    lineFrame: concat(Int32Array, ({ lineFrame, node }) => lineFrame ?? node.map(() => none)),
+    lineJoin: concat(Int32Array, ({ lineJoin }) => lineJoin),
     weight: concat(Float64Array, ({ weight }) => weight),
     startMs: concat(Float64Array, ({ startMs }) => startMs),
   });
@@ -79,6 +81,7 @@ export const followAwaits = memoize((recorded: Dataset): Dataset => {
       startMs,
       endMs,
     },
+    lineJoins: stacks.lineJoins.joins,
     functions: stacks.functions,
     tree,
     metrics: metrics as Dataset['metrics'],

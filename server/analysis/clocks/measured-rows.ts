@@ -16,27 +16,23 @@ export function splitTimeRows(
   cpuMs: Float64Array,
   queueMs: Float64Array,
 ): Samples {
-  const rows = new DerivedRows(recorded);
+  const rows = new DerivedRows(recorded, slices);
   const types: number[] = [];
-  let [row, atMs, countGiven] = [-1, 0, 0];
+  let [slice, row, atMs, countGiven] = [0, -1, 0, 0];
   const add = (type: number, weight: number): void => {
     // Samples are whole, so each goes to the part in which its turn falls.
     const passed =
       recorded.weight[row] > 0 ? (atMs + weight - (recorded.startMs?.[row] ?? 0)) / recorded.weight[row] : 1;
     const count = Math.max(0, Math.round((recorded.count?.[row] ?? 0) * passed) - countGiven);
-    const last = rows.size - 1;
-    if (types[last] === type && rows.endsLike(row)) {
-      rows.weight[last] += weight;
-      rows.count[last] += count;
-    } else {
-      rows.addPart(row, atMs, weight, count);
+    if (types[rows.size - 1] !== type || !rows.extendLast(slice, weight, count)) {
+      rows.addPart(slice, atMs, weight, count);
       types.push(type);
     }
     countGiven += count;
     atMs += weight;
   };
 
-  for (let slice = 0; slice < kinds.length; slice++) {
+  for (; slice < kinds.length; slice++) {
     if (slices.row[slice] !== row) [row, countGiven] = [slices.row[slice], 0];
     atMs = slices.startMs[slice];
     const weight = slices.weight[slice];
@@ -67,15 +63,15 @@ export interface ClockTotals {
 export function listClockRows(recorded: Samples, slices: Slices, kinds: Uint8Array, totals: ClockTotals): DerivedRows {
   const { sliceMs, slotMs, stacklessNodes, readingsMs } = totals;
   const { slots } = slices;
-  const rows = new DerivedRows(recorded);
+  const rows = new DerivedRows(recorded, slices);
   let slice = 0;
   for (let first = 0; first < slotMs.length; first += intervalsInWindow) {
     const [thread, end] = [slots.thread[first], first + intervalsInWindow];
-    const found: [startMs: number, row: number, weight: number][] = [];
+    const found: [startMs: number, slice: number, weight: number][] = [];
     const leftMs = slotMs.slice(first, end);
     for (; slice < kinds.length && slices.slot[slice] < end; slice++) {
       if (sliceMs[slice] <= leastMs || kinds[slice] === SliceKind.absent) continue;
-      found.push([slices.startMs[slice], slices.row[slice], sliceMs[slice]]);
+      found.push([slices.startMs[slice], slice, sliceMs[slice]]);
       leftMs[slices.slot[slice] - first] -= sliceMs[slice];
     }
     // Slices borrow within their window, so only what the window has left over lacks a stack.
@@ -86,9 +82,9 @@ export function listClockRows(recorded: Samples, slices: Slices, kinds: Uint8Arr
     leftMs.forEach((each, index) => {
       if (each > 0 && each * scale > leastMs) found.push([readingsMs[slots.interval[first + index]], -1, each * scale]);
     });
-    for (const [startMs, row, weight] of found.sort((a, b) => a[0] - b[0])) {
-      if (row < 0) rows.addStackless(thread, stacklessNodes[thread], startMs, weight);
-      else rows.addPart(row, startMs, weight);
+    for (const [startMs, source, weight] of found.sort((a, b) => a[0] - b[0])) {
+      if (source < 0) rows.addStackless(thread, stacklessNodes[thread], startMs, weight);
+      else rows.addPart(source, startMs, weight);
     }
   }
   return rows;

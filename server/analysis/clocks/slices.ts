@@ -9,6 +9,8 @@ export const NoSlot = { unmeasured: -1, asleep: -2 } as const;
 
 /** A thread's rows of time, cut where its clock was read. A slot is one interval of one thread. */
 export interface Slices {
+  /** Whether the dataset says which lines a thread was at. */
+  hasLines: boolean;
   /** By slice, a thread after another and in time order. */
   row: number[];
   slot: number[];
@@ -44,7 +46,7 @@ export function sliceRows(dataset: Dataset, clocks: Clocks): Slices {
   const { timeMs } = clocks.readings;
   const last = timeMs.length - 1;
   const slots = { thread: [], interval: [], cpuMs: [], runQueueMs: [] };
-  const slices: Slices = { row: [], slot: [], startMs: [], weight: [], slots };
+  const slices: Slices = { hasLines: !!dataset.lines?.runs, row: [], slot: [], startMs: [], weight: [], slots };
   const clockRows = rowsByThread(clocks.threads.thread, dataset.threads.length);
 
   for (const [index, rows] of rowsByThread(thread, dataset.threads.length).entries()) {

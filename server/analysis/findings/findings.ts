@@ -1,10 +1,13 @@
 import { isOfHeap } from '../../contract/metric-labels.ts';
+import { fileNameOf } from '../../contract/place.ts';
 import { defaultQuery, formatQuery } from '../../contract/query.ts';
 import type { Finding } from '../../contract/schemas/insights.ts';
 import type { Dataset } from '../../model/dataset.ts';
 import { usableMetrics } from '../filters/metric.ts';
 import { findHangs } from '../hangs/findings.ts';
 import { findLeaks } from '../heap/leaks.ts';
+import { findMainLine, findSource } from '../lines/method-lines.ts';
+import { methodsOf } from '../methods/methods.ts';
 import { memoize } from '../support/memo.ts';
 import { gatherEvidence, type Ranked } from './evidence.ts';
 import { asyncLockQueue, pendingRequests } from './rules/awaiting-requests.ts';
@@ -65,6 +68,20 @@ function addsNothing(finding: Ranked, all: Ranked[]): boolean {
   return vagueKinds.includes(finding.kind) && !!finding.subject && all.some(isClearer);
 }
 
+/** The line of the blamed method that has most of what the finding measures. */
+function placeOf(dataset: Dataset, { subject, link }: Ranked, measured: boolean): Partial<Finding> {
+  const source = subject ? findSource(dataset, subject) : undefined;
+  if (!subject || !source) return {};
+  const methods = methodsOf(dataset);
+  const { metric = defaultQuery.metric, state = defaultQuery.state, request = '' } = link;
+  const query = { ...defaultQuery, metric, state, request, measured };
+  return {
+    file: fileNameOf(dataset.sourceFiles?.[source.file].path ?? ''),
+    line: findMainLine(dataset, query, source),
+    sourceQuery: formatQuery({ ...query, view: 'source', selected: methods.keyOf(subject) }),
+  };
+}
+
 function applyRules(dataset: Dataset): Finding[] {
   const evidence = gatherEvidence(dataset);
   const { query, runtime } = evidence;
@@ -77,7 +94,8 @@ function applyRules(dataset: Dataset): Finding[] {
   return found
     .filter((finding) => !addsNothing(finding, found))
     .sort((a, b) => Number(!!a.isUncertain) - Number(!!b.isUncertain) || rankOf(b) - rankOf(a))
-    .map(({ kind, title, advice = '', link, isUncertain = false }) => ({
+    .map((finding) => ({ ...finding, place: placeOf(dataset, finding, query.measured) }))
+    .map(({ kind, title, advice = '', link, isUncertain = false, place }) => ({
       kind,
       title: query.measured ? `In the measured iterations: ${title}` : title,
       advice,
@@ -87,6 +105,7 @@ function applyRules(dataset: Dataset): Finding[] {
         range: link.view === 'runtime' && query.measured ? [runtime.startMs, runtime.endMs] : null,
       }),
       isUncertain,
+      ...place,
     }));
 }
 

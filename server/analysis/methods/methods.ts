@@ -1,3 +1,4 @@
+import { fileNameOf, type Place } from '../../contract/place.ts';
 import type { Method } from '../../contract/schemas/basics.ts';
 import { toHeapSourceName } from '../../dotnet/heap-names.ts';
 import { joinName, parameterList, toSourceName, type SourceName } from '../../dotnet/method-names.ts';
@@ -18,6 +19,8 @@ export class Methods {
   readonly sortNames: LazyColumn<string>;
   /** Labels with their namespace. */
   readonly fullNames: LazyColumn<string>;
+  /** Where the functions that have source begin. */
+  readonly places?: Map<number, Place>;
   private readonly parametersOf = memoizeText(parameterList);
   private lastSearch?: { text: string; matches: Uint8Array };
   private readonly sourceNames: (SourceName | undefined)[];
@@ -29,8 +32,9 @@ export class Methods {
   /** `given` supplies names and hashes where a row stands for several functions, so that they cannot be computed. */
   constructor(
     { name, module, signature, kind }: Functions,
-    given: { sourceNames?: (SourceName | undefined)[]; hashes?: number[] } = {},
+    given: { sourceNames?: (SourceName | undefined)[]; hashes?: number[]; places?: Map<number, Place> } = {},
   ) {
+    this.places = given.places;
     const added = Object.values(syntheticNames);
     const blanks = added.map(() => '');
     this.functions = {
@@ -126,6 +130,7 @@ export class Methods {
       label,
       shortLabel: source.method,
       origin: hasOwner(kind[fn]) ? codeOrigin : kind[fn] === FunctionKind.type ? 'type' : 'special',
+      ...this.places?.get(fn),
     };
   }
 
@@ -150,4 +155,11 @@ export class Methods {
   }
 }
 
-export const methodsOf = memoize(({ functions }: Dataset) => new Methods(functions));
+export const methodsOf = memoize(({ functions, lines, sourceFiles = [] }: Dataset) => {
+  const places = new Map<number, Place>();
+  const names = sourceFiles.map(({ path }) => fileNameOf(path));
+  lines?.methods.fn.forEach((fn, row) =>
+    places.set(fn, { file: names[lines.methods.file[row]], line: lines.methods.line[row] }),
+  );
+  return new Methods(functions, { places });
+});

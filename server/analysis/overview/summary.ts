@@ -40,6 +40,7 @@ export const summarize = memoize((dataset: Dataset): Summary => {
     hasEvents: hasEvents(dataset.description.format) && !dataset.description.mergedCount,
     hasRuntimeEvents,
     hasRequests: !!dataset.spans?.kind.includes(SpanKind.request),
+    hasLines: !!dataset.lines,
     hasHeap: !!dataset.heap,
     hasStacks: !!dataset.stacks,
     hasMeasuredIterations: !!dataset.measuredMs?.length,

@@ -9,6 +9,12 @@ export type Problem = Static<typeof Problem>;
 
 export const ErrorResponse = Type.Object({ error: Problem });
 
+/** Where something is in its source. Both are absent without a PDB. */
+export const placeFields = {
+  file: Type.Optional(Type.String({ description: 'The name of the source file, without folders' })),
+  line: Type.Optional(Type.Number()),
+};
+
 export const Method = Type.Object({
   key: Type.String({ description: 'Made from module, name and signature, so it outlives a new decode' }),
   name: Type.String({ description: 'As recorded' }),
@@ -18,6 +24,7 @@ export const Method = Type.Object({
   label: Type.String({ description: 'Type and method' }),
   shortLabel: Type.String({ description: 'The method alone' }),
   origin: Type.Enum(['user', 'framework', 'special', 'type']),
+  ...placeFields,
   isGroup: Type.Optional(Type.Boolean({ description: 'The selection is a type, namespace or assembly' })),
   isUnknown: Type.Optional(Type.Boolean({ description: 'Most of its own time here is unknown: work or a wait' })),
 });

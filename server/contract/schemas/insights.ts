@@ -1,6 +1,6 @@
 import type { Static } from 'typebox';
 import * as Type from 'typebox';
-import { Method, MethodAmounts, metricFields, noticeSchemas, States, Unit } from './basics.ts';
+import { Method, MethodAmounts, metricFields, noticeSchemas, States, Unit, placeFields } from './basics.ts';
 import { Series } from './counters.ts';
 
 export const Overview = Type.Object({
@@ -76,6 +76,8 @@ export const Finding = Type.Object({
   advice: Type.String({ description: 'Empty where there is nothing specific to say' }),
   isUncertain: Type.Boolean({ description: 'It rests on time that may be work or a wait, or has a harmless reading' }),
   query: Type.String({ description: 'The query string of the view that shows it, without the snapshot' }),
+  ...placeFields,
+  sourceQuery: Type.Optional(Type.String({ description: 'The query string of the view of that line' })),
   type: Type.Optional(Type.String({ description: 'In a heap: the recorded name of the type' })),
   root: Type.Optional(Type.String({ description: 'In a heap: the root that holds it' })),
 });

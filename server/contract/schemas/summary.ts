@@ -46,6 +46,7 @@ export const Summary = Type.Object({
   hasRuntimeEvents: Type.Boolean(),
   hasMeasuredIterations: Type.Boolean(),
   hasRequests: Type.Boolean(),
+  hasLines: Type.Boolean({ description: 'The source lines of some methods are known' }),
   hasHeap: Type.Boolean(),
   hasStacks: Type.Boolean({ description: 'It holds the stacks of one moment' }),
 });

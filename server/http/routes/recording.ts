@@ -1,23 +1,16 @@
 import * as Type from 'typebox';
-import { listProcesses, type DotnetProcess } from '../../capture/processes.ts';
-import { DotflameError } from '../../contract/errors.ts';
+import { listProcesses, requireProcess } from '../../capture/processes.ts';
 import { Live } from '../../contract/schemas/counters.ts';
 import { LatestRecording, ProcessList, RecordingRequest } from '../../contract/schemas/recording.ts';
+import { RecordingSlot } from '../../engine/recording-slot.ts';
 import { answers, described } from '../requests.ts';
 import type { App, Services } from '../services.ts';
 import { LiveViews } from './live-views.ts';
-import { RecordingSlot } from './recording-slot.ts';
 
 const LiveRequest = Type.Object({
   pid: Type.Integer({ minimum: 1, description: 'One of /api/processes' }),
   counters: Type.Optional(Type.Boolean({ description: 'With every counter, and not only the vitals' })),
 });
-
-async function requireProcess(pid: number): Promise<DotnetProcess> {
-  const found = (await listProcesses()).find((each) => each.pid === pid);
-  if (found) return found;
-  throw new DotflameError('not-found', `Process ${pid} has ended, or is not a .NET process of yours: choose another.`);
-}
 
 export function recordingRoutes(app: App, { folder }: Services): void {
   const slot = new RecordingSlot(folder, () => void app.close());

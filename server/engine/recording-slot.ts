@@ -1,18 +1,18 @@
 import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
-import { recordEventPipe } from '../../capture/event-pipe.ts';
-import { recordingName } from '../../capture/file-name.ts';
-import { takeHeap } from '../../capture/heap.ts';
-import type { ProviderChoice } from '../../capture/providers.ts';
-import { untilAborted, type Recording } from '../../capture/recording.ts';
-import { defaultPauseMs, followPlan, plannedDurationMs } from '../../capture/repeat.ts';
-import { saveStacks } from '../../capture/stacks.ts';
-import { parseCondition } from '../../contract/condition.ts';
-import { DotflameError, toDotflameError } from '../../contract/errors.ts';
-import type { RecordingPreset, RecordingRequest, RecordingStatus } from '../../contract/schemas/recording.ts';
-import type { SnapshotFolder } from '../../library/folder.ts';
-import { placeFamily } from '../../library/place-files.ts';
-import { withStaging } from '../../library/staging.ts';
+import { recordEventPipe } from '../capture/event-pipe.ts';
+import { recordingName } from '../capture/file-name.ts';
+import { takeHeap } from '../capture/heap.ts';
+import type { ProviderChoice } from '../capture/providers.ts';
+import { untilAborted, type Recording } from '../capture/recording.ts';
+import { defaultPauseMs, followPlan, plannedDurationMs } from '../capture/repeat.ts';
+import { saveStacks } from '../capture/stacks.ts';
+import { parseCondition } from '../contract/condition.ts';
+import { DotflameError, toDotflameError } from '../contract/errors.ts';
+import type { RecordingPreset, RecordingRequest, RecordingStatus } from '../contract/schemas/recording.ts';
+import type { SnapshotFolder } from '../library/folder.ts';
+import { placeFamily } from '../library/place-files.ts';
+import { withStaging } from '../library/staging.ts';
 
 const choices: Record<Exclude<RecordingPreset, 'heap' | 'stacks'>, ProviderChoice> = {
   default: {},
@@ -86,6 +86,13 @@ export class RecordingSlot {
 
   stop(): void {
     this.stopRequest.abort();
+  }
+
+  /** Resolves when the latest recording has ended. */
+  async outcome(): Promise<NonNullable<RecordingStatus['outcome']>> {
+    const { latest } = this;
+    await this.ended;
+    return latest?.outcome ?? { notes: [] };
   }
 
   /** Stops the recording, and resolves once its file is in the served folder. */

@@ -1,0 +1,37 @@
+import type { Static } from 'typebox';
+import * as Type from 'typebox';
+import { Method, noticeSchemas, Problem } from './basics.ts';
+import { Scope } from './views.ts';
+
+const Weights = { inclusive: Type.Number(), exclusive: Type.Number() };
+
+export const LineRow = Type.Object({
+  line: Type.Number(),
+  ...Weights,
+  calleeCount: Type.Number(),
+  callees: Type.Array(Type.Object({ method: Method, inclusive: Type.Number() }), { description: 'The heaviest' }),
+});
+export type LineRow = Static<typeof LineRow>;
+
+export const Lines = Type.Object({
+  ...Scope,
+  ...noticeSchemas,
+  subject: Type.Optional(Type.Object({ method: Method, ...Weights })),
+  file: Type.Optional(Type.String({ description: 'As the PDB names it. A visitor gets only its name' })),
+  firstLine: Type.Optional(Type.Number()),
+  lastLine: Type.Optional(Type.Number()),
+  lines: Type.Array(LineRow, { description: 'Those that have weight, in their order' }),
+  withoutLine: Type.Object(Weights, { description: 'What is on no line of that file' }),
+  problems: Type.Array(Problem, { description: 'Why lines or the text are missing' }),
+  text: Type.Optional(
+    Type.Object({ startLine: Type.Number(), lines: Type.Array(Type.String()) }, { description: 'Not for a visitor' }),
+  ),
+  localFile: Type.Optional(Type.String({ description: 'The file on this machine; for the local user only' })),
+  url: Type.Optional(
+    Type.String({ description: 'Its Source Link address, which is never fetched; not for a visitor' }),
+  ),
+});
+export type Lines = Static<typeof Lines>;
+
+export const linesCaveat =
+  'Time in calls is on the exact line. Own time is blurred: a thread is sampled at its next safe point, and an inlined callee counts as the line that calls it.';

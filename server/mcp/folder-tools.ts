@@ -1,0 +1,66 @@
+import { listProcesses, requireProcess } from '../capture/processes.ts';
+import { DotflameError } from '../contract/errors.ts';
+import { formatQuery } from '../contract/query.ts';
+import { RecordingPreset } from '../contract/schemas/recording.ts';
+import type { RecordingSlot } from '../engine/recording-slot.ts';
+import { defaultPage, pageArguments, type ToolOffer } from './answers.ts';
+import { compact } from './compact.ts';
+import type { Workspace } from './query-tools.ts';
+
+export const listTool = ({ folder, pageUrl }: Workspace): ToolOffer => ({
+  name: 'list_snapshots',
+  description:
+    "The profiler snapshots in the folder, newest first. A snapshot's path is the argument `snapshot` of the other tools.",
+  properties: { filter: { type: 'string', description: 'Only paths that contain this text' }, ...pageArguments },
+  async answer(given) {
+    const { offset, limit, filter = '' } = { ...defaultPage, ...(given as { filter?: string }) };
+    const all = (await folder.list()).filter(({ path }) => path.toLowerCase().includes(filter.toLowerCase()));
+    const snapshots = all.slice(offset, offset + limit).map(({ path, format, sizeBytes, modifiedMs, refusal }) => ({
+      path,
+      format,
+      sizeBytes,
+      modifiedAt: new Date(modifiedMs).toISOString(),
+      problem: refusal,
+    }));
+    return { ...compact({ snapshotCount: all.length, snapshots }, offset), link: pageUrl };
+  },
+});
+
+/** They attach to a running process, and have no way to start one. */
+export const recordingTools = ({ pageUrl }: Workspace, slot: RecordingSlot): ToolOffer[] => [
+  {
+    name: 'list_processes',
+    description: "The user's running .NET processes, which `record` can attach to.",
+    properties: {},
+    // A command line may hold a password.
+    answer: async () =>
+      compact({ processes: (await listProcesses()).map(({ pid, name, isWebServer }) => ({ pid, name, isWebServer })) }),
+  },
+  {
+    name: 'record',
+    description:
+      'Records a running .NET process into the folder, and gives the new snapshot. Choose the preset `requests` for a slow service, `allocations` for GC pressure, `heap` for a leak (it pauses the program for a full collection) and `stacks` for a hang.',
+    properties: {
+      pid: { type: 'integer', minimum: 1, description: 'From list_processes' },
+      preset: RecordingPreset,
+      seconds: { type: 'integer', minimum: 1, maximum: 120, description: '10 by default' },
+    },
+    required: ['pid'],
+    changesThings: true,
+    async answer(given, signal) {
+      const {
+        pid,
+        preset = 'default',
+        seconds = 10,
+      } = given as { pid: number; preset?: RecordingPreset; seconds?: number };
+      slot.start({ pid, preset, durationMs: seconds * 1000 }, (await requireProcess(pid)).name);
+      const stop = (): void => slot.stop();
+      signal.addEventListener('abort', stop);
+      const { snapshot, notes, problem } = await slot
+        .outcome()
+        .finally(() => signal.removeEventListener('abort', stop));
+      if (problem) throw new DotflameError('unreadable', problem.message);
+      return { snapshot, warnings: notes, link: `${pageUrl}?${formatQuery({ snapshot })}` };
+    },
+  },
+];
