@@ -43,8 +43,9 @@ function asJson({ subject, file, firstLine, metric, unit, lines, withoutLine, pr
     unit,
     inclusive: subject?.inclusive,
     exclusive: subject?.exclusive,
-    lines: lines.map(({ line, inclusive, exclusive, callees }) => ({
+    lines: lines.map(({ line, lastLine, inclusive, exclusive, callees }) => ({
       line,
+      lastLine,
       inclusive,
       exclusive,
       callees: callees.map(({ method: { displayName }, inclusive }) => ({ displayName, inclusive })),

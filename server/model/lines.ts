@@ -32,6 +32,8 @@ export interface LineFrames {
   fn: Int32Array;
   file: Int32Array;
   line: Int32Array;
+  /** A later line, where the JIT has merged statements and the frame may be in any of them. */
+  lastLine: Int32Array;
 }
 
 /** When each thread's innermost line frame changed. Rows of time take their lines from these. A thread's are in time order. */

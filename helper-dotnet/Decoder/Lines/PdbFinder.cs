@@ -27,6 +27,7 @@ internal sealed partial class PdbFinder
                 if (pdb.Id == module.PdbId)
                 {
                     Problems.Remove(module.Name);
+                    pdb.Code = FindCode(module);
                     return pdb;
                 }
                 Problems[module.Name] = "stale";
@@ -52,10 +53,25 @@ internal sealed partial class PdbFinder
         return recorded.Concat(IsLocal(module.PdbPath) ? [module.PdbPath] : []).Concat(names.SelectMany(name => symbols[name])).Distinct();
     }
 
+    private ModuleCode? FindCode(ModuleIdentity module)
+    {
+        try
+        {
+            return Candidates(module).Where(path => ProgramName.IsProgramFile(path) && IsReadable(path)).Select(path => ModuleCode.Open(path, module.PdbId)).FirstOrDefault(code => code is not null);
+        }
+        catch (Exception error) when (PortablePdb.IsDamage(error))
+        {
+            return null;
+        }
+    }
+
+    /// <summary>A pipe or a device has no length, and reading one might never end.</summary>
+    private static bool IsReadable(string path) =>
+        File.Exists(path) && (File.ResolveLinkTarget(path, returnFinalTarget: true) ?? new FileInfo(path)) is FileInfo { Exists: true, Length: > 0 and <= Limits.PdbBytes };
+
     private PortablePdb? Open(string path, string module)
     {
-        // A pipe or a device has no length, and reading one might never end.
-        if (!File.Exists(path) || (File.ResolveLinkTarget(path, returnFinalTarget: true) ?? new FileInfo(path)) is not FileInfo { Exists: true, Length: > 0 and <= Limits.PdbBytes })
+        if (!IsReadable(path))
         {
             return null;
         }

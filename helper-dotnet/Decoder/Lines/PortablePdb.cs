@@ -28,6 +28,7 @@ internal sealed class PortablePdb
     }
 
     public Guid Id { get; }
+    public ModuleCode? Code { get; set; }
     private MetadataReader Reader => provider.GetMetadataReader();
 
     public static bool IsDamage(Exception error) =>
@@ -88,7 +89,7 @@ internal sealed class PortablePdb
             bool hasLine = index <= visible || yields.Exists(offset => offset >= start && offset < end);
             points[index] = hasLine ? new(start, FileOf(all[visible].Document), all[visible].StartLine, all[visible].EndLine) : new(start, null, 0, 0);
         }
-        return points;
+        return Code?.Describe(method, points) ?? points;
     }
 
     private List<int> YieldOffsets(MethodDefinitionHandle method)

@@ -100,7 +100,7 @@ internal sealed partial class MethodMap
             {
                 // A frame's address is where it returns to, which may be the first of the next line.
                 uint offset = (uint)Math.Max(addresses.Values[address] - body.Start, 1) - 1;
-                naming.LineFrames.Add(addresses.Frames[address], withLines[ofBody.Key].At(map?.ILOffsetAt(offset) ?? -1));
+                naming.LineFrames.Add(addresses.Frames[address], withLines[ofBody.Key].Within(map?.ILRangeAt(offset) ?? (-1, -1)));
                 naming.Step();
             }
         }

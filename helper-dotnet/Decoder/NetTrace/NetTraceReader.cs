@@ -27,12 +27,13 @@ internal static class NetTraceReader
         var naming = new Naming(file, profile, events.Stacks.FrameCount, () => progress(BlocksShare));
         int unnamedAddresses = NameFrames(events, naming);
         int[] functionNodeOf = FoldTree(events.Stacks.Tree, naming.FunctionOfFrame, profile, done => progress(BlocksShare + (1 - BlocksShare) * done));
-        int[]? lineFrameOf = naming.LineFrames.AddTo(profile, events.Stacks.Tree, functionNodeOf);
-        profile.Sources.AddTo(profile);
+        naming.LineFrames.Build(profile, events.Stacks.Tree, functionNodeOf);
         events.Samples.MoveToFunctionNodes(functionNodeOf);
-        events.StackEvents.AddTo(profile, functionNodeOf, lineFrameOf, events.Processes, events.LastEventTicks);
+        events.StackEvents.AddTo(profile, functionNodeOf, naming.LineFrames, events.Processes, events.LastEventTicks);
+        naming.LineFrames.AddTo(profile);
+        profile.Sources.AddTo(profile);
         events.Spans.AddTo(profile, functionNodeOf, events.Processes, events.LastEventTicks, events.Lost.Count);
-        events.Tasks.AddTo(profile, functionNodeOf, lineFrameOf, events);
+        events.Tasks.AddTo(profile, functionNodeOf, naming.LineFrames.OfNode, events);
         profile.Runtime = events.Runtime.Finish() with { ExceptionMessages = events.StackEvents.Exceptions.Messages };
         profile.Measured = events.Measured.Finish();
 

@@ -2,7 +2,7 @@ import { formatShare } from '../../contract/format.ts';
 import { noticeFields } from '../../contract/notices.ts';
 import type { Query } from '../../contract/query.ts';
 import type { Problem } from '../../contract/schemas/basics.ts';
-import type { Lines } from '../../contract/schemas/lines.ts';
+import type { LineRow, Lines } from '../../contract/schemas/lines.ts';
 import type { Dataset } from '../../model/dataset.ts';
 import type { SourceFile } from '../../model/lines.ts';
 import { describeMethod, filterProfile, scopeOf } from '../filters/filtered-profile.ts';
@@ -35,6 +35,14 @@ function explainUnplaced({ lines }: Dataset, share: number): Problem[] {
   }
   const message = `${formatShare(share)} of this method is on no line of this file: it is in code that the compiler added, such as the end of a using block, or in code that was precompiled or that the trace has no map for.`;
   return share >= 0.05 ? [{ code: 'without-line', message }] : [];
+}
+
+function explainMerged(lines: LineRow[], total: number): Problem[] {
+  const ranges = lines.flatMap(({ line, lastLine, inclusive }) =>
+    lastLine && inclusive >= total / 20 ? `${line} to ${lastLine}` : [],
+  );
+  const message = `Optimised code does not tell lines ${ranges.join(', nor ')} apart, so their weight stands at the first.`;
+  return ranges.length ? [{ code: 'lines-merged', message }] : [];
 }
 
 /** The selected method's weight by line, over the whole filtered profile. */
@@ -73,6 +81,6 @@ export function buildLineTable(dataset: Dataset, query: Query): { table: Lines; 
         .map(([callee, value]) => ({ method: describeMethod(profile, callee), inclusive: value })),
     }));
   const place = { file: file.path, firstLine: source.line, lastLine: source.endLine };
-  const problems = explainUnplaced(dataset, unplaced.inclusive / inclusive);
+  const problems = [...explainUnplaced(dataset, unplaced.inclusive / inclusive), ...explainMerged(lines, inclusive)];
   return { table: { ...table, ...place, lines, problems }, source: file };
 }

@@ -8,6 +8,7 @@ import { LineStacks } from './line-stacks.ts';
 export interface LineWeights {
   inclusive: number;
   exclusive: number;
+  lastLine?: number;
   /** By function. */
   callees: Map<number, number>;
 }
@@ -73,8 +74,10 @@ export function weighLines(
     nodes.forEach((node, depth) => {
       if (!isSubject[tree.fn[node]]) return;
       const line = frames?.file[lineFrames[depth]] === file ? frames.line[lineFrames[depth]] : 0;
-      const weights = result.byLine.get(line) ?? { inclusive: 0, exclusive: 0, callees: new Map() };
+      const weights: LineWeights = result.byLine.get(line) ?? { inclusive: 0, exclusive: 0, callees: new Map() };
       result.byLine.set(line, weights);
+      const lastLine = (line && frames?.lastLine[lineFrames[depth]]) ?? 0;
+      if (lastLine > (weights.lastLine ?? line)) weights.lastLine = lastLine;
       if (isNew(line)) weights.inclusive += weight;
       const callee = tree.fn[nodes[depth - 1]];
       if (depth === 0) weights.exclusive += weight;

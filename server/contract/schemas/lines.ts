@@ -7,6 +7,9 @@ const Weights = { inclusive: Type.Number(), exclusive: Type.Number() };
 
 export const LineRow = Type.Object({
   line: Type.Number(),
+  lastLine: Type.Optional(
+    Type.Number({ description: 'Optimised code merges the lines up to this one, so some of the weight may be theirs' }),
+  ),
   ...Weights,
   calleeCount: Type.Number(),
   callees: Type.Array(Type.Object({ method: Method, inclusive: Type.Number() }), { description: 'The heaviest' }),

@@ -11,7 +11,8 @@ internal sealed class EventRows(TraceHeader header, StackTable stacks)
     private readonly Dictionary<TraceThread, int> openRows = [];
 
     public int Count => rows.Count;
-    public IEnumerable<int> Nodes => rows.Select(row => row.Node);
+
+    public int[] Map(Func<int, string?, int> ofNodeAndType) => [.. rows.Select(row => ofNodeAndType(row.Node, row.TypeName))];
 
     public void Add(in TraceEvent current, double weight, string? typeName)
     {

@@ -1,4 +1,5 @@
 using System.Runtime.InteropServices;
+using Dotflame.Decoder.NetTrace.Lines;
 
 namespace Dotflame.Decoder.NetTrace.Events;
 
@@ -50,7 +51,7 @@ internal sealed class StackEvents(TraceHeader header, StackTable stacks)
         Exceptions.Add(thrown, type, reader);
     }
 
-    public void AddTo(Profile profile, int[] functionNodeOf, int[]? lineFrameOf, ProcessTable processes, long endTicks)
+    public void AddTo(Profile profile, int[] functionNodeOf, LineFrames lines, ProcessTable processes, long endTicks)
     {
         // Both kinds estimate the same bytes, and only the samples are free of bias.
         EventRows allocations = allocationSamples.Count > 0 ? allocationSamples : allocationTicks;
@@ -68,9 +69,9 @@ internal sealed class StackEvents(TraceHeader header, StackTable stacks)
             if (rows.Count > 0)
             {
                 profile.OtherMetrics.Add((info, rows.Finish(profile, functionNodeOf, processes, endTicks)));
-                if (lineFrameOf is not null)
+                if (lines.OfNode is not null)
                 {
-                    profile.Tables.Add(new ColumnTable(info.Id).With("lineFrame", rows.Nodes.Select(node => lineFrameOf[node]).ToArray()));
+                    profile.Tables.Add(new ColumnTable(info.Id).With("lineFrame", rows.Map(lines.OfEvent)));
                 }
             }
         }

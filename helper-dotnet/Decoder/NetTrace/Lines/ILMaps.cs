@@ -47,10 +47,20 @@ internal sealed class ILMap((uint Native, int IL)[] entries, bool mayBeCut)
 {
     private const int Prolog = -2;
 
-    /// <summary>Negative for code that stands for no IL. Of entries at one place, the last is the one with code.</summary>
-    public int ILOffsetAt(uint nativeOffset)
+    private readonly int[] offsets = [.. entries.Select(entry => entry.IL).Distinct().Order()];
+
+    /// <summary>
+    /// The IL up to the next offset that has an entry. Its start is negative for code that stands for no IL.
+    /// Of entries at one place, the last is the one with code.
+    /// </summary>
+    public (int Start, int End) ILRangeAt(uint nativeOffset)
     {
         int index = Array.FindLastIndex(entries, entry => entry.Native <= nativeOffset);
-        return index < 0 || (mayBeCut && index == entries.Length - 1) ? -1 : entries[index].IL == Prolog ? 0 : entries[index].IL;
+        if (index < 0 || (mayBeCut && index == entries.Length - 1))
+        {
+            return (-1, -1);
+        }
+        int start = entries[index].IL;
+        return start == Prolog ? (0, 1) : (start, offsets.ElementAtOrDefault(Array.BinarySearch(offsets, start) + 1) is int next && next > start ? next : int.MaxValue);
     }
 }

@@ -6,6 +6,7 @@ namespace Dotflame.Decoder.NetTrace.Lines;
 /// <summary>The lines that dotflame's recorder copied from the PDBs into the trace. docs/record.md has their format.</summary>
 internal sealed class KeptLines
 {
+    private const int MostActions = 4;
     private readonly Dictionary<int, SourceFile> files = [];
     private readonly Dictionary<(ulong Module, int Token), List<(long Offset, int Bytes)>> methods = [];
     private readonly HashSet<ulong> modules = [];
@@ -13,7 +14,7 @@ internal sealed class KeptLines
     public bool HasModule(ulong id) => modules.Contains(id);
 
     public static string Format(IEnumerable<LinePoint> points, Func<SourceFile, int> numberOf) =>
-        string.Join(' ', points.Select(point => point.File is null ? $"{point.Offset}" : $"{point.Offset}:{numberOf(point.File)}:{point.Line}:{point.EndLine}"));
+        string.Join(' ', points.Select(point => point.File is null ? $"{point.Offset}" : $"{point.Offset}:{numberOf(point.File)}:{point.Line}:{point.EndLine}{(point.Actions is null ? "" : $"/{string.Join(',', point.Actions.TakeLast(MostActions))}")}"));
 
     public void Add(in TraceEvent current)
     {
@@ -33,7 +34,11 @@ internal sealed class KeptLines
     public LinePoint[] PointsOf(ulong module, int token, InputFile file) =>
         [.. methods.GetValueOrDefault((module, token), []).SelectMany(part => new ByteReader(file.Read(part.Offset, part.Bytes)).TerminatedUtf16().Split(' ')).Select(Parse)];
 
-    private LinePoint Parse(string text) => Array.ConvertAll(text.Split(':'), each => int.TryParse(each, NumberStyles.None, null, out int number) ? number : -1) switch
+    private LinePoint Parse(string text) => text.Split('/') is [string place, string actions]
+        ? ParsePlace(place) with { Actions = actions.Split(',', StringSplitOptions.RemoveEmptyEntries) }
+        : ParsePlace(text);
+
+    private LinePoint ParsePlace(string text) => Array.ConvertAll(text.Split(':'), each => int.TryParse(each, NumberStyles.None, null, out int number) ? number : -1) switch
     {
         [>= 0 and int offset] => new LinePoint(offset, null, 0, 0),
         [>= 0 and int offset, int file, > 0 and int line, int end] when files.ContainsKey(file) && end >= line => new LinePoint(offset, files[file], line, end),

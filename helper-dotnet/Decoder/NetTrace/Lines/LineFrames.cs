@@ -8,42 +8,77 @@ namespace Dotflame.Decoder.NetTrace.Lines;
 /// </summary>
 internal sealed class LineFrames(SourceTable sources)
 {
-    /// <summary>By frame of the address tree. Line 0 is code of such a method that has no line.</summary>
-    private readonly Dictionary<int, (int File, int Line)> places = [];
+    /// <summary>Line 0 is code that has no line. The last line is a later one where the JIT has merged statements.</summary>
+    private readonly record struct Frame(int Parent, int Node, int File, int Line, int LastLine);
 
-    public void Add(int frame, LinePoint? point) => places[frame] = point is null ? (0, 0) : (sources.NumberOf(point.File!), point.Line);
+    /// <summary>By frame of the address tree, the statements that its code may be of.</summary>
+    private readonly Dictionary<int, LinePoint[]> statements = [];
+    private readonly List<Frame> frames = [new(-1, 0, 0, 0, 0)];
+    private readonly Dictionary<Frame, int> numbers = [];
+    private readonly Dictionary<(int Node, string Type), int> allocations = [];
+    private CallTree addresses = new();
 
-    /// <summary>Gives each node of the address tree its innermost line frame, or null if there are none. The rows of time must still hold such nodes.</summary>
-    public int[]? AddTo(Profile profile, CallTree addresses, int[] functionNodeOf)
+    /// <summary>The innermost line frame of each node of the address tree, or null if there are none.</summary>
+    public int[]? OfNode { get; private set; }
+
+    public void Add(int frame, LinePoint[] points) => statements[frame] = points;
+
+    /// <summary>The rows of time must still hold nodes of the address tree.</summary>
+    public void Build(Profile profile, CallTree addressTree, int[] functionNodeOf)
     {
-        if (places.Count == 0)
+        if (statements.Count == 0)
         {
-            return null;
+            return;
         }
-        List<(int Parent, int Node, int File, int Line)> frames = [(-1, 0, 0, 0)];
-        Dictionary<(int, int, int, int), int> numbers = [];
-        var frameOf = new int[addresses.Count];
+        addresses = addressTree;
+        Dictionary<int, Frame> places = statements.ToDictionary(each => each.Key, each => Place(each.Value, null));
+        int[] frameOf = OfNode = new int[addresses.Count];
         for (int node = 1; node < frameOf.Length; node++)
         {
-            frameOf[node] = frameOf[addresses.Parent(node)];
-            if (places.TryGetValue(addresses.Frame(node), out (int File, int Line) place))
-            {
-                (int, int, int, int) frame = (frameOf[node], functionNodeOf[node], place.File, place.Line);
-                if (numbers.TryAdd(frame, frames.Count))
-                {
-                    frames.Add(frame);
-                }
-                frameOf[node] = numbers[frame];
-            }
+            int parent = frameOf[addresses.Parent(node)];
+            frameOf[node] = places.TryGetValue(addresses.Frame(node), out Frame place) ? Intern(place with { Parent = parent, Node = functionNodeOf[node] }) : parent;
         }
-        profile.Tables.Add(new ColumnTable("lines:frames")
-            .With("parent", frames.Select(each => each.Parent).ToArray())
-            .WithNodes("node", [.. frames.Select(each => each.Node)])
-            .With("fn", frames.Select(each => each.Node == 0 ? 0 : profile.Tree.Frame(each.Node)).ToArray())
-            .With("file", frames.Select(each => each.File).ToArray())
-            .With("line", frames.Select(each => each.Line).ToArray()));
         profile.Tables.Add(RunsOf(profile.Time, frameOf));
-        return frameOf;
+    }
+
+    /// <summary>The line frame of an event, whose type may tell merged statements apart.</summary>
+    public int OfEvent(int node, string? type)
+    {
+        int frame = OfNode![node];
+        if (type is null || node == 0 || statements.GetValueOrDefault(addresses.Frame(node)) is not { Length: > 1 } merged)
+        {
+            return frame;
+        }
+        return allocations.TryGetValue((node, type), out int known)
+            ? known
+            : allocations[(node, type)] = Intern(Place(merged, type) with { Parent = frames[frame].Parent, Node = frames[frame].Node });
+    }
+
+    public void AddTo(Profile profile)
+    {
+        if (OfNode is not null)
+        {
+            profile.Tables.Add(new ColumnTable("lines:frames")
+                .With("parent", frames.Select(each => each.Parent).ToArray())
+                .WithNodes("node", [.. frames.Select(each => each.Node)])
+                .With("fn", frames.Select(each => each.Node == 0 ? 0 : profile.Tree.Frame(each.Node)).ToArray())
+                .With("file", frames.Select(each => each.File).ToArray())
+                .With("line", frames.Select(each => each.Line).ToArray())
+                .With("lastLine", frames.Select(each => each.LastLine).ToArray()));
+        }
+    }
+
+    private Frame Place(LinePoint[] merged, string? type) => merged.Likely(type) is [{ File: SourceFile file } first, ..] likely
+        ? new(0, 0, sources.NumberOf(file), first.Line, likely.Where(point => point.File == file).Max(point => point.Line))
+        : default;
+
+    private int Intern(Frame frame)
+    {
+        if (numbers.TryAdd(frame, frames.Count))
+        {
+            frames.Add(frame);
+        }
+        return numbers[frame];
     }
 
     /// <summary>When each thread came to another line frame.</summary>

@@ -1,0 +1,75 @@
+using System.Reflection.Emit;
+using System.Reflection.Metadata;
+using System.Reflection.Metadata.Ecma335;
+using System.Reflection.PortableExecutable;
+
+namespace Dotflame.Decoder.Lines;
+
+/// <summary>Reads from a module's IL what each statement does that can be seen on a stack: call something, or make an array.</summary>
+internal sealed class ModuleCode(PEReader module)
+{
+    public const string Call = "call";
+    public const string AnyArray = "[]";
+
+    private static readonly Dictionary<short, OpCode> Codes = typeof(OpCodes).GetFields().Select(field => (OpCode)field.GetValue(null)!).ToDictionary(code => code.Value);
+
+    /// <summary>Null unless the file is the build that the PDB is of.</summary>
+    public static ModuleCode? Open(string path, Guid pdbId)
+    {
+        using FileStream file = File.OpenRead(path);
+        var module = new PEReader(file, PEStreamOptions.PrefetchEntireImage | PEStreamOptions.LeaveOpen);
+        bool matches = module.ReadDebugDirectory().Any(entry => entry.Type == DebugDirectoryEntryType.CodeView && module.ReadCodeViewDebugDirectoryData(entry).Guid == pdbId);
+        return matches ? new ModuleCode(module) : null;
+    }
+
+    /// <summary>`System.Byte[]` gives `Byte[]`, and any other type null.</summary>
+    public static string? ActionOfArray(string? type) => type is [.. string element, '[', ']'] ? ArrayOf(element[(element.LastIndexOfAny(['.', '+']) + 1)..]) : null;
+
+    public LinePoint[] Describe(MethodDefinitionHandle method, LinePoint[] points)
+    {
+        MetadataReader metadata = module.GetMetadataReader();
+        BlobReader il = module.GetMethodBody(metadata.GetMethodDefinition(method).RelativeVirtualAddress).GetILReader();
+        var described = new LinePoint[points.Length];
+        for (int index = 0; index < points.Length; index++)
+        {
+            var actions = new SortedSet<string>(StringComparer.Ordinal);
+            while (il.Offset < (index + 1 < points.Length ? points[index + 1].Offset : il.Length))
+            {
+                if (ReadInstruction(ref il, metadata) is string action)
+                {
+                    actions.Add(action);
+                }
+            }
+            described[index] = points[index] with { Actions = [.. actions] };
+        }
+        return described;
+    }
+
+    private static string? ReadInstruction(ref BlobReader il, MetadataReader metadata)
+    {
+        byte first = il.ReadByte();
+        OpCode code = Codes.TryGetValue((short)(first == 0xFE ? 0xFE00 | il.ReadByte() : first), out OpCode known) ? known : throw new BadImageFormatException();
+        if (code == OpCodes.Newarr)
+        {
+            return MetadataTokens.EntityHandle(il.ReadInt32()) switch
+            {
+                { Kind: HandleKind.TypeReference } type => ArrayOf(metadata.GetString(metadata.GetTypeReference((TypeReferenceHandle)type).Name)),
+                { Kind: HandleKind.TypeDefinition } type => ArrayOf(metadata.GetString(metadata.GetTypeDefinition((TypeDefinitionHandle)type).Name)),
+                _ => AnyArray,
+            };
+        }
+        int operandBytes = code.OperandType switch
+        {
+            OperandType.InlineNone => 0,
+            OperandType.ShortInlineBrTarget or OperandType.ShortInlineI or OperandType.ShortInlineVar => 1,
+            OperandType.InlineVar => 2,
+            OperandType.InlineI8 or OperandType.InlineR => 8,
+            OperandType.InlineSwitch => checked((int)il.ReadUInt32() * 4),
+            _ => 4,
+        };
+        il.Offset += operandBytes;
+        return code.FlowControl is FlowControl.Call or FlowControl.Throw || code == OpCodes.Box ? Call : null;
+    }
+
+    private static string ArrayOf(string element) => string.Concat(element.Where(char.IsAsciiLetterOrDigit).Take(40)) + AnyArray;
+}
