@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import { formatShare, formatValue, shareOf } from '../contract/format.ts';
+import { mergedPath } from '../contract/merged.ts';
 import { measureLabel } from '../contract/metric-labels.ts';
 import { formatPlace } from '../contract/place.ts';
 import type { Query } from '../contract/query.ts';
@@ -16,15 +17,15 @@ function asText({ subject, file, firstLine, lines, text, unit, metricInfo }: Lin
   const rows = [...numbers]
     .sort((a, b) => a - b)
     .map((line) => {
-      const { inclusive = 0, exclusive = 0, callees = [] } = byLine.get(line) ?? {};
+      const { inclusive = 0, exclusive = 0, lastLine, callees = [] } = byLine.get(line) ?? {};
       const amounts = [formatValue(inclusive, unit), formatShare(shareOf(inclusive, total))];
       const code = text?.lines[line - text.startLine]?.replaceAll('\t', '    ');
       const calls = callees.map(({ method }) => method.label).join(', ');
       return [
         ...(inclusive ? amounts : ['', '']),
         exclusive ? formatValue(exclusive, unit) : '',
-        String(line),
-        code ?? calls,
+        lastLine ? `${line}-${lastLine}` : String(line),
+        code === undefined ? calls : `${code}${calls && `  → ${calls}`}`,
       ];
     });
   return [
@@ -55,7 +56,8 @@ function asJson({ subject, file, firstLine, metric, unit, lines, withoutLine, pr
   };
 }
 
-async function lines(path: string, name: string, options: { json?: boolean }): Promise<void> {
+async function lines(first: string, rest: string[], options: { json?: boolean }): Promise<void> {
+  const [path, name] = [mergedPath([first, ...rest.slice(0, -1)]), rest[rest.length - 1]];
   const query = queryFromOptions(path, options);
   const ask = await openForQueries(path);
   const { method, others } = ask('find-method', query, { name });
@@ -64,7 +66,8 @@ async function lines(path: string, name: string, options: { json?: boolean }): P
   console.log(options.json ? JSON.stringify(asJson(result), null, 2) : asText(result, query));
   const notes = [
     ...others.map(
-      (other) => `The name also fits ${other.displayName} ${formatPlace(other)}, whose key is ${other.key}.`,
+      (other) =>
+        `The name also fits ${`${other.displayName} ${formatPlace(other)}`.trim()}, whose key is ${other.key}.`,
     ),
     ...result.problems.map(({ message }) => message),
     ...(result.lines.length && result.metricInfo.unit === 'milliseconds' && !options.json ? [linesCaveat] : []),
@@ -77,8 +80,9 @@ export function addLinesCommand(program: Command): void {
   const command = program
     .command('lines')
     .description("print a method's weight by source line")
-    .argument('<snapshot>')
-    .argument('<method>', 'a name such as Cart.Total, or a key')
+    .usage('[options] <snapshot...> <method>')
+    .argument('<snapshot>', 'several are merged into one profile')
+    .argument('<method...>', 'a name such as Cart.Total, or a key')
     .option('--json', 'print JSON')
     .action(lines);
   addQueryOptions(addSourceOption(addSymbolsOption(command)));

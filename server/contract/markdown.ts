@@ -23,11 +23,12 @@ export function table(header: string[], rows: string[][]): string {
   return [line(header), line(header.map((_, index) => (index ? '--:' : '---'))), ...rows.map(line)].join('\n');
 }
 
-/** A method or finding's place, to follow its name. */
-export const placeNote = (place: Place): string => (formatPlace(place) ? ` (${code(formatPlace(place))})` : '');
+/** Where a method starts, or a finding's own line, to follow its name. */
+export const placeNote = (place: Place, relation = 'from'): string =>
+  formatPlace(place) ? ` (${relation} ${code(formatPlace(place))})` : '';
 
 function findingLine({ title, advice, isUncertain, ...place }: Finding, index: number): string {
-  return `${index + 1}. ${isUncertain ? `Uncertain: ${prose(title)}.` : `**${prose(title)}.**`}${placeNote(place)} ${prose(advice)}`.trimEnd();
+  return `${index + 1}. ${isUncertain ? `Uncertain: ${prose(title)}.` : `**${prose(title)}.**`}${placeNote(place, 'at')} ${prose(advice)}`.trimEnd();
 }
 
 export const findingLines = (findings: Finding[]): string => findings.map(findingLine).join('\n');

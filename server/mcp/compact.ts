@@ -41,7 +41,11 @@ function shrink(value: unknown, mostRows: number, leftOut: Map<string, number>, 
     }
     const shrunk: [string, unknown] = [name, shrink(field, mostRows, leftOut)];
     if (name !== 'method' || typeof field !== 'object') return [shrunk];
-    return [shrunk, ['at', formatPlace(field as Method) || undefined], ['isUnknown', (field as Method).isUnknown]];
+    return [
+      shrunk,
+      ['startsAt', formatPlace(field as Method) || undefined],
+      ['isUnknown', (field as Method).isUnknown],
+    ];
   });
   return Object.fromEntries(entries);
 }

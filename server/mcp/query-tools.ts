@@ -1,3 +1,4 @@
+import { isAbsolute } from 'node:path';
 import { DotflameError } from '../contract/errors.ts';
 import { filterCaveats } from '../contract/filters.ts';
 import type { Notice } from '../contract/notices.ts';
@@ -44,6 +45,8 @@ async function answer(
 ): Promise<object | string> {
   const query = queryFrom(tool, given);
   const paths = needs === 'pair' ? [query.base, query.snapshot] : [query.snapshot];
+  if (paths.some(isAbsolute))
+    throw new DotflameError('usage', 'Name a snapshot by its path inside the folder, as list_snapshots gives it.');
   const snapshots = await Promise.all(paths.map((path) => folder.find(path)));
   const warnings = filterCaveats(query);
   for (const [index, snapshot] of snapshots.entries()) {
@@ -79,6 +82,8 @@ async function answer(
   const picked = tool.pick?.(result) ?? result;
   if ('markdown' in picked) return `${picked.markdown}\nThe same in the page: ${link}\n`;
   const own = 'warnings' in picked ? (picked.warnings as string[]) : [];
+  if ('withText' in parameters && !values.withText)
+    own.push('Source text is given only if the server has --source DIR.');
   const compacted = compact(picked, 'offset' in parameters ? values.offset : undefined);
   return { ...compacted, warnings: [...new Set([...warnings, ...own])], link };
 }

@@ -2,7 +2,7 @@ import * as Type from 'typebox';
 import { buildLineTable } from '../analysis/lines/line-table.ts';
 import { fileNameOf } from '../contract/place.ts';
 import { filterNames, type Query } from '../contract/query.ts';
-import { Lines, linesCaveat } from '../contract/schemas/lines.ts';
+import { Lines, linesCaveat, type LineRow } from '../contract/schemas/lines.ts';
 import type { Dataset } from '../model/dataset.ts';
 import { readSource } from '../platform/source-files.ts';
 import { sharesSource } from '../platform/source-settings.ts';
@@ -36,6 +36,12 @@ function hideSource(all: Lines): Lines {
   return { ...all, file: fileNameOf(all.file), text: undefined, localFile: undefined, url: undefined, problems };
 }
 
+const textOf = ({ line, lastLine = line }: LineRow, text: Lines['text']): string | undefined =>
+  text?.lines
+    .slice(line - text.startLine, lastLine + 1 - text.startLine)
+    .map((each) => each.trim())
+    .join('\n');
+
 export const lines = defineQuery({
   name: 'lines',
   description: "The selected method's weight by source line, with its text",
@@ -47,11 +53,10 @@ export const lines = defineQuery({
     description: `Where a method's weight is, by source line: its file, and each line's total, own weight and callees, heaviest first. Use it last, to find the line to edit. ${linesCaveat}`,
     takes: [...filterNames, 'selected'],
     opens: { view: 'source' },
-    pick: ({ text, lines: rows, ...rest }) => ({
+    pick: ({ text, lines: rows, problems, ...rest }) => ({
       ...rest,
-      lines: rows
-        .toSorted((a, b) => b.inclusive - a.inclusive)
-        .map((row) => ({ ...row, text: text?.lines[row.line - text.startLine]?.trim() })),
+      warnings: problems.map(({ message }) => message),
+      lines: rows.toSorted((a, b) => b.inclusive - a.inclusive).map((row) => ({ ...row, text: textOf(row, text) })),
     }),
   },
   run: listLines,

@@ -24,7 +24,7 @@
       <tr>
         <th scope="col" class="number" style:width="128px">Total</th>
         <th scope="col" class="number" style:width="68px">Own</th>
-        <th scope="col" class="number" style:width="48px">Line</th>
+        <th scope="col" class="number" style:width="72px">Line</th>
         <th scope="col">{text ? 'Code, and what it calls' : 'What it calls'}</th>
       </tr>
     </thead>
@@ -35,11 +35,11 @@
           {#if row}<ShareCell value={row.inclusive} whole={subject?.inclusive ?? 0} {unit} isUser />{:else}<td
             ></td>{/if}
           <td class="number">{row?.exclusive ? formatValue(row.exclusive, unit) : ''}</td>
-          <td class="number muted">{line}</td>
+          <td class="number muted">{line}{row?.lastLine ? `–${row.lastLine}` : ''}</td>
           <td class="code">
             <code>
-              {#each coloured[line - (text?.startLine ?? 0)] ?? [] as { text, kind }, index (index)}
-                <span data-kind={kind}>{text}</span>
+              {#each coloured[line - (text?.startLine ?? 0)] ?? [] as token, index (index)}
+                <span data-kind={token.kind}>{token.text}</span>
               {/each}
             </code>
             {#if row?.callees.length}

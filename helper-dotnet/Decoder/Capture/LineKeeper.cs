@@ -8,7 +8,7 @@ namespace Dotflame.Decoder.Capture;
 internal sealed class LineKeeper
 {
     /// <summary>Other tools read no event of more than 64 KB.</summary>
-    private const int MostPointsInEvent = 120;
+    private const int MostPointsInEvent = 80;
     private const long CaptureThread = int.MaxValue - 1;
     private const int BytesBetweenModuleAndToken = 12;
 

@@ -23,13 +23,13 @@ internal static class MethodLines
 
     /// <summary>
     /// Optimised code can have one entry in its map for several statements. A frame is then in one that calls something,
-    /// or in one that makes the array that it was seen to allocate.
+    /// and if possible in one that does what the frame was seen to do: call that method, or make that array.
     /// </summary>
-    public static LinePoint[] Likely(this LinePoint[] merged, string? allocatedType)
+    public static LinePoint[] Likely(this LinePoint[] merged, string? seen)
     {
-        string? array = ModuleCode.ActionOfArray(allocatedType);
-        LinePoint[] makers = array is null ? [] : Array.FindAll(merged, point => point.Actions?.Any(action => action == array || action == ModuleCode.AnyArray) == true);
-        LinePoint[] callers = Array.FindAll(merged, point => point.Actions?.Contains(ModuleCode.Call) != false);
-        return makers.Length > 0 ? makers : callers.Length > 0 ? callers : [.. merged.Take(1)];
+        bool IsSeen(string action) => action == seen || (action == ModuleCode.AnyArray && seen!.EndsWith(action, StringComparison.Ordinal));
+        LinePoint[] doers = seen is null ? [] : Array.FindAll(merged, point => point.Actions?.Any(IsSeen) == true);
+        LinePoint[] callers = Array.FindAll(merged, point => point.Actions?.Any(action => action.EndsWith(ModuleCode.Call, StringComparison.Ordinal)) != false);
+        return doers.Length > 0 ? doers : callers.Length > 0 ? callers : [.. merged.Take(1)];
     }
 }

@@ -8,7 +8,8 @@ namespace Dotflame.Decoder.Lines;
 /// <summary>Reads from a module's IL what each statement does that can be seen on a stack: call something, or make an array.</summary>
 internal sealed class ModuleCode(PEReader module)
 {
-    public const string Call = "call";
+    /// <summary>A call is its method's name and this. A throw has no name.</summary>
+    public const string Call = "()";
     public const string AnyArray = "[]";
 
     private static readonly Dictionary<short, OpCode> Codes = typeof(OpCodes).GetFields().Select(field => (OpCode)field.GetValue(null)!).ToDictionary(code => code.Value);
@@ -23,7 +24,9 @@ internal sealed class ModuleCode(PEReader module)
     }
 
     /// <summary>`System.Byte[]` gives `Byte[]`, and any other type null.</summary>
-    public static string? ActionOfArray(string? type) => type is [.. string element, '[', ']'] ? ArrayOf(element[(element.LastIndexOfAny(['.', '+']) + 1)..]) : null;
+    public static string? ActionOfArray(string? type) => type is [.. string element, '[', ']'] ? ArrayOf(LastPart(element)) : null;
+
+    public static string ActionOfCall(string method) => Shorten(LastPart(method)) + Call;
 
     public LinePoint[] Describe(MethodDefinitionHandle method, LinePoint[] points)
     {
@@ -58,6 +61,17 @@ internal sealed class ModuleCode(PEReader module)
                 _ => AnyArray,
             };
         }
+        if (code.FlowControl == FlowControl.Call && code.OperandType == OperandType.InlineMethod)
+        {
+            EntityHandle callee = MetadataTokens.EntityHandle(il.ReadInt32());
+            callee = callee.Kind == HandleKind.MethodSpecification ? metadata.GetMethodSpecification((MethodSpecificationHandle)callee).Method : callee;
+            return ActionOfCall(metadata.GetString(callee.Kind switch
+            {
+                HandleKind.MethodDefinition => metadata.GetMethodDefinition((MethodDefinitionHandle)callee).Name,
+                HandleKind.MemberReference => metadata.GetMemberReference((MemberReferenceHandle)callee).Name,
+                _ => throw new BadImageFormatException(),
+            }));
+        }
         int operandBytes = code.OperandType switch
         {
             OperandType.InlineNone => 0,
@@ -71,5 +85,9 @@ internal sealed class ModuleCode(PEReader module)
         return code.FlowControl is FlowControl.Call or FlowControl.Throw || code == OpCodes.Box ? Call : null;
     }
 
-    private static string ArrayOf(string element) => string.Concat(element.Where(char.IsAsciiLetterOrDigit).Take(40)) + AnyArray;
+    private static string ArrayOf(string element) => Shorten(element) + AnyArray;
+
+    private static string LastPart(string name) => name[(name.LastIndexOfAny(['.', '+']) + 1)..];
+
+    private static string Shorten(string name) => string.Concat(name.Where(char.IsAsciiLetterOrDigit).Take(24));
 }

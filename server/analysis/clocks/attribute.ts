@@ -17,8 +17,12 @@ const mostSliceVisits = 2e7;
 /** Gives managed slices their window's processor time first. Returns what is left for each slot. */
 function giveToManaged({ slot, weight, slots }: Slices, kinds: Uint8Array, cpuMs: Float64Array): Float64Array {
   const managedMs = new Float64Array(slots.cpuMs.length);
-  for (let slice = 0; slice < slot.length; slice++)
-    if (slot[slice] >= 0 && kinds[slice] === SliceKind.managed) managedMs[slot[slice]] += weight[slice];
+  const nativeMs = new Float64Array(slots.cpuMs.length / intervalsInWindow);
+  for (let slice = 0; slice < slot.length; slice++) {
+    if (slot[slice] < 0) continue;
+    if (kinds[slice] === SliceKind.managed) managedMs[slot[slice]] += weight[slice];
+    if (kinds[slice] === SliceKind.native) nativeMs[Math.floor(slot[slice] / intervalsInWindow)] += weight[slice];
+  }
 
   const leftMs = new Float64Array(managedMs.length);
   const rates = new Float64Array(managedMs.length / intervalsInWindow);
@@ -28,7 +32,10 @@ function giveToManaged({ slot, weight, slots }: Slices, kinds: Uint8Array, cpuMs
       sumColumn(slots.cpuMs.slice(from, to)),
       sumColumn(managedMs.subarray(from, to)),
     ];
-    const rate = (rates[window] = Math.min(1, shareOf(windowCpuMs, windowManagedMs)));
+    // A thread that lacks a core lacks it in managed code too, which must then leave native code its share.
+    const onCore = shareOf(windowCpuMs, windowCpuMs + sumColumn(slots.runQueueMs.slice(from, to)));
+    const mostRate = Math.max(onCore, shareOf(windowCpuMs - onCore * nativeMs[window], windowManagedMs));
+    const rate = (rates[window] = Math.min(1, mostRate, shareOf(windowCpuMs, windowManagedMs)));
     for (let each = from; each < to; each++) leftMs[each] = Math.max(0, slots.cpuMs[each] - rate * managedMs[each]);
     const scale = shareOf(Math.max(0, windowCpuMs - rate * windowManagedMs), sumColumn(leftMs.subarray(from, to)));
     for (let each = from; each < to; each++) leftMs[each] *= scale;

@@ -3,6 +3,7 @@ import { noticeFields } from '../../contract/notices.ts';
 import type { Query } from '../../contract/query.ts';
 import type { Problem } from '../../contract/schemas/basics.ts';
 import type { LineRow, Lines } from '../../contract/schemas/lines.ts';
+import { isLibrary } from '../../dotnet/libraries.ts';
 import type { Dataset } from '../../model/dataset.ts';
 import type { SourceFile } from '../../model/lines.ts';
 import { describeMethod, filterProfile, scopeOf } from '../filters/filtered-profile.ts';
@@ -11,7 +12,7 @@ import { findSource, weighLines } from './method-lines.ts';
 
 const limits = { lines: 2000, callees: 5 };
 
-function explainNoSource({ pdbProblems = [], lines, functions }: Dataset, module: string): Problem {
+function explainNoSource({ pdbProblems = [], description, lines, functions }: Dataset, module: string): Problem {
   const remedy = 'start dotflame with --symbols DIR, naming a folder with the PDB of the build that was recorded';
   const { problem } = pdbProblems.find((each) => each.module === module) ?? {};
   if (problem) {
@@ -22,18 +23,24 @@ function explainNoSource({ pdbProblems = [], lines, functions }: Dataset, module
     };
     return { code: `pdb-${problem}`, message: causes[problem] };
   }
+  if (isLibrary(module))
+    return {
+      code: 'pdb-missing',
+      message: `${module} is a library without a PDB here: go by the callers of this method.`,
+    };
+  const gain = description.format === 'dtp' ? ' A .dtp then tells only where a method starts.' : '';
   return lines?.methods.fn.some((fn) => functions.module[fn] === module)
     ? { code: 'no-source', message: 'The compiler wrote this method, so it has no lines: choose one that it calls.' }
-    : { code: 'pdb-missing', message: `No PDB was found for ${module || 'this frame'}: ${remedy}.` };
+    : { code: 'pdb-missing', message: `No PDB was found for ${module || 'this frame'}: ${remedy}.${gain}` };
 }
 
-function explainUnplaced({ lines }: Dataset, share: number): Problem[] {
+function explainUnplaced({ lines }: Dataset, share: number, callee?: string): Problem[] {
   if (!lines?.frames) {
     const message =
       'This snapshot says where a method begins, but not at which line it was: for that, record with dotflame record.';
     return [{ code: 'no-offsets', message }];
   }
-  const message = `${formatShare(share)} of this method is on no line of this file: it is in code that the compiler added, such as the end of a using block, or in code that was precompiled or that the trace has no map for.`;
+  const message = `${formatShare(share)} of this method is on no line of this file${callee ? `, most of that in ${callee}` : ''}: it is in code that the compiler added, such as the end of a using block, or in code that was precompiled or that the trace has no map for.`;
   return share >= 0.05 ? [{ code: 'without-line', message }] : [];
 }
 
@@ -81,6 +88,10 @@ export function buildLineTable(dataset: Dataset, query: Query): { table: Lines; 
         .map(([callee, value]) => ({ method: describeMethod(profile, callee), inclusive: value })),
     }));
   const place = { file: file.path, firstLine: source.line, lastLine: source.endLine };
-  const problems = [...explainUnplaced(dataset, unplaced.inclusive / inclusive), ...explainMerged(lines, inclusive)];
+  const [callee] = [...(byLine.get(0)?.callees ?? [])].find(([, value]) => value > unplaced.inclusive / 2) ?? [];
+  const problems = [
+    ...explainUnplaced(dataset, unplaced.inclusive / inclusive, callee ? methods.labelOf(callee) : undefined),
+    ...explainMerged(lines, inclusive),
+  ];
   return { table: { ...table, ...place, lines, problems }, source: file };
 }

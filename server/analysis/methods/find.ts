@@ -27,12 +27,15 @@ export function findMethod(profile: FilteredProfile, query: Query, name: string)
       ),
     };
 
+  if (/\.\w+:\d+$/.test(name))
+    throw new DotflameError('usage', `"${name}" is a place in a file: name its method, such as Cart.Total.`);
   const words = name
     .replace(/\(.*/, '')
     .split(/[.:!+]/)
     .filter(Boolean)
     .reverse();
-  const similar = words
+  // A slip of the finger usually leaves a name's start right.
+  const similar = [words[0] ?? '', `.${words[0]?.slice(0, 4)}`, ...words]
     .map((word) => [...methods.matching(word).entries()].flatMap(([fn, isMatch]) => (isMatch ? fn : [])))
     .find(({ length }) => length);
   const names = [...new Set(heaviest(similar ?? []).map(({ label }) => label))];

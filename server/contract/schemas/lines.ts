@@ -37,4 +37,4 @@ export const Lines = Type.Object({
 export type Lines = Static<typeof Lines>;
 
 export const linesCaveat =
-  'Time in calls is on the exact line. Own time is blurred: a thread is sampled at its next safe point, and an inlined callee counts as the line that calls it.';
+  'Time in calls is on the exact line, unless a range is shown. Own time is blurred: a thread is sampled at its next safe point, and an inlined callee counts as the line that calls it.';

@@ -6,7 +6,7 @@ namespace Dotflame.Decoder.NetTrace.Lines;
 /// <summary>The lines that dotflame's recorder copied from the PDBs into the trace. docs/record.md has their format.</summary>
 internal sealed class KeptLines
 {
-    private const int MostActions = 4;
+    private const int MostActions = 12;
     private readonly Dictionary<int, SourceFile> files = [];
     private readonly Dictionary<(ulong Module, int Token), List<(long Offset, int Bytes)>> methods = [];
     private readonly HashSet<ulong> modules = [];

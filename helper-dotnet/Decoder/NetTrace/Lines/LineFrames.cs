@@ -31,7 +31,19 @@ internal sealed class LineFrames(SourceTable sources)
             return;
         }
         addresses = addressTree;
-        Dictionary<int, Frame> places = statements.ToDictionary(each => each.Key, each => Place(each.Value, null));
+        // An address is one call, so any method that was seen above it tells what it calls.
+        var calls = new Dictionary<int, string>();
+        for (int node = 1; node < addresses.Count; node++)
+        {
+            int caller = addresses.Frame(addresses.Parent(node));
+            if (addresses.Parent(node) > 0 && statements.GetValueOrDefault(caller) is { Length: > 1 } merged && !calls.ContainsKey(caller)
+                && ModuleCode.ActionOfCall(profile.Functions.All[profile.Tree.Frame(functionNodeOf[node])].Name) is string call
+                && merged.Any(point => point.Actions?.Contains(call) == true))
+            {
+                calls[caller] = call;
+            }
+        }
+        Dictionary<int, Frame> places = statements.ToDictionary(each => each.Key, each => Place(each.Value, calls.GetValueOrDefault(each.Key)));
         int[] frameOf = OfNode = new int[addresses.Count];
         for (int node = 1; node < frameOf.Length; node++)
         {
@@ -45,13 +57,13 @@ internal sealed class LineFrames(SourceTable sources)
     public int OfEvent(int node, string? type)
     {
         int frame = OfNode![node];
-        if (type is null || node == 0 || statements.GetValueOrDefault(addresses.Frame(node)) is not { Length: > 1 } merged)
+        if (ModuleCode.ActionOfArray(type) is not string array || node == 0 || statements.GetValueOrDefault(addresses.Frame(node)) is not { Length: > 1 } merged)
         {
             return frame;
         }
-        return allocations.TryGetValue((node, type), out int known)
+        return allocations.TryGetValue((node, array), out int known)
             ? known
-            : allocations[(node, type)] = Intern(Place(merged, type) with { Parent = frames[frame].Parent, Node = frames[frame].Node });
+            : allocations[(node, array)] = Intern(Place(merged, array) with { Parent = frames[frame].Parent, Node = frames[frame].Node });
     }
 
     public void AddTo(Profile profile)
@@ -68,7 +80,7 @@ internal sealed class LineFrames(SourceTable sources)
         }
     }
 
-    private Frame Place(LinePoint[] merged, string? type) => merged.Likely(type) is [{ File: SourceFile file } first, ..] likely
+    private Frame Place(LinePoint[] merged, string? seen) => merged.Likely(seen) is [{ File: SourceFile file } first, ..] likely
         ? new(0, 0, sources.NumberOf(file), first.Line, likely.Where(point => point.File == file).Max(point => point.Line))
         : default;
 
