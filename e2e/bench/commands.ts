@@ -8,6 +8,7 @@ import { dotflame, dotflameJson, dotnet, examples, tempFolder } from '../../serv
 import {
   convertedTo,
   dtpOf,
+  fileOf,
   folderOf,
   gzipped,
   netperfOf,
@@ -64,6 +65,17 @@ export async function tenTimesTheInput(runs: number): Promise<void> {
     ['collapsed', collapsed, await convertedTo('collapsed', large)],
     ['collapsed, the same stacks ten times', collapsed, await repeatedTenTimes(collapsed)],
   ];
+  await compareSizes(runs, pairs);
+  await tenTimesTheDepth(runs);
+}
+
+export async function tenTimesOtherProfilers(runs: number): Promise<void> {
+  const sizes = { etl: 50_000, pprof: 50_000, perf: 20_000, reporter: 10_000, 'dotnet-stack': 5000 };
+  for (const [kind, size] of Object.entries(sizes))
+    await compareSizes(runs, [[kind, await fileOf(kind, size), await fileOf(kind, 10 * size)]]);
+}
+
+async function compareSizes(runs: number, pairs: [format: string, smaller: string, larger: string][]): Promise<void> {
   for (const [format, smaller, larger] of pairs) {
     const [few, many] = await medianCosts(
       runs,
@@ -79,7 +91,6 @@ export async function tenTimesTheInput(runs: number): Promise<void> {
       ratio <= 12,
     );
   }
-  await tenTimesTheDepth(runs);
 }
 
 /** An export visits every stack, so it would show a cost that grows with the square of the depth. */

@@ -63,6 +63,9 @@ export const recursionOf = (depth: number): Promise<string> =>
 export const netperfOf = (samples: number): Promise<string> =>
   made(`${samples}.netperf`, (file) => generate('netperf', samples, file));
 
+export const fileOf = (kind: string, size: number): Promise<string> =>
+  made(`${size}.${kind}`, (file) => generate(kind, size, file));
+
 export const requestsOf = (spans: number): Promise<string> =>
   made(`${spans}-requests.nettrace`, (file) => generate('requests', spans, file));
 

@@ -2,7 +2,7 @@ import { cpus, totalmem } from 'node:os';
 import { parseArgs } from 'node:util';
 import { formatBytes } from '../../server/contract/format.ts';
 import { accuracy } from './accuracy/accuracy.ts';
-import { besideDotnetTrace, startUp, tenTimesTheInput } from './commands.ts';
+import { besideDotnetTrace, startUp, tenTimesOtherProfilers, tenTimesTheInput } from './commands.ts';
 import { tenTimesTheFolder } from './folders.ts';
 import { heapBesideDotnetGcdump } from './heap.ts';
 import { actionsOnLargeDtp, rescopeAndCompare } from './interaction.ts';
@@ -20,6 +20,7 @@ const benchmarks: Record<string, (runs: number) => Promise<void>> = {
   actions: actionsOnLargeDtp,
   rescope: rescopeAndCompare,
   scaling: tenTimesTheInput,
+  'other-scaling': tenTimesOtherProfilers,
   folders: tenTimesTheFolder,
   viewers: viewersBesideHeavyWork,
   small: () => startUp().then(openSmallFiles),

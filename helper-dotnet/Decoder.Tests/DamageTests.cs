@@ -14,6 +14,7 @@ public sealed class DamageTests : IDisposable
     [Theory]
     [InlineData("dtp")]
     [InlineData("dtp family")]
+    [InlineData("etl")]
     [InlineData("netperf")]
     [InlineData("nettrace 4")]
     [InlineData("nettrace 6")]
@@ -49,6 +50,18 @@ public sealed class DamageTests : IDisposable
         Profile profile = SnapshotDecoder.Decode(WriteIntact("netperf"), _ => { });
         File.CreateSymbolicLink(temp.PathOf(output), "/dev/full");
         Assert.Equal("disk-full", Assert.Throws<DecodeException>(() => ProfileWriter.Write(profile, temp.Root, _ => { })).Code);
+    }
+
+    [SkippableFact]
+    public void DamageInCompressedBuffersIsSurvived()
+    {
+        using var zip = System.IO.Compression.ZipFile.OpenRead(Folders.Corpus("etl/net.4.5.2.x64.etl.zip"));
+        var start = new byte[60_000];
+        zip.Entries[0].Open().ReadExactly(start);
+        var random = new Random(3);
+        Exception?[] errors = [.. Enumerable.Range(0, Rounds).Select(_ => Record.Exception(() => AssertWellFormed(SnapshotDecoder.Decode(temp.Write("x", Alter(start, random)), _ => { }))))];
+        Assert.All(errors, error => Assert.True(error is null or DecodeException, $"{error}"));
+        Assert.InRange(errors.Count(error => error is null), 1, Rounds - 1);
     }
 
     [Fact]
@@ -122,6 +135,7 @@ public sealed class DamageTests : IDisposable
         }
         return temp.Write("x", format switch
         {
+            "etl" => File.ReadAllBytes(Folders.Case("shop.etl")),
             "netperf" => NetPerf(version: 3),
             "nettrace 4" => new TraceBuilder().Load("B", 200, 1).Sample(7, 10, 2, 100, 200).SequencePoint().Sample(7, 14, 1, 100).Rundown(("A", 100)).ToBytes(),
             _ => Version6Tests.Machine(format.EndsWith("compressed")).ToBytes(),

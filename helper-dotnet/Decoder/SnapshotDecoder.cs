@@ -1,4 +1,5 @@
 using Dotflame.Decoder.Dtp;
+using Dotflame.Decoder.Etw;
 using Dotflame.Decoder.Heap;
 using Dotflame.Decoder.NetTrace;
 using Dotflame.Decoder.NetTrace.Containers;
@@ -11,7 +12,7 @@ internal static class SnapshotDecoder
     public static Profile Decode(string path, Action<double> progress, bool listsEvents = false)
     {
         using var file = InputFile.Open(path);
-        ReadOnlySpan<byte> head = file.Read(0, Math.Min(file.Length, 64));
+        ReadOnlySpan<byte> head = file.Read(0, Math.Min(file.Length, 80));
         if (DtpContainer.Recognises(head))
         {
             return DtpReader.Read(file, progress);
@@ -24,9 +25,13 @@ internal static class SnapshotDecoder
         {
             return NetTraceReader.Read(file, progress, listsEvents ? Limits.PayloadTextBytes : null);
         }
+        if (EtwReader.Recognises(head))
+        {
+            return EtwReader.Read(file, progress);
+        }
         if (head.StartsWith("MFDTEM"u8))
         {
-            throw new DecodeException("This is a dotTrace Timeline snapshot, which cannot be read; profile again in Sampling or Tracing mode.");
+            throw new DecodeException("This is a dotTrace Timeline snapshot, which cannot be read; open the XML that dotTrace's Reporter makes of it, or profile again in Sampling or Tracing mode.");
         }
         throw new DecodeException(head.IsEmpty
             ? $"{file.Name} is empty; wait until the recording has finished, or copy it again."

@@ -44,8 +44,8 @@ function diffHeaps(ask: Ask, paths: string[], query: Query, { failOver, failOn, 
 }
 
 /** A trace may hold a heap too, and is then compared by time unless the metric says otherwise. */
-function comparesHeaps(ask: Ask, paths: string[], { metric }: Query): boolean {
-  const summaries = paths.map((_, index) => ask('summary', defaultQuery, {}, index));
+function comparesHeaps(ask: Ask, paths: string[], { metric, process }: Query): boolean {
+  const summaries = paths.map((_, index) => ask('summary', { ...defaultQuery, process }, {}, index));
   const isChosen = ({ metrics }: Summary): boolean =>
     isOfHeap(metrics.find(({ id }) => metric === defaultMetric || id === metric));
   return summaries.every(isChosen) || summaries.some(({ description }) => description.payloadType === 'heap');

@@ -22,3 +22,6 @@ export const findExportFormat = (text: string): ExportFormat | undefined =>
 
 /** All that an export says of where its snapshot lies, since folders can name users and customers. */
 export const withoutFolders = (snapshot: string): string => nameMerged(snapshot).replace(/^.*[\\/]/s, '');
+
+/** A comment in dotflame's own pprof files, whose system names hold each method as it was recorded. */
+export const pprofMark = 'Exported by dotflame';

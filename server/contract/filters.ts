@@ -57,6 +57,10 @@ export function describeRequests(key: string): string {
 /** These choose the samples that count. */
 export const sampleFilters = {
   state: choice('Which thread time counts', [...threadStates, 'all']),
+  process: withPhrase(
+    text('Which of several processes: a name, an id or all; by default the busiest .NET process', 'name|pid'),
+    (process) => (process === 'all' ? 'All processes' : `Process ${process}`),
+  ),
   thread: withPhrase(list('Only these thread ids', 'id'), (ids) =>
     ids.length > 3 ? plural(ids.length, 'thread') : `Thread ${ids.join(', ')}`,
   ),
@@ -67,6 +71,10 @@ export const sampleFilters = {
   request: withPhrase(
     text('Only this route, as in "GET /orders/{id}"; add @slowest, @typical or the @ of one request', 'route'),
     describeRequests,
+  ),
+  tag: withPhrasePerItem(
+    list("Only a pprof file's samples with this label; of several values of one key, any will do", 'key=value'),
+    (tag) => `Label: ${tag}`,
   ),
   measured: toggle('Measured iterations only', "Only BenchmarkDotNet's measured iterations"),
 };

@@ -7,10 +7,12 @@ const kinds: Record<string, string | undefined> = {
   stacks: 'stacks at one moment',
 };
 
+const formatNames: Record<string, string | undefined> = { dtp: 'dotTrace', etl: 'ETW', reporter: 'dotTrace report of' };
+
 /** What a snapshot is, in a few short phrases. */
 export function describeRecording({ description, threadCount, stateSource }: Summary): string[] {
   const { program, runtime, format, payloadType, durationMs, mergedCount } = description;
-  const kind = kinds[payloadType] ?? `${format === 'dtp' ? 'dotTrace' : format} ${payloadType}`;
+  const kind = kinds[payloadType] ?? `${formatNames[format] ?? format} ${payloadType}`;
   return [
     program,
     runtime,

@@ -156,7 +156,7 @@ const frameworks = [
 ];
 const framework = new RegExp(`^(${frameworks.join('|').replace(/[.$]/g, '\\$&')})(\\.|\\+|$)`, 'i');
 const nativeLibrary =
-  /\.(so|dylib)(\.[\d.]+)?$|^(vmlinux|\[kernel.*|kernel(\.kallsyms)?|lib(c|m|coreclr|clrjit|pthread|System\..*)|coreclr|clrjit|ntdll|kernel32|kernelbase)$/i;
+  /\.(so|dylib)(\.[\d.]+)?$|^(vmlinux|\[kernel.*|kernel(\.kallsyms)?|lib(c|m|coreclr|clrjit|pthread|System\..*)|dotnet|coreclr|clrjit|ntdll|kernel32|kernelbase)$/i;
 
 /** `owner` is an assembly, or a namespace where a format has no assemblies. */
 export const isLibrary = (owner: string): boolean => framework.test(owner) || nativeLibrary.test(owner);

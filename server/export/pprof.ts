@@ -9,6 +9,7 @@ import {
   type SampleInput,
 } from 'pprof-format';
 import { describeMethod } from '../analysis/filters/filtered-profile.ts';
+import { pprofMark } from '../contract/export-formats.ts';
 import type { Unit } from '../contract/format.ts';
 import { sharesSource } from '../platform/source-settings.ts';
 import { carryingRounder } from './numbers.ts';
@@ -104,7 +105,7 @@ function* parts(stacks: ShownStacks, title: string, durationMs: number, withThre
     periodType: { type, unit },
     period: 1,
     durationNanos: Math.round(durationMs * 1e6),
-    comment: [strings.dedup(title)],
+    comment: [strings.dedup(title), strings.dedup(pprofMark)],
     stringTable: strings,
   });
 }

@@ -42,7 +42,9 @@ async function contentsOfZip(file: string): Promise<Content[]> {
     ...packedIn('zip', detection, member),
     member,
   }));
-  const related = members.filter(({ isUnrelated }) => !isUnrelated);
+  // perfcollect keeps perf's own file beside its text.
+  const hasPerfText = members.some(({ format }) => format === 'perf');
+  const related = members.filter(({ isUnrelated, format }) => !isUnrelated && !(hasPerfText && format === 'perf-data'));
   // Visual Studio's and dotMemory's own files are zips too, and their name says more than their entries do.
   const byName = detectByName(file);
   if (related.some(({ refusal }) => !refusal) || (related.length && byName.format === 'unknown')) return related;

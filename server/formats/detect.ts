@@ -21,7 +21,7 @@ const archiveSignatures = { zip: 'PK\x03\x04', gzip: '\x1f\x8b' };
 const labels = [...new Set(formats.map(({ label }) => label))];
 const unknown = {
   id: 'unknown',
-  message: `The content is not that of a ${labels.slice(0, -1).join(', ')} or ${labels.at(-1)} file: check that it was copied whole.`,
+  message: `The content is not that of a ${labels.slice(0, -1).join(', ')} or ${labels.at(-1)} file: check that it is the right file, and was copied whole.`,
 };
 
 function hasExtension(name: string, { extensions = [] }: Format | Refusal): boolean {
@@ -51,6 +51,7 @@ export function toHead(bytes: Buffer): Head {
   let text: string | undefined;
   return {
     start: bytes.toString('latin1', 0, 512),
+    bytes,
     isPartial: bytes.length >= headBytes,
     get text() {
       return (text ??= new TextDecoder(encodingOf(bytes)).decode(bytes.subarray(0, headBytes), { stream: true }));

@@ -6,6 +6,7 @@ import { TextWindow } from './text/text-window.ts';
 export interface Head {
   /** The first bytes, one character each, for comparing with a signature. */
   start: string;
+  bytes: Buffer;
   /** The first 64 KiB as text, decoded when first asked for. */
   readonly text: string;
   /** The file goes on after `text`. */

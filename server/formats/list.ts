@@ -1,9 +1,14 @@
 import { chromium } from './chromium/format.ts';
 import { collapsed } from './collapsed/format.ts';
 import { countersCsv, countersJson } from './counters/format.ts';
+import { dotnetStack } from './dotnet-stack/format.ts';
 import { dtp } from './dtp/format.ts';
+import { etl } from './etl/format.ts';
 import { helperFormat, type Format } from './format.ts';
 import { gcdump } from './gcdump/format.ts';
+import { perf } from './perf/format.ts';
+import { pprof } from './pprof/format.ts';
+import { reporter } from './reporter/format.ts';
 import { speedscope } from './speedscope/format.ts';
 import { stacks } from './stacks/format.ts';
 
@@ -13,10 +18,15 @@ export const formats: Format[] = [
   helperFormat('nettrace', 'dotnet-trace', 'Nettrace'),
   gcdump,
   helperFormat('netperf', 'dotnet-trace', '\x14\0\0\0!FastSerialization.1'),
+  etl,
+  pprof,
+  reporter,
   stacks,
+  dotnetStack,
   countersCsv,
   countersJson,
   speedscope,
   chromium,
+  perf,
   collapsed,
 ];

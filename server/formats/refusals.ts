@@ -14,21 +14,55 @@ export interface Refusal {
 
 export const isLfsPointer = (start: string): boolean => start.startsWith('version https://git-lfs');
 
+const byReporter =
+  "open the XML that dotTrace's Reporter makes of it (Reporter report SNAPSHOT --pattern=pattern.xml --save-to=report.xml; docs/other-profilers.md has the pattern)";
+
 export const refusals: Refusal[] = [
   {
     id: 'timeline',
-    message:
-      'This is a dotTrace Timeline snapshot, which dotflame cannot read: record again with the Sampling or Tracing profiling type.',
+    message: `This is a dotTrace Timeline snapshot, which dotflame cannot read: ${byReporter}, or record again with the Sampling or Tracing profiling type.`,
     sniff: ({ start }) => start.startsWith('MFDTEM'),
     extensions: ['dtt'],
   },
   {
-    id: 'etl',
-    message:
-      'This is a Windows ETW trace, which dotflame cannot read: open it in PerfView and save its stacks as speedscope JSON, or record with dotnet-trace.',
+    id: 'etlx',
+    message: "This is PerfView's index of an ETW trace: open the .etl or .etl.zip that it was made from.",
     sniff: (head) => isSerialized(head, 'TraceLog'),
-    extensions: ['etl', 'etlx'],
+    extensions: ['etlx'],
   },
+  {
+    id: 'perf-data',
+    message:
+      "This is perf's own file, whose names are on the machine that recorded it: run perf script -F +pid > perf.txt there, and open that.",
+    sniff: ({ start }) => start.startsWith('PERFILE2'),
+  },
+  {
+    id: 'dump',
+    message:
+      'This is a process dump, which dotflame cannot read: open it with dotnet-dump analyze, or use dotflame stacks or dotflame record --heap on the running program.',
+    sniff: ({ start }) => start.startsWith('MDMP') || (start.startsWith('\x7fELF') && start[16] === '\x04'),
+    extensions: ['dmp'],
+  },
+  {
+    id: 'perfview-xml',
+    message: 'These are stacks that PerfView saved as XML: open the trace itself, or save them as speedscope JSON.',
+    sniff: ({ start }) => start.includes('<StackWindow'),
+    extensions: ['perfview.xml'],
+  },
+  {
+    id: 'vspx',
+    message:
+      "This is a report of Visual Studio's old profiler: record again with its Performance Profiler, and open the .diagsession.",
+    extensions: ['vsp', 'vspx'],
+  },
+  ...Object.entries({ lz4: '\x04\x22\x4d\x18', zstd: '\x28\xb5\x2f\xfd', xz: '\xfd7zXZ', '7z': '7z\xbc\xaf' }).map(
+    ([tool, signature]): Refusal => ({
+      id: tool,
+      message: `This is compressed with ${tool}, which dotflame does not unpack: unpack it with ${tool}, and open the result.`,
+      sniff: ({ start }) => start.startsWith(signature),
+      isGeneric: true,
+    }),
+  ),
   {
     id: 'dmw',
     message:
@@ -38,7 +72,7 @@ export const refusals: Refusal[] = [
   {
     id: 'diagsession',
     message:
-      'This is a Visual Studio diagnostics session, which dotflame cannot read: open it in Visual Studio or PerfView, or record with dotnet-trace.',
+      'This Visual Studio diagnostics session is no zip with an ETW trace in it: record again with the CPU Usage tool, or if it is a cabinet, unpack it with expand -F:* and open the .etl.',
     extensions: ['diagsession'],
   },
   {

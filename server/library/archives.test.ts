@@ -82,7 +82,7 @@ test('known files that cannot be opened are listed with what to do', async () =>
     'picture.png': 'version https://git-lfs.github.com/spec/v1\n',
   });
   expect((await list(folder)).map(({ refusal }) => refusal)).toEqual([
-    ...[/Sampling or Tracing/, /PerfView/, /ETW/, /dotMemory/, /Visual Studio/, /inside an archive/].map((remedy) =>
+    ...[/Sampling or Tracing/, /copied whole/, /ETW/, /dotMemory/, /Visual Studio/, /inside an archive/].map((remedy) =>
       expect.stringMatching(remedy),
     ),
     undefined,

@@ -74,3 +74,11 @@ export class RowsBuilder {
     this.count = withRoomFor(this.count, full);
   }
 }
+
+/** A copy with only the rows that pass a test. */
+export function keepRows(rows: Samples, isKept: (row: number) => boolean): Samples {
+  const columns = Object.entries(rows as unknown as Record<string, Int32Array>);
+  return Object.fromEntries(
+    columns.map(([name, column]) => [name, column.filter((_, row) => isKept(row))]),
+  ) as unknown as Samples;
+}

@@ -33,7 +33,8 @@ function checkTree({ parent, fn }: Tree, functionCount: number): void {
   }
 }
 
-function checkMetric({ info: { id }, rows }: Metric, { tree, threads }: Dataset): void {
+function checkMetric({ info: { id }, rows }: Metric, { tree, threads, tagSets = [] }: Dataset): void {
+  if (rows.tagSet) checkIndexes(rows.tagSet, tagSets.length, `the labels of ${id}`);
   const { node, thread, weight, startMs } = rows;
   if ([node, thread, weight, ...Object.values(rows)].some((column) => !column || column.length !== node.length))
     refuse(`the columns of ${id} differ in length`);

@@ -1,6 +1,6 @@
 import type { MetricInfo, Problem } from '../contract/schemas/basics.ts';
 import type { CounterSeries } from '../contract/schemas/counters.ts';
-import type { Description } from '../contract/schemas/summary.ts';
+import type { Description, ProcessChoice } from '../contract/schemas/summary.ts';
 import type { EventTables, EventType } from './events.ts';
 import type { HeapTables } from './heap.ts';
 import type { LineJoins, LineTables, PdbProblem, SourceFile } from './lines.ts';
@@ -44,6 +44,14 @@ export interface Thread {
   isSampler?: boolean;
 }
 
+/** One of several processes in a file. The ids of its threads begin with its own and a slash. */
+export interface Process extends Pick<Dataset, 'runtime' | 'measuredMs' | 'warnings'> {
+  id: string;
+  name: string;
+  isDotNet: boolean;
+  description: Pick<Description, 'program' | 'commandLine' | 'runtime'>;
+}
+
 /**
  * The runtime's sampler tells `managed` from `external`, which is native code or a wait. `absent` is the part of a
  * sample's time in which it found other threads, but no stack on this one. A kernel or a clock knows `onCpu`
@@ -76,6 +84,8 @@ export interface Samples {
   lineFrame?: Int32Array;
   /** An index into the dataset's `lineJoins`, for the async stack. */
   lineJoin?: Int32Array;
+  /** An index into the dataset's `tagSets`. */
+  tagSet?: Int32Array;
   /** Where clocks have split the rows: the time whose samples a row stands for. */
   sampledFromMs?: Float64Array;
   sampledToMs?: Float64Array;
@@ -137,6 +147,12 @@ export interface Clocks {
 export interface Dataset extends SpanTables {
   description: Description;
   threads: Thread[];
+  /** Absent unless there are several. */
+  processes?: Process[];
+  /** Once one of several processes has been chosen, or all: which, and what else there is. */
+  processChoice?: ProcessChoice;
+  /** The different sets of labels that samples have, each as `key=value`. */
+  tagSets?: string[][];
   functions: Functions;
   tree: Tree;
   /** In order of preference. The first is what was sampled or traced, usually thread time, and may have no rows. */
@@ -167,7 +183,7 @@ export interface Dataset extends SpanTables {
 export const timeRows = ({ metrics }: Dataset): Samples => metrics[0].rows;
 
 export const findMetric = ({ metrics }: Dataset, id: string): Metric | undefined =>
-  metrics.find(({ info }) => info.id === id);
+  metrics.find(({ info }) => info.id === id) ?? metrics.find(({ info }) => info.alias === id);
 
 export function makeTree(parent: Int32Array, fn: Int32Array): Tree {
   const end = new Int32Array(parent.length);

@@ -13,6 +13,11 @@ export const limits = {
   counters: { most: 100_000, of: 'counters' },
   readings: { most: 20_000_000, of: 'readings of counters' },
   stacksBytes: { most: 256_000_000, of: 'bytes of stacks' },
+  processes: { most: 200_000, of: 'processes' },
+  metrics: { most: 100, of: 'kinds of sample' },
+  tagSets: { most: 2_000_000, of: 'different sets of labels' },
+  messageBytes: { most: 1 << 26, of: 'bytes in one record' },
+  reportedStacks: { most: 5_000_000, of: 'functions and call stacks' },
   lineBytes: { most: 1 << 26, of: 'bytes in a line' },
 } as const;
 

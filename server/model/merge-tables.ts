@@ -57,7 +57,7 @@ export function joinTables<Table extends object>(
 }
 
 /** For a column of indexes into another table, whose rows now follow those of the members before. */
-function shiftBy(members: Member[], lengthOf: (dataset: Dataset) => number | undefined): Rewrite {
+export function shiftBy(members: Member[], lengthOf: (dataset: Dataset) => number | undefined): Rewrite {
   let total = 0;
   const starts = new Map<Member, number>();
   for (const member of members) {

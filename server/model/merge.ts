@@ -4,7 +4,16 @@ import type { Description } from '../contract/schemas/summary.ts';
 import { FunctionsBuilder } from './builders.ts';
 import { timeRows, type Dataset, type Metric, type Thread } from './dataset.ts';
 import { checkLimit, limits } from './limits.ts';
-import { joinClocks, joinLines, joinRuntimeEvents, joinSpans, joinTables, type Member } from './merge-tables.ts';
+import {
+  joinClocks,
+  joinLines,
+  joinRuntimeEvents,
+  joinSpans,
+  joinTables,
+  shiftBy,
+  type Member,
+} from './merge-tables.ts';
+import { findProcess, narrowToProcess, rankProcesses } from './processes.ts';
 import { TreeBuilder } from './tree-builder.ts';
 
 function refuse(cause: string): never {
@@ -15,7 +24,10 @@ function requireAlike(datasets: Dataset[]): void {
   if (datasets.some(({ heap, stacks }) => heap || stacks))
     refuse('a heap or a set of stacks is one moment, and moments do not add up, so compare them instead');
   const kinds = new Set(
-    datasets.map(({ description: { format, payloadType, timeUnit } }) => `${format} ${payloadType} in ${timeUnit}`),
+    datasets.map(
+      ({ description: { format, payloadType, timeUnit, timeLabel = payloadType } }) =>
+        `${format} ${timeLabel} in ${timeUnit}`,
+    ),
   );
   if (kinds.size > 1)
     refuse(`they measure in different ways (${[...kinds].join('; ')}), so choose snapshots of one kind`);
@@ -46,6 +58,7 @@ function describe(datasets: Dataset[], durationMs: number): Description {
 
 function joinMetrics(members: Member[]): [Metric, ...Metric[]] {
   const infos = new Map(members.flatMap(({ dataset }) => dataset.metrics.map(({ info }) => [info.id, info] as const)));
+  const tagSet = shiftBy(members, ({ tagSets }) => tagSets?.length);
   const [first, ...others] = [...infos.values()].map((info) => {
     const rowsOf = ({ metrics }: Dataset): Metric['rows'] | undefined =>
       metrics.find((each) => each.info.id === info.id)?.rows;
@@ -53,7 +66,7 @@ function joinMetrics(members: Member[]): [Metric, ...Metric[]] {
       members.reduce((sum, { dataset }) => sum + (rowsOf(dataset)?.node.length ?? 0), 0),
       limits.rows,
     );
-    return { info, rows: joinTables(members, rowsOf) };
+    return { info, rows: joinTables(members, rowsOf, { tagSet }) };
   });
   return [first, ...others];
 }
@@ -73,7 +86,11 @@ function warnOfDifferences(datasets: Dataset[]): Problem[] {
 }
 
 /** Puts snapshots one after another, oldest first and without the time between them. Threads of the same id become one. */
-export function mergeDatasets(given: Dataset[]): Dataset {
+export function mergeDatasets(decoded: Dataset[]): Dataset {
+  const given = decoded.map((dataset) => {
+    const ranked = dataset.processes && rankProcesses(dataset);
+    return ranked ? narrowToProcess(dataset, ranked, findProcess(ranked, '')) : dataset;
+  });
   requireAlike(given);
   const startOf = ({ description }: Dataset): number => Date.parse(description.startedAt ?? '');
   const datasets = given.map(startOf).includes(NaN) ? given : given.toSorted((a, b) => startOf(a) - startOf(b));
@@ -108,7 +125,11 @@ export function mergeDatasets(given: Dataset[]): Dataset {
   const oneOfEach = (problems: Problem[]): Problem[] => [
     ...new Map(problems.map((each) => [each.code, each])).values(),
   ];
-  const ofMembers = oneOfEach(datasets.flatMap(({ warnings }) => warnings));
+  const ofMembers = oneOfEach(datasets.flatMap(({ warnings }) => warnings)).map((each) =>
+    each.code === 'one-process'
+      ? { ...each, message: 'Of several processes, only the busiest .NET one was taken.' }
+      : each,
+  );
   return {
     description: describe(datasets, durationMs),
     threads: [...threads.values()].map(({ id, name, role, systemName, isSampler }) => ({
@@ -121,6 +142,7 @@ export function mergeDatasets(given: Dataset[]): Dataset {
     functions: functions.functions,
     tree,
     metrics: joinMetrics(members),
+    tagSets: datasets.some(({ tagSets }) => tagSets) ? datasets.flatMap(({ tagSets = [] }) => tagSets) : undefined,
     runtime: joinRuntimeEvents(members),
     clocks: joinClocks(members),
     ...joinSpans(members),

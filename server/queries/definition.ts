@@ -25,7 +25,7 @@ export interface Route<Values, Result> {
   visitorsSee: 'everything' | 'nothing' | ((result: Result) => Result);
   /** Parameters that a visitor cannot choose, since even the choice of rows would tell too much. */
   visitorsAsk?: Partial<Values>;
-  /** It reads no part of the Query but `snapshot`. */
+  /** It reads no part of the Query but `snapshot` and `process`. */
   ignoresFilters?: boolean;
 }
 
@@ -53,6 +53,8 @@ export interface QueryDefinition<
   name: Name;
   description: string;
   needs: Needs;
+  /** What it is about where the query names no process, if not the busiest. */
+  defaultProcess?: 'all';
   /** What it takes beside the Query. */
   parameters?: Parameters;
   /** Absent for a query that only commands and the server itself ask. */

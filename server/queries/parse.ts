@@ -8,6 +8,7 @@ export const parse = defineQuery({
   name: 'parse',
   description: 'The raw profile, as `dotflame parse` writes it',
   needs: 'dataset',
+  defaultProcess: 'all',
   parameters: {
     top: Type.Optional(Type.Integer({ minimum: 0 })),
     filter: Type.Optional(Type.String()),

@@ -32,7 +32,9 @@ export function runQuery<Name extends QueryName>(
   const { needs } = definition;
   if (needs === 'events')
     return definition.run(decoded[0], query, parameters as Record<string, unknown>) as ResultOf<Name>;
-  const datasets = decoded.map(interpret);
+  const datasets = decoded.map((each) =>
+    interpret(each, { ...query, process: query.process || definition.defaultProcess }),
+  );
   const data = needs === 'profile' ? filterProfile(datasets[0], query) : needs === 'dataset' ? datasets[0] : datasets;
   return definition.run(data, query, parameters as Record<string, unknown>) as ResultOf<Name>;
 }

@@ -4,6 +4,7 @@ import { packageRoot } from '../platform/installation.ts';
 import { ensureBrowser } from './browser.ts';
 import { buildStale, releaseBuild, runSdk } from './build.ts';
 import { ensureFirefox } from './firefox.ts';
+import { checkPerf } from './perf.ts';
 import { checkPostgres } from './postgres.ts';
 import { checkWindows } from './windows.ts';
 import { checkWorkflow } from './workflow.ts';
@@ -30,6 +31,7 @@ const checks: Record<string, () => Promise<unknown>> = {
 const extraChecks: typeof checks = {
   firefox: () => runPlaywright('firefox', ensureFirefox),
   package: () => runPlaywright('package'),
+  perf: checkPerf,
   postgres: checkPostgres,
   windows: checkWindows,
   workflow: checkWorkflow,

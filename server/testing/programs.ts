@@ -83,7 +83,7 @@ export const shopStacks = `
 
 /** Starts the real server on a free port. */
 export async function serve(folder: string, serveArguments: string[] = [], env: Record<string, string> = {}) {
-  settle(folder);
+  if (!folder.startsWith(corpus)) settle(folder);
   const cache = env.DOTFLAME_CACHE_DIR ?? tempFolder();
   const process = dotflame([folder, '--port', '0', ...serveArguments], {
     env: { DOTFLAME_CONFIG_DIR: tempFolder(), ...env, DOTFLAME_CACHE_DIR: cache },

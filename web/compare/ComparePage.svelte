@@ -23,8 +23,8 @@
 
   let { snapshot, base }: { snapshot: string; base: string } = $props();
 
-  const summary = new Remote(() => apiUrl('summary', { snapshot }));
-  const baseSummary = new Remote(() => apiUrl('summary', { snapshot: base }));
+  const summary = new Remote(() => apiUrl('summary', { snapshot, process: address.query.process }));
+  const baseSummary = new Remote(() => apiUrl('summary', { snapshot: base, process: address.query.process }));
   const hasRequests = $derived(!!summary.value?.hasRequests && !!baseSummary.value?.hasRequests);
   const { request, baseRequest } = $derived(address.query);
   const overview = new Remote(() =>

@@ -25,7 +25,7 @@
 
   function close(): void {
     // The button goes with the panel, so the keyboard returns to the list.
-    document.querySelector<HTMLElement>('[aria-label=Events] [data-row][tabindex="0"]')?.focus();
+    document.querySelector<HTMLElement>('[aria-label=Events] [data-row]:not([tabindex="-1"])')?.focus();
     address.change({ event: '' });
   }
 </script>

@@ -5,7 +5,9 @@
   import { apiUrl } from '../state/routes.ts';
   import { Remote } from '../state/remote.svelte.ts';
 
-  const assemblies = new Remote(() => apiUrl('assemblies', pickQuery(address.query, ['snapshot', 'mine', 'notMine'])));
+  const assemblies = new Remote(() =>
+    apiUrl('assemblies', pickQuery(address.query, ['snapshot', 'process', 'mine', 'notMine'])),
+  );
 
   function choose(name: string, isMine: boolean): void {
     const [add, remove] = isMine ? (['mine', 'notMine'] as const) : (['notMine', 'mine'] as const);

@@ -11,6 +11,7 @@
   import { address } from '../state/address.svelte.ts';
   import FilterChips from './FilterChips.svelte';
   import OptionsMenu from './OptionsMenu.svelte';
+  import ProcessSelect from './ProcessSelect.svelte';
   import StateControl from './StateControl.svelte';
 
   let { summary, overview, obeyed }: { summary?: Summary; overview?: Overview; obeyed?: FilterName[] } = $props();
@@ -20,6 +21,7 @@
 </script>
 
 <div class="toolbar">
+  {#if summary?.processes}<ProcessSelect choice={summary.processes} unit={summary.description.timeUnit} />{/if}
   {#if metrics.length > 1 || metrics.some(({ id, hasStates }) => !hasStates || id !== metric?.id)}
     <select
       aria-label="Metric"
@@ -65,7 +67,7 @@
   >
     {#each groupLabels(metric) as [value, label] (value)}<option {value}>{label}</option>{/each}
   </select>
-  <OptionsMenu hasMeasuredIterations={summary?.hasMeasuredIterations ?? false} />
+  <OptionsMenu hasMeasuredIterations={summary?.hasMeasuredIterations ?? false} tags={summary?.tags ?? []} />
 </div>
 <FilterChips methods={overview?.methods ?? {}} {obeyed} />
 

@@ -7,7 +7,7 @@
     order: 5,
     isWide: true,
     needsNoStacks: true,
-    obeys: ['range', 'mine', 'notMine'],
+    obeys: ['process', 'range', 'mine', 'notMine'],
     isOffered: (summary) => summary?.hasRuntimeEvents ?? false,
   };
 </script>
@@ -29,17 +29,17 @@
   import LineChart from './LineChart.svelte';
 
   const remote = new Remote(() =>
-    apiUrl('runtime', pickQuery(address.query, ['snapshot', 'range', 'mine', 'notMine'])),
+    apiUrl('runtime', pickQuery(address.query, ['snapshot', 'process', 'range', 'mine', 'notMine'])),
   );
 
   // Tells what the range leaves out from what was never recorded.
   const whole = new Remote(() =>
-    address.query.range ? apiUrl('runtime', pickQuery(address.query, ['snapshot'])) : undefined,
+    address.query.range ? apiUrl('runtime', pickQuery(address.query, ['snapshot', 'process'])) : undefined,
   );
   const isOnlyOutside = (countOf: (all: Runtime) => number): boolean =>
     !!address.query.range && (!whole.value || countOf(whole.value) > 0);
 
-  const summary = new Remote(() => apiUrl('summary', { snapshot: address.query.snapshot }));
+  const summary = new Remote(() => apiUrl('summary', pickQuery(address.query, ['snapshot', 'process'])));
   const onlyCounters = $derived(summary.value?.description.payloadType === 'counters');
   let showsAll = $state(false);
 

@@ -20,11 +20,12 @@
 
   let { snapshot }: { snapshot: string } = $props();
 
-  const remoteSummary = new Remote(() => apiUrl('summary', { snapshot }));
+  const process = $derived(address.query.process);
+  const remoteSummary = new Remote(() => apiUrl('summary', { snapshot, process }));
   const remoteOverview = new Remote(() =>
     apiUrl('overview', pickQuery(address.query, [...filterNames, 'selected', 'group'])),
   );
-  const findings = new Remote(() => apiUrl('findings', { snapshot }));
+  const findings = new Remote(() => apiUrl('findings', { snapshot, process }));
   const summary = $derived(remoteSummary.value);
   const overview = $derived(remoteOverview.value);
   const selected = $derived(
@@ -76,14 +77,16 @@
   {#if summary}<Findings
       {snapshot}
       remote={findings}
-      warnings={summary.warnings.map(({ message }) => message)}
+      warnings={summary.warnings.flatMap(({ code, message }) => (code === 'one-process' ? [] : message))}
       none={isOnlyHeap(summary)
         ? 'No findings: a leak shows when you compare two heap snapshots of one process.'
         : summary.hasStacks
           ? 'No findings: no deadlock was found, and nothing has many waiters.'
           : summary.description.payloadType === 'counters'
             ? 'Counters show a symptom, and not its cause: for that, record the program.'
-            : 'No findings: nothing takes enough of the whole run to be called its cause.'}
+            : summary.description.timeLabel
+              ? 'No findings: this file has only a part of the run.'
+              : 'No findings: nothing takes enough of the whole run to be called its cause.'}
       {isMostlyBlocked}
     />{/if}
   {#if summary?.hasTimes}<TimeStrip metric={overview?.metricInfo} />{/if}

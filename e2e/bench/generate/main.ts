@@ -4,10 +4,11 @@ import { pipeline } from 'node:stream/promises';
 import { writeBigProfile } from './big-profile.ts';
 import { netperfOfSamples } from './netperf.ts';
 import { oddShapes } from './odd-shapes.ts';
+import { otherProfilers } from './other-profilers.ts';
 import { writeRequests } from './requests/write-requests.ts';
 import { writeText } from './write-text.ts';
 
-const kinds = ['big', 'netperf', 'requests', ...Object.keys(oddShapes)];
+const kinds = ['big', 'netperf', 'requests', ...Object.keys({ ...oddShapes, ...otherProfilers })];
 const [kind, sizeText, file, seedText = '1'] = process.argv.slice(2);
 const [size, seed] = [Number(sizeText), Number(seedText)];
 if (!kinds.includes(kind) || !Number.isInteger(size) || size < 100 || !file || !Number.isInteger(seed)) {
@@ -18,4 +19,5 @@ if (!kinds.includes(kind) || !Number.isInteger(size) || size < 100 || !file || !
 if (kind === 'big') writeBigProfile(file, size, seed);
 else if (kind === 'requests') writeRequests(file, size, seed);
 else if (kind === 'netperf') await pipeline(netperfOfSamples(size), createWriteStream(file));
+else if (kind in otherProfilers) otherProfilers[kind](file, size);
 else writeText(file, (write) => oddShapes[kind](write, size));

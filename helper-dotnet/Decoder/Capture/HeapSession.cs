@@ -72,7 +72,7 @@ internal static class HeapSession
             throw new HeapException(error.Message);
         }
         RequireWholeHeap(events, container, request);
-        events.Processes.Describe(profile, container.Header.ProcessId);
+        events.Processes.Describe(profile, events.Header, []);
         (profile.Description.ProcessId, profile.Description.StartedAt) = ((uint)request.Pid, container.Header.StartedAt);
         GcDumpWriter.Write(new FileStream(request.Draft, FileMode.Create, FileAccess.Write, FileShare.Read, 1 << 16), HeapGraphBuilder.Build(events.Heap, file), profile.Description, container.Header.PointerBytes == 8);
     }

@@ -13,7 +13,7 @@ internal enum SectionType : ushort
 internal sealed record Section(SectionType Type, int Version, InputFile File, long Offset, long Length)
 {
     public Section Expect(int version) => Version == version ? this : throw new DecodeException(
-        $"Section 0x{(int)Type:X4} of this dotTrace snapshot has version {Version} and only version {version} is known; update dotflame, or record with dotnet-trace.");
+        $"Section 0x{(int)Type:X4} of this dotTrace snapshot has version {Version} and only version {version} is known; update dotflame, or open the XML that dotTrace's Reporter makes of it (docs/other-profilers.md says how).");
 
     public byte[] ReadAll() => Read(0, Length);
 

@@ -3,7 +3,7 @@ using Microsoft.Win32.SafeHandles;
 namespace Dotflame.Decoder.Input;
 
 /// <summary>A snapshot file, opened so that a recorder can go on writing it and the user can delete it.</summary>
-internal sealed class InputFile : IDisposable
+internal sealed class InputFile : IByteSource, IDisposable
 {
     private readonly SafeFileHandle handle;
 

@@ -18,6 +18,9 @@ internal static class Limits
     public const int PayloadTextBytes = 1_000_000_000;
     public const int MethodBodies = 20_000_000;
     public const int AddressBindings = 500_000_000;
+    public const int EtwBufferBytes = 1 << 24;
+    public const int EtwPayloadMegabytes = 4_000;
+    public const int StackAddresses = 500_000_000;
     public const int PdbBytes = 1 << 29;
 
     /// <summary>Of a source file's path, checksum and address together.</summary>

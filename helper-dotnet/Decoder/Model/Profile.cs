@@ -5,6 +5,9 @@ internal sealed class Profile(string format)
 {
     public Description Description { get; } = new(format);
     public List<ProfileThread> Threads { get; } = [];
+
+    /// <summary>Empty unless there are several. A thread's id then begins with its process's and a slash.</summary>
+    public List<ProfileProcess> Processes { get; } = [];
     public FunctionTable Functions { get; } = new();
     public SourceTable Sources { get; } = new();
     public List<Warning> Warnings { get; } = [];
@@ -29,6 +32,8 @@ internal sealed class Profile(string format)
 }
 
 internal sealed record ProfileThread(string Id, string Name, string? Role, string? SystemName = null, bool IsSampler = false);
+
+internal sealed record ProfileProcess(string Id, string Name, string? CommandLine, string? Runtime, bool IsDotNet, RuntimeEvents Reports, List<Interval> Measured, List<Warning> Warnings);
 
 internal sealed record Warning(string Code, string Message);
 

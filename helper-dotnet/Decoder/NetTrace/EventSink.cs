@@ -15,8 +15,7 @@ internal sealed class EventSink
         Stacks = new StackTable(header.PointerBytes);
         Samples = new SampleCollector(profile.Time, header, Stacks, Processes);
         StackEvents = new StackEvents(header, Stacks);
-        Runtime = new RuntimeCollector(header);
-        Measured = new MeasuredIterations(header);
+        Header = header;
         Spans = new SpanCollector(header, Stacks);
         Tasks = new TaskCollector(header, Stacks);
         Heap = new HeapCollector(header);
@@ -28,11 +27,11 @@ internal sealed class EventSink
     public LostEvents Lost { get; } = new();
     public ProcessTable Processes { get; } = new();
     public SymbolMap Symbols { get; } = new();
+    public ImageMap Images { get; } = new();
     public StackTable Stacks { get; }
     public SampleCollector Samples { get; }
     public StackEvents StackEvents { get; }
-    public RuntimeCollector Runtime { get; }
-    public MeasuredIterations Measured { get; }
+    public TraceHeader Header { get; }
     public SpanCollector Spans { get; }
     public TaskCollector Tasks { get; }
     public HeapCollector Heap { get; }
@@ -62,7 +61,7 @@ internal sealed class EventSink
                 Samples.AddRuntimeSample(current);
                 break;
             case EventKind.SuspendStart or EventKind.SuspendStop or EventKind.RestartStart or EventKind.RestartStop:
-                Runtime.Pauses.Add(current);
+                ReportsOf(current).Pauses.Add(current);
                 break;
             case EventKind.CpuSample:
                 Samples.AddCpuSample(current);
@@ -75,7 +74,7 @@ internal sealed class EventSink
                 HasRundown |= kind == EventKind.MethodRundown;
                 if (kind == EventKind.MethodLoad && !current.Type.IsRundown)
                 {
-                    Runtime.Jit.Load(current);
+                    ReportsOf(current).Jit.Load(current);
                 }
                 break;
             case EventKind.Module:
@@ -120,32 +119,36 @@ internal sealed class EventSink
         }
     }
 
+    public void NoteTime(long ticks) => LastEventTicks = Math.Max(LastEventTicks, ticks);
+
+    private RuntimeCollector ReportsOf(in TraceEvent current) => current.Thread.Process.Reports ??= new RuntimeCollector(Header);
+
     /// <summary>Kept apart, so that the path of a sample stays small.</summary>
     private void AddDiagnostic(in TraceEvent current)
     {
         switch (current.Type.Kind)
         {
             case EventKind.GcStart:
-                Runtime.AddGc(current);
+                ReportsOf(current).AddGc(current);
                 break;
             case EventKind.GcEnd:
-                Runtime.Heap.EndGc(current);
+                ReportsOf(current).Heap.EndGc(current);
                 Heap.EndGc(current.Ticks);
                 break;
             case >= EventKind.BulkType and <= EventKind.BulkStatics:
                 Heap.Add(current);
                 break;
             case EventKind.HeapStats:
-                Runtime.Heap.Add(current);
+                ReportsOf(current).Heap.Add(current);
                 break;
             case EventKind.JitStart:
-                Runtime.Jit.Start(current);
+                ReportsOf(current).Jit.Start(current);
                 break;
             case EventKind.PoolAdjustment:
-                Runtime.AddPoolAdjustment(current);
+                ReportsOf(current).AddPoolAdjustment(current);
                 break;
             case EventKind.Counter or EventKind.Meter:
-                Runtime.Counters.Add(current);
+                ReportsOf(current).Counters.Add(current);
                 break;
             case EventKind.AllocationTick:
                 StackEvents.AddAllocationTick(current);
@@ -176,10 +179,10 @@ internal sealed class EventSink
                 StackEvents.Waits.Stop(current);
                 break;
             case EventKind.MeasuredStart:
-                Measured.Start(current);
+                ReportsOf(current).Measured.Start(current);
                 break;
             case EventKind.MeasuredStop:
-                Measured.Stop(current);
+                ReportsOf(current).Measured.Stop(current);
                 break;
         }
     }

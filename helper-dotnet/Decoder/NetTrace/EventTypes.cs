@@ -88,11 +88,11 @@ internal sealed class EventTypes
 
     private const string Sampler = "Microsoft-DotNETCore-SampleProfiler";
     private const string EventPipe = "Microsoft-DotNETCore-EventPipe";
-    private const string Runtime = "Microsoft-Windows-DotNETRuntime";
-    private const string Rundown = "Microsoft-Windows-DotNETRuntimeRundown";
+    public const string Runtime = "Microsoft-Windows-DotNETRuntime";
+    public const string Rundown = "Microsoft-Windows-DotNETRuntimeRundown";
     private const string UniversalEvents = "Universal.Events";
     private const string UniversalSystem = "Universal.System";
-    private const string Benchmark = "BenchmarkDotNet.EngineEventSource";
+    public const string Benchmark = "BenchmarkDotNet.EngineEventSource";
     private const string Tpl = "System.Threading.Tasks.TplEventSource";
     private const string Hosting = "Microsoft.AspNetCore.Hosting";
     private const string Http = "System.Net.Http";

@@ -27,6 +27,7 @@ internal sealed partial class MethodMap
     private int bodyCount;
 
     public ProcessLines Lines { get; } = new();
+    public bool HasMethods => bodyCount > 0;
     public bool HasOneModuleAndNoMethods => bodyCount == 0 && Lines.ModuleCount == 1;
 
     public void AddMethod(in TraceEvent method)
@@ -52,7 +53,7 @@ internal sealed partial class MethodMap
 
     public string ModuleName(ulong id) => Lines.ModuleName(id);
 
-    public Dictionary<ulong, string> NameMethods(HashSet<ulong> ids, InputFile file) =>
+    public Dictionary<ulong, string> NameMethods(HashSet<ulong> ids, IByteSource file) =>
         bodies.Take(bodyCount).Where(body => ids.Contains(body.MethodId)).DistinctBy(body => body.MethodId).ToDictionary(body => body.MethodId, body => ReadFunction(body, file).Name);
 
     public void Resolve(SortedAddresses addresses, Naming naming)
@@ -107,7 +108,7 @@ internal sealed partial class MethodMap
     }
 
     /// <summary>The code's id tells the compilations of one method apart. The event of the first has none.</summary>
-    private static (ulong Module, int Token, ulong CodeId) ReadIdentity(in Body body, InputFile file)
+    private static (ulong Module, int Token, ulong CodeId) ReadIdentity(in Body body, IByteSource file)
     {
         var reader = new ByteReader(file.Read(body.PayloadOffset, body.PayloadBytes));
         (_, ulong module, _, _, int token, _) = (reader.U64(), reader.U64(), reader.U64(), reader.U32(), (int)reader.U32(), reader.U32());
@@ -158,7 +159,7 @@ internal sealed partial class MethodMap
         };
     }
 
-    private Function ReadFunction(in Body body, InputFile file)
+    private Function ReadFunction(in Body body, IByteSource file)
     {
         var reader = new ByteReader(file.Read(body.PayloadOffset, body.PayloadBytes));
         reader.Skip(8);

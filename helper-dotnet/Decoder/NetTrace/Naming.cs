@@ -3,11 +3,11 @@ using Dotflame.Decoder.NetTrace.Lines;
 namespace Dotflame.Decoder.NetTrace;
 
 /// <summary>What the sources of names share while they fill in each frame's function.</summary>
-internal sealed class Naming(InputFile file, Profile profile, int frameCount, Action keepAlive)
+internal sealed class Naming(IByteSource file, Profile profile, int frameCount, Action keepAlive)
 {
     private long steps;
 
-    public InputFile File { get; } = file;
+    public IByteSource File { get; } = file;
     public FunctionTable Functions { get; } = profile.Functions;
     public SourceTable Sources { get; } = profile.Sources;
     public LineFrames LineFrames { get; } = new(profile.Sources);

@@ -24,27 +24,9 @@ internal static class NetTraceReader
             progress(BlocksShare * container.Position / file.Length);
         }
 
-        var naming = new Naming(file, profile, events.Stacks.FrameCount, () => progress(BlocksShare));
-        int unnamedAddresses = NameFrames(events, naming);
-        int[] functionNodeOf = FoldTree(events.Stacks.Tree, naming.FunctionOfFrame, profile, done => progress(BlocksShare + (1 - BlocksShare) * done));
-        naming.LineFrames.Build(profile, events.Stacks.Tree, functionNodeOf);
-        events.Samples.MoveToFunctionNodes(functionNodeOf);
-        events.StackEvents.AddTo(profile, functionNodeOf, naming.LineFrames, events.Processes, events.LastEventTicks);
-        naming.LineFrames.AddTo(profile);
-        profile.Sources.AddTo(profile);
-        events.Spans.AddTo(profile, functionNodeOf, events.Processes, events.LastEventTicks, events.Lost.Count);
-        events.Tasks.AddTo(profile, functionNodeOf, naming.LineFrames.OfNode, events);
-        profile.Runtime = events.Runtime.Finish() with { ExceptionMessages = events.StackEvents.Exceptions.Messages };
-        profile.Measured = events.Measured.Finish();
-
-        Description description = profile.Description;
-        events.Processes.Describe(profile, header.ProcessId);
+        (int[] functionNodeOf, int unnamedAddresses) = TraceProfile.Complete(profile, events, file, done => progress(BlocksShare + (1 - BlocksShare) * done));
         events.Clocks.AddTo(profile, events.LastEventTicks);
-        description.PayloadType = profile.Time.Length > 0 ? "sampling" : "events";
-        description.StartedAt = header.StartedAt;
-        description.CoreCount = header.CoreCount;
-        description.DurationMs = header.MsBetween(header.StartTicks, events.LastEventTicks);
-        description.StackCap = events.Samples.KernelSampleCount == 0 ? RuntimeStackCap : null;
+        profile.Description.StackCap = events.Samples.KernelSampleCount == 0 ? RuntimeStackCap : null;
         TraceWarnings.AboutFile(profile, events, container, file.Length);
         TraceWarnings.AboutSamples(profile, events, header);
         TraceWarnings.AboutNames(profile, events, header, unnamedAddresses);
@@ -52,34 +34,5 @@ internal static class NetTraceReader
         TraceHeap.AddTo(profile, events, file, () => progress(0.99));
         events.Types.Listing?.AddTo(profile, functionNodeOf, events.Processes, () => progress(0.99));
         return profile;
-    }
-
-    /// <summary>Returns the number of addresses that stay without a name.</summary>
-    private static int NameFrames(EventSink events, Naming naming)
-    {
-        foreach (TraceProcess process in events.Processes.All)
-        {
-            SortedAddresses addresses = process.Addresses.Sort();
-            process.Methods.Resolve(addresses, naming);
-            events.Symbols.Resolve(process, addresses, naming);
-        }
-        return naming.Finish();
-    }
-
-    /// <summary>Folds the tree of addresses into the tree of functions, and returns where each node went.</summary>
-    private static int[] FoldTree(CallTree addresses, int[] functionOfFrame, Profile profile, Action<double> progress)
-    {
-        var functionNodeOf = new int[addresses.Count];
-        for (int node = 1; node < functionNodeOf.Length; node++)
-        {
-            int frame = addresses.Frame(node);
-            int function = frame == StackTable.OffCpuFrame ? profile.Functions.Special("[off CPU]") : functionOfFrame[frame];
-            functionNodeOf[node] = profile.Tree.Child(functionNodeOf[addresses.Parent(node)], function);
-            if ((node & 0xFFFF) == 0)
-            {
-                progress((double)node / functionNodeOf.Length);
-            }
-        }
-        return functionNodeOf;
     }
 }

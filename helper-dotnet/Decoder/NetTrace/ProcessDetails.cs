@@ -24,7 +24,9 @@ internal static class ProcessDetails
     public static void ReadRuntime(ReadOnlySpan<byte> payload, TraceProcess process)
     {
         var reader = new ByteReader(payload);
-        reader.Skip(12); // instance, SKU, class library version
+        reader.Skip(2); // instance
+        bool isFramework = reader.U16() == 1;
+        reader.Skip(8); // class library version
         (int major, int minor) = (reader.U16(), reader.U16());
         reader.Skip(9); // build, revision, start-up flags and mode
         reader.TerminatedUtf16(); // command line
@@ -34,6 +36,10 @@ internal static class ProcessDetails
         if (reader.TerminatedUtf16().Replace('\\', '/').Split('/') is [.., "Microsoft.NETCore.App", string release, _])
         {
             process.Runtime = release.StartsWith("3.", StringComparison.Ordinal) ? $".NET Core {release}" : $".NET {release}";
+        }
+        else if (isFramework)
+        {
+            process.Runtime = ".NET Framework";
         }
         else if (major >= 5)
         {

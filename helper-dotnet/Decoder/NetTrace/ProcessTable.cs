@@ -8,9 +8,11 @@ internal sealed class ProcessTable
     private readonly Dictionary<ulong, TraceProcess> current = [];
     private readonly List<TraceProcess> all = [];
     private readonly List<TraceThread> listed = [];
+    private List<TraceProcess> shown = [];
     private int threadCount;
 
     public IReadOnlyList<TraceProcess> All => all;
+    public IReadOnlyList<TraceThread> Listed => listed;
 
     public TraceProcess Process(ulong id) => current.GetValueOrDefault(id) ?? Add(id, generation: 1);
 
@@ -36,28 +38,33 @@ internal sealed class ProcessTable
         return thread.ProfileIndex;
     }
 
-    /// <summary>Adds the listed threads, and the process's details if the profile is about one process.</summary>
-    public void Describe(Profile profile, uint? headerProcessId)
+    /// <summary>Adds the listed threads, and the details of the one process or of each of several.</summary>
+    public void Describe(Profile profile, TraceHeader header, Dictionary<TraceProcess, List<ExceptionMessage>> exceptionMessages)
     {
-        var shown = new HashSet<TraceProcess>();
-        listed.ForEach(thread => shown.Add(thread.Process));
+        shown = [.. listed.Select(thread => thread.Process).Union(all.Where(process => process.Reports is not null))];
         listed.ForEach(thread => profile.Threads.Add(Describe(thread, sayProcess: shown.Count > 1)));
-
-        Description description = profile.Description;
-        description.ProcessId = shown.Count > 1 ? null : headerProcessId;
-        if (shown.Count == 1 || all.Count == 1)
+        RuntimeEvents ReportsOf(TraceProcess? process) =>
+            (process?.Reports ?? new(header)).Finish() with { ExceptionMessages = (process is null ? null : exceptionMessages.GetValueOrDefault(process)) ?? [] };
+        if (shown.Count > 1)
         {
-            TraceProcess only = listed.Count > 0 ? listed[0].Process : all[0];
-            description.ProcessId = only.Id is > 0 and <= uint.MaxValue ? (uint)only.Id : headerProcessId;
-            (description.ProcessName, description.CommandLine) = (only.Name, only.CommandLine);
-            (description.Runtime, description.Os) = (only.Runtime, only.Os);
+            profile.Processes.AddRange(shown.Select(process => new ProfileProcess(
+                IdOf(process), NameOf(process), process.CommandLine, process.Runtime, process.IsDotNet || process.Methods.HasMethods,
+                ReportsOf(process), process.Reports?.Measured.Finish() ?? [], process.Warnings)));
+            return;
         }
+        TraceProcess? only = shown.FirstOrDefault() ?? (all.Count == 1 ? all[0] : null);
+        Description description = profile.Description;
+        description.ProcessId = only?.Id is > 0 and < uint.MaxValue ? (uint)only.Id : header.ProcessId;
+        (description.ProcessName, description.CommandLine) = (only?.Name, only?.CommandLine);
+        (description.Runtime, description.Os) = (only?.Runtime, only?.Os);
+        (profile.Runtime, profile.Measured) = (ReportsOf(only), only?.Reports?.Measured.Finish() ?? []);
+        profile.Warnings.AddRange(only?.Warnings ?? []);
     }
 
     /// <summary>The places of threads in a profile that has been described. Those that it lacks are appended, so no id changes.</summary>
     public int[] Place(Profile profile, IEnumerable<TraceThread> threads)
     {
-        HashSet<TraceProcess> shown = [.. listed.Count > 0 ? listed.Select(thread => thread.Process) : all];
+        HashSet<TraceProcess> known = [.. shown.Count > 0 ? shown : all];
         var places = new Dictionary<string, int>();
         foreach ((int place, ProfileThread thread) in profile.Threads.Index())
         {
@@ -65,7 +72,7 @@ internal sealed class ProcessTable
         }
         return [.. threads.Select(thread =>
         {
-            ProfileThread described = Describe(thread, sayProcess: shown.Count > 1 || !shown.Contains(thread.Process));
+            ProfileThread described = Describe(thread, sayProcess: known.Count > 1 || !known.Contains(thread.Process));
             if (places.TryAdd(described.Id, profile.Threads.Count))
             {
                 profile.Threads.Add(described);
@@ -73,6 +80,10 @@ internal sealed class ProcessTable
             return places[described.Id];
         })];
     }
+
+    private static string IdOf(TraceProcess process) => process.Generation == 1 ? process.Id.ToString() : $"{process.Id}.{process.Generation}";
+
+    private static string NameOf(TraceProcess process) => process.Name ?? ProgramName.FromCommandLine(process.CommandLine ?? "") ?? "Process";
 
     private static ProfileThread Describe(TraceThread thread, bool sayProcess)
     {
@@ -84,9 +95,8 @@ internal sealed class ProcessTable
         {
             return new ProfileThread(id, thread.Name, role);
         }
-        string processId = process.Generation == 1 ? process.Id.ToString() : $"{process.Id}.{process.Generation}";
-        string owner = $"{process.Name ?? ProgramName.FromCommandLine(process.CommandLine ?? "") ?? "Process"} ({processId})";
-        return new ProfileThread($"{processId}/{id}", thread.Name.Length == 0 ? owner : $"{owner}: {thread.Name}", role);
+        string owner = $"{NameOf(process)} ({IdOf(process)})";
+        return new ProfileThread($"{IdOf(process)}/{id}", thread.Name.Length == 0 ? owner : $"{owner}: {thread.Name}", role);
     }
 
     private TraceThread AddThread(TraceProcess process, ulong threadId)

@@ -19,8 +19,9 @@ internal sealed class SampleCollector(MetricRows rows, TraceHeader header, Stack
     private const uint ManagedSample = 2;
     private const byte UnknownType = 0;
     private const byte AbsentType = 3;
-    private const byte OnCpuType = 4;
-    private const byte OffCpuType = 5;
+    public const byte OnCpuType = 4;
+    public const byte OffCpuType = 5;
+    public const byte PreemptedType = 6;
 
     // One missed round happens to a thread that is briefly out of reach; several mean that it has left managed code.
     private const int RoundsUntilAbsent = 3;
@@ -116,7 +117,7 @@ internal sealed class SampleCollector(MetricRows rows, TraceHeader header, Stack
         int kept = 0;
         for (int row = 0; row < rows.Length; row++)
         {
-            if (KernelSampleCount > 0 && rows.SampleType[row] is not (OnCpuType or OffCpuType))
+            if (KernelSampleCount > 0 && rows.SampleType[row] < OnCpuType)
             {
                 continue;
             }
@@ -147,13 +148,13 @@ internal sealed class SampleCollector(MetricRows rows, TraceHeader header, Stack
     private bool Adjoin(int earlier, int later) =>
         KernelSampleCount == 0 || Math.Abs(rows.StartMs[later] - rows.StartMs[earlier] - rows.Weight[earlier]) <= periodMs / 2;
 
-    private void AddKernelRow(TraceThread owner, int node, double startMs, double weightMs, byte type)
+    public void AddKernelRow(TraceThread owner, int node, double startMs, double weightMs, byte type, uint count = 1)
     {
         KernelSampleCount++;
         ThreadState thread = StateOf(owner);
         // A thread's rows are in order of time. The weight does not depend on the order, so nothing is lost.
         thread.LatestKernelStartMs = Math.Max(startMs, thread.LatestKernelStartMs);
-        rows.Add(node, owner.ProfileIndex, weightMs, 1);
+        rows.Add(node, owner.ProfileIndex, weightMs, count);
         rows.StartMs.Add(thread.LatestKernelStartMs);
         rows.SampleType.Add(type);
     }

@@ -3,7 +3,7 @@ namespace Dotflame.Decoder.NetTrace;
 /// <summary>Names code addresses from the mappings and symbols of the Universal.System provider.</summary>
 internal sealed class SymbolMap
 {
-    private sealed record Mapping(ulong Id, ulong Start, ulong End, string FileName, long Ticks);
+    public sealed record Mapping(ulong Id, ulong Start, ulong End, string FileName, long Ticks);
 
     /// <summary>The name stays in the file until it is needed. The end is inclusive.</summary>
     private sealed record Symbol(ulong Start, ulong End, long NameOffset, int NameBytes);
@@ -27,6 +27,7 @@ internal sealed class SymbolMap
             mappings[mapping.Thread.Process] = list = [];
         }
         list.Add(new Mapping(id, start, end, reader.Utf8(reader.U16()), mapping.Ticks));
+        mapping.Thread.Process.IsDotNet |= list[^1].FileName.EndsWith("/libcoreclr.so", StringComparison.Ordinal);
     }
 
     public void AddSymbol(in TraceEvent symbol)
@@ -92,7 +93,7 @@ internal sealed class SymbolMap
     }
 
     /// <summary>Memory is mapped over again, so an address belongs to the last mapping made before it was first seen.</summary>
-    private static Mapping?[] FindHolders(List<Mapping> mapped, SortedAddresses addresses, Naming naming)
+    public static Mapping?[] FindHolders(IEnumerable<Mapping> mapped, SortedAddresses addresses, Naming naming)
     {
         var holders = new Mapping?[addresses.Count];
         foreach (Mapping mapping in mapped.OrderBy(mapping => mapping.Ticks))

@@ -10,6 +10,8 @@ internal sealed record TraceHeader(string Format, DateTime? StartedAt, long Star
     /// <summary>The nominal time between samples, or 0 where the file does not say.</summary>
     public ulong SamplingPeriodNs { get; init; }
 
+    public int PointerBytesOf(in TraceEvent current) => current.Thread.Process.PointerBytes ?? PointerBytes;
+
     public double ToMs(double ticks) => ticks * 1000.0 / TicksPerSecond;
 
     /// <summary>Unsigned, so that no pair of damaged times gives a negative span.</summary>

@@ -35,6 +35,14 @@ internal sealed class TraceProcess(ulong id, int generation)
     public string? CommandLine { get; set; }
     public string? Runtime { get; set; }
     public string? Os { get; set; }
+    public bool IsDotNet { get; set; }
+
+    /// <summary>Set where it may differ from the trace's, as for a 32-bit program on 64-bit Windows.</summary>
+    public int? PointerBytes { get; set; }
+
+    /// <summary>Null until its runtime reports something.</summary>
+    public RuntimeCollector? Reports { get; set; }
+    public List<Warning> Warnings { get; } = [];
     public CodeAddresses Addresses { get; } = new();
     public MethodMap Methods { get; } = new();
 

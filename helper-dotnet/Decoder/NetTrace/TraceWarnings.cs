@@ -94,15 +94,16 @@ internal static class TraceWarnings
 
     public static void AboutCounters(Profile profile, EventSink events)
     {
-        if (events.Runtime.Counters.UnreadableCount is > 0 and long count)
+        Events.Counters[] counters = [.. events.Processes.All.Select(process => process.Reports?.Counters).OfType<Events.Counters>()];
+        if (counters.Sum(each => each.UnreadableCount) is > 0 and long count)
         {
             profile.Warn("counters-ignored", $"{count:N0} counter values were left out, because the trace does not describe their fields in a known way; record on a newer runtime, or update dotflame.");
         }
-        if (events.Runtime.Counters.ReachedLimit)
+        if (counters.Any(each => each.ReachedLimit))
         {
             profile.Warn("counters-limited", "The program had more series or histograms than the recording allowed, so some are missing and sums over them are too low; record fewer meters.");
         }
     }
 
-    private static void Warn(this Profile profile, string code, string message) => profile.Warnings.Add(new Warning(code, message));
+    public static void Warn(this Profile profile, string code, string message) => profile.Warnings.Add(new Warning(code, message));
 }

@@ -50,15 +50,10 @@ internal static class ProfileJson
         {
             WriteRuntime(json, profile.Runtime);
         }
-        if (profile.Measured.Count > 0)
+        WriteMeasured(json, profile.Measured);
+        if (profile.Processes.Count > 0)
         {
-            WriteArray(json, "measuredMs", profile.Measured, interval =>
-            {
-                json.WriteStartArray();
-                json.WriteNumberValue(interval.StartMs);
-                json.WriteNumberValue(interval.EndMs);
-                json.WriteEndArray();
-            });
+            WriteObjects(json, "processes", profile.Processes, process => WriteProcess(json, process));
         }
         if (profile.EventTypes is not null)
         {
@@ -80,6 +75,35 @@ internal static class ProfileJson
         }
         json.WriteEndObject();
         json.WriteEndObject();
+    }
+
+    private static void WriteProcess(Utf8JsonWriter json, ProfileProcess process)
+    {
+        json.WriteString("id", process.Id);
+        json.WriteString("name", process.Name);
+        json.WriteBoolean("isDotNet", process.IsDotNet);
+        json.WriteStartObject("description");
+        WriteKnown(json, "program", ProgramName.FromCommandLine(process.CommandLine ?? "") ?? process.Name);
+        WriteKnown(json, "commandLine", process.CommandLine);
+        WriteKnown(json, "runtime", process.Runtime);
+        json.WriteEndObject();
+        WriteRuntime(json, process.Reports);
+        WriteMeasured(json, process.Measured);
+        WriteWarnings(json, "warnings", process.Warnings);
+    }
+
+    private static void WriteMeasured(Utf8JsonWriter json, List<Interval> measured)
+    {
+        if (measured.Count > 0)
+        {
+            WriteArray(json, "measuredMs", measured, interval =>
+            {
+                json.WriteStartArray();
+                json.WriteNumberValue(interval.StartMs);
+                json.WriteNumberValue(interval.EndMs);
+                json.WriteEndArray();
+            });
+        }
     }
 
     private static void WriteWarnings(Utf8JsonWriter json, string name, List<Warning> warnings) => WriteObjects(json, name, warnings, warning =>

@@ -33,6 +33,13 @@ test('managed samples get the time first, even when their work fell into another
   expect(ownTimes(dataset)).toEqual({ Work: 100 });
 });
 
+test('a thread that has a core for half of the time runs its native code for half of it too', () => {
+  const profile = drawProfile(repeat(50, 'Work 10m\nHash 10e'));
+  const dataset = measured(profile, { 1: steady(20, 25) }, { runQueueMs: 25 });
+  expect(ownTimes(dataset)).toEqual({ Work: 250, Hash: 250 });
+  expect(ownTimes(dataset, { state: 'blocked' })).toEqual({});
+});
+
 test('native work is told from a native wait on the same thread', () => {
   // Each turn is 70 ms of work and 130 ms of waiting, so that half of the work shares its interval with the wait.
   const cpu = Array.from({ length: 40 }, (_, interval) => [50, 20, 0, 0][interval % 4]);

@@ -17,11 +17,13 @@ const mostSliceVisits = 2e7;
 /** Gives managed slices their window's processor time first. Returns what is left for each slot. */
 function giveToManaged({ slot, weight, slots }: Slices, kinds: Uint8Array, cpuMs: Float64Array): Float64Array {
   const managedMs = new Float64Array(slots.cpuMs.length);
-  const nativeMs = new Float64Array(slots.cpuMs.length / intervalsInWindow);
+  const [nativeMs, waitingMs] = [0, 1].map(() => new Float64Array(slots.cpuMs.length / intervalsInWindow));
   for (let slice = 0; slice < slot.length; slice++) {
     if (slot[slice] < 0) continue;
     if (kinds[slice] === SliceKind.managed) managedMs[slot[slice]] += weight[slice];
-    if (kinds[slice] === SliceKind.native) nativeMs[Math.floor(slot[slice] / intervalsInWindow)] += weight[slice];
+    else
+      (kinds[slice] === SliceKind.native ? nativeMs : waitingMs)[Math.floor(slot[slice] / intervalsInWindow)] +=
+        weight[slice];
   }
 
   const leftMs = new Float64Array(managedMs.length);
@@ -32,8 +34,10 @@ function giveToManaged({ slot, weight, slots }: Slices, kinds: Uint8Array, cpuMs
       sumColumn(slots.cpuMs.slice(from, to)),
       sumColumn(managedMs.subarray(from, to)),
     ];
-    // A thread that lacks a core lacks it in managed code too, which must then leave native code its share.
-    const onCore = shareOf(windowCpuMs, windowCpuMs + sumColumn(slots.runQueueMs.slice(from, to)));
+    // A thread that lacks a core lacks it in managed code too, which must then leave native code its share. One that
+    // mostly waits lacks the core on waking instead.
+    const readyMs = windowCpuMs + sumColumn(slots.runQueueMs.slice(from, to));
+    const onCore = waitingMs[window] > windowManagedMs + nativeMs[window] ? 1 : shareOf(windowCpuMs, readyMs);
     const mostRate = Math.max(onCore, shareOf(windowCpuMs - onCore * nativeMs[window], windowManagedMs));
     const rate = (rates[window] = Math.min(1, mostRate, shareOf(windowCpuMs, windowManagedMs)));
     for (let each = from; each < to; each++) leftMs[each] = Math.max(0, slots.cpuMs[each] - rate * managedMs[each]);

@@ -1,7 +1,9 @@
 import { keepMeasuredIterations } from './samples/measured.ts';
+import { keepProcess } from './samples/process.ts';
 import { keepRange } from './samples/range.ts';
 import { keepRequests } from './samples/request.ts';
 import { keepState } from './samples/state.ts';
+import { keepTags } from './samples/tag.ts';
 import { keepThreads } from './samples/thread.ts';
 import { liftAsyncBodies } from './stacks/async-stubs.ts';
 import { detachContinuations } from './stacks/continuations.ts';
@@ -15,7 +17,15 @@ import { collapseRecursiveCalls } from './stacks/recursion.ts';
 import { gatherTruncatedStacks } from './stacks/truncated.ts';
 import { dropTypes } from './stacks/types.ts';
 
-export const sampleTransforms = [keepThreads, keepState, keepRange, keepRequests, keepMeasuredIterations];
+export const sampleTransforms = [
+  keepProcess,
+  keepTags,
+  keepThreads,
+  keepState,
+  keepRange,
+  keepRequests,
+  keepMeasuredIterations,
+];
 
 /** Their hooks run in this order. */
 export const stackTransforms = [

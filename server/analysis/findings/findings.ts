@@ -78,11 +78,18 @@ function placeOf(dataset: Dataset, { subject, link }: Ranked, measured: boolean)
   return {
     file: fileNameOf(dataset.sourceFiles?.[source.file].path ?? ''),
     line: findMainLine(dataset, query, source),
-    sourceQuery: formatQuery({ ...query, view: 'source', selected: methods.keyOf(subject) }),
+    sourceQuery: formatQuery({
+      ...query,
+      process: dataset.processChoice?.chosen,
+      view: 'source',
+      selected: methods.keyOf(subject),
+    }),
   };
 }
 
 function applyRules(dataset: Dataset): Finding[] {
+  // A part of the time says nothing of what matters in the whole.
+  if (dataset.description.timeLabel) return [];
   const evidence = gatherEvidence(dataset);
   const { query, runtime } = evidence;
   const found = rules.flatMap((rule) => rule(evidence) ?? []);
@@ -101,6 +108,7 @@ function applyRules(dataset: Dataset): Finding[] {
       advice,
       query: formatQuery({
         ...link,
+        process: dataset.processChoice?.chosen,
         measured: query.measured,
         range: link.view === 'runtime' && query.measured ? [runtime.startMs, runtime.endMs] : null,
       }),

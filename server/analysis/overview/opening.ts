@@ -1,5 +1,5 @@
 import { defaultQuery, formatQuery } from '../../contract/query.ts';
-import { timeRows, type Dataset } from '../../model/dataset.ts';
+import { FunctionKind, timeRows, type Dataset } from '../../model/dataset.ts';
 import { usableMetrics } from '../filters/metric.ts';
 import { routesOf } from '../requests/routes.ts';
 import { splitTime } from '../requests/time-split.ts';
@@ -16,6 +16,15 @@ function requestsMostlyWait(dataset: Dataset): boolean {
   return sumOf(times, (time) => (time ? time.blocked + time.awaiting - time.running : 0)) > 0;
 }
 
+function hasSampledMethod({ metrics, tree, functions }: Dataset): boolean {
+  const hasMethod = (leaf: number): boolean => {
+    for (let node = leaf; node > 0; node = tree.parent[node])
+      if (functions.kind[tree.fn[node]] === FunctionKind.method) return true;
+    return false;
+  };
+  return metrics.some(({ rows }) => rows.node.some(hasMethod));
+}
+
 /** The query string that holds a snapshot's story, for when a link asks for nothing in particular. */
 export function chooseOpening(dataset: Dataset, hasRuntimeEvents: boolean): string {
   if (dataset.stacks) return formatQuery({ view: 'stacks' });
@@ -24,6 +33,11 @@ export function chooseOpening(dataset: Dataset, hasRuntimeEvents: boolean): stri
   // Without samples or events, the clocks have no stacks to show.
   const hasStacks = timeRows(dataset).node.length > 0 || metrics.some(({ rows }) => rows.count);
   if (!hasStacks && hasRuntimeEvents) return formatQuery({ view: 'runtime' });
+  // Where no frame is a method, those that the JIT compiled are all that tells of the program.
+  if (dataset.runtime?.jit.length && !hasSampledMethod(dataset)) {
+    const [first, last] = [dataset.measuredMs?.at(0), dataset.measuredMs?.at(-1)];
+    return formatQuery({ view: 'runtime', range: first && last ? [Math.floor(first[0]), Math.ceil(last[1])] : null });
+  }
   // The findings are about those iterations, so the tables beside them should be too.
   if (dataset.measuredMs?.length && timeRows(dataset).node.length) return formatQuery({ measured: true });
   if (!metrics[0]?.info.hasStates) return '';

@@ -17,6 +17,24 @@ function countThreads(threadCount: number, samples: Samples | undefined): number
   return sumColumn(isActive);
 }
 
+const mostTags = { ofKey: 20, inAll: 200 };
+
+function listTags({ tagSets, metrics }: Dataset): string[] | undefined {
+  if (!tagSets) return undefined;
+  const rowCounts = new Float64Array(tagSets.length);
+  for (const { rows } of metrics) for (const set of rows.tagSet ?? []) rowCounts[set]++;
+  const counts = new Map<string, number>();
+  tagSets.forEach((tags, set) => tags.forEach((tag) => counts.set(tag, (counts.get(tag) ?? 0) + rowCounts[set])));
+  const listed = new Map<string, number>();
+  const hasRoom = (key: string): boolean =>
+    (listed.set(key, (listed.get(key) ?? 0) + 1).get(key) as number) <= mostTags.ofKey;
+  const commonest = [...counts].sort((a, b) => b[1] - a[1]).map(([tag]) => tag);
+  return commonest
+    .filter((tag) => hasRoom(tag.split('=')[0]))
+    .slice(0, mostTags.inAll)
+    .sort();
+}
+
 export const summarize = memoize((dataset: Dataset): Summary => {
   const metrics = usableMetrics(dataset);
   const main = metrics.at(0)?.rows;
@@ -24,6 +42,8 @@ export const summarize = memoize((dataset: Dataset): Summary => {
   const source = hasMeasuredStates(dataset) ? 'measured' : 'inferred';
   return {
     description: dataset.description,
+    processes: dataset.processChoice,
+    tags: listTags(dataset),
     threadCount:
       dataset.stacks?.threads.length ??
       (isOfHeap(metrics.at(0)?.info) ? 0 : countThreads(dataset.threads.length, main)),

@@ -46,6 +46,7 @@ export const MetricId = Type.String({ examples: usualMetrics });
 
 export const MetricInfo = Type.Object({
   id: MetricId,
+  alias: Type.Optional(Type.String({ description: 'The usual id of this metric, where the file has its own' })),
   label: Type.String(),
   unit: Unit,
   counts: Counts,

@@ -7,6 +7,9 @@ export const Description = Type.Object({
   payloadType: Type.Enum(['sampling', 'tracing', 'events', 'heap', 'counters', 'stacks']),
   timeUnit: Type.Enum(['milliseconds', 'samples', 'bytes']),
   counts: Type.Enum(['samples', 'calls', 'none']),
+  timeLabel: Type.Optional(
+    Type.String({ description: 'What its time is, where that is only a part of thread time and so has no states' }),
+  ),
   program: Type.Optional(Type.String()),
   commandLine: Type.Optional(Type.String({ description: 'For the local user only' })),
   runtime: Type.Optional(Type.String()),
@@ -24,8 +27,22 @@ export const Description = Type.Object({
 });
 export type Description = Static<typeof Description>;
 
+export const ProcessChoice = Type.Object({
+  chosen: Type.String({ description: "A process's id, or all" }),
+  name: Type.Optional(Type.String({ description: 'What the system calls it' })),
+  count: Type.Number(),
+  busiest: Type.Array(
+    Type.Object({ id: Type.String(), name: Type.String(), isDotNet: Type.Boolean(), running: Type.Number() }),
+  ),
+});
+export type ProcessChoice = Static<typeof ProcessChoice>;
+
 export const Summary = Type.Object({
   description: Description,
+  processes: Type.Optional(ProcessChoice),
+  tags: Type.Optional(
+    Type.Array(Type.String(), { description: "The commonest of its samples' labels, each as key=value" }),
+  ),
   threadCount: Type.Number(),
   warnings: Type.Array(Problem),
   metrics: Type.Array(

@@ -14,7 +14,7 @@ export async function readHead(source: Readable): Promise<Buffer> {
   return Buffer.concat(chunks, Math.min(size, headBytes));
 }
 
-/** `onChunk` sees each chunk before it is written, and may throw to stop the copy. */
+/** Appends. `onChunk` sees each chunk before it is written, and may throw to stop the copy. */
 export async function copyToFile(
   source: Readable,
   file: string,
@@ -27,7 +27,7 @@ export async function copyToFile(
       yield chunk;
     }
   }
-  await pipeline(source, watch, createWriteStream(file), { signal });
+  await pipeline(source, watch, createWriteStream(file, { flags: 'a' }), { signal });
 }
 
 export function archiveProblem(error: unknown): DotflameError {

@@ -6,6 +6,7 @@ import { formatCount } from '../../contract/format.ts';
 import type { DecodeControls } from '../decoder-process.ts';
 import { detect, detectByName, type Detection } from '../detect.ts';
 import { indexMissing, indexOfPart, isPartByName, mayBePointer, pointerAsPart } from '../dtp/family.ts';
+import { sessionsOf } from '../etl/sessions.ts';
 import { checkUnpackedSize, maxArchiveEntries } from '../size-limits.ts';
 import { copyToFile, readHead } from './streams.ts';
 
@@ -43,7 +44,9 @@ async function detectEntry(zip: ZipFile, entry: Entry): Promise<Detection> {
 export function listZip(file: string): Promise<Map<string, Detection>> {
   return withEntries(file, async (zip, entries) => {
     const found = new Map<string, Detection>();
+    const traces = [...entries.keys()].filter((name) => /\.(etl|xml)$/i.test(name));
     for (const [name, entry] of entries) {
+      if (sessionsOf(name, traces)[0] !== name) continue;
       const index = indexOfPart(name) ?? '';
       if (!isPartByName(name)) found.set(name, await detectEntry(zip, entry));
       else if (!entries.has(index)) found.set(index, indexMissing(posix.basename(index)));
@@ -73,8 +76,9 @@ export function unpackZip(
         .slice(-100 - (name.length - member.length)),
     );
   return withEntries(file, async (zip, entries) => {
+    const sessions = new Set(sessionsOf(member, [...entries.keys()]));
     const wanted = [...entries.values()].filter(
-      ({ fileName }) => fileName === member || indexOfPart(fileName) === member,
+      ({ fileName }) => sessions.has(fileName) || indexOfPart(fileName) === member,
     );
     const totalBytes = wanted.reduce((sum, entry) => sum + entry.uncompressedSize, 0);
     checkUnpackedSize(
@@ -93,7 +97,9 @@ export function unpackZip(
         checksum = crc32(chunk, checksum);
         onProgress?.((doneBytes += chunk.length) / totalBytes);
       };
-      await copyToFile(await zip.openReadStreamPromise(entry), targetOf(entry.fileName), onChunk, signal);
+      // A trace is a row of buffers, so its sessions can follow each other in one file.
+      const target = targetOf(sessions.has(entry.fileName) ? member : entry.fileName);
+      await copyToFile(await zip.openReadStreamPromise(entry), target, onChunk, signal);
       if (checksum !== entry.crc32) throw new Error('a checksum does not match');
     }
     return targetOf(member);

@@ -2,13 +2,12 @@ import type { Problem } from '../../contract/schemas/basics.ts';
 import { withRoomFor } from '../../model/builders.ts';
 import { checkLimit, limits } from '../../model/limits.ts';
 import { mostLabels } from '../text/frame-text.ts';
+import { forEachLine } from '../text/lines.ts';
 import { NameTable } from '../text/name-table.ts';
 import { RawStacks, type ParsedFile } from '../text/parsed-file.ts';
 import { counted, truncatedFile } from '../text/problems.ts';
 import type { TextWindow } from '../text/text-window.ts';
 
-const lineFeed = 0x0a;
-const carriageReturn = 0x0d;
 const semicolon = 0x3b;
 const capitalP = 0x50;
 const smallC = 0x63;
@@ -34,19 +33,12 @@ class CollapsedReader {
   read(): ParsedFile {
     const { window, stacks, names } = this;
     const warnings: Problem[] = [];
-    let previousBreak = 0;
-    for (let end = this.findLineEnd(); ; end = this.findLineEnd()) {
-      const isUnderstood = this.readLine(window.bytes, window.position, end);
-      if (end === window.end) {
-        if (!isUnderstood) warnings.push(truncatedFile(window.input.sizeBytes, 'its last line is left out'));
-        break;
-      }
-      if (!isUnderstood) this.skipLine();
-      const lineBreak = window.bytes[end];
-      if (!(previousBreak === carriageReturn && lineBreak === lineFeed && end === window.position)) this.lineNumber++;
-      previousBreak = lineBreak;
-      window.position = end + 1;
-    }
+    forEachLine(window, (bytes, start, end, lineNumber, isLast) => {
+      this.lineNumber = lineNumber;
+      if (this.readLine(bytes, start, end)) return;
+      if (isLast) warnings.push(truncatedFile(window.input.sizeBytes, 'its last line is left out'));
+      else this.skipLine();
+    });
     this.weightOfNode.forEach((weight, node) => weight > 0 && stacks.rows.add(0, node, 0, weight));
     return {
       description: { format: 'collapsed', payloadType: 'sampling', timeUnit: 'samples', counts: 'none' },
@@ -70,20 +62,6 @@ class CollapsedReader {
       const message =
         'Every line ends in two numbers, and only the last is read as its count; if this is a difference of two profiles, open the two and compare them.';
       yield { code: 'two-counts', message };
-    }
-  }
-
-  /** Brings the whole of the next line into the window. */
-  private findLineEnd(): number {
-    const { window } = this;
-    for (let scanned = 0; ;) {
-      const { bytes, end } = window;
-      let index = window.position + scanned;
-      while (index < end && bytes[index] !== lineFeed && bytes[index] !== carriageReturn) index++;
-      if (index < end) return index;
-      scanned = index - window.position;
-      checkLimit(scanned, limits.lineBytes);
-      if (!window.refill()) return window.end;
     }
   }
 

@@ -51,8 +51,7 @@ const toMetric = (info: MetricInfo, rows: { node: number; thread: number; weight
 });
 
 /** Threads and pending calls are metrics too, so that the graph, the tables and the exports show them. */
-export function readStacks(window: TextWindow): Dataset {
-  const file = parseFile(window);
+export function stacksToDataset(file: StacksFile, format: string): Dataset {
   const [builder, functions] = [new TreeBuilder(), new FunctionsBuilder()];
   function addFrame(parent: number, frame: string): number {
     const { module, name, signature, kind } = parseFunctionName(frame);
@@ -74,7 +73,7 @@ export function readStacks(window: TextWindow): Dataset {
   const awaiting = file.awaiting.map(({ count, awaits }, at) => ({ count, awaits, node: renumbered[chainNodes[at]] }));
   const { program, processId, runtime, takenAt: startedAt, source, deadlocks, warnings } = file;
   const description: Description = {
-    format: 'stacks',
+    format,
     payloadType: 'stacks',
     timeUnit: 'milliseconds',
     counts: 'none',
@@ -106,3 +105,5 @@ export function readStacks(window: TextWindow): Dataset {
     warnings,
   };
 }
+
+export const readStacks = (window: TextWindow): Dataset => stacksToDataset(parseFile(window), 'stacks');

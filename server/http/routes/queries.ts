@@ -8,6 +8,7 @@ import { queryDefinitions, type QueryName } from '../../queries/run.ts';
 import { abortSignalFor, answers, queryOf, queryParameters, snapshotParameter } from '../requests.ts';
 import type { App, Services } from '../services.ts';
 
+const processDescription = { description: queryFields.process.description };
 const baseParameter = { base: Type.String({ description: queryFields.base.description }) };
 
 function sendDownload(reply: FastifyReply, fileName: string, mediaType: string, chunks: unknown): FastifyReply {
@@ -28,7 +29,9 @@ function addRoute(
   { result, visitorsSee, visitorsAsk, ignoresFilters }: Route<object, unknown>,
 ): void {
   const accepted: TProperties = {
-    ...(ignoresFilters ? snapshotParameter : queryParameters),
+    ...(ignoresFilters
+      ? { ...snapshotParameter, process: Type.Optional(Type.String(processDescription)) }
+      : queryParameters),
     ...(needs === 'pair' && baseParameter),
     ...parameters,
   };
@@ -41,7 +44,9 @@ function addRoute(
   async function answer(request: FastifyRequest, reply: FastifyReply): Promise<unknown> {
     const signal = abortSignalFor(reply);
     const given = request.query as Record<string, unknown>;
-    const query = ignoresFilters ? { ...defaultQuery, snapshot: given.snapshot as string } : queryOf(request);
+    const query = ignoresFilters
+      ? { ...defaultQuery, snapshot: given.snapshot as string, process: (given.process as string | undefined) ?? '' }
+      : queryOf(request);
     const values = Object.fromEntries(Object.keys(parameters).map((key) => [key, given[key]]));
     if (request.role !== 'owner') Object.assign(values, visitorsAsk);
     const download = typeof result === 'function' ? result(query, values) : undefined;

@@ -1,6 +1,6 @@
 namespace Dotflame.Decoder.NetTrace.Events;
 
-/// <summary>Gathers what the runtime reports about itself.</summary>
+/// <summary>Gathers what one process's runtime reports about itself.</summary>
 internal sealed class RuntimeCollector(TraceHeader header)
 {
     private static readonly string[] GcReasons =
@@ -15,16 +15,24 @@ internal sealed class RuntimeCollector(TraceHeader header)
 
     private readonly List<GarbageCollection> gcs = [];
     private readonly List<PoolAdjustment> adjustments = [];
+    private uint latestGc;
 
     public GcPauses Pauses { get; } = new(header);
     public JitTimes Jit { get; } = new(header);
     public HeapSizes Heap { get; } = new(header);
+    public MeasuredIterations Measured { get; } = new(header);
     public Counters Counters { get; } = new(header);
 
     public void AddGc(in TraceEvent start)
     {
         var reader = new ByteReader(start.Payload);
-        reader.Skip(4); // number
+        uint number = reader.U32();
+        // .NET Framework 4.5 writes each start in two versions.
+        if (header.Format == Etw.EtwReader.Format && gcs.Count > 0 && number == latestGc)
+        {
+            return;
+        }
+        latestGc = number;
         gcs.Add(new GarbageCollection(header.MsSinceStart(start.Ticks), reader.U32(), NameOf(reader.U32(), GcReasons)));
     }
 

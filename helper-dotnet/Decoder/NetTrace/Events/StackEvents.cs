@@ -29,7 +29,7 @@ internal sealed class StackEvents(TraceHeader header, StackTable stacks)
         }
         reader.Skip(BytesAfterAmountInVersion1);
         ulong amount = reader.U64();
-        reader.Skip(header.PointerBytes); // type id
+        reader.Skip(header.PointerBytesOf(tick)); // type id
         allocationTicks.Add(tick, amount, ReadTypeName(ref reader));
     }
 
@@ -37,9 +37,9 @@ internal sealed class StackEvents(TraceHeader header, StackTable stacks)
     public void AddAllocationSample(in TraceEvent sample)
     {
         var reader = new ByteReader(sample.Payload);
-        reader.Skip(6 + header.PointerBytes); // heap kind, runtime instance, type id
+        reader.Skip(6 + header.PointerBytesOf(sample)); // heap kind, runtime instance, type id
         string type = ReadTypeName(ref reader);
-        reader.Skip(header.PointerBytes); // address
+        reader.Skip(header.PointerBytesOf(sample)); // address
         double size = Math.Max(reader.U64(), 1);
         allocationSamples.Add(sample, size / (1 - Math.Pow(1 - 1 / MeanBytesBetweenSamples, size)), type);
     }

@@ -8,19 +8,19 @@ internal sealed class ThrownExceptions(TraceHeader header, StackTable stacks)
     private const ushort RethrownFlag = 4;
     private readonly EventRows rows = new(header, stacks);
     private readonly List<bool> isFlagged = [];
-    private readonly MessageCounts messages = new();
+    private readonly Dictionary<TraceProcess, MessageCounts> messages = [];
 
     /// <summary>Of new exceptions. Empty until <see cref="Finish"/>.</summary>
-    public List<ExceptionMessage> Messages { get; private set; } = [];
+    public Dictionary<TraceProcess, List<ExceptionMessage>> Messages { get; private set; } = [];
 
     public void Add(in TraceEvent thrown, string type, ByteReader afterType)
     {
-        int bytesAfterMessage = header.PointerBytes + 8; // address, HRESULT, flags, runtime instance
+        int bytesAfterMessage = header.PointerBytesOf(thrown) + 8; // address, HRESULT, flags, runtime instance
         ReadOnlySpan<byte> message = afterType.Remaining > bytesAfterMessage ? afterType.TerminatedUtf16Bytes() : [];
         bool isRethrow = false;
         if (afterType.Remaining >= bytesAfterMessage)
         {
-            afterType.Skip(header.PointerBytes + 4);
+            afterType.Skip(header.PointerBytesOf(thrown) + 4);
             isRethrow = (afterType.U16() & RethrownFlag) != 0;
         }
         rows.Add(thrown, 1, type);
@@ -28,14 +28,14 @@ internal sealed class ThrownExceptions(TraceHeader header, StackTable stacks)
         // The runtime writes "NULL" for a string that is not there.
         if (!isRethrow && MemoryMarshal.Cast<byte, char>(message) is not ("" or "NULL"))
         {
-            messages.Add(stacks.NodeOf(thrown), type, message);
+            (CollectionsMarshal.GetValueRefOrAddDefault(messages, thrown.Thread.Process, out _) ??= new()).Add(stacks.NodeOf(thrown), type, message);
         }
     }
 
     public (EventRows New, EventRows Rethrown) Finish(Profile profile, int[] functionNodeOf)
     {
         bool[] endsInRethrow = rows.Count == 0 ? [] : MarkRethrowingStacks(profile);
-        Messages = messages.Commonest(node => !endsInRethrow[functionNodeOf[node]]);
+        Messages = messages.ToDictionary(each => each.Key, each => each.Value.Commonest(node => !endsInRethrow[functionNodeOf[node]]));
         return (rows, rows.Extract((row, node) => isFlagged[row] || endsInRethrow[functionNodeOf[node]]));
     }
 

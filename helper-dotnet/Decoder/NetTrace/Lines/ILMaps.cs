@@ -21,7 +21,7 @@ internal sealed class ILMaps
     }
 
     /// <summary>Null if the trace has none, or one that cannot be this code's.</summary>
-    public ILMap? Find(ulong methodId, ulong codeId, uint sizeBytes, InputFile file)
+    public ILMap? Find(ulong methodId, ulong codeId, uint sizeBytes, IByteSource file)
     {
         byCode ??= events.ToLookup(each => (each.MethodId, each.CodeId), each => (each.PayloadOffset, each.PayloadBytes));
         var entries = new List<(uint Native, int IL)>();

@@ -31,7 +31,7 @@ internal sealed class KeptLines
         methods[key].Add((current.PayloadFileOffset + current.Payload.Length - reader.Remaining, reader.Remaining));
     }
 
-    public LinePoint[] PointsOf(ulong module, int token, InputFile file) =>
+    public LinePoint[] PointsOf(ulong module, int token, IByteSource file) =>
         [.. methods.GetValueOrDefault((module, token), []).SelectMany(part => new ByteReader(file.Read(part.Offset, part.Bytes)).TerminatedUtf16().Split(' ')).Select(Parse)];
 
     private LinePoint Parse(string text) => text.Split('/') is [string place, string actions]

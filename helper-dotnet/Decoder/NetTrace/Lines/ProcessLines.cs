@@ -37,7 +37,7 @@ internal sealed class ProcessLines
         modules[id] = module;
     }
 
-    public LinePoint[] PointsOf(ulong module, int token, PdbFinder finder, InputFile file) =>
+    public LinePoint[] PointsOf(ulong module, int token, PdbFinder finder, IByteSource file) =>
         Kept.HasModule(module) ? Kept.PointsOf(module, token, file) : PdbOf(module, finder)?.PointsOf(token) ?? [];
 
     public PortablePdb? PdbOf(ulong module, PdbFinder finder)

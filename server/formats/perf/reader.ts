@@ -1,0 +1,149 @@
+import type { MetricInfo, Problem } from '../../contract/schemas/basics.ts';
+import type { Description } from '../../contract/schemas/summary.ts';
+import { RowsBuilder } from '../../model/builders.ts';
+import type { Dataset, Metric } from '../../model/dataset.ts';
+import { checkLimit, limits } from '../../model/limits.ts';
+import { describeTimeMetric } from '../../model/time-metric.ts';
+import { forEachLine } from '../text/lines.ts';
+import { NameTable } from '../text/name-table.ts';
+import { counted, truncatedBefore, truncatedFile } from '../text/problems.ts';
+import { StackBuilder, toMetricId } from '../text/stack-builder.ts';
+import { decodeName, type TextWindow } from '../text/text-window.ts';
+import { parseFrameLine, type PerfFrame } from './frame-line.ts';
+import { parseSampleLine, type SampleLine } from './sample-line.ts';
+import { PerfThreads } from './threads.ts';
+import { TimeRows } from './time-rows.ts';
+
+type Frame = PerfFrame & { fn: number };
+
+const [tab, space, hash] = [0x09, 0x20, 0x23];
+
+export function readPerf(window: TextWindow): Dataset {
+  const reader = new PerfReader(window.input.sizeBytes);
+  forEachLine(window, (bytes, start, end, lineNumber, isLast) => reader.addLine(bytes, start, end, lineNumber, isLast));
+  return reader.finish();
+}
+
+class PerfReader {
+  private readonly stacks = new StackBuilder();
+  private readonly threads = new PerfThreads();
+  private readonly time = new TimeRows();
+  private readonly events = new Map<string, RowsBuilder>();
+  private readonly frameLines = new NameTable();
+  private readonly frames: (Frame | undefined)[] = [];
+  private readonly warnings: Problem[] = [];
+  private sample?: SampleLine;
+  private stack: Frame[] = [];
+  private originMs?: number;
+  private endMs = 0;
+  private readonly counts = { samples: 0, withoutMap: 0, withCallers: 0, skippedLines: 0, firstSkipped: 0 };
+
+  constructor(private readonly sizeBytes: number) {}
+
+  addLine(bytes: Buffer, start: number, end: number, lineNumber: number, isLast: boolean): void {
+    if (start === end || bytes[start] === hash) return;
+    const sample = bytes[start] === tab ? undefined : parseSampleLine(decodeName(bytes.subarray(start, end)));
+    if (sample) {
+      this.endSample();
+      this.sample = sample;
+      return;
+    }
+    const isIndented = bytes[start] <= space;
+    const frame = this.sample && isIndented ? this.frameOf(this.frameLines.numberOf(bytes, start, end)) : undefined;
+    if (frame && (!isLast || / \(.*\)\s*$/.test(bytes.toString('latin1', Math.max(start, end - 1000), end))))
+      return checkLimit(this.stack.push(frame), limits.depth);
+    // `-F +srcline` gives a frame a second line.
+    if (/^\s*(\S+(:\d+|\[[\da-f]+\])\s*)?$/.test(bytes.toString('latin1', start, Math.min(end, start + 1000)))) return;
+    if (isLast) {
+      if (isIndented) this.sample = undefined;
+      this.warnings.push(truncatedFile(this.sizeBytes, 'its last sample is left out'));
+      return;
+    }
+    if (this.counts.skippedLines++ === 0) this.counts.firstSkipped = lineNumber;
+    // The frames that follow may be those of a sample that could not be read.
+    if (!isIndented) this.endSample();
+  }
+
+  finish(): Dataset {
+    this.endSample();
+    if (!this.counts.samples) throw truncatedBefore('the end of its first sample');
+    const { rows: timeRows, unit, waits } = this.time.finish();
+    const { program, processId, ...threads } = this.threads.describe();
+    const description: Description = {
+      format: 'perf',
+      payloadType: 'sampling',
+      timeUnit: unit,
+      counts: 'samples',
+      os: 'Linux',
+      program,
+      processId,
+      durationMs: this.endMs || undefined,
+    };
+    const metrics: [Metric, ...Metric[]] = [{ info: describeTimeMetric(description), rows: timeRows }];
+    const describe = (name: string, more: Partial<MetricInfo> = {}): MetricInfo => {
+      const id = toMetricId(
+        name,
+        metrics.map(({ info }) => info.id),
+      );
+      return { id, label: name, unit: 'count', counts: 'events', pprofType: id, ...more };
+    };
+    for (const [event, rows] of this.events)
+      metrics.push({ info: describe(event), rows: rows.samples(rows.size, { times: true, counts: true }) });
+    if (waits)
+      metrics.push({ info: describe('off-cpu', { label: 'Time off the core', unit: 'milliseconds' }), rows: waits });
+    const stacks = this.stacks.finish(...metrics.map(({ rows }) => rows.node));
+    return { description, ...threads, ...stacks, metrics, warnings: [...this.warnings, ...this.listWarnings()] };
+  }
+
+  private frameOf(line: number): Frame | undefined {
+    if (line === this.frames.length) {
+      const frame = parseFrameLine(this.frameLines.textOf(line));
+      this.frames.push(frame && { ...frame, fn: this.stacks.addFunction(frame.name) });
+    }
+    return this.frames[line];
+  }
+
+  private endSample(): void {
+    const { sample, counts } = this;
+    let { stack } = this;
+    [this.sample, this.stack] = [undefined, []];
+    if (!sample) return;
+    // Without -g, the one frame is on the sample's own line.
+    if (!stack.length && /^[\da-f]+ /.test(sample.rest))
+      stack = [this.frameOf(this.frameLines.numberOfText(sample.rest)) ?? []].flat();
+    const thread = this.threads.find(sample);
+    let node = 0;
+    for (let depth = stack.length - 1; depth >= 0; depth--) {
+      node = this.stacks.childOrSame(node, stack[depth].fn);
+      thread.isDotNet ||= stack[depth].isDotNet;
+      thread.processId ??= stack[depth].processId;
+    }
+    counts.samples++;
+    counts.withoutMap += Number(stack.some(({ lacksMap }) => lacksMap));
+    counts.withCallers += Number(stack.length > 1);
+    // Samples of different processors can be slightly out of order.
+    const atMs = (this.endMs = Math.max(this.endMs, sample.timeMs - (this.originMs ??= sample.timeMs)));
+    if (this.time.add(sample, thread.index, node, atMs)) return;
+    if (!this.events.has(sample.event))
+      checkLimit(this.events.set(sample.event, new RowsBuilder()).size, limits.metrics);
+    this.events.get(sample.event)?.add(thread.index, node, atMs, sample.period ?? 1, 1);
+  }
+
+  private *listWarnings(): Iterable<Problem> {
+    const { samples, withoutMap, withCallers, skippedLines, firstSkipped } = this.counts;
+    if (skippedLines > 0) {
+      const message = `Left out ${counted(skippedLines, 'line')} with neither a sample nor a frame, the first at line ${firstSkipped}; write the file with perf script -F +pid and no other options.`;
+      yield { code: 'lines-skipped', message };
+    }
+    if (withoutMap > samples / 10) {
+      const message = `${counted(withoutMap, 'sample')} of ${samples.toLocaleString('en-US')} have managed frames without names; start the program with DOTNET_PerfMapEnabled=1 and DOTNET_EnableWriteXorExecute=0, and run perf script on that machine.`;
+      yield { code: 'no-symbols', message };
+    }
+    if (samples > 10 && !withCallers)
+      yield { code: 'no-stacks', message: 'The samples have no callers; record with perf record -g.' };
+    if (this.time.unendedWaits > 0) {
+      const message = `The end of ${counted(this.time.unendedWaits, 'wait')} was not recorded, so blocked time is too low; record all processors, with perf record -a.`;
+      yield { code: 'waits-unended', message };
+    }
+  }
+}
