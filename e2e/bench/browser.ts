@@ -22,8 +22,9 @@ export async function withServer<Result>(
   folder: string,
   cache: string,
   use: (server: Server) => Promise<Result>,
+  command?: string,
 ): Promise<Result> {
-  const server = await serve(folder, [], { DOTFLAME_CACHE_DIR: cache });
+  const server = await serve(folder, [], { DOTFLAME_CACHE_DIR: cache }, command);
   try {
     return await use(server);
   } finally {

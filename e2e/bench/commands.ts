@@ -1,10 +1,8 @@
 import { execa } from 'execa';
 import { rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { formatMs } from '../../server/contract/format.ts';
-import { installed } from '../../server/platform/installation.ts';
 import { toolDll } from '../../server/testing/dotnet-tools.ts';
-import { dotflame, dotflameJson, dotnet, examples, tempFolder } from '../../server/testing/programs.ts';
+import { dotflame, dotflameJson, dotnet, tempFolder } from '../../server/testing/programs.ts';
 import {
   convertedTo,
   dtpOf,
@@ -18,7 +16,7 @@ import {
   sizeOf,
   speedscopeOf,
 } from './inputs.ts';
-import { coldTop, describeCost, measure, medianCost, medianCosts, report, times, type Cost } from './measure.ts';
+import { coldTop, describeCost, measure, medianCosts, report, times, type Cost } from './measure.ts';
 
 export async function besideDotnetTrace(runs: number): Promise<void> {
   const source = await nettraceOf(100);
@@ -29,12 +27,12 @@ export async function besideDotnetTrace(runs: number): Promise<void> {
     rmSync(`${file}.etlx`, { force: true });
     return measure(() => execa(dotnet, [tool, ...toolArguments]));
   };
-  const [ours, topN, convert] = await medianCosts(
+  const [ours, topN] = await medianCosts(
     runs,
     () => coldTop(file),
     () => runTool('report', file, 'topN'),
-    () => runTool('convert', file, '--format', 'speedscope'),
   );
+  const convert = await runTool('convert', file, '--format', 'speedscope');
 
   const totalOf = async (path: string): Promise<number> =>
     (await dotflameJson('top', path, '--json', '--state', 'all')).total;
@@ -47,7 +45,7 @@ export async function besideDotnetTrace(runs: number): Promise<void> {
     describeCost(ours),
     `\`report topN\` ${describeCost(topN)}; \`convert\` ${describeCost(convert)}`,
     `${times(speed)} as fast, ${times(memory)} the memory, totals ${difference.toExponential(0)} apart`,
-    speed >= 10 && memory <= 1 / 3 && difference < 1e-4,
+    speed >= 25 && memory <= 0.1 && difference < 1e-4,
   );
   rmSync(folder, { recursive: true });
 }
@@ -108,33 +106,4 @@ async function tenTimesTheDepth(runs: number): Promise<void> {
     `${times(ratio)} the time`,
     ratio <= 12,
   );
-}
-
-export const smallFiles = async (): Promise<string[]> => [
-  await dtpOf(10_000),
-  join(examples, 'shop-allocations.nettrace'),
-];
-
-export async function startUp(): Promise<void> {
-  const timeOf = async (program: string, ...programArguments: string[]): Promise<string> => {
-    const env = { DOTFLAME_CACHE_DIR: tempFolder() };
-    return formatMs(
-      (await medianCost(9, () => measure(() => execa(program, programArguments, { env, reject: false })))).timeMs,
-    );
-  };
-  report(
-    'Start of the command',
-    await timeOf(process.execPath, installed.command, '--version'),
-    `Node alone ${await timeOf(process.execPath, '-e', '0')}`,
-    '',
-  );
-  for (const file of await smallFiles()) {
-    const helper = await timeOf(dotnet, installed.helper, 'decode', file, tempFolder());
-    report(
-      `Cold \`top\`, \`${basename(file)}\``,
-      describeCost(await medianCost(9, () => coldTop(file))),
-      `the helper alone ${helper}`,
-      '',
-    );
-  }
 }

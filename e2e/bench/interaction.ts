@@ -16,13 +16,14 @@ import {
 import { dtpOf, folderOf, speedscopeOf } from './inputs.ts';
 import { median, report, times } from './measure.ts';
 
-async function open(page: Page, url: string): Promise<void> {
+export async function open(page: Page, url: string): Promise<void> {
   await page.goto(url);
   await painted(page, drawnFrame);
   await settled(page);
 }
 
-const searches = ['order', 'reader', 'get', 'cache', 'system', 'build', 'parse'];
+const words = ['order', 'reader', 'get', 'cache', 'system', 'build', 'parse'];
+export const searches = eachOfSeven((index) => ({ type: words[index], into: 'input[name=search]' }));
 
 async function actionTimesOn(file: string): Promise<Record<string, number>> {
   const start = `?snapshot=${basename(file)}`;
@@ -31,11 +32,7 @@ async function actionTimesOn(file: string): Promise<Record<string, number>> {
       await open(page, url + start);
       return {
         'Drill down': await medianClickToPaint(page, start, drillDowns),
-        Search: await medianClickToPaint(
-          page,
-          start,
-          eachOfSeven((index) => ({ type: searches[index], into: 'input[name=search]' })),
-        ),
+        Search: await medianClickToPaint(page, start, searches),
         Sort: await medianClickToPaint(
           page,
           start,
@@ -101,17 +98,12 @@ export async function rescopeAndCompare(runs: number): Promise<void> {
   });
 
   // A pair is matched only once, so each of these needs a server of its own.
-  const [ofOpenMs, fromDiskMs]: number[][] = [[], []];
+  const ofOpenMs: number[] = [];
   for (let run = 0; run < runs; run++) {
     await inNewServer(async (page, url) => {
       for (const snapshot of [other, file]) await open(page, `${url}?snapshot=${basename(snapshot)}`);
       await page.waitForTimeout(3000);
       ofOpenMs.push(await clickToPaint(page, { address: comparison }));
-    });
-    await inNewServer(async (page, url) => {
-      await page.goto(url);
-      await painted(page, 'tbody tr');
-      fromDiskMs.push(await clickToPaint(page, { address: comparison }));
     });
   }
   for (const [action, timeMs] of Object.entries({
@@ -126,11 +118,4 @@ export async function rescopeAndCompare(runs: number): Promise<void> {
       timeMs <= 3 * drillDownMs,
     );
   }
-  const loadingMs = median(fromDiskMs);
-  report(
-    'Loading both from the cache and comparing them, 1M nodes',
-    formatMs(loadingMs),
-    `a drill-down: ${formatMs(drillDownMs)}`,
-    `${times(loadingMs / drillDownMs)} as long`,
-  );
 }

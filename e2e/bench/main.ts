@@ -2,12 +2,13 @@ import { cpus, totalmem } from 'node:os';
 import { parseArgs } from 'node:util';
 import { formatBytes } from '../../server/contract/format.ts';
 import { accuracy } from './accuracy/accuracy.ts';
-import { besideDotnetTrace, startUp, tenTimesOtherProfilers, tenTimesTheInput } from './commands.ts';
+import { besideDotnetTrace, tenTimesOtherProfilers, tenTimesTheInput } from './commands.ts';
 import { tenTimesTheFolder } from './folders.ts';
 import { heapBesideDotnetGcdump } from './heap.ts';
 import { actionsOnLargeDtp, rescopeAndCompare } from './interaction.ts';
-import { besideSpeedscope, everyViewOfHugeFile, openSmallFiles } from './opening.ts';
+import { besideSpeedscope, everyViewOfHugeFile } from './opening.ts';
 import { gateRates, recordingOverhead } from './recordings.ts';
+import { clicksBesideRelease, comparisonLinkBesideRelease, smallFilesBesideRelease } from './release.ts';
 import { requestBenchmarks } from './requests.ts';
 import { stallBesideDotnetTrace } from './stall.ts';
 import { viewersBesideHeavyWork } from './viewers.ts';
@@ -23,7 +24,9 @@ const benchmarks: Record<string, (runs: number) => Promise<void>> = {
   'other-scaling': tenTimesOtherProfilers,
   folders: tenTimesTheFolder,
   viewers: viewersBesideHeavyWork,
-  small: () => startUp().then(openSmallFiles),
+  clicks: clicksBesideRelease,
+  small: smallFilesBesideRelease,
+  link: comparisonLinkBesideRelease,
   gate: gateRates,
   overhead: recordingOverhead,
   ...requestBenchmarks,

@@ -74,10 +74,10 @@ export const medianCost = async (runs: number, once: () => Promise<Cost>): Promi
   (await medianCosts(runs, once))[0];
 
 /** `dotflame top`, or another command, with an empty cache. */
-export async function coldTop(file: string, command = 'top'): Promise<Cost> {
+export async function coldTop(file: string, command = 'top', build = installed.command): Promise<Cost> {
   const cache = tempFolder();
   const cost = await measure(() =>
-    execa(process.execPath, [installed.command, command, file], { env: { DOTFLAME_CACHE_DIR: cache } }),
+    execa(process.execPath, [build, command, file], { env: { DOTFLAME_CACHE_DIR: cache } }),
   );
   rmSync(cache, { recursive: true });
   return cost;

@@ -1,23 +1,26 @@
-import { cpSync, rmSync } from 'node:fs';
+import { rmSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { basename, join } from 'node:path';
+import { basename } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { formatMs } from '../../server/contract/format.ts';
 import { tempFolder } from '../../server/testing/programs.ts';
 import { clickToPaint, drawnFrame, painted, settled, withPage, withServer } from './browser.ts';
-import { smallFiles } from './commands.ts';
 import { folderOf, sizeOf, speedscopeOf } from './inputs.ts';
-import { describeCost, measure, medianCost, medianCosts, report, times, type Cost } from './measure.ts';
+import { describeCost, measure, medianCosts, report, times, type Cost } from './measure.ts';
 
 /** From the address to the first drawn graph, with a server and a browser that have just started. */
-const openInDotflame = (folder: string, name: string, cache: string): Promise<Cost> =>
-  withServer(folder, cache, ({ url }) =>
-    withPage((page) =>
-      measure(async () => {
-        await page.goto(`${url}?snapshot=${name}`, { waitUntil: 'commit' });
-        await painted(page, drawnFrame);
-      }),
-    ),
+export const openInDotflame = (folder: string, name: string, cache: string, build?: string): Promise<Cost> =>
+  withServer(
+    folder,
+    cache,
+    ({ url }) =>
+      withPage((page) =>
+        measure(async () => {
+          await page.goto(`${url}?snapshot=${name}`, { waitUntil: 'commit' });
+          await painted(page, drawnFrame);
+        }),
+      ),
+    build,
   );
 
 const openInSpeedscope = (file: string): Promise<Cost> =>
@@ -101,13 +104,4 @@ export async function everyViewOfHugeFile(): Promise<void> {
       );
     }),
   );
-}
-
-export async function openSmallFiles(): Promise<void> {
-  for (const file of await smallFiles()) {
-    const folder = tempFolder();
-    cpSync(file, join(folder, basename(file)));
-    const { timeMs } = await medianCost(5, () => openInDotflame(folder, basename(file), tempFolder()));
-    report(`Cold open to first graph, \`${basename(file)}\``, formatMs(timeMs), '', '');
-  }
 }

@@ -12,9 +12,11 @@ export const statesToShow = (...all: States[]): ThreadState[] =>
 
 /** Such as "12.0% running, 3.0% blocked, 85.0% idle". */
 export const formatStates = (states: States): string =>
-  statesToShow(states)
-    .map((state) => `${formatShare(shareOf(states[state], totalOfStates(states)))} ${state}`)
-    .join(', ');
+  states.running > 0 && states.running === totalOfStates(states)
+    ? '100% running, and no waiting was recorded'
+    : statesToShow(states)
+        .map((state) => `${formatShare(shareOf(states[state], totalOfStates(states)))} ${state}`)
+        .join(', ');
 
 export const stateSources = {
   measured: "The system's clocks say when each thread ran.",

@@ -116,6 +116,9 @@ function fsharpMethod(
 }
 
 export function toSourceName(name: string): SourceName {
+  // Without a type it is a native function, such as the kernel's set_pte_range.
+  if (accessor.test(name) && !name.includes('.'))
+    return { namespace: '', type: '', method: name, takesParameters: true };
   // F# keeps a file's top-level code and some closures in a type of this name.
   const [owner, member] = splitMember(name.startsWith('<') ? name.replace(/^<StartupCode\$[^>]*>\.\$/, '') : name);
   let types = splitOutsideBrackets(owner.pop() ?? '', '+');

@@ -136,12 +136,16 @@ export function writeReport(report: Report): string {
       !!filters && 'These are about the whole snapshot, whatever the filters.',
       findingLines(report.findings) ||
         (report.measuresHeap && 'None: one heap snapshot seldom shows a leak. Compare two with dotflame diff.') ||
+        (report.isPartOfRun && 'None: this file has only a part of the run.') ||
         'None: nothing takes enough of the whole run to be called its cause. The tables show what ran and waited.',
     ),
     ...section('Requests', ...requestBlocks(report, !!filters)),
     ...heapBlocks(report),
     ...(report.measuresHeap ? heldBlocks(report) : hotspotBlocks(report)),
-    ...section(`Hot paths, as shares of ${formatValue(report.total, unit)}`, hotPathLines(report)),
+    ...section(
+      `Hot paths, as shares of ${formatValue(report.total, unit)}`,
+      hotPathLines(report),
+    ),
     ...section(
       'Awaiting',
       beforeDrillDown(report.awaiting),

@@ -33,7 +33,7 @@ export const refusals: Refusal[] = [
   {
     id: 'perf-data',
     message:
-      "This is perf's own file, whose names are on the machine that recorded it: run perf script -F +pid > perf.txt there, and open that.",
+      "This is perf's own file, whose names are on the machine that recorded it: run perf script -F +pid,+ip,+sym,+dso > perf.txt there, and open that.",
     sniff: ({ start }) => start.startsWith('PERFILE2'),
   },
   {

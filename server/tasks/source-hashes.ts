@@ -9,7 +9,14 @@ const notDecoding = /[\\/]Decoder[\\/](Capture|Watch|Stacks)[\\/]/;
 export const helperSources = ['helper-dotnet/Decoder', 'helper-dotnet/Directory.Build.props'];
 
 /** All that can change what a decoder writes. The lint rules keep formats/ from importing anything else that could. */
-const decoderSources = ['server/formats', 'server/model', 'server/contract/format.ts', ...helperSources];
+const decoderSources = [
+  'server/formats',
+  'server/model',
+  'server/dotnet',
+  'server/contract/format.ts',
+  'server/contract/place.ts',
+  ...helperSources,
+];
 
 export async function hashSources(paths: string[], root = packageRoot, ignored?: RegExp): Promise<string> {
   const hash = createHash('sha256');

@@ -34,8 +34,8 @@ process.once('exit', removeScratch);
 export const tempFolder = () => mkdtempSync(join(scratch, 'f-'));
 const sharedCache = tempFolder();
 
-export const dotflame = (commandArguments: string[], options: Options = {}) =>
-  execa(process.execPath, [installed.command, ...commandArguments], {
+export const dotflame = (commandArguments: string[], options: Options = {}, command = installed.command) =>
+  execa(process.execPath, [command, ...commandArguments], {
     reject: false,
     maxBuffer: 1e9,
     ...options,
@@ -82,12 +82,21 @@ export const shopStacks = `
   Mailer;Shop!Shop.Mail.Send();Shop!Shop.Mail.Tiny() 0.1 3`;
 
 /** Starts the real server on a free port. */
-export async function serve(folder: string, serveArguments: string[] = [], env: Record<string, string> = {}) {
+export async function serve(
+  folder: string,
+  serveArguments: string[] = [],
+  env: Record<string, string> = {},
+  command?: string,
+) {
   if (!folder.startsWith(corpus)) settle(folder);
   const cache = env.DOTFLAME_CACHE_DIR ?? tempFolder();
-  const process = dotflame([folder, '--port', '0', ...serveArguments], {
-    env: { DOTFLAME_CONFIG_DIR: tempFolder(), ...env, DOTFLAME_CACHE_DIR: cache },
-  });
+  const process = dotflame(
+    [folder, '--port', '0', ...serveArguments],
+    {
+      env: { DOTFLAME_CONFIG_DIR: tempFolder(), ...env, DOTFLAME_CACHE_DIR: cache },
+    },
+    command,
+  );
   const output = await new Promise<string>((resolve, reject) => {
     process.stdout.once('data', (chunk) => resolve(String(chunk)));
     void process.then(({ stderr }) => reject(new Error(`the server ended: ${stderr}`)));

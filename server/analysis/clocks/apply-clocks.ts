@@ -117,6 +117,7 @@ export const hasMeasuredStates = memoize((dataset: Dataset): boolean => {
 
 /** Measured running time is shorter than inferred, so snapshots are compared by their clocks only if all have them. */
 export const comparable = (datasets: Dataset[], { metric }: Query): Dataset[] =>
-  datasets.every(hasMeasuredStates) || !chooseMetric(datasets[0], { metric }).info.hasStates
+  datasets.every((each) => hasMeasuredStates(each) || each.description.timeLabel) ||
+  !chooseMetric(datasets[0], { metric }).info.hasStates
     ? datasets
     : datasets.map((dataset) => dataset.withoutClocks ?? dataset);

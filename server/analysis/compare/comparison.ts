@@ -87,10 +87,13 @@ export function commonMetric(profiles: FilteredProfile[]): { metric: MetricInfo;
 
 /** Each dataset under the same filters, and which shared methods are the user's. */
 export function filterProfiles(matching: Matching, query: Query): { profiles: FilteredProfile[]; naming: Naming } {
-  const metric = chooseMetric(matching.datasets[0], query).info.id;
+  const { id, alias: metric = id } = chooseMetric(matching.datasets[0], query).info;
   const profiles = matching.datasets.map((dataset, side) => {
     const own = queryForSide(matching, side, query);
-    return filterProfile(dataset, chooseMetric(dataset, query).info.id === metric ? own : { ...own, metric });
+    return filterProfile(
+      dataset,
+      id === metric && chooseMetric(dataset, query).info.id === id ? own : { ...own, metric },
+    );
   });
   const isUser = new Uint8Array(matching.methods.count);
   for (const [side, sharedOf] of matching.sharedOf.entries()) {

@@ -26,7 +26,16 @@ const mostUnnamedShare = 0.2;
 const assumedPeriodMs = 2;
 /** Without a limit, growth in waiting beyond this is still pointed out. */
 const noticeablePercent = 25;
-const damageCodes = ['cut-short', 'events-lost', 'no-rundown', 'lines-skipped', 'native-aot', 'gaps-hidden'];
+const damageCodes = [
+  'cut-short',
+  'events-lost',
+  'no-rundown',
+  'lines-skipped',
+  'native-aot',
+  'gaps-hidden',
+  'no-stacks',
+  'stacks-lost',
+];
 /** A side that ignores a time filter measures more than the others. */
 const unappliedCodes = ['no-times', 'no-iterations'];
 
@@ -161,7 +170,9 @@ export function runGate(
         : [waiting[measure]],
   );
   const hasRegression = !damage.length && gated.some((growth) => growth?.isRegression);
-  const untimed = gated.includes(undefined) ? ['Blocked time and duration need snapshots in milliseconds.'] : [];
+  const untimed = gated.includes(undefined)
+    ? ['Blocked time and duration need snapshots in milliseconds that record waiting too.']
+    : [];
   const doubts = [
     ...damage,
     ...tooFewSamples,

@@ -1,7 +1,7 @@
 import type { GateResult, Growth } from '../../contract/gate.ts';
 import type { Query } from '../../contract/query.ts';
 import { totalOfStates } from '../../contract/states.ts';
-import type { Dataset } from '../../model/dataset.ts';
+import { SampleType, timeRows, type Dataset } from '../../model/dataset.ts';
 import { timeMetricId } from '../../model/time-metric.ts';
 import { chargeToUserCode, findCulprit } from '../findings/blame.ts';
 import { statesByThread } from '../states/totals.ts';
@@ -27,6 +27,11 @@ function shownDurationMs(dataset: Dataset, query: Query): number {
   return query.range ? longestThread : durationOf(dataset) || longestThread;
 }
 
+/** A profile of processor time alone says nothing of waiting, and least of all that there was none. */
+const recordsWaits = (dataset: Dataset): boolean =>
+  !!dataset.metrics[0].info.hasStates &&
+  (!!dataset.clocks || !timeRows(dataset).sampleType?.every((type) => type === SampleType.onCpu));
+
 /** How blocked time and the length of the run changed. Undefined where a snapshot is not in milliseconds. */
 export function measureWaitingGrowth(
   matching: Matching,
@@ -44,7 +49,9 @@ export function measureWaitingGrowth(
   }
   const culprit = findCulprit(naming, growth);
   return {
-    blocked: { ...wallClockGrowth(blockedMs, limitPercent), mostlyIn: culprit?.label },
+    blocked: datasets.every(recordsWaits)
+      ? { ...wallClockGrowth(blockedMs, limitPercent), mostlyIn: culprit?.label }
+      : undefined,
     duration: wallClockGrowth(
       datasets.map((dataset) => shownDurationMs(dataset, query)),
       limitPercent,

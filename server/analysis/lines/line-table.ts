@@ -23,6 +23,11 @@ function explainNoSource({ pdbProblems = [], description, lines, functions }: Da
     };
     return { code: `pdb-${problem}`, message: causes[problem] };
   }
+  if (!['nettrace', 'netperf', 'etl', 'dtp'].includes(description.format))
+    return {
+      code: 'no-offsets',
+      message: 'This file has no lines for this method: for those, record with dotflame record.',
+    };
   if (isLibrary(module))
     return {
       code: 'pdb-missing',

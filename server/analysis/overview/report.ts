@@ -101,6 +101,7 @@ export function buildReport(dataset: Dataset, query: Query): Report {
     requests: summary.hasRequests ? summarizeRequests(dataset, query) : undefined,
     heap: dataset.heap && summarizeHeap(dataset, query),
     measuresHeap: isOfHeap(profile.metric) || undefined,
+    isPartOfRun: dataset.description.timeLabel ? true : undefined,
     awaiting: has(awaitMetric.id) && profile.metric !== awaitMetric ? rank({ metric: awaitMetric.id }) : undefined,
     blocked: inState('blocked'),
     unknown: inState('unknown'),

@@ -33,6 +33,7 @@ export const Report = Type.Object({
   requests: Type.Optional(Type.Pick(Requests, ['routes', 'routeCount', 'missing', 'unattributed'])),
   heap: Type.Optional(Type.Pick(HeapTypes, ['bytes', 'objects', 'unreachableBytes', 'types'])),
   measuresHeap: Type.Optional(Type.Boolean({ description: 'The hotspots are types, with own and retained bytes' })),
+  isPartOfRun: Type.Optional(Type.Boolean()),
   awaiting: Type.Optional(MethodAmounts),
   blocked: Type.Optional(MethodAmounts),
   unknown: Type.Optional(MethodAmounts),

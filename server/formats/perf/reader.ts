@@ -42,7 +42,10 @@ class PerfReader {
 
   addLine(bytes: Buffer, start: number, end: number, lineNumber: number, isLast: boolean): void {
     if (start === end || bytes[start] === hash) return;
-    const sample = bytes[start] === tab ? undefined : parseSampleLine(decodeName(bytes.subarray(start, end)));
+    const text = bytes[start] === tab ? '' : decodeName(bytes.subarray(start, end));
+    // Options such as --show-task-events add the records of perf's own bookkeeping.
+    if (text.includes('PERF_RECORD_')) return this.endSample();
+    const sample = text && parseSampleLine(text);
     if (sample) {
       this.endSample();
       this.sample = sample;
@@ -132,15 +135,19 @@ class PerfReader {
   private *listWarnings(): Iterable<Problem> {
     const { samples, withoutMap, withCallers, skippedLines, firstSkipped } = this.counts;
     if (skippedLines > 0) {
-      const message = `Left out ${counted(skippedLines, 'line')} with neither a sample nor a frame, the first at line ${firstSkipped}; write the file with perf script -F +pid and no other options.`;
+      const message = `Left out ${counted(skippedLines, 'line')} with neither a sample nor a frame, the first at line ${firstSkipped}; write the file with perf script -F +pid,+ip,+sym,+dso and no other options.`;
       yield { code: 'lines-skipped', message };
     }
     if (withoutMap > samples / 10) {
       const message = `${counted(withoutMap, 'sample')} of ${samples.toLocaleString('en-US')} have managed frames without names; start the program with DOTNET_PerfMapEnabled=1 and DOTNET_EnableWriteXorExecute=0, and run perf script on that machine.`;
       yield { code: 'no-symbols', message };
     }
-    if (samples > 10 && !withCallers)
-      yield { code: 'no-stacks', message: 'The samples have no callers; record with perf record -g.' };
+    if (samples > 10 && withCallers < samples / 2)
+      yield {
+        code: 'no-stacks',
+        message:
+          'Most samples have no callers; record with perf record -g, which follows frame pointers, and print with perf script -F +pid,+ip,+sym,+dso.',
+      };
     if (this.time.unendedWaits > 0) {
       const message = `The end of ${counted(this.time.unendedWaits, 'wait')} was not recorded, so blocked time is too low; record all processors, with perf record -a.`;
       yield { code: 'waits-unended', message };

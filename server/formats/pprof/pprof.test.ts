@@ -142,3 +142,10 @@ test.skipIf(skipCorpus)("Pyroscope's profiles have the expected totals and hotte
     }
   }
 });
+
+test('a profile of processor time is not taken to have measured that nothing waited', async () => {
+  const file = join(tempFolder(), 'profile');
+  writeFileSync(file, shopProfile());
+  const { blocked, warnings } = await dotflameJson('diff', file, join(examples, 'sync-over-async.nettrace'), '--json');
+  expect([blocked, warnings.filter((text: string) => text.includes('blocked'))]).toEqual([undefined, []]);
+});

@@ -1,0 +1,128 @@
+import { execa } from 'execa';
+import { cpSync, existsSync, mkdirSync, rmSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { formatMs } from '../../server/contract/format.ts';
+import { installed, packageRoot } from '../../server/platform/installation.ts';
+import { examples, tempFolder } from '../../server/testing/programs.ts';
+import { clickToPaint, drillDowns, medianClickToPaint, painted, withPage, withServer } from './browser.ts';
+import { dtpOf, folderOf, inputFolder, speedscopeOf } from './inputs.ts';
+import { open, searches } from './interaction.ts';
+import { coldTop, median, medianCosts, report, times } from './measure.ts';
+import { openInDotflame } from './opening.ts';
+
+const release = 'd13df87';
+
+/** The commands of this build and of the release, which is built from git once. */
+async function bothBuilds(): Promise<string[]> {
+  const folder = join(inputFolder, release);
+  if (!existsSync(join(folder, 'dist', 'helper'))) {
+    console.error(`Building ${release}...`);
+    rmSync(folder, { recursive: true, force: true });
+    mkdirSync(folder, { recursive: true });
+    await execa('git', ['archive', release], { cwd: packageRoot, encoding: 'buffer' }).pipe('tar', ['-x'], {
+      cwd: folder,
+    });
+    await execa('npm', ['ci'], { cwd: folder });
+  }
+  return [installed.command, join(folder, 'dist', 'server', 'dotflame.js')];
+}
+
+function reportGain(work: string, [oursMs, releaseMs]: number[], target: number): void {
+  const gain = releaseMs / oursMs;
+  report(work, formatMs(oursMs), `the release ${formatMs(releaseMs)}`, `${times(gain)} as fast`, gain >= target);
+}
+
+/** The builds take turns. Each run gives several times, and the result has each one's medians by build. */
+async function inTurns(runs: number, run: (build: string, cache: string) => Promise<number[]>): Promise<number[][]> {
+  const builds = (await bothBuilds()).map((command) => ({ command, cache: tempFolder(), runs: [] as number[][] }));
+  for (let turn = 0; turn < runs; turn++)
+    for (const each of builds) each.runs.push(await run(each.command, each.cache));
+  return builds[0].runs[0].map((_, index) => builds.map((each) => median(each.runs.map((timesMs) => timesMs[index]))));
+}
+
+export async function clicksBesideRelease(runs: number): Promise<void> {
+  for (const [nodes, size] of [
+    [10_000, '10k'],
+    [5_000_000, '5M'],
+  ] as const) {
+    const file = await dtpOf(nodes);
+    const [folder, start] = [folderOf(file), `?snapshot=${basename(file)}`];
+    const [drillDown, search] = await inTurns(runs, (build, cache) =>
+      withServer(
+        folder,
+        cache,
+        ({ url }) =>
+          withPage(async (page) => {
+            await open(page, url + start);
+            return [await medianClickToPaint(page, start, drillDowns), await medianClickToPaint(page, start, searches)];
+          }),
+        build,
+      ),
+    );
+    reportGain(`Drill down, ${size} nodes`, drillDown, 3);
+    reportGain(`Search, ${size} nodes`, search, 3);
+  }
+}
+
+export async function smallFilesBesideRelease(runs: number): Promise<void> {
+  const builds = await bothBuilds();
+  for (const file of [await dtpOf(10_000), join(examples, 'shop-allocations.nettrace')]) {
+    const [folder, name] = [tempFolder(), basename(file)];
+    cpSync(file, join(folder, name));
+    const tops = await medianCosts(3 * runs, ...builds.map((build) => () => coldTop(file, 'top', build)));
+    reportGain(
+      `Cold \`top\`, \`${name}\``,
+      tops.map(({ timeMs }) => timeMs),
+      1.3,
+    );
+    const opens = await medianCosts(
+      runs + 2,
+      ...builds.map((build) => () => openInDotflame(folder, name, tempFolder(), build)),
+    );
+    reportGain(
+      `Cold open to first graph, \`${name}\``,
+      opens.map(({ timeMs }) => timeMs),
+      1.5,
+    );
+  }
+}
+
+export async function comparisonLinkBesideRelease(runs: number): Promise<void> {
+  const files = [await speedscopeOf(1_000_000), await speedscopeOf(1_000_000, 2)];
+  const [folder, [snapshot, base]] = [folderOf(...files), files.map((file) => basename(file))];
+  const start = `?snapshot=${snapshot}`;
+  const decodedInto = new Set<string>();
+  const [link, drillDown] = await inTurns(runs, async (build, cache) => {
+    if (!decodedInto.has(cache))
+      await withServer(
+        folder,
+        cache,
+        ({ get }) => Promise.all([snapshot, base].map((each) => get(`api/graph?snapshot=${each}`))),
+        build,
+      );
+    decodedInto.add(cache);
+    return withServer(
+      folder,
+      cache,
+      ({ url }) =>
+        withPage(async (page) => {
+          await page.goto(url);
+          await painted(page, 'tbody tr');
+          return [
+            await clickToPaint(page, { address: `${start}&base=${base}` }),
+            await medianClickToPaint(page, start, drillDowns),
+          ];
+        }),
+      build,
+    );
+  });
+  const ratio = link[0] / drillDown[1];
+  const beside = `the release ${formatMs(link[1])}, and its drill-down ${formatMs(drillDown[1])}`;
+  report(
+    'A link to a comparison, 1M nodes, neither in memory',
+    formatMs(link[0]),
+    beside,
+    `${times(ratio)} that drill-down`,
+    ratio <= 3,
+  );
+}
