@@ -1,20 +1,14 @@
 import { defineConfig } from 'vite';
+import manifest from '../package.json' with { type: 'json' };
+
+const { dependencies } = manifest;
 
 export default defineConfig({
   root: import.meta.dirname,
-  // Every command loads these, and one bundled file loads several times faster than their many modules.
+  // One bundled file loads several times faster than a package's many modules. These are loaded late, or need their files.
   ssr: {
-    noExternal: [
-      'execa',
-      'commander',
-      'env-paths',
-      'lru-cache',
-      'p-limit',
-      'typebox',
-      'pprof-format',
-      'csv-parse',
-      'csv-stringify',
-    ],
+    noExternal: true,
+    external: Object.keys(dependencies).filter((name) => /fastify|modelcontext|^(open|yauzl|saxes)$/.test(name)),
   },
   build: {
     ssr: true,

@@ -1,5 +1,6 @@
+import { setImmediate, setTimeout } from 'node:timers/promises';
 import type { Query } from '../contract/query.ts';
-import type { ParametersOf, QueryName, ResultOf } from '../queries/run.ts';
+import type { ParametersOf, QueryName, ResultOf, runQuery } from '../queries/run.ts';
 import { openSnapshot } from './open-snapshot.ts';
 
 /** `only` chooses one of the snapshots, by its place among the paths. */
@@ -10,6 +11,9 @@ export type Ask = <Name extends QueryName>(
   only?: number,
 ) => ResultOf<Name>;
 
+/** Time to start the decoder, which loading would otherwise hold up. */
+const headStartMs = 15;
+
 /** Opens snapshots, and gives a function that answers queries about them. */
 export async function openForQueries(...paths: string[]): Promise<Ask> {
   const open = async () => {
@@ -18,7 +22,15 @@ export async function openForQueries(...paths: string[]): Promise<Ask> {
     return datasets;
   };
   // The analysis loads while the decoder works, and never for a command that needs none.
-  const [datasets, { runQuery }] = await Promise.all([open(), import('../queries/run.ts')]);
+  let isOpen = false;
+  const opening = open().finally(() => (isOpen = true));
+  async function loadAnalysis(): Promise<typeof runQuery> {
+    await Promise.race([opening, setTimeout(headStartMs)]);
+    const [queries, { warmUp }] = await Promise.all([import('../queries/run.ts'), import('../queries/warm-up.ts')]);
+    for (const steps = warmUp(8); !isOpen && !steps.next().done;) await setImmediate();
+    return queries.runQuery;
+  }
+  const [datasets, run] = await Promise.all([opening, loadAnalysis()]);
   return (name, query, parameters, only) =>
-    runQuery(name, only === undefined ? datasets : [datasets[only]], query, parameters);
+    run(name, only === undefined ? datasets : [datasets[only]], query, parameters);
 }

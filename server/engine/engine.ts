@@ -1,3 +1,4 @@
+import { LRUCache } from 'lru-cache';
 import type { Query } from '../contract/query.ts';
 import { sizeOfEntry } from '../library/cache.ts';
 import type { Decodes } from '../library/decodes.ts';
@@ -24,6 +25,7 @@ const loadDelayMs = 500;
 export class Engine {
   readonly previews: Previews;
   private readonly queues = { quick: new WorkerQueue(), heavy: new WorkerQueue(), events: new WorkerQueue() };
+  private readonly sizes = new LRUCache<string, number>({ max: 100, fetchMethod: sizeOfEntry });
   private readonly pendingLoads = new Map<string, NodeJS.Timeout>();
 
   constructor(private readonly decodes: Decodes) {
@@ -47,7 +49,14 @@ export class Engine {
     const answer = this.decodes.withEntries(needsEvents ? snapshots.map(withEvents) : snapshots, async (entries) => {
       const question = { name, entries, query, parameters };
       if (needsEvents) return this.queues.events.send(question, signal);
-      const sizes = await Promise.all(entries.map((entry) => sizeOfEntry(entry).catch(() => Infinity)));
+      const sizes = await Promise.all(
+        entries.map((entry) =>
+          this.sizes.fetch(entry).then(
+            (size = Infinity) => size,
+            () => Infinity,
+          ),
+        ),
+      );
       // A path that jumps thousands of levels is slow in a file of any size.
       const isQuick = !query.path.some((step) => /^\d{3,}~/.test(step));
       if (isQuick && sizes.every((sizeBytes) => sizeBytes <= maxQuickEntryBytes))

@@ -6,10 +6,11 @@ import { toDotflameError } from '../contract/errors.ts';
 import type { Chunks } from '../export/chunks.ts';
 import { loadDataset } from '../library/stored-dataset.ts';
 import { definitionOf, runQuery } from '../queries/run.ts';
+import { warmUp } from '../queries/warm-up.ts';
 import type { WorkerReply, WorkerRequest, WorkerSetup } from './messages.ts';
 import { openDatasets } from './open-datasets.ts';
 
-const preparations: Generator<void>[] = [];
+const preparations: Generator<void>[] = [1500, 1500, 1500, 50].map(warmUp);
 const openDataset = openDatasets((entry) => {
   const dataset = loadDataset(entry);
   if (dataset.events) return dataset;
@@ -25,6 +26,8 @@ function workWhileIdle(): void {
   if (preparations.at(-1)?.next().done) preparations.pop();
   if (preparations.length) idleWork = setTimeout(workWhileIdle);
 }
+
+workWhileIdle();
 
 const { cancelFlag } = workerData as WorkerSetup;
 const isCancelled = (): boolean => Atomics.load(cancelFlag, 0) === 1;

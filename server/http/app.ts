@@ -83,8 +83,7 @@ export async function buildApp({ folder, cache, sharing }: AppOptions): Promise<
   });
   // A proxy's cache must not hand one person's answer to somebody without the key.
   app.addHook('onRequest', async (_, reply) => void reply.header('cache-control', 'private, no-cache'));
-  // An asset's name holds a hash of its content, so it can be cached for good. Otherwise the browser fetches the icon
-  // at every click.
+  // An asset's name holds a hash of its content, so it can be cached for good.
   app.addHook('onSend', async ({ url }, reply) => {
     if (url.startsWith('/assets/') && reply.statusCode === 200)
       reply.header('cache-control', 'private, max-age=31536000, immutable');

@@ -61,3 +61,8 @@ export function helperCommand(): [string, string] {
   }
   return [dotnet, installed.helper];
 }
+
+export function decoderCommand(): [string, string] {
+  const [dotnet, helper] = helperCommand();
+  return [dotnet, existsSync(installed.precompiledDecoder) ? installed.precompiledDecoder : helper];
+}

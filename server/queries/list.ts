@@ -17,6 +17,7 @@ export { exportFile } from './export.ts';
 export { findMethod } from './find-method.ts';
 export { findings } from './findings.ts';
 export { gate } from './gate.ts';
+export { graphMarks } from './graph-marks.ts';
 export { graph } from './graph.ts';
 export { heapAllocationSite } from './heap-allocation-site.ts';
 export { heapGate } from './heap-gate.ts';

@@ -1,5 +1,5 @@
 import { execa } from 'execa';
-import { chmod, mkdir, readFile, rm, stat, writeFile } from 'node:fs/promises';
+import { chmod, cp, mkdir, readFile, rm, stat, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { DotflameError } from '../contract/errors.ts';
 import { findDotnet } from '../platform/dotnet.ts';
@@ -62,6 +62,28 @@ export async function buildServer(): Promise<void> {
   });
 }
 
+/** Precompiled code starts sooner, but suits one system and needs a download, so the portable helper is always there too. */
+async function buildHelper(): Promise<void> {
+  const folder = dirname(installed.precompiledDecoder);
+  await rm(folder, { recursive: true, force: true });
+  await runSdk('publish', 'Decoder', ...releaseBuild, '-o', dirname(installed.helper));
+  const scratch = join(helperRoot, 'artifacts', 'precompiled');
+  const options = [
+    '--use-current-runtime',
+    '--no-self-contained',
+    '-p:PublishReadyToRun=true',
+    '--artifacts-path',
+    scratch,
+  ];
+  try {
+    await runSdk('publish', 'Decoder', ...releaseBuild, ...options, '-o', join(scratch, 'out'));
+  } catch {
+    return console.error('The decoder could not be precompiled, so it will start a little slower.');
+  }
+  for (const name of ['dotflame-helper.runtimeconfig.json', 'dotflame-helper.dll'])
+    await cp(join(scratch, 'out', name), join(folder, name));
+}
+
 /** Without the SDK the rest is still built, and the page says what to install. */
 export async function buildStale(): Promise<void> {
   await buildServer();
@@ -70,9 +92,7 @@ export async function buildStale(): Promise<void> {
   await buildIfStale('offline viewer', installed.offlineViewer, offlineViewerSources, () =>
     viteBuild('web/offline/vite.config.ts'),
   );
-  await buildIfStale('decoder', installed.helper, helperSources, () =>
-    runSdk('publish', 'Decoder', ...releaseBuild, '-o', dirname(installed.helper)),
-  ).catch((error: unknown) => {
+  await buildIfStale('decoder', installed.helper, helperSources, buildHelper).catch((error: unknown) => {
     if (error !== sdkMissing) throw error;
     console.error(sdkMissing.message);
   });

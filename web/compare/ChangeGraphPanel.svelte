@@ -63,9 +63,8 @@
     <RemoteContent {remote}>
       {#snippet children(graph)}
         {const frames = $derived(
-          graph.frames.map(({ parent, method, marked, before, after }) => ({
+          graph.frames.map(({ parent, method, before, after }) => ({
             parent,
-            marked,
             method: graph.methods[method],
             inclusive: before + after,
             colour: changeColour(before, after),
@@ -74,6 +73,7 @@
         {#if frames[0].inclusive > 0}
           <FlameChart
             {frames}
+            marked={graph.frames.flatMap(({ marked }, index) => (marked ? index : []))}
             ondrill={(index) => address.change({ path: drillTarget(graph, index) })}
             onselect={(index) => toggleSelected(frames[index].method)}
           >

@@ -13,12 +13,16 @@
   interface Props {
     label: string;
     remote: Remote<Result>;
+    /** What the search found, where the graph does not say. */
+    marks?: Pick<Graph, 'matches' | 'notices'>;
+    isMarking?: boolean;
     controls?: Snippet;
     children: Snippet<[Result]>;
   }
-  let { label, remote, controls, children: content }: Props = $props();
+  let { label, remote, marks, isMarking = false, controls, children: content }: Props = $props();
 
   const graph = $derived(remote.value);
+  const matches = $derived((marks ?? graph)?.matches);
   const pathShown = $derived(graph?.breadcrumb.map(({ step }) => step).join());
 
   function describeMatches(
@@ -31,12 +35,12 @@
   }
 </script>
 
-<section class="view" aria-label={label} aria-busy={remote.isLoading}>
+<section class="view" aria-label={label} aria-busy={remote.isLoading || isMarking}>
   <div class="panel-head">
     <Breadcrumb breadcrumb={graph?.breadcrumb ?? []} />
     {@render controls?.()}
-    {#if graph?.matches}
-      <span class="matches" role="status">{describeMatches(graph, graph.matches)}</span>
+    {#if graph && matches}
+      <span class="matches" role="status">{describeMatches(graph, matches)}</span>
     {:else if graph}
       <span class="muted">
         {measureLabel(graph.metricInfo, address.query.state)}: {formatValue(
@@ -48,7 +52,9 @@
       </span>
     {/if}
   </div>
-  {#each graph?.notices ?? [] as notice (notice)}<p class="notice" role="status">{notice}</p>{/each}
+  {#each [...(graph?.notices ?? []), ...(marks?.notices ?? [])] as notice (notice)}<p class="notice" role="status">
+      {notice}
+    </p>{/each}
   <div class="panel-body" {@attach scrollToTopOn(() => pathShown)}>
     <RemoteContent {remote}>
       {#snippet children(loaded)}

@@ -3,19 +3,27 @@
   import { smallerCalls } from '../../server/contract/frame-label.ts';
   import { watchScrolled } from '../controls/scroll-to-top.svelte.ts';
   import Tooltip from '../controls/Tooltip.svelte';
-  import { drawChart, rowHeightPx, type ChartFrame } from './chart.ts';
-  import { frameOn, levelsOf, neighbourOf, trailOf } from './frame-moves.ts';
+  import { theme } from '../shell/theme.svelte.ts';
+  import { drawChart } from './chart.ts';
+  import { frameOn, neighbourOf, trailOf } from './frame-moves.ts';
+  import { boxAt, layOut, rowHeightPx, type ChartFrame } from './layout.ts';
+  import { paintNarrowFrames } from './narrow-frames.ts';
 
   interface Props {
     frames: ChartFrame[];
+    /** The frames that are searched for or selected. */
+    marked: number[];
     /** The first frame stands for a step back up. */
     ondrill: (index: number) => void;
     onselect: (index: number) => void;
     tooltip: Snippet<[index: number]>;
   }
-  let { frames, ondrill, onselect, tooltip }: Props = $props();
+  let { frames, marked, ondrill, onselect, tooltip }: Props = $props();
 
   let host: HTMLElement;
+  let sheet: HTMLElement;
+  let canvas: HTMLCanvasElement;
+  let outline: HTMLElement;
   let widthPx = $state(0);
   let elements = $state.raw<SVGGElement[]>([]);
 
@@ -28,17 +36,25 @@
   // Drawing costs by the frame, and most of a deep graph lies below the window, so that part waits until it is wanted.
   let drawnInFull = $state.raw<ChartFrame[]>();
   let isScrolled = $state(false);
-  const levels = $derived(levelsOf(frames));
+  const boxes = $derived(layOut(frames, widthPx));
+  const marks = $derived(new Set(marked));
+  const pointed = $derived(current && boxes[current.index]);
   const drawnLevels = $derived(drawnInFull === frames ? Infinity : Math.ceil((innerHeight - 150) / rowHeightPx));
-  const levelCount = $derived(Math.max(...levels) + 1);
+  const levelCount = $derived(Math.max(...boxes.map(({ level }) => level)) + 1);
 
   function drawInFull(): void {
     if (levelCount > drawnLevels) drawnInFull = frames;
   }
 
   $effect(() => {
-    if (widthPx > 0) elements = drawChart(host, frames, widthPx, (index) => levels[index] < drawnLevels);
+    if (widthPx > 0) elements = drawChart(sheet, frames, boxes, drawnLevels);
   });
+
+  $effect(() => {
+    if (widthPx > 0) paintNarrowFrames(canvas, frames, boxes, { marks, levelCount: drawnLevels, theme: theme.shown });
+  });
+
+  $effect(() => elements.forEach((element, index) => element.classList.toggle('marked', marks.has(index))));
 
   $effect(() => watchScrolled(host.parentElement as HTMLElement, (now) => (isScrolled = now)));
 
@@ -52,7 +68,8 @@
     return () => element?.classList.remove('pointed');
   });
 
-  function frameAt({ target }: Event): number | undefined {
+  function frameAt({ target, offsetX, offsetY }: MouseEvent): number | undefined {
+    if (target === canvas) return boxAt(boxes, offsetX, offsetY);
     const index = (target as Element).closest<SVGGElement>('[data-frame]')?.dataset.frame;
     return index === undefined ? undefined : Number(index);
   }
@@ -69,10 +86,11 @@
   }
 
   function moveTo(index: number): void {
-    if (!elements[index]) flushSync(drawInFull);
-    elements[index].scrollIntoView({ block: 'nearest' });
-    const { left, bottom } = elements[index].getBoundingClientRect();
-    trail = trailOf(frames, index);
+    if (boxes[index].level >= drawnLevels) drawInFull();
+    [trail, tooltipAt] = [trailOf(frames, index), tooltipAt ?? { x: 0, y: 0 }];
+    flushSync();
+    outline.scrollIntoView({ block: 'nearest' });
+    const { left, bottom } = outline.getBoundingClientRect();
     tooltipAt = { x: left, y: bottom - 10 };
   }
 
@@ -98,7 +116,7 @@
 
 <!-- svelte-ignore a11y_no_noninteractive_tabindex, a11y_no_noninteractive_element_interactions -->
 <div
-  class={['chart', frames.some(({ marked }) => marked) && 'has-marks']}
+  class={['chart', marks.size > 0 && 'has-marks']}
   role="application"
   aria-label="Flame graph. Arrow keys move, Enter drills down, Space selects."
   tabindex="0"
@@ -112,14 +130,47 @@
   onmouseleave={() => (trail = [])}
   onfocus={() => placeIndex !== undefined && host.matches(':focus-visible') && moveTo(placeIndex)}
   onblur={() => (tooltipAt = undefined)}
-></div>
+>
+  <canvas bind:this={canvas}></canvas>
+  <div class="sheet" bind:this={sheet}></div>
+  <div
+    class="outline"
+    hidden={!pointed}
+    style:translate="{pointed?.leftPx}px {(pointed?.level ?? 0) * rowHeightPx}px"
+    style:width="{pointed?.widthPx}px"
+    style:height="{rowHeightPx}px"
+    bind:this={outline}
+  ></div>
+</div>
 <div class="visually-hidden" aria-live="polite">
   {current ? (frames[current.index].method?.label ?? smallerCalls) : ''}
 </div>
 {#if current}<Tooltip x={current.x} y={current.y}>{@render tooltip(current.index)}</Tooltip>{/if}
 
 <style>
+  canvas,
+  .outline {
+    position: absolute;
+    top: 0;
+    left: 0;
+  }
+  canvas {
+    width: 100%;
+    image-rendering: pixelated;
+  }
+  .sheet {
+    min-height: inherit;
+    background: linear-gradient(var(--panel) 1px, transparent 1px) 0 0 / 100% 19px;
+    position: relative;
+    pointer-events: none;
+  }
+  .outline {
+    border: 1px solid var(--text);
+    border-radius: 2px;
+    pointer-events: none;
+  }
   .chart {
+    position: relative;
     margin: 6px;
     overflow: hidden;
     user-select: none;
@@ -137,6 +188,7 @@
       fill-opacity: 1;
       rx: 2px;
       cursor: pointer;
+      pointer-events: auto;
     }
     g text {
       font-size: 12px;
@@ -157,9 +209,6 @@
     }
     g.marked rect {
       fill: var(--mark) !important;
-    }
-    g.pointed rect {
-      stroke: var(--text);
     }
   }
   .has-marks :global(g:not(.marked) rect) {

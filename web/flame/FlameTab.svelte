@@ -5,7 +5,7 @@
 </script>
 
 <script lang="ts">
-  import { drillDownNames, pickQuery } from '../../server/contract/query.ts';
+  import { drillDownNames, keyOfQuery, parseQuery, pickQuery } from '../../server/contract/query.ts';
   import { toggleSelected } from '../state/actions.ts';
   import { address } from '../state/address.svelte.ts';
   import { apiUrl } from '../state/routes.ts';
@@ -16,22 +16,35 @@
   import FlameChart from './FlameChart.svelte';
   import FrameDetails from './FrameDetails.svelte';
 
-  const remote = new Remote(() =>
-    apiUrl('graph', pickQuery(address.query, [...drillDownNames, 'search', 'regex', 'selected', 'group'])),
+  const graphQuery = $derived(pickQuery(address.query, drillDownNames));
+  const remote = new Remote(() => apiUrl('graph', graphQuery));
+  // Asked for apart, so that a search or a selection does not fetch and draw the graph again.
+  const wantsMarks = $derived(!!(address.query.search || address.query.selected));
+  const remoteMarks = new Remote(() =>
+    wantsMarks
+      ? apiUrl('graph/marks', pickQuery(address.query, [...drillDownNames, 'search', 'regex', 'selected', 'group']))
+      : undefined,
+  );
+  const graphOf = (url = ''): string => keyOfQuery(parseQuery(new URLSearchParams(url.split('?')[1])), drillDownNames);
+  const marks = $derived(
+    wantsMarks && graphOf(remoteMarks.valueUrl) === graphOf(remote.valueUrl) ? remoteMarks.value : undefined,
   );
 </script>
 
-<DrillDownPanel label="Flame graph" {remote}>
+<DrillDownPanel label="Flame graph" {remote} {marks} isMarking={remoteMarks.isLoading}>
   {#snippet children(graph)}
+    {const colours = $derived(graph.methods.map(colourOf))}
     {const frames = $derived(
-      graph.frames.map((frame) => ({
-        ...frame,
-        method: graph.methods[frame.method],
-        colour: colourOf(graph.methods[frame.method]),
+      graph.frames.map(({ parent, inclusive, method }) => ({
+        parent,
+        inclusive,
+        method: graph.methods[method],
+        colour: colours[method] ?? colourOf(undefined),
       })),
     )}
     <FlameChart
       {frames}
+      marked={marks?.marked ?? []}
       ondrill={(index) => address.change({ path: drillTarget(graph, index) })}
       onselect={(index) => toggleSelected(frames[index].method)}
     >

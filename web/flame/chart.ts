@@ -1,19 +1,9 @@
 import flamegraph, { type FlameNode } from 'd3-flame-graph';
 import { select } from 'd3-selection';
 import { fitLabel } from '../../server/contract/frame-label.ts';
-import type { Method } from '../../server/contract/schemas/basics.ts';
+import { leastElementPx, rowHeightPx, type Box, type ChartFrame } from './layout.ts';
 
-export const rowHeightPx = 19;
 const labelPaddingPx = 8;
-
-/** A frame to draw. Each comes after its parent. */
-export interface ChartFrame {
-  parent: number;
-  inclusive: number;
-  method?: Method;
-  colour: string;
-  marked?: boolean;
-}
 
 interface Datum {
   index: number;
@@ -35,16 +25,11 @@ function toNested(frames: ChartFrame[], isDrawn: (index: number) => boolean): Da
   return data[0];
 }
 
-/** Draws the frames into `host` and gives the element of each. Zoom and search are the server's, not the library's. */
-export function drawChart(
-  host: HTMLElement,
-  frames: ChartFrame[],
-  widthPx: number,
-  isDrawn: (index: number) => boolean,
-): SVGGElement[] {
-  const widthOf = ({ x0, x1 }: FlameNode<Datum>): number => (x1 - x0) * widthPx;
+/** Draws the wide frames into `host`, and gives the element of each. Zoom and search are the server's, not the library's. */
+export function drawChart(host: HTMLElement, frames: ChartFrame[], boxes: Box[], levelCount: number): SVGGElement[] {
+  const isDrawn = (index: number): boolean => boxes[index].widthPx >= leastElementPx && boxes[index].level < levelCount;
   const chart = flamegraph<Datum>()
-    .width(widthPx)
+    .width(boxes[0].widthPx)
     .cellHeight(rowHeightPx)
     .inverted(true)
     .transitionDuration(0)
@@ -63,18 +48,20 @@ export function drawChart(
     .selectAll<SVGGElement, FlameNode<Datum>>('g')
     .on('click mouseover mouseout', null)
     .each(function (node) {
-      const { method, colour, marked } = frames[node.data.index];
+      const { method, colour } = frames[node.data.index];
+      const { leftPx, widthPx, level } = boxes[node.data.index];
+      // The library does not see the narrow frames that may lie before this one.
+      this.setAttribute('transform', `translate(${leftPx},${level * rowHeightPx})`);
       elements[node.data.index] = this;
       this.dataset.frame = String(node.data.index);
       this.setAttribute('name', method?.label ?? '');
-      if (marked) this.classList.add('marked');
       if (method?.isUnknown) this.classList.add('unknown');
       if (!method) this.classList.add('smaller');
       const rect = this.firstChild as SVGRectElement;
-      rect.setAttribute('width', String(widthOf(node)));
+      rect.setAttribute('width', String(widthPx));
       rect.style.fill = colour;
       const mark = method?.isUnknown ? '? ' : '';
-      const label = fitLabel(method, widthOf(node) - labelPaddingPx, (text) => ruler.measureText(mark + text).width);
+      const label = fitLabel(method, widthPx - labelPaddingPx, (text) => ruler.measureText(mark + text).width);
       this.lastChild?.remove();
       if (label)
         select(this)

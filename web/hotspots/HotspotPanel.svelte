@@ -46,6 +46,15 @@
     () => selected,
   );
   const hotspots = $derived(paged.first.value);
+
+  // Rows are slow to lay out, so those below the fold come once the others are painted.
+  let drawnInFull = $state.raw<unknown>();
+  const mostRows = $derived(drawnInFull === hotspots ? Infinity : Math.ceil(Math.max(innerHeight / 2 - 120, 240) / 24));
+  $effect(() => {
+    const shown = hotspots;
+    const timer = setTimeout(() => (drawnInFull = shown), 100);
+    return () => clearTimeout(timer);
+  });
   const wording = $derived(tableWording(hotspots?.metricInfo));
   const { title, hint, column } = $derived(wording[table]);
   const noun = $derived(frameNoun(hotspots?.metricInfo));
@@ -110,7 +119,7 @@
             </tr>
           </thead>
           <tbody>
-            {#each rows() as row, index (index)}
+            {#each rows().slice(0, mostRows) as row, index (index)}
               <tr
                 class={['choosable', row.method.key === address.query.selected && 'selected']}
                 onclick={() => toggleSelected(row.method)}
@@ -129,7 +138,7 @@
         {#if !rowCount}<Message title="No {noun}s here">
             {#each notices as notice (notice)}<p>{notice}</p>{/each}
           </Message>{/if}
-        <MoreRows remaining={paged.remaining} onmore={paged.showMore} />
+        {#if mostRows === Infinity}<MoreRows remaining={paged.remaining} onmore={paged.showMore} />{/if}
       {/snippet}
     </RemoteContent>
   </div>

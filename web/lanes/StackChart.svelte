@@ -4,7 +4,7 @@
   import type { LaneStacks } from '../../server/contract/schemas/lanes.ts';
   import { formatInstant } from '../controls/time-ticks.ts';
   import Tooltip from '../controls/Tooltip.svelte';
-  import { rowHeightPx } from '../flame/chart.ts';
+  import { rowHeightPx } from '../flame/layout.ts';
   import { levelsOf, neighbourOf } from '../flame/frame-moves.ts';
   import FrameTitle from '../flame/FrameTitle.svelte';
   import { theme } from '../shell/theme.svelte.ts';

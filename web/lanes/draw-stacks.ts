@@ -1,6 +1,6 @@
 import { fitLabel } from '../../server/contract/frame-label.ts';
 import type { LaneStacks } from '../../server/contract/schemas/lanes.ts';
-import { rowHeightPx } from '../flame/chart.ts';
+import { rowHeightPx } from '../flame/layout.ts';
 import { colourOf } from '../flame/colours.ts';
 
 const labelPaddingPx = 8;

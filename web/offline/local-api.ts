@@ -1,10 +1,11 @@
 import { parseQuery } from '../../server/contract/query.ts';
 import type { Inputs, QueryDefinition } from '../../server/queries/definition.ts';
+import { graphMarks } from '../../server/queries/graph-marks.ts';
 import { graph } from '../../server/queries/graph.ts';
 import { hotspots } from '../../server/queries/hotspots.ts';
 
 /** Any definition that needs only a profile would work here. These are what the exported page shows. */
-const definitions = [graph, hotspots] as unknown as QueryDefinition<string, 'profile'>[];
+const definitions = [graph, graphMarks, hotspots] as unknown as QueryDefinition<string, 'profile'>[];
 
 /** A `fetch` that answers as the server would, from one filtered profile. */
 export function localApi(profile: Inputs['profile']): typeof fetch {

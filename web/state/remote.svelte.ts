@@ -4,6 +4,23 @@ import type { ApiUrl } from './routes.ts';
 
 const reconnectMs = 1000;
 
+const slowMs = 300;
+let slowCount = 0;
+
+/** Only a slow answer dims the old one, since a quick one would make it flicker. A CSS delay would cost a repaint each time. */
+async function notingSlowness<Result>(answer: Promise<Result>): Promise<Result> {
+  let isSlow = false;
+  const count = (change: number): boolean =>
+    document.documentElement.toggleAttribute('data-slow', (slowCount += change) > 0);
+  const timer = setTimeout(() => (isSlow = count(1)), slowMs);
+  try {
+    return await answer;
+  } finally {
+    clearTimeout(timer);
+    if (isSlow) count(-1);
+  }
+}
+
 /**
  * Fetches a URL, and again whenever the URL changes. The last answer stays while the next loads, and a superseded
  * request is aborted. A server that does not answer is asked until it does. Create it during component initialisation;
@@ -11,9 +28,10 @@ const reconnectMs = 1000;
  */
 export class Remote<Result> {
   value = $state.raw<Result>();
+  /** The URL that `value` is the answer to. */
+  valueUrl = $state<string>();
   problem = $state.raw<Problem>();
   private answeredUrl = $state<string>();
-  private valueUrl?: string;
   private attempt = $state(0);
   private readonly url: string | undefined;
 
@@ -30,7 +48,7 @@ export class Remote<Result> {
       const controller = new AbortController();
       let timer: ReturnType<typeof setTimeout>;
       const ask = async (): Promise<void> => {
-        const outcome = await get<Result>(url, controller.signal).then(
+        const outcome = await notingSlowness(get<Result>(url, controller.signal)).then(
           (value) => ({ value, problem: undefined }),
           (error: unknown) => ({ value: undefined, problem: toProblem(error) }),
         );

@@ -10,7 +10,7 @@ internal sealed class Naming(IByteSource file, Profile profile, int frameCount, 
     public IByteSource File { get; } = file;
     public FunctionTable Functions { get; } = profile.Functions;
     public SourceTable Sources { get; } = profile.Sources;
-    public LineFrames LineFrames { get; } = new(profile.Sources);
+    public LineFrames LineFrames { get; } = new(profile.Sources, frameCount);
 
     /// <summary>0 until the frame has a name.</summary>
     public int[] FunctionOfFrame { get; } = new int[frameCount];

@@ -1,16 +1,17 @@
 import { noticeFields } from '../../contract/notices.ts';
 import type { Query } from '../../contract/query.ts';
 import type { Method } from '../../contract/schemas/basics.ts';
-import type { Frame, Graph } from '../../contract/schemas/views.ts';
+import type { Frame, Graph, GraphMarks } from '../../contract/schemas/views.ts';
 import type { Tree } from '../../model/dataset.ts';
 import { describeMethod, scopeOf, type FilteredProfile, type Naming } from '../filters/filtered-profile.ts';
 import { selectedFunctions } from '../methods/groups.ts';
 import { search } from '../methods/search.ts';
+import { memoize } from '../support/memo.ts';
 import { sumOf } from '../support/sums.ts';
 import { wholeScope } from '../tables/totals.ts';
 import type { Branch, Scope } from './branch.ts';
-import { breadcrumbOf, drillDown, drillDownNotices, shownBranch } from './drill-down.ts';
-import { pruneTree, screenLimits, type PrunedFrame } from './prune.ts';
+import { breadcrumbOf, drillDown, drillDownNotices, shownBranch, type DrillDown } from './drill-down.ts';
+import { pruneTree, type PrunedFrame, type PruneLimits } from './prune.ts';
 
 /** The weight of the stacks that hold a match, each counted once. */
 function measureMatches(
@@ -44,6 +45,9 @@ export function markedFunctions(profile: Naming, query: Query): Uint8Array | und
   return marked;
 }
 
+const isMarked = (frame: PrunedFrame<Branch>, marked: Uint8Array): boolean =>
+  'leftOut' in frame ? frame.leftOut.some((branch) => branch.holds(marked)) : marked[frame.branch.fn] === 1;
+
 /** Converts pruned frames to the response's form, in which each method is described once and frames hold its index. */
 export function toFrames(
   profile: Naming,
@@ -57,7 +61,7 @@ export function toFrames(
     if ('leftOut' in each) {
       const { parent, leftOut } = each;
       const inclusive = sumOf(leftOut, (branch) => branch.inclusive);
-      const holdsMark = marked && leftOut.some((branch) => branch.holds(marked));
+      const holdsMark = marked && isMarked(each, marked);
       return {
         parent,
         method: -1,
@@ -91,12 +95,31 @@ export function describeFrames(
     breadcrumb: breadcrumbOf(profile, drilled),
     ...noticeFields([...drillDownNotices(profile, drilled), ...notices]),
     ...toFrames(profile, choose(shownBranch(drilled)), query),
-    matches: matches && {
-      ...measureMatches(profile.tree, wholeScope(profile), matches),
-      inDrillDown: measureMatches(profile.tree, shownBranch(drilled).scope(), matches),
-    },
+    matches: matches && measureSearch(profile, drilled, matches),
   };
 }
 
-export const buildGraph = (profile: FilteredProfile, query: Query, limits = screenLimits): Graph =>
-  describeFrames(profile, query, (top) => pruneTree(top, limits));
+function measureSearch(profile: FilteredProfile, drilled: DrillDown, matches: Uint8Array): Graph['matches'] {
+  const whole = measureMatches(profile.tree, wholeScope(profile), matches);
+  const scope = shownBranch(drilled).scope();
+  const isWhole = scope.weights === profile && scope.tops[0] === 0;
+  return { ...whole, inDrillDown: isWhole ? whole : measureMatches(profile.tree, scope, matches) };
+}
+
+const screenFramesOf = memoize((drilled: DrillDown) => pruneTree(shownBranch(drilled)));
+
+export const buildGraph = (profile: FilteredProfile, query: Query, limits?: PruneLimits): Graph =>
+  describeFrames(profile, query, (top) =>
+    limits ? pruneTree(top, limits) : screenFramesOf(drillDown(profile, query)),
+  );
+
+export function markGraph(profile: FilteredProfile, query: Query): GraphMarks {
+  const drilled = drillDown(profile, query);
+  const { matches, notices } = search(profile.methods, query.search, query);
+  const marked = markedFunctions(profile, query);
+  return {
+    ...noticeFields(notices),
+    marked: marked ? screenFramesOf(drilled).flatMap((frame, index) => (isMarked(frame, marked) ? index : [])) : [],
+    matches: matches && measureSearch(profile, drilled, matches),
+  };
+}

@@ -44,6 +44,13 @@ export const Graph = Type.Object({
 });
 export type Graph = Static<typeof Graph>;
 
+export const GraphMarks = Type.Object({
+  ...noticeSchemas,
+  marked: Type.Array(Type.Number(), { description: "Indexes into the graph's frames" }),
+  matches: Graph.properties.matches,
+});
+export type GraphMarks = Static<typeof GraphMarks>;
+
 export const HotspotRow = Type.Object({
   method: Method,
   inclusive: Type.Number(),

@@ -6,7 +6,7 @@ namespace Dotflame.Decoder.NetTrace.Lines;
 /// A second, smaller tree of only the frames that have lines. The call tree and its rows stay as they are, so no total by
 /// method depends on whether a PDB was found.
 /// </summary>
-internal sealed class LineFrames(SourceTable sources)
+internal sealed class LineFrames(SourceTable sources, int frameCount)
 {
     /// <summary>Line 0 is code that has no line. The last line is a later one where the JIT has merged statements.</summary>
     private readonly record struct Frame(int Parent, int Node, int File, int Line, int LastLine);
@@ -14,9 +14,9 @@ internal sealed class LineFrames(SourceTable sources)
     /// <summary>By frame of the address tree, the statements that its code may be of.</summary>
     private readonly Dictionary<int, LinePoint[]> statements = [];
     private readonly List<Frame> frames = [new(-1, 0, 0, 0, 0)];
-    private readonly Dictionary<Frame, int> numbers = [];
     private readonly Dictionary<(int Node, string Type), int> allocations = [];
     private CallTree addresses = new();
+    private int[] latestOfNode = [];
 
     /// <summary>The innermost line frame of each node of the address tree, or null if there are none.</summary>
     public int[]? OfNode { get; private set; }
@@ -31,26 +31,39 @@ internal sealed class LineFrames(SourceTable sources)
             return;
         }
         addresses = addressTree;
-        // An address is one call, so any method that was seen above it tells what it calls.
-        var calls = new Dictionary<int, string>();
-        for (int node = 1; node < addresses.Count; node++)
-        {
-            int caller = addresses.Frame(addresses.Parent(node));
-            if (addresses.Parent(node) > 0 && statements.GetValueOrDefault(caller) is { Length: > 1 } merged && !calls.ContainsKey(caller)
-                && ModuleCode.ActionOfCall(profile.Functions.All[profile.Tree.Frame(functionNodeOf[node])].Name) is string call
-                && merged.Any(point => point.Actions?.Contains(call) == true))
-            {
-                calls[caller] = call;
-            }
-        }
-        Dictionary<int, Frame> places = statements.ToDictionary(each => each.Key, each => Place(each.Value, calls.GetValueOrDefault(each.Key)));
+        Frame?[] places = PlaceAll(profile, functionNodeOf);
         int[] frameOf = OfNode = new int[addresses.Count];
+        latestOfNode = new int[profile.Tree.Count];
+        frames.Capacity = profile.Tree.Count + 1000;
         for (int node = 1; node < frameOf.Length; node++)
         {
             int parent = frameOf[addresses.Parent(node)];
-            frameOf[node] = places.TryGetValue(addresses.Frame(node), out Frame place) ? Intern(place with { Parent = parent, Node = functionNodeOf[node] }) : parent;
+            frameOf[node] = addresses.Frame(node) is >= 0 and int frame && places[frame] is Frame place ? Append(place with { Parent = parent, Node = functionNodeOf[node] }) : parent;
         }
         profile.Tables.Add(RunsOf(profile.Time, frameOf));
+    }
+
+    /// <summary>An address is one call, so any method that was seen above it tells what it calls.</summary>
+    private Frame?[] PlaceAll(Profile profile, int[] functionNodeOf)
+    {
+        var places = new Frame?[frameCount];
+        var isMerged = new bool[frameCount];
+        foreach ((int frame, LinePoint[] points) in statements)
+        {
+            places[frame] = Place(points, null);
+            isMerged[frame] = places[frame]?.LastLine > places[frame]?.Line;
+        }
+        var tried = new HashSet<long>();
+        for (int node = 1; node < addresses.Count; node++)
+        {
+            if (addresses.Parent(node) is > 0 and int parent && addresses.Frame(parent) is >= 0 and int caller && isMerged[caller]
+                && profile.Tree.Frame(functionNodeOf[node]) is int callee && tried.Add((long)caller << 32 | (uint)callee)
+                && ModuleCode.ActionOfCall(profile.Functions.All[callee].Name) is string call && statements[caller].Any(point => point.Actions?.Contains(call) == true))
+            {
+                (places[caller], isMerged[caller]) = (Place(statements[caller], call), false);
+            }
+        }
+        return places;
     }
 
     /// <summary>The line frame of an event, whose type may tell merged statements apart.</summary>
@@ -63,44 +76,49 @@ internal sealed class LineFrames(SourceTable sources)
         }
         return allocations.TryGetValue((node, array), out int known)
             ? known
-            : allocations[(node, array)] = Intern(Place(merged, array) with { Parent = frames[frame].Parent, Node = frames[frame].Node });
+            : allocations[(node, array)] = Append(Place(merged, array) with { Parent = frames[frame].Parent, Node = frames[frame].Node });
     }
 
     public void AddTo(Profile profile)
     {
-        if (OfNode is not null)
+        if (OfNode is null)
         {
-            profile.Tables.Add(new ColumnTable("lines:frames")
-                .With("parent", frames.Select(each => each.Parent).ToArray())
-                .WithNodes("node", [.. frames.Select(each => each.Node)])
-                .With("fn", frames.Select(each => each.Node == 0 ? 0 : profile.Tree.Frame(each.Node)).ToArray())
-                .With("file", frames.Select(each => each.File).ToArray())
-                .With("line", frames.Select(each => each.Line).ToArray())
-                .With("lastLine", frames.Select(each => each.LastLine).ToArray()));
+            return;
         }
+        int[][] columns = [.. Enumerable.Range(0, 6).Select(_ => new int[frames.Count])];
+        for (int row = 0; row < frames.Count; row++)
+        {
+            (columns[0][row], columns[1][row], columns[2][row], columns[3][row], columns[4][row]) = frames[row];
+            columns[5][row] = profile.Tree.Frame(frames[row].Node);
+        }
+        profile.Tables.Add(new ColumnTable("lines:frames").With("parent", columns[0]).WithNodes("node", columns[1])
+            .With("file", columns[2]).With("line", columns[3]).With("lastLine", columns[4]).With("fn", columns[5]));
     }
 
     private Frame Place(LinePoint[] merged, string? seen) => merged.Likely(seen) is [{ File: SourceFile file } first, ..] likely
         ? new(0, 0, sources.NumberOf(file), first.Line, likely.Where(point => point.File == file).Max(point => point.Line))
         : default;
 
-    private int Intern(Frame frame)
+    /// <summary>Merges only with the node's latest frame, which finds most equal ones. A hash table would take longer than all the rest.</summary>
+    private int Append(Frame frame)
     {
-        if (numbers.TryAdd(frame, frames.Count))
+        ref int latest = ref latestOfNode[frame.Node];
+        if (frames[latest] != frame)
         {
+            latest = frames.Count;
             frames.Add(frame);
         }
-        return numbers[frame];
+        return latest;
     }
 
     /// <summary>When each thread came to another line frame.</summary>
     private static ColumnTable RunsOf(MetricRows time, int[] frameOf)
     {
-        var latest = new Dictionary<int, int>();
+        var latest = new int[time.Length == 0 ? 0 : time.Thread.Max() + 1];
         var rows = new List<int>();
         for (int row = 0; row < time.Length; row++)
         {
-            if (latest.GetValueOrDefault(time.Thread[row]) != frameOf[time.Node[row]])
+            if (latest[time.Thread[row]] != frameOf[time.Node[row]])
             {
                 latest[time.Thread[row]] = frameOf[time.Node[row]];
                 rows.Add(row);
