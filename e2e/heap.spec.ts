@@ -50,7 +50,7 @@ for (const { scenario, type, root } of plantedLeaks) {
       await page.goto(server.url);
       await page.getByRole('button', { name: 'Record a running program' }).click();
       await page.getByRole('radio', { name: `Workload ${pid} ` }).check();
-      await page.getByRole('radio', { name: /Heap snapshot.*pauses for a full collection/ }).check();
+      await page.getByRole('radio', { name: /Memory grows.*pauses for a full collection/ }).check();
       await afterVisits(600);
       await page.getByRole('button', { name: 'Take the snapshot' }).click();
       await expect(frame(page, 'byte[]')).toBeVisible();

@@ -80,14 +80,15 @@ test('requests are preselected for a web server, until the user chooses', async 
     await page.goto(server.url);
     await page.getByRole('button', { name: 'Record', exact: true }).click();
     await choose(page, service.pid, 'Cases.Requests');
-    await expect(preset('With requests')).toBeChecked();
+    await expect(preset('Slow requests')).toBeChecked();
     await choose(page, workload.pid);
-    await expect(preset('Default')).toBeChecked();
+    await expect(preset('High CPU')).toBeChecked();
+    await dialog.getByText('Lighter recordings').click();
     await preset('Samples only').check();
     await choose(page, service.pid, 'Cases.Requests');
     await expect(preset('Samples only')).toBeChecked();
 
-    await preset('With requests').check();
+    await preset('Slow requests').check();
     await dialog.getByLabel('For how long').selectOption('Until stopped');
     await dialog.getByRole('button', { name: 'Start recording' }).click();
     await expect.poll(() => latestOf(server)).toMatchObject({ preset: 'requests', phase: 'recording' });

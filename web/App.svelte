@@ -1,9 +1,7 @@
 <script lang="ts">
   import { nameMerged } from '../server/contract/merged.ts';
-  import ComparePage from './compare/ComparePage.svelte';
+  import OnDemand from './controls/OnDemand.svelte';
   import DropZone from './list/DropZone.svelte';
-  import SnapshotList from './list/SnapshotList.svelte';
-  import LivePage from './live/LivePage.svelte';
   import { Recorder, setRecorder } from './record/recorder.svelte.ts';
   import RecordingNotice from './record/RecordingNotice.svelte';
   import DecodeGate from './snapshot/DecodeGate.svelte';
@@ -29,7 +27,7 @@
     <DecodeGate {snapshot} versionName="version">
       {#if base}
         {#key base}<DecodeGate snapshot={base} versionName="baseVersion">
-            <ComparePage {snapshot} {base} />
+            <OnDemand load={() => import('./compare/ComparePage.svelte')} props={{ snapshot, base }} />
           </DecodeGate>{/key}
       {:else}
         <SnapshotPage {snapshot} />
@@ -37,8 +35,8 @@
     </DecodeGate>
   {/key}
 {:else if pid}
-  {#key pid}<LivePage {pid} />{/key}
+  {#key pid}<OnDemand load={() => import('./live/LivePage.svelte')} props={{ pid }} />{/key}
 {:else}
-  <SnapshotList />
+  <OnDemand load={() => import('./list/SnapshotList.svelte')} />
 {/if}
 {#if session.isOwner}<DropZone />{/if}

@@ -7,6 +7,11 @@
     order: 10,
     obeys: ['mine', 'notMine'],
     isOffered: (summary) => summary?.hasHeap ?? false,
+    whenAbsent: {
+      shows: 'What holds the objects of a type in memory',
+      choice: 'Memory grows',
+      command: 'record --heap',
+    },
   };
 </script>
 

@@ -9,6 +9,7 @@
     isWide: true,
     obeys: (Object.keys(filters) as FilterName[]).filter((name) => name !== 'state'),
     isOffered: (summary) => summary?.hasTimes ?? false,
+    whenAbsent: { shows: 'What each thread did, and when', choice: 'High CPU, or not sure', command: 'record' },
   };
 </script>
 

@@ -10,7 +10,10 @@
 </script>
 
 <Message title="No snapshots yet">
-  {#if onrecord}<button class="primary" onclick={onrecord}>Record a running program</button>{/if}
+  {#if onrecord}
+    <p>For high CPU, a slow request, a leak or a hang, pick the program and say what is wrong.</p>
+    <button class="primary" onclick={onrecord}>Record a running program</button>
+  {/if}
   <p>
     {onrecord ? 'Or run' : 'Run'} one of these in <code>{folder ?? 'the served folder'}</code>, or drop a snapshot on
     this page.
@@ -21,6 +24,7 @@
       <dd><code>{command}</code></dd>
     {/each}
   </dl>
+  <p>For a regression, add a recording from before and one from after, tick both and choose Compare.</p>
 </Message>
 
 <style>

@@ -10,14 +10,17 @@
   }
   let { process, isSending, onstart }: Props = $props();
 
-  const presets: [preset: RecordingPreset, label: string, hint: string][] = [
-    ['default', 'Default', 'Samples, GC, locks, exceptions, thread pool and counters'],
-    ['requests', 'With requests', 'The default, and requests, HTTP calls, queries and awaits; costs more'],
-    ['allocations', 'With allocations', 'The default, and which code allocates; costs more'],
+  type Choice = [preset: RecordingPreset, label: string, hint: string];
+  const symptoms: Choice[] = [
+    ['default', 'High CPU, or not sure', 'What each thread runs or waits for, with GC, locks and exceptions'],
+    ['requests', 'Slow requests', 'That, and each request with its queries, HTTP calls and awaits; costs more'],
+    ['heap', 'Memory grows', 'A heap snapshot, to compare with a later one; the program pauses for a full collection'],
+    ['stacks', 'It hangs', 'Where threads and async methods wait, and any deadlock'],
+    ['allocations', 'Too much GC', 'Which code allocates, and where the time goes; costs more'],
+  ];
+  const lighter: Choice[] = [
     ['samples', 'Samples only', 'Where the time goes, and nothing else'],
     ['gc', 'GC only', 'Collections and their pauses, with no flame graph'],
-    ['heap', 'Heap snapshot', 'What is in memory and what holds it; the program pauses for a full collection'],
-    ['stacks', 'Stacks', 'For a hang: where threads and async methods wait, and any deadlock'],
   ];
   const durations: [seconds: number, label: string][] = [
     [5, '5 seconds'],
@@ -46,6 +49,16 @@
   }
 </script>
 
+{#snippet choices(list: Choice[])}
+  {#each list as [value, label, hint] (value)}
+    <label class="preset">
+      <input type="radio" name="preset" {value} checked={preset === value} onclick={() => (chosen = value)} />
+      <span>{label}</span>
+      <span class="muted">{hint}</span>
+    </label>
+  {/each}
+{/snippet}
+
 <form {onsubmit}>
   {#if !process}
     <fieldset>
@@ -54,14 +67,12 @@
     </fieldset>
   {/if}
   <fieldset>
-    <legend>What to record</legend>
-    {#each presets as [value, label, hint] (value)}
-      <label class="preset">
-        <input type="radio" name="preset" {value} checked={preset === value} onclick={() => (chosen = value)} />
-        <span>{label}</span>
-        <span class="muted">{hint}</span>
-      </label>
-    {/each}
+    <legend>What is wrong?</legend>
+    {@render choices(symptoms)}
+    <details>
+      <summary class="muted">Lighter recordings</summary>
+      {@render choices(lighter)}
+    </details>
   </fieldset>
   <div class="foot"><TriggerFields isArmedAtFirst={!!process} onchange={(choice) => (trigger = choice)} /></div>
   <div class="foot">
@@ -98,9 +109,13 @@
   }
   .preset {
     display: grid;
-    grid-template-columns: auto 110px 1fr;
+    grid-template-columns: auto min(140px, 26vw) 1fr;
     align-items: center;
     gap: 8px;
+    padding: 3px 9px;
+    cursor: pointer;
+  }
+  summary {
     padding: 3px 9px;
     cursor: pointer;
   }

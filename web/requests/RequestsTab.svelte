@@ -8,6 +8,11 @@
     isWide: true,
     obeys: ['range', 'request'],
     isOffered: (summary) => summary?.hasRequests ?? false,
+    whenAbsent: {
+      shows: 'Why each route is slow, with its queries and HTTP calls',
+      choice: 'Slow requests',
+      command: 'record --requests',
+    },
   };
 </script>
 

@@ -2,6 +2,7 @@
   import type { Summary } from '../../server/contract/schemas/summary.ts';
   import QueryLink from '../controls/QueryLink.svelte';
   import DirectionControl from '../flame/DirectionControl.svelte';
+  import AbsentTabs from './AbsentTabs.svelte';
   import { isOnlyHeap, tabs, type Tab } from './tabs.ts';
 
   let { current, summary }: { current: Tab; summary?: Summary } = $props();
@@ -9,6 +10,7 @@
   const isOffered = (tab: Tab): boolean =>
     (summary?.metrics.length !== 0 || !!tab.needsNoStacks) && (tab.isOffered?.(summary) ?? true);
   const shown = $derived(tabs.filter((tab) => tab.id === current.id || isOffered(tab)));
+  const absent = $derived(summary ? tabs.filter((tab) => tab.whenAbsent && !isOffered(tab)) : []);
 </script>
 
 <div>
@@ -18,6 +20,7 @@
         {(isOnlyHeap(summary) && heapLabel) || label}
       </QueryLink>
     {/each}
+    {#if absent.length}<AbsentTabs tabs={absent} />{/if}
   </nav>
   {#if current.hasDrillDown}<DirectionControl />{/if}
 </div>

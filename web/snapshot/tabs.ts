@@ -14,6 +14,8 @@ export interface Tab {
   order: number;
   /** Whether the bar offers it. A link can open it either way. */
   isOffered?(summary: Summary | undefined): boolean;
+  /** What it is for, and how to get a snapshot that has it. */
+  whenAbsent?: { shows: string; choice: string; command: string };
   /** It shows a drill-down, top-down or bottom-up. Beside any other tab, the tables have none either. */
   hasDrillDown?: boolean;
   /** The filters that it applies, if not all. The page says which it ignores. */

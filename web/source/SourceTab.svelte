@@ -6,6 +6,11 @@
     label: 'Source',
     order: 12,
     isOffered: (summary) => !!summary?.hasLines && !isOnlyHeap(summary),
+    whenAbsent: {
+      shows: 'The weight of each line, where the program has its PDBs',
+      choice: 'High CPU, or not sure',
+      command: 'record',
+    },
   };
 </script>
 

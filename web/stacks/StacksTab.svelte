@@ -9,97 +9,16 @@
     needsNoStacks: true,
     obeys: ['mine', 'notMine'],
     isOffered: (summary) => summary?.hasStacks ?? false,
+    whenAbsent: {
+      shows: 'Who waits for which lock or task, and any deadlock',
+      choice: 'It hangs',
+      command: 'stacks --save',
+    },
   };
 </script>
 
 <script lang="ts">
-  import { formatCount, plural } from '../../server/contract/format.ts';
-  import { pickQuery } from '../../server/contract/query.ts';
-  import {
-    describeChain,
-    describeCycle,
-    describeGroup,
-    describeLocks,
-    nameThread,
-  } from '../../server/contract/stack-wording.ts';
-  import RemoteContent from '../controls/RemoteContent.svelte';
-  import { address } from '../state/address.svelte.ts';
-  import { Remote } from '../state/remote.svelte.ts';
-  import { apiUrl } from '../state/routes.ts';
-  import Stack from './Stack.svelte';
-
-  const openAtFirst = 4;
-  const remote = new Remote(() => apiUrl('stacks', pickQuery(address.query, ['snapshot', 'mine', 'notMine'])));
+  import OnDemand from '../controls/OnDemand.svelte';
 </script>
 
-<div class="view" aria-busy={remote.isLoading}>
-  <!-- svelte-ignore a11y_no_noninteractive_tabindex -->
-  <div class="panel-body" tabindex="0" role="group" aria-label="Stacks">
-    <RemoteContent {remote}>
-      {#snippet children({ source, threadCount, deadlocks, groups, groupCount, awaiting, chainCount })}
-        <div class="parts">
-          {#each deadlocks as cycle, index (index)}
-            <section class="deadlock" aria-label="Deadlock {index + 1}">
-              <h2>Deadlock of {plural(cycle.length, 'thread')}</h2>
-              <ol>
-                {#each describeCycle(cycle) as step (step)}<li>{step}.</li>{/each}
-              </ol>
-            </section>
-          {/each}
-          <section aria-label="Threads">
-            <h2>{plural(threadCount, 'thread')}</h2>
-            {#each groups as group, index (index)}
-              <Stack title={describeGroup(group)} stack={group} isOpen={index < openAtFirst && group.state !== 'idle'}>
-                {#if group.threadCount > 1}
-                  <p class="muted">
-                    {group.threads.map(nameThread).join(', ')}{group.threadCount > group.threads.length
-                      ? ' and more'
-                      : ''}
-                  </p>
-                {/if}
-                <p>{describeLocks(group)}</p>
-              </Stack>
-            {/each}
-            {#if groupCount > groups.length}<p class="muted">
-                {formatCount(groupCount - groups.length)} more stacks are in the flame graph.
-              </p>{/if}
-          </section>
-          <section aria-label="Pending async methods">
-            <h2>Pending async methods</h2>
-            {#each awaiting as chain, index (index)}
-              <Stack title={describeChain(chain)} stack={chain} isOpen={index < openAtFirst && chain.hasUserCode} />
-            {:else}
-              <p class="muted">{source === 'sampler' ? 'The sampler cannot see them.' : 'None was found.'}</p>
-            {/each}
-            {#if chainCount > awaiting.length}<p class="muted">
-                {formatCount(chainCount - awaiting.length)} more chains are in the flame graph.
-              </p>{/if}
-          </section>
-        </div>
-      {/snippet}
-    </RemoteContent>
-  </div>
-</div>
-
-<style>
-  .parts {
-    display: flex;
-    flex-wrap: wrap;
-    gap: 14px 32px;
-    padding: 12px 16px;
-  }
-  section {
-    flex: 1 1 420px;
-    min-width: 0;
-    overflow-wrap: anywhere;
-  }
-  h2 {
-    margin-bottom: 6px;
-  }
-  .deadlock {
-    flex-basis: 100%;
-    padding: 8px 12px;
-    border-left: 3px solid var(--accent);
-    background: var(--accent-wash);
-  }
-</style>
+<OnDemand load={() => import('./StacksView.svelte')} />

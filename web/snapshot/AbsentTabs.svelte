@@ -1,0 +1,59 @@
+<script lang="ts">
+  import Dialog from '../controls/Dialog.svelte';
+  import type { Tab } from './tabs.ts';
+
+  let { tabs }: { tabs: Tab[] } = $props();
+
+  let isOpen = $state(false);
+</script>
+
+<button class="plain muted" title="Views that need another kind of recording" onclick={() => (isOpen = true)}>
+  More…
+</button>
+{#if isOpen}
+  <Dialog title="Views that need another recording" onclose={() => (isOpen = false)}>
+    <dl>
+      {#each tabs as { id, label, whenAbsent } (id)}
+        {#if whenAbsent}
+          <dt>{label}</dt>
+          <dd>
+            {whenAbsent.shows}.
+            <p class="muted">
+              In Record, choose “{whenAbsent.choice}”, or run <code>dotflame {whenAbsent.command} -n NAME</code>
+            </p>
+          </dd>
+        {/if}
+      {/each}
+    </dl>
+  </Dialog>
+{/if}
+
+<style>
+  button.plain {
+    align-self: center;
+    padding: 0 7px;
+    color: var(--muted);
+  }
+  dl {
+    display: grid;
+    grid-template-columns: auto 1fr;
+    gap: 12px 16px;
+    margin: 0;
+    white-space: normal;
+  }
+  dt {
+    font-weight: 600;
+  }
+  dd {
+    margin: 0;
+  }
+  code {
+    white-space: nowrap;
+  }
+  @media (width < 520px) {
+    dl {
+      grid-template-columns: 1fr;
+      gap: 4px;
+    }
+  }
+</style>
