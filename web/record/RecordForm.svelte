@@ -13,7 +13,7 @@
   type Choice = [preset: RecordingPreset, label: string, hint: string];
   const symptoms: Choice[] = [
     ['default', 'High CPU, or not sure', 'What each thread runs or waits for, with GC, locks and exceptions'],
-    ['requests', 'Slow requests', 'That, and each request with its queries, HTTP calls and awaits; costs more'],
+    ['requests', 'Slow requests', 'Adds each request, with its queries, HTTP calls and awaits; costs more'],
     ['heap', 'Memory grows', 'A heap snapshot, to compare with a later one; the program pauses for a full collection'],
     ['stacks', 'It hangs', 'Where threads and async methods wait, and any deadlock'],
     ['allocations', 'Too much GC', 'Which code allocates, and where the time goes; costs more'],
@@ -53,7 +53,7 @@
   {#each list as [value, label, hint] (value)}
     <label class="preset">
       <input type="radio" name="preset" {value} checked={preset === value} onclick={() => (chosen = value)} />
-      <span>{label}</span>
+      <b>{label}</b>
       <span class="muted">{hint}</span>
     </label>
   {/each}
@@ -109,11 +109,18 @@
   }
   .preset {
     display: grid;
-    grid-template-columns: auto min(140px, 26vw) 1fr;
+    grid-template-columns: auto 1fr;
     align-items: center;
-    gap: 8px;
+    gap: 0 8px;
     padding: 3px 9px;
     cursor: pointer;
+  }
+  .preset b {
+    font-weight: 600;
+  }
+  .preset span {
+    grid-column: 2;
+    font-size: 12px;
   }
   summary {
     padding: 3px 9px;

@@ -11,7 +11,8 @@
   More…
 </button>
 {#if isOpen}
-  <Dialog title="Views that need another recording" onclose={() => (isOpen = false)}>
+  <Dialog title="Other views" onclose={() => (isOpen = false)}>
+    <p class="muted why">These need another kind of recording.</p>
     <dl>
       {#each tabs as { id, label, whenAbsent } (id)}
         {#if whenAbsent}
@@ -33,6 +34,11 @@
     align-self: center;
     padding: 0 7px;
     color: var(--muted);
+    font-size: inherit;
+  }
+  .why {
+    margin-bottom: 12px;
+    white-space: normal;
   }
   dl {
     display: grid;
