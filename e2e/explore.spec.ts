@@ -1,4 +1,6 @@
 import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { tempFolder, writeDtp } from '../server/testing/programs.ts';
 import { crumbs, expect, frame, methodsIn, panel, test } from './fixtures.ts';
 
 test('drill down, sort, search and select in a .dtp; Back, reload and a second browser agree', async ({
@@ -103,4 +105,33 @@ test('the raw JSON is a download', async ({ page, server }) => {
   const download = page.waitForEvent('download');
   await page.getByRole('link', { name: /JSON/ }).click();
   expect(JSON.parse(readFileSync(await (await download).path(), 'utf8')).callTree.inclusiveTime).toBe(1000);
+});
+
+test('a frame too narrow for a label is painted, and can be pointed at and clicked', async ({ page, start }) => {
+  const folder = tempFolder();
+  await writeDtp(join(folder, 'a.dtp'), 'Main;Shop!Shop.Cart.Wide() 990\nMain;Shop!Shop.Cart.Narrow() 10');
+  await page.goto(`${(await start(folder)).url}?snapshot=a.dtp`);
+  await expect(frame(page, 'Cart.Wide')).toBeVisible();
+  await expect(frame(page, 'Cart.Narrow')).toHaveCount(0);
+
+  const canvas = panel(page, 'Flame graph').locator('canvas');
+  const { width, height } = await canvas.boundingBox();
+  const opacities = await canvas.evaluate((element) =>
+    [0.5, 0.995].map((x) => element.getContext('2d').getImageData(element.width * x, 1, 1, 1).data[3]),
+  );
+  expect(opacities).toEqual([0, 255]);
+  const position = { x: width * 0.995, y: height - 8 };
+  await canvas.hover({ position });
+  await expect(page.getByRole('tooltip')).toContainText('Shop.Cart.Narrow');
+  await canvas.click({ position });
+  await expect(crumbs(page).last()).toHaveText('Cart.Narrow');
+});
+
+test('a view that the snapshot cannot fill has no tab, and says how to record it', async ({ page, server }) => {
+  await page.goto(`${server.url}?snapshot=examples/shop-service.nettrace`);
+  const views = page.getByRole('navigation', { name: 'Views' });
+  await views.getByRole('button', { name: 'More…' }).click();
+  await expect(views.getByRole('link', { name: 'Requests' })).toHaveCount(0);
+  await expect(page.getByRole('dialog').getByRole('term')).toHaveText(['Requests', 'Why alive?', 'Stacks', 'Source']);
+  await expect(page.getByRole('dialog')).toContainText('choose “Slow requests”, or run dotflame record --requests');
 });

@@ -18,7 +18,7 @@
   import { apiUrl } from '../state/routes.ts';
   import { PagedRows } from '../state/paged-rows.svelte.ts';
   import { withSelectedRow } from '../state/selected-row.svelte.ts';
-  import { changeColour } from './change-colour.ts';
+  import { changeColour, isSlight } from './change-colour.ts';
   import { sideNames } from './sides.ts';
 
   let { selected }: { selected?: Method } = $props();
@@ -131,7 +131,7 @@
                 <td class="number muted">{formatScaled(after, scale)}</td>
                 <td class="number">{formatChange(before, after, scale)}</td>
                 <td class="number ratio">
-                  <span style:background={changeColour(before, after)}>
+                  <span style:background={isSlight(after - before, scale) ? undefined : changeColour(before, after)}>
                     {presence !== 'both'
                       ? (presence === 'new' ? sides.onlyAfter : sides.onlyBefore).toLowerCase()
                       : before === 0 && after > 0
