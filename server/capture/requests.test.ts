@@ -61,6 +61,15 @@ describe('an attached service', () => {
     dataset = await openProfile(file);
   });
 
+  test('names the delay that a slow route awaits, as uncertain', () => {
+    const found = runQuery('findings', [dataset], defaultQuery, {}).findings.filter(
+      ({ kind }) => kind === 'slow-await',
+    );
+    expect(found).toMatchObject([
+      { title: expect.stringContaining('GET /slow awaits [Task.Delay]'), isUncertain: true },
+    ]);
+  });
+
   test('has every request with its template, status and calls, and its jobs', () => {
     const jobs = ['', '', ' [failed]'].flatMap((status) => [
       `restock${status}: price: GET self/orders/{id}`,

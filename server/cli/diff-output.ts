@@ -42,6 +42,9 @@ function rowsOf({ methods }: DiffReport): GateResult['methods'] {
   return [...methods.filter(({ isRegression }) => isRegression), ...others].slice(0, shownMethods);
 }
 
+const moreWork =
+  'The total fell. If the runs were of a fixed time, the faster one did more work, which makes unchanged methods grow: record the same work on both sides.';
+
 const waitingLabels = { blocked: 'blocked time', duration: 'duration' };
 
 function waitingOf(report: DiffReport): [measure: keyof typeof waitingLabels, growth: Growth][] {
@@ -66,7 +69,10 @@ export function alertsOf(report: DiffReport, quote: (name: string) => string): s
         measure === 'blocked' && report.blocked?.mostlyIn ? `, mostly in ${quote(report.blocked.mostlyIn)}` : '';
       return `The ${waitingLabels[measure]} grew from ${formatMs(before)} to ${formatMs(after)}${place}.${ignored(measure)}`;
     });
-  return [...routes, ...waits];
+  const { verdict, total, methods } = report;
+  const mayDoMoreWork =
+    verdict === 'fail' && total.before - total.after > total.noise && methods.some(({ isRegression }) => isRegression);
+  return [...routes, ...waits, ...(mayDoMoreWork ? [moreWork] : [])];
 }
 
 function verdictOf(report: DiffReport, quote: (name: string) => string): string {

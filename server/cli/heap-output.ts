@@ -47,7 +47,7 @@ export function whyAsText({ subject, roots, rootCount, referrers, referents, ins
   ]);
   return paragraphs(
     printable(
-      `${subject.type.displayName}: ${plural(subject.count, 'object')} of ${formatBytes(subject.bytes)}, which retain ${formatBytes(subject.retainedBytes)}.`,
+      `${subject.type.displayName}: ${plural(subject.count, 'object')}, ${formatBytes(subject.bytes)} in all, which retain ${formatBytes(subject.retainedBytes)}.`,
     ),
     roots.length > 0 && alignColumns([['Objects', 'Holding', 'Kept alive by'], ...pathRows]),
     rootCount > roots.length && `Not shown: ${plural(rootCount - roots.length, 'smaller root')}.`,

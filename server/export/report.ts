@@ -142,10 +142,7 @@ export function writeReport(report: Report): string {
     ...section('Requests', ...requestBlocks(report, !!filters)),
     ...heapBlocks(report),
     ...(report.measuresHeap ? heldBlocks(report) : hotspotBlocks(report)),
-    ...section(
-      `Hot paths, as shares of ${formatValue(report.total, unit)}`,
-      hotPathLines(report),
-    ),
+    ...section(`Hot paths, as shares of ${formatValue(report.total, unit)}`, hotPathLines(report)),
     ...section(
       'Awaiting',
       beforeDrillDown(report.awaiting),

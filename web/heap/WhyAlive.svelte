@@ -25,7 +25,7 @@
         <div class="panel-head">
           <h2 class="spacer" title={type.displayName}>{type.label}</h2>
           <span class="muted">
-            {plural(count, 'object')} of {formatBytes(bytes)}, which retain {formatBytes(retainedBytes)}
+            {plural(count, 'object')}, {formatBytes(bytes)} in all, which retain {formatBytes(retainedBytes)}
           </span>
         </div>
         <div class="panel-body" {@attach scrollToTopOn(() => subject)}>

@@ -1,5 +1,7 @@
 <script lang="ts">
   import Dialog from '../controls/Dialog.svelte';
+  import QueryLink from '../controls/QueryLink.svelte';
+  import { freshQuery } from '../state/address.svelte.ts';
   import type { Tab } from './tabs.ts';
 
   let { tabs }: { tabs: Tab[] } = $props();
@@ -12,7 +14,11 @@
 </button>
 {#if isOpen}
   <Dialog title="Other views" onclose={() => (isOpen = false)}>
-    <p class="muted why">These need another kind of recording.</p>
+    <p class="muted why">
+      These need another kind of recording. Record is on the <QueryLink to={freshQuery({})}>
+        list of snapshots
+      </QueryLink>.
+    </p>
     <dl>
       {#each tabs as { id, label, whenAbsent } (id)}
         {#if whenAbsent}

@@ -45,7 +45,7 @@
     flex-wrap: wrap;
     align-self: stretch;
   }
-  nav :global(a) {
+  nav > :global(a) {
     display: flex;
     align-items: center;
     min-height: 33px;

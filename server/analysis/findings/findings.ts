@@ -10,7 +10,7 @@ import { findMainLine, findSource } from '../lines/method-lines.ts';
 import { methodsOf } from '../methods/methods.ts';
 import { memoize } from '../support/memo.ts';
 import { gatherEvidence, type Ranked } from './evidence.ts';
-import { asyncLockQueue, pendingRequests } from './rules/awaiting-requests.ts';
+import { asyncLockQueue, pendingRequests, slowAwait } from './rules/awaiting-requests.ts';
 import { blockingCalls } from './rules/blocking-calls.ts';
 import { contendedLock } from './rules/contended-lock.ts';
 import { costlyLogging } from './rules/costly-logging.ts';
@@ -35,6 +35,7 @@ const rules = [
   slowDependency,
   repeatedCalls,
   asyncLockQueue,
+  slowAwait,
   rareSlowPath,
   pendingRequests,
   syncOverAsync,

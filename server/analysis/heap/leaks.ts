@@ -73,7 +73,7 @@ export function findLeaks(dataset: Dataset, base: Dataset | undefined, ownership
       ? `${formatCount(objects)} of ${label} take ${size}, ${formatShare(shareOf(bytes, heapBytes))} of the heap`
       : `${label} grew by ${objects ? `${plural(objects, 'object')} and ` : ''}${size}`;
     const doubt = !base
-      ? 'One snapshot cannot tell a leak from a cache: take another and compare.'
+      ? 'This snapshot alone cannot tell a leak from a cache. A comparison with another can.'
       : hasGaps
         ? 'A snapshot is incomplete.'
         : holder.isPending

@@ -61,6 +61,7 @@ export const Finding = Type.Object({
     'slow-dependency',
     'repeated-calls',
     'async-lock',
+    'slow-await',
     'rare-slow-path',
     'pending-requests',
     'static-collection',

@@ -7,6 +7,10 @@ import { forEachRoute, inMethod } from '../routes.ts';
 
 const leastQueueMs = 10;
 const leastPendingMs = 2000;
+const slowAwaitMs = 100;
+/** Calls, semaphores and a starved pool have rules of their own. */
+const { delay, channel, completionSource, socket, file } = awaitedFrames;
+const otherAwaited: string[] = [delay, channel, completionSource, socket, file];
 
 export const asyncLockQueue = forEachRoute((evidence, { requests, latencies: { name, total } }) => {
   const { dataset, durationMs } = evidence;
@@ -19,6 +23,22 @@ export const asyncLockQueue = forEachRoute((evidence, { requests, latencies: { n
     title: `Queue at an async lock: ${name} awaits a SemaphoreSlim${inMethod(evidence, 'in', cause.caller)} for ${formatMs(cause.total / requests.length)} per request, ${formatShare(cause.total / total)} of its latency`,
     advice:
       'Hold it for less time, above all not across other awaits, or let more in at once, or use one for each key.',
+    explainsMs: cause.total,
+  };
+});
+
+export const slowAwait = forEachRoute((evidence, { requests, latencies: { name, total, count } }) => {
+  if (count < 3 || total / requests.length < slowAwaitMs) return undefined;
+  const { dataset } = evidence;
+  const cause = sumCauses(dataset, markSpans(routesOf(dataset), requests)).at(0);
+  const awaited = dataset.functions.name[cause?.awaited ?? 0];
+  if (!cause || !otherAwaited.includes(awaited) || cause.total < Math.max(total / 2, slowAwaitMs * requests.length))
+    return undefined;
+  return {
+    kind: 'slow-await',
+    title: `Slow await: ${name} awaits ${awaited}${inMethod(evidence, 'in', cause.caller)} for ${formatMs(cause.total / requests.length)} per request, ${formatShare(Math.min(1, cause.total / total))} of its latency`,
+    advice: 'That may be meant, as in a long poll, an upload or a back-off. If not, this is what makes the route slow.',
+    isUncertain: true,
     explainsMs: cause.total,
   };
 });
