@@ -54,7 +54,7 @@ internal sealed class Decoded
             stacks[node] = [.. stacks[parents[node]], frames[functions[node]]];
         }
 
-        bool timed = Describe("format") is "nettrace" or "netperf";
+        bool timed = Describe("format") is "nettrace" or "netperf" or "etl";
         Assert.Equal(timed, Json["columns"]!["time.startMs"] is not null);
         int[] nodes = Column<int>("time.node", "i32");
         int[] threads = Column<int>("time.thread", "i32");
