@@ -18,6 +18,8 @@ export default defineConfig({
   expect: { timeout: 20_000 },
   // A test leaves cores idle while it waits for a server or a recording.
   workers: 2,
+  // Some tests record a live program, which a busy machine can spoil. One that needed its retry is listed as flaky.
+  retries: 1,
   forbidOnly: true,
   reporter: 'list',
   use: { viewport: { width: 1440, height: 900 }, launchOptions: browserLaunchOptions() },

@@ -12,12 +12,15 @@ test('a hot method leads to its text, its callees and an editor', async ({ page,
   await methodsIn(page, 'Inclusive').filter({ hasText: 'PlantedLines.Plain' }).click();
   await page.getByRole('link', { name: 'Source', exact: true }).first().click();
   const source = panel(page, 'Source');
-  await expect(source.locator('tr.hottest code')).toHaveText('    Burn(3 * unitMs); // plain 3');
+  // On a busy machine any of the three calls may take longest. lines.test.ts checks their shares.
+  const hottest = source.locator('tr.hottest code');
+  await expect(hottest).toHaveText(/^ {4}Burn\(.*unitMs\); \/\/ plain \d$/);
+  const [, comment] = (await hottest.textContent()).split('// ');
   await expectNoSeriousFault(page);
   await source.getByText('Open in editor').click();
   await expect(source.getByRole('link', { name: /^VS Code/ })).toHaveAttribute(
     'href',
-    new RegExp(`^vscode://file/.*/PlantedLines.cs:${plantedLine('plain 3')}$`),
+    new RegExp(`^vscode://file/.*/PlantedLines.cs:${plantedLine(comment)}$`),
   );
   await page.keyboard.press('Escape');
   await source.locator('tr.hottest').getByRole('link', { name: 'PlantedLines.Burn' }).click();

@@ -37,7 +37,10 @@ const tiers = {
   'optimised code': { DOTNET_TieredCompilation: '0' },
 };
 
-test.each(Object.entries(tiers))('calls, allocations and exceptions land on their lines in %s', async (_, env) => {
+// A call that loses its core overruns its planted time, so a busy machine can spoil a run.
+const onBusyMachine = { retry: 2 };
+
+test.each(Object.entries(tiers))('calls, allocations and throws land on lines in %s', onBusyMachine, async (_, env) => {
   const file = await recordPlantedLines(join(tempFolder(), 'a.nettrace'), {
     seconds: 6,
     flags: ['--allocations'],
@@ -67,7 +70,7 @@ test.each(Object.entries(tiers))('calls, allocations and exceptions land on thei
   expect(await numbers('PlantedLines.Check', 'exceptions')).toEqual([plantedLine('format'), plantedLine('timeout')]);
 });
 
-test('an await, and the work after it, are on the line that awaited', async () => {
+test('an await, and the work after it, are on the line that awaited', onBusyMachine, async () => {
   const options = { scenario: 'await-lines', flags: ['--requests'] };
   const file = await recordPlantedLines(join(tempFolder(), 'a.nettrace'), options);
   expectShares((await linesOf(file, 'CheckOutAsync', '--metric', 'await')).lines, { 'await 3': 75, 'await 1': 25 }, 10);

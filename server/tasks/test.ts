@@ -14,9 +14,11 @@ const runTool = (tool: string, ...toolArguments: string[]): Promise<unknown> =>
 
 const checks: Record<string, () => Promise<unknown>> = {
   async lint() {
-    await runTool('eslint', '--max-warnings', '0', '.');
-    await runTool('prettier', '--check', '--log-level', 'warn', '.');
-    await runSdk('format', 'Helper.slnx', '--verify-no-changes', '--no-restore');
+    await waitForAll([
+      runTool('eslint', '--max-warnings', '0', '.'),
+      runTool('prettier', '--check', '--log-level', 'warn', '.'),
+      runSdk('format', 'Helper.slnx', '--verify-no-changes', '--no-restore'),
+    ]);
   },
   async types() {
     await runTool('tsc');
@@ -37,7 +39,7 @@ const extraChecks: typeof checks = {
   workflow: checkWorkflow,
 };
 
-/** Each of these keeps about one core busy and starts no server, so they run side by side. */
+/** These start no server and time nothing, so they run side by side. */
 const lightChecks = ['lint', 'types', 'helper'];
 
 async function runPlaywright(project: string, ensure: () => Promise<void> = ensureBrowser): Promise<void> {
