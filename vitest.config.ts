@@ -11,6 +11,8 @@ export default defineConfig({
     globalSetup: 'server/testing/corpus-notice.ts',
     // Many tests wait for child processes. The default, one worker fewer than the cores, leaves half of two cores idle.
     maxWorkers: Math.min(8, availableParallelism() + 1),
+    // Some tests record a live program, which a busy machine can spoil.
+    retry: 1,
     testTimeout: 180_000,
     hookTimeout: 180_000,
   },

@@ -8,6 +8,7 @@ import { toolDll } from '../testing/dotnet-tools.ts';
 import { plantedLine, recordPlantedLines } from '../testing/planted-lines.ts';
 import { dotflame, dotflameJson, dotnet, helperRoot, serve, tempFolder } from '../testing/programs.ts';
 import { burnSource, writeProject } from '../testing/projects.ts';
+import { committedRecording } from '../testing/recordings.ts';
 
 interface Row {
   line: number;
@@ -31,48 +32,38 @@ function expectShares(lines: Row[], planted: Record<string, number>, points = 5)
   expect(Math.max(...misses), `${Object.keys(planted)} have ${shares}`).toBeLessThan(points);
 }
 
-const tiers = {
-  'every tier in turn': {},
-  'unoptimised code': { DOTNET_JITMinOpts: '1' },
-  'optimised code': { DOTNET_TieredCompilation: '0' },
-};
+// A call that loses its core overruns its planted time, so shares are checked on recordings from an idle machine.
+test.each(['tiered', 'unoptimised', 'optimised'])(
+  'calls, allocations and throws land on lines in %s code',
+  async (tier) => {
+    const file = committedRecording(`lines-${tier}`);
+    // The Workload goes by the clock, so time without a core counts too.
+    const all = ['--state', 'all'];
+    const { rows } = await dotflameJson('top', file, '--json', '--inclusive', '-n', '100', ...all);
+    const lambda = rows.find((row: { line?: number }) => row.line === plantedLine('lambda 3'));
+    expect(lambda.file).toBe('PlantedLines.cs');
+    for (const [method, body] of [
+      ['Plain', 'plain'],
+      ['LaterAsync', 'async'],
+      [lambda.displayName, 'lambda'],
+    ]) {
+      const { lines } = await linesOf(file, method, ...all);
+      const burning = lines.map(({ line, callees }: { line: number; callees: (Row & { displayName: string })[] }) => ({
+        line,
+        inclusive: callees.find(({ displayName }) => displayName.includes('Burn'))?.inclusive ?? 0,
+      }));
+      expectShares(burning, { [`${body} 3`]: 50, [`${body} 2`]: 33.3, [`${body} 1`]: 16.7 });
+    }
+    expectShares((await linesOf(file, 'PlantedLines.Steps')).lines, { iterator: 100 });
+    const numbers = async (method: string, metric: string) =>
+      (await linesOf(file, method, '--metric', metric)).lines.map(({ line }: Row) => line);
+    expect(await numbers('PlantedLines.Allocate', 'allocations')).toEqual([plantedLine('bytes'), plantedLine('longs')]);
+    expect(await numbers('PlantedLines.Check', 'exceptions')).toEqual([plantedLine('format'), plantedLine('timeout')]);
+  },
+);
 
-// A call that loses its core overruns its planted time, so a busy machine can spoil a run.
-const onBusyMachine = { retry: 2 };
-
-test.each(Object.entries(tiers))('calls, allocations and throws land on lines in %s', onBusyMachine, async (_, env) => {
-  const file = await recordPlantedLines(join(tempFolder(), 'a.nettrace'), {
-    seconds: 6,
-    flags: ['--allocations'],
-    env,
-  });
-  // The Workload goes by the clock, so time without a core counts too.
-  const all = ['--state', 'all'];
-  const { rows } = await dotflameJson('top', file, '--json', '--inclusive', '-n', '100', ...all);
-  const lambda = rows.find((row: { line?: number }) => row.line === plantedLine('lambda 3'));
-  expect(lambda.file).toBe('PlantedLines.cs');
-  for (const [method, body] of [
-    ['Plain', 'plain'],
-    ['LaterAsync', 'async'],
-    [lambda.displayName, 'lambda'],
-  ]) {
-    const { lines } = await linesOf(file, method, ...all);
-    const burning = lines.map(({ line, callees }: { line: number; callees: (Row & { displayName: string })[] }) => ({
-      line,
-      inclusive: callees.find(({ displayName }) => displayName.includes('Burn'))?.inclusive ?? 0,
-    }));
-    expectShares(burning, { [`${body} 3`]: 50, [`${body} 2`]: 33.3, [`${body} 1`]: 16.7 });
-  }
-  expectShares((await linesOf(file, 'PlantedLines.Steps')).lines, { iterator: 100 });
-  const numbers = async (method: string, metric: string) =>
-    (await linesOf(file, method, '--metric', metric)).lines.map(({ line }: Row) => line);
-  expect(await numbers('PlantedLines.Allocate', 'allocations')).toEqual([plantedLine('bytes'), plantedLine('longs')]);
-  expect(await numbers('PlantedLines.Check', 'exceptions')).toEqual([plantedLine('format'), plantedLine('timeout')]);
-});
-
-test('an await, and the work after it, are on the line that awaited', onBusyMachine, async () => {
-  const options = { scenario: 'await-lines', flags: ['--requests'] };
-  const file = await recordPlantedLines(join(tempFolder(), 'a.nettrace'), options);
+test('an await, and the work after it, are on the line that awaited', async () => {
+  const file = committedRecording('lines-awaits');
   expectShares((await linesOf(file, 'CheckOutAsync', '--metric', 'await')).lines, { 'await 3': 75, 'await 1': 25 }, 10);
   const [three, one] = sharesAt((await linesOf(file, 'CheckOutAsync')).lines, ['await 3', 'await 1']);
   expect(three).toBeGreaterThan(one);

@@ -9,9 +9,9 @@ export const plantedLine = (comment: string): number => source.findIndex((line) 
 
 export async function recordPlantedLines(
   file: string,
-  { scenario = 'lines', seconds = 3, flags = [] as string[], env = {} } = {},
+  { scenario = 'lines', seconds = 3, flags = [] as string[], env = {}, program = workloadDll } = {},
 ): Promise<string> {
-  const command = [dotnet, workloadDll, scenario, '--seconds', String(seconds)];
+  const command = [dotnet, program, scenario, '--seconds', String(seconds)];
   const { exitCode, stderr } = await dotflame(['record', '-o', file, ...flags, '--', ...command], { env });
   if (exitCode !== 0) throw new Error(stderr);
   return file;
