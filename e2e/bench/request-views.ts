@@ -55,7 +55,8 @@ async function viewsOf({ get }: Server, snapshot: string): Promise<Record<string
     'Events in a range': (index) => ({ view: 'events', ...range(index) }),
     "A thread's events": (index) => ({ view: 'events', thread: String(100 + index) }),
     'One event': (index) => ({ view: 'events', event: String(1000 * (index + 1)) }),
-    'Events that hold a text': (index) => ({ view: 'events', eventFilter: routes[index].split('/')[1] }),
+    'Events that hold a word': (index) => ({ view: 'events', eventFilter: routes[index].split('/')[1] }),
+    'Events that hold a number': (index) => ({ view: 'events', eventFilter: String(54_321 + index) }),
   };
 }
 

@@ -73,6 +73,22 @@ test('text finds payloads in any case, and an event opens on its fields and stac
     expect(await detail(missing)).toMatchObject({ error: { code: 'not-found' } });
 });
 
+test('a search that skips payloads by their shape finds what one that reads them all does', async () => {
+  const { rows } = await list('limit=1000&offset=500');
+  const texts = rows.filter((_, index) => index % 40 === 0).map(({ payload = '' }) => payload.split('  ')[0]);
+  const parts = texts
+    .flatMap((text, index) => [text, text.slice(index % 7, 9 + (index % 11))])
+    .filter((part) => part.trim());
+  const counts = [];
+  for (const text of new Set([...parts, 'FACADE', '0x7', 'ed', 'no such text'])) {
+    const escaped = encodeURIComponent(text.trim().replace(/\W/g, '\\$&'));
+    const { rowCount } = await list(`eventFilter=${encodeURIComponent(text)}`);
+    expect(rowCount, text).toBe((await list(`regex=1&eventFilter=${escaped}`)).rowCount);
+    counts.push(rowCount);
+  }
+  expect(new Set(counts).size).toBeGreaterThan(4);
+});
+
 test('a visitor can neither see nor search payloads, even after the owner has', async () => {
   const seen = async (route: string, query: string) =>
     JSON.parse((await rawRequest(server.url, `/api/${route}?snapshot=x.gz&payloads=true&${query}`, visitor)).body);

@@ -101,16 +101,19 @@ function checkSpans({ spans, spanNames = [], turns, awaits, resumes, threads, tr
 
 function checkEvents({ events, eventTypes = [], threads, tree }: Dataset): void {
   if (!events) return;
-  const { rows, payloads, text } = events;
+  const { rows, payloads, shapes, text } = events;
   const { timeMs } = rows;
   if ([rows.thread, rows.node, rows.payload].some(({ length }) => length !== timeMs.length))
     refuse('the columns of events differ in length');
-  if (payloads.end.length !== payloads.type.length) refuse('the columns of payloads differ in length');
+  if ([payloads.end, payloads.shape].some(({ length }) => length !== payloads.type.length))
+    refuse('the columns of payloads differ in length');
   checkIndexes(rows.thread, threads.length, "an event's thread");
   checkIndexes(rows.node, tree.fn.length, "an event's node");
   checkIndexes(rows.payload, payloads.type.length, "an event's payload");
   checkIndexes(payloads.type, eventTypes.length, "an event's type");
   checkIndexes(payloads.end, text.bytes.length + 1, "a payload's end", 1);
+  checkIndexes(payloads.shape, shapes.example.length, "a payload's shape", none);
+  checkIndexes(shapes.example, payloads.type.length, "a shape's example");
   for (let row = 0; row < timeMs.length; row++)
     if (!(timeMs[row] >= (row ? timeMs[row - 1] : 0))) refuse('the events are not in time order');
 }

@@ -18,7 +18,11 @@ export interface EventTables {
     type: Int32Array;
     /** Where its text ends, which is where the next begins. */
     end: Int32Array;
+    /** -1 for one that is too long or too unusual to have a shape. */
+    shape: Int32Array;
   };
+  /** Payloads of one shape have the same text, apart from hexadecimal digits. The example is one of them. */
+  shapes: { example: Int32Array };
   /**
    * UTF-8. A payload is `Activity=ID` or nothing, then each field as `fieldSeparator` and `NAME=VALUE`, then
    * `payloadTerminator`. SQL is masked already. It is for the local user only.
@@ -26,7 +30,7 @@ export interface EventTables {
   text: { bytes: Uint8Array };
 }
 
-export const eventTableNames = ['rows', 'payloads', 'text'] as const;
+export const eventTableNames = ['rows', 'payloads', 'shapes', 'text'] as const;
 
 export const fieldSeparator = '\x1f';
 export const payloadTerminator = '\x1e';

@@ -110,9 +110,9 @@
                 {...header}
               />
               {#if counts !== 'none'}<SortHeader
-                  label={noun === 'type' && table === 'inclusive' ? 'All objects' : countLabels[counts]}
+                  label={noun === 'type' && table === 'inclusive' ? 'Objects held' : countLabels[counts]}
                   column="count"
-                  width={noun === 'type' ? '84px' : '72px'}
+                  width={noun === 'type' ? '96px' : '72px'}
                   numeric
                   {...header}
                 />{/if}

@@ -20,9 +20,14 @@
     ) ?? [],
   );
 
-  // Deselects a process that has ended or that the search hides, so that only a visible one can be recorded.
+  // Only a visible process can be recorded. One that is left alone when another ends is not chosen in its place.
+  let choosesOnlyOne = true;
   $effect(() => {
-    if (!rows.some((each) => each.pid === pid)) pid = undefined;
+    if (rows.some((each) => each.pid === pid)) return;
+    if (pid !== undefined && !list.value?.processes.some((each) => each.pid === pid)) choosesOnlyOne = false;
+    const only = choosesOnlyOne && rows.length === 1 ? rows[0] : undefined;
+    pid = only?.pid;
+    if (only) onpick?.(only);
   });
 </script>
 

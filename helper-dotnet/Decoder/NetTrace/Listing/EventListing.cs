@@ -62,7 +62,9 @@ internal sealed class EventListing(TraceHeader header, bool isVersion6, int text
             .With("thread", Column(row => threadPlaces[row.Thread]))
             .With("payload", Column(row => row.Payload))
             .WithNodes("node", Column(row => functionNodeOf[row.Node])));
-        profile.Tables.Add(new ColumnTable("events:payloads").With("type", payloadTypes.ToArray()).With("end", text.Ends.ToArray()));
+        profile.Tables.Add(new ColumnTable("events:payloads").With("type", payloadTypes.ToArray()).With("end", text.Ends.ToArray())
+            .With("shape", text.Shapes.OfPayload.ToArray()));
+        profile.Tables.Add(new ColumnTable("events:shapes").With("example", text.Shapes.Examples.ToArray()));
         profile.Tables.Add(new ColumnTable("events:text").With("bytes", text.ToArray()));
         profile.EventTypes = [.. typeIndexes.Keys];
         if (leftOutCount > 0)

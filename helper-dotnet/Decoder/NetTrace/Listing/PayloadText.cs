@@ -14,6 +14,7 @@ internal sealed class PayloadText(int limitBytes)
     private readonly StringBuilder line = new();
 
     public List<int> Ends { get; } = [];
+    public PayloadShapes Shapes { get; } = new();
     public bool IsFull => bytes.WrittenCount >= limitBytes;
 
     public static string Hex(ReadOnlySpan<byte> bytes) => bytes.Length <= MostHexBytes
@@ -33,7 +34,9 @@ internal sealed class PayloadText(int limitBytes)
                 break;
             }
         }
+        int start = bytes.WrittenCount;
         Encoding.UTF8.GetBytes(line.Append(Terminator).ToString(), bytes);
+        Shapes.Add(bytes.WrittenSpan[start..]);
         Ends.Add(bytes.WrittenCount);
     }
 
