@@ -64,7 +64,7 @@ export class Engine {
 
       const file = answerFileOf(question);
       const kept = file && (await readAnswer(file));
-      if (kept && definitionOf(name).needs === 'profile') this.loadSoon(entries[0], question);
+      if (kept && ['profile', 'pair'].includes(definitionOf(name).needs)) this.loadSoon(entries.join(), question);
       if (kept) return kept;
       const computed = await this.queues.heavy.send(question, signal);
       if (file) await keepAnswer(file, computed);
@@ -82,12 +82,12 @@ export class Engine {
   }
 
   /** Loads the dataset in the background for the next click. Errors are ignored here, since that click reports them. */
-  private loadSoon(entry: string, request: WorkerRequest): void {
+  private loadSoon(key: string, request: WorkerRequest): void {
     const load = (): void => {
-      this.pendingLoads.delete(entry);
+      this.pendingLoads.delete(key);
       this.queues.heavy.send(request).catch(() => {});
     };
-    clearTimeout(this.pendingLoads.get(entry));
-    this.pendingLoads.set(entry, setTimeout(load, loadDelayMs));
+    clearTimeout(this.pendingLoads.get(key));
+    this.pendingLoads.set(key, setTimeout(load, loadDelayMs));
   }
 }

@@ -1,5 +1,5 @@
 import { readFile, writeFile } from 'node:fs/promises';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { crc32 } from 'node:zlib';
 import { formatQuery } from '../contract/query.ts';
 import { writeAtomically } from '../platform/atomic-write.ts';
@@ -8,7 +8,7 @@ import { definitionOf } from '../queries/run.ts';
 import type { Question } from './messages.ts';
 
 // A large dataset takes a second to load. The answers that make up its first screen are kept in its cache entry, so
-// that the page can be drawn meanwhile.
+// that the page can be drawn meanwhile. Those of a comparison are kept with its later snapshot.
 
 /** A cache entry stays valid when the analysis code changes, but its stored answers do not. */
 const analysisVersion = readVersions().analysis;
@@ -19,8 +19,9 @@ export function answerFileOf({ name, entries, query, parameters }: Question): st
   const matchesParameters = (wanted: object): boolean =>
     Object.entries(wanted).every(([key, value]) => (parameters as Record<string, unknown>)[key] === value);
   const index = definitionOf(name).firstScreen?.findIndex(matchesParameters) ?? -1;
-  if (index < 0 || formatQuery({ ...query, snapshot: '', version: '' })) return undefined;
-  return join(entries[0], `answer-${encodeURIComponent(name)}-${index}`);
+  if (index < 0 || formatQuery({ ...query, snapshot: '', version: '', base: '', baseVersion: '' })) return undefined;
+  const [own, ...others] = entries.toReversed();
+  return join(own, ['answer', encodeURIComponent(name), index, ...others.map((other) => basename(other))].join('-'));
 }
 
 /** Returns undefined if the file is missing, damaged or from another version. */

@@ -7,6 +7,7 @@ export const compareGraph = defineQuery({
   name: 'compare/graph',
   description: 'The differential flame graph',
   needs: 'pair',
+  firstScreen: [{}],
   route: { result: ChangeGraph, visitorsSee: 'everything' },
   run: ([before, after], query) => buildChangeGraph(compareDatasets(before, after, query), query),
 });

@@ -6,6 +6,7 @@ export const compareOverview = defineQuery({
   name: 'compare/overview',
   description: 'Thread states and named methods of a comparison',
   needs: 'pair',
+  firstScreen: [{}],
   route: { result: Overview, visitorsSee: 'everything' },
   run: ([before, after], query) => buildChangeOverview(before, after, query),
 });

@@ -1,5 +1,6 @@
 import { buildChangeTable } from '../analysis/compare/changes.ts';
 import { compareDatasets } from '../analysis/compare/comparison.ts';
+import { firstPageRows } from '../contract/defaults.ts';
 import { filterNames } from '../contract/query.ts';
 import { ChangeTable } from '../contract/schemas/comparison.ts';
 import { defineQuery, pageParameters } from './definition.ts';
@@ -9,6 +10,7 @@ export const compareTable = defineQuery({
   description: 'A page of methods, before and after',
   needs: 'pair',
   parameters: pageParameters,
+  firstScreen: [{ offset: 0, limit: firstPageRows }],
   route: { result: ChangeTable, visitorsSee: 'everything' },
   tool: {
     name: 'diff',

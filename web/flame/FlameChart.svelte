@@ -15,10 +15,12 @@
     marked: number[];
     /** The first frame stands for a step back up. */
     ondrill: (index: number) => void;
+    /** A drill-down follows when the button comes up, which is long enough to fetch it. */
+    onpress?: (index: number) => void;
     onselect: (index: number) => void;
     tooltip: Snippet<[index: number]>;
   }
-  let { frames, marked, ondrill, onselect, tooltip }: Props = $props();
+  let { frames, marked, ondrill, onpress, onselect, tooltip }: Props = $props();
 
   let host: HTMLElement;
   let sheet: HTMLElement;
@@ -94,6 +96,12 @@
     tooltipAt = { x: left, y: bottom - 10 };
   }
 
+  function onpointerdown(event: PointerEvent): void {
+    // A touch is as often the start of a scroll.
+    const index = event.button === 0 && !event.shiftKey && event.pointerType === 'mouse' ? frameAt(event) : undefined;
+    if (index !== undefined) onpress?.(index);
+  }
+
   function onclick(event: MouseEvent): void {
     const index = frameAt(event);
     if (index === undefined) return;
@@ -127,6 +135,7 @@
   oncontextmenu={onclick}
   {onkeydown}
   {onmousemove}
+  {onpointerdown}
   onmouseleave={() => (trail = [])}
   onfocus={() => placeIndex !== undefined && host.matches(':focus-visible') && moveTo(placeIndex)}
   onblur={() => (tooltipAt = undefined)}

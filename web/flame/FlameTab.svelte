@@ -8,6 +8,7 @@
   import { drillDownNames, keyOfQuery, parseQuery, pickQuery } from '../../server/contract/query.ts';
   import { toggleSelected } from '../state/actions.ts';
   import { address } from '../state/address.svelte.ts';
+  import { graphUrl, prefetchDrillDown } from '../state/drill-down.ts';
   import { apiUrl } from '../state/routes.ts';
   import { Remote } from '../state/remote.svelte.ts';
   import { colourOf } from './colours.ts';
@@ -16,8 +17,7 @@
   import FlameChart from './FlameChart.svelte';
   import FrameDetails from './FrameDetails.svelte';
 
-  const graphQuery = $derived(pickQuery(address.query, drillDownNames));
-  const remote = new Remote(() => apiUrl('graph', graphQuery));
+  const remote = new Remote(() => graphUrl(address.query));
   // Asked for apart, so that a search or a selection does not fetch and draw the graph again.
   const wantsMarks = $derived(!!(address.query.search || address.query.selected));
   const remoteMarks = new Remote(() =>
@@ -45,6 +45,7 @@
     <FlameChart
       {frames}
       marked={marks?.marked ?? []}
+      onpress={(index) => prefetchDrillDown({ ...address.query, path: drillTarget(graph, index) })}
       ondrill={(index) => address.change({ path: drillTarget(graph, index) })}
       onselect={(index) => toggleSelected(frames[index].method)}
     >

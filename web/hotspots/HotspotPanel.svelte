@@ -1,7 +1,7 @@
 <script lang="ts">
   import { formatCount, formatShortCount, formatShare, formatValue, shareOf } from '../../server/contract/format.ts';
   import { frameNoun } from '../../server/contract/metric-labels.ts';
-  import { drillDownNames, pickQuery, type Query } from '../../server/contract/query.ts';
+  import type { Query } from '../../server/contract/query.ts';
   import type { Method } from '../../server/contract/schemas/basics.ts';
   import Message from '../controls/Message.svelte';
   import MethodCell from '../controls/MethodCell.svelte';
@@ -13,7 +13,7 @@
   import ShareCell from '../controls/ShareCell.svelte';
   import SortHeader from '../controls/SortHeader.svelte';
   import { address } from '../state/address.svelte.ts';
-  import { apiUrl } from '../state/routes.ts';
+  import { hotspotsUrl } from '../state/drill-down.ts';
   import { PagedRows } from '../state/paged-rows.svelte.ts';
   import { withSelectedRow } from '../state/selected-row.svelte.ts';
   import { toggleSelected } from '../state/actions.ts';
@@ -25,20 +25,7 @@
   const other = $derived(table === 'inclusive' ? 'exclusive' : 'inclusive');
 
   const paged = new PagedRows((page) =>
-    apiUrl(
-      'hotspots',
-      pickQuery({ ...address.query, path: path ?? address.query.path }, [
-        ...drillDownNames,
-        'group',
-        'regex',
-        `${table}Sort`,
-        `${table}Filter`,
-      ]),
-      {
-        table,
-        ...page,
-      },
-    ),
+    hotspotsUrl({ ...address.query, path: path ?? address.query.path }, table, page),
   );
   const rows = withSelectedRow(
     paged,

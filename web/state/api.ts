@@ -24,8 +24,27 @@ async function send(url: string, init: RequestInit): Promise<Response> {
   throw new ApiError(((await response.json()) as { error?: Problem }).error ?? unreachable);
 }
 
+/** Less than a file that is being written must rest before it opens, so that no answer about part of it is shown. */
+const prefetchLifeMs = 1000;
+const prefetched = new Map<string, { answer: Promise<unknown>; abort: () => void }>();
+
 export async function get<Result>(url: ApiUrl<Result>, signal?: AbortSignal): Promise<Result> {
-  return (await send(url, { signal })).json() as Promise<Result>;
+  const early = prefetched.get(url);
+  if (!early) return (await send(url, { signal })).json() as Promise<Result>;
+  prefetched.delete(url);
+  signal?.addEventListener('abort', early.abort);
+  return early.answer as Promise<Result>;
+}
+
+/** Asks for what a panel is about to `get`. If none does soon, the request is dropped. */
+export function prefetch(url: string): void {
+  if (prefetched.has(url)) return;
+  const controller = new AbortController();
+  const early = { answer: get(url as ApiUrl<unknown>, controller.signal), abort: () => controller.abort() };
+  const drop = (): unknown => prefetched.get(url) === early && prefetched.delete(url) && early.abort();
+  prefetched.set(url, early);
+  early.answer.catch(drop);
+  setTimeout(drop, prefetchLifeMs);
 }
 
 export async function post<Result>(url: ApiUrl<Result>, body?: object): Promise<Result> {

@@ -13,25 +13,37 @@ import type { Branch, Scope } from './branch.ts';
 import { breadcrumbOf, drillDown, drillDownNotices, shownBranch, type DrillDown } from './drill-down.ts';
 import { pruneTree, type PrunedFrame, type PruneLimits } from './prune.ts';
 
+/** 1 for each function that has weight there. */
+function markPresent({ tree: { fn, end }, methods }: FilteredProfile, { weights, tops }: Scope): Uint8Array {
+  const { inclusive } = weights;
+  const isPresent = new Uint8Array(methods.count);
+  for (const top of tops)
+    for (let node = top; node < end[top]; node++) if (inclusive[node] > 0) isPresent[fn[node]] = 1;
+  return isPresent;
+}
+
+const presentInProfile = memoize((profile: FilteredProfile) => markPresent(profile, wholeScope(profile)));
+const presentInDrillDown = memoize((profile: FilteredProfile) =>
+  memoize((drilled: DrillDown) => markPresent(profile, shownBranch(drilled).scope())),
+);
+
 /** The weight of the stacks that hold a match, each counted once. */
 function measureMatches(
   { fn, end }: Tree,
   { weights: { inclusive }, tops }: Scope,
   matches: Uint8Array,
+  isPresent: Uint8Array,
 ): { methodCount: number; inclusive: number } {
-  const seen = new Uint8Array(matches.length);
-  const result = { methodCount: 0, inclusive: 0 };
-  for (const top of tops) {
-    for (let node = top, coveredUntil = 0; node < end[top]; node++) {
+  let [methodCount, weight] = [0, 0];
+  for (let each = 0; each < matches.length; each++) methodCount += matches[each] & isPresent[each];
+  for (const top of methodCount ? tops : []) {
+    for (let node = top, last = end[top]; node < last; node++) {
       if (!matches[fn[node]] || inclusive[node] === 0) continue;
-      result.methodCount += 1 - seen[fn[node]];
-      seen[fn[node]] = 1;
-      if (node < coveredUntil) continue;
-      result.inclusive += inclusive[node];
-      coveredUntil = end[node];
+      weight += inclusive[node];
+      node = end[node] - 1;
     }
   }
-  return result;
+  return { methodCount, inclusive: weight };
 }
 
 /** 1 for each function that is searched for or selected. */
@@ -100,10 +112,13 @@ export function describeFrames(
 }
 
 function measureSearch(profile: FilteredProfile, drilled: DrillDown, matches: Uint8Array): Graph['matches'] {
-  const whole = measureMatches(profile.tree, wholeScope(profile), matches);
+  const whole = measureMatches(profile.tree, wholeScope(profile), matches, presentInProfile(profile));
   const scope = shownBranch(drilled).scope();
   const isWhole = scope.weights === profile && scope.tops[0] === 0;
-  return { ...whole, inDrillDown: isWhole ? whole : measureMatches(profile.tree, scope, matches) };
+  const inDrillDown = isWhole
+    ? whole
+    : measureMatches(profile.tree, scope, matches, presentInDrillDown(profile)(drilled));
+  return { ...whole, inDrillDown };
 }
 
 const screenFramesOf = memoize((drilled: DrillDown) => pruneTree(shownBranch(drilled)));
