@@ -1,5 +1,5 @@
-import { closeSync, createReadStream, fstatSync, openSync, readFileSync, readSync, statSync } from 'node:fs';
-import { readFile, writeFile } from 'node:fs/promises';
+import { closeSync, fstatSync, openSync, readFileSync, readSync, statSync } from 'node:fs';
+import { open, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { getHeapStatistics } from 'node:v8';
 import { crc32 } from 'node:zlib';
@@ -18,9 +18,16 @@ const meansDamage = (error: unknown): boolean => /^E(NOENT|NOTDIR|ISDIR|IO)$/.te
 
 async function checksumOf(entry: string): Promise<string> {
   let checksum = 0;
+  // One buffer for all reads, since new memory costs more than the sum does.
+  const buffer = Buffer.allocUnsafe(1 << 20);
   for (const name of [storedFiles.document, storedFiles.columns]) {
-    for await (const chunk of createReadStream(join(entry, name), { highWaterMark: 1 << 20 }))
-      checksum = crc32(chunk as Buffer, checksum);
+    const file = await open(join(entry, name));
+    try {
+      for (let read; (read = (await file.read(buffer)).bytesRead);)
+        checksum = crc32(buffer.subarray(0, read), checksum);
+    } finally {
+      await file.close();
+    }
   }
   return String(checksum);
 }

@@ -1,5 +1,3 @@
-using System.Runtime.CompilerServices;
-
 namespace Dotflame.Decoder.Dtp;
 
 /// <summary>A node as stored. Offsets count bytes from the start of the section.</summary>
@@ -94,7 +92,6 @@ internal sealed class ThreadSection
         return true;
     }
 
-    [MethodImpl(MethodImplOptions.AggressiveOptimization)]
     private void ReadReversed(long offset, Span<byte> bytes, Span<StoredNode> nodes)
     {
         tree.File.Fill(tree.Offset + offset, bytes);

@@ -65,7 +65,6 @@ internal sealed class TreeMerger
         profile.Description.DurationMs = Math.Max(profile.Description.DurationMs ?? 0, path[0].Stored.TotalTicks / ticksPerMs);
     }
 
-    [MethodImpl(MethodImplOptions.AggressiveOptimization)]
     private void AddNodes(ThreadSection thread, ReadOnlySpan<StoredNode> nodes)
     {
         foreach (ref readonly StoredNode node in nodes)
@@ -113,7 +112,6 @@ internal sealed class TreeMerger
         return ref path[depth - 1];
     }
 
-    [MethodImpl(MethodImplOptions.AggressiveOptimization)]
     private void Close(ThreadSection thread)
     {
         ref OpenNode node = ref path[--depth];

@@ -27,7 +27,6 @@ internal sealed class CallTree
     public int Frame(int node) => nodes[node].Frame;
 
     /// <summary>Finds or adds the child of <paramref name="parent"/> that has this frame.</summary>
-    [MethodImpl(MethodImplOptions.AggressiveOptimization)]
     public int Child(int parent, int frame)
     {
         int node = nodes[parent].FirstChild;

@@ -5,18 +5,24 @@ internal sealed class ColumnTable(string name)
 {
     public string Name { get; } = name;
 
-    /// <summary>Each array is of bytes, integers or doubles. A column of nodes is renumbered when it is written.</summary>
-    public List<(string Name, Array Values, bool HoldsNodes)> Columns { get; } = [];
+    /// <summary>Each is an array of bytes, integers or doubles, or a <see cref="ComputedColumn"/>.</summary>
+    public List<(string Name, object Values, bool HoldsNodes)> Columns { get; } = [];
 
-    public ColumnTable With(string column, Array values)
-    {
-        Columns.Add((column, values, false));
-        return this;
-    }
+    public ColumnTable With(string column, Array values) => Add(column, values, false);
 
-    public ColumnTable WithNodes(string column, int[] nodes)
+    public ColumnTable With(string column, ComputedColumn values) => Add(column, values, false);
+
+    /// <summary>A column of nodes is renumbered when it is written.</summary>
+    public ColumnTable WithNodes(string column, int[] nodes) => Add(column, nodes, true);
+
+    public ColumnTable WithNodes(string column, ComputedColumn nodes) => Add(column, nodes, true);
+
+    private ColumnTable Add(string column, object values, bool holdsNodes)
     {
-        Columns.Add((column, nodes, true));
+        Columns.Add((column, values, holdsNodes));
         return this;
     }
 }
+
+/// <summary>Integers that are worked out as they are written, and so take no memory.</summary>
+internal sealed record ComputedColumn(int Length, Func<int, int> At);

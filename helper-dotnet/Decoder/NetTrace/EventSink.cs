@@ -1,4 +1,3 @@
-using System.Runtime.CompilerServices;
 using Dotflame.Decoder.NetTrace.Events;
 using Dotflame.Decoder.NetTrace.Heap;
 using Dotflame.Decoder.NetTrace.Spans;
@@ -40,7 +39,6 @@ internal sealed class EventSink
     public bool RundownIsComplete { get; private set; }
     public bool BrokeOff { get; private set; }
 
-    [MethodImpl(MethodImplOptions.AggressiveOptimization)]
     public void Add(in TraceEvent current)
     {
         Types.Listing?.Add(current, Stacks);

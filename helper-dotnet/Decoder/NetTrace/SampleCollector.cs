@@ -39,7 +39,6 @@ internal sealed class SampleCollector(MetricRows rows, TraceHeader header, Stack
     public long KernelSampleCount { get; private set; }
 
     /// <summary>The runtime samples waiting threads too, so a sample weighs the time until its thread's next one.</summary>
-    [MethodImpl(MethodImplOptions.AggressiveOptimization)]
     public void AddRuntimeSample(in TraceEvent sample)
     {
         RuntimeSampleCount++;
@@ -114,27 +113,27 @@ internal sealed class SampleCollector(MetricRows rows, TraceHeader header, Stack
     {
         var latestRows = new int[threads.Count];
         Array.Fill(latestRows, -1);
+        Span<int> nodes = CollectionsMarshal.AsSpan(rows.Node), owners = CollectionsMarshal.AsSpan(rows.Thread);
+        Span<double> weights = CollectionsMarshal.AsSpan(rows.Weight), startsMs = CollectionsMarshal.AsSpan(rows.StartMs);
+        Span<uint> counts = CollectionsMarshal.AsSpan(rows.Count);
+        Span<byte> types = CollectionsMarshal.AsSpan(rows.SampleType);
         int kept = 0;
-        for (int row = 0; row < rows.Length; row++)
+        for (int row = 0; row < nodes.Length; row++)
         {
-            if (KernelSampleCount > 0 && rows.SampleType[row] < OnCpuType)
+            if (KernelSampleCount > 0 && types[row] < OnCpuType)
             {
                 continue;
             }
-            int node = functionNodeOf[rows.Node[row]];
-            ref int latest = ref latestRows[rows.Thread[row]];
-            if (latest >= 0 && rows.Node[latest] == node && rows.SampleType[latest] == rows.SampleType[row] && Adjoin(latest, row))
+            int node = functionNodeOf[nodes[row]];
+            ref int latest = ref latestRows[owners[row]];
+            if (latest >= 0 && nodes[latest] == node && types[latest] == types[row] && Adjoin(latest, row))
             {
-                rows.Accumulate(latest, rows.Weight[row], rows.Count[row]);
+                rows.Accumulate(latest, weights[row], counts[row]);
                 continue;
             }
             latest = kept++;
-            rows.Node[latest] = node;
-            rows.Thread[latest] = rows.Thread[row];
-            rows.Weight[latest] = rows.Weight[row];
-            rows.Count[latest] = rows.Count[row];
-            rows.StartMs[latest] = rows.StartMs[row];
-            rows.SampleType[latest] = rows.SampleType[row];
+            (nodes[latest], owners[latest], weights[latest]) = (node, owners[row], weights[row]);
+            (counts[latest], startsMs[latest], types[latest]) = (counts[row], startsMs[row], types[row]);
         }
         CollectionsMarshal.SetCount(rows.Node, kept);
         CollectionsMarshal.SetCount(rows.Thread, kept);

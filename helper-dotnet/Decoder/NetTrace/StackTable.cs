@@ -30,6 +30,7 @@ internal sealed class StackTable(int pointerBytes)
     public const int OffCpuFrame = -1;
     private readonly List<byte> pendingBytes = [];
     private readonly List<PendingStack> pending = [];
+    private readonly KnownStacks known = new();
     private IndexTable pendingIds = new(Limits.Nodes, "stacks");
     private int frameCount;
 
@@ -37,7 +38,6 @@ internal sealed class StackTable(int pointerBytes)
     public CallTree Tree { get; } = new();
     public int FrameCount => frameCount;
 
-    [MethodImpl(MethodImplOptions.AggressiveOptimization)]
     public void AddBlock(ReadOnlySpan<byte> block)
     {
         Limits.Check((long)pendingBytes.Count + block.Length, Limits.BufferBytes, "bytes of stacks between sequence points");
@@ -66,6 +66,14 @@ internal sealed class StackTable(int pointerBytes)
         pendingIds = new IndexTable(Limits.Nodes, "stacks");
     }
 
+    /// <summary>Frees all that only adding stacks needs.</summary>
+    public void Finish()
+    {
+        ExpireIds();
+        pendingBytes.TrimExcess();
+        known.Clear();
+    }
+
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
     public int NodeOf(in TraceEvent current)
     {
@@ -80,13 +88,17 @@ internal sealed class StackTable(int pointerBytes)
         ref PendingStack stack = ref CollectionsMarshal.AsSpan(pending)[index];
         if (stack.Process != current.Thread.Process)
         {
-            stack.Process = current.Thread.Process;
-            stack.Node = Insert(CollectionsMarshal.AsSpan(pendingBytes).Slice(stack.Start, stack.LengthBytes), current.Ticks, current.Thread);
+            ReadOnlySpan<byte> addresses = CollectionsMarshal.AsSpan(pendingBytes).Slice(stack.Start, stack.LengthBytes);
+            ref KnownStacks.Entry entry = ref known.EntryOf(addresses);
+            if (entry.Process != current.Thread.Process)
+            {
+                (entry.Process, entry.Node) = (current.Thread.Process, Insert(addresses, current.Ticks, current.Thread));
+            }
+            (stack.Process, stack.Node) = (entry.Process, entry.Node);
         }
         return stack.Node;
     }
 
-    [MethodImpl(MethodImplOptions.AggressiveOptimization)]
     private int Insert(ReadOnlySpan<byte> leafFirst, long ticks, TraceThread thread)
     {
         Trail trail = thread.Trail;

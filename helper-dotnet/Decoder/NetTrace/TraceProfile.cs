@@ -7,6 +7,9 @@ internal static class TraceProfile
     public static (int[] FunctionNodeOf, int UnnamedAddresses) Complete(Profile profile, EventSink events, IByteSource payloads, Action<double> progress)
     {
         TraceHeader header = events.Header;
+        events.Stacks.Finish();
+        // So that the steps below take the memory that growing lists have left behind.
+        GC.Collect();
         var naming = new Naming(payloads, profile, events.Stacks.FrameCount, () => progress(0));
         int unnamedAddresses = NameFrames(events, naming);
         int[] functionNodeOf = FoldTree(events.Stacks.Tree, naming.FunctionOfFrame, profile, events.Images.Functions, progress);

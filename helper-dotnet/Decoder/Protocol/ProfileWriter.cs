@@ -63,12 +63,7 @@ internal static class ProfileWriter
 
     private static void WriteMetric(ColumnFile columns, string prefix, MetricRows rows, int[] positions)
     {
-        int[] nodes = rows.Node.ToArray();
-        for (int row = 0; row < nodes.Length; row++)
-        {
-            nodes[row] = positions[nodes[row]];
-        }
-        columns.Add(prefix + ".node", "i32", nodes.AsSpan());
+        columns.Add(prefix + ".node", new ComputedColumn(rows.Length, row => positions[rows.Node[row]]));
         columns.Add(prefix + ".thread", "i32", CollectionsMarshal.AsSpan(rows.Thread));
         columns.Add(prefix + ".weight", "f64", CollectionsMarshal.AsSpan(rows.Weight));
         columns.Add(prefix + ".count", "u32", CollectionsMarshal.AsSpan(rows.Count));
@@ -80,13 +75,19 @@ internal static class ProfileWriter
 
     private static void WriteTable(ColumnFile columns, ColumnTable table, int[] positions)
     {
-        foreach ((string column, Array values, bool holdsNodes) in table.Columns)
+        foreach ((string column, object values, bool holdsNodes) in table.Columns)
         {
             string name = $"{table.Name}.{column}";
             switch (values)
             {
+                case ComputedColumn computed:
+                    columns.Add(name, holdsNodes ? computed with { At = row => positions[computed.At(row)] } : computed);
+                    break;
+                case int[] nodes when holdsNodes:
+                    columns.Add(name, new ComputedColumn(nodes.Length, row => positions[nodes[row]]));
+                    break;
                 case int[] numbers:
-                    columns.Add(name, "i32", (holdsNodes ? Array.ConvertAll(numbers, node => positions[node]) : numbers).AsSpan());
+                    columns.Add(name, "i32", numbers.AsSpan());
                     break;
                 case double[] amounts:
                     columns.Add(name, "f64", amounts.AsSpan());
@@ -117,19 +118,44 @@ internal static class ProfileWriter
 
     private sealed class ColumnFile(Stream stream, Action<double> progress, long estimatedBytes)
     {
-        private const int ChunkElements = 1 << 20;
+        private const int ChunkElements = 1 << 16;
+        private readonly int[] chunk = new int[ChunkElements];
 
         public List<ColumnPlace> Places { get; } = [];
 
         public void Add<T>(string name, string type, Span<T> values) where T : struct
         {
-            Places.Add(new ColumnPlace(name, type, stream.Position, values.Length));
+            Begin(name, type, values.Length);
             for (int start = 0; start < values.Length; start += ChunkElements)
             {
-                stream.Write(MemoryMarshal.AsBytes(values.Slice(start, Math.Min(ChunkElements, values.Length - start))));
-                progress(Math.Min(0.99, (double)stream.Position / estimatedBytes));
+                Write(MemoryMarshal.AsBytes(values.Slice(start, Math.Min(ChunkElements, values.Length - start))));
             }
-            stream.Write(new byte[-stream.Position & 7]);
+            Pad();
+        }
+
+        public void Add(string name, ComputedColumn column)
+        {
+            Begin(name, "i32", column.Length);
+            for (int start = 0; start < column.Length; start += ChunkElements)
+            {
+                Span<int> values = chunk.AsSpan(0, Math.Min(ChunkElements, column.Length - start));
+                for (int index = 0; index < values.Length; index++)
+                {
+                    values[index] = column.At(start + index);
+                }
+                Write(MemoryMarshal.AsBytes(values));
+            }
+            Pad();
+        }
+
+        private void Begin(string name, string type, int length) => Places.Add(new ColumnPlace(name, type, stream.Position, length));
+
+        private void Pad() => stream.Write(new byte[-stream.Position & 7]);
+
+        private void Write(ReadOnlySpan<byte> bytes)
+        {
+            stream.Write(bytes);
+            progress(Math.Min(0.99, (double)stream.Position / estimatedBytes));
         }
     }
 }

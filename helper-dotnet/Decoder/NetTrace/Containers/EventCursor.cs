@@ -47,7 +47,6 @@ internal ref struct EventCursor
         reader.Skip(headerBytes - 4);
     }
 
-    [MethodImpl(MethodImplOptions.AggressiveOptimization)]
     public bool MoveNext()
     {
         if (reader.Remaining == 0)

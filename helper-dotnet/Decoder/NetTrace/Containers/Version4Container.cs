@@ -1,5 +1,3 @@
-using System.Runtime.CompilerServices;
-
 namespace Dotflame.Decoder.NetTrace.Containers;
 
 /// <summary>Versions 4 and 5: one process, with events, metadata, stacks and sequence points in blocks of their own.</summary>
@@ -45,7 +43,6 @@ internal sealed class Version4Container : SerializedContainer
         }
     }
 
-    [MethodImpl(MethodImplOptions.AggressiveOptimization)]
     private void ReadEvents(ReadOnlySpan<byte> block, long fileOffset, EventSink sink)
     {
         TraceProcess process = sink.Processes.Process(Header.ProcessId ?? 0);

@@ -1,4 +1,3 @@
-using System.Runtime.CompilerServices;
 using Dotflame.Decoder.NetTrace.Events;
 
 namespace Dotflame.Decoder.NetTrace.Containers;
@@ -128,7 +127,6 @@ internal sealed class Version6Container : TraceContainer
         }
     }
 
-    [MethodImpl(MethodImplOptions.AggressiveOptimization)]
     private void ReadEvents(ReadOnlySpan<byte> block, EventSink sink)
     {
         for (var cursor = new EventCursor(block, Position - block.Length, isVersion6: true); cursor.MoveNext();)

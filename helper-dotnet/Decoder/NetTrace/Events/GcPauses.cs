@@ -1,5 +1,3 @@
-using System.Runtime.CompilerServices;
-
 namespace Dotflame.Decoder.NetTrace.Events;
 
 /// <summary>One stop of the program: asked for, granted once any earlier one is over, and then undone.</summary>
@@ -30,7 +28,6 @@ internal sealed class GcPauses(TraceHeader header)
     private readonly List<(long BeginTicks, long EndTicks)> gcRestarts = [];
     private readonly List<long> otherRestartTicks = [];
 
-    [MethodImpl(MethodImplOptions.AggressiveOptimization)]
     public void Add(in TraceEvent current)
     {
         ref SuspensionState state = ref current.Thread.Suspension;

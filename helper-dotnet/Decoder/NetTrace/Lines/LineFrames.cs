@@ -9,11 +9,16 @@ namespace Dotflame.Decoder.NetTrace.Lines;
 internal sealed class LineFrames(SourceTable sources, int frameCount)
 {
     /// <summary>Line 0 is code that has no line. The last line is a later one where the JIT has merged statements.</summary>
-    private readonly record struct Frame(int Parent, int Node, int File, int Line, int LastLine);
+    private sealed record Place(int File, int Line, int LastLine);
+
+    private record struct Frame(int Parent, int Node, int Place);
+
+    private const int NoPlace = -1;
 
     /// <summary>By frame of the address tree, the statements that its code may be of.</summary>
     private readonly Dictionary<int, LinePoint[]> statements = [];
-    private readonly List<Frame> frames = [new(-1, 0, 0, 0, 0)];
+    private readonly List<Frame> frames = [new(-1, 0, 0)];
+    private readonly OrderedDictionary<Place, int> places = new() { [new(0, 0, 0)] = 0 };
     private readonly Dictionary<(int Node, string Type), int> allocations = [];
     private CallTree addresses = new();
     private int[] latestOfNode = [];
@@ -31,27 +36,28 @@ internal sealed class LineFrames(SourceTable sources, int frameCount)
             return;
         }
         addresses = addressTree;
-        Frame?[] places = PlaceAll(profile, functionNodeOf);
+        int[] placeOf = PlaceAll(profile, functionNodeOf);
         int[] frameOf = OfNode = new int[addresses.Count];
         latestOfNode = new int[profile.Tree.Count];
-        frames.Capacity = profile.Tree.Count + 1000;
+        frames.Capacity = addresses.Count;
         for (int node = 1; node < frameOf.Length; node++)
         {
             int parent = frameOf[addresses.Parent(node)];
-            frameOf[node] = addresses.Frame(node) is >= 0 and int frame && places[frame] is Frame place ? Append(place with { Parent = parent, Node = functionNodeOf[node] }) : parent;
+            frameOf[node] = addresses.Frame(node) is >= 0 and int frame && placeOf[frame] != NoPlace ? Append(new Frame(parent, functionNodeOf[node], placeOf[frame])) : parent;
         }
         profile.Tables.Add(RunsOf(profile.Time, frameOf));
     }
 
     /// <summary>An address is one call, so any method that was seen above it tells what it calls.</summary>
-    private Frame?[] PlaceAll(Profile profile, int[] functionNodeOf)
+    private int[] PlaceAll(Profile profile, int[] functionNodeOf)
     {
-        var places = new Frame?[frameCount];
+        var placeOf = new int[frameCount];
+        Array.Fill(placeOf, NoPlace);
         var isMerged = new bool[frameCount];
         foreach ((int frame, LinePoint[] points) in statements)
         {
-            places[frame] = Place(points, null);
-            isMerged[frame] = places[frame]?.LastLine > places[frame]?.Line;
+            Place place = PlaceAt(placeOf[frame] = Locate(points, null));
+            isMerged[frame] = place.LastLine > place.Line;
         }
         var tried = new HashSet<long>();
         for (int node = 1; node < addresses.Count; node++)
@@ -60,10 +66,10 @@ internal sealed class LineFrames(SourceTable sources, int frameCount)
                 && profile.Tree.Frame(functionNodeOf[node]) is int callee && tried.Add((long)caller << 32 | (uint)callee)
                 && ModuleCode.ActionOfCall(profile.Functions.All[callee].Name) is string call && statements[caller].Any(point => point.Actions?.Contains(call) == true))
             {
-                (places[caller], isMerged[caller]) = (Place(statements[caller], call), false);
+                (placeOf[caller], isMerged[caller]) = (Locate(statements[caller], call), false);
             }
         }
-        return places;
+        return placeOf;
     }
 
     /// <summary>The line frame of an event, whose type may tell merged statements apart.</summary>
@@ -76,7 +82,7 @@ internal sealed class LineFrames(SourceTable sources, int frameCount)
         }
         return allocations.TryGetValue((node, array), out int known)
             ? known
-            : allocations[(node, array)] = Append(Place(merged, array) with { Parent = frames[frame].Parent, Node = frames[frame].Node });
+            : allocations[(node, array)] = Append(frames[frame] with { Place = Locate(merged, array) });
     }
 
     public void AddTo(Profile profile)
@@ -85,25 +91,34 @@ internal sealed class LineFrames(SourceTable sources, int frameCount)
         {
             return;
         }
-        int[][] columns = [.. Enumerable.Range(0, 6).Select(_ => new int[frames.Count])];
-        for (int row = 0; row < frames.Count; row++)
-        {
-            (columns[0][row], columns[1][row], columns[2][row], columns[3][row], columns[4][row]) = frames[row];
-            columns[5][row] = profile.Tree.Frame(frames[row].Node);
-        }
-        profile.Tables.Add(new ColumnTable("lines:frames").With("parent", columns[0]).WithNodes("node", columns[1])
-            .With("file", columns[2]).With("line", columns[3]).With("lastLine", columns[4]).With("fn", columns[5]));
+        Place[] all = [.. places.Keys];
+        ComputedColumn Column(Func<int, int> at) => new(frames.Count, at);
+        profile.Tables.Add(new ColumnTable("lines:frames")
+            .With("parent", Column(row => frames[row].Parent))
+            .WithNodes("node", Column(row => frames[row].Node))
+            .With("file", Column(row => all[frames[row].Place].File))
+            .With("line", Column(row => all[frames[row].Place].Line))
+            .With("lastLine", Column(row => all[frames[row].Place].LastLine))
+            .With("fn", Column(row => profile.Tree.Frame(frames[row].Node))));
     }
 
-    private Frame Place(LinePoint[] merged, string? seen) => merged.Likely(seen) is [{ File: SourceFile file } first, ..] likely
-        ? new(0, 0, sources.NumberOf(file), first.Line, likely.Where(point => point.File == file).Max(point => point.Line))
-        : default;
+    private Place PlaceAt(int index) => places.GetAt(index).Key;
+
+    private int Locate(LinePoint[] merged, string? seen)
+    {
+        if (merged.Likely(seen) is not [{ File: SourceFile file } first, ..] likely)
+        {
+            return 0;
+        }
+        places.TryAdd(new(sources.NumberOf(file), first.Line, likely.Where(point => point.File == file).Max(point => point.Line)), 0, out int index);
+        return index;
+    }
 
     /// <summary>Merges only with the node's latest frame, which finds most equal ones. A hash table would take longer than all the rest.</summary>
     private int Append(Frame frame)
     {
         ref int latest = ref latestOfNode[frame.Node];
-        if (frames[latest] != frame)
+        if (frames[latest].Parent != frame.Parent || frames[latest].Place != frame.Place)
         {
             latest = frames.Count;
             frames.Add(frame);
@@ -115,18 +130,24 @@ internal sealed class LineFrames(SourceTable sources, int frameCount)
     private static ColumnTable RunsOf(MetricRows time, int[] frameOf)
     {
         var latest = new int[time.Length == 0 ? 0 : time.Thread.Max() + 1];
-        var rows = new List<int>();
-        for (int row = 0; row < time.Length; row++)
+        IEnumerable<int> Starts()
         {
-            if (latest[time.Thread[row]] != frameOf[time.Node[row]])
+            Array.Clear(latest);
+            for (int row = 0; row < time.Length; row++)
             {
-                latest[time.Thread[row]] = frameOf[time.Node[row]];
-                rows.Add(row);
+                if (latest[time.Thread[row]] != frameOf[time.Node[row]])
+                {
+                    latest[time.Thread[row]] = frameOf[time.Node[row]];
+                    yield return row;
+                }
             }
         }
-        return new ColumnTable("lines:runs")
-            .With("thread", rows.ConvertAll(row => time.Thread[row]).ToArray())
-            .With("startMs", rows.ConvertAll(row => time.StartMs[row]).ToArray())
-            .With("lineFrame", rows.ConvertAll(row => frameOf[time.Node[row]]).ToArray());
+        int count = Starts().Count();
+        (int[] thread, double[] startMs, int[] lineFrame, int run) = (new int[count], new double[count], new int[count], 0);
+        foreach (int row in Starts())
+        {
+            (thread[run], startMs[run], lineFrame[run++]) = (time.Thread[row], time.StartMs[row], frameOf[time.Node[row]]);
+        }
+        return new ColumnTable("lines:runs").With("thread", thread).With("startMs", startMs).With("lineFrame", lineFrame);
     }
 }
