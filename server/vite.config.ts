@@ -3,7 +3,29 @@ import manifest from '../package.json' with { type: 'json' };
 
 const { dependencies } = manifest;
 
-export default defineConfig({
+/** Node loads CommonJS in one go, and ES modules a level at a time, which costs a command 40 ms more. */
+const command = {
+  input: { dotflame: 'cli/main.ts' },
+  output: {
+    format: 'cjs',
+    strict: true,
+    entryFileNames: '[name].js',
+    chunkFileNames: 'assets/[name]-[hash].js',
+    // Less text is parsed sooner. Functions keep their names, for the stack of an internal error.
+    minify: { compress: true, mangle: { keepNames: true } },
+  },
+} as const;
+
+const workers = {
+  input: {
+    'query-worker': 'engine/worker.ts',
+    'text-decoder': 'formats/text/main.ts',
+    merger: 'library/merger.ts',
+  },
+  output: { entryFileNames: '[name].mjs', chunkFileNames: 'assets/[name]-[hash].mjs' },
+};
+
+export default defineConfig(({ mode }) => ({
   root: import.meta.dirname,
   // One bundled file loads several times faster than a package's many modules. These are loaded late, or need their files.
   ssr: {
@@ -13,16 +35,9 @@ export default defineConfig({
   build: {
     ssr: true,
     target: 'node20',
-    outDir: '../dist/server',
+    outDir: mode === 'workers' ? '../dist/server/workers' : '../dist/server',
     emptyOutDir: true,
     license: { fileName: 'licenses.md' },
-    rolldownOptions: {
-      input: {
-        dotflame: 'cli/main.ts',
-        'query-worker': 'engine/worker.ts',
-        'text-decoder': 'formats/text/main.ts',
-        merger: 'library/merger.ts',
-      },
-    },
+    rolldownOptions: mode === 'workers' ? workers : command,
   },
-});
+}));

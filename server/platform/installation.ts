@@ -3,7 +3,9 @@ import { dirname, join } from 'node:path';
 
 function findPackageRoot(): string {
   let folder = import.meta.dirname;
-  while (!existsSync(join(folder, 'package.json')) && dirname(folder) !== folder) folder = dirname(folder);
+  // The one in dist/server only tells Node what kind of modules those are.
+  const isRoot = (): boolean => existsSync(join(folder, 'package.json')) && !folder.endsWith(join('dist', 'server'));
+  while (!isRoot() && dirname(folder) !== folder) folder = dirname(folder);
   return folder;
 }
 
@@ -14,9 +16,9 @@ const built = (...segments: string[]): string => join(packageRoot, 'dist', ...se
 
 export const installed = {
   command: built('server', 'dotflame.js'),
-  queryWorker: built('server', 'query-worker.js'),
-  textDecoder: built('server', 'text-decoder.js'),
-  merger: built('server', 'merger.js'),
+  queryWorker: built('server', 'workers', 'query-worker.mjs'),
+  textDecoder: built('server', 'workers', 'text-decoder.mjs'),
+  merger: built('server', 'workers', 'merger.mjs'),
   versions: built('server', 'versions.json'),
   helper: built('helper', 'dotflame-helper.dll'),
   /** It only decodes, and is there only if dotflame was built on this kind of system. */

@@ -33,9 +33,9 @@ async function buildIfStale(
   await writeFile(stampFile, hash);
 }
 
-async function viteBuild(configFile: string): Promise<void> {
+async function viteBuild(configFile: string, mode?: string): Promise<void> {
   const { build } = await import('vite');
-  await build({ configFile: join(packageRoot, configFile), logLevel: 'warn' });
+  await build({ configFile: join(packageRoot, configFile), mode, logLevel: 'warn' });
 }
 
 /** Runs the SDK in helper-dotnet/. Its output goes to stderr, which keeps `npm pack --json` readable. */
@@ -57,7 +57,9 @@ const offlineViewerSources = [
 export async function buildServer(): Promise<void> {
   await buildIfStale('server', installed.command, ['server', 'package-lock.json', ...helperSources], async () => {
     await viteBuild('server/vite.config.ts');
+    await viteBuild('server/vite.config.ts', 'workers');
     await chmod(installed.command, 0o755);
+    await writeFile(join(dirname(installed.command), 'package.json'), JSON.stringify({ type: 'commonjs' }));
     await writeFile(installed.versions, JSON.stringify(await computeVersions()));
   });
 }
