@@ -3,8 +3,9 @@ import type { Query } from '../../contract/query.ts';
 import type { Dataset } from '../../model/dataset.ts';
 import { fieldSeparator, payloadTerminator, type EventTables } from '../../model/events.ts';
 import { checkpoint } from '../support/cancellation.ts';
-import { memoize, recentResults } from '../support/memo.ts';
+import { recentResults } from '../support/memo.ts';
 import { runWithinLimit } from '../support/time-limit.ts';
+import { markAsciiMatches } from './ascii-search.ts';
 import { eventsOf, startOfPayload, textOfPayloads, type Access } from './rows.ts';
 
 export interface EventSearch {
@@ -17,42 +18,13 @@ export interface EventSearch {
 const pieceBytes = 1 << 20;
 const regexLimitMs = 2000;
 
-/** Reading this much that cannot match costs less than starting another piece. */
-const gapBytes = 400;
-
-const withoutHexDigits = (text: string): string => text.replace(/[\da-f]+/gi, '');
-const literal = (text: string): RegExp => new RegExp(text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'), 'i');
-
-const textOfShapes = memoize((dataset: Dataset) => {
-  const events = eventsOf(dataset);
-  return Array.from(events.shapes.example, (payload) => withoutHexDigits(textOfPayloads(events, payload, payload)));
-});
-
-/** 1 for each shape whose payloads may hold the text. It is indexed by the shape plus one, so that "none" comes first. */
-function shapesThatMayHold(dataset: Dataset, text: string): Uint8Array {
-  const pattern = literal(withoutHexDigits(text));
-  return Uint8Array.from([1, ...textOfShapes(dataset).map((shape) => Number(pattern.test(shape)))]);
-}
-
-/** Runs of payloads that together cover all of the wanted shapes. */
-function* piecesOf(events: EventTables, isWanted: Uint8Array): Generator<[first: number, last: number]> {
-  const { end, shape } = events.payloads;
-  for (let first = 0, checkAt = 0; first < end.length; first++) {
-    if (!isWanted[shape[first] + 1]) continue;
-    const start = startOfPayload(events, first);
-    if (start >= checkAt) {
-      checkpoint();
-      checkAt = start + pieceBytes;
-    }
-    let last = first;
-    for (
-      let next = first + 1;
-      next < end.length && end[next - 1] < Math.min(start + pieceBytes, end[last] + gapBytes);
-      next++
-    )
-      if (isWanted[shape[next] + 1]) last = next;
-    yield [first, last];
-    first = last;
+function* piecesOf(events: EventTables): Generator<{ first: number; text: string }> {
+  const { end } = events.payloads;
+  for (let first = 0, last = 0; first < end.length; first = ++last) {
+    checkpoint();
+    const limit = startOfPayload(events, first) + pieceBytes;
+    while (last + 1 < end.length && end[last] < limit) last++;
+    yield { first, text: textOfPayloads(events, first, last) };
   }
 }
 
@@ -77,9 +49,12 @@ function markMatches(
   if (isNamed.includes(1))
     for (let payload = 0; payload < type.length; payload++) matches[payload] = isNamed[type[payload]];
   if (!access.payloads) return true;
+  if (!isRegex && /^[ -~]+$/.test(plainText)) {
+    markAsciiMatches(dataset, plainText, matches);
+    return true;
+  }
 
-  for (const [first, last] of piecesOf(events, shapesThatMayHold(dataset, plainText ?? ''))) {
-    const text = textOfPayloads(events, first, last);
+  for (const { first, text } of piecesOf(events)) {
     if (!isRegex && !pattern.test(text)) continue;
     // A field is a line, so that ^ and $ mean its ends.
     const payloads = (isRegex ? text.replaceAll(fieldSeparator, '\n') : text).split(payloadTerminator);
@@ -100,7 +75,7 @@ function find(dataset: Dataset, text: string, isRegex: boolean, access: Access):
   });
   let pattern: RegExp;
   try {
-    pattern = isRegex ? new RegExp(text, 'im') : literal(text.trim());
+    pattern = new RegExp(isRegex ? text : text.trim().replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'), 'im');
   } catch {
     return refused('bad-regex', 'is not valid');
   }
