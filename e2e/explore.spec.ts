@@ -135,3 +135,20 @@ test('a view that the snapshot cannot fill has no tab, and says how to record it
   await expect(page.getByRole('dialog').getByRole('term')).toHaveText(['Requests', 'Why alive?', 'Stacks', 'Source']);
   await expect(page.getByRole('dialog')).toContainText('choose “Slow requests”, or run dotflame record --requests');
 });
+
+test('a drill-down is fetched while the button is down, and shown only when it comes up', async ({ page, server }) => {
+  await page.goto(`${server.url}?snapshot=shop.dtp`);
+  await frame(page, 'Cart.Total').hover();
+  const asked: string[] = [];
+  page.on('request', (request) => request.url().includes('path=') && asked.push(new URL(request.url()).pathname));
+  // The page drops an early answer after a second, which a busy machine could pass.
+  await page.clock.install();
+  await page.clock.pauseAt(Date.now() + 60_000);
+  await page.mouse.down();
+  await expect.poll(() => asked).toEqual(['/api/graph', '/api/hotspots', '/api/hotspots']);
+  await expect(crumbs(page)).toHaveText(['All']);
+  await page.mouse.up();
+  await expect(methodsIn(page, 'Inclusive')).toHaveText(['Cart.Total', 'String.Concat']);
+  await expect(crumbs(page)).toHaveText(['All', 'Program.Main', 'Cart.Total']);
+  expect(asked).toHaveLength(3);
+});

@@ -46,8 +46,11 @@ test('a recording survives a reload, stops early, and opens on the hot method', 
   const dialog = dialogOf(page);
   await page.goto(server.url);
   await page.getByRole('button', { name: 'Record a running program' }).click();
+  await dialog.getByRole('searchbox', { name: 'Search processes' }).fill('no such program');
   await expect(dialog.getByRole('button', { name: 'Start recording' })).toBeDisabled();
-  await choose(page, workload.pid);
+  // The only process that is listed needs no click.
+  await dialog.getByRole('searchbox', { name: 'Search processes' }).fill(`Workload ${workload.pid} `);
+  await expect(dialog.getByRole('radio', { name: `Workload ${workload.pid} ` })).toBeChecked();
   await dialog.getByLabel('For how long').selectOption('Until stopped');
   await expectNoSeriousFault(page);
   await dialog.getByRole('button', { name: 'Start recording' }).click();

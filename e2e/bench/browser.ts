@@ -48,14 +48,23 @@ export async function settled(page: Page): Promise<void> {
   if (alerts.length) throw new Error(alerts.join(' '));
 }
 
-/** What a user does: a click on the `index`th match, a text typed into it, or a change of the address as Back makes it. */
-export type Action = { click: string; index?: number } | { type: string; into: string } | { address: string };
+/**
+ * What a user does: a click on the `index`th match, a text typed into it, or a change of the address as Back makes it.
+ * With `heldMs`, the mouse's button is down for that long before the click.
+ */
+export type Action =
+  { click: string; index?: number; heldMs?: number } | { type: string; into: string } | { address: string };
 
 /** Measured inside the page: from the action until every panel has its answer and has been painted. */
 export function clickToPaint(page: Page, action: Action): Promise<number> {
   return page.evaluate(async (act) => {
     const nextPaint = (): Promise<void> => new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
     const before = location.href;
+    if ('click' in act && act.heldMs) {
+      const press = new PointerEvent('pointerdown', { bubbles: true, pointerType: 'mouse' });
+      document.querySelectorAll(act.click)[act.index ?? 0].dispatchEvent(press);
+      await new Promise((resolve) => setTimeout(resolve, act.heldMs));
+    }
     const startMs = performance.now();
     if ('click' in act) {
       document.querySelectorAll(act.click)[act.index ?? 0].dispatchEvent(new MouseEvent('click', { bubbles: true }));
@@ -94,4 +103,6 @@ const seven = [0, 1, 2, 3, 4, 5, 6];
 
 /** The first frames are the widest, so these drill-downs rescope the most nodes. */
 export const drillDowns = seven.map((index): Action => ({ click: 'g[data-frame]:not(.smaller)', index: index + 1 }));
+/** A person's click lasts about this long. */
+export const heldDrillDowns = seven.map((index): Action => ({ ...drillDowns[index], heldMs: 80 }));
 export const eachOfSeven = (actionOf: (index: number) => Action): Action[] => seven.map(actionOf);

@@ -3,8 +3,16 @@ import { cpSync, existsSync, mkdirSync, rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { formatMs } from '../../server/contract/format.ts';
 import { installed, packageRoot } from '../../server/platform/installation.ts';
-import { examples, tempFolder } from '../../server/testing/programs.ts';
-import { clickToPaint, drillDowns, medianClickToPaint, painted, withPage, withServer } from './browser.ts';
+import { examples, tempFolder, type Server } from '../../server/testing/programs.ts';
+import {
+  clickToPaint,
+  drillDowns,
+  heldDrillDowns,
+  medianClickToPaint,
+  painted,
+  withPage,
+  withServer,
+} from './browser.ts';
 import { dtpOf, folderOf, inputFolder, speedscopeOf } from './inputs.ts';
 import { open, searches } from './interaction.ts';
 import { coldTop, median, medianCosts, report, times } from './measure.ts';
@@ -47,19 +55,23 @@ export async function clicksBesideRelease(runs: number): Promise<void> {
   ] as const) {
     const file = await dtpOf(nodes);
     const [folder, start] = [folderOf(file), `?snapshot=${basename(file)}`];
-    const [drillDown, search] = await inTurns(runs, (build, cache) =>
+    const [drillDown, search, heldDrillDown] = await inTurns(runs, (build, cache) =>
       withServer(
         folder,
         cache,
         ({ url }) =>
           withPage(async (page) => {
             await open(page, url + start);
-            return [await medianClickToPaint(page, start, drillDowns), await medianClickToPaint(page, start, searches)];
+            const timesMs: number[] = [];
+            for (const actions of [drillDowns, searches, heldDrillDowns])
+              timesMs.push(await medianClickToPaint(page, start, actions));
+            return timesMs;
           }),
         build,
       ),
     );
     reportGain(`Drill down, ${size} nodes`, drillDown, 3);
+    reportGain(`Drill down after the button was held for 80 ms, ${size} nodes`, heldDrillDown, 3);
     reportGain(`Search, ${size} nodes`, search, 3);
   }
 }
@@ -91,38 +103,36 @@ export async function comparisonLinkBesideRelease(runs: number): Promise<void> {
   const files = [await speedscopeOf(1_000_000), await speedscopeOf(1_000_000, 2)];
   const [folder, [snapshot, base]] = [folderOf(...files), files.map((file) => basename(file))];
   const start = `?snapshot=${snapshot}`;
-  const decodedInto = new Set<string>();
-  const [link, drillDown] = await inTurns(runs, async (build, cache) => {
-    if (!decodedInto.has(cache))
-      await withServer(
+  const [first, drillDown, again] = await inTurns(runs, async (build, cache) => {
+    rmSync(cache, { recursive: true, force: true });
+    const decodeBoth = ({ get }: Server): Promise<unknown> =>
+      Promise.all([snapshot, base].map((each) => get(`api/graph?snapshot=${each}`)));
+    await withServer(folder, cache, decodeBoth, build);
+    const followLink = (): Promise<number[]> =>
+      withServer(
         folder,
         cache,
-        ({ get }) => Promise.all([snapshot, base].map((each) => get(`api/graph?snapshot=${each}`))),
+        ({ url }) =>
+          withPage(async (page) => {
+            await page.goto(url);
+            await painted(page, 'tbody tr');
+            return [
+              await clickToPaint(page, { address: `${start}&base=${base}` }),
+              await medianClickToPaint(page, start, drillDowns),
+            ];
+          }),
         build,
       );
-    decodedInto.add(cache);
-    return withServer(
-      folder,
-      cache,
-      ({ url }) =>
-        withPage(async (page) => {
-          await page.goto(url);
-          await painted(page, 'tbody tr');
-          return [
-            await clickToPaint(page, { address: `${start}&base=${base}` }),
-            await medianClickToPaint(page, start, drillDowns),
-          ];
-        }),
-      build,
-    );
+    return [...(await followLink()), ...(await followLink())];
   });
-  const ratio = link[0] / drillDown[1];
-  const beside = `the release ${formatMs(link[1])}, and its drill-down ${formatMs(drillDown[1])}`;
-  report(
-    'A link to a comparison, 1M nodes, neither in memory',
-    formatMs(link[0]),
-    beside,
-    `${times(ratio)} that drill-down`,
-    ratio <= 3,
-  );
+  for (const [when, link] of Object.entries({ 'never compared before': first, 'compared before a restart': again })) {
+    const ratio = link[0] / drillDown[1];
+    report(
+      `A link to a comparison, 1M nodes, neither in memory, ${when}`,
+      formatMs(link[0]),
+      `the release ${formatMs(link[1])}, and its drill-down ${formatMs(drillDown[1])}`,
+      `${times(ratio)} that drill-down`,
+      ratio <= 3,
+    );
+  }
 }

@@ -34,12 +34,20 @@ function cellsOf(
   ];
 }
 
+/** The one whose own time grew most, then the user's. The framework's callers of a slower method only repeat it. */
+function slowerMethodsOf({ methods }: DiffReport): Record<'named' | 'wrappers', GateResult['methods']> {
+  const slower = methods.filter(({ isRegression }) => isRegression);
+  const named = slower.filter(({ method }, rank) => rank === 0 || method.origin === 'user');
+  return { named, wrappers: slower.filter((row) => !named.includes(row)) };
+}
+
 /** Regressions first, then the largest changes. */
-function rowsOf({ methods }: DiffReport): GateResult['methods'] {
-  const others = methods
+function rowsOf(report: DiffReport): GateResult['methods'] {
+  const { named, wrappers } = slowerMethodsOf(report);
+  const others = report.methods
     .filter(({ isRegression }) => !isRegression)
     .sort((a, b) => Math.abs(b.after - b.before) - Math.abs(a.after - a.before));
-  return [...methods.filter(({ isRegression }) => isRegression), ...others].slice(0, shownMethods);
+  return [...named, ...wrappers, ...others].slice(0, shownMethods);
 }
 
 const moreWork =
@@ -76,7 +84,7 @@ export function alertsOf(report: DiffReport, quote: (name: string) => string): s
 }
 
 function verdictOf(report: DiffReport, quote: (name: string) => string): string {
-  const { verdict, failOverPercent, failOn, total, methods, slowerRoutes = [] } = report;
+  const { verdict, failOverPercent, failOn, total, slowerRoutes = [] } = report;
   if (failOverPercent === undefined) return 'No limit was set: add --fail-over PERCENT to make this a gate.';
   if (verdict === 'inconclusive') return 'Inconclusive: the recordings cannot settle it, for the reasons given.';
   const grownWaits = waitingOf(report).filter(([, { isRegression }]) => isRegression);
@@ -89,7 +97,7 @@ function verdictOf(report: DiffReport, quote: (name: string) => string): string 
       ? `Passed on ${failOn.join(' and ')} only: the ${ungated.join(' and the ')} grew.`
       : `Passed: nothing grew by more than ${failOverPercent}% and more than noise explains.`;
   }
-  const slowerMethods = methods.filter(({ isRegression }) => isRegression).slice(0, 5);
+  const slowerMethods = slowerMethodsOf(report).named.slice(0, 5);
   const grown = [
     ...(failOn.includes('latency') ? slowerRoutes.slice(0, 5).map(({ name }) => quote(name)) : []),
     ...(failOn.includes('running')

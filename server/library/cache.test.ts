@@ -122,6 +122,23 @@ test("a large profile's first screen is kept, and a damaged answer is worked out
   expect(kept()).toBe(sound);
 });
 
+test("a large comparison's first screen is kept for each base apart", async () => {
+  const large = tempFolder();
+  for (const [name, nodes] of Object.entries({ x: 200_000, y: 2000, z: 3000 }))
+    await writeRandomDtp(join(large, `${name}.dtp`), nodes);
+  const server = await serve(large);
+  onTestFinished(server.stop);
+  const compared = () =>
+    Promise.all(
+      ['y', 'z'].map((base) => server.get(`api/compare/table?snapshot=x.dtp&base=${base}.dtp&offset=0&limit=30`)),
+    );
+  const computed = await compared();
+  expect(computed[0]).not.toEqual(computed[1]);
+  const files = readdirSync(server.cache, { recursive: true, encoding: 'utf8' });
+  expect(files.filter((file) => file.includes('answer-compare'))).toHaveLength(2);
+  expect(await compared()).toEqual(computed);
+});
+
 test('the cache keeps to its limit, and clearing it spares what is not its own', async () => {
   const env = { DOTFLAME_CACHE_DIR: tempFolder(), DOTFLAME_CACHE_MB: '0.000001' };
   const bystander = join(env.DOTFLAME_CACHE_DIR, 'a.folded');
