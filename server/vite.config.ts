@@ -9,6 +9,8 @@ const command = {
   output: {
     format: 'cjs',
     strict: true,
+    // Exports are getters, which slow the loops over rows. None of them changes, so plain values do.
+    footer: 'module.exports = { ...exports };',
     entryFileNames: '[name].js',
     chunkFileNames: 'assets/[name]-[hash].js',
     // Less text is parsed sooner. Functions keep their names, for the stack of an internal error.

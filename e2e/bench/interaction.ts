@@ -1,4 +1,5 @@
 import type { Page } from '@playwright/test';
+import { rmSync } from 'node:fs';
 import { basename } from 'node:path';
 import { formatMs } from '../../server/contract/format.ts';
 import { tempFolder } from '../../server/testing/programs.ts';
@@ -97,9 +98,10 @@ export async function rescopeAndCompare(runs: number): Promise<void> {
     };
   });
 
-  // A pair is matched only once, so each of these needs a server of its own.
+  // A pair is matched only once and its first screen is kept, so each of these needs a server and a cache of its own.
   const ofOpenMs: number[] = [];
   for (let run = 0; run < runs; run++) {
+    rmSync(cache, { recursive: true });
     await inNewServer(async (page, url) => {
       for (const snapshot of [other, file]) await open(page, `${url}?snapshot=${basename(snapshot)}`);
       await page.waitForTimeout(3000);

@@ -38,6 +38,8 @@ internal static class Program
         {
             status.Progress(0);
             Profile profile = SnapshotDecoder.Decode(args[1], done => status.Progress(done * ReadingShare), listsEvents: args[0] == "events");
+            // So that writing takes the memory that reading has no more use for.
+            GC.Collect();
             ProfileWriter.Write(profile, args[2], done => status.Progress(ReadingShare + done * (1 - ReadingShare)));
             status.Progress(1);
             return 0;

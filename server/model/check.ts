@@ -138,7 +138,9 @@ function checkLines({ lines, sourceFiles = [], functions, threads, metrics, awai
     checkIndexes(table.fn, functions.name.length, "a line's function");
     checkIndexes(table.file, sourceFiles.length, "a line's file");
   }
-  if (frames?.parent.some((parent, frame) => parent >= frame)) refuse('a line frame comes before its parent');
+  const parent = frames?.parent ?? [];
+  for (let frame = 0; frame < parent.length; frame++)
+    if (parent[frame] >= frame) refuse('a line frame comes before its parent');
   if (runs) checkIndexes(runs.thread, threads.length, "a run's thread");
   for (const table of [runs, awaits, ...metrics.map(({ rows }) => rows)])
     if (table?.lineFrame) checkIndexes(table.lineFrame, frames?.fn.length ?? 1, 'a line frame');

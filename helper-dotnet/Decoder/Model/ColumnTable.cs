@@ -1,9 +1,12 @@
 namespace Dotflame.Decoder.Model;
 
 /// <summary>A table beside the metrics, as parallel columns. Its name and theirs are those of the server's model.</summary>
-internal sealed class ColumnTable(string name)
+internal sealed class ColumnTable(string name, int? rowCount = null)
 {
     public string Name { get; } = name;
+
+    /// <summary>Where its arrays are longer than it is.</summary>
+    public int? RowCount { get; } = rowCount;
 
     /// <summary>Each is an array of bytes, integers or doubles, or a <see cref="ComputedColumn"/>.</summary>
     public List<(string Name, object Values, bool HoldsNodes)> Columns { get; } = [];

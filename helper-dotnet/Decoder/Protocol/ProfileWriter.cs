@@ -87,10 +87,10 @@ internal static class ProfileWriter
                     columns.Add(name, new ComputedColumn(nodes.Length, row => positions[nodes[row]]));
                     break;
                 case int[] numbers:
-                    columns.Add(name, "i32", numbers.AsSpan());
+                    columns.Add(name, "i32", numbers.AsSpan(0, table.RowCount ?? numbers.Length));
                     break;
                 case double[] amounts:
-                    columns.Add(name, "f64", amounts.AsSpan());
+                    columns.Add(name, "f64", amounts.AsSpan(0, table.RowCount ?? amounts.Length));
                     break;
                 default:
                     columns.Add(name, "u8", ((byte[])values).AsSpan());

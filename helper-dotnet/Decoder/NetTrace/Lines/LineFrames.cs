@@ -1,3 +1,4 @@
+using System.Runtime.InteropServices;
 using Dotflame.Decoder.Lines;
 
 namespace Dotflame.Decoder.NetTrace.Lines;
@@ -91,6 +92,7 @@ internal sealed class LineFrames(SourceTable sources, int frameCount)
         {
             return;
         }
+        (addresses, latestOfNode) = (new(), []);
         Place[] all = [.. places.Keys];
         ComputedColumn Column(Func<int, int> at) => new(frames.Count, at);
         profile.Tables.Add(new ColumnTable("lines:frames")
@@ -129,25 +131,17 @@ internal sealed class LineFrames(SourceTable sources, int frameCount)
     /// <summary>When each thread came to another line frame.</summary>
     private static ColumnTable RunsOf(MetricRows time, int[] frameOf)
     {
+        ReadOnlySpan<int> threads = CollectionsMarshal.AsSpan(time.Thread), nodes = CollectionsMarshal.AsSpan(time.Node);
         var latest = new int[time.Length == 0 ? 0 : time.Thread.Max() + 1];
-        IEnumerable<int> Starts()
+        (int[] thread, double[] startMs, int[] lineFrame, int count) = (new int[nodes.Length], new double[nodes.Length], new int[nodes.Length], 0);
+        for (int row = 0; row < nodes.Length; row++)
         {
-            Array.Clear(latest);
-            for (int row = 0; row < time.Length; row++)
+            if (latest[threads[row]] != frameOf[nodes[row]])
             {
-                if (latest[time.Thread[row]] != frameOf[time.Node[row]])
-                {
-                    latest[time.Thread[row]] = frameOf[time.Node[row]];
-                    yield return row;
-                }
+                latest[threads[row]] = frameOf[nodes[row]];
+                (thread[count], startMs[count], lineFrame[count++]) = (threads[row], time.StartMs[row], frameOf[nodes[row]]);
             }
         }
-        int count = Starts().Count();
-        (int[] thread, double[] startMs, int[] lineFrame, int run) = (new int[count], new double[count], new int[count], 0);
-        foreach (int row in Starts())
-        {
-            (thread[run], startMs[run], lineFrame[run++]) = (time.Thread[row], time.StartMs[row], frameOf[time.Node[row]]);
-        }
-        return new ColumnTable("lines:runs").With("thread", thread).With("startMs", startMs).With("lineFrame", lineFrame);
+        return new ColumnTable("lines:runs", count).With("thread", thread).With("startMs", startMs).With("lineFrame", lineFrame);
     }
 }
