@@ -45,6 +45,13 @@
     color: var(--muted);
     text-decoration: none;
   }
+  /* The start stays in sight, and a long path fades out under it. */
+  nav :global(a:first-child:not(:last-child)) {
+    position: sticky;
+    left: 0;
+    background: var(--panel);
+    box-shadow: 5px 0 5px 2px var(--panel);
+  }
   nav :global(a:hover) {
     color: var(--accent);
   }

@@ -21,11 +21,11 @@
   );
 
   // Only a visible process can be recorded. One that is left alone when another ends is not chosen in its place.
-  let choosesOnlyOne = true;
+  let hasChosenEnded = $state(false);
   $effect(() => {
     if (rows.some((each) => each.pid === pid)) return;
-    if (pid !== undefined && !list.value?.processes.some((each) => each.pid === pid)) choosesOnlyOne = false;
-    const only = choosesOnlyOne && rows.length === 1 ? rows[0] : undefined;
+    if (pid !== undefined && !list.value?.processes.some((each) => each.pid === pid)) hasChosenEnded = true;
+    const only = !hasChosenEnded && rows.length === 1 ? rows[0] : undefined;
     pid = only?.pid;
     if (only) onpick?.(only);
   });
@@ -52,6 +52,7 @@
     {/snippet}
   </RemoteContent>
 </div>
+{#if hasChosenEnded && pid === undefined}<p class="muted" role="status">The chosen process has ended.</p>{/if}
 
 <style>
   input[type='search'] {
