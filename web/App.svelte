@@ -1,6 +1,6 @@
 <script lang="ts">
+  import { untrack } from 'svelte';
   import { nameMerged } from '../server/contract/merged.ts';
-  import { defaultQuery } from '../server/contract/query.ts';
   import OnDemand from './controls/OnDemand.svelte';
   import DropZone from './list/DropZone.svelte';
   import { Recorder, setRecorder } from './record/recorder.svelte.ts';
@@ -8,21 +8,17 @@
   import DecodeGate from './snapshot/DecodeGate.svelte';
   import SnapshotPage from './snapshot/SnapshotPage.svelte';
   import { address } from './state/address.svelte.ts';
-  import { prefetch } from './state/api.ts';
-  import { prefetchDrillDown } from './state/drill-down.ts';
-  import { apiUrl } from './state/routes.ts';
+  import { prefetchFirstScreen } from './state/first-screen.ts';
   import { session } from './state/session.svelte.ts';
 
   const snapshot = $derived(address.query.snapshot);
   const pid = $derived(address.query.pid);
   const base = $derived(address.query.base);
 
-  // The server works on the first screen while the page builds its panels.
-  const { query } = address;
-  if (query.snapshot && !query.base && query.view === defaultQuery.view) {
-    prefetchDrillDown(query);
-    prefetch(apiUrl('summary', { snapshot: query.snapshot, process: query.process }));
-  }
+  $effect.pre(() => {
+    void base;
+    if (snapshot) prefetchFirstScreen(untrack(() => address.query));
+  });
 
   const recorder = setRecorder(new Recorder());
 

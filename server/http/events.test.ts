@@ -58,6 +58,28 @@ test('pages follow each other, and thread and range filter as they do elsewhere'
   expect([rowCount, noticeDetails.map(({ code }) => code)]).toEqual([0, ['no-thread', 'no-event-type']]);
 });
 
+test('the counts of a range or a text equal those of its events, one by one', async () => {
+  const { rowCount } = await list('limit=0');
+  const [{ timeMs: fromMs }] = (await list('offset=700&limit=1')).rows;
+  const [{ timeMs: toMs }] = (await list(`offset=${rowCount - 700}&limit=1`)).rows;
+  const all: EventList['rows'] = [];
+  while (all.length < rowCount) all.push(...(await list(`offset=${all.length}&limit=1000`)).rows);
+  const inRange = all.filter(({ timeMs }) => timeMs >= fromMs && timeMs < toMs);
+  const countsOf = async (query: string) =>
+    Object.fromEntries((await types(`${query}&limit=1000`)).rows.map((row) => [row.provider + row.name, row.count]));
+  const tally = (rows: EventList['rows']) =>
+    rows.reduce<Record<string, number>>(
+      (counts, { provider, name }) => ({ ...counts, [provider + name]: (counts[provider + name] ?? 0) + 1 }),
+      {},
+    );
+  const isThrow = ({ name }: { name: string }) => name.startsWith('ExceptionThrown');
+  expect(await countsOf(`range=${fromMs}-${toMs}`)).toEqual(tally(inRange));
+  expect(await countsOf('eventFilter=/ExceptionThrown')).toEqual(tally(all.filter(isThrow)));
+  expect(await countsOf(`eventFilter=/ExceptionThrown&range=${fromMs}-${toMs}`)).toEqual(
+    tally(inRange.filter(isThrow)),
+  );
+});
+
 test('text finds payloads in any case, and an event opens on its fields and stack', async () => {
   const found = await list('eventFilter=STOCK service');
   expect(found.rowCount).toBeGreaterThanOrEqual(1000);

@@ -1,6 +1,6 @@
 <script lang="ts">
   import { formatChange, formatRatio, formatScaled } from '../../server/contract/format-change.ts';
-  import { comparisonNames, pickQuery, type Query } from '../../server/contract/query.ts';
+  import type { Query } from '../../server/contract/query.ts';
   import type { ChangeGraph } from '../../server/contract/schemas/comparison.ts';
   import Message from '../controls/Message.svelte';
   import RemoteContent from '../controls/RemoteContent.svelte';
@@ -12,7 +12,7 @@
   import FrameTitle from '../flame/FrameTitle.svelte';
   import { toggleSelected } from '../state/actions.ts';
   import { address } from '../state/address.svelte.ts';
-  import { apiUrl } from '../state/routes.ts';
+  import { changeGraphUrl } from '../state/first-screen.ts';
   import { Remote } from '../state/remote.svelte.ts';
   import { changeColour } from './change-colour.ts';
   import { sideNames } from './sides.ts';
@@ -20,9 +20,7 @@
   /** `hasRequests` says that both sides have. */
   let { hasRequests }: { hasRequests: boolean } = $props();
 
-  const remote = new Remote(() =>
-    apiUrl('compare/graph', pickQuery(address.query, [...comparisonNames, 'search', 'regex', 'selected', 'group'])),
-  );
+  const remote = new Remote(() => changeGraphUrl(address.query));
 
   const sides = $derived(sideNames(address.query));
   const scales = $derived.by(() => {

@@ -3,7 +3,7 @@
   import { formatCount } from '../../server/contract/format.ts';
   import { formatCountChange } from '../../server/contract/heap-cells.ts';
   import { frameNoun, isOfHeap, measureLabel, totalLabel } from '../../server/contract/metric-labels.ts';
-  import { comparisonNames, pickQuery, type Query } from '../../server/contract/query.ts';
+  import type { Query } from '../../server/contract/query.ts';
   import type { Method } from '../../server/contract/schemas/basics.ts';
   import Message from '../controls/Message.svelte';
   import MethodCell from '../controls/MethodCell.svelte';
@@ -15,7 +15,7 @@
   import SortHeader from '../controls/SortHeader.svelte';
   import { toggleSelected } from '../state/actions.ts';
   import { address } from '../state/address.svelte.ts';
-  import { apiUrl } from '../state/routes.ts';
+  import { changeTableUrl } from '../state/first-screen.ts';
   import { PagedRows } from '../state/paged-rows.svelte.ts';
   import { withSelectedRow } from '../state/selected-row.svelte.ts';
   import { changeColour, isSlight } from './change-colour.ts';
@@ -23,21 +23,7 @@
 
   let { selected }: { selected?: Method } = $props();
 
-  const paged = new PagedRows((page) =>
-    apiUrl(
-      'compare/table',
-      pickQuery(address.query, [
-        ...comparisonNames,
-        'group',
-        'only',
-        'compared',
-        'changeSort',
-        'changeFilter',
-        'regex',
-      ]),
-      page,
-    ),
-  );
+  const paged = new PagedRows((page) => changeTableUrl(address.query, page));
   const rows = withSelectedRow(
     paged,
     () => 'changeFilter',

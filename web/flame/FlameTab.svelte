@@ -8,7 +8,7 @@
   import { drillDownNames, keyOfQuery, parseQuery, pickQuery } from '../../server/contract/query.ts';
   import { toggleSelected } from '../state/actions.ts';
   import { address } from '../state/address.svelte.ts';
-  import { graphUrl, prefetchDrillDown } from '../state/drill-down.ts';
+  import { graphUrl, prefetchDrillDown } from '../state/first-screen.ts';
   import { apiUrl } from '../state/routes.ts';
   import { Remote } from '../state/remote.svelte.ts';
   import { colourOf } from './colours.ts';

@@ -13,7 +13,7 @@
   import ShareCell from '../controls/ShareCell.svelte';
   import SortHeader from '../controls/SortHeader.svelte';
   import { address } from '../state/address.svelte.ts';
-  import { hotspotsUrl } from '../state/drill-down.ts';
+  import { hotspotsUrl } from '../state/first-screen.ts';
   import { PagedRows } from '../state/paged-rows.svelte.ts';
   import { withSelectedRow } from '../state/selected-row.svelte.ts';
   import { toggleSelected } from '../state/actions.ts';

@@ -24,7 +24,7 @@ async function send(url: string, init: RequestInit): Promise<Response> {
   throw new ApiError(((await response.json()) as { error?: Problem }).error ?? unreachable);
 }
 
-/** Less than a file that is being written must rest before it opens, so that no answer about part of it is shown. */
+/** Shorter than the rest that a changed file needs before it opens, so that no answer about its old content is shown. */
 const prefetchLifeMs = 1000;
 const prefetched = new Map<string, { answer: Promise<unknown>; abort: () => void }>();
 
@@ -40,7 +40,8 @@ export async function get<Result>(url: ApiUrl<Result>, signal?: AbortSignal): Pr
 export function prefetch(url: string): void {
   if (prefetched.has(url)) return;
   const controller = new AbortController();
-  const early = { answer: get(url as ApiUrl<unknown>, controller.signal), abort: () => controller.abort() };
+  const sent = send(url, { signal: controller.signal, headers: { purpose: 'prefetch' } });
+  const early = { answer: sent.then((response) => response.json()), abort: () => controller.abort() };
   const drop = (): unknown => prefetched.get(url) === early && prefetched.delete(url) && early.abort();
   prefetched.set(url, early);
   early.answer.catch(drop);

@@ -52,6 +52,16 @@ test.each([
   expect(stateOf(drawProfile(`${stack} 100`), 'Monitor.Wait')).toBe(state);
 });
 
+test.each([
+  ['blocked', 140],
+  ['running', 3],
+])('taking a lock whose wait was inlined is %s in stays of %d ms', (state, stayMs) => {
+  const turn = `Register;${core}Threading.ReaderWriterLockSlim.TryEnterWriteLockCore ${stayMs}e\nRegister 20e`;
+  expect(stateOf(drawProfile(Array(20).fill(turn).join('\n')), 'ReaderWriterLockSlim.TryEnterWriteLockCore')).toBe(
+    state,
+  );
+});
+
 test('the CPU counter and the number of cores settle what they can', () => {
   const dataset = drawProfile('1: Burn 100m\n2: X 3000e', { coreCount: 4 });
   expect([1, 12, 28].map((percent) => stateOf(withCpuCounter(dataset, percent), 'X'))).toEqual([

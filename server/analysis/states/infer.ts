@@ -45,6 +45,9 @@ function readRows(dataset: Dataset): Uint8Array {
       return context & Context.spins ? Activity.presumedRunning : Activity.waiting;
     }
     if (isManaged || context & Context.computes) return Activity.running;
+    // Taking a lock is brief, so a long stay there is its wait, which the JIT has inlined.
+    if (role & Role.takesLock && startMs && type === SampleType.external && weight[row] >= longestSpinMs)
+      return Activity.waiting;
     return waits.length && isReportedWait(row) ? Activity.waiting : Activity.presumedRunning;
   }
 

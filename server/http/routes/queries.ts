@@ -2,6 +2,7 @@ import type { FastifyReply, FastifyRequest } from 'fastify';
 import { Readable } from 'node:stream';
 import type { TProperties } from 'typebox';
 import * as Type from 'typebox';
+import { DotflameError } from '../../contract/errors.ts';
 import { defaultQuery, queryFields } from '../../contract/query.ts';
 import type { QueryDefinition, Route } from '../../queries/definition.ts';
 import { queryDefinitions, type QueryName } from '../../queries/run.ts';
@@ -52,6 +53,8 @@ function addRoute(
     const download = typeof result === 'function' ? result(query, values) : undefined;
     const paths = needs === 'pair' ? [query.base, query.snapshot] : [query.snapshot];
     const snapshots = await Promise.all(paths.map((path) => folder.find(path)));
+    if (request.headers.purpose === 'prefetch' && snapshots.some((each) => folder.writes.isBeingWritten(each)))
+      throw new DotflameError('unreadable', 'The file is still being written: ask again when it is complete.');
     // HEAD asks only for the headers, and making the file could take minutes.
     if (download && request.method === 'HEAD') return sendDownload(reply, download.fileName, download.mediaType, []);
     const value = await engine.run(name, snapshots, query, values, signal);
