@@ -78,7 +78,7 @@ export async function clicksBesideRelease(runs: number): Promise<void> {
 
 export async function smallFilesBesideRelease(runs: number): Promise<void> {
   const builds = await bothBuilds();
-  for (const file of [await dtpOf(10_000), join(examples, 'shop-allocations.nettrace')]) {
+  for (const file of [await dtpOf(120_000), join(examples, 'shop-allocations.nettrace')]) {
     const [folder, name] = [tempFolder(), basename(file)];
     cpSync(file, join(folder, name));
     const tops = await medianCosts(3 * runs, ...builds.map((build) => () => coldTop(file, 'top', build)));

@@ -139,6 +139,15 @@ test("a large comparison's first screen is kept for each base apart", async () =
   expect(await compared()).toEqual(computed);
 });
 
+test('a prefetch does not decode a file that is being written', async () => {
+  const server = await serve(tempFolder());
+  onTestFinished(server.stop);
+  writeFileSync(join(server.folder, 'x.folded'), 'Main;Work 1\n');
+  const answer = await fetch(`${server.url}api/graph?snapshot=x.folded`, { headers: { purpose: 'prefetch' } });
+  expect(await answer.text()).toContain('still being written');
+  expect(entriesIn(server.cache)).toEqual([]);
+});
+
 test('the cache keeps to its limit, and clearing it spares what is not its own', async () => {
   const env = { DOTFLAME_CACHE_DIR: tempFolder(), DOTFLAME_CACHE_MB: '0.000001' };
   const bystander = join(env.DOTFLAME_CACHE_DIR, 'a.folded');

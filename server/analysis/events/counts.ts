@@ -1,4 +1,5 @@
 import type { Dataset } from '../../model/dataset.ts';
+import type { EventTables } from '../../model/events.ts';
 import { memoize } from '../support/memo.ts';
 import { eventsOf } from './rows.ts';
 
@@ -14,6 +15,7 @@ interface Wanted {
 }
 
 const blockCount = 32;
+const rowsAtOnce = 4096;
 
 function countRows(dataset: Dataset, { start, end, isThreadKept, matches }: Wanted): Int32Array {
   const { rows, payloads, types } = eventsOf(dataset);
@@ -23,6 +25,26 @@ function countRows(dataset: Dataset, { start, end, isThreadKept, matches }: Want
       counts[type[payload[row]]]++;
   }
   return counts;
+}
+
+function countThreads(dataset: Dataset, { start, end }: Wanted, isThreadKept: Uint8Array): Int32Array {
+  const { rows, payloads, types } = eventsOf(dataset);
+  const counts = new Int32Array(types.length);
+  // In short calls the engine compiles the loop as a whole function, which runs twice as fast.
+  for (let from = start; from < end; from += rowsAtOnce)
+    addThreadRows(counts, rows, payloads.type, isThreadKept, from, Math.min(end, from + rowsAtOnce));
+  return counts;
+}
+
+function addThreadRows(
+  counts: Int32Array,
+  { thread, payload }: EventTables['rows'],
+  type: Int32Array,
+  isThreadKept: Uint8Array,
+  from: number,
+  to: number,
+): void {
+  for (let row = from; row < to; row++) if (isThreadKept[thread[row]] === 1) counts[type[payload[row]]]++;
 }
 
 const countsOfBlocks = memoize<Dataset, Int32Array[]>(() => []);
@@ -59,7 +81,7 @@ function countMatches(dataset: Dataset, matches: Uint8Array): Int32Array {
 /** How many of the wanted events are of each type. */
 export function countTypes(dataset: Dataset, wanted: Wanted): Int32Array {
   const { start, end, isThreadKept, matches } = wanted;
-  if (isThreadKept) return countRows(dataset, wanted);
+  if (isThreadKept) return matches ? countRows(dataset, wanted) : countThreads(dataset, wanted, isThreadKept);
   if (!matches) return countRange(dataset, wanted);
   return end - start === eventsOf(dataset).rows.timeMs.length
     ? countMatches(dataset, matches)
