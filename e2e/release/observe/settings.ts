@@ -6,9 +6,10 @@ import { answerFacts, send } from './http.ts';
 
 /** Some settings, such as the memory limit, change nothing that can be seen from outside. */
 function namesInBuild(): string[] {
-  const files = readdirSync(builtServer, { recursive: true, encoding: 'utf8' }).filter((name) => name.endsWith('.js'));
+  const files = readdirSync(builtServer, { recursive: true, encoding: 'utf8' }).filter((name) => /\.m?js$/.test(name));
   const code = files.map((name) => readFileSync(join(builtServer, name), 'utf8')).join('\n');
-  return [...code.matchAll(/env\.(DOTFLAME_\w+)|["'`](DOTFLAME_\w+)["'`]/g)].map((match) => match[1] ?? match[2]);
+  // The bundle shortens the names of variables, such as `env`.
+  return [...code.matchAll(/\w\.(DOTFLAME_\w+)|["'`](DOTFLAME_\w+)["'`]/g)].map((match) => match[1] ?? match[2]);
 }
 
 /** One server shows three settings, since a start is the dearest step. It is given neither a command nor a folder. */
