@@ -14,7 +14,8 @@ const command = {
     entryFileNames: '[name].js',
     chunkFileNames: 'assets/[name]-[hash].js',
     // Less text is parsed sooner. Functions keep their names, for the stack of an internal error.
-    minify: { compress: true, mangle: { keepNames: true } },
+    // So does `env`, by which the release test finds the settings that are read.
+    minify: { compress: true, mangle: { keepNames: true, reserved: ['env'] as string[] } },
   },
 } as const;
 

@@ -8,8 +8,7 @@ import { answerFacts, send } from './http.ts';
 function namesInBuild(): string[] {
   const files = readdirSync(builtServer, { recursive: true, encoding: 'utf8' }).filter((name) => /\.m?js$/.test(name));
   const code = files.map((name) => readFileSync(join(builtServer, name), 'utf8')).join('\n');
-  // The bundle shortens the names of variables, such as `env`.
-  return [...code.matchAll(/\w\.(DOTFLAME_\w+)|["'`](DOTFLAME_\w+)["'`]/g)].map((match) => match[1] ?? match[2]);
+  return [...code.matchAll(/env\.(DOTFLAME_\w+)|["'`](DOTFLAME_\w+)["'`]/g)].map((match) => match[1] ?? match[2]);
 }
 
 /** One server shows three settings, since a start is the dearest step. It is given neither a command nor a folder. */
