@@ -75,6 +75,7 @@ internal static class ProfileWriter
 
     private static void WriteTable(ColumnFile columns, ColumnTable table, int[] positions)
     {
+        int LengthOf(Array array) => table.RowCount ?? array.Length;
         foreach ((string column, object values, bool holdsNodes) in table.Columns)
         {
             string name = $"{table.Name}.{column}";
@@ -84,16 +85,16 @@ internal static class ProfileWriter
                     columns.Add(name, holdsNodes ? computed with { At = row => positions[computed.At(row)] } : computed);
                     break;
                 case int[] nodes when holdsNodes:
-                    columns.Add(name, new ComputedColumn(nodes.Length, row => positions[nodes[row]]));
+                    columns.Add(name, new ComputedColumn(LengthOf(nodes), row => positions[nodes[row]]));
                     break;
                 case int[] numbers:
-                    columns.Add(name, "i32", numbers.AsSpan(0, table.RowCount ?? numbers.Length));
+                    columns.Add(name, "i32", numbers.AsSpan(0, LengthOf(numbers)));
                     break;
                 case double[] amounts:
-                    columns.Add(name, "f64", amounts.AsSpan(0, table.RowCount ?? amounts.Length));
+                    columns.Add(name, "f64", amounts.AsSpan(0, LengthOf(amounts)));
                     break;
                 default:
-                    columns.Add(name, "u8", ((byte[])values).AsSpan());
+                    columns.Add(name, "u8", ((byte[])values).AsSpan(0, LengthOf((byte[])values)));
                     break;
             }
         }

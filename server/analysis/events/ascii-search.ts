@@ -2,7 +2,7 @@ import type { Dataset } from '../../model/dataset.ts';
 import type { EventTables } from '../../model/events.ts';
 import { checkpoint } from '../support/cancellation.ts';
 import { memoize } from '../support/memo.ts';
-import { eventsOf, textOfPayloads } from './rows.ts';
+import { eventsOf, startOfPayload, textOfPayloads } from './rows.ts';
 
 // Payloads can come to a gigabyte. Most searches are for ASCII text, which is found in UTF-8 without decoding it.
 
@@ -44,12 +44,13 @@ function holds(text: Uint8Array, start: number, end: number, bytes: Uint8Array, 
   return false;
 }
 
-function markFrom(first: number, { payloads, text }: EventTables, needle: Needle, matches: Uint8Array): void {
-  const { end, shape } = payloads;
+function markFrom(first: number, events: EventTables, needle: Needle, matches: Uint8Array): void {
+  const { end, shape } = events.payloads;
   const { bytes, shifts, mayHold } = needle;
   for (let payload = first, stop = Math.min(end.length, first + payloadsAtOnce); payload < stop; payload++) {
     if (mayHold[shape[payload] + 1] === 0) continue;
-    if (holds(text.bytes, payload ? end[payload - 1] : 0, end[payload] - 1, bytes, shifts)) matches[payload] = 1;
+    if (holds(events.text.bytes, startOfPayload(events, payload), end[payload] - 1, bytes, shifts))
+      matches[payload] = 1;
   }
 }
 
