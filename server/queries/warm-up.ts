@@ -52,4 +52,7 @@ export function* warmUp(stackCount: number): Generator<void> {
   yield void runQuery('hotspots', datasets, defaultQuery, { table: 'exclusive', offset: 0, limit: firstPageRows });
   yield void runQuery('findings', datasets, defaultQuery, {});
   yield void runQuery('graph/marks', datasets, { ...defaultQuery, search: 'run1' }, {});
+  const pair = [inventDataset(stackCount >> 1), ...datasets];
+  yield void runQuery('compare/graph', pair, defaultQuery, {});
+  yield void runQuery('compare/table', pair, defaultQuery, { offset: 0, limit: firstPageRows });
 }

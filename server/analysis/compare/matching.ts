@@ -19,49 +19,74 @@ export interface Matching {
   sharedOf: Int32Array[];
 }
 
+/** The shared method of each function. Numbers are given in the order in which methods first occur. */
+function numberFunctions(numbers: HashNumbers, hashes: number[]): Int32Array {
+  const sharedOf = new Int32Array(hashes.length);
+  for (let fn = 0; fn < sharedOf.length; fn++) sharedOf[fn] = numbers.numberOf(hashes[fn]);
+  return sharedOf;
+}
+
+interface SharedNames {
+  functions: Functions;
+  /** Set where a row stands for functions whose names differ. */
+  sourceNames: (SourceName | undefined)[];
+  count: number;
+}
+
+function addNames(shared: SharedNames, methods: Methods, sharedOf: Int32Array): void {
+  const { functions, sourceNames } = shared;
+  const { name, module, signature, kind } = methods.functions;
+  const isSeen = new Uint8Array(sourceNames.length);
+  for (let fn = 0; fn < sharedOf.length; fn++) {
+    const row = sharedOf[fn];
+    if (row === shared.count) {
+      functions.name[row] = name[fn];
+      functions.module[row] = module[fn];
+      functions.signature[row] = signature[fn];
+      functions.kind[row] = kind[fn];
+      shared.count++;
+    } else {
+      if (isSeen[row]) sourceNames[row] = nameForLambdas(methods.sourceNameOf(fn)) ?? sourceNames[row];
+      if (name[fn] !== functions.name[row]) sourceNames[row] ??= nameForInstantiations(name[fn], functions.name[row]);
+    }
+    isSeen[row] = 1;
+  }
+}
+
+function nameForLambdas(name: SourceName): SourceName | undefined {
+  const method = withLambdasMerged(name.method);
+  return method === name.method ? undefined : { ...name, method };
+}
+
+/** One row for several instantiations must not bear the name of one. */
+function nameForInstantiations(name: string, otherName: string): SourceName | undefined {
+  const generic = withoutTypeArguments(name);
+  return generic !== name || withoutTypeArguments(otherName) === generic ? toSourceName(generic) : undefined;
+}
+
 export function matchMethods(datasets: Dataset[]): Matching {
   const identities = datasets.map(identitiesOf);
   const byModule = identities.every(({ hasModules }) => hasModules);
   const bySignature = identities.every(({ hasSignatures }) => hasSignatures);
-  const shared: Functions = { name: [], module: [], signature: [], kind: [] };
-  const mostMethods = sumOf(datasets, (dataset) => methodsOf(dataset).count);
-  const numbers = new HashNumbers(mostMethods);
-  const sourceNames = new Array<SourceName | undefined>(mostMethods);
+  const partialHash = ([module, name, signature]: Identity): number =>
+    hashText(byModule ? module : '', name, bySignature ? signature : '');
 
-  const sharedOf = identities.map(({ of, hashes }, side) => {
-    const partialHash = ([module, name, signature]: Identity): number =>
-      hashText(byModule ? module : '', name, bySignature ? signature : '');
-    const recorded = methodsOf(datasets[side]).functions;
-    const result = new Int32Array(recorded.name.length);
-    const isSeen = new Uint8Array(mostMethods);
-    for (let fn = 0; fn < result.length; fn++) {
-      const hash = byModule && bySignature ? hashes.at(fn) : partialHash(of(fn));
-      result[fn] = numbers.numberOf(hash);
-      if (isSeen[result[fn]]) {
-        const name = methodsOf(datasets[side]).sourceNameOf(fn);
-        const method = withLambdasMerged(name.method);
-        if (method !== name.method) sourceNames[result[fn]] = { ...name, method };
-      }
-      isSeen[result[fn]] = 1;
-      if (result[fn] < shared.name.length) {
-        // One row for several instantiations must not bear the name of one.
-        const generic =
-          recorded.name[fn] === shared.name[result[fn]] ? recorded.name[fn] : withoutTypeArguments(recorded.name[fn]);
-        if (
-          generic !== recorded.name[fn] ||
-          (withoutTypeArguments(shared.name[result[fn]]) === generic && generic !== shared.name[result[fn]])
-        )
-          sourceNames[result[fn]] ??= toSourceName(generic);
-        continue;
-      }
-      shared.name.push(recorded.name[fn]);
-      shared.module.push(recorded.module[fn]);
-      shared.signature.push(recorded.signature[fn]);
-      shared.kind.push(recorded.kind[fn]);
-    }
-    return result;
-  });
-  return { datasets, methods: new Methods(shared, { hashes: numbers.hashes, sourceNames }), sharedOf };
+  const numbers = new HashNumbers(sumOf(datasets, (dataset) => methodsOf(dataset).count));
+  const sharedOf = identities.map(({ of, hashes }, side) =>
+    numberFunctions(
+      numbers,
+      byModule && bySignature
+        ? hashes.all
+        : methodsOf(datasets[side]).functions.name.map((_, fn) => partialHash(of(fn))),
+    ),
+  );
+
+  const column = <Value>(): Value[] => new Array<Value>(numbers.hashes.length);
+  const functions: Functions = { name: column(), module: column(), signature: column(), kind: column() };
+  const shared: SharedNames = { functions, sourceNames: column(), count: 0 };
+  datasets.forEach((dataset, side) => addNames(shared, methodsOf(dataset), sharedOf[side]));
+  const methods = new Methods(functions, { hashes: numbers.hashes, sourceNames: shared.sourceNames });
+  return { datasets, methods, sharedOf };
 }
 
 const matchingsByPair = memoize((after: Dataset) => memoize((before: Dataset) => matchMethods([after, before])));

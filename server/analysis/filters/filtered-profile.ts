@@ -82,8 +82,11 @@ export function buildFilteredProfile(dataset: Dataset, query: Query): FilteredPr
 
 const recentProfiles = recentResults<Dataset, FilteredProfile>(2);
 
+/** The snapshot's path is no part of the key, since a comparison asks for its base under the other side's path. */
 export const filterProfile = (dataset: Dataset, query: Query): FilteredProfile =>
-  recentProfiles(dataset, keyOfQuery(query, filterNames), () => buildFilteredProfile(dataset, query));
+  recentProfiles(dataset, keyOfQuery({ ...query, snapshot: '' }, filterNames), () =>
+    buildFilteredProfile(dataset, query),
+  );
 
 export function describeMethod({ methods, isUser, isUnknown }: Naming, fn: number): Method {
   const method = methods.describe(fn, isUser[fn] === 1);

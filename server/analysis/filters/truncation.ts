@@ -19,7 +19,7 @@ export const findTruncatedStacks = memoize(
     for (let top = 1; top < depth.length; top = tree.end[top]) {
       let hasShorter = false;
       let hasCapped = false;
-      for (let node = top; node < tree.end[top]; node++) {
+      for (let node = top; node < tree.end[top] && !hasShorter; node++) {
         // An object's type at the end of a stack is no frame.
         depth[node] = depth[tree.parent[node]] + (functions.kind[tree.fn[node]] === FunctionKind.type ? 0 : 1);
         if (isSampled[node] && depth[node] === stackCap) hasCapped = true;

@@ -24,20 +24,19 @@ function addTo(sums: Map<number, number>, node: number, value: number): void {
 function findByStayLength(dataset: Dataset, activities: Uint8Array): LongStays {
   const { node, weight, startMs, count } = timeRows(dataset);
   const pauses = gcPausesOf(dataset);
-  const [totals, inLongStays] = [new Float64Array(dataset.tree.fn.length), new Map<number, number>()];
+  const inLongStays = new Map<number, number>();
   for (let row = 0; row < node.length; row++) {
     if (activities[row] !== Activity.presumedRunning) continue;
-    totals[node[row]] += weight[row];
     // One sample can weigh much because the sampler was late, and a thread that starts a GC stays in it.
     if (weight[row] < longStayMs || (count && count[row] < 2)) continue;
     const stayMs = weight[row] - (startMs ? pauses.within(startMs[row], weight[row]) : 0);
     if (stayMs >= longStayMs) addTo(inLongStays, node[row], stayMs);
   }
-  return new Map(
-    [...inLongStays]
-      .filter(([each, timeMs]) => timeMs >= leastTotalMs && timeMs > totals[each] / 2)
-      .map(([each]) => [each, totals[each]]),
-  );
+  const totals: LongStays = new Map();
+  inLongStays.forEach((timeMs, each) => timeMs >= leastTotalMs && totals.set(each, 0));
+  for (let row = 0; totals.size > 0 && row < node.length; row++)
+    if (activities[row] === Activity.presumedRunning && totals.has(node[row])) addTo(totals, node[row], weight[row]);
+  return new Map([...totals].filter(([each, totalMs]) => (inLongStays.get(each) as number) > totalMs / 2));
 }
 
 /** Elsewhere only a stack that never moves, or a frame that says "native", sets a long stay apart from work. */

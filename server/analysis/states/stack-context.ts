@@ -1,5 +1,5 @@
 import { Role } from '../../dotnet/frame-roles.ts';
-import { FunctionKind, type Dataset } from '../../model/dataset.ts';
+import { FunctionKind, type Dataset, type Tree } from '../../model/dataset.ts';
 import { classifyFrames } from '../methods/roles.ts';
 import { markUserCode, type Ownership } from '../methods/user-code.ts';
 import { memoize } from '../support/memo.ts';
@@ -27,6 +27,8 @@ export const knownWait = Context.inWait | Context.endsInWait | Context.betweenFi
 
 const endedByWork = Context.inWait | Context.atRest | Context.mayWaitForWork | Context.betweenFinalizers;
 const endedByNamedFrame = Context.endsInWait | Context.spins | Context.computes;
+/** Marks the one step whose effect depends on the frames above. It is no part of a context. */
+const finalizes = 1 << 15;
 
 function step(above: number, role: number, isUser: boolean): number {
   let context = role & Role.opaque ? above : above & ~endedByNamedFrame;
@@ -40,24 +42,37 @@ function step(above: number, role: number, isUser: boolean): number {
   if (role & Role.waitsForWork) context |= Context.mayWaitForWork;
   if (role & Role.spins) context |= Context.spins;
   if (role & Role.computes) context |= Context.computes;
-  if (role & Role.finalizes && !(context & Context.hasUserCode)) context |= Context.betweenFinalizers;
   return context;
 }
 
-function readStacks(dataset: Dataset, isUser: Uint8Array): Uint16Array {
-  const { parent, fn } = dataset.tree;
+/** A step only clears and sets bits, so each function's is worked out once: the high half to keep, the low half to set. */
+function tabulateSteps(dataset: Dataset, isUser: Uint8Array): Int32Array {
   const { kind } = dataset.functions;
   const roles = classifyFrames(dataset);
+  const steps = new Int32Array(kind.length);
+  for (let fn = 0; fn < steps.length; fn++) {
+    const code = kind[fn] === FunctionKind.special ? 0 : Context.hasCode;
+    const mark = roles[fn] & Role.finalizes ? finalizes : 0;
+    const kept = step(0xffff, roles[fn], isUser[fn] === 1);
+    steps[fn] = (kept << 16) | step(0, roles[fn], isUser[fn] === 1) | code | mark;
+  }
+  return steps;
+}
+
+function readStacks({ parent, fn }: Tree, steps: Int32Array): Uint16Array {
   const contexts = new Uint16Array(fn.length);
   for (let node = 1; node < fn.length; node++) {
-    const own = fn[node];
-    const code = kind[own] === FunctionKind.special ? 0 : Context.hasCode;
-    contexts[node] = step(contexts[parent[node]], roles[own], isUser[own] === 1) | code;
+    const own = steps[fn[node]];
+    const context = (contexts[parent[node]] & (own >>> 16)) | (own & ~finalizes);
+    contexts[node] =
+      own & finalizes && !(context & Context.hasUserCode) ? context | Context.betweenFinalizers : context;
   }
   return contexts;
 }
 
-const contextsByUserCode = memoize((dataset: Dataset) => memoize((isUser: Uint8Array) => readStacks(dataset, isUser)));
+const contextsByUserCode = memoize((dataset: Dataset) =>
+  memoize((isUser: Uint8Array) => readStacks(dataset.tree, tabulateSteps(dataset, isUser))),
+);
 
 /** The context of each node. */
 export const readStackContexts = (dataset: Dataset, ownership: Ownership): Uint16Array =>
