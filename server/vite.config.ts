@@ -5,7 +5,7 @@ const { dependencies } = manifest;
 
 /** Node loads CommonJS in one go, and ES modules a level at a time, which costs a command 40 ms more. */
 const command = {
-  input: { dotflame: 'cli/main.ts' },
+  input: { dotflame: 'cli/start.ts' },
   output: {
     format: 'cjs',
     strict: true,

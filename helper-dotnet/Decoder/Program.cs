@@ -11,6 +11,7 @@ internal static class Program
     private const int ExitUnreadable = 65;
     private const int ExitCancelled = 130;
     private const double ReadingShare = 0.9;
+    private const long LeastBytesWorthCollecting = 64 << 20;
 
     private static int Main(string[] args) => args switch
     {
@@ -39,7 +40,10 @@ internal static class Program
             status.Progress(0);
             Profile profile = SnapshotDecoder.Decode(args[1], done => status.Progress(done * ReadingShare), listsEvents: args[0] == "events");
             // So that writing takes the memory that reading has no more use for.
-            GC.Collect();
+            if (GC.GetTotalAllocatedBytes() > LeastBytesWorthCollecting)
+            {
+                GC.Collect();
+            }
             ProfileWriter.Write(profile, args[2], done => status.Progress(ReadingShare + done * (1 - ReadingShare)));
             status.Progress(1);
             return 0;

@@ -98,6 +98,11 @@ internal sealed class ModuleMetadata(Section section, long offset, uint lengthBy
     private void FormatOverloads(MetadataReader reader, List<int> rows)
     {
         formatter ??= new SignatureFormatter(reader);
+        if (rows is [int only])
+        {
+            signatureOfRow[only] = formatter.Format(Method(reader, only).Signature).Arguments;
+            return;
+        }
         List<FormattedSignature> overloads = rows.ConvertAll(row => formatter.Format(Method(reader, row).Signature));
         List<string> texts = overloads.ConvertAll(overload => overload.Arguments);
         AppendWhereEqual(texts, i => overloads[i].GenericArity == 0 ? "" : $"`{overloads[i].GenericArity}");
