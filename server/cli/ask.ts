@@ -1,4 +1,4 @@
-import { setImmediate, setTimeout } from 'node:timers/promises';
+import { setTimeout } from 'node:timers/promises';
 import type { Query } from '../contract/query.ts';
 import type { ParametersOf, QueryName, ResultOf, runQuery } from '../queries/run.ts';
 import { openSnapshot } from './open-snapshot.ts';
@@ -27,7 +27,8 @@ export async function openForQueries(...paths: string[]): Promise<Ask> {
   async function loadAnalysis(): Promise<typeof runQuery> {
     await Promise.race([opening, setTimeout(headStartMs)]);
     const [queries, { warmUp }] = await Promise.all([import('../queries/run.ts'), import('../queries/warm-up.ts')]);
-    for (const steps = warmUp(8); !isOpen && !steps.next().done;) await setImmediate();
+    // One step compiles what every query shares. More would take processor time from the decoder.
+    if (!isOpen) warmUp(8).next();
     return queries.runQuery;
   }
   const [datasets, run] = await Promise.all([opening, loadAnalysis()]);

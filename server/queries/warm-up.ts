@@ -48,8 +48,8 @@ function inventDataset(stackCount: number): Dataset {
  */
 export function* warmUp(stackCount: number): Generator<void> {
   const datasets = [inventDataset(stackCount)];
-  for (const name of ['graph', 'overview', 'summary'] as const) yield void runQuery(name, datasets, defaultQuery, {});
   yield void runQuery('hotspots', datasets, defaultQuery, { table: 'exclusive', offset: 0, limit: firstPageRows });
+  for (const name of ['graph', 'overview', 'summary'] as const) yield void runQuery(name, datasets, defaultQuery, {});
   yield void runQuery('findings', datasets, defaultQuery, {});
   yield void runQuery('graph/marks', datasets, { ...defaultQuery, search: 'run1' }, {});
   const pair = [inventDataset(stackCount >> 1), ...datasets];

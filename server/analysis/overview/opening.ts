@@ -47,7 +47,8 @@ export function chooseOpening(dataset: Dataset, hasRuntimeEvents: boolean): stri
   const threadTotals = new Float64Array(dataset.threads.length);
   const sums = { busy: 0, blocked: 0, unknown: 0 };
   for (let row = 0; row < node.length; row++) {
-    const [activity, context] = [activities[row], contexts[node[row]]];
+    const activity = activities[row];
+    const context = contexts[node[row]];
     threadTotals[thread[row]] += weight[row];
     // A parked thread that woke and found no core has no work yet.
     if (activity === Activity.preempted && context & knownWait) continue;
