@@ -127,7 +127,8 @@ export function formatQuery(query: Partial<Query>): string {
   const parameters = new URLSearchParams();
   for (const [name, field] of fields) {
     const value = query[name];
-    if (value === undefined || JSON.stringify(value) === JSON.stringify(field.fallback)) continue;
+    if (value === undefined || value === field.fallback) continue;
+    if (typeof value === 'object' && JSON.stringify(value) === JSON.stringify(field.fallback)) continue;
     for (const written of field.write(value)) parameters.append(name, written);
   }
   return parameters.toString().replaceAll('%2F', '/');

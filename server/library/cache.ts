@@ -1,7 +1,17 @@
 import envPaths from 'env-paths';
 import { createHash } from 'node:crypto';
-import { accessSync, constants, existsSync, mkdirSync, mkdtempSync, readdirSync, rmSync, statSync } from 'node:fs';
-import { mkdir, readdir, rename, rm, stat, utimes } from 'node:fs/promises';
+import {
+  accessSync,
+  constants,
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  rmSync,
+  statSync,
+  utimesSync,
+} from 'node:fs';
+import { mkdir, readdir, rename, rm, stat } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { writeAtomically } from '../platform/atomic-write.ts';
@@ -83,13 +93,14 @@ export class Cache {
     return this.listed.entries;
   }
 
-  /** Marks an entry as recently used, so that `trim` keeps it longer. Returns false if there is no such entry. */
-  async touch(entry: string): Promise<boolean> {
+  /** Marks an entry as recently used, so that `trim` keeps it longer. */
+  touch(entry: string): void {
     const now = new Date();
-    return utimes(entry, now, now).then(
-      () => true,
-      () => existsSync(entry),
-    );
+    try {
+      utimesSync(entry, now, now);
+    } catch {
+      // It has not been decoded yet, or is another user's.
+    }
   }
 
   /** An entry appears whole or not at all. It may push others out, but none that `isNeeded`. */

@@ -53,7 +53,7 @@ export class Decodes {
     if (snapshot.refusal) throw new DotflameError('unreadable', snapshot.refusal);
     const entry = this.cache.entryOf(snapshot);
     this.latest.set(entry, true);
-    await this.cache.touch(entry);
+    this.cache.touch(entry);
     if (!this.jobs.has(entry) && !existsSync(entry)) {
       const failure = this.failures.get(entry);
       if (failure) throw failure;

@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, realpathSync } from 'node:fs';
 import { readdir, realpath } from 'node:fs/promises';
 import { isAbsolute, join, parse, relative, sep } from 'node:path';
 import { DotflameError } from '../contract/errors.ts';
@@ -73,11 +73,13 @@ export class SnapshotFolder {
   async inspect(path: string): Promise<Snapshot[]> {
     if (!isListable(path)) return [];
     try {
-      const file = await realpath(join(this.root, path));
-      const index = await realpath(indexOfPart(file) ?? file).catch(() => file);
+      // Every query passes here, and on a busy machine each turn through the thread pool costs milliseconds.
+      const file = realpathSync.native(join(this.root, path));
+      const named = indexOfPart(file);
+      const index = named && existsSync(named) ? realpathSync.native(named) : file;
       if (!this.contains(file) || !this.contains(index)) return [];
       const snapshots = (await inspect(file, path)).filter(({ isUnrelated }) => !isUnrelated);
-      const parts = await Promise.all(snapshots[0]?.parts.map((part) => realpath(part)) ?? []);
+      const parts = snapshots[0]?.parts.map((part) => realpathSync.native(part)) ?? [];
       return parts.every((part) => this.contains(part)) ? snapshots : [];
     } catch {
       return [];

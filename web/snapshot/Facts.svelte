@@ -7,15 +7,20 @@
 
   const facts = $derived(describeRecording(summary).join(' · '));
   const { commandLine, os, startedAt } = $derived(summary.description);
+
+  // The first date that a page formats loads the locale's data, which would delay the first graph.
+  let isPointedAt = $state(false);
 </script>
 
 <span
+  role="note"
+  onpointerenter={() => (isPointedAt = true)}
   title={[
     facts,
     summary.stateSource && stateSources[summary.stateSource],
     commandLine,
     os,
-    startedAt && new Date(startedAt).toLocaleString(),
+    isPointedAt && startedAt && new Date(startedAt).toLocaleString(),
   ]
     .filter(Boolean)
     .join('\n')}
