@@ -27,6 +27,8 @@ export class Engine {
   private readonly queues = { quick: new WorkerQueue(), heavy: new WorkerQueue(), events: new WorkerQueue() };
   private readonly sizes = new LRUCache<string, number>({ max: 100, fetchMethod: sizeOfEntry });
   private readonly pendingLoads = new Map<string, NodeJS.Timeout>();
+  /** Answers are stored one after another, while the page already has them. */
+  private keeping = Promise.resolve();
 
   constructor(private readonly decodes: Decodes) {
     this.previews = new Previews(this, decodes);
@@ -67,7 +69,7 @@ export class Engine {
       if (kept && ['profile', 'pair'].includes(definitionOf(name).needs)) this.loadSoon(entries.join(), question);
       if (kept) return kept;
       const computed = await this.queues.heavy.send(question, signal);
-      if (file) await keepAnswer(file, computed);
+      if (file) this.keeping = this.keeping.then(() => keepAnswer(file, computed));
       return computed;
     });
     // The page asks this when a snapshot is opened, which is when its preview costs least.
@@ -79,6 +81,7 @@ export class Engine {
     this.previews.close();
     for (const timer of this.pendingLoads.values()) clearTimeout(timer);
     await Promise.all(Object.values(this.queues).map((queue) => queue.close()));
+    await this.keeping;
   }
 
   /** Loads the dataset in the background for the next click. Errors are ignored here, since that click reports them. */

@@ -4,7 +4,7 @@ import { noticeFields } from '../../contract/notices.ts';
 import { splitSort, type ChangeColumn, type Query } from '../../contract/query.ts';
 import type { ChangeGraph, ChangeTable } from '../../contract/schemas/comparison.ts';
 import type { Page } from '../../contract/schemas/views.ts';
-import { FunctionKind } from '../../model/dataset.ts';
+import { FunctionKind, type Functions } from '../../model/dataset.ts';
 import { describeMethod } from '../filters/filtered-profile.ts';
 import { describeMetric } from '../filters/metric.ts';
 import { groupMethods } from '../methods/groups.ts';
@@ -12,7 +12,7 @@ import { search } from '../methods/search.ts';
 import { compareText, firstInOrder } from '../support/first-in-order.ts';
 import { recentResults } from '../support/memo.ts';
 import { sumOf } from '../support/sums.ts';
-import { totalsOver, type FunctionTotals } from '../tables/totals.ts';
+import { isWholeScope, regroupWholeTotals, totalsOver, type FunctionTotals } from '../tables/totals.ts';
 import { breadcrumbOf, drillDownNotices, followPath, shownBranch, type DrillDown } from '../tree/drill-down.ts';
 import { toFrames } from '../tree/graph.ts';
 import { pruneTree } from '../tree/prune.ts';
@@ -74,6 +74,8 @@ function totalsOf(comparison: Comparison, query: Query): SideTotals {
       side,
       branchesOf(drilled).flatMap(({ parts }) => parts[name]),
     );
+    if (!groupOf && isWholeScope(side.profile, scope))
+      return regroupWholeTotals(side.profile, methods.count, side.sharedOf);
     return totalsOver(
       side.profile.tree,
       scope,
@@ -84,32 +86,45 @@ function totalsOf(comparison: Comparison, query: Query): SideTotals {
   return recentTotals(drilled, query.group, () => ({ before: ofSide('before'), after: ofSide('after') }));
 }
 
+function sizesOfChanges({ before, after }: Comparison, was: Float64Array, is: Float64Array): Float64Array {
+  const sizes = new Float64Array(was.length);
+  for (let fn = 0; fn < sizes.length; fn++) sizes[fn] = Math.abs(is[fn] * after.factor - was[fn] * before.factor);
+  return sizes;
+}
+
+/** The methods that get a row, and the frames that are no methods but have a value of their own. */
+function findRows({ kind }: Functions, { before, after }: SideTotals): { listed: number[]; outside: number[] } {
+  const [listed, outside]: number[][] = [[], []];
+  for (let fn = 0; fn < kind.length; fn++) {
+    if (kind[fn] === FunctionKind.special || kind[fn] === FunctionKind.unnamed) {
+      if (before.exclusive[fn] + after.exclusive[fn] > 0) outside.push(fn);
+    } else if (before.inclusive[fn] + after.inclusive[fn] > 0) {
+      listed.push(fn);
+    }
+  }
+  return { listed, outside };
+}
+
 export function buildChangeTable(comparison: Comparison, query: Query, { offset, limit }: Page): ChangeTable {
   const groups = groupMethods(comparison, query.group);
   const { methods } = groups;
   const totals = totalsOf(comparison, query);
-  const before = (fn: number): number => totals.before[query.compared][fn] * comparison.before.factor;
-  const after = (fn: number): number => totals.after[query.compared][fn] * comparison.after.factor;
+  const [valuesBefore, valuesAfter] = [totals.before[query.compared], totals.after[query.compared]];
+  const before = (fn: number): number => valuesBefore[fn] * comparison.before.factor;
+  const after = (fn: number): number => valuesAfter[fn] * comparison.after.factor;
   const presenceOf = (fn: number): ChangeTable['rows'][number]['presence'] =>
     totals.before.inclusive[fn] === 0 ? 'new' : totals.after.inclusive[fn] === 0 ? 'vanished' : 'both';
 
   const { matches, notices } = search(methods, query.changeFilter, query);
-  const { kind } = methods.functions;
-  const rows: number[] = [];
-  const outside: number[] = [];
-  for (let fn = 0; fn < methods.count; fn++) {
-    const own = totals.before.exclusive[fn] + totals.after.exclusive[fn];
-    if (own > 0 && (kind[fn] === FunctionKind.special || kind[fn] === FunctionKind.unnamed)) outside.push(fn);
-    const isListed =
-      kind[fn] !== FunctionKind.special &&
-      kind[fn] !== FunctionKind.unnamed &&
-      totals.before.inclusive[fn] + totals.after.inclusive[fn] > 0;
-    if (isListed && (!matches || matches[fn]) && (query.only === 'all' || query.only === presenceOf(fn))) rows.push(fn);
-  }
+  const { listed, outside } = findRows(methods.functions, totals);
+  const isWanted = (fn: number): boolean =>
+    (!matches || matches[fn] === 1) && (query.only === 'all' || query.only === presenceOf(fn));
+  const rows = matches || query.only !== 'all' ? listed.filter(isWanted) : listed;
 
   const { column, descending } = splitSort<ChangeColumn>(query.changeSort);
   const change = (fn: number): number => after(fn) - before(fn);
-  const size = (fn: number): number => Math.abs(change(fn));
+  const sizes = sizesOfChanges(comparison, valuesBefore, valuesAfter);
+  const size = (fn: number): number => sizes[fn];
   // Ordered like after / before, but finite for a new method.
   const ratio = (fn: number): number => change(fn) / (after(fn) + before(fn) || 1);
   const objects = (fn: number): number => totals.after.ownCount[fn] - totals.before.ownCount[fn];
@@ -117,7 +132,7 @@ export function buildChangeTable(comparison: Comparison, query: Query, { offset,
   const names = valueOf ? [] : methods.sortNames.all;
   const order = (a: number, b: number): number =>
     (descending ? -1 : 1) * (valueOf ? valueOf(a) - valueOf(b) : compareText(names[a], names[b])) ||
-    size(b) - size(a) ||
+    sizes[b] - sizes[a] ||
     a - b;
 
   return {

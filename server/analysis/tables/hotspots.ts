@@ -9,7 +9,7 @@ import { search } from '../methods/search.ts';
 import { compareText, firstInOrder } from '../support/first-in-order.ts';
 import { recentResults } from '../support/memo.ts';
 import { drillDown, drillDownNotices, shownBranch, type DrillDown } from '../tree/drill-down.ts';
-import { totalsOver, type FunctionTotals } from './totals.ts';
+import { isWholeScope, totalsOver, wholeTotalsOf, type FunctionTotals } from './totals.ts';
 
 export type HotspotTable = 'inclusive' | 'exclusive';
 
@@ -20,7 +20,9 @@ export function scopedTotals(profile: FilteredProfile, query: Query): FunctionTo
   const drilled = drillDown(profile, query);
   return recentTotals(drilled, query.group, () => {
     const { methods, groupOf } = groupMethods(profile, query.group);
-    return totalsOver(profile.tree, shownBranch(drilled).scope(), methods.count, groupOf);
+    const scope = shownBranch(drilled).scope();
+    if (!groupOf && isWholeScope(profile, scope)) return wholeTotalsOf(profile);
+    return totalsOver(profile.tree, scope, methods.count, groupOf);
   });
 }
 

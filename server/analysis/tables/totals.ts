@@ -1,4 +1,6 @@
 import type { Tree } from '../../model/dataset.ts';
+import type { FilteredProfile } from '../filters/filtered-profile.ts';
+import { memoize } from '../support/memo.ts';
 import type { Scope, Weights } from '../tree/branch.ts';
 
 /** A value for each function. */
@@ -50,6 +52,13 @@ function columnOf(sums: Float64Array, stride: number, offset: number): Float64Ar
   return values;
 }
 
+const columnsOf = (sums: Float64Array, stride: number): FunctionTotals => ({
+  inclusive: columnOf(sums, stride, 0),
+  exclusive: columnOf(sums, stride, 1),
+  ownCount: columnOf(sums, stride, 2),
+  inclusiveCount: columnOf(sums, stride, 3),
+});
+
 /**
  * Recursion counts once: a node adds to the inclusive value only when no node of its function encloses it.
  * With `groupOf`, the totals are those of groups of functions.
@@ -68,12 +77,46 @@ export function totalsOver(
       addNodes(sums, enclosedUntil, tree, weights, from, Math.min(from + nodesAtOnce, tree.end[top]), groupOf);
     }
   }
-  return {
-    inclusive: columnOf(sums, stride, 0),
-    exclusive: columnOf(sums, stride, 1),
-    ownCount: columnOf(sums, stride, 2),
-    inclusiveCount: columnOf(sums, stride, 3),
-  };
+  return columnsOf(sums, stride);
 }
 
 export const wholeScope = (weights: Weights): Scope => ({ weights, tops: [0] });
+
+export const isWholeScope = (profile: Weights, { weights, tops }: Scope): boolean =>
+  weights === profile && tops[0] === 0;
+
+export const wholeTotalsOf = memoize((profile: FilteredProfile) =>
+  totalsOver(profile.tree, wholeScope(profile), profile.methods.count),
+);
+
+/**
+ * What `totalsOver` gives for a whole profile, but quicker where nearly every group is one function: such a group takes
+ * that function's totals, and only the others are summed again.
+ */
+export function regroupWholeTotals(profile: FilteredProfile, groupCount: number, groupOf: Int32Array): FunctionTotals {
+  const memberCounts = new Int32Array(groupCount);
+  for (let fn = 0; fn < groupOf.length; fn++) memberCounts[groupOf[fn]]++;
+  const isShared = new Uint8Array(groupOf.length);
+  for (let fn = 0; fn < groupOf.length; fn++) isShared[fn] = Number(memberCounts[groupOf[fn]] > 1);
+
+  const stride = strideFor(profile);
+  const [sums, enclosedUntil] = [new Float64Array(groupCount * stride), new Int32Array(groupCount)];
+  const { tree } = profile;
+  for (let node = nextMarked(tree, isShared, 0); node < tree.fn.length; node = nextMarked(tree, isShared, node + 1))
+    addNodes(sums, enclosedUntil, tree, profile, node, node + 1, groupOf);
+
+  const [totals, own] = [columnsOf(sums, stride), wholeTotalsOf(profile)];
+  for (const column of (Object.keys(totals) as (keyof FunctionTotals)[]).slice(0, stride))
+    copyUnshared(own[column], totals[column], groupOf, isShared);
+  return totals;
+}
+
+function nextMarked({ fn }: Tree, isMarked: Uint8Array, from: number): number {
+  let node = from;
+  while (node < fn.length && !isMarked[fn[node]]) node++;
+  return node;
+}
+
+function copyUnshared(own: Float64Array, grouped: Float64Array, groupOf: Int32Array, isShared: Uint8Array): void {
+  for (let fn = 0; fn < own.length; fn++) if (!isShared[fn]) grouped[groupOf[fn]] = own[fn];
+}

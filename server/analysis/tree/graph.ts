@@ -8,7 +8,7 @@ import { selectedFunctions } from '../methods/groups.ts';
 import { search } from '../methods/search.ts';
 import { memoize } from '../support/memo.ts';
 import { sumOf } from '../support/sums.ts';
-import { wholeScope } from '../tables/totals.ts';
+import { isWholeScope, wholeScope } from '../tables/totals.ts';
 import type { Branch, Scope } from './branch.ts';
 import { breadcrumbOf, drillDown, drillDownNotices, shownBranch, type DrillDown } from './drill-down.ts';
 import { pruneTree, type PrunedFrame, type PruneLimits } from './prune.ts';
@@ -114,8 +114,7 @@ export function describeFrames(
 function measureSearch(profile: FilteredProfile, drilled: DrillDown, matches: Uint8Array): Graph['matches'] {
   const whole = measureMatches(profile.tree, wholeScope(profile), matches, presentInProfile(profile));
   const scope = shownBranch(drilled).scope();
-  const isWhole = scope.weights === profile && scope.tops[0] === 0;
-  const inDrillDown = isWhole
+  const inDrillDown = isWholeScope(profile, scope)
     ? whole
     : measureMatches(profile.tree, scope, matches, presentInDrillDown(profile)(drilled));
   return { ...whole, inDrillDown };
