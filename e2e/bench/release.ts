@@ -105,9 +105,14 @@ export async function comparisonLinkBesideRelease(runs: number): Promise<void> {
   const start = `?snapshot=${snapshot}`;
   const [first, drillDown, again] = await inTurns(runs, async (build, cache) => {
     rmSync(cache, { recursive: true, force: true });
-    const decodeBoth = ({ get }: Server): Promise<unknown> =>
-      Promise.all([snapshot, base].map((each) => get(`api/graph?snapshot=${each}`)));
-    await withServer(folder, cache, decodeBoth, build);
+    const openBoth = ({ url }: Server): Promise<void> =>
+      withPage(async (page) => {
+        for (const each of [snapshot, base]) {
+          await open(page, `${url}?snapshot=${each}`);
+          await page.waitForTimeout(3000);
+        }
+      });
+    await withServer(folder, cache, openBoth, build);
     const followLink = (): Promise<number[]> =>
       withServer(
         folder,

@@ -1,5 +1,5 @@
 import type { Dataset } from '../model/dataset.ts';
-import { identitiesOf } from './compare/identities.ts';
+import { identitiesOf, identityHashesOf } from './compare/identities.ts';
 import { interpret } from './interpret.ts';
 import { methodsOf } from './methods/methods.ts';
 
@@ -12,4 +12,5 @@ export function* prepare(decoded: Dataset): Generator<void> {
   for (const column of [methods.hashes, methods.searchTexts, methods.sortNames, identitiesOf(dataset).hashes]) {
     while (column.fill(functionsAtOnce)) yield;
   }
+  identityHashesOf(dataset);
 }

@@ -1,18 +1,13 @@
 import { readFile, writeFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
-import { crc32 } from 'node:zlib';
 import { formatQuery } from '../contract/query.ts';
 import { writeAtomically } from '../platform/atomic-write.ts';
-import { readVersions } from '../platform/installation.ts';
 import { definitionOf } from '../queries/run.ts';
+import { checksumOf } from './checksum.ts';
 import type { Question } from './messages.ts';
 
 // A large dataset takes a second to load. The answers that make up its first screen are kept in its cache entry, so
 // that the page can be drawn meanwhile. Those of a comparison are kept with its later snapshot.
-
-/** A cache entry stays valid when the analysis code changes, but its stored answers do not. */
-const analysisVersion = readVersions().analysis;
-const checksumOf = (json: string): string => `${analysisVersion} ${crc32(json)}`;
 
 /** The file that stores this query's answer, or undefined if the query is not part of the unfiltered first screen. */
 export function answerFileOf({ name, entries, query, parameters }: Question): string | undefined {

@@ -2,18 +2,24 @@ import { randomUUID } from 'node:crypto';
 import { parentPort, workerData } from 'node:worker_threads';
 import { prepare } from '../analysis/prepare.ts';
 import { runCancellable } from '../analysis/support/cancellation.ts';
+import { keepColumnsIn } from '../analysis/support/kept-columns.ts';
 import { toDotflameError } from '../contract/errors.ts';
 import type { Chunks } from '../export/chunks.ts';
 import { loadDataset } from '../library/stored-dataset.ts';
 import { definitionOf, runQuery } from '../queries/run.ts';
 import { warmUp } from '../queries/warm-up.ts';
+import { columnFilesOf } from './column-files.ts';
 import type { WorkerReply, WorkerRequest, WorkerSetup } from './messages.ts';
 import { openDatasets } from './open-datasets.ts';
+
+/** In a smaller profile, computing a column takes no longer than reading it. */
+const leastNodesToKeepColumns = 50_000;
 
 const preparations: Generator<void>[] = [1500, 1500, 1500, 50].map(warmUp);
 const openDataset = openDatasets((entry) => {
   const dataset = loadDataset(entry);
   if (dataset.events) return dataset;
+  if (dataset.tree.fn.length >= leastNodesToKeepColumns) keepColumnsIn(columnFilesOf(entry), dataset);
   // Only the two newest datasets are prepared, so that this list does not keep an evicted one in memory.
   preparations.splice(0, preparations.length - 1);
   preparations.push(prepare(dataset));

@@ -2,6 +2,7 @@ import { portableModule, portableName, portableSignature } from '../../dotnet/po
 import { FunctionKind, type Dataset } from '../../model/dataset.ts';
 import { hashText } from '../../model/keys.ts';
 import { methodsOf } from '../methods/methods.ts';
+import { keptColumn } from '../support/kept-columns.ts';
 import { LazyColumn } from '../support/lazy-column.ts';
 import { memoize, memoizeText } from '../support/memo.ts';
 
@@ -30,3 +31,9 @@ export const identitiesOf = memoize((dataset: Dataset): Identities => {
     hasSignatures: signature.some(Boolean),
   };
 });
+
+export const identityHashesOf = keptColumn(
+  'identities',
+  Float64Array,
+  (dataset) => new Float64Array(identitiesOf(dataset).hashes.all),
+);

@@ -9,7 +9,7 @@ import { memoize } from '../support/memo.ts';
 import { sumOf } from '../support/sums.ts';
 import { nameThreads } from '../threads/names.ts';
 import { HashNumbers } from './hash-numbers.ts';
-import { identitiesOf, type Identity } from './identities.ts';
+import { identitiesOf, identityHashesOf, type Identity } from './identities.ts';
 
 /** One table of methods for several datasets. The first that has a method gives its name. */
 export interface Matching {
@@ -20,7 +20,7 @@ export interface Matching {
 }
 
 /** The shared method of each function. Numbers are given in the order in which methods first occur. */
-function numberFunctions(numbers: HashNumbers, hashes: number[]): Int32Array {
+function numberFunctions(numbers: HashNumbers, hashes: Float64Array): Int32Array {
   const sharedOf = new Int32Array(hashes.length);
   for (let fn = 0; fn < sharedOf.length; fn++) sharedOf[fn] = numbers.numberOf(hashes[fn]);
   return sharedOf;
@@ -72,12 +72,12 @@ export function matchMethods(datasets: Dataset[]): Matching {
     hashText(byModule ? module : '', name, bySignature ? signature : '');
 
   const numbers = new HashNumbers(sumOf(datasets, (dataset) => methodsOf(dataset).count));
-  const sharedOf = identities.map(({ of, hashes }, side) =>
+  const sharedOf = identities.map(({ of }, side) =>
     numberFunctions(
       numbers,
       byModule && bySignature
-        ? hashes.all
-        : methodsOf(datasets[side]).functions.name.map((_, fn) => partialHash(of(fn))),
+        ? identityHashesOf(datasets[side])
+        : Float64Array.from(methodsOf(datasets[side]).functions.name, (_, fn) => partialHash(of(fn))),
     ),
   );
 

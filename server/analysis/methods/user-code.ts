@@ -1,7 +1,8 @@
-import type { Query } from '../../contract/query.ts';
+import { defaultQuery, type Query } from '../../contract/query.ts';
 import { isGeneratedCode, isLibrary } from '../../dotnet/libraries.ts';
 import { isEntryPoint } from '../../dotnet/method-names.ts';
 import { hasOwner, type Dataset } from '../../model/dataset.ts';
+import { keptColumn } from '../support/kept-columns.ts';
 import { memoize, recentResults } from '../support/memo.ts';
 import { methodsOf } from './methods.ts';
 
@@ -44,8 +45,15 @@ function findUserCode(dataset: Dataset, ownership: Ownership): Uint8Array {
   return isUser;
 }
 
+export const isDefaultOwnership = ({ mine, notMine }: Ownership): boolean => mine.length + notMine.length === 0;
+
+const defaultUserCodeOf = keptColumn('user-code', Uint8Array, (dataset) => findUserCode(dataset, defaultQuery));
 const recentUserCode = recentResults<Dataset, Uint8Array>(3);
 
 /** 1 for each function that is the user's own. Where a format has no modules, the namespace decides. */
 export const markUserCode = (dataset: Dataset, ownership: Ownership): Uint8Array =>
-  recentUserCode(dataset, JSON.stringify([ownership.mine, ownership.notMine]), () => findUserCode(dataset, ownership));
+  isDefaultOwnership(ownership)
+    ? defaultUserCodeOf(dataset)
+    : recentUserCode(dataset, JSON.stringify([ownership.mine, ownership.notMine]), () =>
+        findUserCode(dataset, ownership),
+      );

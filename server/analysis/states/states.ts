@@ -1,5 +1,7 @@
+import { defaultQuery } from '../../contract/query.ts';
 import { timeRows, type Dataset } from '../../model/dataset.ts';
-import type { Ownership } from '../methods/user-code.ts';
+import { isDefaultOwnership, type Ownership } from '../methods/user-code.ts';
+import { keptColumn } from '../support/kept-columns.ts';
 import { memoize } from '../support/memo.ts';
 import { Activity, isRunning } from './activity.ts';
 import { inferActivities } from './infer.ts';
@@ -24,7 +26,12 @@ function classify(dataset: Dataset, contexts: Uint16Array): Uint8Array {
 }
 
 const statesByContexts = memoize((dataset: Dataset) => memoize((contexts: Uint16Array) => classify(dataset, contexts)));
+const defaultStatesOf = keptColumn('states', Uint8Array, (dataset) =>
+  classify(dataset, readStackContexts(dataset, defaultQuery)),
+);
 
 /** The state of each row of the time metric. */
 export const classifyThreads = (dataset: Dataset, ownership: Ownership): Uint8Array =>
-  statesByContexts(dataset)(readStackContexts(dataset, ownership));
+  isDefaultOwnership(ownership)
+    ? defaultStatesOf(dataset)
+    : statesByContexts(dataset)(readStackContexts(dataset, ownership));
