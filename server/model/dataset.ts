@@ -186,11 +186,11 @@ export const findMetric = ({ metrics }: Dataset, id: string): Metric | undefined
   metrics.find(({ info }) => info.id === id) ?? metrics.find(({ info }) => info.alias === id);
 
 export function makeTree(parent: Int32Array, fn: Int32Array): Tree {
-  const end = new Int32Array(parent.length);
-  for (let node = parent.length - 1; node >= 0; node--) {
-    // Going backwards, the first child seen is the last one, and its subtree ends its parent's.
-    if (end[node] === 0) end[node] = node + 1;
-    if (node > 0 && end[parent[node]] === 0) end[parent[node]] = end[node];
+  // Each place holds the size of its node's subtree until the node is reached, which is after all of its children.
+  const end = new Int32Array(parent.length).fill(1);
+  for (let node = parent.length - 1; node > 0; node--) {
+    end[parent[node]] += end[node];
+    end[node] += node;
   }
   return { parent, fn, end };
 }

@@ -7,6 +7,7 @@ import type { Dataset, Tree } from '../../model/dataset.ts';
 import { methodsOf, type Methods } from '../methods/methods.ts';
 import { markUserCode } from '../methods/user-code.ts';
 import { recentResults } from '../support/memo.ts';
+import { newSums } from '../support/sums.ts';
 import type { Weights } from '../tree/branch.ts';
 import { markUnknown } from './mark-unknown.ts';
 import { describeMetric } from './metric.ts';
@@ -58,8 +59,8 @@ export function buildFilteredProfile(dataset: Dataset, query: Query): FilteredPr
   const { node, weight, count } = selection.samples;
   const { counts } = metric;
 
-  const exclusive = new Float64Array(tree.fn.length);
-  const ownCount = counts === 'none' ? undefined : new Float64Array(tree.fn.length);
+  const exclusive = newSums(tree.fn.length);
+  const ownCount = counts === 'none' ? undefined : newSums(tree.fn.length);
   for (let row = 0; row < node.length; row++) {
     const share = selection.shareOf(row);
     const shown = share === 0 ? -1 : nodeMap ? nodeMap[node[row]] : node[row];

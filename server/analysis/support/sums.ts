@@ -14,3 +14,6 @@ export function largestAt(values: ArrayLike<number>, isAllowed: (index: number) 
     if (values[index] > (best < 0 ? 0 : values[best]) && isAllowed(index)) best = index;
   return best;
 }
+
+/** A column to add into. It is filled although it is zero, since memory that is first read and then written faults twice. */
+export const newSums = (length: number): Float64Array => new Float64Array(length).fill(0);

@@ -1,6 +1,7 @@
 import type { Tree } from '../../model/dataset.ts';
 import type { FilteredProfile } from '../filters/filtered-profile.ts';
 import { memoize } from '../support/memo.ts';
+import { newSums } from '../support/sums.ts';
 import type { Scope, Weights } from '../tree/branch.ts';
 
 /** A value for each function. */
@@ -70,7 +71,7 @@ export function totalsOver(
   groupOf?: Int32Array,
 ): FunctionTotals {
   const stride = strideFor(weights);
-  const sums = new Float64Array(functionCount * stride);
+  const sums = newSums(functionCount * stride);
   const enclosedUntil = new Int32Array(functionCount);
   for (const top of tops) {
     for (let from = top; from < tree.end[top]; from += nodesAtOnce) {
