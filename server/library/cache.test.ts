@@ -103,6 +103,9 @@ test('two instances share one cache, and either survives its clearing', async ()
   expect(await totals()).toEqual([1000, 1000]);
 });
 
+/** Results are stored after they have been sent. */
+const patiently = { timeout: 60_000 };
+
 test("a large profile's first screen is kept, and a damaged answer is worked out again", async () => {
   const large = tempFolder();
   await writeRandomDtp(join(large, 'x.dtp'), 200_000);
@@ -112,12 +115,12 @@ test("a large profile's first screen is kept, and a damaged answer is worked out
   const computed = await server.get(graph);
   const entry = join(server.cache, readdirSync(server.cache)[0]);
   const kept = () => readFileSync(join(entry, 'answer-graph-0'), 'utf8');
-  const sound = kept();
+  const sound = await vi.waitFor(kept, patiently);
   expect(await server.get(graph)).toEqual(computed);
 
   writeFileSync(join(entry, 'answer-graph-0'), sound.replace('"total":', '"total":9'));
   expect(await server.get(graph)).toEqual(computed);
-  expect(kept()).toBe(sound);
+  await expect.poll(kept, patiently).toBe(sound);
   expect((await server.get(`${graph}&thread=1`)).total).toBeLessThan(computed.total);
   expect(kept()).toBe(sound);
 });
@@ -134,8 +137,8 @@ test("a large comparison's first screen is kept for each base apart", async () =
     );
   const computed = await compared();
   expect(computed[0]).not.toEqual(computed[1]);
-  const files = readdirSync(server.cache, { recursive: true, encoding: 'utf8' });
-  expect(files.filter((file) => file.includes('answer-compare'))).toHaveLength(2);
+  const files = () => readdirSync(server.cache, { recursive: true, encoding: 'utf8' });
+  await expect.poll(() => files().filter((file) => file.includes('answer-compare')), patiently).toHaveLength(2);
   expect(await compared()).toEqual(computed);
 });
 
