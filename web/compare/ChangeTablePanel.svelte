@@ -1,6 +1,6 @@
 <script lang="ts">
   import { formatChange, formatRatio, formatScaled } from '../../server/contract/format-change.ts';
-  import { formatCount } from '../../server/contract/format.ts';
+  import { formatCount, formatShortCount } from '../../server/contract/format.ts';
   import { formatCountChange } from '../../server/contract/heap-cells.ts';
   import { frameNoun, isOfHeap, measureLabel, totalLabel } from '../../server/contract/metric-labels.ts';
   import type { Query } from '../../server/contract/query.ts';
@@ -13,6 +13,7 @@
   import { rowKeys } from '../controls/row-keys.ts';
   import Segments from '../controls/Segments.svelte';
   import SortHeader from '../controls/SortHeader.svelte';
+  import { rowHeading } from '../hotspots/wording.ts';
   import { toggleSelected } from '../state/actions.ts';
   import { address } from '../state/address.svelte.ts';
   import { changeTableUrl } from '../state/first-screen.ts';
@@ -35,6 +36,12 @@
     sort: address.query.changeSort,
     onsort: (changeSort: Query['changeSort']) => address.change({ changeSort }),
   });
+
+  /** A percentage of five digits does not fit its column. */
+  const shortRatio = (before: number, after: number): string =>
+    after >= 100 * before && before > 0
+      ? `×${formatShortCount(Math.round(after / before))}`
+      : formatRatio(before, after);
 </script>
 
 <section class="panel" aria-label="Changes" aria-busy={paged.first.isLoading}>
@@ -80,7 +87,7 @@
         <table {@attach rowKeys}>
           <thead>
             <tr>
-              <SortHeader label={isOfHeap(scale.metricInfo) ? 'Type' : 'Method'} column="name" {...header} />
+              <SortHeader label={rowHeading(scale.metricInfo, address.query)} column="name" {...header} />
               {#if isOfHeap(scale.metricInfo)}<SortHeader
                   label="Objects"
                   column="objects"
@@ -122,7 +129,7 @@
                       ? (presence === 'new' ? sides.onlyAfter : sides.onlyBefore).toLowerCase()
                       : before === 0 && after > 0
                         ? 'from 0'
-                        : formatRatio(before, after)}
+                        : shortRatio(before, after)}
                   </span>
                 </td>
               </tr>

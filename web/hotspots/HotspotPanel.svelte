@@ -18,7 +18,7 @@
   import { withSelectedRow } from '../state/selected-row.svelte.ts';
   import { toggleSelected } from '../state/actions.ts';
   import { countLabels } from './count-labels.ts';
-  import { tableWording } from './wording.ts';
+  import { rowHeading, tableWording } from './wording.ts';
 
   let { table, path, selected }: { table: 'inclusive' | 'exclusive'; path?: string[]; selected?: Method } = $props();
 
@@ -45,14 +45,6 @@
   const wording = $derived(tableWording(hotspots?.metricInfo));
   const { title, hint, column } = $derived(wording[table]);
   const noun = $derived(frameNoun(hotspots?.metricInfo));
-  const rowLabel = $derived(
-    {
-      method: noun === 'type' ? 'Type' : address.query.types ? 'Type or method' : 'Method',
-      type: 'Type',
-      namespace: 'Namespace',
-      assembly: 'Name',
-    }[address.query.group],
-  );
   const header = $derived({
     sort: address.query[`${table}Sort`],
     onsort: (sort: Query['inclusiveSort']) => address.change({ [`${table}Sort`]: sort }),
@@ -86,7 +78,7 @@
         <table {@attach rowKeys}>
           <thead>
             <tr>
-              <SortHeader label={rowLabel} column="name" {...header} />
+              <SortHeader label={rowHeading(hotspots?.metricInfo, address.query)} column="name" {...header} />
               <SortHeader label="Assembly" column="module" width={isByAssembly ? '28cqw' : '14cqw'} {...header} />
               <SortHeader label={column} column={table} width="120px" numeric hasShares {...header} />
               <SortHeader

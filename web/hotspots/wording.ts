@@ -1,4 +1,5 @@
-import { isOfHeap, totalLabel } from '../../server/contract/metric-labels.ts';
+import { frameNoun, isOfHeap, totalLabel } from '../../server/contract/metric-labels.ts';
+import type { Query } from '../../server/contract/query.ts';
 import type { MetricInfo } from '../../server/contract/schemas/basics.ts';
 
 type Wording = Record<'exclusive' | 'inclusive', { title: string; hint: string; column: string }>;
@@ -16,3 +17,12 @@ export function tableWording(metric: MetricInfo | undefined): Wording {
     inclusive: { title: total, hint, column: total },
   };
 }
+
+/** The heading of a table's first column. */
+export const rowHeading = (metric: MetricInfo | undefined, { group, types }: Query): string =>
+  ({
+    method: frameNoun(metric) === 'type' ? 'Type' : types ? 'Type or method' : 'Method',
+    type: 'Type',
+    namespace: 'Namespace',
+    assembly: 'Name',
+  })[group];

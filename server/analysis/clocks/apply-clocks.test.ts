@@ -101,6 +101,17 @@ test('snapshots are compared by their clocks only if both have them', () => {
     stateSource: 'inferred',
     total: { before: 1000, after: 1000 },
   });
+
+  const saidOf = (before, after) =>
+    runQuery('compare/graph', [before, after], defaultQuery, {})
+      .noticeDetails.filter(({ code }) => code === 'states-inferred')
+      .map(({ values }) => values.measuredSide);
+  expect([saidOf(plain, quick), saidOf(quick, plain), saidOf(slow, quick), saidOf(plain, plain)]).toEqual([
+    ['later'],
+    ['earlier'],
+    [],
+    [],
+  ]);
 });
 
 test("no time is lost or invented, and each thread's processor time is its clock's", () => {

@@ -54,6 +54,14 @@ function findLengthMismatch(before: Dataset, after: Dataset): Notice[] {
   return [notice('lengths-differ', message, { beforeMs, afterMs })];
 }
 
+/** The side that loses its clocks shows other figures than on its own page, which must not pass unsaid. */
+function findClocksSetAside({ datasets }: Matching, given: Dataset[]): Notice[] {
+  const side = ['later', 'earlier'][given.findIndex((dataset, index) => dataset !== datasets[index])];
+  if (!side) return [];
+  const message = `Only the ${side} side has measured thread states, so this comparison infers them for both. Its own page, time strip and list of threads show the measured ones, which differ. Record both sides with dotflame to compare those.`;
+  return [notice('states-inferred', message, { measuredSide: side })];
+}
+
 /** A key says nothing to a reader, and only another side knows its name. */
 export const nameMissingMethods = (matching: Matching, notices: Notice[]): Notice[] =>
   notices.map((each) => {
@@ -103,7 +111,7 @@ export function filterProfiles(matching: Matching, query: Query): { profiles: Fi
   return { profiles, naming: { methods: matching.methods, isUser } };
 }
 
-function compare(matching: Matching, query: Query): Comparison {
+function compare(matching: Matching, given: Dataset[], query: Query): Comparison {
   const { profiles, naming } = filterProfiles(matching, query);
   const { metric, hasOneUnit } = commonMetric(profiles);
   const requestCounts = matching.datasets.map((dataset, side) =>
@@ -130,7 +138,7 @@ function compare(matching: Matching, query: Query): Comparison {
     metric,
     scale,
     root,
-    notices: collectNotices(matching, query, { before, after }),
+    notices: [...findClocksSetAside(matching, given), ...collectNotices(matching, query, { before, after })],
   };
 }
 
@@ -139,6 +147,6 @@ const recentComparisons = recentResults<Matching, Comparison>(1);
 export function compareDatasets(before: Dataset, after: Dataset, query: Query): Comparison {
   const matching = matchPair(...(comparable([after, before], query) as [Dataset, Dataset]));
   return recentComparisons(matching, keyOfQuery(query, [...filterNames, 'direction', 'baseRequest', 'scale']), () =>
-    compare(matching, query),
+    compare(matching, [after, before], query),
   );
 }

@@ -2,7 +2,6 @@ import { formatCount, formatShare, formatValue, shareOf } from '../../contract/f
 import type { GateMeasure, GateResult, Growth } from '../../contract/gate.ts';
 import { isSameNotice } from '../../contract/notices.ts';
 import type { Query } from '../../contract/query.ts';
-import { howToFindOut } from '../../contract/states.ts';
 import { Role } from '../../dotnet/frame-roles.ts';
 import { FunctionKind, timeRows, type Dataset } from '../../model/dataset.ts';
 import { comparable, hasMeasuredStates } from '../clocks/apply-clocks.ts';
@@ -72,7 +71,7 @@ function findUnknownGrowth(datasets: Dataset[], query: Query, total: Growth): st
   if (after - before <= Math.max(total.noise, (before + total.before) * 0.25)) return [];
   const amount = (value: number): string => formatValue(value, datasets[0].description.timeUnit);
   return [
-    `Time in native code that may be work or waiting grew from ${amount(before)} to ${amount(after)}. ${howToFindOut}`,
+    `Time in native code that may be work or waiting grew from ${amount(before)} to ${amount(after)}. Record every run with dotflame record to tell which, since it measures each thread's processor time.`,
   ];
 }
 
