@@ -55,7 +55,7 @@
     <span class="spacer"></span>
     <DirectionControl />
   </div>
-  <div class="panel-head"><Breadcrumb breadcrumb={remote.value?.breadcrumb ?? []} /></div>
+  <div class="panel-head"><Breadcrumb breadcrumb={remote.value?.breadcrumb ?? []} isLoading={remote.isLoading} /></div>
   {#each remote.value?.notices ?? [] as notice, index (index)}<p class="notice" role="status">{notice}</p>{/each}
   <div class="panel-body">
     <RemoteContent {remote}>

@@ -5,7 +5,10 @@
   import { address } from '../state/address.svelte.ts';
   import { stepsOf } from './drill-path.ts';
 
-  let { breadcrumb }: { breadcrumb: Crumb[] } = $props();
+  let { breadcrumb, isLoading }: { breadcrumb: Crumb[]; isLoading: boolean } = $props();
+
+  // Reset comes with the answer, since showing it earlier would paint the page twice. A path that was not found has no crumbs.
+  const canReset = $derived(breadcrumb.length > 0 || (address.query.path.length > 0 && !isLoading));
 
   function scrollToEnd(nav: HTMLElement): void {
     // In the next frame, which lays the page out anyway.
@@ -27,7 +30,7 @@
     </QueryLink>
   {/each}
 </nav>
-{#if address.query.path.length}<button onclick={() => address.change({ path: [] })}>Reset</button>{/if}
+{#if canReset}<button onclick={() => address.change({ path: [] })}>Reset</button>{/if}
 
 <style>
   nav {

@@ -37,7 +37,7 @@
 
 <section class="view" aria-label={label} aria-busy={remote.isLoading || isMarking}>
   <div class="panel-head">
-    <Breadcrumb breadcrumb={graph?.breadcrumb ?? []} />
+    <Breadcrumb breadcrumb={graph?.breadcrumb ?? []} isLoading={remote.isLoading} />
     {@render controls?.()}
     {#if graph && matches}
       <span class="matches" role="status">{describeMatches(graph, matches)}</span>
