@@ -3,7 +3,7 @@ import { createRequire } from 'node:module';
 import { basename, dirname, join, sep } from 'node:path';
 import { Script } from 'node:vm';
 
-// Compiling its own code is a sixth of a short command. The build does that ahead, since Node 20 has no compile cache.
+// The build compiles the command ahead of time so that it starts sooner, since Node 20 has no compile cache.
 
 /** Bytecode suits only the Node that made it. Any other finds no file, and compiles as usual. */
 export const bytecodeFileOf = (chunk: string): string =>
