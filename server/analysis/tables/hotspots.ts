@@ -40,7 +40,8 @@ export function buildHotspots(
 
   const { matches, notices } = search(methods, query[`${table}Filter`], query);
   const { kind, module, name } = methods.functions;
-  const rows: number[] = [];
+  const listed = new Int32Array(methods.count);
+  let rowCount = 0;
   const outside: number[] = [];
   for (let fn = 0; fn < methods.count; fn++) {
     if (kind[fn] === FunctionKind.special || kind[fn] === FunctionKind.unnamed) {
@@ -49,7 +50,7 @@ export function buildHotspots(
       (inclusive[fn] > 0 || (profile.metric.counts === 'calls' && count[fn] > 0)) &&
       (!matches || matches[fn])
     ) {
-      rows.push(fn);
+      listed[rowCount++] = fn;
     }
   }
 
@@ -68,8 +69,8 @@ export function buildHotspots(
     ...scopeOf(profile),
     ...noticeFields([...drillDownNotices(profile, drilled), ...notices]),
     scopeTotal: shownBranch(drilled).inclusive,
-    rowCount: rows.length,
-    rows: firstInOrder(rows, offset + limit, order)
+    rowCount,
+    rows: firstInOrder(listed.subarray(0, rowCount), offset + limit, order)
       .slice(offset)
       .map((fn) => ({
         method: describeMethod(groups, fn),

@@ -65,13 +65,22 @@ export class TopDownBranch implements Branch {
     return this.profile.count?.[this.node] ?? 0;
   }
 
-  children(): TopDownBranch[] {
+  children(narrowest = 0): Branch[] {
     checkpoint();
-    const { tree, inclusive } = this.profile;
-    const children: TopDownBranch[] = [];
+    const { tree, inclusive, count } = this.profile;
+    const children: Branch[] = [];
+    let narrowInclusive = 0;
+    let narrowCount = 0;
     for (let child = this.node + 1; child < tree.end[this.node]; child = tree.end[child]) {
-      if (inclusive[child] > 0) children.push(new TopDownBranch(this.profile, child));
+      if (inclusive[child] <= 0) continue;
+      if (inclusive[child] >= narrowest) {
+        children.push(new TopDownBranch(this.profile, child));
+      } else {
+        narrowInclusive += inclusive[child];
+        narrowCount += count ? count[child] : 0;
+      }
     }
+    if (narrowInclusive > 0) children.push(new NarrowChildren(this, narrowest, narrowInclusive, narrowCount));
     return children;
   }
 
@@ -85,6 +94,35 @@ export class TopDownBranch implements Branch {
 
   scope(only: TopDownBranch[] = [this]): Scope {
     return { weights: this.profile, tops: only.map(({ node }) => node).sort((a, b) => a - b) };
+  }
+}
+
+/** The children of `parent` below `narrowest`, as one. A large graph leaves out far more frames than it draws. */
+class NarrowChildren implements Branch {
+  readonly fn = gathered;
+  readonly exclusive = 0;
+
+  constructor(
+    private readonly parent: Branch,
+    private readonly narrowest: number,
+    readonly inclusive: number,
+    readonly count: number,
+  ) {}
+
+  children(): Branch[] {
+    return this.members().flatMap((member) => member.children());
+  }
+
+  holds(marked: Uint8Array): boolean {
+    return this.members().some((member) => member.holds(marked));
+  }
+
+  scope(only = this.members()): Scope {
+    return this.parent.scope(only);
+  }
+
+  private members(): Branch[] {
+    return this.parent.children().filter(({ inclusive }) => inclusive < this.narrowest);
   }
 }
 
