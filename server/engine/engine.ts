@@ -5,7 +5,7 @@ import type { Decodes } from '../library/decodes.ts';
 import { withEvents, type Snapshot } from '../library/snapshot.ts';
 import { definitionOf, type ParametersOf, type QueryName, type ResultOf } from '../queries/run.ts';
 import { answerFileOf, keepAnswer, readAnswer } from './first-screen.ts';
-import type { WorkerRequest } from './messages.ts';
+import type { Question, WorkerRequest } from './messages.ts';
 import { Previews } from './previews.ts';
 import { WorkerQueue } from './worker-queue.ts';
 
@@ -47,34 +47,21 @@ export class Engine {
     parameters: ParametersOf<Name>,
     signal?: AbortSignal,
   ): Promise<ResultOf<Name>> {
-    const needsEvents = definitionOf(name).needs === 'events';
-    const answer = this.decodes.withEntries(needsEvents ? snapshots.map(withEvents) : snapshots, async (entries) => {
-      const question = { name, entries, query, parameters };
-      if (needsEvents) return this.queues.events.send(question, signal);
-      const sizes = await Promise.all(
-        entries.map((entry) =>
-          this.sizes.fetch(entry).then(
-            (size = Infinity) => size,
-            () => Infinity,
-          ),
-        ),
-      );
-      // A path that jumps thousands of levels is slow in a file of any size.
-      const isQuick = !query.path.some((step) => /^\d{3,}~/.test(step));
-      if (isQuick && sizes.every((sizeBytes) => sizeBytes <= maxQuickEntryBytes))
-        return this.queues.quick.send(question, signal);
-
-      const file = answerFileOf(question);
-      const kept = file && (await readAnswer(file));
-      if (kept && ['profile', 'pair'].includes(definitionOf(name).needs)) this.loadSoon(entries.join(), question);
-      if (kept) return kept;
-      const computed = await this.queues.heavy.send(question, signal);
-      if (file) this.keeping = this.keeping.then(() => keepAnswer(file, computed));
-      return computed;
-    });
+    const answer = this.ask(snapshots, { name, query, parameters }, signal);
     // The page asks this when a snapshot is opened, which is when its preview costs least.
     if (name === 'findings') answer.then(() => this.previews.learn(snapshots[0])).catch(() => {});
     return answer as Promise<ResultOf<Name>>;
+  }
+
+  /** Like `run`, but the worker writes the answer as JSON in UTF-8, so that this thread only passes it on. */
+  runToJson<Name extends QueryName>(
+    name: Name,
+    snapshots: Snapshot[],
+    query: Query,
+    parameters: ParametersOf<Name>,
+    signal?: AbortSignal,
+  ): Promise<Uint8Array> {
+    return this.ask(snapshots, { name, query, parameters, asJson: true }, signal) as Promise<Uint8Array>;
   }
 
   async close(): Promise<void> {
@@ -82,6 +69,34 @@ export class Engine {
     for (const timer of this.pendingLoads.values()) clearTimeout(timer);
     await Promise.all(Object.values(this.queues).map((queue) => queue.close()));
     await this.keeping;
+  }
+
+  private ask(snapshots: Snapshot[], asked: Omit<Question, 'entries'>, signal?: AbortSignal): Promise<unknown> {
+    const { needs } = definitionOf(asked.name);
+    return this.decodes.withEntries(needs === 'events' ? snapshots.map(withEvents) : snapshots, async (entries) => {
+      const question = { ...asked, entries };
+      if (needs === 'events') return this.queues.events.send(question, signal);
+      if (await this.isQuick(question)) return this.queues.quick.send(question, signal);
+
+      const file = answerFileOf(question);
+      const kept = file && (await readAnswer(file));
+      if (kept && ['profile', 'pair'].includes(needs)) this.loadSoon(entries.join(), question);
+      if (kept) return asked.asJson ? kept : JSON.parse(kept.toString());
+      const computed = await this.queues.heavy.send(question, signal);
+      if (file) {
+        this.keeping = this.keeping.then(() =>
+          keepAnswer(file, asked.asJson ? (computed as Uint8Array) : JSON.stringify(computed)),
+        );
+      }
+      return computed;
+    });
+  }
+
+  private async isQuick({ entries, query }: Question): Promise<boolean> {
+    // A path that jumps thousands of levels is slow in a file of any size.
+    if (query.path.some((step) => /^\d{3,}~/.test(step))) return false;
+    const sizes = await Promise.all(entries.map((entry) => this.sizes.fetch(entry).catch(() => undefined)));
+    return sizes.every((sizeBytes = Infinity) => sizeBytes <= maxQuickEntryBytes);
   }
 
   /** Loads the dataset in the background for the next click. Errors are ignored here, since that click reports them. */

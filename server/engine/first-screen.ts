@@ -3,7 +3,7 @@ import { basename, join } from 'node:path';
 import { formatQuery } from '../contract/query.ts';
 import { writeAtomically } from '../platform/atomic-write.ts';
 import { definitionOf } from '../queries/run.ts';
-import { checksumOf } from './checksum.ts';
+import { withChecksum, withoutChecksum } from './checksum.ts';
 import type { Question } from './messages.ts';
 
 // A large dataset takes a second to load. The answers that make up its first screen are kept in its cache entry, so
@@ -19,14 +19,13 @@ export function answerFileOf({ name, entries, query, parameters }: Question): st
   return join(own, ['answer', encodeURIComponent(name), index, ...others.map((other) => basename(other))].join('-'));
 }
 
-/** Returns undefined if the file is missing, damaged or from another version. */
-export async function readAnswer(file: string): Promise<unknown> {
-  const [checksum, json] = (await readFile(file, 'utf8').catch(() => '')).split('\n');
-  return json && checksum === checksumOf(json) ? JSON.parse(json) : undefined;
+/** The answer as JSON in UTF-8, or undefined if the file is missing, damaged or from another version. */
+export async function readAnswer(file: string): Promise<Buffer | undefined> {
+  const content = await readFile(file).catch(() => undefined);
+  return content && withoutChecksum(content);
 }
 
 /** A failed write is ignored: the answer is then computed again next time. */
-export async function keepAnswer(file: string, answer: unknown): Promise<void> {
-  const json = JSON.stringify(answer);
-  await writeAtomically(file, (draft) => writeFile(draft, `${checksumOf(json)}\n${json}`)).catch(() => {});
+export async function keepAnswer(file: string, json: string | Uint8Array): Promise<void> {
+  await writeAtomically(file, (draft) => writeFile(draft, withChecksum(json))).catch(() => {});
 }

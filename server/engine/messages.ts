@@ -8,6 +8,8 @@ export interface Question {
   entries: string[];
   query: Query;
   parameters: object;
+  /** The answer is wanted as JSON in UTF-8. */
+  asJson?: boolean;
 }
 
 /** `pull` asks for the next chunk of a download that the worker holds, and `drop` ends that download. */

@@ -56,8 +56,8 @@ export class Previews {
   }
 
   private async recall(entry: string): Promise<boolean> {
-    const kept = (await readAnswer(join(entry, 'preview'))) as Preview | undefined;
-    if (kept) this.known.set(entry, kept);
+    const kept = await readAnswer(join(entry, 'preview'));
+    if (kept) this.known.set(entry, JSON.parse(kept.toString()) as Preview);
     return kept !== undefined;
   }
 
@@ -69,7 +69,7 @@ export class Previews {
       const { program, durationMs } = (await this.engine.run('summary', [snapshot], query, {}, signal)).description;
       const first = (await this.engine.run('findings', [snapshot], query, {}, signal)).findings.at(0);
       const preview = { program, durationMs, finding: first && { title: first.title, isUncertain: first.isUncertain } };
-      await keepAnswer(join(entry, 'preview'), preview);
+      await keepAnswer(join(entry, 'preview'), JSON.stringify(preview));
       this.known.set(entry, preview);
     } catch {
       // Opening it says what is wrong, and tries this again.

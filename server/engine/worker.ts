@@ -54,8 +54,9 @@ async function answer(request: WorkerRequest): Promise<WorkerReply> {
     await streams.get(request.drop)?.return?.();
     return { value: streams.delete(request.drop) };
   }
-  const { name, entries, query, parameters } = request;
+  const { name, entries, query, parameters, asJson } = request;
   const value = runCancellable(isCancelled, () => runQuery(name, entries.map(openDataset), query, parameters));
+  if (asJson) return { value: new TextEncoder().encode(JSON.stringify(value)) };
   if (typeof definitionOf(name).route?.result !== 'function') return { value };
   const [stream, chunks] = [randomUUID(), value as Chunks];
   streams.set(stream, Symbol.asyncIterator in chunks ? chunks[Symbol.asyncIterator]() : chunks[Symbol.iterator]());
@@ -64,6 +65,8 @@ async function answer(request: WorkerRequest): Promise<WorkerReply> {
 
 parentPort?.on('message', async (request: WorkerRequest) => {
   clearTimeout(idleWork);
-  parentPort?.postMessage(await answer(request).catch((error) => ({ error: toDotflameError(error).toJSON() })));
+  const reply = await answer(request).catch((error) => ({ error: toDotflameError(error).toJSON() }));
+  const isJson = 'asJson' in request && request.asJson && 'value' in reply;
+  parentPort?.postMessage(reply, isJson ? [(reply.value as Uint8Array<ArrayBuffer>).buffer] : []);
   idleWork = setTimeout(workWhileIdle, 250);
 });

@@ -6,7 +6,7 @@ export function prefetch(app: App, { folder, engine }: Services): void {
   async function prepare(search: string): Promise<void> {
     const query = parseQuery(new URLSearchParams(search));
     const snapshot = await folder.find(query.snapshot);
-    if (!folder.writes.isBeingWritten(snapshot)) await engine.run('graph', [snapshot], query, {});
+    if (!folder.writes.isBeingWritten(snapshot)) await engine.runToJson('graph', [snapshot], query, {});
   }
   app.addHook('preHandler', async ({ url }) => {
     // Errors are ignored here: the page sends the same query and shows them.

@@ -27,7 +27,8 @@ export const queryOf = ({ url }: FastifyRequest): Query => parseQuery(new URL(ur
 /** Fires when the client goes away, as the page does when a click supersedes a request. */
 export function abortSignalFor(reply: FastifyReply): AbortSignal {
   const controller = new AbortController();
-  reply.raw.once('close', () => controller.abort());
+  // Aborting is costly, and there is nothing to stop after a whole answer.
+  reply.raw.once('close', () => reply.raw.writableFinished || controller.abort());
   return controller.signal;
 }
 

@@ -8,6 +8,6 @@ export const compareGraph = defineQuery({
   description: 'The differential flame graph',
   needs: 'pair',
   firstScreen: [{}],
-  route: { result: ChangeGraph, visitorsSee: 'everything' },
+  route: { result: ChangeGraph, visitorsSee: 'everything', isLarge: true },
   run: ([before, after], query) => buildChangeGraph(compareDatasets(before, after, query), query),
 });

@@ -11,7 +11,7 @@ export const compareTable = defineQuery({
   needs: 'pair',
   parameters: pageParameters,
   firstScreen: [{ offset: 0, limit: firstPageRows }],
-  route: { result: ChangeTable, visitorsSee: 'everything' },
+  route: { result: ChangeTable, visitorsSee: 'everything', isLarge: true },
   tool: {
     name: 'diff',
     description:

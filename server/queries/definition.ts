@@ -27,6 +27,11 @@ export interface Route<Values, Result> {
   visitorsAsk?: Partial<Values>;
   /** It reads no part of the Query but `snapshot` and `process`. */
   ignoresFilters?: boolean;
+  /**
+   * The answer can have thousands of rows, so the worker writes its JSON, and other people's requests do not wait for
+   * that. It is then sent as it is: visitors must see everything, and it must hold no field that its schema lacks.
+   */
+  isLarge?: boolean;
 }
 
 /** How `dotflame mcp` offers a query to a coding assistant. */

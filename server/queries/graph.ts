@@ -6,7 +6,7 @@ export const graph = defineQuery({
   name: 'graph',
   description: 'The widest frames of the flame graph',
   needs: 'profile',
-  route: { result: Graph, visitorsSee: 'everything' },
+  route: { result: Graph, visitorsSee: 'everything', isLarge: true },
   firstScreen: [{}],
   run: (profile, query) => buildGraph(profile, query),
 });

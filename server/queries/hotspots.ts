@@ -12,7 +12,7 @@ export const hotspots = defineQuery({
   description: 'A page of a hotspot table',
   needs: 'profile',
   parameters: { ...pageParameters, table: Type.Enum([...tables], { default: 'exclusive' }) },
-  route: { result: Hotspots, visitorsSee: 'everything' },
+  route: { result: Hotspots, visitorsSee: 'everything', isLarge: true },
   firstScreen: tables.map((table) => ({ table, offset: 0, limit: firstPageRows })),
   tool: {
     name: 'hotspots',

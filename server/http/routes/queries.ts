@@ -27,7 +27,7 @@ function addRoute(
   app: App,
   { folder, engine }: Services,
   { name, description, needs, parameters = {} }: QueryDefinition<QueryName>,
-  { result, visitorsSee, visitorsAsk, ignoresFilters }: Route<object, unknown>,
+  { result, visitorsSee, visitorsAsk, ignoresFilters, isLarge }: Route<object, unknown>,
 ): void {
   const accepted: TProperties = {
     ...(ignoresFilters
@@ -57,6 +57,10 @@ function addRoute(
       throw new DotflameError('unreadable', 'The file is still being written: ask again when it is complete.');
     // HEAD asks only for the headers, and making the file could take minutes.
     if (download && request.method === 'HEAD') return sendDownload(reply, download.fileName, download.mediaType, []);
+    if (isLarge && visitorsSee === 'everything') {
+      const json = await engine.runToJson(name, snapshots, query, values, signal);
+      return reply.type('application/json; charset=utf-8').send(json);
+    }
     const value = await engine.run(name, snapshots, query, values, signal);
     const visible = request.role !== 'owner' && typeof visitorsSee === 'function' ? visitorsSee(value) : value;
     return download ? sendDownload(reply, download.fileName, download.mediaType, visible) : visible;
