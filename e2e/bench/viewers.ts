@@ -49,7 +49,7 @@ function browseAloneAndBeside(folder: string, large: string[]): Promise<{ alone:
     ].map((query) => `snapshot=small.nettrace&${query}`);
     for (let round = 0; round < 10; round++) for (const query of queries) await click(url, query);
 
-    const heavyViewer = execaNode(join(import.meta.dirname, 'heavy-viewer.ts'), [url, ...large]);
+    const heavyViewer = execaNode(join(import.meta.dirname, 'heavy-viewer.ts'), [url, ...large], { ipc: true });
     await heavyViewer.getOneMessage();
     const alone = await browse(url, queries);
     await heavyViewer.sendMessage('start');
