@@ -5,8 +5,10 @@ import type { App, Services } from './services.ts';
 export function prefetch(app: App, { folder, engine }: Services): void {
   async function prepare(search: string): Promise<void> {
     const query = parseQuery(new URLSearchParams(search));
-    const snapshot = await folder.find(query.snapshot);
-    if (!folder.writes.isBeingWritten(snapshot)) await engine.runToJson('graph', [snapshot], query, {});
+    const paths = query.base ? [query.base, query.snapshot] : [query.snapshot];
+    const snapshots = await Promise.all(paths.map((path) => folder.find(path)));
+    if (snapshots.some((snapshot) => folder.writes.isBeingWritten(snapshot))) return;
+    await engine.runToJson(query.base ? 'compare/graph' : 'graph', snapshots, query, {});
   }
   app.addHook('preHandler', async ({ url }) => {
     // Errors are ignored here: the page sends the same query and shows them.

@@ -10,7 +10,7 @@ import { describeMetric } from '../filters/metric.ts';
 import { groupMethods } from '../methods/groups.ts';
 import { search } from '../methods/search.ts';
 import { compareText, firstInOrder } from '../support/first-in-order.ts';
-import { recentResults } from '../support/memo.ts';
+import { memoize, recentResults } from '../support/memo.ts';
 import { sumOf } from '../support/sums.ts';
 import { isWholeScope, regroupWholeTotals, totalsOver, type FunctionTotals } from '../tables/totals.ts';
 import { breadcrumbOf, drillDownNotices, followPath, shownBranch, type DrillDown } from '../tree/drill-down.ts';
@@ -35,9 +35,11 @@ function scaleOf({ scale, metric }: Comparison): Pick<ChangeGraph, 'metric' | 'u
   return { ...describeMetric(metric), scale };
 }
 
+const screenFramesOf = memoize((drilled: DrillDown<ChangeBranch>) => pruneTree(shownBranch(drilled)));
+
 export function buildChangeGraph(comparison: Comparison, query: Query): ChangeGraph {
   const drilled = drillDownOf(comparison, query);
-  const kept = pruneTree(shownBranch(drilled));
+  const kept = screenFramesOf(drilled);
   const { frames, methods } = toFrames(comparison, kept, query);
   const branchesAt = (index: number): ChangeBranch[] => {
     const frame = kept[index];
