@@ -31,6 +31,30 @@ const marksOfSide = memoize(({ sharedOf }: Side) =>
 
 const inclusiveOf = (part: Branch): number => part.inclusive;
 
+// The loops over all children are functions of their own: compiling them inside `children` took longer than running them.
+
+function addWidths(widths: Float64Array, { sharedOf, factor }: Side, children: Branch[]): void {
+  for (let at = 0; at < children.length; at++) widths[sharedOf[children[at].fn]] += children[at].inclusive * factor;
+}
+
+/** Returns the children whose shared method is wide enough, and adds the others to `narrow`. */
+function takeWide(
+  widths: Float64Array,
+  sharedOf: Int32Array,
+  children: Branch[],
+  narrowest: number,
+  narrow: Branch[],
+): Branch[] {
+  const wide: Branch[] = [];
+  for (let at = 0; at < children.length; at++)
+    (widths[sharedOf[children[at].fn]] < narrowest ? narrow : wide).push(children[at]);
+  return wide;
+}
+
+function clearWidths(widths: Float64Array, sharedOf: Int32Array, children: Branch[]): void {
+  for (let at = 0; at < children.length; at++) widths[sharedOf[children[at].fn]] = 0;
+}
+
 /** A path that either side has. It is as wide as both together, so one that has vanished is still drawn. */
 export class ChangeBranch implements Branch {
   readonly before: number;
@@ -52,22 +76,20 @@ export class ChangeBranch implements Branch {
 
   children(narrowest = 0): ChangeBranch[] {
     const { pair, parts } = this;
-    const { widths } = pair;
     const below = { before: childrenOfAll(parts.before), after: childrenOfAll(parts.after) };
-    for (const side of sideNames) {
-      const { sharedOf, factor } = pair[side];
-      for (const child of below[side]) widths[sharedOf[child.fn]] += child.inclusive * factor;
-    }
+    for (const side of sideNames) addWidths(pair.widths, pair[side], below[side]);
     const groups = new Map<number, Parts>();
+    const narrow: Parts = { before: [], after: [] };
     for (const side of sideNames) {
-      for (const child of below[side]) {
-        const shared = pair[side].sharedOf[child.fn];
-        const fn = widths[shared] < narrowest ? gathered : shared;
+      const { sharedOf } = pair[side];
+      for (const child of takeWide(pair.widths, sharedOf, below[side], narrowest, narrow[side])) {
+        const fn = sharedOf[child.fn];
         if (!groups.has(fn)) groups.set(fn, { before: [], after: [] });
         groups.get(fn)?.[side].push(child);
       }
     }
-    for (const side of sideNames) for (const child of below[side]) widths[pair[side].sharedOf[child.fn]] = 0;
+    for (const side of sideNames) clearWidths(pair.widths, pair[side].sharedOf, below[side]);
+    if (narrow.before.length || narrow.after.length) groups.set(gathered, narrow);
     return [...groups].map(([fn, each]) => new ChangeBranch(pair, fn, each));
   }
 

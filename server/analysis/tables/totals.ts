@@ -95,21 +95,41 @@ export const wholeTotalsOf = memoize((profile: FilteredProfile) =>
  * that function's totals, and only the others are summed again.
  */
 export function regroupWholeTotals(profile: FilteredProfile, groupCount: number, groupOf: Int32Array): FunctionTotals {
-  const memberCounts = new Int32Array(groupCount);
-  for (let fn = 0; fn < groupOf.length; fn++) memberCounts[groupOf[fn]]++;
-  const isShared = new Uint8Array(groupOf.length);
-  for (let fn = 0; fn < groupOf.length; fn++) isShared[fn] = Number(memberCounts[groupOf[fn]] > 1);
-
+  const isShared = markShared(groupOf, countMembers(groupOf, groupCount));
   const stride = strideFor(profile);
-  const [sums, enclosedUntil] = [new Float64Array(groupCount * stride), new Int32Array(groupCount)];
-  const { tree } = profile;
-  for (let node = nextMarked(tree, isShared, 0); node < tree.fn.length; node = nextMarked(tree, isShared, node + 1))
-    addNodes(sums, enclosedUntil, tree, profile, node, node + 1, groupOf);
+  const sums = new Float64Array(groupCount * stride);
+  if (isShared.includes(1)) addMarked(sums, new Int32Array(groupCount), profile, isShared, groupOf);
 
   const [totals, own] = [columnsOf(sums, stride), wholeTotalsOf(profile)];
   for (const column of (Object.keys(totals) as (keyof FunctionTotals)[]).slice(0, stride))
     copyUnshared(own[column], totals[column], groupOf, isShared);
   return totals;
+}
+
+// Each loop is a function of its own, since compiling them as one took longer than running them.
+
+function countMembers(groupOf: Int32Array, groupCount: number): Int32Array {
+  const counts = new Int32Array(groupCount);
+  for (let fn = 0; fn < groupOf.length; fn++) counts[groupOf[fn]]++;
+  return counts;
+}
+
+function markShared(groupOf: Int32Array, memberCounts: Int32Array): Uint8Array {
+  const isShared = new Uint8Array(groupOf.length);
+  for (let fn = 0; fn < groupOf.length; fn++) isShared[fn] = memberCounts[groupOf[fn]] > 1 ? 1 : 0;
+  return isShared;
+}
+
+function addMarked(
+  sums: Float64Array,
+  enclosedUntil: Int32Array,
+  profile: FilteredProfile,
+  isMarked: Uint8Array,
+  groupOf: Int32Array,
+): void {
+  const { tree } = profile;
+  for (let node = nextMarked(tree, isMarked, 0); node < tree.fn.length; node = nextMarked(tree, isMarked, node + 1))
+    addNodes(sums, enclosedUntil, tree, profile, node, node + 1, groupOf);
 }
 
 function nextMarked({ fn }: Tree, isMarked: Uint8Array, from: number): number {
