@@ -2,7 +2,7 @@ import { noManagedFrame } from '../../contract/frame-label.ts';
 import { noticeFields } from '../../contract/notices.ts';
 import { splitSort, type HotspotColumn, type Query } from '../../contract/query.ts';
 import type { Hotspots, Page } from '../../contract/schemas/views.ts';
-import { FunctionKind } from '../../model/dataset.ts';
+import { FunctionKind, type Functions } from '../../model/dataset.ts';
 import { describeMethod, scopeOf, type FilteredProfile } from '../filters/filtered-profile.ts';
 import { groupMethods } from '../methods/groups.ts';
 import { search } from '../methods/search.ts';
@@ -26,6 +26,26 @@ export function scopedTotals(profile: FilteredProfile, query: Query): FunctionTo
   });
 }
 
+/** The methods that get a row, and the frames that are no methods but have a value of their own. */
+function findRows(
+  kind: Functions['kind'],
+  { inclusive, exclusive, ownCount }: FunctionTotals,
+  countsCalls: boolean,
+  matches?: Uint8Array,
+): { listed: Int32Array; outside: number[] } {
+  const listed = new Int32Array(kind.length);
+  const outside: number[] = [];
+  let count = 0;
+  for (let fn = 0; fn < kind.length; fn++) {
+    if (kind[fn] === FunctionKind.special || kind[fn] === FunctionKind.unnamed) {
+      if (exclusive[fn] > 0) outside.push(fn);
+    } else if ((inclusive[fn] > 0 || (countsCalls && ownCount[fn] > 0)) && (!matches || matches[fn])) {
+      listed[count++] = fn;
+    }
+  }
+  return { listed: listed.subarray(0, count), outside };
+}
+
 export function buildHotspots(
   profile: FilteredProfile,
   query: Query,
@@ -40,19 +60,7 @@ export function buildHotspots(
 
   const { matches, notices } = search(methods, query[`${table}Filter`], query);
   const { kind, module, name } = methods.functions;
-  const listed = new Int32Array(methods.count);
-  let rowCount = 0;
-  const outside: number[] = [];
-  for (let fn = 0; fn < methods.count; fn++) {
-    if (kind[fn] === FunctionKind.special || kind[fn] === FunctionKind.unnamed) {
-      if (exclusive[fn] > 0) outside.push(fn);
-    } else if (
-      (inclusive[fn] > 0 || (profile.metric.counts === 'calls' && count[fn] > 0)) &&
-      (!matches || matches[fn])
-    ) {
-      listed[rowCount++] = fn;
-    }
-  }
+  const { listed, outside } = findRows(kind, totals, profile.metric.counts === 'calls', matches);
 
   const { column, descending } = splitSort<HotspotColumn>(query[`${table}Sort`]);
   const texts = column === 'name' ? methods.sortNames.all : module;
@@ -69,8 +77,8 @@ export function buildHotspots(
     ...scopeOf(profile),
     ...noticeFields([...drillDownNotices(profile, drilled), ...notices]),
     scopeTotal: shownBranch(drilled).inclusive,
-    rowCount,
-    rows: firstInOrder(listed.subarray(0, rowCount), offset + limit, order)
+    rowCount: listed.length,
+    rows: firstInOrder(listed, offset + limit, order)
       .slice(offset)
       .map((fn) => ({
         method: describeMethod(groups, fn),
