@@ -77,6 +77,12 @@ test.each([
   );
 });
 
+test("the routes that kept clients waiting longest come before a thread's shorter wait", async () => {
+  const titles = (await open()).ask('findings').findings.map(({ title }) => title);
+  expect(titles[0]).toContain('GET /reserve');
+  expect(titles[1]).toContain('GET /quote');
+});
+
 test.each([
   ['GET /validate', 'OrderService.ValidateEmail'],
   ['GET /import', 'OrderService.Import'],

@@ -6,6 +6,7 @@ import { classifyFrames } from '../../methods/roles.ts';
 import { Context, knownWait } from '../../states/stack-context.ts';
 import { blameRows, weightOf } from '../blame.ts';
 import { comparedWithWork, servesWork, weighWait, type Evidence, type Ranked, type Rule } from '../evidence.ts';
+import { rankWait } from '../routes.ts';
 import { findStuckThreads } from './stuck-threads.ts';
 
 interface CallKind {
@@ -113,7 +114,7 @@ function describeCall(evidence: Evidence, call: CallKind, some: number[]): Ranke
     advice: isInlined ? `Search your handlers for that call. ${call.advice}` : call.advice,
     subject: fn,
     link: { state: 'blocked', [isInlined ? 'selected' : 'focus']: methods.keyOf(fn) },
-    severity: 0.3 + share,
+    severity: rankWait(evidence, waitMs, share),
   };
 }
 

@@ -6,6 +6,7 @@ import { Context } from '../../states/stack-context.ts';
 import { scopedTotals } from '../../tables/hotspots.ts';
 import { blameRows, chargeToUserCode, findCulprit, type Culprit } from '../blame.ts';
 import { filterWith, servesWork, weighWait, type Evidence, type Rule } from '../evidence.ts';
+import { rankWait } from '../routes.ts';
 import { findStuckThreads } from './stuck-threads.ts';
 import { callsDirectly } from './sync-over-async.ts';
 
@@ -47,7 +48,7 @@ export const contendedLock: Rule = (evidence) => {
       advice: 'Hold the lock for less time, split it, or use a concurrent collection.',
       subject: waiter.fn,
       link: { ...link, focus: waiter.key },
-      severity: 0.3 + share,
+      severity: rankWait(evidence, waiter.value, share),
     };
   }
   return undefined;

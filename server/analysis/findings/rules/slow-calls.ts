@@ -4,7 +4,7 @@ import { sumCalls, type CallTotals } from '../../requests/calls.ts';
 import type { MeasuredRoute } from '../../requests/route-table.ts';
 import { splitTime } from '../../requests/time-split.ts';
 import type { Evidence } from '../evidence.ts';
-import { busiestRoutes, forEachRoute, inMethod } from '../routes.ts';
+import { busiestRoutes, forEachRoute, inMethod, wasPoolStarved } from '../routes.ts';
 
 const slowCallMs = 75;
 const manyPerRequest = 10;
@@ -23,7 +23,7 @@ function mayBeStarved({ dataset }: Evidence, { requests }: MeasuredRoute, eachMs
     return !time || time.awaiting > time.blocked + time.running;
   };
   return (
-    !!dataset.runtime?.threadPool.some(({ reason }) => reason === 'Starvation' || reason === 'CooperativeBlocking') &&
+    wasPoolStarved(dataset) &&
     awaitsMostly(requests) &&
     !busiestRoutes(dataset).some(
       (other) => (other.latencies.p50 ?? Infinity) < eachMs / 4 && awaitsMostly(other.requests),

@@ -7,6 +7,7 @@ import { Context } from '../../states/stack-context.ts';
 import { markStacks } from '../../tree/mark-stacks.ts';
 import { blameRows, threadCountOf, weightOf } from '../blame.ts';
 import { comparedWithWork, servesWork, weighWait, type Evidence, type Ranked, type Rule } from '../evidence.ts';
+import { rankWait } from '../routes.ts';
 
 /** The user's method called the wait itself. One inside Parallel.For or a library is not its choice. */
 export function callsDirectly({ dataset, owners, rows }: Evidence, row: number, role: number): boolean {
@@ -70,7 +71,7 @@ function blameMethod(evidence: Evidence): Ranked | undefined {
       : { title: `${title}. Its threads do nothing else, so it may only be waiting for work`, isUncertain: true }),
     subject: blocker.fn,
     link: { state: 'blocked', focus: blocker.key },
-    severity: 0.3 + share,
+    severity: rankWait(evidence, waitMs, share),
   };
 }
 
@@ -93,7 +94,7 @@ function blameInlinedHandler(evidence: Evidence): Ranked | undefined {
     title: `Sync over async: a handler blocks on tasks for ${formatMs(waitMs)}${comparedWithWork(evidence)}. It was inlined into generated code, so no frame names it`,
     advice: 'Record with requests to see its route, and use await there in place of .Result, .Wait() or GetResult().',
     link: { state: 'blocked' },
-    severity: 0.3 + share,
+    severity: rankWait(evidence, waitMs, share),
   };
 }
 
