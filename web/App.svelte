@@ -15,8 +15,11 @@
   const pid = $derived(address.query.pid);
   const base = $derived(address.query.base);
 
+  const loadComparePage = () => import('./compare/ComparePage.svelte');
+
   $effect.pre(() => {
-    void base;
+    // If this fails, the place where the page would be says so.
+    if (base) loadComparePage().catch(() => {});
     if (snapshot) prefetchFirstScreen(untrack(() => address.query));
   });
 
@@ -34,7 +37,7 @@
     <DecodeGate {snapshot} versionName="version">
       {#if base}
         {#key base}<DecodeGate snapshot={base} versionName="baseVersion">
-            <OnDemand load={() => import('./compare/ComparePage.svelte')} props={{ snapshot, base }} />
+            <OnDemand load={loadComparePage} props={{ snapshot, base }} />
           </DecodeGate>{/key}
       {:else}
         <SnapshotPage {snapshot} />

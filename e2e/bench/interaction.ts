@@ -99,7 +99,7 @@ export async function rescopeAndCompare(runs: number): Promise<void> {
   });
 
   // A pair is matched only once and its first screen is kept, so each of these needs a server and a cache of its own.
-  const ofOpenMs: number[] = [];
+  const [ofOpenMs, ofTickedMs]: number[][] = [[], []];
   for (let run = 0; run < runs; run++) {
     rmSync(cache, { recursive: true });
     await inNewServer(async (page, url) => {
@@ -107,10 +107,20 @@ export async function rescopeAndCompare(runs: number): Promise<void> {
       await page.waitForTimeout(3000);
       ofOpenMs.push(await clickToPaint(page, { address: comparison }));
     });
+    rmSync(cache, { recursive: true });
+    await inNewServer(async (page, url) => {
+      for (const snapshot of [other, file]) await open(page, `${url}?snapshot=${basename(snapshot)}`);
+      await page.goto(url);
+      await page.waitForTimeout(2000);
+      for (const snapshot of [other, file]) await page.getByLabel(`Compare ${basename(snapshot)}`).check();
+      await page.waitForTimeout(1000);
+      ofTickedMs.push(await clickToPaint(page, { click: 'button[title="Tick two snapshots"]' }));
+    });
   }
   for (const [action, timeMs] of Object.entries({
     ...timesMs,
     'Comparing two open snapshots': median(ofOpenMs),
+    'Compare, 1 s after both were ticked in the list': median(ofTickedMs),
   })) {
     report(
       `${action}, 1M nodes`,

@@ -29,20 +29,25 @@
 
   /** Newest first, as the server lists them. */
   const chosen = $derived(list.value?.snapshots.filter(({ path }) => ticks.paths.includes(path)) ?? []);
-  // Asked for and not shown, so that a large snapshot is in memory by the time Compare is pressed.
+  const comparison = $derived.by(() => {
+    if (chosen.length !== 2) return undefined;
+    // The older file is the base. Files copied together have dates in no useful order, so then the first one ticked is.
+    const areCopies = Date.parse(chosen[0].modifiedAt) - Date.parse(chosen[1].modifiedAt) < 5000;
+    const [base, snapshot] = areCopies ? ticks.paths : [chosen[1].path, chosen[0].path];
+    return { snapshot, base };
+  });
+  // Asked for and not shown, so that large snapshots are in memory and matched by the time Compare is pressed.
   for (const index of [0, 1])
     new Remote(() =>
       chosen[index]?.state === 'ready' ? apiUrl('graph', { snapshot: chosen[index].path }) : undefined,
     );
+  new Remote(() =>
+    comparison && chosen.every(({ state }) => state === 'ready') ? apiUrl('compare/graph', comparison) : undefined,
+  );
   const openable = $derived(rows.filter(({ problem }) => !problem));
   const merge = (members: { path: string }[]): void =>
     address.change(freshQuery({ snapshot: mergedPath(members.map(({ path }) => path).sort()) }));
-  function compare(): void {
-    // The older file is the base. Files copied together have dates in no useful order, so then the first one ticked is.
-    const areCopies = Date.parse(chosen[0].modifiedAt) - Date.parse(chosen[1].modifiedAt) < 5000;
-    const [base, snapshot] = areCopies ? ticks.paths : [chosen[1].path, chosen[0].path];
-    address.change(freshQuery({ snapshot, base }));
-  }
+  const compare = (): void => address.change(freshQuery(comparison));
 </script>
 
 <TopBar title="Snapshots">
@@ -57,7 +62,7 @@
       </span>{/if}
     <span class="spacer"></span>
     {#if chosen.length === 1}<span class="muted">Tick one more to compare</span>{/if}
-    <button disabled={chosen.length !== 2} onclick={compare} title="Tick two snapshots">Compare</button>
+    <button disabled={!comparison} onclick={compare} title="Tick two snapshots">Compare</button>
     {#if chosen.length > 1}
       <button onclick={() => merge(chosen)} title="Open them as one profile">Merge {chosen.length}</button>
     {:else if address.query.search && openable.length > 1}
