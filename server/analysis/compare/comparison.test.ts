@@ -1,7 +1,10 @@
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { defaultQuery, type Query } from '../../contract/query.ts';
 import type { Dataset } from '../../model/dataset.ts';
 import { ask, drawProfile } from '../../testing/drawn-profile.ts';
+import { examples } from '../../testing/programs.ts';
+import { openProfile } from '../../testing/recordings.ts';
 import { buildChangeGraph, buildChangeTable } from './changes.ts';
 import { compareDatasets } from './comparison.ts';
 import { runGate } from './gate.ts';
@@ -116,4 +119,11 @@ test.each([
       { names: runs, limitPercent: 10 },
     ).verdict,
   ).toBe(verdict);
+});
+
+test('a heap snapshot is not compared with a recording', async () => {
+  const heap = await openProfile(join(examples, 'heap-after.gcdump'));
+  const recording = drawProfile('Main;Work 5');
+  expect(() => compareDatasets(heap, recording, defaultQuery)).toThrow('Only one side holds a heap');
+  expect(() => compareDatasets(recording, heap, defaultQuery)).toThrow('Only one side holds a heap');
 });

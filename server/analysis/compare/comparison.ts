@@ -1,3 +1,4 @@
+import { DotflameError } from '../../contract/errors.ts';
 import { formatMs, shareOf } from '../../contract/format.ts';
 import { notice, type Notice } from '../../contract/notices.ts';
 import { filterNames, keyOfQuery, type Query } from '../../contract/query.ts';
@@ -145,6 +146,9 @@ function compare(matching: Matching, given: Dataset[], query: Query): Comparison
 const recentComparisons = recentResults<Matching, Comparison>(1);
 
 export function compareDatasets(before: Dataset, after: Dataset, query: Query): Comparison {
+  const sides = [before, after];
+  if (sides.some(({ description }) => description.payloadType === 'heap') && sides.some(({ heap }) => !heap))
+    throw new DotflameError('usage', 'Only one side holds a heap: compare two heap snapshots, or two recordings.');
   const matching = matchPair(...(comparable([after, before], query) as [Dataset, Dataset]));
   return recentComparisons(matching, keyOfQuery(query, [...filterNames, 'direction', 'baseRequest', 'scale']), () =>
     compare(matching, [after, before], query),
