@@ -21,7 +21,7 @@ interface Vital {
   isRate?: boolean;
   /** Of several series, the highest counts, and not their sum. */
   isHighest?: boolean;
-  /** Only symptoms use it. */
+  /** Only symptoms and findings use it. */
   isHidden?: boolean;
   /** The first that has readings is used. */
   sources: Source[];
@@ -113,6 +113,16 @@ const table = {
     sources: [gauge('http.server.active_requests'), gauge('current-requests', 'Current Requests')],
   },
   cores: { label: 'Processors', unit: '', isHidden: true, sources: [gauge('dotnet.process.cpu.count')] },
+  finished: {
+    label: 'Work items finished',
+    unit: '',
+    isRate: true,
+    isHidden: true,
+    sources: [
+      rate('threadpool-completed-items-count', 'ThreadPool Completed Work Item Count'),
+      rate('dotnet.thread_pool.work_item.count'),
+    ],
+  },
   survivors: {
     label: 'Survivors',
     unit: 'B',

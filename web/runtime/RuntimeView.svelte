@@ -106,7 +106,7 @@
                 <Figures
                   figures={[
                     ['Changes of size', formatCount(threadPool.count)],
-                    ['Starved', formatCount(threadPool.starvations)],
+                    ['Starvation events', formatCount(threadPool.starvations)],
                     ...counted(threadPool.reasons, 'Reason: '),
                   ]}
                 />

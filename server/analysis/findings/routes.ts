@@ -1,5 +1,6 @@
 import { shareOf } from '../../contract/format.ts';
 import type { Dataset } from '../../model/dataset.ts';
+import { findPoolQueue } from '../overview/pool-queue.ts';
 import { measureRoutes, type MeasuredRoute } from '../requests/route-table.ts';
 import { firstInOrder } from '../support/first-in-order.ts';
 import { memoize } from '../support/memo.ts';
@@ -20,16 +21,22 @@ const mostFindingsOfRule = 3;
 export const busiestRoutes = (dataset: Dataset): MeasuredRoute[] =>
   firstInOrder(measureRoutes(dataset, null).measured, mostRoutes, (a, b) => b.latencies.total - a.latencies.total);
 
-/** A stream or a long poll is open all the time and would dwarf everything else, so its route is left out. */
-const sumClientWaits = memoize((dataset: Dataset): number =>
-  sumOf(busiestRoutes(dataset), ({ latencies: { count, total } }) => (count ? total : 0)),
+/**
+ * Clients also wait while their request queues for a thread. A stream or a long poll is open all the time and would dwarf
+ * everything else, so its route is left out.
+ */
+const sumClientWaits = memoize(
+  (dataset: Dataset): number =>
+    (findPoolQueue(dataset)?.waitedMs ?? 0) +
+    sumOf(busiestRoutes(dataset), ({ latencies: { count, total } }) => (count ? total : 0)),
 );
 
 const rankByClientWaits = (dataset: Dataset, explainsMs: number): number =>
   0.4 + Math.min(1, shareOf(explainsMs, sumClientWaits(dataset)));
 
-export const wasPoolStarved = ({ runtime }: Dataset): boolean =>
-  !!runtime?.threadPool.some(({ reason }) => reason === 'Starvation' || reason === 'CooperativeBlocking');
+export const wasPoolStarved = (dataset: Dataset): boolean =>
+  !!findPoolQueue(dataset) ||
+  !!dataset.runtime?.threadPool.some(({ reason }) => reason === 'Starvation' || reason === 'CooperativeBlocking');
 
 /**
  * The severity of a thread's wait, whose `share` is of itself and all work. Clients can wait far longer than threads do,

@@ -11,6 +11,7 @@ import { classifyThreads, State } from '../states/states.ts';
 import { memoize } from '../support/memo.ts';
 import { largestAt, sumColumn } from '../support/sums.ts';
 import { durationOf } from '../threads/duration.ts';
+import { findPoolQueue } from './pool-queue.ts';
 
 /** A smaller share of running or blocked time cannot change which method is to blame. */
 const shareThatMatters = 0.1;
@@ -67,6 +68,13 @@ export const collectWarnings = memoize((dataset: Dataset): Problem[] => {
     warnings.push({
       code: 'few-samples',
       message: `With only ${plural(samples, 'sample')}, a share can be off by ${uncertaintyOf(samples)}: record for longer.`,
+    });
+  }
+  const queue = dataset.spans && findPoolQueue(dataset);
+  if (queue) {
+    warnings.push({
+      code: 'pool-queue',
+      message: `Up to ${plural(queue.mostItems, 'work item')} waited for a pool thread. A request's latency starts when it gets one, so clients waited longer than shown, on every route.`,
     });
   }
   return warnings;

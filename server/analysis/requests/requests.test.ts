@@ -83,6 +83,18 @@ test("the routes that kept clients waiting longest come before a thread's shorte
   expect(titles[1]).toContain('GET /quote');
 });
 
+test('a pool whose queue stands is starved, what blocks it comes first, and latencies get a warning', async () => {
+  const { ask, routes } = await open('starved-service');
+  const quick = (all) => all.find(({ name }) => name === 'GET /product').p50;
+  expect(quick(clientOf('starved-service'))).toBeGreaterThan(100 * quick(routes));
+  expect(ask('summary').warnings.map(({ code }) => code)).toContain('pool-queue');
+  const [first, second] = ask('findings').findings;
+  expect(first.title).toMatch(/Blocking I\/O: .* SQL/);
+  expect(second.title).toMatch(/starved, with up to \d+ work items waiting/);
+
+  expect((await open()).ask('summary').warnings.map(({ code }) => code)).not.toContain('pool-queue');
+});
+
 test.each([
   ['GET /validate', 'OrderService.ValidateEmail'],
   ['GET /import', 'OrderService.Import'],

@@ -92,5 +92,6 @@ test.skipIf(skipCorpus)("a user's CSV gives every row, and its queue, which is a
     'gc',
     'contention',
     'cores',
+    'finished',
   ]);
 });

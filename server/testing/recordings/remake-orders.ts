@@ -4,14 +4,14 @@ import { cpSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { formatBytes } from '../../contract/format.ts';
 import { recordCommand } from '../cases/recorders.ts';
-import { recordService } from '../orders/record-service.ts';
+import { recordService, type ServiceRecipe } from '../orders/record-service.ts';
 import { serviceDll, type Scenario } from '../orders/service.ts';
 import type { Recording } from '../orders/while-recording.ts';
 import { dotnet, examples, tempFolder, workloadDll } from '../programs.ts';
 import { providers } from '../recordings.ts';
 import { chosenNames, inNeutralFolder, keepJson, keepRecording } from './remake-support.ts';
 
-interface Recipe extends Recording {
+interface Recipe extends Recording, Pick<ServiceRecipe, 'changes'> {
   scenario: Scenario | 'yield' | 'awaits';
   isExample?: boolean;
 }
@@ -29,6 +29,7 @@ const recipes: Record<string, Recipe> = {
   'orders-service': { scenario: 'orders', ...byDotflame, isExample: true },
   'orders-service.dotnet-trace': { scenario: 'orders', ...byDotnetTrace(http, tasks) },
   'healthy-service': { scenario: 'healthy', ...byDotflame },
+  'starved-service': { scenario: 'orders', ...byDotflame, changes: { 'GET /report': { clients: 60 } } },
   awaits: { scenario: 'awaits', ...byDotflame },
   'awaits.dotnet-trace': { scenario: 'awaits', ...byDotnetTrace(tasks) },
   yield: { scenario: 'yield', ...byDotflame },

@@ -3,7 +3,7 @@ import { awaitedFrames } from '../../../dotnet/awaited.ts';
 import { SpanStatus } from '../../../model/spans.ts';
 import { sumCauses } from '../../requests/causes.ts';
 import { markSpans, routesOf } from '../../requests/routes.ts';
-import { forEachRoute, inMethod } from '../routes.ts';
+import { forEachRoute, inMethod, wasPoolStarved } from '../routes.ts';
 
 const leastQueueMs = 10;
 const leastPendingMs = 2000;
@@ -37,7 +37,9 @@ export const slowAwait = forEachRoute((evidence, { requests, latencies: { name, 
   return {
     kind: 'slow-await',
     title: `Slow await: ${name} awaits ${awaited}${inMethod(evidence, 'in', cause.caller)} for ${formatMs(cause.total / requests.length)} per request, ${formatShare(Math.min(1, cause.total / total))} of its latency`,
-    advice: 'That may be meant, as in a long poll, an upload or a back-off. If not, this is what makes the route slow.',
+    advice: wasPoolStarved(dataset)
+      ? 'The thread pool was starved, so it may have been waiting for a thread to go on with.'
+      : 'That may be meant, as in a long poll, an upload or a back-off. If not, this is what makes the route slow.',
     isUncertain: true,
     explainsMs: cause.total,
   };
