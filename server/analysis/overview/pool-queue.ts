@@ -1,7 +1,7 @@
-import { computeVitals } from '../../dotnet/vitals.ts';
 import type { Dataset } from '../../model/dataset.ts';
 import { memoize } from '../support/memo.ts';
 import { sumOf } from '../support/sums.ts';
+import { vitalsOf } from './vitals.ts';
 
 /** Work that waited for a pool thread. It is in no stack and no request's latency, so only the counters show it. */
 export interface PoolQueue {
@@ -16,8 +16,8 @@ const leastDelayMs = 100;
 const leastReadings = 3;
 
 /** A pool that still finishes some work reports no starvation, however long its queue is. */
-export const findPoolQueue = memoize(({ runtime }: Dataset): PoolQueue | undefined => {
-  const { queue, finished } = computeVitals(runtime?.counters ?? []);
+export const findPoolQueue = memoize((dataset: Dataset): PoolQueue | undefined => {
+  const { queue, finished } = vitalsOf(dataset);
   if (!queue || !finished) return undefined;
   const standing = [...queue.values.keys()].filter((point) => {
     const [items, perSecond] = [queue.values[point], finished.values.at(point) ?? Infinity];

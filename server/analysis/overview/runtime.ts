@@ -4,14 +4,14 @@ import type { Series } from '../../contract/schemas/counters.ts';
 import type { Runtime } from '../../contract/schemas/insights.ts';
 import type { Report } from '../../contract/schemas/report.ts';
 import { formatAmount, pointsWhere, thinned, toSeries } from '../../contract/series.ts';
-import { chartedVitals, computeVitals } from '../../dotnet/vitals.ts';
+import { chartedVitals } from '../../dotnet/vitals.ts';
 import { FunctionKind, type Dataset, type RuntimeEvents } from '../../model/dataset.ts';
 import { Methods } from '../methods/methods.ts';
 import { ownerTest } from '../methods/user-code.ts';
-import { memoize } from '../support/memo.ts';
 import { sumOf } from '../support/sums.ts';
 import { durationOf } from '../threads/duration.ts';
 import { summarizeProcessor } from './processor.ts';
+import { vitalsOf } from './vitals.ts';
 
 const mostCounters = 2000;
 const noEvents: RuntimeEvents = { gcs: [], pauses: [], jit: [], threadPool: [], counters: [] };
@@ -28,10 +28,8 @@ function tally(names: string[]): { name: string; count: number }[] {
 const seriesOf = (name: string, unit: string, points: [timeMs: number, value: number][]): Series =>
   thinned({ name, unit, timeMs: points.map(([timeMs]) => timeMs), values: points.map(([, value]) => value) });
 
-const vitalsOf = memoize((events: RuntimeEvents): Series[] => chartedVitals(computeVitals(events.counters)));
-
-export const describeVitals = ({ runtime = noEvents }: Dataset, { range }: Query): Report['vitals'] =>
-  vitalsOf(runtime).flatMap((whole) => {
+export const describeVitals = (dataset: Dataset, { range }: Query): Report['vitals'] =>
+  chartedVitals(vitalsOf(dataset)).flatMap((whole) => {
     const series = range ? pointsWhere(whole, (timeMs) => timeMs >= range[0] && timeMs < range[1]) : whole;
     const sorted = series.values.toSorted((a, b) => a - b);
     const [median, highest] = [(sorted.length - 1) >> 1, sorted.length - 1].map((at) =>
@@ -112,7 +110,7 @@ export function summarizeRuntime(dataset: Dataset, query: Query): Runtime {
         pool.map((change) => [change.startMs, change.threads]),
       ),
     },
-    vitals: shown(vitalsOf(events)),
+    vitals: shown(chartedVitals(vitalsOf(dataset))),
     counters: shown(events.counters.slice(0, mostCounters).map(toSeries)),
     countersLeftOut: Math.max(0, events.counters.length - mostCounters),
     heap: heap.length
