@@ -1,4 +1,4 @@
-import { utimesSync, writeFileSync } from 'node:fs';
+import { rmSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { shopStacks, tempFolder, writeDtp } from '../server/testing/programs.ts';
 import { expectNoSeriousFault } from './accessibility.ts';
@@ -33,6 +33,19 @@ test('of two copies with the same date, the first ticked is before', async ({ pa
     await page.getByRole('button', { name: 'Compare' }).click();
     await expect(page.getByRole('banner')).toContainText(`before ${names[0]}, after ${names[1]}`);
   }
+});
+
+test('a ticked snapshot that has gone is no side of the comparison', async ({ page, start }) => {
+  const folder = await runsFolder();
+  await writeDtp(join(folder, 'sunday.dtp'), shopStacks);
+  await page.goto((await start(dated(folder, { 'sunday.dtp': 1, 'monday.dtp': 1, 'tuesday.dtp': 1 }))).url);
+  const gone = page.getByRole('checkbox', { name: 'sunday.dtp' });
+  await gone.check();
+  rmSync(join(folder, 'sunday.dtp'));
+  await expect(gone).toBeHidden();
+  for (const name of ['monday.dtp', 'tuesday.dtp']) await page.getByRole('checkbox', { name }).check();
+  await page.getByRole('button', { name: 'Compare' }).click();
+  await expect(page.getByRole('banner')).toContainText('before monday.dtp, after tuesday.dtp');
 });
 
 test('two snapshots ticked in the list are compared, and the URL holds it all', async ({ page, start }) => {

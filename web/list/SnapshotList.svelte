@@ -33,7 +33,8 @@
     if (chosen.length !== 2) return undefined;
     // The older file is the base. Files copied together have dates in no useful order, so then the first one ticked is.
     const areCopies = Date.parse(chosen[0].modifiedAt) - Date.parse(chosen[1].modifiedAt) < 5000;
-    const [base, snapshot] = areCopies ? ticks.paths : [chosen[1].path, chosen[0].path];
+    const paths = chosen.map(({ path }) => path);
+    const [base, snapshot] = areCopies ? ticks.paths.filter((path) => paths.includes(path)) : paths.toReversed();
     return { snapshot, base };
   });
   // Asked for and not shown, so that large snapshots are in memory and matched by the time Compare is pressed.
