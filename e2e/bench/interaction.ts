@@ -99,23 +99,28 @@ export async function rescopeAndCompare(runs: number): Promise<void> {
   });
 
   // A pair is matched only once and its first screen is kept, so each of these needs a server and a cache of its own.
+  const afterOpeningBoth = (compare: (page: Page, url: string) => Promise<number>): Promise<number> => {
+    rmSync(cache, { recursive: true });
+    return inNewServer(async (page, url) => {
+      for (const snapshot of [other, file]) await open(page, `${url}?snapshot=${basename(snapshot)}`);
+      return compare(page, url);
+    });
+  };
+  const byLink = async (page: Page): Promise<number> => {
+    await page.waitForTimeout(3000);
+    return clickToPaint(page, { address: comparison });
+  };
+  const byTicks = async (page: Page, url: string): Promise<number> => {
+    await page.goto(url);
+    await page.waitForTimeout(2000);
+    for (const snapshot of [other, file]) await page.getByLabel(`Compare ${basename(snapshot)}`).check();
+    await page.waitForTimeout(1000);
+    return clickToPaint(page, { click: 'button[title="Tick two snapshots"]' });
+  };
   const [ofOpenMs, ofTickedMs]: number[][] = [[], []];
   for (let run = 0; run < runs; run++) {
-    rmSync(cache, { recursive: true });
-    await inNewServer(async (page, url) => {
-      for (const snapshot of [other, file]) await open(page, `${url}?snapshot=${basename(snapshot)}`);
-      await page.waitForTimeout(3000);
-      ofOpenMs.push(await clickToPaint(page, { address: comparison }));
-    });
-    rmSync(cache, { recursive: true });
-    await inNewServer(async (page, url) => {
-      for (const snapshot of [other, file]) await open(page, `${url}?snapshot=${basename(snapshot)}`);
-      await page.goto(url);
-      await page.waitForTimeout(2000);
-      for (const snapshot of [other, file]) await page.getByLabel(`Compare ${basename(snapshot)}`).check();
-      await page.waitForTimeout(1000);
-      ofTickedMs.push(await clickToPaint(page, { click: 'button[title="Tick two snapshots"]' }));
-    });
+    ofOpenMs.push(await afterOpeningBoth(byLink));
+    ofTickedMs.push(await afterOpeningBoth(byTicks));
   }
   for (const [action, timeMs] of Object.entries({
     ...timesMs,
