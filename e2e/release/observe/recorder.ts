@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { setTimeout } from 'node:timers/promises';
-import { dotflameJson, dotnet, tempFolder, workloadDll } from '../../../server/testing/programs.ts';
+import { dotflame, dotflameJson, dotnet, tempFolder, workloadDll } from '../../../server/testing/programs.ts';
 import type { Facts } from '../release.ts';
 import { answerFacts, send, withServer } from './http.ts';
 import { jsonFacts } from './json.ts';
@@ -11,6 +11,9 @@ async function until<Result>(ask: () => Promise<Result>, isReady: (result: Resul
     if (isReady(result) || Date.now() > giveUpAt) return result;
   }
 }
+
+/** What lies deeper depends on what the program was doing. */
+const outerFacts = (json: unknown): string[] => jsonFacts(json).filter((fact) => /^\$(\.\w+)?:/.test(fact));
 
 /** The answers that need a running .NET program. */
 export function observeRecorder(): Promise<Facts> {
@@ -29,7 +32,13 @@ export function observeRecorder(): Promise<Facts> {
       () => server.get('api/recording'),
       ({ recording }) => !recording || !!recording.outcome,
     );
+    const monitored = await dotflame(['monitor', '-p', String(pid), '--duration', '3s', '--json']);
     return {
+      'monitor --json': monitored.stdout
+        .split('\n')
+        .filter(Boolean)
+        .flatMap((line) => outerFacts(JSON.parse(line))),
+      'stacks --json': outerFacts(await dotflameJson('stacks', '-p', String(pid), '--json')),
       'ps --json': jsonFacts(listed),
       'GET /api/processes': processes,
       'POST /api/recording': started,
