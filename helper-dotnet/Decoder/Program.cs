@@ -17,6 +17,7 @@ internal static class Program
     {
         ["ps"] => ProcessList.Print(),
         ["record"] => RecordCommand.Run(),
+        ["guard", string name] => Capture.Sampling.ResumeGuard.Run(name),
         ["watch", string pid] => WatchCommand.Run(int.Parse(pid)),
         ["stacks", string pid, string source, string pauseMs] => StacksCommand.Run(int.Parse(pid), source, TimeSpan.FromMilliseconds(int.Parse(pauseMs))),
         _ => Decode(args),

@@ -30,7 +30,7 @@ function threadsByCpu(dataset: Dataset) {
 }
 
 test("a recording holds each thread's processor time, on the clock of its samples", async () => {
-  const dataset = await record('--', ...hotLoop(2));
+  const dataset = await record('--sampler', 'runtime', '--', ...hotLoop(2));
   const { readings, threads } = dataset.clocks as Clocks;
   const { startMs = [], weight } = timeRows(dataset);
   expect(dataset.warnings).toEqual([]);
@@ -47,14 +47,16 @@ test("a recording holds each thread's processor time, on the clock of its sample
   const program = byCpu.filter(({ hasStacks }) => hasStacks);
   expect(program[0].cpuMs).toBeGreaterThan(5 * program[1].cpuMs);
   expect(program[0].cpuMs).toBeLessThan(readings.timeMs.at(-1) ?? NaN);
-  expect(byCpu.filter(({ isSampler }) => isSampler)).toMatchObject([{ hasStacks: false }]);
+  expect(byCpu.filter(({ systemKind }) => systemKind === 'profiler').map(({ hasStacks }) => hasStacks)).toContain(
+    false,
+  );
   expect(byCpu.map(({ systemName }) => systemName)).toContain('.NET TP Worker');
 });
 
 test('a recording without samples has clocks too', async () => {
   const dataset = await record('--profile', 'gc-collect', '--', ...hotLoop(0.5));
   expect(threadsByCpu(dataset)[0].cpuMs).toBeGreaterThan(0);
-  expect(dataset.threads.some(({ isSampler }) => isSampler)).toBe(false);
+  expect(dataset.description.sampler).toBeUndefined();
 });
 
 test("another recorder's trace has none", async () => {

@@ -3,7 +3,7 @@ import { dirname, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { DotflameError } from '../contract/errors.ts';
 import { newDraftIn } from '../platform/drafts.ts';
-import { launchSuspended, type Launched, type SuspendedRuntime } from './launch.ts';
+import { launchSuspended, stdioOf, type Launched, type SuspendedRuntime } from './launch.ts';
 import type { Launcher } from './launchers.ts';
 import { findOwnProcess } from './processes.ts';
 import { isGcOnly, resolveProviders, type ProviderChoice } from './providers.ts';
@@ -20,7 +20,7 @@ export interface EventPipeOptions {
   bufferMb?: number;
   /** Replaces `file` once the recording exists. Without it, a name that is taken gets a number. */
   overwrite?: boolean;
-  /** Lists a large program's compiled methods at the start too, which stalls it. */
+  /** False lists the methods of an attached program only at the end, so that a crash loses their names. */
   earlyRundown?: boolean;
   /** By default there is one unless only GCs are recorded. */
   rundown?: boolean;
@@ -36,7 +36,7 @@ const tickMs = 100;
 const connectLimitMs = 15_000;
 const truncatedNote =
   'The process was killed, crashed or fell silent before the recording was complete: what arrived is kept, but some methods may lack names.';
-const earlyRundownNote = 'If methods compiled before the recording lack names, record with --early-rundown.';
+const fallbackNote = "The runtime's sampler had to be used, so the split between methods may be far off.";
 const noClocksNote =
   "The threads' processor time could not be read from the system, so what ran is inferred from the stacks: record as the program's user, on its machine and in its container.";
 
@@ -64,7 +64,7 @@ async function runtimeToRecord(launched: Launched, program: string, stopped: Pro
 
 async function record(options: EventPipeOptions, stopped: Promise<void>, stop: () => void): Promise<RecordingResult> {
   const { target, durationMs = Infinity, bufferMb = 256, overwrite = false, stoppingEvent, onProgress } = options;
-  const { providers, notes } = resolveProviders(options.choice);
+  const { providers, sampler, notes } = resolveProviders(options.choice);
   if (stoppingEvent) requireRecorded(stoppingEvent, providers);
   const file = resolve(options.file);
   // Hidden, so that a dashboard on this folder does not list it half written.
@@ -72,7 +72,7 @@ async function record(options: EventPipeOptions, stopped: Promise<void>, stop: (
   const progress: RecordingProgress = { elapsedMs: 0, sizeBytes: 0, phase: 'starting' };
   let startedAtMs = 0;
 
-  const recorder = startRecorder(options.onWarning);
+  const recorder = startRecorder(options.onWarning, 'command' in target ? stdioOf(target) : undefined);
   void recorder.sawStoppingEvent.then(() => {
     notes.push('The stopping event ended the recording.');
     stop();
@@ -87,8 +87,7 @@ async function record(options: EventPipeOptions, stopped: Promise<void>, stop: (
   try {
     let runtime: SuspendedRuntime;
     if ('command' in target) {
-      launched = await launchSuspended(target.command, target.showChildIo, target.passesInput);
-      recorder.send({ own: launched.pid });
+      launched = await launchSuspended(target, recorder);
       runtime = await runtimeToRecord(launched, target.command[0], stopped);
     } else if ('port' in target) {
       runtime = { pid: 0, resume: () => {} };
@@ -103,7 +102,8 @@ async function record(options: EventPipeOptions, stopped: Promise<void>, stop: (
         overwrite,
         bufferMb,
         port: 'port' in target ? target.port : undefined,
-        rundown: options.rundown ?? !isGcOnly(providers),
+        sampler,
+        rundown: options.rundown ?? (!!sampler || !isGcOnly(providers)),
         resumeRuntime: options.resumeRuntime,
         earlyRundown: options.earlyRundown,
         stoppingEvent,
@@ -127,7 +127,7 @@ async function record(options: EventPipeOptions, stopped: Promise<void>, stop: (
     // A script may go on after the .NET program that it started.
     const exitCode = await (launched && Promise.race([launched.exitCode, stopped.then(() => undefined)]));
     if (!saved.isWhole) notes.push(truncatedNote);
-    if (!saved.isWhole && !launched && !options.earlyRundown) notes.push(earlyRundownNote);
+    if (saved.remedy) notes.push(`${fallbackNote} ${saved.remedy}`);
     if (!saved.hasClocks) notes.push(noClocksNote);
     return { files: [saved.file], exitCode, notes };
   } finally {

@@ -15,20 +15,21 @@ import {
   withoutBuildServers,
   type Launcher,
 } from './launchers.ts';
+import type { ProgramStdio, Recorder, StartedProgram } from './recorder-process.ts';
+import type { Target } from './recording.ts';
+
+type Launch = Extract<Target, { command: string[] }>;
 
 export interface SuspendedRuntime {
   pid: number;
   resume(): void;
 }
 
-export interface Launched {
-  pid: number;
+export interface Launched extends StartedProgram {
   /** Resolves if the first .NET runtime that the command starts is the SDK, on its way to start another. */
   launcher: Promise<Launcher>;
   /** That other runtime, or else the first, held before any of its code has run. */
   runtime: Promise<SuspendedRuntime>;
-  /** As a shell reports it: 128 and the number, for a signal. */
-  exitCode: Promise<number>;
   /** Closes the port, and kills the program if it still runs. */
   dispose(): void;
 }
@@ -53,11 +54,41 @@ function chooser(
   };
 }
 
-export async function launchSuspended(
-  [program, ...programArguments]: string[],
-  showIo: boolean,
-  passesInput = false,
-): Promise<Launched> {
+export const stdioOf = ({ showChildIo, passesInput }: Launch): ProgramStdio =>
+  showChildIo ? [0, 1, 2] : [passesInput ? 0 : 'pipe', 'ignore', 'ignore'];
+
+/** Gives the cause if it cannot be started. The recorder ends the program, whatever becomes of this process. */
+async function start(
+  file: string,
+  launch: Launch,
+  env: NodeJS.ProcessEnv,
+  recorder: Recorder,
+): Promise<StartedProgram | string> {
+  const programArguments = launch.command.slice(1);
+  // Many Linux systems let a process be sampled only by its ancestors.
+  if (process.platform === 'linux') {
+    const environment = Object.entries({ ...process.env, ...env }).flatMap(([name, value]) =>
+      value === undefined ? [] : `${name}=${value}`,
+    );
+    return recorder.launch({ file, arguments: [file, ...programArguments], environment });
+  }
+  const child = execa(file, programArguments, {
+    reject: false,
+    stdio: stdioOf(launch),
+    env,
+    // Out of reach of Ctrl+C, which would end it before the rundown. On Windows that costs it the console.
+    detached: !(isWindows && launch.showChildIo),
+    cleanup: false,
+    windowsHide: !launch.showChildIo,
+  });
+  if (child.pid === undefined) return String((await child).code);
+  recorder.send({ own: child.pid });
+  const exitCode = child.then(({ exitCode, signal }) => exitCode ?? 128 + (signal ? constants.signals[signal] : 0));
+  return { pid: child.pid, exitCode };
+}
+
+export async function launchSuspended(launch: Launch, recorder: Recorder): Promise<Launched> {
+  const [program, ...programArguments] = launch.command;
   const executable = which.sync(program, { nothrow: true }) ?? (program === 'dotnet' ? findDotnet() : undefined);
   if (!executable) {
     const remedy = /\.dll$/i.test(program) ? 'put dotnet before it' : 'check its name and that it may be run';
@@ -79,31 +110,35 @@ export async function launchSuspended(
     server.on('error', reject).listen(isWindows ? `\\\\.\\pipe\\${port}` : port, resolve),
   );
 
-  const child = execa(executable, programArguments, {
-    reject: false,
-    // A pipe that stays open, since many a program ends with its input.
-    stdio: showIo ? 'inherit' : [passesInput ? 'inherit' : 'pipe', 'ignore', 'ignore'],
-    env: {
-      ...(launcherOf([executable, ...programArguments].join(' ')) && withoutBuildServers),
-      ...testHostPatience,
-      [buildVariable]: undefined,
-      DOTNET_DiagnosticPorts: [process.env.DOTNET_DiagnosticPorts, port].filter(Boolean).join(';'),
-    },
-    // Out of reach of Ctrl+C, which would end it before the rundown. On Windows that costs it the console.
-    detached: !(isWindows && showIo),
-    cleanup: false,
-    windowsHide: !showIo,
-  });
-  const dispose = (): void => {
-    child.kill('SIGKILL');
+  const env = {
+    ...(launcherOf([executable, ...programArguments].join(' ')) && withoutBuildServers),
+    ...testHostPatience,
+    [buildVariable]: undefined,
+    // The JIT then tells what it inlines. The code that it makes stays the same.
+    DOTNET_RichDebugInfo: process.env.DOTNET_RichDebugInfo ?? '1',
+    DOTNET_DiagnosticPorts: [process.env.DOTNET_DiagnosticPorts, port].filter(Boolean).join(';'),
+  };
+  const closePort = (): void => {
     server.close();
     rmSync(folder, { recursive: true, force: true });
   };
-  if (child.pid === undefined) {
-    const { code } = await child;
-    dispose();
-    throw new DotflameError('unreadable', `${program} cannot be started (${code}): check that it may be run.`);
+  const started = await start(executable, launch, env, recorder).catch((error: unknown) => {
+    closePort();
+    throw error;
+  });
+  if (typeof started === 'string') {
+    closePort();
+    throw new DotflameError('unreadable', `${program} cannot be started (${started}): check that it may be run.`);
   }
-  const exitCode = child.then(({ exitCode, signal }) => exitCode ?? 128 + (signal ? constants.signals[signal] : 0));
-  return { pid: child.pid, launcher, runtime, exitCode, dispose };
+  let hasEnded = false;
+  void started.exitCode.then(() => (hasEnded = true));
+  const dispose = (): void => {
+    closePort();
+    try {
+      if (!hasEnded) process.kill(started.pid, 'SIGKILL');
+    } catch {
+      // The recorder has just ended it.
+    }
+  };
+  return { ...started, launcher, runtime, dispose };
 }

@@ -5,7 +5,11 @@ import { counterProviders, manyHistograms, parseCounterList, usualSettings } fro
 import { informational, parseLevel, parseProviders, verbose, type Provider } from './provider-syntax.ts';
 import { diagnosticSource, requestProviders } from './request-providers.ts';
 
+export const samplerNames = ['auto', 'perf', 'ptrace', 'suspend', 'runtime'] as const;
+export type SamplerName = (typeof samplerNames)[number];
+
 export interface ProviderChoice {
+  sampler?: SamplerName;
   profiles?: string[];
   providers?: string[];
   clrevents?: string;
@@ -25,10 +29,9 @@ const runtime = (keywords: bigint, level = informational): Provider => ({
 const allocationTick = 10;
 const sampler: Provider = { name: 'Microsoft-DotNETCore-SampleProfiler', keywords: 0n, level: informational };
 
-/** Loader and JIT events name the code of a process that is killed. The verbose level would add an event per 100 KB allocated. */
+/** The recorder adds the samples, and follows the JIT in a session of its own, which has to be verbose. */
 const defaults: Provider[] = [
-  sampler,
-  runtime(clrKeywords('gc+loader+jit+contention+exception+threading')),
+  runtime(clrKeywords('gc+loader+contention+exception+threading')),
   { name: 'System.Runtime', keywords: 0n, level: 1, arguments: { EventCounterIntervalSec: '1' } },
 ];
 
@@ -98,7 +101,7 @@ function unite(providers: Provider[]): Provider[] {
   return united;
 }
 
-/** The verbose level brings JIT times, and ticks for the runtimes before .NET 10, which have no unbiased samples. */
+/** The verbose level brings ticks for the runtimes before .NET 10, which have no unbiased samples. */
 function withAllocations(providers: Provider[]): Provider[] {
   const allocations = runtime(clrKeywords('gc+allocationsampling'), verbose);
   const asked = providers.find(isNamedLike(allocations));
@@ -125,7 +128,11 @@ export const isGcOnly = (providers: Provider[]): boolean =>
   );
 
 /** As in dotnet-trace, --providers wins over --profile and both over --clrevents, and any of them replaces the default. */
-export function resolveProviders(choice: ProviderChoice): { providers: Provider[]; notes: string[] } {
+export function resolveProviders(choice: ProviderChoice): {
+  providers: Provider[];
+  sampler?: SamplerName;
+  notes: string[];
+} {
   if (choice.clreventlevel !== undefined && !choice.clrevents)
     throw new DotflameError('usage', '--clreventlevel sets the level of --clrevents: give both or neither.');
   if (choice.activitySources?.length && !choice.requests)
@@ -144,5 +151,11 @@ export function resolveProviders(choice: ProviderChoice): { providers: Provider[
   const counters = counterProviders(groups, { ...usualSettings, mostHistograms: manyHistograms }, randomUUID());
   const base = unite([...(chosen.length > 0 ? chosen : defaults), ...counters]);
   const providers = choice.requests ? withRequests(base, choice.activitySources ?? []) : base;
-  return { providers: choice.allocations ? withAllocations(providers) : providers, notes };
+  if (choice.sampler && chosen.some(isNamedLike(sampler)))
+    throw new DotflameError('usage', "That profile or provider is the runtime's sampler already: leave out --sampler.");
+  return {
+    providers: choice.allocations ? withAllocations(providers) : providers,
+    sampler: choice.sampler ?? (chosen.length > 0 ? undefined : 'auto'),
+    notes,
+  };
 }

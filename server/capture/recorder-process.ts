@@ -1,4 +1,6 @@
 import { execa } from 'execa';
+import { closeSync, openSync } from 'node:fs';
+import { devNull } from 'node:os';
 import { createInterface } from 'node:readline';
 import { DotflameError, type ErrorCode } from '../contract/errors.ts';
 import { helperCommand, lacksRuntime, runtimeMissing } from '../platform/dotnet.ts';
@@ -9,9 +11,14 @@ interface SavedTrace {
   isWhole: boolean;
   /** False if the system's clocks could not be read, for some or all of the time. */
   hasClocks: boolean;
+  /** What would have allowed the exact sampler, if the runtime's had to stand in. */
+  remedy: string | null;
 }
 
 interface RecorderMessage {
+  launched?: number;
+  launchError?: string;
+  exitCode?: number;
   started?: boolean;
   sawStoppingEvent?: boolean;
   warning?: string;
@@ -19,7 +26,18 @@ interface RecorderMessage {
   error?: { code: ErrorCode; message: string };
 }
 
+/** For a program to launch. The pipe stays open, since many a program ends with its input. */
+export type ProgramStdio = [input: 0 | 'pipe', output: 1 | 'ignore', errors: 2 | 'ignore'];
+
+export interface StartedProgram {
+  pid: number;
+  /** As a shell reports it: 128 and the number, for a signal. */
+  exitCode: Promise<number>;
+}
+
 export interface Recorder {
+  /** Only on Linux. Gives the cause if the program cannot be started. */
+  launch(command: { file: string; arguments: string[]; environment: string[] }): Promise<StartedProgram | string>;
   send(order: { own: number } | { record: object } | { stop: true }): void;
   started: Promise<void>;
   sawStoppingEvent: Promise<void>;
@@ -29,10 +47,23 @@ export interface Recorder {
 }
 
 /** Starts the helper's `record`. It closes by itself if this process dies, since its stdin then ends. */
-export function startRecorder(onWarning?: (warning: string) => void): Recorder {
+export function startRecorder(onWarning?: (warning: string) => void, programStdio?: ProgramStdio): Recorder {
   const [dotnet, helper] = helperCommand();
   // Detached, so that Ctrl+C reaches only this process, which then stops the recording in order.
-  const child = execa(dotnet, [helper, 'record'], { reject: false, detached: true, windowsHide: true });
+  const passed = process.platform === 'linux' ? (programStdio ?? []) : [];
+  // Beyond the first three, a descriptor that is ignored is closed.
+  const nowhere = openSync(devNull, 'w');
+  const child = execa(dotnet, [helper, 'record'], {
+    reject: false,
+    detached: true,
+    windowsHide: true,
+    stdio: ['pipe', 'pipe', 'pipe', ...passed.map((each) => (each === 'ignore' ? nowhere : each))] as [
+      'pipe',
+      'pipe',
+      'pipe',
+    ],
+  });
+  closeSync(nowhere);
   // The runtime itself may print, for example when a diagnostics setting is on.
   const onMessage = (listener: (message: RecorderMessage) => void): void =>
     void lines.on('line', (line) => line.startsWith('{"') && listener(JSON.parse(line) as RecorderMessage));
@@ -61,8 +92,21 @@ export function startRecorder(onWarning?: (warning: string) => void): Recorder {
   });
   // Nobody waits for a file when the launch has failed.
   saved.catch(() => {});
+  const send = (order: object): void => void (child.stdin.writable && child.stdin.write(`${JSON.stringify(order)}\n`));
+  const exitCode = new Promise<number>((resolve) =>
+    onMessage((message) => message.exitCode !== undefined && resolve(message.exitCode)),
+  );
   return {
-    send: (order) => void (child.stdin.writable && child.stdin.write(`${JSON.stringify(order)}\n`)),
+    send,
+    launch: (command) =>
+      new Promise((resolve, reject) => {
+        onMessage(({ launched, launchError }) => {
+          if (launched) resolve({ pid: launched, exitCode });
+          if (launchError) resolve(launchError);
+        });
+        saved.catch(reject);
+        send({ launch: command });
+      }),
     started,
     sawStoppingEvent,
     saved,

@@ -1,6 +1,6 @@
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import { fstatSync } from 'node:fs';
-import { profileNames } from '../capture/providers.ts';
+import { profileNames, samplerNames, type SamplerName } from '../capture/providers.ts';
 import type { Target } from '../capture/recording.ts';
 import type { StoppingEventFlags } from '../capture/stopping-event.ts';
 import { DotflameError } from '../contract/errors.ts';
@@ -17,6 +17,7 @@ export interface RecordOptions extends ProcessOptions, PlanOptions, PushOptions,
   showChildIo?: boolean;
   propagateExitCode?: boolean;
   profiler: 'eventpipe' | 'dottrace';
+  sampler?: SamplerName;
   profile?: string[];
   providers?: string[];
   clrevents?: string;
@@ -68,6 +69,9 @@ const frameworkOption = new Option('--framework <name>', "for dottrace: the laun
 const profilerOptions: Record<RecordOptions['profiler'], Option[]> = {
   eventpipe: [
     new Option('--heap', 'take a heap snapshot instead; the program pauses for a full collection'),
+    choiceOption('--sampler <name>', "what takes the samples; runtime is dotnet-trace's, which is biased", [
+      ...samplerNames,
+    ]),
     new Option('--allocations', 'also record allocations'),
     new Option('--requests', 'also record requests, HTTP calls, database commands and awaits'),
     new Option('--activity-source <name>', 'with --requests: also record this ActivitySource').argParser(repeated),
@@ -85,7 +89,8 @@ const profilerOptions: Record<RecordOptions['profiler'], Option[]> = {
     new Option('--stopping-event-provider-name <name>', 'stop at the first event of this provider'),
     new Option('--stopping-event-event-name <name>', 'only at this event, such as Method/JittingStarted'),
     new Option('--stopping-event-payload-filter <list>', 'only with these field:value pairs, separated by commas'),
-    new Option('--early-rundown', 'list all methods at the start too, in case of a crash; stalls a large program'),
+    new Option('--early-rundown', 'list method names on attaching, so that a crash keeps them (the default)'),
+    new Option('--no-early-rundown', 'list them only at the end'),
     choiceOption('--format <format>', 'also write a conversion', ['NetTrace', 'Speedscope', 'Chromium']),
   ],
   dottrace: [

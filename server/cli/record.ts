@@ -71,6 +71,7 @@ function showHeapProgress({ phase, elapsedMs }: RecordingProgress): void {
 function choiceOf(options: RecordOptions): ProviderChoice {
   const { profile: profiles, providers, clrevents, clreventlevel, allocations, requests, counters } = options;
   return {
+    sampler: options.sampler,
     profiles,
     providers,
     clrevents,

@@ -35,7 +35,7 @@ const namesOf = ({ name, displayName, module, signature, file, line, isUnknown }
 function asJson(
   { metric, unit, total, rows }: Hotspots,
   { unknown }: Overview,
-  { stateSource, warnings }: Summary,
+  { description, stateSource, warnings }: Summary,
 ): string {
   return JSON.stringify(
     {
@@ -44,6 +44,7 @@ function asJson(
       total,
       rows: rows.map(({ method, inclusive, exclusive }) => ({ ...namesOf(method), inclusive, exclusive })),
       stateSource,
+      sampler: description.sampler,
       unknown: unknown && {
         total: unknown.total,
         rows: unknown.rows.map(({ method, value }) => ({ ...namesOf(method), value })),

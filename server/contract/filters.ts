@@ -114,6 +114,7 @@ export const stackFilters = {
   ),
   showPlumbing: toggle('Show async and thread-pool plumbing', 'Do not fold async and thread-pool plumbing'),
   showGcPolls: toggle('Show GC poll stubs', 'Do not fold GC poll stubs into their caller'),
+  showNative: toggle('Show native functions', 'Do not fold the functions of a native library into one frame'),
   types: flag('End each allocation or exception stack with the type of the object'),
 };
 

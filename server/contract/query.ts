@@ -105,7 +105,7 @@ const fields = Object.entries(queryFields) as [keyof Query, Field<unknown>][];
 export const defaultQuery = Object.fromEntries(fields.map(([name, field]) => [name, field.fallback])) as Query;
 
 /** Undoes what the defaults leave out or fold. */
-export const unfiltered: Partial<Query> = { state: 'all', showPlumbing: true, showGcPolls: true };
+export const unfiltered: Partial<Query> = { state: 'all', showPlumbing: true, showGcPolls: true, showNative: true };
 
 /** Reads a query string. A bad value throws, unless `onProblem` takes it and lets the default stand. */
 export function parseQuery(parameters: URLSearchParams, onProblem?: (message: string) => void): Query {

@@ -11,12 +11,13 @@ const formatNames: Record<string, string | undefined> = { dtp: 'dotTrace', etl: 
 
 /** What a snapshot is, in a few short phrases. */
 export function describeRecording({ description, threadCount, stateSource }: Summary): string[] {
-  const { program, runtime, format, payloadType, durationMs, mergedCount } = description;
+  const { program, runtime, format, payloadType, durationMs, mergedCount, sampler } = description;
   const kind = kinds[payloadType] ?? `${formatNames[format] ?? format} ${payloadType}`;
   return [
     program,
     runtime,
     kind,
+    sampler && (sampler === 'runtime' ? 'runtime sampler (biased)' : `${sampler} sampler`),
     mergedCount && `${mergedCount} snapshots merged`,
     durationMs && formatMs(durationMs),
     threadCount && plural(threadCount, 'thread'),

@@ -18,7 +18,7 @@ const choices: Record<Exclude<RecordingPreset, 'heap' | 'stacks'>, ProviderChoic
   default: {},
   requests: { requests: true },
   allocations: { allocations: true },
-  samples: { profiles: ['dotnet-sampled-thread-time'] },
+  samples: { sampler: 'auto', clrevents: 'gc+loader' },
   gc: { profiles: ['gc-collect'] },
 };
 

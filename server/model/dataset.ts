@@ -9,9 +9,21 @@ import type { ThreadStacks } from './thread-stacks.ts';
 
 /**
  * A `type` ends the stack of an allocation or exception, and what was `awaited` that of an await. In a heap the frames are
- * the types of `object`s, under roots that are `special`.
+ * the types of `object`s, under roots that are `special`. `native` is a whole library, the kernel, or the runtime's
+ * collecting or compiling, and a `nativeDetail` is a frame inside one of those or beneath a wait.
  */
-export const FunctionKind = { method: 0, special: 1, unnamed: 2, type: 3, awaited: 4, object: 5 } as const;
+export const FunctionKind = {
+  method: 0,
+  special: 1,
+  unnamed: 2,
+  type: 3,
+  awaited: 4,
+  object: 5,
+  native: 6,
+  nativeDetail: 7,
+} as const;
+
+export const isNative = (kind: number): boolean => kind === FunctionKind.native || kind === FunctionKind.nativeDetail;
 
 /** Whether a function of this kind is somebody's code, with an assembly and a namespace. */
 export const hasOwner = (kind: number): boolean => kind === FunctionKind.method || kind === FunctionKind.object;
@@ -40,8 +52,8 @@ export interface Thread {
   role?: 'main' | 'finalizer';
   /** What the operating system calls it, such as `.NET BGC`. Linux keeps only the first 15 bytes. */
   systemName?: string;
-  /** The runtime's sampler runs on it. */
-  isSampler?: boolean;
+  /** What it does, if it is one of the runtime's that run no code of the program. */
+  systemKind?: 'gc' | 'jit' | 'profiler' | 'runtime';
 }
 
 /** One of several processes in a file. The ids of its threads begin with its own and a slash. */
@@ -56,6 +68,7 @@ export interface Process extends Pick<Dataset, 'runtime' | 'measuredMs' | 'warni
  * The runtime's sampler tells `managed` from `external`, which is native code or a wait. `absent` is the part of a
  * sample's time in which it found other threads, but no stack on this one. A kernel or a clock knows `onCpu`
  * and `offCpu`, and a clock also `preempted`: ready to run, but without a core or paused by the runtime.
+ * dotflame's own sampler tells the second apart, as `paused`.
  */
 export const SampleType = {
   unknown: 0,
@@ -65,6 +78,7 @@ export const SampleType = {
   onCpu: 4,
   offCpu: 5,
   preempted: 6,
+  paused: 7,
 } as const;
 
 /** Rows of own weight. A source that is already a tree has one row for each thread and node, and no times. */
@@ -77,6 +91,8 @@ export interface Samples {
   /** The rows of one thread are in time order. */
   startMs?: Float64Array;
   sampleType?: Uint8Array;
+  /** From dotflame's own sampler, whose rows lie near the moment of their sample but not at it. */
+  takenAtMs?: Float64Array;
   /** Once awaits have been followed: the stack under the methods that awaited it, and the span of its request or -1. */
   asyncNode?: Int32Array;
   request?: Int32Array;

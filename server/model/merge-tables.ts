@@ -28,6 +28,7 @@ const commonRewrites: Record<string, Rewrite | undefined> = {
   startMs: toTime,
   endMs: toTime,
   timeMs: toTime,
+  takenAtMs: toTime,
   fn: (fn, { fns }) => fns[fn],
   lineFrame: (frame, { firstLineFrame }) => frame && frame + firstLineFrame,
 };

@@ -25,8 +25,8 @@ function requireAlike(datasets: Dataset[]): void {
     refuse('a heap or a set of stacks is one moment, and moments do not add up, so compare them instead');
   const kinds = new Set(
     datasets.map(
-      ({ description: { format, payloadType, timeUnit, timeLabel = payloadType } }) =>
-        `${format} ${timeLabel} in ${timeUnit}`,
+      ({ description: { format, payloadType, timeUnit, timeLabel = payloadType }, metrics }) =>
+        `${format} ${timeLabel} in ${timeUnit}${metrics[0].rows.takenAtMs ? ' by the exact sampler' : ''}`,
     ),
   );
   if (kinds.size > 1)
@@ -132,12 +132,12 @@ export function mergeDatasets(decoded: Dataset[]): Dataset {
   );
   return {
     description: describe(datasets, durationMs),
-    threads: [...threads.values()].map(({ id, name, role, systemName, isSampler }) => ({
+    threads: [...threads.values()].map(({ id, name, role, systemName, systemKind }) => ({
       id,
       name,
       role,
       systemName,
-      isSampler,
+      systemKind,
     })),
     functions: functions.functions,
     tree,

@@ -1,20 +1,29 @@
+using System.Runtime.InteropServices;
 using System.Text;
 
 namespace Dotflame.Decoder.Capture;
 
-/// <summary>An event without a stack, which the runtime's session did not write.</summary>
-internal readonly record struct AddedEvent(uint MetadataId, long Ticks, ulong Thread, byte[] Payload);
+/// <summary>An event that the runtime's session did not write.</summary>
+internal readonly record struct AddedEvent(uint MetadataId, long Ticks, ulong Thread, byte[] Payload)
+{
+    /// <summary>Innermost first.</summary>
+    public ulong[]? Stack { get; init; }
+}
 
 /// <summary>Writes blocks of a version 4 trace. The events that it adds are numbered as those of one capturing thread.</summary>
 internal sealed class BlockWriter(Stream output, long captureThread)
 {
-    /// <summary>Metadata id, capture thread and sequence, thread, and payload size.</summary>
-    private const byte PresentFields = 1 | 2 | 4 | 128;
-    private const byte IsSorted = 64;
+    private const byte HasMetadataId = 1, HasSequence = 2, HasThread = 4, HasStack = 8, IsSorted = 64, HasPayloadSize = 128;
+
+    /// <summary>Above the runtime's, which begin at 1 after each sequence point.</summary>
+    private const int FirstStackId = 1 << 27;
+    private const int MostRememberedStacks = 1 << 16;
     private const ushort BlockHeaderBytes = 20;
     private const int MostEventsInBlock = 1000;
     private const byte EndOfStream = 1;
     private const byte EndObject = 6;
+    private readonly Dictionary<ulong[], int> stackIds = new(EqualityComparer<ulong[]>.Create((one, other) => one.AsSpan().SequenceEqual(other), HashOf));
+    private int nextStackId = FirstStackId;
     private uint sequence;
 
     public static byte[] BytesOf(Action<BinaryWriter> write)
@@ -37,12 +46,63 @@ internal sealed class BlockWriter(Stream output, long captureThread)
 
     public void WriteEndMark() => output.WriteByte(EndOfStream);
 
+    /// <summary>A reader forgets all stacks at a sequence point.</summary>
+    public void PassSequencePoint()
+    {
+        stackIds.Clear();
+        nextStackId = FirstStackId;
+    }
+
+    private static int HashOf(ulong[] stack)
+    {
+        var hash = new HashCode();
+        hash.AddBytes(MemoryMarshal.AsBytes(stack.AsSpan()));
+        return hash.ToHashCode();
+    }
+
+    private void WriteNewStacks(AddedEvent[] events)
+    {
+        if (stackIds.Count > MostRememberedStacks)
+        {
+            stackIds.Clear();
+        }
+        int firstId = nextStackId;
+        List<ulong[]> stacks = [];
+        foreach (AddedEvent added in events)
+        {
+            if (added.Stack is ulong[] stack && stackIds.TryAdd(stack, nextStackId))
+            {
+                stacks.Add(stack);
+                nextStackId++;
+            }
+        }
+        if (stacks.Count > 0)
+        {
+            WriteBlock("StackBlock", writer =>
+            {
+                writer.Write(firstId);
+                writer.Write(stacks.Count);
+                foreach (ulong[] stack in stacks)
+                {
+                    writer.Write(stack.Length * sizeof(ulong));
+                    writer.Write(MemoryMarshal.AsBytes(stack.AsSpan()));
+                }
+            });
+        }
+    }
+
+    private void WriteBlock(string blockName, Action<BinaryWriter> write)
+    {
+        byte[] content = BytesOf(write);
+        WriteBlock(HeadOf(blockName, content.Length), content);
+    }
+
     private void Write(string blockName, IEnumerable<AddedEvent> events, bool isSorted)
     {
         foreach (AddedEvent[] chunk in events.Chunk(MostEventsInBlock))
         {
-            byte[] content = BytesOf(writer => WriteContent(writer, chunk, isSorted));
-            WriteBlock(HeadOf(blockName, content.Length), content);
+            WriteNewStacks(chunk);
+            WriteBlock(blockName, writer => WriteContent(writer, chunk, isSorted));
         }
     }
 
@@ -57,27 +117,39 @@ internal sealed class BlockWriter(Stream output, long captureThread)
         writer.Write(contentBytes);
     });
 
-    /// <summary>In the compressed form, which runtimes write too: number and time are steps from the block's previous event.</summary>
+    /// <summary>In the compressed form, which runtimes write too: an event has only what differs from the one before.</summary>
     private void WriteContent(BinaryWriter writer, AddedEvent[] events, bool isSorted)
     {
         writer.Write(BlockHeaderBytes);
         writer.Write((ushort)1); // headers are compressed
         writer.Write(events[0].Ticks);
         writer.Write(events[^1].Ticks);
-        (uint previousNumber, long previousTicks) = (0, 0);
-        foreach (AddedEvent added in events)
+        (AddedEvent previous, int previousStack) = (new(0, 0, 0, []), 0);
+        for (int index = 0; index < events.Length; index++)
         {
-            writer.Write((byte)(PresentFields | (isSorted ? IsSorted : 0)));
-            writer.Write7BitEncodedInt64(added.MetadataId);
+            AddedEvent added = events[index];
+            int stack = added.Stack is null ? 0 : stackIds[added.Stack];
+            int present = (added.MetadataId != previous.MetadataId ? HasMetadataId : 0) | (index == 0 ? HasSequence : 0) | (added.Thread != previous.Thread ? HasThread : 0)
+                | (stack != previousStack ? HasStack : 0) | (added.Payload.Length != previous.Payload.Length ? HasPayloadSize : 0);
+            void WriteIf(int field, long value)
+            {
+                if ((present & field) != 0)
+                {
+                    writer.Write7BitEncodedInt64(value);
+                }
+            }
+            writer.Write((byte)(present | (isSorted ? IsSorted : 0)));
+            WriteIf(HasMetadataId, added.MetadataId);
             // A reader adds 1 by itself, except for metadata, which has no numbers.
-            writer.Write7BitEncodedInt64(added.MetadataId == 0 ? 0 : sequence++ - previousNumber);
-            writer.Write7BitEncodedInt64(captureThread);
-            writer.Write7BitEncodedInt(0); // processor
-            writer.Write7BitEncodedInt64((long)added.Thread);
-            writer.Write7BitEncodedInt64(added.Ticks - previousTicks);
-            writer.Write7BitEncodedInt(added.Payload.Length);
+            WriteIf(HasSequence, added.MetadataId == 0 ? 0 : sequence);
+            WriteIf(HasSequence, captureThread);
+            WriteIf(HasSequence, 0); // processor
+            WriteIf(HasThread, (long)added.Thread);
+            WriteIf(HasStack, stack);
+            writer.Write7BitEncodedInt64(added.Ticks - previous.Ticks);
+            WriteIf(HasPayloadSize, added.Payload.Length);
             writer.Write(added.Payload);
-            (previousNumber, previousTicks) = (sequence, added.Ticks);
+            (previous, previousStack, sequence) = (added, stack, added.MetadataId == 0 ? sequence : sequence + 1);
         }
     }
 }

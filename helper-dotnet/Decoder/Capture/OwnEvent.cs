@@ -3,7 +3,7 @@ using Dotflame.Decoder.NetTrace;
 
 namespace Dotflame.Decoder.Capture;
 
-/// <summary>Encodes an event of our own provider, and the metadata that describes it to other tools.</summary>
+/// <summary>Encodes an event that the recorder adds, and the metadata that describes it to other tools.</summary>
 internal sealed record OwnEvent(RecorderEvent Type, byte[] Payload)
 {
     /// <summary>Above the ids of the trace itself, and of the sessions that are merged into it.</summary>
@@ -15,6 +15,7 @@ internal sealed record OwnEvent(RecorderEvent Type, byte[] Payload)
         {
             writer.Write(value switch
             {
+                ushort number => BitConverter.GetBytes(number),
                 int number => BitConverter.GetBytes(number),
                 long number => BitConverter.GetBytes(number),
                 ulong number => BitConverter.GetBytes(number),
@@ -26,12 +27,13 @@ internal sealed record OwnEvent(RecorderEvent Type, byte[] Payload)
 
     public static byte[] Definition(RecorderEvent type) => BlockWriter.BytesOf(writer =>
     {
-        const int KeywordsVersionAndLevelBytes = 16;
         writer.Write(FirstMetadataId + type.Id);
-        writer.Write(Terminated(EventTypes.Recorder));
+        writer.Write(Terminated(type.Provider));
         writer.Write(type.Id);
         writer.Write(Terminated(type.Name));
-        writer.Write(new byte[KeywordsVersionAndLevelBytes]);
+        writer.Write(0L); // keywords
+        writer.Write(type.Version);
+        writer.Write(0); // level
         writer.Write(type.Fields.Length);
         foreach ((TypeCode code, string name) in type.Fields)
         {

@@ -5,7 +5,7 @@ using Microsoft.Diagnostics.NETCore.Client;
 namespace Dotflame.Decoder.Capture;
 
 /// <summary>
-/// The `record` command. It reads one JSON order a line: `own` (a launched program), `record` and `stop`.
+/// The `record` command. It reads one JSON order a line: `launch` or `own` (a launched program), `record` and `stop`.
 /// When stdin closes, as it does however the parent ends, it finishes the file and then ends the program that it owns.
 /// </summary>
 internal static class RecordCommand
@@ -24,6 +24,10 @@ internal static class RecordCommand
                 if (order["own"] is JsonNode pid)
                 {
                     owned = new LaunchedProgram((int)pid);
+                }
+                else if (order["launch"] is JsonNode command)
+                {
+                    owned = LaunchedProgram.Start(command, status);
                 }
                 else if (order["record"] is JsonNode request)
                 {
@@ -53,16 +57,16 @@ internal static class RecordCommand
         try
         {
             void Started() => status.Send(new JsonObject { ["started"] = true });
-            (bool isWhole, bool hasClocks) = (true, false);
+            var trace = new RecordedTrace(IsWhole: true, HasClocks: false, Remedy: null);
             if (request.TakesHeap)
             {
                 await HeapSession.TakeAsync(request, Started, stop);
             }
             else
             {
-                (isWhole, hasClocks) = await TraceSession.RecordAsync(request, Started, stop, status.Send);
+                trace = await TraceSession.RecordAsync(request, Started, stop, status.Send);
             }
-            status.Send(new JsonObject { ["saved"] = new JsonObject { ["file"] = Place(request), ["isWhole"] = isWhole, ["hasClocks"] = hasClocks } });
+            status.Send(new JsonObject { ["saved"] = new JsonObject { ["file"] = Place(request), ["isWhole"] = trace.IsWhole, ["hasClocks"] = trace.HasClocks, ["remedy"] = trace.Remedy } });
         }
         catch (Exception error)
         {
@@ -84,7 +88,7 @@ internal static class RecordCommand
 
     public static string CauseOf(Exception error, string which) => error switch
     {
-        PortException or HeapException => error.Message,
+        PortException or HeapException or Sampling.SamplerException => error.Message,
         DecodeException => $"Process {which} ended before anything was recorded: record it while it runs.",
         ServerNotAvailableException or System.Net.Sockets.SocketException =>
             $"Process {which} is not a .NET program that can be reached (it needs .NET Core 3.1 or later, diagnostics enabled, the same user and, on macOS, the same TMPDIR): see dotflame ps.",

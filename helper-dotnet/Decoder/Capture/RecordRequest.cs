@@ -8,7 +8,7 @@ namespace Dotflame.Decoder.Capture;
 internal sealed record RecordRequest(int Pid, string Draft, string File, bool Overwrite, int BufferMb, bool IsLaunched, EventPipeProvider[] Providers)
 {
     public const string Runtime = "Microsoft-Windows-DotNETRuntime";
-    private const long JitKeyword = 0x10;
+    public const long JitKeyword = 0x10;
 
     /// <summary>An address to reach the runtime at. The process id is then 0.</summary>
     public string? Port { get; init; }
@@ -22,8 +22,11 @@ internal sealed record RecordRequest(int Pid, string Draft, string File, bool Ov
     /// <summary>Whether the events go through the <see cref="Redactor"/>.</summary>
     public bool Redacts { get; init; }
 
-    /// <summary>Whether to list compiled methods at the start even if that stalls the program.</summary>
+    /// <summary>Whether to list the methods at the start, which names them after a crash.</summary>
     public bool WantsEarlyRundown { get; init; }
+
+    /// <summary>"auto", or the name of a sampler. Null leaves sampling to the providers.</summary>
+    public string? Sampler { get; init; }
 
     /// <summary>The level at which compiled methods are recorded as they load, or null if they are not.</summary>
     public EventLevel? MethodLoadLevel => Providers
@@ -46,7 +49,8 @@ internal sealed record RecordRequest(int Pid, string Draft, string File, bool Ov
         ResumesRuntime = (bool?)json["resumeRuntime"] ?? true,
         StoppingEvent = json["stoppingEvent"] is JsonNode stopping ? StoppingEvent.From(stopping) : null,
         Redacts = (bool?)json["redacts"] ?? false,
-        WantsEarlyRundown = (bool?)json["earlyRundown"] ?? false,
+        WantsEarlyRundown = (bool?)json["earlyRundown"] ?? true,
+        Sampler = (string?)json["sampler"],
     };
 
     public static EventPipeProvider ProviderFrom(JsonNode json) => new(

@@ -1,4 +1,4 @@
-using Dotflame.Decoder.Capture.Clocks;
+using System.Net.Sockets;
 using Microsoft.Diagnostics.NETCore.Client;
 
 namespace Dotflame.Decoder.Capture;
@@ -6,9 +6,12 @@ namespace Dotflame.Decoder.Capture;
 /// <summary>Starts EventPipe sessions and copies them to files, without waiting for ever on a silent process.</summary>
 internal static class Sessions
 {
-    /// <summary>The rundown's keywords. Before .NET 9 a runtime accepts only these two values.</summary>
+    /// <summary>The rundown's keywords. Before .NET 9 a runtime accepts only the first two values.</summary>
     public const long FullRundown = 0x80020139;
     public const long NoRundown = 0;
+
+    /// <summary>End, NGen and Loader. Precompiled methods and modules are listed without the lock that compiled ones need.</summary>
+    public const long PrecompiledRundown = 0x128;
 
     public static readonly TimeSpan SilenceLimit = TimeSpan.FromSeconds(30);
 
@@ -18,16 +21,23 @@ internal static class Sessions
         return await client.StartEventPipeSessionAsync(new EventPipeSessionConfiguration(providers, bufferMb, rundownKeywords, requestStackwalk: true), limit.Token);
     }
 
-    public static async Task CopyAsync(EventPipeSession session, string path, Task stop, ClockRecorder? clocks = null, BlockRedactor? redactor = null)
+    /// <summary>The kernel gives the id that the other end has in our pid namespace, or 0 if it has none.</summary>
+    public static int? PeerOf(EventPipeSession session)
+    {
+        const int SocketLevel = 1, PeerCredentials = 17;
+        Span<byte> credentials = stackalloc byte[12];
+        return OperatingSystem.IsLinux() && session.EventStream is NetworkStream stream && stream.Socket.GetRawSocketOption(SocketLevel, PeerCredentials, credentials) == credentials.Length
+            ? BitConverter.ToInt32(credentials)
+            : null;
+    }
+
+    public static async Task CopyAsync(EventPipeSession session, string path, Task stop, Func<Stream, CancellationToken, Task>? copyTo = null)
     {
         using var file = new FileStream(path, FileMode.Create, FileAccess.Write, FileShare.Read, bufferSize: 0);
         using var giveUp = new CancellationTokenSource();
-        TraceMerger? merger = clocks is null ? null : new TraceMerger(file, clocks, redactor);
-        clocks?.Overflowing += merger!.Flush;
-        Task copy = merger?.CopyAsync(session.EventStream, giveUp.Token) ?? session.EventStream.CopyToAsync(file, giveUp.Token);
+        Task copy = (copyTo ?? session.EventStream.CopyToAsync)(file, giveUp.Token);
         if (await Task.WhenAny(copy, stop) == stop)
         {
-            clocks?.Stop();
             // Not awaited: the end of the stream is the answer, and a process that is gone gives no other.
             _ = session.StopAsync(CancellationToken.None);
             for (long seenBytes = -1; !copy.IsCompleted && file.Length != seenBytes;)

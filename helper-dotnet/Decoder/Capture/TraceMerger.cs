@@ -1,31 +1,31 @@
 using System.Buffers.Binary;
+using System.Diagnostics;
+using Dotflame.Decoder.Capture.Clocks;
 using Dotflame.Decoder.NetTrace;
 
 namespace Dotflame.Decoder.Capture;
 
-/// <summary>Events to merge into a trace, in order of time.</summary>
-internal interface IAddedEvents
-{
-    long CaptureThread { get; }
-
-    /// <summary>Returns the metadata of the events to come.</summary>
-    IEnumerable<byte[]> Begin(TraceHeader header);
-
-    List<AddedEvent> TakeUpTo(long ticks);
-}
-
 /// <summary>
 /// Copies a trace block by block, and puts other events before the first block that reaches their time. There a reader
-/// sorts them in among the runtime's own; PerfView cannot search a trace whose events come out of order.
+/// sorts them in among the runtime's own. Blocks are held back for a moment, so that those events have come.
 /// </summary>
-internal sealed class TraceMerger(Stream output, IAddedEvents added, BlockRedactor? redactor = null)
+internal sealed class TraceMerger(Stream output, AddedEvents[] sources, BlockRedactor? redactor)
 {
-    private readonly BlockWriter writer = new(output, added.CaptureThread);
-    private readonly Lock writing = new();
-    private bool isOpen;
+    private sealed record Block(byte[] Head, byte[] Content, long ArrivedAt);
 
-    /// <summary>Throws if the input breaks off, and leaves whole blocks in the output.</summary>
-    public async Task CopyAsync(Stream input, CancellationToken giveUp)
+    /// <summary>A runtime sends its events about every 100 ms.</summary>
+    private static readonly TimeSpan Hold = TimeSpan.FromMilliseconds(200);
+    private const int MostHeldBytes = 64 << 20;
+    private readonly BlockWriter[] writers = Array.ConvertAll(sources, source => new BlockWriter(output, source.CaptureThread));
+    private readonly Queue<Block> held = [];
+    private long heldBytes;
+    private long writtenTicks;
+
+    /// <summary>
+    /// <paramref name="begin"/> gives the trace's clock, and <paramref name="finish"/> ends the sources. Throws if the input
+    /// breaks off, and leaves whole blocks in the output.
+    /// </summary>
+    public async Task CopyAsync(Stream input, Func<TraceHeader, TraceClock> begin, Func<Task> finish, CancellationToken giveUp)
     {
         byte[] start = await StreamedTrace.ReadStartAsync(input, giveUp);
         output.Write(start);
@@ -35,60 +35,28 @@ internal sealed class TraceMerger(Stream output, IAddedEvents added, BlockRedact
             await (redactor is null ? input.CopyToAsync(output, giveUp) : Task.CompletedTask);
             return;
         }
-        Begin(header);
-        bool isWhole = false;
-        try
+        TraceClock clock = begin(header);
+        writtenTicks = header.StartTicks;
+        Task reading = StreamedTrace.ReadBlocksAsync(input, Take, giveUp);
+        while (await Task.WhenAny(reading, Task.Delay(Hold / 2, CancellationToken.None)) != reading)
         {
-            await StreamedTrace.ReadBlocksAsync(input, Write, giveUp);
-            isWhole = true;
-        }
-        finally
-        {
-            End(isWhole);
-        }
-    }
-
-    /// <summary>Writes the events that wait, without a block to put them before.</summary>
-    public void Flush()
-    {
-        lock (writing)
-        {
-            if (isOpen)
+            lock (held)
             {
-                writer.WriteEvents(added.TakeUpTo(long.MaxValue), isSorted: false);
+                WriteHeld(block => Stopwatch.GetElapsedTime(block.ArrivedAt) > Hold);
+                // The runtime may have nothing to say for long.
+                WriteAddedUpTo(clock.TicksAt(Stopwatch.GetTimestamp() - Stopwatch.Frequency * 3 / 4));
             }
         }
+        await finish();
+        WriteHeld(_ => true);
+        WriteAddedUpTo(long.MaxValue);
+        await reading;
+        writers[0].WriteEndMark();
     }
 
-    private void Begin(TraceHeader header)
+    private void Take(Span<byte> head, ReadOnlySpan<byte> content)
     {
-        lock (writing)
-        {
-            writer.WriteDefinitions(added.Begin(header), header.StartTicks);
-            isOpen = true;
-        }
-    }
-
-    private void End(bool isWhole)
-    {
-        lock (writing)
-        {
-            isOpen = false;
-            writer.WriteEvents(added.TakeUpTo(long.MaxValue), isSorted: true);
-            if (isWhole)
-            {
-                writer.WriteEndMark();
-            }
-        }
-    }
-
-    private void Write(Span<byte> head, ReadOnlySpan<byte> content)
-    {
-        const int LatestTimeOffset = 12;
         ReadOnlySpan<byte> name = StreamedTrace.NameIn(head);
-        long reachedTicks = name.SequenceEqual("EventBlock"u8) ? BinaryPrimitives.ReadInt64LittleEndian(content[LatestTimeOffset..])
-            : name.SequenceEqual("SPBlock"u8) ? BinaryPrimitives.ReadInt64LittleEndian(content)
-            : long.MinValue;
         if (redactor is not null && name.SequenceEqual("EventBlock"u8))
         {
             content = redactor.Redact(content);
@@ -98,10 +66,38 @@ internal sealed class TraceMerger(Stream output, IAddedEvents added, BlockRedact
         {
             redactor?.Define(content);
         }
-        lock (writing)
+        lock (held)
         {
-            writer.WriteEvents(added.TakeUpTo(reachedTicks), isSorted: false);
-            writer.WriteBlock(head, content);
+            held.Enqueue(new Block(head.ToArray(), content.ToArray(), Stopwatch.GetTimestamp()));
+            heldBytes += content.Length;
+            WriteHeld(_ => heldBytes > MostHeldBytes);
+        }
+    }
+
+    private void WriteHeld(Func<Block, bool> isDue)
+    {
+        const int LatestTimeOffset = 12;
+        while (held.TryPeek(out Block? block) && isDue(block))
+        {
+            heldBytes -= held.Dequeue().Content.Length;
+            ReadOnlySpan<byte> name = StreamedTrace.NameIn(block.Head);
+            bool isSequencePoint = name.SequenceEqual("SPBlock"u8);
+            if (isSequencePoint || name.SequenceEqual("EventBlock"u8))
+            {
+                long reachedTicks = BinaryPrimitives.ReadInt64LittleEndian(block.Content.AsSpan(isSequencePoint ? 0 : LatestTimeOffset));
+                WriteAddedUpTo(reachedTicks);
+                writtenTicks = Math.Max(writtenTicks, reachedTicks);
+            }
+            writers[0].WriteBlock(block.Head, block.Content);
+            Array.ForEach(isSequencePoint ? writers : [], writer => writer.PassSequencePoint());
+        }
+    }
+
+    private void WriteAddedUpTo(long ticks)
+    {
+        foreach ((AddedEvents source, BlockWriter writer) in sources.Zip(writers))
+        {
+            source.WriteUpTo(writer, writtenTicks, ticks);
         }
     }
 }

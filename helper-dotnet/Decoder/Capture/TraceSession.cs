@@ -1,15 +1,22 @@
 using System.Diagnostics;
+using System.Diagnostics.Tracing;
 using System.Text.Json.Nodes;
 using Dotflame.Decoder.Capture.Clocks;
+using Dotflame.Decoder.Capture.Sampling;
+using Dotflame.Decoder.NetTrace;
 using Microsoft.Diagnostics.NETCore.Client;
 
 namespace Dotflame.Decoder.Capture;
 
-/// <summary>Records one process to a file: its EventPipe session, its clocks, and what names its methods after a crash.</summary>
+/// <summary>A trace is not whole if it broke off and had to be mended. One with a remedy had to use the runtime's sampler.</summary>
+internal sealed record RecordedTrace(bool IsWhole, bool HasClocks, string? Remedy);
+
+/// <summary>Records one process to a file: its EventPipe session, its clocks, its samples, and what names its methods.</summary>
 internal static class TraceSession
 {
-    /// <summary>A trace is not whole if it broke off and had to be mended.</summary>
-    public static async Task<(bool IsWhole, bool HasClocks)> RecordAsync(RecordRequest request, Action started, Task stop, Action<JsonObject>? report = null)
+    private const string RuntimeSampler = "runtime";
+
+    public static async Task<RecordedTrace> RecordAsync(RecordRequest request, Action started, Task stop, Action<JsonObject>? report = null)
     {
         await using DiagnosticsClientConnector? connector = request.Port is null ? null : await DiagnosticPorts.ConnectAsync(request.Port, stop);
         if (connector is null)
@@ -17,36 +24,38 @@ internal static class TraceSession
             DiagnosticPorts.Require(request.Pid);
         }
         DiagnosticsClient client = connector?.Instance ?? new DiagnosticsClient(request.Pid);
-        var early = new EarlyRundown(client, request);
+        string earlyRundown = request.Draft + ".rundown";
         try
         {
-            await using NamedLoads namedLoads = await NamedLoads.StartAsync(client, request);
-            using var ended = new CancellationTokenSource();
-            Task insurance;
-            bool hasClocks;
+            // In this order, no method falls between the two.
+            await using CodeSession code = await CodeSession.StartAsync(client, request);
+            bool hasEarlyRundown = request is { WantsRundown: true, WantsEarlyRundown: true, IsLaunched: false, Port: null } && await TryListMethodsAsync(client, earlyRundown);
+            // Listing compiled methods stalls the program, so it is not done twice.
+            bool knowsCompiled = hasEarlyRundown && code.PassesLoadsOn;
+            using var clocks = new ClockRecorder(code.Peer ?? request.Pid);
+            string? remedy = ChooseSampler(request, code.Peer ?? request.Pid, clocks);
+            EventPipeProvider[] providers = request.Sampler is null || clocks.Sampler is not null ? request.Providers : [.. request.Providers, new(EventTypes.Sampler, EventLevel.Informational)];
+
             long requestedAt = Stopwatch.GetTimestamp();
-            using (EventPipeSession session = await StartAsync(client, request))
+            (EventPipeSession session, knowsCompiled) = await StartAsync(client, providers, request, knowsCompiled);
+            using (session)
             {
-                using var clocks = new ClockRecorder(request.Pid, session.EventStream, requestedAt);
-                Task copy = Sessions.CopyAsync(session, request.Draft, stop, clocks, request.Redacts ? new BlockRedactor() : null);
+                clocks.Start();
+                Task copy = CopyAsync(session, request, clocks, code, requestedAt, stop);
+                using var ended = new CancellationTokenSource();
                 Task watch = report is null || request.StoppingEvent is null ? Task.CompletedTask : request.StoppingEvent.WatchAsync(request.Draft, report, ended.Token);
                 if (request.ResumesRuntime)
                 {
                     await ResumeAsync(client);
                 }
-                Task first = request.IsLaunched || !request.WantsRundown ? Task.CompletedTask : early.TakeFirstAsync();
-                insurance = request.WantsRundown ? early.TakeLaterAsync(first, ended.Token) : first;
-                await Task.WhenAny(first, copy);
                 started();
                 await Task.WhenAny(stop, copy);
                 await ended.CancelAsync();
                 await Task.WhenAll(copy, watch);
-                hasClocks = clocks.IsComplete;
             }
-            await insurance;
-            bool isWhole = !TraceMender.MendIfCutShort(request.Draft, early.Path);
+            bool isWhole = TraceEnding.Complete(request.Draft, hasEarlyRundown ? earlyRundown : null, knowsCompiled, code.EntryPoints, clocks.Sampler?.NameNativeFrames() ?? []);
             LineKeeper.AppendTo(request.Draft);
-            return (isWhole, hasClocks);
+            return new RecordedTrace(isWhole, clocks.IsComplete, remedy);
         }
         catch (DecodeException)
         {
@@ -55,25 +64,85 @@ internal static class TraceSession
         }
         finally
         {
-            File.Delete(early.Path);
+            File.Delete(earlyRundown);
+        }
+    }
+
+    private static Task CopyAsync(EventPipeSession session, RecordRequest request, ClockRecorder clocks, CodeSession code, long requestedAt, Task stop)
+    {
+        TraceClock Begin(TraceHeader header)
+        {
+            TraceClock clock = TraceClock.Of(header, requestedAt);
+            clocks.Begin(clock);
+            return clock;
+        }
+        Task Finish()
+        {
+            clocks.Stop();
+            return code.StopAsync();
+        }
+        // The rundown is no part of what the program does.
+        Task stopped = stop.ContinueWith(_ => clocks.Stop(), TaskScheduler.Default);
+        BlockRedactor? redactor = request.Redacts ? new BlockRedactor() : null;
+        return Sessions.CopyAsync(session, request.Draft, stopped, (file, giveUp) => new TraceMerger(file, [clocks.Events, code.Events], redactor).CopyAsync(session.EventStream, Begin, Finish, giveUp));
+    }
+
+    /// <summary>Where the runtime's sampler has to stand in, returns what would allow the exact one.</summary>
+    private static string? ChooseSampler(RecordRequest request, int pid, ClockRecorder clocks)
+    {
+        string? remedy = null;
+        try
+        {
+            if (request.Sampler is not (null or RuntimeSampler))
+            {
+                // What answers there may be a router to another process.
+                _ = request.Port is null ? 0 : throw new SamplerException("The exact sampler needs the process itself, and not a diagnostic port: record it with -p PID or -n NAME.");
+                clocks.OpenSampler(request.Sampler, pid);
+            }
+        }
+        catch (SamplerException refusal) when (request.Sampler == "auto")
+        {
+            remedy = refusal.Message;
+        }
+        if (request.Sampler is not null)
+        {
+            clocks.Events.Define(OwnEvent.Definition(RecorderEvent.Sampler));
+            clocks.Events.Add(OwnEvent.Of(RecorderEvent.Sampler, clocks.Sampler?.Name ?? RuntimeSampler, remedy ?? "").At(Stopwatch.GetTimestamp(), RecorderEvent.ClockThread));
+        }
+        return remedy;
+    }
+
+    /// <summary>A killed process lists no methods, so a session that stops at once collects those that exist now.</summary>
+    private static async Task<bool> TryListMethodsAsync(DiagnosticsClient client, string path)
+    {
+        try
+        {
+            using EventPipeSession session = await Sessions.StartAsync(client, [new("Microsoft-DotNETCore-EventPipe", EventLevel.Critical)], bufferMb: 256, Sessions.FullRundown);
+            await Sessions.CopyAsync(session, path, stop: Task.CompletedTask);
+            return TraceEnding.HasEndMark(path);
+        }
+        catch (ServerErrorException)
+        {
+            // The recording itself does not depend on this.
+            return false;
         }
     }
 
     /// <summary>A runtime that does not wait ignores this, and one before .NET 5 refuses it.</summary>
     private static Task ResumeAsync(DiagnosticsClient client) => Task.WhenAny(Task.Run(client.ResumeRuntime), Task.Delay(Sessions.SilenceLimit));
 
-    private static async Task<EventPipeSession> StartAsync(DiagnosticsClient client, RecordRequest request)
+    /// <summary>Since .NET 9 a rundown can be limited, and since .NET 10 events can be left out by id.</summary>
+    private static async Task<(EventPipeSession Session, bool IsLimited)> StartAsync(DiagnosticsClient client, EventPipeProvider[] providers, RecordRequest request, bool limitsRundown)
     {
-        long rundown = request.WantsRundown ? Sessions.FullRundown : Sessions.NoRundown;
+        bool isFiltered = providers.Any(each => each.EventFilter is not null);
         try
         {
-            return await Sessions.StartAsync(client, request.Providers, request.BufferMb, rundown);
+            long rundown = !request.WantsRundown ? Sessions.NoRundown : limitsRundown ? Sessions.PrecompiledRundown : Sessions.FullRundown;
+            return (await Sessions.StartAsync(client, providers, request.BufferMb, rundown), limitsRundown);
         }
-        catch (UnsupportedCommandException)
+        catch (UnsupportedCommandException) when (isFiltered || limitsRundown)
         {
-            // Events can be left out by id since .NET 10.
-            EventPipeProvider[] unfiltered = [.. request.Providers.Select(each => new EventPipeProvider(each.Name, each.EventLevel, each.Keywords, each.Arguments))];
-            return await Sessions.StartAsync(client, unfiltered, request.BufferMb, rundown);
+            return await StartAsync(client, [.. providers.Select(each => new EventPipeProvider(each.Name, each.EventLevel, each.Keywords, each.Arguments))], request, limitsRundown && isFiltered);
         }
     }
 }

@@ -65,6 +65,14 @@ internal ref struct ByteReader(ReadOnlySpan<byte> bytes)
         throw DecodeException.Damaged("a number is longer than 64 bits");
     }
 
+    public long SignedVarInt()
+    {
+        int before = rest.Length;
+        ulong value = VarInt();
+        int unused = Math.Max(0, 64 - 7 * (before - rest.Length));
+        return (long)value << unused >> unused;
+    }
+
     public string Utf8(ulong byteCount) => Encoding.UTF8.GetString(Bytes((long)byteCount));
 
     /// <summary>UTF-8 after an ECMA-335 compressed length.</summary>

@@ -7,6 +7,8 @@ internal enum FunctionKind
     Unnamed = 2,
     Type = 3,
     Object = 5,
+    Native = 6,
+    NativeDetail = 7,
 }
 
 internal sealed record Function(string Module, string Name, string Signature, FunctionKind Kind);
@@ -24,6 +26,8 @@ internal sealed class FunctionTable
     public int Method(string module, string name, string signature) => Intern(new(module, name, signature, FunctionKind.Method));
 
     public int Special(string name) => Intern(new("", name, "", FunctionKind.Special));
+
+    public int Native(string name) => Intern(new("", name, "", FunctionKind.Native));
 
     public int Unnamed() => Intern(new("", "[unnamed frame]", "", FunctionKind.Unnamed));
 

@@ -31,7 +31,7 @@ internal sealed class Profile(string format)
     public List<(string Provider, string Name)>? EventTypes { get; set; }
 }
 
-internal sealed record ProfileThread(string Id, string Name, string? Role, string? SystemName = null, bool IsSampler = false);
+internal sealed record ProfileThread(string Id, string Name, string? Role, string? SystemName = null, string? SystemKind = null);
 
 internal sealed record ProfileProcess(string Id, string Name, string? CommandLine, string? Runtime, bool IsDotNet, RuntimeEvents Reports, List<Interval> Measured, List<Warning> Warnings);
 
@@ -44,6 +44,7 @@ internal sealed class Description(string format)
     public string PayloadType { get; set; } = "sampling";
     public string Counts => PayloadType == "tracing" ? "calls" : "samples";
     public string? Program => CommandLine is null ? ProcessName : ProgramName.FromCommandLine(CommandLine);
+    public string? Sampler { get; set; }
     public string? ProcessName { get; set; }
     public string? CommandLine { get; set; }
     public string? Runtime { get; set; }

@@ -1,5 +1,6 @@
 using Dotflame.Decoder.NetTrace.Events;
 using Dotflame.Decoder.NetTrace.Heap;
+using Dotflame.Decoder.NetTrace.Sampled;
 using Dotflame.Decoder.NetTrace.Spans;
 using Dotflame.Decoder.NetTrace.Tasks;
 
@@ -13,6 +14,7 @@ internal sealed class EventSink
         Clocks = new ClockCollector(header);
         Stacks = new StackTable(header.PointerBytes);
         Samples = new SampleCollector(profile.Time, header, Stacks, Processes);
+        OwnSamples = new SampleLog(header, Stacks);
         StackEvents = new StackEvents(header, Stacks);
         Header = header;
         Spans = new SpanCollector(header, Stacks);
@@ -29,6 +31,7 @@ internal sealed class EventSink
     public ImageMap Images { get; } = new();
     public StackTable Stacks { get; }
     public SampleCollector Samples { get; }
+    public SampleLog OwnSamples { get; }
     public StackEvents StackEvents { get; }
     public TraceHeader Header { get; }
     public SpanCollector Spans { get; }
@@ -44,8 +47,13 @@ internal sealed class EventSink
         Types.Listing?.Add(current, Stacks);
         EventKind kind = current.Type.Kind;
         TraceProcess process = current.Thread.Process;
+        if (kind == EventKind.Sample && SampleLog.IsOwn(current))
+        {
+            OwnSamples.Add(current);
+            return;
+        }
         // The process's details are written as the session stops, like the rundown. Our own events go on after the program's.
-        if (!current.Type.IsRundown && kind is not (EventKind.ProcessInfo or (>= EventKind.BrokeOff and <= EventKind.MethodLines)))
+        if (!current.Type.IsRundown && kind is not (EventKind.ProcessInfo or EventKind.EntryPoint or (>= EventKind.BrokeOff and <= EventKind.MethodLines)))
         {
             LastEventTicks = Math.Max(LastEventTicks, current.Ticks);
         }
@@ -68,12 +76,23 @@ internal sealed class EventSink
                 LastEventTicks = Math.Max(LastEventTicks, Samples.AddContextSwitch(current));
                 break;
             case EventKind.MethodLoad or EventKind.MethodUnload or EventKind.MethodRundown:
-                process.Methods.AddMethod(current);
-                HasRundown |= kind == EventKind.MethodRundown;
+                HasRundown |= process.Methods.AddMethod(current) && kind == EventKind.MethodRundown;
                 if (kind == EventKind.MethodLoad && !current.Type.IsRundown)
                 {
                     ReportsOf(current).Jit.Load(current);
                 }
+                break;
+            case EventKind.EntryPoint:
+                process.Methods.AddEntryPoint(current);
+                break;
+            case EventKind.InlineTree:
+                process.Methods.Inlining.Add(current);
+                break;
+            case EventKind.Sampler:
+                OwnSamples.AddSampler(current.Payload);
+                break;
+            case EventKind.Woke:
+                OwnSamples.AddWoke(current);
                 break;
             case EventKind.Module:
                 process.Methods.Lines.AddModule(current.Payload);
@@ -126,8 +145,12 @@ internal sealed class EventSink
     {
         switch (current.Type.Kind)
         {
+            case EventKind.GcTriggered when OwnSamples.HasSamples:
+                OwnSamples.Collections.AddTrigger(current);
+                break;
             case EventKind.GcStart:
                 ReportsOf(current).AddGc(current);
+                OwnSamples.Collections.AddStart(current);
                 break;
             case EventKind.GcEnd:
                 ReportsOf(current).Heap.EndGc(current);

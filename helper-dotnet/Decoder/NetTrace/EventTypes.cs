@@ -10,7 +10,9 @@ internal enum EventKind
     MethodLoad,
     MethodUnload,
     MethodRundown,
+    EntryPoint,
     ILMap,
+    InlineTree,
     Module,
     ProcessInfo,
     RuntimeInfo,
@@ -20,6 +22,8 @@ internal enum EventKind
     ThreadClock,
     SystemThreadName,
     CpuLimit,
+    Sampler,
+    Woke,
     SourceFile,
     MethodLines,
     CpuSample,
@@ -32,6 +36,7 @@ internal enum EventKind
     SuspendStop,
     RestartStart,
     RestartStop,
+    GcTriggered,
     GcStart,
     GcEnd,
     HeapStats,
@@ -86,9 +91,10 @@ internal sealed class EventTypes
     public const string Recorder = "Dotflame-Recorder";
     public const uint BrokeOffEventId = 1;
 
-    private const string Sampler = "Microsoft-DotNETCore-SampleProfiler";
+    public const string Sampler = "Microsoft-DotNETCore-SampleProfiler";
     private const string EventPipe = "Microsoft-DotNETCore-EventPipe";
     public const string Runtime = "Microsoft-Windows-DotNETRuntime";
+    public const string RuntimePrivate = "Microsoft-Windows-DotNETRuntimePrivate";
     public const string Rundown = "Microsoft-Windows-DotNETRuntimeRundown";
     private const string UniversalEvents = "Universal.Events";
     private const string UniversalSystem = "Universal.System";
@@ -143,6 +149,8 @@ internal sealed class EventTypes
         (Runtime or Rundown, 143) => EventKind.MethodLoad,
         (Runtime, 144) => EventKind.MethodUnload,
         (Rundown, 144) => EventKind.MethodRundown,
+        (Runtime, 159) => EventKind.EntryPoint,
+        (RuntimePrivate, 188) => EventKind.InlineTree,
         (Runtime, 190) or (Rundown, 149 or 150) => EventKind.ILMap,
         (Runtime, 152 or 153) or (Rundown, 153 or 154) => EventKind.Module,
         (Runtime or Rundown, 187) => EventKind.RuntimeInfo,
@@ -154,6 +162,9 @@ internal sealed class EventTypes
         (Recorder, RecorderEvent.CpuLimitId) => EventKind.CpuLimit,
         (Recorder, RecorderEvent.SourceFileId) => EventKind.SourceFile,
         (Recorder, RecorderEvent.MethodLinesId) => EventKind.MethodLines,
+        (Recorder, RecorderEvent.SamplerId) => EventKind.Sampler,
+        (Recorder, RecorderEvent.WokeId) => EventKind.Woke,
+        (Runtime, 35) => EventKind.GcTriggered,
         (Runtime, 1) => EventKind.GcStart,
         (Runtime, 2) => EventKind.GcEnd,
         (Runtime, 4) => EventKind.HeapStats,

@@ -27,23 +27,43 @@ internal sealed partial class MethodMap
     private int bodyCount;
 
     public ProcessLines Lines { get; } = new();
+    public InlineTrees Inlining { get; } = new();
     public bool HasMethods => bodyCount > 0;
     public bool HasOneModuleAndNoMethods => bodyCount == 0 && Lines.ModuleCount == 1;
 
-    public void AddMethod(in TraceEvent method)
+    /// <summary>False for a native function, which dotflame's recorder names in the same way.</summary>
+    public bool AddMethod(in TraceEvent method)
+    {
+        var reader = new ByteReader(method.Payload);
+        (ulong methodId, ulong module) = (reader.U64(), reader.U64());
+        Append(method, methodId, reader.U64(), reader.U32());
+        return !IsNative(module);
+    }
+
+    /// <summary>The event has no size. But every precompiled method that ran has an entry point, so the nearest one holds an address.</summary>
+    public void AddEntryPoint(in TraceEvent entry)
+    {
+        const uint LongestMethodBytes = 16 << 10;
+        var reader = new ByteReader(entry.Payload);
+        ulong methodId = reader.U64();
+        ReadMethod(ref reader, "");
+        Append(entry, methodId, reader.U64(), LongestMethodBytes);
+    }
+
+    private static bool IsNative(ulong module) => module >> 48 == SampledFrames.NativeModule >> 48;
+
+    private void Append(in TraceEvent method, ulong methodId, ulong start, uint sizeBytes)
     {
         Limits.Check(bodyCount + 1L, Limits.MethodBodies, "compiled methods");
         if (bodyCount == bodies.Length)
         {
             Array.Resize(ref bodies, Math.Max(16, bodyCount * 2));
         }
-        var reader = new ByteReader(method.Payload);
-        (ulong methodId, _) = (reader.U64(), reader.U64());
         bodies[bodyCount++] = new Body
         {
             MethodId = methodId,
-            Start = reader.U64(),
-            SizeBytes = reader.U32(),
+            Start = start,
+            SizeBytes = sizeBytes,
             Ticks = method.Ticks,
             PayloadOffset = method.PayloadFileOffset,
             PayloadBytes = method.Payload.Length,
@@ -61,28 +81,63 @@ internal sealed partial class MethodMap
         int[] bodyOfAddress = Bind(addresses, naming);
         var functionOfBody = new int[bodyCount];
         var withLines = new Dictionary<int, LinePoint[]>();
-        for (int address = 0; address < bodyOfAddress.Length; address++)
+        int FunctionOf(int body)
         {
-            int body = bodyOfAddress[address];
-            if (body < 0)
-            {
-                continue;
-            }
             if (functionOfBody[body] == 0)
             {
                 functionOfBody[body] = naming.Functions.Intern(ReadFunction(bodies[body], naming.File));
                 (ulong module, int token, _) = ReadIdentity(bodies[body], naming.File);
-                if (Lines.PointsOf(module, token, naming.Sources.Pdbs, naming.File) is { Length: > 0 } points)
+                if (token != 0 && Lines.PointsOf(module, token, naming.Sources.Pdbs, naming.File) is { Length: > 0 } points)
                 {
                     naming.Sources.AddMethod(functionOfBody[body], withLines[body] = points);
                 }
             }
-            naming.FunctionOfFrame[addresses.Frames[address]] = functionOfBody[body];
-            naming.Step();
+            return functionOfBody[body];
+        }
+        for (int address = 0; address < bodyOfAddress.Length; address++)
+        {
+            if (bodyOfAddress[address] >= 0)
+            {
+                naming.FunctionOfFrame[addresses.Frames[address]] = FunctionOf(bodyOfAddress[address]);
+                naming.Step();
+            }
         }
         if (withLines.Count > 0)
         {
             PlaceFrames(addresses, bodyOfAddress, withLines, naming);
+        }
+        if (!Inlining.IsEmpty)
+        {
+            FindInlined(addresses, bodyOfAddress, FunctionOf, withLines, naming);
+        }
+    }
+
+    /// <summary>A frame's address is where it returns to, which may be the first of the next line.</summary>
+    private static uint OffsetIn(in Body body, ulong address) => (uint)Math.Max(address - body.Start, 1) - 1;
+
+    /// <summary>An inlined method has a name only if it also ran by itself, as tiered compilation has nearly every method do.</summary>
+    private void FindInlined(SortedAddresses addresses, int[] bodyOfAddress, Func<int, int> functionOf, Dictionary<int, LinePoint[]> withLines, Naming naming)
+    {
+        Dictionary<ulong, int> bodyOfMethod = Enumerable.Range(0, bodyCount).Where(body => bodies[body].Source != EventKind.EntryPoint).DistinctBy(body => bodies[body].MethodId).ToDictionary(body => bodies[body].MethodId);
+        LinePoint[] StatementAt(int body, int offset) => withLines.GetValueOrDefault(body, []).Within((offset, offset + 1));
+        foreach (IGrouping<int, int> ofBody in Enumerable.Range(0, bodyOfAddress.Length).GroupBy(address => bodyOfAddress[address]).Where(each => each.Key >= 0))
+        {
+            Body body = bodies[ofBody.Key];
+            InlineTree? tree = Inlining.Find(body.MethodId, ReadIdentity(body, naming.File).CodeId, naming.File);
+            foreach (int address in ofBody)
+            {
+                naming.Step();
+                if (tree?.At(OffsetIn(body, addresses.Values[address])) is not [(_, int callOffset), _, ..] methods)
+                {
+                    continue;
+                }
+                naming.Inlined[addresses.Frames[address]] = [.. methods.Skip(1).Where(method => bodyOfMethod.ContainsKey(method.MethodId))
+                    .Select(method => new InlinedFrame(functionOf(bodyOfMethod[method.MethodId]), StatementAt(bodyOfMethod[method.MethodId], method.ILOffset)))];
+                if (withLines.ContainsKey(ofBody.Key))
+                {
+                    naming.LineFrames.Add(addresses.Frames[address], StatementAt(ofBody.Key, callOffset));
+                }
+            }
         }
     }
 
@@ -99,9 +154,7 @@ internal sealed partial class MethodMap
             ILMap? map = starts[(body.MethodId, codeId)].All(start => start == body.Start) ? Lines.Maps.Find(body.MethodId, codeId, body.SizeBytes, naming.File) : null;
             foreach (int address in ofBody)
             {
-                // A frame's address is where it returns to, which may be the first of the next line.
-                uint offset = (uint)Math.Max(addresses.Values[address] - body.Start, 1) - 1;
-                naming.LineFrames.Add(addresses.Frames[address], withLines[ofBody.Key].Within(map?.ILRangeAt(offset) ?? (-1, -1)));
+                naming.LineFrames.Add(addresses.Frames[address], withLines[ofBody.Key].Within(map?.ILRangeAt(OffsetIn(body, addresses.Values[address])) ?? (-1, -1)));
                 naming.Step();
             }
         }
@@ -110,6 +163,10 @@ internal sealed partial class MethodMap
     /// <summary>The code's id tells the compilations of one method apart. The event of the first has none.</summary>
     private static (ulong Module, int Token, ulong CodeId) ReadIdentity(in Body body, IByteSource file)
     {
+        if (body.Source == EventKind.EntryPoint)
+        {
+            return default;
+        }
         var reader = new ByteReader(file.Read(body.PayloadOffset, body.PayloadBytes));
         (_, ulong module, _, _, int token, _) = (reader.U64(), reader.U64(), reader.U64(), reader.U32(), (int)reader.U32(), reader.U32());
         for (int name = 0; name < 3; name++)
@@ -127,13 +184,19 @@ internal sealed partial class MethodMap
         var ranks = new long[sorted.Length];
         Array.Fill(chosen, -1);
         Array.Fill(ranks, Unbound);
+        // The rundown at a recording's start lists code that may be freed later.
+        HashSet<(ulong, ulong)> unloaded = [.. bodies.Take(bodyCount).Where(body => body.Source == EventKind.MethodUnload).Select(body => (body.MethodId, body.Start))];
         for (int index = 0; index < bodyCount; index++)
         {
             ref Body body = ref bodies[index];
+            if (body.Source == EventKind.MethodRundown && unloaded.Count > 0 && unloaded.Contains((body.MethodId, body.Start)))
+            {
+                continue;
+            }
             for (int i = addresses.FirstFrom(body.Start); i < sorted.Length && sorted[i] - body.Start < body.SizeBytes; i++)
             {
                 naming.Step();
-                long rank = Rank(body, addresses.FirstSeenTicks[i]);
+                long rank = body.Source == EventKind.EntryPoint ? Unbound - body.SizeBytes + (long)(sorted[i] - body.Start) : Rank(body, addresses.FirstSeenTicks[i]);
                 if (rank < ranks[i])
                 {
                     (ranks[i], chosen[i]) = (rank, index);
@@ -163,9 +226,16 @@ internal sealed partial class MethodMap
     {
         var reader = new ByteReader(file.Read(body.PayloadOffset, body.PayloadBytes));
         reader.Skip(8);
-        string module = ModuleName(reader.U64());
+        if (body.Source == EventKind.EntryPoint)
+        {
+            return ReadMethod(ref reader, "");
+        }
+        ulong module = reader.U64();
         reader.Skip(BytesBeforeMethodNames - 16);
-        return ReadMethod(ref reader, module);
+        Function function = ReadMethod(ref reader, ModuleName(module));
+        return !IsNative(module) ? function
+            : body.Start == SampledFrames.Broken ? function with { Module = "", Kind = FunctionKind.Special }
+            : function with { Name = function.Name.StartsWith('[') ? $"[{function.Module}]" : function.Name, Kind = FunctionKind.NativeDetail };
     }
 
     /// <summary>Reads the three strings that name a method in the runtime's events.</summary>

@@ -15,6 +15,11 @@ internal sealed class Naming(IByteSource file, Profile profile, int frameCount, 
     /// <summary>0 until the frame has a name.</summary>
     public int[] FunctionOfFrame { get; } = new int[frameCount];
 
+    /// <summary>By frame, what the JIT inlined there, outermost first.</summary>
+    public Dictionary<int, InlinedFrame[]> Inlined { get; } = [];
+
+    public InlinedFrame[] InlinedAt(int frame) => Inlined.Count == 0 ? [] : Inlined.GetValueOrDefault(frame, []);
+
     /// <summary>Counts work that overlapping ranges could make quadratic.</summary>
     public void Step()
     {

@@ -9,12 +9,15 @@ internal sealed record RecorderEvent(uint Id, string Name, params (TypeCode Type
     public const uint CpuLimitId = 5;
     public const uint SourceFileId = 6;
     public const uint MethodLinesId = 7;
+    public const uint SamplerId = 8;
+    public const uint WokeId = 9;
 
     /// <summary>Stands for an amount that the system does not tell.</summary>
     public const long Unknown = -1;
 
-    /// <summary>No real thread has this id or those just above, so our sequence numbers leave no gaps in another's.</summary>
+    /// <summary>No real thread has these ids or the two above, so our sequence numbers leave no gaps in another's.</summary>
     public const long ClockThread = int.MaxValue - 2;
+    public const long CodeThread = int.MaxValue - 3;
 
     public static readonly RecorderEvent BrokeOff = new(EventTypes.BrokeOffEventId, "BrokeOff");
     public static readonly RecorderEvent ProcessClock = new(ProcessClockId, "ProcessClock", (TypeCode.Int64, "ProcessorNs"), (TypeCode.Int64, "ThrottledNs"));
@@ -23,5 +26,15 @@ internal sealed record RecorderEvent(uint Id, string Name, params (TypeCode Type
     public static readonly RecorderEvent CpuLimit = new(CpuLimitId, "CpuLimit", (TypeCode.Double, "Processors"));
     public static readonly RecorderEvent SourceFile = new(SourceFileId, "SourceFile", (TypeCode.Int32, "Number"), (TypeCode.String, "Path"), (TypeCode.String, "Checksum"), (TypeCode.String, "Url"));
     public static readonly RecorderEvent MethodLines = new(MethodLinesId, "MethodLines", (TypeCode.UInt64, "ModuleID"), (TypeCode.Int32, "MethodToken"), (TypeCode.String, "Points"));
+    public static readonly RecorderEvent Sampler = new(SamplerId, "Sampler", (TypeCode.String, "Name"), (TypeCode.String, "Remedy"));
+    public static readonly RecorderEvent Woke = new(WokeId, "Woke", (TypeCode.UInt64, "OSThreadId"));
+
+    // These take the form of the runtime's own, which have neither names nor fields, so that every tool reads them.
+    public static readonly RecorderEvent Sample = new(0, "") { Provider = EventTypes.Sampler };
+    public static readonly RecorderEvent NativeFunction = new(144, "") { Provider = EventTypes.Rundown, Version = 1 };
+    public static readonly RecorderEvent NativeModule = new(154, "") { Provider = EventTypes.Rundown, Version = 1 };
     public static readonly RecorderEvent[] OfClocks = [ProcessClock, ThreadClock, ThreadName, CpuLimit];
+
+    public string Provider { get; init; } = EventTypes.Recorder;
+    public int Version { get; init; }
 }

@@ -22,6 +22,7 @@ internal sealed class SampleCollector(MetricRows rows, TraceHeader header, Stack
     public const byte OnCpuType = 4;
     public const byte OffCpuType = 5;
     public const byte PreemptedType = 6;
+    public const byte PausedType = 7;
 
     // One missed round happens to a thread that is briefly out of reach; several mean that it has left managed code.
     private const int RoundsUntilAbsent = 3;
@@ -104,13 +105,21 @@ internal sealed class SampleCollector(MetricRows rows, TraceHeader header, Stack
     {
         long resumedTicks = long.CreateSaturating((Int128)left.Ticks + new ByteReader(left.Payload).VarInt());
         double startMs = header.MsSinceStart(left.Ticks);
-        AddKernelRow(left.Thread, stacks.Tree.Child(stacks.NodeOf(left), StackTable.OffCpuFrame), startMs, header.MsSinceStart(resumedTicks) - startMs, OffCpuType);
+        AddKernelRow(left.Thread, stacks.Tree.Child(stacks.NodeOf(left), MarkerFrames.OffCpu), startMs, header.MsSinceStart(resumedTicks) - startMs, OffCpuType);
         return resumedTicks;
     }
 
-    /// <summary>Moves the rows from address nodes to function nodes, joining a thread's neighbours that become equal.</summary>
-    public void MoveToFunctionNodes(int[] functionNodeOf)
+    /// <summary>Moves the rows from address nodes to function nodes, and may join a thread's neighbours that become equal.</summary>
+    public void MoveToFunctionNodes(int[] functionNodeOf, bool joins)
     {
+        if (!joins)
+        {
+            foreach (ref int node in CollectionsMarshal.AsSpan(rows.Node))
+            {
+                node = functionNodeOf[node];
+            }
+            return;
+        }
         var latestRows = new int[threads.Count];
         Array.Fill(latestRows, -1);
         Span<int> nodes = CollectionsMarshal.AsSpan(rows.Node), owners = CollectionsMarshal.AsSpan(rows.Thread);

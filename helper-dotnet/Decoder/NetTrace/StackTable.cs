@@ -27,14 +27,13 @@ internal sealed class StackTable(int pointerBytes)
         public int Node;
     }
 
-    public const int OffCpuFrame = -1;
     private readonly List<byte> pendingBytes = [];
     private readonly List<PendingStack> pending = [];
     private readonly KnownStacks known = new();
     private IndexTable pendingIds = new(Limits.Nodes, "stacks");
     private int frameCount;
 
-    /// <summary>Its frames are those of the processes' <see cref="CodeAddresses"/>, or <see cref="OffCpuFrame"/>.</summary>
+    /// <summary>Its frames are those of the processes' <see cref="CodeAddresses"/>, or <see cref="MarkerFrames"/>.</summary>
     public CallTree Tree { get; } = new();
     public int FrameCount => frameCount;
 

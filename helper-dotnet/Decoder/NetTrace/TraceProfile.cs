@@ -12,9 +12,15 @@ internal static class TraceProfile
         GC.Collect();
         var naming = new Naming(payloads, profile, events.Stacks.FrameCount, () => progress(0));
         int unnamedAddresses = NameFrames(events, naming);
-        int[] functionNodeOf = FoldTree(events.Stacks.Tree, naming.FunctionOfFrame, profile, events.Images.Functions, progress);
-        naming.LineFrames.Build(profile, events.Stacks.Tree, functionNodeOf);
-        events.Samples.MoveToFunctionNodes(functionNodeOf);
+        // Rows that the runtime's sampler or the kernel gave cannot be mixed with those of dotflame's own.
+        bool isOwn = events.OwnSamples.HasSamples && profile.Time.Length == 0;
+        if (isOwn)
+        {
+            events.OwnSamples.AddRows(profile, events, naming);
+        }
+        int[] functionNodeOf = FunctionTree.Fold(events.Stacks.Tree, naming, profile.Tree, events.Images.Functions, progress);
+        naming.LineFrames.Build(profile, events.Stacks.Tree, functionNodeOf, naming);
+        events.Samples.MoveToFunctionNodes(functionNodeOf, joins: !isOwn);
         events.StackEvents.AddTo(profile, events.Images.LeaveModules(profile.Tree, functionNodeOf), naming.LineFrames, events.Processes, events.LastEventTicks);
         naming.LineFrames.AddTo(profile);
         profile.Sources.AddTo(profile);
@@ -24,6 +30,7 @@ internal static class TraceProfile
         events.Processes.Describe(profile, header, events.StackEvents.Exceptions.Messages);
         Description description = profile.Description;
         description.PayloadType = profile.Time.Length > 0 ? "sampling" : "events";
+        description.Sampler = isOwn ? events.OwnSamples.Sampler : events.Samples.KernelSampleCount > 0 ? "kernel" : profile.Time.Length > 0 ? "runtime" : null;
         description.StartedAt = header.StartedAt;
         description.CoreCount = header.CoreCount;
         description.DurationMs = header.MsBetween(header.StartTicks, events.LastEventTicks);
@@ -40,23 +47,5 @@ internal static class TraceProfile
             events.Images.Resolve(process, addresses, naming);
         }
         return naming.Finish();
-    }
-
-    /// <summary>Folds the tree of addresses into the tree of functions. A run of frames in one module becomes one.</summary>
-    private static int[] FoldTree(CallTree addresses, int[] functionOfFrame, Profile profile, HashSet<int> modules, Action<double> progress)
-    {
-        var functionNodeOf = new int[addresses.Count];
-        for (int node = 1; node < functionNodeOf.Length; node++)
-        {
-            int frame = addresses.Frame(node);
-            int function = frame == StackTable.OffCpuFrame ? profile.Functions.Special("[off CPU]") : functionOfFrame[frame];
-            int caller = functionNodeOf[addresses.Parent(node)];
-            functionNodeOf[node] = modules.Count > 0 && caller > 0 && profile.Tree.Frame(caller) == function && modules.Contains(function) ? caller : profile.Tree.Child(caller, function);
-            if ((node & 0xFFFF) == 0)
-            {
-                progress((double)node / functionNodeOf.Length);
-            }
-        }
-        return functionNodeOf;
     }
 }

@@ -32,6 +32,10 @@ internal static class TraceWarnings
     public static void AboutSamples(Profile profile, EventSink events, TraceHeader header)
     {
         SampleCollector samples = events.Samples;
+        if (events.OwnSamples.Remedy.Length > 0)
+        {
+            profile.Warn("sampler-fallback", $"This recording had to use the runtime's sampler, which stops threads only at safe points, so the split between methods may be far off. {events.OwnSamples.Remedy}");
+        }
         if (events.Lost.Count > 0)
         {
             profile.Warn("events-lost", samples.KernelSampleCount > 0
@@ -79,7 +83,7 @@ internal static class TraceWarnings
                 profile.Warn("no-symbols", $"The trace has no symbols, and {size}; record again as root, and let the recorder finish.");
             }
         }
-        else if (!events.HasRundown)
+        else if (!events.HasRundown && !(events.BrokeOff && events.OwnSamples.Sampler is not null))
         {
             string remedy = profile.Warnings.Exists(warning => warning.Code == "cut-short")
                 ? "the runtime writes it last, so let the recording finish before the program is killed"

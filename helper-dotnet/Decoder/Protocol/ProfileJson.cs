@@ -21,10 +21,7 @@ internal static class ProfileJson
             json.WriteString("name", thread.Name);
             WriteKnown(json, "role", thread.Role);
             WriteKnown(json, "systemName", thread.SystemName);
-            if (thread.IsSampler)
-            {
-                json.WriteBoolean("isSampler", true);
-            }
+            WriteKnown(json, "systemKind", thread.SystemKind);
         });
 
         json.WriteStartObject("functions");
@@ -134,6 +131,7 @@ internal static class ProfileJson
         json.WriteString("payloadType", description.PayloadType);
         json.WriteString("timeUnit", "milliseconds");
         json.WriteString("counts", description.Counts);
+        WriteKnown(json, "sampler", description.Sampler);
         WriteKnown(json, "program", description.Program);
         WriteKnown(json, "commandLine", description.CommandLine);
         WriteKnown(json, "runtime", description.Runtime);

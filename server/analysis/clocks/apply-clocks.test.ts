@@ -51,8 +51,8 @@ test('native work is told from a native wait on the same thread', () => {
 test('threads without stacks make the total that of the process', () => {
   const dataset = drawProfile('1: Burn 1000m');
   dataset.threads.push(
-    { id: '2', name: '', systemName: '.NET Server GC' },
-    { id: '3', name: '', isSampler: true },
+    { id: '2', name: '', systemKind: 'gc' },
+    { id: '3', name: '', systemKind: 'profiler' },
     { id: '4', name: '', systemName: 'rdk:broker1' },
   );
   const clocks = { 1: steady(20, 50), 2: steady(20, 10), 3: steady(20, 5), 4: steady(20, 1) };

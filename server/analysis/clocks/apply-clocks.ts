@@ -1,12 +1,23 @@
 import { defaultQuery, type Query } from '../../contract/query.ts';
 import type { MetricInfo } from '../../contract/schemas/basics.ts';
-import { findMetric, SampleType, timeRows, type Clocks, type Dataset, type Metric } from '../../model/dataset.ts';
+import {
+  findMetric,
+  SampleType,
+  timeRows,
+  type Clocks,
+  type Dataset,
+  type Metric,
+  type Samples,
+  type Thread,
+} from '../../model/dataset.ts';
+import { none } from '../../model/spans.ts';
+import { pickRows } from '../awaits/order-rows.ts';
 import { chooseMetric } from '../filters/metric.ts';
 import { classifyFrames } from '../methods/roles.ts';
 import { hasReliableSampleTypes, isManagedSample } from '../states/sample-types.ts';
 import { Context, knownWait, readStackContexts } from '../states/stack-context.ts';
 import { memoize } from '../support/memo.ts';
-import { sumColumn } from '../support/sums.ts';
+import { sumColumn, sumOf } from '../support/sums.ts';
 import { attributeCpu, attributeRunQueue, SliceKind } from './attribute.ts';
 import type { DerivedRows } from './derived-rows.ts';
 import { listClockRows, splitTimeRows } from './measured-rows.ts';
@@ -42,19 +53,18 @@ function classifySlices(dataset: Dataset, { row }: Slices): Uint8Array {
   });
 }
 
-/** Adds what the process used beyond its threads' clocks: the time of threads that ended between two readings. */
-function addEndedThreads(rows: DerivedRows, { readings, threads }: Clocks, thread: number, node: number): boolean {
+/** What the process used beyond the rows of its threads: the time of threads that ended between two readings. */
+function listEndedTime({ readings, threads }: Clocks, threadsMs: number): [startMs: number, weight: number][] {
   const leftMs = readings.processMs.slice();
   threads.interval.forEach((interval, row) => (leftMs[interval] -= threads.cpuMs[row]));
   // The two kinds of clock tick at different moments, so only their difference over the whole recording counts.
-  const totalMs = sumColumn(leftMs);
-  if (totalMs < Math.max(20, sumColumn(readings.processMs) / 100)) return false;
+  const totalMs = sumColumn(readings.processMs) - threadsMs;
+  if (totalMs < Math.max(20, sumColumn(readings.processMs) / 100)) return [];
   const scale = totalMs / sumColumn(leftMs.map((each) => Math.max(0, each)));
-  leftMs.forEach(
-    (each, interval) => each > 0 && rows.addStackless(thread, node, readings.timeMs[interval], each * scale),
-  );
-  return true;
+  return [...leftMs].flatMap((each, interval) => (each > 0 ? [[readings.timeMs[interval], each * scale]] : []));
 }
+
+const endedThreads: Thread = { id: 'ended', name: 'Short-lived threads' };
 
 function measure(recorded: Dataset, clocks: Clocks): Dataset {
   const [time, ...otherMetrics] = recorded.metrics;
@@ -78,18 +88,45 @@ function measure(recorded: Dataset, clocks: Clocks): Dataset {
     sliceMs: queueMs,
     slotMs: slices.slots.runQueueMs,
   });
-  const hasEnded = addEndedThreads(cpuRows, clocks, dataset.threads.length, nodes.ended);
+  const ended = listEndedTime(clocks, sumColumn(clocks.threads.cpuMs));
+  for (const [startMs, weight] of ended) cpuRows.addStackless(dataset.threads.length, nodes.ended, startMs, weight);
   const toMetric = (info: MetricInfo, rows: DerivedRows): Metric => ({ info, rows: rows.finish({ counts: false }) });
   const clockMetrics = [toMetric(cpuMetric, cpuRows), ...(queueRows.size ? [toMetric(runQueueMetric, queueRows)] : [])];
   return {
     ...dataset,
-    threads: hasEnded ? [...dataset.threads, { id: 'ended', name: 'Short-lived threads' }] : dataset.threads,
+    threads: ended.length ? [...dataset.threads, endedThreads] : dataset.threads,
     metrics: [
       { info: time.info, rows: splitTimeRows(time.rows, slices, kinds, cpuMs, queueMs) },
       // Without samples they have no stacks to show, so any other metric opens first.
       ...(sampled.size ? [...clockMetrics, ...otherMetrics] : [...otherMetrics, ...clockMetrics]),
     ],
     withoutClocks: recorded,
+  };
+}
+
+/** The rows of dotflame's own sampler add up to the clocks already. */
+function withClockMetrics(recorded: Dataset, clocks: Clocks): Dataset {
+  const [{ info, rows }, ...others] = recorded.metrics;
+  const ofType = (type: number): number[] => [...rows.node.keys()].filter((row) => rows.sampleType?.[row] === type);
+  const pick = (chosen: number[]): Samples => ({ ...pickRows(rows, chosen), count: undefined, sampleType: undefined });
+  const [running, queued] = [ofType(SampleType.onCpu), ofType(SampleType.preempted)];
+  const ended = listEndedTime(
+    clocks,
+    sumOf(running, (row) => rows.weight[row]),
+  );
+  const { dataset, nodes } = withStacklessFrames(recorded, ['ended']);
+  const cpu = pick([...running, ...ended.map(() => 0)]);
+  ended.forEach(([startMs, weight], index) => {
+    const [node, thread] = [nodes.ended, dataset.threads.length];
+    const values = { node, asyncNode: node, thread, startMs, weight, request: none, lineJoin: 0 };
+    for (const [name, value] of Object.entries(values))
+      cpu[name as keyof typeof values]?.set([value], running.length + index);
+  });
+  const runQueue = queued.length ? [{ info: runQueueMetric, rows: pick(queued) }] : [];
+  return {
+    ...dataset,
+    threads: ended.length ? [...dataset.threads, endedThreads] : dataset.threads,
+    metrics: [{ info, rows }, { info: cpuMetric, rows: cpu }, ...runQueue, ...others],
   };
 }
 
@@ -104,11 +141,11 @@ function withSampledCpu(dataset: Dataset): Dataset {
 }
 
 /** Where the system's clocks were recorded, they decide what ran. */
-export const applyClocks = memoize((dataset: Dataset): Dataset =>
-  dataset.clocks && !dataset.withoutClocks && dataset.clocks.readings.timeMs.length > 1
-    ? measure(dataset, dataset.clocks)
-    : withSampledCpu(dataset),
-);
+export const applyClocks = memoize((dataset: Dataset): Dataset => {
+  const { clocks } = dataset;
+  if (!clocks || findMetric(dataset, cpuMetric.id) || clocks.readings.timeMs.length < 2) return withSampledCpu(dataset);
+  return timeRows(dataset).takenAtMs ? withClockMetrics(dataset, clocks) : measure(dataset, clocks);
+});
 
 export const hasMeasuredStates = memoize((dataset: Dataset): boolean => {
   const { sampleType } = timeRows(dataset);

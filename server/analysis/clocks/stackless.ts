@@ -1,4 +1,3 @@
-import { systemThreadKind } from '../../dotnet/thread-roles.ts';
 import { FunctionKind, makeTree, type Dataset, type Thread } from '../../model/dataset.ts';
 
 /** The frames that stand for processor time without a managed stack. Links hold their hashes, so they must not change. */
@@ -13,24 +12,25 @@ export const stacklessFrames = {
 };
 export type StacklessKind = keyof typeof stacklessFrames;
 
-export function stacklessKindOf({ isSampler, systemName = '' }: Thread, hasStacks: boolean): StacklessKind {
-  if (isSampler) return 'profiler';
-  return systemThreadKind(systemName) ?? (hasStacks ? 'unsampled' : 'native');
-}
+export const stacklessKindOf = ({ systemKind }: Thread, hasStacks: boolean): StacklessKind =>
+  systemKind ?? (hasStacks ? 'unsampled' : 'native');
 
 /** The dataset with those frames as the root's last children, and the node of each. */
-export function withStacklessFrames(dataset: Dataset): { dataset: Dataset; nodes: Record<StacklessKind, number> } {
+export function withStacklessFrames<Kind extends StacklessKind>(
+  dataset: Dataset,
+  kinds = Object.keys(stacklessFrames) as Kind[],
+): { dataset: Dataset; nodes: Record<Kind, number> } {
   const { functions, tree } = dataset;
-  const names = Object.values(stacklessFrames);
+  const names = kinds.map((kind) => stacklessFrames[kind]);
   const extend = (column: Int32Array, valueOf: (index: number) => number): Int32Array => {
     const longer = new Int32Array(column.length + names.length);
     longer.set(column);
     names.forEach((_, index) => (longer[column.length + index] = valueOf(index)));
     return longer;
   };
-  const nodes = Object.keys(stacklessFrames).map((kind, index) => [kind, tree.fn.length + index]);
+  const nodes = kinds.map((kind, index) => [kind, tree.fn.length + index]);
   return {
-    nodes: Object.fromEntries(nodes) as Record<StacklessKind, number>,
+    nodes: Object.fromEntries(nodes) as Record<Kind, number>,
     dataset: {
       ...dataset,
       functions: {

@@ -12,6 +12,7 @@ import { foldAssemblies } from './stacks/fold.ts';
 import { dropGcPolls } from './stacks/gc-polls.ts';
 import { hideMethods } from './stacks/hide.ts';
 import { dropFrameworkCode } from './stacks/just-my-code.ts';
+import { dropNativeDetails } from './stacks/native.ts';
 import { dropPlumbing } from './stacks/plumbing.ts';
 import { collapseRecursiveCalls } from './stacks/recursion.ts';
 import { gatherTruncatedStacks } from './stacks/truncated.ts';
@@ -33,6 +34,7 @@ export const stackTransforms = [
   dropFrameworkCode,
   dropPlumbing,
   dropGcPolls,
+  dropNativeDetails,
   hideMethods,
   gatherTruncatedStacks,
   detachContinuations,

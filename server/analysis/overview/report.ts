@@ -82,6 +82,7 @@ export function buildReport(dataset: Dataset, query: Query): Report {
     recording: describeRecording(summary),
     states: hasStates ? states : undefined,
     stateSource: summary.stateSource,
+    sampler: summary.description.sampler,
     measure: measureLabel(profile.metric, query.state),
     unit: profile.metric.unit,
     timeUnit: dataset.description.timeUnit,

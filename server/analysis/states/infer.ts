@@ -31,7 +31,7 @@ function readRows(dataset: Dataset): Uint8Array {
     const type = sampleType ? sampleType[row] : SampleType.unknown;
     if (type === SampleType.onCpu) return Activity.running;
     if (type === SampleType.offCpu) return Activity.waiting;
-    if (type === SampleType.preempted) return Activity.preempted;
+    if (type === SampleType.preempted || type === SampleType.paused) return Activity.preempted;
     const context = contexts[node[row]];
     const role = roles[fn[node[row]]];
     if (type === SampleType.absent || node[row] === 0 || context & Context.betweenFinalizers) return Activity.absent;

@@ -1,5 +1,5 @@
 import { Role } from '../../dotnet/frame-roles.ts';
-import { FunctionKind, type Dataset, type Tree } from '../../model/dataset.ts';
+import { FunctionKind, isNative, type Dataset, type Tree } from '../../model/dataset.ts';
 import { classifyFrames } from '../methods/roles.ts';
 import { markUserCode, type Ownership } from '../methods/user-code.ts';
 import { memoize } from '../support/memo.ts';
@@ -51,7 +51,7 @@ function tabulateSteps(dataset: Dataset, isUser: Uint8Array): Int32Array {
   const roles = classifyFrames(dataset);
   const steps = new Int32Array(kind.length);
   for (let fn = 0; fn < steps.length; fn++) {
-    const code = kind[fn] === FunctionKind.special ? 0 : Context.hasCode;
+    const code = kind[fn] === FunctionKind.special || isNative(kind[fn]) ? 0 : Context.hasCode;
     const mark = roles[fn] & Role.finalizes ? finalizes : 0;
     const kept = step(0xffff, roles[fn], isUser[fn] === 1);
     steps[fn] = (kept << 16) | step(0, roles[fn], isUser[fn] === 1) | code | mark;

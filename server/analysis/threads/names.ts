@@ -36,6 +36,6 @@ export const nameThreads = memoize((dataset: Dataset): string[] => {
       const ownRole = isUser[tree.fn[node]] ? methodsOf(dataset).labelOf(tree.fn[node]) : role;
       role = isEntryPoint(name) ? 'Main' : (threadRoleOf(name) ?? ownRole);
     }
-    return role || (thread.isSampler && 'Sampler') || thread.systemName || recordedThreadName(thread);
+    return role || thread.systemName || recordedThreadName(thread);
   });
 });

@@ -14,6 +14,7 @@ export const Report = Type.Object({
   recording: Texts('What was recorded, in a few phrases'),
   states: Type.Optional(States),
   stateSource: Summary.properties.stateSource,
+  sampler: Summary.properties.description.properties.sampler,
   measure: Type.String({ description: 'What `total` and the hotspots measure' }),
   unit: Unit,
   timeUnit: Unit,

@@ -10,6 +10,11 @@ export const Description = Type.Object({
   timeLabel: Type.Optional(
     Type.String({ description: 'What its time is, where that is only a part of thread time and so has no states' }),
   ),
+  sampler: Type.Optional(
+    Type.Enum(['perf', 'ptrace', 'suspend', 'kernel', 'runtime'], {
+      description: "What took the samples. Only the runtime's sampler stops threads at safe points, which biases it",
+    }),
+  ),
   program: Type.Optional(Type.String()),
   commandLine: Type.Optional(Type.String({ description: 'For the local user only' })),
   runtime: Type.Optional(Type.String()),

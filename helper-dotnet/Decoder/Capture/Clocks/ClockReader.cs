@@ -18,8 +18,6 @@ internal sealed class ClockReader(SystemClocks system)
     private long reportedProcessNs;
     private long? throttledNs;
 
-    public int ThreadCount => known.Count;
-
     /// <summary>Null once the process has ended.</summary>
     public List<OwnEvent>? Read()
     {

@@ -1,34 +1,54 @@
 using System.Diagnostics;
-using System.Net.Sockets;
+using Dotflame.Decoder.Capture.Sampling;
 using Dotflame.Decoder.NetTrace;
 
 namespace Dotflame.Decoder.Capture.Clocks;
 
-/// <summary>Reads a process's clocks on a thread of its own, and holds the events until the trace has come as far.</summary>
-internal sealed class ClockRecorder : IAddedEvents, IDisposable
+/// <summary>Reads a process's clocks on a thread of its own, which also drives the sampler, if there is one.</summary>
+internal sealed class ClockRecorder : IDisposable
 {
     private const int PeriodMs = 50;
 
-    /// <summary>Past 500 threads the period grows, so that the cost does not.</summary>
-    private const int ThreadsPerMs = 10;
-    private const int MostWaiting = 20_000;
-    private readonly Queue<(long Stopwatch, OwnEvent Event)> waiting = [];
+    /// <summary>Where more than 100 threads run in each period, it grows, so that the file does not.</summary>
+    private const int EventsPerMs = 2;
     private readonly ManualResetEventSlim stopping = new(initialState: false, spinCount: 0);
-    private readonly long requestedAt;
     private readonly SystemClocks? system;
-    private readonly Thread? thread;
-    private TraceClock? clock;
+    private Thread? thread;
     private volatile bool hasFailed;
 
-    /// <summary>Takes the first reading before it returns.</summary>
-    public ClockRecorder(int pid, Stream session, long requestedAt)
+    public ClockRecorder(int pid)
     {
-        this.requestedAt = requestedAt;
         try
         {
-            system = SystemClocks.Open(PeerOf(session) ?? pid);
-            var reader = new ClockReader(system);
-            if (Read(reader))
+            system = SystemClocks.Open(pid);
+        }
+        catch (Exception)
+        {
+            // The recording goes on without clocks, and says so.
+        }
+        Events.Define(RecorderEvent.OfClocks.Select(OwnEvent.Definition));
+    }
+
+    /// <summary>They are dated by the Stopwatch.</summary>
+    public AddedEvents Events { get; } = new(RecorderEvent.ClockThread);
+    public Sampler? Sampler { get; private set; }
+
+    /// <summary>False if the trace lacks some or all of its clocks.</summary>
+    public bool IsComplete => thread is not null && Events is { ToTraceTicks: not null, HasOverflowed: false } && !hasFailed;
+
+    /// <summary>Throws a <see cref="SamplerException"/> if the system does not allow it.</summary>
+    public void OpenSampler(string wanted, int pid)
+    {
+        Sampler = Sampler.Open(wanted, pid, system, Events);
+        Events.Define(OwnEvent.Definition(RecorderEvent.Sample), OwnEvent.Definition(RecorderEvent.Woke));
+    }
+
+    /// <summary>Takes the first reading before it returns.</summary>
+    public void Start()
+    {
+        try
+        {
+            if (system is not null && new ClockReader(system) is var reader && Read(reader) > 0)
             {
                 thread = new Thread(() => ReadUntilStopped(reader)) { IsBackground = true };
                 thread.Start();
@@ -36,41 +56,21 @@ internal sealed class ClockRecorder : IAddedEvents, IDisposable
         }
         catch (Exception)
         {
-            // The recording goes on without clocks, and says so.
+            hasFailed = true;
         }
     }
 
-    /// <summary>Raised when so many events wait that the trace must be silent.</summary>
-    public event Action? Overflowing;
-
-    /// <summary>False if the trace lacks some or all of its clocks.</summary>
-    public bool IsComplete => clock is not null && !hasFailed;
-
-    public long CaptureThread => RecorderEvent.ClockThread;
-
-    public IEnumerable<byte[]> Begin(TraceHeader header)
+    /// <summary>Behind a router or a shared socket, the process that was measured may be another one than the trace's.</summary>
+    public void Begin(TraceClock clock)
     {
-        // Behind a router or a shared socket, the process that was measured may be another one.
-        if (thread is null || header.ProcessId != system?.OwnPid)
+        if (clock.Header.ProcessId == system?.OwnPid)
+        {
+            Events.ToTraceTicks = clock.TicksAt;
+        }
+        else
         {
             stopping.Set();
-            return [];
         }
-        clock = TraceClock.Of(header, requestedAt);
-        return RecorderEvent.OfClocks.Select(OwnEvent.Definition);
-    }
-
-    public List<AddedEvent> TakeUpTo(long ticks)
-    {
-        var taken = new List<AddedEvent>();
-        lock (waiting)
-        {
-            while (clock is not null && waiting.TryPeek(out (long Stopwatch, OwnEvent Event) next) && clock.TicksAt(next.Stopwatch) is long at && at <= ticks)
-            {
-                taken.Add(waiting.Dequeue().Event.At(at, CaptureThread));
-            }
-        }
-        return taken;
     }
 
     /// <summary>Takes the last reading before it returns.</summary>
@@ -83,35 +83,24 @@ internal sealed class ClockRecorder : IAddedEvents, IDisposable
     public void Dispose()
     {
         Stop();
+        Sampler?.Dispose();
         system?.Dispose();
-    }
-
-    /// <summary>The kernel gives the id that the other end has in our pid namespace, or 0 if it has none.</summary>
-    private static int? PeerOf(Stream session)
-    {
-        const int SocketLevel = 1, PeerCredentials = 17;
-        Span<byte> credentials = stackalloc byte[12];
-        return OperatingSystem.IsLinux() && session is NetworkStream stream && stream.Socket.GetRawSocketOption(SocketLevel, PeerCredentials, credentials) == credentials.Length
-            ? BitConverter.ToInt32(credentials)
-            : null;
     }
 
     private void ReadUntilStopped(ClockReader reader)
     {
         try
         {
-            for (bool isLast = false; !isLast;)
+            Sampler?.Start();
+            for (int eventCount = 1; eventCount > 0 && !stopping.IsSet; eventCount = Read(reader))
             {
-                isLast = stopping.Wait(Math.Max(PeriodMs, reader.ThreadCount / ThreadsPerMs));
-                isLast |= !Read(reader);
-                if (waiting.Count > MostWaiting)
+                int periodMs = Math.Max(PeriodMs, eventCount / EventsPerMs);
+                for (long start = Stopwatch.GetTimestamp(); !stopping.Wait(Sampler is null ? periodMs : 0) && Sampler is not null && Stopwatch.GetElapsedTime(start).TotalMilliseconds < periodMs;)
                 {
-                    Overflowing?.Invoke();
-                    // They still wait if the trace has not even begun.
-                    hasFailed = waiting.Count > MostWaiting;
-                    isLast |= hasFailed;
+                    Sampler.Step();
                 }
             }
+            Sampler?.Stop();
         }
         catch (Exception)
         {
@@ -119,15 +108,12 @@ internal sealed class ClockRecorder : IAddedEvents, IDisposable
         }
     }
 
-    private bool Read(ClockReader reader)
+    /// <summary>Returns the number of events, which is 0 once the process has ended.</summary>
+    private int Read(ClockReader reader)
     {
-        // Dated within the lock, so that no later part of the trace is written before these events.
-        lock (waiting)
-        {
-            long now = Stopwatch.GetTimestamp();
-            List<OwnEvent>? events = reader.Read();
-            events?.ForEach(each => waiting.Enqueue((now, each)));
-            return events is not null;
-        }
+        long now = Stopwatch.GetTimestamp();
+        List<OwnEvent> events = reader.Read() ?? [];
+        events.ForEach(each => Events.Add(each.At(now, Events.CaptureThread)));
+        return events.Count;
     }
 }

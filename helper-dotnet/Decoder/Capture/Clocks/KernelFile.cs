@@ -1,4 +1,3 @@
-using System.Text;
 using Microsoft.Win32.SafeHandles;
 
 namespace Dotflame.Decoder.Capture.Clocks;
@@ -12,12 +11,14 @@ internal static class KernelFile
 
     public static string[] Folders(string path) => OrNull(() => Directory.GetDirectories(path)) ?? [];
 
-    /// <summary>The first kilobyte as it is now. An open file costs one system call for each reading.</summary>
-    public static string? Text(SafeFileHandle file) => OrNull(() =>
+    /// <summary>An open file as it is now, for one system call. Returns its length, which is 0 once it is gone.</summary>
+    public static unsafe int Read(SafeFileHandle file, Span<byte> bytes)
     {
-        Span<byte> bytes = stackalloc byte[1024];
-        return RandomAccess.Read(file, bytes, 0) is > 0 and int count ? Encoding.UTF8.GetString(bytes[..count]) : null;
-    });
+        fixed (byte* start = bytes)
+        {
+            return OperatingSystem.IsLinux() ? (int)Math.Max(0, Libc.ReadAt(file.DangerousGetHandle(), start, bytes.Length, 0)) : RandomAccess.Read(file, bytes, 0);
+        }
+    }
 
     /// <summary>The last number on the line that begins with <paramref name="key"/>.</summary>
     public static long? Field(string? text, string key) =>

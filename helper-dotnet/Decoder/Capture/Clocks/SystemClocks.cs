@@ -13,7 +13,7 @@ internal abstract class SystemClocks(int ownPid) : IDisposable
     public virtual double? CpuLimit => null;
 
     public static SystemClocks Open(int pid) =>
-        OperatingSystem.IsLinux() ? new LinuxClocks(pid)
+        OperatingSystem.IsLinux() ? new LinuxClocks(pid, $"/proc/{pid}")
         : OperatingSystem.IsWindows() ? new WindowsClocks(pid)
         : OperatingSystem.IsMacOS() ? new MacClocks(pid)
         : throw new PlatformNotSupportedException();

@@ -12,18 +12,20 @@ internal sealed class WindowsClocks(int pid) : SystemClocks(pid)
     private readonly SafeProcessHandle process = OpenProcess(ProcessQueryInformation, inherit: false, pid);
     private bool hasNames = true;
 
-    public override List<ThreadTimes> ReadThreads()
+    public static List<(uint Id, long ProcessorNs)> ListThreads(SafeProcessHandle process)
     {
-        var times = new List<ThreadTimes>();
-        for (nint thread = Next(0); thread != 0; thread = Next(thread))
+        var times = new List<(uint, long)>();
+        for (nint thread = Next(process, 0); thread != 0; thread = Next(process, thread))
         {
             if (GetThreadTimes(thread, out _, out _, out long kernel, out long user))
             {
-                times.Add(new ThreadTimes(GetThreadId(thread), (kernel + user) * NsPerUnit, null));
+                times.Add((GetThreadId(thread), (kernel + user) * NsPerUnit));
             }
         }
         return times;
     }
+
+    public override List<ThreadTimes> ReadThreads() => ListThreads(process).ConvertAll(thread => new ThreadTimes(thread.Id, thread.ProcessorNs, null));
 
     public override long? ReadProcessNs() => GetProcessTimes(process, out _, out _, out long kernel, out long user) ? (kernel + user) * NsPerUnit : null;
 
@@ -51,7 +53,7 @@ internal sealed class WindowsClocks(int pid) : SystemClocks(pid)
     public override void Dispose() => process.Dispose();
 
     /// <summary>Closes <paramref name="thread"/>, and returns 0 after the last.</summary>
-    private nint Next(nint thread)
+    private static nint Next(SafeProcessHandle process, nint thread)
     {
         int status = NtGetNextThread(process, thread, ThreadQueryLimitedInformation, 0, 0, out nint next);
         if (thread != 0)
@@ -83,5 +85,5 @@ internal sealed class WindowsClocks(int pid) : SystemClocks(pid)
     private static extern int GetThreadDescription(SafeWaitHandle thread, out nint text);
 
     [DllImport("kernel32")]
-    private static extern bool CloseHandle(nint handle);
+    public static extern bool CloseHandle(nint handle);
 }

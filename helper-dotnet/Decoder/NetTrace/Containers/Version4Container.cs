@@ -54,7 +54,7 @@ internal sealed class Version4Container : SerializedContainer
             {
                 cursor.Event.Thread = sink.Processes.Thread(process, cursor.Thread);
             }
-            if (cursor.Event.Type.Kind == EventKind.Sample && cursor.CaptureThread != cursor.Thread)
+            if (cursor.Event.Type.Kind == EventKind.Sample && cursor.CaptureThread != cursor.Thread && cursor.CaptureThread != RecorderEvent.ClockThread)
             {
                 sink.Clocks.SamplerThread = cursor.CaptureThread;
             }

@@ -2,6 +2,8 @@ using System.Runtime.InteropServices;
 
 namespace Dotflame.Decoder.NetTrace.Events;
 
+internal readonly record struct ThreadReading(double FromMs, double ToMs, double CpuMs, double RunQueueMs);
+
 /// <summary>Gathers the clock readings of a recording that dotflame made. Each event tells of the interval that it ends.</summary>
 internal sealed class ClockCollector(TraceHeader header)
 {
@@ -13,14 +15,30 @@ internal sealed class ClockCollector(TraceHeader header)
     private bool lacksThrottling;
     private bool lacksRunQueue;
     private double? cpuLimit;
+    private ILookup<ulong, ThreadReading>? readings;
 
     /// <summary>A program that ends by itself lists its methods while its clocks are still read.</summary>
-    private long rundownStartTicks = long.MaxValue;
+    public long RundownStartTicks { get; private set; } = long.MaxValue;
 
     /// <summary>The thread that wrote the samples of others.</summary>
     public ulong? SamplerThread { get; set; }
 
-    public void NoteRundown(long ticks) => rundownStartTicks = Math.Min(rundownStartTicks, ticks);
+    public void NoteRundown(long ticks) => RundownStartTicks = Math.Min(RundownStartTicks, ticks);
+
+    public string KindOf(ulong thread) => thread == SamplerThread ? SystemThreads.Profiler : SystemThreads.KindOf(names.GetValueOrDefault(thread));
+
+    /// <summary>The intervals in which a thread ran or waited for a core.</summary>
+    public IEnumerable<ThreadReading> ReadingsOf(ulong thread) => (readings ??= Enumerable.Range(0, rows.Thread.Count).ToLookup(
+        row => threadIds[rows.Thread[row]],
+        row => new ThreadReading(rows.TimeMs[rows.Interval[row]], rows.TimeMs[rows.Interval[row] + 1], rows.CpuMs[row], rows.RunQueueMs[row])))[thread];
+
+    /// <summary>Of every <paramref name="step"/>th reading, the last up to a moment and the first after it.</summary>
+    public (double FromMs, double ToMs) ReadingAround(double atMs, int step)
+    {
+        int after = rows.TimeMs.BinarySearch(Math.BitIncrement(atMs), Comparer<double>.Create((reading, moment) => reading < moment ? -1 : 1));
+        int first = (~after + step - 1) / step * step;
+        return (first == 0 ? 0 : rows.TimeMs[first - step], first < rows.TimeMs.Count ? rows.TimeMs[first] : double.PositiveInfinity);
+    }
 
     public void Add(in TraceEvent current)
     {
@@ -96,7 +114,7 @@ internal sealed class ClockCollector(TraceHeader header)
     public void AddTo(Profile profile, long lastEventTicks)
     {
         profile.Description.CpuLimit = cpuLimit;
-        DropRundown(header.MsSinceStart(Math.Max(rundownStartTicks, lastEventTicks)));
+        DropRundown(header.MsSinceStart(Math.Max(RundownStartTicks, lastEventTicks)));
         if (rows.TimeMs.Count < 2)
         {
             return;
@@ -115,7 +133,7 @@ internal sealed class ClockCollector(TraceHeader header)
         {
             if (ulong.TryParse(profile.Threads[place].Id, out ulong id))
             {
-                profile.Threads[place] = profile.Threads[place] with { SystemName = names.GetValueOrDefault(id), IsSampler = id == SamplerThread };
+                profile.Threads[place] = profile.Threads[place] with { SystemName = names.GetValueOrDefault(id), SystemKind = KindOf(id) is not SystemThreads.Other and string kind ? kind.Replace(SystemThreads.BackgroundGc, SystemThreads.Gc) : null };
             }
         }
         CollectionsMarshal.SetCount(rows.ThrottledMs, lacksThrottling ? 0 : rows.TimeMs.Count);

@@ -1,8 +1,9 @@
 namespace Dotflame.Decoder.NetTrace.Events;
 
 /// <summary>One stop of the program: asked for, granted once any earlier one is over, and then undone.</summary>
-internal sealed class Suspension(long askedTicks)
+internal sealed class Suspension(TraceThread thread, long askedTicks)
 {
+    public TraceThread Thread { get; } = thread;
     public long AskedTicks { get; } = askedTicks;
     public long GrantedTicks { get; set; } = askedTicks;
 }
@@ -39,7 +40,7 @@ internal sealed class GcPauses(TraceHeader header)
                 state = new SuspensionState { IsForOtherReason = reason is not (ForGc or ForGcPreparation) };
                 if (!state.IsForOtherReason)
                 {
-                    suspensions.Add(state.AskedForGc = new Suspension(current.Ticks));
+                    suspensions.Add(state.AskedForGc = new Suspension(current.Thread, current.Ticks));
                 }
                 break;
             case EventKind.SuspendStop when state.AskedForGc is Suspension granted:
@@ -64,10 +65,12 @@ internal sealed class GcPauses(TraceHeader header)
         }
     }
 
-    /// <summary>A pause whose end is not in the trace is left out.</summary>
-    public List<Interval> Finish()
+    public List<Interval> Finish() => FinishByThread().ConvertAll(pause => pause.Time);
+
+    /// <summary>Each with the thread that asked for it. A pause whose end is not in the trace is left out.</summary>
+    public List<(TraceThread Thread, Interval Time)> FinishByThread()
     {
-        var pauses = new List<Interval>();
+        var pauses = new List<(TraceThread, Interval)>();
         if (suspensions.Count == 0)
         {
             return pauses;
@@ -96,7 +99,7 @@ internal sealed class GcPauses(TraceHeader header)
             {
                 double startMs = Math.Max(previousEndMs, header.MsSinceStart(startTicks));
                 previousEndMs = Math.Max(startMs, header.MsSinceStart(gcRestarts[restart++].EndTicks));
-                pauses.Add(new Interval(startMs, previousEndMs));
+                pauses.Add((suspension.Thread, new Interval(startMs, previousEndMs)));
             }
         }
         return pauses;

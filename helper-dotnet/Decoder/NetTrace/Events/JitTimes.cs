@@ -18,6 +18,9 @@ internal sealed class JitTimes(TraceHeader header)
     private readonly List<Entry> entries = [];
     private readonly Dictionary<TraceThread, List<Entry>> openByThread = [];
 
+    /// <summary>When each thread was compiling.</summary>
+    public List<(TraceThread Thread, Interval Time)> Outermost { get; } = [];
+
     public void Start(in TraceEvent started)
     {
         Limits.Check(entries.Count + 1L, Limits.MethodBodies, "compiled methods");
@@ -59,6 +62,12 @@ internal sealed class JitTimes(TraceHeader header)
         {
             open[^1].NestedMs += elapsedMs;
         }
+        // A compilation that failed stays open, so only one that has ended can hold another.
+        while (Outermost is [.., var inner] && inner.Thread == loaded.Thread && inner.Time.StartMs >= entry.StartMs)
+        {
+            Outermost.RemoveAt(Outermost.Count - 1);
+        }
+        Outermost.Add((loaded.Thread, new Interval(entry.StartMs, entry.StartMs + elapsedMs)));
     }
 
     public List<Compilation> Finish() => [.. entries.OrderBy(entry => entry.StartMs).Select(entry =>

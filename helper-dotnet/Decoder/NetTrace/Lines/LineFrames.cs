@@ -30,27 +30,34 @@ internal sealed class LineFrames(SourceTable sources, int frameCount)
     public void Add(int frame, LinePoint[] points) => statements[frame] = points;
 
     /// <summary>The rows of time must still hold nodes of the address tree.</summary>
-    public void Build(Profile profile, CallTree addressTree, int[] functionNodeOf)
+    public void Build(Profile profile, CallTree addressTree, int[] functionNodeOf, Naming naming)
     {
-        if (statements.Count == 0)
+        if (statements.Count == 0 && !naming.Inlined.Values.Any(chain => chain.Any(each => each.Statements.Length > 0)))
         {
             return;
         }
         addresses = addressTree;
-        int[] placeOf = PlaceAll(profile, functionNodeOf);
+        int[] placeOf = PlaceAll(naming);
         int[] frameOf = OfNode = new int[addresses.Count];
         latestOfNode = new int[profile.Tree.Count];
         frames.Capacity = addresses.Count;
         for (int node = 1; node < frameOf.Length; node++)
         {
-            int parent = frameOf[addresses.Parent(node)];
-            frameOf[node] = addresses.Frame(node) is >= 0 and int frame && placeOf[frame] != NoPlace ? Append(new Frame(parent, functionNodeOf[node], placeOf[frame])) : parent;
+            (int parent, int frame) = (frameOf[addresses.Parent(node)], addresses.Frame(node));
+            InlinedFrame[] inlined = naming.InlinedAt(frame);
+            int NodeAbove(int levels) => levels == 0 ? functionNodeOf[node] : profile.Tree.Parent(NodeAbove(levels - 1));
+            parent = frame >= 0 && placeOf[frame] != NoPlace ? Append(new Frame(parent, NodeAbove(inlined.Length), placeOf[frame])) : parent;
+            for (int level = 0; level < inlined.Length; level++)
+            {
+                parent = inlined[level].Statements is [_, ..] own ? Append(new Frame(parent, NodeAbove(inlined.Length - 1 - level), Locate(own, null))) : parent;
+            }
+            frameOf[node] = parent;
         }
         profile.Tables.Add(RunsOf(profile.Time, frameOf));
     }
 
     /// <summary>An address is one call, so any method that was seen above it tells what it calls.</summary>
-    private int[] PlaceAll(Profile profile, int[] functionNodeOf)
+    private int[] PlaceAll(Naming naming)
     {
         var placeOf = new int[frameCount];
         Array.Fill(placeOf, NoPlace);
@@ -64,8 +71,8 @@ internal sealed class LineFrames(SourceTable sources, int frameCount)
         for (int node = 1; node < addresses.Count; node++)
         {
             if (addresses.Parent(node) is > 0 and int parent && addresses.Frame(parent) is >= 0 and int caller && isMerged[caller]
-                && profile.Tree.Frame(functionNodeOf[node]) is int callee && tried.Add((long)caller << 32 | (uint)callee)
-                && ModuleCode.ActionOfCall(profile.Functions.All[callee].Name) is string call && statements[caller].Any(point => point.Actions?.Contains(call) == true))
+                && addresses.Frame(node) is >= 0 and int called && naming.FunctionOfFrame[called] is int callee && tried.Add((long)caller << 32 | (uint)callee)
+                && ModuleCode.ActionOfCall(naming.Functions.All[callee].Name) is string call && statements[caller].Any(point => point.Actions?.Contains(call) == true))
             {
                 (placeOf[caller], isMerged[caller]) = (Locate(statements[caller], call), false);
             }

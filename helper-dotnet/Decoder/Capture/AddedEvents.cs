@@ -1,0 +1,60 @@
+namespace Dotflame.Decoder.Capture;
+
+/// <summary>Events that wait to be merged into a trace. They may come from any thread and a little out of order.</summary>
+internal sealed class AddedEvents(long captureThread)
+{
+    /// <summary>More wait only if the trace never begins.</summary>
+    private const int MostWaiting = 1_000_000;
+    private readonly PriorityQueue<AddedEvent, (long Ticks, long Number)> waiting = new();
+    private readonly List<byte[]> definitions = [];
+    private long count;
+    private long writtenTicks = long.MinValue;
+
+    public long CaptureThread { get; } = captureThread;
+
+    /// <summary>Turns the events' times into the trace's. While it is null, nothing is written.</summary>
+    public Func<long, long>? ToTraceTicks { get; set; }
+    public bool HasOverflowed { get; private set; }
+
+    public void Define(params IEnumerable<byte[]> metadata)
+    {
+        lock (waiting)
+        {
+            definitions.AddRange(metadata);
+        }
+    }
+
+    public void Add(AddedEvent added)
+    {
+        lock (waiting)
+        {
+            HasOverflowed |= waiting.Count == MostWaiting;
+            if (!HasOverflowed)
+            {
+                waiting.Enqueue(added, (added.Ticks, count++));
+            }
+        }
+    }
+
+    /// <summary>An event that has come too late is dated <paramref name="leastTicks"/>, since PerfView cannot search a trace that is out of order.</summary>
+    public void WriteUpTo(BlockWriter writer, long leastTicks, long ticks)
+    {
+        var taken = new List<AddedEvent>();
+        byte[][] metadata;
+        lock (waiting)
+        {
+            if (ToTraceTicks is null)
+            {
+                return;
+            }
+            while (waiting.TryPeek(out AddedEvent next, out _) && ToTraceTicks(next.Ticks) is long at && at <= ticks)
+            {
+                taken.Add(waiting.Dequeue() with { Ticks = writtenTicks = Math.Max(at, Math.Max(writtenTicks, leastTicks)) });
+            }
+            metadata = [.. definitions];
+            definitions.Clear();
+        }
+        writer.WriteDefinitions(metadata, leastTicks);
+        writer.WriteEvents(taken, isSorted: false);
+    }
+}

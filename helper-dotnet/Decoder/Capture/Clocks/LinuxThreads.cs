@@ -1,0 +1,168 @@
+using System.Buffers.Text;
+using System.Diagnostics;
+using Microsoft.Win32.SafeHandles;
+
+namespace Dotflame.Decoder.Capture.Clocks;
+
+/// <summary><paramref name="tid"/> is its id in our pid namespace, and <paramref name="id"/> the one that the trace holds.</summary>
+internal sealed class LinuxThread(int tid, ulong id, string folder, SafeFileHandle file, bool hasSchedstat) : IDisposable
+{
+    public int Tid { get; } = tid;
+    public string Folder { get; } = folder;
+    public ThreadTimes Times { get; private set; } = new(id, 0, null);
+
+    /// <summary>How often it has been given a core.</summary>
+    public long Turns { get; private set; }
+
+    /// <summary>When a reading last found that it had run.</summary>
+    public long MovedAt { get; private set; }
+
+    /// <summary>False once it has ended.</summary>
+    public bool Read()
+    {
+        Span<byte> text = stackalloc byte[hasSchedstat ? 64 : 1024];
+        text = text[..KernelFile.Read(file, text)];
+        if (text.IsEmpty)
+        {
+            return false;
+        }
+        (ThreadTimes times, long turns) = hasSchedstat
+            ? (new ThreadTimes(id, Next(ref text), Next(ref text)), Next(ref text))
+            : (new ThreadTimes(id, LinuxThreads.StatNs(System.Text.Encoding.UTF8.GetString(text)), null), 0);
+        MovedAt = times != Times || turns != Turns ? Stopwatch.GetTimestamp() : MovedAt;
+        (Times, Turns) = (times, turns);
+        return true;
+    }
+
+    public void Dispose() => file.Dispose();
+
+    private static long Next(ref Span<byte> text)
+    {
+        _ = Utf8Parser.TryParse(text, out long number, out int length);
+        text = text[Math.Min(text.Length, length + 1)..];
+        return number;
+    }
+}
+
+/// <summary>
+/// The threads of a process, at a cost that follows their wake-ups and not their number. Only those that ran lately are
+/// read. The others are searched when the process's clock has gained more than those explain.
+/// </summary>
+internal sealed class LinuxThreads(string folder, bool sharesIds, Func<long?> readExactProcessNs) : IDisposable
+{
+    /// <summary>`stat` counts in USER_HZ, which is 100 wherever .NET runs.</summary>
+    private const long NsPerStatTick = 10_000_000;
+
+    /// <summary>After a search, the next waits this many times as long as it took.</summary>
+    private const int RestAfterSearch = 100;
+    private static readonly long RecentTicks = Stopwatch.Frequency;
+    private readonly Dictionary<int, LinuxThread> all = [];
+
+    /// <summary>Those that ran last come last.</summary>
+    private readonly List<LinuxThread> dormant = [];
+
+    /// <summary>The sum of the latest readings, and what threads used that had ended before they were read.</summary>
+    private long explainedNs;
+    private long nextSearchAt;
+
+    public event Action<LinuxThread>? Ended;
+
+    /// <summary>A kernel that keeps no such statistics has no file, or one of zeros.</summary>
+    public bool HasSchedstat { get; } = KernelFile.Text($"{folder}/schedstat") is string text && !text.StartsWith("0 0 0", StringComparison.Ordinal);
+    public IReadOnlyDictionary<int, LinuxThread> All => all;
+    public List<LinuxThread> Recent { get; } = [];
+
+    /// <summary>NSpid lists an id for each namespace, from ours inwards. The trace holds the last.</summary>
+    public static long? InnermostId(string folder) => KernelFile.Field(KernelFile.Text($"{folder}/status"), "NSpid:");
+
+    /// <summary>User and system time are fields 14 and 15. Field 2, the name, may hold spaces and brackets.</summary>
+    public static long StatNs(string text)
+    {
+        string[] fromThird = text[(text.LastIndexOf(')') + 2)..].Split(' ');
+        return (long.Parse(fromThird[11]) + long.Parse(fromThird[12])) * NsPerStatTick;
+    }
+
+    public ulong? IdOf(int tid) => sharesIds ? (ulong)tid : all.GetValueOrDefault(tid)?.Times.Id ?? (ulong?)InnermostId($"{folder}/task/{tid}");
+
+    public IEnumerable<int> ListTids() => KernelFile.Folders($"{folder}/task").Select(thread => int.Parse(Path.GetFileName(thread)));
+
+    public void Refresh()
+    {
+        long start = Stopwatch.GetTimestamp();
+        // Read before the threads, so that what they run meanwhile cannot pass for a sleeper's waking.
+        long? processNs = HasSchedstat && start >= nextSearchAt ? readExactProcessNs() : null;
+        Recent.RemoveAll(thread => !Read(thread) || Retire(thread, start));
+        bool IsExplained() => processNs <= explainedNs;
+        if (start < nextSearchAt || (IsExplained() && all.Count > 0))
+        {
+            return;
+        }
+        long searchStart = Stopwatch.GetTimestamp();
+        for (int index = dormant.Count - 1; index >= 0 && !IsExplained(); index--)
+        {
+            LinuxThread thread = dormant[index];
+            bool isAlive = Read(thread);
+            if (!isAlive || thread.MovedAt >= start)
+            {
+                dormant.RemoveAt(index);
+                Recent.AddRange(isAlive ? [thread] : []);
+            }
+        }
+        bool isFirst = all.Count == 0;
+        if (isFirst || !IsExplained())
+        {
+            // A listing can skip a thread while another ends, so only a failed read says that one is gone.
+            foreach (int tid in ListTids().Where(tid => !all.ContainsKey(tid)))
+            {
+                Open(tid);
+            }
+            explainedNs = Math.Max(explainedNs, processNs ?? 0);
+        }
+        nextSearchAt = isFirst ? 0 : start + RestAfterSearch * Math.Min(Stopwatch.GetTimestamp() - searchStart, Stopwatch.Frequency / 400);
+    }
+
+    /// <summary>False once the thread has ended.</summary>
+    public bool Read(LinuxThread thread)
+    {
+        long beforeNs = thread.Times.ProcessorNs;
+        if (all.ContainsKey(thread.Tid) && thread.Read())
+        {
+            explainedNs += thread.Times.ProcessorNs - beforeNs;
+            return true;
+        }
+        if (all.Remove(thread.Tid))
+        {
+            thread.Dispose();
+            Ended?.Invoke(thread);
+        }
+        return false;
+    }
+
+    public void Dispose()
+    {
+        foreach (LinuxThread thread in all.Values)
+        {
+            thread.Dispose();
+        }
+    }
+
+    private bool Retire(LinuxThread thread, long now)
+    {
+        bool rests = now - thread.MovedAt > RecentTicks;
+        if (rests)
+        {
+            dormant.Add(thread);
+        }
+        return rests;
+    }
+
+    private void Open(int tid)
+    {
+        string own = $"{folder}/task/{tid}";
+        if (IdOf(tid) is ulong id && KernelFile.Open($"{own}/{(HasSchedstat ? "schedstat" : "stat")}") is SafeFileHandle file)
+        {
+            LinuxThread thread = all[tid] = new LinuxThread(tid, id, own, file, HasSchedstat);
+            Recent.AddRange(Read(thread) ? [thread] : []);
+        }
+    }
+}

@@ -1,0 +1,150 @@
+using System.Buffers.Text;
+using System.Diagnostics;
+using System.Runtime.InteropServices;
+using Dotflame.Decoder.Capture.Clocks;
+using Dotflame.Decoder.Capture.Unwinding;
+using Microsoft.Win32.SafeHandles;
+
+namespace Dotflame.Decoder.Capture.Sampling;
+
+/// <summary>
+/// What both engines on Linux share: the stacks of waiting threads. The kernel tells where such a thread stands without
+/// waking it, and its stack holds until its clock moves.
+/// </summary>
+internal abstract class LinuxSampler : Sampler
+{
+    protected sealed class Watched(LinuxThread thread)
+    {
+        public LinuxThread Thread { get; } = thread;
+        public SafeFileHandle? CallFile { get; } = KernelFile.Open($"{thread.Folder}/syscall");
+
+        /// <summary>Its turn on a core before the wait that was last sampled, or -1 if it has been seen running since.</summary>
+        public long WaitsAfterTurn { get; set; } = -1;
+        public ulong StackTop { get; set; }
+    }
+
+    /// <summary>Looking at the waiting threads may take one part in this many of a core.</summary>
+    private const int RestAfterLook = 150;
+    private static readonly long LeastLookTicks = Stopwatch.Frequency / 100;
+    private readonly Dictionary<LinuxThread, Watched> watched = [];
+    private long nextLookAt;
+    private long usualLookNs;
+
+    protected LinuxSampler(LinuxMemory memory, LinuxThreads threads, AddedEvents events) : base(memory, events)
+    {
+        Threads = threads;
+        threads.Ended += thread =>
+        {
+            watched.Remove(thread, out Watched? gone);
+            gone?.CallFile?.Dispose();
+            AddEnd(thread.Times.Id);
+        };
+    }
+
+    protected LinuxThreads Threads { get; }
+
+    public static Sampler Open(string wanted, int pid, LinuxThreads threads, AddedEvents events)
+    {
+        const int ClassOffset = 4, MachineOffset = 18, X64 = 62, Arm64 = 183;
+        var memory = new LinuxMemory(pid);
+        ulong header = memory.FirstAddress;
+        if (memory.Read<uint>(header) == 0)
+        {
+            throw new SamplerException(KernelFile.Text("/proc/sys/kernel/yama/ptrace_scope")?.Trim() == "1"
+                ? "The system lets a program be read only by the one that launched it (kernel.yama.ptrace_scope is 1): record with -- COMMAND, or as root."
+                : "The system does not let dotflame read this process: record as root, or in a container with the capability SYS_PTRACE.");
+        }
+        if (RuntimeInformation.ProcessArchitecture is not (Architecture.X64 or Architecture.Arm64)
+            || (memory.Read<uint>(header) == ElfImage.Magic && (memory.Read<byte>(header + ClassOffset), memory.Read<ushort>(header + MachineOffset)) != (2, Registers.IsArm ? Arm64 : X64)))
+        {
+            throw new SamplerException("The exact sampler needs the program and dotflame to run as x64, or both as arm64: record such a build.");
+        }
+        if (!threads.HasSchedstat || KernelFile.Text($"/proc/{pid}/syscall") is null)
+        {
+            throw new SamplerException("This kernel does not tell what each thread does (/proc/PID/schedstat and syscall): record on an ordinary Linux kernel.");
+        }
+        try
+        {
+            return wanted == PtraceSampler.Engine ? new PtraceSampler(pid, memory, threads, events) : new PerfSampler(pid, memory, threads, events);
+        }
+        catch (SamplerException) when (wanted == "auto" && !Registers.IsArm)
+        {
+            // On Arm a call that the stop made fail cannot be restarted, so ptrace has to be asked for.
+            return new PtraceSampler(pid, memory, threads, events);
+        }
+    }
+
+    public override void Dispose()
+    {
+        foreach (Watched each in watched.Values)
+        {
+            each.CallFile?.Dispose();
+        }
+    }
+
+    protected Watched Watch(LinuxThread thread) => CollectionsMarshal.GetValueRefOrAddDefault(watched, thread, out _) ??= new Watched(thread);
+
+    /// <summary>False unless it waits. The file has "running", or a system call with its arguments and then these two registers.</summary>
+    protected static bool TryReadWait(Watched each, out Registers registers)
+    {
+        registers = default;
+        Span<byte> text = stackalloc byte[256];
+        text = text[..(each.CallFile is null ? 0 : KernelFile.Read(each.CallFile, text))];
+        int last = text.LastIndexOf((byte)'x');
+        return last > 0 && Utf8Parser.TryParse(text[(last + 1)..], out registers[Registers.Pc], out _, 'x')
+            && Utf8Parser.TryParse(text[(text[..last].LastIndexOf((byte)'x') + 1)..], out registers[Registers.Sp], out _, 'x') && registers[Registers.Sp] != 0;
+    }
+
+    protected ulong[] Walk(Watched each, in Registers registers, bool isInKernel)
+    {
+        ulong[] stack = Unwinder.Walk(registers, isInKernel);
+        each.StackTop = Unwinder.Top == 0 ? each.StackTop : Unwinder.Top;
+        return stack;
+    }
+
+    /// <summary>The threads must just have been refreshed. Where many of them wake, this looks less often.</summary>
+    protected void LookAtWaitsIfDue()
+    {
+        long now = Stopwatch.GetTimestamp();
+        if (now < nextLookAt)
+        {
+            return;
+        }
+        long startNs = Libc.ReadClock(Libc.OwnThreadClock) ?? 0;
+        foreach (LinuxThread thread in Threads.Recent)
+        {
+            LookAt(Watch(thread));
+        }
+        // The first look reads every thread, and one that meets new code is slow too, so a long one counts only in part.
+        long spentNs = Math.Min(Libc.ReadClock(Libc.OwnThreadClock) - startNs ?? 0, 2 * usualLookNs + LeastLookTicks / RestAfterLook);
+        usualLookNs += (spentNs - usualLookNs) / 8;
+        long restTicks = RestAfterLook * usualLookNs;
+        nextLookAt = restTicks > LeastLookTicks ? now + Jittered(restTicks) : 0;
+    }
+
+    private void LookAt(Watched each)
+    {
+        const int MostTries = 2;
+        LinuxThread thread = each.Thread;
+        for (int attempt = 0; attempt < MostTries && thread.Turns != each.WaitsAfterTurn; attempt++)
+        {
+            (long turn, long now) = (thread.Turns, Stopwatch.GetTimestamp());
+            if (!TryReadWait(each, out Registers registers))
+            {
+                break;
+            }
+            Unwinder.Stack.Read(registers[Registers.Sp], each.StackTop);
+            // A thread that has run since its clock was read may have changed its stack.
+            if (Threads.Read(thread) && thread.Turns == turn)
+            {
+                each.WaitsAfterTurn = turn;
+                AddWaiting(thread.Times.Id, now, Walk(each, registers, isInKernel: false));
+            }
+        }
+        if (each.WaitsAfterTurn >= 0 && thread.Turns != each.WaitsAfterTurn)
+        {
+            each.WaitsAfterTurn = -1;
+            AddWoke(thread.Times.Id, Stopwatch.GetTimestamp());
+        }
+    }
+}

@@ -1,0 +1,158 @@
+using System.Runtime.InteropServices;
+using Dotflame.Decoder.Capture.Clocks;
+using Dotflame.Decoder.Capture.Unwinding;
+
+namespace Dotflame.Decoder.Capture.Sampling;
+
+/// <summary>
+/// The kernel's sampling timers for one process (perf_event_open(2)): one for each thread and core, which new threads
+/// inherit, and a ring of samples for each core. The kernel copies registers and stack without stopping the thread.
+/// </summary>
+internal sealed unsafe class PerfEvents : IDisposable
+{
+    public delegate void SampleHandler(ReadOnlySpan<byte> sample, bool isInKernel);
+
+    /// <summary>Just off 2 ms, so that it does not keep step with the program's timers.</summary>
+    public const long PeriodNs = 2_003_000;
+
+    /// <summary>Each takes about a kilobyte of the kernel's memory.</summary>
+    private const int MostEvents = 32_768;
+    private const int MostRingBytes = 4 << 20;
+    private const int LeastRingBytes = 256 << 10;
+    private const ulong Inherit = 1 << 1, UseClockId = 1 << 25, OnlyThreadsInherit = 1ul << 35;
+    private readonly List<int> files = [];
+    private readonly Dictionary<int, (int File, nint Page, int Bytes)> rings = [];
+    private readonly byte[] wrapped = new byte[ushort.MaxValue];
+    private ulong flags = Inherit | UseClockId | OnlyThreadsInherit;
+
+    public PerfEvents(LinuxThreads threads)
+    {
+        int[] cores = [.. (KernelFile.Text("/sys/devices/system/cpu/online") ?? $"0-{Environment.ProcessorCount - 1}").Trim().Split(',')
+            .Select(range => Array.ConvertAll(range.Split('-'), int.Parse)).SelectMany(ends => Enumerable.Range(ends[0], ends[^1] - ends[0] + 1))];
+        try
+        {
+            // A thread that starts meanwhile may have no timer to inherit. If it gets two, its clock still decides its total.
+            var opened = new HashSet<int>();
+            for (int pass = 0; pass < 2; pass++)
+            {
+                int[] tids = [.. threads.ListTids().Where(opened.Add)];
+                if ((long)opened.Count * cores.Length > MostEvents)
+                {
+                    throw new SamplerException("The process has too many threads for perf on this many cores: record with --sampler ptrace.");
+                }
+                Array.ForEach(tids, tid => Array.ForEach(cores, core => Open(tid, core, cores.Length)));
+            }
+        }
+        catch (SamplerException)
+        {
+            Dispose();
+            throw;
+        }
+    }
+
+    /// <summary>A sample has the ids of process and thread, the time, the registers and the stack.</summary>
+    public void Drain(SampleHandler handle)
+    {
+        const int HeadOffset = 1024, TailOffset = 1032, Sample = 9, InKernel = 1;
+        foreach ((_, nint page, int size) in rings.Values)
+        {
+            var ring = new ReadOnlySpan<byte>((byte*)page + Environment.SystemPageSize, size);
+            ref long tail = ref *(long*)(page + TailOffset);
+            for (long head = Volatile.Read(ref *(long*)(page + HeadOffset)); tail < head;)
+            {
+                ReadOnlySpan<byte> record = ring[(int)(tail & (size - 1))..];
+                var header = new ByteReader(record);
+                (uint type, int mode, int length) = (header.U32(), header.U16() & 7, header.U16());
+                if (length > record.Length)
+                {
+                    record.CopyTo(wrapped);
+                    ring[..(length - record.Length)].CopyTo(wrapped.AsSpan(record.Length));
+                    record = wrapped;
+                }
+                if (type == Sample)
+                {
+                    handle(record[8..length], mode == InKernel);
+                }
+                Volatile.Write(ref tail, tail + length);
+            }
+        }
+    }
+
+    public void Dispose()
+    {
+        files.ForEach(file => Libc.Close(file));
+        foreach ((_, nint page, int bytes) in rings.Values)
+        {
+            _ = Unmap(page, Environment.SystemPageSize + bytes);
+        }
+        files.Clear();
+        rings.Clear();
+    }
+
+    private void Open(int tid, int core, int coreCount)
+    {
+        const int CloseOnExec = 8, SetOutput = 0x2405;
+        var attributes = new Attributes(flags);
+        int file = (int)Libc.SystemCall(298, 241, (long)&attributes, tid, core, -1, CloseOnExec);
+        if (file < 0 && Libc.Error == Libc.Invalid && (flags & OnlyThreadsInherit) != 0)
+        {
+            // Before Linux 5.13 child processes inherit too, and their samples are passed over.
+            flags &= ~OnlyThreadsInherit;
+            Open(tid, core, coreCount);
+            return;
+        }
+        if (file < 0)
+        {
+            _ = Libc.Error == Libc.NoSuchProcess ? 0 : throw Refusal();
+            return;
+        }
+        files.Add(file);
+        if (rings.TryGetValue(core, out (int File, nint, int) ring))
+        {
+            _ = Control(file, SetOutput, ring.File) == 0 ? 0 : throw Refusal();
+            return;
+        }
+        // The rings are locked in memory, of which a user may have little.
+        const int ReadAndWrite = 3, Shared = 1;
+        for (int bytes = coreCount <= 16 ? MostRingBytes : MostRingBytes / 4; !rings.ContainsKey(core); bytes /= 2)
+        {
+            nint page = bytes >= LeastRingBytes ? Map(0, Environment.SystemPageSize + bytes, ReadAndWrite, Shared, file, 0) : throw Refusal();
+            _ = page != -1 && rings.TryAdd(core, (file, page, bytes));
+        }
+    }
+
+    /// <summary>Without the right to sample in the kernel, all time in system calls would be missing, which ptrace does see.</summary>
+    private static SamplerException Refusal() =>
+        new($"The system refuses perf_event_open ({Marshal.GetLastPInvokeErrorMessage()}): record as root or with the capability PERFMON, or with --sampler ptrace.");
+
+    [DllImport("libc", EntryPoint = "ioctl", SetLastError = true)]
+    private static extern int Control(int file, nint request, nint argument);
+
+    [DllImport("libc", EntryPoint = "mmap", SetLastError = true)]
+    private static extern nint Map(nint address, nint bytes, int protection, int flags, int file, nint offset);
+
+    [DllImport("libc", EntryPoint = "munmap")]
+    private static extern int Unmap(nint address, nint bytes);
+
+    /// <summary>A perf_event_attr for the software event cpu-clock.</summary>
+    [StructLayout(LayoutKind.Explicit, Size = Bytes)]
+    private readonly struct Attributes(ulong flags)
+    {
+        private const int Bytes = 112;
+
+        [FieldOffset(0)] private readonly int type = 1;
+        [FieldOffset(4)] private readonly int size = Bytes;
+        [FieldOffset(16)] private readonly long period = PeriodNs;
+
+        /// <summary>TID, TIME, REGS_USER and STACK_USER.</summary>
+        [FieldOffset(24)] private readonly ulong contents = 2 | 4 | 1 << 12 | 1 << 13;
+        [FieldOffset(40)] private readonly ulong flags = flags;
+
+        /// <summary>All general registers, the stack pointer and the program counter.</summary>
+        [FieldOffset(80)] private readonly ulong registers = Registers.IsArm ? (1ul << Registers.Count) - 1 : 0xFF01FF;
+
+        /// <summary>A record can hold little more.</summary>
+        [FieldOffset(88)] private readonly int stackBytes = 63 << 10;
+        [FieldOffset(92)] private readonly int clock = Libc.Monotonic;
+    }
+}
