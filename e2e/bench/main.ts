@@ -7,9 +7,11 @@ import { tenTimesTheFolder } from './folders.ts';
 import { heapBesideDotnetGcdump } from './heap.ts';
 import { actionsOnLargeDtp, rescopeAndCompare } from './interaction.ts';
 import { besideSpeedscope, everyViewOfHugeFile } from './opening.ts';
-import { gateRates, recordingOverhead } from './recordings.ts';
+import { gateRates } from './recordings.ts';
 import { clicksBesideRelease, comparisonLinkBesideRelease, smallFilesBesideRelease } from './release.ts';
 import { requestBenchmarks } from './requests.ts';
+import { samplerAccuracy } from './sampler/accuracy.ts';
+import { samplerCost } from './sampler/cost.ts';
 import { stallBesideDotnetTrace } from './stall.ts';
 import { viewersBesideHeavyWork } from './viewers.ts';
 import { costOfWatching, pauseOfStacks } from './watch.ts';
@@ -28,7 +30,8 @@ const benchmarks: Record<string, (runs: number) => Promise<void>> = {
   small: smallFilesBesideRelease,
   link: comparisonLinkBesideRelease,
   gate: gateRates,
-  overhead: recordingOverhead,
+  'sampler-accuracy': samplerAccuracy,
+  'sampler-cost': samplerCost,
   ...requestBenchmarks,
   heap: heapBesideDotnetGcdump,
   watching: costOfWatching,

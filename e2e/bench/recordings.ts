@@ -1,9 +1,7 @@
-import { execa } from 'execa';
 import { join } from 'node:path';
-import { formatMs } from '../../server/contract/format.ts';
-import { dotflame, dotnet, tempFolder, workloadDll } from '../../server/testing/programs.ts';
+import { dotflame, tempFolder } from '../../server/testing/programs.ts';
 import { providers, recordWorkload } from '../../server/testing/recordings.ts';
-import { median, report } from './measure.ts';
+import { report } from './measure.ts';
 
 const trials = 20;
 const work = ['hot-loop', '--work', '100'];
@@ -37,33 +35,4 @@ export async function gateRates(): Promise<void> {
       '',
     );
   }
-}
-
-/** The time that the Workload itself reports for fixed work, so that neither start-up nor rundown is in it. */
-export async function recordingOverhead(): Promise<void> {
-  const reportedMs = ({ stdout }: { stdout: string }): number => Number(/([\d.]+) ms/.exec(stdout)?.[1]);
-  const [bare, recorded]: number[][] = [[], []];
-  for (let run = 0; run < 9; run++) {
-    bare.push(reportedMs(await execa(dotnet, [workloadDll, ...work])));
-    recorded.push(
-      reportedMs(
-        await dotflame([
-          'record',
-          '-o',
-          join(tempFolder(), 'x.nettrace'),
-          '--show-child-io',
-          '--',
-          dotnet,
-          workloadDll,
-          ...work,
-        ]),
-      ),
-    );
-  }
-  report(
-    'Fixed work under the default recording',
-    formatMs(median(recorded)),
-    `unrecorded: ${formatMs(median(bare))}`,
-    `${(100 * (median(recorded) / median(bare) - 1)).toFixed(1)}% longer`,
-  );
 }
