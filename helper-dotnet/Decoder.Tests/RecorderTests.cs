@@ -4,6 +4,7 @@ using Dotflame.Decoder.Capture;
 using Dotflame.Decoder.Model;
 using Microsoft.Diagnostics.NETCore.Client;
 using Microsoft.Diagnostics.Tracing;
+using Microsoft.Diagnostics.Tracing.Etlx;
 
 namespace Dotflame.Decoder.Tests;
 
@@ -11,9 +12,11 @@ namespace Dotflame.Decoder.Tests;
 public sealed class RecorderTests
 {
     [Theory]
-    [InlineData(false)]
-    [InlineData(true)]
-    public async Task TraceEventReadsTheClocksInOrderAndLosesNothing(bool isKilled)
+    [InlineData(false, "runtime")]
+    [InlineData(true, "runtime")]
+    [InlineData(false, "auto")]
+    [InlineData(true, "auto")]
+    public async Task TraceEventReadsClocksAndSamplesInOrderAndLosesNothing(bool isKilled, string sampler)
     {
         using var temp = new TempFolder();
         string file = temp.PathOf("out.nettrace");
@@ -23,10 +26,9 @@ public sealed class RecorderTests
             await Until(() => DiagnosticsClient.GetPublishedProcesses().Contains(program.Id));
             JsonNode order = JsonNode.Parse("""
                 { "overwrite": false, "bufferMb": 64, "isLaunched": false, "providers": [
-                  { "name": "Microsoft-DotNETCore-SampleProfiler", "level": 4, "keywords": "0" },
-                  { "name": "Microsoft-Windows-DotNETRuntime", "level": 4, "keywords": "19" }] }
+                  { "name": "Microsoft-Windows-DotNETRuntime", "level": 4, "keywords": "9" }] }
                 """)!;
-            (order["pid"], order["draft"], order["file"]) = (program.Id, file, file);
+            (order["pid"], order["draft"], order["file"], order["sampler"]) = (program.Id, file, file, sampler);
             var stop = new TaskCompletionSource();
             var started = new TaskCompletionSource();
             Task recording = TraceSession.RecordAsync(RecordRequest.From(order), started.SetResult, stop.Task);
@@ -55,8 +57,19 @@ public sealed class RecorderTests
         Assert.Equal(times.Order(), times);
         Assert.Contains(names, name => name.StartsWith(".NET"));
 
+        using var log = new TraceLog(TraceLog.CreateFromEventPipeDataFile(file));
+        var sampled = new HashSet<string>();
+        foreach (TraceEvent sample in log.Events.Where(each => each.EventName == "Thread/Sample"))
+        {
+            for (TraceCallStack? frame = sample.CallStack(); frame is not null; frame = frame.Caller)
+            {
+                sampled.Add(frame.CodeAddress.FullMethodName);
+            }
+        }
+        Assert.Contains(sampled, name => name.StartsWith("Workload.Scenarios.HotLoop.Checksum"));
+
         Profile profile = SnapshotDecoder.Decode(file, _ => { });
-        Assert.Equal(isKilled ? ["cut-short"] : [], profile.Warnings.Select(warning => warning.Code));
+        Assert.Equal(isKilled ? ["cut-short"] : [], profile.Warnings.Select(warning => warning.Code).Except(["sampler-fallback"]));
         Assert.Equal(readings, profile.Clocks!.TimeMs, (one, other) => Math.Abs(one - other) < 0.001);
         Assert.Equal(threadsMs, profile.Clocks.CpuMs.Sum(), 0.001);
         Assert.True(threadsMs > 0);

@@ -33,6 +33,9 @@ internal static class Program
         ["timed-cycles"] = Hangs.TimedCycles,
         ["never-completes"] = Hangs.NeverCompletes,
         ["spike"] = Spike.Run,
+        ["micro"] = Micro.Run,
+        ["soak"] = Soak.Run,
+        ["cycle"] = Cycle.Run,
         ["lines"] = PlantedLines.Run,
         ["await-lines"] = PlantedLines.RunAwaits,
     };

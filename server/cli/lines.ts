@@ -70,7 +70,7 @@ async function lines(first: string, rest: string[], options: { json?: boolean })
         `The name also fits ${`${other.displayName} ${formatPlace(other)}`.trim()}, whose key is ${other.key}.`,
     ),
     ...result.problems.map(({ message }) => message),
-    ...(result.lines.length && result.metricInfo.unit === 'milliseconds' && !options.json ? [linesCaveat] : []),
+    ...(result.lines.length && result.metricInfo.unit === 'milliseconds' && !options.json ? [linesCaveat(result)] : []),
   ];
   for (const note of notes) console.error(`note: ${printable(note)}`);
   for (const { message } of ask('summary', query, {}).warnings) console.error(`warning: ${printable(message)}`);

@@ -13,7 +13,8 @@ const limits = { lines: 3000, columns: 500 };
 const context = { before: 4, after: 1 };
 
 function listLines(dataset: Dataset, query: Query, { withText }: { withText: boolean }): Lines {
-  const { table, source } = buildLineTable(dataset, query);
+  const { table: rows, source } = buildLineTable(dataset, query);
+  const table = { ...rows, isBlurred: dataset.description.sampler === 'runtime' };
   if (!source) return table;
   const url = source.url && /^https?:\/\//i.test(source.url) ? source.url : undefined;
   const found = withText ? readSource(source.path, source.checksum) : undefined;
@@ -50,7 +51,7 @@ export const lines = defineQuery({
   route: { result: Lines, visitorsSee: hideSource },
   tool: {
     name: 'lines',
-    description: `Where a method's weight is, by source line: its file, and each line's total, own weight and callees, heaviest first. Use it last, to find the line to edit. ${linesCaveat}`,
+    description: `Where a method's weight is, by source line: its file, and each line's total, own weight and callees, heaviest first. Use it last, to find the line to edit. ${linesCaveat({})} With isBlurred, own time may belong to a line nearby.`,
     takes: [...filterNames, 'selected'],
     opens: { view: 'source' },
     pick: ({ text, lines: rows, problems, ...rest }) => ({

@@ -42,7 +42,7 @@
       {/snippet}
     </RemoteContent>
   </div>
-  {#if result?.lines.length && result.unit === 'milliseconds'}<p class="panel-foot">{linesCaveat}</p>{/if}
+  {#if result?.lines.length && result.unit === 'milliseconds'}<p class="panel-foot">{linesCaveat(result)}</p>{/if}
 </section>
 
 <style>

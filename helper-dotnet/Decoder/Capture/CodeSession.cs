@@ -36,6 +36,9 @@ internal sealed class CodeSession : IAsyncDisposable
     /// <summary>The first calls of precompiled methods. Only a trace that never gets its rundown needs them.</summary>
     public List<AddedEvent> EntryPoints { get; } = [];
 
+    /// <summary>Where code has been freed, so that what the early rundown lists there is out of date.</summary>
+    public HashSet<ulong> FreedStarts { get; } = [];
+
     public static async Task<CodeSession> StartAsync(DiagnosticsClient client, RecordRequest request)
     {
         // A recording that has loads of its own needs only the level: the runtime adds names if any session is verbose.
@@ -95,6 +98,10 @@ internal sealed class CodeSession : IAsyncDisposable
             }
             else if (kinds.TryGetValue(cursor.MetadataId, out EventKind kind) && kind != EventKind.EntryPoint)
             {
+                if (kind == EventKind.MethodUnload)
+                {
+                    FreedStarts.Add(MethodMap.StartOf(added.Payload));
+                }
                 if (kind != EventKind.InlineTree || InlineTrees.HasInlinees(added.Payload))
                 {
                     Events.Add(added);

@@ -8,7 +8,7 @@ namespace Dotflame.Decoder.Capture;
 /// Appends the names that a trace's own rundown lacks. A trace that broke off is made readable by any tool: its torn
 /// block is dropped, and an event of our own says so. The early rundown's closing event is left out, since names may be missing.
 /// </summary>
-internal sealed class TraceEnding(BlockWriter writer, long ticks, bool wantsOnlyCompiled)
+internal sealed class TraceEnding(BlockWriter writer, long ticks, bool wantsOnlyCompiled, HashSet<ulong> freedStarts)
 {
     /// <summary>Above any id of the trace itself, since each session numbers its event types from 1.</summary>
     private const uint FirstMetadataId = 1 << 20;
@@ -19,7 +19,7 @@ internal sealed class TraceEnding(BlockWriter writer, long ticks, bool wantsOnly
     private readonly Dictionary<uint, EventKind> keptTypes = [];
 
     /// <summary>Returns whether the trace was whole. <paramref name="lacksCompiled"/> says that its rundown has no compiled methods.</summary>
-    public static bool Complete(string path, string? earlyRundown, bool lacksCompiled, List<AddedEvent> entryPoints, IEnumerable<OwnEvent> nativeNames)
+    public static bool Complete(string path, string? earlyRundown, bool lacksCompiled, CodeSession code, IEnumerable<OwnEvent> nativeNames)
     {
         long lastTicks = 0;
         bool hasEvent = false;
@@ -45,14 +45,14 @@ internal sealed class TraceEnding(BlockWriter writer, long ticks, bool wantsOnly
         var writer = new BlockWriter(output, CaptureThread);
         if (!isWhole)
         {
-            writer.WriteEvents(entryPoints.Select(each => each with { Ticks = lastTicks }), isSorted: true);
+            writer.WriteEvents(code.EntryPoints.Select(each => each with { Ticks = lastTicks }), isSorted: true);
         }
         OwnEvent[] own = isWhole ? [.. nativeNames] : [OwnEvent.Of(RecorderEvent.BrokeOff), .. nativeNames];
         writer.WriteDefinitions(own.Select(each => each.Type).Distinct().Select(OwnEvent.Definition), lastTicks);
         writer.WriteEvents(own.Select(each => each.At(lastTicks, CaptureThread)), isSorted: true);
         if (earlyRundown is not null && (lacksCompiled || !isWhole))
         {
-            TraceBlocks.Walk(earlyRundown, new TraceEnding(writer, lastTicks, wantsOnlyCompiled: isWhole).AppendRundownOf);
+            TraceBlocks.Walk(earlyRundown, new TraceEnding(writer, lastTicks, wantsOnlyCompiled: isWhole, code.FreedStarts).AppendRundownOf);
         }
         writer.WriteEndMark();
         return isWhole;
@@ -87,7 +87,7 @@ internal sealed class TraceEnding(BlockWriter writer, long ticks, bool wantsOnly
             {
                 AppendDefinition(cursor.Event.Payload.ToArray());
             }
-            else if (keptTypes.TryGetValue(cursor.MetadataId, out EventKind kind)
+            else if (keptTypes.TryGetValue(cursor.MetadataId, out EventKind kind) && !(kind == EventKind.MethodRundown && freedStarts.Contains(MethodMap.StartOf(cursor.Event.Payload)))
                 && (!wantsOnlyCompiled || kind == EventKind.ILMap || (kind == EventKind.MethodRundown && (cursor.Event.Payload[FlagsOffset] & IsCompiled) != 0)))
             {
                 events.Add(new AddedEvent(FirstMetadataId + cursor.MetadataId, ticks, cursor.Thread, cursor.Event.Payload.ToArray()));

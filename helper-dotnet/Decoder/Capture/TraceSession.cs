@@ -53,7 +53,7 @@ internal static class TraceSession
                 await ended.CancelAsync();
                 await Task.WhenAll(copy, watch);
             }
-            bool isWhole = TraceEnding.Complete(request.Draft, hasEarlyRundown ? earlyRundown : null, knowsCompiled, code.EntryPoints, clocks.Sampler?.NameNativeFrames() ?? []);
+            bool isWhole = TraceEnding.Complete(request.Draft, hasEarlyRundown ? earlyRundown : null, knowsCompiled, code, clocks.Sampler?.NameNativeFrames() ?? []);
             LineKeeper.AppendTo(request.Draft);
             return new RecordedTrace(isWhole, clocks.IsComplete, remedy);
         }

@@ -47,7 +47,7 @@ internal sealed class EventSink
         Types.Listing?.Add(current, Stacks);
         EventKind kind = current.Type.Kind;
         TraceProcess process = current.Thread.Process;
-        if (kind == EventKind.Sample && SampleLog.IsOwn(current))
+        if (kind == EventKind.Sample && OwnSamples.IsOwn(current))
         {
             OwnSamples.Add(current);
             return;

@@ -150,7 +150,7 @@ internal sealed class EventTypes
         (Runtime, 144) => EventKind.MethodUnload,
         (Rundown, 144) => EventKind.MethodRundown,
         (Runtime, 159) => EventKind.EntryPoint,
-        (RuntimePrivate, 188) => EventKind.InlineTree,
+        (RuntimePrivate, 189) => EventKind.InlineTree,
         (Runtime, 190) or (Rundown, 149 or 150) => EventKind.ILMap,
         (Runtime, 152 or 153) or (Rundown, 153 or 154) => EventKind.Module,
         (Runtime or Rundown, 187) => EventKind.RuntimeInfo,

@@ -50,6 +50,8 @@ internal sealed partial class MethodMap
         Append(entry, methodId, reader.U64(), LongestMethodBytes);
     }
 
+    public static ulong StartOf(ReadOnlySpan<byte> method) => BitConverter.ToUInt64(method[16..]);
+
     private static bool IsNative(ulong module) => module >> 48 == SampledFrames.NativeModule >> 48;
 
     private void Append(in TraceEvent method, ulong methodId, ulong start, uint sizeBytes)
@@ -184,15 +186,9 @@ internal sealed partial class MethodMap
         var ranks = new long[sorted.Length];
         Array.Fill(chosen, -1);
         Array.Fill(ranks, Unbound);
-        // The rundown at a recording's start lists code that may be freed later.
-        HashSet<(ulong, ulong)> unloaded = [.. bodies.Take(bodyCount).Where(body => body.Source == EventKind.MethodUnload).Select(body => (body.MethodId, body.Start))];
         for (int index = 0; index < bodyCount; index++)
         {
             ref Body body = ref bodies[index];
-            if (body.Source == EventKind.MethodRundown && unloaded.Count > 0 && unloaded.Contains((body.MethodId, body.Start)))
-            {
-                continue;
-            }
             for (int i = addresses.FirstFrom(body.Start); i < sorted.Length && sorted[i] - body.Start < body.SizeBytes; i++)
             {
                 naming.Step();

@@ -29,6 +29,7 @@ export const Lines = Type.Object({
   text: Type.Optional(
     Type.Object({ startLine: Type.Number(), lines: Type.Array(Type.String()) }, { description: 'Not for a visitor' }),
   ),
+  isBlurred: Type.Optional(Type.Boolean({ description: "The runtime's sampler took the samples" })),
   localFile: Type.Optional(Type.String({ description: 'The file on this machine; for the local user only' })),
   url: Type.Optional(
     Type.String({ description: 'Its Source Link address, which is never fetched; not for a visitor' }),
@@ -36,5 +37,7 @@ export const Lines = Type.Object({
 });
 export type Lines = Static<typeof Lines>;
 
-export const linesCaveat =
-  'Time in calls is on the exact line, unless a range is shown. Own time is blurred: a thread is sampled at its next safe point, and an inlined callee counts as the line that calls it.';
+export const linesCaveat = ({ isBlurred }: Pick<Lines, 'isBlurred'>): string =>
+  `Time is on the exact line unless a range is shown, and a callee that has no frame because it was inlined counts as the line that calls it.${
+    isBlurred ? " Own time is blurred, since the runtime's sampler meets a thread only at its next safe point." : ''
+  }`;

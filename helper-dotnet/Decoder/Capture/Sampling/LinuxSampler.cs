@@ -1,9 +1,7 @@
-using System.Buffers.Text;
 using System.Diagnostics;
 using System.Runtime.InteropServices;
 using Dotflame.Decoder.Capture.Clocks;
 using Dotflame.Decoder.Capture.Unwinding;
-using Microsoft.Win32.SafeHandles;
 
 namespace Dotflame.Decoder.Capture.Sampling;
 
@@ -13,20 +11,10 @@ namespace Dotflame.Decoder.Capture.Sampling;
 /// </summary>
 internal abstract class LinuxSampler : Sampler
 {
-    protected sealed class Watched(LinuxThread thread)
-    {
-        public LinuxThread Thread { get; } = thread;
-        public SafeFileHandle? CallFile { get; } = KernelFile.Open($"{thread.Folder}/syscall");
-
-        /// <summary>Its turn on a core before the wait that was last sampled, or -1 if it has been seen running since.</summary>
-        public long WaitsAfterTurn { get; set; } = -1;
-        public ulong StackTop { get; set; }
-    }
-
     /// <summary>Looking at the waiting threads may take one part in this many of a core.</summary>
     private const int RestAfterLook = 150;
     private static readonly long LeastLookTicks = Stopwatch.Frequency / 100;
-    private readonly Dictionary<LinuxThread, Watched> watched = [];
+    private readonly Dictionary<LinuxThread, WatchedThread> watched = [];
     private long nextLookAt;
     private long usualLookNs;
 
@@ -35,8 +23,8 @@ internal abstract class LinuxSampler : Sampler
         Threads = threads;
         threads.Ended += thread =>
         {
-            watched.Remove(thread, out Watched? gone);
-            gone?.CallFile?.Dispose();
+            watched.Remove(thread, out WatchedThread? gone);
+            gone?.Dispose();
             AddEnd(thread.Times.Id);
         };
     }
@@ -76,26 +64,15 @@ internal abstract class LinuxSampler : Sampler
 
     public override void Dispose()
     {
-        foreach (Watched each in watched.Values)
+        foreach (WatchedThread each in watched.Values)
         {
-            each.CallFile?.Dispose();
+            each.Dispose();
         }
     }
 
-    protected Watched Watch(LinuxThread thread) => CollectionsMarshal.GetValueRefOrAddDefault(watched, thread, out _) ??= new Watched(thread);
+    protected WatchedThread Watch(LinuxThread thread) => CollectionsMarshal.GetValueRefOrAddDefault(watched, thread, out _) ??= new WatchedThread(thread);
 
-    /// <summary>False unless it waits. The file has "running", or a system call with its arguments and then these two registers.</summary>
-    protected static bool TryReadWait(Watched each, out Registers registers)
-    {
-        registers = default;
-        Span<byte> text = stackalloc byte[256];
-        text = text[..(each.CallFile is null ? 0 : KernelFile.Read(each.CallFile, text))];
-        int last = text.LastIndexOf((byte)'x');
-        return last > 0 && Utf8Parser.TryParse(text[(last + 1)..], out registers[Registers.Pc], out _, 'x')
-            && Utf8Parser.TryParse(text[(text[..last].LastIndexOf((byte)'x') + 1)..], out registers[Registers.Sp], out _, 'x') && registers[Registers.Sp] != 0;
-    }
-
-    protected ulong[] Walk(Watched each, in Registers registers, bool isInKernel)
+    protected ulong[] Walk(WatchedThread each, in Registers registers, bool isInKernel)
     {
         ulong[] stack = Unwinder.Walk(registers, isInKernel);
         each.StackTop = Unwinder.Top == 0 ? each.StackTop : Unwinder.Top;
@@ -122,14 +99,14 @@ internal abstract class LinuxSampler : Sampler
         nextLookAt = restTicks > LeastLookTicks ? now + Jittered(restTicks) : 0;
     }
 
-    private void LookAt(Watched each)
+    private void LookAt(WatchedThread each)
     {
         const int MostTries = 2;
         LinuxThread thread = each.Thread;
         for (int attempt = 0; attempt < MostTries && thread.Turns != each.WaitsAfterTurn; attempt++)
         {
             (long turn, long now) = (thread.Turns, Stopwatch.GetTimestamp());
-            if (!TryReadWait(each, out Registers registers))
+            if (!each.TryReadWait(out Registers registers))
             {
                 break;
             }

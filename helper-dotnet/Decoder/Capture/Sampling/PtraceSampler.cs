@@ -4,11 +4,14 @@ using Dotflame.Decoder.Capture.Unwinding;
 
 namespace Dotflame.Decoder.Capture.Sampling;
 
-/// <summary>At random moments, stops each thread that is on a core for as long as it takes to copy its stack.</summary>
+/// <summary>
+/// At random moments, stops each thread that is on a core for as long as it takes to copy its stack. A thread that is
+/// only ready to run is left alone: it stands where it last woke or yielded, which is not where its time goes.
+/// </summary>
 internal sealed class PtraceSampler : LinuxSampler
 {
     /// <summary>What was true of a thread when it was asked to stop.</summary>
-    private sealed record Request(Watched Watched, long WokeAt, long AskedAt, long QueuedNs, long WeightTicks);
+    private sealed record Request(WatchedThread Watched, long WokeAt, long AskedAt, long Turns, long QueuedNs, long WeightTicks);
 
     public const string Engine = "ptrace";
 
@@ -16,11 +19,11 @@ internal sealed class PtraceSampler : LinuxSampler
     private const int MostStopsInStep = 8;
 
     /// <summary>The kernel takes a thread off its core a little before dotflame can read the clock.</summary>
-    private const long SwitchNs = 30_000;
-    private static readonly long StepTicks = Stopwatch.Frequency / 150;
+    private const long SwitchNs = 10_000;
+    private static readonly long PeriodTicks = Stopwatch.Frequency / 150;
     private readonly Dictionary<int, Request> requests = [];
-    private readonly HashSet<LinuxThread> wereOnCore = [];
-    private readonly List<Watched> ready = [];
+    private readonly List<WatchedThread> running = [];
+    private readonly CoreRota rota = new();
     private Tracer? tracer;
     private long previousStep;
     private long nextStep;
@@ -36,6 +39,13 @@ internal sealed class PtraceSampler : LinuxSampler
 
     public override string Name => Engine;
 
+    public override void Start()
+    {
+        CoreRota.AskForShortTurns();
+        tracer = new Tracer();
+        LookAtWaitsIfDue();
+    }
+
     public override void Step()
     {
         if (tracer!.HeldCount > 0)
@@ -43,26 +53,35 @@ internal sealed class PtraceSampler : LinuxSampler
             tracer.SetTimer(nextStep);
             tracer.Collect(nextStep, Copy, Add);
         }
+        rota.Turn();
         Libc.SleepUntil(nextStep);
         long wokeAt = Stopwatch.GetTimestamp();
-        nextStep = wokeAt + Jittered(StepTicks);
+        nextStep = wokeAt + Jittered((long)(PeriodTicks * rota.SeenShare));
         Threads.Refresh();
         // A thread that is on a core has either come there since the last step, or was there then.
-        ready.Clear();
-        ready.AddRange(Threads.Recent.Where(thread => thread.MovedAt >= previousStep || wereOnCore.Contains(thread)).Select(Watch)
-            .Where(each => each.Thread.Turns != each.WaitsAfterTurn && !TryReadWait(each, out _)));
-        wereOnCore.Clear();
-        int oneIn = 1 + ready.Count / (MostStopsInStep + 1);
-        foreach (Watched each in ready.Where(_ => Random.Shared.Next(oneIn) == 0))
+        running.Clear();
+        foreach (WatchedThread each in Threads.Recent.Select(Watch).Where(each => each.Thread.MovedAt >= previousStep || each.WasOnCore))
         {
-            var request = new Request(each, wokeAt, Stopwatch.GetTimestamp(), each.Thread.Times.RunQueueNs ?? 0, oneIn * StepTicks);
-            if (tracer.TryStop(each.Thread.Tid, nextStep))
+            each.WasOnCore = false;
+            if (each.Thread.Turns != each.WaitsAfterTurn && !each.TryReadWait(out _))
             {
-                requests[each.Thread.Tid] = request;
+                running.Add(each);
+            }
+        }
+        int oneIn = 1 + running.Count / (MostStopsInStep + 1);
+        foreach (WatchedThread each in running.Where(_ => Random.Shared.Next(oneIn) == 0))
+        {
+            LinuxThread thread = each.Thread;
+            each.WasOnCore = rota.IsAlone || IsOnCore(each);
+            if (each.WasOnCore && tracer.TryHold(thread.Tid, nextStep))
+            {
+                Threads.Read(thread);
+                requests[thread.Tid] = new Request(each, wokeAt, Stopwatch.GetTimestamp(), thread.Turns, thread.Times.RunQueueNs ?? 0, oneIn * PeriodTicks);
+                Tracer.Stop(thread.Tid);
+                tracer.Collect(nextStep, Copy, Add);
             }
         }
         previousStep = wokeAt;
-        tracer.Collect(nextStep, Copy, Add);
         if (tracer.HeldCount == 0)
         {
             LookAtWaitsIfDue();
@@ -80,33 +99,39 @@ internal sealed class PtraceSampler : LinuxSampler
     }
 
     /// <summary>
-    /// Asks for short turns on the core, which needs no right. Since Linux 6.12 such a thread gets the core as it wakes,
-    /// and not when the running one gives it up, which would favour the places where that waits.
+    /// Such a thread has come onto a core once more than it has left one. Some kernels miss an arrival now and then, so
+    /// the least difference so far stands for none.
     /// </summary>
-    public override unsafe void Start()
+    private bool IsOnCore(WatchedThread each)
     {
-        long* attributes = stackalloc long[] { 48, 0, 0, 100_000, 0, 0 };
-        Libc.SystemCall(314, 274, 0, (long)attributes);
-        tracer = new Tracer();
-        LookAtWaitsIfDue();
+        if (each.ReadDepartures() is not long departures || !Threads.Read(each.Thread))
+        {
+            return false;
+        }
+        long surplus = each.Thread.Turns - departures;
+        each.LeastSurplus = Math.Min(each.LeastSurplus, surplus);
+        return surplus > each.LeastSurplus;
     }
 
     private void Copy(int tid, in Registers registers, bool isInKernel)
     {
-        Watched each = requests[tid].Watched;
+        WatchedThread each = requests[tid].Watched;
         stop = (registers, isInKernel, Stopwatch.GetTimestamp());
         Threads.Read(each.Thread);
         Unwinder.Stack.Read(registers[Registers.Sp], each.StackTop);
     }
 
-    /// <summary>A thread counts if it was on a core when the sampler woke, which its wait for one tells afterwards.</summary>
+    /// <summary>
+    /// A thread counts if it stopped within the turn that it had. With only one core, the one counts whose core the sampler
+    /// took: it has been queued since the sampler woke.
+    /// </summary>
     private void Add(int tid)
     {
         requests.Remove(tid, out Request? request);
         LinuxThread thread = request!.Watched.Thread;
-        if (thread.Times.RunQueueNs - request.QueuedNs <= stop.At - request.WokeAt + SwitchNs)
+        long? queuedNs = thread.Times.RunQueueNs - request.QueuedNs;
+        if (thread.Turns == request.Turns || (rota.IsAlone && queuedNs >= request.AskedAt - request.WokeAt && queuedNs <= stop.At - request.WokeAt + SwitchNs))
         {
-            wereOnCore.Add(thread);
             AddRunning(thread.Times.Id, request.AskedAt, Walk(request.Watched, stop.Registers, stop.IsInKernel), request.WeightTicks);
         }
     }

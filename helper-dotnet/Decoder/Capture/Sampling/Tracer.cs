@@ -53,19 +53,17 @@ internal sealed unsafe class Tracer : IDisposable
     public static bool IsAllowed(int pid) => Request(Interrupt, pid, 0, 0) < 0 && Libc.Error == Libc.NoSuchProcess;
 
     /// <summary>False if the thread is gone, still held, or a debugger's.</summary>
-    public bool TryStop(int tid, long deadline)
+    public bool TryHold(int tid, long deadline)
     {
         if (held.Count == 0)
         {
             SetTimer(deadline);
         }
-        if (held.Contains(tid) || Request(Seize, tid, 0, 0) < 0)
-        {
-            return false;
-        }
-        _ = Request(Interrupt, tid, 0, 0);
-        return held.Add(tid);
+        return !held.Contains(tid) && Request(Seize, tid, 0, 0) == 0 && held.Add(tid);
     }
+
+    /// <summary>Must follow <see cref="TryHold"/> at once.</summary>
+    public static void Stop(int tid) => Request(Interrupt, tid, 0, 0);
 
     /// <summary>Handles and lets go each thread that stops before the deadline. One that waits for a core may stop only later.</summary>
     public void Collect(long deadline, StopHandler handle, Action<int> released)

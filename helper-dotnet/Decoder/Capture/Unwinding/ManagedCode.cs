@@ -60,9 +60,9 @@ internal static class ManagedCode
             return [];
         }
         (uint count, RuntimeFunction first) = memory.Read<Header>(header + CountOffset);
-        // The unwind data follows the code, and a heap of code begins at a page.
+        // The unwind data follows the code, and has version 1.
         bool fits = count is > 0 and <= MostHandlers && first.Begin < first.End && first.End <= first.Info && first.Info - first.Begin < LongestMethodBytes
-            && (start - first.Begin) % AddressSpace.PageBytes == 0;
+            && (memory.Read<byte>(start - first.Begin + first.Info) & 7) == 1;
         return fits ? MemoryMarshal.Cast<byte, RuntimeFunction>(memory.Bytes(header + CountOffset + 4, 12 * count)).ToArray() : [];
     }
 

@@ -75,6 +75,11 @@ internal sealed class Unwinder(AddressSpace memory)
             ulong address = registers[Registers.Pc];
             Site site = SiteAt(address, isInCall);
             walked.Add(address);
+            // To throw for a fault such as a null reference, the runtime makes a frame that returns to the faulting instruction.
+            if (ReferenceEquals(site, NoCode) && guesses == 0 && libraries is [.., not null] && SiteAt(address, isInCall: false) is { Rule: not null, Library: null } faulted)
+            {
+                (site, isInCall) = (faulted, false);
+            }
             if (ReferenceEquals(site, NoCode))
             {
                 // Windows ends a stack with a return address of 0.

@@ -37,7 +37,8 @@ internal static class KnownEvents
         {
             "Microsoft-Windows-DotNETRuntime" => OfRuntime(id),
             "Microsoft-Windows-DotNETRuntimeRundown" => OfRundown(id),
-            "Microsoft-DotNETCore-SampleProfiler" when id == 0 => "ThreadSample Type:sampleType",
+            "Microsoft-DotNETCore-SampleProfiler" when id == 0 => "ThreadSample Type:sampleType | RunningMicroseconds:i4",
+            EventTypes.RuntimePrivate when id == 189 => "JittedMethodRichDebugInfo",
             "Microsoft-DotNETCore-EventPipe" when id == 1 => "ProcessInfo CommandLine:s | OSInformation:s | ArchInformation:s",
             _ => null,
         };

@@ -28,7 +28,7 @@ internal sealed class SampleLog(TraceHeader header, StackTable stacks)
     public CollectionCauses Collections { get; } = new(header, stacks);
 
     /// <summary>The runtime's own samples have only a type.</summary>
-    public static bool IsOwn(in TraceEvent sample) => sample.Payload.Length >= 2 * sizeof(int);
+    public bool IsOwn(in TraceEvent sample) => Sampler is not (null or "runtime") && sample.Payload.Length >= 2 * sizeof(int);
 
     public void AddSampler(ReadOnlySpan<byte> payload)
     {
