@@ -2,7 +2,8 @@ import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import type { Clocks } from '../../server/model/dataset.ts';
-import { isWindows } from '../../server/testing/programs.ts';
+import { expectSharesOfOwnClock } from '../../server/testing/micro.ts';
+import { isWindows, workloadDll } from '../../server/testing/programs.ts';
 import { openProfile } from '../../server/testing/recordings.ts';
 import {
   hotLoop,
@@ -15,6 +16,7 @@ import {
   startHotLoop,
   until,
   userFolder,
+  windowsDotnet,
   windowsNode,
   windowsPath,
 } from './windows.ts';
@@ -72,6 +74,30 @@ test("reads each thread's processor time and name", async () => {
   expect(rows.runQueueMs).toBeUndefined();
   expect(threads.map(({ systemName }) => systemName)).toContain('.NET TP Worker');
   expect(warnings).toEqual([]);
+});
+
+test('the sampler that suspends agrees with the own clock of microsecond methods', async () => {
+  const file = newFile();
+  const micro = [windowsDotnet, windowsPath(workloadDll), 'micro', '--seconds', '30'];
+  const output = await outputOf(['record', '--sampler', 'suspend', '--show-child-io', '-o', file, '--', ...micro]);
+  const running = await jsonOf('top', file, '--json', '-n', '2000', '--range', '4000-999999');
+  expect(running.sampler).toBe('suspend');
+  expectSharesOfOwnClock(running, /\{.*\}/.exec(output)?.[0] ?? '');
+  const stacks = await outputOf(['export', file, '--format', 'collapsed']);
+  const weightOf = (pattern: RegExp) =>
+    stacks.split('\n').reduce((sum, line) => sum + (pattern.test(line) ? Number(line.split(' ').at(-1)) : 0), 0);
+  expect(weightOf(/^\[broken stack\]/)).toBeLessThan(weightOf(/./) / 100);
+  expect(weightOf(/Micro\.Cosines.*\[ucrtbase\]/)).toBeGreaterThan(0);
+});
+
+test('that sampler keeps the stacks of waits', async () => {
+  const file = newFile();
+  await outputOf(['record', '--sampler', 'suspend', '-o', file, '--', ...hotLoop(3).command]);
+  const blocked = await jsonOf('top', file, '--just-my-code', '--state', 'blocked', '--json');
+  expect(blocked.rows.map((row) => row.name.split('.').at(-1))).toEqual(
+    expect.arrayContaining(['Sleep', 'WaitForLock', 'WaitForPulse', 'WaitForSignal']),
+  );
+  expect((await jsonOf('top', file, '--just-my-code', '--json')).rows[0].name).toMatch(/HotLoop\.Checksum$/);
 });
 
 test('ends a launched program when the duration is over', async () => {

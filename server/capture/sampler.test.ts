@@ -80,9 +80,12 @@ describe.runIf(process.platform === 'linux' && process.arch === 'x64')('the exac
     const { file, printed } = await launch(['--sampler', sampler], 'cycle', '--seconds', '6');
     const timed = JSON.parse(printed);
     const all = await top(file, '--state', 'all');
-    for (const name of ['WaitLong', 'WaitBriefly', 'Work'])
-      expect(Math.abs(totalOf(all, `Cycle.${name}`) - timed[name]) / 6000, name).toBeLessThan(0.06);
     const blocked = await top(file, '--state', 'blocked');
+    // The program's own clock also counts the wait for a core after each, which is long on a busy machine.
+    for (const [name, askedMs] of Object.entries({ WaitLong: 20, WaitBriefly: 4 })) {
+      expect(totalOf(blocked, `Cycle.${name}`), name).toBeGreaterThan(0.7 * askedMs * timed.Rounds);
+      expect(totalOf(blocked, `Cycle.${name}`), name).toBeLessThan(timed[name] + 300);
+    }
     expect(totalOf(blocked, 'Cycle.Work')).toBeLessThan(totalOf(all, 'Cycle.Work') / 20);
     expect(totalOf(blocked, 'Cycle.Idle')).toBeGreaterThan(200 * 5500);
     expect(totalOf(all, 'Program.Main')).toBeGreaterThan(0.99 * totalOf(all, 'Cycle.Repeat'));

@@ -22,6 +22,7 @@ internal sealed partial class MethodMap
     }
 
     private const int BytesBeforeMethodNames = 36;
+    private const int LongestStatementBytes = 256;
     private const long Unbound = long.MaxValue;
     private Body[] bodies = [];
     private int bodyCount;
@@ -121,7 +122,9 @@ internal sealed partial class MethodMap
     private void FindInlined(SortedAddresses addresses, int[] bodyOfAddress, Func<int, int> functionOf, Dictionary<int, LinePoint[]> withLines, Naming naming)
     {
         Dictionary<ulong, int> bodyOfMethod = Enumerable.Range(0, bodyCount).Where(body => bodies[body].Source != EventKind.EntryPoint).DistinctBy(body => bodies[body].MethodId).ToDictionary(body => bodies[body].MethodId);
-        LinePoint[] StatementAt(int body, int offset) => withLines.GetValueOrDefault(body, []).Within((offset, offset + 1));
+        // The JIT leaves the offset of some calls unset, so one that lies far past the last statement means nothing.
+        LinePoint[] StatementAt(int body, int offset) =>
+            withLines.GetValueOrDefault(body) is [.., LinePoint last] points && offset < last.Offset + LongestStatementBytes ? points.Within((offset, offset + 1)) : [];
         foreach (IGrouping<int, int> ofBody in Enumerable.Range(0, bodyOfAddress.Length).GroupBy(address => bodyOfAddress[address]).Where(each => each.Key >= 0))
         {
             Body body = bodies[ofBody.Key];
@@ -129,16 +132,12 @@ internal sealed partial class MethodMap
             foreach (int address in ofBody)
             {
                 naming.Step();
-                if (tree?.At(OffsetIn(body, addresses.Values[address])) is not [(_, int callOffset), _, ..] methods)
+                if (tree?.At(OffsetIn(body, addresses.Values[address])) is not [_, _, ..] methods)
                 {
                     continue;
                 }
                 naming.Inlined[addresses.Frames[address]] = [.. methods.Skip(1).Where(method => bodyOfMethod.ContainsKey(method.MethodId))
                     .Select(method => new InlinedFrame(functionOf(bodyOfMethod[method.MethodId]), StatementAt(bodyOfMethod[method.MethodId], method.ILOffset)))];
-                if (withLines.ContainsKey(ofBody.Key))
-                {
-                    naming.LineFrames.Add(addresses.Frames[address], StatementAt(ofBody.Key, callOffset));
-                }
             }
         }
     }

@@ -4,11 +4,11 @@ using System.Text.Json;
 
 namespace Workload.Scenarios;
 
-/// <summary>Two waits and some work in turn, 2,000 calls deep and beside many idle threads. It prints the milliseconds of each.</summary>
+/// <summary>Two waits and some work in turn, 2,000 calls deep and beside many idle threads. It prints the milliseconds of each, and the number of rounds.</summary>
 internal static class Cycle
 {
     private const int Depth = 2000;
-    private static readonly Dictionary<string, double> TotalsMs = [];
+    private static readonly Dictionary<string, double> Totals = [];
 
     public static void Run(Options options)
     {
@@ -17,7 +17,7 @@ internal static class Cycle
             new Thread(Idle) { IsBackground = true }.Start();
         }
         Descend(Depth, options.Duration);
-        Console.WriteLine(JsonSerializer.Serialize(TotalsMs));
+        Console.WriteLine(JsonSerializer.Serialize(Totals));
     }
 
     private static void Idle() => Thread.Sleep(Timeout.Infinite);
@@ -30,6 +30,7 @@ internal static class Cycle
     {
         for (var clock = Stopwatch.StartNew(); clock.Elapsed < duration;)
         {
+            Totals["Rounds"] = Totals.GetValueOrDefault("Rounds") + 1;
             Time(WaitLong);
             Time(Work);
             Time(WaitBriefly);
@@ -42,7 +43,7 @@ internal static class Cycle
     {
         long start = Stopwatch.GetTimestamp();
         step();
-        TotalsMs[step.Method.Name] = TotalsMs.GetValueOrDefault(step.Method.Name) + Stopwatch.GetElapsedTime(start).TotalMilliseconds;
+        Totals[step.Method.Name] = Totals.GetValueOrDefault(step.Method.Name) + Stopwatch.GetElapsedTime(start).TotalMilliseconds;
     }
 
     private static int WaitLong() => Thread.CurrentThread.Join(20) ? 1 : 0;

@@ -93,7 +93,7 @@ internal sealed unsafe class PerfEvents : IDisposable
     {
         const int CloseOnExec = 8, SetOutput = 0x2405;
         var attributes = new Attributes(flags);
-        int file = (int)Libc.SystemCall(298, 241, (long)&attributes, tid, core, -1, CloseOnExec);
+        int file = (int)Libc.SystemCall(298, 241, (long)&attributes, tid, core, -1, CloseOnExec); // perf_event_open
         if (file < 0 && Libc.Error == Libc.Invalid && (flags & OnlyThreadsInherit) != 0)
         {
             // Before Linux 5.13 child processes inherit too, and their samples are passed over.

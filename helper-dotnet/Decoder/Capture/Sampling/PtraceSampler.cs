@@ -11,7 +11,7 @@ namespace Dotflame.Decoder.Capture.Sampling;
 internal sealed class PtraceSampler : LinuxSampler
 {
     /// <summary>What was true of a thread when it was asked to stop.</summary>
-    private sealed record Request(WatchedThread Watched, long WokeAt, long AskedAt, long Turns, long QueuedNs, long WeightTicks);
+    private sealed record Request(WatchedThread Watched, long WokeAt, long AskedAt, long QueuedNs, long WeightTicks);
 
     public const string Engine = "ptrace";
 
@@ -73,11 +73,9 @@ internal sealed class PtraceSampler : LinuxSampler
         {
             LinuxThread thread = each.Thread;
             each.WasOnCore = rota.IsAlone || IsOnCore(each);
-            if (each.WasOnCore && tracer.TryHold(thread.Tid, nextStep))
+            if (each.WasOnCore && tracer.TryStop(thread.Tid, nextStep))
             {
-                Threads.Read(thread);
-                requests[thread.Tid] = new Request(each, wokeAt, Stopwatch.GetTimestamp(), thread.Turns, thread.Times.RunQueueNs ?? 0, oneIn * PeriodTicks);
-                Tracer.Stop(thread.Tid);
+                requests[thread.Tid] = new Request(each, wokeAt, Stopwatch.GetTimestamp(), thread.Times.RunQueueNs ?? 0, oneIn * PeriodTicks);
                 tracer.Collect(nextStep, Copy, Add);
             }
         }
@@ -122,15 +120,15 @@ internal sealed class PtraceSampler : LinuxSampler
     }
 
     /// <summary>
-    /// A thread counts if it stopped within the turn that it had. With only one core, the one counts whose core the sampler
-    /// took: it has been queued since the sampler woke.
+    /// A thread that has begun to wait by the time it stops counts there, and so stands in for the start of its turn, which is
+    /// missed by as much. With only one core, the thread counts whose core the sampler took: it has been queued since then.
     /// </summary>
     private void Add(int tid)
     {
         requests.Remove(tid, out Request? request);
         LinuxThread thread = request!.Watched.Thread;
         long? queuedNs = thread.Times.RunQueueNs - request.QueuedNs;
-        if (thread.Turns == request.Turns || (rota.IsAlone && queuedNs >= request.AskedAt - request.WokeAt && queuedNs <= stop.At - request.WokeAt + SwitchNs))
+        if (queuedNs <= stop.At - request.WokeAt + SwitchNs && (!rota.IsAlone || queuedNs >= request.AskedAt - request.WokeAt))
         {
             AddRunning(thread.Times.Id, request.AskedAt, Walk(request.Watched, stop.Registers, stop.IsInKernel), request.WeightTicks);
         }

@@ -22,20 +22,21 @@ internal sealed unsafe class Tracer : IDisposable
     private readonly HashSet<int> held = [];
     private readonly int timer;
 
+    /// <summary>A stop discards a SIGCONT that is pending, and with it that timer's later ones. This one is kept from going off until then.</summary>
+    private readonly int reserve;
+    private long reserveSetAt;
+
     /// <summary>
     /// A timer ends each wait. Its signal is SIGCONT, so that it also wakes a dotflame that was stopped while it held a thread.
     /// </summary>
     public Tracer()
     {
-        const int ToThread = 4;
         // A signal interrupts a call only if it has a handler, and managed code cannot be one.
         Span<nint> action = stackalloc nint[32];
         action.Clear();
         action[0] = NativeLibrary.GetExport(NativeLibrary.GetMainProgramHandle(), "getpid");
         _ = SetHandler(SigCont, in action[0], 0);
-        int* notice = stackalloc int[16] { 0, 0, SigCont, ToThread, (int)Libc.SystemCall(186, 178), 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0 };
-        int id;
-        timer = Libc.SystemCall(222, 107, Libc.Monotonic, (long)notice, (long)&id) == 0 ? id : throw new InvalidOperationException("No timer is left.");
+        (timer, reserve) = (CreateTimer(), CreateTimer());
     }
 
     public int HeldCount => held.Count;
@@ -53,17 +54,23 @@ internal sealed unsafe class Tracer : IDisposable
     public static bool IsAllowed(int pid) => Request(Interrupt, pid, 0, 0) < 0 && Libc.Error == Libc.NoSuchProcess;
 
     /// <summary>False if the thread is gone, still held, or a debugger's.</summary>
-    public bool TryHold(int tid, long deadline)
+    public bool TryStop(int tid, long deadline)
     {
         if (held.Count == 0)
         {
             SetTimer(deadline);
         }
-        return !held.Contains(tid) && Request(Seize, tid, 0, 0) == 0 && held.Add(tid);
+        if (deadline - reserveSetAt > Stopwatch.Frequency / 10)
+        {
+            Set(reserve, (reserveSetAt = deadline) + Stopwatch.Frequency / 2, everyNs: 500_000_000);
+        }
+        if (held.Contains(tid) || Request(Seize, tid, 0, 0) < 0)
+        {
+            return false;
+        }
+        _ = Request(Interrupt, tid, 0, 0);
+        return held.Add(tid);
     }
-
-    /// <summary>Must follow <see cref="TryHold"/> at once.</summary>
-    public static void Stop(int tid) => Request(Interrupt, tid, 0, 0);
 
     /// <summary>Handles and lets go each thread that stops before the deadline. One that waits for a core may stop only later.</summary>
     public void Collect(long deadline, StopHandler handle, Action<int> released)
@@ -89,15 +96,25 @@ internal sealed unsafe class Tracer : IDisposable
     }
 
     /// <summary>Must come before the next <see cref="Collect"/> where threads are still held.</summary>
-    public void SetTimer(long stopwatch)
+    /// <remarks>It repeats, since it may go off just before the wait begins.</remarks>
+    public void SetTimer(long stopwatch) => Set(timer, stopwatch, everyNs: stopwatch == 0 ? 0 : 2_000_000);
+
+    public void Dispose() => Array.ForEach([timer, reserve], each => Libc.SystemCall(226, 111, each)); // timer_delete
+
+    private static int CreateTimer()
     {
-        const int Absolute = 1;
-        // It repeats, since it may go off just before the wait begins.
-        Libc.TimeSpec* times = stackalloc Libc.TimeSpec[] { Libc.TimeSpec.Of(stopwatch == 0 ? 0 : 2_000_000), Libc.TimeSpec.Of(stopwatch) };
-        Libc.SystemCall(223, 110, timer, Absolute, (long)times);
+        const int ToThread = 4;
+        int* notice = stackalloc int[16] { 0, 0, SigCont, ToThread, (int)Libc.SystemCall(186, 178), 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0 }; // gettid
+        int id;
+        return Libc.SystemCall(222, 107, Libc.Monotonic, (long)notice, (long)&id) == 0 ? id : throw new InvalidOperationException("No timer is left."); // timer_create
     }
 
-    public void Dispose() => Libc.SystemCall(226, 111, timer);
+    private static void Set(int id, long stopwatch, long everyNs)
+    {
+        const int Absolute = 1;
+        Libc.TimeSpec* times = stackalloc Libc.TimeSpec[] { Libc.TimeSpec.Of(everyNs), Libc.TimeSpec.Of(stopwatch) };
+        Libc.SystemCall(223, 110, id, Absolute, (long)times); // timer_settime
+    }
 
     private void Release(Libc.ChildState state, StopHandler handle, Action<int> released)
     {

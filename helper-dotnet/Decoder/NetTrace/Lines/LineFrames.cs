@@ -21,6 +21,7 @@ internal sealed class LineFrames(SourceTable sources, int frameCount)
     private readonly List<Frame> frames = [new(-1, 0, 0)];
     private readonly OrderedDictionary<Place, int> places = new() { [new(0, 0, 0)] = 0 };
     private readonly Dictionary<(int Node, string Type), int> allocations = [];
+    private ICollection<int> hasInlined = [];
     private CallTree addresses = new();
     private int[] latestOfNode = [];
 
@@ -36,7 +37,7 @@ internal sealed class LineFrames(SourceTable sources, int frameCount)
         {
             return;
         }
-        addresses = addressTree;
+        (addresses, hasInlined) = (addressTree, naming.Inlined.Keys);
         int[] placeOf = PlaceAll(naming);
         int[] frameOf = OfNode = new int[addresses.Count];
         latestOfNode = new int[profile.Tree.Count];
@@ -84,7 +85,7 @@ internal sealed class LineFrames(SourceTable sources, int frameCount)
     public int OfEvent(int node, string? type)
     {
         int frame = OfNode![node];
-        if (ModuleCode.ActionOfArray(type) is not string array || node == 0 || statements.GetValueOrDefault(addresses.Frame(node)) is not { Length: > 1 } merged)
+        if (ModuleCode.ActionOfArray(type) is not string array || node == 0 || hasInlined.Contains(addresses.Frame(node)) || statements.GetValueOrDefault(addresses.Frame(node)) is not { Length: > 1 } merged)
         {
             return frame;
         }
