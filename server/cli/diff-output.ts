@@ -80,7 +80,8 @@ export function alertsOf(report: DiffReport, quote: (name: string) => string): s
   const { verdict, total, methods } = report;
   const mayDoMoreWork =
     verdict === 'fail' && total.before - total.after > total.noise && methods.some(({ isRegression }) => isRegression);
-  return [...routes, ...waits, ...(mayDoMoreWork ? [moreWork] : [])];
+  const ungated = report.whyMethodsAreUngated ? [`${report.whyMethodsAreUngated} The gate ignores methods.`] : [];
+  return [...ungated, ...routes, ...waits, ...(mayDoMoreWork ? [moreWork] : [])];
 }
 
 function verdictOf(report: DiffReport, quote: (name: string) => string): string {
@@ -93,9 +94,10 @@ function verdictOf(report: DiffReport, quote: (name: string) => string): string 
       ...(slowerRoutes.length ? ['latency'] : []),
       ...grownWaits.map(([measure]) => waitingLabels[measure]),
     ];
+    const passed = report.whyMethodsAreUngated ? 'no total' : 'nothing';
     return ungated.length
       ? `Passed on ${failOn.join(' and ')} only: the ${ungated.join(' and the ')} grew.`
-      : `Passed: nothing grew by more than ${failOverPercent}% and more than noise explains.`;
+      : `Passed: ${passed} grew by more than ${failOverPercent}% and more than noise explains.`;
   }
   const slowerMethods = slowerMethodsOf(report).named.slice(0, 5);
   const grown = [

@@ -113,7 +113,10 @@ export const stackFilters = {
     (assembly) => `Not my code: ${assembly}`,
   ),
   showPlumbing: toggle('Show async and thread-pool plumbing', 'Do not fold async and thread-pool plumbing'),
-  showGcPolls: toggle('Show GC poll stubs', 'Do not fold GC poll stubs into their caller'),
+  showGcPolls: toggle(
+    'Show GC poll stubs',
+    "Do not fold GC polls, or the copy helpers that collect the runtime's samples",
+  ),
   showNative: toggle('Show native functions', 'Do not fold the functions of a native library into one frame'),
   types: flag('End each allocation or exception stack with the type of the object'),
 };

@@ -40,6 +40,8 @@ export interface GateResult {
   slowerRoutes?: SlowerRoute[];
   /** Those that matter, by inclusive value; the one whose own value grew most comes first. */
   methods: (Growth & { method: Method })[];
+  /** Present where no method's growth can fail the gate. */
+  whyMethodsAreUngated?: string;
   /** Why the data cannot settle the question. */
   doubts: string[];
   /** Filters that apply to no side. */

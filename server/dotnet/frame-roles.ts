@@ -48,6 +48,8 @@ export const Role = {
   takesStep: 1 << 26,
   /** A server's loop over requests, which no caller awaits. */
   servesRequests: 1 << 27,
+  /** A helper that polls for a suspension or leaves managed code, and so collects the runtime's samples of earlier code. */
+  collectsSamples: 1 << 28,
 } as const;
 
 export const ioRoles = Role.database | Role.http | Role.network | Role.file;

@@ -6,9 +6,19 @@ import { FunctionKind, type Dataset } from '../model/dataset.ts';
 import { describeTimeMetric } from '../model/time-metric.ts';
 import { TreeBuilder } from '../model/tree-builder.ts';
 
+function kindOf(name: string, module: string): number {
+  if (module === 'native') return name.startsWith('[') ? FunctionKind.native : FunctionKind.nativeDetail;
+  return name === '[unnamed frame]'
+    ? FunctionKind.unnamed
+    : name.startsWith('[')
+      ? FunctionKind.special
+      : FunctionKind.method;
+}
+
 /**
  * A profile drawn as text, one row a line and in time order: `thread: App!Ns.Type.Outer(int32);Inner 5`.
  * A frame without a module is in `App`, and one in square brackets is special. Each row is one sample a millisecond.
+ * `native![libc.so.6]` is a native frame, and `native!read` a native detail.
  * An `m`, `e` or `a` after the weight makes its samples managed, external or absent.
  */
 export function drawProfile(text: string, description: Partial<Dataset['description']> = {}): Dataset {
@@ -21,9 +31,7 @@ export function drawProfile(text: string, description: Partial<Dataset['descript
       known.set(frame, functions.name.push(name) - 1);
       functions.module.push(isSpecial ? '' : module);
       functions.signature.push(signature);
-      functions.kind.push(
-        name === '[unnamed frame]' ? FunctionKind.unnamed : isSpecial ? FunctionKind.special : FunctionKind.method,
-      );
+      functions.kind.push(kindOf(name, module));
     }
     return known.get(frame) as number;
   };

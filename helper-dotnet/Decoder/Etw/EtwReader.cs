@@ -69,7 +69,7 @@ internal static class EtwReader
         foreach ((TraceProcess process, (double all, double broken)) in sums.Where(each => each.Value.Broken > NoticeableShare * each.Value.All))
         {
             (profile.Processes.Count > 0 ? process.Warnings : profile.Warnings).Add(new("stacks-broken",
-                $"{100 * broken / all:N0}% of the processor time has stacks that do not reach their thread's start, so outer callers are undercounted; rely on exclusive time."));
+                $"{100 * broken / all:N0}% of the processor time has stacks that do not reach their thread's start, so outer callers are undercounted; read the graph bottom-up, from the frames that those stacks kept."));
         }
     }
 
@@ -89,7 +89,7 @@ internal static class EtwReader
         }
         if (collector.Log.HasStaleKeys())
         {
-            profile.Warn("stacks-lost", "The trace has lost the definitions of its stacks, as when it was filtered, so most samples have only their innermost frame and waits have none; rely on exclusive time, or open the original trace.");
+            profile.Warn("stacks-lost", "The trace has lost the definitions of its stacks, as when it was filtered, so most samples have only their innermost frame and waits have none; open the original trace, or record again.");
         }
         if (collector.HasCompactSwitches)
         {

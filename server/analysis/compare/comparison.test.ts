@@ -1,5 +1,6 @@
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
+import { diffAsText } from '../../cli/diff-output.ts';
 import { defaultQuery, type Query } from '../../contract/query.ts';
 import type { Dataset } from '../../model/dataset.ts';
 import { ask, drawProfile } from '../../testing/drawn-profile.ts';
@@ -119,6 +120,39 @@ test.each([
       { names: runs, limitPercent: 10 },
     ).verdict,
   ).toBe(verdict);
+});
+
+describe('a biased recording against an exact one', () => {
+  const biased = drawProfile('Main;Copy 900\nMain;Cosines 100', { sampler: 'runtime' });
+  const exact = (copyMs: number, sampler: 'perf' | 'ptrace' = 'perf') =>
+    drawProfile(`Main;Copy ${copyMs}\nMain;Cosines 900`, { sampler });
+  const gate = (...runs: Dataset[]) => runGate(runs, defaultQuery, { names: ['new', 'base'], limitPercent: 10 });
+  const codes = (...[was, is]: Dataset[]) => compareDatasets(was, is, defaultQuery).notices.map(({ code }) => code);
+
+  test('has a notice, unlike two exact ones', () => {
+    expect([codes(biased, exact(100)), codes(exact(100), biased), codes(exact(100), exact(100, 'ptrace'))]).toEqual([
+      ['samplers-differ'],
+      ['samplers-differ'],
+      [],
+    ]);
+  });
+
+  test("passes the gate with a warning, whatever a method's growth", () => {
+    const result = gate(exact(100), biased);
+    expect(result.verdict).toBe('pass');
+    expect(diffAsText({ ...result, failOn: ['running'], failOverPercent: 10, routes: [] })).toMatch(
+      /WARNING: .*biased.*ignores methods/,
+    );
+  });
+
+  test('still fails when the total grew', () => {
+    expect(gate(exact(1000), biased).verdict).toBe('fail');
+  });
+
+  test('does not fail for the threads that only the exact one sees', () => {
+    const withJit = drawProfile('Main;Cosines 1000\n2: [JIT threads];native![JIT compiler] 600', { sampler: 'perf' });
+    expect(gate(withJit, biased).verdict).toBe('pass');
+  });
 });
 
 test('a heap snapshot is not compared with a recording', async () => {

@@ -4,7 +4,8 @@ import { notice, type Notice } from '../../contract/notices.ts';
 import { filterNames, keyOfQuery, type Query } from '../../contract/query.ts';
 import type { MetricInfo } from '../../contract/schemas/basics.ts';
 import type { Dataset } from '../../model/dataset.ts';
-import { comparable } from '../clocks/apply-clocks.ts';
+import { isBiased, isExact } from '../../model/sampler.ts';
+import { comparable, cpuMetric, runQueueMetric } from '../clocks/apply-clocks.ts';
 import { filterProfile, type FilteredProfile, type Naming } from '../filters/filtered-profile.ts';
 import { chooseMetric } from '../filters/metric.ts';
 import { noSuchMethod } from '../filters/stacks/plan.ts';
@@ -38,6 +39,15 @@ export function findMismatches(before: Dataset, after: Dataset): Notice[] {
   const message =
     'One side was traced and the other sampled, and tracing inflates small methods: record both the same way.';
   return [notice('kinds-differ', message)];
+}
+
+/** The two kinds of sampler split the same time differently between methods. Counted events are alike under both. */
+export function findSamplerMismatch(datasets: Dataset[], { id, hasStates }: MetricInfo): Notice[] {
+  const isSampled = hasStates || [cpuMetric.id, runQueueMetric.id].includes(id);
+  if (!isSampled || !datasets.some(isBiased) || !datasets.some(isExact)) return [];
+  const message =
+    "The runtime's sampler, which is biased, recorded one side and an exact sampler the other, so changes by method may be false: record both the same way.";
+  return [notice('samplers-differ', message)];
 }
 
 /** Threads are matched by name, and many can have one name. */
@@ -79,6 +89,7 @@ function collectNotices(matching: Matching, query: Query, sides: Pick<Comparison
     ].map(({ code, values, message }) => notice(code, `${side}: ${message}`, { ...values, side }));
   return [
     ...findMismatches(before, after),
+    ...findSamplerMismatch([before, after], sides.after.profile.metric),
     ...findHeapMismatches(before, after),
     ...findThreadMismatch(matching, 1, query),
     ...(query.scale === 'per-request' ? [] : findLengthMismatch(before, after)),

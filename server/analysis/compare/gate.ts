@@ -5,6 +5,7 @@ import type { Query } from '../../contract/query.ts';
 import { Role } from '../../dotnet/frame-roles.ts';
 import { FunctionKind, timeRows, type Dataset } from '../../model/dataset.ts';
 import { comparable, hasMeasuredStates } from '../clocks/apply-clocks.ts';
+import { stacklessFrames } from '../clocks/stackless.ts';
 import { describeMethod, type FilteredProfile } from '../filters/filtered-profile.ts';
 import { chooseMetric } from '../filters/metric.ts';
 import { classifyFrames } from '../methods/roles.ts';
@@ -12,7 +13,7 @@ import { hasLostName } from '../methods/unnamed.ts';
 import { stateTotals } from '../states/totals.ts';
 import { sumColumn, sumOf } from '../support/sums.ts';
 import { totalsOver, wholeScope } from '../tables/totals.ts';
-import { commonMetric, filterProfiles, findMismatches, findThreadMismatch } from './comparison.ts';
+import { commonMetric, filterProfiles, findMismatches, findSamplerMismatch, findThreadMismatch } from './comparison.ts';
 import { matchMethods } from './matching.ts';
 import { findSlowerRoutes } from './slower-routes.ts';
 import { measureWaitingGrowth } from './waiting-growth.ts';
@@ -44,6 +45,19 @@ function unnamedShareOf(profile: FilteredProfile): number {
     0,
   );
   return shareOf(unnamed, profile.inclusive[0]);
+}
+
+const seenOnlyByExact = new Set(['[Garbage collection]', ...Object.values(stacklessFrames)]);
+
+/** The runtime's sampler sees no thread without managed code, and takes no sample during a collection. */
+function weightThatBothSee({ tree: { fn, end }, inclusive, methods }: FilteredProfile): number {
+  let weight = inclusive[0];
+  for (let node = 1; node < fn.length;) {
+    const isUnseen = seenOnlyByExact.has(methods.functions.name[fn[node]]);
+    if (isUnseen) weight -= inclusive[node];
+    node = isUnseen ? end[node] : node + 1;
+  }
+  return weight;
 }
 
 /** The weight of one sample. A format without sample counts is taken to be sampled as slowly as the runtime ever does. */
@@ -103,7 +117,9 @@ export function runGate(
     scale === 'shares' ? values.map((value, side) => shareOf(value, profiles[side].inclusive[0])) : values;
   const growthIn = (values: number[]): Growth => growthOf(scaled(values), scaled(periods), limitPercent);
 
+  const samplerMismatch = findSamplerMismatch(datasets, metric).at(0);
   const total = growthIn(profiles.map(({ inclusive }) => inclusive[0]));
+  if (samplerMismatch) total.isRegression &&= growthIn(profiles.map(weightThatBothSee)).isRegression;
   const ownGrowth = (fn: number): number => {
     const { before, after } = growthIn(totals.map(({ exclusive }) => exclusive[fn]));
     return after - before;
@@ -129,7 +145,8 @@ export function runGate(
     // A method that is new may only have been renamed, extracted or no longer inlined, so it fails only if the total grew too.
     .map((row) => ({
       ...row,
-      isRegression: row.isRegression && (row.before > 0 || total.after - total.before > total.noise),
+      isRegression:
+        !samplerMismatch && row.isRegression && (row.before > 0 || total.after - total.before > total.noise),
     }));
 
   const gatesRunning = failOn.includes('running');
@@ -193,6 +210,7 @@ export function runGate(
     ...waiting,
     slowerRoutes,
     methods,
+    whyMethodsAreUngated: samplerMismatch?.message,
     doubts,
     notices,
   };

@@ -22,11 +22,19 @@ describe.each(recorders)('recorded by %s', (recorder) => {
     ['orders-import', 'logging', /RowImporter\.Import/],
     ['finalizer', 'finalizer', /SlowHandle\.Finalize/],
     ['deadlock', 'stuck', /Deadlock\.Reserve and Deadlock\.Restock/],
-    ['native', 'dominant-method', /Cpu\.Burn/],
     ['rethrow', 'exceptions', /1,000 are TimeoutException from Rethrow\.Fetch/],
   ])('%s has the first finding %s', async (name, kind, title) => {
     const { report } = await openCase(name, recorder);
     expect(report.findings[0]).toMatchObject({ kind, title: expect.stringMatching(title), isUncertain: false });
+    expect(report.warnings.join()).not.toContain('unnamed');
+  });
+
+  test('a loop that calls nothing comes first, but could be a collector of safe points', async () => {
+    const { report } = await openCase('native', recorder);
+    expect(report.findings[0]).toMatchObject({
+      title: expect.stringMatching(/^Cpu\.Burn.*safe points/),
+      isUncertain: true,
+    });
     expect(report.warnings.join()).not.toContain('unnamed');
   });
 
@@ -124,7 +132,7 @@ test('forced collections are named, and the code that was sampled beside them is
 });
 
 test("native calls of the framework's that have no name are still their caller's work", async () => {
-  expect((await openCase('customer-sync-net8')).certain[0].title).toContain('ObjectMapper.Copy');
+  expect((await openCase('customer-sync-net8')).report.findings[0].title).toContain('ObjectMapper.Copy');
 });
 
 test('a method is not blamed with confidence when its threads have far more unknown time', () => {
@@ -141,7 +149,7 @@ test("the pool's spinning is shown", async () => {
 });
 
 test('more busy threads than cores are a finding', async () => {
-  expect((await openCase('oversubscribed')).certain.map(({ kind }) => kind)).toEqual([
+  expect((await openCase('oversubscribed')).report.findings.map(({ kind }) => kind)).toEqual([
     'dominant-method',
     'cpu-starved',
   ]);
@@ -154,8 +162,8 @@ test('equal bytes of small objects and of buffers get half each', async () => {
 });
 
 test('a method that was compiled just before a crash is named, and one without a name is not blamed', async () => {
-  expect((await openCase('latecrash')).certain[0].title).toMatch(/^Cpu\.Burn/);
-  expect((await openCase('latecrash', 'dotnet-trace')).certain).toEqual([]);
+  expect((await openCase('latecrash')).report.findings[0].title).toMatch(/^Cpu\.Burn/);
+  expect((await openCase('latecrash', 'dotnet-trace')).report.findings).toEqual([]);
 });
 
 test.each([

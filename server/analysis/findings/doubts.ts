@@ -1,6 +1,7 @@
 import { howToFindOut } from '../../contract/states.ts';
 import { ioRoles, Role } from '../../dotnet/frame-roles.ts';
 import { SampleType, timeRows } from '../../model/dataset.ts';
+import { isExact } from '../../model/sampler.ts';
 import { classifyFrames } from '../methods/roles.ts';
 import { hasLostName } from '../methods/unnamed.ts';
 import { Activity, isRunning } from '../states/activity.ts';
@@ -37,7 +38,7 @@ export function breakDownTime(evidence: Evidence, owner: number): TimeBreakdown 
     if (!isRunning(rows.activity[row])) continue;
     threads.add(rows.thread[row]);
     sums.running += weight;
-    if (hasLostName(dataset.tree, running, node)) sums.unnamed += weight;
+    if (hasLostName(dataset.tree, running, owners.leaf[node])) sums.unnamed += weight;
     if (startMs) sums.paused += pauses.within(startMs[row], weight);
     const mayBeWait = isExternalEvidence
       ? sampleType?.[row] === SampleType.external
@@ -49,12 +50,17 @@ export function breakDownTime(evidence: Evidence, owner: number): TimeBreakdown 
 }
 
 /** Why a method that has much of the running time may still not be the cause. */
-export function findDoubt(time: TimeBreakdown, allRunning: number): { reason: string; advice?: string } | undefined {
+export function findDoubt(
+  { dataset, running }: Evidence,
+  time: TimeBreakdown,
+): { reason: string; advice?: string } | undefined {
+  // Such a sampler sees a thread only while it runs, and sees collections too.
+  if (isExact(dataset)) return undefined;
   // No sample is taken during a collection, so its time goes to whatever was sampled next to it.
   if (time.paused > time.running / 2)
     return { reason: 'Most of that is pauses for collections, which it may not have caused' };
   // A thread is sampled where it lost its core, and that is often just after it woke another.
-  if (time.preempted > 3 * time.running && time.running < 0.6 * allRunning)
+  if (time.preempted > 3 * time.running && time.running < 0.6 * running.inclusive[0])
     return { reason: 'It mostly waited for a core, so this may only be where it was interrupted' };
   if (time.native > time.running / 2)
     return { reason: 'Most of that is in native code, so it may be waiting', advice: howToFindOut };

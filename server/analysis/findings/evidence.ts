@@ -40,6 +40,8 @@ export interface Evidence {
 export interface Ranked extends Omit<Finding, 'query' | 'advice' | 'isUncertain'> {
   advice?: string;
   isUncertain?: boolean;
+  /** Though uncertain, it ranks among the certain ones. */
+  keepsRank?: boolean;
   /** Ranks the findings. It is roughly the share of the run that the cause explains. */
   severity: number;
   /** The query that shows it. */

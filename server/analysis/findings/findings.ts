@@ -69,6 +69,8 @@ function addsNothing(finding: Ranked, all: Ranked[]): boolean {
   return vagueKinds.includes(finding.kind) && !!finding.subject && all.some(isClearer);
 }
 
+const comesLast = ({ isUncertain, keepsRank }: Ranked): boolean => !!isUncertain && !keepsRank;
+
 /** The line of the blamed method that has most of what the finding measures. */
 function placeOf(dataset: Dataset, { subject, link }: Ranked, measured: boolean): Partial<Finding> {
   const source = subject ? findSource(dataset, subject) : undefined;
@@ -101,7 +103,7 @@ function applyRules(dataset: Dataset): Finding[] {
     );
   return found
     .filter((finding) => !addsNothing(finding, found))
-    .sort((a, b) => Number(!!a.isUncertain) - Number(!!b.isUncertain) || rankOf(b) - rankOf(a))
+    .sort((a, b) => Number(comesLast(a)) - Number(comesLast(b)) || rankOf(b) - rankOf(a))
     .map((finding) => ({ ...finding, place: placeOf(dataset, finding, query.measured) }))
     .map(({ kind, title, advice = '', link, isUncertain = false, place }) => ({
       kind,
@@ -118,7 +120,7 @@ function applyRules(dataset: Dataset): Finding[] {
     }));
 }
 
-/** The causes that the dataset gives evidence of: the certain ones first, by severity. docs/analysis.md lists the rules. */
+/** The causes that the dataset gives evidence of: by severity, and most uncertain ones last. docs/analysis.md lists the rules. */
 export const collectFindings = memoize((dataset: Dataset): Finding[] => [
   // In a trace that was made for its heap, the one collection and its pause are the recorder's own doing.
   ...(isOfHeap(usableMetrics(dataset).at(0)?.info) ? [] : dataset.stacks ? findHangs(dataset) : applyRules(dataset)),

@@ -1,6 +1,6 @@
 import { defaultQuery } from '../../contract/query.ts';
 import { Role } from '../../dotnet/frame-roles.ts';
-import { timeRows, type Dataset } from '../../model/dataset.ts';
+import { isNative, timeRows, type Dataset } from '../../model/dataset.ts';
 import { Methods, methodsOf } from '../methods/methods.ts';
 import { classifyFrames } from '../methods/roles.ts';
 import { markUserCode } from '../methods/user-code.ts';
@@ -16,6 +16,8 @@ export interface Owners {
   call: Int32Array;
   /** The roles of all frames below the nearest one. */
   roles: Uint32Array;
+  /** The node itself, or for a native frame the one above all native frames. */
+  leaf: Int32Array;
 }
 
 /** A lambda or local function that runs under the method that holds it is that method's work. */
@@ -27,10 +29,11 @@ export function findOwners(dataset: Dataset): Owners {
   const methods = methodsOf(dataset);
   const isUser = markUserCode(dataset, defaultQuery);
   const rolesOf = classifyFrames(dataset);
-  const [method, outermost, call] = [0, 1, 2].map(() => new Int32Array(fn.length));
+  const [method, outermost, call, leaf] = [0, 1, 2, 3].map(() => new Int32Array(fn.length));
   const roles = new Uint32Array(fn.length);
   for (let node = 1; node < fn.length; node++) {
     const [own, above] = [fn[node], parent[node]];
+    leaf[node] = isNative(methods.functions.kind[own]) ? leaf[above] : node;
     if (isUser[own]) {
       method[node] = method[above] && isPartOf(methods, own, method[above]) ? method[above] : own;
       outermost[node] = outermost[above] || own;
@@ -41,7 +44,7 @@ export function findOwners(dataset: Dataset): Owners {
       roles[node] = roles[above] | rolesOf[own];
     }
   }
-  return { method, outermost, call, roles };
+  return { method, outermost, call, roles, leaf };
 }
 
 /**

@@ -60,7 +60,7 @@ export const collectWarnings = memoize((dataset: Dataset): Problem[] => {
   if (truncatedShare) {
     warnings.push({
       code: 'stack-cap',
-      message: `${truncatedShare} is in stacks truncated at the runtime's ${description.stackCap}-frame cap, whose outer callers are lost and undercounted: rely on exclusive time, or record with dotTrace.`,
+      message: `${truncatedShare} is in stacks truncated at the runtime's ${description.stackCap}-frame cap, whose outer callers are lost and undercounted: record with dotflame record on Linux, whose own sampler has no such cap, or with dotTrace.`,
     });
   }
   const samples = sumColumn(timeRows(dataset).count ?? []);

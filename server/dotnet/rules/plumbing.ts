@@ -11,6 +11,14 @@ export const plumbingRules: FrameRule[] = [
     'dynamicClass.IL_STUB_PInvoke DomainBoundILStubClass.IL_STUB_PInvoke DomainNeutralILStubClass.IL_STUB_PInvoke',
   ],
   [Role.gcPoll | Role.opaque, threading, 'Thread.PollGC* Thread.<PollGC>*'],
+  // Copying and clearing end in a GC poll, or leave managed code above a small size. The names are of .NET 8 and 10.
+  [
+    Role.collectsSamples,
+    'System.',
+    `Buffer.BulkMoveWithWriteBarrier* Buffer._BulkMoveWithWriteBarrier Buffer.Memmove* Buffer._Memmove Buffer.__Memmove
+     Buffer.ZeroMemory* Buffer._ZeroMemory Buffer.__ZeroMemory SpanHelpers.Memmove SpanHelpers.ClearWithoutReferences
+     Array.Copy Array.CopyImpl Array.Clear GC.<AllocateUninitializedArray>* String.StrCns`,
+  ],
   [
     Role.plumbing,
     threading,

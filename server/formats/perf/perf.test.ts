@@ -53,6 +53,7 @@ test('tiers merge, waits are timed, and a process is told by its perf map, also 
 test('samples of cycles count as one each, and their periods are a metric', () => {
   const { description, metrics } = readBytes(script.replaceAll('cpu-clock:ppp', 'cpu_core/cycles/P'));
   const totals = metrics.map(({ info, rows }) => [info.id, Math.round(rows.weight.reduce((sum, each) => sum + each))]);
+  expect(description.sampler).toBe('kernel');
   expect([description.timeUnit, totals]).toEqual([
     'samples',
     [

@@ -77,6 +77,7 @@ class PerfReader {
       payloadType: 'sampling',
       timeUnit: unit,
       counts: 'samples',
+      sampler: 'kernel',
       os: 'Linux',
       program,
       processId,

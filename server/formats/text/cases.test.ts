@@ -20,6 +20,7 @@ describe("PerfView's thread time", () => {
       [900, SampleType.onCpu],
       [3100, SampleType.offCpu],
     ]);
+    expect(profile.description.sampler).toBe('kernel');
     expect([profile.description.stackCap, profile.warnings]).toEqual([undefined, []]);
     const { functions } = readBytes(text.replaceAll('"frame":9', '"frame":5'));
     expect([functions.module.at(-1), functions.name.at(-1)]).toEqual(['mscorlib', 'System.Threading.Monitor.Wait']);

@@ -55,7 +55,7 @@ test('a real trace and its two conversions agree', async () => {
     await execa(dotnet, ['tool', 'run', 'dotnet-trace', 'convert', trace, '--format', format], { cwd: helperRoot });
     const profile = readTextFile(trace.replace(/nettrace$/, `${format}.json`));
     expect(profile.warnings).toEqual([]);
-    expect(profile.description).toMatchObject({ format, payloadType: 'sampling', stackCap: 100 });
+    expect(profile.description).toMatchObject({ format, payloadType: 'sampling', sampler: 'runtime', stackCap: 100 });
     expect(profile.threads).toHaveLength(snapshot.threadCount);
     expect(Math.abs(totalOf(profile) - callTree.inclusiveTime)).toBeLessThan(toleranceMs);
     const differences = exclusiveOf(profile);

@@ -38,6 +38,7 @@ function describe({ description, isFromTraceEvent }: ParsedFile, { processes, sa
   const isCapped = sampler !== 'kernel' && (isFromTraceEvent || (sampler && processes.length > 0));
   return {
     ...description,
+    ...(sampler && { sampler }),
     ...(program !== undefined && { program }),
     ...(processId !== undefined && { processId }),
     ...(commandLine !== undefined && { commandLine }),

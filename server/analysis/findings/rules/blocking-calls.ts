@@ -79,7 +79,7 @@ function kindOfRow(evidence: Evidence, row: number): CallKind | undefined {
   if (kind?.isReply && (owners.method[node] || servesWork(evidence, row))) return kind;
   // On a thread of its own, a read may be a consumer's. A write or a flush cannot be.
   if (!servesWork(evidence, row)) return kind && roles & Role.writes && owners.method[node] ? kind : undefined;
-  const isUnnamed = dataset.functions.kind[dataset.tree.fn[node]] === FunctionKind.unnamed;
+  const isUnnamed = dataset.functions.kind[dataset.tree.fn[owners.leaf[node]]] === FunctionKind.unnamed;
   return (
     kind ??
     (owners.method[node] && !isUnnamed && !(roles & Role.waitsForTask) && contexts[node] & knownWait

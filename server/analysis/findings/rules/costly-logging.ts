@@ -1,8 +1,9 @@
 import { formatMs } from '../../../contract/format.ts';
 import { Role } from '../../../dotnet/frame-roles.ts';
 import { Activity, isRunning } from '../../states/activity.ts';
+import { allowForBias } from '../bias.ts';
 import { blameRows, findRows, weightOf } from '../blame.ts';
-import type { Rule } from '../evidence.ts';
+import type { Ranked, Rule } from '../evidence.ts';
 
 export const costlyLogging: Rule = (evidence) => {
   if (!(evidence.presentRoles & Role.logs)) return undefined;
@@ -36,7 +37,7 @@ export const costlyLogging: Rule = (evidence) => {
   if (share < 0.3 || !(isCallCostly || isWritingCostly)) return undefined;
   const writing = isWritingCostly ? `, and the logger's own thread ${formatMs(writerMs)} on their lines` : '';
   const isMostlyBlocked = blockedMs > logger.value / 2;
-  return {
+  const finding: Ranked = {
     kind: 'logging',
     title: `Logging: ${logger.label} spends ${formatMs(logger.value)} in logging calls${isMostlyBlocked ? ', mostly waiting for the output to catch up' : ''}${writing}`,
     advice: 'Log less on this path: raise the level, or write one line for a batch.',
@@ -44,4 +45,6 @@ export const costlyLogging: Rule = (evidence) => {
     link: { state: isMostlyBlocked ? 'all' : 'running', focus: logger.key },
     severity: 0.2 + 0.6 * share,
   };
+  // The writer's time is that of a whole thread, which no bias moves.
+  return isWritingCostly ? finding : allowForBias(evidence, finding, logger.rows, 0.3 * (userMs + blockedMs));
 };

@@ -1,6 +1,7 @@
 import { formatBytes, formatMs, formatShare, plural, shareOf } from '../../../contract/format.ts';
 import { defaultQuery } from '../../../contract/query.ts';
 import { findMetric, timeRows } from '../../../model/dataset.ts';
+import { isExact } from '../../../model/sampler.ts';
 import { isBusy } from '../../states/activity.ts';
 import { gcPausesOf } from '../../states/overlap.ts';
 import { knownWait } from '../../states/stack-context.ts';
@@ -11,9 +12,11 @@ import { filterWith, type Evidence, type Ranked, type Rule } from '../evidence.t
 
 const allocateLess = 'Allocate less there: reuse buffers, and avoid LINQ, boxing and string building in hot code.';
 
+const gcFrameName = '[Garbage collection]';
+
 /** dotTrace has no GC events, but shows collections as a frame under the method that caused them. */
 function findByFrames({ running }: Evidence): Ranked | undefined {
-  const gcFrame = running.methods.functions.name.indexOf('[Garbage collection]');
+  const gcFrame = running.methods.functions.name.indexOf(gcFrameName);
   const share = gcFrame < 0 ? 0 : shareOf(scopedTotals(running, defaultQuery).exclusive[gcFrame], running.inclusive[0]);
   const cause =
     share >= 0.15
@@ -32,19 +35,30 @@ function findByFrames({ running }: Evidence): Ranked | undefined {
   };
 }
 
+function ownerOfMost({ running }: Evidence, charged: Float64Array): Culprit | undefined {
+  const owner = findCulprit(running, charged);
+  return owner && owner.value >= sumColumn(charged) * 0.6 ? owner : undefined;
+}
+
 /** A collection starts in an allocation, so whoever was nearly always at work during the pauses is the likely allocator. */
 function findWorkerAtPauses(evidence: Evidence): Culprit | undefined {
   const { dataset, rows, owners, contexts, running } = evidence;
   const { startMs } = timeRows(dataset);
   const pauses = gcPausesOf(dataset);
   const charged = new Float64Array(running.methods.count);
+  // An exact sampler shows who collected, while the other threads are only paused.
+  const gcFrame = isExact(dataset) ? dataset.functions.name.indexOf(gcFrameName) : -1;
+  if (gcFrame > 0)
+    return ownerOfMost(
+      evidence,
+      chargeToUserCode(running, (fn) => fn === gcFrame),
+    );
   for (let row = 0; startMs && row < startMs.length; row++) {
     const [node, activity] = [rows.node[row], rows.activity[row]];
     if (isBusy(activity) && !(contexts[node] & knownWait))
       charged[owners.method[node]] += pauses.within(startMs[row], rows.weight[row]);
   }
-  const worker = findCulprit(running, charged);
-  return worker && worker.value >= sumColumn(charged) * 0.6 ? worker : undefined;
+  return ownerOfMost(evidence, charged);
 }
 
 export const gcPressure: Rule = (evidence) => {
@@ -60,7 +74,8 @@ export const gcPressure: Rule = (evidence) => {
       severity: gc.pauseShare,
     };
   }
-  if (gc.count - induced < 5) return findByFrames(evidence);
+  // An exact sampler has that frame too, but there the events say that the collections were few or asked for.
+  if (gc.count - induced < 5) return gc.count && isExact(evidence.dataset) ? undefined : findByFrames(evidence);
 
   const allocations = findMetric(evidence.dataset, 'allocations') && filterWith(evidence, { metric: 'allocations' });
   const bytesPerSecond = shareOf(allocations?.inclusive[0] ?? 0, evidence.durationMs / 1000);

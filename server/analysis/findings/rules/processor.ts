@@ -1,26 +1,34 @@
 import { formatMs, formatShare, formatValue, plural, shareOf } from '../../../contract/format.ts';
 import { defaultQuery } from '../../../contract/query.ts';
 import { findMetric } from '../../../model/dataset.ts';
+import { isExact } from '../../../model/sampler.ts';
 import { cpuMetric, runQueueMetric } from '../../clocks/apply-clocks.ts';
 import { stacklessFrames } from '../../clocks/stackless.ts';
 import { statesByThread } from '../../states/totals.ts';
 import { scopedTotals } from '../../tables/hotspots.ts';
 import { filterWith, type Rule } from '../evidence.ts';
 
-/** Work on threads that no stack shows. */
+/** Work on threads that no managed stack shows. */
 export const nativeThreads: Rule = (evidence) => {
   const { dataset, durationMs } = evidence;
   if (!dataset.clocks || !findMetric(dataset, cpuMetric.id)) return undefined;
   const cpu = filterWith(evidence, { metric: cpuMetric.id });
-  const { exclusive } = scopedTotals(cpu, defaultQuery);
+  const { inclusive } = scopedTotals(cpu, defaultQuery);
   const fn = cpu.methods.functions.name.lastIndexOf(stacklessFrames.native);
-  const share = shareOf(exclusive[fn], cpu.inclusive[0]);
-  if (share < 0.4 || exclusive[fn] < durationMs / 4) return undefined;
+  const share = shareOf(inclusive[fn], cpu.inclusive[0]);
+  if (fn < 0 || share < 0.4 || inclusive[fn] < durationMs / 4) return undefined;
   return {
     kind: 'native-threads',
-    title: `Threads without managed code take ${formatShare(share)} of the processor time (${formatMs(exclusive[fn])})`,
-    advice: 'Their names may tell whose they are. A native profiler, such as perf or PerfView, shows their stacks.',
-    link: { metric: cpuMetric.id, view: 'threads' },
+    title: `Threads without managed code take ${formatShare(share)} of the processor time (${formatMs(inclusive[fn])})`,
+    ...(isExact(dataset)
+      ? {
+          advice: 'The libraries on their stacks tell whose they are.',
+          link: { metric: cpuMetric.id, focus: cpu.methods.keyOf(fn) },
+        }
+      : {
+          advice: 'Their names may tell whose they are. A recording by dotflame record on Linux shows their stacks.',
+          link: { metric: cpuMetric.id, view: 'threads' },
+        }),
     severity: 0.5 * share,
   };
 };

@@ -3,11 +3,15 @@ import { Role } from '../../../dotnet/frame-roles.ts';
 import { countCompiledRegexes } from '../../../dotnet/method-names.ts';
 import { timeRows } from '../../../model/dataset.ts';
 import { Activity, isRunning } from '../../states/activity.ts';
+import { allowForBias } from '../bias.ts';
 import { blameRows, findRows, weightOf, type Culprit } from '../blame.ts';
 import type { Evidence, Ranked, Rule } from '../evidence.ts';
 
 const partsOfRun = 10;
 const manyGenerated = 10;
+const leastShare = 0.2;
+
+type Rebuilder = Culprit & { rows: number[] };
 
 /** Whether these rows come throughout the recording, and not only at a first use. */
 function recurs({ dataset, durationMs }: Evidence, rows: number[]): boolean {
@@ -18,7 +22,7 @@ function recurs({ dataset, durationMs }: Evidence, rows: number[]): boolean {
   );
 }
 
-function findRebuilder(evidence: Evidence, role: number, isProven: boolean): Culprit | undefined {
+function findRebuilder(evidence: Evidence, role: number, isProven: boolean): Rebuilder | undefined {
   if (!(evidence.presentRoles & role)) return undefined;
   const { rows, owners, running, durationMs } = evidence;
   // The JIT is native code, so its time may be unknown.
@@ -29,13 +33,11 @@ function findRebuilder(evidence: Evidence, role: number, isProven: boolean): Cul
   );
   if (!builder || !(isProven || recurs(evidence, builder.rows))) return undefined;
   // New code is compiled at its first call, so the cost goes on outside the frames that build it.
-  const value = weightOf(
-    evidence,
-    findRows(evidence, (row) => isWork(row) && owners.method[rows.node[row]] === builder.fn),
-  );
+  const own = findRows(evidence, (row) => isWork(row) && owners.method[rows.node[row]] === builder.fn);
+  const value = weightOf(evidence, own);
   const matters =
-    value >= Math.max(running.inclusive[0] / 5, durationMs / 20) && (isProven || builder.value >= value / 4);
-  return matters ? { ...builder, value } : undefined;
+    value >= Math.max(running.inclusive[0] * leastShare, durationMs / 20) && (isProven || builder.value >= value / 4);
+  return matters ? { ...builder, value, rows: own } : undefined;
 }
 
 export const rebuiltCode: Rule = (evidence) => {
@@ -44,18 +46,21 @@ export const rebuiltCode: Rule = (evidence) => {
   const regexBuilder = findRebuilder(evidence, Role.buildsRegex, regexCount >= manyGenerated);
   const codeBuilder = findRebuilder(evidence, Role.buildsCode, false);
   const describe = (
-    { fn, key, label, value }: Culprit,
+    { fn, key, label, value, rows }: Rebuilder,
     heading: string,
     advice: string,
     fold: string[] = [],
-  ): Ranked => ({
-    kind: 'recompilation',
-    title: `${heading} again and again, by ${label}, which takes ${formatValue(value, running.metric.unit)}`,
-    advice,
-    subject: fn,
-    link: { focus: key, fold },
-    severity: 0.2 + 0.5 * Math.min(1, shareOf(value, running.inclusive[0])),
-  });
+  ): Ranked => {
+    const finding: Ranked = {
+      kind: 'recompilation',
+      title: `${heading} again and again, by ${label}, which takes ${formatValue(value, running.metric.unit)}`,
+      advice,
+      subject: fn,
+      link: { focus: key, fold },
+      severity: 0.2 + 0.5 * Math.min(1, shareOf(value, running.inclusive[0])),
+    };
+    return allowForBias(evidence, finding, rows, running.inclusive[0] * leastShare);
+  };
   if (regexBuilder)
     return describe(
       regexBuilder,

@@ -13,7 +13,7 @@ const leastStuckMs = 1000;
 
 /** The threads that wait at one place from early in the recording to its end, with their rows there. */
 export const findStuckThreads = memoize((evidence: Evidence): Map<number, number[]> => {
-  const { dataset, rows, durationMs } = evidence;
+  const { dataset, rows, owners, durationMs } = evidence;
   const stuck = new Map<number, number[]>();
   if (!evidence.blockedRows.length) return stuck;
   const hasTimes = timeRows(dataset).startMs !== undefined;
@@ -22,7 +22,9 @@ export const findStuckThreads = memoize((evidence: Evidence): Map<number, number
   for (const [thread, own] of byThread.entries()) {
     const last = own.findLast((row) => rows.weight[row] > 0 && (hasTimes || rows.activity[row] === Activity.waiting));
     if (last === undefined || !holdsUpWork(evidence.contexts[rows.node[last]])) continue;
-    const from = own.findLastIndex((row) => rows.weight[row] > 0 && rows.node[row] !== rows.node[last]) + 1;
+    // A wait that wakes to try again moves between native frames.
+    const place = owners.leaf[rows.node[last]];
+    const from = own.findLastIndex((row) => rows.weight[row] > 0 && owners.leaf[rows.node[row]] !== place) + 1;
     const there = hasTimes ? [...own.subarray(from)] : [last];
     const waitMs = weightOf(
       evidence,
