@@ -2,6 +2,7 @@ import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import type { Clocks } from '../../server/model/dataset.ts';
+import { installed } from '../../server/platform/installation.ts';
 import { expectSharesOfOwnClock } from '../../server/testing/micro.ts';
 import { isWindows, workloadDll } from '../../server/testing/programs.ts';
 import { openProfile } from '../../server/testing/recordings.ts';
@@ -73,16 +74,17 @@ test("reads each thread's processor time and name", async () => {
   expect(readings.timeMs[0]).toBeLessThan(metrics[0].rows.startMs?.[0] ?? NaN);
   expect(rows.runQueueMs).toBeUndefined();
   expect(threads.map(({ systemName }) => systemName)).toContain('.NET TP Worker');
-  expect(warnings).toEqual([]);
+  expect(warnings.map(({ code }) => code)).toEqual(['sampler-fallback']);
 });
 
 test('the sampler that suspends agrees with the own clock of microsecond methods', async () => {
   const file = newFile();
-  const micro = [windowsDotnet, windowsPath(workloadDll), 'micro', '--seconds', '30'];
-  const output = await outputOf(['record', '--sampler', 'suspend', '--show-child-io', '-o', file, '--', ...micro]);
-  const running = await jsonOf('top', file, '--json', '-n', '2000', '--range', '4000-999999');
+  const micro = start([windowsDotnet, windowsPath(workloadDll), 'micro', '--seconds', '35']);
+  await micro.printed(/Ready/);
+  await outputOf(['record', '--sampler', 'suspend', '-n', 'Workload', '--duration', '25s', '-o', file]);
+  const running = await jsonOf('top', file, '--json', '-n', '2000');
   expect(running.sampler).toBe('suspend');
-  expectSharesOfOwnClock(running, /\{.*\}/.exec(output)?.[0] ?? '');
+  expectSharesOfOwnClock(running, /\{.*\}/.exec((await micro.ended).stdout)?.[0] ?? '');
   const stacks = await outputOf(['export', file, '--format', 'collapsed']);
   const weightOf = (pattern: RegExp) =>
     stacks.split('\n').reduce((sum, line) => sum + (pattern.test(line) ? Number(line.split(' ').at(-1)) : 0), 0);
@@ -92,12 +94,25 @@ test('the sampler that suspends agrees with the own clock of microsecond methods
 
 test('that sampler keeps the stacks of waits', async () => {
   const file = newFile();
-  await outputOf(['record', '--sampler', 'suspend', '-o', file, '--', ...hotLoop(3).command]);
+  await outputOf(['record', '--sampler', 'suspend', '--duration', '6s', '-o', file, '--', ...hotLoop(170).command]);
   const blocked = await jsonOf('top', file, '--just-my-code', '--state', 'blocked', '--json');
   expect(blocked.rows.map((row) => row.name.split('.').at(-1))).toEqual(
     expect.arrayContaining(['Sleep', 'WaitForLock', 'WaitForPulse', 'WaitForSignal']),
   );
   expect((await jsonOf('top', file, '--just-my-code', '--json')).rows[0].name).toMatch(/HotLoop\.Checksum$/);
+});
+
+test('no thread stays suspended when that sampler is killed', async () => {
+  const { name, command } = hotLoop(40);
+  const program = start(command);
+  const { pid } = await until(async () => (await processesNamed(name))[0]);
+  const script = windowsPath(join(import.meta.dirname, 'kill-recorder.mjs'));
+  for (let trial = 0; trial < 6; trial++) {
+    const killer = start([windowsNode, script, windowsPath(installed.helper), String(pid), newFile()]);
+    expect(await killer.ended).toMatchObject({ exitCode: 0 });
+  }
+  // It ends only once its loop has seen that the time is up.
+  expect(await program.ended).toMatchObject({ exitCode: 0 });
 });
 
 test('ends a launched program when the duration is over', async () => {
@@ -148,7 +163,10 @@ test('the server attaches, saves into its folder and opens the result', async ()
   const body = JSON.stringify({ pid, preset: 'default', durationMs: 2000 });
   await server.get('api/recording', { method: 'POST', headers: { 'content-type': 'application/json' }, body });
   const outcome = await until(async () => (await server.get('api/recording')).recording.outcome);
-  expect(outcome).toEqual({ snapshot: expect.stringContaining(name), notes: [] });
+  expect(outcome).toEqual({
+    snapshot: expect.stringContaining(name),
+    notes: [expect.stringContaining('--sampler suspend')],
+  });
   expect(readdirSync(server.folder)).toEqual([outcome.snapshot]);
   const { hotspots } = await server.get(`api/parse?snapshot=${outcome.snapshot}&filter=HotLoop.Run`);
   expect(hotspots.inclusive[0].name).toBe('Workload.Scenarios.HotLoop.Run');

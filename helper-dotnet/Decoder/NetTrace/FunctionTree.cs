@@ -5,7 +5,8 @@ internal static class FunctionTree
 {
     /// <summary>
     /// A run of frames in one module or native library becomes one frame. A library's named functions go beneath that, as
-    /// details which the server folds by default. Under some markers the library's own frame is such a detail too.
+    /// details which the server folds by default. Under some markers the library's own frame is such a detail too,
+    /// and so are the runtime's stubs, which only pass a call on.
     /// </summary>
     public static int[] Fold(CallTree addresses, Naming naming, CallTree tree, HashSet<int> modules, Action<double> progress)
     {
@@ -31,7 +32,7 @@ internal static class FunctionTree
             {
                 isDetail[node] = isDetail[parent];
                 string name = $"[{library}]";
-                caller = LibraryAt(parent) == library ? caller : tree.Child(caller, isDetail[node] ? functions.Intern(new(library, name, "", FunctionKind.NativeDetail)) : functions.Native(name));
+                caller = LibraryAt(parent) == library ? caller : tree.Child(caller, isDetail[node] || library == SampledFrames.StubName ? functions.Intern(new(library, name, "", FunctionKind.NativeDetail)) : functions.Native(name));
                 functionNodeOf[node] = functions.All[function].Name == name ? caller : tree.Child(caller, function);
                 continue;
             }

@@ -7,6 +7,7 @@ internal static class SampledFrames
     public const ulong Kernel = 0x1000;
     public const ulong Stub = 0x2000;
     public const ulong Broken = 0x3000;
+    public const string StubName = "runtime stub";
 
     /// <summary>The id of a native library's module is this plus its address.</summary>
     public const ulong NativeModule = 0xDFul << 48;
@@ -15,5 +16,5 @@ internal static class SampledFrames
     public const int Waiting = 0;
     public const int Ended = -1;
 
-    public static IEnumerable<(ulong Address, string Name)> Names => [(Kernel, "kernel"), (Stub, "runtime stub"), (Broken, "broken stack")];
+    public static IEnumerable<(ulong Address, string Name)> Names => [(Kernel, "kernel"), (Stub, StubName), (Broken, "broken stack")];
 }

@@ -22,7 +22,7 @@ internal abstract class Sampler(AddressSpace memory, AddedEvents events) : IDisp
     public static Sampler Open(string wanted, int pid, SystemClocks? clocks, AddedEvents events) => clocks switch
     {
         LinuxClocks linux when wanted != WindowsSampler.Engine => LinuxSampler.Open(wanted, pid, linux.Threads, events),
-        WindowsClocks when wanted == WindowsSampler.Engine => new WindowsSampler(new WindowsMemory(pid), events),
+        WindowsClocks windows when wanted == WindowsSampler.Engine => new WindowsSampler(new WindowsMemory(pid), windows, events),
         WindowsClocks when wanted == "auto" => throw new SamplerException("On Windows the exact sampler has been tested only under Wine, so it has to be asked for: record with --sampler suspend."),
         _ => throw new SamplerException(wanted == "auto" ? "macOS lets no ordinary program read another's threads: for exact samples, record the program on Linux." : $"This system has no sampler {wanted}: leave out --sampler."),
     };

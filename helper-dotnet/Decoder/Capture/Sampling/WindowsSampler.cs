@@ -3,11 +3,12 @@ using System.Runtime.InteropServices;
 using System.Text.RegularExpressions;
 using Dotflame.Decoder.Capture.Clocks;
 using Dotflame.Decoder.Capture.Unwinding;
+using Dotflame.Decoder.NetTrace;
 
 namespace Dotflame.Decoder.Capture.Sampling;
 
 /// <summary>At random moments, suspends each thread that ran lately for as long as it takes to copy its stack.</summary>
-internal sealed unsafe partial class WindowsSampler(WindowsMemory memory, AddedEvents events) : Sampler(memory, events)
+internal sealed unsafe partial class WindowsSampler(WindowsMemory memory, WindowsClocks clocks, AddedEvents events) : Sampler(memory, events)
 {
     private sealed class Watched(uint id, nint handle)
     {
@@ -72,7 +73,8 @@ internal sealed unsafe partial class WindowsSampler(WindowsMemory memory, AddedE
         var ended = new HashSet<uint>(threads.Keys);
         foreach ((uint id, long usedNs) in WindowsClocks.ListThreads(memory.Process))
         {
-            if (!ended.Remove(id) && OpenThread(SuspendAndQuery, inherit: false, id) is not 0 and nint handle)
+            // The threads that write the trace are of no interest, and Wine kills one that is suspended in a long write.
+            if (!ended.Remove(id) && SystemThreads.KindOf(clocks.ReadName(id)) != SystemThreads.Profiler && OpenThread(SuspendAndQuery, inherit: false, id) is not 0 and nint handle)
             {
                 threads[id] = new Watched(id, handle);
             }

@@ -35,7 +35,8 @@ internal static class ManagedCode
                 if (FunctionsOf(memory, MemoryMarshal.Read<ulong>(bytes[offset..]), start) is [RuntimeFunction first, ..] functions)
                 {
                     ulong origin = start - first.Begin;
-                    return RuntimeFunction.Find(functions, address - origin) is RuntimeFunction function ? UnwindInfo.RuleAt(memory, origin, function, address, isInCall) : null;
+                    // The list may end in an entry that was never filled.
+                    return Array.Find(functions, each => address - origin - each.Begin < each.End - each.Begin) is { End: > 0 } function ? UnwindInfo.RuleAt(memory, origin, function, address, isInCall) : null;
                 }
             }
         }

@@ -82,8 +82,8 @@ internal sealed class Unwinder(AddressSpace memory)
             }
             if (ReferenceEquals(site, NoCode))
             {
-                // Windows ends a stack with a return address of 0.
-                Top = address == 0 && libraries is [.., not null] && guesses == 0 && OperatingSystem.IsWindows() ? registers[Registers.Sp] : 0;
+                // Windows begins each thread in this library, with a return address of 0.
+                Top = address == 0 && libraries is [.., Image last] && last.Path.EndsWith(@"\ntdll.dll", StringComparison.OrdinalIgnoreCase) ? registers[Registers.Sp] : 0;
                 return Top != 0;
             }
             frames.Add(AddressToWrite(site, address, isInCall));
