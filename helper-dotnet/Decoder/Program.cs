@@ -1,3 +1,4 @@
+using System.Runtime.Loader;
 using Dotflame.Decoder.Capture;
 using Dotflame.Decoder.Protocol;
 using Dotflame.Decoder.Stacks;
@@ -13,7 +14,15 @@ internal static class Program
     private const double ReadingShare = 0.9;
     private const long LeastBytesWorthCollecting = 64 << 20;
 
-    private static int Main(string[] args) => args switch
+    private static int Main(string[] args)
+    {
+        // The precompiled helper lies in a folder beneath the packages.
+        AssemblyLoadContext.Default.Resolving += (context, name) =>
+            Path.GetFullPath($"../{name.Name}.dll", AppContext.BaseDirectory) is string file && File.Exists(file) ? context.LoadFromAssemblyPath(file) : null;
+        return Run(args);
+    }
+
+    private static int Run(string[] args) => args switch
     {
         ["ps"] => ProcessList.Print(),
         ["record"] => RecordCommand.Run(),

@@ -57,6 +57,8 @@ export function startRecorder(onWarning?: (warning: string) => void, programStdi
     reject: false,
     detached: true,
     windowsHide: true,
+    // Compiling its hot methods again would cost a busy program more than the faster code saves.
+    env: { DOTNET_TieredCompilation: '0' },
     stdio: ['pipe', 'pipe', 'pipe', ...passed.map((each) => (each === 'ignore' ? nowhere : each))] as [
       'pipe',
       'pipe',

@@ -1,6 +1,6 @@
 import { mkdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { decoderCommand } from '../platform/dotnet.ts';
+import { helperCommand } from '../platform/dotnet.ts';
 import { installed } from '../platform/installation.ts';
 import { unpackGzip } from './archives/gzip.ts';
 import { archiveProblem } from './archives/streams.ts';
@@ -29,7 +29,7 @@ export async function decode(
   { signal, onProgress }: DecodeControls,
 ): Promise<void> {
   const isForHelper = formats.find(({ id }) => id === content.format)?.reader === 'helper';
-  const decoder = isForHelper ? decoderCommand() : [process.execPath, installed.textDecoder];
+  const decoder = isForHelper ? helperCommand() : [process.execPath, installed.textDecoder];
   const stage = (from: number, to: number): DecodeControls => ({
     signal,
     onProgress: (share) => onProgress?.(from + share * (to - from)),

@@ -59,10 +59,5 @@ export function helperCommand(): [string, string] {
       'The .NET helper has not been built: install the .NET 10 SDK from https://dot.net, then build or install dotflame again.',
     );
   }
-  return [dotnet, installed.helper];
-}
-
-export function decoderCommand(): [string, string] {
-  const [dotnet, helper] = helperCommand();
-  return [dotnet, existsSync(installed.precompiledDecoder) ? installed.precompiledDecoder : helper];
+  return [dotnet, existsSync(installed.precompiledHelper) ? installed.precompiledHelper : installed.helper];
 }

@@ -21,8 +21,8 @@ export const installed = {
   merger: built('server', 'workers', 'merger.mjs'),
   versions: built('server', 'versions.json'),
   helper: built('helper', 'dotflame-helper.dll'),
-  /** It only decodes, and is there only if dotflame was built on this kind of system. */
-  precompiledDecoder: built('helper', `${process.platform}-${process.arch}`, 'dotflame-helper.dll'),
+  /** It is there only if dotflame was built on this kind of system. */
+  precompiledHelper: built('helper', `${process.platform}-${process.arch}`, 'dotflame-helper.dll'),
   page: built('web'),
   offlineViewer: built('web', 'offline'),
 };

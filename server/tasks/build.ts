@@ -68,7 +68,7 @@ export async function buildServer(): Promise<void> {
 
 /** Precompiled code starts sooner, but suits one system and needs a download, so the portable helper is always there too. */
 async function buildHelper(): Promise<void> {
-  const folder = dirname(installed.precompiledDecoder);
+  const folder = dirname(installed.precompiledHelper);
   await rm(folder, { recursive: true, force: true });
   await runSdk('publish', 'Decoder', ...releaseBuild, '-o', dirname(installed.helper));
   const scratch = join(helperRoot, 'artifacts', 'precompiled');

@@ -38,7 +38,7 @@ internal sealed class TraceMerger(Stream output, AddedEvents[] sources, BlockRed
         TraceClock clock = begin(header);
         writtenTicks = header.StartTicks;
         Task reading = StreamedTrace.ReadBlocksAsync(input, Take, giveUp);
-        while (await Task.WhenAny(reading, Task.Delay(Hold / 2, CancellationToken.None)) != reading)
+        while (await Task.WhenAny(reading, Task.Delay(Hold, CancellationToken.None)) != reading)
         {
             lock (held)
             {

@@ -11,12 +11,16 @@ internal sealed class ClockReader(SystemClocks system)
     /// <summary>A thread names itself just after it starts, and seldom later.</summary>
     private const int YoungReadings = 4;
     private const int ReadingsBetweenNames = 20;
-    private const long CoarsestStepNs = 20_000_000;
-    private Dictionary<ulong, Known> known = [];
+
+    /// <summary>A clock moves in steps, and a new thread may be found this late.</summary>
+    private const long CoarsestStepNs = 300_000_000;
+    private readonly Dictionary<ulong, Known> known = [];
     private long readings;
     private long previousStart;
     private long reportedProcessNs;
     private long? throttledNs;
+
+    public int ThreadCount { get; private set; }
 
     /// <summary>Null once the process has ended.</summary>
     public List<OwnEvent>? Read()
@@ -29,12 +33,15 @@ internal sealed class ClockReader(SystemClocks system)
         }
         long mostOfNewThreadNs = readings == 0 ? -1 : (long)Stopwatch.GetElapsedTime(previousStart).TotalNanoseconds + CoarsestStepNs;
         var events = new List<OwnEvent>();
-        var current = new Dictionary<ulong, Known>(threads.Count);
         long threadsNs = 0;
         foreach (ThreadTimes now in threads)
         {
+            if (known.TryGetValue(now.Id, out Known? before) && before.Times == now)
+            {
+                continue;
+            }
             // A clock that went back belongs to a new thread with an old id.
-            if (!known.TryGetValue(now.Id, out Known? before) || now.ProcessorNs < before.Times.ProcessorNs)
+            if (before is null || now.ProcessorNs < before.Times.ProcessorNs)
             {
                 // One that has used more than a new thread could was there before, and counts from here.
                 before = new Known(now.ProcessorNs > mostOfNewThreadNs ? now : new ThreadTimes(now.Id, 0, 0), null, readings, readings);
@@ -47,14 +54,18 @@ internal sealed class ClockReader(SystemClocks system)
                 events.Add(OwnEvent.Of(RecorderEvent.ThreadClock, now.Id, usedNs, queuedNs ?? RecorderEvent.Unknown));
             }
             bool mayBeRenamed = usedNs > 0 && (readings - before.FirstReading < YoungReadings || readings - before.NamedAtReading >= ReadingsBetweenNames);
-            current[now.Id] = (before.FirstReading == readings || mayBeRenamed ? Named(before, events) : before) with { Times = now };
+            known[now.Id] = (before.FirstReading == readings || mayBeRenamed ? Named(before, events) : before) with { Times = now };
         }
         events.Insert(0, ProcessEvent(processNs, threadsNs));
         if (readings == 0 && system.CpuLimit is double limit)
         {
             events.Add(OwnEvent.Of(RecorderEvent.CpuLimit, limit));
         }
-        (known, previousStart) = (current, start);
+        if (known.Count > 2 * threads.Count)
+        {
+            known.Keys.Except(threads.Select(thread => thread.Id)).ToList().ForEach(id => known.Remove(id));
+        }
+        (ThreadCount, previousStart) = (threads.Count, start);
         readings++;
         return events;
     }

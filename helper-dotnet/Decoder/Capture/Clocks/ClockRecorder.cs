@@ -9,9 +9,10 @@ internal sealed class ClockRecorder : IDisposable
 {
     private const int PeriodMs = 50;
 
-    /// <summary>Where more than 100 threads run in each period, it grows, so that the file does not.</summary>
-    private const int EventsPerMs = 2;
+    /// <summary>The period grows past 250 threads, or 100 that run, so that the cost and the file do not.</summary>
+    private const int ThreadsPerMs = 5, EventsPerMs = 2;
     private readonly ManualResetEventSlim stopping = new(initialState: false, spinCount: 0);
+    private readonly ManualResetEventSlim started = new(initialState: false, spinCount: 0);
     private readonly SystemClocks? system;
     private Thread? thread;
     private volatile bool hasFailed;
@@ -43,7 +44,7 @@ internal sealed class ClockRecorder : IDisposable
         Events.Define(OwnEvent.Definition(RecorderEvent.Sample), OwnEvent.Definition(RecorderEvent.Woke));
     }
 
-    /// <summary>Takes the first reading before it returns.</summary>
+    /// <summary>Takes the first reading, and the stack of each waiting thread, before it returns.</summary>
     public void Start()
     {
         try
@@ -52,6 +53,7 @@ internal sealed class ClockRecorder : IDisposable
             {
                 thread = new Thread(() => ReadUntilStopped(reader)) { IsBackground = true };
                 thread.Start();
+                started.Wait();
             }
         }
         catch (Exception)
@@ -92,9 +94,10 @@ internal sealed class ClockRecorder : IDisposable
         try
         {
             Sampler?.Start();
+            started.Set();
             for (int eventCount = 1; eventCount > 0 && !stopping.IsSet; eventCount = Read(reader))
             {
-                int periodMs = Math.Max(PeriodMs, eventCount / EventsPerMs);
+                int periodMs = Math.Max(PeriodMs, Math.Max(reader.ThreadCount / ThreadsPerMs, eventCount / EventsPerMs));
                 for (long start = Stopwatch.GetTimestamp(); !stopping.Wait(Sampler is null ? periodMs : 0) && Sampler is not null && Stopwatch.GetElapsedTime(start).TotalMilliseconds < periodMs;)
                 {
                     Sampler.Step();
@@ -105,6 +108,7 @@ internal sealed class ClockRecorder : IDisposable
         catch (Exception)
         {
             hasFailed = true;
+            started.Set();
         }
     }
 

@@ -15,7 +15,7 @@ internal sealed class LinuxThread(int tid, ulong id, string folder, SafeFileHand
     public long Turns { get; private set; }
 
     /// <summary>When a reading last found that it had run.</summary>
-    public long MovedAt { get; private set; }
+    public long MovedAt { get; set; }
 
     /// <summary>False once it has ended.</summary>
     public bool Read()
@@ -53,8 +53,8 @@ internal sealed class LinuxThreads(string folder, bool sharesIds, Func<long?> re
     /// <summary>`stat` counts in USER_HZ, which is 100 wherever .NET runs.</summary>
     private const long NsPerStatTick = 10_000_000;
 
-    /// <summary>After a search, the next waits this many times as long as it took.</summary>
-    private const int RestAfterSearch = 100;
+    /// <summary>After a search, the next waits this many times as long as it took. The kernel too adds up all threads for the clock.</summary>
+    private const int RestAfterSearch = 200;
     private static readonly long RecentTicks = Stopwatch.Frequency;
     private readonly Dictionary<int, LinuxThread> all = [];
 
@@ -91,9 +91,10 @@ internal sealed class LinuxThreads(string folder, bool sharesIds, Func<long?> re
         long start = Stopwatch.GetTimestamp();
         // Read before the threads, so that what they run meanwhile cannot pass for a sleeper's waking.
         long? processNs = HasSchedstat && start >= nextSearchAt ? readExactProcessNs() : null;
+        long clockTicks = Stopwatch.GetTimestamp() - start;
         Recent.RemoveAll(thread => !Read(thread) || Retire(thread, start));
         bool IsExplained() => processNs <= explainedNs;
-        if (start < nextSearchAt || (IsExplained() && all.Count > 0))
+        if (start < nextSearchAt)
         {
             return;
         }
@@ -114,11 +115,11 @@ internal sealed class LinuxThreads(string folder, bool sharesIds, Func<long?> re
             // A listing can skip a thread while another ends, so only a failed read says that one is gone.
             foreach (int tid in ListTids().Where(tid => !all.ContainsKey(tid)))
             {
-                Open(tid);
+                Open(tid, isFirst);
             }
             explainedNs = Math.Max(explainedNs, processNs ?? 0);
         }
-        nextSearchAt = isFirst ? 0 : start + RestAfterSearch * Math.Min(Stopwatch.GetTimestamp() - searchStart, Stopwatch.Frequency / 400);
+        nextSearchAt = isFirst ? 0 : start + RestAfterSearch * Math.Min(clockTicks + Stopwatch.GetTimestamp() - searchStart, Stopwatch.Frequency / 800);
     }
 
     /// <summary>False once the thread has ended.</summary>
@@ -156,13 +157,14 @@ internal sealed class LinuxThreads(string folder, bool sharesIds, Func<long?> re
         return rests;
     }
 
-    private void Open(int tid)
+    private void Open(int tid, bool wasThere)
     {
         string own = $"{folder}/task/{tid}";
         if (IdOf(tid) is ulong id && KernelFile.Open($"{own}/{(HasSchedstat ? "schedstat" : "stat")}") is SafeFileHandle file)
         {
             LinuxThread thread = all[tid] = new LinuxThread(tid, id, own, file, HasSchedstat);
             Recent.AddRange(Read(thread) ? [thread] : []);
+            thread.MovedAt = wasThere ? 0 : thread.MovedAt;
         }
     }
 }

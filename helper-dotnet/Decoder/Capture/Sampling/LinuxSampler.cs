@@ -11,12 +11,9 @@ namespace Dotflame.Decoder.Capture.Sampling;
 /// </summary>
 internal abstract class LinuxSampler : Sampler
 {
-    /// <summary>Looking at the waiting threads may take one part in this many of a core.</summary>
-    private const int RestAfterLook = 150;
-    private static readonly long LeastLookTicks = Stopwatch.Frequency / 100;
+    private readonly Budget looking = new(parts: 200);
     private readonly Dictionary<LinuxThread, WatchedThread> watched = [];
     private long nextLookAt;
-    private long usualLookNs;
 
     protected LinuxSampler(LinuxMemory memory, LinuxThreads threads, AddedEvents events) : base(memory, events)
     {
@@ -87,16 +84,13 @@ internal abstract class LinuxSampler : Sampler
         {
             return;
         }
-        long startNs = Libc.ReadClock(Libc.OwnThreadClock) ?? 0;
+        looking.Begin();
         foreach (LinuxThread thread in Threads.Recent)
         {
             LookAt(Watch(thread));
         }
-        // The first look reads every thread, and one that meets new code is slow too, so a long one counts only in part.
-        long spentNs = Math.Min(Libc.ReadClock(Libc.OwnThreadClock) - startNs ?? 0, 2 * usualLookNs + LeastLookTicks / RestAfterLook);
-        usualLookNs += (spentNs - usualLookNs) / 8;
-        long restTicks = RestAfterLook * usualLookNs;
-        nextLookAt = restTicks > LeastLookTicks ? now + Jittered(restTicks) : 0;
+        looking.End();
+        nextLookAt = now + Jittered(looking.RestNs);
     }
 
     private void LookAt(WatchedThread each)

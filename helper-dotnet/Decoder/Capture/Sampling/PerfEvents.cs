@@ -12,12 +12,12 @@ internal sealed unsafe class PerfEvents : IDisposable
 {
     public delegate void SampleHandler(ReadOnlySpan<byte> sample, bool isInKernel);
 
-    /// <summary>Just off 2 ms, so that it does not keep step with the program's timers.</summary>
-    public const long PeriodNs = 2_003_000;
+    /// <summary>Just off 4 ms, so that it does not keep step with the program's timers.</summary>
+    public const long PeriodNs = 4_013_000;
 
     /// <summary>Each takes about a kilobyte of the kernel's memory.</summary>
     private const int MostEvents = 32_768;
-    private const int MostRingBytes = 4 << 20;
+    private const int MostRingBytes = 2 << 20;
     private const int LeastRingBytes = 256 << 10;
     private const ulong Inherit = 1 << 1, UseClockId = 1 << 25, OnlyThreadsInherit = 1ul << 35;
     private readonly List<int> files = [];
@@ -49,6 +49,9 @@ internal sealed unsafe class PerfEvents : IDisposable
             throw;
         }
     }
+
+    /// <summary>How long the rings may be left, with room to spare.</summary>
+    public long LongestRestNs { get; private set; } = 10 * PeriodNs;
 
     /// <summary>A sample has the ids of process and thread, the time, the registers and the stack.</summary>
     public void Drain(SampleHandler handle)
@@ -114,10 +117,11 @@ internal sealed unsafe class PerfEvents : IDisposable
         }
         // The rings are locked in memory, of which a user may have little.
         const int ReadAndWrite = 3, Shared = 1;
-        for (int bytes = coreCount <= 16 ? MostRingBytes : MostRingBytes / 4; !rings.ContainsKey(core); bytes /= 2)
+        for (int bytes = coreCount <= 16 ? MostRingBytes : MostRingBytes / 2; !rings.ContainsKey(core); bytes /= 2)
         {
             nint page = bytes >= LeastRingBytes ? Map(0, Environment.SystemPageSize + bytes, ReadAndWrite, Shared, file, 0) : throw Refusal();
             _ = page != -1 && rings.TryAdd(core, (file, page, bytes));
+            LongestRestNs = Math.Min(LongestRestNs, bytes / ushort.MaxValue / 2 * PeriodNs);
         }
     }
 

@@ -10,10 +10,11 @@ namespace Dotflame.Decoder.Capture.Sampling;
 internal sealed class PerfSampler(int pid, LinuxMemory memory, LinuxThreads threads, AddedEvents events) : LinuxSampler(memory, threads, events)
 {
     /// <summary>Of a program that fills many cores, only some samples are kept, and weigh more.</summary>
-    private const int MostSamplesInStep = 20;
-    private static readonly long StepTicks = Stopwatch.Frequency / 100;
+    private const double MostSamplesPerNs = 1500e-9;
+    private const long ShortestStepNs = 8_000_000;
+    private readonly Budget stepping = new(parts: 200);
     private readonly PerfEvents timers = new(threads);
-    private double usualSamples;
+    private double usualSamplesPerNs;
     private int samples;
 
     public override string Name => "perf";
@@ -30,11 +31,14 @@ internal sealed class PerfSampler(int pid, LinuxMemory memory, LinuxThreads thre
 
     public override void Step()
     {
-        Libc.SleepUntil(Stopwatch.GetTimestamp() + Jittered(StepTicks));
+        long start = Stopwatch.GetTimestamp();
+        stepping.Begin();
+        Libc.SleepUntil(start + Jittered(Math.Clamp(stepping.RestNs, ShortestStepNs, timers.LongestRestNs)));
         Threads.Refresh();
         LookAtWaitsIfDue();
+        stepping.End();
         timers.Drain(Add);
-        usualSamples += (samples - usualSamples) / 8;
+        usualSamplesPerNs += ((double)samples / (Stopwatch.GetTimestamp() - start) - usualSamplesPerNs) / 8;
         samples = 0;
     }
 
@@ -55,7 +59,7 @@ internal sealed class PerfSampler(int pid, LinuxMemory memory, LinuxThreads thre
     {
         var reader = new ByteReader(sample);
         (uint process, int tid, long time) = (reader.U32(), (int)reader.U32(), (long)reader.U64());
-        int oneIn = 1 + (int)(usualSamples / MostSamplesInStep);
+        int oneIn = 1 + (int)(usualSamplesPerNs / MostSamplesPerNs);
         samples++;
         if (process != pid || Random.Shared.Next(oneIn) != 0 || Threads.IdOf(tid) is not ulong thread)
         {

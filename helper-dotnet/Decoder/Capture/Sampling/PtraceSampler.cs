@@ -20,13 +20,15 @@ internal sealed class PtraceSampler : LinuxSampler
 
     /// <summary>The kernel takes a thread off its core a little before dotflame can read the clock.</summary>
     private const long SwitchNs = 10_000;
-    private static readonly long PeriodTicks = Stopwatch.Frequency / 150;
+    private const long ShortestPeriodNs = 6_000_000;
+    private readonly Budget stepping = new(parts: 30);
     private readonly Dictionary<int, Request> requests = [];
     private readonly List<WatchedThread> running = [];
     private readonly CoreRota rota = new();
     private Tracer? tracer;
     private long previousStep;
     private long nextStep;
+    private long stepNs = ShortestPeriodNs;
     private (Registers Registers, bool IsInKernel, long At) stop;
 
     public PtraceSampler(int pid, LinuxMemory memory, LinuxThreads threads, AddedEvents events) : base(memory, threads, events)
@@ -44,6 +46,7 @@ internal sealed class PtraceSampler : LinuxSampler
         CoreRota.AskForShortTurns();
         tracer = new Tracer();
         LookAtWaitsIfDue();
+        stepping.Begin();
     }
 
     public override void Step()
@@ -56,7 +59,10 @@ internal sealed class PtraceSampler : LinuxSampler
         rota.Turn();
         Libc.SleepUntil(nextStep);
         long wokeAt = Stopwatch.GetTimestamp();
-        nextStep = wokeAt + Jittered((long)(PeriodTicks * rota.SeenShare));
+        long weightNs = (long)(stepNs / rota.SeenShare);
+        stepping.End();
+        stepNs = Math.Max(stepping.RestNs, (long)(ShortestPeriodNs * rota.SeenShare));
+        nextStep = wokeAt + Jittered(stepNs);
         Threads.Refresh();
         // A thread that is on a core has either come there since the last step, or was there then.
         running.Clear();
@@ -75,7 +81,7 @@ internal sealed class PtraceSampler : LinuxSampler
             each.WasOnCore = rota.IsAlone || IsOnCore(each);
             if (each.WasOnCore && tracer.TryStop(thread.Tid, nextStep))
             {
-                requests[thread.Tid] = new Request(each, wokeAt, Stopwatch.GetTimestamp(), thread.Times.RunQueueNs ?? 0, oneIn * PeriodTicks);
+                requests[thread.Tid] = new Request(each, wokeAt, Stopwatch.GetTimestamp(), thread.Times.RunQueueNs ?? 0, oneIn * weightNs);
                 tracer.Collect(nextStep, Copy, Add);
             }
         }

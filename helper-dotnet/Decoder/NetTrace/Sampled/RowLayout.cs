@@ -15,8 +15,8 @@ internal sealed class RowLayout(MetricRows rows, ClockCollector clocks)
     /// <summary>A wait that no sample met goes to the next that one does. Beyond this much, it was time that the machine itself lost.</summary>
     private const double MostUnmetMs = 50;
 
-    /// <summary>Samples are scaled up to the clock only as far as chance explains. The rest was not sampled.</summary>
-    private const double MostScale = 1.5;
+    /// <summary>Very short turns on a core are sampled too seldom, and so is any thread by chance. Beyond that, time was not sampled.</summary>
+    private const double MostScale = 3;
     private const int SamplesOfChance = 10;
     private int thread;
     private double cursorMs;
