@@ -65,22 +65,22 @@ test('two allocators of the same bytes get half each, and JIT times come too', a
 
 test.each([
   { methods: 100, flags: [], isNamed: true },
-  { methods: 6000, flags: [], isNamed: false },
-  { methods: 6000, flags: ['--early-rundown'], isNamed: true },
-])('compiled methods are listed early only where that stalls little: %o', async ({ methods, flags, isNamed }) => {
+  { methods: 6000, flags: [], isNamed: true },
+  { methods: 6000, flags: ['--no-early-rundown'], isNamed: false },
+])('a killed program keeps the names of what it had compiled before: %o', async ({ methods, flags, isNamed }) => {
   const child = execa(dotnet, [program[1], 'large', String(methods)], { reject: false });
   onTestFinished(() => void child.kill());
   await new Promise((resolve) => child.stdout.once('data', resolve));
   const file = newFile();
   const recording = dotflame(['record', '-p', String(child.pid), '-o', file, ...flags]);
   await new Promise((resolve) => recording.stderr.once('data', resolve));
-  child.stdin.end('\n'.repeat(isNamed && !flags.length ? 12 : 3));
+  child.stdin.end('\n'.repeat(3));
   expect((await recording).stderr).toContain('was killed');
   const { functions } = await openProfile(file);
   expect(functions.name.includes('Work.Burn')).toBe(isNamed);
   expect(functions.kind.includes(FunctionKind.unnamed) || isNamed).toBe(true);
   // It is precompiled.
-  expect(functions.name).toContain('System.Console.ReadLine');
+  expect(functions.name.includes('System.Console.ReadLine')).toBe(isNamed);
 });
 
 test('a launched program gets piped input, and otherwise no end of input', async () => {
@@ -111,7 +111,8 @@ test("without --, the program's flags are still its own", async () => {
 test.each([
   [['--profile', 'gc-collect'], false],
   [['--profile', 'gc-collect', '--rundown', 'true'], true],
-  [['--rundown:false'], false],
+  // The exact sampler's names of native functions have the form of a rundown.
+  [['--rundown:false', '--sampler', 'runtime'], false],
 ])('%j has a rundown: %s', async (flags, hasRundown) => {
   const file = newFile();
   await dotflame(['record', '-o', file, ...flags, '--', ...program, 'count']);
@@ -131,6 +132,7 @@ test('a runtime that waits at its start is resumed', async () => {
   const file = newFile();
   expect((await dotflame(['record', '-p', String(child.pid), '-o', file])).exitCode).toBe(0);
   expect((await openProfile(file)).functions.name).toContain('Work.Burn');
+  expect((await child).signal).toBeUndefined();
 });
 
 test.skipIf(isWindows)('--diagnostic-port waits for a runtime, can be stopped, and replaces no file', async () => {

@@ -8,7 +8,7 @@ const spelled = (choice: ProviderChoice) =>
 
 test('--requests adds to the default, and asks for no property that it does not name', () => {
   const choice = { requests: true, activitySources: ['Shop.Jobs'] };
-  expect(spelled(choice).slice(0, 4)).toEqual([...spelled({}), 'System.Threading.Tasks.TplEventSource:400a3:5']);
+  expect(spelled(choice).slice(0, 3)).toEqual([...spelled({}), 'System.Threading.Tasks.TplEventSource:400a3:5']);
   const specs = resolveProviders(choice).providers.flatMap(
     (each) => each.arguments?.FilterAndPayloadSpecs?.split('\n') ?? [],
   );
@@ -26,8 +26,8 @@ test.each<[ProviderChoice, string]>([
 ])('%j is refused', (choice, remedy) => expect(() => resolveProviders(choice)).toThrow(remedy));
 
 test.each<[ProviderChoice, string[]]>([
-  [{}, [sampler, `${clr}:1c019:4`, 'System.Runtime:0:1']],
-  [{ allocations: true }, [sampler, `${clr}:8000001c019:5`, 'System.Runtime:0:1']],
+  [{}, [`${clr}:1c009:4`, 'System.Runtime:0:1']],
+  [{ allocations: true }, [`${clr}:8000001c009:5`, 'System.Runtime:0:1']],
   [
     { providers: ['A,B:10', 'C::Warning,D:0xFFFFFFFFFFFFFFFF:9'] },
     ['A:0:4', 'B:10:4', 'C:0:3', 'D:ffffffffffffffff:5'],
@@ -53,6 +53,13 @@ test('--allocations leaves out the ticks, unless they were asked for', () => {
     resolveProviders({ ...choice, allocations: true }).providers.flatMap(({ skippedEvents = [] }) => skippedEvents);
   expect(skipped({})).toEqual([10]);
   expect(skipped({ profiles: ['gc-verbose'] })).toEqual([]);
+});
+
+test('the recorder samples by default, and with chosen events only if asked', () => {
+  expect(resolveProviders({}).sampler).toBe('auto');
+  expect(resolveProviders({ clrevents: 'gc' }).sampler).toBeUndefined();
+  expect(resolveProviders({ clrevents: 'gc', sampler: 'ptrace' }).sampler).toBe('ptrace');
+  expect(() => resolveProviders({ profiles: ['cpu-sampling'], sampler: 'perf' })).toThrow('leave out --sampler');
 });
 
 test('--clrevents yields to a profile, with a note', () => {

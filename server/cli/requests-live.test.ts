@@ -93,6 +93,12 @@ test('running, blocked and awaiting add up to the latency', () => {
   }
 });
 
+test('a route that waits on its thread is blocked, and one that awaits is not', () => {
+  const { running, blocked } = route('GET /legacy').time;
+  expect(blocked).toBeGreaterThan(running);
+  expect(route('GET /quote').time.blocked).toBeLessThan(route('GET /quote').time.awaiting);
+});
+
 test('the leak of /product is a finding', async () => {
   const { findings } = await dotflameJson('report', file, '--json');
   expect(findings.map(({ kind }) => kind)).toContain('heap-growth');

@@ -19,7 +19,7 @@
     ['allocations', 'Too much GC', 'Which code allocates, and where the time goes; costs more'],
   ];
   const lighter: Choice[] = [
-    ['samples', 'Samples only', 'Where the time goes, and nothing else'],
+    ['samples', 'Samples only', 'Where the time goes, without locks, exceptions or counters'],
     ['gc', 'GC only', 'Collections and their pauses, with no flame graph'],
   ];
   const durations: [seconds: number, label: string][] = [

@@ -7,6 +7,9 @@ namespace Dotflame.Decoder.Capture;
 internal sealed class Budget(int parts)
 {
     private const long FirstStepNs = 50_000;
+
+    /// <summary>The usual cost spans about this many times, which outlasts a program's bursts of work.</summary>
+    private const int Memory = 64;
     private long usualNs;
     private long startNs;
 
@@ -20,6 +23,6 @@ internal sealed class Budget(int parts)
     {
         long before = startNs;
         Begin();
-        usualNs += (Math.Min(startNs - before, 3 * usualNs + FirstStepNs) - usualNs) / 8;
+        usualNs += (Math.Min(startNs - before, 3 * usualNs + FirstStepNs) - usualNs) / Memory;
     }
 }

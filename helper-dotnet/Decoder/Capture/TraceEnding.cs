@@ -43,13 +43,13 @@ internal sealed class TraceEnding(BlockWriter writer, long ticks, bool wantsOnly
         output.SetLength(isWhole ? usableBytes - 1 : usableBytes);
         output.Position = output.Length;
         var writer = new BlockWriter(output, CaptureThread);
+        OwnEvent[] own = isWhole ? [.. nativeNames] : [OwnEvent.Of(RecorderEvent.BrokeOff), .. nativeNames];
+        writer.WriteDefinitions(own.Select(each => each.Type).Distinct().Select(OwnEvent.Definition), lastTicks);
+        writer.WriteEvents(own.Select(each => each.At(lastTicks, CaptureThread)), isSorted: true);
         if (!isWhole)
         {
             writer.WriteEvents(code.EntryPoints.Select(each => each with { Ticks = lastTicks }), isSorted: true);
         }
-        OwnEvent[] own = isWhole ? [.. nativeNames] : [OwnEvent.Of(RecorderEvent.BrokeOff), .. nativeNames];
-        writer.WriteDefinitions(own.Select(each => each.Type).Distinct().Select(OwnEvent.Definition), lastTicks);
-        writer.WriteEvents(own.Select(each => each.At(lastTicks, CaptureThread)), isSorted: true);
         if (earlyRundown is not null && (lacksCompiled || !isWhole))
         {
             TraceBlocks.Walk(earlyRundown, new TraceEnding(writer, lastTicks, wantsOnlyCompiled: isWhole, code.FreedStarts).AppendRundownOf);

@@ -27,9 +27,10 @@ internal static class TraceSession
         string earlyRundown = request.Draft + ".rundown";
         try
         {
-            // In this order, no method falls between the two.
+            // Started before the early rundown, so that no method falls between the two.
             await using CodeSession code = await CodeSession.StartAsync(client, request);
-            bool hasEarlyRundown = request is { WantsRundown: true, WantsEarlyRundown: true, IsLaunched: false, Port: null } && await TryListMethodsAsync(client, earlyRundown);
+            // A runtime that waits at its start crashes on being resumed if one session was stopped and another started.
+            bool hasEarlyRundown = request is { WantsRundown: true, WantsEarlyRundown: true, IsLaunched: false, Port: null } && ProcessList.HasStarted(request.Pid) && await TryListMethodsAsync(client, earlyRundown);
             // Listing compiled methods stalls the program, so it is not done twice.
             bool knowsCompiled = hasEarlyRundown && code.PassesLoadsOn;
             using var clocks = new ClockRecorder(code.Peer ?? request.Pid);

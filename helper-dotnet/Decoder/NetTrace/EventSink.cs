@@ -82,7 +82,8 @@ internal sealed class EventSink
                     ReportsOf(current).Jit.Load(current);
                 }
                 break;
-            case EventKind.EntryPoint:
+            // Only dotflame's recorder lists every one, and only then does the nearest hold an address.
+            case EventKind.EntryPoint when BrokeOff:
                 process.Methods.AddEntryPoint(current);
                 break;
             case EventKind.InlineTree:

@@ -153,9 +153,11 @@ internal sealed partial class MethodMap
             ulong codeId = ReadIdentity(body, naming.File).CodeId;
             // Where two compilations have one id, nothing tells whose a map is.
             ILMap? map = starts[(body.MethodId, codeId)].All(start => start == body.Start) ? Lines.Maps.Find(body.MethodId, codeId, body.SizeBytes, naming.File) : null;
+            LinePoint[] points = withLines[ofBody.Key];
             foreach (int address in ofBody)
             {
-                naming.LineFrames.Add(addresses.Frames[address], withLines[ofBody.Key].Within(map?.ILRangeAt(OffsetIn(body, addresses.Values[address])) ?? (-1, -1)));
+                // A method of one statement needs no map, which places neither its prolog nor a tail call.
+                naming.LineFrames.Add(addresses.Frames[address], points.Length == 1 ? points : points.Within(map?.ILRangeAt(OffsetIn(body, addresses.Values[address])) ?? (-1, -1)));
                 naming.Step();
             }
         }

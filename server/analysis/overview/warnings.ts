@@ -2,7 +2,7 @@ import { threadStates } from '../../contract/filters.ts';
 import { formatShare, plural, shareOf } from '../../contract/format.ts';
 import { defaultQuery } from '../../contract/query.ts';
 import type { Problem } from '../../contract/schemas/basics.ts';
-import { FunctionKind, timeRows, type Dataset } from '../../model/dataset.ts';
+import { FunctionKind, SampleType, timeRows, type Dataset } from '../../model/dataset.ts';
 import { findTruncatedStacks } from '../filters/truncation.ts';
 import { methodsOf } from '../methods/methods.ts';
 import { hasLostName } from '../methods/unnamed.ts';
@@ -41,6 +41,14 @@ function describeShare(dataset: Dataset, test: (node: number) => boolean): strin
     : undefined;
 }
 
+/** The exact sampler also looks at each wait, which says nothing of where a thread runs. */
+function countSamples(dataset: Dataset): number {
+  const { count, sampleType, weight, takenAtMs } = timeRows(dataset);
+  const isOnCpu = (_: number, row: number): boolean => sampleType?.[row] === SampleType.onCpu;
+  const runs = takenAtMs && sumColumn(weight.filter(isOnCpu)) >= shareThatMatters * durationOf(dataset);
+  return sumColumn((runs ? count?.filter(isOnCpu) : count) ?? []);
+}
+
 /** How far a dataset can be trusted: what its decoder found, and what its numbers show. */
 export const collectWarnings = memoize((dataset: Dataset): Problem[] => {
   const { description, functions, tree } = dataset;
@@ -63,7 +71,16 @@ export const collectWarnings = memoize((dataset: Dataset): Problem[] => {
       message: `${truncatedShare} is in stacks truncated at the runtime's ${description.stackCap}-frame cap, whose outer callers are lost and undercounted: record with dotflame record on Linux, whose own sampler has no such cap, or with dotTrace.`,
     });
   }
-  const samples = sumColumn(timeRows(dataset).count ?? []);
+  const broken = functions.name.indexOf('[broken stack]');
+  const isBroken = (node: number): boolean => node > 0 && (tree.fn[node] === broken || isBroken(tree.parent[node]));
+  const brokenShare = broken >= 0 && describeShare(dataset, isBroken);
+  if (brokenShare) {
+    warnings.push({
+      code: 'broken-stacks',
+      message: `${brokenShare} is in stacks that could not be walked to their end, whose outer callers are undercounted.`,
+    });
+  }
+  const samples = countSamples(dataset);
   if (description.counts === 'samples' && samples > 0 && samples < enoughSamples) {
     warnings.push({
       code: 'few-samples',

@@ -18,6 +18,8 @@ export const turnsByRequest = memoize(
   ({ turns, spans }: Dataset) => new Groups(turns?.request ?? new Int32Array(), spans?.kind.length ?? 0),
 );
 
+const isRunning = (state: number): boolean => state === State.running || state === State.preempted;
+
 /** By turn, the parts in which its thread waited, in time order. */
 function findWaits(dataset: Dataset, turns: Turns): Map<number, Wait[]> {
   const { thread, weight, startMs, request } = timeRows(dataset);
@@ -25,7 +27,7 @@ function findWaits(dataset: Dataset, turns: Turns): Map<number, Wait[]> {
   const turnsOf = new Groups(turns.thread, dataset.threads.length);
   const waits = new Map<number, Wait[]>();
   for (let row = 0; request && startMs && row < thread.length; row++) {
-    if (request[row] === none || states[row] === State.running || states[row] === State.preempted) continue;
+    if (request[row] === none || isRunning(states[row])) continue;
     const [own, endMs] = [turnsOf.of(thread[row]), startMs[row] + weight[row]];
     for (
       let index = countUpTo(own, turns.endMs, startMs[row]);
@@ -58,13 +60,53 @@ function without([startMs, endMs]: Part, waits: Wait[]): Part[] {
   return [...left, [atMs, endMs]];
 }
 
+/** With this much of its own sampled, a request needs no others to say how it spent its turns. */
+const enoughSampledMs = 60;
+
+/**
+ * The exact sampler's rows lie only near their moment, so they say how much of a request's turns ran, but not which part.
+ * Most requests meet few samples or none, and go by those of their route that held a thread about as long.
+ */
+function estimateRunningShares(dataset: Dataset, turnsMs: Float64Array): Float64Array {
+  const { weight, request } = timeRows(dataset);
+  const { name } = routesOf(dataset).spans;
+  const states = classifyThreads(dataset, defaultQuery);
+  const [sampled, ran] = [0, 1].map(() => new Float64Array(turnsMs.length));
+  request?.forEach((span, row) => {
+    if (span === none) return;
+    sampled[span] += weight[row];
+    if (isRunning(states[row])) ran[span] += weight[row];
+  });
+  const poolsOf = (span: number): string[] => [
+    `${name[span]} ${Math.round(Math.log2(turnsMs[span]))}`,
+    `${name[span]}`,
+  ];
+  const pools = new Map<string, [ran: number, sampled: number]>();
+  sampled.forEach((ms, span) => {
+    for (const key of ms > 0 ? poolsOf(span) : []) {
+      const [ranMs, sampledMs] = pools.get(key) ?? [0, 0];
+      pools.set(key, [ranMs + ran[span], sampledMs + ms]);
+    }
+  });
+  return sampled.map((ms, span) => {
+    const [alike, ofRoute] = poolsOf(span).map((key) => pools.get(key));
+    const [ranMs, sampledMs] = ms >= enoughSampledMs ? [ran[span], ms] : (alike ?? ofRoute ?? [1, 1]);
+    return ranMs / sampledMs;
+  });
+}
+
 /** Where work runs in parallel, a moment is running if any thread runs, and else blocked if any thread is held. */
 const splitRequests = memoize((dataset: Dataset): Splits | undefined => {
   const { turns } = dataset;
   if (!turns) return undefined;
   const { spans, durationMs } = routesOf(dataset);
   const [running, blocked, awaiting, unknown] = [0, 1, 2, 3].map(() => new Float64Array(durationMs.length));
-  const waits = findWaits(dataset, turns);
+  const turnsMs = new Float64Array(durationMs.length);
+  turns.request.forEach((span, turn) => {
+    if (span !== none) turnsMs[span] += turns.endMs[turn] - turns.startMs[turn];
+  });
+  const shares = timeRows(dataset).takenAtMs && estimateRunningShares(dataset, turnsMs);
+  const waits = shares ? new Map<number, Wait[]>() : findWaits(dataset, turns);
   const turnsOf = turnsByRequest(dataset);
   for (let span = 0; span < durationMs.length; span++) {
     if (spans.kind[span] !== SpanKind.request) continue;
@@ -77,7 +119,7 @@ const splitRequests = memoize((dataset: Dataset): Splits | undefined => {
     const lengthWithout = (isLeftOut: (wait: Wait) => boolean): number =>
       lengthOf(unite(own.flatMap((turn) => without(partOf(turn), waits.get(turn)?.filter(isLeftOut) ?? []))));
     const hasWaits = own.some((turn) => waits.has(turn));
-    running[span] = hasWaits ? lengthWithout(() => true) : heldMs;
+    running[span] = hasWaits ? lengthWithout(() => true) : Math.min(heldMs, turnsMs[span] * (shares?.[span] ?? 1));
     unknown[span] = hasWaits ? lengthWithout(([, , isUnknown]) => !isUnknown) - running[span] : 0;
     blocked[span] = Math.max(0, heldMs - running[span]);
     awaiting[span] = Math.max(0, durationMs[span] - heldMs);

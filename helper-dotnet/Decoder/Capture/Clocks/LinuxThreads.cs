@@ -53,9 +53,10 @@ internal sealed class LinuxThreads(string folder, bool sharesIds, Func<long?> re
     /// <summary>`stat` counts in USER_HZ, which is 100 wherever .NET runs.</summary>
     private const long NsPerStatTick = 10_000_000;
 
-    /// <summary>After a search, the next waits this many times as long as it took. The kernel too adds up all threads for the clock.</summary>
-    private const int RestAfterSearch = 200;
     private static readonly long RecentTicks = Stopwatch.Frequency;
+
+    /// <summary>Reading the process's clock is part of a search, since the kernel adds up all threads for it.</summary>
+    private readonly Budget searches = new(parts: 100);
     private readonly Dictionary<int, LinuxThread> all = [];
 
     /// <summary>Those that ran last come last.</summary>
@@ -89,16 +90,16 @@ internal sealed class LinuxThreads(string folder, bool sharesIds, Func<long?> re
     public void Refresh()
     {
         long start = Stopwatch.GetTimestamp();
-        // Read before the threads, so that what they run meanwhile cannot pass for a sleeper's waking.
-        long? processNs = HasSchedstat && start >= nextSearchAt ? readExactProcessNs() : null;
-        long clockTicks = Stopwatch.GetTimestamp() - start;
-        Recent.RemoveAll(thread => !Read(thread) || Retire(thread, start));
-        bool IsExplained() => processNs <= explainedNs;
         if (start < nextSearchAt)
         {
+            ReadRecent(start);
             return;
         }
-        long searchStart = Stopwatch.GetTimestamp();
+        searches.Begin();
+        // Read before the threads, so that what they run meanwhile cannot pass for a sleeper's waking.
+        long? processNs = HasSchedstat ? readExactProcessNs() : null;
+        ReadRecent(start);
+        bool IsExplained() => processNs <= explainedNs;
         for (int index = dormant.Count - 1; index >= 0 && !IsExplained(); index--)
         {
             LinuxThread thread = dormant[index];
@@ -119,7 +120,8 @@ internal sealed class LinuxThreads(string folder, bool sharesIds, Func<long?> re
             }
             explainedNs = Math.Max(explainedNs, processNs ?? 0);
         }
-        nextSearchAt = isFirst ? 0 : start + RestAfterSearch * Math.Min(clockTicks + Stopwatch.GetTimestamp() - searchStart, Stopwatch.Frequency / 800);
+        searches.End();
+        nextSearchAt = start + searches.RestNs;
     }
 
     /// <summary>False once the thread has ended.</summary>
@@ -146,6 +148,8 @@ internal sealed class LinuxThreads(string folder, bool sharesIds, Func<long?> re
             thread.Dispose();
         }
     }
+
+    private void ReadRecent(long now) => Recent.RemoveAll(thread => !Read(thread) || Retire(thread, now));
 
     private bool Retire(LinuxThread thread, long now)
     {

@@ -14,6 +14,7 @@ internal sealed unsafe class LinuxMemory(int pid) : AddressSpace
 
     /// <summary>An image has a region for its header, and a few more before its code.</summary>
     private const int MostRegionsBeforeCode = 6;
+    private const string CodeHeap = "/memfd:doublemapper";
     private readonly Dictionary<Region, Image?> images = [];
     private ulong[] starts = [];
     private Region[] regions = [];
@@ -62,6 +63,11 @@ internal sealed unsafe class LinuxMemory(int pid) : AddressSpace
             if (count >= 5 && line[fields[1]] is ['r', char writes, char runs, _] && (runs == 'x' || writes != 'w' || count == 6) && line.IndexOf('-') is > 0 and int dash)
             {
                 listed.Add(new Region(Hex(line[..dash]), Hex(line[fields[0]][(dash + 1)..]), runs == 'x', count == 6 ? line[fields[5]].ToString() : ""));
+            }
+            else if (count >= 5 && listed is [.., { IsCode: true } heap] && heap.Path.StartsWith(CodeHeap, StringComparison.Ordinal) && line[fields[1]] is "---s" && Hex(line[..line.IndexOf('-')]) == heap.End)
+            {
+                // The JIT's code grows into the reserve behind it, page by page.
+                listed[^1] = heap with { End = Hex(line[fields[0]][(line.IndexOf('-') + 1)..]) };
             }
         }
         regions = [.. listed];

@@ -218,7 +218,7 @@ internal sealed class Unwinder(AddressSpace memory)
     /// </summary>
     private void TryAfresh(in Registers registers)
     {
-        const int RestAfterTry = 100, SecondsOfCredit = 10;
+        const int RestAfterTry = 100, SecondsOfCredit = 20;
         long start = Stopwatch.GetTimestamp();
         if (paidAt > start + SecondsOfCredit * Stopwatch.Frequency || !memory.Refresh())
         {

@@ -86,19 +86,19 @@ internal sealed class RowLayout(MetricRows rows, ClockCollector clocks)
             sampledMs += IsRunning(sample) && sample.Node != notSampledNode ? sample.Ms : 0;
             heldMs += IsRunning(sample) ? 0 : HeldMs(sample);
         }
-        // A thread waits for a core where it has work. One that was never seen to run did so on waking.
-        bool queuesInWaits = sampledMs == 0 && heldMs > 0;
-        double queuingMs = queuesInWaits ? heldMs : runningMs;
         double waitingMs = Math.Max(0, toMs - cursorMs - runningMs - queueMs);
+        // A wait lasts until its thread has a core again. What is left of the queue's time came where the thread had work.
+        double afterWaitsMs = sampledMs == 0 && heldMs > 0 ? queueMs : Math.Clamp(heldMs - waitingMs, 0, queueMs);
         double owedMs = 0;
         Sample? queued = null;
         foreach (Sample sample in window)
         {
             double ms = IsRunning(sample) ? sample.Ms : HeldMs(sample);
             AddRow(sample, sample.Type, IsRunning(sample) ? ms : ms > 0 ? waitingMs * ms / heldMs : 0, sample.AtMs >= fromMs && sample.Node != notSampledNode ? 1u : 0);
-            if (IsRunning(sample) != queuesInWaits && ms > 0)
+            double partMs = ms > 0 ? ms * (IsRunning(sample) ? (queueMs - afterWaitsMs) / runningMs : afterWaitsMs / heldMs) : 0;
+            if (partMs > 0)
             {
-                (owedMs, queued) = (owedMs + queueMs * ms / queuingMs, sample);
+                (owedMs, queued) = (owedMs + partMs, sample);
                 // A row for every sample's tiny part would double the rows.
                 if (owedMs >= ms / 2)
                 {

@@ -20,6 +20,9 @@ internal sealed class RuntimeWork
     private readonly Dictionary<TraceThread, List<(double StartMs, double EndMs)>> collecting;
     private readonly Dictionary<TraceThread, List<(double StartMs, double EndMs)>> compiling;
     private readonly HashSet<int> waitsForCollection;
+
+    /// <summary>The runtime stops running code with a signal, whose frame lies in the C library, straight under the method.</summary>
+    private readonly HashSet<int> interrupted;
     private readonly Dictionary<(int Node, int Under, int Marker), int> marked = [];
 
     public RuntimeWork(CallTree tree, Naming naming, RuntimeCollector reports, CollectionCauses causes, IEnumerable<Sample> samples)
@@ -28,6 +31,8 @@ internal sealed class RuntimeWork
         List<(TraceThread Thread, Interval Time)> found = reports.Pauses.FinishByThread();
         pauses = [.. found.Select(pause => (pause.Time.StartMs, pause.Time.EndMs))];
         (collecting, compiling) = (ByThread(found), ByThread(reports.Jit.Outermost));
+        interrupted = [.. samples.Where(sample => sample.Type == SampleCollector.OffCpuType).Select(sample => sample.Node).Distinct()
+            .Where(node => Split(node) is ( > 0, Stack<int> native) && native.Take(2).Select(frame => FunctionOf(frame).Module).SequenceEqual(["libc.so.6", "libcoreclr.so"]))];
         // A tree of only the native ends of waits gives each such end a number.
         var ends = new CallTree();
         waitsForCollection = [.. samples.Where(sample => sample.Type == SampleCollector.OffCpuType).GroupBy(sample => sample.Node)
@@ -46,7 +51,8 @@ internal sealed class RuntimeWork
             return sample with { Node = Insert(sample.Node, cause > 0 ? cause : tree.Child(0, MarkerFrames.OfThreads(kind)), MarkerFrames.Collecting) };
         }
         int start = tree.Child(0, MarkerFrames.OfThreads(kind == SystemThreads.Other && thread.Id == thread.Process.Id ? SystemThreads.Runtime : kind));
-        bool isPaused = isWait && kind == SystemThreads.Other && waitsForCollection.Contains(sample.Node) && sample.AtMs + sample.Ms <= Holding(pauses, sample.AtMs) + LongestLookMs;
+        bool isPaused = isWait && kind == SystemThreads.Other
+            && (interrupted.Contains(sample.Node) || (waitsForCollection.Contains(sample.Node) && sample.AtMs + sample.Ms <= Holding(pauses, sample.AtMs) + LongestLookMs));
         int marker = isPaused || (!isWait && Holding(collecting.GetValueOrDefault(thread), sample.AtMs) is not null) ? MarkerFrames.Collecting
             : Holding(compiling.GetValueOrDefault(thread), sample.AtMs) is not null ? MarkerFrames.Compiling
             : isWait || kind != SystemThreads.Other ? MarkerFrames.Hidden
@@ -61,7 +67,9 @@ internal sealed class RuntimeWork
     private static double? Holding(List<(double StartMs, double EndMs)>? intervals, double atMs) =>
         intervals is not null && CollectionCauses.LastUpTo(intervals, (atMs, double.MaxValue)) is >= 0 and int index && atMs <= intervals[index].EndMs ? intervals[index].EndMs : null;
 
-    private FunctionKind KindAt(int node) => node == 0 ? FunctionKind.Special : naming.Functions.All[naming.FunctionOfFrame[tree.Frame(node)]].Kind;
+    private Function FunctionOf(int frame) => naming.Functions.All[naming.FunctionOfFrame[frame]];
+
+    private FunctionKind KindAt(int node) => node == 0 ? FunctionKind.Special : FunctionOf(tree.Frame(node)).Kind;
 
     /// <summary>A stack's last managed frame, and the native ones beneath it, outermost first.</summary>
     private (int Managed, Stack<int> Native) Split(int node)
