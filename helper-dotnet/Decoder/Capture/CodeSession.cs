@@ -15,7 +15,8 @@ internal sealed class CodeSession : IAsyncDisposable
     private const uint FirstMetadataId = 2 << 20;
     private const long ILMapKeyword = 0x20000, EntryPointKeyword = 0x20_0000_0000, InlineTreeKeyword = 0x40000;
     private const int MostEntryPoints = 1_000_000;
-    private static readonly TimeSpan StopLimit = TimeSpan.FromSeconds(5);
+    private static readonly TimeSpan StopLimit = TimeSpan.FromSeconds(5), HeaderLimit = TimeSpan.FromSeconds(2);
+    private readonly TaskCompletionSource header = new(TaskCreationOptions.RunContinuationsAsynchronously);
     private readonly Dictionary<uint, EventKind> kinds = [];
     private readonly EventPipeSession? session;
     private readonly Task reading;
@@ -61,6 +62,9 @@ internal sealed class CodeSession : IAsyncDisposable
         }
     }
 
+    /// <summary>A runtime that waits at its start sends no header until it is resumed.</summary>
+    public async Task<bool> RuntimeHasStartedAsync() => await Task.WhenAny(header.Task, Task.Delay(HeaderLimit)) == header.Task;
+
     public async ValueTask DisposeAsync()
     {
         await StopAsync();
@@ -76,10 +80,12 @@ internal sealed class CodeSession : IAsyncDisposable
         }
     }
 
-    private async Task ReadAsync(Stream input) =>
-        await (StreamedTrace.HeaderIn(await StreamedTrace.ReadStartAsync(input, CancellationToken.None)) is null
-            ? input.CopyToAsync(Stream.Null)
-            : StreamedTrace.ReadBlocksAsync(input, Take, CancellationToken.None));
+    private async Task ReadAsync(Stream input)
+    {
+        bool isKnownFormat = StreamedTrace.HeaderIn(await StreamedTrace.ReadStartAsync(input, CancellationToken.None)) is not null;
+        header.SetResult();
+        await (isKnownFormat ? StreamedTrace.ReadBlocksAsync(input, Take, CancellationToken.None) : input.CopyToAsync(Stream.Null));
+    }
 
     private void Take(Span<byte> head, ReadOnlySpan<byte> content)
     {

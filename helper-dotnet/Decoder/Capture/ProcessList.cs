@@ -56,7 +56,7 @@ internal static class ProcessList
                 return HasOnlyStalePorts(pid) ? "" : string.Join(' ', words.Select(Quoted));
             }
             using var process = Process.GetProcessById(pid);
-            return AskRuntime(pid, "CommandLine") ?? Quoted(process.ProcessName);
+            return AskRuntime(pid) ?? Quoted(process.ProcessName);
         }
         catch (Exception error) when (error is IOException or UnauthorizedAccessException or ArgumentException or InvalidOperationException or Win32Exception or AggregateException)
         {
@@ -77,21 +77,8 @@ internal static class ProcessList
 
     private static string Quoted(string word) => word.Contains(' ') ? $"\"{word}\"" : word;
 
-    /// <summary>False for a runtime that still waits at its start, and for one before .NET 6, which does not say.</summary>
-    public static bool HasStarted(int pid)
-    {
-        try
-        {
-            return !string.IsNullOrEmpty(AskRuntime(pid, "ManagedEntrypointAssemblyName"));
-        }
-        catch (AggregateException)
-        {
-            return false;
-        }
-    }
-
     /// <summary>Windows and macOS have no file with the command line, and the client library keeps this request internal.</summary>
-    private static string? AskRuntime(int pid, string property)
+    private static string? AskRuntime(int pid)
     {
         const BindingFlags Any = BindingFlags.Instance | BindingFlags.Public | BindingFlags.NonPublic;
         // A silent port keeps its thread, so in the pool it would hold up the next question.
@@ -99,7 +86,7 @@ internal static class ProcessList
             () => typeof(DiagnosticsClient).GetMethod("GetProcessInfo", Any, [])?.Invoke(new DiagnosticsClient(pid), null), TaskCreationOptions.LongRunning);
         try
         {
-            return answer.Wait(AnswerLimit) && answer.Result is object info ? info.GetType().GetProperty(property, Any)?.GetValue(info) as string : null;
+            return answer.Wait(AnswerLimit) && answer.Result is object info ? info.GetType().GetProperty("CommandLine", Any)?.GetValue(info) as string : null;
         }
         catch (AggregateException error) when (error.InnerException?.InnerException is UnsupportedCommandException)
         {

@@ -30,7 +30,7 @@ internal static class TraceSession
             // Started before the early rundown, so that no method falls between the two.
             await using CodeSession code = await CodeSession.StartAsync(client, request);
             // A runtime that waits at its start crashes on being resumed if one session was stopped and another started.
-            bool hasEarlyRundown = request is { WantsRundown: true, WantsEarlyRundown: true, IsLaunched: false, Port: null } && ProcessList.HasStarted(request.Pid) && await TryListMethodsAsync(client, earlyRundown);
+            bool hasEarlyRundown = request is { WantsRundown: true, WantsEarlyRundown: true, IsLaunched: false, Port: null } && await code.RuntimeHasStartedAsync() && await TryListMethodsAsync(client, earlyRundown);
             // Listing compiled methods stalls the program, so it is not done twice.
             bool knowsCompiled = hasEarlyRundown && code.PassesLoadsOn;
             using var clocks = new ClockRecorder(code.Peer ?? request.Pid);
