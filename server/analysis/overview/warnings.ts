@@ -41,6 +41,15 @@ function describeShare(dataset: Dataset, test: (node: number) => boolean): strin
     : undefined;
 }
 
+function describeBrokenShare(dataset: Dataset): string | undefined {
+  const { fn, end } = dataset.tree;
+  const broken = dataset.functions.name.indexOf('[broken stack]');
+  if (broken < 0) return undefined;
+  const isBroken = new Uint8Array(fn.length);
+  for (let node = 1; node < fn.length; node++) if (fn[node] === broken) isBroken.fill(1, node, end[node]);
+  return describeShare(dataset, (node) => isBroken[node] === 1);
+}
+
 /** The exact sampler also looks at each wait, which says nothing of where a thread runs. */
 function countSamples(dataset: Dataset): number {
   const { count, sampleType, weight, takenAtMs } = timeRows(dataset);
@@ -71,9 +80,7 @@ export const collectWarnings = memoize((dataset: Dataset): Problem[] => {
       message: `${truncatedShare} is in stacks truncated at the runtime's ${description.stackCap}-frame cap, whose outer callers are lost and undercounted: record with dotflame record on Linux, whose own sampler has no such cap, or with dotTrace.`,
     });
   }
-  const broken = functions.name.indexOf('[broken stack]');
-  const isBroken = (node: number): boolean => node > 0 && (tree.fn[node] === broken || isBroken(tree.parent[node]));
-  const brokenShare = broken >= 0 && describeShare(dataset, isBroken);
+  const brokenShare = describeBrokenShare(dataset);
   if (brokenShare) {
     warnings.push({
       code: 'broken-stacks',
