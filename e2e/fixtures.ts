@@ -42,6 +42,7 @@ export const test = base.extend<{ start: typeof serve; noPageFaults: undefined }
 });
 
 export const frame = (page: Page, label: string) => page.locator(`.d3-flame-graph g[name="${label}"]`).first();
-export const panel = (page: Page, name: string) => page.getByRole('region', { name });
+/** By the start of its name, so that "Requests" is not also "Slowest requests". */
+export const panel = (page: Page, name: string) => page.getByRole('region', { name: new RegExp(`^${name}`) });
 export const methodsIn = (page: Page, name: string) => panel(page, name).locator('tbody .label');
 export const crumbs = (page: Page) => page.getByRole('navigation', { name: 'Drill-down path' }).getByRole('link');
