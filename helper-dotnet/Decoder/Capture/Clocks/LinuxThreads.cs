@@ -73,6 +73,9 @@ internal sealed class LinuxThreads(string folder, bool sharesIds, Func<long?> re
     public IReadOnlyDictionary<int, LinuxThread> All => all;
     public List<LinuxThread> Recent { get; } = [];
 
+    /// <summary>How often threads have been given a core between two of their readings.</summary>
+    public long TurnsSeen { get; private set; }
+
     /// <summary>NSpid lists an id for each namespace, from ours inwards. The trace holds the last.</summary>
     public static long? InnermostId(string folder) => KernelFile.Field(KernelFile.Text($"{folder}/status"), "NSpid:");
 
@@ -127,10 +130,11 @@ internal sealed class LinuxThreads(string folder, bool sharesIds, Func<long?> re
     /// <summary>False once the thread has ended.</summary>
     public bool Read(LinuxThread thread)
     {
-        long beforeNs = thread.Times.ProcessorNs;
+        (long beforeNs, long turnsBefore) = (thread.Times.ProcessorNs, thread.Turns);
         if (all.ContainsKey(thread.Tid) && thread.Read())
         {
             explainedNs += thread.Times.ProcessorNs - beforeNs;
+            TurnsSeen += turnsBefore == 0 ? 0 : thread.Turns - turnsBefore;
             return true;
         }
         if (all.Remove(thread.Tid))

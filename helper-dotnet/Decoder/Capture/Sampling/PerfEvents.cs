@@ -12,9 +12,6 @@ internal sealed unsafe class PerfEvents : IDisposable
 {
     public delegate void SampleHandler(ReadOnlySpan<byte> sample, bool isInKernel);
 
-    /// <summary>Just off 4 ms, so that it does not keep step with the program's timers.</summary>
-    public const long PeriodNs = 4_013_000;
-
     /// <summary>Each takes about a kilobyte of the kernel's memory.</summary>
     private const int MostEvents = 32_768;
     private const int MostRingBytes = 2 << 20;
@@ -25,8 +22,9 @@ internal sealed unsafe class PerfEvents : IDisposable
     private readonly byte[] wrapped = new byte[ushort.MaxValue];
     private ulong flags = Inherit | UseClockId | OnlyThreadsInherit;
 
-    public PerfEvents(LinuxThreads threads)
+    public PerfEvents(LinuxThreads threads, long periodNs)
     {
+        PeriodNs = periodNs;
         int[] cores = [.. (KernelFile.Text("/sys/devices/system/cpu/online") ?? $"0-{Environment.ProcessorCount - 1}").Trim().Split(',')
             .Select(range => Array.ConvertAll(range.Split('-'), int.Parse)).SelectMany(ends => Enumerable.Range(ends[0], ends[^1] - ends[0] + 1))];
         try
@@ -50,8 +48,13 @@ internal sealed unsafe class PerfEvents : IDisposable
         }
     }
 
+    public long PeriodNs { get; }
+
     /// <summary>How long the rings may be left, with room to spare.</summary>
-    public long LongestRestNs { get; private set; } = 10 * PeriodNs;
+    public long LongestRestNs { get; private set; } = 40_000_000;
+
+    /// <summary>Starts or stops all the timers that the calling thread has opened.</summary>
+    public static void Switch(bool isOn) => Libc.SystemCall(157, 167, isOn ? 32 : 31); // prctl
 
     /// <summary>A sample has the ids of process and thread, the time, the registers and the stack.</summary>
     public void Drain(SampleHandler handle)
@@ -95,7 +98,7 @@ internal sealed unsafe class PerfEvents : IDisposable
     private void Open(int tid, int core, int coreCount)
     {
         const int CloseOnExec = 8, SetOutput = 0x2405;
-        var attributes = new Attributes(flags);
+        var attributes = new Attributes(flags, PeriodNs);
         int file = (int)Libc.SystemCall(298, 241, (long)&attributes, tid, core, -1, CloseOnExec); // perf_event_open
         if (file < 0 && Libc.Error == Libc.Invalid && (flags & OnlyThreadsInherit) != 0)
         {
@@ -140,13 +143,13 @@ internal sealed unsafe class PerfEvents : IDisposable
 
     /// <summary>A perf_event_attr for the software event cpu-clock.</summary>
     [StructLayout(LayoutKind.Explicit, Size = Bytes)]
-    private readonly struct Attributes(ulong flags)
+    private readonly struct Attributes(ulong flags, long period)
     {
         private const int Bytes = 112;
 
         [FieldOffset(0)] private readonly int type = 1;
         [FieldOffset(4)] private readonly int size = Bytes;
-        [FieldOffset(16)] private readonly long period = PeriodNs;
+        [FieldOffset(16)] private readonly long period = period;
 
         /// <summary>TID, TIME, REGS_USER and STACK_USER.</summary>
         [FieldOffset(24)] private readonly ulong contents = 2 | 4 | 1 << 12 | 1 << 13;

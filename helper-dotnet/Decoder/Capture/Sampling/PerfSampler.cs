@@ -12,8 +12,22 @@ internal sealed class PerfSampler(int pid, LinuxMemory memory, LinuxThreads thre
     /// <summary>Of a program that fills many cores, only some samples are kept, and weigh more.</summary>
     private const double MostSamplesPerNs = 1500e-9;
     private const long ShortestStepNs = 8_000_000;
+
+    /// <summary>Just off 4 ms and 1 ms, so that they do not keep step with the program's timers.</summary>
+    private const long SteadyPeriodNs = 4_013_000, BurstPeriodNs = 997_000;
+
+    /// <summary>
+    /// The kernel sets a timer each time that a thread gets or leaves a core, which takes microseconds in a virtual machine.
+    /// Past this many turns, the timers run faster, but only for one part of each step.
+    /// </summary>
+    private const double MostTurnsPerNs = 8000e-9;
+    private const int PartsOfStep = 8;
     private readonly Budget stepping = new(parts: 200);
-    private readonly PerfEvents timers = new(threads);
+    private PerfEvents timers = new(threads, SteadyPeriodNs);
+    private bool isInBursts;
+    private double sampledShare = 1;
+    private double usualTurnsPerNs;
+    private long turns;
     private double usualSamplesPerNs;
     private int samples;
 
@@ -33,13 +47,29 @@ internal sealed class PerfSampler(int pid, LinuxMemory memory, LinuxThreads thre
     {
         long start = Stopwatch.GetTimestamp();
         stepping.Begin();
-        Libc.SleepUntil(start + Jittered(Math.Clamp(stepping.RestNs, ShortestStepNs, timers.LongestRestNs)));
+        long stepNs = Jittered(Math.Clamp(stepping.RestNs, (isInBursts ? 3 : 1) * ShortestStepNs, timers.LongestRestNs * (isInBursts ? PartsOfStep : 1)));
+        Libc.SleepUntil(start + stepNs - (isInBursts ? stepNs / PartsOfStep : 0));
+        if (isInBursts)
+        {
+            PerfEvents.Switch(isOn: true);
+            long onAt = Stopwatch.GetTimestamp();
+            Libc.SleepUntil(onAt + stepNs / PartsOfStep);
+            PerfEvents.Switch(isOn: false);
+            long offAt = Stopwatch.GetTimestamp();
+            sampledShare = (double)(offAt - onAt) / (offAt - start);
+        }
         Threads.Refresh();
         LookAtWaitsIfDue();
         stepping.End();
         timers.Drain(Add);
-        usualSamplesPerNs += ((double)samples / (Stopwatch.GetTimestamp() - start) - usualSamplesPerNs) / 8;
-        samples = 0;
+        double tookNs = Stopwatch.GetTimestamp() - start;
+        usualSamplesPerNs += (samples / tookNs - usualSamplesPerNs) / 8;
+        usualTurnsPerNs += ((Threads.TurnsSeen - turns) / tookNs - usualTurnsPerNs) / 8;
+        (samples, turns) = (0, Threads.TurnsSeen);
+        if (!isInBursts && usualTurnsPerNs > MostTurnsPerNs)
+        {
+            BeginBursts();
+        }
     }
 
     public override void Stop()
@@ -53,6 +83,16 @@ internal sealed class PerfSampler(int pid, LinuxMemory memory, LinuxThreads thre
     {
         timers.Dispose();
         base.Dispose();
+    }
+
+    private void BeginBursts()
+    {
+        timers.Dispose();
+        timers = new PerfEvents(Threads, BurstPeriodNs);
+        PerfEvents.Switch(isOn: false);
+        timers.Drain((_, _) => { });
+        CoreRota.AskForShortTurns();
+        isInBursts = true;
     }
 
     private void Add(ReadOnlySpan<byte> sample, bool isInKernel)
@@ -77,6 +117,6 @@ internal sealed class PerfSampler(int pid, LinuxMemory memory, LinuxThreads thre
                 stack = Unwinder.Walk(registers, isInKernel);
             }
         }
-        AddRunning(thread, time, stack, oneIn * PerfEvents.PeriodNs);
+        AddRunning(thread, time, stack, (long)(oneIn * timers.PeriodNs / sampledShare));
     }
 }

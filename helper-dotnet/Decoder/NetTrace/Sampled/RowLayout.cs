@@ -15,7 +15,7 @@ internal sealed class RowLayout(MetricRows rows, ClockCollector clocks)
     /// <summary>A wait that no sample met goes to the next that one does. Beyond this much, it was time that the machine itself lost.</summary>
     private const double MostUnmetMs = 50;
 
-    /// <summary>Very short turns on a core are sampled too seldom, and so is any thread by chance. Beyond that, time was not sampled.</summary>
+    /// <summary>Very short turns on a core are sampled too seldom, and so is any thread by chance. A few samples cannot stand for more than that.</summary>
     private const double MostScale = 3;
     private const int SamplesOfChance = 10;
     private int thread;
@@ -72,7 +72,8 @@ internal sealed class RowLayout(MetricRows rows, ClockCollector clocks)
         }
         double[] weights = [.. samples.Where(sample => IsRunning(sample) && sample.AtMs <= readings[^1].ToMs).Select(sample => sample.Ms)];
         (double clockMs, double sampledMs) = (readings.Sum(reading => reading.CpuMs), weights.Sum());
-        return weights.Length > 0 && clockMs <= sampledMs * (MostScale + (double)SamplesOfChance / weights.Length) ? (clockMs / sampledMs, 0) : (1, clockMs - sampledMs);
+        bool isEnough = weights.Length >= SamplesOfChance || (weights.Length > 0 && clockMs <= sampledMs * (MostScale + (double)SamplesOfChance / weights.Length));
+        return isEnough ? (clockMs / sampledMs, 0) : (1, clockMs - sampledMs);
     }
 
     /// <summary>Returns the time in the run queue that found no sample.</summary>
