@@ -11,7 +11,7 @@ import { gateRates } from './recordings.ts';
 import { clicksBesideRelease, comparisonLinkBesideRelease, smallFilesBesideRelease } from './release.ts';
 import { requestBenchmarks } from './requests.ts';
 import { samplerAccuracy } from './sampler/accuracy.ts';
-import { samplerCost } from './sampler/cost.ts';
+import { budgetCost, samplerCost } from './sampler/cost.ts';
 import { stallBesideDotnetTrace } from './stall.ts';
 import { viewersBesideHeavyWork } from './viewers.ts';
 import { costOfWatching, pauseOfStacks } from './watch.ts';
@@ -32,6 +32,7 @@ const benchmarks: Record<string, (runs: number) => Promise<void>> = {
   gate: gateRates,
   'sampler-accuracy': samplerAccuracy,
   'sampler-cost': samplerCost,
+  budgets: budgetCost,
   ...requestBenchmarks,
   heap: heapBesideDotnetGcdump,
   watching: costOfWatching,

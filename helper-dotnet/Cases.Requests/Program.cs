@@ -21,7 +21,7 @@ internal static partial class Program
     public static async Task Main(string[] args)
     {
         WebApplicationBuilder builder = WebApplication.CreateBuilder(args);
-        builder.Logging.ClearProviders();
+        builder.Logging.ClearProviders().AddEventSourceLogger();
         builder.WebHost.ConfigureKestrel(kestrel =>
         {
             kestrel.Listen(IPAddress.Loopback, 0);

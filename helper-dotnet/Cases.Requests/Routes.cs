@@ -2,6 +2,7 @@ using System.Diagnostics;
 using Microsoft.AspNetCore.Builder;
 using Microsoft.AspNetCore.Http;
 using Microsoft.AspNetCore.Mvc;
+using Microsoft.Extensions.Logging;
 
 namespace Calls;
 
@@ -15,15 +16,19 @@ internal static partial class Program
         app.MapGet("/orders/{orderId:int}", (int orderId) => orderId);
         app.MapGet("/users/{name}/files/{**path}", (string name, string path) => name + path);
         app.MapGet("/parse", (string text) => int.Parse(text));
-        app.MapGet("/busy", () => Results.StatusCode(503));
-        Visit("/orders/1", $"/Orders/22/?token={Secret}", "/users/ann/files/a/b.txt", "/users/users/files/c", "/api/v2/stock/pen.json");
+        app.MapGet("/busy", (ILoggerFactory loggers) =>
+        {
+            loggers.CreateLogger("Shop").LogWarning(new TimeoutException(Secret), "No connection for {Connection}", Secret);
+            return Results.StatusCode(503);
+        });
+        Visit("/orders/1", $"/Orders/22/?token={Secret}", "/users/ann/files/a/b.txt", $"/users/users/files/{Secret}", "/api/v2/stock/pen.json");
         Visit($"/parse?text={Secret}", "/busy", "/wp-admin", "/.env");
 
         app.MapGet("/slow", (int ms) => Task.Delay(ms));
         app.MapGet("/moved", () => Results.Redirect($"/slow?ms=1&key={Secret}"));
         app.MapGet("/parallel", (HttpRequest request) => Task.WhenAll(Enumerable.Range(0, 3).Select(_ => Client.GetAsync($"http://{request.Host}/slow?ms=50&key={Secret}"))));
         app.MapGet("/redirected", (HttpRequest request) => Client.GetStringAsync($"http://ann:{Secret}@{request.Host}/moved#{Secret}"));
-        app.MapGet("/refused", (HttpRequest request) => new HttpClient(new Refusing()).PostAsync($"http://{request.Host}/pay/77?key={Secret}", null));
+        app.MapGet("/refused", (HttpRequest request) => new HttpClient(new Refusing()).PostAsync($"http://{request.Host}/pay/{Secret}?key={Secret}", null));
         app.MapGet("/signed", (HttpRequest request) => new HttpClient(new Signing()).GetStringAsync($"http://{request.Host}/slow?ms=50"));
         app.MapGet("/priced", Jobs.PriceAsync);
         app.MapGet("/command", RunCommandAsync);

@@ -22,6 +22,7 @@ Action step = args[0] switch
     "compiler" => new Compiler().Step,
     "images" => new Images().Step,
     "micro" => new Micro().Step,
+    "throwing" => Throwing.Step,
     _ => throw new ArgumentException($"There is no program {args[0]}."),
 };
 Progress.Answer("");

@@ -56,6 +56,28 @@ public sealed class SpanTextTests
     public void ObviousIdsAreGrouped(string path, string grouped) => Assert.Equal(grouped, UrlPaths.GroupIds(path));
 
     [Theory]
+    [InlineData("/api/v1.0/orders/42/line-items/GetPDF/swagger.json", null)]
+    [InlineData("/opentelemetry.proto.collector.trace.v1.TraceService/Export", null)]
+    [InlineData("/.well-known/openid-configuration/_search/$metadata/WeatherForecast/getUserById/API/bücher/", null)]
+    [InlineData("/verify/482913/ann@example.com?code=1", "/verify/{id}/{id}")]
+    [InlineData("/hooks/T04ABCD/xKqPzLmWnRtYbVcD/sk_live_51Hx9/hunter2/TOPSECRET/qwhdkzmxnvbr", "/hooks/{id}/{id}/{id}/{id}/{id}/{id}")]
+    [InlineData("https://ann:pw@bot.example:8443/bot123456:AAHdqTcv/getMe#a", "https://bot.example:8443/{id}/getMe")]
+    public void OnlyWordsAndShortNumbersAreKept(string address, string? kept) => Assert.Equal(kept ?? address, UrlPaths.WithoutSecrets(address).ToString());
+
+    [Theory]
+    [InlineData("0123456789abcdef", 16)]
+    [InlineData("ABCDEFGHIJKLMNOPQRSTUVWXYZ234567", 16)]
+    [InlineData("abcdefghijklmnopqrstuvwxyz0123456789", 24)]
+    [InlineData("ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz", 32)]
+    [InlineData("ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_", 22)]
+    public void RandomTokensAreNotKept(string alphabet, int length)
+    {
+        var random = new Random(1);
+        int kept = Enumerable.Range(0, 5000).Count(_ => UrlPaths.WithoutSecrets($"/{random.GetString(alphabet, length)}") is not "/{id}");
+        Assert.InRange(kept, 0, 1);
+    }
+
+    [Theory]
     [InlineData("/reports/2024", "", "/reports/2024")]
     [InlineData("/a/1/b/1", "[x, 1],[y, 1]", "/a/{x}/b/{y}")]
     [InlineData("/orders/orders", "[id, orders]", "/orders/{id}")]

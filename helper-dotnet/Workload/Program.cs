@@ -13,6 +13,7 @@ internal static class Program
         ["lock"] = ContendedLock.Run,
         ["allocations"] = AllocationStorm.Run,
         ["exceptions"] = ExceptionStorm.Run,
+        ["exception-flood"] = ExceptionStorm.Flood,
         ["rethrows"] = _ => Rethrows.Run(),
         ["compiled-rule"] = _ => CompiledRule.Run(),
         ["healthy"] = HealthyService.Run,

@@ -1,5 +1,7 @@
+import { randomUUID } from 'node:crypto';
 import { DotflameError } from '../contract/errors.ts';
 import { vitalProviders } from '../dotnet/vitals.ts';
+import type { OtherTools } from './other-tools.ts';
 import { informational, type Provider } from './provider-syntax.ts';
 
 export interface CounterGroup {
@@ -50,31 +52,41 @@ export function parseCounterList(list: string): CounterGroup[] {
   return [...groups.values()];
 }
 
+export const meterProvider = 'System.Diagnostics.Metrics';
 const meterKeywords = { values: 0x2n, publishedInstruments: 0x4n };
+
+/** The runtime keeps the shortest interval that it was asked for, also after that tool has gone. So another tool's is never shortened. */
+export function eventCountersOf(name: string, seconds: number, { counterSeconds, isUnknown }: OtherTools): Provider {
+  const interval = String(Math.max(seconds, counterSeconds[name.toLowerCase()] ?? 0));
+  return { name, keywords: 0n, level: 1, arguments: isUnknown ? {} : { EventCounterIntervalSec: interval } };
+}
+
+/** Says why the runtime's counters come less often than was asked. */
+export function noteSlowCounters(seconds: number, { counterSeconds, isUnknown }: OtherTools): string | undefined {
+  const theirs = counterSeconds[vitalProviders.runtime.toLowerCase()] ?? 0;
+  if (!isUnknown && theirs <= seconds) return undefined;
+  return `Another tool ${isUnknown ? 'is connected, so EventCounters come only if it asks for them' : `reads EventCounters every ${theirs} s, so dotflame does too`}. --take-over sets dotflame's interval, for that tool as well.`;
+}
 
 export function counterProviders(
   groups: CounterGroup[],
   { intervalSeconds, mostHistograms, mostSeries }: MeterSettings,
-  clientId: string,
+  others: OtherTools,
   listsMeters = false,
 ): Provider[] {
-  const eventCounters = groups.map(({ provider }) => ({
-    name: provider,
-    keywords: 0n,
-    level: 1,
-    arguments: { EventCounterIntervalSec: String(intervalSeconds) },
-  }));
+  const eventCounters = groups.map(({ provider }) => eventCountersOf(provider, intervalSeconds, others));
   const meters = groups
     .filter(({ meter }) => meter !== 'never')
     .flatMap(({ provider, names }) => (names.length ? names.map((name) => `${provider}\\${name}`) : provider));
   if (!meters.length) return eventCounters;
   const metrics: Provider = {
-    name: 'System.Diagnostics.Metrics',
+    name: meterProvider,
     keywords: meterKeywords.values | (listsMeters ? meterKeywords.publishedInstruments : 0n),
     level: informational,
     arguments: {
       SessionId: 'SHARED',
-      ClientId: clientId,
+      // The runtime counts an id once but subtracts at every stop, so one that came again would stop another tool's meters.
+      ClientId: randomUUID(),
       Metrics: meters.join(','),
       RefreshInterval: String(intervalSeconds),
       MaxTimeSeries: String(mostSeries),

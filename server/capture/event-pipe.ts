@@ -3,10 +3,13 @@ import { dirname, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { DotflameError } from '../contract/errors.ts';
 import { newDraftIn } from '../platform/drafts.ts';
+import { noteEndOfRoom, requireDiskRoom } from './disk-room.ts';
 import { launchSuspended, stdioOf, type Launched, type SuspendedRuntime } from './launch.ts';
 import type { Launcher } from './launchers.ts';
+import { findOtherTools, noOtherTools } from './other-tools.ts';
 import { findOwnProcess } from './processes.ts';
 import { isGcOnly, resolveProviders, type ProviderChoice } from './providers.ts';
+import { spellForHelper } from './provider-syntax.ts';
 import { startRecorder } from './recorder-process.ts';
 import { stoppable, type Recording, type RecordingProgress, type RecordingResult, type Target } from './recording.ts';
 import { requireRecorded, type StoppingEvent } from './stopping-event.ts';
@@ -17,7 +20,14 @@ export interface EventPipeOptions {
   file: string;
   choice: ProviderChoice;
   durationMs?: number;
+  maxBytes?: number;
   bufferMb?: number;
+  /** Keeps arguments, messages, query strings, literals and whole paths. */
+  keepsSensitive?: boolean;
+  /** Takes no slices, whatever the events cost. */
+  wantsEveryEvent?: boolean;
+  /** Asks for its events even where that disturbs another monitoring tool. */
+  takesOver?: boolean;
   /** Replaces `file` once the recording exists. Without it, a name that is taken gets a number. */
   overwrite?: boolean;
   /** False lists the methods of an attached program only at the end, so that a crash loses their names. */
@@ -64,13 +74,21 @@ async function runtimeToRecord(launched: Launched, program: string, stopped: Pro
 
 async function record(options: EventPipeOptions, stopped: Promise<void>, stop: () => void): Promise<RecordingResult> {
   const { target, durationMs = Infinity, bufferMb = 256, overwrite = false, stoppingEvent, onProgress } = options;
-  const { providers, sampler, notes } = resolveProviders(options.choice);
-  if (stoppingEvent) requireRecorded(stoppingEvent, providers);
   const file = resolve(options.file);
+  requireDiskRoom(dirname(file));
+  // Wrong usage is told before anything that is wrong with the process.
+  const asked = resolveProviders(options.choice);
+  if (stoppingEvent)
+    requireRecorded(
+      stoppingEvent,
+      [asked, ...asked.costly].flatMap(({ providers }) => providers),
+      options.keepsSensitive,
+    );
   // Hidden, so that a dashboard on this folder does not list it half written.
   const draft = newDraftIn(dirname(file));
   const progress: RecordingProgress = { elapsedMs: 0, sizeBytes: 0, phase: 'starting' };
   let startedAtMs = 0;
+  const notes: string[] = [];
 
   const recorder = startRecorder(options.onWarning, 'command' in target ? stdioOf(target) : undefined);
   void recorder.sawStoppingEvent.then(() => {
@@ -80,7 +98,10 @@ async function record(options: EventPipeOptions, stopped: Promise<void>, stop: (
   const ticker = setInterval(() => {
     if (progress.phase === 'recording') progress.elapsedMs = performance.now() - startedAtMs;
     progress.sizeBytes = statSync(draft, { throwIfNoEntry: false })?.size ?? progress.sizeBytes;
-    if (progress.elapsedMs >= durationMs) stop();
+    const endOfRoom =
+      progress.phase === 'recording' && noteEndOfRoom(dirname(file), progress.sizeBytes, options.maxBytes);
+    if (endOfRoom) notes.push(endOfRoom);
+    if (endOfRoom || progress.elapsedMs >= durationMs) stop();
     onProgress?.({ ...progress });
   }, tickMs);
   let launched: Launched | undefined;
@@ -94,6 +115,9 @@ async function record(options: EventPipeOptions, stopped: Promise<void>, stop: (
     } else {
       runtime = { pid: await findOwnProcess(target), resume: () => {} };
     }
+    const others = runtime.pid && !launched && !options.takesOver ? await findOtherTools(runtime.pid) : noOtherTools;
+    const { providers, costly, sampler, notes: aboutProviders } = resolveProviders(options.choice, others);
+    notes.push(...aboutProviders);
     recorder.send({
       record: {
         pid: runtime.pid,
@@ -103,13 +127,21 @@ async function record(options: EventPipeOptions, stopped: Promise<void>, stop: (
         bufferMb,
         port: 'port' in target ? target.port : undefined,
         sampler,
-        rundown: options.rundown ?? (!!sampler || !isGcOnly(providers)),
+        rundown: options.rundown ?? (!!sampler || costly.length > 0 || !isGcOnly(providers)),
         resumeRuntime: options.resumeRuntime,
         earlyRundown: options.earlyRundown,
         stoppingEvent,
-        redacts: options.choice.requests,
+        redacts: !options.keepsSensitive,
         isLaunched: launched !== undefined,
-        providers: providers.map((provider) => ({ ...provider, keywords: provider.keywords.toString(16) })),
+        // A session needs a provider, and those that were named may all have sessions of their own.
+        providers: spellForHelper(
+          providers.length ? providers : [{ name: 'Microsoft-DotNETCore-EventPipe', keywords: 0n, level: 1 }],
+        ),
+        costly: costly.map((kind) => {
+          const mayStop = kind.providers.some(({ name }) => name === stoppingEvent?.provider);
+          const share = options.wantsEveryEvent || mayStop ? undefined : kind.share;
+          return { ...kind, share, providers: spellForHelper(kind.providers) };
+        }),
       },
     });
     // No runtime may ever connect to a port.

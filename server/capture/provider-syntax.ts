@@ -60,3 +60,7 @@ export function parseProviders(list: string): Provider[] {
     };
   });
 }
+
+/** JSON has no integers of 64 bits. */
+export const spellForHelper = (providers: Provider[]): object[] =>
+  providers.map((provider) => ({ ...provider, keywords: provider.keywords.toString(16) }));

@@ -1,17 +1,21 @@
 import { expect, test } from 'vitest';
+import { noOtherTools } from './other-tools.ts';
 import { resolveProviders, type ProviderChoice } from './providers.ts';
 
 const clr = 'Microsoft-Windows-DotNETRuntime';
 const sampler = 'Microsoft-DotNETCore-SampleProfiler:0:4';
+function allProviders(choice: ProviderChoice) {
+  const { providers, costly } = resolveProviders(choice);
+  return [...providers, ...costly.flatMap((each) => each.providers)];
+}
+const defaults = [`${clr}:10009:4`, 'System.Runtime:0:1', `${clr}:8000:4`, `${clr}:4000:4`];
 const spelled = (choice: ProviderChoice) =>
-  resolveProviders(choice).providers.map(({ name, keywords, level }) => `${name}:${keywords.toString(16)}:${level}`);
+  allProviders(choice).map(({ name, keywords, level }) => `${name}:${keywords.toString(16)}:${level}`);
 
 test('--requests adds to the default, and asks for no property that it does not name', () => {
   const choice = { requests: true, activitySources: ['Shop.Jobs'] };
-  expect(spelled(choice).slice(0, 3)).toEqual([...spelled({}), 'System.Threading.Tasks.TplEventSource:400a3:5']);
-  const specs = resolveProviders(choice).providers.flatMap(
-    (each) => each.arguments?.FilterAndPayloadSpecs?.split('\n') ?? [],
-  );
+  expect(spelled(choice).slice(0, 5)).toEqual([...defaults, 'System.Threading.Tasks.TplEventSource:400a3:5']);
+  const specs = allProviders(choice).flatMap((each) => each.arguments?.FilterAndPayloadSpecs?.split('\n') ?? []);
   expect(specs.at(-1)).toMatch(/^\[AS\]Shop\.Jobs\//);
   for (const spec of specs) expect(spec).toMatch(/^[^:]+:-\w/);
 });
@@ -26,8 +30,8 @@ test.each<[ProviderChoice, string]>([
 ])('%j is refused', (choice, remedy) => expect(() => resolveProviders(choice)).toThrow(remedy));
 
 test.each<[ProviderChoice, string[]]>([
-  [{}, [`${clr}:1c009:4`, 'System.Runtime:0:1']],
-  [{ allocations: true }, [`${clr}:8000001c009:5`, 'System.Runtime:0:1']],
+  [{}, defaults],
+  [{ allocations: true }, [...defaults, `${clr}:80000000001:5`]],
   [
     { providers: ['A,B:10', 'C::Warning,D:0xFFFFFFFFFFFFFFFF:9'] },
     ['A:0:4', 'B:10:4', 'C:0:3', 'D:ffffffffffffffff:5'],
@@ -48,11 +52,17 @@ test.each(['A:1:1:x=1;Spec="L/E:-a=b;c,d";,B', 'A:1:1:x=1;Spec=\\"L/E:-a=b;c,d\\
   expect(second.name).toBe('B');
 });
 
-test('--allocations leaves out the ticks, unless they were asked for', () => {
-  const skipped = (choice: ProviderChoice) =>
-    resolveProviders({ ...choice, allocations: true }).providers.flatMap(({ skippedEvents = [] }) => skippedEvents);
-  expect(skipped({})).toEqual([10]);
-  expect(skipped({ profiles: ['gc-verbose'] })).toEqual([]);
+test('--allocations adds only the events that were not asked for already', () => {
+  const kept = (choice: ProviderChoice) => resolveProviders({ ...choice, allocations: true }).costly.at(-1).keptEvents;
+  expect(kept({})).toEqual([10, 303]);
+  expect(kept({ profiles: ['gc-verbose'] })).toEqual([303]);
+});
+
+test('--counters joins the meters with the settings of the tool that has them, under a new id each time', () => {
+  const others = { ...noOtherTools, meters: { intervalSeconds: 5, mostHistograms: 20, mostSeries: 70 } };
+  const [one, other] = [0, 1].map(() => resolveProviders({ counters: 'Shop' }, others).providers.at(-1).arguments);
+  expect(one).toMatchObject({ RefreshInterval: '5', MaxHistograms: '20', MaxTimeSeries: '70' });
+  expect(one.ClientId).not.toBe(other.ClientId);
 });
 
 test('the recorder samples by default, and with chosen events only if asked', () => {

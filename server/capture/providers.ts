@@ -1,9 +1,17 @@
-import { randomUUID } from 'node:crypto';
 import { DotflameError } from '../contract/errors.ts';
 import { clrKeywords } from './clr-keywords.ts';
-import { counterProviders, manyHistograms, parseCounterList, usualSettings } from './counter-list.ts';
+import { costly, type CostlyEvents } from './costly-events.ts';
+import {
+  counterProviders,
+  eventCountersOf,
+  manyHistograms,
+  noteSlowCounters,
+  parseCounterList,
+  usualSettings,
+} from './counter-list.ts';
+import { noOtherTools, type OtherTools } from './other-tools.ts';
 import { informational, parseLevel, parseProviders, verbose, type Provider } from './provider-syntax.ts';
-import { diagnosticSource, requestProviders } from './request-providers.ts';
+import { detailProviders, diagnosticSource, hosting } from './request-providers.ts';
 
 export const samplerNames = ['auto', 'perf', 'ptrace', 'suspend', 'runtime'] as const;
 export type SamplerName = (typeof samplerNames)[number];
@@ -26,13 +34,17 @@ const runtime = (keywords: bigint, level = informational): Provider => ({
   keywords,
   level,
 });
-const allocationTick = 10;
+const [allocationTick, allocationSample, workerWait] = [10, 303, 57];
 const sampler: Provider = { name: 'Microsoft-DotNETCore-SampleProfiler', keywords: 0n, level: informational };
 
 /** The recorder adds the samples, and follows the JIT in a session of its own, which has to be verbose. */
-const defaults: Provider[] = [
-  runtime(clrKeywords('gc+loader+contention+exception+threading')),
-  { name: 'System.Runtime', keywords: 0n, level: 1, arguments: { EventCounterIntervalSec: '1' } },
+const defaults = (others: OtherTools): Provider[] => [
+  { ...runtime(clrKeywords('gc+loader+threading')), skippedEvents: [workerWait] },
+  eventCountersOf('System.Runtime', 1, others),
+];
+const costlyDefaults = [
+  costly('exceptions', [runtime(clrKeywords('exception'))]),
+  costly('contention', [runtime(clrKeywords('contention'))]),
 ];
 
 const connectionFields = ['ServerVersion', 'ConnectionString', 'Database', 'DataSource', 'PacketSize'];
@@ -102,23 +114,34 @@ function unite(providers: Provider[]): Provider[] {
 }
 
 /** The verbose level brings ticks for the runtimes before .NET 10, which have no unbiased samples. */
-function withAllocations(providers: Provider[]): Provider[] {
-  const allocations = runtime(clrKeywords('gc+allocationsampling'), verbose);
+function allocationsBeside(providers: Provider[]): CostlyEvents {
+  const allocations = { ...runtime(clrKeywords('gc+allocationsampling'), verbose), skippedEvents: [allocationTick] };
   const asked = providers.find(isNamedLike(allocations));
-  const hasTicks = asked && asked.keywords & clrKeywords('gc') && [0, verbose].includes(asked.level);
-  return unite([...providers, allocations]).map((provider) =>
-    isNamedLike(allocations)(provider) && !hasTicks ? { ...provider, skippedEvents: [allocationTick] } : provider,
-  );
+  const has = (keyword: string): boolean =>
+    !!asked && !!(asked.keywords & clrKeywords(keyword)) && (keyword !== 'gc' || [0, verbose].includes(asked.level));
+  const kept = [...(has('gc') ? [] : [allocationTick]), ...(has('allocationsampling') ? [] : [allocationSample])];
+  return costly('allocations', [allocations], kept);
 }
 
-/** A provider that was asked for by name keeps all of its events. */
-function withRequests(providers: Provider[], activitySources: string[]): Provider[] {
-  if (providers.some(({ name }) => name.toLowerCase() === diagnosticSource.toLowerCase()))
+const isBridge = ({ name }: Provider): boolean => name.toLowerCase() === diagnosticSource.toLowerCase();
+const bridgeIsTaken = `Another tool may be reading ${diagnosticSource}, and a program serves it to only one`;
+
+/** A provider that was asked for by name keeps all of its events. Details start first, so that no request lacks them. */
+function requestsBeside(providers: Provider[], activitySources: string[], others: OtherTools): CostlyEvents[] {
+  if (providers.some(isBridge))
     throw new DotflameError(
       'usage',
       `--requests sets ${diagnosticSource} itself, and includes database commands: leave out --profile database or that provider.`,
     );
-  return unite([...providers, ...requestProviders(activitySources)]);
+  if (activitySources.length && (others.hasTracer || others.usesBridge))
+    throw new DotflameError(
+      'usage',
+      `${others.hasTracer ? 'The program has a tracer, which would drop or misplace spans under the activities that --activity-source starts' : bridgeIsTaken}: leave out --activity-source, or accept that with --take-over.`,
+    );
+  const withNamed = (wanted: Provider[]): Provider[] =>
+    unite([...providers.filter((each) => wanted.some(isNamedLike(each))), ...wanted]);
+  const details = detailProviders(activitySources).filter((each) => !others.usesBridge || !isBridge(each));
+  return [costly('details', withNamed(details)), costly('requests', withNamed([hosting]))];
 }
 
 /** Whether nothing is asked for that has stacks to name. */
@@ -128,8 +151,12 @@ export const isGcOnly = (providers: Provider[]): boolean =>
   );
 
 /** As in dotnet-trace, --providers wins over --profile and both over --clrevents, and any of them replaces the default. */
-export function resolveProviders(choice: ProviderChoice): {
+export function resolveProviders(
+  choice: ProviderChoice,
+  others = noOtherTools,
+): {
   providers: Provider[];
+  costly: CostlyEvents[];
   sampler?: SamplerName;
   notes: string[];
 } {
@@ -148,13 +175,34 @@ export function resolveProviders(choice: ProviderChoice): {
     else notes.push('--clrevents was ignored, because --providers or --profile already sets the runtime provider.');
   }
   const groups = choice.counters === undefined ? [] : parseCounterList(choice.counters);
-  const counters = counterProviders(groups, { ...usualSettings, mostHistograms: manyHistograms }, randomUUID());
-  const base = unite([...(chosen.length > 0 ? chosen : defaults), ...counters]);
-  const providers = choice.requests ? withRequests(base, choice.activitySources ?? []) : base;
+  // A program has one session for its meters, which takes in only those who agree with it.
+  const counters = counterProviders(
+    groups,
+    others.meters ?? { ...usualSettings, mostHistograms: manyHistograms },
+    others,
+  );
+  const base = unite([...(chosen.length > 0 ? chosen : defaults(others)), ...counters]);
+  const ofRequests = choice.requests ? requestsBeside(base, choice.activitySources ?? [], others) : [];
+  if (others.usesBridge && base.some(isBridge))
+    throw new DotflameError(
+      'usage',
+      `${bridgeIsTaken}: leave it out, or end that tool's subscription with --take-over.`,
+    );
+  if (others.usesBridge && choice.requests)
+    notes.push(
+      `${bridgeIsTaken}, so this recording lacks route templates, status codes and the commands of EF Core and SqlClient. --take-over gets them, and ends that tool's subscription.`,
+    );
+  const slowCounters = (!chosen.length || groups.length > 0) && noteSlowCounters(1, others);
+  if (slowCounters) notes.push(slowCounters);
   if (choice.sampler && chosen.some(isNamedLike(sampler)))
     throw new DotflameError('usage', "That profile or provider is the runtime's sampler already: leave out --sampler.");
   return {
-    providers: choice.allocations ? withAllocations(providers) : providers,
+    providers: base.filter((each) => !ofRequests.some(({ providers }) => providers.some(isNamedLike(each)))),
+    costly: [
+      ...(chosen.length > 0 ? [] : costlyDefaults),
+      ...(choice.allocations ? [allocationsBeside(base)] : []),
+      ...ofRequests,
+    ],
     sampler: choice.sampler ?? (chosen.length > 0 ? undefined : 'auto'),
     notes,
   };

@@ -38,8 +38,11 @@ function activitiesOf(source: string): string {
   return `[AS]${source}/-Record:-SpanId;ParentSpanId;DisplayName;Status`;
 }
 
-/** The runtime enables them in this order, so a request that is recorded has its id and its route. */
-export function requestProviders(activitySources: string[]): Provider[] {
+/** Each request's start and stop. */
+export const hosting: Provider = { name: 'Microsoft.AspNetCore.Hosting', keywords: 0n, level: informational };
+
+/** What happens inside requests. */
+export function detailProviders(activitySources: string[]): Provider[] {
   if (activitySources.length > mostSources)
     throw new DotflameError('usage', `At most ${mostSources} activity sources can be recorded: name fewer.`);
   const own = [...new Set(activitySources)].filter((source) => source !== 'Npgsql').map(activitiesOf);
@@ -57,6 +60,5 @@ export function requestProviders(activitySources: string[]): Provider[] {
     { name: 'Npgsql.Sql', keywords: 0n, level: informational },
     { name: 'System.Net.Http', keywords: 0n, level: informational, skippedEvents: httpPhases },
     { name: 'Grpc.AspNetCore.Server', keywords: 0n, level: errorLevel },
-    { name: 'Microsoft.AspNetCore.Hosting', keywords: 0n, level: informational },
   ];
 }

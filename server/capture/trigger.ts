@@ -10,6 +10,7 @@ export interface Trigger {
   condition: Condition;
   /** Every reading of this long must meet it. */
   holdMs?: number;
+  takesOver?: boolean;
 }
 
 export interface TriggerOptions extends Trigger {
@@ -64,13 +65,14 @@ export async function waitForTrigger(options: TriggerOptions): Promise<{ value: 
     if (!series || met) return;
     const value = formatAmount(series.values[series.values.length - 1], series);
     options.onValue?.(value);
-    if (!hasHeld(series, watch.settings.intervalSeconds * 1000)) return;
+    if (!hasHeld(series, watch.intervalMs)) return;
     met = value;
     watch.stop();
   }
   const watch = new CounterWatch({
     pid,
     groups: [groupFor(condition)],
+    takesOver: options.takesOver,
     onNote,
     onReading(reading) {
       history.add(reading);

@@ -1,18 +1,22 @@
 import { execa } from 'execa';
-import { randomUUID } from 'node:crypto';
 import { createInterface } from 'node:readline';
 import { DotflameError, type ErrorCode } from '../contract/errors.ts';
 import type { Counter } from '../contract/schemas/counters.ts';
+import { vitalProviders } from '../dotnet/vitals.ts';
 import { helperCommand, lacksRuntime, runtimeMissing } from '../platform/dotnet.ts';
 import {
   counterProviders,
   manyHistograms,
+  meterProvider,
+  noteSlowCounters,
   usualSettings,
   vitalGroups,
   type CounterGroup,
   type MeterSettings,
 } from './counter-list.ts';
+import { findOtherTools, noOtherTools } from './other-tools.ts';
 import { isRunning } from './processes.ts';
+import { spellForHelper } from './provider-syntax.ts';
 
 /** The time is in milliseconds since 1970. */
 export interface Reading extends Counter {
@@ -25,6 +29,8 @@ export interface WatchOptions {
   /** Without them, it watches the runtime, ASP.NET Core and every meter that is not Microsoft's. */
   groups?: CounterGroup[];
   intervalSeconds?: number;
+  /** Asks for its interval even where that changes another tool's. */
+  takesOver?: boolean;
   onReading(reading: Reading): void;
   /** Each note comes once. */
   onNote(note: string): void;
@@ -43,6 +49,8 @@ interface WatcherMessage {
 const mostMeters = 200;
 /** A program publishes its meters in a burst, and one new session takes them all in. */
 const restartDelayMs = 300;
+/** Long enough for a tool that was refused the meters to try again. */
+const givingWayMs = 60_000;
 
 /** Follows a process's counters through the helper's `watch`, which ends with this process, since its stdin then closes. */
 export class CounterWatch {
@@ -50,7 +58,10 @@ export class CounterWatch {
   readonly done: Promise<{ hasEnded: boolean }>;
   settings: MeterSettings;
   private readonly groups: CounterGroup[];
-  private readonly clientId = randomUUID();
+  private others = noOtherTools;
+  private clientId?: string;
+  private expectsRefusal = false;
+  private givingWay?: NodeJS.Timeout;
   private readonly input: NodeJS.WritableStream;
   private readonly reportingMeters = new Set<string>();
   private readonly notes = new Set<string>();
@@ -84,13 +95,20 @@ export class CounterWatch {
     this.done = child.then(({ failed, stderr }) => {
       clearInterval(watchdog);
       clearTimeout(this.restart);
+      clearTimeout(this.givingWay);
       if (this.failure) throw this.failure;
       if (!failed) return { hasEnded: this.hasEnded };
       throw lacksRuntime(stderr)
         ? runtimeMissing()
         : new DotflameError('unreadable', 'The watcher ended early: try again.');
     });
-    this.startSession();
+    void this.begin();
+  }
+
+  /** Between two readings of the runtime's vitals. */
+  get intervalMs(): number {
+    const slowed = this.hasMeter(vitalProviders.runtime) ? 0 : this.slowedSeconds(vitalProviders.runtime);
+    return 1000 * Math.max(this.settings.intervalSeconds, slowed);
   }
 
   stop(): void {
@@ -102,11 +120,27 @@ export class CounterWatch {
     return this.reportingMeters.has(name);
   }
 
+  private async begin(): Promise<void> {
+    if (!this.options.takesOver) this.others = await findOtherTools(this.options.pid, Number(!this.hasStarted));
+    const note = noteSlowCounters(this.settings.intervalSeconds, this.others);
+    if (note) this.note(note);
+    this.givingWay = undefined;
+    this.startSession();
+  }
+
+  private slowedSeconds(provider: string): number {
+    const seconds = this.others.counterSeconds[provider.toLowerCase()] ?? 0;
+    return seconds > this.settings.intervalSeconds ? seconds : 0;
+  }
+
   private startSession(): void {
     this.restart = undefined;
-    const providers = counterProviders(this.groups, this.settings, this.clientId, !this.options.groups);
-    const order = providers.map((provider) => ({ ...provider, keywords: provider.keywords.toString(16) }));
-    if (this.input.writable) this.input.write(`${JSON.stringify(order)}\n`);
+    const providers = counterProviders(this.groups, this.settings, this.others, !this.options.groups).filter(
+      ({ name }) => !this.givingWay || name !== meterProvider,
+    );
+    this.clientId = providers.at(-1)?.arguments?.ClientId;
+    this.expectsRefusal = true;
+    if (this.input.writable) this.input.write(`${JSON.stringify(spellForHelper(providers))}\n`);
   }
 
   private restartSoon(): void {
@@ -116,7 +150,11 @@ export class CounterWatch {
   /** When another tool's session ends, the runtime may stop the counters for everybody. */
   private restartIfSilent(): void {
     for (const [kind, heardAtMs] of this.heardAtMs) {
-      if (performance.now() - heardAtMs < 2000 * (this.settings.intervalSeconds + 1)) continue;
+      const seconds = Math.max(
+        this.settings.intervalSeconds,
+        ...this.groups.map(({ provider }) => this.slowedSeconds(provider)),
+      );
+      if (performance.now() - heardAtMs < 2000 * (seconds + 1)) continue;
       this.heardAtMs.delete(kind);
       this.restartSoon();
     }
@@ -138,19 +176,19 @@ export class CounterWatch {
     // A session also gets what other tools have asked for.
     const group = this.groups.find(({ provider }) => provider.toLowerCase() === reading.provider.toLowerCase());
     if (!group || (group.names.length && !group.names.includes(reading.name))) return;
-    if (isMeter) this.reportingMeters.add(group.provider);
+    if (isMeter && group.meter !== 'never') this.reportingMeters.add(group.provider);
     const hasMeter = this.reportingMeters.has(group.provider) || performance.now() < this.expectsMetersUntilMs;
-    const prefersMeter = group.meter === 'preferred' && hasMeter;
+    const prefersMeter = hasMeter && (group.meter === 'preferred' || this.slowedSeconds(group.provider) > 0);
     if (isMeter ? group.meter !== 'never' : !prefersMeter) this.options.onReading(reading);
   }
 
   private takeMeterEvent(fields: MeterEvent): void {
     const { event, meterName } = fields;
-    const isListed = this.groups.some(({ provider }) => provider === meterName);
-    if (event === 'BeginInstrumentReporting' && isListed) this.reportingMeters.add(meterName);
-    else if (event === 'InstrumentPublished' && !isListed) this.addMeter(meterName);
+    const listed = this.groups.find(({ provider }) => provider === meterName);
+    if (event === 'BeginInstrumentReporting' && listed && listed.meter !== 'never') this.reportingMeters.add(meterName);
+    else if (event === 'InstrumentPublished' && !listed) this.addMeter(meterName);
     else if (event === 'MultipleSessionsConfiguredIncorrectlyError') this.followOtherTool(fields);
-    else if (event === 'MultipleSessionsNotSupportedError' && !this.heardAtMs.has(true)) this.listenToOtherTool();
+    else if (event === 'MultipleSessionsNotSupportedError') this.listenToOtherTool(fields);
     else if (event === 'HistogramLimitReached' || event === 'TimeSeriesLimitReached') this.raiseLimit(event);
     else if (event === 'ObservableInstrumentCallbackError')
       this.note("The callback of one of the program's instruments throws, so some values may be missing.");
@@ -164,7 +202,7 @@ export class CounterWatch {
   }
 
   private followOtherTool(fields: MeterEvent): void {
-    if (fields.clientId !== this.clientId) return;
+    if (fields.clientId !== this.clientId) return this.followsOtherTool ? undefined : this.giveWay();
     const intervalSeconds = Number(fields.expectedRefreshInterval.replace(',', '.'));
     if (intervalSeconds !== this.settings.intervalSeconds)
       this.note(`Another tool reads the meters every ${intervalSeconds} s, so dotflame does too.`);
@@ -178,9 +216,21 @@ export class CounterWatch {
   }
 
   /** Its readings reach this session too, but nothing says beforehand which meters they are of. */
-  private listenToOtherTool(): void {
+  private listenToOtherTool({ runningSessionId }: MeterEvent): void {
+    if (runningSessionId === 'SHARED' || !this.expectsRefusal) return this.giveWay();
+    this.expectsRefusal = false;
     this.expectsMetersUntilMs = performance.now() + 2500 * this.settings.intervalSeconds;
     this.note('Another tool has the meters to itself, so only those that it asked for are shown, until it stops.');
+  }
+
+  /** The runtime has refused the meters to a tool that came later. */
+  private giveWay(): void {
+    if (this.givingWay) return;
+    this.givingWay = setTimeout(() => void this.begin(), givingWayMs);
+    this.reportingMeters.clear();
+    this.heardAtMs.delete(true);
+    this.note('Another tool asked for the meters, so dotflame leaves them to it for a minute.');
+    this.startSession();
   }
 
   private raiseLimit(event: string): void {

@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import { defaultPort } from '../contract/defaults.ts';
 import { webAddress } from './option-values.ts';
 import { openSnapshotsFolder } from './snapshots-folder.ts';
-import { addSourceOption, addSymbolsOption } from './source-options.ts';
+import { addKeepSensitiveOption, addSourceOption, addSymbolsOption } from './source-options.ts';
 
 async function mcp(
   path: string | undefined,
@@ -22,5 +22,5 @@ export function addMcpCommand(program: Command): void {
     .option('--url <url>', 'where the page of that folder is served, for the links in answers', webAddress)
     .option('--allow-record', 'let the assistant record your running .NET processes')
     .action(mcp);
-  addSourceOption(addSymbolsOption(command));
+  addSourceOption(addKeepSensitiveOption(addSymbolsOption(command)));
 }

@@ -16,6 +16,7 @@ interface MonitorOptions extends ProcessOptions {
   refreshInterval: number;
   duration?: number;
   json?: boolean;
+  takeOver?: boolean;
 }
 
 /** What is shown for one interval. */
@@ -87,6 +88,7 @@ async function monitor(options: MonitorOptions): Promise<void> {
     pid,
     groups,
     intervalSeconds: options.refreshInterval,
+    takesOver: options.takeOver,
     onNote: note,
     onReading(reading) {
       // A moment after the readings, so that each frame has one collection.
@@ -98,7 +100,7 @@ async function monitor(options: MonitorOptions): Promise<void> {
   });
   function print(): void {
     if (!readings.length) return;
-    const intervalMs = watch.settings.intervalSeconds * 1000;
+    const { intervalMs } = watch;
     const { symptoms } = history.summarize(intervalMs, false);
     const frame = { pid, vitals: history.latestVitals(intervalMs), symptoms, readings };
     readings = [];
@@ -147,6 +149,7 @@ export function addMonitorCommand(program: Command): void {
     .option('--counters <list>', 'as for dotnet-counters, such as System.Runtime,Shop[orders]')
     .option('--refresh-interval <seconds>', 'between readings', wholeSeconds, 1)
     .option('--duration <time>', 'stop after this long, such as 30s or 00:00:30', durationMs)
+    .option('--take-over', "use this interval even where that changes another monitoring tool's")
     .option('--json', 'print a line of JSON for each interval')
     .action(monitor);
 }

@@ -21,3 +21,9 @@ export function webAddress(text: string): URL {
     throw new InvalidArgumentError('Use an address such as https://example.com/dotflame/');
   return new URL(url.pathname.replace(/\/?$/, '/'), url.origin);
 }
+
+export function byteCount(text: string): number {
+  const [, amount, unit = ''] = /^(\d*\.?\d+) ?([MGT])B$/i.exec(text) ?? [];
+  if (!(Number(amount) > 0)) throw new InvalidArgumentError('Use a size such as 500MB or 2GB');
+  return Number(amount) * 1000 ** (2 + 'MGT'.indexOf(unit.toUpperCase()));
+}

@@ -10,9 +10,12 @@ test.each([
   ['00:30', 1800],
   ['00:00:01:05', 65],
   ['1.01:00:00', 90_000],
-  ['2', 172_800],
+  ['2d', 172_800],
 ])('%s is %d s', (text, seconds) => expect(durationMs(text)).toBe(seconds * 1000));
 
 test.each(['', '0s', '-5s', 'soon', '5s later', '1:2:3:4:5'])('refuses "%s"', (text) =>
   expect(() => durationMs(text)).toThrow('Use a time'),
 );
+
+test('a bare number is refused, and the message names its seconds', () =>
+  expect(() => durationMs('30')).toThrow('30s'));

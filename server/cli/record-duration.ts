@@ -2,9 +2,8 @@ import { InvalidArgumentError } from 'commander';
 
 const unitMs: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
 
-/** .NET's TimeSpan, which dotnet-trace takes: `d`, `hh:mm`, `hh:mm:ss.ff`, `d.hh:mm:ss` and `dd:hh:mm:ss`. */
+/** .NET's TimeSpan, which dotnet-trace takes: `hh:mm`, `hh:mm:ss.ff`, `d.hh:mm:ss` and `dd:hh:mm:ss`. */
 function timeSpanMs(text: string): number {
-  if (/^\d+$/.test(text)) return Number(text) * unitMs.d;
   const match =
     /^(\d+):(\d+):(\d+):(\d+(?:\.\d+)?)$/.exec(text) ?? /^(?:(\d+)\.)?(\d+):(\d+)(?::(\d+(?:\.\d+)?))?$/.exec(text);
   if (!match) return NaN;
@@ -13,6 +12,8 @@ function timeSpanMs(text: string): number {
 }
 
 export function durationMs(text: string): number {
+  // To dotnet-trace it is a number of days, which nobody means.
+  if (/^\d*\.?\d+$/.test(text) && Number(text) > 0) throw new InvalidArgumentError(`Give it a unit, as in ${text}s`);
   const parts = [...text.toLowerCase().matchAll(/(\d*\.?\d+)(ms|[smhd])/g)];
   const hasUnits = parts.map(([whole]) => whole).join('') === text.toLowerCase();
   const totalMs = hasUnits ? parts.reduce((sum, [, n, unit]) => sum + Number(n) * unitMs[unit], 0) : timeSpanMs(text);

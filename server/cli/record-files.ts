@@ -87,7 +87,9 @@ export async function convert(trace: string, format: Conversion, overwrite?: boo
   const file = convertedFile(trace, format);
   const ask = await openForQueries(trace);
   const write = async (draft: string): Promise<void> => {
-    await writeFile(draft, ask('export', { ...defaultQuery, ...unfiltered, snapshot: trace }, { format }));
+    await writeFile(draft, ask('export', { ...defaultQuery, ...unfiltered, snapshot: trace }, { format }), {
+      mode: 0o600,
+    });
     // Another file may have taken the name meanwhile.
     prepareToWrite(file, overwrite);
   };

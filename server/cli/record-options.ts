@@ -4,7 +4,7 @@ import { profileNames, samplerNames, type SamplerName } from '../capture/provide
 import type { Target } from '../capture/recording.ts';
 import type { StoppingEventFlags } from '../capture/stopping-event.ts';
 import { DotflameError } from '../contract/errors.ts';
-import { repeated, wholeNumber } from './option-values.ts';
+import { byteCount, repeated, wholeNumber } from './option-values.ts';
 import { addProcessOptions, type ProcessOptions } from './process-options.ts';
 import { addPushOptions, type PushOptions } from './push.ts';
 import { addPlanOptions, type PlanOptions } from './record-plan.ts';
@@ -32,6 +32,10 @@ export interface RecordOptions extends ProcessOptions, PlanOptions, PushOptions,
   resumeRuntime?: boolean;
   earlyRundown?: boolean;
   buffersize?: number;
+  maxSize?: number;
+  keepSensitive?: boolean;
+  everyEvent?: boolean;
+  takeOver?: boolean;
   format?: 'NetTrace' | 'Speedscope' | 'Chromium';
   profilingType?: 'Sampling' | 'Tracing';
   profileChild?: boolean;
@@ -76,6 +80,10 @@ const profilerOptions: Record<RecordOptions['profiler'], Option[]> = {
     new Option('--requests', 'also record requests, HTTP calls, database commands and awaits'),
     new Option('--activity-source <name>', 'with --requests: also record this ActivitySource').argParser(repeated),
     new Option('--counters <list>', 'also record these meters and EventCounters, listed as for dotnet-counters'),
+    new Option('--max-size <size>', 'stop when the trace has reached this (default: 1GB)').argParser(byteCount),
+    new Option('--keep-sensitive', 'keep arguments, messages, query strings, SQL literals and whole paths'),
+    new Option('--every-event', 'take no slices of costly events, however much they slow the program'),
+    new Option('--take-over', 'ask for counters and events even where that disturbs another monitoring tool'),
     new Option('--profile <names>', `any of ${profileNames.join(', ')}`).argParser(repeated),
     new Option('--providers <list>', 'Name:keywords:level:key=value, separated by commas').argParser(repeated),
     new Option('--clrevents <list>', 'runtime events, such as gc+contention'),
@@ -120,7 +128,7 @@ function refuseGiven(candidates: Option[], options: RecordOptions, needed: strin
 function checkHeapOptions(options: RecordOptions): void {
   if (options.processId === undefined && options.name === undefined)
     throw new DotflameError('usage', '--heap takes a snapshot of a running process: name one with -p PID or -n NAME.');
-  const ofTraces = profilerOptions.eventpipe.filter(({ long }) => long !== '--heap' && long !== '--buffersize');
+  const ofTraces = profilerOptions.eventpipe.filter(({ long }) => !/^--(heap|buffersize|take-over)$/.test(long ?? ''));
   refuseGiven(
     [...ofTraces, new Option('--duration'), new Option('--push')],
     options,

@@ -4,7 +4,7 @@ import { defaultPauseMs, plannedDurationMs, type Plan } from '../capture/repeat.
 import { conditionExamples, parseCondition } from '../contract/condition.ts';
 import { DotflameError } from '../contract/errors.ts';
 import { formatMs } from '../contract/format.ts';
-import { wholeNumber } from './option-values.ts';
+import { byteCount, wholeNumber } from './option-values.ts';
 import { durationMs } from './record-duration.ts';
 
 export interface PlanOptions {
@@ -13,6 +13,8 @@ export interface PlanOptions {
   every?: number;
   count?: number;
   pause?: number;
+  keep?: number;
+  maxTotal?: number;
 }
 
 const durationOrZero = (text: string): number => (/^0+(ms|s)?$/.test(text) ? 0 : durationMs(text));
@@ -31,6 +33,8 @@ export function addPlanOptions(command: Command): void {
     .option('--for <time>', 'with --when: the condition must hold this long', durationOrZero)
     .option('--every <time>', 'record on this schedule; -n follows a program that restarts', durationMs)
     .option('--count <n>', 'how many recordings (default: 1 with --when, no end with --every)', atLeastOne)
+    .option('--keep <n>', 'delete the older recordings of this run beyond so many (default: none)', atLeastOne)
+    .option('--max-total <size>', 'end when its recordings take this much (default: 10GB)', byteCount)
     .option(
       '--pause <time>',
       `with --when: rest this long after each (default: ${defaultPauseMs / 1000}s)`,
@@ -45,19 +49,26 @@ function refuse(message: string): never {
 /** Absent for one recording that starts at once. */
 export function planOf(
   target: Target | { port: string },
-  options: PlanOptions & { duration?: number; heap?: boolean },
+  options: PlanOptions & { duration?: number; heap?: boolean; takeOver?: boolean },
 ): Plan | undefined {
   const { when, every: everyMs, count, pause: pauseMs = defaultPauseMs } = options;
   const stray = (['for', 'pause'] as const).find((name) => name in options);
   if (when === undefined && stray) refuse(`--${stray} applies only with --when: add that.`);
-  if (when === undefined && everyMs === undefined)
-    return count === undefined ? undefined : refuse('--count applies only with --when or --every: add one of them.');
+  if (when === undefined && everyMs === undefined) {
+    const flag = Object.entries({ count, keep: options.keep, 'max-total': options.maxTotal }).find(
+      ([, value]) => value,
+    );
+    return flag && refuse(`--${flag[0]} applies only with --when or --every: add one of them.`);
+  }
   if (when !== undefined && everyMs) refuse('--when and --every are two ways to start a recording: choose one.');
   if (!('pid' in target || 'name' in target))
     refuse('--when and --every need a running process: start it, and name it with -p PID or -n NAME.');
   const lengthMs = options.heap ? 0 : (options.duration ?? plannedDurationMs);
   if (everyMs && everyMs < lengthMs)
     refuse(`A recording of ${formatMs(lengthMs)} does not fit into --every: shorten --duration.`);
-  const trigger = when === undefined ? undefined : { condition: parseCondition(when), holdMs: options.for };
+  const trigger =
+    when === undefined
+      ? undefined
+      : { condition: parseCondition(when), holdMs: options.for, takesOver: options.takeOver };
   return { target, trigger, everyMs, count: count ?? (everyMs ? Infinity : 1), pauseMs };
 }

@@ -15,6 +15,7 @@ import { stoppingEventOf } from '../capture/stopping-event.ts';
 import { exitCodeOf, toDotflameError } from '../contract/errors.ts';
 import { formatBytes, formatMs } from '../contract/format.ts';
 import { stoppingOnSignals } from './interrupts.ts';
+import { KeptRecordings } from './kept-recordings.ts';
 import { destinationOf, pushApart } from './push.ts';
 import {
   conversionOf,
@@ -117,6 +118,10 @@ function start(
     target,
     choice: choiceOf(options),
     bufferMb,
+    maxBytes: options.maxSize,
+    keepsSensitive: options.keepSensitive,
+    wantsEveryEvent: options.everyEvent,
+    takesOver: options.takeOver,
     earlyRundown,
     rundown,
     resumeRuntime,
@@ -126,11 +131,14 @@ function start(
 }
 
 /** The end of stdin is no request to stop: in a script it comes at once. */
-function untilStopped<Result>(readsEnter: boolean, work: (signal: AbortSignal) => Promise<Result>): Promise<Result> {
+function untilStopped<Result>(
+  readsEnter: boolean,
+  work: (signal: AbortSignal, stop: () => void) => Promise<Result>,
+): Promise<Result> {
   return stoppingOnSignals(async (signal, stop) => {
     if (readsEnter) process.stdin.on('data', (typed) => /[\r\n]/.test(String(typed)) && stop()).on('error', () => {});
     try {
-      return await work(signal);
+      return await work(signal, stop);
     } finally {
       if (readsEnter) process.stdin.destroy();
       showStatus('');
@@ -146,14 +154,17 @@ async function prepareFile(target: Target | { port: string }, options: RecordOpt
   return file;
 }
 
-async function finish({ files, exitCode, notes }: RecordingResult, options: RecordOptions): Promise<void> {
+/** Gives all the files. */
+async function finish({ files, exitCode, notes }: RecordingResult, options: RecordOptions): Promise<string[]> {
   const conversion = conversionOf(options.format);
   notes.forEach(note);
   if (exitCode) note(`The program ended with exit code ${exitCode}.`);
   showStatus('');
   for (const saved of files) console.log(printable(saved));
-  if (conversion) console.log(printable(await convert(files[0], conversion, options.overwrite)));
+  const converted = conversion && (await convert(files[0], conversion, options.overwrite));
+  if (converted) console.log(printable(converted));
   if (options.propagateExitCode) process.exitCode = exitCode;
+  return converted ? [...files, converted] : files;
 }
 
 async function recordByPlan(plan: Plan, given: RecordOptions): Promise<void> {
@@ -163,17 +174,22 @@ async function recordByPlan(plan: Plan, given: RecordOptions): Promise<void> {
   resolveProviders(choiceOf(options));
   await prepareFile(plan.target, options);
   if (plan.trigger) console.error(`Waiting for ${printable(plan.trigger.condition.text)}: press Ctrl+C to stop.`);
-  await untilStopped(false, async (signal) => {
+  const kept = new KeptRecordings(options.keep, options.maxTotal);
+  await untilStopped(false, async (signal, stop) => {
     async function recordNow(pid: number, cause?: string): Promise<void> {
       if (cause) note(`At ${new Date().toLocaleTimeString()}, ${cause}.`);
       const file = await recordingFile(plan.target, options);
       const result = await untilAborted(start({ pid }, file, options, false), signal);
-      await finish(result, options);
+      const files = await finish(result, options);
       // The next recording may find the server back.
       await pushApart(result.files[0], options).catch((error: unknown) => {
         warn(toDotflameError(error).message);
         process.exitCode = exitCodeOf('push-failed');
       });
+      const end = kept.add(files);
+      if (!end) return;
+      note(`There will be no more recordings, because ${end}.`);
+      stop();
     }
     if (!(await followPlan(plan, { signal, record: recordNow, onWaiting: showStatus, onNote: note })))
       note('Nothing was recorded.');

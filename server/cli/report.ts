@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import { mergedPath } from '../contract/merged.ts';
 import { openForQueries } from './ask.ts';
 import { addQueryOptions, queryFromOptions, refuseUnappliedFilters } from './query-options.ts';
-import { addSymbolsOption } from './source-options.ts';
+import { addKeepSensitiveOption, addSymbolsOption } from './source-options.ts';
 
 export function addReportCommand(program: Command): void {
   const command = program
@@ -18,5 +18,5 @@ export function addReportCommand(program: Command): void {
       const { markdown, ...parts } = ask('report', query, {});
       process.stdout.write(options.json ? `${JSON.stringify(parts, null, 2)}\n` : markdown);
     });
-  addQueryOptions(addSymbolsOption(command), 'group');
+  addQueryOptions(addKeepSensitiveOption(addSymbolsOption(command)), 'group');
 }

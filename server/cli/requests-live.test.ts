@@ -20,7 +20,7 @@ beforeAll(async () => {
       scenario: 'orders',
       postgres,
       recorder: 'dotflame',
-      flags: ['--requests'],
+      flags: ['--requests', '--every-event'],
       warmUp: { seconds: 0 },
       // One of any five refunds fails.
       load: { seconds: 0, atLeast: 5 },

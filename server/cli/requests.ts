@@ -10,9 +10,11 @@ import {
   routeHeader,
 } from '../contract/route-cells.ts';
 import type { Requests, RouteDetails, RouteRow, Waterfall } from '../contract/schemas/requests.ts';
+import { keepsSensitive } from '../platform/sensitive.ts';
 import { openForQueries } from './ask.ts';
 import { wholeNumber } from './option-values.ts';
 import { addChosenQueryOptions, queryFromOptions, refuseUnappliedFilters } from './query-options.ts';
+import { addKeepSensitiveOption } from './source-options.ts';
 import { alignColumns, printable } from './terminal.ts';
 
 interface RequestsOptions {
@@ -83,6 +85,7 @@ async function requests(path: string, options: RequestsOptions): Promise<void> {
     const details = ask('requests/route', query, { offset: 0, limit: shown.requests });
     refuseUnappliedFilters(details.noticeDetails);
     const waterfall = parseRequestKey(query.request).startMs ? ask('requests/waterfall', query, page) : undefined;
+    if (!keepsSensitive()) for (const request of [...details.requests, waterfall?.request]) delete request?.path;
     const { route, histogram, causes, requests: slowest } = details;
     json = { routes: [route], histogram, causes, slowest, request: waterfall?.request, waterfall: waterfall?.rows };
     text = waterfall ? waterfallAsText(waterfall) : detailsAsText(details);
@@ -100,5 +103,5 @@ export function addRequestsCommand(program: Command): void {
     .option('-n, --number <n>', 'how many rows', wholeNumber, 100)
     .option('--json', 'print JSON')
     .action(requests);
-  addChosenQueryOptions(command, ['request', 'range']);
+  addChosenQueryOptions(addKeepSensitiveOption(command), ['request', 'range']);
 }

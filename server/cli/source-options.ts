@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { keepSensitive } from '../platform/sensitive.ts';
 import { addFolder, shareSource } from '../platform/source-settings.ts';
 
 export const addSymbolsOption = (command: Command): Command =>
@@ -13,3 +14,8 @@ export const addSourceOption = (command: Command): Command =>
 
 export const addShareSourceOption = (command: Command, description: string): Command =>
   command.option('--share-source', description).on('option:share-source', shareSource);
+
+export const addKeepSensitiveOption = (command: Command): Command =>
+  command
+    .option('--keep-sensitive', "include the exceptions' messages and requests' paths that a snapshot holds")
+    .on('option:keep-sensitive', keepSensitive);

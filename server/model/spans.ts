@@ -21,6 +21,10 @@ export interface Spans {
   node: Int32Array;
   startMs: Float64Array;
   endMs: Float64Array;
+  /** Where requests were recorded in slices: how many it counts for. Otherwise 1. */
+  standsFor: Float64Array;
+  /** 0 for a request of which only start and stop are known, since its calls and awaits were recorded in slices. */
+  isFollowed: Uint8Array;
   /** Where its own path ends in `spanPaths`. It starts where that of the span before ends. */
   pathEnd: Int32Array;
 }

@@ -4,9 +4,15 @@ import { filterNames, type Query } from '../contract/query.ts';
 import { Report } from '../contract/schemas/report.ts';
 import { writeReport } from '../export/report.ts';
 import type { Dataset } from '../model/dataset.ts';
+import { keepsSensitive } from '../platform/sensitive.ts';
 import { defineQuery } from './definition.ts';
 
 const withMarkdown = (parts: Report): Report & { markdown: string } => ({ ...parts, markdown: writeReport(parts) });
+
+const withoutMessages = (all: Report): Report => ({
+  ...all,
+  exceptions: all.exceptions && { ...all.exceptions, messages: undefined },
+});
 
 export const report = defineQuery({
   name: 'report',
@@ -14,8 +20,7 @@ export const report = defineQuery({
   needs: 'dataset',
   route: {
     result: Type.Object({ markdown: Type.String(), ...Report.properties }),
-    visitorsSee: (all: Report) =>
-      withMarkdown({ ...all, exceptions: all.exceptions && { ...all.exceptions, messages: undefined } }),
+    visitorsSee: (all: Report) => withMarkdown(withoutMessages(all)),
   },
   tool: {
     name: 'report',
@@ -24,5 +29,8 @@ export const report = defineQuery({
     takes: filterNames,
     pick: ({ markdown }) => ({ markdown }),
   },
-  run: (dataset: Dataset, query: Query) => withMarkdown(buildReport(dataset, query)),
+  run(dataset: Dataset, query: Query) {
+    const all = buildReport(dataset, query);
+    return withMarkdown(keepsSensitive() ? all : withoutMessages(all));
+  },
 });

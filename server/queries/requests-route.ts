@@ -1,6 +1,12 @@
 import { buildRouteDetails } from '../analysis/requests/route-details.ts';
 import { RouteDetails } from '../contract/schemas/requests.ts';
+import { keepsSensitive } from '../platform/sensitive.ts';
 import { defineQuery, pageParameters, requiresRequests } from './definition.ts';
+
+const withoutPaths = (all: RouteDetails): RouteDetails => ({
+  ...all,
+  requests: all.requests.map((request) => ({ ...request, path: undefined })),
+});
 
 export const requestsRoute = defineQuery({
   name: 'requests/route',
@@ -9,7 +15,7 @@ export const requestsRoute = defineQuery({
   parameters: pageParameters,
   route: {
     result: RouteDetails,
-    visitorsSee: (all) => ({ ...all, requests: all.requests.map((request) => ({ ...request, path: undefined })) }),
+    visitorsSee: withoutPaths,
   },
   tool: {
     name: 'route',
@@ -18,7 +24,7 @@ export const requestsRoute = defineQuery({
     takes: ['snapshot', 'request', 'range'],
     opens: { view: 'requests' },
     requires: requiresRequests,
-    pick: (all) => ({ ...all, histogram: undefined }),
+    pick: (all) => ({ ...(keepsSensitive() ? all : withoutPaths(all)), histogram: undefined }),
   },
   run: buildRouteDetails,
 });

@@ -37,14 +37,14 @@ async function stepsPerSecond(program: Program, seconds: number): Promise<number
 }
 
 /** Many short windows, since the machine's speed wanders within seconds. The runtime's sampler costs enough to show in few. */
-async function alternate(program: Program, engines: string[], runs: number, seconds: number) {
+async function alternate(program: Program, engines: string[], rounds: number, seconds: number) {
   const windows = new Map(engines.map((engine): [string, Window[]] => [engine, []]));
   // The first recording also compiles the code that writes events.
   await recordDuring(engines[0], program.pid, () => sleep(1000));
   await sleep(1000);
   let before = await stepsPerSecond(program, seconds);
-  for (let round = 0; round < 4 * runs; round++) {
-    for (const engine of engines.filter((each) => isExact(each) || round % 4 === 3)) {
+  for (let round = 0; round < rounds; round++) {
+    for (const engine of engines.filter((each) => !/^(runtime|dotnet-trace)$/.test(each) || round % 4 === 3)) {
       const { file, result } = await recordDuring(engine, program.pid, () => stepsPerSecond(program, seconds));
       const after = await stepsPerSecond(program, seconds);
       const ratio = result / mean([before, after]);
@@ -55,12 +55,11 @@ async function alternate(program: Program, engines: string[], runs: number, seco
   return windows;
 }
 
-function reportThroughput(title: string, engine: string, windows: Window[]): void {
+function reportThroughput(title: string, least: number | undefined, windows: Window[]): void {
   const ratios = windows.map(({ ratio }) => ratio);
   if (process.env.DOTFLAME_BENCH_VERBOSE) console.error(title, ...ratios.map((ratio) => ratio.toFixed(3)));
   const rate = (values: number[]): string => `${formatCount(Math.round(mean(values)))} a second`;
   const error = ratios.length > 1 ? ` ± ${(100 * standardError(ratios)).toFixed(1)}` : '';
-  const least = leastThroughput[engine];
   report(
     title,
     rate(windows.map(({ perSecond }) => perSecond)),
@@ -89,11 +88,37 @@ export async function samplerCost(runs: number): Promise<void> {
     const { idleThreads } = cells[cell];
     const work = idleThreads ? `Computing beside ${formatCount(idleThreads)} idle threads` : 'A saturated service';
     await withProgram({ ...cells[cell], runtime: '10' }, async (program) => {
-      for (const [engine, windows] of await alternate(program, engines, runs, seconds)) {
+      for (const [engine, windows] of await alternate(program, engines, 4 * runs, seconds)) {
         const title = `${work}, ${describeEngine(engine)}`;
-        reportThroughput(title, engine, windows);
+        reportThroughput(title, leastThroughput[engine], windows);
         if (idleThreads === 200) await reportSize(title, program, engine, windows, seconds);
       }
+    });
+  }
+}
+
+/** A recording's window is long enough for several slices, and includes the first, which the reserve makes the longest. */
+const budgets = [
+  { name: 'service', way: 'record --requests', least: 0.85, seconds: 10, rounds: 1 },
+  { name: 'service', way: 'record --allocations', least: 0.9, seconds: 5, rounds: 2 },
+  { name: 'service', way: 'monitor', least: 0.97, seconds: 1.5, rounds: 4 },
+  { name: 'throwing', way: 'record', least: 0.8, seconds: 10, rounds: 1 },
+];
+
+/** The same for the costly kinds of recording. */
+export async function budgetCost(runs: number): Promise<void> {
+  if (process.platform !== 'linux') return report('Cost of recording', 'skipped: it needs Linux', '', '');
+  const ways = chosen(
+    'DOTFLAME_BENCH_WAYS',
+    budgets.map(({ way }) => way),
+  );
+  for (const { name, way, least, seconds, rounds } of budgets.filter(({ way }) => ways.includes(way))) {
+    await withProgram({ name, runtime: '10' }, async (program) => {
+      const windows = (await alternate(program, [way], rounds * runs, seconds)).get(way) ?? [];
+      const title = `${name === 'service' ? 'A saturated service' : 'A loop that throws'}, \`${way}\``;
+      reportThroughput(title, least, windows);
+      const bytes = median(windows.map(({ fileBytes }) => fileBytes));
+      if (bytes) report(`${title}, its file`, `${formatBytes(Math.round(bytes / seconds))} a second`, '', '');
     });
   }
 }

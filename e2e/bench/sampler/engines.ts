@@ -1,6 +1,8 @@
+import { once } from 'node:events';
+import { devNull } from 'node:os';
 import { join } from 'node:path';
 import { whileRecording, type Recording } from '../../../server/testing/orders/while-recording.ts';
-import { tempFolder } from '../../../server/testing/programs.ts';
+import { dotflame, tempFolder } from '../../../server/testing/programs.ts';
 import { chosen } from './cells.ts';
 
 const recordings: Record<string, Recording> = {
@@ -9,6 +11,18 @@ const recordings: Record<string, Recording> = {
   runtime: { recorder: 'dotflame', flags: ['--sampler', 'runtime'] },
   'dotnet-trace': { recorder: 'dotnet-trace', flags: [] },
 };
+
+const otherWays: Record<string, Recording> = {
+  record: { recorder: 'dotflame', flags: [] },
+  'record --requests': { recorder: 'dotflame', flags: ['--requests'] },
+  'record --allocations': { recorder: 'dotflame', flags: ['--allocations'] },
+};
+
+async function whileWatching<Result>(pid: number, work: () => Promise<Result>): Promise<Result> {
+  const child = dotflame(['monitor', '-p', String(pid), '--json']);
+  await Promise.race([once(child.stdout, 'data'), child]);
+  return work().finally(() => child.kill() && child);
+}
 
 export const chosenEngines = (): string[] =>
   chosen('DOTFLAME_BENCH_ENGINES', Object.keys(recordings), ['perf', 'ptrace', 'dotnet-trace']);
@@ -26,5 +40,6 @@ export async function recordDuring<Result>(
   work: () => Promise<Result>,
 ): Promise<{ file: string; result: Result }> {
   const file = join(tempFolder(), 'x.nettrace');
-  return { file, result: await whileRecording(recordings[engine], pid, file, work) };
+  if (engine === 'monitor') return { file: devNull, result: await whileWatching(pid, work) };
+  return { file, result: await whileRecording(recordings[engine] ?? otherWays[engine], pid, file, work) };
 }

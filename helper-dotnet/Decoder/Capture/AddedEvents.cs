@@ -3,11 +3,12 @@ namespace Dotflame.Decoder.Capture;
 /// <summary>Events that wait to be merged into a trace. They may come from any thread and a little out of order.</summary>
 internal sealed class AddedEvents(long captureThread)
 {
-    /// <summary>More wait only if the trace never begins.</summary>
+    /// <summary>More wait only if the trace never begins, or the disk stalls.</summary>
     private const int MostWaiting = 1_000_000;
     private readonly PriorityQueue<AddedEvent, (long Ticks, long Number)> waiting = new();
     private readonly List<byte[]> definitions = [];
     private long count;
+    private long lostCount;
     private long writtenTicks = long.MinValue;
 
     public long CaptureThread { get; } = captureThread;
@@ -28,13 +29,17 @@ internal sealed class AddedEvents(long captureThread)
     {
         lock (waiting)
         {
-            HasOverflowed |= waiting.Count == MostWaiting;
-            if (!HasOverflowed)
+            if (waiting.Count < MostWaiting)
             {
                 waiting.Enqueue(added, (added.Ticks, count++));
+                return;
             }
+            HasOverflowed = true;
         }
+        Lose(1);
     }
+
+    public void Lose(long events) => Interlocked.Add(ref lostCount, events);
 
     /// <summary>An event that has come too late is dated <paramref name="leastTicks"/>, since PerfView cannot search a trace that is out of order.</summary>
     public void WriteUpTo(BlockWriter writer, long leastTicks, long ticks)
@@ -49,12 +54,14 @@ internal sealed class AddedEvents(long captureThread)
             }
             while (waiting.TryPeek(out AddedEvent next, out _) && ToTraceTicks(next.Ticks) is long at && at <= ticks)
             {
-                taken.Add(waiting.Dequeue() with { Ticks = writtenTicks = Math.Max(at, Math.Max(writtenTicks, leastTicks)) });
+                writtenTicks = Math.Max(at, Math.Max(writtenTicks, leastTicks));
+                taken.Add(waiting.Dequeue() with { Ticks = next.KeepsTime ? at : writtenTicks });
             }
             metadata = [.. definitions];
             definitions.Clear();
         }
         writer.WriteDefinitions(metadata, leastTicks);
+        writer.Lose(Interlocked.Exchange(ref lostCount, 0));
         writer.WriteEvents(taken, isSorted: false);
     }
 }

@@ -15,11 +15,9 @@ internal sealed class BlockRedactor
     {
         for (var cursor = new EventCursor(metadataBlock, 0, isVersion6: false); cursor.MoveNext();)
         {
-            var reader = new ByteReader(cursor.Event.Payload);
-            uint id = reader.U32();
-            if (redactor.RuleFor(reader.TerminatedUtf16(), reader.U32(), reader.TerminatedUtf16()) is Redactor.Rule rule)
+            if (redactor.RuleFor(cursor.Event.Payload) is Redactor.Rule rule)
             {
-                rules[id] = rule;
+                rules[new ByteReader(cursor.Event.Payload).U32()] = rule;
             }
         }
     }
@@ -43,7 +41,7 @@ internal sealed class BlockRedactor
             ReadOnlySpan<byte> header = block[start..(int)cursor.Event.PayloadFileOffset];
             start += header.Length + payload.Length;
             int sizeBytes = (header[0] & HasPayloadSize) == 0 ? 0 : BitOperations.Log2((uint)payload.Length) / 7 + 1;
-            if (rules.TryGetValue(cursor.MetadataId, out Redactor.Rule? rule) && Apply(rule, payload) is byte[] changed)
+            if (Redactor.Apply(rules.GetValueOrDefault(cursor.MetadataId), payload) is byte[] changed)
             {
                 payload = changed;
             }
@@ -56,18 +54,5 @@ internal sealed class BlockRedactor
             output.Write(payload);
         }
         return bytes.GetBuffer().AsSpan(0, (int)bytes.Length);
-    }
-
-    /// <summary>What is not understood is not kept. Zeros read as empty fields.</summary>
-    private static byte[]? Apply(Redactor.Rule rule, ReadOnlySpan<byte> payload)
-    {
-        try
-        {
-            return rule(payload);
-        }
-        catch (DecodeException)
-        {
-            return new byte[payload.Length];
-        }
     }
 }

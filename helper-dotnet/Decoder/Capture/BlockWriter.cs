@@ -1,4 +1,3 @@
-using System.Runtime.InteropServices;
 using System.Text;
 
 namespace Dotflame.Decoder.Capture;
@@ -6,25 +5,31 @@ namespace Dotflame.Decoder.Capture;
 /// <summary>An event that the runtime's session did not write.</summary>
 internal readonly record struct AddedEvent(uint MetadataId, long Ticks, ulong Thread, byte[] Payload)
 {
-    /// <summary>Innermost first.</summary>
-    public ulong[]? Stack { get; init; }
+    /// <summary>Addresses of the trace's size, innermost first.</summary>
+    public byte[]? Stack { get; init; }
+    public Guid Activity { get; init; }
+    public Guid RelatedActivity { get; init; }
+
+    /// <summary>Its time is measured against others', so it is never moved.</summary>
+    public bool KeepsTime { get; init; }
 }
 
 /// <summary>Writes blocks of a version 4 trace. The events that it adds are numbered as those of one capturing thread.</summary>
 internal sealed class BlockWriter(Stream output, long captureThread)
 {
-    private const byte HasMetadataId = 1, HasSequence = 2, HasThread = 4, HasStack = 8, IsSorted = 64, HasPayloadSize = 128;
+    private const byte HasMetadataId = 1, HasSequence = 2, HasThread = 4, HasStack = 8, HasActivity = 16, HasRelatedActivity = 32, IsSorted = 64, HasPayloadSize = 128;
 
-    /// <summary>Above the runtime's, which begin at 1 after each sequence point.</summary>
-    private const int FirstStackId = 1 << 27;
     private const int MostRememberedStacks = 1 << 16;
     private const ushort BlockHeaderBytes = 20;
     private const int MostEventsInBlock = 1000;
     private const byte EndOfStream = 1;
     private const byte EndObject = 6;
-    private readonly Dictionary<ulong[], int> stackIds = new(EqualityComparer<ulong[]>.Create((one, other) => one.AsSpan().SequenceEqual(other), HashOf));
-    private int nextStackId = FirstStackId;
+    private readonly Dictionary<byte[], int> stackIds = new(EqualityComparer<byte[]>.Create((one, other) => one.AsSpan().SequenceEqual(other), HashOf));
+    private int stackCount;
     private uint sequence;
+
+    /// <summary>Above the runtime's ids, which begin at 1 after each sequence point, and apart from every other writer's.</summary>
+    private int NextStackId => ((int)(int.MaxValue - captureThread + 1) << 27) + stackCount;
 
     public static byte[] BytesOf(Action<BinaryWriter> write)
     {
@@ -44,19 +49,22 @@ internal sealed class BlockWriter(Stream output, long captureThread)
     public void WriteBlock(ReadOnlySpan<byte> head, ReadOnlySpan<byte> content) =>
         output.Write([.. head, .. new byte[-(output.Position + head.Length) & 3], .. content, EndObject]);
 
+    /// <summary>Leaves a gap in the numbers, by which every reader counts lost events.</summary>
+    public void Lose(long count) => sequence += (uint)count;
+
     public void WriteEndMark() => output.WriteByte(EndOfStream);
 
     /// <summary>A reader forgets all stacks at a sequence point.</summary>
     public void PassSequencePoint()
     {
         stackIds.Clear();
-        nextStackId = FirstStackId;
+        stackCount = 0;
     }
 
-    private static int HashOf(ulong[] stack)
+    private static int HashOf(byte[] stack)
     {
         var hash = new HashCode();
-        hash.AddBytes(MemoryMarshal.AsBytes(stack.AsSpan()));
+        hash.AddBytes(stack);
         return hash.ToHashCode();
     }
 
@@ -66,14 +74,14 @@ internal sealed class BlockWriter(Stream output, long captureThread)
         {
             stackIds.Clear();
         }
-        int firstId = nextStackId;
-        List<ulong[]> stacks = [];
+        int firstId = NextStackId;
+        List<byte[]> stacks = [];
         foreach (AddedEvent added in events)
         {
-            if (added.Stack is ulong[] stack && stackIds.TryAdd(stack, nextStackId))
+            if (added.Stack is byte[] stack && stackIds.TryAdd(stack, NextStackId))
             {
                 stacks.Add(stack);
-                nextStackId++;
+                stackCount++;
             }
         }
         if (stacks.Count > 0)
@@ -82,10 +90,10 @@ internal sealed class BlockWriter(Stream output, long captureThread)
             {
                 writer.Write(firstId);
                 writer.Write(stacks.Count);
-                foreach (ulong[] stack in stacks)
+                foreach (byte[] stack in stacks)
                 {
-                    writer.Write(stack.Length * sizeof(ulong));
-                    writer.Write(MemoryMarshal.AsBytes(stack.AsSpan()));
+                    writer.Write(stack.Length);
+                    writer.Write(stack);
                 }
             });
         }
@@ -122,15 +130,16 @@ internal sealed class BlockWriter(Stream output, long captureThread)
     {
         writer.Write(BlockHeaderBytes);
         writer.Write((ushort)1); // headers are compressed
-        writer.Write(events[0].Ticks);
-        writer.Write(events[^1].Ticks);
+        writer.Write(events.Min(each => each.Ticks));
+        writer.Write(events.Max(each => each.Ticks));
         (AddedEvent previous, int previousStack) = (new(0, 0, 0, []), 0);
         for (int index = 0; index < events.Length; index++)
         {
             AddedEvent added = events[index];
             int stack = added.Stack is null ? 0 : stackIds[added.Stack];
             int present = (added.MetadataId != previous.MetadataId ? HasMetadataId : 0) | (index == 0 ? HasSequence : 0) | (added.Thread != previous.Thread ? HasThread : 0)
-                | (stack != previousStack ? HasStack : 0) | (added.Payload.Length != previous.Payload.Length ? HasPayloadSize : 0);
+                | (stack != previousStack ? HasStack : 0) | (added.Payload.Length != previous.Payload.Length ? HasPayloadSize : 0)
+                | (added.Activity != previous.Activity ? HasActivity : 0) | (added.RelatedActivity != previous.RelatedActivity ? HasRelatedActivity : 0);
             void WriteIf(int field, long value)
             {
                 if ((present & field) != 0)
@@ -147,6 +156,8 @@ internal sealed class BlockWriter(Stream output, long captureThread)
             WriteIf(HasThread, (long)added.Thread);
             WriteIf(HasStack, stack);
             writer.Write7BitEncodedInt64(added.Ticks - previous.Ticks);
+            writer.Write((present & HasActivity) != 0 ? added.Activity.ToByteArray() : []);
+            writer.Write((present & HasRelatedActivity) != 0 ? added.RelatedActivity.ToByteArray() : []);
             WriteIf(HasPayloadSize, added.Payload.Length);
             writer.Write(added.Payload);
             (previous, previousStack, sequence) = (added, stack, added.MetadataId == 0 ? sequence : sequence + 1);

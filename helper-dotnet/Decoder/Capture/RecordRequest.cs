@@ -1,5 +1,6 @@
 using System.Diagnostics.Tracing;
 using System.Text.Json.Nodes;
+using Dotflame.Decoder.Capture.Slicing;
 using Microsoft.Diagnostics.NETCore.Client;
 
 namespace Dotflame.Decoder.Capture;
@@ -28,6 +29,12 @@ internal sealed record RecordRequest(int Pid, string Draft, string File, bool Ov
     /// <summary>"auto", or the name of a sampler. Null leaves sampling to the providers.</summary>
     public string? Sampler { get; init; }
 
+    /// <summary>These are recorded beside the providers. They start in this order, and end in the opposite one.</summary>
+    public CostlyEvents[] Costly { get; init; } = [];
+
+    /// <summary>For each session but the recording's own.</summary>
+    public int SliceBufferMb => Math.Max(1, BufferMb / 8);
+
     /// <summary>The level at which compiled methods are recorded as they load, or null if they are not.</summary>
     public EventLevel? MethodLoadLevel => Providers
         .FirstOrDefault(provider => provider.Name.Equals(Runtime, StringComparison.OrdinalIgnoreCase)
@@ -51,6 +58,7 @@ internal sealed record RecordRequest(int Pid, string Draft, string File, bool Ov
         Redacts = (bool?)json["redacts"] ?? false,
         WantsEarlyRundown = (bool?)json["earlyRundown"] ?? true,
         Sampler = (string?)json["sampler"],
+        Costly = [.. json["costly"]?.AsArray().Select(each => CostlyEvents.From(each!)) ?? []],
     };
 
     public static EventPipeProvider ProviderFrom(JsonNode json) => new(

@@ -18,7 +18,15 @@ internal static class Sessions
     public static async Task<EventPipeSession> StartAsync(DiagnosticsClient client, EventPipeProvider[] providers, int bufferMb, long rundownKeywords, TimeSpan? patience = null)
     {
         using var limit = new CancellationTokenSource(patience ?? SilenceLimit);
-        return await client.StartEventPipeSessionAsync(new EventPipeSessionConfiguration(providers, bufferMb, rundownKeywords, requestStackwalk: true), limit.Token);
+        try
+        {
+            return await client.StartEventPipeSessionAsync(new EventPipeSessionConfiguration(providers, bufferMb, rundownKeywords, requestStackwalk: true), limit.Token);
+        }
+        // Only since .NET 10 can events be left out by id.
+        catch (UnsupportedCommandException) when (providers.Any(each => each.EventFilter is not null))
+        {
+            return await StartAsync(client, [.. providers.Select(each => new EventPipeProvider(each.Name, each.EventLevel, each.Keywords, each.Arguments))], bufferMb, rundownKeywords, patience);
+        }
     }
 
     /// <summary>The kernel gives the id that the other end has in our pid namespace, or 0 if it has none.</summary>
@@ -33,7 +41,12 @@ internal static class Sessions
 
     public static async Task CopyAsync(EventPipeSession session, string path, Task stop, Func<Stream, CancellationToken, Task>? copyTo = null)
     {
-        using var file = new FileStream(path, FileMode.Create, FileAccess.Write, FileShare.Read, bufferSize: 0);
+        var options = new FileStreamOptions { Mode = FileMode.Create, Access = FileAccess.Write, BufferSize = 0 };
+        if (!OperatingSystem.IsWindows())
+        {
+            options.UnixCreateMode = UnixFileMode.UserRead | UnixFileMode.UserWrite;
+        }
+        using var file = new FileStream(path, options);
         using var giveUp = new CancellationTokenSource();
         Task copy = (copyTo ?? session.EventStream.CopyToAsync)(file, giveUp.Token);
         if (await Task.WhenAny(copy, stop) == stop)
@@ -48,6 +61,6 @@ internal static class Sessions
             await giveUp.CancelAsync();
         }
         // However the stream broke, what arrived is kept.
-        await copy.ConfigureAwait(ConfigureAwaitOptions.SuppressThrowing);
+        await copy.ConfigureAwait(copy.IsCompleted && copy.Exception?.InnerException is PortException ? ConfigureAwaitOptions.None : ConfigureAwaitOptions.SuppressThrowing);
     }
 }

@@ -14,7 +14,7 @@ internal sealed class TraceMerger(Stream output, AddedEvents[] sources, BlockRed
     private sealed record Block(byte[] Head, byte[] Content, long ArrivedAt);
 
     /// <summary>A runtime sends its events about every 100 ms.</summary>
-    private static readonly TimeSpan Hold = TimeSpan.FromMilliseconds(200);
+    private static readonly TimeSpan Hold = TimeSpan.FromMilliseconds(400);
     private const int MostHeldBytes = 64 << 20;
     private readonly BlockWriter[] writers = Array.ConvertAll(sources, source => new BlockWriter(output, source.CaptureThread));
     private readonly Queue<Block> held = [];
@@ -32,19 +32,20 @@ internal sealed class TraceMerger(Stream output, AddedEvents[] sources, BlockRed
         if (StreamedTrace.HeaderIn(start) is not TraceHeader header)
         {
             // A newer format is kept as it comes, unless something would have to be taken out of it.
-            await (redactor is null ? input.CopyToAsync(output, giveUp) : Task.CompletedTask);
+            await (redactor is null ? input.CopyToAsync(output, giveUp)
+                : throw new PortException("The process sends a newer format, from which secrets cannot be removed: update dotflame, or add --keep-sensitive."));
             return;
         }
         TraceClock clock = begin(header);
         writtenTicks = header.StartTicks;
         Task reading = StreamedTrace.ReadBlocksAsync(input, Take, giveUp);
-        while (await Task.WhenAny(reading, Task.Delay(Hold, CancellationToken.None)) != reading)
+        while (await Task.WhenAny(reading, Task.Delay(Hold / 2, CancellationToken.None)) != reading)
         {
             lock (held)
             {
                 WriteHeld(block => Stopwatch.GetElapsedTime(block.ArrivedAt) > Hold);
                 // The runtime may have nothing to say for long.
-                WriteAddedUpTo(clock.TicksAt(Stopwatch.GetTimestamp() - Stopwatch.Frequency * 3 / 4));
+                WriteAddedUpTo(clock.TicksAt(Stopwatch.GetTimestamp() - Stopwatch.Frequency));
             }
         }
         await finish();

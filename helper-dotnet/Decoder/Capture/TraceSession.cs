@@ -3,6 +3,7 @@ using System.Diagnostics.Tracing;
 using System.Text.Json.Nodes;
 using Dotflame.Decoder.Capture.Clocks;
 using Dotflame.Decoder.Capture.Sampling;
+using Dotflame.Decoder.Capture.Slicing;
 using Dotflame.Decoder.NetTrace;
 using Microsoft.Diagnostics.NETCore.Client;
 
@@ -41,8 +42,10 @@ internal static class TraceSession
             (EventPipeSession session, knowsCompiled) = await StartAsync(client, providers, request, knowsCompiled);
             using (session)
             {
+                await using var slicer = new Slicer(client, request, code.Peer ?? request.Pid);
                 clocks.Start();
-                Task copy = CopyAsync(session, request, clocks, code, requestedAt, stop);
+                Task copy = CopyAsync(session, request, clocks, code, slicer, requestedAt, stop);
+                await slicer.StartAsync();
                 using var ended = new CancellationTokenSource();
                 Task watch = report is null || request.StoppingEvent is null ? Task.CompletedTask : request.StoppingEvent.WatchAsync(request.Draft, report, ended.Token);
                 if (request.ResumesRuntime)
@@ -58,7 +61,7 @@ internal static class TraceSession
             LineKeeper.AppendTo(request.Draft);
             return new RecordedTrace(isWhole, clocks.IsComplete, remedy);
         }
-        catch (DecodeException)
+        catch (Exception error) when (error is DecodeException or PortException)
         {
             File.Delete(request.Draft);
             throw;
@@ -69,23 +72,30 @@ internal static class TraceSession
         }
     }
 
-    private static Task CopyAsync(EventPipeSession session, RecordRequest request, ClockRecorder clocks, CodeSession code, long requestedAt, Task stop)
+    private static Task CopyAsync(EventPipeSession session, RecordRequest request, ClockRecorder clocks, CodeSession code, Slicer slicer, long requestedAt, Task stop)
     {
         TraceClock Begin(TraceHeader header)
         {
             TraceClock clock = TraceClock.Of(header, requestedAt);
             clocks.Begin(clock);
+            slicer.Clock = clock;
             return clock;
         }
-        Task Finish()
-        {
-            clocks.Stop();
-            return code.StopAsync();
-        }
         // The rundown is no part of what the program does.
-        Task stopped = stop.ContinueWith(_ => clocks.Stop(), TaskScheduler.Default);
+        async Task StopMeasuringAfter(Task moment)
+        {
+            await moment;
+            await slicer.StopAsync();
+            clocks.Stop();
+        }
+        async Task Finish()
+        {
+            await StopMeasuringAfter(Task.CompletedTask);
+            await code.StopAsync();
+        }
+        Task stopped = StopMeasuringAfter(stop);
         BlockRedactor? redactor = request.Redacts ? new BlockRedactor() : null;
-        return Sessions.CopyAsync(session, request.Draft, stopped, (file, giveUp) => new TraceMerger(file, [clocks.Events, code.Events], redactor).CopyAsync(session.EventStream, Begin, Finish, giveUp));
+        return Sessions.CopyAsync(session, request.Draft, stopped, (file, giveUp) => new TraceMerger(file, [clocks.Events, code.Events, slicer.Events], redactor).CopyAsync(session.EventStream, Begin, Finish, giveUp));
     }
 
     /// <summary>Where the runtime's sampler has to stand in, returns what would allow the exact one.</summary>
@@ -132,18 +142,17 @@ internal static class TraceSession
     /// <summary>A runtime that does not wait ignores this, and one before .NET 5 refuses it.</summary>
     private static Task ResumeAsync(DiagnosticsClient client) => Task.WhenAny(Task.Run(client.ResumeRuntime), Task.Delay(Sessions.SilenceLimit));
 
-    /// <summary>Since .NET 9 a rundown can be limited, and since .NET 10 events can be left out by id.</summary>
+    /// <summary>Since .NET 9 a rundown can be limited.</summary>
     private static async Task<(EventPipeSession Session, bool IsLimited)> StartAsync(DiagnosticsClient client, EventPipeProvider[] providers, RecordRequest request, bool limitsRundown)
     {
-        bool isFiltered = providers.Any(each => each.EventFilter is not null);
         try
         {
             long rundown = !request.WantsRundown ? Sessions.NoRundown : limitsRundown ? Sessions.PrecompiledRundown : Sessions.FullRundown;
             return (await Sessions.StartAsync(client, providers, request.BufferMb, rundown), limitsRundown);
         }
-        catch (UnsupportedCommandException) when (isFiltered || limitsRundown)
+        catch (UnsupportedCommandException) when (limitsRundown)
         {
-            return await StartAsync(client, [.. providers.Select(each => new EventPipeProvider(each.Name, each.EventLevel, each.Keywords, each.Arguments))], request, limitsRundown && isFiltered);
+            return await StartAsync(client, providers, request, limitsRundown: false);
         }
     }
 }

@@ -15,10 +15,11 @@ internal sealed class EventSink
         Stacks = new StackTable(header.PointerBytes);
         Samples = new SampleCollector(profile.Time, header, Stacks, Processes);
         OwnSamples = new SampleLog(header, Stacks);
-        StackEvents = new StackEvents(header, Stacks);
+        Sliced = new SlicedEvents(header);
+        StackEvents = new StackEvents(header, Stacks, Sliced);
         Header = header;
-        Spans = new SpanCollector(header, Stacks);
-        Tasks = new TaskCollector(header, Stacks);
+        Spans = new SpanCollector(header, Stacks, Sliced);
+        Tasks = new TaskCollector(header, Stacks, Sliced.Details);
         Heap = new HeapCollector(header);
         LastEventTicks = header.StartTicks;
     }
@@ -32,6 +33,7 @@ internal sealed class EventSink
     public StackTable Stacks { get; }
     public SampleCollector Samples { get; }
     public SampleLog OwnSamples { get; }
+    public SlicedEvents Sliced { get; }
     public StackEvents StackEvents { get; }
     public TraceHeader Header { get; }
     public SpanCollector Spans { get; }
@@ -94,6 +96,9 @@ internal sealed class EventSink
                 break;
             case EventKind.Woke:
                 OwnSamples.AddWoke(current);
+                break;
+            case EventKind.Slice:
+                Sliced.Add(current);
                 break;
             case EventKind.Module:
                 process.Methods.Lines.AddModule(current.Payload);

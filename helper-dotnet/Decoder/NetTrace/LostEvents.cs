@@ -33,6 +33,16 @@ internal sealed class LostEvents
         }
     }
 
+    /// <summary>Takes the content of such a block, before version 6.</summary>
+    public void OnSequencePoint(ByteReader reader)
+    {
+        reader.Skip(8); // time
+        for (uint left = reader.U32(); left > 0; left--)
+        {
+            OnCheckpoint(reader.U64(), reader.U32());
+        }
+    }
+
     public void Forget(ulong captureThreadId) => Last(captureThreadId) = 0;
 
     public void ForgetAll()

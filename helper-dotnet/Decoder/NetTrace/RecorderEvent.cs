@@ -11,6 +11,7 @@ internal sealed record RecorderEvent(uint Id, string Name, params (TypeCode Type
     public const uint MethodLinesId = 7;
     public const uint SamplerId = 8;
     public const uint WokeId = 9;
+    public const uint SliceId = 10;
 
     /// <summary>Stands for an amount that the system does not tell.</summary>
     public const long Unknown = -1;
@@ -18,6 +19,7 @@ internal sealed record RecorderEvent(uint Id, string Name, params (TypeCode Type
     /// <summary>No real thread has these ids or the two above, so our sequence numbers leave no gaps in another's.</summary>
     public const long ClockThread = int.MaxValue - 2;
     public const long CodeThread = int.MaxValue - 3;
+    public const long SliceThread = int.MaxValue - 4;
 
     public static readonly RecorderEvent BrokeOff = new(EventTypes.BrokeOffEventId, "BrokeOff");
     public static readonly RecorderEvent ProcessClock = new(ProcessClockId, "ProcessClock", (TypeCode.Int64, "ProcessorNs"), (TypeCode.Int64, "ThrottledNs"));
@@ -28,6 +30,7 @@ internal sealed record RecorderEvent(uint Id, string Name, params (TypeCode Type
     public static readonly RecorderEvent MethodLines = new(MethodLinesId, "MethodLines", (TypeCode.UInt64, "ModuleID"), (TypeCode.Int32, "MethodToken"), (TypeCode.String, "Points"));
     public static readonly RecorderEvent Sampler = new(SamplerId, "Sampler", (TypeCode.String, "Name"), (TypeCode.String, "Remedy"));
     public static readonly RecorderEvent Woke = new(WokeId, "Woke", (TypeCode.UInt64, "OSThreadId"));
+    public static readonly RecorderEvent Slice = new(SliceId, "Slice", (TypeCode.String, "Events"), (TypeCode.Int32, "Edge"));
 
     // These take the form of the runtime's own, which have neither names nor fields, so that every tool reads them.
     public static readonly RecorderEvent Sample = new(0, "") { Provider = EventTypes.Sampler };

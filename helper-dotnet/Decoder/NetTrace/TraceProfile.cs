@@ -8,6 +8,7 @@ internal static class TraceProfile
     {
         TraceHeader header = events.Header;
         events.Stacks.Finish();
+        events.Sliced.Finish(profile, events.LastEventTicks);
         // So that the steps below take the memory that growing lists have left behind.
         GC.Collect();
         var naming = new Naming(payloads, profile, events.Stacks.FrameCount, () => progress(0));

@@ -40,7 +40,7 @@ internal static class TraceWarnings
         {
             profile.Warn("events-lost", samples.KernelSampleCount > 0
                 ? $"{events.Lost.Count:N0} events were lost while recording, and the time of lost samples is missing; record fewer processes or providers."
-                : $"{events.Lost.Count:N0} events were lost while recording, {(samples.RuntimeSampleCount > 0 ? "and the time of lost samples falls on the sample before them" : "so counts and totals may be too low")}; record fewer kinds of events, or give dotnet-trace a larger --buffersize.");
+                : $"{events.Lost.Count:N0} events were lost while recording, {(samples.RuntimeSampleCount > 0 ? "and the time of lost samples falls on the sample before them" : "so counts and totals may be too low")}; record fewer kinds of events, or with a larger --buffersize if the program has the memory for it.");
         }
         if (samples.OutOfOrderCount > NoticeableShareOfSamples * samples.RuntimeSampleCount)
         {
@@ -102,6 +102,10 @@ internal static class TraceWarnings
         if (counters.Sum(each => each.UnreadableCount) is > 0 and long count)
         {
             profile.Warn("counters-ignored", $"{count:N0} counter values were left out, because the trace does not describe their fields in a known way; record on a newer runtime, or update dotflame.");
+        }
+        if (counters.Any(each => each.WereRefused))
+        {
+            profile.Warn("counters-refused", "Another tool was reading the program's meters with other settings, so the recording may lack some that it asked for.");
         }
         if (counters.Any(each => each.ReachedLimit))
         {

@@ -16,5 +16,12 @@ internal static class OrderRoutes
         app.MapGet("/import", (OrderService orders) => orders.Import());
         app.MapGet("/never", (OrderService orders) => orders.WaitForPaymentAsync());
         app.MapPost("/refunds", (OrderService orders) => orders.RefundAsync());
+        app.MapGet("/steps/{id}", async () =>
+        {
+            for (int step = 0; step < 200; step++)
+            {
+                await Task.Yield();
+            }
+        });
     }
 }

@@ -9,14 +9,18 @@ internal static class ExceptionStorm
     private const int LinesPerBatch = 40;
     private static readonly string[] Lines = ["12", "a dozen", "n/a", "some"];
 
-    public static void Run(Options options)
+    public static void Run(Options options) => Run(options, rests: true);
+
+    public static void Flood(Options options) => Run(options, rests: false);
+
+    private static void Run(Options options, bool rests)
     {
         long rejected = 0;
         for (var clock = Stopwatch.StartNew(); clock.Elapsed < options.Duration;)
         {
             rejected += ImportBatch();
             // Keeps the trace small enough that no event is lost.
-            Thread.Sleep(1);
+            Thread.Sleep(rests ? 1 : 0);
         }
         Console.WriteLine($"Rejected {rejected} lines.");
     }

@@ -138,7 +138,7 @@ export function listAwaitRows(facts: AwaitFacts): Samples {
   if (spans && turns) {
     const [turnsOf, awaitsOf] = [turns.request, requests].map((column) => new Groups(column, spans.kind.length));
     for (let span = 0; span < spans.kind.length; span++)
-      if (spans.kind[span] === SpanKind.request)
+      if (spans.kind[span] === SpanKind.request && spans.isFollowed[span])
         addRequest(out, facts, spans, span, turnsOf.of(span), awaitsOf.of(span));
   }
   const isUsers = isUsersAwait(facts);

@@ -127,7 +127,7 @@ function compare(matching: Matching, given: Dataset[], query: Query): Comparison
   const { profiles, naming } = filterProfiles(matching, query);
   const { metric, hasOneUnit } = commonMetric(profiles);
   const requestCounts = matching.datasets.map((dataset, side) =>
-    countRequests(dataset, queryForSide(matching, side, query)),
+    countRequests(dataset, queryForSide(matching, side, query), !!metric.overlaps),
   );
   const lacksRequests = query.scale === 'per-request' && requestCounts.every((count) => count === 0);
   const scale = !hasOneUnit ? 'shares' : lacksRequests ? 'absolute' : query.scale;

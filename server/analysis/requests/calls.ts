@@ -5,7 +5,7 @@ import { none, SpanKind, spanKinds, SpanStatus } from '../../model/spans.ts';
 import { Groups } from '../support/groups.ts';
 import { memoize } from '../support/memo.ts';
 import { callersOf, describeCaller } from './callers.ts';
-import { markSpans, routesOf, type Route } from './routes.ts';
+import { markSpans, routesOf, scaleOf, type Route } from './routes.ts';
 
 /** The calls of one route that have one name. */
 interface CallGroup {
@@ -55,23 +55,27 @@ const groupCalls = memoize((dataset: Dataset): Map<Route, CallGroup[]> => {
 export function sumCalls(dataset: Dataset, route: Route, requests: Int32Array, isChosen?: Uint8Array): CallTotals[] {
   const routes = routesOf(dataset);
   const {
-    spans: { request, status },
+    spans: { request, status, isFollowed },
     durationMs,
   } = routes;
   const marks = requests.length === route.requests.length ? undefined : (isChosen ?? markSpans(routes, requests));
+  const scale = scaleOf(routes, requests) ?? { count: 0, time: 0 };
+  const followed = requests.reduce((sum, span) => sum + isFollowed[span], 0);
   return (groupCalls(dataset).get(route) ?? [])
     .map(({ kind, name, caller, spans }): CallTotals => {
       let [count, errors, untimed, total] = [0, 0, 0, 0];
       for (let index = 0; index < spans.length; index++) {
         const span = spans[index];
-        if (marks && !marks[request[span]]) continue;
+        if (!isFollowed[request[span]] || (marks && !marks[request[span]])) continue;
         count++;
         total += durationMs[span];
         if (status[span] === SpanStatus.failed) errors++;
         else if (status[span] === SpanStatus.untimed) untimed++;
       }
       const each = count > untimed ? total / (count - untimed) : null;
-      return { kind, name, count, perRequest: shareOf(count, requests.length), errors, total, untimed, each, caller };
+      const perRequest = shareOf(count, followed);
+      [count, errors, untimed] = [count, errors, untimed].map((seen) => Math.round(scale.count * seen));
+      return { kind, name, count, perRequest, errors, total: scale.time * total, untimed, each, caller };
     })
     .filter(({ count }) => count > 0)
     .sort((a, b) => b.total - a.total);

@@ -9,6 +9,7 @@ import { classifyThreads, State } from '../states/states.ts';
 import { memoize } from '../support/memo.ts';
 import { markStacks } from '../tree/mark-stacks.ts';
 import { awaitedAt, callersOf } from './callers.ts';
+import { markSpans, routesOf, scaleOf } from './routes.ts';
 
 type CauseState = RouteDetails['causes'][number]['state'];
 
@@ -80,14 +81,16 @@ export const listCauseRows = memoize((dataset: Dataset): CauseRows => {
   return { causes, cause: cause.subarray(0, size), request, weight, isPreempted };
 });
 
-/** Where the time of the marked requests goes, longest first. */
-export function sumCauses(dataset: Dataset, isChosen: Uint8Array): Cause[] {
+/** Where the time of these requests goes, longest first. */
+export function sumCauses(dataset: Dataset, requests: Int32Array): Cause[] {
+  const isChosen = markSpans(routesOf(dataset), requests);
+  const scale = scaleOf(routesOf(dataset), requests)?.time ?? 0;
   const { causes, cause, request, weight, isPreempted } = listCauseRows(dataset);
   const [totals, preempted] = [0, 1].map(() => new Float64Array(causes.length));
   for (let row = 0; row < cause.length; row++) {
     if (!isChosen[request[row]]) continue;
-    totals[cause[row]] += weight[row];
-    if (isPreempted[row]) preempted[cause[row]] += weight[row];
+    totals[cause[row]] += scale * weight[row];
+    if (isPreempted[row]) preempted[cause[row]] += scale * weight[row];
   }
   return causes
     .flatMap((each, index) => (totals[index] > 0 ? { ...each, total: totals[index], preempted: preempted[index] } : []))

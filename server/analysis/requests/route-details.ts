@@ -11,13 +11,24 @@ import { sumOf } from '../support/sums.ts';
 import { describeCaller } from './callers.ts';
 import { sumCauses, type Cause } from './causes.ts';
 import { describeRoute, measureLatencies } from './route-table.ts';
-import { chooseRequests, cohortOf, endedRequests, markSpans, requestsInRange, routesOf, type Route } from './routes.ts';
+import {
+  chooseRequests,
+  cohortOf,
+  endedRequests,
+  followedRequests,
+  markSpans,
+  requestsInRange,
+  routesOf,
+  type Route,
+} from './routes.ts';
 import { splitTime } from './time-split.ts';
 
 const limits = { bars: 40, causes: 20, calls: 200 };
 const leastSampledShare = 0.9;
 const noticeableRecordingShare = 0.1;
 const shortestBarMs = 0.001;
+const unfollowedNote =
+  'None of these requests fitted into a slice of calls and awaits: record for longer, or with --every-event.';
 
 export function describeRequest(dataset: Dataset, route: Route, span: number): RequestRow {
   const { spans, durationMs } = routesOf(dataset);
@@ -69,15 +80,16 @@ export function buildRouteDetails(dataset: Dataset, query: Query, { offset, limi
   const requests = parseRequestKey(query.request).cohort ? chosen : inRange;
   const isChosen = markSpans(routes, requests);
   const ended = endedRequests(routes, inRange);
+  const followed = followedRequests(routes, ended);
   const describeCohort = (cohort: Cohort): NonNullable<RouteDetails['cohorts']>[Cohort] => {
-    const members = cohortOf(ended, cohort);
+    const members = cohortOf(followed, cohort);
     const [fromMs, toMs] = [members[0], members[members.length - 1]].map((span) => routes.durationMs[span]);
     return { key: keyOfCohort(route.name, cohort), count: members.length, fromMs, toMs };
   };
   const pageEnd = Math.max(0, requests.length - offset);
   const latencies = measureLatencies(routes, route, requests);
   const row = describeRoute(dataset, { route, requests, latencies }, limits.calls, isChosen);
-  const causes = sumCauses(dataset, isChosen);
+  const causes = sumCauses(dataset, requests);
   return {
     ...noticeFields(notices),
     route: row,
@@ -89,8 +101,9 @@ export function buildRouteDetails(dataset: Dataset, query: Query, { offset, limi
       isRecording: isRecording || undefined,
       total,
     })),
-    causesNote: qualifyCauses(causes, row.total),
-    cohorts: ended.length > 1 ? { slowest: describeCohort('slowest'), typical: describeCohort('typical') } : undefined,
+    causesNote: followed.length || !ended.length ? qualifyCauses(causes, row.total) : unfollowedNote,
+    cohorts:
+      followed.length > 1 ? { slowest: describeCohort('slowest'), typical: describeCohort('typical') } : undefined,
     requestCount: requests.length,
     requests: Array.from(requests.subarray(Math.max(0, pageEnd - limit), pageEnd), (span) =>
       describeRequest(dataset, route, span),

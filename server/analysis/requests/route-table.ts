@@ -13,7 +13,7 @@ import { memoize, recentResults } from '../support/memo.ts';
 import { sumOf } from '../support/sums.ts';
 import { describeCall, sumCalls } from './calls.ts';
 import { sumCauses } from './causes.ts';
-import { endedRequests, requestsInRange, routesOf, type Route, type Routes } from './routes.ts';
+import { endedRequests, requestsInRange, routesOf, scaleOf, type Route, type Routes } from './routes.ts';
 import { splitTime } from './time-split.ts';
 
 export type Latencies = Omit<RouteRow, 'time' | 'calls' | 'callCount'>;
@@ -21,24 +21,28 @@ export type Latencies = Omit<RouteRow, 'time' | 'calls' | 'callCount'>;
 /** The requests are in the order of their latency. A percentile is the nearest rank, and so a latency that occurred. */
 export function measureLatencies(routes: Routes, { name }: Route, requests: Int32Array): Latencies {
   const {
-    spans: { status },
+    spans: { status, standsFor, isFollowed },
     durationMs,
   } = routes;
-  const counts = new Int32Array(Object.keys(SpanStatus).length);
-  let total = 0;
+  const counts = new Float64Array(Object.keys(SpanStatus).length);
+  let [total, followedErrors] = [0, 0];
   for (let index = 0; index < requests.length; index++) {
-    counts[status[requests[index]]]++;
-    total += durationMs[requests[index]];
+    const span = requests[index];
+    counts[status[span]] += standsFor[span];
+    total += standsFor[span] * durationMs[span];
+    if (status[span] === SpanStatus.failed) followedErrors += isFollowed[span];
   }
-  const [open, untimed] = [counts[SpanStatus.open], counts[SpanStatus.untimed]];
-  const ended = open + untimed ? endedRequests(routes, requests) : requests;
+  const [open, untimed] = [counts[SpanStatus.open], counts[SpanStatus.untimed]].map(Math.round);
+  const ended = endedRequests(routes, requests);
+  // An exception shows in every request, but a status code only in a followed one.
+  const errors = Math.max(counts[SpanStatus.failed], followedErrors * (scaleOf(routes, requests)?.count ?? 0));
   const [p50, p95, p99, max] = [50, 95, 99, 100].map((percent) =>
     ended.length ? durationMs[ended[Math.ceil((percent * ended.length) / 100) - 1]] : null,
   );
   return {
     name,
-    count: requests.length - open,
-    errors: counts[SpanStatus.failed],
+    count: Math.round(counts.reduce((sum, count) => sum + count)) - open,
+    errors: Math.round(errors),
     open,
     untimed,
     p50,
@@ -89,8 +93,9 @@ export function describeRoute(
 
 const measureUnattributed = memoize((dataset: Dataset): Requests['unattributed'] => {
   const { weight, request } = timeRows(dataset);
-  const { all, durationMs } = routesOf(dataset);
-  if (!request || !all.length) return undefined;
+  const { all, spans } = routesOf(dataset);
+  // Between slices, no sample has a request.
+  if (!request || !all.length || spans.isFollowed.includes(0)) return undefined;
   const states = classifyThreads(dataset, defaultQuery);
   let [runningMs, outsideMs] = [0, 0];
   for (let row = 0; row < weight.length; row++) {
@@ -98,7 +103,7 @@ const measureUnattributed = memoize((dataset: Dataset): Requests['unattributed']
     runningMs += weight[row];
     if (request[row] === none) outsideMs += weight[row];
   }
-  const awaits = sumCauses(dataset, new Uint8Array(durationMs.length).fill(1)).filter(
+  const awaits = sumCauses(dataset, Int32Array.from(all.flatMap(({ requests }) => [...requests]))).filter(
     ({ state }) => state === 'awaiting',
   );
   const unexplained = awaits.filter(({ awaited }) => dataset.functions.name[awaited] === unattributedFrame);

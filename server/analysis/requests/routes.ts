@@ -23,7 +23,7 @@ export interface Routes {
 
 const [noBytes, noIndexes, noTimes] = [new Uint8Array(), new Int32Array(), new Float64Array()];
 const noSpans: Spans = {
-  ...{ kind: noBytes, status: noBytes, startMs: noTimes, endMs: noTimes },
+  ...{ kind: noBytes, status: noBytes, isFollowed: noBytes, startMs: noTimes, endMs: noTimes, standsFor: noTimes },
   ...{ name: noIndexes, request: noIndexes, thread: noIndexes, node: noIndexes, pathEnd: noIndexes },
 };
 
@@ -54,6 +54,35 @@ export const requestsInRange = (
 /** Those whose latency is known. */
 export const endedRequests = ({ spans: { status } }: Routes, requests: Int32Array): Int32Array =>
   keep(requests, (span) => status[span] < SpanStatus.open);
+
+/** Those whose calls and awaits are known. */
+export const followedRequests = ({ spans: { isFollowed } }: Routes, requests: Int32Array): Int32Array =>
+  keep(requests, (span) => isFollowed[span] === 1);
+
+/** Takes what is known of the followed ones among some requests to all of them. Both are 1 unless there were slices. */
+export interface Scale {
+  count: number;
+  time: number;
+}
+
+/** Undefined if none of them was followed. Time goes by latency, so that its parts add up to that of all. */
+export function scaleOf(
+  { spans: { standsFor, isFollowed }, durationMs }: Routes,
+  requests: ArrayLike<number>,
+): Scale | undefined {
+  let [count, timeMs, followed, followedMs] = [0, 0, 0, 0];
+  for (let index = 0; index < requests.length; index++) {
+    const span = requests[index];
+    count += standsFor[span];
+    timeMs += standsFor[span] * durationMs[span];
+    followed += isFollowed[span];
+    followedMs += isFollowed[span] * durationMs[span];
+  }
+  if (requests.length && !followed) return undefined;
+  return requests.length > 1
+    ? { count: count / followed, time: followedMs ? timeMs / followedMs : 1 }
+    : { count: 1, time: 1 };
+}
 
 /** A typed array's own `filter` is ten times as slow. */
 function keep(spans: Int32Array, test: (span: number) => boolean): Int32Array {
@@ -105,7 +134,10 @@ export function chooseRequests(
   if (cohort)
     return {
       route,
-      requests: cohortOf(endedRequests(routes, requestsInRange(routes, route, range)), cohort),
+      requests: cohortOf(
+        followedRequests(routes, endedRequests(routes, requestsInRange(routes, route, range))),
+        cohort,
+      ),
       notices: [],
     };
   const [starts, wanted] = [routes.spans.startMs, Number(startMs)];
@@ -125,8 +157,12 @@ export function markSpans({ durationMs }: Routes, chosen: Int32Array): Uint8Arra
 }
 
 /** How many requests a query's values are of: those that it names, or else all, as far as they began in its range. */
-export function countRequests(dataset: Dataset, query: Query): number {
+export function countRequests(dataset: Dataset, query: Query, isOfRequests: boolean): number {
   const routes = routesOf(dataset);
   const chosen = query.request ? [{ name: '', ...chooseRequests(dataset, query) }] : routes.all;
-  return sumOf(chosen, (route) => requestsInRange(routes, route, query.range).length);
+  // Only followed requests have samples and awaits of their own.
+  const counted = query.request || isOfRequests ? routes.spans.isFollowed : routes.spans.standsFor;
+  return sumOf(chosen, (route) =>
+    requestsInRange(routes, route, query.range).reduce((sum, span) => sum + counted[span], 0),
+  );
 }

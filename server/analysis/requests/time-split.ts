@@ -6,7 +6,7 @@ import { classifyThreads, State } from '../states/states.ts';
 import { countUpTo, Groups } from '../support/groups.ts';
 import { memoize } from '../support/memo.ts';
 import { lengthOf, unite } from './intervals.ts';
-import { routesOf } from './routes.ts';
+import { routesOf, scaleOf } from './routes.ts';
 
 type Part = [startMs: number, endMs: number];
 type Wait = [...Part, isUnknown: boolean];
@@ -109,7 +109,7 @@ const splitRequests = memoize((dataset: Dataset): Splits | undefined => {
   const waits = shares ? new Map<number, Wait[]>() : findWaits(dataset, turns);
   const turnsOf = turnsByRequest(dataset);
   for (let span = 0; span < durationMs.length; span++) {
-    if (spans.kind[span] !== SpanKind.request) continue;
+    if (spans.kind[span] !== SpanKind.request || !spans.isFollowed[span]) continue;
     const own = Array.from(turnsOf.of(span));
     const partOf = (turn: number): Part => [
       Math.max(turns.startMs[turn], spans.startMs[span]),
@@ -127,14 +127,15 @@ const splitRequests = memoize((dataset: Dataset): Splits | undefined => {
   return { running, blocked, awaiting, unknown };
 });
 
-/** The time of these requests together; undefined where the recording has no task events. */
+/** The time of these requests together; undefined where the recording has no task events for them. */
 export function splitTime(dataset: Dataset, requests: ArrayLike<number>): TimeSplit | undefined {
   const splits = splitRequests(dataset);
-  if (!splits) return undefined;
+  const scale = scaleOf(routesOf(dataset), requests);
+  if (!splits || !scale) return undefined;
   const sum = (column: Float64Array): number => {
     let total = 0;
     for (let index = 0; index < requests.length; index++) total += column[requests[index]];
-    return total;
+    return scale.time * total;
   };
   return {
     running: sum(splits.running),

@@ -35,15 +35,16 @@ export async function attach(
   if (failed || !existsSync(file)) throw new Error(`${recorder} failed: ${all}`);
 }
 
-/** Records a program that succeeds, from its launch to its end, into a new file. */
+/** Records a program that succeeds, from its launch to its end, into a new file. Gives what was printed. */
 export async function recordCommand(
   recorder: Recorder,
   command: string[],
   file: string,
   flags: string[],
-): Promise<void> {
+): Promise<string> {
   const { failed, all } = await runRecorder(recorder, file, [...flags, '--', ...command]);
   if (failed || !existsSync(file)) throw new Error(`${recorder} failed: ${all}`);
+  return all;
 }
 
 /** Records one of the Cases from its launch to its end, into a new file. */

@@ -10,6 +10,7 @@ export interface ServiceRecipe extends ServiceOptions, Recording {
   load: Extent;
   /** By route, changes to its usual load while it is recorded. */
   changes?: Record<string, Partial<RouteLoad>>;
+  more?: RouteLoad[];
 }
 
 /** The clients' own figures for exactly the requests that a recording holds. */
@@ -27,7 +28,9 @@ export async function recordService(recipe: ServiceRecipe): Promise<{ file: stri
     try {
       await clients.drive(answering, recipe.warmUp);
       const changed = all.map((load) => ({ ...load, ...recipe.changes?.[load.route] }));
-      const routes = await whileRecording(recipe, pid, file, () => clients.drive(changed, recipe.load));
+      const routes = await whileRecording(recipe, pid, file, () =>
+        clients.drive([...changed, ...(recipe.more ?? [])], recipe.load),
+      );
       return { file, client: { routes } };
     } finally {
       clients.close();

@@ -1,4 +1,5 @@
 using System.Diagnostics;
+using System.Runtime.InteropServices;
 using Dotflame.Decoder.Capture.Clocks;
 using Dotflame.Decoder.Capture.Unwinding;
 using Dotflame.Decoder.NetTrace;
@@ -72,6 +73,6 @@ internal abstract class Sampler(AddressSpace memory, AddedEvents events) : IDisp
     {
         const int External = 1, Managed = 2;
         latestStacks[thread] = stack;
-        events.Add(OwnEvent.Of(RecorderEvent.Sample, runningUs > 0 ? Managed : External, runningUs).At(stopwatch, (long)thread) with { Stack = stack });
+        events.Add(OwnEvent.Of(RecorderEvent.Sample, runningUs > 0 ? Managed : External, runningUs).At(stopwatch, (long)thread) with { Stack = MemoryMarshal.AsBytes(stack.AsSpan()).ToArray() });
     }
 }

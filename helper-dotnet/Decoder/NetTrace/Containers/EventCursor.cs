@@ -26,6 +26,7 @@ internal ref struct EventCursor
 
     public uint MetadataId;
     public uint Sequence;
+    public Guid RelatedActivityId;
 
     /// <summary>Since version 6, this stands for the activity id.</summary>
     public uint LabelList;
@@ -110,7 +111,7 @@ internal ref struct EventCursor
         }
         if ((present & Present.RelatedActivityId) != 0 && !isVersion6)
         {
-            reader.Skip(GuidBytes);
+            RelatedActivityId = new Guid(reader.Bytes(GuidBytes));
         }
         if ((present & Present.PayloadSize) != 0)
         {

@@ -38,7 +38,8 @@ internal sealed class Version4Container : SerializedContainer
                 sink.Stacks.AddBlock(content);
                 break;
             case "SPBlock":
-                ReadSequencePoint(new ByteReader(content), sink);
+                sink.Lost.OnSequencePoint(new ByteReader(content));
+                sink.Stacks.ExpireIds();
                 break;
         }
     }
@@ -60,15 +61,5 @@ internal sealed class Version4Container : SerializedContainer
             }
             sink.Add(cursor.Event);
         }
-    }
-
-    private static void ReadSequencePoint(ByteReader reader, EventSink sink)
-    {
-        reader.Skip(8); // time
-        for (uint left = reader.U32(); left > 0; left--)
-        {
-            sink.Lost.OnCheckpoint(reader.U64(), reader.U32());
-        }
-        sink.Stacks.ExpireIds();
     }
 }

@@ -8,10 +8,12 @@ internal sealed class Counters(TraceHeader header)
 
     public long UnreadableCount => reader.UnreadableCount;
     public bool ReachedLimit { get; private set; }
+    public bool WereRefused { get; private set; }
 
     public void Add(in TraceEvent report)
     {
         ReachedLimit |= report.Type.Name is "HistogramLimitReached" or "TimeSeriesLimitReached";
+        WereRefused |= report.Type.Name.StartsWith("MultipleSessions", StringComparison.Ordinal);
         foreach ((Counter counter, double value) in reader.Read(report.Type, report.Payload))
         {
             if (!series.TryGetValue(counter, out List<CounterPoint>? points))
@@ -22,6 +24,9 @@ internal sealed class Counters(TraceHeader header)
             points.Add(new CounterPoint(header.MsSinceStart(report.Ticks), value));
         }
     }
+
+    /// <summary>The readings of one of the runtime's EventCounters, in time order.</summary>
+    public List<CounterPoint> OfRuntime(string name) => series.FirstOrDefault(pair => pair.Key.Provider == "System.Runtime" && pair.Key.Name == name).Value ?? [];
 
     public List<CounterSeries> Finish() => [.. series
         .Select(pair => new CounterSeries(pair.Key, [.. pair.Value.OrderBy(point => point.TimeMs)]))

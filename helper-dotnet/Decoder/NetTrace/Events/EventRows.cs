@@ -11,6 +11,7 @@ internal sealed class EventRows(TraceHeader header, StackTable stacks)
     private readonly Dictionary<TraceThread, int> openRows = [];
 
     public int Count => rows.Count;
+    public IEnumerable<double> TimesMs => rows.Select(row => row.StartMs);
 
     public int[] Map(Func<int, string?, int> ofNodeAndType) => [.. rows.Select(row => ofNodeAndType(row.Node, row.TypeName))];
 
@@ -18,6 +19,20 @@ internal sealed class EventRows(TraceHeader header, StackTable stacks)
     {
         Limits.Check(rows.Count + 1L, Limits.Rows, "rows of events");
         rows.Add(new Row(stacks.NodeOf(current), current.Thread, header.MsSinceStart(current.Ticks), weight, typeName));
+    }
+
+    /// <summary>Weighs each row by the gaps that it stands for. A wait is known only as far as its slice goes.</summary>
+    public void StandForGaps(Slices slices, double gapFactor = 1, bool timesWaits = false)
+    {
+        foreach ((TraceThread thread, int index) in openRows.Where(open => double.IsFinite(slices.EndAround(rows[open.Value].StartMs))).ToArray())
+        {
+            CollectionsMarshal.AsSpan(rows)[index].Weight = double.PositiveInfinity;
+            openRows.Remove(thread);
+        }
+        foreach (ref Row row in CollectionsMarshal.AsSpan(rows))
+        {
+            row.Weight = slices.WeightAt(row.StartMs, gapFactor) * (timesWaits ? Math.Clamp(slices.EndAround(row.StartMs) - row.StartMs, 0, row.Weight) : row.Weight);
+        }
     }
 
     /// <summary>An earlier start that is still open has lost its stop. Its length is unknown, so it keeps no weight.</summary>

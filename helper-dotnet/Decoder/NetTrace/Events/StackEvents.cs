@@ -4,7 +4,7 @@ using Dotflame.Decoder.NetTrace.Lines;
 namespace Dotflame.Decoder.NetTrace.Events;
 
 /// <summary>Gathers the events that weigh a stack by something other than sampled time.</summary>
-internal sealed class StackEvents(TraceHeader header, StackTable stacks)
+internal sealed class StackEvents(TraceHeader header, StackTable stacks, SlicedEvents sliced)
 {
     private const string UnknownType = "[unknown type]";
     private const double MeanBytesBetweenSamples = 102_400;
@@ -55,7 +55,9 @@ internal sealed class StackEvents(TraceHeader header, StackTable stacks)
     {
         // Both kinds estimate the same bytes, and only the samples are free of bias.
         EventRows allocations = allocationSamples.Count > 0 ? allocationSamples : allocationTicks;
-        (EventRows exceptions, EventRows rethrows) = Exceptions.Finish(profile, functionNodeOf);
+        allocations.StandForGaps(sliced.Allocations);
+        Contention.StandForGaps(sliced.Contention, timesWaits: true);
+        (EventRows exceptions, EventRows rethrows) = Exceptions.Finish(profile, functionNodeOf, sliced.Exceptions, processes.All.FirstOrDefault()?.Reports?.Counters);
         (MetricInfo, EventRows)[] metrics =
         [
             (new("allocations", "Allocated bytes (estimate)", "bytes", "alloc_space") { EndsInType = true, IsEstimate = true }, allocations),
@@ -68,7 +70,8 @@ internal sealed class StackEvents(TraceHeader header, StackTable stacks)
         {
             if (rows.Count > 0)
             {
-                profile.OtherMetrics.Add((info, rows.Finish(profile, functionNodeOf, processes, endTicks)));
+                bool isSliced = rows == Contention ? sliced.Contention.HasGaps : (rows == exceptions || rows == rethrows) && sliced.Exceptions.HasGaps;
+                profile.OtherMetrics.Add((isSliced ? info with { Label = $"{info.Label} (estimate)", IsEstimate = true } : info, rows.Finish(profile, functionNodeOf, processes, endTicks)));
                 if (lines.OfNode is not null)
                 {
                     profile.Tables.Add(new ColumnTable(info.Id).With("lineFrame", rows.Map(lines.OfEvent)));

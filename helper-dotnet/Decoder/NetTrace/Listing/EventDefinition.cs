@@ -4,8 +4,8 @@ namespace Dotflame.Decoder.NetTrace.Listing;
 internal sealed class EventDefinition
 {
     public const string DiagnosticSource = "Microsoft-Diagnostics-DiagnosticSource";
-    private static readonly Dialect[] BeforeVersion6 = [Dialect.None, Dialect.NarrowBooleans, Dialect.WideCounts];
-    private static readonly Dialect[] SinceVersion6 = [Dialect.SystemTimes, .. BeforeVersion6, Dialect.CountedUtf8];
+    public static readonly Dialect[] DialectsBeforeVersion6 = [Dialect.None, Dialect.NarrowBooleans, Dialect.WideCounts];
+    private static readonly Dialect[] SinceVersion6 = [Dialect.SystemTimes, .. DialectsBeforeVersion6, Dialect.CountedUtf8];
     private readonly Field[] fields;
     private readonly Dialect[] dialects;
 
@@ -15,7 +15,7 @@ internal sealed class EventDefinition
     public EventDefinition(string provider, uint id, string name, ByteReader afterName, bool isVersion6)
     {
         (fields, int opcode) = EventMetadata.Read(afterName, isVersion6);
-        dialects = isVersion6 ? SinceVersion6 : BeforeVersion6;
+        dialects = isVersion6 ? SinceVersion6 : DialectsBeforeVersion6;
         (string Name, Field[]? Fields)? known = KnownEvents.Find(provider, id);
         if (fields.Length == 0 && known?.Fields is Field[] knownFields)
         {

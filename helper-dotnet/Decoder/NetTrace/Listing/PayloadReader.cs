@@ -22,8 +22,8 @@ internal enum Dialect
     CountedUtf8 = 8,
 }
 
-/// <summary>Reads a payload into named values. It throws nothing, since a misfit can be as common as its event.</summary>
-internal ref struct PayloadReader(ReadOnlySpan<byte> payload, int pointerBytes, Dialect dialect, List<FieldValue> values)
+/// <summary>Reads a payload into named values, and notes where its texts lie. It throws nothing, since a misfit can be as common as its event.</summary>
+internal ref struct PayloadReader(ReadOnlySpan<byte> payload, int pointerBytes, Dialect dialect, List<FieldValue> values, List<(string Name, Range Bytes)>? texts = null)
 {
     private static readonly byte[] Zeros = new byte[16];
     private readonly ReadOnlySpan<byte> payload = payload;
@@ -78,7 +78,7 @@ internal ref struct PayloadReader(ReadOnlySpan<byte> payload, int pointerBytes, 
                 ReadLocated(type, name);
                 break;
             default:
-                values.Add(new(name, Scalar(type)));
+                values.Add(new(name, Scalar(type, name)));
                 break;
         }
     }
@@ -114,9 +114,9 @@ internal ref struct PayloadReader(ReadOnlySpan<byte> payload, int pointerBytes, 
         int index = 0;
         for (; (index < count || position < end) && !(hasFailed |= --stepsLeft < 0); index++)
         {
-            if (element.Fields is [{ Name: "Key", Type.Code: FieldCode.Text } key, { Name: "Value" } value])
+            if (element.Fields is [{ Name: "Key", Type.Code: FieldCode.Text }, { Name: "Value" } value])
             {
-                ReadField(value.Type, Join(name, Scalar(key.Type)));
+                ReadField(value.Type, Join(name, TerminatedText(null)));
             }
             else if (isNested)
             {
@@ -124,7 +124,7 @@ internal ref struct PayloadReader(ReadOnlySpan<byte> payload, int pointerBytes, 
             }
             else
             {
-                scalars.Add(Scalar(element));
+                scalars.Add(Scalar(element, name));
             }
         }
         if (!isNested || index == 0)
@@ -133,9 +133,9 @@ internal ref struct PayloadReader(ReadOnlySpan<byte> payload, int pointerBytes, 
         }
     }
 
-    private string Scalar(FieldType type) => type.Code switch
+    private string Scalar(FieldType type, string name) => type.Code switch
     {
-        FieldCode.Text => TerminatedText(),
+        FieldCode.Text => TerminatedText(name),
         FieldCode.Boolean32 or FieldCode.Boolean8 =>
             Number(type.Code == FieldCode.Boolean8 || dialect.HasFlag(Dialect.NarrowBooleans) ? 1 : 4) != 0 ? "true" : "false",
         FieldCode.Utf16Unit => Encoding.Unicode.GetString(Take(2)),
@@ -179,9 +179,13 @@ internal ref struct PayloadReader(ReadOnlySpan<byte> payload, int pointerBytes, 
         return $"{year:D4}-{month:D2}-{day:D2}T{Number(2):D2}:{Number(2):D2}:{Number(2):D2}.{Number(2):D3}";
     }
 
-    private string TerminatedText()
+    private string TerminatedText(string? name)
     {
         int chars = MemoryMarshal.Cast<byte, char>(payload[position..]).IndexOf('\0');
+        if (name is not null && chars > 0)
+        {
+            texts?.Add((name, position..(position + 2 * chars)));
+        }
         string text = Encoding.Unicode.GetString(Take(2L * chars));
         Take(2);
         return text;

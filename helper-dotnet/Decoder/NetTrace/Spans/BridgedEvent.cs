@@ -38,8 +38,5 @@ internal readonly ref struct BridgedEvent
         }
     }
 
-    /// <summary>An activity may be named after an address.</summary>
-    public static ReadOnlySpan<char> WithoutQuery(ReadOnlySpan<char> name) => name.IndexOf('?') is > 0 and int end ? name[..end] : name;
-
     public static ReadOnlySpan<char> ReadText(scoped ref ByteReader reader) => MemoryMarshal.Cast<byte, char>(reader.TerminatedUtf16Bytes());
 }

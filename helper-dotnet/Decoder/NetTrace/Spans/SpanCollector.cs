@@ -8,6 +8,7 @@ internal sealed class SpanCollector
 {
     private readonly TraceHeader header;
     private readonly StackTable stacks;
+    private readonly SlicedEvents sliced;
     private readonly SpanTexts texts = new();
     private readonly SpanEventReader reader;
     private readonly List<SpanEvent> starts = [];
@@ -20,9 +21,9 @@ internal sealed class SpanCollector
     private int[] kept = [];
     private int[] spanOfRow = [];
 
-    public SpanCollector(TraceHeader header, StackTable stacks)
+    public SpanCollector(TraceHeader header, StackTable stacks, SlicedEvents sliced)
     {
-        (this.header, this.stacks) = (header, stacks);
+        (this.header, this.stacks, this.sliced) = (header, stacks, sliced);
         reader = new SpanEventReader(texts);
     }
 
@@ -51,8 +52,8 @@ internal sealed class SpanCollector
     /// <summary>Whether the span at an id depends on the time.</summary>
     public bool IsShared(Guid activityId) => pairing?.IsShared(ActivityPath.Of(activityId)) ?? false;
 
-    /// <summary>-1 for a span outside every request, and for -1.</summary>
-    public int RequestOf(int span) => span == None ? None : SpanOf(pairing!.Rows[kept[span]].Request);
+    /// <summary>-1 for a span outside every followed request, and for -1.</summary>
+    public int RequestOf(int span) => span != None && pairing!.Rows[kept[span]].Request is not None and int request && IsFollowed(pairing.Rows[request]) ? SpanOf(request) : None;
 
     public void Add(in TraceEvent current)
     {
@@ -127,6 +128,21 @@ internal sealed class SpanCollector
         return sorted;
     }
 
+    private Slices SlicesOf(in SpanRow row) => row.Start.Source == SpanSource.Hosting ? sliced.Requests : sliced.Details;
+
+    /// <summary>Whether all that happened inside it was recorded.</summary>
+    private bool IsFollowed(in SpanRow row)
+    {
+        double startMs = header.MsSinceStart(row.Start.Ticks);
+        return !sliced.Details.IsGapAfter(startMs) || (row.HasStop && header.MsSinceStart(row.StopTicks) <= sliced.Details.EndAround(startMs));
+    }
+
+    private double EndMsOf(in SpanRow row, long endTicks)
+    {
+        double startMs = header.MsSinceStart(row.Start.Ticks);
+        return Math.Max(startMs, row.HasStop ? header.MsSinceStart(row.StopTicks) : row.IsUntimed ? 0 : Math.Min(header.MsSinceStart(endTicks), SlicesOf(row).EndAround(startMs)));
+    }
+
     private int SpanOf(int row) => row == None ? None : spanOfRow[row];
 
     private SpanRow[] Pair(bool hasLostEvents)
@@ -139,6 +155,11 @@ internal sealed class SpanCollector
         }
         SpanNesting.JoinCommands(pairing.Rows);
         SpanNesting.FindRequests(pairing);
+        foreach (ref SpanRow row in pairing.Rows.AsSpan())
+        {
+            row.IsCutOff = !row.HasStop && SlicesOf(row).IsGapAfter(header.MsSinceStart(row.Start.Ticks));
+            row.IsUntimed |= row.IsCutOff;
+        }
         return pairing.Rows;
     }
 
@@ -179,7 +200,9 @@ internal sealed class SpanCollector
             .With("thread", Column(row => processes.List(row.Start.Thread)))
             .WithNodes("node", Column(row => functionNodeOf[row.Start.Node]))
             .With("startMs", Column(row => header.MsSinceStart(row.Start.Ticks)))
-            .With("endMs", Column(row => header.MsSinceStart(Math.Max(row.Start.Ticks, row.HasStop ? row.StopTicks : row.IsUntimed ? row.Start.Ticks : endTicks))))
+            .With("endMs", Column(row => EndMsOf(row, endTicks)))
+            .With("standsFor", Column(row => SlicesOf(row).WeightAt(header.MsSinceStart(row.Start.Ticks))))
+            .With("isFollowed", Column(row => (byte)(IsFollowed(row) ? 1 : 0)))
             .With("pathEnd", pathEnds));
         profile.Tables.Add(new ColumnTable("spans:spanPaths").With("bytes", paths.ToArray()));
     }

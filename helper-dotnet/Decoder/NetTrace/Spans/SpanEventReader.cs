@@ -83,7 +83,7 @@ internal sealed class SpanEventReader(SpanTexts texts)
             return default;
         }
         ReadOnlySpan<char> name = activity["DisplayName"] is { IsEmpty: false } shown ? shown : activity.Name;
-        return read with { ParentKey = KeyOf(activity["ParentSpanId"]), Text = texts.Add(BridgedEvent.WithoutQuery(name)) };
+        return read with { ParentKey = KeyOf(activity["ParentSpanId"]), Text = texts.Add(UrlPaths.NameWithoutSecrets(name)) };
     }
 
     private SpanEvent ReadBridged(BridgedEvent bridged) => bridged.Name switch

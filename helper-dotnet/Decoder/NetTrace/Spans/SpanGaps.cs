@@ -8,7 +8,7 @@ internal static class SpanGaps
     public static IEnumerable<Warning> Of(SpanRow[] rows, int[] kept, SpanNaming naming, long lostEvents)
     {
         int Count(Func<SpanRow, bool> counts) => kept.Count(row => counts(rows[row]));
-        int untimed = Count(row => row.Status == SpanStatus.Untimed);
+        int untimed = Count(row => row is { Status: SpanStatus.Untimed, IsCutOff: false });
         int requests = Count(row => row.Start.Source == SpanSource.Hosting);
         bool hasIds = Count(row => row.HasOwnId) > 0;
         string leftOut = $"{untimed:N0} of {kept.Length:N0} requests and calls have no known end, and so no duration";

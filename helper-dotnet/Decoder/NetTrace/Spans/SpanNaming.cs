@@ -1,10 +1,9 @@
 using System.Text;
-using System.Text.RegularExpressions;
 
 namespace Dotflame.Decoder.NetTrace.Spans;
 
 /// <summary>Names the spans. Where a kind has too many names, the rarest are gathered under one.</summary>
-internal sealed partial class SpanNaming(SpanTexts texts)
+internal sealed class SpanNaming(SpanTexts texts)
 {
     private sealed class Name(SpanKind kind, string text)
     {
@@ -15,13 +14,15 @@ internal sealed partial class SpanNaming(SpanTexts texts)
         public int Index { get; set; }
     }
 
+    private const int MostShapes = 100_000;
     private const string UnknownStatement = "(statement not recorded)";
     private static readonly string[] Others = ["(other routes)", "(other addresses)", "(other statements)", "(other activities)"];
 
     /// <summary>Routing ignores case.</summary>
     private readonly Dictionary<string, Name> routes = new(StringComparer.OrdinalIgnoreCase);
     private readonly Dictionary<(SpanKind, int Text, int Detail), Name> known = [];
-    private readonly Dictionary<string, string?> templateOfShape = new(StringComparer.OrdinalIgnoreCase);
+    private readonly Dictionary<string, string> routeOfShape = [];
+    private (string Text, string[] Segments)[] templates = [];
 
     public int GatheredCount { get; private set; }
     public bool LacksStatements { get; private set; }
@@ -29,11 +30,8 @@ internal sealed partial class SpanNaming(SpanTexts texts)
     /// <summary>Fills <paramref name="list"/>, and returns each row's index in it.</summary>
     public int[] NameAll(SpanRow[] rows, int[] kept, List<string> list)
     {
-        foreach (int template in kept.Where(row => rows[row].Start.Source == SpanSource.Hosting).Select(row => rows[row].Detail).Where(text => text != SpanEvent.NoText).Distinct())
-        {
-            string shape = Parameter().Replace(texts[template], UrlPaths.Id);
-            templateOfShape[shape] = templateOfShape.ContainsKey(shape) ? null : texts[template];
-        }
+        templates = [.. kept.Where(row => rows[row].Start.Source == SpanSource.Hosting).Select(row => rows[row].Detail).Where(text => text != SpanEvent.NoText).Distinct()
+            .Take(Limits.Routes).Select(text => (texts[text], texts[text].Split('/')))];
         Name[] names = Array.ConvertAll(kept, row => NameOf(rows[row]));
         Array.ForEach(names, name => name.Count++);
         foreach (IGrouping<SpanKind, Name> kind in names.Distinct().GroupBy(name => name.Kind))
@@ -52,9 +50,6 @@ internal sealed partial class SpanNaming(SpanTexts texts)
         }
         return Array.ConvertAll(names, name => name.Index);
     }
-
-    [GeneratedRegex(@"\{[^{}/]*\}")]
-    private static partial Regex Parameter();
 
     private Name NameOf(in SpanRow row)
     {
@@ -79,14 +74,21 @@ internal sealed partial class SpanNaming(SpanTexts texts)
 
     private string RouteWithoutTemplate(in SpanRow row)
     {
-        if (row.HttpStatus == 404 && templateOfShape.Count > 0)
+        if (row.HttpStatus == 404 && templates.Length > 0)
         {
             return "(no route)";
         }
-        // A request may have been answered before routing, or routed just before the recording began.
+        // A request may have been answered before routing, or routed while that was not recorded.
         string shape = UrlPaths.GroupIds(Encoding.UTF8.GetString(texts.Path(row.Start.Path)));
-        return templateOfShape.GetValueOrDefault(shape) ?? shape;
+        return routeOfShape.GetValueOrDefault(shape) ?? (routeOfShape.Count < MostShapes ? routeOfShape[shape] = FindTemplate(shape.Split('/')) ?? shape : shape);
     }
+
+    /// <summary>As in routing, a literal wins over a parameter. Where two fit equally, only their constraints could tell.</summary>
+    private string? FindTemplate(string[] segments) => templates
+        .Where(template => template.Segments.Length == segments.Length
+            && template.Segments.Zip(segments).All(pair => pair.First.Contains('{') || pair.First.Equals(pair.Second, StringComparison.OrdinalIgnoreCase)))
+        .GroupBy(template => template.Segments.Count(segment => segment.Contains('{')))
+        .MinBy(alike => alike.Key)?.ToArray() is [var only] ? only.Text : null;
 
     private Name Route(string text) => routes.GetValueOrDefault(text) ?? (routes[text] = new Name(SpanKind.Request, text));
 }

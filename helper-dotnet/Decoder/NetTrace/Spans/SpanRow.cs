@@ -25,6 +25,9 @@ internal struct SpanRow(SpanEvent start)
 
     /// <summary>One of several stops is its own, or its stop may never have been written.</summary>
     public bool IsUntimed;
+
+    /// <summary>It outlasted its slice.</summary>
+    public bool IsCutOff;
     public bool Failed;
 
     /// <summary>False where its start has no activity id, or only that of the span around it.</summary>

@@ -1,34 +1,35 @@
-using System.Buffers;
-using System.Text;
+using System.Text.RegularExpressions;
 
 namespace Dotflame.Decoder.NetTrace.Spans;
 
-/// <summary>Turns the path of one request into the name of all like it.</summary>
-internal static class UrlPaths
+/// <summary>Turns the path of one request into the name of all like it, and takes out of it what may be a secret.</summary>
+internal static partial class UrlPaths
 {
     public const string Id = "{id}";
     private const int MostRouteValues = 32;
-    private static readonly SearchValues<char> Digits = SearchValues.Create("0123456789");
-    private static readonly SearchValues<char> NumberSigns = SearchValues.Create("0123456789-_.,:+");
-    private static readonly SearchValues<char> HexSigns = SearchValues.Create("0123456789abcdefABCDEF-");
+
+    /// <summary>A longer number may be a one-time code.</summary>
+    private const int MostHarmlessDigits = 5;
 
     public static ReadOnlySpan<char> WithoutQuery(ReadOnlySpan<char> path) => path.IndexOfAny('?', '#') is >= 0 and int end ? path[..end] : path;
 
-    public static string GroupIds(ReadOnlySpan<char> path)
+    public static string GroupIds(ReadOnlySpan<char> path) => "/" + WithoutIds(Trimmed(path), mostDigits: 0);
+
+    /// <summary>Takes a path or a whole address. Only words and short numbers are kept, and of an address its host.</summary>
+    public static ReadOnlySpan<char> WithoutSecrets(ReadOnlySpan<char> address)
     {
-        path = Trimmed(path);
-        var grouped = new StringBuilder();
-        foreach (Range range in path.Split('/'))
-        {
-            // What follows a semicolon is a parameter, such as a session's id.
-            ReadOnlySpan<char> segment = path[range].IndexOf(';') is >= 0 and int end ? path[range][..end] : path[range];
-            int dot = segment.LastIndexOf('.');
-            int stem = dot > 0 && segment.Length - dot is > 1 and <= 5 && char.IsAsciiLetter(segment[dot + 1]) && !segment.Contains('@') && !segment.Contains("%40", StringComparison.Ordinal)
-                ? dot : segment.Length;
-            grouped.Append('/').Append(IsId(segment[..stem]) ? Id : segment[..stem]).Append(segment[stem..]);
-        }
-        return grouped.ToString();
+        Match origin = address.StartsWith('/') ? Match.Empty : Origin().Match(address.ToString());
+        return $"{origin.Groups[1]}{origin.Groups[2]}{WithoutIds(WithoutQuery(address[origin.Length..]), MostHarmlessDigits)}";
     }
+
+    /// <summary>Takes routing's "[id, 42],[name, x]". Each value ends up as it does in its path, so that <see cref="Template"/> finds it there.</summary>
+    public static string ValuesWithoutSecrets(ReadOnlySpan<char> routeValues) => routeValues.Length < 2 ? "" : string.Join(',', routeValues[1..^1].ToString().Split("],[", MostRouteValues)
+        .Select(pair => pair.Split(", ", 2)).Where(pair => pair.Length == 2 && IsWords(pair[0])).Select(pair => $"[{pair[0]}, {WithoutIds(pair[1], MostHarmlessDigits)}]"));
+
+    /// <summary>An activity may be named after an address.</summary>
+    public static ReadOnlySpan<char> NameWithoutSecrets(ReadOnlySpan<char> name) => !name.ContainsAny('/', '?') ? name
+        : string.Join(' ', name[..(name.IndexOf('?') is > 0 and int end ? end : name.Length)].ToString().Split(' ')
+            .Select(word => word.Contains('/') && !word.Contains('{') ? WithoutSecrets(word).ToString() : word));
 
     /// <summary>
     /// No event has an endpoint's template, but routing gives the values that it took from the path, as "[id, 42],[name, x]".
@@ -91,13 +92,42 @@ internal static class UrlPaths
 
     private static ReadOnlySpan<char> Trimmed(ReadOnlySpan<char> path) => path[..Math.Min(path.Length, Limits.SpanPathChars)].Trim('/');
 
-    /// <summary>A number or date, a GUID or hash, an e-mail address, or a code with more digits than a word such as oauth2 or sha256 has.</summary>
-    private static bool IsId(ReadOnlySpan<char> segment)
+    private static string WithoutIds(ReadOnlySpan<char> path, int mostDigits)
     {
-        int digits = segment.CountAny(Digits);
-        return (digits > 0 && !segment.ContainsAnyExcept(NumberSigns))
-            || (segment.Length >= (digits > 0 ? 8 : 32) && !segment.ContainsAnyExcept(HexSigns))
-            || segment.IndexOf('@') > 0 || segment.IndexOf("%40") > 0
-            || (!segment.Contains('.') && !segment.Contains('%') && digits >= (segment.Length >= 20 ? 3 : 4));
+        List<string> segments = [];
+        foreach (Range range in path.Split('/'))
+        {
+            // What follows a semicolon is a parameter, such as a session's id.
+            ReadOnlySpan<char> segment = path[range].IndexOf(';') is >= 0 and int end ? path[range][..end] : path[range];
+            int dot = segment.LastIndexOf('.');
+            int stem = dot > 0 && Extension().IsMatch(segment[dot..]) && !segment.ContainsAny('@', '%') ? dot : segment.Length;
+            bool isKept = IsWords(segment[..stem]) || (stem <= mostDigits && !segment[..stem].ContainsAnyExceptInRange('0', '9'));
+            segments.Add(isKept ? segment.ToString() : $"{Id}{segment[stem..]}");
+        }
+        return string.Join('/', segments);
     }
+
+    /// <summary>A token made of letters alone shows by its many capitals or its few vowels.</summary>
+    private static bool IsWords(ReadOnlySpan<char> text) => text.IsEmpty || (text.Length <= 100 && Words().IsMatch(text) && !Unspeakable().IsMatch(text)
+        && (text.Length < 14 || (4 * Capital().Count(text) <= text.Length && 2 * Consonant().Count(text) <= 3 * text.Length / 2)));
+
+    [GeneratedRegex("[A-Z]")]
+    private static partial Regex Capital();
+
+    [GeneratedRegex(@"[b-df-hj-np-tv-xz\d]", RegexOptions.IgnoreCase)]
+    private static partial Regex Consonant();
+
+    /// <summary>Words in camel case, an abbreviation, a short word with a number as in oauth2 and sha256, or a version.</summary>
+    [GeneratedRegex(@"^[$._-]?((\p{Lu}{0,4}[\p{Ll}\p{Lo}]{1,20}(\p{Lu}{1,4}\p{Ll}{1,20}(?!\p{Ll})){0,6}\p{Lu}{0,4}(?<!\p{Lu}{5})(V\d\d?)?|\p{Lu}{1,4}|[a-zA-Z]{1,5}\d|[a-z]{1,3}\d{1,3}|[vV]\d{1,4}(\.\d\d?)?([a-z]{4,5}\d?)?)([._:-](?=.)|$)){1,8}$")]
+    private static partial Regex Words();
+
+    [GeneratedRegex(@"(?i:[b-df-hj-np-tv-xz]{7})|[b-df-hj-np-tv-xz]{6}|(\p{Lu}+\p{Ll}(?!\p{Ll})){2}|(\p{Lu}+\p{Ll}{1,2}(?!\p{Ll})){4}|^[a-fA-F]{10,}$|\d\D+\d\D+\d")]
+    private static partial Regex Unspeakable();
+
+    [GeneratedRegex(@"^\.[a-zA-Z]{1,4}\d?$")]
+    private static partial Regex Extension();
+
+    /// <summary>A user and a password may stand before the host.</summary>
+    [GeneratedRegex(@"^(\w+://)(?:[^/?#]*@)?([^/?#]*)")]
+    private static partial Regex Origin();
 }

@@ -45,6 +45,8 @@ internal sealed class AwaitLinker(TraceHeader header, ProcessTable processes)
     /// <summary>Each thread's latest event that began or ended an await, and that await.</summary>
     private readonly Dictionary<TraceThread, (TaskEventKind Kind, Await Await)> latest = [];
 
+    private int settledCount;
+
     public Resumed? Add(in TaskEvent current)
     {
         if (current.Kind >= TaskEventKind.ActivitySet)
@@ -73,6 +75,18 @@ internal sealed class AwaitLinker(TraceHeader header, ProcessTable processes)
             default:
                 return StateOf(current, current.Task).Own is { EndTicks: null, Kind: >= Kind.Queued } started ? End(started, current, 0) : null;
         }
+    }
+
+    /// <summary>After a gap in the events, nothing that was pending is known to be so still.</summary>
+    public void BreakOff()
+    {
+        for (; settledCount < awaits.Count; settledCount++)
+        {
+            Await each = awaits[settledCount];
+            ref TaskState awaited = ref StateOf(each.Begin, each.Begin.Task);
+            (each.IsAbandoned, awaited.FirstPending, awaited.LastPending) = (true, null, null);
+        }
+        latest.Clear();
     }
 
     public ColumnTable[] Finish(long endTicks, bool keepsOpen)

@@ -4,7 +4,7 @@ using Dotflame.Decoder.NetTrace.Spans;
 namespace Dotflame.Decoder.NetTrace.Tasks;
 
 /// <summary>Gathers the events of System.Threading.Tasks.TplEventSource, and makes awaits and turns of them.</summary>
-internal sealed class TaskCollector(TraceHeader header, StackTable stacks)
+internal sealed class TaskCollector(TraceHeader header, StackTable stacks, Slices slices)
 {
     private const uint AsynchronousWait = 2;
     private const uint CompletionWork = 0;
@@ -63,13 +63,21 @@ internal sealed class TaskCollector(TraceHeader header, StackTable stacks)
         TaskEvent[] ordered = PutInOrder(spans, functionNodeOf, lineFrameOf);
         var awaits = new AwaitLinker(header, sink.Processes);
         var turns = new TurnFinder(header, sink.Processes, spans, hasSwitches);
+        double sliceEndMs = slices.EndAround(0);
         foreach (TaskEvent each in ordered)
         {
+            double timeMs = header.MsSinceStart(each.Ticks);
+            if (slices.EndAround(timeMs) > sliceEndMs)
+            {
+                awaits.BreakOff();
+                sliceEndMs = slices.EndAround(timeMs);
+            }
             turns.Add(each, awaits.Add(each));
         }
+        long endTicks = sliceEndMs < header.MsSinceStart(sink.LastEventTicks) ? header.StartTicks + (long)(sliceEndMs / 1000 * header.TicksPerSecond) : sink.LastEventTicks;
         // Where events were lost, an await without an end may well have had one.
-        profile.Tables.AddRange(awaits.Finish(sink.LastEventTicks, keepsOpen: sink.Lost.Count == 0 && hasAwaits));
-        profile.Tables.Add(turns.Finish(sink.LastEventTicks));
+        profile.Tables.AddRange(awaits.Finish(endTicks, keepsOpen: sink.Lost.Count == 0 && hasAwaits && !slices.IsGapAfter(sliceEndMs)));
+        profile.Tables.Add(turns.Finish(endTicks));
     }
 
     private void Keep(in TraceEvent current, TaskEventKind kind, Guid activity, int task = 0, int waiter = 0, int node = 0)

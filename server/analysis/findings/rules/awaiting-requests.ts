@@ -2,7 +2,7 @@ import { formatMs, formatShare, plural } from '../../../contract/format.ts';
 import { awaitedFrames } from '../../../dotnet/awaited.ts';
 import { SpanStatus } from '../../../model/spans.ts';
 import { sumCauses } from '../../requests/causes.ts';
-import { markSpans, routesOf } from '../../requests/routes.ts';
+import { routesOf } from '../../requests/routes.ts';
 import { forEachRoute, inMethod, wasPoolStarved } from '../routes.ts';
 
 const leastQueueMs = 10;
@@ -12,31 +12,33 @@ const slowAwaitMs = 100;
 const { delay, channel, completionSource, socket, file } = awaitedFrames;
 const otherAwaited: string[] = [delay, channel, completionSource, socket, file];
 
-export const asyncLockQueue = forEachRoute((evidence, { requests, latencies: { name, total } }) => {
+export const asyncLockQueue = forEachRoute((evidence, { requests, latencies: { name, total, count, open } }) => {
+  const begun = count + open;
   const { dataset, durationMs } = evidence;
   const semaphore = dataset.functions.name.indexOf(awaitedFrames.semaphore);
-  if (semaphore < 0 || total / requests.length < leastQueueMs) return undefined;
-  const cause = sumCauses(dataset, markSpans(routesOf(dataset), requests)).find(({ awaited }) => awaited === semaphore);
-  if (!cause || cause.total < Math.max(0.3 * total, leastQueueMs * requests.length, durationMs / 10)) return undefined;
+  if (semaphore < 0 || total / begun < leastQueueMs) return undefined;
+  const cause = sumCauses(dataset, requests).find(({ awaited }) => awaited === semaphore);
+  if (!cause || cause.total < Math.max(0.3 * total, leastQueueMs * begun, durationMs / 10)) return undefined;
   return {
     kind: 'async-lock',
-    title: `Queue at an async lock: ${name} awaits a SemaphoreSlim${inMethod(evidence, 'in', cause.caller)} for ${formatMs(cause.total / requests.length)} per request, ${formatShare(cause.total / total)} of its latency`,
+    title: `Queue at an async lock: ${name} awaits a SemaphoreSlim${inMethod(evidence, 'in', cause.caller)} for ${formatMs(cause.total / begun)} per request, ${formatShare(cause.total / total)} of its latency`,
     advice:
       'Hold it for less time, above all not across other awaits, or let more in at once, or use one for each key.',
     explainsMs: cause.total,
   };
 });
 
-export const slowAwait = forEachRoute((evidence, { requests, latencies: { name, total, count } }) => {
-  if (count < 3 || total / requests.length < slowAwaitMs) return undefined;
+export const slowAwait = forEachRoute((evidence, { requests, latencies: { name, total, count, open } }) => {
+  const begun = count + open;
+  if (count < 3 || total / begun < slowAwaitMs) return undefined;
   const { dataset } = evidence;
-  const cause = sumCauses(dataset, markSpans(routesOf(dataset), requests)).at(0);
+  const cause = sumCauses(dataset, requests).at(0);
   const awaited = dataset.functions.name[cause?.awaited ?? 0];
-  if (!cause || !otherAwaited.includes(awaited) || cause.total < Math.max(total / 2, slowAwaitMs * requests.length))
+  if (!cause || !otherAwaited.includes(awaited) || cause.total < Math.max(total / 2, slowAwaitMs * begun))
     return undefined;
   return {
     kind: 'slow-await',
-    title: `Slow await: ${name} awaits ${awaited}${inMethod(evidence, 'in', cause.caller)} for ${formatMs(cause.total / requests.length)} per request, ${formatShare(Math.min(1, cause.total / total))} of its latency`,
+    title: `Slow await: ${name} awaits ${awaited}${inMethod(evidence, 'in', cause.caller)} for ${formatMs(cause.total / begun)} per request, ${formatShare(Math.min(1, cause.total / total))} of its latency`,
     advice: wasPoolStarved(dataset)
       ? 'The thread pool was starved, so it may have been waiting for a thread to go on with.'
       : 'That may be meant, as in a long poll, an upload or a back-off. If not, this is what makes the route slow.',
@@ -54,7 +56,7 @@ export const pendingRequests = forEachRoute((evidence, { requests, latencies: { 
     (span) => routes.spans.status[span] === SpanStatus.open && routes.durationMs[span] >= leastMs,
   );
   if (!pending.length) return undefined;
-  const cause = sumCauses(dataset, markSpans(routes, pending)).at(0);
+  const cause = sumCauses(dataset, pending).at(0);
   const place = cause?.caller ? `, ${cause.state}${inMethod(evidence, 'in', cause.caller)}` : '';
   return {
     kind: 'pending-requests',

@@ -4,7 +4,7 @@ import { awaitedFrames } from '../../../dotnet/awaited.ts';
 import type { Dataset } from '../../../model/dataset.ts';
 import { latencyMetric } from '../../awaits/follow-awaits.ts';
 import { listCauseRows, sumCauses } from '../../requests/causes.ts';
-import { cohortOf, endedRequests, markSpans, routesOf } from '../../requests/routes.ts';
+import { cohortOf, endedRequests, followedRequests, markSpans, routesOf } from '../../requests/routes.ts';
 import { gcPausesOf } from '../../states/overlap.ts';
 import { sumOf } from '../../support/sums.ts';
 import { forEachRoute } from '../routes.ts';
@@ -47,10 +47,11 @@ function findDominated(dataset: Dataset, slow: Int32Array, leastMs: number): Map
 export const rareSlowPath = forEachRoute(
   ({ dataset, running: { methods } }, { requests, latencies: { name, p50, max } }) => {
     const leastMs = Math.max(leastExtraMs, timesTypical * (p50 ?? 0));
-    if (requests.length < leastRequests || p50 === null || (max ?? 0) < leastMs) return undefined;
+    if (p50 === null || (max ?? 0) < leastMs) return undefined;
     const routes = routesOf(dataset);
     const { spans, durationMs } = routes;
-    const ended = endedRequests(routes, requests);
+    const ended = followedRequests(routes, endedRequests(routes, requests));
+    if (ended.length < leastRequests) return undefined;
     // A route's first requests compile its code, and a collection stops whatever runs.
     const warmMs = spans.endMs[ended.reduce((first, span) => Math.min(first, span))];
     const slowest = cohortOf(ended, 'slowest');
@@ -65,9 +66,7 @@ export const rareSlowPath = forEachRoute(
     if (found.length < Math.max(2, slowest.length / 2)) return undefined;
 
     // Where typical requests go there too, it is no other path. One that they await is then a dependency with a long tail.
-    const usual = sumCauses(dataset, markSpans(routes, cohortOf(ended, 'typical'))).filter(
-      (each) => each.caller === caller,
-    );
+    const usual = sumCauses(dataset, cohortOf(ended, 'typical')).filter((each) => each.caller === caller);
     if (usual.length) return undefined;
     const totalMs = sumOf(found, (span) => durationMs[span]);
     return {

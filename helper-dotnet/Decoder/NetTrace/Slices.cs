@@ -1,0 +1,70 @@
+namespace Dotflame.Decoder.NetTrace;
+
+/// <summary>Stored in recordings, so the numbers must not change.</summary>
+internal enum SliceEdge { Ends, Begins, RecordingEnds }
+
+/// <summary>When one kind of costly events was recorded. The first slice begins with the recording, and often lasts to its end.</summary>
+internal sealed class Slices
+{
+    /// <summary>A part of a slice, whose events also stand for a part of a gap.</summary>
+    public readonly record struct StandIn(double FromMs, double ToMs, double GapFromMs, double GapToMs)
+    {
+        public double Weight => (GapToMs - GapFromMs) / (ToMs - FromMs);
+
+        public bool Holds(double timeMs) => timeMs >= FromMs && timeMs < ToMs;
+    }
+
+    /// <summary>A slice that lasted longer was quiet, and only its end is like the gap after it.</summary>
+    private const double LongestEvenMs = 6000, EndMs = 200;
+    private readonly List<(double AtMs, SliceEdge Edge)> edges = [];
+    private readonly List<double> starts = [0];
+    private readonly List<double> ends = [];
+
+    /// <summary>For each slice: for the gap before it, and for the one after it. Each takes half of a gap between two slices.</summary>
+    public List<StandIn> StandIns { get; } = [];
+    public bool HasGaps { get; private set; }
+
+    /// <summary>Of the recording's time.</summary>
+    public double RecordedShare { get; private set; } = 1;
+
+    public void Add(double atMs, SliceEdge edge) => edges.Add((atMs, edge));
+
+    public void Finish(double endMs)
+    {
+        foreach ((double atMs, SliceEdge edge) in edges.OrderBy(each => each.AtMs))
+        {
+            if ((edge == SliceEdge.Begins) == (starts.Count == ends.Count))
+            {
+                (edge == SliceEdge.Begins ? starts : ends).Add(atMs);
+                HasGaps |= edge == SliceEdge.Ends;
+                endMs = edge == SliceEdge.RecordingEnds ? atMs : Math.Max(endMs, atMs);
+            }
+        }
+        ends.AddRange(starts.Count > ends.Count ? [double.PositiveInfinity] : []);
+        double recordedMs = 0;
+        for (int slice = 0; slice < starts.Count && HasGaps; slice++)
+        {
+            (double fromMs, double toMs) = (starts[slice], Math.Max(starts[slice] + 1, Math.Min(ends[slice], endMs)));
+            double evenMs = slice == 0 || toMs - fromMs > LongestEvenMs ? Math.Min(EndMs, toMs - fromMs) : toMs - fromMs;
+            StandIns.Add(new(fromMs, fromMs + evenMs, slice == 0 ? fromMs : (ends[slice - 1] + fromMs) / 2, fromMs));
+            StandIns.Add(new(toMs - evenMs, toMs, toMs, Math.Max(toMs, slice + 1 < starts.Count ? (toMs + starts[slice + 1]) / 2 : endMs)));
+            RecordedShare = (recordedMs += toMs - fromMs) / Math.Max(toMs, endMs);
+        }
+    }
+
+    /// <summary>The end of the slice that holds this time, or of the one before its gap. Infinite for one that lasts as long as the trace.</summary>
+    public double EndAround(double timeMs) => ends[SliceAt(timeMs)];
+
+    /// <summary>Whether what was going on at this time, and is not seen to end, may have ended in a gap.</summary>
+    public bool IsGapAfter(double timeMs) => HasGaps && StandIns[2 * SliceAt(timeMs) + 1].Weight > 0;
+
+    /// <summary>How many events one stands for. It is 0 for those that came while their session started or stopped.</summary>
+    public double WeightAt(double timeMs, double gapFactor = 1)
+    {
+        int slice = SliceAt(timeMs);
+        double For(StandIn standIn) => standIn.Holds(timeMs) ? gapFactor * standIn.Weight : 0;
+        return !HasGaps ? 1 : timeMs >= ends[slice] ? 0 : 1 + For(StandIns[2 * slice]) + For(StandIns[2 * slice + 1]);
+    }
+
+    private int SliceAt(double timeMs) => starts.BinarySearch(timeMs) is int found && found >= 0 ? found : Math.Max(0, ~found - 1);
+}

@@ -1,0 +1,87 @@
+using System.Text.Json.Nodes;
+using Dotflame.Decoder.Protocol;
+using Dotflame.Decoder.Stacks;
+using Microsoft.Diagnostics.Runtime;
+
+namespace Dotflame.Decoder.Watch;
+
+/// <summary>
+/// The `tools` command: what other monitoring tools have turned on in a process. The runtime tells nobody, and asking it for
+/// events would already disturb them, so this reads a few fields of its memory. The process is not paused.
+/// </summary>
+internal static class OtherTools
+{
+    private const int MostReadings = 6;
+    private const string Diagnostics = "System.Diagnostics.DiagnosticSource.dll";
+
+    public static int Run(int pid)
+    {
+        try
+        {
+            using DataTarget target = DataTarget.AttachToProcess(pid, suspend: false, RuntimeReader.Offline);
+            using ClrRuntime runtime = RuntimeReader.Open(target);
+            JsonObject? before = null;
+            // A collection may move the objects meanwhile, so two readings must agree.
+            for (int left = MostReadings; left > 0; left--, runtime.FlushCachedData())
+            {
+                JsonObject? tools = TryRead(runtime);
+                if (tools is not null && JsonNode.DeepEquals(tools, before))
+                {
+                    new StatusLines(Console.OpenStandardOutput()).Send(new JsonObject { ["tools"] = tools });
+                    return 0;
+                }
+                before = tools;
+            }
+        }
+        catch (Exception)
+        {
+            // The caller then goes by what the system tells.
+        }
+        return 1;
+    }
+
+    private static JsonObject? TryRead(ClrRuntime runtime)
+    {
+        try
+        {
+            return Read(runtime);
+        }
+        catch (Exception)
+        {
+            return null;
+        }
+    }
+
+    private static JsonObject Read(ClrRuntime runtime)
+    {
+        ClrObject Static(string module, string type, string field) =>
+            runtime.EnumerateModules().FirstOrDefault(each => each.Name?.EndsWith(module, StringComparison.OrdinalIgnoreCase) == true)?.GetTypeByName(type) is ClrType found
+                ? found.GetStaticFieldByName(field)!.ReadObject(runtime.AppDomains[0]) : default;
+
+        var intervals = new JsonObject();
+        foreach (ClrObject group in ItemsOf(Static("System.Private.CoreLib.dll", "System.Diagnostics.Tracing.CounterGroup", "s_counterGroupEnabledList")))
+        {
+            intervals[group.ReadObjectField("_eventSource").ReadStringField("m_name")!.ToLowerInvariant()] = group.ReadField<int>("_pollingIntervalInMilliseconds") / 1000.0;
+        }
+        ClrObject bridge = Static(Diagnostics, "System.Diagnostics.DiagnosticSourceEventSource", "Log");
+        ClrObject listeners = Static(Diagnostics, "System.Diagnostics.ActivitySource", "s_allListeners");
+        ClrObject meters = Follow(Static(Diagnostics, "System.Diagnostics.Metrics.MetricsEventSource", "Log"), "_handler", "_aggregationManager");
+        return new JsonObject
+        {
+            ["counterSeconds"] = intervals,
+            ["usesBridge"] = !bridge.IsNull && bridge.ReadField<bool>("m_eventSourceEnabled"),
+            // Since .NET 9 the list is an array that is replaced at each change.
+            ["hasTracer"] = !listeners.IsNull && (listeners.TryReadObjectField("_volatileArray", out ClrObject array) ? array.AsArray().Length > 0 : ItemsOf(Follow(listeners, "_list")).Any()),
+            ["meters"] = meters.IsNull ? null : new JsonObject
+            {
+                ["intervalSeconds"] = TimeSpan.FromTicks(meters.ReadField<long>("<CollectionPeriod>k__BackingField")).TotalSeconds,
+                ["mostHistograms"] = meters.ReadField<int>("<MaxHistograms>k__BackingField"),
+                ["mostSeries"] = meters.ReadField<int>("<MaxTimeSeries>k__BackingField"),
+            },
+        };
+    }
+
+    private static ClrObject Follow(ClrObject start, params string[] fields) => fields.Aggregate(start, (each, field) => each.IsNull ? each : each.ReadObjectField(field));
+
+    private static IEnumerable<ClrObject> ItemsOf(ClrObject list) => list.IsNull ? [] : list.ReadObjectField("_items").EnumerateReferences();
+}

@@ -1,0 +1,38 @@
+import { statfsSync } from 'node:fs';
+import { DotflameError } from '../contract/errors.ts';
+import { formatBytes } from '../contract/format.ts';
+
+/** A recording of this size still opens. */
+export const defaultMaxBytes = 1e9;
+/** For all the recordings of a schedule. */
+export const defaultMaxTotalBytes = 10e9;
+
+/** For the buffered events and the rundown that follow a stop, and for the program, which may write to the same disk. */
+const sparedBytes = 500e6;
+const sparedShareOfSmallDisk = 0.25;
+
+/** Why no more should be written into this folder, if that is so. */
+export function describeFullDisk(folder: string): string | undefined {
+  const { bavail, blocks, bsize } = statfsSync(folder);
+  // Some network drives report no size.
+  const isFull = blocks > 0 && bavail * bsize < Math.min(sparedBytes, sparedShareOfSmallDisk * blocks * bsize);
+  return isFull ? `only ${formatBytes(bavail * bsize)} are free on its disk` : undefined;
+}
+
+export function requireDiskRoom(folder: string): void {
+  const full = describeFullDisk(folder);
+  if (full)
+    throw new DotflameError(
+      'unreadable',
+      `Nothing was recorded, because ${full}: make room, or choose another folder.`,
+    );
+}
+
+/** A note, once a recording of this size must end. */
+export function noteEndOfRoom(folder: string, sizeBytes: number, maxBytes = defaultMaxBytes): string | undefined {
+  const cause =
+    sizeBytes >= maxBytes
+      ? `it had reached ${formatBytes(maxBytes)}; --max-size allows more`
+      : describeFullDisk(folder);
+  return cause && `The recording was ended, because ${cause}.`;
+}
