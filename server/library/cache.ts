@@ -17,14 +17,16 @@ import { join, resolve } from 'node:path';
 import { writeAtomically } from '../platform/atomic-write.ts';
 import { abandonedAfterMs, newDraftId, quietMsOf, writerOf } from '../platform/drafts.ts';
 import { readVersions } from '../platform/installation.ts';
+import { makePrivate } from '../platform/private-files.ts';
 import { stampSymbols } from '../platform/source-settings.ts';
-import { addUsage, forgetUsage, resetUsage } from './cache-usage.ts';
+import { addUsage, forgetUsage, resetUsage, usageFileName } from './cache-usage.ts';
 import type { Snapshot } from './snapshot.ts';
 import { folderStampOf } from './stamps.ts';
 
 // Only names of these two forms are ever deleted, in case DOTFLAME_CACHE_DIR holds other files too.
 const entryName = /^entry-[0-9a-f]{32}$/;
 const draftName = /^draft-[0-9a-f-]{20,40}$/;
+const stickyBit = 0o1000;
 
 /** A trim measures every entry, so it makes room for many decodes. */
 const shareAfterTrim = 0.9;
@@ -38,17 +40,26 @@ export interface CacheEntry {
 export const configuredCacheFolder = (): string =>
   resolve(process.env.DOTFLAME_CACHE_DIR || envPaths('dotflame', { suffix: '' }).cache);
 
-/** Falls back to a temporary folder, deleted on exit, if `folder` is not writable. */
+/** A folder with other uses, such as /tmp, must not be closed to its other users. */
+function holdsOnlyCache(folder: string): boolean {
+  const isForEverybody = folder === resolve(tmpdir()) || (statSync(folder).mode & stickyBit) !== 0;
+  const isOwn = (name: string): boolean => name === usageFileName || entryName.test(name) || draftName.test(name);
+  return !isForEverybody && readdirSync(folder).every(isOwn);
+}
+
+/** Falls back to a temporary folder, deleted on exit, if `folder` is not writable or cannot be made private. */
 function usableFolder(folder: string): string {
   try {
     mkdirSync(folder, { recursive: true, mode: 0o700 });
     accessSync(folder, constants.W_OK);
-    return folder;
+    makePrivate(join(folder, usageFileName));
+    if (!holdsOnlyCache(folder) || makePrivate(folder)) return folder;
   } catch {
-    const temporary = mkdtempSync(join(tmpdir(), 'dotflame-cache-'));
-    process.once('exit', () => rmSync(temporary, { recursive: true, force: true }));
-    return temporary;
+    // The temporary folder serves instead.
   }
+  const temporary = mkdtempSync(join(tmpdir(), 'dotflame-cache-'));
+  process.once('exit', () => rmSync(temporary, { recursive: true, force: true }));
+  return temporary;
 }
 
 export async function sizeOfEntry(folder: string): Promise<number> {
@@ -112,6 +123,7 @@ export class Cache {
     let isWritten = false;
     const writeDraft = async (draft: string): Promise<void> => {
       await mkdir(draft, { recursive: true, mode: 0o700 });
+      makePrivate(draft);
       await write(draft);
       isWritten = true;
     };

@@ -1,13 +1,14 @@
 import envPaths from 'env-paths';
 import { createHash, randomBytes } from 'node:crypto';
-import { chmod, mkdir, readFile, writeFile } from 'node:fs/promises';
+import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { DotflameError, systemCodeOf } from '../contract/errors.ts';
+import { makePrivate } from '../platform/private-files.ts';
 
 export interface ShareKeys {
   visitor: string;
-  /** Behind a proxy every request comes from this machine, so there the local user needs a key too. */
+  /** What comes through a tunnel looks like the local user, who therefore needs a key too. */
   owner: string;
 }
 
@@ -32,13 +33,13 @@ export async function keepShareKeys(folderRoot: string, keys: ShareKeys): Promis
   try {
     await mkdir(dirname(file), { recursive: true, mode: 0o700 });
     await writeFile(file, '', { flag: 'a', mode: 0o600 });
-    await chmod(file, 0o600);
+    if (!makePrivate(file)) throw new Error('The file stays open to others.');
     if (!isDeepStrictEqual(await keptShareKeys(folderRoot), keys))
       await writeFile(file, `${keys.visitor}\n${keys.owner}\n`);
   } catch (error) {
     throw new DotflameError(
       'usage',
-      `The share key cannot be kept in ${configFolder()} (${systemCodeOf(error)}): set DOTFLAME_CONFIG_DIR to a folder that you may write to.`,
+      `The share key cannot be kept in ${configFolder()} (${systemCodeOf(error) ?? 'others could read it'}): set DOTFLAME_CONFIG_DIR to a folder of your own.`,
     );
   }
 }

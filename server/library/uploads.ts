@@ -6,6 +6,7 @@ import { pipeline } from 'node:stream/promises';
 import { DotflameError, toDotflameError } from '../contract/errors.ts';
 import type { UploadResult } from '../contract/schemas/library.ts';
 import { indexOfPart } from '../formats/dtp/family.ts';
+import { makePrivate } from '../platform/private-files.ts';
 import { familiesCompletedBy, familyFilesOf, faultsOf } from './family-completion.ts';
 import type { SnapshotFolder } from './folder.ts';
 import { safeName } from './names.ts';
@@ -41,7 +42,7 @@ async function stage(files: SentFiles, staging: string): Promise<Arrival[]> {
     homes.set(family, home);
     staged.set(name, target);
     await mkdir(home, { recursive: true });
-    await pipeline(file, createWriteStream(target, { flags: 'wx' }));
+    await pipeline(file, createWriteStream(target, { flags: 'wx', mode: 0o600 }));
   }
 
   const arrivals = new Map<string, Arrival>();
@@ -115,6 +116,8 @@ async function place({ name, snapshots }: Arrival, target: string): Promise<{ fi
 /** Nothing reaches the folder until every file has arrived whole, and nothing there is overwritten. */
 export function receiveUpload(folder: SnapshotFolder, files: SentFiles, subfolder = ''): Promise<UploadResult> {
   return withStaging(folder, async (staging) => {
+    // On Windows the files take their permissions from this folder, and keep them when they are placed.
+    const isPrivate = makePrivate(staging);
     const arrivals = await stage(files, staging);
     const target = targetFolderOf(folder.root, subfolder);
     const result: UploadResult = { saved: [], skipped: [], notes: [] };
@@ -131,6 +134,8 @@ export function receiveUpload(folder: SnapshotFolder, files: SentFiles, subfolde
         result.skipped.push({ name: arrival.name, reason: toDotflameError(error).message });
       }
     }
+    if (!isPrivate && result.saved.length)
+      result.notes.push('Other users may be able to read what you added: this file system cannot keep it private.');
     return result;
   });
 }
