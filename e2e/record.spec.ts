@@ -158,18 +158,19 @@ for (const signal of ['SIGINT', 'SIGHUP'] as const) {
 }
 
 test('a visitor and another origin are refused every recording route', async ({ start }) => {
-  const { url, shareLink } = await start(tempFolder(), ['--share', '--host', '127.0.0.1']);
+  const { url, shareLink, asOwner } = await start(tempFolder(), ['--share', '--host', '127.0.0.1']);
   const key = new URL(shareLink).search;
   const outsiders: Record<string, string>[] = [
-    { host: 'teammate.test' },
-    { origin: 'http://other.test' },
-    { 'sec-fetch-site': 'cross-site' },
+    {},
+    { ...asOwner, host: 'teammate.test' },
+    { ...asOwner, origin: 'http://other.test' },
+    { ...asOwner, 'sec-fetch-site': 'cross-site' },
   ];
   for (const route of ['GET processes', 'GET recording', 'POST recording', 'POST recording/stop']) {
     const [method, path] = route.split(' ');
     for (const headers of outsiders)
       expect((await rawRequest(url, `/api/${path}${key}`, headers, method)).status, route).toBe(403);
-    expect((await rawRequest(url, `/api/${path}${key}`, {}, method)).status, route).not.toBe(403);
+    expect((await rawRequest(url, `/api/${path}${key}`, asOwner, method)).status, route).not.toBe(403);
   }
 });
 

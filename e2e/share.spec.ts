@@ -32,8 +32,8 @@ test('with sharing off, Share says how to turn it on', async ({ page, server }) 
 
 test('a teammate opens the exact view with the key, and nothing without it', async ({ page, start, context }) => {
   await context.grantPermissions(['clipboard-read', 'clipboard-write']);
-  const { url, folder } = await start(await shopFolder(), ['--share', '--host', '127.0.0.1']);
-  await page.goto(`${url}?snapshot=shop.dtp`);
+  const { ownLink, folder } = await start(await shopFolder(), ['--share', '--host', '127.0.0.1']);
+  await page.goto(`${ownLink}&snapshot=shop.dtp`);
   await frame(page, 'Cart.Total').click();
   await expect(crumbs(page)).toHaveCount(3);
   await page.getByRole('button', { name: 'Share' }).click();

@@ -33,14 +33,17 @@ test('a chosen process is charted with one cursor, and a trigger catches its spi
 test('the stacks of a hang are one button away, and a visitor sees them but nothing live', async ({ page, start }) => {
   const server = await start(tempFolder(), ['--share']);
   const key = new URL(server.shareLink).searchParams.get('key');
-  const asVisitor = (route: string) =>
-    fetch(`${server.url}api/${route}&key=${key}`, { headers: { 'x-forwarded-for': '127.0.0.2' } });
+  const asVisitor = (route: string) => fetch(`${server.url}api/${route}&key=${key}`);
   await withReadyWorkload('deadlock', async ({ pid }) => {
     expect((await asVisitor(`live?pid=${pid}`)).status).toBe(403);
     expect(
-      (await fetch(`${server.url}api/live?pid=${pid}`, { headers: { 'sec-fetch-site': 'cross-site' } })).status,
+      (
+        await fetch(`${server.url}api/live?pid=${pid}`, {
+          headers: { ...server.asOwner, 'sec-fetch-site': 'cross-site' },
+        })
+      ).status,
     ).toBe(403);
-    await page.goto(`${server.url}?pid=${pid}`);
+    await page.goto(`${server.ownLink}&pid=${pid}`);
     await page.getByRole('button', { name: 'Show stacks' }).click();
     await expect(panel(page, 'Deadlock 1')).toContainText(/Payer.*Hangs.Pay.*Refunder.*Hangs.Refund/s);
     await expect(panel(page, 'Threads')).toContainText(/Auditor \(\d+\): waiting for a lock in Hangs.Audit/);

@@ -6,7 +6,15 @@ import { join } from 'node:path';
 import { afterAll, expect, vi } from 'vitest';
 import { installed } from '../../server/platform/installation.ts';
 import { winePath } from '../../server/tasks/wine.ts';
-import { dotnet, isWindows, removeScratch, settle, tempFolder, workloadDll } from '../../server/testing/programs.ts';
+import {
+  cookieFrom,
+  dotnet,
+  isWindows,
+  removeScratch,
+  settle,
+  tempFolder,
+  workloadDll,
+} from '../../server/testing/programs.ts';
 
 if (!isWindows && !process.env.WINEPATH) throw new Error('Run these tests with: npm test -- windows');
 
@@ -73,8 +81,10 @@ export const jsonOf = async (...commandArguments: string[]) => JSON.parse(await 
 export async function serveOnWindows(folder: string) {
   settle(folder);
   const server = startDotflame([windowsPath(folder), '--port', '0']);
-  const [, root, url] = await server.printed(/serving (.+) at (http:\S+\/)\s/);
-  const request = (route: string, init?: RequestInit) => fetch(url + route, init);
+  const [, root, ownLink, url] = await server.printed(/serving (.+) at ((http:\S+\/)\S*)\s/);
+  const asOwner = await cookieFrom(ownLink);
+  const request = (route: string, init?: RequestInit) =>
+    fetch(url + route, { ...init, headers: { ...asOwner, ...Object.fromEntries(new Headers(init?.headers)) } });
   const get = async (route: string, init?: RequestInit) => (await request(route, init)).json();
   return { ...server, folder, root, request, get };
 }

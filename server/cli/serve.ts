@@ -2,9 +2,10 @@ import type { Command } from 'commander';
 import type { AddressInfo } from 'node:net';
 import { defaultPort } from '../contract/defaults.ts';
 import { DotflameError, systemCodeOf } from '../contract/errors.ts';
-import { isEveryAddress, isLoopback, shareLinkOf, urlOf, type Sharing } from '../http/sharing.ts';
+import { isEveryAddress, isLoopback, shareLinkOf, urlOf } from '../http/sharing.ts';
 import { Cache } from '../library/cache.ts';
-import { keepShareKeys, keptShareKeys, newShareKeys } from '../library/share-keys.ts';
+import { keepShareKeys, keptShareKeys, newShareKeys, type ShareKeys } from '../library/share-keys.ts';
+import { canTellOwnUser } from '../platform/connection-user.ts';
 import { checkLocalhostIsFree } from './free-port.ts';
 import { portNumber, webAddress } from './option-values.ts';
 import { openSnapshotsFolder } from './snapshots-folder.ts';
@@ -28,12 +29,10 @@ function listenProblem(error: unknown, host: string, port: number): unknown {
   return cause ? new DotflameError('port-busy', `Port ${port} ${cause}: choose another with --port.`) : error;
 }
 
-/** Where the local user opens it. */
-function ownLinkOf(host: string, port: number, sharing?: Sharing): string {
+/** Where the local user opens it. Only loopback admits an owner, so on any other address that user is a visitor. */
+function ownLinkOf(host: string, port: number, keys?: ShareKeys): string {
   const url = urlOf(isEveryAddress(host) ? 'localhost' : host, port);
-  if (!sharing) return url;
-  if (!sharing.publicUrl && (isEveryAddress(host) || /^(localhost|127\.0\.0\.1|::1)$/.test(host))) return url;
-  return `${url}?key=${isEveryAddress(host) || isLoopback(host) ? sharing.keys.owner : sharing.keys.visitor}`;
+  return keys ? `${url}?key=${isEveryAddress(host) || isLoopback(host) ? keys.owner : keys.visitor}` : url;
 }
 
 async function serve(path: string | undefined, options: ServeOptions): Promise<void> {
@@ -41,18 +40,20 @@ async function serve(path: string | undefined, options: ServeOptions): Promise<v
   const { publicUrl, newKey, host = options.share && !publicUrl ? '0.0.0.0' : 'localhost' } = options;
   // Whatever lets others reach the server also makes it ask for the key.
   const isShared = options.share || publicUrl !== undefined || !isLoopback(host);
-  const keys = (isShared && !newKey && (await keptShareKeys(folder.root))) || newShareKeys();
-  const sharing = isShared ? { keys, host, publicUrl } : undefined;
-
   // Loaded here, since no other command should wait for Fastify.
-  const { buildApp } = await import('../http/app.ts');
+  const [{ buildApp }, needsKey] = await Promise.all([
+    import('../http/app.ts'),
+    isShared || canTellOwnUser(host).then((canTell) => !canTell),
+  ]);
+  const keys = (needsKey && !newKey && (await keptShareKeys(folder.root))) || newShareKeys();
+  const sharing = isShared ? { keys, host, publicUrl } : undefined;
   const cache = new Cache();
-  const app = await buildApp({ folder, cache, sharing });
+  const app = await buildApp({ folder, cache, sharing, ownerKey: needsKey ? keys.owner : undefined });
   try {
     if (options.port && (host === 'localhost' || isEveryAddress(host))) await checkLocalhostIsFree(options.port);
     await app.listen({ port: options.port, host });
     // Only now, so that a start which fails ends no link.
-    if (isShared || newKey) await keepShareKeys(folder.root, keys);
+    if (needsKey || newKey) await keepShareKeys(folder.root, keys);
   } catch (error) {
     await app.close();
     throw listenProblem(error, host, options.port);
@@ -60,9 +61,11 @@ async function serve(path: string | undefined, options: ServeOptions): Promise<v
   for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => void app.close());
 
   const { port } = app.server.address() as AddressInfo;
-  const ownLink = ownLinkOf(host, port, sharing);
+  const ownLink = ownLinkOf(host, port, needsKey ? keys : undefined);
   const lines = [`dotflame is serving ${printable(folder.root)} at ${ownLink}`];
   if (sharing) lines.push(`Teammates can read it at ${shareLinkOf(sharing, port)}`);
+  else if (needsKey)
+    lines.push('This system cannot tell which user is connected, so the link has a key: keep it to yourself.');
   if (sharing && publicUrl?.protocol !== 'https:')
     lines.push('The traffic is not encrypted: share on a network that you trust.');
   console.log(lines.join('\n'));

@@ -1,6 +1,9 @@
+import { once } from 'node:events';
 import { cpSync, readdirSync, statSync } from 'node:fs';
+import { connect, createServer, type AddressInfo } from 'node:net';
 import { homedir } from 'node:os';
 import { basename, join } from 'node:path';
+import { pipeline } from 'node:stream';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { caseFile } from '../testing/cases/recorded.ts';
 import { examples, isWindows, serve, settle, tempFolder, type Server } from '../testing/programs.ts';
@@ -8,7 +11,6 @@ import { rawRequest } from '../testing/raw-request.ts';
 
 const folder = tempFolder();
 const env = { DOTFLAME_CONFIG_DIR: join(tempFolder(), 'config') };
-// Loopback only; a foreign Host header is what makes a request a teammate's.
 const share = ['--share', '--host', '127.0.0.1'];
 const teammate = { host: 'teammate.test' };
 const keyOf = ({ shareLink }: Server) => new URL(shareLink).searchParams.get('key');
@@ -45,7 +47,7 @@ test('only the owner sees the messages of exceptions', async () => {
   const routesWithText = ['runtime', 'report', 'findings', 'summary'];
   const answers = (headers: Record<string, string>) =>
     Promise.all(routesWithText.map((route) => rawRequest(server.url, `/api/${route}?snapshot=${name}`, headers)));
-  expect((await answers({}))[0].body).toContain('stock service');
+  expect((await answers(server.asOwner))[0].body).toContain('stock service');
   const seen = await answers({ ...teammate, cookie });
   expect(seen[0].status).toBe(200);
   expect(seen.map(({ body }) => body).join()).not.toContain('stock service');
@@ -53,6 +55,7 @@ test('only the owner sees the messages of exceptions', async () => {
 
 test('without the right key nothing is served, however the request comes', async () => {
   const strangers = [
+    {},
     teammate,
     { ...teammate, cookie: `${cookie.slice(0, -4)}AAAA` },
     { 'x-forwarded-for': '127.0.0.1' },
@@ -69,7 +72,7 @@ test('a visitor is refused every writing route', async () => {
   const writing = (await routes()).filter(([method]) => method !== 'GET');
   expect(writing.length).toBeGreaterThanOrEqual(3);
   for (const [method, path] of writing) {
-    for (const from of [teammate, { 'x-forwarded-for': '127.0.0.1' }]) {
+    for (const from of [{}, teammate, { 'x-forwarded-for': '127.0.0.1' }]) {
       expect(
         (await rawRequest(server.url, `${path}?snapshot=x.nettrace`, { ...from, cookie }, method)).status,
         path,
@@ -117,6 +120,19 @@ test('behind a proxy that does not announce itself, a request from this machine 
     await roleWith(keyOf(proxied)),
     await roleWith(/key=(\S+)/.exec(proxied.output)?.[1]),
   ]).toEqual([undefined, 'visitor', 'owner']);
+});
+
+test('whoever comes through a TCP tunnel is what their key makes them', async () => {
+  const tunnel = createServer((near) => {
+    pipeline(near, connect(Number(new URL(server.url).port), '127.0.0.1'), near, () => {});
+  }).listen(0, '127.0.0.1');
+  onTestFinished(() => void tunnel.close());
+  await once(tunnel, 'listening');
+  const url = `http://127.0.0.1:${(tunnel.address() as AddressInfo).port}/`;
+  for (const path of ['/', '/api/snapshots', '/api/processes']) expect((await rawRequest(url, path)).status).toBe(401);
+  const { body } = await rawRequest(url, `/api/session?key=${keyOf(server)}`);
+  expect(JSON.parse(body).role).toBe('visitor');
+  expect((await server.get('api/session')).role).toBe('owner');
 });
 
 test('with sharing off, a request through a proxy is refused', async () => {

@@ -1,7 +1,9 @@
 import cookie from '@fastify/cookie';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { createHash, timingSafeEqual } from 'node:crypto';
+import type { Socket } from 'node:net';
 import { DotflameError } from '../contract/errors.ts';
+import { isFromOwnUser } from '../platform/connection-user.ts';
 import type { App } from './services.ts';
 import { isLoopback, type Sharing } from './sharing.ts';
 
@@ -37,46 +39,61 @@ function comesFromOwnPage({ headers }: FastifyRequest): boolean {
   return headers.origin === undefined || headers.origin === `http://${headers.host}`;
 }
 
-/** The role that a request's key gives it. A key in the URL becomes a cookie. */
-function roleOnSharedServer(
-  request: FastifyRequest,
-  reply: FastifyReply,
-  offered: string | null,
-  { keys, publicUrl }: Sharing,
-): Role {
+/** Whether the request has this key. One in the URL becomes a cookie. */
+function hasKey(request: FastifyRequest, reply: FastifyReply, key: string, publicUrl?: URL): boolean {
   // Browsers share cookies between the ports of a host, so each key has its own cookie name.
-  const hasKey = (key: string): boolean => {
-    const name = `dotflame-${digest(key).toString('hex').slice(0, 8)}`;
-    const secure = publicUrl?.protocol === 'https:' && request.host === publicUrl.host;
-    if (isKey(offered, key))
-      reply.setCookie(name, key, { httpOnly: true, sameSite: 'lax', secure, maxAge: 90 * 24 * 3600 });
-    return isKey(offered, key) || isKey(request.cookies[name], key);
-  };
-  const [hasOwnerKey, hasVisitorKey] = [hasKey(keys.owner), hasKey(keys.visitor)];
-  // A proxy may add no forwarding header. With its defaults, nginx shows only by using HTTP/1.0.
-  const looksDirect =
-    !publicUrl && request.raw.httpVersion !== '1.0' && /^(localhost|127\.0\.0\.1|\[::1\])$/i.test(request.hostname);
-  if (isLocal(request) && (hasOwnerKey || looksDirect)) return 'owner';
-  if (hasVisitorKey || hasOwnerKey) return 'visitor';
-  throw new DotflameError(
+  const name = `dotflame-${digest(key).toString('hex').slice(0, 8)}`;
+  if (!isKey(new URLSearchParams(/\?.*/s.exec(request.url)?.[0]).get('key'), key))
+    return isKey(request.cookies[name], key);
+  const secure = publicUrl?.protocol === 'https:' && request.host === publicUrl.host;
+  reply.setCookie(name, key, { httpOnly: true, sameSite: 'lax', secure, maxAge: 90 * 24 * 3600 });
+  return true;
+}
+
+const needsKey = (): DotflameError =>
+  new DotflameError(
     'unauthorized',
     'This dotflame needs its key: open the whole link that it printed, or ask for a new one.',
   );
+
+/** Only keys count here: a tunnel that the owner runs looks just like the owner. */
+function roleOnSharedServer(request: FastifyRequest, reply: FastifyReply, { keys, publicUrl }: Sharing): Role {
+  const [hasOwnerKey, hasVisitorKey] = [keys.owner, keys.visitor].map((key) => hasKey(request, reply, key, publicUrl));
+  if (hasOwnerKey && isLocal(request)) return 'owner';
+  if (hasVisitorKey || hasOwnerKey) return 'visitor';
+  throw needsKey();
 }
 
-export async function guardAccess(app: App, sharing?: Sharing): Promise<void> {
+const ownConnections = new WeakMap<Socket, Promise<boolean>>();
+
+async function roleOnPrivateServer(request: FastifyRequest, reply: FastifyReply, ownerKey?: string): Promise<Role> {
+  if (!isLocal(request)) {
+    throw new DotflameError(
+      'forbidden',
+      'This dotflame serves only its own machine: open it as localhost, or start it with --share.',
+    );
+  }
+  if (ownerKey && hasKey(request, reply, ownerKey)) return 'owner';
+  const { socket } = request;
+  if (!ownConnections.has(socket)) ownConnections.set(socket, isFromOwnUser(socket));
+  if (await ownConnections.get(socket)) return 'owner';
+  // So that a reload asks the system again.
+  reply.header('connection', 'close');
+  if (ownerKey) throw needsKey();
+  throw new DotflameError(
+    'forbidden',
+    'This dotflame serves only the user who started it: connect as that user, or start it with --share --host 127.0.0.1 and open a link that it prints.',
+  );
+}
+
+/** `ownerKey` is for a server that does not share, on a system that cannot tell who is connected. */
+export async function guardAccess(app: App, sharing?: Sharing, ownerKey?: string): Promise<void> {
   await app.register(cookie);
   app.decorateRequest('role', 'visitor');
   app.addHook('onRequest', async (request, reply) => {
-    const [path, search] = request.url.split(/\?(.*)/s);
-    const parameters = new URLSearchParams(search);
-    if (!sharing && !isLocal(request)) {
-      throw new DotflameError(
-        'forbidden',
-        'This dotflame serves only its own machine: open it as localhost, or start it with --share.',
-      );
-    }
-    request.role = sharing ? roleOnSharedServer(request, reply, parameters.get('key'), sharing) : 'owner';
+    request.role = sharing
+      ? roleOnSharedServer(request, reply, sharing)
+      : await roleOnPrivateServer(request, reply, ownerKey);
 
     const isReading = request.method === 'GET' || request.method === 'HEAD';
     if (!isReading || request.routeOptions.config.ownerOnly) {
@@ -85,6 +102,8 @@ export async function guardAccess(app: App, sharing?: Sharing): Promise<void> {
       if (!comesFromOwnPage(request))
         throw new DotflameError('forbidden', 'Only the dotflame page itself may do this: do it from there.');
     }
+    const [path, search] = request.url.split(/\?(.*)/s);
+    const parameters = new URLSearchParams(search);
     if (path === '/' && parameters.has('key')) {
       parameters.delete('key');
       return reply.redirect(`./${parameters.size ? `?${parameters.toString().replaceAll('%2F', '/')}` : ''}`, 303);

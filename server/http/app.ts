@@ -24,6 +24,8 @@ export interface AppOptions {
   folder: SnapshotFolder;
   cache: Cache;
   sharing?: Sharing;
+  /** Lets the owner in without sharing, where the system cannot tell who is connected. */
+  ownerKey?: string;
 }
 
 const securityHeaders = {
@@ -66,7 +68,7 @@ function withoutSubPath(url: string, sharing?: Sharing): string {
 }
 
 /** Builds the server with all of its routes. The caller makes it listen. */
-export async function buildApp({ folder, cache, sharing }: AppOptions): Promise<App> {
+export async function buildApp({ folder, cache, sharing, ownerKey }: AppOptions): Promise<App> {
   const decodes = new Decodes(cache);
   const services: Services = { folder, decodes, engine: new Engine(decodes), sharing };
   const app = Fastify({
@@ -92,7 +94,7 @@ export async function buildApp({ folder, cache, sharing }: AppOptions): Promise<
   app.addHook('onClose', () => Promise.all([decodes.close(), services.engine.close()]));
 
   await app.register(helmet, securityHeaders);
-  await guardAccess(app, sharing);
+  await guardAccess(app, sharing, ownerKey);
   prefetch(app, services);
   await app.register(fastifyStatic, { root: installed.page, cacheControl: false });
   await app.register(swagger, {

@@ -81,18 +81,27 @@ export const shopStacks = `
   Mailer;Shop!Shop.Mail.Send() 179.9 3
   Mailer;Shop!Shop.Mail.Send();Shop!Shop.Mail.Tiny() 0.1 3`;
 
+/** The header that a browser sends after it has opened a link, if that has a key. */
+export async function cookieFrom(link: string): Promise<Record<string, string>> {
+  if (!link.includes('?key=')) return {};
+  const { headers } = await fetch(link, { redirect: 'manual' });
+  return { cookie: headers.getSetCookie()[0].split(';')[0] };
+}
+
 /** Starts the real server on a free port. */
 export async function serve(
   folder: string,
   serveArguments: string[] = [],
   env: Record<string, string> = {},
   command?: string,
+  options: Options = {},
 ) {
   if (!folder.startsWith(corpus)) settle(folder);
   const cache = env.DOTFLAME_CACHE_DIR ?? tempFolder();
   const process = dotflame(
     [folder, '--port', '0', ...serveArguments],
     {
+      ...options,
       env: { DOTFLAME_CONFIG_DIR: tempFolder(), ...env, DOTFLAME_CACHE_DIR: cache },
     },
     command,
@@ -101,14 +110,15 @@ export async function serve(
     process.stdout.once('data', (chunk) => resolve(String(chunk)));
     void process.then(({ stderr }) => reject(new Error(`the server ended: ${stderr}`)));
   });
-  const url = /http:\/\/[^/\s]+\//.exec(output)?.[0] as string;
+  const [ownLink, url] = /(http:\/\/[^/\s]+\/)\S*/.exec(output) as string[];
+  const asOwner = await cookieFrom(ownLink);
   const stop = async () => {
     process.kill();
     await process;
   };
-  const get = async (route: string) => (await fetch(url + route)).json();
+  const get = async (route: string) => (await fetch(url + route, { headers: asOwner })).json();
   const shareLink = /read it at (\S+)/.exec(output)?.[1] as string;
-  return { url, shareLink, output, cache, folder, process, stop, get };
+  return { url, ownLink, asOwner, shareLink, output, cache, folder, process, stop, get };
 }
 
 export type Server = Awaited<ReturnType<typeof serve>>;

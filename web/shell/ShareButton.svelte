@@ -40,9 +40,7 @@
     {:else if outcome.problem}
       <p role="alert">{outcome.problem}</p>
     {:else}
-      <p>
-        Only this machine can open this page, so no link was copied. To let teammates in, start dotflame again with:
-      </p>
+      <p>Only you can open this page, so no link was copied. To let teammates in, start dotflame again with:</p>
       <pre>dotflame --share
 npm start -- --share</pre>
       <p class="muted">Or choose Export, then the HTML file, which needs no server.</p>
