@@ -1,11 +1,10 @@
 import type { Command } from 'commander';
 import { execa } from 'execa';
-import { buffer } from 'node:stream/consumers';
 import { DotflameError, toDotflameError } from '../contract/errors.ts';
-import { formatBytes } from '../contract/format.ts';
+import { formatBytes, plural } from '../contract/format.ts';
 import type { Query } from '../contract/query.ts';
 import { installed } from '../platform/installation.ts';
-import { pushToPyroscope, type Upload } from '../platform/pyroscope.ts';
+import { maxAgeHours, maxLabelBytes, maxLabels, pushToPyroscope, type Upload } from '../platform/pyroscope.ts';
 import type { Ask } from './ask.ts';
 import { repeated } from './option-values.ts';
 import { printable } from './terminal.ts';
@@ -32,6 +31,10 @@ function refuse(message: string): never {
 
 function parseLabel(text: string): [string, string] {
   const [, name, value] = /^([a-zA-Z_][\w.]*)=([^{},=\p{Cc}]+)$/u.exec(text) ?? [];
+  if (name && (name.length > maxLabelBytes.name || Buffer.byteLength(value) > maxLabelBytes.value))
+    refuse(
+      `Pyroscope takes ${maxLabelBytes.name} bytes of a label's name and ${maxLabelBytes.value} of its value: shorten --label.`,
+    );
   return name && !name.startsWith('__')
     ? [name, value]
     : refuse(
@@ -52,7 +55,25 @@ export function destinationOf({ push, service, label = [] }: PushOptions): Desti
     );
   if (service !== undefined && !/^[\w./-]+$/.test(service))
     refuse('--service may hold only letters, digits and _ . - /: choose another name.');
+  if (service && service.length > maxLabelBytes.value)
+    refuse(`Pyroscope takes ${maxLabelBytes.value} bytes of a service's name: shorten --service.`);
+  if (label.length > maxLabels) refuse(`Pyroscope takes ${maxLabels} labels beside its own: leave some out.`);
   return { url, service, labels: Object.fromEntries(label.map(parseLabel)) };
+}
+
+/** A profile is dated at its start. One that began too long ago for the server is dated at its end. */
+function dateOf(startMs: number, endMs: number): number {
+  const oldestMs = Date.now() - maxAgeHours() * 3_600_000;
+  const age = plural(maxAgeHours(), 'hour');
+  if (endMs < oldestMs) {
+    refuse(
+      `The snapshot ended at ${new Date(endMs).toISOString()}, and Pyroscope refuses what is older than ${age}: record again, or raise the server's reject_older_than and set DOTFLAME_PUSH_MAX_AGE_HOURS to match.`,
+    );
+  }
+  // The margin is time to send it in.
+  if (startMs > oldestMs + 5 * 60_000) return startMs;
+  console.error(`note: Pyroscope refuses what is older than ${age}, so the profile is dated at its end.`);
+  return endMs;
 }
 
 /** `isDefault` says that the user chose no metric or state. Processor time is then sent where it was measured, as Pyroscope's own agents do. */
@@ -70,13 +91,16 @@ export async function pushProfile(ask: Ask, asked: Query, destination: Destinati
   if (!startedAt)
     console.error('note: The snapshot does not say when it was recorded, so it is sent as having ended now.');
   const [fromMs, untilMs] = query.range ?? [0, durationMs];
-  const profile = await buffer(ask('export/push', query, {}));
   const times = { startMs: recordedAtMs + fromMs, endMs: recordedAtMs + Math.min(untilMs, durationMs) };
-  await pushToPyroscope({ ...destination, service, ...times, profile }).catch((error: unknown) => {
+  const parts = ask('export/push', query, { timeMs: dateOf(times.startMs, times.endMs) });
+  const sentBytes = await pushToPyroscope({ ...destination, service, ...times, parts }).catch((error: unknown) => {
     const { code, message } = toDotflameError(error);
-    throw new DotflameError(code, `${message} The snapshot is kept: send it later with dotflame export --push.`);
+    throw new DotflameError(
+      code,
+      `${message} The snapshot is kept: send it within ${plural(maxAgeHours(), 'hour')} with dotflame export --push.`,
+    );
   });
-  console.error(`Pushed ${formatBytes(profile.length)} to ${destination.url.host} as ${printable(service)}.`);
+  console.error(`Pushed ${formatBytes(sentBytes)} to ${destination.url.host} as ${printable(service)}.`);
 }
 
 /** Pushes a new recording from a process of its own, so that a recorder that runs for weeks never loads a profile. */

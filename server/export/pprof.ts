@@ -17,12 +17,23 @@ import type { ShownStacks } from './shown-stacks.ts';
 
 const framesInBatch = 100_000;
 
-const pprofUnits: Record<Unit, string> = {
+export const pprofUnits: Record<Unit, string> = {
   milliseconds: 'nanoseconds',
   bytes: 'bytes',
   samples: 'count',
   count: 'count',
 };
+
+export const pprofScaleOf = ({ profile }: ShownStacks): number => (profile.metric.unit === 'milliseconds' ? 1e6 : 1);
+
+export function describeFunction(
+  stacks: ShownStacks,
+  fn: number,
+): { name: string; filename: string; startLine: number | undefined } {
+  const { displayName, module, file, line } = describeMethod(stacks.profile, fn);
+  const path = sharesSource() ? stacks.sourcePathOf(fn) : file;
+  return { name: fn ? displayName : stacks.recordedNameOf(fn), filename: path ?? module, startLine: line };
+}
 
 /** Protobuf messages in a row read as one, so a profile can be written in parts. Only the last has the strings. */
 const encodePart = (part: ProfileInput): Uint8Array =>
@@ -53,17 +64,12 @@ class Locations {
   }
 }
 
-function* sampleParts(
-  stacks: ShownStacks,
-  strings: StringTable,
-  locations: Locations,
-  withThreads: boolean,
-): Generator<Uint8Array> {
-  const toValue = carryingRounder(stacks.profile.metric.unit === 'milliseconds' ? 1e6 : 1);
+function* sampleParts(stacks: ShownStacks, strings: StringTable, locations: Locations): Generator<Uint8Array> {
+  const toValue = carryingRounder(pprofScaleOf(stacks));
   let sample: SampleInput[] = [];
   let frameCount = 0;
   for (const { id, name, stacks: ofThread } of stacks.linesByThread()) {
-    const label = Object.entries(withThreads ? { thread_id: id, thread_name: name } : {}).map(([key, text]) => ({
+    const label = Object.entries({ thread_id: id, thread_name: name }).map(([key, text]) => ({
       key: strings.dedup(key),
       str: strings.dedup(text),
     }));
@@ -79,27 +85,25 @@ function* sampleParts(
   if (sample.length) yield encodePart({ sample });
 }
 
-function* parts(stacks: ShownStacks, title: string, durationMs: number, withThreads: boolean): Generator<Uint8Array> {
+function* parts(stacks: ShownStacks, title: string, durationMs: number): Generator<Uint8Array> {
   const strings = new StringTable();
   const { metric } = stacks.profile;
   const [type, unit] = [metric.pprofType, pprofUnits[metric.unit]].map((text) => strings.dedup(text));
   yield encodePart({ sampleType: [{ type, unit }] });
   const locations = new Locations(stacks.functions.length);
-  yield* sampleParts(stacks, strings, locations, withThreads);
+  yield* sampleParts(stacks, strings, locations);
   yield encodePart({
     // A mapping that has its functions keeps `go tool pprof` from looking for a binary.
     mapping: [{ id: 1, hasFunctions: true }],
     location: locations.all,
     function: stacks.functions.map((fn, frame) => {
-      const { displayName, module, file, line } = describeMethod(stacks.profile, fn);
-      const path = sharesSource() ? stacks.sourcePathOf(fn) : file;
-      const recorded = stacks.recordedNameOf(fn);
+      const { name, filename, startLine } = describeFunction(stacks, fn);
       return {
         id: frame + 1,
-        name: strings.dedup(fn ? displayName : recorded),
-        systemName: strings.dedup(recorded),
-        filename: strings.dedup(path ?? module),
-        startLine: line,
+        name: strings.dedup(name),
+        systemName: strings.dedup(stacks.recordedNameOf(fn)),
+        filename: strings.dedup(filename),
+        startLine,
       };
     }),
     periodType: { type, unit },
@@ -111,11 +115,6 @@ function* parts(stacks: ShownStacks, title: string, durationMs: number, withThre
 }
 
 /** A gzipped profile.proto, with a sample for each thread and stack. */
-export const pprof = (
-  stacks: ShownStacks,
-  title: string,
-  durationMs = 0,
-  withThreads = true,
-): AsyncIterable<Uint8Array> =>
+export const pprof = (stacks: ShownStacks, title: string, durationMs = 0): AsyncIterable<Uint8Array> =>
   // A failure of the source reaches whoever reads the result.
-  pipeline(parts(stacks, title, durationMs, withThreads), createGzip(), () => {});
+  pipeline(parts(stacks, title, durationMs), createGzip(), () => {});

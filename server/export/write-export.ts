@@ -11,6 +11,7 @@ import { collapsed } from './collapsed.ts';
 import { csv } from './csv.ts';
 import { buildEmbeddedReport } from './embedded-report.ts';
 import { html, type Viewer } from './html.ts';
+import { pprofParts } from './pprof-parts.ts';
 import { pprof } from './pprof.ts';
 import { ShownStacks } from './shown-stacks.ts';
 import { speedscope } from './speedscope.ts';
@@ -27,10 +28,9 @@ function shownDurationMs({ description: { durationMs = 0 } }: Dataset, { range }
   return range ? Math.max(0, Math.min(range[1], durationMs) - range[0]) : durationMs;
 }
 
-/** Without threads, since a server would make a series of each thread's label. */
-export function pprofForServer(dataset: Dataset, query: Query): AsyncIterable<Uint8Array> {
+export function pprofForServer(dataset: Dataset, query: Query, { timeMs }: { timeMs: number }): Iterable<Uint8Array> {
   const stacks = new ShownStacks(dataset, query);
-  return pprof(stacks, titleOf(stacks.profile, query), shownDurationMs(dataset, query), false);
+  return pprofParts(stacks, titleOf(stacks.profile, query), timeMs, shownDurationMs(dataset, query));
 }
 
 export function writeExport(dataset: Dataset, query: Query, format: ExportFormat): Chunks {

@@ -1,5 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { gzipSync } from 'node:zlib';
 import { DotflameError, systemCodeOf } from '../contract/errors.ts';
+import { plural } from '../contract/format.ts';
 
 export interface Upload {
   /** The server's address, with any path in front of `/ingest`. */
@@ -9,10 +11,18 @@ export interface Upload {
   /** Since 1970. */
   startMs: number;
   endMs: number;
-  /** A gzipped pprof. */
-  profile: Buffer;
+  /** Unzipped pprofs that add up to the profile. */
+  parts: Iterable<Uint8Array>;
 }
 
+/** Pyroscope allows 30, and adds four itself. */
+export const maxLabels = 26;
+export const maxLabelBytes = { name: 1024, value: 2048 };
+/** Pyroscope's `reject_older_than`, which is an hour unless its operator has changed it. */
+export const maxAgeHours = (): number => Number(process.env.DOTFLAME_PUSH_MAX_AGE_HOURS) || 1;
+
+/** Half of what Pyroscope allows all senders of a tenant together. */
+const bytesPerMs = 2 ** 21 / 1000;
 const retryDelaysMs = [1000, 4000];
 const longestRetryAfterMs = 30_000;
 const timeoutMs = (): number => 1000 * (Number(process.env.DOTFLAME_PUSH_TIMEOUT_SECONDS) || 20);
@@ -53,12 +63,12 @@ async function startOf({ body }: Response): Promise<string> {
   return '';
 }
 
-async function send(upload: Upload): Promise<Failure | undefined> {
+async function send(upload: Upload, body: Buffer): Promise<Failure | undefined> {
   try {
     const response = await fetch(ingestUrl(upload), {
       method: 'POST',
       headers: { 'content-type': 'application/octet-stream', ...credentials() },
-      body: new Uint8Array(upload.profile),
+      body: new Uint8Array(body),
       // A redirect would turn the request into a GET that succeeds, or carry the profile to another host.
       redirect: 'manual',
       signal: AbortSignal.timeout(timeoutMs()),
@@ -88,16 +98,27 @@ async function send(upload: Upload): Promise<Failure | undefined> {
   }
 }
 
-/** Sends a profile by Pyroscope's ingest API, in three attempts at most. */
-export async function pushToPyroscope(upload: Upload): Promise<void> {
+async function sendPart(upload: Upload, body: Buffer, sentParts: number): Promise<void> {
   for (let attempt = 0; ; attempt++) {
-    const failure = await send(upload);
+    const failure = await send(upload, body);
     if (!failure) return;
-    if (!failure.mayPass || attempt === retryDelaysMs.length)
-      throw new DotflameError(
-        'push-failed',
-        `The push to ${upload.url.host} failed${attempt ? ` ${attempt + 1} times` : ''}: ${failure.cause}.`,
-      );
+    if (!failure.mayPass || attempt === retryDelaysMs.length) {
+      const when = `${attempt ? ` ${attempt + 1} times` : ''}${sentParts ? ` after ${plural(sentParts, 'part')} of the profile had arrived` : ''}`;
+      throw new DotflameError('push-failed', `The push to ${upload.url.host} failed${when}: ${failure.cause}.`);
+    }
     await sleep(Math.min(longestRetryAfterMs, failure.retryAfterMs || retryDelaysMs[attempt]));
   }
+}
+
+/** Sends a profile by Pyroscope's ingest API, each part in three attempts at most. Gives the bytes that it sent. */
+export async function pushToPyroscope(upload: Upload): Promise<number> {
+  let [sentParts, sentBytes, nextAtMs] = [0, 0, 0];
+  for (const part of upload.parts) {
+    const body = gzipSync(part);
+    await sleep(Math.max(0, nextAtMs - performance.now()));
+    await sendPart(upload, body, sentParts++);
+    nextAtMs = performance.now() + part.length / bytesPerMs;
+    sentBytes += body.length;
+  }
+  return sentBytes;
 }
