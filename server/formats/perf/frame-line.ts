@@ -34,7 +34,7 @@ export function parseFrameLine(text: string): PerfFrame | undefined {
     isDotNet: !!managed || file === 'libcoreclr.so' || (isJitted && !processId),
   };
   if (managed) return { ...facts, name: { ...managed, kind: FunctionKind.method } };
-  if (isJitted && /^(stub<\d+>|(Generate|Report|Allocate)\w*Stub)/.test(symbol))
+  if (isJitted && /^(stub<\d+>|stub \w+<|(Generate|Report|Allocate)\w*Stub)/.test(symbol))
     return { ...facts, name: specialFrame('[runtime stub]') };
   const module =
     isJitted || /^(\[unknown\]|inlined|anon)$/.test(file) ? '' : file.replace(/^\[|\]$|(\.ni)?\.dll$/g, '');

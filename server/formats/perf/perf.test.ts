@@ -3,6 +3,7 @@ import { zipSync } from 'fflate';
 import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { packageRoot } from '../../platform/installation.ts';
 import { expectDamageSurvived } from '../../testing/damage.ts';
 import { recordPlantedLines } from '../../testing/planted-lines.ts';
 import { corpus, dotflame, dotflameJson, dotnet, skipCorpus, tempFolder, workloadDll } from '../../testing/programs.ts';
@@ -50,6 +51,17 @@ test('tiers merge, waits are timed, and a process is told by its perf map, also 
   expect((await top('--process', 'postgres')).total).toBe(9);
 });
 
+test.each([
+  'stub ReportStubBlock<MethodCallThunk>',
+  'stub CreateDictionaryLookupHelper<DynamicHelper>',
+  'stub<12> GenerateResolveStub<VSD>',
+])('%s is no method', (stub) => {
+  const frame = `\t7fd0f64c3120 ${stub}+0x3120 (/tmp/perf-10.map)`;
+  expect(stacksOf(readBytes(`Shop 10 [000] 5.000000: 2000000 cpu-clock:ppp: \n${frame}\n${main}\n\n`))).toEqual({
+    'Shop.Program.Main;[runtime stub]': 2,
+  });
+});
+
 test('samples of cycles count as one each, and their periods are a metric', () => {
   const { description, metrics } = readBytes(script.replaceAll('cpu-clock:ppp', 'cpu_core/cycles/P'));
   const totals = metrics.map(({ info, rows }) => [info.id, Math.round(rows.weight.reduce((sum, each) => sum + each))]);
@@ -85,17 +97,25 @@ test.skipIf(skipCorpus).each([
   expect([metrics.find(({ rows }) => rows.node.length)?.rows.node.length, warnings]).toEqual([count, []]);
 });
 
+function documentedVariables(): Record<string, string> {
+  const manual = readFileSync(join(packageRoot, 'docs', 'other-profilers.md'), 'utf8');
+  const pairs = /^export (DOTNET_PerfMap.*)/m.exec(manual)?.[1].split(' ') ?? [];
+  return Object.fromEntries(pairs.map((pair) => pair.split('=')));
+}
+
 test.runIf(process.env.DOTFLAME_TEST_PERF)(
-  'a real recording names the hot method, which is the same as in a .nettrace',
+  'a real recording by the manual names the framework and the hot method, which is the same as in a .nettrace',
   async () => {
     const cwd = tempFolder();
-    const env = { DOTNET_PerfMapEnabled: '3', DOTNET_EnableWriteXorExecute: '0' };
-    await execa('perf', ['record', '-g', '-N', '-e', 'cpu-clock', dotnet, workloadDll, 'lines', '--seconds', '2'], {
+    const env = documentedVariables();
+    await execa('perf', ['record', '-g', '-N', '-e', 'cpu-clock', dotnet, workloadDll, 'lines', '--seconds', '6'], {
       cwd,
       env,
     });
     const { stdout } = await execa('perf', ['script'], { cwd, maxBuffer: 1e9 });
     rmSync(/\/tmp\/perf-\d+\.map/.exec(stdout)?.[0] as string);
+    expect(stdout).toMatch(/\[System\.Private\.CoreLib\] System\./);
+    expect(stdout).not.toMatch(/\[unknown\] \(.*\.dll\)/);
     const file = join(cwd, 'perf.txt');
     writeFileSync(file, stdout);
     expect((await dotflameJson('report', file, '--json')).findings[0].title).toMatch(/^PlantedLines.Burn takes/);
