@@ -64,9 +64,22 @@ public sealed class CommandLineTests : IDisposable
     [InlineData("\"C:\\Program Files\\dotnet\\dotnet.exe\" \"C:\\My Apps\\a b.dll\"", "a b.dll")]
     [InlineData("C:\\Program Files\\Shop\\shop.exe plugin.dll", "shop.exe")]
     [InlineData("/srv/shop plugin.dll", "shop")]
+    [InlineData("/srv/shop data/in.txt /srv/plugin.dll", "shop")]
+    [InlineData("/My Apps/Shop /My Apps/Shop.dll --port 80", "Shop")]
+    [InlineData("\"/My Apps/Shop\" /My Apps/Shop.dll", "Shop")]
+    [InlineData("/My Tools/dotnet /My Apps/Web Shop.dll b.dll", "Web Shop.dll")]
+    [InlineData("/srv/shop --host /usr/bin/dotnet /srv/plugin.dll", "shop")]
     [InlineData(" ", null)]
     public void TheProgramIsNamedWithoutItsFolder(string commandLine, string? program) =>
         Assert.Equal(program, ProgramName.FromCommandLine(commandLine));
+
+    [Theory]
+    [InlineData("/My Apps/Shop", "Shop", "\"/My Apps/Shop\"")]
+    [InlineData("/My Apps/Web Shop --port 80", "Web Shop", "\"/My Apps/Web Shop\" --port 80")]
+    [InlineData("/srv/Shop /My Apps/Shop", "Shop", "/srv/Shop /My Apps/Shop")]
+    [InlineData("/srv/Shop --port 80", "Other", "/srv/Shop --port 80")]
+    public void TheNameOfAProcessTellsWhereItsPathEnds(string commandLine, string processName, string quoted) =>
+        Assert.Equal(quoted, ProgramName.WithQuotedPath(commandLine, processName));
 
     private static IEnumerable<JsonNode> Lines(Finished run) => run.Output.TrimEnd().Split('\n').Select(line => JsonNode.Parse(line)!);
 }

@@ -56,7 +56,7 @@ internal static class ProcessList
                 return HasOnlyStalePorts(pid) ? "" : string.Join(' ', words.Select(Quoted));
             }
             using var process = Process.GetProcessById(pid);
-            return AskRuntime(pid) ?? Quoted(process.ProcessName);
+            return AskRuntime(pid) is string told ? ProgramName.WithQuotedPath(told, process.ProcessName) : Quoted(process.ProcessName);
         }
         catch (Exception error) when (error is IOException or UnauthorizedAccessException or ArgumentException or InvalidOperationException or Win32Exception or AggregateException)
         {

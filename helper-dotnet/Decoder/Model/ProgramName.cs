@@ -1,13 +1,19 @@
+using System.Text.RegularExpressions;
+
 namespace Dotflame.Decoder.Model;
 
 /// <summary>Names from paths that were recorded on any operating system.</summary>
-internal static class ProgramName
+internal static partial class ProgramName
 {
     public static string FileName(string path) => path[(path.AsSpan().LastIndexOfAny('/', '\\') + 1)..];
 
     /// <summary>`/usr/bin/dotnet exec /srv/shop.dll --port 80` gives `shop.dll`.</summary>
     public static string? FromCommandLine(string commandLine)
     {
+        if (RuntimeSpelling().Match(commandLine) is { Success: true } spelt)
+        {
+            return FileName(spelt.Groups["program"].Value);
+        }
         List<string> words = Words(commandLine);
         if (words.Count == 0)
         {
@@ -21,6 +27,14 @@ internal static class ProgramName
         return assembly < 0 ? executable : FileName(words[assembly]);
     }
 
+    /// <summary>Quotes the path that a Unix command line starts with, given the name that the system has for the process.</summary>
+    public static string WithQuotedPath(string commandLine, string processName)
+    {
+        int name = commandLine.StartsWith('/') ? $"{commandLine} ".IndexOf($"/{processName} ", StringComparison.Ordinal) : -1;
+        int end = name + 1 + processName.Length;
+        return name >= 0 && commandLine.AsSpan(0, end).Contains(' ') ? $"\"{commandLine[..end]}\"{commandLine[end..]}" : commandLine;
+    }
+
     public static string AssemblyName(string path)
     {
         string name = FileName(path);
@@ -30,6 +44,10 @@ internal static class ProgramName
 
     public static bool IsProgramFile(string path) =>
         path.EndsWith(".dll", StringComparison.OrdinalIgnoreCase) || path.EndsWith(".exe", StringComparison.OrdinalIgnoreCase);
+
+    /// <summary>On Unix the runtime gives the executable and then its assembly, as full paths that it may leave unquoted.</summary>
+    [GeneratedRegex("""^(?:(?<program>/[^"]+?) \k<program>\.dll|(?:/(?:(?! [-/])[^"])*|"[^"]*)/dotnet"? (?<program>/[^"]+?\.(?:dll|exe)))(?: |$)""")]
+    private static partial Regex RuntimeSpelling();
 
     private static List<string> Words(string commandLine)
     {
