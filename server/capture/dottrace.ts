@@ -13,6 +13,8 @@ import { tmpdir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
 import { createInterface } from 'node:readline';
 import { DotflameError } from '../contract/errors.ts';
+import { makePrivate } from '../platform/private-files.ts';
+import { requireDiskRoom } from './disk-room.ts';
 import { dotTraceArguments, findDotTrace, withProcessId, type DotTraceOptions } from './dottrace-command.ts';
 import { parseServiceMessage, serviceCommand, type ServiceMessage } from './dottrace-messages.ts';
 import type { Recording, RecordingProgress } from './recording.ts';
@@ -50,6 +52,7 @@ async function drive(options: DotTraceOptions, messageFile: string, stopRequest:
   if (existing && !overwrite)
     throw new DotflameError('usage', `${existing} exists: choose another name, or pass --overwrite.`);
   mkdirSync(dirname(file), { recursive: true });
+  requireDiskRoom(dirname(file));
 
   const launches = 'command' in target;
   // A launched program inherits this input. A pipe stays open and empty.
@@ -143,6 +146,7 @@ async function drive(options: DotTraceOptions, messageFile: string, stopRequest:
   for (const timer of timers) clearTimeout(timer);
 
   const files = [...saved].filter((each) => existsSync(each));
+  for (const part of files.flatMap((each) => familyOf(each))) makePrivate(part);
   if (result.exitCode === 0 && files.length) return { files, notes: [] };
   // The code is then the program's, and means nothing if the program was ended from here.
   if (options.propagateExitCode && result.exitCode && files.length)

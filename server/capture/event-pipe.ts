@@ -3,6 +3,7 @@ import { dirname, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { DotflameError } from '../contract/errors.ts';
 import { newDraftIn } from '../platform/drafts.ts';
+import { makePrivate } from '../platform/private-files.ts';
 import { noteEndOfRoom, requireDiskRoom } from './disk-room.ts';
 import { launchSuspended, stdioOf, type Launched, type SuspendedRuntime } from './launch.ts';
 import type { Launcher } from './launchers.ts';
@@ -147,6 +148,8 @@ async function record(options: EventPipeOptions, stopped: Promise<void>, stop: (
     // No runtime may ever connect to a port.
     if ('port' in target) void stopped.then(() => recorder.send({ stop: true }));
     await Promise.race([recorder.started, recorder.saved]);
+    // The recorder creates it so, except on Windows.
+    if (process.platform === 'win32') makePrivate(draft);
     runtime.resume();
     startedAtMs = performance.now();
     progress.phase = 'recording';

@@ -34,9 +34,8 @@ test('under heavy traffic, calls and awaits are taken in slices, and routes are 
   for (const { name, count, open } of client.routes.filter((each) => each.name !== 'GET /health'))
     expect(route(name), name).toMatchObject({ count, open, untimed: 0 });
 
-  const { calls, count, total, time } = route('GET /report');
-  expect(calls).toMatchObject([{ kind: 'database', perRequest: 1, count }]);
-  expect(calls[0].method.label).toMatch(/BuildReport|MapOrders/);
+  const { calls, count, total, time } = route('GET /legacy');
+  expect(calls).toMatchObject([{ kind: 'http', perRequest: 1, count, method: { label: 'Supplier.GetLegacyQuote' } }]);
   expect(calls[0].total).toBeGreaterThan(total / 2);
   expect(time.running + time.blocked + time.awaiting).toBeCloseTo(total, 1);
 });

@@ -56,7 +56,7 @@ const givingWayMs = 60_000;
 export class CounterWatch {
   /** Settles when the helper has gone, and tells whether that is because the process ended. */
   readonly done: Promise<{ hasEnded: boolean }>;
-  settings: MeterSettings;
+  private settings: MeterSettings;
   private readonly groups: CounterGroup[];
   private others = noOtherTools;
   private clientId?: string;

@@ -5,6 +5,7 @@ import { join, sep } from 'node:path';
 import { createServer } from 'vite';
 import { defaultPort } from '../contract/defaults.ts';
 import { DotflameError } from '../contract/errors.ts';
+import { isFromOwnUser } from '../platform/connection-user.ts';
 import { installed, packageRoot } from '../platform/installation.ts';
 import { buildServer, buildStale } from './build.ts';
 
@@ -22,6 +23,16 @@ export async function serveWithHotReload(serveArguments: string[]): Promise<void
   const apiPort = await freePort();
   const vite = await createServer({
     configFile: join(packageRoot, 'web', 'vite.config.ts'),
+    // To the server, whatever Vite passes on comes from its own user.
+    plugins: [
+      {
+        name: 'own-user-only',
+        configureServer: ({ middlewares }) =>
+          void middlewares.use('/api/', (request, response, next) =>
+            isFromOwnUser(request.socket).then((isOwn) => (isOwn ? next() : response.writeHead(403).end())),
+          ),
+      },
+    ],
     server: {
       host: '127.0.0.1',
       port: defaultPort,

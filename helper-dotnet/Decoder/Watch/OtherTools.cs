@@ -12,7 +12,6 @@ namespace Dotflame.Decoder.Watch;
 internal static class OtherTools
 {
     private const int MostReadings = 6;
-    private const string Diagnostics = "System.Diagnostics.DiagnosticSource.dll";
 
     public static int Run(int pid)
     {
@@ -54,18 +53,24 @@ internal static class OtherTools
 
     private static JsonObject Read(ClrRuntime runtime)
     {
-        ClrObject Static(string module, string type, string field) =>
-            runtime.EnumerateModules().FirstOrDefault(each => each.Name?.EndsWith(module, StringComparison.OrdinalIgnoreCase) == true)?.GetTypeByName(type) is ClrType found
-                ? found.GetStaticFieldByName(field)!.ReadObject(runtime.AppDomains[0]) : default;
+        // The runtime keeps static references in arrays. They are found there by their types, since ClrMD's list of a module's types can end early.
+        ILookup<string?, ClrObject> statics = runtime.EnumerateHandles()
+            .Where(handle => handle.HandleKind is ClrHandleKind.Pinned or ClrHandleKind.Strong && handle.Object.Type?.Name == "System.Object[]")
+            .SelectMany(handle => handle.Object.EnumerateReferences()).ToLookup(each => each.Type?.Name);
+        ClrObject Static(string type) => statics[type].FirstOrDefault();
+        if (!statics.Contains("System.Diagnostics.Tracing.NativeRuntimeEventSource"))
+        {
+            throw new InvalidOperationException("The statics were not found.");
+        }
 
         var intervals = new JsonObject();
-        foreach (ClrObject group in ItemsOf(Static("System.Private.CoreLib.dll", "System.Diagnostics.Tracing.CounterGroup", "s_counterGroupEnabledList")))
+        foreach (ClrObject group in ItemsOf(Static("System.Collections.Generic.List<System.Diagnostics.Tracing.CounterGroup>")))
         {
             intervals[group.ReadObjectField("_eventSource").ReadStringField("m_name")!.ToLowerInvariant()] = group.ReadField<int>("_pollingIntervalInMilliseconds") / 1000.0;
         }
-        ClrObject bridge = Static(Diagnostics, "System.Diagnostics.DiagnosticSourceEventSource", "Log");
-        ClrObject listeners = Static(Diagnostics, "System.Diagnostics.ActivitySource", "s_allListeners");
-        ClrObject meters = Follow(Static(Diagnostics, "System.Diagnostics.Metrics.MetricsEventSource", "Log"), "_handler", "_aggregationManager");
+        ClrObject bridge = Static("System.Diagnostics.DiagnosticSourceEventSource");
+        ClrObject listeners = Static("System.Diagnostics.SynchronizedList<System.Diagnostics.ActivityListener>");
+        ClrObject meters = Follow(Static("System.Diagnostics.Metrics.MetricsEventSource"), "_handler", "_aggregationManager");
         return new JsonObject
         {
             ["counterSeconds"] = intervals,

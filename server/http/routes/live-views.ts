@@ -46,7 +46,7 @@ class LiveView {
 
   read(withCounters: boolean): Live {
     this.idle.refresh();
-    const intervalMs = this.watch.settings.intervalSeconds * 1000;
+    const { intervalMs } = this.watch;
     const isSilent = Date.now() - (this.heardAtMs ?? this.startedAtMs) > 7000 + 2 * intervalMs;
     const state = this.hasEnded ? 'ended' : isSilent ? 'silent' : this.heardAtMs ? 'watching' : 'starting';
     const { symptoms, ...shown } = this.history.summarize(intervalMs, withCounters);

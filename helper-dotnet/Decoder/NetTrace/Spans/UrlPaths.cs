@@ -121,7 +121,7 @@ internal static partial class UrlPaths
     [GeneratedRegex(@"^[$._-]?((\p{Lu}{0,4}[\p{Ll}\p{Lo}]{1,20}(\p{Lu}{1,4}\p{Ll}{1,20}(?!\p{Ll})){0,6}\p{Lu}{0,4}(?<!\p{Lu}{5})(V\d\d?)?|\p{Lu}{1,4}|[a-zA-Z]{1,5}\d|[a-z]{1,3}\d{1,3}|[vV]\d{1,4}(\.\d\d?)?([a-z]{4,5}\d?)?)([._:-](?=.)|$)){1,8}$")]
     private static partial Regex Words();
 
-    [GeneratedRegex(@"(?i:[b-df-hj-np-tv-xz]{7})|[b-df-hj-np-tv-xz]{6}|(\p{Lu}+\p{Ll}(?!\p{Ll})){2}|(\p{Lu}+\p{Ll}{1,2}(?!\p{Ll})){4}|^[a-fA-F]{10,}$|\d\D+\d\D+\d")]
+    [GeneratedRegex(@"(?i:[b-df-hj-np-tv-xz]{7})|[b-df-hj-np-tv-xz]{6}|(\p{Lu}+\p{Ll}(?!\p{Ll})){3}|(\p{Lu}+\p{Ll}{1,2}(?!\p{Ll})){4}|^[a-fA-F]{10,}$|\d\D+\d\D+\d")]
     private static partial Regex Unspeakable();
 
     [GeneratedRegex(@"^\.[a-zA-Z]{1,4}\d?$")]

@@ -59,6 +59,12 @@ internal sealed class TaskCollector(TraceHeader header, StackTable stacks, Slice
         {
             return;
         }
+        if (sink.Processes.All.Any(process => process.Runtime?.Split(' ', '.') is [_, "NET", string major, ..] && int.TryParse(major, out int version) && version >= 11))
+        {
+            var warning = new Warning("runtime-async", "From .NET 11 on, async methods that the runtime itself suspends write other events, which dotflame does not read. Their awaits may be missing or unattributed.");
+            profile.SpanGaps.Add(warning);
+            profile.Warnings.Add(warning);
+        }
 
         TaskEvent[] ordered = PutInOrder(spans, functionNodeOf, lineFrameOf);
         var awaits = new AwaitLinker(header, sink.Processes);
