@@ -8,7 +8,7 @@ import { stoppable, type Recording, type RecordingProgress } from './recording.t
 export interface HeapOptions {
   target: { pid: number } | { name: string };
   file: string;
-  /** All of a heap's events must fit in it. The runtime takes only as much as it needs. */
+  /** All of a heap's events must fit in it. The runtime takes only as much as it needs, and gets at most half of its room. */
   bufferMb?: number;
   overwrite?: boolean;
   onProgress?: (progress: RecordingProgress) => void;

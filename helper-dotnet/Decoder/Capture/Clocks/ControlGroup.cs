@@ -4,22 +4,24 @@ namespace Dotflame.Decoder.Capture.Clocks;
 internal sealed record ControlGroup(string Folder, double CpuLimit)
 {
     /// <summary>Takes the text of /proc/PID/cgroup and of /proc/self/mountinfo. Null if no visible group has a quota.</summary>
-    public static ControlGroup? Find(string memberships, string mounts)
+    public static ControlGroup? Find(string memberships, string mounts) => Folders("cpu", memberships, mounts).Select(WithQuota).MinBy(group => group?.CpuLimit);
+
+    /// <summary>The folders of a process's group and of the visible groups above it, for one controller.</summary>
+    public static IEnumerable<string> Folders(string controller, string memberships, string mounts)
     {
+        bool HasController(string controllers) => controllers.Split(',').Contains(controller);
         // Each line is id:controllers:path. Where both versions are mounted, a controller of version 1 is absent from 2.
         string[][] groups = [.. memberships.Split('\n').Select(line => line.Split(':', 3)).Where(fields => fields.Length == 3)];
-        string? version1 = groups.FirstOrDefault(fields => HasCpu(fields[1]))?[2];
+        string? version1 = groups.FirstOrDefault(fields => HasController(fields[1]))?[2];
         string? path = version1 ?? groups.FirstOrDefault(fields => fields[0] == "0")?[2];
         if (path is null || path.Split('/').Contains(".."))
         {
-            return null;
+            return [];
         }
         return mounts.Split('\n')
             .Select(line => line.Split(' '))
-            .Where(fields => fields.Length >= 10 && (version1 is null ? fields[^3] == "cgroup2" : fields[^3] == "cgroup" && HasCpu(fields[^1])))
-            .SelectMany(fields => FoldersUpFrom(path, root: Unescaped(fields[3]).TrimEnd('/'), mountPoint: Unescaped(fields[4])))
-            .Select(WithQuota)
-            .MinBy(group => group?.CpuLimit);
+            .Where(fields => fields.Length >= 10 && (version1 is null ? fields[^3] == "cgroup2" : fields[^3] == "cgroup" && HasController(fields[^1])))
+            .SelectMany(fields => FoldersUpFrom(path, root: Unescaped(fields[3]).TrimEnd('/'), mountPoint: Unescaped(fields[4])));
     }
 
     public long? ReadThrottledNs()
@@ -27,8 +29,6 @@ internal sealed record ControlGroup(string Folder, double CpuLimit)
         string? stat = KernelFile.Text($"{Folder}/cpu.stat");
         return KernelFile.Field(stat, "throttled_usec ") * 1000 ?? KernelFile.Field(stat, "throttled_time ");
     }
-
-    private static bool HasCpu(string controllers) => controllers.Split(',').Contains("cpu");
 
     private static string Unescaped(string path) => path.Replace(@"\040", " ").Replace(@"\134", @"\");
 
