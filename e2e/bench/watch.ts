@@ -1,13 +1,15 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { formatMs } from '../../server/contract/format.ts';
+import type { StacksFile } from '../../server/contract/schemas/stacks.ts';
 import { withService } from '../../server/testing/orders/service.ts';
-import { dotflame, dotflameJson, tempFolder } from '../../server/testing/programs.ts';
+import { dotflame, dotflameJson, tempFolder, workloadDll } from '../../server/testing/programs.ts';
 import { withReadyWorkload, withWorkload } from '../../server/testing/workload.ts';
 import { median, report } from './measure.ts';
 
 const measuredMs = 6000;
 const requestGapMs = 5;
+const longestPauseMs = 300;
 
 /** Linux only. */
 const processorMs = (pid: number): number =>
@@ -55,19 +57,27 @@ export const costOfWatching = (runs: number): Promise<void> =>
   });
 
 export async function pauseOfStacks(runs: number): Promise<void> {
-  async function measure(name: string, pid: number): Promise<void> {
+  async function measure(name: string, pid: number, mustBeWhole = true): Promise<void> {
     for (const source of ['attach', 'dump']) {
-      const pauses: number[] = [];
+      const taken: StacksFile[] = [];
       for (let run = 0; run < runs; run++)
-        pauses.push((await dotflameJson('stacks', '-p', String(pid), '--json', '--source', source)).pauseMs);
-      report(`The pause of stacks --source ${source}: ${name}`, formatMs(median(pauses)), '', '');
+        taken.push(await dotflameJson('stacks', '-p', String(pid), '--json', '--source', source));
+      const pauses = taken.map(({ pauseMs = 0 }) => pauseMs);
+      const whole = taken.filter(({ warnings }) => !warnings.length).length;
+      report(
+        `The pause of stacks --source ${source}: ${name}`,
+        `${formatMs(median(pauses))}, at most ${formatMs(Math.max(...pauses))}; ${whole} of ${runs} complete`,
+        '',
+        '',
+        source === 'attach' ? Math.max(...pauses) < longestPauseMs && (whole === runs || !mustBeWhole) : undefined,
+      );
     }
   }
   await withReadyWorkload('deadlock', ({ pid }) => measure('a small program', pid));
-  await withService({ scenario: 'orders' }, ({ pid, origin }) =>
-    load(`${origin}/quote`, 1000).then(() => measure('the example service', pid)),
+  await withService({ scenario: 'orders', env: { DOTNET_STARTUP_HOOKS: workloadDll } }, ({ pid, origin }) =>
+    load(`${origin}/quote`, 1000).then(() => measure('the example service with 1M more objects', pid)),
   );
   await withWorkload(['large-heap', '--objects', '10000000'], ({ pid, untilLine }) =>
-    untilLine(() => true).then(() => measure('10M objects', pid)),
+    untilLine(() => true).then(() => measure('10M objects', pid, false)),
   );
 }

@@ -32,6 +32,7 @@ internal static class Program
         ["deadlock-of-three"] = Hangs.DeadlockOfThree,
         ["timed-cycles"] = Hangs.TimedCycles,
         ["never-completes"] = Hangs.NeverCompletes,
+        ["native-work"] = NativeWork.Run,
         ["spike"] = Spike.Run,
         ["micro"] = Micro.Run,
         ["soak"] = Soak.Run,

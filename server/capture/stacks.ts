@@ -14,25 +14,31 @@ export interface StacksOptions {
   target: { pid: number } | { name: string };
   /** Without it, each is tried in turn. */
   source?: StackSource;
-  /** The search for awaits ends when the program has been held for this long. */
+  /** Attaching holds the program for this long at most, over all attempts. */
   maxPauseMs?: number;
 }
 
 interface HelperReport extends Pick<StacksFile, 'awaiting' | 'runtime' | 'pauseMs'> {
   threads: (ReadThread & { name: string })[];
-  hasAllAwaits: boolean;
+  /** Why pending async methods may be missing. */
+  gap?: 'Pause' | 'Room' | 'Collection' | 'Search';
+  room?: string;
+  mayUseRuntimeAsync: boolean;
 }
 
 export const stackSources: StackSource[] = ['attach', 'dump', 'sampler'];
-const defaultMaxPauseMs = 2000;
+export const defaultMaxPauseMs = 250;
 const helperLimitMs = 180_000;
 const failures = { attach: 'attaching failed', dump: 'a dump failed' };
+const endingSignals = ['SIGKILL', 'SIGTERM', 'SIGINT', 'SIGHUP'];
+/** Those signals as a shell or the runtime passes them on, and what taskkill and Stop-Process leave on Windows. */
+const endingCodes = [129, 130, 137, 143, 1, 0xffffffff];
 
 /** Gives the reason where the source fails. */
 async function readFrom(source: StackSource, pid: number, maxPauseMs: number): Promise<HelperReport | string> {
   const [dotnet, helper] = helperCommand();
   // Detached, so that Ctrl+Z cannot stop it while it holds the program.
-  const { stdout, stderr } = await execa(
+  const { stdout, stderr, signal, exitCode, timedOut } = await execa(
     dotnet,
     [helper, 'stacks', String(pid), source, String(Math.ceil(maxPauseMs))],
     {
@@ -48,17 +54,36 @@ async function readFrom(source: StackSource, pid: number, maxPauseMs: number): P
   // The runtime itself may print, for example when a diagnostics setting is on.
   const line = stdout.split('\n').find((each) => /^\{"(stacks|error)".*\}$/.test(each));
   const { stacks, error } = JSON.parse(line ?? '{}') as { stacks?: HelperReport; error?: Problem };
+  // Whoever ended it, a person or the kernel for lack of memory, does not want the program paused again.
+  if (!line && !timedOut && (signal ? endingSignals.includes(signal) : endingCodes.includes(exitCode ?? 0)))
+    throw new DotflameError(
+      'unreadable',
+      `The reader of process ${pid} was ended (${signal ?? `exit code ${exitCode}`}), and the program runs on: try again.`,
+    );
   return stacks ?? error?.message ?? 'the reader crashed or took too long';
 }
 
-function warningsOf(source: StackSource, { hasAllAwaits, pauseMs = 0 }: HelperReport, reasons: string[]): Problem[] {
+function warningsOf(source: StackSource, report: HelperReport, reasons: string[]): Problem[] {
   if (source === 'sampler') {
     const why = reasons.length ? ` That is because ${reasons.join('; and ')}.` : '';
     const message = `These stacks come from the runtime's sampler, so lock holders, deadlocks and pending async methods are missing.${why}`;
     return [{ code: 'sampled-stacks', message }];
   }
-  const message = `Only part of the heap was searched for pending async methods, so their counts are too low. The program was paused for ${formatMs(pauseMs)}; --max-pause allows more.`;
-  return hasAllAwaits ? [] : [{ code: 'awaits-incomplete', message }];
+  const { gap, room, pauseMs = 0, mayUseRuntimeAsync } = report;
+  const readLater =
+    'The rest was read while it ran on, so pending async methods may be missing or miscounted, and the holder of a lock may be that of a later moment.';
+  const gaps = {
+    Pause: `Only part of the program's memory was copied in a pause of ${formatMs(pauseMs)}; --max-pause allows more. ${readLater}`,
+    Room: `Only part of the program's memory was copied, because ${room}. ${readLater}`,
+    Collection: 'The program was in a garbage collection, so pending async methods are missing: try again.',
+    Search: 'The heap is too large to search whole for pending async methods, so their counts are too low.',
+  };
+  const runtimeAsync =
+    'This program may use runtime async, as the libraries of .NET 11 do. Such methods have no state machine, so they are missing from the pending async methods.';
+  return [
+    ...(gap ? [{ code: 'awaits-incomplete', message: gaps[gap] }] : []),
+    ...(mayUseRuntimeAsync ? [{ code: 'runtime-async', message: runtimeAsync }] : []),
+  ];
 }
 
 /** Reads what each thread and async method of a running process is doing. The process runs on, whatever happens here. */
@@ -108,7 +133,7 @@ export async function takeStacks({
 }
 
 export const writeStacks = (stacks: StacksFile, file: string): Promise<void> =>
-  writeAtomically(file, (draft) => writeFile(draft, `${JSON.stringify(stacks, null, 2)}\n`));
+  writeAtomically(file, (draft) => writeFile(draft, `${JSON.stringify(stacks, null, 2)}\n`, { mode: 0o600 }));
 
 export const saveStacks = (options: StacksOptions & { file: string }): Recording =>
   stoppable(async () => {

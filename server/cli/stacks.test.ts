@@ -1,11 +1,12 @@
 import { execa } from 'execa';
-import { cpSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { once } from 'node:events';
+import { chmodSync, chownSync, cpSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import type { StacksFile } from '../contract/schemas/stacks.ts';
 import { helperCommand } from '../platform/dotnet.ts';
-import { dotflame, dotflameJson, inputs, tempFolder, wrappedDotnet } from '../testing/programs.ts';
+import { dotflame, dotflameJson, dotnet, inputs, tempFolder, workloadDll, wrappedDotnet } from '../testing/programs.ts';
 import { withReadyWorkload, withWorkload } from '../testing/workload.ts';
 
 const isLinux = process.platform === 'linux';
@@ -30,6 +31,7 @@ test('a deadlock of two is named, a thread behind it is not in it, and no object
 
     const file = join(folder, readdirSync(folder)[0]);
     expect(JSON.parse(readFileSync(file, 'utf8'))).toEqual(stacks);
+    if (isLinux) expect(statSync(file).mode & 0o777).toBe(0o600);
     expect(readFileSync(file, 'utf8')).not.toContain('SECRET');
     const { findings } = await dotflameJson('report', file, '--json');
     expect(findings).toMatchObject([
@@ -108,13 +110,59 @@ test.runIf(isLinux)('where memory cannot be read, the sampler gives the stacks a
 test.runIf(isLinux)('the program runs on when the reader is killed while it holds it', () =>
   withWorkload(['large-heap', '--objects', '3000000'], async ({ pid, untilLine }) => {
     await untilLine(() => true);
-    const [dotnet, helper] = helperCommand();
+    const [, helper] = helperCommand();
     const reader = execa(dotnet, [helper, 'stacks', String(pid), 'attach', '60000'], { reject: false });
     while (!threadStates(pid).every((state) => state === 't') && reader.exitCode === null) await sleep(5);
     reader.kill('SIGKILL');
     expect((await reader).signal).toBe('SIGKILL');
     await expect.poll(() => threadStates(pid).filter((state) => state === 't' || state === 'T')).toEqual([]);
   }),
+);
+
+test.runIf(isLinux)('a reader that is killed ends the command, and no other source is tried', () =>
+  withReadyWorkload('deadlock', async ({ pid }) => {
+    const killed = wrappedDotnet('[ "$4" = attach ] && kill -9 $$');
+    const { exitCode, stdout, stderr } = await dotflame(['stacks', '-p', String(pid)], {
+      env: { DOTFLAME_DOTNET: killed },
+    });
+    expect([exitCode, stdout, stderr]).toEqual([65, '', expect.stringContaining('was ended (SIGKILL)')]);
+  }),
+);
+
+test('the sampler calls a thread running that the runtime marks as outside managed code', () =>
+  withReadyWorkload('native-work', async ({ pid }) => {
+    const { threads } = await stacksOf(pid, '--source', 'sampler');
+    const stateIn = (method: string) => threads.find(({ frames }) => frames.join().includes(method))?.state;
+    expect([stateIn('Pbkdf2'), stateIn('Thread.Sleep')]).toEqual(['running', 'sleeping']);
+  }));
+
+test.runIf(isLinux && process.getuid?.() === 0)(
+  'root loads no debugging library that another user could have written, and .NET 11 is never called complete',
+  async () => {
+    // A copy of the runtime, under the number of the next one.
+    const { stdout: runtimes } = await execa(dotnet, ['--list-runtimes']);
+    const [, version, shared] = /.*NETCore\.App (\S+) \[(.*?)\]/s.exec(runtimes) ?? [];
+    const [installed, root] = [dirname(dirname(shared)), tempFolder()];
+    const folder = join(root, 'shared', 'Microsoft.NETCore.App', '11.0.0');
+    cpSync(join(shared, version), folder, { recursive: true });
+    for (const name of ['dotnet', 'host']) cpSync(join(installed, name), join(root, name), { recursive: true });
+    const child = execa(join(root, 'dotnet'), [workloadDll, 'deadlock', '--seconds', '600'], { reject: false });
+    try {
+      await once(child.stdout, 'data');
+      const take = () => stacksOf(child.pid as number);
+      expect(await take()).toMatchObject({ source: 'attach', warnings: [{ code: 'runtime-async' }] });
+      const message = expect.stringMatching(/attaching failed \(root does not load.*a dump failed \(root does not/);
+      const refused = { source: 'sampler', warnings: [{ message }] };
+      chmodSync(folder, 0o1777);
+      expect(await take()).toMatchObject(refused);
+      chmodSync(folder, 0o755);
+      chownSync(root, 65534, 65534);
+      expect(await take()).toMatchObject(refused);
+    } finally {
+      child.kill('SIGKILL');
+      await child;
+    }
+  },
 );
 
 test('stacks that were saved in version 1 open, and a damaged or newer file names its fault', async () => {

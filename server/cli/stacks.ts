@@ -2,7 +2,7 @@ import { Option, type Command } from 'commander';
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { stackSources, takeStacks, writeStacks } from '../capture/stacks.ts';
+import { defaultMaxPauseMs, stackSources, takeStacks, writeStacks } from '../capture/stacks.ts';
 import { DotflameError } from '../contract/errors.ts';
 import { formatMs, plural } from '../contract/format.ts';
 import { defaultQuery } from '../contract/query.ts';
@@ -52,7 +52,7 @@ function asLines({ source, threadCount, deadlocks, groups, groupCount, awaiting,
       ];
     }),
     ...moreLines(groupCount - groups.length, 'stack'),
-    ...(hasLocks ? [chainCount ? 'Pending async methods' : 'No async method is pending.', ''] : []),
+    ...(hasLocks ? [chainCount ? 'Pending async methods' : 'No pending async method was found.', ''] : []),
     ...awaiting.flatMap((chain) => [describeChain(chain), ...frameLines(chain)]),
     ...moreLines(chainCount - awaiting.length, 'chain'),
   ];
@@ -118,7 +118,7 @@ export function addStacksCommand(program: Command): void {
     .option('--json', 'print JSON')
     .option('--save', 'also save them in the snapshots folder')
     .option('-o, --output <file>', 'also save them in this file or folder')
-    .option('--max-pause <time>', 'stop searching the heap for async methods after this long (default: 2s)', durationMs)
+    .option('--max-pause <time>', `hold the program for this long at most when attaching (default: ${defaultMaxPauseMs}ms)`, durationMs)
     .addOption(new Option('--source <source>', 'use only this way to read them').choices(stackSources))
     .action(stacks);
 }

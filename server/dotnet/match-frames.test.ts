@@ -99,6 +99,8 @@ test.each([
 
   ['System.Runtime.CompilerServices.RuntimeHelpers.DispatchTailCalls', 'plumbing'],
   ['dynamicClass.IL_STUB_CallTailCallTarget', 'plumbing'],
+  ['dynamicClass.IL_STUB_AsyncResume', 'plumbing'],
+  ['System.Runtime.CompilerServices.AsyncHelpers+RuntimeAsyncTask`1[System.Int32].DispatchContinuations', 'plumbing'],
   ['Microsoft.FSharp.Control.AsyncPrimitives+Start@1171.Invoke', 'plumbing'],
   ['<StartupCode$FSharp-Core>.$Async+Parallel@1560-1.Invoke', 'plumbing'],
   ['Microsoft.FSharp.Collections.SeqModule.Map', ''],

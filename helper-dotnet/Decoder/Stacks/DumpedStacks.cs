@@ -1,4 +1,6 @@
 using System.Diagnostics;
+using Dotflame.Decoder.Capture;
+using Dotflame.Decoder.Capture.Clocks;
 using Microsoft.Diagnostics.NETCore.Client;
 using Microsoft.Diagnostics.Runtime;
 
@@ -19,9 +21,11 @@ internal static class DumpedStacks
         }
         using (var process = Process.GetProcessById(pid))
         {
-            if (process.WorkingSet64 > MostBytes)
+            RequireRoom(process);
+            // So that the program is not paused for a dump that cannot be read. macOS does not list another process's libraries.
+            if (OperatingSystem.IsLinux() && KernelFile.Text($"/proc/{pid}/maps") is string maps)
             {
-                throw new StacksException($"it has more than {MostBytes >> 30} GB of memory, and would stand still for too long");
+                _ = DebuggingLibrary.Beside(maps.Split('\n').FirstOrDefault(line => line.EndsWith("/libcoreclr.so", StringComparison.Ordinal)) is string line ? line[line.IndexOf('/')..] : process.MainModule?.FileName ?? "/");
             }
         }
         string path = Path.GetTempFileName();
@@ -37,7 +41,26 @@ internal static class DumpedStacks
         double pauseMs = clock.Elapsed.TotalMilliseconds;
         using DataTarget target = DataTarget.LoadDump("dump", dump, leaveOpen: true, RuntimeReader.Offline);
         using ClrRuntime runtime = RuntimeReader.Open(target);
-        return RuntimeReader.Read(runtime, () => clock.Elapsed > RuntimeReader.LongestSearch) with { PauseMs = pauseMs };
+        return RuntimeReader.Read(runtime) with { PauseMs = pauseMs };
+    }
+
+    private static void RequireRoom(Process process)
+    {
+        if (process.WorkingSet64 > MostBytes)
+        {
+            throw new StacksException($"it has more than {MostBytes >> 30} GB of memory, and would stand still for too long");
+        }
+        // A dump has the pages that were never used too, and reading those can make the program take them.
+        long bytes = process.WorkingSet64 + process.PrivateMemorySize64;
+        if (MemoryRoom.Of(process.Id) is Room memory && memory.Bytes < bytes)
+        {
+            throw new StacksException($"writing one can take {Room.Mb(bytes)} of memory, and {memory}");
+        }
+        // Twice, since the file must neither fill a disk nor, in a tmpfs, take the memory that was just counted.
+        if (Room.InFolder(Path.GetTempPath(), "the temporary folder", process.Id) is Room folder && folder.Bytes < 2 * bytes)
+        {
+            throw new StacksException($"it needs {Room.Mb(2 * bytes)} for its file and a margin, and {folder}");
+        }
     }
 
     private static void Write(int pid, string path)

@@ -10,11 +10,14 @@ internal sealed class PendingAwaits(FrameNames names)
     private const int EndedFlags = 0x1600000;
     private const int MostFrames = 200;
     private const int MostHops = 32;
-    private static readonly string[] ContinuationFields = ["m_continuationObject", "_target", "m_action", "_continuation", "m_task"];
+    private static readonly string[] ContinuationFields = ["m_continuationObject", "_target", "m_action", "_continuation", "m_task", "RuntimeAsyncTask"];
 
     private readonly Dictionary<ClrType, bool> isBox = [];
     private readonly Dictionary<ClrType, string> frameOf = [];
     private readonly Dictionary<ulong, (string Frame, string Awaits, ulong Caller)> pending = [];
+
+    /// <summary>Whether the heap has one of the tasks that stand for a chain of runtime-async methods. .NET 10 has them as a preview.</summary>
+    public bool SawRuntimeAsync { get; private set; }
 
     /// <summary>False if time ran out first.</summary>
     public bool Search(ClrHeap heap, Func<bool> isLate)
@@ -67,6 +70,7 @@ internal sealed class PendingAwaits(FrameNames names)
         }
         if (!isBox.TryGetValue(type, out bool answer))
         {
+            SawRuntimeAsync |= type.Name?.StartsWith("System.Runtime.CompilerServices.AsyncHelpers+", StringComparison.Ordinal) == true && type.GetFieldByName("m_stateFlags") is not null;
             isBox[type] = answer = type.Name?.Contains("AsyncStateMachineBox<") == true && type.GetFieldByName("StateMachine") is not null && type.GetFieldByName("m_stateFlags") is not null;
         }
         return answer;

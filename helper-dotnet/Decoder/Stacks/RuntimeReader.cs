@@ -1,4 +1,5 @@
 using System.Collections.Immutable;
+using System.Diagnostics;
 using System.Runtime.InteropServices;
 using Microsoft.Diagnostics.Runtime;
 
@@ -8,9 +9,12 @@ namespace Dotflame.Decoder.Stacks;
 internal static class RuntimeReader
 {
     /// <summary>For a copy of the process, which keeps nobody waiting but the user.</summary>
-    public static readonly TimeSpan LongestSearch = TimeSpan.FromSeconds(90);
+    private static readonly TimeSpan LongestSearch = TimeSpan.FromSeconds(90);
 
     private const int MostFrames = 1000;
+
+    /// <summary>From this version on, the framework itself is built with runtime async.</summary>
+    private const int RuntimeAsyncVersion = 11;
 
     /// <summary>By default ClrMD downloads what it lacks from a symbol server.</summary>
     public static DataTargetOptions Offline => new() { SymbolPaths = [], FileLocator = new NoFiles() };
@@ -18,18 +22,20 @@ internal static class RuntimeReader
     public static ClrRuntime Open(DataTarget target)
     {
         ClrInfo clr = target.ClrVersions.FirstOrDefault() ?? throw new StacksException("no runtime was found in its memory");
-        string name = OperatingSystem.IsWindows() ? "mscordaccore.dll" : OperatingSystem.IsMacOS() ? "libmscordaccore.dylib" : "libmscordaccore.so";
-        string library = Path.Combine(Path.GetDirectoryName(clr.ModuleInfo.FileName) ?? "", name);
-        return File.Exists(library) ? clr.CreateRuntime(library, ignoreMismatch: true)
-            : throw new StacksException($"{name} is not beside its runtime, as in a single-file program or another container");
+        return clr.CreateRuntime(DebuggingLibrary.Beside(clr.ModuleInfo.FileName), ignoreMismatch: true);
     }
 
     /// <summary>The runtime may call its heap walkable while a collection moves objects. Its handles then point at none.</summary>
     public static bool IsHeapStill(ClrRuntime runtime) => runtime.Heap.CanWalkHeap
         && runtime.EnumerateHandles().Where(handle => handle.HandleKind == ClrHandleKind.Strong).All(handle => handle.Object.IsNull || handle.Object.IsValid);
 
-    public static StackReport Read(ClrRuntime runtime, Func<bool> isLate)
+    /// <summary>What ClrMD throws when memory changes as it reads.</summary>
+    public static bool IsOfChangedMemory(Exception error) => error is ClrDiagnosticsException or InvalidDataException or InvalidOperationException or ArgumentException or IOException;
+
+    /// <summary><paramref name="gap"/> says why part of the memory is that of the running program, if it is.</summary>
+    public static StackReport Read(ClrRuntime runtime, AwaitsGap? gap = null)
     {
+        var clock = Stopwatch.StartNew();
         var names = new FrameNames();
         var locks = new LockWaits(runtime);
         Dictionary<int, string> threadNames = ThreadNames(runtime);
@@ -44,13 +50,25 @@ internal static class RuntimeReader
             threads.Add(new ThreadStack(thread.OSThreadId, name, [.. shown.Select(frame => names.Of(frame.Method!))], thread.GCMode == GCMode.Cooperative, locks.Find(thread, frames)));
         }
         var awaits = new PendingAwaits(names);
-        bool hasAll = IsHeapStill(runtime) && awaits.Search(runtime.Heap, isLate);
-        return new StackReport(threads, awaits.Chains()) { Runtime = VersionOf(runtime), HasAllAwaits = hasAll };
+        try
+        {
+            AwaitsGap? ofSearch = !IsHeapStill(runtime) ? AwaitsGap.Collection : awaits.Search(runtime.Heap, () => clock.Elapsed > LongestSearch) ? null : AwaitsGap.Search;
+            gap ??= ofSearch;
+        }
+        catch (Exception error) when (gap is not null && IsOfChangedMemory(error))
+        {
+            // The report says already that methods may be missing.
+        }
+        // A shared runtime's folder is named for its version, and a preview's has a suffix.
+        string folder = Path.GetFileName(Path.GetDirectoryName(runtime.ClrInfo.ModuleInfo.FileName)) ?? "";
+        _ = Version.TryParse(folder.Split('-')[0], out Version? version);
+        return new StackReport(threads, awaits.Chains())
+        {
+            Runtime = version is null ? null : $".NET {folder}",
+            Gap = gap,
+            MayUseRuntimeAsync = awaits.SawRuntimeAsync || (version ?? runtime.ClrInfo.Version).Major >= RuntimeAsyncVersion,
+        };
     }
-
-    /// <summary>A shared runtime's folder is named for its version.</summary>
-    private static string? VersionOf(ClrRuntime runtime) =>
-        Version.TryParse(Path.GetFileName(Path.GetDirectoryName(runtime.ClrInfo.ModuleInfo.FileName)), out Version? version) ? $".NET {version}" : null;
 
     private static Dictionary<int, string> ThreadNames(ClrRuntime runtime)
     {

@@ -1,5 +1,6 @@
 using System.Diagnostics.Tracing;
 using Dotflame.Decoder.Capture;
+using Dotflame.Decoder.Capture.Clocks;
 using Microsoft.Diagnostics.NETCore.Client;
 
 namespace Dotflame.Decoder.Stacks;
@@ -18,12 +19,13 @@ internal static class SampledStacks
         try
         {
             EventPipeProvider sampler = new("Microsoft-DotNETCore-SampleProfiler", EventLevel.Informational);
-            using (EventPipeSession session = await Sessions.StartAsync(new DiagnosticsClient(pid), [sampler], BufferMb, Sessions.FullRundown))
+            Task<HashSet<long>> busy;
+            using (EventPipeSession session = await Sessions.StartAsync(new DiagnosticsClient(pid), [sampler], MemoryRoom.FitBuffer(pid, BufferMb), Sessions.FullRundown))
             {
-                await Sessions.CopyAsync(session, trace, Task.Delay(Duration));
+                await Sessions.CopyAsync(session, trace, busy = FindBusyThreadsAsync(pid));
             }
             Profile profile = SnapshotDecoder.Decode(trace, _ => { });
-            return new StackReport(LastStacks(profile), []) { Runtime = profile.Description.Runtime };
+            return new StackReport(LastStacks(profile, await busy), []) { Runtime = profile.Description.Runtime };
         }
         finally
         {
@@ -31,11 +33,23 @@ internal static class SampledStacks
         }
     }
 
-    private static List<ThreadStack> LastStacks(Profile profile)
+    /// <summary>.NET 9 and early .NET 10 mark every sample as outside managed code, so the system's clocks must tell who runs: a thread that had or wanted a processor for half of the time.</summary>
+    private static async Task<HashSet<long>> FindBusyThreadsAsync(int pid)
+    {
+        using SystemClocks clocks = SystemClocks.Open(pid);
+        ILookup<ulong, long> before = clocks.ReadThreads().ToLookup(thread => thread.Id, BusyNs);
+        await Task.Delay(Duration);
+        return [.. clocks.ReadThreads().Where(thread => BusyNs(thread) - before[thread.Id].FirstOrDefault() > Duration.TotalNanoseconds / 2).Select(thread => (long)thread.Id)];
+    }
+
+    private static long BusyNs(ThreadTimes thread) => thread.ProcessorNs + (thread.RunQueueNs ?? 0);
+
+    private static List<ThreadStack> LastStacks(Profile profile, HashSet<long> busy)
     {
         MetricRows rows = profile.Time;
         return [.. Enumerable.Range(0, rows.Length).GroupBy(row => rows.Thread[row], (_, ofThread) => ofThread.Last()).Select(row => new ThreadStack(
-            long.Parse(profile.Threads[rows.Thread[row]].Id), profile.Threads[rows.Thread[row]].Name, [.. Frames(profile, rows.Node[row])], rows.SampleType[row] == ManagedSample))];
+            long.Parse(profile.Threads[rows.Thread[row]].Id), profile.Threads[rows.Thread[row]].Name, [.. Frames(profile, rows.Node[row])],
+            rows.SampleType[row] == ManagedSample || busy.Contains(long.Parse(profile.Threads[rows.Thread[row]].Id))))];
     }
 
     private static IEnumerable<string> Frames(Profile profile, int leaf)

@@ -8,9 +8,18 @@ internal sealed record StackReport(List<ThreadStack> Threads, List<AwaitChain> A
     public string? Runtime { get; init; }
     public double? PauseMs { get; init; }
 
-    /// <summary>Whether the whole heap was searched for pending methods.</summary>
-    public bool HasAllAwaits { get; init; }
+    public AwaitsGap? Gap { get; init; }
+
+    /// <summary>The figures, where the gap is for lack of room.</summary>
+    public string? Room { get; init; }
+
+    /// <summary>Methods that the runtime itself suspends have no state machine, and are not found.</summary>
+    public bool MayUseRuntimeAsync { get; init; }
 }
+
+/// <summary>Why pending methods may be missing: the copy was cut short by the pause's limit or the room, a collection was under way, or the search took too long.</summary>
+[JsonConverter(typeof(JsonStringEnumConverter<AwaitsGap>))]
+internal enum AwaitsGap { Pause, Room, Collection, Search }
 
 /// <summary>A thread that is not in managed code waits, or works in native code.</summary>
 internal sealed record ThreadStack(long Id, string Name, List<string> Frames, bool IsInManagedCode, LockWait? WaitsFor = null);

@@ -10,6 +10,7 @@ internal static class StacksCommand
     public static int Run(int pid, string source, TimeSpan pauseLimit)
     {
         var status = new StatusLines(Console.OpenStandardOutput());
+        MemoryRoom.VolunteerForKill();
         try
         {
             StackReport report = source switch

@@ -62,6 +62,11 @@ export const plumbingRules: FrameRule[] = [
   [Role.plumbing, 'dynamicClass.', 'IL_STUB_CallTailCallTarget IL_STUB_StoreTailCallArgs'],
   [Role.plumbing, 'ILStubClass.', 'IL_STUB_CallTailCallTarget IL_STUB_StoreTailCallArgs'],
 
+  // Runtime async, by the names in dotnet/runtime's sources for .NET 11. A resumed method runs under these.
+  [Role.plumbing, 'System.Runtime.CompilerServices.', 'AsyncHelpers.* AsyncHelpers+* RuntimeAsyncTaskContinuation*'],
+  [Role.plumbing, 'dynamicClass.', 'IL_STUB_AsyncResume*'],
+  [Role.plumbing, 'ILStubClass.', 'IL_STUB_AsyncResume*'],
+
   // F#'s async and task expressions, checked against FSharp.Core 10.
   [
     Role.plumbing,

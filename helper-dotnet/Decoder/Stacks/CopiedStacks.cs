@@ -1,0 +1,127 @@
+using Dotflame.Decoder.Capture;
+using Microsoft.Diagnostics.Runtime;
+
+namespace Dotflame.Decoder.Stacks;
+
+/// <summary>Holds a Linux process only to copy its registers and memory, and reads the copy once it runs again.</summary>
+internal static class CopiedStacks
+{
+    /// <summary>What the helper needs beside the copy, for ClrMD and the debugging library.</summary>
+    private const long ReaderBytes = 48 * Room.Megabyte;
+
+    /// <summary>For what the program takes between our look at it and the pause.</summary>
+    private const long GrowthBytes = 32 * Room.Megabyte;
+
+    /// <summary>More than most machines copy, so that no memory is prepared that the pause cannot fill.</summary>
+    private const double BytesPerSecond = 5e9;
+
+    /// <summary>A stack can share its region with whatever lies above it.</summary>
+    private const ulong MostStackBytes = 8 << 20;
+
+    private const int MostLooks = 50;
+    private static readonly TimeSpan LookDelay = TimeSpan.FromMilliseconds(20);
+
+    /// <summary>What to copy first when not all can be: the pages in which the runtime lists its threads, locks and heap, and then the objects that soon move.</summary>
+    private sealed record Plan(MemoryRange[] RuntimePages, MemoryRange[] Young, ulong[] SegmentStarts);
+
+    public static StackReport Take(int pid, TimeSpan pauseLimit)
+    {
+        Room? room = MemoryRoom.Of(Environment.ProcessId);
+        if (room?.Bytes < ReaderBytes + GrowthBytes)
+        {
+            throw new StacksException($"reading it takes {Room.Mb(ReaderBytes + GrowthBytes)} of memory, and {room}");
+        }
+        using DataTarget live = DataTarget.AttachToProcess(pid, suspend: false, RuntimeReader.Offline);
+        var reader = new CapturedReader(live.DataReader);
+        using var target = new DataTarget(reader, RuntimeReader.Offline);
+        using ClrRuntime runtime = RuntimeReader.Open(target);
+        using var memory = new WritableMemory(pid);
+        long wanted = (long)Math.Min(memory.Regions().SelectMany(memory.UsedRuns).Sum(run => (long)run.Length) * 1.1, pauseLimit.TotalSeconds * BytesPerSecond) + GrowthBytes;
+        long afforded = (room?.Bytes - ReaderBytes) / 2 ?? wanted;
+        using var copy = new MemoryCopy(pid, Math.Min(wanted, afforded));
+        for (TimeSpan paused = default; ;)
+        {
+            Plan plan = AwaitStillHeap(runtime, reader);
+            TimeSpan left = pauseLimit - paused;
+            AwaitsGap? gap = null;
+            TimeSpan pause = PausedProcess.Hold(pid, left, (registers, isLate) =>
+            {
+                reader.Contexts = registers.ToDictionary(thread => (uint)thread.Key, thread => ThreadContexts.From(thread.Value));
+                gap = Fill(copy, memory, plan, registers.Values.Select(ThreadContexts.StackPointer), isLate);
+            });
+            paused += pause;
+            reader.Copy = copy;
+            runtime.FlushCachedData();
+            // A collection may have begun since the look. All attempts together keep to the limit.
+            if (paused + pause > pauseLimit || RuntimeReader.IsHeapStill(runtime))
+            {
+                bool lacksRoom = gap == AwaitsGap.Room && afforded < wanted;
+                StackReport report = RuntimeReader.Read(runtime, gap is null ? null : lacksRoom ? AwaitsGap.Room : AwaitsGap.Pause);
+                return report with { PauseMs = paused.TotalMilliseconds, Room = lacksRoom ? $"{room}" : null };
+            }
+            reader.Copy = null;
+            copy.Clear();
+        }
+    }
+
+    /// <summary>Looks at the running program until it is in no collection, which costs it no pause.</summary>
+    private static Plan AwaitStillHeap(ClrRuntime runtime, CapturedReader reader)
+    {
+        var plan = new Plan([], [], []);
+        HashSet<ulong> pages = reader.PagesRead = [];
+        for (int look = 0; look < MostLooks; look++, Thread.Sleep(LookDelay))
+        {
+            try
+            {
+                runtime.FlushCachedData();
+                _ = (runtime.Threads, runtime.Heap.EnumerateSyncBlocks().Count());
+                ClrSegment[] segments = [.. runtime.Heap.Segments];
+                bool isStill = RuntimeReader.IsHeapStill(runtime);
+                plan = new Plan(
+                    [.. pages.Select(page => MemoryRange.CreateFromLength(page, MemoryCopy.PageBytes))],
+                    [.. segments.SelectMany(segment => new[] { segment.Generation0, segment.Generation1 }).Where(range => range.Length > 0)],
+                    [.. segments.Select(segment => segment.Start).Order()]);
+                if (isStill)
+                {
+                    break;
+                }
+            }
+            catch (Exception error) when (RuntimeReader.IsOfChangedMemory(error))
+            {
+                // The next look may be luckier.
+            }
+        }
+        reader.PagesRead = null;
+        return plan;
+    }
+
+    /// <summary>Null if all was copied. The stacks and the runtime's lists are copied however late it is, since nothing can be told without them.</summary>
+    private static AwaitsGap? Fill(MemoryCopy copy, WritableMemory memory, Plan plan, IEnumerable<ulong> stackPointers, Func<bool> isLate)
+    {
+        List<MemoryRange> regions = memory.Regions();
+        IEnumerable<MemoryRange> stacks = stackPointers.Select(top => new MemoryRange(top, Math.Clamp(regions.Find(region => region.Contains(top)).End, top, top + MostStackBytes)));
+        if (!stacks.SelectMany(memory.UsedRuns).All(copy.Add))
+        {
+            throw new StacksException("its threads' stacks do not fit in the memory that is left for a copy");
+        }
+        bool HoldsObjects(MemoryRange region) => Array.BinarySearch(plan.SegmentStarts, region.Start) is int found
+            && (found >= 0 || (~found < plan.SegmentStarts.Length && plan.SegmentStarts[~found] < region.End));
+        if (!plan.RuntimePages.All(copy.Add))
+        {
+            return AwaitsGap.Room;
+        }
+        // The runtime's other data lies in small regions, and a native library's bulk in large ones.
+        foreach (MemoryRange run in regions.Where(region => !HoldsObjects(region)).OrderBy(region => region.Length).Concat(plan.Young).Concat(regions.Where(HoldsObjects)).SelectMany(memory.UsedRuns))
+        {
+            if (isLate())
+            {
+                return AwaitsGap.Pause;
+            }
+            if (!copy.Add(run))
+            {
+                return AwaitsGap.Room;
+            }
+        }
+        return null;
+    }
+}
