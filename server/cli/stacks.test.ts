@@ -119,6 +119,17 @@ test.runIf(isLinux)('the program runs on when the reader is killed while it hold
   }),
 );
 
+test.runIf(isLinux)('a program that collects half of the time is read between two collections', () =>
+  withWorkload(['allocations'], async ({ pid }) => {
+    await expect.poll(() => dotflame(['ps']).then(({ stdout }) => stdout), { timeout: 60_000 }).toContain(String(pid));
+    for (let run = 0; run < 6; run++) {
+      const { source, threads, warnings } = await stacksOf(pid, '--max-pause', '10s');
+      expect([source, warnings]).toEqual(['attach', []]);
+      expect(threads.flatMap(({ frames }) => frames).join()).toContain('AllocationStorm.Run(');
+    }
+  }),
+);
+
 test.runIf(isLinux)('a reader that is killed ends the command, and no other source is tried', () =>
   withReadyWorkload('deadlock', async ({ pid }) => {
     const killed = wrappedDotnet('[ "$4" = attach ] && kill -9 $$');

@@ -118,7 +118,11 @@ export function addStacksCommand(program: Command): void {
     .option('--json', 'print JSON')
     .option('--save', 'also save them in the snapshots folder')
     .option('-o, --output <file>', 'also save them in this file or folder')
-    .option('--max-pause <time>', `hold the program for this long at most when attaching (default: ${defaultMaxPauseMs}ms)`, durationMs)
+    .option(
+      '--max-pause <time>',
+      `hold the program for this long at most when attaching (default: ${defaultMaxPauseMs}ms)`,
+      durationMs,
+    )
     .addOption(new Option('--source <source>', 'use only this way to read them').choices(stackSources))
     .action(stacks);
 }

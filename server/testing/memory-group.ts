@@ -35,9 +35,13 @@ export async function withLimitedWorkload(
   if (!group) return skip('It needs the right to make a memory control group of version 1.');
   const read = (name: string): string => readFileSync(join(group, name), 'utf8');
   const enter = `echo $$ > "${group}/cgroup.procs"`;
-  const child = execa('sh', ['-c', `${enter} && exec "$@"`, 'sh', dotnet, workloadDll, ...scenario, '--seconds', '600'], {
-    reject: false,
-  });
+  const child = execa(
+    'sh',
+    ['-c', `${enter} && exec "$@"`, 'sh', dotnet, workloadDll, ...scenario, '--seconds', '600'],
+    {
+      reject: false,
+    },
+  );
   try {
     await createInterface({ input: child.stdout })[Symbol.asyncIterator]().next();
     await work({

@@ -1,3 +1,4 @@
+using System.Diagnostics;
 using Dotflame.Decoder.Capture;
 using Microsoft.Diagnostics.Runtime;
 
@@ -18,8 +19,9 @@ internal static class CopiedStacks
     /// <summary>A stack can share its region with whatever lies above it.</summary>
     private const ulong MostStackBytes = 8 << 20;
 
-    private const int MostLooks = 50;
-    private static readonly TimeSpan LookDelay = TimeSpan.FromMilliseconds(20);
+    /// <summary>How long to wait, in all, for a moment without a collection.</summary>
+    private static readonly TimeSpan Patience = TimeSpan.FromSeconds(3);
+    private static readonly TimeSpan LookDelay = TimeSpan.FromMilliseconds(5);
 
     /// <summary>What to copy first when not all can be: the pages in which the runtime lists its threads, locks and heap, and then the objects that soon move.</summary>
     private sealed record Plan(MemoryRange[] RuntimePages, MemoryRange[] Young, ulong[] SegmentStarts);
@@ -34,29 +36,42 @@ internal static class CopiedStacks
         using DataTarget live = DataTarget.AttachToProcess(pid, suspend: false, RuntimeReader.Offline);
         var reader = new CapturedReader(live.DataReader);
         using var target = new DataTarget(reader, RuntimeReader.Offline);
-        using ClrRuntime runtime = RuntimeReader.Open(target);
+        // This one keeps the debugging library loaded for the others.
+        using ClrRuntime first = RuntimeReader.Open(target);
         using var memory = new WritableMemory(pid);
         long wanted = (long)Math.Min(memory.Regions().SelectMany(memory.UsedRuns).Sum(run => (long)run.Length) * 1.1, pauseLimit.TotalSeconds * BytesPerSecond) + GrowthBytes;
         long afforded = (room?.Bytes - ReaderBytes) / 2 ?? wanted;
         using var copy = new MemoryCopy(pid, Math.Min(wanted, afforded));
-        for (TimeSpan paused = default; ;)
+        Plan plan = MakePlan(target, reader);
+        var waited = Stopwatch.StartNew();
+        bool IsOutsideCollection() => Look(target, runtime => runtime.Heap.CanWalkHeap);
+        for (TimeSpan paused = default; ; Thread.Sleep(LookDelay))
         {
-            Plan plan = AwaitStillHeap(runtime, reader);
+            // Looking at the running program costs it no pause.
+            while (waited.Elapsed < Patience && !IsOutsideCollection())
+            {
+                Thread.Sleep(LookDelay);
+            }
             TimeSpan left = pauseLimit - paused;
             AwaitsGap? gap = null;
+            Task<bool> isStill = Task.FromResult(true);
             TimeSpan pause = PausedProcess.Hold(pid, left, (registers, isLate) =>
             {
+                // A copy of a collection is of no use, and is given up early. Another thread looks, so that the pause never waits for the debugging library.
+                isStill = Task.Run(IsOutsideCollection);
                 reader.Contexts = registers.ToDictionary(thread => (uint)thread.Key, thread => ThreadContexts.From(thread.Value));
-                gap = Fill(copy, memory, plan, registers.Values.Select(ThreadContexts.StackPointer), isLate);
+                gap = Fill(copy, memory, plan, registers.Values.Select(ThreadContexts.StackPointer),
+                    () => isStill is { IsCompletedSuccessfully: true, Result: false } ? AwaitsGap.Collection : isLate() ? AwaitsGap.Pause : null);
             });
             paused += pause;
+            isStill.Wait();
             reader.Copy = copy;
-            runtime.FlushCachedData();
+            using ClrRuntime runtime = OpenAfresh(target);
             // A collection may have begun since the look. All attempts together keep to the limit.
-            if (paused + pause > pauseLimit || RuntimeReader.IsHeapStill(runtime))
+            if (paused + pause > pauseLimit || (gap != AwaitsGap.Collection && RuntimeReader.IsHeapStill(runtime)))
             {
                 bool lacksRoom = gap == AwaitsGap.Room && afforded < wanted;
-                StackReport report = RuntimeReader.Read(runtime, gap is null ? null : lacksRoom ? AwaitsGap.Room : AwaitsGap.Pause);
+                StackReport report = RuntimeReader.Read(runtime, gap == AwaitsGap.Room && !lacksRoom ? AwaitsGap.Pause : gap);
                 return report with { PauseMs = paused.TotalMilliseconds, Room = lacksRoom ? $"{room}" : null };
             }
             reader.Copy = null;
@@ -64,39 +79,48 @@ internal static class CopiedStacks
         }
     }
 
-    /// <summary>Looks at the running program until it is in no collection, which costs it no pause.</summary>
-    private static Plan AwaitStillHeap(ClrRuntime runtime, CapturedReader reader)
+    private static Plan MakePlan(DataTarget target, CapturedReader reader)
     {
         var plan = new Plan([], [], []);
         HashSet<ulong> pages = reader.PagesRead = [];
-        for (int look = 0; look < MostLooks; look++, Thread.Sleep(LookDelay))
+        // A plan only orders the copy, so none is needed if the look fails.
+        Look(target, runtime =>
         {
-            try
-            {
-                runtime.FlushCachedData();
-                _ = (runtime.Threads, runtime.Heap.EnumerateSyncBlocks().Count());
-                ClrSegment[] segments = [.. runtime.Heap.Segments];
-                bool isStill = RuntimeReader.IsHeapStill(runtime);
-                plan = new Plan(
-                    [.. pages.Select(page => MemoryRange.CreateFromLength(page, MemoryCopy.PageBytes))],
-                    [.. segments.SelectMany(segment => new[] { segment.Generation0, segment.Generation1 }).Where(range => range.Length > 0)],
-                    [.. segments.Select(segment => segment.Start).Order()]);
-                if (isStill)
-                {
-                    break;
-                }
-            }
-            catch (Exception error) when (RuntimeReader.IsOfChangedMemory(error))
-            {
-                // The next look may be luckier.
-            }
-        }
+            _ = (runtime.Threads, runtime.Heap.EnumerateSyncBlocks().Count(), RuntimeReader.IsHeapStill(runtime));
+            ClrSegment[] segments = [.. runtime.Heap.Segments];
+            plan = new Plan(
+                [.. pages.Select(page => MemoryRange.CreateFromLength(page, MemoryCopy.PageBytes))],
+                [.. segments.SelectMany(segment => new[] { segment.Generation0, segment.Generation1 }).Where(range => range.Length > 0)],
+                [.. segments.Select(segment => segment.Start).Order()]);
+            return true;
+        });
         reader.PagesRead = null;
         return plan;
     }
 
+    /// <summary>A runtime that is only flushed keeps its first answer to whether the heap can be walked.</summary>
+    private static ClrRuntime OpenAfresh(DataTarget target)
+    {
+        target.DataReader.FlushCachedData();
+        return RuntimeReader.Open(target);
+    }
+
+    /// <summary>Runs a test on the memory as it is now. False too if that changes meanwhile.</summary>
+    private static bool Look(DataTarget target, Func<ClrRuntime, bool> test)
+    {
+        try
+        {
+            using ClrRuntime runtime = OpenAfresh(target);
+            return test(runtime);
+        }
+        catch (Exception error) when (RuntimeReader.IsOfChangedMemory(error))
+        {
+            return false;
+        }
+    }
+
     /// <summary>Null if all was copied. The stacks and the runtime's lists are copied however late it is, since nothing can be told without them.</summary>
-    private static AwaitsGap? Fill(MemoryCopy copy, WritableMemory memory, Plan plan, IEnumerable<ulong> stackPointers, Func<bool> isLate)
+    private static AwaitsGap? Fill(MemoryCopy copy, WritableMemory memory, Plan plan, IEnumerable<ulong> stackPointers, Func<AwaitsGap?> causeToStop)
     {
         List<MemoryRange> regions = memory.Regions();
         IEnumerable<MemoryRange> stacks = stackPointers.Select(top => new MemoryRange(top, Math.Clamp(regions.Find(region => region.Contains(top)).End, top, top + MostStackBytes)));
@@ -113,9 +137,9 @@ internal static class CopiedStacks
         // The runtime's other data lies in small regions, and a native library's bulk in large ones.
         foreach (MemoryRange run in regions.Where(region => !HoldsObjects(region)).OrderBy(region => region.Length).Concat(plan.Young).Concat(regions.Where(HoldsObjects)).SelectMany(memory.UsedRuns))
         {
-            if (isLate())
+            if (causeToStop() is AwaitsGap cause)
             {
-                return AwaitsGap.Pause;
+                return cause;
             }
             if (!copy.Add(run))
             {
