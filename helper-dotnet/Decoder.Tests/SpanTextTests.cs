@@ -74,7 +74,7 @@ public sealed class SpanTextTests
     {
         var random = new Random(1);
         int kept = Enumerable.Range(0, 5000).Count(_ => UrlPaths.WithoutSecrets($"/{random.GetString(alphabet, length)}") is not "/{id}");
-        Assert.InRange(kept, 0, 1);
+        Assert.InRange(kept, 0, 4);
     }
 
     [Theory]

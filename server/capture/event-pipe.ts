@@ -148,8 +148,7 @@ async function record(options: EventPipeOptions, stopped: Promise<void>, stop: (
     // No runtime may ever connect to a port.
     if ('port' in target) void stopped.then(() => recorder.send({ stop: true }));
     await Promise.race([recorder.started, recorder.saved]);
-    // The recorder creates it so, except on Windows.
-    if (process.platform === 'win32') makePrivate(draft);
+    makePrivate(draft);
     runtime.resume();
     startedAtMs = performance.now();
     progress.phase = 'recording';

@@ -1,3 +1,5 @@
+import { makePrivate } from '../platform/private-files.ts';
+
 export interface RecordingProgress {
   elapsedMs: number;
   sizeBytes: number;
@@ -24,7 +26,11 @@ export interface Recording {
 export function stoppable(record: (stopped: Promise<void>, stop: () => void) => Promise<RecordingResult>): Recording {
   let stop = (): void => {};
   const stopped = new Promise<void>((resolve) => (stop = resolve));
-  return { stop, done: record(stopped, stop) };
+  const done = record(stopped, stop).then((result) => {
+    for (const file of result.files) makePrivate(file);
+    return result;
+  });
+  return { stop, done };
 }
 
 export async function untilAborted(recording: Recording, signal: AbortSignal): Promise<RecordingResult> {

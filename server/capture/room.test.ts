@@ -1,4 +1,6 @@
-import { readdirSync, statSync } from 'node:fs';
+import { once } from 'node:events';
+import { readdirSync, readFileSync, statSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { withLimitedWorkload } from '../testing/memory-group.ts';
 import { dotflame, dotflameJson, tempFolder } from '../testing/programs.ts';
@@ -49,4 +51,18 @@ test('stacks copies only what fits beside the program, and writes no dump that m
     expect(warnings).toMatchObject([{ code: 'awaits-incomplete', message: expect.stringMatching(figures) }]);
     const { exitCode, stderr } = await stacks('--source', 'dump');
     expect([exitCode, stderr, kills()]).toEqual([65, expect.stringMatching(figures), 0]);
+  }));
+
+test('the events of a recorder that stalls fit beside the program', (context) =>
+  withLimitedWorkload(context, ['exception-flood'], async ({ pid, leaveRoom, kills }) => {
+    leaveRoom(40);
+    const recording = dotflame(['record', '--every-event', '-p', String(pid), '-o', tempFolder()]);
+    await once(recording.stderr, 'data');
+    const recorder = Number(readFileSync(`/proc/${recording.pid}/task/${recording.pid}/children`, 'utf8'));
+    process.kill(recorder, 'SIGSTOP');
+    await sleep(8000).finally(() => process.kill(recorder, 'SIGCONT'));
+    await sleep(1000);
+    recording.stdin.end('\n');
+    const { warnings } = await dotflameJson('top', (await recording).stdout, '--json');
+    expect([kills(), warnings.join()]).toEqual([0, expect.stringContaining('events were lost')]);
   }));

@@ -97,7 +97,7 @@ export async function takeStacks({
   const reasons: string[] = [];
   for (const source of chosen ? [chosen] : stackSources) {
     const takenAt = new Date().toISOString();
-    const report = await readFrom(source, pid, maxPauseMs);
+    const report = await readFrom(source, pid, chosen === 'dump' ? helperLimitMs : maxPauseMs);
     if (typeof report === 'string') {
       if (source === 'sampler') throw new DotflameError('unreadable', report);
       reasons.push(`${failures[source]} (${report})`);

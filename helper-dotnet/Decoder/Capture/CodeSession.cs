@@ -53,7 +53,7 @@ internal sealed class CodeSession : IAsyncDisposable
         try
         {
             bool isNeeded = keywords != 0 || request.MethodLoadLevel == EventLevel.Informational;
-            return new CodeSession(isNeeded ? await Sessions.StartAsync(client, providers, bufferMb: 64, Sessions.NoRundown) : null, passesLoadsOn);
+            return new CodeSession(isNeeded ? await Sessions.StartAsync(client, providers, Math.Max(1, request.BufferMb / 4), Sessions.NoRundown) : null, passesLoadsOn);
         }
         catch (ServerErrorException)
         {

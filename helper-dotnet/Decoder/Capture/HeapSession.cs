@@ -36,7 +36,6 @@ internal static class HeapSession
         int bufferMb = room?.FitBuffer(request.BufferMb) ?? request.BufferMb;
         try
         {
-            CreatePrivate(trace).Dispose();
             // The runtime names each type once, and forgets which it has named only when another session has come and gone.
             // Its provider also builds 200 kB of metadata at its first use, which would look like growth in the next snapshot.
             using (EventPipeSession reset = await Sessions.StartAsync(client, [new(RecordRequest.Runtime, EventLevel.Informational, GcKeyword)], bufferMb: 1, Sessions.NoRundown))
@@ -68,16 +67,6 @@ internal static class HeapSession
         {
             File.Delete(trace);
         }
-    }
-
-    private static FileStream CreatePrivate(string path)
-    {
-        var options = new FileStreamOptions { Mode = FileMode.Create, Access = FileAccess.Write, BufferSize = 1 << 16 };
-        if (!OperatingSystem.IsWindows())
-        {
-            options.UnixCreateMode = UnixFileMode.UserRead | UnixFileMode.UserWrite;
-        }
-        return new FileStream(path, options);
     }
 
     /// <summary>The helper may share the program's limit, and a container's processes may all be ended with one. So it runs out of memory before the container does.</summary>
@@ -124,7 +113,7 @@ internal static class HeapSession
         RequireWholeHeap(events, container, request, causeOfLoss);
         events.Processes.Describe(profile, events.Header, []);
         (profile.Description.ProcessId, profile.Description.StartedAt) = ((uint)request.Pid, container.Header.StartedAt);
-        GcDumpWriter.Write(CreatePrivate(request.Draft), HeapGraphBuilder.Build(events.Heap, file), profile.Description, container.Header.PointerBytes == 8);
+        GcDumpWriter.Write(PrivateFile.Create(request.Draft, 1 << 16), HeapGraphBuilder.Build(events.Heap, file), profile.Description, container.Header.PointerBytes == 8);
     }
 
     /// <summary>A .gcdump cannot say that it is incomplete, and other tools would show it as a smaller heap.</summary>

@@ -41,12 +41,7 @@ internal static class Sessions
 
     public static async Task CopyAsync(EventPipeSession session, string path, Task stop, Func<Stream, CancellationToken, Task>? copyTo = null)
     {
-        var options = new FileStreamOptions { Mode = FileMode.Create, Access = FileAccess.Write, BufferSize = 0 };
-        if (!OperatingSystem.IsWindows())
-        {
-            options.UnixCreateMode = UnixFileMode.UserRead | UnixFileMode.UserWrite;
-        }
-        using var file = new FileStream(path, options);
+        using FileStream file = PrivateFile.Create(path, bufferBytes: 0);
         using var giveUp = new CancellationTokenSource();
         Task copy = (copyTo ?? session.EventStream.CopyToAsync)(file, giveUp.Token);
         if (await Task.WhenAny(copy, stop) == stop)

@@ -24,6 +24,12 @@ internal static class TraceSession
         {
             DiagnosticPorts.Require(request.Pid);
         }
+        if (!request.IsLaunched)
+        {
+            MemoryRoom.VolunteerForKill();
+        }
+        // The other sessions together take less than the recording's own.
+        request = request with { BufferMb = Math.Max(1, MemoryRoom.FitBuffer(request.Pid, 2 * Math.Min(request.BufferMb, int.MaxValue / 2)) / 2) };
         DiagnosticsClient client = connector?.Instance ?? new DiagnosticsClient(request.Pid);
         string earlyRundown = request.Draft + ".rundown";
         try
@@ -31,7 +37,7 @@ internal static class TraceSession
             // Started before the early rundown, so that no method falls between the two.
             await using CodeSession code = await CodeSession.StartAsync(client, request);
             // A runtime that waits at its start crashes on being resumed if one session was stopped and another started.
-            bool hasEarlyRundown = request is { WantsRundown: true, WantsEarlyRundown: true, IsLaunched: false, Port: null } && await code.RuntimeHasStartedAsync() && await TryListMethodsAsync(client, earlyRundown);
+            bool hasEarlyRundown = request is { WantsRundown: true, WantsEarlyRundown: true, IsLaunched: false, Port: null } && await code.RuntimeHasStartedAsync() && await TryListMethodsAsync(client, earlyRundown, request.BufferMb);
             // Listing compiled methods stalls the program, so it is not done twice.
             bool knowsCompiled = hasEarlyRundown && code.PassesLoadsOn;
             using var clocks = new ClockRecorder(code.Peer ?? request.Pid);
@@ -124,11 +130,11 @@ internal static class TraceSession
     }
 
     /// <summary>A killed process lists no methods, so a session that stops at once collects those that exist now.</summary>
-    private static async Task<bool> TryListMethodsAsync(DiagnosticsClient client, string path)
+    private static async Task<bool> TryListMethodsAsync(DiagnosticsClient client, string path, int bufferMb)
     {
         try
         {
-            using EventPipeSession session = await Sessions.StartAsync(client, [new("Microsoft-DotNETCore-EventPipe", EventLevel.Critical)], bufferMb: 256, Sessions.FullRundown);
+            using EventPipeSession session = await Sessions.StartAsync(client, [new("Microsoft-DotNETCore-EventPipe", EventLevel.Critical)], bufferMb, Sessions.FullRundown);
             await Sessions.CopyAsync(session, path, stop: Task.CompletedTask);
             return TraceEnding.HasEndMark(path);
         }

@@ -11,9 +11,9 @@ internal static class DumpedStacks
 {
     /// <summary>The process stands still until all of its memory is written.</summary>
     private const long MostBytes = 2L << 30;
-    private static readonly TimeSpan WriteLimit = TimeSpan.FromSeconds(60);
+    private static readonly TimeSpan WriteLimit = TimeSpan.FromSeconds(60), UsualPause = TimeSpan.FromSeconds(2), RestTime = TimeSpan.FromMilliseconds(500);
 
-    public static StackReport Take(int pid)
+    public static StackReport Take(int pid, TimeSpan pauseLimit)
     {
         if (OperatingSystem.IsWindows())
         {
@@ -22,6 +22,7 @@ internal static class DumpedStacks
         using (var process = Process.GetProcessById(pid))
         {
             RequireRoom(process);
+            RequireRest(process, pauseLimit);
             // So that the program is not paused for a dump that cannot be read. macOS does not list another process's libraries.
             if (OperatingSystem.IsLinux() && KernelFile.Text($"/proc/{pid}/maps") is string maps)
             {
@@ -42,6 +43,22 @@ internal static class DumpedStacks
         using DataTarget target = DataTarget.LoadDump("dump", dump, leaveOpen: true, RuntimeReader.Offline);
         using ClrRuntime runtime = RuntimeReader.Open(target);
         return RuntimeReader.Read(runtime) with { PauseMs = pauseMs };
+    }
+
+    /// <summary>A program that hangs or idles does not feel the pause.</summary>
+    private static void RequireRest(Process process, TimeSpan pauseLimit)
+    {
+        if (pauseLimit >= UsualPause)
+        {
+            return;
+        }
+        TimeSpan before = process.TotalProcessorTime;
+        Thread.Sleep(RestTime);
+        process.Refresh();
+        if (process.TotalProcessorTime - before > RestTime / 25)
+        {
+            throw new StacksException("it is at work, and would be paused for a second or more; --source dump accepts that");
+        }
     }
 
     private static void RequireRoom(Process process)

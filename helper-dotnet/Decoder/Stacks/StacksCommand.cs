@@ -16,7 +16,7 @@ internal static class StacksCommand
             StackReport report = source switch
             {
                 "attach" => AttachedStacks.Take(pid, pauseLimit),
-                "dump" => DumpedStacks.Take(pid),
+                "dump" => DumpedStacks.Take(pid, pauseLimit),
                 _ => SampledStacks.TakeAsync(pid).GetAwaiter().GetResult(),
             };
             status.Send(json =>

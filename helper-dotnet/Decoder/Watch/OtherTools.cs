@@ -15,6 +15,7 @@ internal static class OtherTools
 
     public static int Run(int pid)
     {
+        Capture.MemoryRoom.VolunteerForKill();
         try
         {
             using DataTarget target = DataTarget.AttachToProcess(pid, suspend: false, RuntimeReader.Offline);

@@ -19,6 +19,7 @@ internal static class WatchCommand
     public static int Run(int pid)
     {
         var status = new StatusLines(Console.OpenStandardOutput());
+        MemoryRoom.VolunteerForKill();
         using var orders = new StreamReader(Console.OpenStandardInput());
         for (string? order = orders.ReadLine(); order is not null;)
         {

@@ -11,7 +11,11 @@ internal static class ExceptionStorm
 
     public static void Run(Options options) => Run(options, rests: true);
 
-    public static void Flood(Options options) => Run(options, rests: false);
+    public static void Flood(Options options)
+    {
+        Console.WriteLine("Ready");
+        Run(options, rests: false);
+    }
 
     private static void Run(Options options, bool rests)
     {
