@@ -134,10 +134,7 @@ async function record(options: EventPipeOptions, stopped: Promise<void>, stop: (
         stoppingEvent,
         redacts: !options.keepsSensitive,
         isLaunched: launched !== undefined,
-        // A session needs a provider, and those that were named may all have sessions of their own.
-        providers: spellForHelper(
-          providers.length ? providers : [{ name: 'Microsoft-DotNETCore-EventPipe', keywords: 0n, level: 1 }],
-        ),
+        providers: spellForHelper(providers),
         costly: costly.map((kind) => {
           const mayStop = kind.providers.some(({ name }) => name === stoppingEvent?.provider);
           const share = options.wantsEveryEvent || mayStop ? undefined : kind.share;

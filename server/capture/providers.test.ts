@@ -14,7 +14,9 @@ const spelled = (choice: ProviderChoice) =>
 
 test('--requests adds to the default, and asks for no property that it does not name', () => {
   const choice = { requests: true, activitySources: ['Shop.Jobs'] };
-  expect(spelled(choice).slice(0, 5)).toEqual([...defaults, 'System.Threading.Tasks.TplEventSource:400a3:5']);
+  expect(spelled(choice)).toEqual(
+    expect.arrayContaining([...defaults, 'System.Threading.Tasks.TplEventSource:400a3:5']),
+  );
   const specs = allProviders(choice).flatMap((each) => each.arguments?.FilterAndPayloadSpecs?.split('\n') ?? []);
   expect(specs.at(-1)).toMatch(/^\[AS\]Shop\.Jobs\//);
   for (const spec of specs) expect(spec).toMatch(/^[^:]+:-\w/);

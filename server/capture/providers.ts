@@ -144,6 +144,14 @@ function requestsBeside(providers: Provider[], activitySources: string[], others
   return [costly('details', withNamed(details)), costly('requests', withNamed([hosting]))];
 }
 
+/** Of a provider whose events have a session of their own, only the counters stay. */
+const withoutEventsOf =
+  (kinds: CostlyEvents[]) =>
+  (provider: Provider): Provider =>
+    kinds.some(({ providers }) => providers.some(isNamedLike(provider)))
+      ? { ...provider, keywords: 0n, level: 1 }
+      : provider;
+
 /** Whether nothing is asked for that has stacks to name. */
 export const isGcOnly = (providers: Provider[]): boolean =>
   providers.every(({ name, keywords, level }) =>
@@ -197,7 +205,10 @@ export function resolveProviders(
   if (choice.sampler && chosen.some(isNamedLike(sampler)))
     throw new DotflameError('usage', "That profile or provider is the runtime's sampler already: leave out --sampler.");
   return {
-    providers: base.filter((each) => !ofRequests.some(({ providers }) => providers.some(isNamedLike(each)))),
+    providers: unite([
+      ...base.map(withoutEventsOf(ofRequests)),
+      ...(choice.requests ? [eventCountersOf(hosting.name, 1, others)] : []),
+    ]),
     costly: [
       ...(chosen.length > 0 ? [] : costlyDefaults),
       ...(choice.allocations ? [allocationsBeside(base)] : []),

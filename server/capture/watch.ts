@@ -84,6 +84,8 @@ export class CounterWatch {
       detached: true,
       windowsHide: true,
       buffer: { stdout: false },
+      // Compiling its methods again would cost a busy program more than the faster code saves.
+      env: { DOTNET_TieredCompilation: '0' },
     });
     this.input = child.stdin;
     // The runtime itself may print, for example when a diagnostics setting is on.

@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { devNull } from 'node:os';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { whileRecording, type Recording } from '../../../server/testing/orders/while-recording.ts';
 import { dotflame, tempFolder } from '../../../server/testing/programs.ts';
 import { chosen } from './cells.ts';
@@ -21,6 +22,8 @@ const otherWays: Record<string, Recording> = {
 async function whileWatching<Result>(pid: number, work: () => Promise<Result>): Promise<Result> {
   const child = dotflame(['monitor', '-p', String(pid), '--json']);
   await Promise.race([once(child.stdout, 'data'), child]);
+  // A watch lasts minutes, so its start is left out.
+  await sleep(1000);
   return work().finally(() => child.kill() && child);
 }
 

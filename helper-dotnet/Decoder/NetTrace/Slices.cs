@@ -7,7 +7,7 @@ internal enum SliceEdge { Ends, Begins, RecordingEnds }
 internal sealed class Slices
 {
     /// <summary>A part of a slice, whose events also stand for a part of a gap.</summary>
-    public readonly record struct StandIn(double FromMs, double ToMs, double GapFromMs, double GapToMs)
+    private readonly record struct StandIn(double FromMs, double ToMs, double GapFromMs, double GapToMs)
     {
         public double Weight => (GapToMs - GapFromMs) / (ToMs - FromMs);
 
@@ -21,7 +21,9 @@ internal sealed class Slices
     private readonly List<double> ends = [];
 
     /// <summary>For each slice: for the gap before it, and for the one after it. Each takes half of a gap between two slices.</summary>
-    public List<StandIn> StandIns { get; } = [];
+    private readonly List<StandIn> standIns = [];
+    private double gapFactor = 1;
+
     public bool HasGaps { get; private set; }
 
     /// <summary>Of the recording's time.</summary>
@@ -46,24 +48,37 @@ internal sealed class Slices
         {
             (double fromMs, double toMs) = (starts[slice], Math.Max(starts[slice] + 1, Math.Min(ends[slice], endMs)));
             double evenMs = slice == 0 || toMs - fromMs > LongestEvenMs ? Math.Min(EndMs, toMs - fromMs) : toMs - fromMs;
-            StandIns.Add(new(fromMs, fromMs + evenMs, slice == 0 ? fromMs : (ends[slice - 1] + fromMs) / 2, fromMs));
-            StandIns.Add(new(toMs - evenMs, toMs, toMs, Math.Max(toMs, slice + 1 < starts.Count ? (toMs + starts[slice + 1]) / 2 : endMs)));
+            standIns.Add(new(fromMs, fromMs + evenMs, slice == 0 ? fromMs : (ends[slice - 1] + fromMs) / 2, fromMs));
+            standIns.Add(new(toMs - evenMs, toMs, toMs, Math.Max(toMs, slice + 1 < starts.Count ? (toMs + starts[slice + 1]) / 2 : endMs)));
             RecordedShare = (recordedMs += toMs - fromMs) / Math.Max(toMs, endMs);
         }
+    }
+
+    /// <summary>A program is faster in a gap, where no event slows it. A counter of the same events says by how much.</summary>
+    public void Calibrate(IEnumerable<double> timesMs, List<CounterPoint>? counted)
+    {
+        if (!HasGaps || counted is not [var first, .., var last])
+        {
+            return;
+        }
+        List<double> times = [.. timesMs.Where(timeMs => WeightAt(timeMs) > 0).Order()];
+        int CountIn(double fromMs, double toMs) => Math.Abs(times.BinarySearch(toMs)) - Math.Abs(times.BinarySearch(fromMs));
+        double expected = standIns.Sum(each => CountIn(each.FromMs, each.ToMs) / (each.ToMs - each.FromMs) * Math.Max(0, Math.Min(last.TimeMs, each.GapToMs) - Math.Max(first.TimeMs, each.GapFromMs)));
+        gapFactor = expected > 0 ? Math.Max(0, counted.Skip(1).Sum(point => point.Value) - CountIn(first.TimeMs, last.TimeMs)) / expected : 1;
     }
 
     /// <summary>The end of the slice that holds this time, or of the one before its gap. Infinite for one that lasts as long as the trace.</summary>
     public double EndAround(double timeMs) => ends[SliceAt(timeMs)];
 
     /// <summary>Whether what was going on at this time, and is not seen to end, may have ended in a gap.</summary>
-    public bool IsGapAfter(double timeMs) => HasGaps && StandIns[2 * SliceAt(timeMs) + 1].Weight > 0;
+    public bool IsGapAfter(double timeMs) => HasGaps && standIns[2 * SliceAt(timeMs) + 1].Weight > 0;
 
     /// <summary>How many events one stands for. It is 0 for those that came while their session started or stopped.</summary>
-    public double WeightAt(double timeMs, double gapFactor = 1)
+    public double WeightAt(double timeMs)
     {
         int slice = SliceAt(timeMs);
         double For(StandIn standIn) => standIn.Holds(timeMs) ? gapFactor * standIn.Weight : 0;
-        return !HasGaps ? 1 : timeMs >= ends[slice] ? 0 : 1 + For(StandIns[2 * slice]) + For(StandIns[2 * slice + 1]);
+        return !HasGaps ? 1 : timeMs >= ends[slice] ? 0 : 1 + For(standIns[2 * slice]) + For(standIns[2 * slice + 1]);
     }
 
     private int SliceAt(double timeMs) => starts.BinarySearch(timeMs) is int found && found >= 0 ? found : Math.Max(0, ~found - 1);

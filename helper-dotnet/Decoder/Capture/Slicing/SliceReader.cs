@@ -85,7 +85,8 @@ internal sealed class SliceReader(CostlyEvents wanted, AddedEvents events, Dicti
     {
         var reader = new ByteReader(definition);
         (uint ownId, string provider, uint eventId) = (reader.U32(), reader.TerminatedUtf16(), reader.U32());
-        if (!wanted.Providers.Any(each => each.Name.Equals(provider, StringComparison.OrdinalIgnoreCase)) || wanted.KeptEvents?.Contains(eventId) == false)
+        // Counters go to every session of their provider.
+        if (reader.TerminatedUtf16() == "EventCounters" || !wanted.Providers.Any(each => each.Name.Equals(provider, StringComparison.OrdinalIgnoreCase)) || wanted.KeptEvents?.Contains(eventId) == false)
         {
             return;
         }

@@ -1,4 +1,5 @@
 using System.Diagnostics;
+using System.Diagnostics.Tracing;
 using Dotflame.Decoder.Capture.Clocks;
 using Dotflame.Decoder.NetTrace;
 using Microsoft.Diagnostics.NETCore.Client;
@@ -87,6 +88,7 @@ internal sealed class Slicer(DiagnosticsClient client, RecordRequest request, in
             if (kind.Slice is not null)
             {
                 await CloseAsync(kind, SliceEdge.Ends);
+                await ForgetKeywordsAsync(kind);
                 return;
             }
             await OpenAsync(kind);
@@ -122,6 +124,16 @@ internal sealed class Slicer(DiagnosticsClient client, RecordRequest request, in
                 _ = session.StopAsync(CancellationToken.None);
                 await Task.WhenAny(reading, Task.Delay(StopLimit));
             }
+        }
+    }
+
+    /// <summary>The runtime goes on preparing a stopped session's events, at most of their cost, until another session comes or goes.</summary>
+    private async Task ForgetKeywordsAsync(Kind kind)
+    {
+        if (kind.Wanted.Providers.Any(each => each.Name == EventTypes.Runtime))
+        {
+            using EventPipeSession session = await Sessions.StartAsync(client, [new(EventTypes.Runtime, EventLevel.Critical, keywords: 0)], bufferMb: 1, Sessions.NoRundown);
+            await Task.WhenAny(Task.WhenAll(session.EventStream.CopyToAsync(Stream.Null), session.StopAsync(CancellationToken.None)), Task.Delay(StopLimit));
         }
     }
 

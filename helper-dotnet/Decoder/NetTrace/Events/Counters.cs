@@ -25,8 +25,8 @@ internal sealed class Counters(TraceHeader header)
         }
     }
 
-    /// <summary>The readings of one of the runtime's EventCounters, in time order.</summary>
-    public List<CounterPoint> OfRuntime(string name) => series.FirstOrDefault(pair => pair.Key.Provider == "System.Runtime" && pair.Key.Name == name).Value ?? [];
+    /// <summary>The readings of an EventCounter, in time order.</summary>
+    public List<CounterPoint>? Of(string provider, string name) => series.FirstOrDefault(pair => pair.Key.Provider == provider && pair.Key.Name == name).Value;
 
     public List<CounterSeries> Finish() => [.. series
         .Select(pair => new CounterSeries(pair.Key, [.. pair.Value.OrderBy(point => point.TimeMs)]))

@@ -22,7 +22,7 @@ internal sealed class EventRows(TraceHeader header, StackTable stacks)
     }
 
     /// <summary>Weighs each row by the gaps that it stands for. A wait is known only as far as its slice goes.</summary>
-    public void StandForGaps(Slices slices, double gapFactor = 1, bool timesWaits = false)
+    public void StandForGaps(Slices slices, bool timesWaits = false)
     {
         foreach ((TraceThread thread, int index) in openRows.Where(open => double.IsFinite(slices.EndAround(rows[open.Value].StartMs))).ToArray())
         {
@@ -31,7 +31,7 @@ internal sealed class EventRows(TraceHeader header, StackTable stacks)
         }
         foreach (ref Row row in CollectionsMarshal.AsSpan(rows))
         {
-            row.Weight = slices.WeightAt(row.StartMs, gapFactor) * (timesWaits ? Math.Clamp(slices.EndAround(row.StartMs) - row.StartMs, 0, row.Weight) : row.Weight);
+            row.Weight = slices.WeightAt(row.StartMs) * (timesWaits ? Math.Clamp(slices.EndAround(row.StartMs) - row.StartMs, 0, row.Weight) : row.Weight);
         }
     }
 

@@ -34,24 +34,11 @@ internal sealed class ThrownExceptions(TraceHeader header, StackTable stacks)
 
     public (EventRows New, EventRows Rethrown) Finish(Profile profile, int[] functionNodeOf, Slices slices, Counters? counters)
     {
-        rows.StandForGaps(slices, slices.HasGaps ? GapFactor(slices, counters?.OfRuntime("exception-count") ?? []) : 1);
+        slices.Calibrate(rows.TimesMs, counters?.Of("System.Runtime", "exception-count"));
+        rows.StandForGaps(slices);
         bool[] endsInRethrow = rows.Count == 0 ? [] : MarkRethrowingStacks(profile);
         Messages = messages.ToDictionary(each => each.Key, each => each.Value.Commonest(node => !endsInRethrow[functionNodeOf[node]]));
         return (rows, rows.Extract((row, node) => isFlagged[row] || endsInRethrow[functionNodeOf[node]]));
-    }
-
-    /// <summary>A program throws faster in a gap, where no event slows it. The runtime's own count says by how much.</summary>
-    private double GapFactor(Slices slices, List<CounterPoint> counted)
-    {
-        if (counted.Count < 2)
-        {
-            return 1;
-        }
-        (double fromMs, double toMs) = (counted[0].TimeMs, counted[^1].TimeMs);
-        List<double> times = [.. rows.TimesMs.Where(timeMs => slices.WeightAt(timeMs) > 0).Order()];
-        int CountIn(double startMs, double endMs) => Math.Abs(times.BinarySearch(endMs)) - Math.Abs(times.BinarySearch(startMs));
-        double expected = slices.StandIns.Sum(each => CountIn(each.FromMs, each.ToMs) * Math.Max(0, Math.Min(toMs, each.GapToMs) - Math.Max(fromMs, each.GapFromMs)) / (each.ToMs - each.FromMs));
-        return expected > 0 ? Math.Max(0, counted.Skip(1).Sum(point => point.Value) - CountIn(fromMs, toMs)) / expected : 1;
     }
 
     private static bool[] MarkRethrowingStacks(Profile profile)

@@ -105,6 +105,9 @@ internal sealed class SpanCollector
         }
         SpanRow[] rows = Pair(hasLostEvents: lostEvents + damagedCount > 0);
         ChooseRows(rows);
+        sliced.Requests.Calibrate(
+            rows.Where(row => row.Start.Source == SpanSource.Hosting).Select(row => header.MsSinceStart(row.Start.Ticks)),
+            rows[0].Start.Thread.Process.Reports?.Counters.Of("Microsoft.AspNetCore.Hosting", "requests-per-second"));
         if (kept.Length > 0)
         {
             var naming = new SpanNaming(texts);
