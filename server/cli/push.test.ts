@@ -134,7 +134,8 @@ function pprofFile(type: string, unit: string, startMs: number, durationMs: numb
 
 test('a snapshot is dated at its start, or at its end if only that is recent, and is else not sent', async () => {
   const { requests, stored, address } = await pyroscope();
-  const nowMs = Date.now();
+  // Only whole seconds are exact as nanoseconds in a double.
+  const nowMs = 1000 * Math.floor(Date.now() / 1000);
   const ago = (minutes: number) => nowMs - minutes * 60_000;
   const pushBetween = (from: number, to: number) =>
     push(pprofFile('lock-count', 'count', ago(from), ago(to) - ago(from)), address);

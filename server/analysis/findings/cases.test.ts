@@ -56,10 +56,11 @@ describe.each(recorders)('recorded by %s', (recorder) => {
   });
 
   test('rethrows are counted apart, and messages are kept', async () => {
-    const { report, truth } = await openCase('rethrow', recorder);
+    const { dataset, report, truth } = await openCase('rethrow', recorder);
     expect(valueOf(report.exceptions.byMethod, 'Rethrow.Fetch')).toBe(truth.facts.thrown);
     expect(report.exceptions.rethrows).toBe(truth.facts.rethrown);
-    expect(Object.fromEntries(report.exceptions.messages.map(({ message, count }) => [message, count]))).toEqual(
+    const { exceptionMessages } = runQuery('runtime', [dataset], defaultQuery, {});
+    expect(Object.fromEntries(exceptionMessages.map(({ message, count }) => [message, count]))).toEqual(
       truth.facts.messages,
     );
   });
