@@ -91,7 +91,7 @@ describe.runIf(process.platform === 'linux' && process.arch === 'x64')('the exac
     expect(totalOf(all, 'Program.Main')).toBeGreaterThan(0.99 * totalOf(all, 'Cycle.Repeat'));
     const { stdout } = await dotflame(['export', file, '--format', 'collapsed']);
     const ofWork = stdout.split('\n').filter((line) => line.includes('Cycle.Work'));
-    expect(ofWork[0].match(/Cycle\.Descend/g)).toHaveLength(2000);
+    expect(Math.max(...ofWork.map((line) => line.split('Cycle.Descend').length - 1))).toBe(2000);
   });
 
   test.each([
