@@ -56,7 +56,7 @@ public sealed class ExceptionTests : IDisposable
                 counts.Add(2, "Common", Encoding.Unicode.GetBytes(new string('x', 5000)));
             }
         }
-        List<ExceptionMessage> listed = counts.Commonest(_ => true);
+        List<ExceptionMessage> listed = counts.Commonest(_ => true, scale: 1);
         Assert.Equal(new ExceptionMessage("Common", new string('x', MessageCounts.LongestChars - 1) + "…", 200), listed[0]);
         Assert.Equal(MessageCounts.MostListed, listed.Count);
         Assert.Equal(MessageCounts.MostOfAType, listed.CountBy(message => message.Type).Max(entry => entry.Value));

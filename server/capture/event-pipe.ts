@@ -96,11 +96,14 @@ async function record(options: EventPipeOptions, stopped: Promise<void>, stop: (
     notes.push('The stopping event ended the recording.');
     stop();
   });
+  // The names that the recorder listed on attaching are added at the end.
+  const namesBytes = (): number => statSync(`${draft}.rundown`, { throwIfNoEntry: false })?.size ?? 0;
   const ticker = setInterval(() => {
     if (progress.phase === 'recording') progress.elapsedMs = performance.now() - startedAtMs;
     progress.sizeBytes = statSync(draft, { throwIfNoEntry: false })?.size ?? progress.sizeBytes;
     const endOfRoom =
-      progress.phase === 'recording' && noteEndOfRoom(dirname(file), progress.sizeBytes, options.maxBytes);
+      progress.phase === 'recording' &&
+      noteEndOfRoom(dirname(file), progress.sizeBytes + namesBytes(), options.maxBytes);
     if (endOfRoom) notes.push(endOfRoom);
     if (endOfRoom || progress.elapsedMs >= durationMs) stop();
     onProgress?.({ ...progress });

@@ -126,6 +126,7 @@ export class CounterWatch {
     if (!this.options.takesOver) this.others = await findOtherTools(this.options.pid, Number(!this.hasStarted));
     const note = noteSlowCounters(this.settings.intervalSeconds, this.others);
     if (note) this.note(note);
+    if (this.others.meters) this.adopt(this.others.meters);
     this.givingWay = undefined;
     this.startSession();
   }
@@ -205,16 +206,19 @@ export class CounterWatch {
 
   private followOtherTool(fields: MeterEvent): void {
     if (fields.clientId !== this.clientId) return this.followsOtherTool ? undefined : this.giveWay();
-    const intervalSeconds = Number(fields.expectedRefreshInterval.replace(',', '.'));
-    if (intervalSeconds !== this.settings.intervalSeconds)
-      this.note(`Another tool reads the meters every ${intervalSeconds} s, so dotflame does too.`);
-    this.settings = {
-      intervalSeconds,
+    this.adopt({
+      intervalSeconds: Number(fields.expectedRefreshInterval.replace(',', '.')),
       mostHistograms: Number(fields.expectedMaxHistograms),
       mostSeries: Number(fields.expectedMaxTimeSeries),
-    };
-    this.followsOtherTool = true;
+    });
     this.restartSoon();
+  }
+
+  private adopt(theirs: MeterSettings): void {
+    if (theirs.intervalSeconds !== this.settings.intervalSeconds)
+      this.note(`Another tool reads the meters every ${theirs.intervalSeconds} s, so dotflame does too.`);
+    this.settings = theirs;
+    this.followsOtherTool = true;
   }
 
   /** Its readings reach this session too, but nothing says beforehand which meters they are of. */

@@ -44,14 +44,14 @@
           <thead>
             <tr>
               <SortHeader label="Route" column="name" {...header} />
-              <SortHeader label="Count" column="count" width="6.5%" numeric {...header} />
+              <SortHeader label="Count" column="count" width="8.5%" numeric {...header} />
               <SortHeader label="Errors" column="errors" width="6.5%" numeric {...header} />
               <th scope="col" class="number" style:width="6.5%" title="Still open when the recording ended">Open</th>
               {#each percentiles as column (column)}
                 <SortHeader label={column === 'max' ? 'Max' : column} {column} width="7%" numeric {...header} />
               {/each}
               <SortHeader label="Total" column="total" width="7%" numeric {...header} />
-              {#if legend.length}<th scope="col" class="split" style:width="20%">Its time</th>{/if}
+              {#if legend.length}<th scope="col" class="split" style:width="18%">Its time</th>{/if}
             </tr>
           </thead>
           <tbody>

@@ -85,7 +85,7 @@
               </section>
             </div>
             <div>
-              {#if causes.length}
+              {#if causes.length || causesNote}
                 <section aria-label="Where its time goes">
                   <h3>Where its time goes</h3>
                   <Causes {causes} note={causesNote} totalMs={route.total} />

@@ -16,7 +16,7 @@ internal sealed class SlicedEvents(TraceHeader header)
         ("exceptions", Exceptions, "so their counts are estimates"),
         ("contention", Contention, "so its times are estimates"),
         ("allocations", Allocations, "and scaled to the whole"),
-        ("requests", Requests, "so their counts are estimates, and one that outlasted its slice has no latency"),
+        ("requests", Requests, "so their counts and totals are estimates, and the longest may be missing from the latencies"),
         ("details", Details, "so a route's errors, calls and split are estimated from the requests that fit into a slice, and graphs of requests and awaits hold only those"),
     ];
 

@@ -1,5 +1,6 @@
 import { FunctionKind } from '../../model/dataset.ts';
 import type { FilteredProfile, Naming } from '../filters/filtered-profile.ts';
+import { findEndpointEntry } from '../methods/user-code.ts';
 import { largestAt, sumOf } from '../support/sums.ts';
 import type { Evidence } from './evidence.ts';
 import { isPartOf } from './owners.ts';
@@ -24,9 +25,10 @@ export function chargeToUserCode(
 ): Float64Array {
   const owners = new Int32Array(tree.fn.length);
   const charged = new Float64Array(methods.count);
+  const endpoint = findEndpointEntry(methods.functions);
   for (let node = 1; node < owners.length; node++) {
     const fn = tree.fn[node];
-    const outer = owners[tree.parent[node]];
+    const outer = fn === endpoint ? 0 : owners[tree.parent[node]];
     owners[node] = isUser[fn] && !(outer && isPartOf(methods, fn, outer)) ? fn : outer;
     if (exclusive[node] > 0 && isCountedLeaf(fn)) charged[owners[node]] += exclusive[node];
   }

@@ -3,7 +3,7 @@ import { Role } from '../../dotnet/frame-roles.ts';
 import { isNative, timeRows, type Dataset } from '../../model/dataset.ts';
 import { Methods, methodsOf } from '../methods/methods.ts';
 import { classifyFrames } from '../methods/roles.ts';
-import { markUserCode } from '../methods/user-code.ts';
+import { findEndpointEntry, markUserCode } from '../methods/user-code.ts';
 import { largestAt } from '../support/sums.ts';
 
 /** For each recorded node, whose doing it is. */
@@ -28,6 +28,7 @@ export function findOwners(dataset: Dataset): Owners {
   const { parent, fn } = dataset.tree;
   const methods = methodsOf(dataset);
   const isUser = markUserCode(dataset, defaultQuery);
+  const endpoint = findEndpointEntry(dataset.functions);
   const rolesOf = classifyFrames(dataset);
   const [method, outermost, call, leaf] = [0, 1, 2, 3].map(() => new Int32Array(fn.length));
   const roles = new Uint32Array(fn.length);
@@ -38,7 +39,7 @@ export function findOwners(dataset: Dataset): Owners {
       method[node] = method[above] && isPartOf(methods, own, method[above]) ? method[above] : own;
       outermost[node] = outermost[above] || own;
     } else {
-      method[node] = method[above];
+      method[node] = own === endpoint ? 0 : method[above];
       outermost[node] = outermost[above];
       call[node] = call[above] || (rolesOf[own] & Role.plumbing ? 0 : node);
       roles[node] = roles[above] | rolesOf[own];

@@ -61,3 +61,13 @@ test.each([
   const findings = collectFindings({ ...drawProfile('3000'), runtime });
   expect(findings.map(({ kind, isUncertain }) => kind + (isUncertain ? '?' : ''))).toEqual(expected);
 });
+
+test('middleware is not blamed for a handler that has lost its frame', () => {
+  const endpoint = 'Microsoft.AspNetCore.Routing!Microsoft.AspNetCore.Routing.EndpointMiddleware.Invoke';
+  const titles = (stack: string) =>
+    collectFindings(drawProfile(requests(stack)))
+      .map(({ title }) => title)
+      .join();
+  expect(titles(`Timing;${query}`)).toContain('Timing');
+  expect(titles(`Timing;${endpoint};${query}`)).not.toContain('Timing');
+});

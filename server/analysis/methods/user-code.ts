@@ -57,3 +57,10 @@ export const markUserCode = (dataset: Dataset, ownership: Ownership): Uint8Array
     : recentUserCode(dataset, JSON.stringify([ownership.mine, ownership.notMine]), () =>
         findUserCode(dataset, ownership),
       );
+
+/**
+ * The frame that enters a route's handler, or -1. The user's methods above it are middleware, and do not answer for what runs
+ * beneath, even where the handler has lost its own frame to a tail call.
+ */
+export const findEndpointEntry = ({ name }: Pick<Dataset['functions'], 'name'>): number =>
+  name.indexOf('Microsoft.AspNetCore.Routing.EndpointMiddleware.Invoke');

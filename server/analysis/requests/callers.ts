@@ -3,7 +3,7 @@ import type { Method } from '../../contract/schemas/basics.ts';
 import { unattributedFrame } from '../../dotnet/awaited.ts';
 import { FunctionKind, type Dataset } from '../../model/dataset.ts';
 import { methodsOf } from '../methods/methods.ts';
-import { markUserCode } from '../methods/user-code.ts';
+import { findEndpointEntry, markUserCode } from '../methods/user-code.ts';
 import { memoize } from '../support/memo.ts';
 
 /** By node, the nearest of the user's methods on its stack, or 0. */
@@ -11,7 +11,9 @@ export const callersOf = memoize((dataset: Dataset): Int32Array => {
   const { parent, fn } = dataset.tree;
   const isUser = markUserCode(dataset, defaultQuery);
   const callers = new Int32Array(fn.length);
-  for (let node = 1; node < fn.length; node++) callers[node] = isUser[fn[node]] ? fn[node] : callers[parent[node]];
+  const endpoint = findEndpointEntry(dataset.functions);
+  for (let node = 1; node < fn.length; node++)
+    callers[node] = isUser[fn[node]] ? fn[node] : fn[node] === endpoint ? 0 : callers[parent[node]];
   return callers;
 });
 

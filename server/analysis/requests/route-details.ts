@@ -1,4 +1,4 @@
-import { formatMs } from '../../contract/format.ts';
+import { formatMs, plural } from '../../contract/format.ts';
 import { noticeFields } from '../../contract/notices.ts';
 import type { Query } from '../../contract/query.ts';
 import { keyOfCohort, keyOfRequest, parseRequestKey, type Cohort } from '../../contract/request-keys.ts';
@@ -27,8 +27,6 @@ const limits = { bars: 40, causes: 20, calls: 200 };
 const leastSampledShare = 0.9;
 const noticeableRecordingShare = 0.1;
 const shortestBarMs = 0.001;
-const unfollowedNote =
-  'None of these requests fitted into a slice of calls and awaits: record for longer, or with --every-event.';
 
 export function describeRequest(dataset: Dataset, route: Route, span: number): RequestRow {
   const { spans, durationMs } = routesOf(dataset);
@@ -56,6 +54,13 @@ function buildHistogram(ended: Int32Array, durationMs: Float64Array): RouteDetai
     toMs: boundOf(bar + 1),
     count: countBefore(bar + 1) - countBefore(bar),
   }));
+}
+
+function noteSlices(followed: number, all: number): string | undefined {
+  if (followed === all) return undefined;
+  return followed
+    ? `Estimated from the ${plural(followed, 'request')} that fitted into a slice of calls and awaits. Only those are listed.`
+    : 'None of these requests fitted into a slice of calls and awaits: record for longer, or with --every-event.';
 }
 
 function qualifyCauses(causes: Cause[], totalMs: number): string | undefined {
@@ -86,7 +91,9 @@ export function buildRouteDetails(dataset: Dataset, query: Query, { offset, limi
     const [fromMs, toMs] = [members[0], members[members.length - 1]].map((span) => routes.durationMs[span]);
     return { key: keyOfCohort(route.name, cohort), count: members.length, fromMs, toMs };
   };
-  const pageEnd = Math.max(0, requests.length - offset);
+  const explained = followedRequests(routes, requests);
+  const listed = explained.length ? explained : requests;
+  const pageEnd = Math.max(0, listed.length - offset);
   const latencies = measureLatencies(routes, route, requests);
   const row = describeRoute(dataset, { route, requests, latencies }, limits.calls, isChosen);
   const causes = sumCauses(dataset, requests);
@@ -101,11 +108,11 @@ export function buildRouteDetails(dataset: Dataset, query: Query, { offset, limi
       isRecording: isRecording || undefined,
       total,
     })),
-    causesNote: followed.length || !ended.length ? qualifyCauses(causes, row.total) : unfollowedNote,
+    causesNote: noteSlices(explained.length, requests.length) ?? qualifyCauses(causes, row.total),
     cohorts:
       followed.length > 1 ? { slowest: describeCohort('slowest'), typical: describeCohort('typical') } : undefined,
-    requestCount: requests.length,
-    requests: Array.from(requests.subarray(Math.max(0, pageEnd - limit), pageEnd), (span) =>
+    requestCount: listed.length,
+    requests: Array.from(listed.subarray(Math.max(0, pageEnd - limit), pageEnd), (span) =>
       describeRequest(dataset, route, span),
     ).reverse(),
   };

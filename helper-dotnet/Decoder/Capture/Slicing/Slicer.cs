@@ -122,7 +122,8 @@ internal sealed class Slicer(DiagnosticsClient client, RecordRequest request, in
             {
                 Mark(kind, edge);
                 _ = session.StopAsync(CancellationToken.None);
-                await Task.WhenAny(reading, Task.Delay(StopLimit));
+                // How many are left in a program that has fallen silent is not known.
+                Events.Lose(await Task.WhenAny(reading, Task.Delay(StopLimit)) == reading ? 0 : 1);
             }
         }
     }

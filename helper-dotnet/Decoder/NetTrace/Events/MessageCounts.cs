@@ -23,9 +23,9 @@ internal sealed class MessageCounts
         CollectionsMarshal.GetValueRefOrAddDefault(counts, (node, type, message), out _)++;
     }
 
-    public List<ExceptionMessage> Commonest(Func<int, bool> includesNode) => [.. counts
+    public List<ExceptionMessage> Commonest(Func<int, bool> includesNode, double scale) => [.. counts
         .Where(entry => includesNode(entry.Key.Node))
-        .GroupBy(entry => (entry.Key.Type, entry.Key.Message), (key, entries) => new ExceptionMessage(key.Type, key.Message, entries.Sum(entry => entry.Value)))
+        .GroupBy(entry => (entry.Key.Type, entry.Key.Message), (key, entries) => new ExceptionMessage(key.Type, key.Message, (long)Math.Round(scale * entries.Sum(entry => entry.Value))))
         .GroupBy(message => message.Type)
         .SelectMany(ofType => ofType.OrderByDescending(message => message.Count).Take(MostOfAType))
         .OrderByDescending(message => message.Count)

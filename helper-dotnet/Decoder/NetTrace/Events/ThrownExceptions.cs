@@ -37,7 +37,8 @@ internal sealed class ThrownExceptions(TraceHeader header, StackTable stacks)
         slices.Calibrate(rows.TimesMs, counters?.Of("System.Runtime", "exception-count"));
         rows.StandForGaps(slices);
         bool[] endsInRethrow = rows.Count == 0 ? [] : MarkRethrowingStacks(profile);
-        Messages = messages.ToDictionary(each => each.Key, each => each.Value.Commonest(node => !endsInRethrow[functionNodeOf[node]]));
+        double scale = rows.TimesMs.Sum(slices.WeightAt) / Math.Max(1, rows.Count);
+        Messages = messages.ToDictionary(each => each.Key, each => each.Value.Commonest(node => !endsInRethrow[functionNodeOf[node]], scale));
         return (rows, rows.Extract((row, node) => isFlagged[row] || endsInRethrow[functionNodeOf[node]]));
     }
 

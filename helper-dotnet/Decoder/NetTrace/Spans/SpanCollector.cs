@@ -140,6 +140,19 @@ internal sealed class SpanCollector
         return !sliced.Details.IsGapAfter(startMs) || (row.HasStop && header.MsSinceStart(row.StopTicks) <= sliced.Details.EndAround(startMs));
     }
 
+    /// <summary>A request that outlasted its slice has no latency, so those of its route that have one stand for it.</summary>
+    private double[] WeighRows(SpanRow[] rows, int[] names)
+    {
+        double[] weights = Array.ConvertAll(kept, row => SlicesOf(rows[row]).WeightAt(header.MsSinceStart(rows[row].Start.Ticks)));
+        (double[] all, double[] timed) = (new double[names.Max() + 1], new double[names.Max() + 1]);
+        for (int span = 0; span < kept.Length; span++)
+        {
+            all[names[span]] += weights[span];
+            timed[names[span]] += rows[kept[span]].IsCutOff ? 0 : weights[span];
+        }
+        return [.. weights.Select((weight, span) => timed[names[span]] == 0 ? weight : rows[kept[span]].IsCutOff ? 0 : weight * (all[names[span]] / timed[names[span]]))];
+    }
+
     private double EndMsOf(in SpanRow row, long endTicks)
     {
         double startMs = header.MsSinceStart(row.Start.Ticks);
@@ -204,7 +217,7 @@ internal sealed class SpanCollector
             .WithNodes("node", Column(row => functionNodeOf[row.Start.Node]))
             .With("startMs", Column(row => header.MsSinceStart(row.Start.Ticks)))
             .With("endMs", Column(row => EndMsOf(row, endTicks)))
-            .With("standsFor", Column(row => SlicesOf(row).WeightAt(header.MsSinceStart(row.Start.Ticks))))
+            .With("standsFor", WeighRows(rows, names))
             .With("isFollowed", Column(row => (byte)(IsFollowed(row) ? 1 : 0)))
             .With("pathEnd", pathEnds));
         profile.Tables.Add(new ColumnTable("spans:spanPaths").With("bytes", paths.ToArray()));

@@ -22,6 +22,7 @@ internal sealed class SpanNaming(SpanTexts texts)
     private readonly Dictionary<string, Name> routes = new(StringComparer.OrdinalIgnoreCase);
     private readonly Dictionary<(SpanKind, int Text, int Detail), Name> known = [];
     private readonly Dictionary<string, string> routeOfShape = [];
+    private readonly HashSet<string> unrouted = [];
     private (string Text, string[] Segments)[] templates = [];
 
     public int GatheredCount { get; private set; }
@@ -32,6 +33,7 @@ internal sealed class SpanNaming(SpanTexts texts)
     {
         templates = [.. kept.Where(row => rows[row].Start.Source == SpanSource.Hosting).Select(row => rows[row].Detail).Where(text => text != SpanEvent.NoText).Distinct()
             .Take(Limits.Routes).Select(text => (texts[text], texts[text].Split('/')))];
+        unrouted.UnionWith(kept.Where(row => rows[row] is { HttpStatus: 404, Detail: SpanEvent.NoText } && templates.Length > 0).Select(row => ShapeOf(rows[row])));
         Name[] names = Array.ConvertAll(kept, row => NameOf(rows[row]));
         Array.ForEach(names, name => name.Count++);
         foreach (IGrouping<SpanKind, Name> kind in names.Distinct().GroupBy(name => name.Kind))
@@ -72,14 +74,16 @@ internal sealed class SpanNaming(SpanTexts texts)
         return name;
     }
 
+    private string ShapeOf(in SpanRow row) => UrlPaths.GroupIds(Encoding.UTF8.GetString(texts.Path(row.Start.Path)));
+
     private string RouteWithoutTemplate(in SpanRow row)
     {
-        if (row.HttpStatus == 404 && templates.Length > 0)
+        string shape = ShapeOf(row);
+        if (row.HttpStatus is 404 or 0 && unrouted.Contains(shape))
         {
             return "(no route)";
         }
         // A request may have been answered before routing, or routed while that was not recorded.
-        string shape = UrlPaths.GroupIds(Encoding.UTF8.GetString(texts.Path(row.Start.Path)));
         return routeOfShape.GetValueOrDefault(shape) ?? (routeOfShape.Count < MostShapes ? routeOfShape[shape] = FindTemplate(shape.Split('/')) ?? shape : shape);
     }
 
