@@ -65,6 +65,11 @@ public sealed class SpanTextTests
     public void OnlyWordsAndShortNumbersAreKept(string address, string? kept) => Assert.Equal(kept ?? address, UrlPaths.WithoutSecrets(address).ToString());
 
     [Theory]
+    [InlineData("/npgsql/x9k2m4p7q1", "[code, x9k2m4p7q1]", "/npgsql/{id}")]
+    [InlineData("/b2b2c/pre-x9k2m4p7q1/a/q7w3e9r1t5", "[code, x9k2m4p7q1],[rest, a/q7w3e9r1t5]", "/b2b2c/{id}/a/{id}")]
+    public void ARoutesOwnTextIsKept(string path, string values, string kept) => Assert.Equal(kept, UrlPaths.RoutedWithoutSecrets(path, values));
+
+    [Theory]
     [InlineData("0123456789abcdef", 16)]
     [InlineData("ABCDEFGHIJKLMNOPQRSTUVWXYZ234567", 16)]
     [InlineData("abcdefghijklmnopqrstuvwxyz0123456789", 24)]

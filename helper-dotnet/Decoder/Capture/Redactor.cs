@@ -106,6 +106,7 @@ internal sealed class Redactor
             {
                 "CommandId" or "OperationId" or "SpanId" or "ParentSpanId" or "Status" or "StatusCode" or "Method" => value,
                 "CommandType" or "CommandTimeout" or "ConnectionId" or "Database" or "DataSource" or "IsAsync" or "Operation" or "ServerVersion" => value,
+                "Path" when bridged.Name.EndsWith(".EndpointMatched") && bridged.TryFind("RouteValues", out ReadOnlySpan<char> values) => UrlPaths.RoutedWithoutSecrets(value, values.ToString()),
                 "Path" or "PathBase" => UrlPaths.WithoutSecrets(value),
                 "RouteValues" => UrlPaths.ValuesWithoutSecrets(value),
                 "DisplayName" => UrlPaths.NameWithoutSecrets(value),

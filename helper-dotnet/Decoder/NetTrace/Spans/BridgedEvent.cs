@@ -20,22 +20,22 @@ internal readonly ref struct BridgedEvent
     public ByteReader Pairs { get; }
 
     /// <summary>Empty where the event has no such argument.</summary>
-    public ReadOnlySpan<char> this[string key]
+    public ReadOnlySpan<char> this[string key] => TryFind(key, out ReadOnlySpan<char> value) ? value : [];
+
+    public bool TryFind(string key, out ReadOnlySpan<char> value)
     {
-        get
+        ByteReader reader = Pairs;
+        value = [];
+        for (int left = Count; left > 0; left--)
         {
-            ByteReader reader = Pairs;
-            for (int left = Count; left > 0; left--)
+            bool isWanted = ReadText(ref reader).SequenceEqual(key);
+            value = ReadText(ref reader);
+            if (isWanted)
             {
-                bool isWanted = ReadText(ref reader).SequenceEqual(key);
-                ReadOnlySpan<char> value = ReadText(ref reader);
-                if (isWanted)
-                {
-                    return value;
-                }
+                return true;
             }
-            return [];
         }
+        return false;
     }
 
     public static ReadOnlySpan<char> ReadText(scoped ref ByteReader reader) => MemoryMarshal.Cast<byte, char>(reader.TerminatedUtf16Bytes());

@@ -90,7 +90,7 @@ internal sealed class SpanNaming(SpanTexts texts)
     /// <summary>As in routing, a literal wins over a parameter. Where two fit equally, only their constraints could tell.</summary>
     private string? FindTemplate(string[] segments) => templates
         .Where(template => template.Segments.Length == segments.Length
-            && template.Segments.Zip(segments).All(pair => pair.First.Contains('{') || pair.First.Equals(pair.Second, StringComparison.OrdinalIgnoreCase)))
+            && template.Segments.Zip(segments).All(pair => pair.First.Contains('{') || UrlPaths.GroupIds(pair.First).AsSpan(1).Equals(pair.Second, StringComparison.OrdinalIgnoreCase)))
         .GroupBy(template => template.Segments.Count(segment => segment.Contains('{')))
         .MinBy(alike => alike.Key)?.ToArray() is [var only] ? only.Text : null;
 

@@ -22,6 +22,13 @@ internal static partial class UrlPaths
         return $"{origin.Groups[1]}{origin.Groups[2]}{WithoutIds(WithoutQuery(address[origin.Length..]), MostHarmlessDigits)}";
     }
 
+    /// <summary>Of a path that has been routed, a segment that gave no value is the program's own text, whatever it looks like.</summary>
+    public static string RoutedWithoutSecrets(ReadOnlySpan<char> path, string routeValues)
+    {
+        string[] values = [.. routeValues.Split("],[").Select(pair => pair.Split(", ", 2)[^1].TrimEnd(']')).Where(value => value.Length > 0)];
+        return string.Join('/', path.ToString().Split('/').Select(segment => routeValues.Contains(segment) || values.Any(segment.Contains) ? WithoutIds(segment, MostHarmlessDigits) : segment));
+    }
+
     /// <summary>Takes routing's "[id, 42],[name, x]". Each value ends up as it does in its path, so that <see cref="Template"/> finds it there.</summary>
     public static string ValuesWithoutSecrets(ReadOnlySpan<char> routeValues) => routeValues.Length < 2 ? "" : string.Join(',', routeValues[1..^1].ToString().Split("],[", MostRouteValues)
         .Select(pair => pair.Split(", ", 2)).Where(pair => pair.Length == 2 && IsWords(pair[0])).Select(pair => $"[{pair[0]}, {WithoutIds(pair[1], MostHarmlessDigits)}]"));
