@@ -3,7 +3,7 @@ import { closeSync, openSync } from 'node:fs';
 import { devNull } from 'node:os';
 import { createInterface } from 'node:readline';
 import { DotflameError, type ErrorCode } from '../contract/errors.ts';
-import { helperCommand, lacksRuntime, runtimeMissing } from '../platform/dotnet.ts';
+import { helperCommand, lacksRuntime, lightFootprint, runtimeMissing } from '../platform/dotnet.ts';
 
 interface SavedTrace {
   file: string;
@@ -57,8 +57,7 @@ export function startRecorder(onWarning?: (warning: string) => void, programStdi
     reject: false,
     detached: true,
     windowsHide: true,
-    // Compiling its hot methods again would cost a busy program more than the faster code saves.
-    env: { DOTNET_TieredCompilation: '0' },
+    env: lightFootprint,
     stdio: ['pipe', 'pipe', 'pipe', ...passed.map((each) => (each === 'ignore' ? nowhere : each))] as [
       'pipe',
       'pipe',

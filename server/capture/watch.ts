@@ -3,7 +3,7 @@ import { createInterface } from 'node:readline';
 import { DotflameError, type ErrorCode } from '../contract/errors.ts';
 import type { Counter } from '../contract/schemas/counters.ts';
 import { vitalProviders } from '../dotnet/vitals.ts';
-import { helperCommand, lacksRuntime, runtimeMissing } from '../platform/dotnet.ts';
+import { helperCommand, lacksRuntime, lightFootprint, runtimeMissing } from '../platform/dotnet.ts';
 import {
   counterProviders,
   manyHistograms,
@@ -84,8 +84,7 @@ export class CounterWatch {
       detached: true,
       windowsHide: true,
       buffer: { stdout: false },
-      // Compiling its methods again would cost a busy program more than the faster code saves.
-      env: { DOTNET_TieredCompilation: '0' },
+      env: lightFootprint,
     });
     this.input = child.stdin;
     // The runtime itself may print, for example when a diagnostics setting is on.

@@ -61,3 +61,6 @@ export function helperCommand(): [string, string] {
   }
   return [dotnet, existsSync(installed.precompiledHelper) ? installed.precompiledHelper : installed.helper];
 }
+
+/** For a helper beside a busy program, which would lose more to recompiling and to spinning for work than the helper gains. */
+export const lightFootprint = { DOTNET_TieredCompilation: '0', DOTNET_ThreadPool_UnfairSemaphoreSpinLimit: '0' };

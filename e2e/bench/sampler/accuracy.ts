@@ -57,7 +57,7 @@ async function ticksDuring(program: Program, seconds: number): Promise<number[]>
 
 /** The runtime's sampler changes what the program does, so it is held against the undisturbed time just before. */
 async function recordBoth(program: Program, engine: string) {
-  const seconds = windowSeconds(isExact(engine) ? 10 : 4);
+  const seconds = windowSeconds(isExact(engine) ? 25 : 4);
   const wait = () => ticksDuring(program, seconds);
   if (isExact(engine)) {
     const { perfData, result } = await withPerf(program.pid, (counting) =>

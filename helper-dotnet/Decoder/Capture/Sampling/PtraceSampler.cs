@@ -20,12 +20,12 @@ internal sealed class PtraceSampler : LinuxSampler
 
     /// <summary>The kernel takes a thread off its core a little before dotflame can read the clock.</summary>
     private const long SwitchNs = 10_000;
-    private const long ShortestPeriodNs = 6_000_000;
+    private const long ShortestPeriodNs = 9_000_000;
 
     /// <summary>A thread with turns this short has left its core before it can be stopped, and its time lies around its waits.</summary>
     private const long ShortestCaughtTurnNs = 15_000;
     private const int RestlessTriesInStep = 4;
-    private readonly Budget stepping = new(parts: 30);
+    private readonly Budget stepping = new(parts: 50);
     private readonly Dictionary<int, Request> requests = [];
     private readonly List<WatchedThread> running = [];
     private readonly CoreRota rota = new();
