@@ -10,8 +10,8 @@ namespace Dotflame.Decoder.Capture.Sampling;
 /// </summary>
 internal sealed class PtraceSampler : LinuxSampler
 {
-    /// <summary><paramref name="WasOnCore"/> is asked once the thread has stopped.</summary>
-    private sealed record Request(WatchedThread Watched, long AskedAt, long WeightTicks, Func<bool> WasOnCore);
+    /// <summary>What was true of a thread when it was asked to stop.</summary>
+    private sealed record Request(WatchedThread Watched, long WokeAt, long AskedAt, long QueuedNs, long WeightTicks);
 
     public const string Engine = "ptrace";
 
@@ -21,10 +21,6 @@ internal sealed class PtraceSampler : LinuxSampler
     /// <summary>The kernel takes a thread off its core a little before dotflame can read the clock.</summary>
     private const long SwitchNs = 10_000;
     private const long ShortestPeriodNs = 9_000_000;
-
-    /// <summary>A thread with turns this short has left its core before it can be stopped, and its time lies around its waits.</summary>
-    private const long ShortestCaughtTurnNs = 15_000;
-    private const int RestlessTriesInStep = 4;
     private readonly Budget stepping = new(parts: 50);
     private readonly Dictionary<int, Request> requests = [];
     private readonly List<WatchedThread> running = [];
@@ -61,7 +57,6 @@ internal sealed class PtraceSampler : LinuxSampler
             tracer.Collect(nextStep, Copy, Add);
         }
         rota.Turn();
-        SampleRestless();
         Libc.SleepUntil(nextStep);
         long wokeAt = Stopwatch.GetTimestamp();
         long weightNs = (long)(stepNs / rota.SeenShare);
@@ -73,9 +68,8 @@ internal sealed class PtraceSampler : LinuxSampler
         running.Clear();
         foreach (WatchedThread each in Threads.Recent.Select(Watch).Where(each => each.Thread.MovedAt >= previousStep || each.WasOnCore))
         {
-            bool wasRestless = each.IsRestless && !rota.IsAlone;
-            each.PassStep();
-            if (!wasRestless && each.Thread.Turns != each.WaitsAfterTurn && !each.TryReadWait(out _))
+            each.WasOnCore = false;
+            if (each.Thread.Turns != each.WaitsAfterTurn && !each.TryReadWait(out _))
             {
                 running.Add(each);
             }
@@ -87,8 +81,7 @@ internal sealed class PtraceSampler : LinuxSampler
             each.WasOnCore = rota.IsAlone || IsOnCore(each);
             if (each.WasOnCore && tracer.TryStop(thread.Tid, nextStep))
             {
-                (long askedAt, long? queuedNs) = (Stopwatch.GetTimestamp(), thread.Times.RunQueueNs);
-                requests[thread.Tid] = new Request(each, askedAt, oneIn * weightNs, () => RanAt(wokeAt, askedAt, thread.Times.RunQueueNs - queuedNs));
+                requests[thread.Tid] = new Request(each, wokeAt, Stopwatch.GetTimestamp(), thread.Times.RunQueueNs ?? 0, oneIn * weightNs);
                 tracer.Collect(nextStep, Copy, Add);
             }
         }
@@ -107,29 +100,6 @@ internal sealed class PtraceSampler : LinuxSampler
         tracer?.Collect(deadline, Copy, Add);
         tracer?.Dispose();
         base.Stop();
-    }
-
-    /// <summary>
-    /// Finding out who is on a core takes as long as a restless thread's turn, and meanwhile it runs out of the work that the
-    /// sampler's core would have fed it. So one such thread is drawn beforehand, by its share of their time, and stopped at once.
-    /// </summary>
-    private void SampleRestless()
-    {
-        WatchedThread[] restless = [.. Threads.Recent.Select(Watch).Where(each => each.IsRestless && each.Thread.MovedAt >= previousStep && !rota.IsAlone)];
-        (double totalNs, long from) = (restless.Sum(each => each.UsualRanNs), Stopwatch.GetTimestamp());
-        for (int attempt = 1; attempt <= RestlessTriesInStep && restless.Length > 0 && tracer!.HeldCount == 0; attempt++)
-        {
-            double leftNs = Random.Shared.NextDouble() * totalNs;
-            WatchedThread drawn = restless.FirstOrDefault(each => (leftNs -= each.UsualRanNs) <= 0) ?? restless[^1];
-            LinuxThread thread = drawn.Thread;
-            Libc.SleepUntil(from + (nextStep - from) * attempt / (RestlessTriesInStep + 1));
-            if (!drawn.TryReadWait(out _) && Threads.Read(thread) && tracer.TryStop(thread.Tid, nextStep))
-            {
-                (long turn, double weightNs) = (thread.Turns, stepNs / rota.SeenShare / RestlessTriesInStep * totalNs / drawn.UsualRanNs);
-                requests[thread.Tid] = new Request(drawn, Stopwatch.GetTimestamp(), (long)weightNs, () => thread.Turns == turn || drawn.UsualRanNs < ShortestCaughtTurnNs * drawn.UsualTurns);
-                tracer.Collect(nextStep, Copy, Add);
-            }
-        }
     }
 
     /// <summary>
@@ -159,13 +129,14 @@ internal sealed class PtraceSampler : LinuxSampler
     /// A thread that has begun to wait by the time it stops counts there, and so stands in for the start of its turn, which is
     /// missed by as much. With only one core, the thread counts whose core the sampler took: it has been queued since then.
     /// </summary>
-    private bool RanAt(long wokeAt, long askedAt, long? queuedNs) => queuedNs <= stop.At - wokeAt + SwitchNs && (!rota.IsAlone || queuedNs >= askedAt - wokeAt);
-
     private void Add(int tid)
     {
-        if (requests.Remove(tid, out Request? request) && request.WasOnCore())
+        requests.Remove(tid, out Request? request);
+        LinuxThread thread = request!.Watched.Thread;
+        long? queuedNs = thread.Times.RunQueueNs - request.QueuedNs;
+        if (queuedNs <= stop.At - request.WokeAt + SwitchNs && (!rota.IsAlone || queuedNs >= request.AskedAt - request.WokeAt))
         {
-            AddRunning(request.Watched.Thread.Times.Id, request.AskedAt, Walk(request.Watched, stop.Registers, stop.IsInKernel), request.WeightTicks);
+            AddRunning(thread.Times.Id, request.AskedAt, Walk(request.Watched, stop.Registers, stop.IsInKernel), request.WeightTicks);
         }
     }
 }

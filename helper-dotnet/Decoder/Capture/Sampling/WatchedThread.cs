@@ -10,7 +10,6 @@ internal sealed class WatchedThread(LinuxThread thread) : IDisposable
 {
     private readonly SafeFileHandle? call = KernelFile.Open($"{thread.Folder}/syscall");
     private SafeFileHandle? status;
-    private (long Turns, long RanNs) atStep = (thread.Turns, thread.Times.ProcessorNs);
 
     public LinuxThread Thread { get; } = thread;
 
@@ -19,21 +18,6 @@ internal sealed class WatchedThread(LinuxThread thread) : IDisposable
     public ulong StackTop { get; set; }
     public bool WasOnCore { get; set; }
     public long LeastSurplus { get; set; }
-
-    /// <summary>In one step of the sampler.</summary>
-    public double UsualTurns { get; private set; }
-    public double UsualRanNs { get; private set; }
-
-    /// <summary>It comes onto a core several times in a step, as the threads of a busy server do.</summary>
-    public bool IsRestless => UsualTurns > 8 && UsualRanNs > 0;
-
-    public void PassStep()
-    {
-        const int Memory = 16;
-        UsualTurns += (Thread.Turns - atStep.Turns - UsualTurns) / Memory;
-        UsualRanNs += (Thread.Times.ProcessorNs - atStep.RanNs - UsualRanNs) / Memory;
-        (atStep, WasOnCore) = ((Thread.Turns, Thread.Times.ProcessorNs), false);
-    }
 
     /// <summary>False unless it waits. The file has "running", or a system call with its arguments and then these two registers.</summary>
     public bool TryReadWait(out Registers registers)
