@@ -2,8 +2,8 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { ask, drawProfile } from '../testing/drawn-profile.ts';
 import { sumOf } from './support/sums.ts';
-import { buildHotspots } from './tables/hotspots.ts';
-import { buildGraph } from './tree/graph.ts';
+import { buildHotspots } from './views/tables/hotspots.ts';
+import { buildGraph } from './select/tree/graph.ts';
 
 const row = fc.record({
   thread: fc.constantFrom('1', '2'),

@@ -1,7 +1,7 @@
 import type { Dataset } from '../model/dataset.ts';
-import { identitiesOf, identityHashesOf } from './compare/identities.ts';
-import { interpret } from './interpret.ts';
-import { methodsOf } from './methods/methods.ts';
+import { identitiesOf, identityHashesOf } from './views/compare/identities.ts';
+import { interpret } from './derive/interpret.ts';
+import { methodsOf } from './select/methods/methods.ts';
 
 const functionsAtOnce = 1000;
 

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { summarizeRuntime } from '../analysis/overview/runtime.ts';
+import { summarizeRuntime } from '../analysis/views/overview/runtime.ts';
 import { sumColumn } from '../analysis/support/sums.ts';
 import { defaultQuery } from '../contract/query.ts';
 import { findMetric } from '../model/dataset.ts';

@@ -14,7 +14,7 @@ export interface Phrase<Value> {
   without: Value;
 }
 
-/** A filter's URL parameter, which is also its flag, and its words. What it does is in analysis/filters/. */
+/** A filter's URL parameter, which is also its flag, and its words. What it does is in analysis/select/filters/. */
 export interface Filter<Value> extends Field<Value> {
   /** For chips and the headings of exports. Absent where the heading already says it, as in "Blocked time". */
   describe?(value: Value, labelOf: MethodLabeller): Phrase<Value>[];

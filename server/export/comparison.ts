@@ -1,8 +1,8 @@
 import { stringify } from 'csv-stringify/sync';
-import { buildChangeTable, drillDownOf } from '../analysis/compare/changes.ts';
-import type { Comparison } from '../analysis/compare/comparison.ts';
-import { filterPhrases } from '../analysis/filters/filtered-profile.ts';
-import { drillDownPhrases } from '../analysis/tree/drill-down.ts';
+import { buildChangeTable, drillDownOf } from '../analysis/views/compare/changes.ts';
+import type { Comparison } from '../analysis/views/compare/comparison.ts';
+import { filterPhrases } from '../analysis/select/filters/filtered-profile.ts';
+import { drillDownPhrases } from '../analysis/select/tree/drill-down.ts';
 import { withoutFolders } from '../contract/export-formats.ts';
 import { filterCaveats } from '../contract/filters.ts';
 import { formatChange, formatRatio, formatScaled } from '../contract/format-change.ts';

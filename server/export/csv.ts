@@ -1,6 +1,6 @@
 import { stringify, type Options } from 'csv-stringify/sync';
-import type { FilteredProfile } from '../analysis/filters/filtered-profile.ts';
-import { buildHotspots } from '../analysis/tables/hotspots.ts';
+import type { FilteredProfile } from '../analysis/select/filters/filtered-profile.ts';
+import { buildHotspots } from '../analysis/views/tables/hotspots.ts';
 import { shareOf } from '../contract/format.ts';
 import type { Query } from '../contract/query.ts';
 import { withoutNoise } from './numbers.ts';

@@ -1,5 +1,5 @@
-import { filterPhrases, filterProfile } from '../analysis/filters/filtered-profile.ts';
-import { collectWarnings } from '../analysis/overview/warnings.ts';
+import { filterPhrases, filterProfile } from '../analysis/select/filters/filtered-profile.ts';
+import { collectWarnings } from '../analysis/views/overview/warnings.ts';
 import { withoutFolders } from '../contract/export-formats.ts';
 import { filterCaveats } from '../contract/filters.ts';
 import { pickQuery, type Query } from '../contract/query.ts';

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { buildGraph } from '../analysis/tree/graph.ts';
+import { buildGraph } from '../analysis/select/tree/graph.ts';
 import { defaultQuery, type Query } from '../contract/query.ts';
 import type { Dataset } from '../model/dataset.ts';
 import { ask, drawProfile, graphAsText } from '../testing/drawn-profile.ts';

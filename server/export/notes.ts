@@ -1,5 +1,5 @@
-import { filterProfile } from '../analysis/filters/filtered-profile.ts';
-import { stateTotals } from '../analysis/states/totals.ts';
+import { filterProfile } from '../analysis/select/filters/filtered-profile.ts';
+import { stateTotals } from '../analysis/derive/states/totals.ts';
 import type { ExportFormat } from '../contract/export-formats.ts';
 import { filterCaveats } from '../contract/filters.ts';
 import { formatShare, shareOf } from '../contract/format.ts';

@@ -1,6 +1,6 @@
-import { completeWeights, sumSubtrees, type FilteredProfile } from '../analysis/filters/filtered-profile.ts';
-import { Methods } from '../analysis/methods/methods.ts';
-import { drillDown, shownBranch } from '../analysis/tree/drill-down.ts';
+import { completeWeights, sumSubtrees, type FilteredProfile } from '../analysis/select/filters/filtered-profile.ts';
+import { Methods } from '../analysis/select/methods/methods.ts';
+import { drillDown, shownBranch } from '../analysis/select/tree/drill-down.ts';
 import { formatCount, formatShare, shareOf } from '../contract/format.ts';
 import { notice } from '../contract/notices.ts';
 import type { Place } from '../contract/place.ts';

@@ -8,7 +8,7 @@ import {
   type ProfileInput,
   type SampleInput,
 } from 'pprof-format';
-import { describeMethod } from '../analysis/filters/filtered-profile.ts';
+import { describeMethod } from '../analysis/select/filters/filtered-profile.ts';
 import { pprofMark } from '../contract/export-formats.ts';
 import type { Unit } from '../contract/format.ts';
 import { sharesSource } from '../platform/source-settings.ts';

@@ -1,12 +1,12 @@
-import { methodsOf } from '../analysis/methods/methods.ts';
+import { methodsOf } from '../analysis/select/methods/methods.ts';
 import { firstInOrder } from '../analysis/support/first-in-order.ts';
-import { totalsOver } from '../analysis/tables/totals.ts';
+import { totalsOver } from '../analysis/views/tables/totals.ts';
 import { timeRows } from '../model/dataset.ts';
 
-import { completeWeights } from '../analysis/filters/filtered-profile.ts';
-import { collectWarnings } from '../analysis/overview/warnings.ts';
-import { recordedThreadName } from '../analysis/threads/names.ts';
-import { threadTrees, type ThreadTree } from '../analysis/threads/trees.ts';
+import { completeWeights } from '../analysis/select/filters/filtered-profile.ts';
+import { collectWarnings } from '../analysis/views/overview/warnings.ts';
+import { recordedThreadName } from '../analysis/views/threads/names.ts';
+import { threadTrees, type ThreadTree } from '../analysis/views/threads/trees.ts';
 import { FunctionKind, type Dataset } from '../model/dataset.ts';
 
 export interface RawJsonOptions {

@@ -1,5 +1,5 @@
-import type { FilteredProfile } from '../analysis/filters/filtered-profile.ts';
-import { buildGraph } from '../analysis/tree/graph.ts';
+import type { FilteredProfile } from '../analysis/select/filters/filtered-profile.ts';
+import { buildGraph } from '../analysis/select/tree/graph.ts';
 import { hsl, shadeOf } from '../contract/colours.ts';
 import { formatShare, formatValue, shareOf } from '../contract/format.ts';
 import { fitLabel, smallerCalls } from '../contract/frame-label.ts';

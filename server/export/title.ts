@@ -1,5 +1,5 @@
-import { filterPhrases, type FilteredProfile } from '../analysis/filters/filtered-profile.ts';
-import { drillDown, drillDownPhrases } from '../analysis/tree/drill-down.ts';
+import { filterPhrases, type FilteredProfile } from '../analysis/select/filters/filtered-profile.ts';
+import { drillDown, drillDownPhrases } from '../analysis/select/tree/drill-down.ts';
 import { withoutFolders } from '../contract/export-formats.ts';
 import { measureLabel } from '../contract/metric-labels.ts';
 import type { Query } from '../contract/query.ts';

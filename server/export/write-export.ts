@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { filterProfile } from '../analysis/filters/filtered-profile.ts';
+import { filterProfile } from '../analysis/select/filters/filtered-profile.ts';
 import type { ExportFormat } from '../contract/export-formats.ts';
 import type { Query } from '../contract/query.ts';
 import type { Dataset } from '../model/dataset.ts';

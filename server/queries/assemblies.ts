@@ -1,4 +1,4 @@
-import { listAssemblies } from '../analysis/tables/assemblies.ts';
+import { listAssemblies } from '../analysis/views/tables/assemblies.ts';
 import { Assemblies } from '../contract/schemas/insights.ts';
 import { defineQuery } from './definition.ts';
 

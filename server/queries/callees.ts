@@ -1,4 +1,4 @@
-import { findCallers } from '../analysis/tables/callers.ts';
+import { findCallers } from '../analysis/views/tables/callers.ts';
 import { filterNames } from '../contract/query.ts';
 import { Callers } from '../contract/schemas/views.ts';
 import { defineQuery, pageParameters } from './definition.ts';

@@ -1,5 +1,5 @@
 import * as Type from 'typebox';
-import { compareDatasets } from '../analysis/compare/comparison.ts';
+import { compareDatasets } from '../analysis/views/compare/comparison.ts';
 import { exportFormats, withoutFolders } from '../contract/export-formats.ts';
 import { writeComparison } from '../export/comparison.ts';
 import { defineQuery } from './definition.ts';

@@ -1,5 +1,5 @@
-import { buildChangeGraph } from '../analysis/compare/changes.ts';
-import { compareDatasets } from '../analysis/compare/comparison.ts';
+import { buildChangeGraph } from '../analysis/views/compare/changes.ts';
+import { compareDatasets } from '../analysis/views/compare/comparison.ts';
 import { ChangeGraph } from '../contract/schemas/comparison.ts';
 import { defineQuery } from './definition.ts';
 

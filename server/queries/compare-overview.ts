@@ -1,4 +1,4 @@
-import { buildChangeOverview } from '../analysis/compare/overview.ts';
+import { buildChangeOverview } from '../analysis/views/compare/overview.ts';
 import { Overview } from '../contract/schemas/insights.ts';
 import { defineQuery } from './definition.ts';
 

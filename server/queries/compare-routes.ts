@@ -1,4 +1,4 @@
-import { compareRoutes as compare } from '../analysis/compare/routes.ts';
+import { compareRoutes as compare } from '../analysis/views/compare/routes.ts';
 import { RouteChanges } from '../contract/schemas/requests.ts';
 import { defineQuery, pageParameters } from './definition.ts';
 

@@ -1,5 +1,5 @@
-import { buildChangeTable } from '../analysis/compare/changes.ts';
-import { compareDatasets } from '../analysis/compare/comparison.ts';
+import { buildChangeTable } from '../analysis/views/compare/changes.ts';
+import { compareDatasets } from '../analysis/views/compare/comparison.ts';
 import { firstPageRows } from '../contract/defaults.ts';
 import { filterNames } from '../contract/query.ts';
 import { ChangeTable } from '../contract/schemas/comparison.ts';

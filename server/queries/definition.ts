@@ -1,6 +1,6 @@
 import * as Type from 'typebox';
 import type { Static, TObject, TProperties, TSchema } from 'typebox';
-import type { FilteredProfile } from '../analysis/filters/filtered-profile.ts';
+import type { FilteredProfile } from '../analysis/select/filters/filtered-profile.ts';
 import type { Query } from '../contract/query.ts';
 import type { Dataset } from '../model/dataset.ts';
 

@@ -1,4 +1,4 @@
-import { describeEvent } from '../analysis/events/detail.ts';
+import { describeEvent } from '../analysis/views/events/detail.ts';
 import { EventDetail, payloadsParameter } from '../contract/schemas/events.ts';
 import { defineQuery } from './definition.ts';
 

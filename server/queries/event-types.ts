@@ -1,4 +1,4 @@
-import { listEventTypes } from '../analysis/events/types.ts';
+import { listEventTypes } from '../analysis/views/events/types.ts';
 import { EventTypeList, payloadsParameter } from '../contract/schemas/events.ts';
 import { defineQuery, pageParameters } from './definition.ts';
 

@@ -1,4 +1,4 @@
-import { listEvents } from '../analysis/events/list.ts';
+import { listEvents } from '../analysis/views/events/list.ts';
 import { EventList, payloadsParameter } from '../contract/schemas/events.ts';
 import { defineQuery, pageParameters } from './definition.ts';
 

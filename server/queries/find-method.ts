@@ -1,5 +1,5 @@
 import * as Type from 'typebox';
-import { findMethod as find } from '../analysis/methods/find.ts';
+import { findMethod as find } from '../analysis/select/methods/find.ts';
 import { defineQuery } from './definition.ts';
 
 export const findMethod = defineQuery({

@@ -1,6 +1,6 @@
 import * as Type from 'typebox';
-import { runGate } from '../analysis/compare/gate.ts';
-import { compareRoutes } from '../analysis/compare/routes.ts';
+import { runGate } from '../analysis/views/compare/gate.ts';
+import { compareRoutes } from '../analysis/views/compare/routes.ts';
 import { gateMeasures } from '../contract/gate.ts';
 import { defineQuery } from './definition.ts';
 

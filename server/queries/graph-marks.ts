@@ -1,4 +1,4 @@
-import { markGraph } from '../analysis/tree/graph.ts';
+import { markGraph } from '../analysis/select/tree/graph.ts';
 import { GraphMarks } from '../contract/schemas/views.ts';
 import { defineQuery } from './definition.ts';
 

@@ -1,4 +1,4 @@
-import { buildGraph } from '../analysis/tree/graph.ts';
+import { buildGraph } from '../analysis/select/tree/graph.ts';
 import { Graph } from '../contract/schemas/views.ts';
 import { defineQuery } from './definition.ts';
 

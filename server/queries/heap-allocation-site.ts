@@ -1,4 +1,4 @@
-import { findAllocationSite } from '../analysis/heap/allocations.ts';
+import { findAllocationSite } from '../analysis/views/heap/allocations.ts';
 import { defineQuery } from './definition.ts';
 
 export const heapAllocationSite = defineQuery({

@@ -1,4 +1,4 @@
-import { explainType } from '../analysis/heap/why.ts';
+import { explainType } from '../analysis/views/heap/why.ts';
 import { WhyAlive } from '../contract/schemas/heap.ts';
 import { defineQuery, requiresHeap } from './definition.ts';
 

@@ -1,4 +1,4 @@
-import { listTypes } from '../analysis/heap/types.ts';
+import { listTypes } from '../analysis/views/heap/types.ts';
 import { HeapTypes } from '../contract/schemas/heap.ts';
 import { defineQuery, pageParameters, requiresHeap } from './definition.ts';
 

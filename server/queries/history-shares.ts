@@ -1,4 +1,4 @@
-import { measureHistoryPoint } from '../analysis/compare/history.ts';
+import { measureHistoryPoint } from '../analysis/views/compare/history.ts';
 import { defineQuery } from './definition.ts';
 
 export const historyShares = defineQuery({

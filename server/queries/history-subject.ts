@@ -1,4 +1,4 @@
-import { findHistorySubject } from '../analysis/compare/history.ts';
+import { findHistorySubject } from '../analysis/views/compare/history.ts';
 import { defineQuery } from './definition.ts';
 
 export const historySubject = defineQuery({

@@ -1,5 +1,5 @@
 import * as Type from 'typebox';
-import { buildHotspots } from '../analysis/tables/hotspots.ts';
+import { buildHotspots } from '../analysis/views/tables/hotspots.ts';
 import { firstPageRows } from '../contract/defaults.ts';
 import { filterNames } from '../contract/query.ts';
 import { Hotspots } from '../contract/schemas/views.ts';

@@ -1,5 +1,5 @@
 import * as Type from 'typebox';
-import { buildLaneStacks } from '../analysis/lanes/stacks.ts';
+import { buildLaneStacks } from '../analysis/views/lanes/stacks.ts';
 import { mostColumns } from '../contract/defaults.ts';
 import { LaneStacks } from '../contract/schemas/lanes.ts';
 import { defineQuery } from './definition.ts';

@@ -1,5 +1,5 @@
 import * as Type from 'typebox';
-import { buildLanes } from '../analysis/lanes/lanes.ts';
+import { buildLanes } from '../analysis/views/lanes/lanes.ts';
 import { mostColumns, mostLanes } from '../contract/defaults.ts';
 import { Lanes } from '../contract/schemas/lanes.ts';
 import { defineQuery, pageParameters } from './definition.ts';

@@ -1,5 +1,5 @@
 import * as Type from 'typebox';
-import { buildLineTable } from '../analysis/lines/line-table.ts';
+import { buildLineTable } from '../analysis/views/lines/line-table.ts';
 import { fileNameOf } from '../contract/place.ts';
 import { filterNames, type Query } from '../contract/query.ts';
 import { Lines, linesCaveat, type LineRow } from '../contract/schemas/lines.ts';

@@ -1,4 +1,4 @@
-import { buildOutline } from '../analysis/tree/outline.ts';
+import { buildOutline } from '../analysis/select/tree/outline.ts';
 import { filterNames } from '../contract/query.ts';
 import { defineQuery, pageParameters } from './definition.ts';
 

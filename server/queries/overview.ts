@@ -1,4 +1,4 @@
-import { buildOverview } from '../analysis/overview/overview.ts';
+import { buildOverview } from '../analysis/views/overview/overview.ts';
 import { Overview } from '../contract/schemas/insights.ts';
 import { defineQuery } from './definition.ts';
 

@@ -1,5 +1,5 @@
 import * as Type from 'typebox';
-import { buildReport } from '../analysis/overview/report.ts';
+import { buildReport } from '../analysis/views/overview/report.ts';
 import { filterNames, type Query } from '../contract/query.ts';
 import { Report } from '../contract/schemas/report.ts';
 import { writeReport } from '../export/report.ts';

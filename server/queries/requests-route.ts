@@ -1,4 +1,4 @@
-import { buildRouteDetails } from '../analysis/requests/route-details.ts';
+import { buildRouteDetails } from '../analysis/views/requests/route-details.ts';
 import { RouteDetails } from '../contract/schemas/requests.ts';
 import { keepsSensitive } from '../platform/sensitive.ts';
 import { defineQuery, pageParameters, requiresRequests } from './definition.ts';

@@ -1,4 +1,4 @@
-import { buildWaterfall } from '../analysis/requests/waterfall.ts';
+import { buildWaterfall } from '../analysis/views/requests/waterfall.ts';
 import { Waterfall } from '../contract/schemas/requests.ts';
 import { defineQuery, pageParameters } from './definition.ts';
 

@@ -1,4 +1,4 @@
-import { listRoutes } from '../analysis/requests/route-table.ts';
+import { listRoutes } from '../analysis/views/requests/route-table.ts';
 import { Requests } from '../contract/schemas/requests.ts';
 import { defineQuery, pageParameters, requiresRequests } from './definition.ts';
 

@@ -1,5 +1,5 @@
-import { filterProfile } from '../analysis/filters/filtered-profile.ts';
-import { interpret } from '../analysis/interpret.ts';
+import { filterProfile } from '../analysis/select/filters/filtered-profile.ts';
+import { interpret } from '../analysis/derive/interpret.ts';
 import { setLimiter } from '../analysis/support/time-limit.ts';
 import type { Query } from '../contract/query.ts';
 import type { Dataset } from '../model/dataset.ts';

@@ -1,4 +1,4 @@
-import { summarizeRuntime } from '../analysis/overview/runtime.ts';
+import { summarizeRuntime } from '../analysis/views/overview/runtime.ts';
 import { Runtime } from '../contract/schemas/insights.ts';
 import { defineQuery } from './definition.ts';
 

@@ -1,4 +1,4 @@
-import { summarizeStacks } from '../analysis/hangs/stacks.ts';
+import { summarizeStacks } from '../analysis/views/stacks/stacks.ts';
 import { Stacks } from '../contract/schemas/stacks.ts';
 import { defineQuery } from './definition.ts';
 

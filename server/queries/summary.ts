@@ -1,4 +1,4 @@
-import { summarize } from '../analysis/overview/summary.ts';
+import { summarize } from '../analysis/views/overview/summary.ts';
 import { Summary } from '../contract/schemas/summary.ts';
 import { defineQuery } from './definition.ts';
 

@@ -1,4 +1,4 @@
-import { listThreads } from '../analysis/threads/threads.ts';
+import { listThreads } from '../analysis/views/threads/threads.ts';
 import { ThreadList } from '../contract/schemas/summary.ts';
 import { defineQuery, pageParameters } from './definition.ts';
 

@@ -1,5 +1,5 @@
 import * as Type from 'typebox';
-import { findSelectedOverTime } from '../analysis/threads/timeline.ts';
+import { findSelectedOverTime } from '../analysis/views/threads/timeline.ts';
 import { defineQuery } from './definition.ts';
 
 export const timelineSelection = defineQuery({

@@ -1,4 +1,4 @@
-import { buildTimeline } from '../analysis/threads/timeline.ts';
+import { buildTimeline } from '../analysis/views/threads/timeline.ts';
 import { Timeline } from '../contract/schemas/insights.ts';
 import { defineQuery } from './definition.ts';
 

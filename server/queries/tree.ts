@@ -1,4 +1,4 @@
-import { buildCallTree } from '../analysis/tree/call-tree.ts';
+import { buildCallTree } from '../analysis/select/tree/call-tree.ts';
 import { CallTree } from '../contract/schemas/views.ts';
 import { defineQuery } from './definition.ts';
 

@@ -13,7 +13,7 @@ test.each([
   ['server/formats/speedscope/reader.ts', { decoder: true, analysis: true }],
   ['helper-dotnet/Decoder/NetTrace/EventSink.cs', { decoder: true, analysis: false }],
   ['helper-dotnet/Decoder/Capture/ProcessList.cs', { decoder: false, analysis: false }],
-  ['server/analysis/tree/graph.ts', { decoder: false, analysis: true }],
+  ['server/analysis/select/tree/graph.ts', { decoder: false, analysis: true }],
 ])('a change in %s outdates %j', async (file, outdated) => {
   const before = await computeVersions(root);
   appendFileSync(join(root, file), '\n');

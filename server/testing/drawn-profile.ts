@@ -1,5 +1,5 @@
-import { filterProfile } from '../analysis/filters/filtered-profile.ts';
-import { buildHotspots } from '../analysis/tables/hotspots.ts';
+import { filterProfile } from '../analysis/select/filters/filtered-profile.ts';
+import { buildHotspots } from '../analysis/views/tables/hotspots.ts';
 import { defaultQuery, type Query } from '../contract/query.ts';
 import type { Graph } from '../contract/schemas/views.ts';
 import { FunctionKind, type Dataset } from '../model/dataset.ts';

@@ -2,7 +2,7 @@ import { execa } from 'execa';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
-import { interpret } from '../analysis/interpret.ts';
+import { interpret } from '../analysis/derive/interpret.ts';
 import { Cache } from '../library/cache.ts';
 import { Decodes } from '../library/decodes.ts';
 import { inspect } from '../library/snapshot.ts';

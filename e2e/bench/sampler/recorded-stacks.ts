@@ -1,4 +1,4 @@
-import { classifyThreads, State } from '../../../server/analysis/states/states.ts';
+import { classifyThreads, State } from '../../../server/analysis/derive/states/states.ts';
 import { defaultQuery } from '../../../server/contract/query.ts';
 import { FunctionKind, timeRows } from '../../../server/model/dataset.ts';
 import { openProfile } from '../../../server/testing/recordings.ts';

@@ -1,8 +1,8 @@
 import { Role } from '../../dotnet/frame-roles.ts';
 import { FunctionKind } from '../../model/dataset.ts';
 import { isBiased } from '../../model/sampler.ts';
-import { classifyFrames } from '../methods/roles.ts';
-import { isRunning } from '../states/activity.ts';
+import { classifyFrames } from '../select/methods/roles.ts';
+import { isRunning } from '../derive/states/activity.ts';
 import { weightOf } from './blame.ts';
 import type { Evidence, Ranked } from './evidence.ts';
 

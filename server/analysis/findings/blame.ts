@@ -1,6 +1,6 @@
 import { FunctionKind } from '../../model/dataset.ts';
-import type { FilteredProfile, Naming } from '../filters/filtered-profile.ts';
-import { findEndpointEntry } from '../methods/user-code.ts';
+import type { FilteredProfile, Naming } from '../select/filters/filtered-profile.ts';
+import { findEndpointEntry } from '../select/methods/user-code.ts';
 import { largestAt, sumOf } from '../support/sums.ts';
 import type { Evidence } from './evidence.ts';
 import { isPartOf } from './owners.ts';

@@ -2,11 +2,11 @@ import { howToFindOut } from '../../contract/states.ts';
 import { ioRoles, Role } from '../../dotnet/frame-roles.ts';
 import { SampleType, timeRows } from '../../model/dataset.ts';
 import { isExact } from '../../model/sampler.ts';
-import { classifyFrames } from '../methods/roles.ts';
-import { hasLostName } from '../methods/unnamed.ts';
-import { Activity, isRunning } from '../states/activity.ts';
-import { gcPausesOf } from '../states/overlap.ts';
-import { hasReliableSampleTypes } from '../states/sample-types.ts';
+import { classifyFrames } from '../select/methods/roles.ts';
+import { hasLostName } from '../select/methods/unnamed.ts';
+import { Activity, isRunning } from '../derive/states/activity.ts';
+import { gcPausesOf } from '../derive/states/overlap.ts';
+import { hasReliableSampleTypes } from '../derive/states/sample-types.ts';
 import { findRows, weightOf } from './blame.ts';
 import type { Evidence } from './evidence.ts';
 

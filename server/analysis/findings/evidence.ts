@@ -3,16 +3,16 @@ import { defaultQuery, type Query } from '../../contract/query.ts';
 import type { Finding, Runtime } from '../../contract/schemas/insights.ts';
 import { timeRows, type Dataset } from '../../model/dataset.ts';
 import { timeMetricId } from '../../model/time-metric.ts';
-import { buildFilteredProfile, filterProfile, type FilteredProfile } from '../filters/filtered-profile.ts';
-import { chooseMetric } from '../filters/metric.ts';
-import { Selection } from '../filters/selection.ts';
-import { classifyFrames } from '../methods/roles.ts';
-import { summarizeRuntime } from '../overview/runtime.ts';
-import { Activity } from '../states/activity.ts';
-import { inferActivities } from '../states/infer.ts';
-import { Context, holdsUpWork, readStackContexts } from '../states/stack-context.ts';
+import { buildFilteredProfile, filterProfile, type FilteredProfile } from '../select/filters/filtered-profile.ts';
+import { chooseMetric } from '../select/filters/metric.ts';
+import { Selection } from '../select/filters/selection.ts';
+import { classifyFrames } from '../select/methods/roles.ts';
+import { summarizeRuntime } from '../views/overview/runtime.ts';
+import { Activity } from '../derive/states/activity.ts';
+import { inferActivities } from '../derive/states/infer.ts';
+import { Context, holdsUpWork, readStackContexts } from '../derive/states/stack-context.ts';
 import { sumOf } from '../support/sums.ts';
-import { durationOf } from '../threads/duration.ts';
+import { durationOf } from '../views/threads/duration.ts';
 import { findOwners, findResidentThreads, type Owners } from './owners.ts';
 
 /** What every rule may look at. */

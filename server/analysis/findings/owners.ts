@@ -1,9 +1,9 @@
 import { defaultQuery } from '../../contract/query.ts';
 import { Role } from '../../dotnet/frame-roles.ts';
 import { isNative, timeRows, type Dataset } from '../../model/dataset.ts';
-import { Methods, methodsOf } from '../methods/methods.ts';
-import { classifyFrames } from '../methods/roles.ts';
-import { findEndpointEntry, markUserCode } from '../methods/user-code.ts';
+import { Methods, methodsOf } from '../select/methods/methods.ts';
+import { classifyFrames } from '../select/methods/roles.ts';
+import { findEndpointEntry, markUserCode } from '../select/methods/user-code.ts';
 import { largestAt } from '../support/sums.ts';
 
 /** For each recorded node, whose doing it is. */

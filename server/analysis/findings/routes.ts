@@ -1,7 +1,7 @@
 import { shareOf } from '../../contract/format.ts';
 import type { Dataset } from '../../model/dataset.ts';
-import { findPoolQueue } from '../overview/pool-queue.ts';
-import { measureRoutes, type MeasuredRoute } from '../requests/route-table.ts';
+import { findPoolQueue } from '../views/overview/pool-queue.ts';
+import { measureRoutes, type MeasuredRoute } from '../views/requests/route-table.ts';
 import { firstInOrder } from '../support/first-in-order.ts';
 import { memoize } from '../support/memo.ts';
 import { sumOf } from '../support/sums.ts';

@@ -2,8 +2,8 @@ import { describe, expect, test } from 'vitest';
 import { parseQuery } from '../../contract/query.ts';
 import { SampleType, timeRows, type Dataset } from '../../model/dataset.ts';
 import { ask, drawProfile, ownTimes, withClocks } from '../../testing/drawn-profile.ts';
-import { applyClocks } from '../clocks/apply-clocks.ts';
-import { buildHotspots } from '../tables/hotspots.ts';
+import { applyClocks } from '../derive/clocks/apply-clocks.ts';
+import { buildHotspots } from '../views/tables/hotspots.ts';
 import { collectFindings } from './findings.ts';
 
 type Sampler = Dataset['description']['sampler'];

@@ -4,7 +4,7 @@ import { parseQuery } from '../../contract/query.ts';
 import { ask, drawProfile } from '../../testing/drawn-profile.ts';
 import { dotflameJson, tempFolder, writeDtp } from '../../testing/programs.ts';
 import { committedRecording, openProfile } from '../../testing/recordings.ts';
-import { buildHotspots } from '../tables/hotspots.ts';
+import { buildHotspots } from '../views/tables/hotspots.ts';
 import { collectFindings } from './findings.ts';
 
 test.each([

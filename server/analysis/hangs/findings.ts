@@ -3,7 +3,7 @@ import { defaultQuery, formatQuery } from '../../contract/query.ts';
 import type { Finding } from '../../contract/schemas/insights.ts';
 import { describeChain, describeCycle, nameThread, waitLabels } from '../../contract/stack-wording.ts';
 import type { Dataset } from '../../model/dataset.ts';
-import { summarizeStacks } from './stacks.ts';
+import { summarizeStacks } from '../views/stacks/stacks.ts';
 
 const least = { waiters: 3, blockedOnTasks: 4, pendingCalls: 10 };
 const mostOfKind = 3;

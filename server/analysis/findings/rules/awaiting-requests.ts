@@ -1,8 +1,8 @@
 import { formatMs, formatShare, plural } from '../../../contract/format.ts';
 import { awaitedFrames } from '../../../dotnet/awaited.ts';
 import { SpanStatus } from '../../../model/spans.ts';
-import { sumCauses } from '../../requests/causes.ts';
-import { routesOf } from '../../requests/routes.ts';
+import { sumCauses } from '../../views/requests/causes.ts';
+import { routesOf } from '../../views/requests/routes.ts';
 import { forEachRoute, inMethod, wasPoolStarved } from '../routes.ts';
 
 const leastQueueMs = 10;

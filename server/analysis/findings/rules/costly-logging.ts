@@ -1,6 +1,6 @@
 import { formatMs } from '../../../contract/format.ts';
 import { Role } from '../../../dotnet/frame-roles.ts';
-import { Activity, isRunning } from '../../states/activity.ts';
+import { Activity, isRunning } from '../../derive/states/activity.ts';
 import { allowForBias } from '../bias.ts';
 import { blameRows, findRows, weightOf } from '../blame.ts';
 import type { Ranked, Rule } from '../evidence.ts';

@@ -2,7 +2,7 @@ import { formatCount, plural, shareOf } from '../../../contract/format.ts';
 import { defaultQuery } from '../../../contract/query.ts';
 import { findMetric, FunctionKind } from '../../../model/dataset.ts';
 import { largestAt } from '../../support/sums.ts';
-import { scopedTotals } from '../../tables/hotspots.ts';
+import { scopedTotals } from '../../views/tables/hotspots.ts';
 import { chargeToUserCode, findCulprit } from '../blame.ts';
 import { filterWith, type Rule } from '../evidence.ts';
 

@@ -2,11 +2,11 @@ import { formatBytes, formatMs, formatShare, plural, shareOf } from '../../../co
 import { defaultQuery } from '../../../contract/query.ts';
 import { findMetric, timeRows } from '../../../model/dataset.ts';
 import { isExact } from '../../../model/sampler.ts';
-import { isBusy } from '../../states/activity.ts';
-import { gcPausesOf } from '../../states/overlap.ts';
-import { knownWait } from '../../states/stack-context.ts';
+import { isBusy } from '../../derive/states/activity.ts';
+import { gcPausesOf } from '../../derive/states/overlap.ts';
+import { knownWait } from '../../derive/states/stack-context.ts';
 import { sumColumn, sumOf } from '../../support/sums.ts';
-import { scopedTotals } from '../../tables/hotspots.ts';
+import { scopedTotals } from '../../views/tables/hotspots.ts';
 import { chargeToUserCode, findCulprit, type Culprit } from '../blame.ts';
 import { filterWith, type Evidence, type Ranked, type Rule } from '../evidence.ts';
 

@@ -1,6 +1,6 @@
 import { formatMs, plural } from '../../../contract/format.ts';
-import { findPoolQueue } from '../../overview/pool-queue.ts';
-import { Context } from '../../states/stack-context.ts';
+import { findPoolQueue } from '../../views/overview/pool-queue.ts';
+import { Context } from '../../derive/states/stack-context.ts';
 import { blameRows, weightOf } from '../blame.ts';
 import type { Rule } from '../evidence.ts';
 

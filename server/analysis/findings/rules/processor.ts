@@ -2,10 +2,10 @@ import { formatMs, formatShare, formatValue, plural, shareOf } from '../../../co
 import { defaultQuery } from '../../../contract/query.ts';
 import { findMetric } from '../../../model/dataset.ts';
 import { isExact } from '../../../model/sampler.ts';
-import { cpuMetric, runQueueMetric } from '../../clocks/apply-clocks.ts';
-import { stacklessFrames } from '../../clocks/stackless.ts';
-import { statesByThread } from '../../states/totals.ts';
-import { scopedTotals } from '../../tables/hotspots.ts';
+import { cpuMetric, runQueueMetric } from '../../derive/clocks/apply-clocks.ts';
+import { stacklessFrames } from '../../derive/clocks/stackless.ts';
+import { statesByThread } from '../../derive/states/totals.ts';
+import { scopedTotals } from '../../views/tables/hotspots.ts';
 import { filterWith, type Rule } from '../evidence.ts';
 
 /** Work on threads that no managed stack shows. */

@@ -2,10 +2,10 @@ import { formatCount, formatMs } from '../../../contract/format.ts';
 import { keyOfCohort } from '../../../contract/request-keys.ts';
 import { awaitedFrames } from '../../../dotnet/awaited.ts';
 import type { Dataset } from '../../../model/dataset.ts';
-import { latencyMetric } from '../../awaits/follow-awaits.ts';
-import { listCauseRows, sumCauses } from '../../requests/causes.ts';
-import { cohortOf, endedRequests, followedRequests, markSpans, routesOf } from '../../requests/routes.ts';
-import { gcPausesOf } from '../../states/overlap.ts';
+import { latencyMetric } from '../../derive/awaits/follow-awaits.ts';
+import { listCauseRows, sumCauses } from '../../views/requests/causes.ts';
+import { cohortOf, endedRequests, followedRequests, markSpans, routesOf } from '../../views/requests/routes.ts';
+import { gcPausesOf } from '../../derive/states/overlap.ts';
 import { sumOf } from '../../support/sums.ts';
 import { forEachRoute } from '../routes.ts';
 

@@ -2,7 +2,7 @@ import { formatValue, shareOf } from '../../../contract/format.ts';
 import { Role } from '../../../dotnet/frame-roles.ts';
 import { countCompiledRegexes } from '../../../dotnet/method-names.ts';
 import { timeRows } from '../../../model/dataset.ts';
-import { Activity, isRunning } from '../../states/activity.ts';
+import { Activity, isRunning } from '../../derive/states/activity.ts';
 import { allowForBias } from '../bias.ts';
 import { blameRows, findRows, weightOf, type Culprit } from '../blame.ts';
 import type { Evidence, Ranked, Rule } from '../evidence.ts';

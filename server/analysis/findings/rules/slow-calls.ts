@@ -1,8 +1,8 @@
 import { formatMs, formatShare } from '../../../contract/format.ts';
 import { formatPerRequest } from '../../../contract/route-cells.ts';
-import { sumCalls, type CallTotals } from '../../requests/calls.ts';
-import type { MeasuredRoute } from '../../requests/route-table.ts';
-import { splitTime } from '../../requests/time-split.ts';
+import { sumCalls, type CallTotals } from '../../views/requests/calls.ts';
+import type { MeasuredRoute } from '../../views/requests/route-table.ts';
+import { splitTime } from '../../views/requests/time-split.ts';
 import type { Evidence } from '../evidence.ts';
 import { busiestRoutes, forEachRoute, inMethod, wasPoolStarved } from '../routes.ts';
 

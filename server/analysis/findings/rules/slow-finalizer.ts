@@ -1,6 +1,6 @@
 import { formatMs, formatShare } from '../../../contract/format.ts';
 import { isFinalizerName } from '../../../dotnet/method-names.ts';
-import { Activity } from '../../states/activity.ts';
+import { Activity } from '../../derive/states/activity.ts';
 import { findCulprit } from '../blame.ts';
 import type { Rule } from '../evidence.ts';
 

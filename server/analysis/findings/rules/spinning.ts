@@ -1,8 +1,8 @@
 import { formatMs, formatShare, shareOf } from '../../../contract/format.ts';
 import { ioRoles, Role } from '../../../dotnet/frame-roles.ts';
-import { hasMeasuredStates } from '../../clocks/apply-clocks.ts';
-import { Activity } from '../../states/activity.ts';
-import { Context } from '../../states/stack-context.ts';
+import { hasMeasuredStates } from '../../derive/clocks/apply-clocks.ts';
+import { Activity } from '../../derive/states/activity.ts';
+import { Context } from '../../derive/states/stack-context.ts';
 import { allowForBias } from '../bias.ts';
 import { blameRows, findRows, weightOf } from '../blame.ts';
 import type { Ranked, Rule } from '../evidence.ts';

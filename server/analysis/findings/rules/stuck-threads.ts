@@ -1,10 +1,10 @@
 import { plural } from '../../../contract/format.ts';
 import { Role } from '../../../dotnet/frame-roles.ts';
 import { timeRows } from '../../../model/dataset.ts';
-import { Activity } from '../../states/activity.ts';
-import { Context, holdsUpWork } from '../../states/stack-context.ts';
+import { Activity } from '../../derive/states/activity.ts';
+import { Context, holdsUpWork } from '../../derive/states/stack-context.ts';
 import { memoize } from '../../support/memo.ts';
-import { rowsByThread } from '../../threads/trees.ts';
+import { rowsByThread } from '../../views/threads/trees.ts';
 import { threadCountOf, weightOf } from '../blame.ts';
 import type { Evidence, Rule } from '../evidence.ts';
 import { callsDirectly } from './sync-over-async.ts';

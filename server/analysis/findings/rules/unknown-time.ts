@@ -2,7 +2,7 @@ import { formatValue } from '../../../contract/format.ts';
 import { howToFindOut } from '../../../contract/states.ts';
 import { Role } from '../../../dotnet/frame-roles.ts';
 import { FunctionKind } from '../../../model/dataset.ts';
-import { Activity } from '../../states/activity.ts';
+import { Activity } from '../../derive/states/activity.ts';
 import { blameRows, findRows } from '../blame.ts';
 import { servesWork, type Rule } from '../evidence.ts';
 

@@ -1,0 +1,112 @@
+import {
+  awaitedByFrame,
+  awaitedFrames,
+  frameOfCall,
+  isCombinator,
+  isDatabaseDriver,
+  isTaskMachinery,
+} from '../../../dotnet/awaited.ts';
+import { Role } from '../../../dotnet/frame-roles.ts';
+import { isStateMachine } from '../../../dotnet/method-names.ts';
+import type { Dataset } from '../../../model/dataset.ts';
+import { AwaitKind, none, SpanKind, type Awaits } from '../../../model/spans.ts';
+import { classifyFrames } from '../../select/methods/roles.ts';
+import { countUpTo, Groups } from '../../support/groups.ts';
+import type { AsyncStacks } from './async-stacks.ts';
+
+/** For each await. */
+export interface Causes {
+  /** Its async stack, which ends in what was awaited where that is known. */
+  node: Int32Array;
+  /** 1 where other awaits or a running task account for its time. */
+  isOuter: Uint8Array;
+}
+
+interface Completion {
+  awaited?: string;
+  isOuter?: boolean;
+  /** The async method that was running when the task completed. */
+  method?: number;
+}
+
+/** Reads the stack that completed a task, from its innermost frame outwards. */
+function readCompletion(dataset: Dataset, endNode: number): Completion {
+  const { parent, fn } = dataset.tree;
+  const roles = classifyFrames(dataset);
+  let isCombined = false;
+  let method: number | undefined;
+  for (let node = endNode; node > 0; node = parent[node]) {
+    const name = dataset.functions.name[fn[node]];
+    const awaited = awaitedByFrame(name);
+    // Past an async method, the frames tell what woke that one. Only I/O wakes a method without an event.
+    const fits =
+      !method ||
+      awaited === awaitedFrames.socket ||
+      awaited === awaitedFrames.file ||
+      awaited === awaitedFrames.channel;
+    if (awaited) return fits ? { awaited, method } : { method };
+    if (isCombinator(name)) isCombined = true;
+    else if (isCombined && (isStateMachine(name) || roles[fn[node]] & Role.takesStep)) return { isOuter: true };
+    else if (isStateMachine(name)) method ??= fn[node];
+    else if (!isTaskMachinery(name) && !(roles[fn[node]] & (Role.plumbing | Role.opaque))) break;
+  }
+  return { method };
+}
+
+/** Finds the one statement of its request that an await lies in, or `none`. Rows are read after the driver's activity has ended. */
+function statementFinder({ spans }: Dataset, awaits: Awaits): (row: number) => number {
+  if (!spans) return () => none;
+  const requests = spans.request.map((request, span) => (spans.kind[span] === SpanKind.database ? request : none));
+  const statements = new Groups(requests, requests.length);
+  // When the request's earlier statements had all ended.
+  const earlierEndMs = new Float64Array(requests.length);
+  const latestEndMs = new Float64Array(requests.length);
+  requests.forEach((request, span) => {
+    if (request === none) return;
+    earlierEndMs[span] = latestEndMs[request];
+    latestEndMs[request] = Math.max(latestEndMs[request], spans.endMs[span]);
+  });
+  return (row) => {
+    const request = spans.request[awaits.span[row]] ?? none;
+    if (request === none) return none;
+    const [own, startMs] = [statements.of(request), awaits.startMs[row]];
+    const span = own[countUpTo(own, spans.startMs, startMs) - 1] ?? none;
+    return spans.endMs[span] > startMs && earlierEndMs[span] <= startMs ? span : none;
+  };
+}
+
+export function findCauses(dataset: Dataset, awaits: Awaits, stacks: AsyncStacks): Causes {
+  const { resumes, spans, spanNames = [] } = dataset;
+  const completions = new Map<number, Completion>();
+  const callFrames = new Map<number, string>();
+  const ownCauses = dataset.functions.name.map((name) => (isStateMachine(name) ? awaitedByFrame(name) : undefined));
+  const isOuter = new Uint8Array(awaits.kind.length);
+  const awaitsMethod = new Uint8Array(awaits.kind.length);
+  resumes?.node.forEach((node, row) => node && (awaitsMethod[resumes.await[row]] = 1));
+
+  function callOf(span: number): string | undefined {
+    if (!spans || span === none || (spans.kind[span] !== SpanKind.http && spans.kind[span] !== SpanKind.database))
+      return undefined;
+    const name = spans.name[span];
+    if (!callFrames.has(name))
+      callFrames.set(name, frameOfCall(spans.kind[span] === SpanKind.http ? 'HTTP' : 'SQL', spanNames[name]));
+    return callFrames.get(name);
+  }
+
+  const statementAround = statementFinder(dataset, awaits);
+  const isDriver = dataset.functions.name.map(isDatabaseDriver);
+  const node = stacks.awaitNodes.map((own, row) => {
+    const [kind, endNode] = [awaits.kind[row], awaits.endNode[row]];
+    if (kind >= AwaitKind.queued) return stacks.special(own, awaitedFrames.thread);
+    if (!completions.has(endNode)) completions.set(endNode, readCompletion(dataset, endNode));
+    const completion = completions.get(endNode) as Completion;
+    isOuter[row] = Number(kind === AwaitKind.outer || !!completion.isOuter);
+    const isInDriver = isDriver[completion.method ?? 0] || isDriver[stacks.builder.functionOf(own)];
+    const call = callOf(awaits.span[row]) ?? (isInDriver ? callOf(statementAround(row)) : undefined);
+    const awaited = call ?? ownCauses[stacks.builder.functionOf(own)] ?? completion.awaited;
+    // A method that awaits only sockets, pipes or channels has no awaits of its own to show it.
+    const inner = awaitsMethod[row] && completion.method ? stacks.child(own, completion.method) : own;
+    return awaited ? stacks.special(inner, awaited) : inner;
+  });
+  return { node, isOuter };
+}

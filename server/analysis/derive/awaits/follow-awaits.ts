@@ -1,0 +1,89 @@
+import type { MetricInfo } from '../../../contract/schemas/basics.ts';
+import type { Dataset, Metric, Samples } from '../../../model/dataset.ts';
+import { none } from '../../../model/spans.ts';
+import { memoize } from '../../support/memo.ts';
+import { AsyncStacks } from './async-stacks.ts';
+import { assignRows } from './assign-rows.ts';
+import { listAwaitRows } from './await-rows.ts';
+import { findCauses } from './causes.ts';
+import { orderRows, pickRows } from './order-rows.ts';
+
+export const awaitMetric: MetricInfo = {
+  id: 'await',
+  label: 'Awaiting',
+  unit: 'milliseconds',
+  counts: 'events',
+  overlaps: true,
+  pprofType: 'delay',
+};
+
+export const latencyMetric: MetricInfo = { ...awaitMetric, id: 'latency', label: 'Time in requests', counts: 'none' };
+
+/** The samples of requests, whatever their state, and their awaits. */
+function listLatencyRows(time: Samples, awaiting: Samples): Samples {
+  const parts = [time, awaiting].map((rows) =>
+    pickRows(
+      rows,
+      Array.from(rows.node.keys()).filter((row) => rows.request?.[row] !== none),
+    ),
+  );
+  const concat = <Column extends Int32Array | Float64Array>(
+    Type: new (length: number) => Column,
+    columnOf: (rows: Samples) => Column | undefined,
+  ): Column => {
+    const column = new Type(parts[0].node.length + parts[1].node.length);
+    parts.forEach((rows, index) => column.set(columnOf(rows) ?? [], index * parts[0].node.length));
+    return column;
+  };
+  return orderRows({
+    node: concat(Int32Array, ({ asyncNode, node }) => asyncNode ?? node),
+    thread: concat(Int32Array, ({ thread }) => thread),
+    request: concat(Int32Array, ({ request }) => request),
+    lineFrame: concat(Int32Array, ({ lineFrame, node }) => lineFrame ?? node.map(() => none)),
+    lineJoin: concat(Int32Array, ({ lineJoin }) => lineJoin),
+    weight: concat(Float64Array, ({ weight }) => weight),
+    startMs: concat(Float64Array, ({ startMs }) => startMs),
+  });
+}
+
+/**
+ * Where task events were recorded: the dataset with each row's request and async stack, and the metrics `await` and
+ * `latency`. Its spans have async stacks too.
+ */
+export const followAwaits = memoize((recorded: Dataset): Dataset => {
+  const { awaits, resumes, spans, ...rest } = recorded;
+  if (!awaits || !resumes) return recorded;
+  const requests = awaits.span.map((span) => (span === none ? none : (spans?.request[span] ?? none)));
+  const stacks = new AsyncStacks(recorded, awaits, resumes, requests);
+  const causes = findCauses(recorded, awaits, stacks);
+  const metrics: Metric[] = recorded.metrics.map((metric) => ({
+    ...metric,
+    rows: assignRows(recorded, metric, stacks),
+  }));
+  const awaiting = listAwaitRows({ dataset: recorded, awaits, requests, causes, stacks });
+  const latency = listLatencyRows(metrics[0].rows, awaiting);
+  if (awaiting.node.length) metrics.push({ info: awaitMetric, rows: awaiting });
+  if (latency.node.length) metrics.push({ info: latencyMetric, rows: latency });
+  const spanNodes = spans?.node.map((node, span) =>
+    stacks.join(node, spans.thread[span], spans.startMs[span], spans.request[span]),
+  );
+
+  const { tree, renumbered } = stacks.builder.finish();
+  for (const nodes of [spanNodes, causes.node, ...metrics.flatMap(({ rows }) => [rows.node, rows.asyncNode])])
+    nodes?.forEach((node, row) => (nodes[row] = renumbered[node]));
+  const { startMs, endMs } = awaits;
+  return {
+    ...rest,
+    spans: spans && spanNodes && { ...spans, node: spanNodes },
+    innerAwaits: {
+      node: causes.node,
+      request: requests.map((request, row) => (causes.isOuter[row] ? none : request)),
+      startMs,
+      endMs,
+    },
+    lineJoins: stacks.lineJoins.joins,
+    functions: stacks.functions,
+    tree,
+    metrics: metrics as Dataset['metrics'],
+  };
+});

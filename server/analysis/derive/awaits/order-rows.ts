@@ -1,0 +1,24 @@
+import type { Samples } from '../../../model/dataset.ts';
+
+type Column = Int32Array | Uint32Array | Float64Array | Uint8Array;
+
+/** The given rows, with every column that they have. */
+export function pickRows(rows: Samples, chosen: ArrayLike<number>): Samples {
+  const pick = (column: Column): Column => {
+    const picked = new (column.constructor as new (length: number) => Column)(chosen.length);
+    for (let index = 0; index < chosen.length; index++) picked[index] = column[chosen[index]];
+    return picked;
+  };
+  const columns = Object.entries(rows) as [string, Column | undefined][];
+  return Object.fromEntries(columns.map(([name, column]) => [name, column && pick(column)])) as unknown as Samples;
+}
+
+export function orderRows(rows: Samples): Samples {
+  const { startMs } = rows;
+  return startMs
+    ? pickRows(
+        rows,
+        Array.from(startMs.keys()).sort((a, b) => startMs[a] - startMs[b]),
+      )
+    : rows;
+}

@@ -1,0 +1,66 @@
+import { defaultQuery, type Query } from '../../../contract/query.ts';
+import { isGeneratedCode, isLibrary } from '../../../dotnet/libraries.ts';
+import { isEntryPoint } from '../../../dotnet/method-names.ts';
+import { hasOwner, type Dataset } from '../../../model/dataset.ts';
+import { keptColumn } from '../../support/kept-columns.ts';
+import { memoize, recentResults } from '../../support/memo.ts';
+import { methodsOf } from './methods.ts';
+
+export type Ownership = Pick<Query, 'mine' | 'notMine'>;
+
+/** The length of the longest prefix that matches whole parts of the name, as `Shop` matches `Shop.Api`; 0 if none does. */
+const longestMatch = (prefixes: string[], name: string): number =>
+  Math.max(
+    0,
+    ...prefixes
+      .filter((prefix) => `${name}.`.toLowerCase().startsWith(`${prefix.toLowerCase()}.`))
+      .map(({ length }) => length),
+  );
+
+/** The program's own assembly is the user's whatever its name. Exports often lack the program, but not its Main. */
+const programAssembliesOf = memoize(({ description: { program }, functions: { name, module } }: Dataset) => {
+  const withMain = module.filter((each, fn) => each && isEntryPoint(name[fn]));
+  return new Set(program ? [program.replace(/\.(dll|exe)$/i, ''), ...withMain] : withMain);
+});
+
+/** Tells whether an assembly is the user's. */
+export function ownerTest(dataset: Dataset, { mine, notMine }: Ownership): (owner: string) => boolean {
+  const programs = programAssembliesOf(dataset);
+  return (owner) => {
+    const chosen = mine.length + notMine.length && longestMatch(mine, owner) - longestMatch(notMine, owner);
+    return chosen ? chosen > 0 : programs.has(owner) || !isLibrary(owner);
+  };
+}
+
+function findUserCode(dataset: Dataset, ownership: Ownership): Uint8Array {
+  const { name, module, kind } = methodsOf(dataset).functions;
+  const isUsers = ownerTest(dataset, ownership);
+  const modules = new Map<string, boolean>();
+  const isUser = new Uint8Array(name.length);
+  for (let fn = 0; fn < isUser.length; fn++) {
+    if (!hasOwner(kind[fn]) || isGeneratedCode(name[fn])) continue;
+    if (!modules.has(module[fn])) modules.set(module[fn], isUsers(module[fn]));
+    isUser[fn] = Number(module[fn] ? modules.get(module[fn]) : isUsers(name[fn]));
+  }
+  return isUser;
+}
+
+export const isDefaultOwnership = ({ mine, notMine }: Ownership): boolean => mine.length + notMine.length === 0;
+
+const defaultUserCodeOf = keptColumn('user-code', Uint8Array, (dataset) => findUserCode(dataset, defaultQuery));
+const recentUserCode = recentResults<Dataset, Uint8Array>(3);
+
+/** 1 for each function that is the user's own. Where a format has no modules, the namespace decides. */
+export const markUserCode = (dataset: Dataset, ownership: Ownership): Uint8Array =>
+  isDefaultOwnership(ownership)
+    ? defaultUserCodeOf(dataset)
+    : recentUserCode(dataset, JSON.stringify([ownership.mine, ownership.notMine]), () =>
+        findUserCode(dataset, ownership),
+      );
+
+/**
+ * The frame that enters a route's handler, or -1. The user's methods above it are middleware, and do not answer for what runs
+ * beneath, even where the handler has lost its own frame to a tail call.
+ */
+export const findEndpointEntry = ({ name }: Pick<Dataset['functions'], 'name'>): number =>
+  name.indexOf('Microsoft.AspNetCore.Routing.EndpointMiddleware.Invoke');

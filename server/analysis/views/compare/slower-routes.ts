@@ -1,0 +1,64 @@
+import type { SlowerRoute } from '../../../contract/gate.ts';
+import type { Query } from '../../../contract/query.ts';
+import { describeCause } from '../../../contract/route-cells.ts';
+import type { Dataset } from '../../../model/dataset.ts';
+import { buildRouteDetails } from '../requests/route-details.ts';
+import { measureRoutes } from '../requests/route-table.ts';
+import { chooseRequests, endedRequests, routesOf } from '../requests/routes.ts';
+
+// docs/compare.md explains these.
+const fewestRequests = 5;
+const leastGrowthMs = 2;
+const mostRoutes = 20;
+
+/** A median, and the latencies whose ranks lie three standard deviations to either side of it. */
+type Median = Record<'lowMs' | 'ms' | 'highMs', number>;
+
+function measureMedians(dataset: Dataset, query: Query): Map<string, Median> {
+  const routes = routesOf(dataset);
+  const chosen = query.request ? chooseRequests(dataset, query).route : undefined;
+  const medians = new Map<string, Median>();
+  for (const { route, requests, latencies } of measureRoutes(dataset, query.range).measured) {
+    const ended = endedRequests(routes, requests);
+    if (ended.length < fewestRequests || (query.request && route !== chosen)) continue;
+    const below = Math.max(0, Math.floor(ended.length / 2 - 1.5 * Math.sqrt(ended.length)));
+    const [lowMs, highMs] = [ended[below], ended[ended.length - 1 - below]].map((span) => routes.durationMs[span]);
+    medians.set(route.name, { lowMs, ms: latencies.p50 as number, highMs });
+  }
+  return medians;
+}
+
+/** The cause that grew most for each request, if it explains half of the growth. */
+function findGrownCause(pair: Dataset[], query: Query, growthMs: number): string | undefined {
+  const growths = new Map<string, number>();
+  pair.forEach((dataset, side) => {
+    const { causes, requestCount } = buildRouteDetails(dataset, query, { offset: 0, limit: 0 });
+    for (const cause of causes) {
+      const text = describeCause(cause);
+      growths.set(text, (growths.get(text) ?? 0) + ((side ? -1 : 1) * cause.total) / requestCount);
+    }
+  });
+  const [text, ms = 0] = [...growths].sort((a, b) => b[1] - a[1]).at(0) ?? [];
+  return ms >= growthMs / 2 ? text : undefined;
+}
+
+/** The routes of `runs[0]` whose median is above that of every base. Undefined if no route has enough requests in all. */
+export function findSlowerRoutes(runs: Dataset[], query: Query, limitPercent: number): SlowerRoute[] | undefined {
+  const [later, ...bases] = runs.map((dataset) => measureMedians(dataset, query));
+  const common = [...later].filter(([name]) => bases.every((base) => base.has(name)));
+  if (!common.length) return undefined;
+  return common
+    .flatMap(([name, { lowMs, ms: after }]) => {
+      const earlier = bases.map((base) => base.get(name) as Median);
+      const before = Math.max(...earlier.map(({ ms }) => ms));
+      const isBeyondNoise = earlier.every(({ highMs }) => lowMs > highMs);
+      const isOver = after - before > Math.max(leastGrowthMs, (before * limitPercent) / 100);
+      return isBeyondNoise && isOver ? [{ name, before, after }] : [];
+    })
+    .sort((a, b) => b.after - b.before - (a.after - a.before))
+    .slice(0, mostRoutes)
+    .map((route) => ({
+      ...route,
+      mostly: findGrownCause(runs.slice(0, 2), { ...query, request: route.name }, route.after - route.before),
+    }));
+}

@@ -1,0 +1,87 @@
+import { shareOf } from '../../../contract/format.ts';
+import type { CallRow } from '../../../contract/schemas/requests.ts';
+import type { Dataset } from '../../../model/dataset.ts';
+import { none, SpanKind, spanKinds, SpanStatus } from '../../../model/spans.ts';
+import { Groups } from '../../support/groups.ts';
+import { memoize } from '../../support/memo.ts';
+import { callersOf, describeCaller } from './callers.ts';
+import { markSpans, routesOf, scaleOf, type Route } from './routes.ts';
+
+/** The calls of one route that have one name. */
+interface CallGroup {
+  kind: CallRow['kind'];
+  name: string;
+  /** The method that made most of them. */
+  caller: number;
+  spans: Int32Array;
+}
+
+export interface CallTotals extends Omit<CallRow, 'method'> {
+  caller: number;
+}
+
+function commonestCaller(dataset: Dataset, calls: Int32Array): number {
+  const [callers, { node }] = [callersOf(dataset), routesOf(dataset).spans];
+  const counts = new Map<number, number>();
+  for (const span of calls)
+    if (callers[node[span]]) counts.set(callers[node[span]], (counts.get(callers[node[span]]) ?? 0) + 1);
+  return [...counts].reduce((best, each) => (each[1] > best[1] ? each : best), [0, 0])[0];
+}
+
+const groupCalls = memoize((dataset: Dataset): Map<Route, CallGroup[]> => {
+  const { spans, all, routeOf } = routesOf(dataset);
+  const { spanNames = [] } = dataset;
+  const numbers = new Map<number, number>();
+  const groupOf = routeOf.map((route, span) => {
+    if (route === none || spans.kind[span] === SpanKind.request) return none;
+    const key = route * spanNames.length + spans.name[span];
+    return numbers.get(key) ?? numbers.set(key, numbers.size).size - 1;
+  });
+  const groups = new Groups(groupOf, numbers.size);
+  const byRoute = new Map(all.map((route): [Route, CallGroup[]] => [route, []]));
+  for (let group = 0; group < numbers.size; group++) {
+    const calls = groups.of(group);
+    byRoute.get(all[routeOf[calls[0]]])?.push({
+      kind: spanKinds[spans.kind[calls[0]]] as CallRow['kind'],
+      name: spanNames[spans.name[calls[0]]],
+      caller: commonestCaller(dataset, calls),
+      spans: calls,
+    });
+  }
+  return byRoute;
+});
+
+/** What these requests of a route call, longest in total first. `isChosen` marks them, unless they are all of its. */
+export function sumCalls(dataset: Dataset, route: Route, requests: Int32Array, isChosen?: Uint8Array): CallTotals[] {
+  const routes = routesOf(dataset);
+  const {
+    spans: { request, status, isFollowed },
+    durationMs,
+  } = routes;
+  const marks = requests.length === route.requests.length ? undefined : (isChosen ?? markSpans(routes, requests));
+  const scale = scaleOf(routes, requests) ?? { count: 0, time: 0 };
+  const followed = requests.reduce((sum, span) => sum + isFollowed[span], 0);
+  return (groupCalls(dataset).get(route) ?? [])
+    .map(({ kind, name, caller, spans }): CallTotals => {
+      let [count, errors, untimed, total] = [0, 0, 0, 0];
+      for (let index = 0; index < spans.length; index++) {
+        const span = spans[index];
+        if (!isFollowed[request[span]] || (marks && !marks[request[span]])) continue;
+        count++;
+        total += durationMs[span];
+        if (status[span] === SpanStatus.failed) errors++;
+        else if (status[span] === SpanStatus.untimed) untimed++;
+      }
+      const each = count > untimed ? total / (count - untimed) : null;
+      const perRequest = shareOf(count, followed);
+      [count, errors, untimed] = [count, errors, untimed].map((seen) => Math.round(scale.count * seen));
+      return { kind, name, count, perRequest, errors, total: scale.time * total, untimed, each, caller };
+    })
+    .filter(({ count }) => count > 0)
+    .sort((a, b) => b.total - a.total);
+}
+
+export const describeCall = (dataset: Dataset, { caller, ...call }: CallTotals): CallRow => ({
+  ...call,
+  method: describeCaller(dataset, caller),
+});

@@ -1,0 +1,180 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { defaultQuery, parseQuery, type Query } from '../../../contract/query.ts';
+import { runQuery } from '../../../queries/run.ts';
+import { examples } from '../../../testing/programs.ts';
+import { committedRecording, openProfile } from '../../../testing/recordings.ts';
+import { sumOf } from '../../support/sums.ts';
+
+const page = { offset: 0, limit: 1000 };
+const example = 'orders-service';
+const opened = new Map<string, ReturnType<typeof openProfile>>();
+
+async function open(name = example) {
+  if (!opened.has(name))
+    opened.set(name, openProfile(name === example ? join(examples, `${name}.nettrace`) : committedRecording(name)));
+  const dataset = await opened.get(name);
+  const ask = (query, changes: Partial<Query> = {}, parameters: object = page) =>
+    runQuery(
+      query,
+      query.startsWith('compare') ? [dataset, dataset] : [dataset],
+      { ...defaultQuery, ...changes },
+      parameters,
+    );
+  const total = (changes: Partial<Query>) => ask('graph', changes).frames[0].inclusive;
+  return { ask, total, routes: ask('requests').routes };
+}
+
+const clientOf = (name: string) =>
+  JSON.parse(readFileSync(join(import.meta.dirname, `../../../testing/recordings/${name}.json`), 'utf8')).routes;
+
+describe.each([example, 'healthy-service', 'orders-service.dotnet-trace'])('in %s', (name) => {
+  test("counts equal the client's, and medians are within 10% or 2 ms of the client's", async () => {
+    const { routes } = await open(name);
+    const client = clientOf(name);
+    expect(routes.map((route) => route.name).sort()).toEqual(client.map((route) => route.name).sort());
+    for (const { name, count, errors, open, p50 } of client) {
+      const route = routes.find((each) => each.name === name);
+      expect(route).toMatchObject({ count, errors, open });
+      if (p50 === null) expect(route.p50).toBeNull();
+      else expect(Math.abs(route.p50 - p50), name).toBeLessThanOrEqual(Math.max(2, p50 / 10));
+    }
+  });
+
+  test("a route's time adds up to its latency, and its awaiting is that of the graph", async () => {
+    const { routes, total } = await open(name);
+    for (const { name, time, total: latency } of routes) {
+      expect(time.running + time.blocked + time.awaiting).toBeCloseTo(latency);
+      expect(total({ request: name, metric: 'await' })).toBeCloseTo(time.awaiting);
+    }
+  });
+});
+
+test('calls in parallel take longer in all than their request awaits', async () => {
+  const { calls, time } = (await open('healthy-service')).routes.find(({ name }) => name === 'GET /products/{id}');
+  expect(sumOf(calls, ({ total }) => total)).toBeGreaterThan(1.3 * time.awaiting);
+});
+
+test('a healthy service raises nothing', async () => {
+  expect((await open('healthy-service')).ask('findings').findings).toEqual([]);
+});
+
+test.each([
+  ['slow-dependency', /GET \/quote waits .* "GET 127.0.0.1:\d+\/quotes" in Supplier.GetQuoteAsync/],
+  ['slow-dependency', /GET \/report waits .* "SELECT sleep_ms\(\?\)"/],
+  ['blocking-io', /GetLegacyQuote is blocked .* synchronous HTTP/],
+  ['repeated-calls', /GET \/orders makes 40 per request from OrderService.ListOrdersAsync/],
+  ['async-lock', /GET \/reserve .* OrderService.ReserveAsync/],
+  ['rare-slow-path', /GET \/search .* OrderService.RebuildIndex/],
+  ['pending-requests', /3 requests of GET \/never .* OrderService.WaitForPaymentAsync/],
+])('the finding %s matches %s, and its link shows something', async (kind, title) => {
+  const { ask, total } = await open();
+  const found = ask('findings').findings.find((each) => each.kind === kind && title.test(each.title));
+  expect(found.isUncertain).toBe(kind === 'pending-requests');
+  expect(total({ state: 'all', ...parseQuery(new URLSearchParams(found.query)), metric: 'latency' })).toBeGreaterThan(
+    0,
+  );
+});
+
+test("the routes that kept clients waiting longest come before a thread's shorter wait", async () => {
+  const titles = (await open()).ask('findings').findings.map(({ title }) => title);
+  expect(titles[0]).toContain('GET /reserve');
+  expect(titles[1]).toContain('GET /quote');
+});
+
+test('a pool whose queue stands is starved, what blocks it comes first, and latencies get a warning', async () => {
+  const { ask, routes } = await open('starved-service');
+  const quick = (all) => all.find(({ name }) => name === 'GET /product').p50;
+  expect(quick(clientOf('starved-service'))).toBeGreaterThan(100 * quick(routes));
+  expect(ask('summary').warnings.map(({ code }) => code)).toContain('pool-queue');
+  const [first, second] = ask('findings').findings;
+  expect(first.title).toMatch(/Blocking I\/O: .* SQL/);
+  expect(second.title).toMatch(/starved, with up to \d+ work items waiting/);
+
+  expect((await open()).ask('summary').warnings.map(({ code }) => code)).not.toContain('pool-queue');
+});
+
+test.each([
+  ['GET /validate', 'OrderService.ValidateEmail'],
+  ['GET /import', 'OrderService.Import'],
+  ['GET /search', 'OrderService.RebuildIndex'],
+])("the first of the user's methods in %s is %s", async (request, label) => {
+  const { causes } = (await open()).ask('requests/route', { request });
+  expect(causes.find(({ method }) => method).method.label).toContain(label);
+});
+
+test('causes that add up to less than the latency say so', async () => {
+  const { ask, routes } = await open();
+  const notes = routes.map(({ name, total }) => {
+    const { causes, causesNote } = ask('requests/route', { request: name });
+    const isShort = causes.length > 0 && sumOf(causes, (cause) => cause.total) < 0.9 * total;
+    expect(causesNote?.startsWith('These add up to') ?? false, name).toBe(isShort);
+    return isShort;
+  });
+  expect(new Set(notes)).toEqual(new Set([true, false]));
+});
+
+test("a route's stacks hold no other route's methods", async () => {
+  const { ask } = await open();
+  const handlersOf = (request: string) =>
+    ask('hotspots', { request, metric: 'latency' }, { table: 'inclusive', ...page })
+      .rows.map(({ method }) => method.label)
+      .filter((label) => label.startsWith('OrderService.') && label !== 'OrderService.OrderService');
+  expect(new Set(handlersOf('GET /reserve'))).toEqual(new Set(['OrderService.ReserveAsync']));
+  expect(new Set(handlersOf('/quote'))).toEqual(new Set(['OrderService.GetQuoteAsync']));
+});
+
+test('a continuation is under its callers even where the JIT has inlined its box', async () => {
+  const { total } = await open();
+  const awaiting = { request: 'GET /reserve', metric: 'await' };
+  expect(total({ ...awaiting, focus: 'EndpointMiddleware.Invoke' })).toBeGreaterThan(0.99 * total(awaiting));
+});
+
+test('the slowest requests differ from the typical ones by their rare path, per request', async () => {
+  const { ask } = await open();
+  const { slowest, typical } = ask('requests/route', { request: 'GET /search' }).cohorts;
+  const query = { request: slowest.key, baseRequest: typical.key, metric: 'latency', scale: 'per-request' } as const;
+  const { rows } = ask('compare/table', { ...query, compared: 'inclusive' });
+  const rebuild = rows.find(({ method }) => method.label === 'OrderService.RebuildIndex');
+  expect(rebuild.presence).toBe('new');
+  expect(rebuild.after).toBeGreaterThan(0.8 * slowest.fromMs);
+  expect(rebuild.after).toBeLessThan(1.1 * slowest.toMs);
+});
+
+test('one request has a waterfall and a graph of its own', async () => {
+  const { ask, total } = await open();
+  const { requests, histogram, route } = ask('requests/route', { request: 'GET /reserve' });
+  expect(sumOf(histogram, ({ count }) => count)).toBe(route.count);
+  const [{ key, time, durationMs }] = requests;
+  expect(durationMs).toBe(route.max);
+  const awaits = ask('requests/waterfall', { request: key }).rows.filter(({ durationMs }) => durationMs > 10);
+  expect(awaits.map(({ name }) => name)).toEqual(['[SemaphoreSlim]', '[Task.Delay]']);
+  expect(total({ request: key, metric: 'await' })).toBeCloseTo(time.awaiting);
+
+  const [orders] = ask('requests/route', { request: 'GET /orders' }).requests;
+  const { rows } = ask('requests/waterfall', { request: orders.key });
+  expect(rows.filter(({ kind }) => kind === 'database')).toHaveLength(41);
+});
+
+test('two ranges have the requests and calls of the whole between them', async () => {
+  const { ask } = await open();
+  const countIn = (range) =>
+    sumOf(ask('requests', { range }).routes, (route) => route.count + sumOf(route.calls, ({ count }) => count));
+  expect(countIn([0, 1500])).toBeGreaterThan(0);
+  expect(countIn([0, 1500]) + countIn([1500, 1e6])).toBe(countIn(null));
+});
+
+test.each([
+  ['GET /nothing', 'no-route'],
+  ['GET /quote@0.000001', 'no-request'],
+])('the filter %s gives the notice %s, and no stacks', async (request, code) => {
+  const { noticeDetails, frames } = (await open()).ask('graph', { request });
+  expect([noticeDetails.map((each) => each.code), frames[0].inclusive]).toEqual([[code], 0]);
+});
+
+test('a dotnet-trace recording says what it lacks, and the example lacks nothing', async () => {
+  expect((await open()).ask('requests').missing).toEqual([]);
+  const { missing } = (await open('orders-service.dotnet-trace')).ask('requests');
+  expect(missing.map(({ code }) => code)).toContain('no-switches');
+});

@@ -1,0 +1,31 @@
+import type { MethodAmounts } from '../../../contract/schemas/basics.ts';
+import { describeMethod, type FilteredProfile } from '../../select/filters/filtered-profile.ts';
+import { firstInOrder } from '../../support/first-in-order.ts';
+import { sumColumn } from '../../support/sums.ts';
+import type { Scope } from '../../select/tree/branch.ts';
+import { wholeScope } from './totals.ts';
+
+/** The methods with the most weight, where each stack counts for the nearest of the user's, or else for its leaf. */
+export function rankByUserCode(
+  profile: FilteredProfile,
+  count: number,
+  { onlyUserCode = false, scope = wholeScope(profile) }: { onlyUserCode?: boolean; scope?: Scope } = {},
+): MethodAmounts {
+  const { tree, isUser, methods } = profile;
+  const owners = new Int32Array(tree.fn.length);
+  const charged = new Float64Array(methods.count);
+  for (const top of scope.tops) {
+    for (let node = top; node < tree.end[top]; node++) {
+      owners[node] = isUser[tree.fn[node]] ? tree.fn[node] : node > top ? owners[tree.parent[node]] : 0;
+      charged[owners[node] || (onlyUserCode ? 0 : tree.fn[node])] += scope.weights.exclusive[node];
+    }
+  }
+  const used = [...charged.keys()].filter((fn) => fn > 0 && charged[fn] > 0);
+  return {
+    total: sumColumn(charged),
+    rows: firstInOrder(used, count, (a, b) => charged[b] - charged[a] || a - b).map((fn) => ({
+      method: describeMethod(profile, fn),
+      value: charged[fn],
+    })),
+  };
+}
