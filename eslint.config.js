@@ -11,10 +11,11 @@ const mayImport = {
   model: ['dotnet'],
   dotnet: [],
   analysis: ['model', 'dotnet'],
+  diagnosis: ['analysis', 'model', 'dotnet'],
   export: ['analysis', 'model', 'platform'],
-  queries: ['export', 'analysis', 'model', 'platform'],
+  queries: ['export', 'diagnosis', 'analysis', 'model', 'platform'],
   formats: ['model', 'dotnet', 'platform'],
-  capture: ['dotnet', 'platform'],
+  capture: ['diagnosis', 'dotnet', 'platform'],
   library: ['formats', 'model', 'platform'],
   engine: ['capture', 'library', 'queries', 'export', 'analysis', 'model', 'platform'],
   // These reach the analysis only through queries/.
@@ -22,7 +23,7 @@ const mayImport = {
   mcp: ['capture', 'engine', 'library', 'queries', 'platform'],
   cli: ['http', 'mcp', 'capture', 'library', 'queries', 'platform'],
 };
-const pureLayers = ['contract', 'model', 'dotnet', 'analysis'];
+const pureLayers = ['contract', 'model', 'dotnet', 'analysis', 'diagnosis'];
 
 const metricAgainstLiteral = ['left', 'right'].flatMap((side) => {
   const comparison = `BinaryExpression[operator=/^[!=]==$/][${side === 'left' ? 'right' : 'left'}.type='Literal']`;

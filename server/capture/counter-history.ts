@@ -1,6 +1,6 @@
 import type { CounterSeries, Live, Series } from '../contract/schemas/counters.ts';
 import { keyOfCounter, thinned, toSeries } from '../contract/series.ts';
-import { findSymptoms } from '../dotnet/symptoms.ts';
+import { findSymptoms } from '../diagnosis/causes/symptoms.ts';
 import { chartedVitals, computeVitals, isCharted } from '../dotnet/vitals.ts';
 import type { Reading } from './watch.ts';
 

@@ -4,7 +4,7 @@ import type { HeapGateResult } from '../contract/gate.ts';
 import { formatBytesChange, formatCountChange, noGrowth, typeCells, typeHeader } from '../contract/heap-cells.ts';
 import { code, findingLines, prose, table } from '../contract/markdown.ts';
 import type { HeapType, HeapTypes, WhyAlive } from '../contract/schemas/heap.ts';
-import type { Finding } from '../contract/schemas/insights.ts';
+import type { Finding } from '../contract/schemas/diagnosis.ts';
 import { alignColumns, printable } from './terminal.ts';
 
 const paragraphs = (...blocks: (string | false | undefined)[]): string => blocks.filter(Boolean).join('\n\n');

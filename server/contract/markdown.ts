@@ -1,5 +1,5 @@
 import { formatPlace, type Place } from './place.ts';
-import type { Finding } from './schemas/insights.ts';
+import type { Finding } from './schemas/diagnosis.ts';
 
 const oneLine = (text: string, maxLength: number): string => {
   const flat = text.replace(/\p{Cc}/gu, ' ');
@@ -27,8 +27,9 @@ export function table(header: string[], rows: string[][]): string {
 export const placeNote = (place: Place, relation = 'from'): string =>
   formatPlace(place) ? ` (${relation} ${code(formatPlace(place))})` : '';
 
-function findingLine({ title, advice, isUncertain, ...place }: Finding, index: number): string {
-  return `${index + 1}. ${isUncertain ? `Uncertain: ${prose(title)}.` : `**${prose(title)}.**`}${placeNote(place, 'at')} ${prose(advice)}`.trimEnd();
+function findingLine({ title, advice, isUncertain, consequences, ...place }: Finding, index: number): string {
+  const line = `${index + 1}. ${isUncertain ? `Uncertain: ${prose(title)}.` : `**${prose(title)}.**`}${placeNote(place, 'at')} ${prose(advice)}`;
+  return [line.trimEnd(), ...consequences.map((each) => `   - ${prose(each.title)}.`)].join('\n');
 }
 
 export const findingLines = (findings: Finding[]): string => findings.map(findingLine).join('\n');

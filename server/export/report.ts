@@ -8,6 +8,7 @@ import {
   shareOf,
   type Unit,
 } from '../contract/format.ts';
+import { mechanisms } from '../contract/mechanisms.ts';
 import { typeCells, typeHeader } from '../contract/heap-cells.ts';
 import { code, findingLines, placeNote, prose, table } from '../contract/markdown.ts';
 import { callCells, callHeader, describeUnattributed, routeCells, routeHeader } from '../contract/route-cells.ts';
@@ -105,10 +106,28 @@ const heldBlocks = ({ measure, unit, inclusive, ownCode }: Report): string[] => 
   ...section('Your types, with the framework objects that they hold', amountTable(['Type', 'Bytes'], ownCode, unit)),
 ];
 
-const counterBlocks = ({ snapshot, recording, warnings, vitals = [] }: Report): string[] => [
+function diagnosisBlocks({ findings, ledger: { total, unit, label, parts, unmeasured } }: Report, hasFilters: boolean): string[] {
+  const shown = parts.filter(({ amount }) => amount >= total / 100);
+  const rest = total - shown.reduce((sum, { amount }) => sum + amount, 0);
+  const amounts = (amount: number): string[] => [formatValue(amount, unit), formatShare(amount / total)];
+  const rows = shown.map(({ mechanism, owner, amount }) => [mechanisms[mechanism].label + (owner ? `: ${code(owner)}` : ''), ...amounts(amount)]);
+  return [
+    ...section('Findings', findingLines(findings)),
+    ...section(
+      'Where it went',
+      hasFilters && 'This and the findings are about the whole snapshot, whatever the filters.',
+      total > 0 && table([`Of ${formatValue(total, unit)} ${label}`, 'Amount', 'Share'], shown.length < parts.length ? [...rows, ['smaller parts', ...amounts(rest)]] : rows),
+      ...unmeasured.map(({ text }) => prose(text)),
+    ),
+  ];
+}
+
+const counterBlocks = ({ snapshot, recording, warnings, vitals = [] }: Report, diagnosis: string[]): string[] => [
   `# Counters of ${code(snapshot)}`,
   prose(recording.join(' · ')),
   ...warnings.map(prose),
+  ...diagnosis,
+  '## Vitals',
   vitals.length
     ? table(
         ['Measure', 'Median', 'Highest'],
@@ -118,7 +137,7 @@ const counterBlocks = ({ snapshot, recording, warnings, vitals = [] }: Report): 
 ];
 
 export function writeReport(report: Report): string {
-  if (report.vitals) return `${counterBlocks(report).join('\n\n')}\n`;
+  if (report.vitals) return `${counterBlocks(report, diagnosisBlocks(report, false)).join('\n\n')}\n`;
   const { measure, unit, timeUnit, states, blocked, unknown, allocations, exceptions } = report;
   const filters = [...report.filters, ...(report.drillDown ? [report.drillDown] : [])].map(code).join(', ');
   const beforeDrillDown = (part: unknown): string | false => !!part && !!report.drillDown && 'Without the drill-down.';
@@ -131,14 +150,7 @@ export function writeReport(report: Report): string {
     report.processor && processorLine(report.processor) + ofProcess,
     `${measure}: ${formatValue(report.total, unit)}${filters && `, with the filters ${filters}`}.`,
     ...section('Warnings', report.warnings.map((text) => `- ${prose(text)}`).join('\n')),
-    ...section(
-      'Findings',
-      !!filters && 'These are about the whole snapshot, whatever the filters.',
-      findingLines(report.findings) ||
-        (report.measuresHeap && 'None: one heap snapshot seldom shows a leak. Compare two with dotflame diff.') ||
-        (report.isPartOfRun && 'None: this file has only a part of the run.') ||
-        'None: nothing takes enough of the whole run to be called its cause. The tables show what ran and waited.',
-    ),
+    ...diagnosisBlocks(report, !!filters),
     ...section('Requests', ...requestBlocks(report, !!filters)),
     ...heapBlocks(report),
     ...(report.measuresHeap ? heldBlocks(report) : hotspotBlocks(report)),

@@ -1,4 +1,4 @@
-import { listTypes } from '../analysis/views/heap/types.ts';
+import { listTypesAndLeaks } from '../diagnosis/causes/leaks.ts';
 import { HeapTypes } from '../contract/schemas/heap.ts';
 import { defineQuery, pageParameters, requiresHeap } from './definition.ts';
 
@@ -15,5 +15,5 @@ export const compareHeap = defineQuery({
     takes: ['snapshot', 'base'],
     requires: requiresHeap,
   },
-  run: ([before, after], query, page) => listTypes(after, before, query, page),
+  run: ([before, after], query, page) => listTypesAndLeaks(after, before, query, page),
 });

@@ -1,5 +1,5 @@
 import * as Type from 'typebox';
-import { runHeapGate } from '../analysis/views/heap/gate.ts';
+import { runHeapGate } from '../diagnosis/heap-gate.ts';
 import { defineQuery } from './definition.ts';
 
 export const heapGate = defineQuery({

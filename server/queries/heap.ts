@@ -1,4 +1,4 @@
-import { listTypes } from '../analysis/views/heap/types.ts';
+import { listTypesAndLeaks } from '../diagnosis/causes/leaks.ts';
 import { HeapTypes } from '../contract/schemas/heap.ts';
 import { defineQuery, pageParameters, requiresHeap } from './definition.ts';
 
@@ -15,5 +15,5 @@ export const heap = defineQuery({
     takes: ['snapshot'],
     requires: requiresHeap,
   },
-  run: (dataset, query, page) => listTypes(dataset, undefined, query, page),
+  run: (dataset, query, page) => listTypesAndLeaks(dataset, undefined, query, page),
 });

@@ -2,6 +2,7 @@ import * as Type from 'typebox';
 import { buildReport } from '../analysis/views/overview/report.ts';
 import { filterNames, type Query } from '../contract/query.ts';
 import { Report } from '../contract/schemas/report.ts';
+import { diagnose } from '../diagnosis/diagnose.ts';
 import { writeReport } from '../export/report.ts';
 import type { Dataset } from '../model/dataset.ts';
 import { keepsSensitive } from '../platform/sensitive.ts';
@@ -30,7 +31,7 @@ export const report = defineQuery({
     pick: ({ markdown }) => ({ markdown }),
   },
   run(dataset: Dataset, query: Query) {
-    const all = buildReport(dataset, query);
+    const all = { ...diagnose(dataset), ...buildReport(dataset, query) };
     return withMarkdown(keepsSensitive() ? all : withoutMessages(all));
   },
 });

@@ -1,8 +1,9 @@
 <script lang="ts">
   import { formatPlace } from '../../server/contract/place.ts';
   import { parseQuery, type Query } from '../../server/contract/query.ts';
-  import type { Finding } from '../../server/contract/schemas/insights.ts';
+  import type { Finding, Ledger } from '../../server/contract/schemas/diagnosis.ts';
   import QueryLink from '../controls/QueryLink.svelte';
+  import LedgerBar from './LedgerBar.svelte';
   import { address } from '../state/address.svelte.ts';
   import type { Remote } from '../state/remote.svelte.ts';
 
@@ -10,18 +11,18 @@
     snapshot: string;
     remote: Remote<{ findings: Finding[] }>;
     warnings: string[];
+    ledger?: Ledger;
     /** What to say when there are no findings. */
-    none: string;
-    isMostlyBlocked?: boolean;
+    none?: string;
   }
-  let { snapshot, remote, warnings, none, isMostlyBlocked }: Props = $props();
+  let { snapshot, remote, warnings, ledger, none }: Props = $props();
 
   const findings = $derived(remote.value?.findings ?? []);
 
   const shownAtFirst = { findings: 3, warnings: 2 };
   let isExpanded = $state(false);
   const hiddenCount = $derived(
-    Math.max(0, findings.length - shownAtFirst.findings) + Math.max(0, warnings.length - shownAtFirst.warnings),
+    (findings.length ? (ledger?.unmeasured.length ?? 0) : 0) + Math.max(0, findings.length - shownAtFirst.findings) + Math.max(0, warnings.length - shownAtFirst.warnings),
   );
   const viewOf = (query: string): Query => ({
     ...parseQuery(new URLSearchParams(query)),
@@ -33,9 +34,10 @@
 
 <section class="panel" aria-label="Findings" aria-busy={remote.isLoading}>
   <div>
+    {#if ledger?.total}<LedgerBar {ledger} {viewOf} />{/if}
     <ol>
-      {#each isExpanded ? findings : findings.slice(0, shownAtFirst.findings) as { title, advice, query, isUncertain, sourceQuery, file, line }, index (index)}
-        <li class={lineClass} title="{title}. {advice}">
+      {#each isExpanded ? findings : findings.slice(0, shownAtFirst.findings) as { title, advice, query, isUncertain, sourceQuery, file, line, consequences }, index (index)}
+        <li>
           <span class={['rank', isUncertain && 'uncertain']}>{isUncertain ? '?' : index + 1}</span>
           {#if isUncertain}<span class="muted">Uncertain:</span>{/if}
           <QueryLink to={viewOf(query)}>{title}</QueryLink>
@@ -43,18 +45,23 @@
               {formatPlace({ file, line })}
             </QueryLink>{/if}
           <span class="muted">{advice}</span>
+          {#if consequences.length && (isExpanded || !index)}
+            <p class="consequences muted {lineClass}">
+              {#each consequences as each (each.kind)}<QueryLink to={viewOf(each.query)}>↳ {each.title}</QueryLink>{/each}
+            </p>
+          {/if}
         </li>
       {/each}
     </ol>
-    {#if !findings.length}
-      <p class="muted">
-        {remote.problem?.message ?? (remote.isLoading ? 'Looking for causes…' : none)}
-        {#if isMostlyBlocked && !remote.isLoading}
-          Your code waits far more than it runs:
-          <QueryLink to={{ state: 'blocked' }}>see where</QueryLink>.
-        {/if}
-      </p>
+    {#if !findings.length && (none || !remote.value)}
+      <p class="muted">{remote.problem?.message ?? (remote.isLoading ? 'Looking for causes…' : none)}</p>
     {/if}
+    {#each (isExpanded || !findings.length ? ledger?.unmeasured : undefined) ?? [] as { text, query } (text)}
+      <p class="muted">
+        {text}
+        {#if query !== undefined}<QueryLink to={viewOf(query)}>See where</QueryLink>{/if}
+      </p>
+    {/each}
     {#each isExpanded ? warnings : warnings.slice(0, shownAtFirst.warnings) as message, index (index)}
       <p class="warning {lineClass}" title={message}>
         <span class="rank" aria-label="Warning" role="img">!</span>
@@ -100,7 +107,22 @@
     color: var(--accent);
     font-weight: 400;
   }
+  li {
+    padding-left: 24px;
+    text-indent: -24px;
+    overflow-wrap: anywhere;
+  }
+  .consequences {
+    text-indent: 0;
+  }
+  .consequences :global(a) {
+    margin-right: 14px;
+    color: inherit;
+    font-weight: 400;
+    text-decoration-color: transparent;
+  }
   .rank {
+    text-indent: 0;
     display: inline-block;
     width: 16px;
     margin-right: 4px;
@@ -121,7 +143,6 @@
   .warning .rank {
     background: var(--warning);
   }
-  /* One line would show half a title. The advice waits for "More". */
   @media (width < 1000px) {
     section {
       max-height: none;
@@ -131,12 +152,6 @@
     p {
       padding-block: 2px;
       overflow-wrap: anywhere;
-    }
-    li.truncate {
-      white-space: normal;
-    }
-    li.truncate > .muted:last-child {
-      display: none;
     }
   }
 </style>

@@ -15,7 +15,7 @@
   import SelectionBar from './SelectionBar.svelte';
   import Shortcuts from './Shortcuts.svelte';
   import TabBar from './TabBar.svelte';
-  import { isOnlyHeap, tabs } from './tabs.ts';
+  import { tabs } from './tabs.ts';
   import UnknownTime from './UnknownTime.svelte';
 
   let { snapshot }: { snapshot: string } = $props();
@@ -30,11 +30,6 @@
   const overview = $derived(remoteOverview.value);
   const selected = $derived(
     Object.entries(overview?.methods ?? {}).find(([key]) => key === address.query.selected)?.[1],
-  );
-  const isMostlyBlocked = $derived(
-    address.query.state === 'running' &&
-      !!overview?.metricInfo.hasStates &&
-      overview.states.blocked > 3 * overview.states.running,
   );
 
   // The page adds the version to its URL, so one without it was typed or comes from the list, and chose nothing yet.
@@ -78,16 +73,7 @@
       {snapshot}
       remote={findings}
       warnings={summary.warnings.flatMap(({ code, message }) => (code === 'one-process' ? [] : message))}
-      none={isOnlyHeap(summary)
-        ? 'No findings: a leak shows when you compare two heap snapshots of one process.'
-        : summary.hasStacks
-          ? 'No findings: no deadlock was found, and nothing has many waiters.'
-          : summary.description.payloadType === 'counters'
-            ? 'Counters show a symptom, and not its cause: for that, record the program.'
-            : summary.description.timeLabel
-              ? 'No findings: this file has only a part of the run.'
-              : 'No findings: nothing takes enough of the whole run to be called its cause.'}
-      {isMostlyBlocked}
+      ledger={findings.value?.ledger}
     />{/if}
   {#if summary?.hasTimes}<TimeStrip metric={overview?.metricInfo} />{/if}
   {#if summary?.description.payloadType !== 'counters' || address.query.range}<Toolbar

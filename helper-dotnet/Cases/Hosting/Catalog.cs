@@ -3,7 +3,7 @@ namespace Cases.Hosting;
 /// <summary>Finds the programs: the class Cases.HeldOut.SlowSort is `slow-sort` of the set `held-out`.</summary>
 internal static class Catalog
 {
-    private static readonly string[] Namespaces = ["Cases.Development", "Cases.HeldOut", "Cases.Regression"];
+    private static readonly string[] Namespaces = ["Cases.Development", "Cases.HeldOut", "Cases.Regression", "Cases.Remedies"];
 
     public static Case[] All()
     {

@@ -1,7 +1,7 @@
 import type { Static } from 'typebox';
 import * as Type from 'typebox';
 import { Method, noticeSchemas } from './basics.ts';
-import { Finding } from './insights.ts';
+import { Finding } from './diagnosis.ts';
 
 const Amounts = { count: Type.Number({ description: 'Of objects' }), bytes: Type.Number() };
 const change = (what: string) => Type.Optional(Type.Number({ description: `Of ${what}, since the base` }));

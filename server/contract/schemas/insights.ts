@@ -1,6 +1,6 @@
 import type { Static } from 'typebox';
 import * as Type from 'typebox';
-import { Method, MethodAmounts, metricFields, noticeSchemas, States, Unit, placeFields } from './basics.ts';
+import { Method, MethodAmounts, metricFields, noticeSchemas, States, Unit } from './basics.ts';
 import { Series } from './counters.ts';
 
 export const Overview = Type.Object({
@@ -35,57 +35,6 @@ export const Timeline = Type.Object({
   paused: Buckets('Milliseconds of GC pause in the same parts'),
 });
 export type Timeline = Static<typeof Timeline>;
-
-export const Finding = Type.Object({
-  kind: Type.Enum([
-    'dominant-method',
-    'sync-over-async',
-    'lock',
-    'gc',
-    'exceptions',
-    'starvation',
-    'jit',
-    'debug-build',
-    'blocking-io',
-    'blocking-call',
-    'stuck',
-    'recompilation',
-    'logging',
-    'finalizer',
-    'heap-growth',
-    'spinning',
-    'native-threads',
-    'throttled',
-    'cpu-starved',
-    'unknown-time',
-    'slow-dependency',
-    'repeated-calls',
-    'async-lock',
-    'slow-await',
-    'rare-slow-path',
-    'pending-requests',
-    'static-collection',
-    'event-subscription',
-    'timers',
-    'finalizer-queue',
-    'cancellation-callbacks',
-    'pending-work',
-    'heap-holder',
-    'deadlock',
-  ]),
-  title: Type.String({ description: 'What was found, with its number' }),
-  advice: Type.String({ description: 'Empty where there is nothing specific to say' }),
-  isUncertain: Type.Boolean({ description: 'It rests on time that may be work or a wait, or has a harmless reading' }),
-  query: Type.String({ description: 'The query string of the view that shows it, without the snapshot' }),
-  ...placeFields,
-  sourceQuery: Type.Optional(Type.String({ description: 'The query string of the view of that line' })),
-  type: Type.Optional(Type.String({ description: 'In a heap: the recorded name of the type' })),
-  root: Type.Optional(Type.String({ description: 'In a heap: the root that holds it' })),
-});
-export type Finding = Static<typeof Finding>;
-
-export const Findings = Type.Object({ findings: Type.Array(Finding) });
-export type Findings = Static<typeof Findings>;
 
 const Tally = Type.Array(Type.Object({ name: Type.String(), count: Type.Number() }));
 

@@ -2,14 +2,15 @@ import type { Static } from 'typebox';
 import * as Type from 'typebox';
 import { Method, MethodAmounts, States, Unit } from './basics.ts';
 import { HeapTypes } from './heap.ts';
-import { Finding, Runtime } from './insights.ts';
+import { Findings } from './diagnosis.ts';
+import { Runtime } from './insights.ts';
 import { Requests } from './requests.ts';
 import { Summary } from './summary.ts';
 
 const Texts = (description: string) => Type.Array(Type.String(), { description });
 
 export const Report = Type.Object({
-  findings: Type.Array(Finding),
+  ...Findings.properties,
   snapshot: Type.String({ description: 'Its name, without folders' }),
   recording: Texts('What was recorded, in a few phrases'),
   states: Type.Optional(States),

@@ -5,7 +5,7 @@ import { checkDataset } from '../../../model/check.ts';
 import { findMetric, timeRows } from '../../../model/dataset.ts';
 import { runQuery } from '../../../queries/run.ts';
 import { drawProfile, ownTimes, withClocks } from '../../../testing/drawn-profile.ts';
-import { collectFindings } from '../../findings/findings.ts';
+import { findingsOf } from '../../../testing/findings.ts';
 import { stateTotals } from '../states/totals.ts';
 import { sumColumn } from '../../support/sums.ts';
 import { applyClocks } from './apply-clocks.ts';
@@ -76,7 +76,7 @@ test('busy native threads, a starved process and a throttled one are findings', 
   const kinds = (options: object, native = 0) => {
     const dataset = drawProfile('1: Burn 2000m', { coreCount: 8, cpuLimit: 0.2 });
     dataset.threads.push({ id: '2', name: '' });
-    return collectFindings(measured(dataset, { 1: steady(40, 10), 2: steady(40, native) }, options)).map(
+    return findingsOf(measured(dataset, { 1: steady(40, 10), 2: steady(40, native) }, options)).map(
       ({ kind }) => kind,
     );
   };

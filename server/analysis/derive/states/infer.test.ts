@@ -3,7 +3,7 @@ import { defaultQuery } from '../../../contract/query.ts';
 import { timeRows, type Dataset } from '../../../model/dataset.ts';
 import { runQuery } from '../../../queries/run.ts';
 import { drawProfile, ownTimes } from '../../../testing/drawn-profile.ts';
-import { collectFindings } from '../../findings/findings.ts';
+import { findingsOf } from '../../../testing/findings.ts';
 import { summarize } from '../../views/overview/summary.ts';
 
 const core = 'System.Private.CoreLib!System.';
@@ -103,7 +103,7 @@ test('unknown time is marked, ranks apart, and gives a finding that orders nothi
   expect(runQuery('report', [dataset], defaultQuery, {}).markdown).toMatch(
     /## Unknown time\n\n3\.00 s .*solver.*dotflame record/,
   );
-  expect(collectFindings(dataset)).toMatchObject([
+  expect(findingsOf(dataset)).toMatchObject([
     { title: expect.stringMatching(/^Burn takes 100%/), isUncertain: false },
     {
       title: expect.stringMatching(/^Solve .* cannot tell/),

@@ -23,12 +23,29 @@ const programAssembliesOf = memoize(({ description: { program }, functions: { na
   return new Set(program ? [program.replace(/\.(dll|exe)$/i, ''), ...withMain] : withMain);
 });
 
+/**
+ * Where the program's own source is known, so is that of its other projects. An assembly without any, or with source under
+ * another root, came as a package. Undefined where the program has no source.
+ */
+const builtWithProgram = memoize((dataset: Dataset): Set<string> | undefined => {
+  const { lines, sourceFiles = [], functions } = dataset;
+  const roots = new Map<string, string>();
+  lines?.methods.fn.forEach((fn, row) => {
+    if (!roots.has(functions.module[fn])) roots.set(functions.module[fn], sourceFiles[lines.methods.file[row]].path.slice(0, 3));
+  });
+  const own = [...programAssembliesOf(dataset)].flatMap((program) => roots.get(program) ?? []);
+  return own.length ? new Set([...roots].flatMap(([module, root]) => (own.includes(root) ? module : []))) : undefined;
+});
+
 /** Tells whether an assembly is the user's. */
 export function ownerTest(dataset: Dataset, { mine, notMine }: Ownership): (owner: string) => boolean {
   const programs = programAssembliesOf(dataset);
+  const built = builtWithProgram(dataset);
+  const families = [...programs].map((program) => program.split('.')[0]);
+  const isPackage = (owner: string): boolean => isLibrary(owner) || (!!built && !built.has(owner) && !longestMatch(families, owner));
   return (owner) => {
     const chosen = mine.length + notMine.length && longestMatch(mine, owner) - longestMatch(notMine, owner);
-    return chosen ? chosen > 0 : programs.has(owner) || !isLibrary(owner);
+    return chosen ? chosen > 0 : programs.has(owner) || !isPackage(owner);
   };
 }
 

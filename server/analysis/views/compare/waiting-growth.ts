@@ -3,9 +3,9 @@ import type { Query } from '../../../contract/query.ts';
 import { totalOfStates } from '../../../contract/states.ts';
 import { SampleType, timeRows, type Dataset } from '../../../model/dataset.ts';
 import { timeMetricId } from '../../../model/time-metric.ts';
-import { chargeToUserCode, findCulprit } from '../../findings/blame.ts';
+import { chargeToUserCode } from '../tables/by-user-code.ts';
 import { statesByThread } from '../../derive/states/totals.ts';
-import { sumOf } from '../../support/sums.ts';
+import { largestAt, sumOf } from '../../support/sums.ts';
 import { durationOf } from '../threads/duration.ts';
 import { filterProfiles } from './comparison.ts';
 import { type Matching } from './matching.ts';
@@ -45,12 +45,12 @@ export function measureWaitingGrowth(
   const growth = new Float64Array(naming.methods.count);
   for (const [side, profile] of profiles.entries()) {
     const factor = side === 0 ? 1 : -1 / (profiles.length - 1);
-    chargeToUserCode(profile).forEach((value, fn) => (growth[matching.sharedOf[side][fn] ?? 0] += value * factor));
+    chargeToUserCode(profile, true).forEach((value, fn) => (growth[matching.sharedOf[side][fn] ?? 0] += value * factor));
   }
-  const culprit = findCulprit(naming, growth);
+  const culprit = largestAt(growth, (fn) => fn > 0);
   return {
     blocked: datasets.every(recordsWaits)
-      ? { ...wallClockGrowth(blockedMs, limitPercent), mostlyIn: culprit?.label }
+      ? { ...wallClockGrowth(blockedMs, limitPercent), mostlyIn: culprit < 0 ? undefined : naming.methods.labelOf(culprit) }
       : undefined,
     duration: wallClockGrowth(
       datasets.map((dataset) => shownDurationMs(dataset, query)),

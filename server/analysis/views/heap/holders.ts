@@ -1,5 +1,5 @@
 import { formatCount } from '../../../contract/format.ts';
-import type { Finding } from '../../../contract/schemas/insights.ts';
+import type { Finding } from '../../../contract/schemas/diagnosis.ts';
 import {
   adviceForOwner,
   describeRoot,

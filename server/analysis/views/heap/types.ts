@@ -7,7 +7,6 @@ import { matchPair } from '../compare/matching.ts';
 import { methodsOf } from '../../select/methods/methods.ts';
 import { firstInOrder } from '../../support/first-in-order.ts';
 import { heapOf, type Heap } from './heap.ts';
-import { findLeaks } from './leaks.ts';
 import { findHeapMismatches } from './mismatches.ts';
 
 type Columns = Heap['types'];
@@ -22,7 +21,7 @@ function byShared({ types }: Heap, sharedOf: Int32Array, count: number): Columns
 }
 
 /** A heap's types, with their growth if there is a base. A type that only the base has is a row too. */
-export function listTypes(dataset: Dataset, base: Dataset | undefined, query: Query, page: Page): HeapTypes {
+export function listTypes(dataset: Dataset, base: Dataset | undefined, query: Query, page: Page): Omit<HeapTypes, 'findings'> {
   const heap = heapOf(dataset);
   const earlier = base && heapOf(base);
   const matching = base && matchPair(dataset, base);
@@ -70,7 +69,6 @@ export function listTypes(dataset: Dataset, base: Dataset | undefined, query: Qu
     )
       .slice(page.offset)
       .map(toRow),
-    findings: findLeaks(dataset, base, query).map(({ finding }) => finding),
     warnings: [
       ...(base ? findHeapMismatches(base, dataset).map(({ message }) => message) : []),
       ...(base?.warnings.map(({ message }) => `Before: ${message}`) ?? []),

@@ -15,7 +15,6 @@ import {
   filterProfile,
   type FilteredProfile,
 } from '../../select/filters/filtered-profile.ts';
-import { collectFindings } from '../../findings/findings.ts';
 import { listTypes } from '../heap/types.ts';
 import { buildRouteDetails } from '../requests/route-details.ts';
 import { listRoutes } from '../requests/route-table.ts';
@@ -59,7 +58,7 @@ function summarizeHeap(dataset: Dataset, query: Query): Report['heap'] {
 }
 
 /** A brief whose length does not depend on the dataset's size. It holds no command line and no folder. */
-export function buildReport(dataset: Dataset, query: Query): Report {
+export function buildReport(dataset: Dataset, query: Query): Omit<Report, 'findings' | 'ledger'> {
   const summary = summarize(dataset);
   const profile = filterProfile(dataset, query);
   const drilled = drillDown(profile, query);
@@ -77,7 +76,6 @@ export function buildReport(dataset: Dataset, query: Query): Report {
       : undefined;
 
   return {
-    findings: collectFindings(dataset),
     snapshot: withoutFolders(query.snapshot),
     recording: describeRecording(summary),
     states: hasStates ? states : undefined,

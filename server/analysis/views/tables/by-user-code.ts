@@ -5,12 +5,8 @@ import { sumColumn } from '../../support/sums.ts';
 import type { Scope } from '../../select/tree/branch.ts';
 import { wholeScope } from './totals.ts';
 
-/** The methods with the most weight, where each stack counts for the nearest of the user's, or else for its leaf. */
-export function rankByUserCode(
-  profile: FilteredProfile,
-  count: number,
-  { onlyUserCode = false, scope = wholeScope(profile) }: { onlyUserCode?: boolean; scope?: Scope } = {},
-): MethodAmounts {
+/** By function, the weight of the stacks whose nearest method of the user's it is. Those without one count for their leaf, or for 0. */
+export function chargeToUserCode(profile: FilteredProfile, onlyUserCode: boolean, scope = wholeScope(profile)): Float64Array {
   const { tree, isUser, methods } = profile;
   const owners = new Int32Array(tree.fn.length);
   const charged = new Float64Array(methods.count);
@@ -20,6 +16,16 @@ export function rankByUserCode(
       charged[owners[node] || (onlyUserCode ? 0 : tree.fn[node])] += scope.weights.exclusive[node];
     }
   }
+  return charged;
+}
+
+/** The methods with the most of that weight. */
+export function rankByUserCode(
+  profile: FilteredProfile,
+  count: number,
+  { onlyUserCode = false, scope }: { onlyUserCode?: boolean; scope?: Scope } = {},
+): MethodAmounts {
+  const charged = chargeToUserCode(profile, onlyUserCode, scope);
   const used = [...charged.keys()].filter((fn) => fn > 0 && charged[fn] > 0);
   return {
     total: sumColumn(charged),

@@ -1,0 +1,23 @@
+/** How time or memory went: its words, and the hue of its colour. Grey ones have none. */
+export const mechanisms = {
+  computing: { label: 'computing', hue: 26 },
+  collecting: { label: 'collecting garbage', hue: 130 },
+  compiling: { label: 'compiling', hue: 52 },
+  loading: { label: 'loading code', hue: 75 },
+  throwing: { label: 'throwing', hue: 355 },
+  logging: { label: 'logging', hue: 95 },
+  spinning: { label: 'spinning', hue: 10 },
+  lock: { label: 'waiting for a lock', hue: 315 },
+  disk: { label: 'disk', hue: 190 },
+  dependency: { label: 'waiting for a dependency', hue: 168 },
+  sleeping: { label: 'sleeping', hue: 235 },
+  waiting: { label: 'waiting', hue: 212 },
+  queue: { label: 'queued for a thread', hue: 275 },
+  connection: { label: 'queued for a connection', hue: 290 },
+  core: { label: 'waiting for a core', hue: 255 },
+  unknown: { label: 'unknown', hue: undefined },
+  recording: { label: 'this recording', hue: undefined },
+  idle: { label: 'idle', hue: undefined },
+  alive: { label: 'alive', hue: 26 },
+  garbage: { label: 'garbage', hue: undefined },
+};

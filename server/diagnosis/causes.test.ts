@@ -1,0 +1,73 @@
+import { expect, test } from 'vitest';
+import { drawProfile } from '../testing/drawn-profile.ts';
+import { findingsOf } from '../testing/findings.ts';
+
+const core = 'System.Private.CoreLib!System.';
+const [pool, dispatch] = ['PortableThreadPool+WorkerThread.WorkerThreadStart', 'ThreadPoolWorkQueue.Dispatch'].map(
+  (name) => `${core}Threading.${name}`,
+);
+const receive = 'System.Net.Sockets!System.Net.Sockets.Socket.Receive';
+const query = `Npgsql!Npgsql.NpgsqlCommand.ExecuteNonQuery;${receive}`;
+const semaphore = `${core}Threading.SemaphoreSlim.Wait`;
+const lock = `${core}Threading.Monitor.Enter_Slowpath`;
+
+/** A pool thread that goes back to the pool between calls. */
+const requests = (stack: string) => Array(20).fill(`${pool};${dispatch};${stack} 190\n${pool} 10`).join('\n');
+/** A thread that stays in one loop. */
+const loop = (stack: string, start = 'Loop') => Array(20).fill(`${start};${stack} 199\n${start} 1`).join('\n');
+const summaries = (stacks: string) =>
+  findingsOf(drawProfile(stacks)).map(({ kind, isUncertain }) => kind + (isUncertain ? '?' : ''));
+
+test.each([
+  ['blocking-io', 'a request reads a socket', requests(`Get;${receive}`)],
+  ['blocking-io', 'an inlined handler runs a query', requests(query)],
+  ['blocking-io', 'a worker runs queries', loop(query)],
+  ['blocking-io', 'a worker flushes a file', loop(`${core}IO.RandomAccess.FlushToDisk`)],
+  ['blocking-call', 'a request sleeps', requests(`Get;${core}Threading.Thread.Sleep`)],
+  ['lock', 'requests queue at a semaphore', requests(`Get;${semaphore}`)],
+  ['stuck', 'two threads wait for locks throughout', `1: A;${lock} 4000\n2: B;${lock} 4000`],
+  [
+    'stuck?',
+    'a work item waits for a task throughout',
+    `${pool};${dispatch};A;${core}Threading.Tasks.Task.InternalWaitCore 4000`,
+  ],
+])('%s: %s', (expected, _, stacks) => {
+  expect(summaries(stacks)).toEqual([expected]);
+});
+
+test.each([
+  ['a consumer of a socket', loop(receive)],
+  ['a consumer of a semaphore', loop(semaphore)],
+  ['a consumer that keeps a pool thread', loop(semaphore, `${pool};${dispatch};Loop`)],
+  ['a consumer of a channel', loop(`${core}Threading.Tasks.Task.InternalWaitCore`)],
+  ['a loop that sleeps', loop(`${core}Threading.Thread.Sleep`)],
+  ["the profiler's counters", `${core}Diagnostics.Tracing.CounterGroup.PollForValues;${core}GC.GetTotalMemory 3000m`],
+  ["a library's own thread", 'Serilog!Serilog.Sinks.Pump.Run 3000m'],
+  ['unnamed frames', 'Main;[unnamed frame] 3000m\nMain 10m'],
+])('no finding comes from %s', (_, stacks) => {
+  expect(summaries(stacks)).toEqual([]);
+});
+
+test.each([
+  [[30, 60, 90, 120, 150, 180], 2, ['heap-growth']],
+  [[30, 60, 90, 120, 150, 180], 1, ['heap-growth?']],
+  [[30, 60, 90], 2, ['heap-growth?']],
+  [[30, 150, 30, 150, 30, 150], 2, []],
+  [[30, 180, 180, 180, 180, 180], 2, []],
+  [[1, 2, 3, 4, 5, 6], 2, []],
+])('a heap of %j MB after collections of generation %i gives %j', (sizes, generation, expected) => {
+  const heap = sizes.map((megabytes, index) => ({ startMs: index * 500, bytes: megabytes * 1e6, generation }));
+  const runtime = { gcs: [], pauses: [], jit: [], threadPool: [], counters: [], heap };
+  const findings = findingsOf({ ...drawProfile('3000'), runtime });
+  expect(findings.map(({ kind, isUncertain }) => kind + (isUncertain ? '?' : ''))).toEqual(expected);
+});
+
+test('middleware is not blamed for a handler that has lost its frame', () => {
+  const endpoint = 'Microsoft.AspNetCore.Routing!Microsoft.AspNetCore.Routing.EndpointMiddleware.Invoke';
+  const titles = (stack: string) =>
+    findingsOf(drawProfile(requests(stack)))
+      .map(({ title }) => title)
+      .join();
+  expect(titles(`Timing;${query}`)).toContain('Timing');
+  expect(titles(`Timing;${endpoint};${query}`)).not.toContain('Timing');
+});

@@ -1,0 +1,31 @@
+import { sumOf } from '../../analysis/support/sums.ts';
+import { measureRoutes } from '../../analysis/views/requests/route-table.ts';
+import { formatCount, formatShare, shareOf } from '../../contract/format.ts';
+import type { Dataset } from '../../model/dataset.ts';
+import type { Claim } from '../claim.ts';
+import { amountOf, sumBy, type TimeLedger } from '../ledgers/entry.ts';
+import { least } from '../thresholds.ts';
+
+export function findFailingRoutes(dataset: Dataset): Claim[] {
+  const { measured } = measureRoutes(dataset, null);
+  const all = sumOf(measured, ({ latencies }) => latencies.count);
+  return measured
+    .filter(({ latencies: { errors, count } }) => errors >= Math.max(least.repeats, least.failingShare * count))
+    .map(({ latencies: { name, errors, count } }) => ({
+      kind: 'errors',
+      title: `${formatCount(errors)} of the ${formatCount(count)} requests of ${name} fail`,
+      link: { view: 'requests', request: name },
+      impact: { amount: errors, unit: 'count', share: errors / all },
+    }));
+}
+
+export function findDebugBuild({ dataset: { description, functions }, entries, stacks }: TimeLedger): Claim[] {
+  const running = description.debugModules?.length ? entries.filter(({ state }) => state === 'runs') : [];
+  const [name, amount = 0] =
+    sumBy(running, ({ node }) => functions.module[stacks.method[node]]).find(([module]) => description.debugModules?.includes(module)) ?? [];
+  const share = shareOf(amount, amountOf(running));
+  if (share < least.minorShare) return [];
+  const title = `${name} is a Debug build, and with the framework code that it calls takes ${formatShare(share)} of the running time`;
+  const advice = 'The JIT does not optimise it, so record a Release build before you tune.';
+  return [{ kind: 'debug-build', title, advice, link: { justMyCode: true, group: 'assembly' }, impact: { amount, unit: description.timeUnit, share } }];
+}

@@ -1,0 +1,59 @@
+import { findPoolQueue } from '../../analysis/views/overview/pool-queue.ts';
+import { howToFindOut } from '../../contract/states.ts';
+import { Role } from '../../dotnet/frame-roles.ts';
+import type { Cause } from '../claim.ts';
+import type { Account } from '../ledgers/accounts.ts';
+import { amountOf, type TimeLedger } from '../ledgers/entry.ts';
+import { describeAmount, describeCallees, nameOf, says } from '../words/accounts.ts';
+import { advice } from '../words/advice.ts';
+
+export const isPoolShort = ({ dataset }: TimeLedger): boolean =>
+  !!findPoolQueue(dataset) ||
+  !!dataset.runtime?.threadPool.some(({ reason }) => reason === 'Starvation' || reason === 'CooperativeBlocking');
+
+/** Freeing a thread gains nothing unless other work wants it. */
+export function starvesPool({ ledger, own }: Account): boolean {
+  const blocked = amountOf(own.filter(({ isInWork, state }) => isInWork && state === 'blocks'));
+  return blocked > amountOf(own) / 2 && (isPoolShort(ledger) || blocked > 2 * ledger.durationMs * (ledger.dataset.description.coreCount ?? Infinity));
+}
+
+const flushes = /^(__)?f(data)?sync|Sys\.FSync$|FlushToDisk$|FlushFileBuffers$/;
+const waitedFor: [role: number, what: string][] = [
+  [Role.database, 'a synchronous SQL or database call'],
+  [Role.http, 'a synchronous HTTP call'],
+  [Role.network, 'the network'],
+  [Role.file, 'a file or pipe'],
+  [Role.sleeps, 'Thread.Sleep'],
+];
+
+export const blocking: Cause = (account) => {
+  const { family, own, ledger } = account;
+  const amount = describeAmount(account, own);
+  if (account.isMostly(({ mechanism }) => mechanism === 'unknown'))
+    return (
+      !!account.owner && {
+        kind: 'unknown-time',
+        nature: 'work',
+        title: `${says(account, 'stay')} ${amount} in native code, and this recording cannot tell whether it works or waits there`,
+        advice: howToFindOut,
+        isUncertain: true,
+      }
+    );
+  const isFlushed = family === 'io' && account.has(flushes);
+  if (!isFlushed && !account.isMostly(({ state, mechanism }) => state === 'blocks' || mechanism === 'disk')) return false;
+  const [role, what] = waitedFor.find(([each]) => account.isMostly(({ node }) => !!(ledger.stacks.roles[node] & each))) ?? [];
+  const freeing = starvesPool(account) ? advice.awaitIt : '';
+  if (family === 'task')
+    return { kind: 'sync-over-async', nature: 'waste', title: `Sync over async: ${says(account, 'block')} on tasks for ${amount}`, advice: freeing };
+  if (family !== 'io') {
+    const title = `Blocking call: ${says(account, 'block')} for ${amount}${what ? ` in ${what}` : describeCallees(account)}`;
+    return !!(account.owner || what) && { kind: 'blocking-call', nature: 'work', title, advice: freeing };
+  }
+  const isCommit = isFlushed && role === Role.database;
+  return {
+    kind: 'blocking-io',
+    nature: 'work',
+    title: `Blocking I/O: ${says(account, 'spend')} ${amount} on ${isCommit ? 'commits to the disk' : isFlushed ? 'flushing to the disk' : (what ?? 'input and output')}${describeCallees(account).replace(/ and there in .*/, '')}`,
+    advice: isCommit ? advice.transaction : isFlushed ? advice.flushLess : freeing,
+  };
+};

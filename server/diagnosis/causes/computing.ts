@@ -1,0 +1,41 @@
+import { stacklessFrames } from '../../analysis/derive/clocks/stackless.ts';
+import { methodsOf } from '../../analysis/select/methods/methods.ts';
+import { findSource } from '../../analysis/views/lines/method-lines.ts';
+import { formatShare, formatValue } from '../../contract/format.ts';
+import { isEntryPoint } from '../../dotnet/method-names.ts';
+import type { Cause } from '../claim.ts';
+import { amountOf } from '../ledgers/entry.ts';
+import { describeCallees, namedFrames, says } from '../words/accounts.ts';
+import { advice } from '../words/advice.ts';
+
+const traps: [frame: RegExp, advice: string][] = [
+  [/\.ChangeDetector\.(Local)?DetectChanges$/, advice.clearTracker],
+  [/^System\.String\.Concat$/, advice.buildString],
+];
+
+export const computing: Cause = (account) => {
+  const { ledger, owner, own, route } = account;
+  const { name } = ledger.dataset.functions;
+  if (!account.isMostly(({ state }) => state === 'runs')) return false;
+  const running = own.filter(({ state }) => state === 'runs');
+  const all = amountOf(ledger.entries.filter(({ state }) => state === 'runs'));
+  const { hasStates, label, unit } = ledger.dataset.metrics[0].info;
+  const takes = `${formatShare(amountOf(running) / all)} of the ${hasStates ? 'running time' : label.toLowerCase()} (${formatValue(amountOf(running), unit)})`;
+  if (!owner && account.has(/^\[native threads]$/)) {
+    const focus = methodsOf(ledger.dataset).keyOf(name.lastIndexOf(stacklessFrames.native));
+    const link = { metric: 'cpu', focus };
+    return { kind: 'native-threads', nature: 'work', title: `Threads without managed code take ${takes}`, link };
+  }
+  // Without a frame of the user's, only work for a request is the program's doing.
+  const isUsers = !!owner || account.isMostly(({ node }) => ledger.stacks.method[node] > 0);
+  const frames = namedFrames(account);
+  if (!owner && !(frames.some(({ amount }) => amount > amountOf(own) / 2) && (isUsers || account.isMostly(({ isInWork }) => !!isInWork)))) return false;
+  if (isEntryPoint(name[owner]) && !frames.length && !findSource(ledger.dataset, owner)) return false;
+  const isOneRoute = route && route.amount > amountOf(own) / 2;
+  return {
+    kind: 'dominant-method',
+    nature: 'work',
+    title: `${says(account, 'take')} ${takes}${isOneRoute ? ` in ${route.route.name}` : ''}${describeCallees(account, frames)}`,
+    advice: traps.find(([frame]) => account.has(frame))?.[1],
+  };
+};

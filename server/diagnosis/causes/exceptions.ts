@@ -1,0 +1,53 @@
+import { formatCount, plural } from '../../contract/format.ts';
+import type { Cause } from '../claim.ts';
+import type { Account } from '../ledgers/accounts.ts';
+import { amountOf, sumBy, type Entry } from '../ledgers/entry.ts';
+import { areRetries, entriesOfMetric, listFailures } from '../ledgers/time.ts';
+import { passesThrough } from '../ledgers/user-stacks.ts';
+import { least } from '../thresholds.ts';
+import { describeAmount, listMethods, nameOf, says } from '../words/accounts.ts';
+import { advice } from '../words/advice.ts';
+
+const beneathOwner = ({ ledger, owner }: Account, all: Entry[]): Entry[] =>
+  owner ? all.filter(passesThrough(ledger.stacks, (fn) => fn === owner)) : all;
+
+/** Such as "1,000 FormatException from Parser.Read". */
+function describeThrown(account: Account, thrown: Entry[]): string {
+  const { fn } = account.ledger.dataset.tree;
+  const [type] = sumBy(thrown, ({ node }) => fn[node])[0];
+  const ofType = thrown.filter(({ node }) => fn[node] === type);
+  const from = listMethods(account.ledger, ofType);
+  return `${formatCount(amountOf(ofType))} ${account.labelOf(type)}${from && ` from ${from}`}`;
+}
+
+export const exceptions: Cause = (whole) => {
+  const throwing = whole.of('throwing');
+  const thrown = beneathOwner(whole, entriesOfMetric(whole.ledger.dataset, 'exceptions', 'throwing'));
+  const isSeen = whole.shareOf(throwing) >= least.majorShare;
+  const isCounted = !!whole.owner && whole.family === 'processor' && least.throwMs * whole.shareOf(thrown) >= least.majorShare;
+  if (!isSeen && !isCounted) return false;
+  const account = whole.ownedBy(isSeen ? throwing : thrown);
+  return {
+    kind: 'exceptions',
+    nature: 'waste',
+    account,
+    title: `Exceptions: ${says(account, 'spend')} ${describeAmount(account, account.own)}, much of it throwing${thrown.length ? ` ${describeThrown(account, thrown)}` : ''}`,
+    advice: advice.testFirst,
+    ...(thrown.length && { link: { metric: 'exceptions', types: true } }),
+  };
+};
+
+export const retries: Cause = (account) => {
+  const { ledger, owner, own } = account;
+  const failures = account.family === 'sleep' ? listFailures(ledger.dataset) : [];
+  if (!account.has(/^Polly\.Retry\.|ExecutionStrategy\./) && !areRetries(ledger, failures, owner, own)) return false;
+  if (account.family !== 'sleep') return false;
+  const parts = beneathOwner(account, failures);
+  const thrown = parts.filter(({ mechanism }) => mechanism === 'throwing');
+  const after = thrown.length ? describeThrown(account, thrown) : parts.length && plural(amountOf(parts), 'failed call');
+  return {
+    kind: 'retries',
+    nature: 'waste',
+    title: `Retries: ${says(account, 'pause')} ${describeAmount(account, own)} between attempts${after ? `, after ${after}` : ''}`,
+  };
+};

@@ -1,0 +1,98 @@
+import { formatBytes, formatCount, formatShare, plural, shareOf } from '../../contract/format.ts';
+import { listTypes } from '../../analysis/views/heap/types.ts';
+import type { Query } from '../../contract/query.ts';
+import type { Page } from '../../contract/schemas/views.ts';
+import type { HeapTypes } from '../../contract/schemas/heap.ts';
+import { rank } from '../rank.ts';
+import type { Claim } from '../claim.ts';
+import { least } from '../thresholds.ts';
+import { describeRoot, finalizerIn, isPool } from '../../dotnet/heap-names.ts';
+import type { Dataset } from '../../model/dataset.ts';
+import { heapMetricIds } from '../../model/heap.ts';
+import { methodsOf } from '../../analysis/select/methods/methods.ts';
+import { markUserCode, type Ownership } from '../../analysis/select/methods/user-code.ts';
+import { measureGrowth } from '../../analysis/views/heap/growth.ts';
+import { gapsOf, heapOf, pathTo, type Heap } from '../../analysis/views/heap/heap.ts';
+import { describeHolder } from '../../analysis/views/heap/holders.ts';
+import { findSites, type Site } from '../../analysis/views/heap/sites.ts';
+
+export interface Leak extends Claim {
+  /** What was at its place before. */
+  bytesBefore: number;
+}
+
+export const listTypesAndLeaks = (dataset: Dataset, base: Dataset | undefined, query: Query, page: Page): HeapTypes => ({
+  ...listTypes(dataset, base, query, page),
+  findings: rank(dataset, findLeaks(dataset, base, query)),
+});
+
+export const runningFinalizer = ({ dataset }: Heap): string | undefined =>
+  dataset.functions.name.map(finalizerIn).find(Boolean);
+
+/** Why growth may be harmless. */
+function findDoubt(heap: Heap, { subject }: Site, isSlight: boolean): string | undefined {
+  const { tree, functions } = heap.dataset;
+  const { kind } = describeRoot(functions.name[tree.fn[heap.rootOf[subject]]]);
+  if (kind === 'finalizer' && !runningFinalizer(heap))
+    return "They may be only the garbage that the snapshot's own collection found.";
+  if (pathTo(heap, subject).some((node) => isPool(functions.name[tree.fn[node]])))
+    return 'A pool keeps buffers for reuse, up to a limit.';
+  if (kind === 'stack') return 'They may be work in progress, which ends when that method returns.';
+  if (kind === 'dependent') return 'Each lives only as long as its key does.';
+  return isSlight ? 'That is little beside what was there: take a third snapshot later.' : undefined;
+}
+
+/** What grew since the base and what holds it. Without a base, what holds most of the heap. */
+export function findLeaks(dataset: Dataset, base: Dataset | undefined, ownership: Ownership): Leak[] {
+  const heap = heapOf(dataset);
+  const growth = measureGrowth(heap, base && heapOf(base));
+  const isUser = markUserCode(dataset, ownership);
+  const methods = methodsOf(dataset);
+  const heapBytes = heap.paths.inclusive[0];
+  const hasGaps = [dataset, base].some((each) => each && gapsOf(each).length);
+
+  const toLeak = (site: Site): Leak[] => {
+    const { objects, bytes, subject } = site;
+    const fn = dataset.tree.fn[subject];
+    const holder = describeHolder(heap, growth, isUser, subject);
+    const bytesBefore = heap.paths.inclusive[subject] - growth.bytes[subject];
+    const isSlight = growth.bytes[subject] < least.leakShare.ofItself * bytesBefore;
+    const leastBytes = base
+      ? Math.max(
+          isUser[fn] || holder.isUsers ? least.leakBytes.users : least.leakBytes.others,
+          least.leakShare.grown * heapBytes,
+        )
+      : Math.max(least.leakBytes.alone, least.leakShare.alone * heapBytes);
+    // A steady number of objects can differ in size from one moment to the next.
+    const isSteady = isSlight
+      ? objects < least.leakObjects
+      : objects === 0 && bytes < Math.max(least.leakBytes.others, bytesBefore / 2);
+    if (bytes < leastBytes || isSteady) return [];
+
+    const label = methods.labelOf(fn);
+    const size = `${heap.isEstimate ? 'about ' : ''}${formatBytes(bytes)}`;
+    const amount = !base
+      ? `${formatCount(objects)} of ${label} take ${size}, ${formatShare(shareOf(bytes, heapBytes))} of the heap`
+      : `${label} grew by ${objects ? `${plural(objects, 'object')} and ` : ''}${size}`;
+    const doubt = !base
+      ? 'This snapshot alone cannot tell a leak from a cache. A comparison with another can.'
+      : hasGaps
+        ? 'A snapshot is incomplete.'
+        : holder.isPending
+          ? holder.advice
+          : findDoubt(heap, site, isSlight);
+    const finalizer = holder.kind === 'finalizer-queue' && runningFinalizer(heap);
+    return [{
+      kind: holder.kind,
+      title: `${amount}, held by ${holder.text}${finalizer ? `, while ${finalizer} runs` : ''}`,
+      advice: doubt ?? holder.advice,
+      isUncertain: !!doubt,
+      link: { view: 'why', metric: heapMetricIds.paths, selected: methods.keyOf(fn) },
+      impact: { amount: bytes, unit: 'bytes', share: shareOf(bytes, heapBytes) },
+      bytesBefore,
+      type: dataset.functions.name[fn],
+      root: describeRoot(dataset.functions.name[dataset.tree.fn[heap.rootOf[subject]]]).text,
+    }];
+  };
+  return findSites(heap, growth, isUser).flatMap(toLeak);
+}

@@ -1,0 +1,125 @@
+import { methodsOf } from '../../analysis/select/methods/methods.ts';
+import { routesOf, scaleOf } from '../../analysis/views/requests/routes.ts';
+import { measureRoutes, type MeasuredRoute } from '../../analysis/views/requests/route-table.ts';
+import { shareOf } from '../../contract/format.ts';
+import type { Mechanism } from '../../contract/schemas/diagnosis.ts';
+import { isEntryPoint } from '../../dotnet/method-names.ts';
+import { none } from '../../model/spans.ts';
+import { least } from '../thresholds.ts';
+import { amountOf, groupBy, sumBy, type Entry, type Family, type TimeLedger } from './entry.ts';
+import { passesThrough, weighFrames, weighUserFrames, type Frame } from './user-stacks.ts';
+
+const mostOwners = 12;
+
+/** The entries of one family that one method answers for, or those of one mechanism that several share. */
+export class Account {
+  readonly amount: number;
+  readonly family: Family;
+  /** Without what it caused elsewhere. */
+  readonly own: Entry[];
+  /** The route that has most of its own and its waiters' time, and how much of that route's latency that is. */
+  readonly route?: MeasuredRoute & { amount: number };
+  private frames?: Frame[];
+
+  /** A `rest` is what is left of a method once its callees have accounts of their own. */
+  constructor(
+    readonly ledger: TimeLedger,
+    readonly entries: Entry[],
+    readonly owner = 0,
+    readonly isRest = false,
+  ) {
+    this.amount = amountOf(entries);
+    this.family = entries[0].family;
+    this.own = entries.filter(({ state }) => state !== 'caused');
+    const routes = routesOf(ledger.dataset);
+    const [index, amount] = sumBy(entries.filter(({ request }) => request !== none), ({ request }) => routes.routeOf[request]).at(0) ?? [];
+    const route = measureRoutes(ledger.dataset, null).measured.find((each) => each.route === routes.all[index ?? none]);
+    if (!route || !amount) return;
+    // Between slices a thread's time has no request, while awaits are scaled already.
+    const onThreads = amountOf(entries.filter(({ request, state, lengthMs, amount }) => routes.routeOf[request] === index && state !== 'awaits' && amount === lengthMs));
+    this.route = { ...route, amount: amount + onThreads * ((scaleOf(routes, route.requests)?.time ?? 1) - 1) };
+  }
+
+  of(...mechanisms: Mechanism[]): Entry[] {
+    return this.entries.filter(({ mechanism }) => mechanisms.includes(mechanism));
+  }
+
+  /** Of what it did itself and the collections that it set off, since waiting for a core or a thread says nothing of its kind. */
+  shareOf(some: Entry[]): number {
+    return shareOf(amountOf(some), this.amount - amountOf(this.of('core', 'queue')));
+  }
+
+  isMostly(test: (entry: Entry) => boolean): boolean {
+    return amountOf(this.own.filter(test)) > amountOf(this.own) / 2;
+  }
+
+  /** The same account, named for the deepest method that holds most of these entries. */
+  ownedBy(some: Entry[]): Account {
+    const deepest = weighUserFrames(this.ledger.stacks, some, amountOf(some) / 2).at(-1);
+    return deepest && this.owner ? new Account(this.ledger, this.entries, deepest.fn) : this;
+  }
+
+  /** The frames beneath its owner that have a fair part of it, outermost first. */
+  get beneath(): Frame[] {
+    const { tree } = this.ledger.dataset;
+    if (this.frames) return this.frames;
+    const own = new Float64Array(tree.fn.length);
+    for (const { node, amount } of this.own) own[node] += amount;
+    return (this.frames = weighFrames(tree, own, least.majorShare * amountOf(this.own), this.owner));
+  }
+
+  has(pattern: RegExp): boolean {
+    return this.beneath.some(({ fn }) => pattern.test(this.ledger.dataset.functions.name[fn]));
+  }
+
+  labelOf(fn: number): string {
+    return methodsOf(this.ledger.dataset).labelOf(fn);
+  }
+}
+
+/**
+ * An owner is the deepest method that still holds most of what the largest one holds, so a cause is the same whether its
+ * work is one method or ten. Its stacks are then set aside, and the next owner is sought among the others.
+ */
+function divide(ledger: TimeLedger, entries: Entry[], floor: number): Account[] {
+  const { stacks, dataset } = ledger;
+  const accounts: Account[] = [];
+  let [left, frames] = [entries, weighUserFrames(stacks, entries, floor)];
+  const whole = new Map(frames.map(({ fn, amount }) => [fn, amount]));
+  while (accounts.length < mostOwners) {
+    const candidates = frames.filter(({ fn, amount }) => amount >= (whole.get(fn) ?? 0) / 2 && !isEntryPoint(dataset.functions.name[fn]));
+    const most = candidates.reduce((largest, { amount }) => Math.max(largest, amount), 0);
+    const owner = candidates.findLast(({ amount }) => amount > most / 2);
+    if (!owner) break;
+    const parts = groupBy(left, passesThrough(stacks, (fn) => fn === owner.fn));
+    accounts.push(new Account(ledger, parts.get(true) ?? [], owner.fn));
+    left = parts.get(false) ?? [];
+    frames = weighUserFrames(stacks, left, floor);
+  }
+  const rests = groupBy(left, ({ node }) => (whole.has(stacks.method[node]) ? stacks.method[node] : 0));
+  const isRest = (fn: number): boolean => !isEntryPoint(dataset.functions.name[fn]);
+  return [...accounts, ...[...rests].map(([fn, some]) => new Account(ledger, some, fn, isRest(fn)))];
+}
+
+/** Each entry is in exactly one of them. */
+export function openAccounts(ledger: TimeLedger): Account[] {
+  const onThreads = amountOf(ledger.entries.filter(({ state }) => state === 'runs' || state === 'blocks'));
+  // Both sides of a deadlock are one cause, and so is a start.
+  return [...groupBy(ledger.entries, ({ family }) => family)].flatMap(([family, some]) =>
+    family === 'stuck' || family === 'start' || family === 'runtime'
+      ? new Account(ledger, some, 0, family === 'runtime')
+      : divide(ledger, some, least.ownerShare * onThreads),
+  );
+}
+
+/** What no single method has enough of may still be one cause: one mechanism, or one call that many methods make. */
+export const poolAccounts = (ledger: TimeLedger, accounts: Account[]): Account[] =>
+  [
+    ...groupBy(
+      accounts.filter(({ family }) => family !== 'runtime' && family !== 'start').flatMap(({ entries }) => entries),
+      ({ mechanism, family, node, state }) =>
+        mechanism === 'computing' && family === 'processor'
+          ? ledger.stacks.method[node] && (ledger.stacks.call[node] || -1)
+          : ['collecting', 'core', 'spinning'].includes(mechanism) ? mechanism : `${family} ${state === 'awaits'}${family === 'processor' ? mechanism : ''}`,
+    ),
+  ].flatMap(([key, some]) => (key === -1 || amountOf(some) < least.ownerShare * amountOf(ledger.entries) ? [] : new Account(ledger, some)));

@@ -1,0 +1,51 @@
+import { awaitMetric } from '../../analysis/derive/awaits/follow-awaits.ts';
+import { sumColumn } from '../../analysis/support/sums.ts';
+import { routesOf } from '../../analysis/views/requests/routes.ts';
+import { splitTime } from '../../analysis/views/requests/time-split.ts';
+import { shareOf } from '../../contract/format.ts';
+import type { Mechanism } from '../../contract/schemas/diagnosis.ts';
+import { awaitedFrames, isCallFrame } from '../../dotnet/awaited.ts';
+import { Role } from '../../dotnet/frame-roles.ts';
+import { findMetric, type Dataset } from '../../model/dataset.ts';
+import { none } from '../../model/spans.ts';
+import type { Entry, Family } from './entry.ts';
+import type { UserStacks } from './user-stacks.ts';
+
+const byAwaited = new Map<string, [Family, Mechanism]>([
+  [awaitedFrames.delay, ['sleep', 'sleeping']],
+  [awaitedFrames.semaphore, ['lock', 'lock']],
+  [awaitedFrames.file, ['io', 'disk']],
+  [awaitedFrames.thread, ['wait', 'queue']],
+]);
+
+/** Books the time in which a request held no thread. Outside requests, only a call is sure to hold up work. */
+export function bookAwaits(dataset: Dataset, stacks: UserStacks, book: (entry: Entry) => void): void {
+  const rows = findMetric(dataset, awaitMetric.id)?.rows;
+  if (!rows) return;
+  const { all, routeOf } = routesOf(dataset);
+  const routeAt = (row: number): number => routeOf[rows.request?.[row] ?? none] ?? none;
+  // Awaits run in parallel and are recorded in slices, so they only share out what their route is known to have awaited.
+  const seenMs = new Float64Array(all.length);
+  rows.weight.forEach((weight, row) => routeAt(row) !== none && (seenMs[routeAt(row)] += weight));
+  const scales = all.map(({ requests }, route) => shareOf(splitTime(dataset, requests)?.awaiting ?? 0, seenMs[route]));
+  const hasRequests = sumColumn(seenMs) > 0;
+  rows.node.forEach((node, row) => {
+    const awaited = dataset.functions.name[dataset.tree.fn[node]];
+    const isCall = isCallFrame(awaited) || !!(stacks.roles[node] & (Role.database | Role.http));
+    const [family, mechanism] = byAwaited.get(awaited) ?? (isCall ? ['io', 'dependency'] : ['wait', 'waiting']);
+    const [lengthMs, request] = [rows.weight[row], rows.request?.[row] ?? none];
+    if (request === none && !stacks.method[node]) return;
+    book({
+      amount: lengthMs * (scales[routeAt(row)] ?? 1),
+      mechanism,
+      family,
+      state: request !== none || (isCallFrame(awaited) && !hasRequests) ? 'awaits' : 'rests',
+      node,
+      seenAt: node,
+      thread: rows.thread[row],
+      request,
+      startMs: rows.startMs?.[row] ?? -1,
+      lengthMs,
+    });
+  });
+}

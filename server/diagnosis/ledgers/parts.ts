@@ -1,0 +1,118 @@
+import { awaitMetric } from '../../analysis/derive/awaits/follow-awaits.ts';
+import { methodsOf } from '../../analysis/select/methods/methods.ts';
+import { classifyFrames } from '../../analysis/select/methods/roles.ts';
+import { sumColumn, sumOf } from '../../analysis/support/sums.ts';
+import { heapOf } from '../../analysis/views/heap/heap.ts';
+import { vitalsOf } from '../../analysis/views/overview/vitals.ts';
+import { durationOf } from '../../analysis/views/threads/duration.ts';
+import { formatMs } from '../../contract/format.ts';
+import type { Query } from '../../contract/query.ts';
+import type { Ledger, Mechanism } from '../../contract/schemas/diagnosis.ts';
+import type { Stacks } from '../../contract/schemas/stacks.ts';
+import { Role } from '../../dotnet/frame-roles.ts';
+import { describeRoot } from '../../dotnet/heap-names.ts';
+import { findMetric, SampleType, timeRows, type Dataset } from '../../model/dataset.ts';
+import { heapMetricIds } from '../../model/heap.ts';
+import { linkTo, listMethods } from '../words/accounts.ts';
+import type { Account } from './accounts.ts';
+import { amountOf, groupBy, type TimeLedger } from './entry.ts';
+
+type Part = Omit<Ledger['parts'][number], 'query'> & { link: Partial<Query> };
+
+/** A ledger as it is shown, before its links are written. */
+export interface Summary extends Pick<Ledger, 'question' | 'label' | 'unit'> {
+  parts: Part[];
+  unmeasured: { text: string; link?: Partial<Query> }[];
+}
+
+const mostOwnedParts = 10;
+
+/** The largest parts keep their owners, and the others are one part for each mechanism. */
+export function mergeParts(parts: Part[]): Part[] {
+  const sorted = parts.filter(({ amount }) => amount > 0).sort((a, b) => b.amount - a.amount);
+  const named = new Set(sorted.slice(0, mostOwnedParts).map(({ owner }) => owner));
+  return [...groupBy(sorted, ({ mechanism, owner }) => `${mechanism} ${(named.has(owner) && owner) || ''}`).values()]
+    .map((some) => {
+      const { mechanism, owner, link } = some[0];
+      const amount = sumOf(some, (part) => part.amount);
+      return named.has(owner) ? { mechanism, owner, amount, link } : { mechanism, amount, link: { ...link, focus: '', selected: '' } };
+    })
+    .sort((a, b) => b.amount - a.amount);
+}
+
+function listUnmeasured(ledger: TimeLedger): Summary['unmeasured'] {
+  const { dataset, entries } = ledger;
+  const { node, sampleType } = timeRows(dataset);
+  const resting = ledger.resting.filter((entry) => entry.state === 'rests' && entry.seenAt && ledger.stacks.method[entry.node]);
+  const has = (role: number): boolean => classifyFrames(dataset).some((roles) => roles & role);
+  const notes: (Summary['unmeasured'][number] | false)[] = [
+    !node.length && { text: 'It has no samples: dotflame record takes them.' },
+    !!dataset.description.timeLabel && { text: 'This file has only a part of the run, so no cause is named.' },
+    node.length > 0 && !dataset.clocks && !!sampleType?.every((type) => type === SampleType.onCpu) && { text: 'Waiting is not in it: dotflame record measures that too.' },
+    has(Role.servesRequests | Role.takesStep) && !findMetric(dataset, awaitMetric.id) && { text: 'Awaiting is not in it: record with --requests.' },
+    amountOf(resting) > amountOf(entries) && {
+      text: `Not counted, since it may be rest: ${formatMs(amountOf(resting))} of waiting in ${listMethods(ledger, resting)}.`,
+      link: { state: 'blocked' },
+    },
+  ];
+  return notes.filter((note) => note !== false);
+}
+
+export function summarizeTime(ledger: TimeLedger, accounts: Account[]): Summary {
+  const { dataset, entries } = ledger;
+  const { unit, label, hasStates } = dataset.metrics[0].info;
+  const waits = amountOf(entries.filter(({ state }) => state === 'runs')) < amountOf(entries) / 2;
+  return {
+    question: unit === 'bytes' ? 'memory' : waits ? 'latency' : 'processor',
+    label: hasStates ? 'working or held up' : label.toLowerCase(),
+    unit,
+    parts: accounts.flatMap((account) =>
+      [...groupBy(account.entries, ({ mechanism }) => mechanism)].map(([mechanism, some]) => ({
+        mechanism: unit === 'bytes' ? 'alive' : mechanism,
+        owner: account.owner ? account.labelOf(account.owner) : undefined,
+        amount: amountOf(some),
+        link: linkTo(ledger, some, account.owner),
+      })),
+    ),
+    unmeasured: listUnmeasured(ledger),
+  };
+}
+
+export function summarizeHeap(dataset: Dataset): Summary {
+  const { paths, rootOf } = heapOf(dataset);
+  const bytes = new Map<number, number>();
+  paths.exclusive.forEach((own, node) => bytes.set(rootOf[node], (bytes.get(rootOf[node]) ?? 0) + own));
+  const parts = [...bytes].map(([root, amount]): Part => {
+    const fn = dataset.tree.fn[root];
+    const link = { metric: heapMetricIds.paths, focus: root ? methodsOf(dataset).keyOf(fn) : '' };
+    return root ? { mechanism: 'alive', owner: describeRoot(dataset.functions.name[fn]).text, amount, link } : { mechanism: 'garbage', amount, link };
+  });
+  const text = 'One snapshot seldom shows a leak, but a comparison of two does. Native memory is not in it.';
+  return { question: 'memory', label: 'of managed heap', unit: 'bytes', parts, unmeasured: [{ text }] };
+}
+
+const byWait: Record<Stacks['groups'][number]['state'], Mechanism> = {
+  ...{ deadlocked: 'lock', lock: 'lock', task: 'waiting', io: 'dependency', running: 'computing' },
+  ...{ native: 'unknown', waiting: 'waiting', sleeping: 'sleeping', idle: 'idle' },
+} as Record<Stacks['groups'][number]['state'], Mechanism>;
+
+export function summarizeThreads({ groups, threadCount }: Stacks): Summary {
+  const link = { view: 'stacks' };
+  const parts = groups.map(({ state, method, threadCount: amount }): Part => ({ mechanism: byWait[state], owner: state === 'idle' ? undefined : method, amount, link }));
+  parts.push({ mechanism: 'unknown', amount: threadCount - sumOf(parts, ({ amount }) => amount), link });
+  const text = 'This is one moment: dotflame record shows what lasts.';
+  return { question: 'progress', label: 'threads', unit: 'count', parts, unmeasured: [{ text }] };
+}
+
+export function summarizeCounters(dataset: Dataset): Summary {
+  const { cpu, gc } = vitalsOf(dataset);
+  const [used, paused] = [cpu, gc].map((series) => (series ? (durationOf(dataset) * sumColumn(series.values)) / series.values.length / 100 : 0));
+  const link = { view: 'runtime' };
+  const parts: Part[] = [
+    { mechanism: 'collecting', amount: paused, link },
+    { mechanism: 'computing', amount: Math.max(0, used - paused), link },
+    { mechanism: cpu ? 'idle' : 'unknown', amount: durationOf(dataset) - Math.max(used, paused), link },
+  ];
+  const text = 'Counters show a symptom, and not its cause: for that, record the program.';
+  return { question: 'processor', label: 'of all processors', unit: 'milliseconds', parts, unmeasured: [{ text }] };
+}

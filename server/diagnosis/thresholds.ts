@@ -1,0 +1,47 @@
+/**
+ * `work` may be what the program is for, `waste` never is, and what is `ambient` occurs in every program. An account
+ * matters if it has a `share` of the threads' time and keeps `load` threads busy, or adds `requestMs` to a route's requests.
+ */
+export const natures = {
+  work: { share: 0.3, load: 0.25, requestMs: 75 },
+  waste: { share: 0.15, load: 0.1, requestMs: 10 },
+  ambient: { share: 0.5, load: 0.4, requestMs: Infinity },
+};
+
+/** Every other threshold of a diagnosis. docs/analysis.md says what each one decides. */
+export const least = {
+  /** Of an account, for a mechanism or a frame to be its cause. Of a route's latency, for an account to matter there. */
+  majorShare: 0.3,
+  /** Of an account, to be listed as its consequence. */
+  minorShare: 0.1,
+  /** Of the ledger, for a method to get an account. */
+  ownerShare: 0.01,
+  /** Of a recording: what lasts or recurs through this much of it goes on throughout. */
+  lastingShare: 0.8,
+  samples: 50,
+  amountMs: 250,
+  /** A stall holds others up, and a burst keeps a core busy in a quiet program. */
+  stallMs: 100,
+  burstMs: 1000,
+  /** A rare path is this many times as slow as its route's median. */
+  timesMedian: 10,
+  repeats: 3,
+  callsPerRequest: 10,
+  compiledRegexes: 100,
+  /** The cheapest throw and catch of .NET 8. Its native unwinder leaves no frame to measure. */
+  throwMs: 0.02,
+  failingShare: 0.05,
+  /** In the stacks of one moment. */
+  waiters: { lock: 3, task: 4, await: 10 },
+  /** Of a heap: what grew under the user's types or under others, and what one snapshot alone holds. */
+  leakBytes: { users: 100e3, others: 1e6, alone: 20e6 },
+  leakShare: { grown: 0.01, alone: 0.5, ofItself: 0.1 },
+  leakObjects: 1000,
+  /** Of a series: each of two steps, all of them together, and the time that they take. */
+  rise: {
+    heap: { share: 0.05, step: 5e6, total: 20e6, spanMs: 30_000 },
+    backlog: { share: 0.1, step: 5, total: 10, spanMs: 9000 },
+  },
+  /** Of counters, in their own units. */
+  vitals: { cpu: 80, busyCores: 0.85, gc: 10, queue: 10, exceptions: 50, contention: 50, latency: 500 },
+};
