@@ -69,12 +69,10 @@ describe.skipIf(skipCorpus)('the corpus, through the whole product', () => {
 
   test.each([
     ['dtp/sampling-2024/before.dtp', /1\. \*\*TokenChannel.*SetToken/],
-    ['nettrace/net10-threadpool.nettrace', /starved.*StarveThreadPool/],
-    ['nettrace/net10-wait.nettrace', /^(?!.*(JIT|UniqueProgramName))/s],
+    ['nettrace/net10-threadpool.nettrace', /StarveThreadPool.*\n +- The thread pool starved/],
+    ['nettrace/net10-wait.nettrace', /^(?!.*(First calls|UniqueProgramName))/s],
   ])('the findings of %s match %s', async (file, expected) => {
-    expect((await dotflame(['report', join(corpus, file)])).stdout.split('## Findings')[1].split('##')[0]).toMatch(
-      expected,
-    );
+    expect((await dotflame(['report', join(corpus, file)])).stdout.split('## Where it went')[0]).toMatch(expected);
   });
 
   test('a pool thread that has left managed code is idle, not running in the last method that it was seen in', async () => {

@@ -16,13 +16,12 @@ const labelsOf = ({ rows }) => rows.map(({ method }) => method.label);
 
 describe.each(recorders)('recorded by %s', (recorder) => {
   test.each([
-    ['orders-report', 'blocking-io', /Execute\w+.* SQL/],
+    ['orders-report', 'blocking-io', / SQL .*Execute\w+/],
     ['orders-legacy', 'blocking-io', /LegacyQuotes\.Fetch .* HTTP/],
     ['orders-validate', 'recompilation', /regular expression .* EmailValidator\.IsValid/],
     ['orders-import', 'logging', /RowImporter\.Import/],
     ['finalizer', 'finalizer', /SlowHandle\.Finalize/],
-    ['deadlock', 'stuck', /Deadlock\.Reserve and Deadlock\.Restock/],
-    ['rethrow', 'exceptions', /1,000 are TimeoutException from Rethrow\.Fetch/],
+    ['deadlock', 'stuck', /Deadlock\.Re(serve|stock) and Deadlock\.Re(serve|stock)/],
   ])('%s has the first finding %s', async (name, kind, title) => {
     const { report } = await openCase(name, recorder);
     expect(report.findings[0]).toMatchObject({ kind, title: expect.stringMatching(title), isUncertain: false });
@@ -55,9 +54,10 @@ describe.each(recorders)('recorded by %s', (recorder) => {
     expect(runQuery('summary', [dataset], defaultQuery, {}).opening).toBe('state=blocked');
   });
 
-  test('rethrows are counted apart, and messages are kept', async () => {
+  test('rethrows are counted apart, messages are kept, and cheap exceptions are no finding', async () => {
     const { dataset, report, truth } = await openCase('rethrow', recorder);
     expect(valueOf(report.exceptions.byMethod, 'Rethrow.Fetch')).toBe(truth.facts.thrown);
+    expect(report.findings.map(({ kind }) => kind)).not.toContain('exceptions');
     expect(report.exceptions.rethrows).toBe(truth.facts.rethrown);
     const { exceptionMessages } = runQuery('runtime', [dataset], defaultQuery, {});
     expect(Object.fromEntries(exceptionMessages.map(({ message, count }) => [message, count]))).toEqual(
@@ -149,10 +149,9 @@ test("the pool's spinning is shown", async () => {
   expect((await openCase('burst')).certain[0].kind).toBe('spinning');
 });
 
-test('more busy threads than cores are a finding', async () => {
-  expect((await openCase('oversubscribed')).report.findings.map(({ kind }) => kind)).toEqual([
-    'dominant-method',
-    'cpu-starved',
+test('more busy threads than cores are a consequence of their work', async () => {
+  expect((await openCase('oversubscribed')).report.findings).toMatchObject([
+    { kind: 'dominant-method', consequences: [{ kind: 'cpu-starved' }] },
   ]);
 });
 

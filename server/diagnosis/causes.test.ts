@@ -26,11 +26,8 @@ test.each([
   ['blocking-call', 'a request sleeps', requests(`Get;${core}Threading.Thread.Sleep`)],
   ['lock', 'requests queue at a semaphore', requests(`Get;${semaphore}`)],
   ['stuck', 'two threads wait for locks throughout', `1: A;${lock} 4000\n2: B;${lock} 4000`],
-  [
-    'stuck?',
-    'a work item waits for a task throughout',
-    `${pool};${dispatch};A;${core}Threading.Tasks.Task.InternalWaitCore 4000`,
-  ],
+  ['blocking-io', 'four methods share one query', [...'ABCD'].map((name) => requests(`${name};${query}`)).join('\n')],
+  ['blocking-io', 'ten do', [...'ABCDEFGHIJ'].map((name) => requests(`${name};${query}`)).join('\n')],
 ])('%s: %s', (expected, _, stacks) => {
   expect(summaries(stacks)).toEqual([expected]);
 });

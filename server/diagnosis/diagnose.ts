@@ -13,7 +13,14 @@ import { findHeapGrowth, findLastingSymptoms } from './causes/symptoms.ts';
 import type { Claim } from './claim.ts';
 import { judgeAccounts } from './judge.ts';
 import { openAccounts } from './ledgers/accounts.ts';
-import { mergeParts, summarizeCounters, summarizeHeap, summarizeThreads, summarizeTime, type Summary } from './ledgers/parts.ts';
+import {
+  mergeParts,
+  summarizeCounters,
+  summarizeHeap,
+  summarizeThreads,
+  summarizeTime,
+  type Summary,
+} from './ledgers/parts.ts';
 import { bookTime } from './ledgers/time.ts';
 import { rank, writeLink } from './rank.ts';
 
@@ -31,16 +38,30 @@ function examine(dataset: Dataset, measured: boolean): [Summary, Claim[]] {
   const accounts = openAccounts(ledger);
   // A part of the time says nothing of what matters in the whole.
   if (dataset.description.timeLabel) return [summarizeTime(ledger, accounts), []];
-  const asides = [...findFailingRoutes(dataset), ...(measured ? [] : findHeapGrowth(dataset)), ...leaks, ...findDebugBuild(ledger)];
-  return [summarizeTime(ledger, accounts), [...judgeAccounts(ledger, accounts), ...asides.map((claim) => ({ ...claim, isAside: true }))]];
+  const asides = [
+    ...findFailingRoutes(dataset),
+    ...(measured ? [] : findHeapGrowth(dataset)),
+    ...leaks,
+    ...findDebugBuild(ledger),
+  ];
+  return [
+    summarizeTime(ledger, accounts),
+    [...judgeAccounts(ledger, accounts), ...asides.map((claim) => ({ ...claim, isAside: true }))],
+  ];
 }
 
 /** Where it went, and the causes among that. docs/analysis.md says how. */
 export const diagnose = memoize((dataset: Dataset): Findings => {
   const measured = timeRows(dataset).node.length > 0 && !!dataset.measuredMs?.length;
   const [summary, claims] = examine(dataset, measured);
-  const parts = mergeParts(summary.parts).map(({ link, ...part }) => ({ ...part, query: writeLink(dataset, link, measured) }));
-  const unmeasured = summary.unmeasured.map(({ text, link }) => ({ text, query: link && writeLink(dataset, link, measured) }));
+  const parts = mergeParts(summary.parts).map(({ link, ...part }) => ({
+    ...part,
+    query: writeLink(dataset, link, measured),
+  }));
+  const unmeasured = summary.unmeasured.map(({ text, link }) => ({
+    text,
+    query: link && writeLink(dataset, link, measured),
+  }));
   return {
     findings: rank(dataset, claims, measured),
     ledger: { ...summary, total: sumOf(parts, ({ amount }) => amount), parts, unmeasured },

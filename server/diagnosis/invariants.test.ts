@@ -40,7 +40,11 @@ function record({ fault: [beneath, runs], faultMs, ordinaryMs, threads }, change
   const work = [
     ...callers.map((each) => [`${each};${beneath}`, faultMs / callers.length, runs]),
     ...ordinaryMs.map((ms, route) => [`${request};Api.Route${route}`, ms, true]),
-    ...Array.from({ length: noise }, (_, index) => [`${request};Noise.Step${index};${faults[index][0]}`, 0.5, faults[index][1]]),
+    ...Array.from({ length: noise }, (_, index) => [
+      `${request};Noise.Step${index};${faults[index][0]}`,
+      0.5,
+      faults[index][1],
+    ]),
   ];
   const round = [
     ...work.flatMap(([stack, ms, isOn]) => [
@@ -52,10 +56,17 @@ function record({ fault: [beneath, runs], faultMs, ordinaryMs, threads }, change
   const lengthMs = rounds * sumOf(round, ([, ms]) => ms);
   const parked = [pool, `Worker.Loop;${core}Threading.Thread.Sleep`, `Worker.Take;${core}Threading.SemaphoreSlim.Wait`];
   const rows = [
-    ...Array.from({ length: threads }, (_, thread) => Array(rounds).fill(round).flat().map((row) => [thread, ...row])).flat(),
+    ...Array.from({ length: threads }, (_, thread) =>
+      Array(rounds)
+        .fill(round)
+        .flat()
+        .map((row) => [thread, ...row]),
+    ).flat(),
     ...Array.from({ length: idle }, (_, index) => [100 + index, parked[index % 3], lengthMs, SampleType.offCpu]),
   ];
-  const profile = drawProfile(rows.map(([thread, stack, ms]) => `${thread}: ${stack} ${ms.toFixed(4)}`).join('\n'), { sampler: 'perf' });
+  const profile = drawProfile(rows.map(([thread, stack, ms]) => `${thread}: ${stack} ${ms.toFixed(4)}`).join('\n'), {
+    sampler: 'perf',
+  });
   timeRows(profile).sampleType = Uint8Array.from(rows, (row) => row[3]);
   return profile;
 }

@@ -9,8 +9,13 @@ import type { Claim } from './claim.ts';
 const mostFindings = 10;
 
 /** Findings about a benchmark are about its measured iterations, and so are their links. */
-export function writeLink({ processChoice, measuredMs = [] }: Dataset, link: Partial<Query>, measured: boolean): string {
-  const range: Query['range'] = link.view === 'runtime' && measured ? [measuredMs[0][0], measuredMs[measuredMs.length - 1][1]] : null;
+export function writeLink(
+  { processChoice, measuredMs = [] }: Dataset,
+  link: Partial<Query>,
+  measured: boolean,
+): string {
+  const range: Query['range'] =
+    link.view === 'runtime' && measured ? [measuredMs[0][0], measuredMs[measuredMs.length - 1][1]] : null;
   return formatQuery({ ...link, process: processChoice?.chosen, measured, range });
 }
 
@@ -18,16 +23,26 @@ export function writeLink({ processChoice, measuredMs = [] }: Dataset, link: Par
 function placeOf(dataset: Dataset, { subject, link }: Claim, measured: boolean): Partial<Finding> {
   const source = subject ? findSource(dataset, subject) : undefined;
   if (!subject || !source) return {};
-  const { view, metric = view === 'requests' ? 'latency' : defaultQuery.metric, state = defaultQuery.state, request = '' } = link;
+  const {
+    view,
+    metric = view === 'requests' ? 'latency' : defaultQuery.metric,
+    state = defaultQuery.state,
+    request = '',
+  } = link;
   const query = { ...defaultQuery, metric, state, request, measured };
   return {
     file: fileNameOf(dataset.sourceFiles?.[source.file].path ?? ''),
     line: findMainLine(dataset, query, source),
-    sourceQuery: writeLink(dataset, { ...query, view: 'source', selected: methodsOf(dataset).keyOf(subject) }, measured),
+    sourceQuery: writeLink(
+      dataset,
+      { ...query, view: 'source', selected: methodsOf(dataset).keyOf(subject) },
+      measured,
+    ),
   };
 }
 
-const tierOf = ({ isUncertain, keepsRank, isAside }: Claim): number => 2 * Number(!!isUncertain && !keepsRank) + Number(!!isAside);
+const tierOf = ({ isUncertain, keepsRank, isAside }: Claim): number =>
+  2 * Number(!!isUncertain && !keepsRank) + Number(!!isAside);
 
 /** By impact on the question that the snapshot asks. What is uncertain comes last. */
 export const rank = (dataset: Dataset, claims: Claim[], measured = false): Finding[] =>
@@ -43,7 +58,11 @@ export const rank = (dataset: Dataset, claims: Claim[], measured = false): Findi
         isUncertain,
         query: writeLink(dataset, link, measured),
         impact,
-        consequences: consequences.map((each) => ({ kind: each.kind, title: each.title, query: writeLink(dataset, each.link, measured) })),
+        consequences: consequences.map((each) => ({
+          kind: each.kind,
+          title: each.title,
+          query: writeLink(dataset, each.link, measured),
+        })),
         ...(type && { type, root }),
         ...placeOf(dataset, claim, measured),
       };

@@ -73,14 +73,13 @@ describe('under an exact sampler', () => {
     ],
     [
       `Main;Zip;${core}Deflater.Deflate;native![libz.so] 400\nMain;A 290\nMain;B 290\nMain 20`,
-      'Deflater.Deflate takes 40.0% of the running time (400 ms), mostly in [libz.so], and 100% of it under Zip',
+      'Zip takes 40.0% of the running time (400 ms), mostly in Deflater.Deflate and there in [libz.so]',
     ],
     [
       `Main;Purge;${core}GC.Collect;native![Garbage collection] 800\nMain 200`,
-      'Purge takes 80.0% of the running time (800 ms), mostly in [Garbage collection], which it sets off',
+      'Forced collections: Purge asks for them, and collections take 800 ms',
     ],
   ])('native frames count for the method above them (%#)', (stacks, title) => {
-    // The events say that one collection was asked for, which is no pressure.
     const runtime = {
       gcs: [{ startMs: 0, generation: 2, reason: 'Induced' }],
       pauses: [{ startMs: 0, durationMs: 800 }],
@@ -93,7 +92,7 @@ describe('under an exact sampler', () => {
     expect(found).toMatchObject([{ title, isUncertain: false }]);
     const view = ask(profile, parseQuery(new URLSearchParams(found[0].query)));
     const { rows } = buildHotspots(...view, 'inclusive', { offset: 0, limit: 10 });
-    expect(rows.map(({ method }) => method.label)).toContain(title.split(' ')[0]);
+    expect(rows.map(({ method }) => method.label)).toContain(/(\w+) (takes|asks)/.exec(title)[1]);
   });
 
   test('the caller of an unnamed frame is not blamed for the native code beneath it', () => {

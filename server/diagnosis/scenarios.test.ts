@@ -75,13 +75,13 @@ const framework = (name: string) => `System.Private.CoreLib!System.${name}`;
 test.each([
   [
     `Main;Print;${framework('Pool.Rent')} 400\nMain;Print;Pad;${framework('Pool.Rent')} 100\nMain;Print 280\nMain 220`,
-    'Pool.Rent takes 50.0% of the running time (500 ms), 100% of it under Print',
-    500,
+    'Print takes 78.0% of the running time (780 ms), mostly in Pool.Rent',
+    780,
   ],
   [
     `Main;Set;${framework('A.ToList')} 290\nMain;Set;${framework('A.Copy')} 280\nMain;Set;Log 100\nMain 250\nOther 80`,
-    'Set takes 67.0% of the running time (670 ms), mostly in itself, its lambdas and the framework code that it calls',
-    1000,
+    'Set takes 67.0% of the running time (670 ms), 43.3% of it in A.ToList',
+    670,
   ],
 ])("a dominant method's figures are those of the view that it links to (%#)", (stacks, title, shownMs) => {
   const profile = drawProfile(stacks);
@@ -92,29 +92,21 @@ test.each([
 });
 
 test('a handful of counted samples is no evidence', () => {
-  const kinds = (stacks: string) =>
-    findingsOf(drawProfile(stacks, { timeUnit: 'samples' })).map(({ kind }) => kind);
+  const kinds = (stacks: string) => findingsOf(drawProfile(stacks, { timeUnit: 'samples' })).map(({ kind }) => kind);
   expect([kinds('Main;A 10'), kinds('Main;A 100')]).toEqual([[], ['dominant-method']]);
 });
 
-test('starvation, JIT and GC pauses are found from runtime events, each with its number', () => {
+test('compiling and pauses are booked from runtime events, and a starved pool alone is no cause', () => {
+  const jit = { startMs: 0, durationMs: 600, name: 'A.B', module: 'App', signature: '()' };
   const runtime = {
     gcs: Array.from({ length: 8 }, (_, index) => ({ startMs: index, generation: 0, reason: 'AllocSmall' })),
-    pauses: [{ startMs: 0, durationMs: 200 }],
-    jit: [false, true].map((isBackground) => ({
-      startMs: 0,
-      durationMs: 600,
-      name: 'A.B',
-      module: 'App',
-      signature: '()',
-      isBackground,
-    })),
+    pauses: [{ startMs: 600, durationMs: 300 }],
+    jit: [false, true].map((isBackground) => ({ ...jit, isBackground })),
     threadPool: [7, 8, 9].map((threads) => ({ startMs: 5, threads, reason: 'Starvation' })),
     counters: [],
   };
-  expect(findingsOf({ ...drawProfile('1000'), runtime }).map(({ title }) => title)).toEqual([
-    'Threads waited 600 ms for the JIT, 60.0% of the run',
-    'GC pressure: 8 collections paused 20.0% of the run (200 ms)',
-    'The thread pool starved 3 times, and grew to 9 threads',
+  expect(findingsOf({ ...drawProfile('Main;Load 1000m'), runtime })).toMatchObject([
+    { title: 'First calls: 600 ms go to compiling, against 400 ms in your code', impact: { amount: 600, share: 0.6 } },
+    { title: 'GC pressure: Load allocates, and collections take 300 ms (0 of 8 are full)', impact: { share: 0.4 } },
   ]);
 });

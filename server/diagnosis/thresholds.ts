@@ -5,6 +5,8 @@
 export const natures = {
   work: { share: 0.3, load: 0.25, requestMs: 75 },
   waste: { share: 0.15, load: 0.1, requestMs: 10 },
+  /** Calls that cost little beside a local database cost far more across a network. */
+  repetition: { share: 0.15, load: 0.1, requestMs: 2 },
   ambient: { share: 0.5, load: 0.4, requestMs: Infinity },
 };
 

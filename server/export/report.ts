@@ -106,17 +106,27 @@ const heldBlocks = ({ measure, unit, inclusive, ownCode }: Report): string[] => 
   ...section('Your types, with the framework objects that they hold', amountTable(['Type', 'Bytes'], ownCode, unit)),
 ];
 
-function diagnosisBlocks({ findings, ledger: { total, unit, label, parts, unmeasured } }: Report, hasFilters: boolean): string[] {
+function diagnosisBlocks(
+  { findings, ledger: { total, unit, label, parts, unmeasured } }: Report,
+  hasFilters: boolean,
+): string[] {
   const shown = parts.filter(({ amount }) => amount >= total / 100);
   const rest = total - shown.reduce((sum, { amount }) => sum + amount, 0);
   const amounts = (amount: number): string[] => [formatValue(amount, unit), formatShare(amount / total)];
-  const rows = shown.map(({ mechanism, owner, amount }) => [mechanisms[mechanism].label + (owner ? `: ${code(owner)}` : ''), ...amounts(amount)]);
+  const rows = shown.map(({ mechanism, owner, amount }) => [
+    mechanisms[mechanism].label + (owner ? `: ${code(owner)}` : ''),
+    ...amounts(amount),
+  ]);
   return [
     ...section('Findings', findingLines(findings)),
     ...section(
       'Where it went',
       hasFilters && 'This and the findings are about the whole snapshot, whatever the filters.',
-      total > 0 && table([`Of ${formatValue(total, unit)} ${label}`, 'Amount', 'Share'], shown.length < parts.length ? [...rows, ['smaller parts', ...amounts(rest)]] : rows),
+      total > 0 &&
+        table(
+          [`Of ${formatValue(total, unit)} ${label}`, 'Amount', 'Share'],
+          shown.length < parts.length ? [...rows, ['smaller parts', ...amounts(rest)]] : rows,
+        ),
       ...unmeasured.map(({ text }) => prose(text)),
     ),
   ];

@@ -22,7 +22,9 @@
   const shownAtFirst = { findings: 3, warnings: 2 };
   let isExpanded = $state(false);
   const hiddenCount = $derived(
-    (findings.length ? (ledger?.unmeasured.length ?? 0) : 0) + Math.max(0, findings.length - shownAtFirst.findings) + Math.max(0, warnings.length - shownAtFirst.warnings),
+    (findings.length ? (ledger?.unmeasured.length ?? 0) : 0) +
+      Math.max(0, findings.length - shownAtFirst.findings) +
+      Math.max(0, warnings.length - shownAtFirst.warnings),
   );
   const viewOf = (query: string): Query => ({
     ...parseQuery(new URLSearchParams(query)),
@@ -47,7 +49,9 @@
           <span class="muted">{advice}</span>
           {#if consequences.length && (isExpanded || !index)}
             <p class="consequences muted {lineClass}">
-              {#each consequences as each (each.kind)}<QueryLink to={viewOf(each.query)}>↳ {each.title}</QueryLink>{/each}
+              {#each consequences as each (each.kind)}<QueryLink to={viewOf(each.query)}>
+                  ↳ {each.title}
+                </QueryLink>{/each}
             </p>
           {/if}
         </li>

@@ -24,8 +24,9 @@
         aria-label={text}
         tabindex={share < leastLabelled ? -1 : undefined}
         style="width: {100 * share}%; --hue: {hue ?? 220}; --saturation: {hue === undefined ? 0.1 : 1}"
-        >{#if share >= leastLabelled}<span>{text}</span>{/if}</QueryLink
       >
+        {#if share >= leastLabelled}<span>{text}</span>{/if}
+      </QueryLink>
     {/each}
   </div>
 </nav>

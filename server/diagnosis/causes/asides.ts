@@ -22,10 +22,20 @@ export function findFailingRoutes(dataset: Dataset): Claim[] {
 export function findDebugBuild({ dataset: { description, functions }, entries, stacks }: TimeLedger): Claim[] {
   const running = description.debugModules?.length ? entries.filter(({ state }) => state === 'runs') : [];
   const [name, amount = 0] =
-    sumBy(running, ({ node }) => functions.module[stacks.method[node]]).find(([module]) => description.debugModules?.includes(module)) ?? [];
+    sumBy(running, ({ node }) => functions.module[stacks.method[node]]).find(([module]) =>
+      description.debugModules?.includes(module),
+    ) ?? [];
   const share = shareOf(amount, amountOf(running));
   if (share < least.minorShare) return [];
   const title = `${name} is a Debug build, and with the framework code that it calls takes ${formatShare(share)} of the running time`;
   const advice = 'The JIT does not optimise it, so record a Release build before you tune.';
-  return [{ kind: 'debug-build', title, advice, link: { justMyCode: true, group: 'assembly' }, impact: { amount, unit: description.timeUnit, share } }];
+  return [
+    {
+      kind: 'debug-build',
+      title,
+      advice,
+      link: { justMyCode: true, group: 'assembly' },
+      impact: { amount, unit: description.timeUnit, share },
+    },
+  ];
 }

@@ -4,8 +4,9 @@ import { Role } from '../../dotnet/frame-roles.ts';
 import type { Cause } from '../claim.ts';
 import type { Account } from '../ledgers/accounts.ts';
 import { amountOf, type TimeLedger } from '../ledgers/entry.ts';
-import { describeAmount, describeCallees, nameOf, says } from '../words/accounts.ts';
+import { describeAmount, describeCallees, says } from '../words/accounts.ts';
 import { advice } from '../words/advice.ts';
+import { describeCall } from '../words/calls.ts';
 
 export const isPoolShort = ({ dataset }: TimeLedger): boolean =>
   !!findPoolQueue(dataset) ||
@@ -14,7 +15,10 @@ export const isPoolShort = ({ dataset }: TimeLedger): boolean =>
 /** Freeing a thread gains nothing unless other work wants it. */
 export function starvesPool({ ledger, own }: Account): boolean {
   const blocked = amountOf(own.filter(({ isInWork, state }) => isInWork && state === 'blocks'));
-  return blocked > amountOf(own) / 2 && (isPoolShort(ledger) || blocked > 2 * ledger.durationMs * (ledger.dataset.description.coreCount ?? Infinity));
+  return (
+    blocked > amountOf(own) / 2 &&
+    (isPoolShort(ledger) || blocked > 2 * ledger.durationMs * (ledger.dataset.description.coreCount ?? Infinity))
+  );
 }
 
 const flushes = /^(__)?f(data)?sync|Sys\.FSync$|FlushToDisk$|FlushFileBuffers$/;
@@ -40,11 +44,18 @@ export const blocking: Cause = (account) => {
       }
     );
   const isFlushed = family === 'io' && account.has(flushes);
-  if (!isFlushed && !account.isMostly(({ state, mechanism }) => state === 'blocks' || mechanism === 'disk')) return false;
-  const [role, what] = waitedFor.find(([each]) => account.isMostly(({ node }) => !!(ledger.stacks.roles[node] & each))) ?? [];
+  if (!isFlushed && !account.isMostly(({ state, mechanism }) => state === 'blocks' || mechanism === 'disk'))
+    return false;
+  const [role, what] =
+    waitedFor.find(([each]) => account.isMostly(({ node }) => !!(ledger.stacks.roles[node] & each))) ?? [];
   const freeing = starvesPool(account) ? advice.awaitIt : '';
   if (family === 'task')
-    return { kind: 'sync-over-async', nature: 'waste', title: `Sync over async: ${says(account, 'block')} on tasks for ${amount}`, advice: freeing };
+    return {
+      kind: 'sync-over-async',
+      nature: 'waste',
+      title: `Sync over async: ${says(account, 'block')} on tasks for ${amount}`,
+      advice: freeing,
+    };
   if (family !== 'io') {
     const title = `Blocking call: ${says(account, 'block')} for ${amount}${what ? ` in ${what}` : describeCallees(account)}`;
     return !!(account.owner || what) && { kind: 'blocking-call', nature: 'work', title, advice: freeing };
@@ -53,7 +64,7 @@ export const blocking: Cause = (account) => {
   return {
     kind: 'blocking-io',
     nature: 'work',
-    title: `Blocking I/O: ${says(account, 'spend')} ${amount} on ${isCommit ? 'commits to the disk' : isFlushed ? 'flushing to the disk' : (what ?? 'input and output')}${describeCallees(account).replace(/ and there in .*/, '')}`,
+    title: `Blocking I/O: ${says(account, 'spend')} ${amount} on ${isCommit ? 'commits to the disk' : isFlushed ? 'flushing to the disk' : (what ?? 'input and output')}${describeCall(account).replace(/ and there in .*/, '')}`,
     advice: isCommit ? advice.transaction : isFlushed ? advice.flushLess : freeing,
   };
 };

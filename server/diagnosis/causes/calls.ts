@@ -1,6 +1,3 @@
-import { sumOf } from '../../analysis/support/sums.ts';
-import { sumCalls, type CallTotals } from '../../analysis/views/requests/calls.ts';
-import { formatMs } from '../../contract/format.ts';
 import { formatPerRequest } from '../../contract/route-cells.ts';
 import { SpanStatus } from '../../model/spans.ts';
 import type { Cause, Verdict } from '../claim.ts';
@@ -9,27 +6,18 @@ import { amountOf } from '../ledgers/entry.ts';
 import { least } from '../thresholds.ts';
 import { describeAmount, describeCallees, nameOf, says } from '../words/accounts.ts';
 import { advice } from '../words/advice.ts';
+import { callsOf, describeCall, quote } from '../words/calls.ts';
 import { isPoolShort } from './blocking.ts';
 
-const longestName = 80;
-const quote = ({ name }: CallTotals): string => `"${name.length > longestName ? `${name.slice(0, longestName)}…` : name}"`;
-
-/** The calls of its route that make up a fair part of an account. */
-function callsOf({ family, route, ledger }: Account): CallTotals[] {
-  if (family !== 'io' || !route) return [];
-  const calls = sumCalls(ledger.dataset, route.route, route.requests).filter(({ kind }) => kind !== 'activity');
-  const total = sumOf(calls, (call) => call.total);
-  return calls.filter((call) => call.total >= least.majorShare * total || (!call.total && call.untimed));
-}
-
-const ofRoute = ({ route }: Account): Pick<Verdict, 'link'> => (route ? { link: { view: 'requests', request: route.route.name } } : {});
+const ofRoute = ({ route }: Account): Pick<Verdict, 'link'> =>
+  route ? { link: { view: 'requests', request: route.route.name } } : {};
 
 export const repeatedCalls: Cause = (account) => {
   const call = callsOf(account).find(({ perRequest }) => perRequest >= least.callsPerRequest);
   return (
     call && {
       kind: 'repeated-calls',
-      nature: 'waste',
+      nature: 'repetition',
       title: `Repeated ${call.kind === 'database' ? 'query' : 'call'}: ${says(account, 'spend')} ${describeAmount(account, account.own)} on ${formatPerRequest(call.perRequest)} of ${quote(call)}`,
       advice: advice.batch,
       ...ofRoute(account),
@@ -50,7 +38,6 @@ export const awaiting: Cause = (account) => {
       isUncertain: true,
       ...ofRoute(account),
     };
-  const call = callsOf(account).at(0);
   if (!account.isMostly(({ mechanism }) => mechanism === 'dependency')) {
     const title = `Slow await: ${says(account, 'await')} for ${amount}${describeCallees(account)}`;
     const doubt = 'That may be meant, as in a long poll or an upload.';
@@ -62,7 +49,7 @@ export const awaiting: Cause = (account) => {
   return {
     kind: 'slow-dependency',
     nature: route ? 'work' : 'ambient',
-    title: `Slow dependency: ${says(account, 'wait')} ${amount}${call?.each ? `, ${formatMs(call.each)} for each ${quote(call)}` : describeCallees(account)}`,
+    title: `Slow dependency: ${says(account, 'wait')} ${amount}${describeCall(account)}`,
     advice: isUncertain ? 'The thread pool was short, so the answers may have been waiting for a thread.' : '',
     isUncertain,
     ...ofRoute(account),

@@ -10,8 +10,12 @@ import { advice } from '../words/advice.ts';
 export const start: Cause = (account) => {
   const { entries, stacks } = account.ledger;
   if (account.family !== 'start') return false;
-  const users = entries.filter(({ family, state, node }) => family !== 'start' && state !== 'caused' && stacks.method[node]);
-  const [compiling, loading, own] = [account.of('compiling'), account.of('loading'), users].map((some) => formatMs(amountOf(some)));
+  const users = entries.filter(
+    ({ family, state, node }) => family !== 'start' && state !== 'caused' && stacks.method[node],
+  );
+  const [compiling, loading, own] = [account.of('compiling'), account.of('loading'), users].map((some) =>
+    formatMs(amountOf(some)),
+  );
   return {
     kind: 'jit',
     nature: 'work',
@@ -24,9 +28,15 @@ export const start: Cause = (account) => {
 export const recompilation: Cause = (whole) => {
   const { roles } = whole.ledger.stacks;
   const compiling = whole.of('compiling');
-  const [regexes, others] = [Role.buildsRegex, Role.buildsCode].map((role) => compiling.filter(({ node }) => roles[node] & role));
+  const [regexes, others] = [Role.buildsRegex, Role.buildsCode].map((role) =>
+    compiling.filter(({ node }) => roles[node] & role),
+  );
   // The runtime's sampler does not see the JIT, which has most of that cost.
-  if (whole.shareOf(compiling) < (isBiased(whole.ledger.dataset) ? least.ownerShare : least.majorShare) || !(regexes.length + others.length)) return false;
+  if (
+    whole.shareOf(compiling) < (isBiased(whole.ledger.dataset) ? least.ownerShare : least.majorShare) ||
+    !(regexes.length + others.length)
+  )
+    return false;
   const isRegex = amountOf(regexes) > amountOf(others);
   const account = whole.ownedBy(isRegex ? regexes : others);
   return {

@@ -29,7 +29,14 @@ export const computing: Cause = (account) => {
   // Without a frame of the user's, only work for a request is the program's doing.
   const isUsers = !!owner || account.isMostly(({ node }) => ledger.stacks.method[node] > 0);
   const frames = namedFrames(account);
-  if (!owner && !(frames.some(({ amount }) => amount > amountOf(own) / 2) && (isUsers || account.isMostly(({ isInWork }) => !!isInWork)))) return false;
+  if (
+    !owner &&
+    !(
+      frames.some(({ amount }) => amount > amountOf(own) / 2) &&
+      (isUsers || account.isMostly(({ isInWork }) => !!isInWork))
+    )
+  )
+    return false;
   if (isEntryPoint(name[owner]) && !frames.length && !findSource(ledger.dataset, owner)) return false;
   const isOneRoute = route && route.amount > amountOf(own) / 2;
   return {

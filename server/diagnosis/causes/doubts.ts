@@ -31,12 +31,27 @@ function mayBeBias({ ledger: { dataset, entries }, own, entries: all }: Account)
 /** Why running time may not be what it seems. An exact sampler sees a thread only while it runs, and wherever it is. */
 export function withDoubt(account: Account, verdict: Verdict): Verdict {
   const { dataset, entries } = account.ledger;
-  if (isExact(dataset) || verdict.isUncertain || !account.owner || verdict.stalls || !account.isMostly(({ state }) => state === 'runs')) return verdict;
-  const doubt = (reason: string, advice: string): Verdict => ({ ...verdict, title: `${verdict.title}. ${reason}`, advice, isUncertain: true });
+  if (
+    isExact(dataset) ||
+    verdict.isUncertain ||
+    !account.owner ||
+    verdict.stalls ||
+    !account.isMostly(({ state }) => state === 'runs')
+  )
+    return verdict;
+  const doubt = (reason: string, advice: string): Verdict => ({
+    ...verdict,
+    title: `${verdict.title}. ${reason}`,
+    advice,
+    isUncertain: true,
+  });
   const threads = new Set(account.own.map(({ thread }) => thread));
   if (account.isMostly(({ isPresumed }) => !!isPresumed) && verdict.kind === 'dominant-method')
     return doubt('Most of that is in native code, so it may be waiting', howToFindOut);
-  if (amountOf(entries.filter(({ mechanism, thread }) => mechanism === 'unknown' && threads.has(thread))) > 2 * account.amount)
+  if (
+    amountOf(entries.filter(({ mechanism, thread }) => mechanism === 'unknown' && threads.has(thread))) >
+    2 * account.amount
+  )
     return doubt('Its threads have far more unknown time, so the cause may lie there', howToFindOut);
   if (!isBiased(dataset) || !mayBeBias(account)) return verdict;
   return {

@@ -24,7 +24,8 @@ export const exceptions: Cause = (whole) => {
   const throwing = whole.of('throwing');
   const thrown = beneathOwner(whole, entriesOfMetric(whole.ledger.dataset, 'exceptions', 'throwing'));
   const isSeen = whole.shareOf(throwing) >= least.majorShare;
-  const isCounted = !!whole.owner && whole.family === 'processor' && least.throwMs * whole.shareOf(thrown) >= least.majorShare;
+  const isCounted =
+    !!whole.owner && whole.family === 'processor' && least.throwMs * whole.shareOf(thrown) >= least.majorShare;
   if (!isSeen && !isCounted) return false;
   const account = whole.ownedBy(isSeen ? throwing : thrown);
   return {
@@ -44,7 +45,9 @@ export const retries: Cause = (account) => {
   if (account.family !== 'sleep') return false;
   const parts = beneathOwner(account, failures);
   const thrown = parts.filter(({ mechanism }) => mechanism === 'throwing');
-  const after = thrown.length ? describeThrown(account, thrown) : parts.length && plural(amountOf(parts), 'failed call');
+  const after = thrown.length
+    ? describeThrown(account, thrown)
+    : parts.length && plural(amountOf(parts), 'failed call');
   return {
     kind: 'retries',
     nature: 'waste',

@@ -16,7 +16,11 @@ export function findHangs({ deadlocks, groups, awaiting, threadCount }: Stacks):
     isUncertain: kind !== 'deadlock',
     isAside: kind === 'pending-work',
     link: { view: 'stacks' },
-    impact: { amount, unit: 'count', share: amount / (kind === 'pending-work' ? sumOf(awaiting, ({ count }) => count) : threadCount) },
+    impact: {
+      amount,
+      unit: 'count',
+      share: amount / (kind === 'pending-work' ? sumOf(awaiting, ({ count }) => count) : threadCount),
+    },
   });
   return [
     ...deadlocks.map((cycle) =>
@@ -30,11 +34,21 @@ export function findHangs({ deadlocks, groups, awaiting, threadCount }: Stacks):
     ...groups
       .filter(({ waiterCount, state }) => waiterCount >= least.waiters.lock && state !== 'deadlocked')
       .map(({ waiterCount, threads, state, method = 'no managed method' }) =>
-        claim('lock', waiterCount, `${plural(waiterCount, 'thread')} wait for a lock that ${nameThread(threads[0])} holds, which is ${waitLabels[state]} in ${method}`),
+        claim(
+          'lock',
+          waiterCount,
+          `${plural(waiterCount, 'thread')} wait for a lock that ${nameThread(threads[0])} holds, which is ${waitLabels[state]} in ${method}`,
+        ),
       ),
     ...groups
       .filter((group) => group.state === 'task' && group.threadCount >= least.waiters.task)
-      .map((group) => claim('sync-over-async', group.threadCount, `${plural(group.threadCount, 'thread')} are blocked on a task in ${group.method}`)),
+      .map((group) =>
+        claim(
+          'sync-over-async',
+          group.threadCount,
+          `${plural(group.threadCount, 'thread')} are blocked on a task in ${group.method}`,
+        ),
+      ),
     ...awaiting
       .filter(({ count, hasUserCode }) => hasUserCode && count >= least.waiters.await)
       .map((chain) => claim('pending-work', chain.count, `Pending: ${describeChain(chain)}`)),

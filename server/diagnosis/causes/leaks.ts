@@ -21,7 +21,12 @@ export interface Leak extends Claim {
   bytesBefore: number;
 }
 
-export const listTypesAndLeaks = (dataset: Dataset, base: Dataset | undefined, query: Query, page: Page): HeapTypes => ({
+export const listTypesAndLeaks = (
+  dataset: Dataset,
+  base: Dataset | undefined,
+  query: Query,
+  page: Page,
+): HeapTypes => ({
   ...listTypes(dataset, base, query, page),
   findings: rank(dataset, findLeaks(dataset, base, query)),
 });
@@ -82,17 +87,19 @@ export function findLeaks(dataset: Dataset, base: Dataset | undefined, ownership
           ? holder.advice
           : findDoubt(heap, site, isSlight);
     const finalizer = holder.kind === 'finalizer-queue' && runningFinalizer(heap);
-    return [{
-      kind: holder.kind,
-      title: `${amount}, held by ${holder.text}${finalizer ? `, while ${finalizer} runs` : ''}`,
-      advice: doubt ?? holder.advice,
-      isUncertain: !!doubt,
-      link: { view: 'why', metric: heapMetricIds.paths, selected: methods.keyOf(fn) },
-      impact: { amount: bytes, unit: 'bytes', share: shareOf(bytes, heapBytes) },
-      bytesBefore,
-      type: dataset.functions.name[fn],
-      root: describeRoot(dataset.functions.name[dataset.tree.fn[heap.rootOf[subject]]]).text,
-    }];
+    return [
+      {
+        kind: holder.kind,
+        title: `${amount}, held by ${holder.text}${finalizer ? `, while ${finalizer} runs` : ''}`,
+        advice: doubt ?? holder.advice,
+        isUncertain: !!doubt,
+        link: { view: 'why', metric: heapMetricIds.paths, selected: methods.keyOf(fn) },
+        impact: { amount: bytes, unit: 'bytes', share: shareOf(bytes, heapBytes) },
+        bytesBefore,
+        type: dataset.functions.name[fn],
+        root: describeRoot(dataset.functions.name[dataset.tree.fn[heap.rootOf[subject]]]).text,
+      },
+    ];
   };
   return findSites(heap, growth, isUser).flatMap(toLeak);
 }

@@ -16,7 +16,9 @@ export const stuck: Cause = ({ family, ledger, own }) => {
     title: `${plural(threads.length, 'thread')} never ${threads.length > 1 ? 'move' : 'moves'}, waiting for a ${isLock ? 'lock' : 'task'} in ${listMethods(ledger, own) || 'the framework'}`,
     advice: 'dotflame stacks shows who waits for whom.',
     // Beside a program that is at work, one such thread may only be parked.
-    isUncertain: threads.length === 1 && amountOf(ledger.entries.filter(({ state }) => state === 'runs')) > natures.work.load * ledger.durationMs,
+    isUncertain:
+      threads.length === 1 &&
+      amountOf(ledger.entries.filter(({ state }) => state === 'runs')) > natures.work.load * ledger.durationMs,
     link: { state: 'blocked', thread: threads.slice(0, 50) },
   };
 };
@@ -30,7 +32,10 @@ export const lock: Cause = (account) => {
   const heading = isAsync ? 'Queue at a SemaphoreSlim' : 'Contended lock';
   const waiting = `${says(account, 'wait', listMethods(ledger, waits, 'seenAt') || undefined)} ${describeAmount(account, waits)}`;
   if (!account.isMostly(({ mechanism }) => mechanism !== 'lock' && mechanism !== 'spinning'))
-    return { ...found, title: `${heading}: ${waiting}${describeCallees(account)}` };
+    return {
+      ...found,
+      title: `${heading}: ${says(account, 'wait')} ${describeAmount(account, waits)}${describeCallees(account)}`,
+    };
   const [[doing]] = sumBy(own, ({ mechanism }) => mechanism);
   return {
     ...found,

@@ -56,7 +56,11 @@ export function describeCores(ledger: TimeLedger, waits: Entry[]): Pick<Claim, '
   const link = linkTo(ledger, waits);
   if (throttledMs >= least.minorShare * durationMs) {
     const limit = cpuLimit ? ` of ${formatValue(cpuLimit, 'count')} cores` : '';
-    return { kind: 'throttled', title: `The process was throttled for ${formatMs(throttledMs)} by its CPU limit${limit}`, link };
+    return {
+      kind: 'throttled',
+      title: `The process was throttled for ${formatMs(throttledMs)} by its CPU limit${limit}`,
+      link,
+    };
   }
   const why =
     cpuMs >= least.lastingShare * coreCount * durationMs
@@ -69,5 +73,9 @@ export const tooFewCores: Cause = (account) => {
   if (account.owner || account.own.length || !account.of('core').length) return false;
   // On a crowded machine even a resting program queues, each time that a timer wakes its threads.
   const ran = amountOf(account.ledger.entries.filter(({ state }) => state === 'runs'));
-  return ran >= least.majorShare * account.ledger.durationMs && { ...describeCores(account.ledger, account.entries), nature: 'ambient' };
+  return (
+    ran >= least.majorShare * account.ledger.durationMs && {
+      ...describeCores(account.ledger, account.entries),
+      nature: 'ambient', isAside: true }
+  );
 };

@@ -23,13 +23,20 @@ interface Rise {
  * Whether a series keeps rising. What goes up and down counts by its lowest value in each third of the time. A heap's
  * size changes only at a collection, so the latest value counts too while it is the highest there has been.
  */
-function findRise({ timeMs, values }: Pick<Series, 'timeMs' | 'values'>, { spanMs: leastMs, share, step, total }: typeof least.rise.heap): Rise | undefined {
+function findRise(
+  { timeMs, values }: Pick<Series, 'timeMs' | 'values'>,
+  { spanMs: leastMs, share, step, total }: typeof least.rise.heap,
+): Rise | undefined {
   const [spanMs, to] = [timeMs[timeMs.length - 1] - timeMs[0], values[values.length - 1]];
   if (values.length < least.repeats || spanMs < leastMs) return undefined;
-  const levels = [0, 1, 2].map((part) => values.slice((part * values.length) / 3, ((part + 1) * values.length) / 3).reduce((a, b) => Math.min(a, b)));
+  const levels = [0, 1, 2].map((part) =>
+    values.slice((part * values.length) / 3, ((part + 1) * values.length) / 3).reduce((a, b) => Math.min(a, b)),
+  );
   if (values.every((value, index) => !index || value >= values[index - 1] * (1 - share))) levels.push(to);
   const steps = levels.slice(1).filter((level, at) => level - levels[at] >= Math.max(step, levels[at] * share));
-  return steps.length >= 2 && levels[levels.length - 1] - levels[0] >= total ? { from: levels[0], to, spanMs } : undefined;
+  return steps.length >= 2 && levels[levels.length - 1] - levels[0] >= total
+    ? { from: levels[0], to, spanMs }
+    : undefined;
 }
 
 const describeGrowth = ({ from, to, spanMs }: Rise): string =>
@@ -40,11 +47,17 @@ export function findHeapGrowth(dataset: Dataset): Claim[] {
   const { heap = [] } = dataset.runtime ?? {};
   const counted = vitalsOf(dataset).survivors ?? vitalsOf(dataset).heap;
   const reported = { timeMs: heap.map(({ startMs }) => startMs), values: heap.map(({ bytes }) => bytes) };
-  const rise = heap.length ? findRise(reported, { ...least.rise.heap, spanMs: 0 }) : counted && findRise(counted, least.rise.heap);
+  const rise = heap.length
+    ? findRise(reported, { ...least.rise.heap, spanMs: 0 })
+    : counted && findRise(counted, least.rise.heap);
   if (!rise) return [];
   // Only a full collection shows what is really alive, and with few collections the lowest point may be a peak.
   const survives = heap.some(({ generation, bytes }) => generation === 2 && bytes >= (rise.from + rise.to) / 2);
-  const doubt = heap.length > 0 && (!survives ? 'No full collection has run since, so it may be garbage' : heap.length < 2 * least.repeats && `Only ${heap.length} collections ran, so it may be a passing peak`);
+  const doubt =
+    heap.length > 0 &&
+    (!survives
+      ? 'No full collection has run since, so it may be garbage'
+      : heap.length < 2 * least.repeats && `Only ${heap.length} collections ran, so it may be a passing peak`);
   const amount = rise.to - rise.from;
   return [
     {
@@ -61,7 +74,9 @@ export function findHeapGrowth(dataset: Dataset): Claim[] {
 /** How long no request has ended while some were in progress. */
 function stalledMs({ active, requests }: Vitals, nowMs: number): number {
   const lastMs = (series: Series | undefined, test: (value: number) => boolean): number =>
-    series?.timeMs[series.values.findLastIndex((value, at) => series.timeMs[at] <= nowMs && test(value))] ?? active?.timeMs[0] ?? nowMs;
+    series?.timeMs[series.values.findLastIndex((value, at) => series.timeMs[at] <= nowMs && test(value))] ??
+    active?.timeMs[0] ??
+    nowMs;
   return (
     nowMs -
     Math.max(
@@ -84,7 +99,11 @@ export function findSymptoms(vitals: Vitals, nowMs: number, intervalMs = 1000): 
   const isSaturated = cpu >= least.vitals.cpu;
   const errorShare = typical('errors') / (typical('requests') || Infinity);
   const riseOf = (series: Series | undefined, name: 'heap' | 'backlog'): Rise | undefined =>
-    series && findRise(pointsWhere(series, (atMs) => atMs > nowMs - windowsMs[name] && atMs <= nowMs), least.rise[name]);
+    series &&
+    findRise(
+      pointsWhere(series, (atMs) => atMs > nowMs - windowsMs[name] && atMs <= nowMs),
+      least.rise[name],
+    );
   const [heap, backlog] = [riseOf(vitals.survivors ?? vitals.heap, 'heap'), riseOf(vitals.active, 'backlog')];
   const isStalled = active > 0 && !recent('active').includes(0) && recent('requests').every((each) => each === 0);
 
@@ -95,7 +114,11 @@ export function findSymptoms(vitals: Vitals, nowMs: number, intervalMs = 1000): 
         title: `${plural(queue, 'work item')} wait for a pool thread, while the process uses ${formatCount(cpu)}% of the processors`,
         next: 'stacks',
       },
-    gc >= least.vitals.gc && { kind: 'gc', title: `Collections pause it for ${formatCount(gc)}% of the time`, next: 'allocations' },
+    gc >= least.vitals.gc && {
+      kind: 'gc',
+      title: `Collections pause it for ${formatCount(gc)}% of the time`,
+      next: 'allocations',
+    },
     exceptions >= least.vitals.exceptions && {
       kind: 'exceptions',
       title: `It throws ${formatCount(exceptions)} exceptions a second`,

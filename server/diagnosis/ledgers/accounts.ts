@@ -32,11 +32,20 @@ export class Account {
     this.family = entries[0].family;
     this.own = entries.filter(({ state }) => state !== 'caused');
     const routes = routesOf(ledger.dataset);
-    const [index, amount] = sumBy(entries.filter(({ request }) => request !== none), ({ request }) => routes.routeOf[request]).at(0) ?? [];
+    const [index, amount] =
+      sumBy(
+        entries.filter(({ request }) => request !== none),
+        ({ request }) => routes.routeOf[request],
+      ).at(0) ?? [];
     const route = measureRoutes(ledger.dataset, null).measured.find((each) => each.route === routes.all[index ?? none]);
     if (!route || !amount) return;
     // Between slices a thread's time has no request, while awaits are scaled already.
-    const onThreads = amountOf(entries.filter(({ request, state, lengthMs, amount }) => routes.routeOf[request] === index && state !== 'awaits' && amount === lengthMs));
+    const onThreads = amountOf(
+      entries.filter(
+        ({ request, state, lengthMs, amount }) =>
+          routes.routeOf[request] === index && state !== 'awaits' && amount === lengthMs,
+      ),
+    );
     this.route = { ...route, amount: amount + onThreads * ((scaleOf(routes, route.requests)?.time ?? 1) - 1) };
   }
 
@@ -87,11 +96,16 @@ function divide(ledger: TimeLedger, entries: Entry[], floor: number): Account[] 
   let [left, frames] = [entries, weighUserFrames(stacks, entries, floor)];
   const whole = new Map(frames.map(({ fn, amount }) => [fn, amount]));
   while (accounts.length < mostOwners) {
-    const candidates = frames.filter(({ fn, amount }) => amount >= (whole.get(fn) ?? 0) / 2 && !isEntryPoint(dataset.functions.name[fn]));
+    const candidates = frames.filter(
+      ({ fn, amount }) => amount >= (whole.get(fn) ?? 0) / 2 && !isEntryPoint(dataset.functions.name[fn]),
+    );
     const most = candidates.reduce((largest, { amount }) => Math.max(largest, amount), 0);
     const owner = candidates.findLast(({ amount }) => amount > most / 2);
     if (!owner) break;
-    const parts = groupBy(left, passesThrough(stacks, (fn) => fn === owner.fn));
+    const parts = groupBy(
+      left,
+      passesThrough(stacks, (fn) => fn === owner.fn),
+    );
     accounts.push(new Account(ledger, parts.get(true) ?? [], owner.fn));
     left = parts.get(false) ?? [];
     frames = weighUserFrames(stacks, left, floor);
@@ -120,6 +134,10 @@ export const poolAccounts = (ledger: TimeLedger, accounts: Account[]): Account[]
       ({ mechanism, family, node, state }) =>
         mechanism === 'computing' && family === 'processor'
           ? ledger.stacks.method[node] && (ledger.stacks.call[node] || -1)
-          : ['collecting', 'core', 'spinning'].includes(mechanism) ? mechanism : `${family} ${state === 'awaits'}${family === 'processor' ? mechanism : ''}`,
+          : ['collecting', 'core', 'spinning'].includes(mechanism)
+            ? mechanism
+            : `${family} ${state === 'awaits'}${family === 'processor' ? mechanism : ''}`,
     ),
-  ].flatMap(([key, some]) => (key === -1 || amountOf(some) < least.ownerShare * amountOf(ledger.entries) ? [] : new Account(ledger, some)));
+  ].flatMap(([key, some]) =>
+    key === -1 || amountOf(some) < least.ownerShare * amountOf(ledger.entries) ? [] : new Account(ledger, some),
+  );

@@ -53,13 +53,19 @@ export const sumBy = <Key>(entries: Entry[], keyOf: (entry: Entry) => Key): [key
 /** The stretches of time that these entries cover, across gaps up to `gapMs`. */
 export function findEpisodes(entries: Entry[], gapMs = 0): { startMs: number; durationMs: number }[] {
   const episodes: { startMs: number; durationMs: number }[] = [];
-  for (const { startMs, lengthMs } of entries.filter((each) => each.startMs >= 0).sort((a, b) => a.startMs - b.startMs)) {
+  for (const { startMs, lengthMs } of entries
+    .filter((each) => each.startMs >= 0)
+    .sort((a, b) => a.startMs - b.startMs)) {
     const last = episodes.at(-1);
     if (!last || startMs > last.startMs + last.durationMs + gapMs) episodes.push({ startMs, durationMs: lengthMs });
     else last.durationMs = Math.max(last.durationMs, startMs + lengthMs - last.startMs);
   }
   return episodes;
 }
+
+/** Those of at least this length in which the entries went on with hardly a break. */
+export const findMoments = (entries: Entry[], leastMs: number): ReturnType<typeof findEpisodes> =>
+  findEpisodes(entries, leastMs / 50).filter(({ durationMs }) => durationMs >= leastMs);
 
 /** How many separate waits these are. */
 export const countWaits = (entries: Entry[]): number =>

@@ -17,11 +17,17 @@ function findHolder(ledger: TimeLedger, waiter: number, waits: Entry[], waiters:
   for (const { startMs, durationMs } of episodes) waited.add(startMs, durationMs);
   const waitedMs = episodes.length ? sumOf(episodes, (each) => each.durationMs) : Math.min(durationMs, amountOf(waits));
   const others = [...ledger.entries, ...ledger.resting].filter(
-    ({ mechanism, state, node }) => mechanism !== 'lock' && mechanism !== 'spinning' && state !== 'caused' && stacks.method[node],
+    ({ mechanism, state, node }) =>
+      mechanism !== 'lock' && mechanism !== 'spinning' && state !== 'caused' && stacks.method[node],
   );
-  const during = (entry: Entry): number => (episodes.length ? waited.within(entry.startMs, entry.lengthMs) : entry.lengthMs);
+  const during = (entry: Entry): number =>
+    episodes.length ? waited.within(entry.startMs, entry.lengthMs) : entry.lengthMs;
   const weigh = (some: Entry[], lengthOf: (entry: Entry) => number): ReturnType<typeof weighUserFrames> =>
-    weighUserFrames(stacks, some.map((entry) => ({ ...entry, amount: lengthOf(entry) })), waitedMs / 2);
+    weighUserFrames(
+      stacks,
+      some.map((entry) => ({ ...entry, amount: lengthOf(entry) })),
+      waitedMs / 2,
+    );
   const findAlone = (some: Entry[]): ReturnType<typeof weigh> =>
     weigh(some, during).filter(({ amount }) => amount <= (1 + least.majorShare) * waitedMs);
 

@@ -35,7 +35,9 @@ export function mergeParts(parts: Part[]): Part[] {
     .map((some) => {
       const { mechanism, owner, link } = some[0];
       const amount = sumOf(some, (part) => part.amount);
-      return named.has(owner) ? { mechanism, owner, amount, link } : { mechanism, amount, link: { ...link, focus: '', selected: '' } };
+      return named.has(owner)
+        ? { mechanism, owner, amount, link }
+        : { mechanism, amount, link: { ...link, focus: '', selected: '' } };
     })
     .sort((a, b) => b.amount - a.amount);
 }
@@ -43,13 +45,20 @@ export function mergeParts(parts: Part[]): Part[] {
 function listUnmeasured(ledger: TimeLedger): Summary['unmeasured'] {
   const { dataset, entries } = ledger;
   const { node, sampleType } = timeRows(dataset);
-  const resting = ledger.resting.filter((entry) => entry.state === 'rests' && entry.seenAt && ledger.stacks.method[entry.node]);
+  const resting = ledger.resting.filter(
+    (entry) => entry.state === 'rests' && entry.seenAt && ledger.stacks.method[entry.node],
+  );
   const has = (role: number): boolean => classifyFrames(dataset).some((roles) => roles & role);
   const notes: (Summary['unmeasured'][number] | false)[] = [
     !node.length && { text: 'It has no samples: dotflame record takes them.' },
     !!dataset.description.timeLabel && { text: 'This file has only a part of the run, so no cause is named.' },
-    node.length > 0 && !dataset.clocks && !!sampleType?.every((type) => type === SampleType.onCpu) && { text: 'Waiting is not in it: dotflame record measures that too.' },
-    has(Role.servesRequests | Role.takesStep) && !findMetric(dataset, awaitMetric.id) && { text: 'Awaiting is not in it: record with --requests.' },
+    node.length > 0 &&
+      !dataset.clocks &&
+      !!sampleType?.every((type) => type === SampleType.onCpu) && {
+        text: 'Waiting is not in it: dotflame record measures that too.',
+      },
+    has(Role.servesRequests | Role.takesStep) &&
+      !findMetric(dataset, awaitMetric.id) && { text: 'Awaiting is not in it: record with --requests.' },
     amountOf(resting) > amountOf(entries) && {
       text: `Not counted, since it may be rest: ${formatMs(amountOf(resting))} of waiting in ${listMethods(ledger, resting)}.`,
       link: { state: 'blocked' },
@@ -85,7 +94,9 @@ export function summarizeHeap(dataset: Dataset): Summary {
   const parts = [...bytes].map(([root, amount]): Part => {
     const fn = dataset.tree.fn[root];
     const link = { metric: heapMetricIds.paths, focus: root ? methodsOf(dataset).keyOf(fn) : '' };
-    return root ? { mechanism: 'alive', owner: describeRoot(dataset.functions.name[fn]).text, amount, link } : { mechanism: 'garbage', amount, link };
+    return root
+      ? { mechanism: 'alive', owner: describeRoot(dataset.functions.name[fn]).text, amount, link }
+      : { mechanism: 'garbage', amount, link };
   });
   const text = 'One snapshot seldom shows a leak, but a comparison of two does. Native memory is not in it.';
   return { question: 'memory', label: 'of managed heap', unit: 'bytes', parts, unmeasured: [{ text }] };
@@ -98,7 +109,12 @@ const byWait: Record<Stacks['groups'][number]['state'], Mechanism> = {
 
 export function summarizeThreads({ groups, threadCount }: Stacks): Summary {
   const link = { view: 'stacks' };
-  const parts = groups.map(({ state, method, threadCount: amount }): Part => ({ mechanism: byWait[state], owner: state === 'idle' ? undefined : method, amount, link }));
+  const parts = groups.map(({ state, method, threadCount: amount }): Part => ({
+    mechanism: byWait[state],
+    owner: state === 'idle' ? undefined : method,
+    amount,
+    link,
+  }));
   parts.push({ mechanism: 'unknown', amount: threadCount - sumOf(parts, ({ amount }) => amount), link });
   const text = 'This is one moment: dotflame record shows what lasts.';
   return { question: 'progress', label: 'threads', unit: 'count', parts, unmeasured: [{ text }] };
@@ -106,7 +122,9 @@ export function summarizeThreads({ groups, threadCount }: Stacks): Summary {
 
 export function summarizeCounters(dataset: Dataset): Summary {
   const { cpu, gc } = vitalsOf(dataset);
-  const [used, paused] = [cpu, gc].map((series) => (series ? (durationOf(dataset) * sumColumn(series.values)) / series.values.length / 100 : 0));
+  const [used, paused] = [cpu, gc].map((series) =>
+    series ? (durationOf(dataset) * sumColumn(series.values)) / series.values.length / 100 : 0,
+  );
   const link = { view: 'runtime' };
   const parts: Part[] = [
     { mechanism: 'collecting', amount: paused, link },

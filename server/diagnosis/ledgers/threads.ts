@@ -61,12 +61,21 @@ function followThreads(dataset: Dataset, { leaf, outermost }: UserStacks): { sin
 /** Books what each thread did, by the evidence of its own stack. */
 export function bookThreads(dataset: Dataset, stacks: UserStacks, query: Query, book: (entry: Entry) => void): void {
   const { node, asyncNode = node, thread, weight, startMs, sampleType, request, takenAtMs } = timeRows(dataset);
-  const selection = query.measured ? new Selection(dataset, { ...query, metric: timeMetricId, state: 'all' }) : undefined;
-  const [activities, contexts, rolesOf] = [inferActivities(dataset), readStackContexts(dataset, query), classifyFrames(dataset)];
+  const selection = query.measured
+    ? new Selection(dataset, { ...query, metric: timeMetricId, state: 'all' })
+    : undefined;
+  const [activities, contexts, rolesOf] = [
+    inferActivities(dataset),
+    readStackContexts(dataset, query),
+    classifyFrames(dataset),
+  ];
   const servers = Uint8Array.from(rolesOf, (roles) => Number((roles & Role.servesRequests) !== 0));
   const [inRequest, threads] = [markStacks(dataset.tree, servers), followThreads(dataset, stacks)];
   // Where the JIT has inlined the taking of a lock, only the runtime's event tells.
-  const contended = reportedWaits({ ...dataset, metrics: [findMetric(dataset, 'contention') ?? dataset.metrics[0]] })[0];
+  const contended = reportedWaits({
+    ...dataset,
+    metrics: [findMetric(dataset, 'contention') ?? dataset.metrics[0]],
+  })[0];
   const areTypesReliable = hasReliableSampleTypes(dataset);
 
   for (let row = 0; row < node.length; row++) {
@@ -80,12 +89,14 @@ export function bookThreads(dataset: Dataset, stacks: UserStacks, query: Query, 
 
     const isContended = !runs && (contended?.get(thread[row])?.within(atMs, weight[row]) ?? 0) > weight[row] / 2;
     const roles = stacks.roles[stack] | (isContended ? Role.takesLock : 0);
-    const [, family = runs ? 'processor' : 'wait', running = 'computing', waiting = 'waiting'] = byRole.find(([some]) => roles & some) ?? [];
+    const [, family = runs ? 'processor' : 'wait', running = 'computing', waiting = 'waiting'] =
+      byRole.find(([some]) => roles & some) ?? [];
     const isInWork = (context & Context.inWork) !== 0;
     const entry: Entry = {
       amount,
       mechanism: roles & Role.profiles ? 'recording' : (byZone[zone] ?? (runs ? running : waiting)),
-      family: zone === Zone.finalizer ? 'finalizer' : zone === Zone.runtime || zone === Zone.recorder ? 'runtime' : family,
+      family:
+        zone === Zone.finalizer ? 'finalizer' : zone === Zone.runtime || zone === Zone.recorder ? 'runtime' : family,
       state: runs ? 'runs' : zone === Zone.gc ? 'caused' : 'blocks',
       node: stack,
       seenAt: stack,
@@ -103,13 +114,20 @@ export function bookThreads(dataset: Dataset, stacks: UserStacks, query: Query, 
     } else if (runs) {
       // Native frames right under the pool's own loop are a wait that the JIT inlined there.
       const inlinedWait = stacks.leaf[stack] !== stack && !stacks.method[stack] ? Context.endsInWait : 0;
-      if (entry.mechanism === 'computing' && family !== 'io' && context & (Context.inWait | Context.spins | inlinedWait))
+      if (
+        entry.mechanism === 'computing' &&
+        family !== 'io' &&
+        context & (Context.inWait | Context.spins | inlinedWait)
+      )
         entry.mechanism = 'spinning';
-      if (family === 'lock' && (entry.mechanism !== 'spinning' || context & Context.mayWaitForWork)) entry.family = 'processor';
+      if (family === 'lock' && (entry.mechanism !== 'spinning' || context & Context.mayWaitForWork))
+        entry.family = 'processor';
       // Without a clock, a thread that seems to spin may as well have slept.
       if (entry.mechanism === 'spinning' && activity === Activity.presumedRunning) entry.family = 'runtime';
       const mayWait = rolesOf[dataset.tree.fn[stack]] & Role.opaque || roles & ioRoles;
-      entry.isPresumed = activity === Activity.presumedRunning && (areTypesReliable ? sampleType?.[row] === SampleType.external : !!mayWait);
+      entry.isPresumed =
+        activity === Activity.presumedRunning &&
+        (areTypesReliable ? sampleType?.[row] === SampleType.external : !!mayWait);
     } else if (entry.state === 'blocks' && entry.family !== 'finalizer' && entry.mechanism !== 'compiling') {
       const { sinceMs, isResident } = threads[thread[row]];
       const serves = entry.request !== none || inRequest[node[row]] === 1 || (isInWork && !isResident);
@@ -118,7 +136,8 @@ export function bookThreads(dataset: Dataset, stacks: UserStacks, query: Query, 
         family === 'logging' ||
         roles & (Role.database | Role.http | Role.writes) ||
         (context & Context.mayWaitForWork ? family === 'lock' && serves : family === 'lock' || serves);
-      const isIndirect = family === 'task' && !(rolesOf[stacks.call[stack]] & Role.waitsForTask) && stacks.method[stack];
+      const isIndirect =
+        family === 'task' && !(rolesOf[stacks.call[stack]] & Role.waitsForTask) && stacks.method[stack];
       if (activity === Activity.unknown) entry.mechanism = 'unknown';
       else if (!isHeldUp || isIndirect || entry.mechanism === 'recording') entry.state = 'rests';
       else if ((family === 'lock' || family === 'task') && atMs >= sinceMs) entry.family = 'stuck';
@@ -128,12 +147,21 @@ export function bookThreads(dataset: Dataset, stacks: UserStacks, query: Query, 
   }
 
   // The runtime's sampler does not see the threads without managed code, but their clocks do.
-  const cpu = !takenAtMs && dataset.withoutClocks && !query.measured ? findMetric(dataset, cpuMetric.id)?.rows : undefined;
+  const cpu =
+    !takenAtMs && dataset.withoutClocks && !query.measured ? findMetric(dataset, cpuMetric.id)?.rows : undefined;
   cpu?.node.forEach((stack, row) => {
     if (dataset.tree.parent[stack] || dataset.functions.kind[dataset.tree.fn[stack]] !== FunctionKind.special) return;
     const [zone, amount] = [stacks.zone[stack], cpu.weight[row]];
     const family = zone === Zone.runtime || zone === Zone.recorder ? 'runtime' : 'processor';
-    book({ ...unseen, amount, mechanism: byZone[zone] ?? 'computing', family, state: 'runs', node: stack, seenAt: stack });
+    book({
+      ...unseen,
+      amount,
+      mechanism: byZone[zone] ?? 'computing',
+      family,
+      state: 'runs',
+      node: stack,
+      seenAt: stack,
+    });
   });
 }
 

@@ -63,7 +63,11 @@ export function readUserStacks(dataset: Dataset): UserStacks {
     // Middleware does not answer for its handler, nor a method that has ended for the one that awaited it.
     else if (own === endpoint || rolesOf[own] & Role.continues) roles[node] = rolesOf[own];
     else {
-      [nodeOf[node], method[node], roles[node]] = [nodeOf[above], method[above], roles[node] | roles[above] | rolesOf[own]];
+      [nodeOf[node], method[node], roles[node]] = [
+        nodeOf[above],
+        method[above],
+        roles[node] | roles[above] | rolesOf[own],
+      ];
       call[node] = call[above] || (rolesOf[own] & Role.plumbing || kind[own] !== FunctionKind.method ? 0 : own);
     }
   }

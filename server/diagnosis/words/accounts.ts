@@ -15,7 +15,9 @@ import { natures } from '../thresholds.ts';
 
 /** The user's methods that have most of these entries, such as "A, B and 3 other methods". */
 export function listMethods({ dataset, stacks }: TimeLedger, entries: Entry[], at: 'node' | 'seenAt' = 'node'): string {
-  const fns = sumBy(entries, (entry) => stacks.method[entry[at]]).flatMap(([fn, amount]) => (fn && amount >= amountOf(entries) / 50 ? fn : []));
+  const fns = sumBy(entries, (entry) => stacks.method[entry[at]]).flatMap(([fn, amount]) =>
+    fn && amount >= amountOf(entries) / 50 ? fn : [],
+  );
   const labels = [...new Set(fns.map((fn) => methodsOf(dataset).labelOf(fn)))];
   const named = labels.length > 3 ? [...labels.slice(0, 2), plural(labels.length - 2, 'other method')] : labels;
   return named.length > 1 ? `${named.slice(0, -1).join(', ')} and ${named.at(-1)}` : (named[0] ?? '');
@@ -23,12 +25,16 @@ export function listMethods({ dataset, stacks }: TimeLedger, entries: Entry[], a
 
 export function nameOf(account: Account): string {
   if (account.owner) return account.labelOf(account.owner);
-  if (account.isMostly(({ node }) => account.ledger.stacks.method[node] > 0)) return listMethods(account.ledger, account.own);
-  return account.isMostly(({ isInWork, request }) => !!isInWork || request >= 0) ? 'Code of a request or work item' : 'Framework code';
+  if (account.isMostly(({ node }) => account.ledger.stacks.method[node] > 0))
+    return listMethods(account.ledger, account.own);
+  return account.isMostly(({ isInWork, request }) => !!isInWork || request >= 0)
+    ? 'Code of a request or work item'
+    : 'Framework code';
 }
 
 /** Its name with a verb, as in "A spends" and "A and B spend". */
-export const says = (account: Account, verb: string, name = nameOf(account)): string => `${name} ${verb}${name.includes(' and ') ? '' : 's'}`;
+export const says = (account: Account, verb: string, name = nameOf(account)): string =>
+  `${name} ${verb}${name.includes(' and ') ? '' : 's'}`;
 
 /** Such as "2.00 s" or "30.0 ms per request of GET /orders". */
 export function describeAmount({ ledger, route }: Account, some: Entry[]): string {
@@ -45,11 +51,16 @@ const namedKinds: number[] = [FunctionKind.method, FunctionKind.native, Function
 
 /** The frames beneath the owner that are worth naming. A helper that collects the runtime's samples never is. */
 export function namedFrames(account: Account): Frame[] {
-  const { owner, ledger: { dataset } } = account;
+  const {
+    owner,
+    ledger: { dataset },
+  } = account;
   const { kind, name } = dataset.functions;
   const isUser = markUserCode(dataset, defaultQuery);
   const frames = account.beneath.filter(
-    ({ fn }) => namedKinds.includes(kind[fn]) && !(classifyFrames(dataset)[fn] & (Role.plumbing | Role.gcPoll | Role.collectsSamples)),
+    ({ fn }) =>
+      namedKinds.includes(kind[fn]) &&
+      !(classifyFrames(dataset)[fn] & (Role.plumbing | Role.gcPoll | Role.collectsSamples)),
   );
   return owner
     ? frames.filter(({ fn }) => !account.labelOf(fn).startsWith(account.labelOf(owner)))
@@ -61,7 +72,8 @@ export function describeCallees(account: Account, frames = namedFrames(account))
   const ownAmount = amountOf(account.own);
   const callee = frames.find(({ amount }) => frames.every((other) => amount >= 0.99 * other.amount));
   if (!callee) return '';
-  if (callee.amount <= ownAmount / 2) return `, ${formatShare(callee.amount / ownAmount)} of it in ${account.labelOf(callee.fn)}`;
+  if (callee.amount <= ownAmount / 2)
+    return `, ${formatShare(callee.amount / ownAmount)} of it in ${account.labelOf(callee.fn)}`;
   const deepest = frames.findLast(({ amount }) => amount > ownAmount / 2) ?? callee;
   const [outer, inner] = [callee, deepest].map(({ fn }) => account.labelOf(fn));
   return `, mostly in ${outer}${inner === outer ? '' : ` and there in ${inner}`}`;
@@ -72,14 +84,23 @@ export function describeCaller(account: Account): string {
   const { stacks, dataset } = account.ledger;
   const frames = account.owner ? weighUserFrames(stacks, account.entries, account.amount / 2) : [];
   const caller = frames
-    .slice(0, Math.max(0, frames.findIndex(({ fn }) => fn === account.owner)))
+    .slice(
+      0,
+      Math.max(
+        0,
+        frames.findIndex(({ fn }) => fn === account.owner),
+      ),
+    )
     .findLast(({ fn }) => !account.labelOf(account.owner).startsWith(account.labelOf(fn)));
   return caller && !isEntryPoint(dataset.functions.name[caller.fn]) ? `, under ${account.labelOf(caller.fn)}` : '';
 }
 
 /** The view in which these entries are to be seen. */
 export function linkTo({ dataset }: TimeLedger, entries: Entry[], owner = 0): Partial<Query> {
-  const [[mechanism], [state]] = [sumBy(entries, (entry) => entry.mechanism)[0], sumBy(entries, (entry) => entry.state)[0]];
+  const [[mechanism], [state]] = [
+    sumBy(entries, (entry) => entry.mechanism)[0],
+    sumBy(entries, (entry) => entry.state)[0],
+  ];
   const key = owner ? methodsOf(dataset).keyOf(owner) : '';
   if (mechanism === 'core' && findMetric(dataset, runQueueMetric.id)) return { metric: runQueueMetric.id };
   if (state === 'awaits') return { metric: awaitMetric.id, focus: key };

@@ -4,7 +4,8 @@ export const advice = {
   keepBuilt: 'Build the options, serializer or delegate once, and reuse it.',
   testFirst: 'Test first, or use a Try method.',
   buildString: 'Each concatenation copies the whole text: use a StringBuilder.',
-  clearTracker: 'Change detection compares all that the context tracks, at every call. Save once for many rows, or clear its ChangeTracker.',
+  clearTracker:
+    'Change detection compares all that the context tracks, at every call. Save once for many rows, or clear its ChangeTracker.',
   rentArrays: 'Rent large arrays from ArrayPool, or reuse them.',
   leaveCollections: 'Leave the timing of collections to the runtime.',
   reuseObjects: 'Allocate less there, above all of what stays alive for a while.',

@@ -111,7 +111,7 @@ describe.skipIf(skipCorpus)('real traces', () => {
 
   test("PerfView's trace opens on the test program, with the GCs of TraceEvent's baseline", async () => {
     const report = await dotflameJson('report', join(corpus, 'etl', 'net.4.5.2.x64.etl.zip'), '--json');
-    expect(report.findings[0].title).toMatch(/^DateTime.GetDatePart .* under Program.Main/);
+    expect(report.findings[0].title).toMatch(/^Program.Main takes .* mostly in DateTime.Now/);
     // The 264th is PerfView's own.
     expect(JSON.stringify(report.gc)).toContain('263');
   });

@@ -72,18 +72,16 @@ test('threads without stacks make the total that of the process', () => {
   ]);
 });
 
-test('busy native threads, a starved process and a throttled one are findings', () => {
+test('busy native threads are a finding, and too few cores a consequence', () => {
   const kinds = (options: object, native = 0) => {
     const dataset = drawProfile('1: Burn 2000m', { coreCount: 8, cpuLimit: 0.2 });
     dataset.threads.push({ id: '2', name: '' });
-    return findingsOf(measured(dataset, { 1: steady(40, 10), 2: steady(40, native) }, options)).map(
-      ({ kind }) => kind,
-    );
+    const findings = findingsOf(measured(dataset, { 1: steady(40, 10), 2: steady(40, native) }, options));
+    return findings.map((finding) => [finding, ...finding.consequences].map(({ kind }) => kind).join());
   };
-  expect(kinds({})).toEqual(['dominant-method']);
-  expect(kinds({}, 50)).toEqual(['dominant-method', 'native-threads']);
-  expect(kinds({ runQueueMs: 40 }, 1)).toEqual(['dominant-method', 'cpu-starved']);
-  expect(kinds({ runQueueMs: 40, throttledMs: 40 })).toEqual(['dominant-method', 'throttled']);
+  expect(kinds({}, 50)).toEqual(['native-threads', 'cpu-starved']);
+  expect(kinds({ runQueueMs: 40 }, 1)).toEqual(['dominant-method,cpu-starved']);
+  expect(kinds({ runQueueMs: 40, throttledMs: 40 })).toEqual(['dominant-method,throttled']);
 });
 
 test('snapshots are compared by their clocks only if both have them', () => {

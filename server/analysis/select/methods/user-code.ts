@@ -31,7 +31,8 @@ const builtWithProgram = memoize((dataset: Dataset): Set<string> | undefined => 
   const { lines, sourceFiles = [], functions } = dataset;
   const roots = new Map<string, string>();
   lines?.methods.fn.forEach((fn, row) => {
-    if (!roots.has(functions.module[fn])) roots.set(functions.module[fn], sourceFiles[lines.methods.file[row]].path.slice(0, 3));
+    if (!roots.has(functions.module[fn]))
+      roots.set(functions.module[fn], sourceFiles[lines.methods.file[row]].path.slice(0, 3));
   });
   const own = [...programAssembliesOf(dataset)].flatMap((program) => roots.get(program) ?? []);
   return own.length ? new Set([...roots].flatMap(([module, root]) => (own.includes(root) ? module : []))) : undefined;
@@ -42,7 +43,8 @@ export function ownerTest(dataset: Dataset, { mine, notMine }: Ownership): (owne
   const programs = programAssembliesOf(dataset);
   const built = builtWithProgram(dataset);
   const families = [...programs].map((program) => program.split('.')[0]);
-  const isPackage = (owner: string): boolean => isLibrary(owner) || (!!built && !built.has(owner) && !longestMatch(families, owner));
+  const isPackage = (owner: string): boolean =>
+    isLibrary(owner) || (!!built && !built.has(owner) && !longestMatch(families, owner));
   return (owner) => {
     const chosen = mine.length + notMine.length && longestMatch(mine, owner) - longestMatch(notMine, owner);
     return chosen ? chosen > 0 : programs.has(owner) || !isPackage(owner);

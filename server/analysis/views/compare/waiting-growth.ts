@@ -45,12 +45,17 @@ export function measureWaitingGrowth(
   const growth = new Float64Array(naming.methods.count);
   for (const [side, profile] of profiles.entries()) {
     const factor = side === 0 ? 1 : -1 / (profiles.length - 1);
-    chargeToUserCode(profile, true).forEach((value, fn) => (growth[matching.sharedOf[side][fn] ?? 0] += value * factor));
+    chargeToUserCode(profile, true).forEach(
+      (value, fn) => (growth[matching.sharedOf[side][fn] ?? 0] += value * factor),
+    );
   }
   const culprit = largestAt(growth, (fn) => fn > 0);
   return {
     blocked: datasets.every(recordsWaits)
-      ? { ...wallClockGrowth(blockedMs, limitPercent), mostlyIn: culprit < 0 ? undefined : naming.methods.labelOf(culprit) }
+      ? {
+          ...wallClockGrowth(blockedMs, limitPercent),
+          mostlyIn: culprit < 0 ? undefined : naming.methods.labelOf(culprit),
+        }
       : undefined,
     duration: wallClockGrowth(
       datasets.map((dataset) => shownDurationMs(dataset, query)),

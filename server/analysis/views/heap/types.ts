@@ -21,7 +21,12 @@ function byShared({ types }: Heap, sharedOf: Int32Array, count: number): Columns
 }
 
 /** A heap's types, with their growth if there is a base. A type that only the base has is a row too. */
-export function listTypes(dataset: Dataset, base: Dataset | undefined, query: Query, page: Page): Omit<HeapTypes, 'findings'> {
+export function listTypes(
+  dataset: Dataset,
+  base: Dataset | undefined,
+  query: Query,
+  page: Page,
+): Omit<HeapTypes, 'findings'> {
   const heap = heapOf(dataset);
   const earlier = base && heapOf(base);
   const matching = base && matchPair(dataset, base);

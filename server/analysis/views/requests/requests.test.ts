@@ -61,13 +61,13 @@ test('a healthy service raises nothing', async () => {
 });
 
 test.each([
-  ['slow-dependency', /GET \/quote waits .* "GET 127.0.0.1:\d+\/quotes" in Supplier.GetQuoteAsync/],
-  ['slow-dependency', /GET \/report waits .* "SELECT sleep_ms\(\?\)"/],
-  ['blocking-io', /GetLegacyQuote is blocked .* synchronous HTTP/],
-  ['repeated-calls', /GET \/orders makes 40 per request from OrderService.ListOrdersAsync/],
+  ['slow-dependency', /Supplier.GetQuoteAsync waits .* GET \/quote, .* "GET 127.0.0.1:\d+\/quotes"/],
+  ['blocking-io', /GET \/report on .* "SELECT sleep_ms\(\?\)"/],
+  ['blocking-io', /GetLegacyQuote spends .* synchronous HTTP/],
+  ['repeated-calls', /OrderService.ListOrdersAsync .* GET \/orders on 40 of/],
   ['async-lock', /GET \/reserve .* OrderService.ReserveAsync/],
   ['rare-slow-path', /GET \/search .* OrderService.RebuildIndex/],
-  ['pending-requests', /3 requests of GET \/never .* OrderService.WaitForPaymentAsync/],
+  ['pending-requests', /3 of the requests of GET \/never .* OrderService.WaitForPaymentAsync/],
 ])('the finding %s matches %s, and its link shows something', async (kind, title) => {
   const { ask, total } = await open();
   const found = ask('findings').findings.find((each) => each.kind === kind && title.test(each.title));
@@ -88,9 +88,9 @@ test('a pool whose queue stands is starved, what blocks it comes first, and late
   const quick = (all) => all.find(({ name }) => name === 'GET /product').p50;
   expect(quick(clientOf('starved-service'))).toBeGreaterThan(100 * quick(routes));
   expect(ask('summary').warnings.map(({ code }) => code)).toContain('pool-queue');
-  const [first, second] = ask('findings').findings;
+  const [first] = ask('findings').findings;
   expect(first.title).toMatch(/Blocking I\/O: .* SQL/);
-  expect(second.title).toMatch(/starved, with up to \d+ work items waiting/);
+  expect(first.consequences[0].title).toMatch(/starved: work waited .* for a thread/);
 
   expect((await open()).ask('summary').warnings.map(({ code }) => code)).not.toContain('pool-queue');
 });

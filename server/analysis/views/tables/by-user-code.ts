@@ -6,7 +6,11 @@ import type { Scope } from '../../select/tree/branch.ts';
 import { wholeScope } from './totals.ts';
 
 /** By function, the weight of the stacks whose nearest method of the user's it is. Those without one count for their leaf, or for 0. */
-export function chargeToUserCode(profile: FilteredProfile, onlyUserCode: boolean, scope = wholeScope(profile)): Float64Array {
+export function chargeToUserCode(
+  profile: FilteredProfile,
+  onlyUserCode: boolean,
+  scope = wholeScope(profile),
+): Float64Array {
   const { tree, isUser, methods } = profile;
   const owners = new Int32Array(tree.fn.length);
   const charged = new Float64Array(methods.count);

@@ -1,0 +1,73 @@
+import { sumColumn, sumOf } from '../analysis/support/sums.ts';
+import { timeRows } from '../model/dataset.ts';
+import type { Verdict } from './claim.ts';
+import type { Account } from './ledgers/accounts.ts';
+import { memoize } from '../analysis/support/memo.ts';
+import { amountOf, findMoments, sumBy, type Entry, type TimeLedger } from './ledgers/entry.ts';
+import { least, natures } from './thresholds.ts';
+
+/** Every program is busy while it starts. */
+const startUpMs = 1500;
+
+/** Requests can await without limit and at no cost, and waiting for a core is more the machine's doing than the program's. */
+const isOnThreads = ({ state, request, mechanism }: Entry): boolean =>
+  (state !== 'awaits' || request < 0) && mechanism !== 'core';
+
+/** A thread that may be parked, and the recording's own work, make no cause any smaller. */
+const isBeyondDoubt = ({ family, mechanism }: Entry): boolean =>
+  family !== 'stuck' && mechanism !== 'unknown' && (family !== 'runtime' || mechanism === 'computing');
+
+const threadsTotalOf = memoize(({ entries }: TimeLedger) =>
+  amountOf(entries.filter((entry) => isOnThreads(entry) && isBeyondDoubt(entry))),
+);
+
+function takesThreads(account: Account, { share, load }: (typeof natures)['work']): boolean {
+  const { ledger, entries, own } = account;
+  const [amount, core] = [entries.filter(isOnThreads), account.of('core')].map(amountOf);
+  const { unit, counts } = ledger.dataset.metrics[0].info;
+  const { count = [] } = timeRows(ledger.dataset);
+  // In a handful of samples, some method is always on top.
+  const samples = unit === 'samples' ? threadsTotalOf(ledger) : counts === 'samples' && sumColumn(count);
+  if ((amount || core) < share * threadsTotalOf(ledger) || (samples && samples < least.samples)) return false;
+  if (unit !== 'milliseconds') return true;
+  // A program that is kept from the processor is no less busy, but on a crowded machine one at rest queues too.
+  const busy = amount ? amount + Math.min(core, amount) : core;
+  return (
+    busy >= Math.max(least.amountMs, load * ledger.durationMs) ||
+    findMoments(own, least.burstMs).some(({ startMs, durationMs }) => startMs + durationMs > startUpMs + least.burstMs)
+  );
+}
+
+function slowsRoute({ route }: Account, requestMs: number): boolean {
+  if (!route) return false;
+  const { count, open, total } = route.latencies;
+  return (
+    count + open >= least.repeats && route.amount >= Math.max(least.majorShare * total, requestMs * (count + open))
+  );
+}
+
+function stallsOthers(account: Account): boolean {
+  const held = account.of('lock', 'collecting');
+  const all = account.ledger.entries.filter(({ mechanism }) => mechanism === held[0]?.mechanism);
+  return (
+    amountOf(held) >= least.majorShare * amountOf(all) &&
+    sumOf(findMoments(held, least.stallMs), ({ durationMs }) => durationMs) >= least.amountMs
+  );
+}
+
+/** The time of each of the few requests that have nearly all of an account, and are far slower for it than their route's median. */
+export function findRareRequests({ route, own }: Account): number[] {
+  const leastMs = Math.max(natures.work.requestMs / 2, least.timesMedian * (route?.latencies.p50 ?? Infinity));
+  const inRequests = own.filter(({ request }) => request >= 0);
+  const slow = sumBy(inRequests, ({ request }) => request).flatMap(([, amount]) => (amount >= leastMs ? amount : []));
+  return slow.length > 1 && sumColumn(slow) > Math.max(least.amountMs, least.lastingShare * amountOf(inRequests))
+    ? slow
+    : [];
+}
+
+/** The one place that decides what is too small to mention. */
+export const matters = (account: Account, { nature, stalls }: Pick<Verdict, 'nature' | 'stalls'>): boolean =>
+  takesThreads(account, natures[nature]) ||
+  slowsRoute(account, natures[nature].requestMs) ||
+  (!!stalls && stallsOthers(account)) ||
+  findRareRequests(account).length > 0;

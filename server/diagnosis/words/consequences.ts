@@ -1,0 +1,57 @@
+import { sumOf } from '../../analysis/support/sums.ts';
+import { formatMs, plural } from '../../contract/format.ts';
+import { isPoolShort, starvesPool } from '../causes/blocking.ts';
+import { describeCores } from '../causes/overheads.ts';
+import type { Claim } from '../claim.ts';
+import type { Account } from '../ledgers/accounts.ts';
+import { amountOf, findEpisodes, findMoments } from '../ledgers/entry.ts';
+import { least } from '../thresholds.ts';
+
+/** Such as ", for 300 ms every 10.0 s", if most of it comes in moments at even intervals. */
+export function describePeriod({ own }: Account): string {
+  // Awaits may have been recorded in slices, which have a period of their own.
+  const moments = findMoments(
+    own.filter(({ state }) => state !== 'awaits'),
+    least.stallMs,
+  );
+  const gaps = moments
+    .slice(1)
+    .map(({ startMs }, index) => startMs - moments[index].startMs)
+    .sort((a, b) => a - b);
+  const [periodMs, lengthMs] = [
+    gaps[gaps.length >> 1],
+    sumOf(moments, ({ durationMs }) => durationMs) / moments.length,
+  ];
+  const isEven =
+    gaps.filter((gap) => Math.abs(gap - periodMs) < least.minorShare * periodMs).length >
+    least.lastingShare * gaps.length;
+  const isMost = lengthMs * moments.length > sumOf(findEpisodes(own), ({ durationMs }) => durationMs) / 2;
+  return isEven && isMost && lengthMs < periodMs / 2 ? `, for ${formatMs(lengthMs)} every ${formatMs(periodMs)}` : '';
+}
+
+export function listConsequences(account: Account, kind: Claim['kind']): Claim['consequences'] {
+  const { ledger } = account;
+  const [collecting, core, queue] = (['collecting', 'core', 'queue'] as const).map((mechanism) =>
+    amountOf(account.of(mechanism)) >= least.minorShare * account.amount ? account.of(mechanism) : [],
+  );
+  const link = { view: 'runtime' };
+  const queued = queue.length ? `work waited ${formatMs(amountOf(queue))} for a thread` : '';
+  const threads = Math.max(
+    0,
+    ...(ledger.dataset.runtime?.threadPool ?? []).slice(-1000).map((change) => change.threads),
+  );
+  const pool =
+    starvesPool(account) && isPoolShort(ledger)
+      ? `The thread pool starved: ${queued || `it grew to ${plural(threads, 'thread')}`}`
+      : queued && `It filled the thread pool: ${queued}`;
+  const all: (NonNullable<Claim['consequences']>[number] | false)[] = [
+    !!pool && { kind: 'starvation', title: pool, link },
+    collecting.length > 0 && {
+      kind: 'gc',
+      title: `Collections of its garbage take ${formatMs(amountOf(collecting))}`,
+      link,
+    },
+    core.length > 0 && describeCores(ledger, core),
+  ];
+  return all.filter((each) => each !== false).filter((each) => each.kind !== kind);
+}
