@@ -31,7 +31,12 @@ test('the first screen shows running time, and its finding leads to the proof', 
   await panel(page, 'Findings')
     .getByRole('link', { name: /HotLoop\.Checksum takes/ })
     .click();
-  await beforeAndAfterReload(page, () => expect(panel(page, 'Callers')).toContainText('Callers of HotLoop.Checksum'));
+  await beforeAndAfterReload(page, () => expect(page.getByText('Focus: HotLoop.Checksum')).toBeVisible());
+  await page
+    .getByRole('navigation', { name: 'Where it went' })
+    .getByRole('link', { name: /waiting for a lock/ })
+    .click();
+  await expect(frame(page, 'HotLoop.WaitForLock')).toBeVisible();
   await expectNoSeriousFault(page);
 
   await button(page, /^Blocked \d/).click();
@@ -118,7 +123,7 @@ test('a program that only waits opens on where', async ({ page, start }) => {
   await expect(frame(page, 'Job.Poll')).toBeVisible();
   await expect(page).toHaveURL(/state=blocked/);
   await page.goto(new URL('?snapshot=x.dtp&state=running', page.url()).href);
-  await panel(page, 'Findings').getByRole('link', { name: 'see where' }).click();
+  await panel(page, 'Findings').getByRole('link', { name: 'See where' }).click();
   await expect(frame(page, 'Job.Poll')).toBeVisible();
 });
 

@@ -1,5 +1,9 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { drawProfile } from '../testing/drawn-profile.ts';
+import { tempFolder } from '../testing/programs.ts';
+import { openProfile } from '../testing/recordings.ts';
 import { findingsOf } from '../testing/findings.ts';
 
 const core = 'System.Private.CoreLib!System.';
@@ -67,4 +71,43 @@ test('middleware is not blamed for a handler that has lost its frame', () => {
       .join();
   expect(titles(`Timing;${query}`)).toContain('Timing');
   expect(titles(`Timing;${endpoint};${query}`)).not.toContain('Timing');
+});
+
+test('pure computing that fills the pool is not told to await', () => {
+  const threadPool = [3, 4, 5].map((threads) => ({ startMs: threads, threads, reason: 'Starvation' }));
+  const runtime = { gcs: [], pauses: [], jit: [], counters: [], threadPool };
+  expect(findingsOf({ ...drawProfile(requests('Compile').replaceAll('190', '190m')), runtime })).toMatchObject([
+    { kind: 'dominant-method', advice: '', consequences: [] },
+  ]);
+});
+
+test('Main is named only with what it does', () => {
+  expect(summaries('Program.Main 3000')).toEqual([]);
+  expect(findingsOf(drawProfile(`Program.Main;${core}Array.Sort 3000`))[0].title).toMatch(
+    /Main .* mostly in Array.Sort/,
+  );
+});
+
+test('a lock that a timer holds for 300 ms every 10 s is found beside steady work, with its period', () => {
+  const thrice = (text: string) => Array(3).fill(text).join('\n');
+  const work = [...'ABCDE'].map((name) => `2: ${pool};${dispatch};${name}.Serve 1940`).join('\n');
+  const timer = `1: ${pool} 9700\n1: ${pool};${dispatch};Rates.Reload;${query} 300`;
+  const reader = `${work}\n2: ${pool};${dispatch};Prices.Get;${lock} 300`;
+  expect(findingsOf(drawProfile(`${thrice(timer)}\n${thrice(reader)}`)).map(({ title }) => title)).toEqual([
+    'Contended lock: Prices.Get waits 900 ms while its holder is waiting for a dependency in Rates.Reload, for 300 ms every 10.0 s',
+  ]);
+});
+
+test('saved counters get the findings that live ones do', async () => {
+  const lines = Array.from({ length: 600 }, (_, second) => {
+    const time = new Date(Date.UTC(2026, 0, 1, 0, 0, second)).toISOString();
+    const values = { 'GC Heap Size (MB)': 1 + second * 23, 'CPU Usage (%)': second < 300 ? 5 : 95 };
+    return Object.entries(values).map(([name, value]) => `${time},System.Runtime,${name},Metric,${value}`);
+  });
+  const file = join(tempFolder(), 'counters.csv');
+  writeFileSync(file, ['Timestamp,Provider,Counter Name,Counter Type,Mean/Increment', ...lines.flat(), ''].join('\n'));
+  expect(findingsOf(await openProfile(file))).toMatchObject([
+    { kind: 'heap-growth', title: expect.stringContaining('from 1.00 MB to 13.8 GB') },
+    { kind: 'cpu', impact: { share: expect.closeTo(0.5, 1) } },
+  ]);
 });

@@ -10,7 +10,7 @@ export const natures = {
   ambient: { share: 0.5, load: 0.4, requestMs: Infinity },
 };
 
-/** Every other threshold of a diagnosis. docs/analysis.md says what each one decides. */
+/** Every other threshold of a diagnosis. docs/findings.md says what each one decides. */
 export const least = {
   /** Of an account, for a mechanism or a frame to be its cause. Of a route's latency, for an account to matter there. */
   majorShare: 0.3,

@@ -29,12 +29,19 @@ const checks: Record<string, () => Promise<unknown>> = {
   e2e: () => runPlaywright('e2e'),
 };
 
-/** These download or install large tools, so they run only when named. */
+/** These download or install large tools, or need a quiet machine, so they run only when named. */
 const extraChecks: typeof checks = {
   firefox: () => runPlaywright('firefox', ensureFirefox),
   package: () => runPlaywright('package'),
   perf: checkPerf,
   postgres: checkPostgres,
+  remedies: () =>
+    execa('vitest', ['run', 'server/diagnosis/remedies'], {
+      cwd: packageRoot,
+      preferLocal: true,
+      stdio: 'inherit',
+      env: { DOTFLAME_TEST_REMEDIES: '1' },
+    }),
   windows: checkWindows,
   workflow: checkWorkflow,
 };

@@ -145,6 +145,15 @@ describe('a biased recording against an exact one', () => {
     );
   });
 
+  test('is not needed to pass a build that is much faster, though one method grew', () => {
+    const [base, fixed, same] = [
+      [3000, 100],
+      [500, 400],
+      [2700, 400],
+    ].map(([detect, clear]) => drawProfile(`Main;Detect ${detect}\nMain;Clear ${clear}`));
+    expect([gate(fixed, base).verdict, gate(same, base).verdict]).toEqual(['pass', 'fail']);
+  });
+
   test('still fails when the total grew', () => {
     expect(gate(exact(1000), biased).verdict).toBe('fail');
   });

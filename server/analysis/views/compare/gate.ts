@@ -120,6 +120,8 @@ export function runGate(
   const samplerMismatch = findSamplerMismatch(datasets, metric).at(0);
   const total = growthIn(profiles.map(({ inclusive }) => inclusive[0]));
   if (samplerMismatch) total.isRegression &&= growthIn(profiles.map(weightThatBothSee)).isRegression;
+  // A fix often moves work into another method.
+  const isFaster = scale === 'absolute' && total.before - total.after > Math.max(total.noise, total.before / 4);
   const ownGrowth = (fn: number): number => {
     const { before, after } = growthIn(totals.map(({ exclusive }) => exclusive[fn]));
     return after - before;
@@ -146,7 +148,10 @@ export function runGate(
     .map((row) => ({
       ...row,
       isRegression:
-        !samplerMismatch && row.isRegression && (row.before > 0 || total.after - total.before > total.noise),
+        !samplerMismatch &&
+        !isFaster &&
+        row.isRegression &&
+        (row.before > 0 || total.after - total.before > total.noise),
     }));
 
   const gatesRunning = failOn.includes('running');
