@@ -112,7 +112,8 @@
     font-weight: 400;
   }
   li {
-    padding-left: 24px;
+    padding: 2px 0 2px 24px;
+    line-height: 19px;
     text-indent: -24px;
     overflow-wrap: anywhere;
   }

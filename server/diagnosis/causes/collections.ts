@@ -1,47 +1,49 @@
-import { formatCount, formatMs } from '../../contract/format.ts';
-import { findMetric, FunctionKind } from '../../model/dataset.ts';
+import { formatCount, formatMs, shareOf } from '../../contract/format.ts';
+import { findMetric, FunctionKind, type Dataset } from '../../model/dataset.ts';
 import type { Cause } from '../claim.ts';
-import { amountOf } from '../ledgers/entry.ts';
+import { amountOf, type Entry } from '../ledgers/entry.ts';
 import { least } from '../thresholds.ts';
-import { describeCallees, listMethods, namedFrames, nameOf } from '../words/accounts.ts';
+import { describeCallees, listMethods, namedFrames, says } from '../words/accounts.ts';
 import { advice } from '../words/advice.ts';
 
+function areMostly({ runtime }: Dataset, reasons: RegExp): boolean {
+  const gcs = runtime?.gcs ?? [];
+  return gcs.filter(({ reason }) => reasons.test(reason)).length > gcs.length / 2;
+}
+
+export const areForLargeObjects = (dataset: Dataset): boolean => areMostly(dataset, /LOH|Large/);
+
 export const collections: Cause = (whole) => {
-  const { ledger } = whole;
+  const { dataset, stacks } = whole.ledger;
   const collecting = whole.of('collecting');
-  const gcs = ledger.dataset.runtime?.gcs ?? [];
-  const [forced, large] = [/^Induced/, /LOH|Large/].map(
-    (pattern) => gcs.filter(({ reason }) => pattern.test(reason)).length,
+  const areLarge = areForLargeObjects(dataset);
+  // Most of a large array's cost is the runtime clearing its memory, outside any collection.
+  const allocates = ({ mechanism, node }: Entry): boolean =>
+    mechanism === 'collecting' ||
+    (areLarge && stacks.leaf[node] !== node && /^(<root>|System\.GC\.|System\.Array\.)/.test(dataset.functions.name[stacks.call[node]]));
+  // On a crowded machine pauses grow while running time does not, so each is held against its like.
+  const share = Math.max(
+    shareOf(amountOf(whole.own.filter(allocates)), amountOf(whole.own)),
+    amountOf(collecting) / (whole.amount - amountOf(whole.of('queue'))),
   );
-  const hasMost =
-    amountOf(collecting) > amountOf(ledger.entries.filter(({ mechanism }) => mechanism === 'collecting')) / 2;
-  // Most of a large array's cost is clearing its memory, outside any collection.
-  const areLarge = hasMost && large >= least.repeats && large > gcs.length / 2;
-  if (whole.shareOf(collecting) < (areLarge ? least.minorShare : least.majorShare)) return false;
+  if (!(share >= least.majorShare) || !collecting.length) return false;
   const account = whole.ownedBy(collecting);
-  const isForced = forced > gcs.length / 2 || account.has(/^System\.GC\._?Collect$/);
-  const who = account.owner ? nameOf(account) : listMethods(ledger, collecting);
+  const who = account.owner ? account.labelOf(account.owner) : listMethods(whole.ledger, collecting);
+  const gcs = dataset.runtime?.gcs ?? [];
   const full = gcs.filter(({ generation }) => generation === 2).length;
   const cost = `collections take ${formatMs(amountOf(collecting))}${gcs.length > 1 ? ` (${formatCount(full)} of ${formatCount(gcs.length)} are full)` : ''}`;
   const found = { kind: 'gc', nature: 'waste', account, stalls: true } as const;
-  if (isForced)
-    return {
-      ...found,
-      title: `Forced collections: ${who || 'the program'} asks for them, and ${cost}`,
-      advice: advice.leaveCollections,
-    };
-  const callees = namedFrames(account).filter(
-    ({ fn }) => account.owner && ledger.dataset.functions.kind[fn] === FunctionKind.method,
-  );
-  const hasAllocations = !!findMetric(ledger.dataset, 'allocations');
+  if (areMostly(dataset, /^Induced/) || account.has(/^System\.GC\._?Collect$/)) {
+    const title = `Forced collections: ${says(account, 'ask', who || 'the program')} for them, and ${cost}`;
+    return { ...found, title, advice: advice.leaveCollections };
+  }
+  const callee = namedFrames(account).filter(({ fn }) => dataset.functions.kind[fn] === FunctionKind.method).slice(0, 1);
+  const hasAllocations = !!findMetric(dataset, 'allocations');
+  const remedy = account.has(/^System\.String\.Concat$/) ? advice.buildString : areLarge ? advice.rentArrays : who && advice.reuseObjects;
   return {
     ...found,
-    title: `GC pressure: ${who && `${who} allocates${areLarge ? ' on the large object heap' : ''}${describeCallees(account, callees)}, and `}${cost}`,
-    advice: account.has(/^System\.String\.Concat$/)
-      ? advice.buildString
-      : areLarge
-        ? advice.rentArrays
-        : `${who && `${advice.reuseObjects} `}${hasAllocations ? '' : 'A recording with --allocations shows which types.'}`.trim(),
+    title: `GC pressure: ${who && `${says(account, 'allocate', who)}${areLarge ? ' on the large object heap' : ''}${describeCallees(account, callee)}, and `}${cost}`,
+    advice: `${remedy} ${hasAllocations ? '' : 'A recording with --allocations shows which types.'}`.trim(),
     ...(hasAllocations && { link: { metric: 'allocations', justMyCode: true } }),
   };
 };

@@ -76,7 +76,7 @@ export function describeCallees(account: Account, frames = namedFrames(account))
     return `, ${formatShare(callee.amount / ownAmount)} of it in ${account.labelOf(callee.fn)}`;
   const deepest = frames.findLast(({ amount }) => amount > ownAmount / 2) ?? callee;
   const [outer, inner] = [callee, deepest].map(({ fn }) => account.labelOf(fn));
-  return `, mostly in ${outer}${inner === outer ? '' : ` and there in ${inner}`}`;
+  return `, mostly in ${outer}${inner.split('.')[0] === outer.split('.')[0] ? '' : ` and there in ${inner}`}`;
 }
 
 /** The fault of a small method is often how its caller uses it. */

@@ -1,6 +1,7 @@
 import { sumOf } from '../../analysis/support/sums.ts';
 import { formatMs, plural } from '../../contract/format.ts';
 import { isPoolShort, starvesPool } from '../causes/blocking.ts';
+import { areForLargeObjects } from '../causes/collections.ts';
 import { describeCores } from '../causes/overheads.ts';
 import type { Claim } from '../claim.ts';
 import type { Account } from '../ledgers/accounts.ts';
@@ -48,7 +49,7 @@ export function listConsequences(account: Account, kind: Claim['kind']): Claim['
     !!pool && { kind: 'starvation', title: pool, link },
     collecting.length > 0 && {
       kind: 'gc',
-      title: `Collections of its garbage take ${formatMs(amountOf(collecting))}`,
+      title: `Collections of its ${areForLargeObjects(ledger.dataset) ? 'arrays on the large object heap' : 'garbage'} take ${formatMs(amountOf(collecting))}`,
       link,
     },
     core.length > 0 && describeCores(ledger, core),
