@@ -7,7 +7,7 @@ using Microsoft.Extensions.Logging;
 
 namespace Calls;
 
-/// <summary>Serves on loopback, asks itself for each route, and ends. With --wait true it reads a line before and after.</summary>
+/// <summary>Serves on loopback, asks itself for each route, and ends. With --wait true it reads a line before and after, and with --scenario it has only the routes of that one.</summary>
 internal static partial class Program
 {
     /// <summary>The tests search a recording for this.</summary>
@@ -28,19 +28,30 @@ internal static partial class Program
             kestrel.Listen(IPAddress.Loopback, 0, listener => listener.Protocols = HttpProtocols.Http2);
         });
         builder.Services.AddControllers();
+        builder.Services.AddSignalR();
         AddLibraries(builder);
         WebApplication app = builder.Build();
-        MapRoutes(app);
-        MapLibraries(app);
+        if (app.Configuration["scenario"] is string scenario)
+        {
+            Visits.Add(Scenarios.Map(app, scenario));
+        }
+        else
+        {
+            MapRoutes(app);
+            MapLibraries(app);
+        }
         await app.StartAsync();
 
         bool waits = app.Configuration["wait"] == "true";
-        Pause(waits, "ready");
+        Pause(waits, $"ready at {app.Urls.First()}");
         foreach (Func<string, string, Task> visit in Visits)
         {
             await visit(app.Urls.First(), app.Urls.Last());
         }
-        await Jobs.RunAsync(app.Urls.First(), Client, app.Configuration["ConnectionStrings:Shop"]);
+        if (app.Configuration["scenario"] is null)
+        {
+            await Jobs.RunAsync(app.Urls.First(), Client, app.Configuration["ConnectionStrings:Shop"]);
+        }
         // A client has its answer before the server writes the request's stop.
         await app.StopAsync();
         Pause(waits, "done");

@@ -13,7 +13,7 @@ const aspNet = 'Microsoft.AspNetCore/Microsoft.AspNetCore';
 const entityFramework = 'Microsoft.EntityFrameworkCore/Microsoft.EntityFrameworkCore.Database.Command.Command';
 const listenerEvents = [
   `${aspNet}.Routing.EndpointMatched:-PathBase=Request.PathBase.Value;Path=Request.Path.Value;RouteValues=Request.RouteValues.*Enumerate`,
-  `${aspNet}.Hosting.EndRequest:-httpContext.Response.StatusCode`,
+  ...['EndRequest', 'UnhandledException'].map((end) => `${aspNet}.Hosting.${end}:-httpContext.Response.StatusCode`),
   'HttpHandlerDiagnosticListener/System.Net.Http.Request:-Request.Method.Method',
   `${entityFramework}Executing@Activity2Start:-CommandId;Command.CommandText`,
   ...['Executed', 'Error', 'Canceled'].map((end) => `${entityFramework}${end}@Activity2Stop:-CommandId`),
@@ -28,6 +28,9 @@ const listenerEvents = [
 
 /** Only its activities tell apart commands that run at once. Their tags hold the connection string, and are not asked for. */
 const npgsqlActivities = '[AS]Npgsql/-Propagate:-SpanId;Status';
+
+/** What stays is a call's start, stop and failure, a new connection, a wait for one, and the start of a body. */
+const unusedHttpEvents = [5, 7, 8, 9, 10, 11, 12, 14, 15, 16];
 
 function activitiesOf(source: string): string {
   if (!/^[^\p{C}/:+*;="]{1,200}$/u.test(source) || source.trim() !== source)
@@ -48,7 +51,6 @@ export function detailProviders(activitySources: string[]): Provider[] {
   const own = [...new Set(activitySources)].filter((source) => source !== 'Npgsql').map(activitiesOf);
   // Npgsql stops an activity outside the context that started it, and the runtime then takes the id from the program's own.
   const specs = [...listenerEvents, ...(own.length > 0 ? own : [npgsqlActivities])];
-  const httpPhases = Array.from({ length: 13 }, (_, index) => 4 + index);
   return [
     { name: 'System.Threading.Tasks.TplEventSource', keywords: 0x400a3n, level: verbose, skippedEvents: [18] },
     {
@@ -58,7 +60,7 @@ export function detailProviders(activitySources: string[]): Provider[] {
       arguments: { FilterAndPayloadSpecs: specs.join('\n') },
     },
     { name: 'Npgsql.Sql', keywords: 0n, level: informational },
-    { name: 'System.Net.Http', keywords: 0n, level: informational, skippedEvents: httpPhases },
+    { name: 'System.Net.Http', keywords: 0n, level: informational, skippedEvents: unusedHttpEvents },
     { name: 'Grpc.AspNetCore.Server', keywords: 0n, level: errorLevel },
   ];
 }

@@ -32,6 +32,8 @@ export interface WatchOptions {
   /** Asks for its interval even where that changes another tool's. */
   takesOver?: boolean;
   onReading(reading: Reading): void;
+  /** For a value that is no reading, since it is `NaN` or `infinite`. */
+  onNotFinite?(counter: Counter, value: string): void;
   /** Each note comes once. */
   onNote(note: string): void;
 }
@@ -42,6 +44,7 @@ interface WatcherMessage {
   started?: boolean;
   ended?: boolean;
   reading?: Reading & { isMeter: boolean };
+  notFinite?: Counter & { value: string };
   meterEvent?: MeterEvent;
   error?: { code: ErrorCode; message: string };
 }
@@ -162,10 +165,11 @@ export class CounterWatch {
     }
   }
 
-  private take({ started, ended, reading, meterEvent, error }: WatcherMessage): void {
+  private take({ started, ended, reading, notFinite, meterEvent, error }: WatcherMessage): void {
     this.hasStarted ||= !!started;
     if (meterEvent) this.takeMeterEvent(meterEvent);
     if (reading) this.takeReading(reading);
+    if (notFinite && this.groupOf(notFinite)) this.options.onNotFinite?.(notFinite, notFinite.value);
     if (!ended && !error) return;
     // A new session fails too if the process has ended since the last.
     this.hasEnded = !!ended || (this.hasStarted && !isRunning(this.options.pid));
@@ -173,11 +177,16 @@ export class CounterWatch {
     this.stop();
   }
 
+  /** A session also gets what other tools have asked for. */
+  private groupOf(counter: Counter): CounterGroup | undefined {
+    const group = this.groups.find(({ provider }) => provider.toLowerCase() === counter.provider.toLowerCase());
+    return !group?.names.length || group.names.includes(counter.name) ? group : undefined;
+  }
+
   private takeReading({ isMeter, ...reading }: Reading & { isMeter: boolean }): void {
     this.heardAtMs.set(isMeter, performance.now());
-    // A session also gets what other tools have asked for.
-    const group = this.groups.find(({ provider }) => provider.toLowerCase() === reading.provider.toLowerCase());
-    if (!group || (group.names.length && !group.names.includes(reading.name))) return;
+    const group = this.groupOf(reading);
+    if (!group) return;
     if (isMeter && group.meter !== 'never') this.reportingMeters.add(group.provider);
     const hasMeter = this.reportingMeters.has(group.provider) || performance.now() < this.expectsMetersUntilMs;
     const prefersMeter = hasMeter && (group.meter === 'preferred' || this.slowedSeconds(group.provider) > 0);

@@ -38,6 +38,8 @@ const nextCommand = ({ next }: Symptom, pid: number): string =>
 
 const silenceMs = 5000;
 
+const isMicrosofts = (provider: string): boolean => /^(System|Microsoft)\./.test(provider);
+
 function wholeSeconds(text: string): number {
   if (!/^[1-9]\d{0,3}$/.test(text)) throw new InvalidArgumentError('Use a whole number of seconds, from 1 to 9999');
   return Number(text);
@@ -55,7 +57,7 @@ function asJson({ pid, vitals, symptoms, readings }: Frame): string {
 
 function asText({ pid, vitals, symptoms, readings }: Frame, isListed: boolean): string {
   // Without a list, the vitals stand for the runtime's own counters.
-  const shown = readings.filter(({ provider }) => isListed || !/^(System|Microsoft)\./.test(provider));
+  const shown = readings.filter(({ provider }) => isListed || !isMicrosofts(provider));
   const rows = [
     ...(isListed ? [] : vitals).map(([, series]) => [formatAmount(series.values[0], series), series.name]),
     ...[...new Map(shown.map((reading) => [keyOfCounter(reading), reading])).values()]
@@ -77,7 +79,9 @@ async function monitor(options: MonitorOptions): Promise<void> {
   const redraws = process.stdout.isTTY && !options.json;
   const history = new CounterHistory();
   const notes: string[] = [];
-  const heardOf = new Set<string>();
+  const answered = new Set<string>();
+  const notFinite = new Set<string>();
+  let hasReading = false;
   const unchecked = [...(groups ?? [])];
   let readings: Reading[] = [];
   function note(text: string): void {
@@ -90,10 +94,20 @@ async function monitor(options: MonitorOptions): Promise<void> {
     intervalSeconds: options.refreshInterval,
     takesOver: options.takeOver,
     onNote: note,
+    onNotFinite({ provider, name }, value) {
+      // The runtime's own ratios start as 0/0 too, which is news only to one who asked for them.
+      if (!groups && isMicrosofts(provider)) return;
+      const counter = `${provider}: ${name}`;
+      if (!notFinite.has(counter))
+        note(`${counter} is ${value}, as after a division by zero, so it is shown only while it is a finite number.`);
+      notFinite.add(counter);
+      answered.add(provider.toLowerCase());
+    },
     onReading(reading) {
       // A moment after the readings, so that each frame has one collection.
-      if (!heardOf.size) timers.push(setTimeout(startPrinting, 600));
-      heardOf.add(reading.provider.toLowerCase());
+      if (!hasReading) timers.push(setTimeout(startPrinting, 600));
+      hasReading = true;
+      answered.add(reading.provider.toLowerCase());
       history.add(reading);
       readings.push(reading);
     },
@@ -114,7 +128,7 @@ async function monitor(options: MonitorOptions): Promise<void> {
   }
   function noteSilence(): void {
     for (const { provider, names, meter } of unchecked.splice(0)) {
-      if (heardOf.has(provider.toLowerCase())) continue;
+      if (answered.has(provider.toLowerCase())) continue;
       const hint =
         names.length && meter !== 'never'
           ? `; where it is a meter too, its EventCounters need EventCounters\\${provider}`

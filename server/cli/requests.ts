@@ -1,13 +1,16 @@
 import type { Command } from 'commander';
-import { formatMs, plural } from '../contract/format.ts';
+import { formatCount, formatMs, plural } from '../contract/format.ts';
 import { parseRequestKey } from '../contract/request-keys.ts';
 import {
   callCells,
   callHeader,
+  describeCallParts,
   describeCause,
   describeUnattributed,
+  remarksOn,
   routeCells,
   routeHeader,
+  streamHeader,
 } from '../contract/route-cells.ts';
 import type { Requests, RouteDetails, RouteRow, Waterfall } from '../contract/schemas/requests.ts';
 import { keepsSensitive } from '../platform/sensitive.ts';
@@ -26,17 +29,20 @@ const shown = { callsPerRoute: 3, causes: 8, requests: 5, nameChars: 140 };
 
 const shorten = (name: string): string => (name.length > shown.nameChars ? `${name.slice(0, shown.nameChars)}…` : name);
 const from = ({ method }: { method?: { label: string } }): string => (method ? `, from ${method.label}` : '');
+const inBrackets = (text: string): string => text && ` (${text})`;
 const table = (header: string[], rows: string[][]): string[] => (rows.length ? [alignColumns([header, ...rows])] : []);
 
 function routesAsText(routes: RouteRow[], callLimit: number): string[] {
   const calls = routes.flatMap(({ name, calls }) =>
-    calls.slice(0, callLimit).map((call) => [...callCells(call), `${name} calls ${shorten(call.name)}${from(call)}`]),
+    calls.slice(0, callLimit).map((call) => [...callCells(call), `${name} calls ${shorten(call.name)}${from(call)}${inBrackets(describeCallParts(call, call.total))}`]),
   );
+  const rowsOf = (areStreams: boolean): string[][] =>
+    routes.filter(({ isStream }) => isStream === areStreams).map((route) => [...routeCells(route), route.name]);
+  const remarks = routes.flatMap((route) => remarksOn(route).map((remark) => printable(`${route.name}: ${remark}.`)));
   return [
-    ...table(
-      [...routeHeader, 'Route'],
-      routes.map((route) => [...routeCells(route), route.name]),
-    ),
+    ...table([...routeHeader, 'Route'], rowsOf(false)),
+    ...table([...streamHeader, 'Stream'], rowsOf(true)),
+    ...(remarks.length ? [remarks.join('\n')] : []),
     ...table([...callHeader, 'Call'], calls),
   ];
 }
@@ -52,15 +58,19 @@ function listAsText({ routes, routeCount, unattributed }: Requests): string[] {
   ];
 }
 
-const detailsAsText = ({ route, causes, causesNote, requests }: RouteDetails): string[] => [
+const detailsAsText = ({ route, causes, causesNote, failures, requests }: RouteDetails): string[] => [
   ...routesAsText(route ? [route] : [], Infinity),
+  ...table(
+    ['Failed', 'Exception'],
+    failures.map((failure) => [formatCount(failure.count), shorten(failure.exception) + from(failure)]),
+  ),
   ...table(
     ['Total', 'Where the time goes'],
     causes.slice(0, shown.causes).map((cause) => [formatMs(cause.total), shorten(describeCause(cause))]),
   ),
   ...(causesNote ? [causesNote] : []),
   ...table(
-    ['Latency', 'Status', 'Slowest requests, for --request'],
+    route?.isStream ? ['Open for', 'Status', 'Longest streams, for --request'] : ['Latency', 'Status', 'Slowest requests, for --request'],
     requests.map(({ durationMs, status, key }) => [formatMs(durationMs), status, key]),
   ),
 ];
@@ -69,7 +79,7 @@ const waterfallAsText = ({ request, rows, rowCount }: Waterfall): string[] => [
   ...(request ? [printable(`${request.path ?? request.key}: ${formatMs(request.durationMs)}, ${request.status}`)] : []),
   ...table(
     ['Start', 'Duration', 'Kind', 'What'],
-    rows.map((row) => [formatMs(row.startMs), formatMs(row.durationMs), row.kind, shorten(row.name) + from(row)]),
+    rows.map((row) => [formatMs(row.startMs), formatMs(row.durationMs), row.kind, shorten(row.name) + from(row) + inBrackets(describeCallParts(row, row.durationMs))]),
   ),
   ...(rowCount > rows.length ? [`${plural(rowCount - rows.length, 'more row')} not shown: raise --number.`] : []),
 ];
@@ -86,8 +96,8 @@ async function requests(path: string, options: RequestsOptions): Promise<void> {
     refuseUnappliedFilters(details.noticeDetails);
     const waterfall = parseRequestKey(query.request).startMs ? ask('requests/waterfall', query, page) : undefined;
     if (!keepsSensitive()) for (const request of [...details.requests, waterfall?.request]) delete request?.path;
-    const { route, histogram, causes, requests: slowest } = details;
-    json = { routes: [route], histogram, causes, slowest, request: waterfall?.request, waterfall: waterfall?.rows };
+    const { route, histogram, causes, failures, requests: slowest } = details;
+    json = { routes: [route], histogram, causes, failures, slowest, request: waterfall?.request, waterfall: waterfall?.rows };
     text = waterfall ? waterfallAsText(waterfall) : detailsAsText(details);
   }
   const warnings = missing.map(({ message }) => message);

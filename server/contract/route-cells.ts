@@ -22,6 +22,8 @@ export const routeHeader = [
   'Awaiting',
 ];
 
+export const streamHeader = routeHeader.map((label) => (label === 'p50' ? 'Open for: p50' : label));
+
 export function routeCells({ count, errors, open, p50, p95, p99, max, total, time }: RouteRow): string[] {
   const parts = [time?.running, time?.blocked, time?.awaiting];
   return [
@@ -40,6 +42,32 @@ export const callCells = ({ perRequest, each, total }: CallRow): string[] => [
   formatPerRequest(perRequest),
   latencyCell(each),
   formatMs(total),
+];
+
+export const callPartLabels = { queued: 'queued for a connection', connecting: 'connecting', body: 'reading the body' };
+export type CallPart = keyof typeof callPartLabels;
+/** Every call spends a moment on its body, which is not worth a mention. */
+const leastPartShare = 0.05;
+
+/** As in "91% queued for a connection". It is empty where no part is noticeable. */
+export const describeCallParts = (parts: Partial<Record<CallPart, number>>, totalMs: number): string =>
+  Object.entries(callPartLabels)
+    .map(([part, label]) => ({ label, share: shareOf(parts[part as CallPart] ?? 0, totalMs) }))
+    .filter(({ share }) => share >= leastPartShare)
+    .map(({ label, share }) => `${formatShare(share)} ${label}`)
+    .join(', ');
+
+export const describeStatusCodes = ({ statusCodes }: RouteRow): string =>
+  statusCodes.map(({ code, count }) => `${code} × ${formatCount(count)}`).join(', ');
+
+/** The mean for one request. */
+export const formatThreadWait = ({ queued = 0, count, open }: RouteRow): string =>
+  `about ${formatMs(shareOf(queued, count + open))}`;
+
+/** What a route's figures do not say. */
+export const remarksOn = (route: RouteRow): string[] => [
+  ...(route.queued ? [`each first waited ${formatThreadWait(route)} for a thread (estimate)`] : []),
+  ...(route.errors && route.statusCodes.length ? [`status ${describeStatusCodes(route)}`] : []),
 ];
 
 export function describeCause({ state, method, awaited, isRecording }: RouteDetails['causes'][number]): string {

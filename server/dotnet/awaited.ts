@@ -22,6 +22,18 @@ export const isCallFrame = (name: string): boolean => /^\[(HTTP|SQL) /.test(name
 export const isDatabaseDriver = (name: string): boolean =>
   /^(Npgsql|MySqlConnector|(Microsoft|System)\.Data\.SqlClient|Microsoft\.EntityFrameworkCore)\./.test(name);
 
+/** The frames that read the body of an HttpClient's response. */
+export const readsHttpBody = (name: string): boolean =>
+  /^System\.Net\.Http\.(HttpConnection\+(\w+ReadStream|<(Fill|CopyTo|Read))|Http2Connection\+Http2Stream|Http3RequestStream)/.test(
+    name,
+  );
+
+/** The frames that serve a request which is meant to stay open: server-sent events, gRPC streams and SignalR's transports. */
+export const servesStream = (name: string): boolean =>
+  /^(Microsoft\.AspNetCore\.Http\.(HttpResults\.ServerSentEventsResult|Connections\.Internal\.Transports\.)|Grpc\.AspNetCore\.Server\.Internal\.CallHandlers\.\w+StreamingServerCallHandler)/.test(
+    name,
+  );
+
 const completers: [frame: string, name: RegExp][] = [
   [awaitedFrames.delay, /^System\.Threading\.Tasks\.Task\+DelayPromise/],
   [awaitedFrames.semaphore, /^System\.Threading\.SemaphoreSlim[.+]/],

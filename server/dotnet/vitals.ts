@@ -9,6 +9,8 @@ interface Source {
   scale?: number;
   /** Only the series that have a tag that begins with each of these. */
   tags?: string[];
+  /** Without the series that have one of these tags. */
+  skippedTags?: string[];
   /** The result is divided among the processors. */
   perCore?: boolean;
   /** Which zeros only mean that the runtime has nothing to go by yet. */
@@ -30,6 +32,8 @@ interface Vital {
 const gauge = (...names: string[]): Source => ({ names });
 const rate = (...names: string[]): Source => ({ names, isRate: true });
 const requestDuration = 'http.server.request.duration';
+/** A WebSocket's duration is how long it was open. */
+const webSocketTags = ['http.response.status_code=101', 'http.request.method=CONNECT'];
 
 // The meter of .NET 9 and 10 gives the pool's queue as a rate, which is only its change and so is no source.
 const table = {
@@ -105,7 +109,7 @@ const table = {
     label: 'Latency: p95 of the slowest route',
     unit: 'ms',
     isHighest: true,
-    sources: [{ ...gauge(requestDuration), tags: ['Percentile=95'], scale: 1000 }],
+    sources: [{ ...gauge(requestDuration), tags: ['Percentile=95'], skippedTags: webSocketTags, scale: 1000 }],
   },
   active: {
     label: 'Requests in progress',
@@ -142,13 +146,14 @@ export const vitalProviders = { runtime: 'System.Runtime', hosting: 'Microsoft.A
 /** The series of one collection are reported within this time. */
 const collectionMs = 400;
 
-function findSeries(counters: CounterSeries[], { names, isRate = false, tags: wanted = [] }: Source): CounterSeries[] {
+function findSeries(counters: CounterSeries[], { names, isRate = false, tags: wanted = [], skippedTags = [] }: Source): CounterSeries[] {
   return counters.filter(
     ({ name, provider, intervalMs, tags }) =>
       names.includes(name) &&
       Object.values(vitalProviders).includes(provider) &&
       !!intervalMs === isRate &&
-      wanted.every((tag) => `,${tags}`.includes(`,${tag}`)),
+      wanted.every((tag) => `,${tags}`.includes(`,${tag}`)) &&
+      !skippedTags.some((tag) => `,${tags},`.includes(`,${tag},`)),
   );
 }
 

@@ -5,6 +5,8 @@ export interface SourceFile {
   checksum: string;
   /** Its Source Link address. */
   url?: string;
+  /** Its text as the PDB embeds it, in Base64. It is as private as the file. */
+  embedded?: string;
 }
 
 /** Why a PDB with a module's name was of no use. A module without a problem and without lines had no PDB. */

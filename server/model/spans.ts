@@ -21,6 +21,15 @@ export interface Spans {
   node: Int32Array;
   startMs: Float64Array;
   endMs: Float64Array;
+  /** Parts of an HTTP call, or else 0: its wait for a connection that others were using, and for a new one. */
+  queuedMs: Float64Array;
+  connectingMs: Float64Array;
+  /** The last part of an HTTP call, from the response's headers on. A streamed body is known once awaits are followed. */
+  bodyMs: Float64Array;
+  /** The HTTP status of a request or call, or 0 where it is not known. */
+  statusCode: Int32Array;
+  /** 1 for a request that is meant to stay open, as a WebSocket is. Following awaits finds more of them. */
+  isStream: Uint8Array;
   /** Where requests were recorded in slices: how many it counts for. Otherwise 1. */
   standsFor: Float64Array;
   /** 0 for a request of which only start and stop are known, since its calls and awaits were recorded in slices. */

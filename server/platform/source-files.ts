@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { inflateRawSync } from 'node:zlib';
 import { fileNameOf } from '../contract/place.ts';
 import type { Problem } from '../contract/schemas/basics.ts';
 import { foldersOf } from './source-settings.ts';
@@ -40,6 +41,19 @@ function readIfFile(path: string): Buffer | undefined {
   }
 }
 
+/** A PDB stores the text's size, or 0 if it is not deflated, and then the text. */
+function unpack(embedded: string): Buffer | undefined {
+  try {
+    const blob = Buffer.from(embedded, 'base64');
+    return blob.readInt32LE() ? inflateRawSync(blob.subarray(4), { maxOutputLength: mostBytes }) : blob.subarray(4);
+  } catch {
+    return undefined;
+  }
+}
+
+const linesOf = (bytes: Buffer): string[] =>
+  new TextDecoder(bytes[0] === 0xff ? 'utf-16le' : 'utf-8').decode(bytes).split(/\r\n|[\n\r\u0085\u2028\u2029]/);
+
 /** Git changes line ends at checkout, so a file also counts if it has the checksum with the other kind. */
 function hasChecksum(bytes: Buffer, checksum: string): boolean {
   const [algorithm, expected] = checksum.split(':');
@@ -49,11 +63,12 @@ function hasChecksum(bytes: Buffer, checksum: string): boolean {
   );
 }
 
-/** The text of a file that a snapshot names, but only if it is the very text that was compiled. */
+/** The text of a file that a snapshot names, but only if it is the very text that was compiled. A local file can be edited, so it comes first. */
 export function readSource(
   path: string,
   checksum: string,
-): { localFile: string; lines: string[] } | { problem: Problem } {
+  embedded?: string,
+): { localFile?: string; lines: string[] } | { problem: Problem } {
   const name = fileNameOf(path);
   const problem = (code: string, message: string): { problem: Problem } => ({ problem: { code, message } });
   if (!/^sha(1|256):[0-9a-f]+$/.test(checksum))
@@ -61,12 +76,11 @@ export function readSource(
   let hasOtherText = false;
   for (const localFile of new Set(listCandidates(path))) {
     const bytes = readIfFile(localFile);
-    if (bytes && hasChecksum(bytes, checksum)) {
-      const text = new TextDecoder(bytes[0] === 0xff ? 'utf-16le' : 'utf-8').decode(bytes);
-      return { localFile, lines: text.split(/\r\n|[\n\r\u0085\u2028\u2029]/) };
-    }
+    if (bytes && hasChecksum(bytes, checksum)) return { localFile, lines: linesOf(bytes) };
     hasOtherText ||= !!bytes;
   }
+  const unpacked = embedded ? unpack(embedded) : undefined;
+  if (unpacked && hasChecksum(unpacked, checksum)) return { lines: linesOf(unpacked) };
   return hasOtherText
     ? problem(
         'source-changed',

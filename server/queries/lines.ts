@@ -17,7 +17,7 @@ function listLines(dataset: Dataset, query: Query, { withText }: { withText: boo
   const table = { ...rows, isBlurred: dataset.description.sampler === 'runtime' };
   if (!source) return table;
   const url = source.url && /^https?:\/\//i.test(source.url) ? source.url : undefined;
-  const found = withText ? readSource(source.path, source.checksum) : undefined;
+  const found = withText ? readSource(source.path, source.checksum, source.embedded) : undefined;
   if (!found || 'problem' in found)
     return { ...table, url, problems: [...(found ? [found.problem] : []), ...table.problems] };
   const { firstLine = 1, lastLine = 1 } = table;

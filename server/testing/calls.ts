@@ -27,13 +27,14 @@ export async function publishWithLibraries(runtime: number): Promise<string> {
 export async function startCalls([program, ...programArguments]: string[]) {
   const child = execa(program, [...programArguments, '--wait', 'true'], { reject: false });
   const untilPrinted = (word: string) =>
-    new Promise<void>((resolve, reject) => {
-      child.stdout.on('data', (text) => String(text).includes(word) && resolve());
+    new Promise<string>((resolve, reject) => {
+      child.stdout.on('data', (text) => String(text).includes(word) && resolve(String(text)));
       void child.then(({ stderr }) => reject(new Error(`${project} ended: ${stderr}`)));
     });
-  await untilPrinted('ready');
+  const greeting = await untilPrinted('ready');
   return {
     pid: child.pid as number,
+    address: greeting.trim().split(' ').at(-1),
     async visit() {
       child.stdin.write('\n');
       await untilPrinted('done');

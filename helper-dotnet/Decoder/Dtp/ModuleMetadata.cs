@@ -53,6 +53,7 @@ internal sealed class ModuleMetadata(Section section, long offset, uint lengthBy
         int function = table.Method(moduleName, $"{TypeName(reader, type)}.{name}", signature);
         if (pdb is not null)
         {
+            sources.AddPdb(pdb);
             sources.AddMethod(function, pdb.PointsOf(MetadataTokens.GetToken(MetadataTokens.MethodDefinitionHandle(row))));
         }
         return function;

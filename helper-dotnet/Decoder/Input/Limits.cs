@@ -25,6 +25,9 @@ internal static class Limits
 
     /// <summary>Of a source file's path, checksum and address together.</summary>
     public const int SourcePathChars = 10_000;
+
+    /// <summary>Of all the source texts that a snapshot takes from PDBs, as they are stored there. Further ones are left out.</summary>
+    public const int EmbeddedSourceBytes = 1 << 24;
     public const int Counters = 100_000;
     public const int Spans = 20_000_000;
     public const int HeapObjects = 100_000_000;

@@ -14,6 +14,7 @@ internal sealed class PortablePdb
     private static readonly Guid Sha1 = new("ff1816ec-aa5e-4d10-87f7-6f4963833460");
     private static readonly Guid Sha256 = new("8829d00f-11b8-4213-878b-770e8597ac16");
     private static readonly Guid SourceLink = new("cc110556-a091-4d38-9fec-25ab9a351a6a");
+    private static readonly Guid EmbeddedSource = new("0e8a571b-6926-466e-b4ad-8ab04611f5fe");
     private static readonly Guid AsyncSteps = new("54fd2ac5-e925-401a-9c2a-f94f171072f8");
 
     /// <summary>The reader points into the provider's memory, which goes when the provider is collected.</summary>
@@ -66,6 +67,27 @@ internal sealed class PortablePdb
         {
             return [];
         }
+    }
+
+    /// <summary>The texts that it holds of these files, as they are stored: their size, or 0 if they are not deflated, then the bytes.</summary>
+    public List<(SourceFile File, byte[] Text)> TextsOf(Func<SourceFile, bool> isWanted)
+    {
+        var texts = new List<(SourceFile, byte[])>();
+        try
+        {
+            foreach (DocumentHandle document in Reader.Documents)
+            {
+                if (FindBlob(document, EmbeddedSource) is BlobHandle text && isWanted(FileOf(document)))
+                {
+                    texts.Add((FileOf(document), Reader.GetBlobBytes(text)));
+                }
+            }
+        }
+        catch (Exception error) when (IsDamage(error))
+        {
+            // The other files are looked for on the disk.
+        }
+        return texts;
     }
 
     /// <summary>

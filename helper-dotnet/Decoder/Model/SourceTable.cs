@@ -7,9 +7,27 @@ internal sealed class SourceTable
 {
     private readonly Dictionary<SourceFile, int> numbers = [];
     private readonly Dictionary<int, (int File, int Line, int EndLine)> methods = [];
+    private readonly HashSet<PortablePdb> used = [];
 
     public List<SourceFile> Files { get; } = [];
     public PdbFinder Pdbs { get; } = new();
+
+    /// <summary>For modules whose lines the recording has itself. Only their text needs a PDB, so a stale one is no problem.</summary>
+    public PdbFinder OptionalPdbs { get; } = new();
+
+    public void AddPdb(PortablePdb pdb) => used.Add(pdb);
+
+    /// <summary>The texts that the PDBs hold of the files.</summary>
+    public Dictionary<SourceFile, byte[]> FindEmbeddedTexts()
+    {
+        var texts = new Dictionary<SourceFile, byte[]>();
+        int room = Limits.EmbeddedSourceBytes;
+        foreach ((SourceFile file, byte[] text) in used.SelectMany(pdb => pdb.TextsOf(numbers.ContainsKey)))
+        {
+            room -= text.Length <= room && texts.TryAdd(file, text) ? text.Length : 0;
+        }
+        return texts;
+    }
 
     public int NumberOf(SourceFile file)
     {

@@ -90,7 +90,7 @@ internal sealed partial class MethodMap
             {
                 functionOfBody[body] = naming.Functions.Intern(ReadFunction(bodies[body], naming.File));
                 (ulong module, int token, _) = ReadIdentity(bodies[body], naming.File);
-                if (token != 0 && Lines.PointsOf(module, token, naming.Sources.Pdbs, naming.File) is { Length: > 0 } points)
+                if (token != 0 && Lines.PointsOf(module, token, naming.Sources, naming.File) is { Length: > 0 } points)
                 {
                     naming.Sources.AddMethod(functionOfBody[body], withLines[body] = points);
                 }

@@ -111,11 +111,16 @@ internal static class ProfileJson
 
     private static void WriteSources(Utf8JsonWriter json, SourceTable sources)
     {
+        Dictionary<Lines.SourceFile, byte[]> texts = sources.FindEmbeddedTexts();
         WriteObjects(json, "sourceFiles", sources.Files, file =>
         {
             json.WriteString("path", file.Path);
             json.WriteString("checksum", file.Checksum);
             WriteKnown(json, "url", file.Url);
+            if (texts.TryGetValue(file, out byte[]? text))
+            {
+                json.WriteBase64String("embedded", text);
+            }
         });
         WriteObjects(json, "pdbProblems", sources.Pdbs.Problems, problem =>
         {

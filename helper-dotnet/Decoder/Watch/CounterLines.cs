@@ -7,7 +7,7 @@ using Dotflame.Decoder.Protocol;
 
 namespace Dotflame.Decoder.Watch;
 
-/// <summary>Turns the blocks of a live trace into lines: a `reading` for each value, and a `meterEvent` for all else that meters say.</summary>
+/// <summary>Turns the blocks of a live trace into lines: a `reading` for each value, `notFinite` where JSON cannot hold it, and a `meterEvent` for all else that meters say.</summary>
 internal sealed class CounterLines(TraceHeader header, StatusLines status)
 {
     private readonly EventTypes types = new();
@@ -40,11 +40,18 @@ internal sealed class CounterLines(TraceHeader header, StatusLines status)
         {
             status.Send(json =>
             {
-                json.WriteStartObject("reading");
+                json.WriteStartObject(double.IsFinite(value) ? "reading" : "notFinite");
                 ProfileJson.WriteCounter(json, counter);
                 json.WriteBoolean("isMeter", type.Kind == EventKind.Meter);
                 json.WriteNumber("timeMs", Math.Round(timeMs));
-                json.WriteNumber("value", value);
+                if (double.IsFinite(value))
+                {
+                    json.WriteNumber("value", value);
+                }
+                else
+                {
+                    json.WriteString("value", double.IsNaN(value) ? "NaN" : "infinite");
+                }
                 json.WriteEndObject();
             });
         }

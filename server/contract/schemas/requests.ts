@@ -21,6 +21,12 @@ export const TimeSplit = Type.Object(
 );
 export type TimeSplit = Static<typeof TimeSplit>;
 
+const callParts = {
+  queued: Type.Number({ description: 'The part of an HTTP call that waited for a connection which others were using' }),
+  connecting: Type.Number({ description: 'The part that waited for a new connection' }),
+  body: Type.Number({ description: "The part from the response's headers to the end of its body" }),
+};
+
 export const CallRow = Type.Object({
   kind: Type.Enum(['http', 'database', 'activity']),
   name: Type.String({ description: 'An address, a statement without its literals, or an activity' }),
@@ -28,6 +34,7 @@ export const CallRow = Type.Object({
   perRequest: Type.Number(),
   errors: Type.Number(),
   total: Type.Number({ description: 'Calls in parallel each count in full' }),
+  ...callParts,
   untimed: Type.Number({ description: 'Calls without a known end, which are not in the total' }),
   each: Type.Union([Type.Number(), Type.Null()], { description: 'The mean of those with one' }),
   method: Caller,
@@ -36,6 +43,9 @@ export type CallRow = Static<typeof CallRow>;
 
 export const RouteRow = Type.Object({
   name: Type.String({ description: 'It is also the value of the filter `request`' }),
+  isStream: Type.Boolean({
+    description: 'WebSockets or streams: its percentiles and total say how long they were open, which is no latency',
+  }),
   count: Type.Number({ description: 'Without those that were still open at the end' }),
   errors: Type.Number(),
   open: Type.Number(),
@@ -45,6 +55,13 @@ export const RouteRow = Type.Object({
   p99: Latency,
   max: Latency,
   total: Type.Number({ description: 'The latency of all, and of the open ones so far' }),
+  queued: Type.Optional(
+    Type.Number({
+      description:
+        'An estimate of how long all of them waited for a pool thread before they began, which is not in `total`. Absent unless the pool had a standing queue',
+    }),
+  ),
+  statusCodes: Type.Array(Type.Object({ code: Type.Number(), count: Type.Number() })),
   time: Type.Optional(TimeSplit),
   callCount: Type.Number({ description: 'How many different calls it makes' }),
   calls: Type.Array(CallRow, { description: 'The longest in total' }),
@@ -72,6 +89,8 @@ export const RequestRow = Type.Object({
   key: Type.String({ description: 'The value of the filter `request` for this one' }),
   path: Type.Optional(Type.String({ description: 'For the local user only' })),
   status: Status,
+  statusCode: Type.Optional(Type.Number()),
+  isStream: Type.Optional(Type.Boolean()),
   startMs: Type.Number(),
   durationMs: Type.Number(),
   time: Type.Optional(TimeSplit),
@@ -101,6 +120,10 @@ export const RouteDetails = Type.Object({
       description: 'Set where the causes add up to much less than the total, or the recording is a large one',
     }),
   ),
+  failures: Type.Array(
+    Type.Object({ exception: Type.String({ description: 'Its type' }), method: Caller, count: Type.Number() }),
+    { description: "The last exception of each failed request, by the user's nearest method, commonest first" },
+  ),
   cohorts: Type.Optional(Type.Object({ slowest: CohortRow, typical: CohortRow })),
   requestCount: Type.Number(),
   requests: Type.Array(RequestRow, { description: 'Slowest first' }),
@@ -119,6 +142,9 @@ export const Waterfall = Type.Object({
       status: Status,
       startMs: Type.Number({ description: 'Since the start of the request' }),
       durationMs: Type.Number(),
+      queued: Type.Optional(callParts.queued),
+      connecting: Type.Optional(callParts.connecting),
+      body: Type.Optional(callParts.body),
     }),
     { description: 'In the order of their starts' },
   ),

@@ -14,7 +14,10 @@ internal sealed class CounterReader
 
     public long UnreadableCount { get; private set; }
 
-    /// <summary>A value that is not a number, as in the first interval of an observed counter, is left out.</summary>
+    /// <summary>Leaves out values that are NaN or infinite, which nothing can be computed from.</summary>
+    public IEnumerable<(Counter Counter, double Value)> ReadFinite(EventType type, ReadOnlySpan<byte> payload) => Read(type, payload).Where(reading => double.IsFinite(reading.Value));
+
+    /// <summary>Leaves out what has no value, as an observed counter in its first interval.</summary>
     public IEnumerable<(Counter Counter, double Value)> Read(EventType type, ReadOnlySpan<byte> payload)
     {
         if (type.Name == "CollectionStart")
@@ -35,14 +38,14 @@ internal sealed class CounterReader
             }
             instrumentTags[id] = JoinTags(Text(fields, "meterTags"), Text(fields, "instrumentTags"));
         }
-        (Counter, double Value)[]? readings = type.Kind == EventKind.Counter ? ReadEventCounter(type.Provider, fields)
+        (Counter Counter, double? Value)[]? readings = type.Kind == EventKind.Counter ? ReadEventCounter(type.Provider, fields)
             : type.Name.EndsWith("ValuePublished", StringComparison.Ordinal) ? ReadInstrument(type.Name, fields)
             : [];
         UnreadableCount += readings is null ? 1 : 0;
-        return (readings ?? []).Where(reading => double.IsFinite(reading.Value));
+        return (readings ?? []).Where(reading => reading.Value is not null).Select(reading => (reading.Counter, reading.Value.GetValueOrDefault()));
     }
 
-    private static (Counter, double)[]? ReadEventCounter(string provider, Fields fields)
+    private static (Counter, double?)[]? ReadEventCounter(string provider, Fields fields)
     {
         object? increment = fields.GetValueOrDefault("Increment");
         if (fields.GetValueOrDefault("Name") is not string name || (increment ?? fields.GetValueOrDefault("Mean")) is not double value)
@@ -54,7 +57,7 @@ internal sealed class CounterReader
         return [(new Counter(provider, name, displayName, Text(fields, "DisplayUnits"), Text(fields, "Metadata").Replace(':', '='), intervalMs), value)];
     }
 
-    private (Counter, double)[]? ReadInstrument(string eventName, Fields fields)
+    private (Counter, double?)[]? ReadInstrument(string eventName, Fields fields)
     {
         if (fields.GetValueOrDefault("instrumentName") is not string name)
         {
@@ -73,13 +76,13 @@ internal sealed class CounterReader
     }
 
     /// <summary>Quantiles come as `0.5=12;0.95=40`. The count is there since .NET 8.</summary>
-    private IEnumerable<(Counter, double)> ReadHistogram(Counter counter, Fields fields)
+    private IEnumerable<(Counter, double?)> ReadHistogram(Counter counter, Fields fields)
     {
         foreach (string quantile in Text(fields, "quantiles").Split(';'))
         {
             if (quantile.Split('=') is [string share, string value])
             {
-                yield return (counter with { Tags = JoinTags(counter.Tags, $"Percentile={Math.Round(Number(share) * 100, 3)}") }, Number(value));
+                yield return (counter with { Tags = JoinTags(counter.Tags, $"Percentile={Math.Round((Number(share) ?? double.NaN) * 100, 3)}") }, Number(value));
             }
         }
         if (fields.GetValueOrDefault("count") is double count)
@@ -92,5 +95,5 @@ internal sealed class CounterReader
 
     private static string Text(Fields fields, string name) => fields.GetValueOrDefault(name) as string ?? "";
 
-    private static double Number(string text) => double.TryParse(text, NumberStyles.Float, CultureInfo.InvariantCulture, out double value) ? value : double.NaN;
+    private static double? Number(string text) => double.TryParse(text, NumberStyles.Float, CultureInfo.InvariantCulture, out double value) ? value : null;
 }

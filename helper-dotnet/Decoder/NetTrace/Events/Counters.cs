@@ -14,7 +14,7 @@ internal sealed class Counters(TraceHeader header)
     {
         ReachedLimit |= report.Type.Name is "HistogramLimitReached" or "TimeSeriesLimitReached";
         WereRefused |= report.Type.Name.StartsWith("MultipleSessions", StringComparison.Ordinal);
-        foreach ((Counter counter, double value) in reader.Read(report.Type, report.Payload))
+        foreach ((Counter counter, double value) in reader.ReadFinite(report.Type, report.Payload))
         {
             if (!series.TryGetValue(counter, out List<CounterPoint>? points))
             {

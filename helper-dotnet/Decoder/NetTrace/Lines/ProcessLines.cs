@@ -37,8 +37,15 @@ internal sealed class ProcessLines
         modules[id] = module;
     }
 
-    public LinePoint[] PointsOf(ulong module, int token, PdbFinder finder, IByteSource file) =>
-        Kept.HasModule(module) ? Kept.PointsOf(module, token, file) : PdbOf(module, finder)?.PointsOf(token) ?? [];
+    public LinePoint[] PointsOf(ulong module, int token, SourceTable sources, IByteSource file)
+    {
+        PortablePdb? pdb = PdbOf(module, Kept.HasModule(module) ? sources.OptionalPdbs : sources.Pdbs);
+        if (pdb is not null)
+        {
+            sources.AddPdb(pdb);
+        }
+        return Kept.HasModule(module) ? Kept.PointsOf(module, token, file) : pdb?.PointsOf(token) ?? [];
+    }
 
     public PortablePdb? PdbOf(ulong module, PdbFinder finder)
     {

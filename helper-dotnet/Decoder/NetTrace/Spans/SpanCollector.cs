@@ -159,16 +159,22 @@ internal sealed class SpanCollector
         return Math.Max(startMs, row.HasStop ? header.MsSinceStart(row.StopTicks) : row.IsUntimed ? 0 : Math.Min(header.MsSinceStart(endTicks), SlicesOf(row).EndAround(startMs)));
     }
 
+    /// <summary>A WebSocket begins with the status 101, or from HTTP/2 on with the method CONNECT.</summary>
+    private bool IsUpgraded(in SpanRow row) =>
+        row.Start.Source == SpanSource.Hosting && (row.HttpStatus == 101 || (row.HttpStatus < 300 && texts[row.Start.Text] == "CONNECT"));
+
     private int SpanOf(int row) => row == None ? None : spanOfRow[row];
 
     private SpanRow[] Pair(bool hasLostEvents)
     {
         pairing = new SpanPairing(TakeInTimeOrder(starts, start => new SpanRow(start)));
         pairing.AddStops(TakeInTimeOrder(stops, stop => stop), hasLostEvents);
+        var connections = new ConnectionWaits(pairing.Rows, texts, header);
         foreach (SpanEvent note in TakeInTimeOrder(notes, note => note))
         {
-            pairing.AddNote(note);
+            connections.Add(pairing.AddNote(note), note);
         }
+        connections.Finish();
         SpanNesting.JoinCommands(pairing.Rows);
         SpanNesting.FindRequests(pairing);
         foreach (ref SpanRow row in pairing.Rows.AsSpan())
@@ -202,6 +208,7 @@ internal sealed class SpanCollector
     private void AddTables(Profile profile, SpanRow[] rows, int[] names, int[] functionNodeOf, ProcessTable processes, long endTicks)
     {
         T[] Column<T>(Func<SpanRow, T> valueOf) => Array.ConvertAll(kept, row => valueOf(rows[row]));
+        double Within(in SpanRow row, double partMs) => Math.Clamp(partMs, 0, EndMsOf(row, endTicks) - header.MsSinceStart(row.Start.Ticks));
         var paths = new List<byte>(texts.PathByteCount);
         int[] pathEnds = Column(row =>
         {
@@ -217,6 +224,11 @@ internal sealed class SpanCollector
             .WithNodes("node", Column(row => functionNodeOf[row.Start.Node]))
             .With("startMs", Column(row => header.MsSinceStart(row.Start.Ticks)))
             .With("endMs", Column(row => EndMsOf(row, endTicks)))
+            .With("queuedMs", Column(row => Within(row, row.QueuedMs)))
+            .With("connectingMs", Column(row => Within(row, row.ConnectingMs)))
+            .With("bodyMs", Column(row => row.BodyTicks == 0 ? 0 : Within(row, EndMsOf(row, endTicks) - header.MsSinceStart(row.BodyTicks))))
+            .With("statusCode", Column(row => (int)row.HttpStatus))
+            .With("isStream", Column(row => (byte)(IsUpgraded(row) ? 1 : 0)))
             .With("standsFor", WeighRows(rows, names))
             .With("isFollowed", Column(row => (byte)(IsFollowed(row) ? 1 : 0)))
             .With("pathEnd", pathEnds));

@@ -4,7 +4,7 @@ namespace Dotflame.Decoder.NetTrace.Spans;
 internal enum SpanSource : byte { Hosting, Http, EntityFramework, SqlClient, NpgsqlSql, NpgsqlActivity, Activity }
 
 /// <summary>What follows <see cref="Stop"/> are notes about the span that they are written in.</summary>
-internal enum SpanEventRole : byte { None, Start, Stop, Failure, Status, Route, Method }
+internal enum SpanEventRole : byte { None, Start, Stop, Failure, Status, Route, Method, LeftQueue, Connected, ConnectedForAll, BodyStart }
 
 /// <summary>What one event says about a request or a call.</summary>
 internal record struct SpanEvent(SpanEventRole Role, SpanSource Source)
@@ -25,6 +25,9 @@ internal record struct SpanEvent(SpanEventRole Role, SpanSource Source)
     /// <summary>A request's path, in <see cref="SpanTexts"/>.</summary>
     public int Path;
     public int Node;
+
+    /// <summary>How long a call waited for a connection.</summary>
+    public float WaitedMs;
     public short Status;
     public bool Failed;
 }

@@ -22,9 +22,14 @@ internal sealed class SpanEventReader(SpanTexts texts)
             EventKind.RequestFailed => new(Failure, SpanSource.Hosting),
             EventKind.GrpcFailed => IsServerFault(reader.U32()) ? new(Failure, SpanSource.Hosting) : default,
             EventKind.HttpStart => new(Start, SpanSource.Http) { Text = texts.Add(ReadAddress(reader)) },
-            // Before .NET 8 it has no status.
-            EventKind.HttpStop => new(Stop, SpanSource.Http) { Failed = reader.Remaining > 0 && (int)reader.U32() >= FirstServerError },
+            // Before .NET 8 it has no status. Without an answer, it is -1.
+            EventKind.HttpStop => WithStatus(new(Stop, SpanSource.Http), reader.Remaining > 0 ? (int)reader.U32() : 0),
             EventKind.HttpFailed => new(Failure, SpanSource.Http),
+            // From HTTP/2 on, calls share a connection.
+            EventKind.HttpConnected => new(reader.Bytes(1)[0] > 1 ? ConnectedForAll : Connected, SpanSource.Http),
+            EventKind.HttpLeftQueue => (float)BitConverter.UInt64BitsToDouble(reader.U64()) is > 0 and <= float.MaxValue and float waitedMs
+                ? new(LeftQueue, SpanSource.Http) { WaitedMs = waitedMs } : default,
+            EventKind.HttpBodyStart => new(BodyStart, SpanSource.Http),
             EventKind.NpgsqlStart => new(Start, SpanSource.NpgsqlSql) { Text = texts.AddStatement(BridgedEvent.ReadText(ref reader)) },
             EventKind.NpgsqlStop => new(Stop, SpanSource.NpgsqlSql),
             EventKind.Exception => BridgedEvent.ReadText(ref reader) is "Npgsql.PostgresException" or "Npgsql.NpgsqlException" ? new(Failure, SpanSource.NpgsqlSql) : default,
@@ -33,6 +38,8 @@ internal sealed class SpanEventReader(SpanTexts texts)
             _ => ReadBridged(new BridgedEvent(payload)),
         };
     }
+
+    private static SpanEvent WithStatus(SpanEvent read, int status) => read with { Status = (short)Math.Clamp(status, 0, short.MaxValue), Failed = status >= FirstServerError };
 
     /// <summary>Unknown, DeadlineExceeded, Unimplemented, Internal, Unavailable and DataLoss. The others are to gRPC what 4xx is to HTTP.</summary>
     private static bool IsServerFault(uint grpcStatus) => grpcStatus is 2 or 4 or (>= 12 and <= 15);
@@ -90,8 +97,8 @@ internal sealed class SpanEventReader(SpanTexts texts)
     {
         "Microsoft.AspNetCore.Routing.EndpointMatched" when bridged["Path"] is { IsEmpty: false } path =>
             new(Route, SpanSource.Hosting) { Text = texts.Add(TemplateOf(bridged["PathBase"], path, bridged["RouteValues"])) },
-        "Microsoft.AspNetCore.Hosting.EndRequest" or "Microsoft.AspNetCore.Hosting.HttpRequestIn.Stop" when short.TryParse(bridged["StatusCode"], out short status) =>
-            new(Status, SpanSource.Hosting) { Status = status, Failed = status >= FirstServerError },
+        "Microsoft.AspNetCore.Hosting.EndRequest" or "Microsoft.AspNetCore.Hosting.UnhandledException" or "Microsoft.AspNetCore.Hosting.HttpRequestIn.Stop"
+            when short.TryParse(bridged["StatusCode"], out short status) => WithStatus(new(Status, SpanSource.Hosting), status),
         "System.Net.Http.Request" or "System.Net.Http.HttpRequestOut.Start" when bridged["Method"] is { IsEmpty: false } method =>
             new(Method, SpanSource.Http) { Text = texts.Add(method) },
         "Microsoft.EntityFrameworkCore.Database.Command.CommandExecuting" => StartCommand(SpanSource.EntityFramework, bridged),

@@ -37,7 +37,7 @@ internal static class SpanGaps
         {
             yield return new("spans-no-templates", $"The recording has no route templates, so paths are grouped by what looks like an id: if the program uses routing, {Remedy}.");
         }
-        if (Count(row => row.Start.Source == SpanSource.Hosting && row.Status == SpanStatus.Ok) > 0 && Count(row => row.HttpStatus != 0) == 0)
+        if (Count(row => row.Start.Source == SpanSource.Hosting && row.Status == SpanStatus.Ok) > 0 && Count(row => row.Kind == SpanKind.Request && row.HttpStatus != 0) == 0)
         {
             yield return new("spans-no-status", $"The recording has no status codes, so only unhandled exceptions count as errors: {Remedy}.");
         }

@@ -33,7 +33,7 @@ internal sealed class SpanNaming(SpanTexts texts)
     {
         templates = [.. kept.Where(row => rows[row].Start.Source == SpanSource.Hosting).Select(row => rows[row].Detail).Where(text => text != SpanEvent.NoText).Distinct()
             .Take(Limits.Routes).Select(text => (texts[text], texts[text].Split('/')))];
-        unrouted.UnionWith(kept.Where(row => rows[row] is { HttpStatus: 404, Detail: SpanEvent.NoText } && templates.Length > 0).Select(row => ShapeOf(rows[row])));
+        unrouted.UnionWith(kept.Where(row => rows[row] is { Kind: SpanKind.Request, HttpStatus: 404, Detail: SpanEvent.NoText } && templates.Length > 0).Select(row => ShapeOf(rows[row])));
         Name[] names = Array.ConvertAll(kept, row => NameOf(rows[row]));
         Array.ForEach(names, name => name.Count++);
         foreach (IGrouping<SpanKind, Name> kind in names.Distinct().GroupBy(name => name.Kind))

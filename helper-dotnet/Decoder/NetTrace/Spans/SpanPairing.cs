@@ -82,7 +82,8 @@ internal sealed class SpanPairing
         }
     }
 
-    public void AddNote(in SpanEvent note)
+    /// <summary>Returns the row that it is about, if any.</summary>
+    public int AddNote(in SpanEvent note)
     {
         int index = note.Role == SpanEventRole.Method && sharedIds.TryGetValue(note.Id, out SharedId? shared)
             ? shared.StartedBy(note.Thread, note.Ticks)
@@ -93,13 +94,15 @@ internal sealed class SpanPairing
         }
         if (index == None || !Rows[index].MayRunAt(note.Ticks))
         {
-            return;
+            return None;
         }
         ref SpanRow row = ref Rows[index];
         row.Failed |= note.Failed || note.Role == SpanEventRole.Failure;
         row.HttpStatus = note.Role == SpanEventRole.Status ? note.Status : row.HttpStatus;
         // An error page is routed too, and a redirect is sent too, but later.
         row.Detail = row.Detail == SpanEvent.NoText ? note.Text : row.Detail;
+        row.BodyTicks = note.Role == SpanEventRole.BodyStart ? note.Ticks : row.BodyTicks;
+        return index;
     }
 
     /// <summary>A start of another source has only the id of the span around it.</summary>
@@ -149,7 +152,7 @@ internal sealed class SpanPairing
             return false;
         }
         ref SpanRow row = ref Rows[index];
-        (row.StopThread, row.StopTicks, row.Failed) = (stop.Thread, stop.Ticks, stop.Failed);
+        (row.StopThread, row.StopTicks, row.Failed, row.HttpStatus) = (stop.Thread, stop.Ticks, stop.Failed, stop.Status);
         // An activity is often named after it has started.
         row.Start.Text = stop.Text == SpanEvent.NoText ? row.Start.Text : stop.Text;
         return true;

@@ -42,6 +42,12 @@ internal struct SpanRow(SpanEvent start)
     public int Detail = SpanEvent.NoText;
     public short HttpStatus;
 
+    /// <summary>How long an HTTP call waited for a connection that others were using, and for a new one.</summary>
+    public float QueuedMs, ConnectingMs;
+
+    /// <summary>When HttpClient began to read the response's body, or 0 if it left that to the caller.</summary>
+    public long BodyTicks;
+
     public readonly bool HasStop => StopThread is not null;
 
     public readonly SpanStatus Status => HasStop ? (Failed ? SpanStatus.Failed : SpanStatus.Ok) : IsUntimed ? SpanStatus.Untimed : SpanStatus.Open;

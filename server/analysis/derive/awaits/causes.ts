@@ -5,6 +5,7 @@ import {
   isCombinator,
   isDatabaseDriver,
   isTaskMachinery,
+  readsHttpBody,
 } from '../../../dotnet/awaited.ts';
 import { Role } from '../../../dotnet/frame-roles.ts';
 import { isStateMachine } from '../../../dotnet/method-names.ts';
@@ -13,6 +14,7 @@ import { AwaitKind, none, SpanKind, type Awaits } from '../../../model/spans.ts'
 import { classifyFrames } from '../../select/methods/roles.ts';
 import { countUpTo, Groups } from '../../support/groups.ts';
 import type { AsyncStacks } from './async-stacks.ts';
+import type { StreamedBodies } from './bodies.ts';
 
 /** For each await. */
 export interface Causes {
@@ -75,7 +77,7 @@ function statementFinder({ spans }: Dataset, awaits: Awaits): (row: number) => n
   };
 }
 
-export function findCauses(dataset: Dataset, awaits: Awaits, stacks: AsyncStacks): Causes {
+export function findCauses(dataset: Dataset, awaits: Awaits, stacks: AsyncStacks, bodies?: StreamedBodies): Causes {
   const { resumes, spans, spanNames = [] } = dataset;
   const completions = new Map<number, Completion>();
   const callFrames = new Map<number, string>();
@@ -95,6 +97,7 @@ export function findCauses(dataset: Dataset, awaits: Awaits, stacks: AsyncStacks
 
   const statementAround = statementFinder(dataset, awaits);
   const isDriver = dataset.functions.name.map(isDatabaseDriver);
+  const readsBody = dataset.functions.name.map(readsHttpBody);
   const node = stacks.awaitNodes.map((own, row) => {
     const [kind, endNode] = [awaits.kind[row], awaits.endNode[row]];
     if (kind >= AwaitKind.queued) return stacks.special(own, awaitedFrames.thread);
@@ -102,7 +105,10 @@ export function findCauses(dataset: Dataset, awaits: Awaits, stacks: AsyncStacks
     const completion = completions.get(endNode) as Completion;
     isOuter[row] = Number(kind === AwaitKind.outer || !!completion.isOuter);
     const isInDriver = isDriver[completion.method ?? 0] || isDriver[stacks.builder.functionOf(own)];
-    const call = callOf(awaits.span[row]) ?? (isInDriver ? callOf(statementAround(row)) : undefined);
+    const isRead = !isOuter[row] && (readsBody[completion.method ?? 0] || readsBody[stacks.builder.functionOf(own)]);
+    const call =
+      callOf(awaits.span[row]) ??
+      callOf(isInDriver ? statementAround(row) : isRead && bodies ? bodies.addRead(row) : none);
     const awaited = call ?? ownCauses[stacks.builder.functionOf(own)] ?? completion.awaited;
     // A method that awaits only sockets, pipes or channels has no awaits of its own to show it.
     const inner = awaitsMethod[row] && completion.method ? stacks.child(own, completion.method) : own;

@@ -5,8 +5,10 @@ import { memoize } from '../../support/memo.ts';
 import { AsyncStacks } from './async-stacks.ts';
 import { assignRows } from './assign-rows.ts';
 import { listAwaitRows } from './await-rows.ts';
+import { StreamedBodies } from './bodies.ts';
 import { findCauses } from './causes.ts';
 import { orderRows, pickRows } from './order-rows.ts';
+import { findStreams } from './streams.ts';
 
 export const awaitMetric: MetricInfo = {
   id: 'await',
@@ -19,12 +21,12 @@ export const awaitMetric: MetricInfo = {
 
 export const latencyMetric: MetricInfo = { ...awaitMetric, id: 'latency', label: 'Time in requests', counts: 'none' };
 
-/** The samples of requests, whatever their state, and their awaits. */
-function listLatencyRows(time: Samples, awaiting: Samples): Samples {
+/** The samples of requests, whatever their state, and their awaits. The time for which a stream is open is no latency. */
+function listLatencyRows(time: Samples, awaiting: Samples, isStream?: Uint8Array): Samples {
   const parts = [time, awaiting].map((rows) =>
     pickRows(
       rows,
-      Array.from(rows.node.keys()).filter((row) => rows.request?.[row] !== none),
+      Array.from(rows.node.keys()).filter((row) => rows.request?.[row] !== none && !isStream?.[rows.request?.[row] ?? none]),
     ),
   );
   const concat = <Column extends Int32Array | Float64Array>(
@@ -48,20 +50,22 @@ function listLatencyRows(time: Samples, awaiting: Samples): Samples {
 
 /**
  * Where task events were recorded: the dataset with each row's request and async stack, and the metrics `await` and
- * `latency`. Its spans have async stacks too.
+ * `latency`. Its spans have async stacks too, and streamed bodies.
  */
 export const followAwaits = memoize((recorded: Dataset): Dataset => {
   const { awaits, resumes, spans, ...rest } = recorded;
   if (!awaits || !resumes) return recorded;
   const requests = awaits.span.map((span) => (span === none ? none : (spans?.request[span] ?? none)));
   const stacks = new AsyncStacks(recorded, awaits, resumes, requests);
-  const causes = findCauses(recorded, awaits, stacks);
+  const bodies = spans && new StreamedBodies(spans, awaits);
+  const isStream = spans && findStreams(recorded, spans, awaits);
+  const causes = findCauses(recorded, awaits, stacks, bodies);
   const metrics: Metric[] = recorded.metrics.map((metric) => ({
     ...metric,
     rows: assignRows(recorded, metric, stacks),
   }));
   const awaiting = listAwaitRows({ dataset: recorded, awaits, requests, causes, stacks });
-  const latency = listLatencyRows(metrics[0].rows, awaiting);
+  const latency = listLatencyRows(metrics[0].rows, awaiting, isStream);
   if (awaiting.node.length) metrics.push({ info: awaitMetric, rows: awaiting });
   if (latency.node.length) metrics.push({ info: latencyMetric, rows: latency });
   const spanNodes = spans?.node.map((node, span) =>
@@ -74,7 +78,7 @@ export const followAwaits = memoize((recorded: Dataset): Dataset => {
   const { startMs, endMs } = awaits;
   return {
     ...rest,
-    spans: spans && spanNodes && { ...spans, node: spanNodes },
+    spans: spans && spanNodes && bodies && isStream && { ...spans, node: spanNodes, endMs: bodies.endMs, bodyMs: bodies.bodyMs, isStream },
     innerAwaits: {
       node: causes.node,
       request: requests.map((request, row) => (causes.isOuter[row] ? none : request)),

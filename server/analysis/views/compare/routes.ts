@@ -15,7 +15,7 @@ function measureSide(dataset: Dataset, query: Query): Map<string, Change['before
   const chosen = query.request ? chooseRequests(dataset, query).route : undefined;
   return new Map(
     measured
-      .filter(({ route }) => !query.request || route === chosen)
+      .filter(({ route }) => (query.request ? route === chosen : !route.isStream))
       .map(({ route, requests, latencies: { count, errors, p50, p95, p99, max } }) => {
         const calls = sumCalls(dataset, route, requests, isInRange).filter(({ kind }) => kind !== 'activity');
         return [
@@ -26,7 +26,7 @@ function measureSide(dataset: Dataset, query: Query): Map<string, Change['before
   );
 }
 
-/** Routes are matched by name. A route that only one side has comes last. */
+/** Routes are matched by name. A route that only one side has comes last. Streams have no latency to compare. */
 export function compareRoutes(before: Dataset, after: Dataset, query: Query, { offset, limit }: Page): RouteChanges {
   const [was, is] = [before, after].map((dataset) => measureSide(dataset, query));
   const changes = [...new Set([...was.keys(), ...is.keys()])].map((name): Change => ({

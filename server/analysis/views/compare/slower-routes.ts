@@ -20,7 +20,7 @@ function measureMedians(dataset: Dataset, query: Query): Map<string, Median> {
   const medians = new Map<string, Median>();
   for (const { route, requests, latencies } of measureRoutes(dataset, query.range).measured) {
     const ended = endedRequests(routes, requests);
-    if (ended.length < fewestRequests || (query.request && route !== chosen)) continue;
+    if (route.isStream || ended.length < fewestRequests || (query.request && route !== chosen)) continue;
     const below = Math.max(0, Math.floor(ended.length / 2 - 1.5 * Math.sqrt(ended.length)));
     const [lowMs, highMs] = [ended[below], ended[ended.length - 1 - below]].map((span) => routes.durationMs[span]);
     medians.set(route.name, { lowMs, ms: latencies.p50 as number, highMs });

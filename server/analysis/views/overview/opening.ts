@@ -12,7 +12,7 @@ import { largestAt, sumOf } from '../../support/sums.ts';
 /** A flame graph of running time would then show the smaller part of what clients wait for. */
 function requestsMostlyWait(dataset: Dataset): boolean {
   const { all } = routesOf(dataset);
-  const times = all.map(({ requests }) => splitTime(dataset, requests));
+  const times = all.filter(({ isStream }) => !isStream).map(({ requests }) => splitTime(dataset, requests));
   return sumOf(times, (time) => (time ? time.blocked + time.awaiting - time.running : 0)) > 0;
 }
 

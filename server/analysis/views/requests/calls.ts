@@ -55,7 +55,7 @@ const groupCalls = memoize((dataset: Dataset): Map<Route, CallGroup[]> => {
 export function sumCalls(dataset: Dataset, route: Route, requests: Int32Array, isChosen?: Uint8Array): CallTotals[] {
   const routes = routesOf(dataset);
   const {
-    spans: { request, status, isFollowed },
+    spans: { request, status, isFollowed, queuedMs, connectingMs, bodyMs },
     durationMs,
   } = routes;
   const marks = requests.length === route.requests.length ? undefined : (isChosen ?? markSpans(routes, requests));
@@ -63,19 +63,23 @@ export function sumCalls(dataset: Dataset, route: Route, requests: Int32Array, i
   const followed = requests.reduce((sum, span) => sum + isFollowed[span], 0);
   return (groupCalls(dataset).get(route) ?? [])
     .map(({ kind, name, caller, spans }): CallTotals => {
-      let [count, errors, untimed, total] = [0, 0, 0, 0];
+      let [count, errors, untimed, total, queued, connecting, body] = [0, 0, 0, 0, 0, 0, 0];
       for (let index = 0; index < spans.length; index++) {
         const span = spans[index];
         if (!isFollowed[request[span]] || (marks && !marks[request[span]])) continue;
         count++;
         total += durationMs[span];
+        queued += queuedMs[span];
+        connecting += connectingMs[span];
+        body += bodyMs[span];
         if (status[span] === SpanStatus.failed) errors++;
         else if (status[span] === SpanStatus.untimed) untimed++;
       }
       const each = count > untimed ? total / (count - untimed) : null;
       const perRequest = shareOf(count, followed);
       [count, errors, untimed] = [count, errors, untimed].map((seen) => Math.round(scale.count * seen));
-      return { kind, name, count, perRequest, errors, total: scale.time * total, untimed, each, caller };
+      [total, queued, connecting, body] = [total, queued, connecting, body].map((seenMs) => scale.time * seenMs);
+      return { kind, name, count, perRequest, errors, total, queued, connecting, body, untimed, each, caller };
     })
     .filter(({ count }) => count > 0)
     .sort((a, b) => b.total - a.total);

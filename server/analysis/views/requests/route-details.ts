@@ -10,6 +10,7 @@ import { countUpTo } from '../../support/groups.ts';
 import { sumOf } from '../../support/sums.ts';
 import { describeCaller } from './callers.ts';
 import { sumCauses, type Cause } from './causes.ts';
+import { findFailures } from './failures.ts';
 import { describeRoute, measureLatencies } from './route-table.ts';
 import {
   chooseRequests,
@@ -23,7 +24,7 @@ import {
 } from './routes.ts';
 import { splitTime } from './time-split.ts';
 
-const limits = { bars: 40, causes: 20, calls: 200 };
+const limits = { bars: 40, causes: 20, calls: 200, failures: 20 };
 const leastSampledShare = 0.9;
 const noticeableRecordingShare = 0.1;
 const shortestBarMs = 0.001;
@@ -35,6 +36,8 @@ export function describeRequest(dataset: Dataset, route: Route, span: number): R
     key: keyOfRequest(route.name, spans.startMs[span]),
     path: path?.length ? new TextDecoder().decode(path) : undefined,
     status: spanStatuses[spans.status[span]],
+    statusCode: spans.statusCode[span] || undefined,
+    isStream: route.isStream || undefined,
     startMs: spans.startMs[span],
     durationMs: durationMs[span],
     time: splitTime(dataset, [span]),
@@ -79,7 +82,7 @@ function qualifyCauses(causes: Cause[], totalMs: number): string | undefined {
 /** The route that the filter `request` names, or its slowest or typical requests. For one request, it is its route. */
 export function buildRouteDetails(dataset: Dataset, query: Query, { offset, limit }: Page): RouteDetails {
   const { route, requests: chosen, notices } = chooseRequests(dataset, query);
-  if (!route) return { ...noticeFields(notices), histogram: [], causes: [], requestCount: 0, requests: [] };
+  if (!route) return { ...noticeFields(notices), histogram: [], causes: [], failures: [], requestCount: 0, requests: [] };
   const routes = routesOf(dataset);
   const inRange = requestsInRange(routes, route, query.range);
   const requests = parseRequestKey(query.request).cohort ? chosen : inRange;
@@ -109,8 +112,11 @@ export function buildRouteDetails(dataset: Dataset, query: Query, { offset, limi
       total,
     })),
     causesNote: noteSlices(explained.length, requests.length) ?? qualifyCauses(causes, row.total),
+    failures: findFailures(dataset, { requests })
+      .slice(0, limits.failures)
+      .map(({ exception, fn, count }) => ({ exception, method: describeCaller(dataset, fn), count })),
     cohorts:
-      followed.length > 1 ? { slowest: describeCohort('slowest'), typical: describeCohort('typical') } : undefined,
+      followed.length > 1 && !route.isStream ? { slowest: describeCohort('slowest'), typical: describeCohort('typical') } : undefined,
     requestCount: listed.length,
     requests: Array.from(listed.subarray(Math.max(0, pageEnd - limit), pageEnd), (span) =>
       describeRequest(dataset, route, span),

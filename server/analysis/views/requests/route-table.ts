@@ -14,12 +14,14 @@ import { sumOf } from '../../support/sums.ts';
 import { describeCall, sumCalls } from './calls.ts';
 import { sumCauses } from './causes.ts';
 import { endedRequests, requestsInRange, routesOf, scaleOf, type Route, type Routes } from './routes.ts';
+import { countStatusCodes } from './status-codes.ts';
+import { estimateThreadWait } from './thread-wait.ts';
 import { splitTime } from './time-split.ts';
 
-export type Latencies = Omit<RouteRow, 'time' | 'calls' | 'callCount'>;
+export type Latencies = Omit<RouteRow, 'time' | 'calls' | 'callCount' | 'statusCodes' | 'queued'>;
 
 /** The requests are in the order of their latency. A percentile is the nearest rank, and so a latency that occurred. */
-export function measureLatencies(routes: Routes, { name }: Route, requests: Int32Array): Latencies {
+export function measureLatencies(routes: Routes, { name, isStream }: Route, requests: Int32Array): Latencies {
   const {
     spans: { status, standsFor, isFollowed },
     durationMs,
@@ -41,6 +43,7 @@ export function measureLatencies(routes: Routes, { name }: Route, requests: Int3
   );
   return {
     name,
+    isStream,
     count: Math.round(counts.reduce((sum, count) => sum + count)) - open,
     errors: Math.round(errors),
     open,
@@ -85,6 +88,8 @@ export function describeRoute(
   const calls = sumCalls(dataset, route, requests, isChosen);
   return {
     ...latencies,
+    queued: estimateThreadWait(dataset, requests),
+    statusCodes: countStatusCodes(dataset, requests),
     time: splitTime(dataset, requests),
     callCount: calls.length,
     calls: calls.slice(0, callLimit).map((call) => describeCall(dataset, call)),
@@ -130,7 +135,10 @@ export function listRoutes(dataset: Dataset, query: Query, { offset, limit }: Pa
   const wanted = query.routeFilter.trim().toLowerCase();
   const shown = measured.filter(({ route }) => route.name.toLowerCase().includes(wanted));
   const { column, descending } = splitSort<RouteColumn>(query.routeSort);
+  // A stream is never among the slowest.
+  const isByTime = !['name', 'count', 'errors'].includes(column);
   const order = ({ latencies: a }: MeasuredRoute, { latencies: b }: MeasuredRoute): number =>
+    (isByTime ? Number(a.isStream) - Number(b.isStream) : 0) ||
     (descending ? -1 : 1) * (column === 'name' ? compareText(a.name, b.name) : (a[column] ?? -1) - (b[column] ?? -1)) ||
     compareText(a.name, b.name);
   return {

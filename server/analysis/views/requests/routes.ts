@@ -9,6 +9,8 @@ import { sumOf } from '../../support/sums.ts';
 
 export interface Route {
   name: string;
+  /** Its requests are meant to stay open, so their durations are no latencies. */
+  isStream: boolean;
   /** Its spans, fastest first. */
   requests: Int32Array;
 }
@@ -25,29 +27,31 @@ const [noBytes, noIndexes, noTimes] = [new Uint8Array(), new Int32Array(), new F
 const noSpans: Spans = {
   ...{ kind: noBytes, status: noBytes, isFollowed: noBytes, startMs: noTimes, endMs: noTimes, standsFor: noTimes },
   ...{ name: noIndexes, request: noIndexes, thread: noIndexes, node: noIndexes, pathEnd: noIndexes },
+  ...{ queuedMs: noTimes, connectingMs: noTimes, bodyMs: noTimes, statusCode: noIndexes, isStream: noBytes },
 };
 
 export const routesOf = memoize(({ spans = noSpans, spanNames = [] }: Dataset): Routes => {
   const durationMs = spans.endMs.map((endMs, span) => endMs - spans.startMs[span]);
-  const byName = new Groups(
-    spans.name.map((name, span) => (spans.kind[span] === SpanKind.request ? name : none)),
-    spanNames.length,
+  // Where a route has streams among other requests, those are a route of their own.
+  const groupOf = spans.name.map((name, span) =>
+    spans.kind[span] === SpanKind.request ? 2 * name + spans.isStream[span] : none,
   );
+  const groups = new Groups(groupOf, 2 * spanNames.length);
   const all: Route[] = [];
-  const indexes = spanNames.map((name, index) => {
-    const requests = byName.of(index);
-    return requests.length
-      ? all.push({ name, requests: requests.sort((a, b) => durationMs[a] - durationMs[b]) }) - 1
-      : none;
+  const indexes = Array.from({ length: 2 * spanNames.length }, (_, group) => {
+    const [requests, isStream] = [groups.of(group), group % 2 === 1];
+    if (!requests.length) return none;
+    const name = spanNames[group >> 1] + (isStream && groups.of(group - 1).length ? ' (streams)' : '');
+    return all.push({ name, isStream, requests: requests.sort((a, b) => durationMs[a] - durationMs[b]) }) - 1;
   });
-  const routeOf = spans.request.map((request) => (request === none ? none : indexes[spans.name[request]]));
+  const routeOf = spans.request.map((request) => (request === none ? none : indexes[groupOf[request]]));
   return { spans, all, durationMs, routeOf };
 });
 
 /** A request is in a range if it began there. */
 export const requestsInRange = (
   { spans: { startMs } }: Routes,
-  { requests }: Route,
+  { requests }: Pick<Route, 'requests'>,
   range: Query['range'],
 ): Int32Array => (range ? keep(requests, (span) => startMs[span] >= range[0] && startMs[span] < range[1]) : requests);
 
@@ -159,7 +163,7 @@ export function markSpans({ durationMs }: Routes, chosen: Int32Array): Uint8Arra
 /** How many requests a query's values are of: those that it names, or else all, as far as they began in its range. */
 export function countRequests(dataset: Dataset, query: Query, isOfRequests: boolean): number {
   const routes = routesOf(dataset);
-  const chosen = query.request ? [{ name: '', ...chooseRequests(dataset, query) }] : routes.all;
+  const chosen = query.request ? [chooseRequests(dataset, query)] : routes.all;
   // Only followed requests have samples and awaits of their own.
   const counted = query.request || isOfRequests ? routes.spans.isFollowed : routes.spans.standsFor;
   return sumOf(chosen, (route) =>

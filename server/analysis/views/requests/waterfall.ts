@@ -15,7 +15,7 @@ import { turnsByRequest } from './time-split.ts';
 
 type Row = Waterfall['rows'][number];
 
-interface Bar extends Pick<Row, 'kind' | 'name' | 'status' | 'startMs'> {
+interface Bar extends Pick<Row, 'kind' | 'name' | 'status' | 'startMs' | 'queued' | 'connecting' | 'body'> {
   endMs: number;
   caller: number;
 }
@@ -45,6 +45,9 @@ function listBars(dataset: Dataset, request: number): Bar[] {
       name: spanNames[spans.name[span]],
       startMs: spans.startMs[span],
       endMs: spans.endMs[span],
+      queued: spans.queuedMs[span] || undefined,
+      connecting: spans.connectingMs[span] || undefined,
+      body: spans.bodyMs[span] || undefined,
       caller: callers[spans.node[span]],
     });
   }
