@@ -53,7 +53,7 @@ internal static partial class Program
             await Jobs.RunAsync(app.Urls.First(), Client, app.Configuration["ConnectionStrings:Shop"]);
         }
         // A client has its answer before the server writes the request's stop.
-        await app.StopAsync();
+        await (app.Configuration["scenario"] == "streams" ? Scenarios.UntilOnlyOneIsOpenAsync() : app.StopAsync());
         Pause(waits, "done");
     }
 

@@ -10,6 +10,8 @@ namespace Calls;
 internal static class Scenarios
 {
     private static readonly HttpClient Visitor = new();
+    private static readonly ClientWebSocket Staying = new();
+    private static int openCount;
 
     public static Func<string, string, Task> Map(WebApplication app, string name) => name switch
     {
@@ -20,6 +22,16 @@ internal static class Scenarios
         "pool" => MapPool(app),
         _ => throw new ArgumentException($"There is no scenario {name}."),
     };
+
+    /// <summary>Stopping the server would close the socket that must stay open.</summary>
+    public static async Task UntilOnlyOneIsOpenAsync()
+    {
+        do
+        {
+            await Task.Delay(200);
+        }
+        while (Volatile.Read(ref openCount) > 1);
+    }
 
     private static async Task VisitAsync(string url, int clients, int times = 1) => await Task.WhenAll(Enumerable.Range(0, clients).Select(async _ =>
     {
@@ -103,7 +115,7 @@ internal static class Scenarios
         };
     }
 
-    /// <summary>A healthy service. /graph answers plain requests too.</summary>
+    /// <summary>A healthy service. /graph answers plain requests too, and the socket of /stay never closes.</summary>
     private static Func<string, string, Task> MapStreams(WebApplication app)
     {
         static async Task ListenAsync(HttpContext context)
@@ -111,7 +123,9 @@ internal static class Scenarios
             if (context.WebSockets.IsWebSocketRequest)
             {
                 using WebSocket socket = await context.WebSockets.AcceptWebSocketAsync();
-                await socket.ReceiveAsync(new byte[16], default);
+                while ((await socket.ReceiveAsync(new byte[16], default)).MessageType != WebSocketMessageType.Close)
+                {
+                }
                 await socket.CloseAsync(WebSocketCloseStatus.NormalClosure, null, default);
             }
         }
@@ -123,10 +137,16 @@ internal static class Scenarios
             await socket.CloseOutputAsync(WebSocketCloseStatus.NormalClosure, null, default);
             await socket.ReceiveAsync(new byte[256], default);
         }
+        app.Use(async (context, next) =>
+        {
+            Interlocked.Increment(ref openCount);
+            await next(context).ContinueWith(_ => Interlocked.Decrement(ref openCount), TaskScheduler.Default);
+        });
         app.UseWebSockets();
         app.MapGet("/health", () => "ok");
         app.Map("/talk", ListenAsync);
         app.Map("/graph", ListenAsync);
+        app.Map("/stay", ListenAsync);
         app.MapHub<News>("/news");
 #if NET10_0_OR_GREATER
         static async IAsyncEnumerable<int> TickAsync()
@@ -141,9 +161,11 @@ internal static class Scenarios
 #endif
         return async (address, http2) =>
         {
+            await Staying.ConnectAsync(new Uri($"{address}/stay".Replace("http:", "ws:")), default);
             await Task.WhenAll(
                 TalkAsync($"{address}/talk", HttpVersion.Version11), TalkAsync($"{http2}/talk", HttpVersion.Version20), TalkAsync($"{address}/graph", HttpVersion.Version11),
                 VisitAsync($"{address}/ticks", clients: 1), ListenToHubAsync($"{address}/news"));
+            await Staying.SendAsync(new byte[1], WebSocketMessageType.Binary, endOfMessage: true, default);
             await VisitAsync($"{address}/health", clients: 1, times: 20);
             await VisitAsync($"{address}/graph", clients: 1, times: 3);
         };

@@ -151,3 +151,31 @@ test('a changed source, a stale PDB and a missing one each say so, and our own r
   expect(await ask(theirs)).toEqual([[], ['pdb-missing']]);
   expect(await ask(ours)).toEqual([[1], ['source-missing']]);
 });
+
+test('text that a PDB embeds is shown without a checkout, but not to a visitor and not in the recording', async () => {
+  const embeds = '<DebugType>embedded</DebugType><EmbedAllSources>true</EmbedAllSources>';
+  const project = writeProject(
+    'Tiny',
+    `Work.Burn(1200); // the hot line\n${burnSource}`,
+    `<PropertyGroup>${embeds}</PropertyGroup>`,
+  );
+  const [out, folder] = [tempFolder(), tempFolder()];
+  await execa(dotnet, ['build', project, '-c', 'Release', '-o', out, '--disable-build-servers']);
+  rmSync(project, { recursive: true });
+  const file = join(folder, 'a.nettrace');
+  await dotflame(['record', '-o', file, '--', dotnet, join(out, 'Tiny.dll')]);
+  expect((await dotflame(['lines', file, 'Main'])).stdout).toContain('the hot line');
+  expect(readFileSync(file).includes(Buffer.from('the hot line', 'utf16le'))).toBe(false);
+
+  const server = await serve(folder, ['--share']);
+  try {
+    const { rows } = await server.get('api/hotspots?snapshot=a.nettrace');
+    const burn = rows.find(({ method }) => method.label.includes('Burn')).method.key;
+    const key = new URL(server.shareLink).searchParams.get('key');
+    const url = `${server.url}api/lines?snapshot=a.nettrace&selected=${burn}&key=${key}`;
+    const seen = await (await fetch(url, { headers: { 'x-forwarded-for': '127.0.0.2' } })).json();
+    expect([seen.text, codesOf(seen)]).toEqual([undefined, expect.arrayContaining(['source-private'])]);
+  } finally {
+    await server.stop();
+  }
+});

@@ -122,6 +122,17 @@ test("the program's own meter is found unasked, a recording holds it, and the pr
   });
 });
 
+test('a gauge that is NaN is called so, and its meter is not taken for a wrong name', () =>
+  withReadyWorkload('spike', async ({ pid }) => {
+    const ours = monitor(pid, '--counters', 'Workload.Cache,Workload.Missing');
+    let notes = '';
+    ours.child.stderr.on('data', (text) => (notes += String(text)));
+    await expect.poll(() => notes, { timeout: 60_000 }).toContain('Workload.Missing has reported nothing');
+    ours.child.kill();
+    await ours.child;
+    expect(notes.match(/Workload\.Cache.*/g)).toEqual([expect.stringContaining('cache.hit_ratio is NaN')]);
+  }));
+
 test("a service's requests are counted as its client counts them, and unanswered ones are the symptom", () =>
   withService({ scenario: 'orders' }, async ({ pid, origin }) => {
     await fetch(`${origin}/quote`);

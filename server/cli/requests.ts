@@ -7,6 +7,7 @@ import {
   describeCallParts,
   describeCause,
   describeUnattributed,
+  inBrackets,
   remarksOn,
   routeCells,
   routeHeader,
@@ -29,12 +30,16 @@ const shown = { callsPerRoute: 3, causes: 8, requests: 5, nameChars: 140 };
 
 const shorten = (name: string): string => (name.length > shown.nameChars ? `${name.slice(0, shown.nameChars)}…` : name);
 const from = ({ method }: { method?: { label: string } }): string => (method ? `, from ${method.label}` : '');
-const inBrackets = (text: string): string => text && ` (${text})`;
 const table = (header: string[], rows: string[][]): string[] => (rows.length ? [alignColumns([header, ...rows])] : []);
 
 function routesAsText(routes: RouteRow[], callLimit: number): string[] {
   const calls = routes.flatMap(({ name, calls }) =>
-    calls.slice(0, callLimit).map((call) => [...callCells(call), `${name} calls ${shorten(call.name)}${from(call)}${inBrackets(describeCallParts(call, call.total))}`]),
+    calls
+      .slice(0, callLimit)
+      .map((call) => [
+        ...callCells(call),
+        `${name} calls ${shorten(call.name)}${from(call)}${inBrackets(describeCallParts(call, call.total))}`,
+      ]),
   );
   const rowsOf = (areStreams: boolean): string[][] =>
     routes.filter(({ isStream }) => isStream === areStreams).map((route) => [...routeCells(route), route.name]);
@@ -70,7 +75,9 @@ const detailsAsText = ({ route, causes, causesNote, failures, requests }: RouteD
   ),
   ...(causesNote ? [causesNote] : []),
   ...table(
-    route?.isStream ? ['Open for', 'Status', 'Longest streams, for --request'] : ['Latency', 'Status', 'Slowest requests, for --request'],
+    route?.isStream
+      ? ['Open for', 'Status', 'Longest streams, for --request']
+      : ['Latency', 'Status', 'Slowest requests, for --request'],
     requests.map(({ durationMs, status, key }) => [formatMs(durationMs), status, key]),
   ),
 ];
@@ -79,7 +86,12 @@ const waterfallAsText = ({ request, rows, rowCount }: Waterfall): string[] => [
   ...(request ? [printable(`${request.path ?? request.key}: ${formatMs(request.durationMs)}, ${request.status}`)] : []),
   ...table(
     ['Start', 'Duration', 'Kind', 'What'],
-    rows.map((row) => [formatMs(row.startMs), formatMs(row.durationMs), row.kind, shorten(row.name) + from(row) + inBrackets(describeCallParts(row, row.durationMs))]),
+    rows.map((row) => [
+      formatMs(row.startMs),
+      formatMs(row.durationMs),
+      row.kind,
+      shorten(row.name) + from(row) + inBrackets(describeCallParts(row, row.durationMs)),
+    ]),
   ),
   ...(rowCount > rows.length ? [`${plural(rowCount - rows.length, 'more row')} not shown: raise --number.`] : []),
 ];
@@ -97,7 +109,15 @@ async function requests(path: string, options: RequestsOptions): Promise<void> {
     const waterfall = parseRequestKey(query.request).startMs ? ask('requests/waterfall', query, page) : undefined;
     if (!keepsSensitive()) for (const request of [...details.requests, waterfall?.request]) delete request?.path;
     const { route, histogram, causes, failures, requests: slowest } = details;
-    json = { routes: [route], histogram, causes, failures, slowest, request: waterfall?.request, waterfall: waterfall?.rows };
+    json = {
+      routes: [route],
+      histogram,
+      causes,
+      failures,
+      slowest,
+      request: waterfall?.request,
+      waterfall: waterfall?.rows,
+    };
     text = waterfall ? waterfallAsText(waterfall) : detailsAsText(details);
   }
   const warnings = missing.map(({ message }) => message);

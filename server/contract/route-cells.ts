@@ -44,8 +44,8 @@ export const callCells = ({ perRequest, each, total }: CallRow): string[] => [
   formatMs(total),
 ];
 
-export const callPartLabels = { queued: 'queued for a connection', connecting: 'connecting', body: 'reading the body' };
-export type CallPart = keyof typeof callPartLabels;
+const callPartLabels = { queued: 'queued for a connection', connecting: 'connecting', body: 'reading the body' };
+type CallPart = keyof typeof callPartLabels;
 /** Every call spends a moment on its body, which is not worth a mention. */
 const leastPartShare = 0.05;
 
@@ -57,8 +57,10 @@ export const describeCallParts = (parts: Partial<Record<CallPart, number>>, tota
     .map(({ label, share }) => `${formatShare(share)} ${label}`)
     .join(', ');
 
+export const inBrackets = (text: string): string => text && ` (${text})`;
+
 export const describeStatusCodes = ({ statusCodes }: RouteRow): string =>
-  statusCodes.map(({ code, count }) => `${code} × ${formatCount(count)}`).join(', ');
+  statusCodes.map(({ code, count }) => `${code} (${formatCount(count)})`).join(', ');
 
 /** The mean for one request. */
 export const formatThreadWait = ({ queued = 0, count, open }: RouteRow): string =>

@@ -28,6 +28,11 @@ export const readsHttpBody = (name: string): boolean =>
     name,
   );
 
+/** HttpClient reads the rest of a body that was disposed of, to reuse the connection. Nobody waits for that. */
+export const drainsHttpBody = (name: string): boolean => /^System\.Net\.Http\.HttpConnection.*Drain/.test(name);
+
+export const isWebSocketFrame = (name: string): boolean => name.startsWith('System.Net.WebSockets.ManagedWebSocket');
+
 /** The frames that serve a request which is meant to stay open: server-sent events, gRPC streams and SignalR's transports. */
 export const servesStream = (name: string): boolean =>
   /^(Microsoft\.AspNetCore\.Http\.(HttpResults\.ServerSentEventsResult|Connections\.Internal\.Transports\.)|Grpc\.AspNetCore\.Server\.Internal\.CallHandlers\.\w+StreamingServerCallHandler)/.test(

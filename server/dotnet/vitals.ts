@@ -146,7 +146,10 @@ export const vitalProviders = { runtime: 'System.Runtime', hosting: 'Microsoft.A
 /** The series of one collection are reported within this time. */
 const collectionMs = 400;
 
-function findSeries(counters: CounterSeries[], { names, isRate = false, tags: wanted = [], skippedTags = [] }: Source): CounterSeries[] {
+function findSeries(
+  counters: CounterSeries[],
+  { names, isRate = false, tags: wanted = [], skippedTags = [] }: Source,
+): CounterSeries[] {
   return counters.filter(
     ({ name, provider, intervalMs, tags }) =>
       names.includes(name) &&

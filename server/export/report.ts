@@ -10,7 +10,17 @@ import {
 } from '../contract/format.ts';
 import { typeCells, typeHeader } from '../contract/heap-cells.ts';
 import { code, findingLines, placeNote, prose, table } from '../contract/markdown.ts';
-import { callCells, callHeader, describeUnattributed, routeCells, routeHeader } from '../contract/route-cells.ts';
+import {
+  callCells,
+  callHeader,
+  describeCallParts,
+  inBrackets,
+  remarksOn,
+  streamHeader,
+  describeUnattributed,
+  routeCells,
+  routeHeader,
+} from '../contract/route-cells.ts';
 import type { MethodAmounts } from '../contract/schemas/basics.ts';
 import type { Report } from '../contract/schemas/report.ts';
 import { formatStates, howToFindOut, totalOfStates, whatUnknownMeans } from '../contract/states.ts';
@@ -57,17 +67,18 @@ function requestBlocks({ requests }: Report, hasFilters: boolean): (string | fal
   const { routes, routeCount, missing, unattributed } = requests;
   const calls = routes.flatMap(({ name, calls }) =>
     calls.map((call) => [
-      `${code(name)} calls ${code(call.name)}${call.method ? ` from ${code(call.method.label)}` : ''}`,
+      `${code(name)} calls ${code(call.name)}${call.method ? ` from ${code(call.method.label)}` : ''}${inBrackets(describeCallParts(call, call.total))}`,
       ...callCells(call),
     ]),
   );
+  const [plain, streams] = [false, true].map((areStreams) =>
+    routes.filter(({ isStream }) => isStream === areStreams).map((route) => [code(route.name), ...routeCells(route)]),
+  );
   return [
     hasFilters && 'Of the filters, only a time range and a route apply.',
-    routes.length > 0 &&
-      table(
-        ['Route', ...routeHeader],
-        routes.map((route) => [code(route.name), ...routeCells(route)]),
-      ),
+    plain.length > 0 && table(['Route', ...routeHeader], plain),
+    streams.length > 0 && table(['Stream', ...streamHeader], streams),
+    ...routes.flatMap((route) => remarksOn(route).map((remark) => `${code(route.name)}: ${remark}.`)),
     routeCount > routes.length && `Not shown: ${plural(routeCount - routes.length, 'route')} with less time in total.`,
     calls.length > 0 && table(['Call', ...callHeader], calls),
     !!unattributed && describeUnattributed(unattributed),

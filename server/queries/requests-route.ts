@@ -20,7 +20,7 @@ export const requestsRoute = defineQuery({
   tool: {
     name: 'route',
     description:
-      'Why one route is slow: where its time goes by method, what it calls, and its slowest requests. `request` is a name from the tool `requests`. Times are in milliseconds.',
+      'Why one route is slow: where its time goes by method, what it calls, the exceptions behind its failures, and its slowest requests. `request` is a name from the tool `requests`. Times are in milliseconds.',
     takes: ['snapshot', 'request', 'range'],
     opens: { view: 'requests' },
     requires: requiresRequests,

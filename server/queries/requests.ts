@@ -11,7 +11,7 @@ export const requests = defineQuery({
   tool: {
     name: 'requests',
     description:
-      'The routes of a service: count, errors, latency percentiles, time running, blocked and awaiting, and the queries and HTTP calls of each. Times are in milliseconds.',
+      'The routes of a service: count, errors, latency percentiles, time running, blocked and awaiting, and the queries and HTTP calls of each. With isStream, times say how long WebSockets or streams were open, and are no latency. Times are in milliseconds.',
     takes: ['snapshot', 'range', 'routeSort', 'routeFilter'],
     opens: { view: 'requests' },
     requires: requiresRequests,

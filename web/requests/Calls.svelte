@@ -1,6 +1,6 @@
 <script lang="ts">
   import { formatCount, formatMs } from '../../server/contract/format.ts';
-  import { formatPerRequest } from '../../server/contract/route-cells.ts';
+  import { describeCallParts, formatPerRequest } from '../../server/contract/route-cells.ts';
   import type { CallRow } from '../../server/contract/schemas/requests.ts';
   import { rowKeys } from '../controls/row-keys.ts';
   import MethodButton from './MethodButton.svelte';
@@ -20,7 +20,8 @@
     </tr>
   </thead>
   <tbody>
-    {#each calls as { kind, name, count, perRequest, errors, total, untimed, each, method }, index (index)}
+    {#each calls as { kind, name, count, perRequest, errors, total, untimed, each, method, ...parts }, index (index)}
+      {const partsInWords = $derived(describeCallParts(parts, total))}
       <tr>
         <td class="call">
           <Statement text={name} />
@@ -29,6 +30,7 @@
             <span class="muted">{kindLabels[kind]}{method ? ', from' : ''}</span>
             {#if method}<MethodButton {method} />{/if}
           </div>
+          {#if partsInWords}<div>{partsInWords}</div>{/if}
         </td>
         <td class="number" title="{formatCount(count)} in all">{formatPerRequest(perRequest)}</td>
         <td class="number">{formatLatency(each)}</td>

@@ -25,7 +25,7 @@
         style:width="124px"
         title="Time on threads is sampled, so the shares may not add up"
       >
-        Of its latency
+        Of its time
       </th>
     </tr>
   </thead>

@@ -6,6 +6,7 @@
 
   let widthPx = $state(0);
   let pointed = $state<number>();
+  const caption = $derived(route.isStream ? 'Streams by how long they were open' : 'Requests by latency');
   const most = $derived(Math.max(...bins.map(({ count }) => count)));
   const labelEvery = $derived(Math.ceil((bins.length * 64) / (widthPx || 1)));
   const describe = ({ fromMs, toMs, count }: (typeof bins)[number]): string =>
@@ -25,7 +26,7 @@
   <div
     class="bars"
     role="img"
-    aria-label="Requests by latency. {bins
+    aria-label="{caption}. {bins
       .filter(({ count }) => count)
       .map(describe)
       .join('; ')}"
@@ -42,7 +43,7 @@
     {/each}
   </div>
   <figcaption class="muted">
-    {pointed !== undefined && bins[pointed] ? describe(bins[pointed]) : 'Requests by latency, on a logarithmic axis'}
+    {pointed !== undefined && bins[pointed] ? describe(bins[pointed]) : `${caption}, on a logarithmic axis`}
   </figcaption>
 </figure>
 

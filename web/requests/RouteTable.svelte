@@ -1,6 +1,8 @@
 <script lang="ts">
   import { formatCount, formatMs, formatShare, plural } from '../../server/contract/format.ts';
   import { pickQuery, type Query } from '../../server/contract/query.ts';
+  import { describeStatusCodes, formatThreadWait } from '../../server/contract/route-cells.ts';
+  import type { RouteRow } from '../../server/contract/schemas/requests.ts';
   import Legend from '../controls/Legend.svelte';
   import Message from '../controls/Message.svelte';
   import MoreRows from '../controls/MoreRows.svelte';
@@ -26,6 +28,8 @@
     onsort: (routeSort: Query['routeSort']) => address.change({ routeSort }),
   });
   const percentiles = ['p50', 'p95', 'p99', 'max'] as const;
+  const describeStream = ({ p50, max }: RouteRow): string =>
+    p50 === null ? 'Streams, still open' : `Streams, open for ${formatMs(p50)} (median), up to ${formatLatency(max)}`;
 </script>
 
 <div class="view" aria-busy={paged.first.isLoading}>
@@ -57,17 +61,31 @@
           <tbody>
             {#each paged.rows as route (route.name)}
               <tr class="choosable" onclick={followRowLink}>
-                <td><RowLink request={route.name} text={route.name} /></td>
+                <td>
+                  <RowLink request={route.name} text={route.name} />
+                  {#if route.queued}<div class="muted remark">
+                      First waits {formatThreadWait(route)} for a thread
+                    </div>{/if}
+                </td>
                 <td
                   class="number"
                   title={route.untimed ? `${formatCount(route.untimed)} of them lost their end` : undefined}
                 >
                   {formatCount(route.count)}
                 </td>
-                <td class={['number', route.errors ? 'failed' : 'muted']}>{formatCount(route.errors)}</td>
+                <td
+                  class={['number', route.errors ? 'failed' : 'muted']}
+                  title={describeStatusCodes(route) || undefined}
+                >
+                  {formatCount(route.errors)}
+                </td>
                 <td class={['number', !route.open && 'muted']}>{formatCount(route.open)}</td>
-                {#each percentiles as column (column)}<td class="number">{formatLatency(route[column])}</td>{/each}
-                <td class="number">{formatMs(route.total)}</td>
+                {#if route.isStream}
+                  <td class="number muted stream" colspan={percentiles.length + 1}>{describeStream(route)}</td>
+                {:else}
+                  {#each percentiles as column (column)}<td class="number">{formatLatency(route[column])}</td>{/each}
+                  <td class="number">{formatMs(route.total)}</td>
+                {/if}
                 {#if legend.length}<td class="split"><SplitBar time={route.time} /></td>{/if}
               </tr>
             {/each}
@@ -97,6 +115,10 @@
     color: var(--danger);
     font-weight: 600;
   }
+  .remark {
+    margin-bottom: 3px;
+    font-size: 12px;
+  }
   .split {
     padding-inline: 18px 10px;
   }
@@ -123,8 +145,12 @@
     tr > :global(:nth-child(n + 5):nth-child(-n + 9)) {
       grid-row: 3;
     }
-    .split {
-      grid-column: span 2;
+    .stream {
+      grid-column: 1 / -1;
+    }
+    tr > .split.split {
+      grid-row: 2;
+      grid-column: 4 / span 2;
     }
   }
 </style>

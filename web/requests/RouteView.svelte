@@ -1,6 +1,7 @@
 <script lang="ts">
   import { formatCount, formatMs, plural } from '../../server/contract/format.ts';
   import { pickQuery, type Query } from '../../server/contract/query.ts';
+  import { describeStatusCodes, formatThreadWait } from '../../server/contract/route-cells.ts';
   import type { RouteDetails, RouteRow } from '../../server/contract/schemas/requests.ts';
   import Message from '../controls/Message.svelte';
   import MoreRows from '../controls/MoreRows.svelte';
@@ -11,6 +12,7 @@
   import Calls from './Calls.svelte';
   import Causes from './Causes.svelte';
   import Facts from './Facts.svelte';
+  import Failures from './Failures.svelte';
   import LatencyHistogram from './LatencyHistogram.svelte';
   import RequestHead from './RequestHead.svelte';
   import SlowestRequests from './SlowestRequests.svelte';
@@ -23,16 +25,18 @@
     ({ requestCount, requests }) => ({ rowCount: requestCount, rows: requests }),
   );
 
-  function figuresOf({ count, errors, open, untimed, p50, p95, p99, max, total }: RouteRow): [string, string][] {
+  function figuresOf(route: RouteRow): [string, string][] {
+    const { isStream, count, errors, open, untimed, p50, p95, p99, max, total, queued } = route;
     const counts = Object.entries({ Errors: errors, 'Still open': open, 'End lost': untimed });
     return [
-      ['Requests', formatCount(count)],
+      [isStream ? 'Streams' : 'Requests', formatCount(count)],
       ...counts.filter(([, each]) => each).map(([label, each]): [string, string] => [label, formatCount(each)]),
-      ['p50', formatLatency(p50)],
+      [isStream ? 'Open for: p50' : 'p50', formatLatency(p50)],
       ['p95', formatLatency(p95)],
       ['p99', formatLatency(p99)],
       ['Max', formatLatency(max)],
       ['Total', formatMs(total)],
+      ...(queued ? [['Wait for a thread before each (estimate)', formatThreadWait(route)] as [string, string]] : []),
     ];
   }
 
@@ -57,13 +61,16 @@
   {#each paged.first.value?.notices ?? [] as notice (notice)}<p class="notice" role="status">{notice}</p>{/each}
   <div class="panel-body">
     <RemoteContent remote={paged.first}>
-      {#snippet children({ route, histogram, causes, causesNote, cohorts })}
+      {#snippet children({ route, histogram, causes, causesNote, failures, cohorts })}
         {#if route}
+          {const [measure, longest] = $derived(
+            route.isStream ? ['Open for', 'Longest streams'] : ['Latency', 'Slowest requests'],
+          )}
           <Facts figures={figuresOf(route)} time={route.time} />
           <div class="halves">
             <div>
-              <section aria-label="Latency">
-                <h3>Latency</h3>
+              <section aria-label={measure}>
+                <h3>{measure}</h3>
                 {#if histogram.length}
                   <LatencyHistogram bins={histogram} {route} />
                 {:else}
@@ -76,15 +83,26 @@
                   </p>
                 {/if}
               </section>
-              <section aria-label="Slowest requests">
-                <h3>Slowest requests</h3>
+              <section aria-label={longest}>
+                <h3>{longest}</h3>
                 <div class="requests">
-                  <SlowestRequests requests={paged.rows} route={route.name} />
+                  <SlowestRequests requests={paged.rows} route={route.name} {measure} />
                   <MoreRows remaining={paged.remaining} onmore={paged.showMore} />
                 </div>
               </section>
             </div>
             <div>
+              {#if route.errors || route.statusCodes.some(({ code }) => code >= 400)}
+                <section aria-label="How it fails">
+                  <h3>How it fails</h3>
+                  {#if route.statusCodes.length}<p>Status {describeStatusCodes(route)}</p>{/if}
+                  {#if failures.length}
+                    <Failures {failures} />
+                  {:else if route.errors}
+                    <p class="muted">No exception was recorded behind its errors.</p>
+                  {/if}
+                </section>
+              {/if}
               {#if causes.length || causesNote}
                 <section aria-label="Where its time goes">
                   <h3>Where its time goes</h3>

@@ -6,7 +6,7 @@
   import SplitBar from './SplitBar.svelte';
   import { formatDuration, statusLabels } from './wording.ts';
 
-  let { requests, route }: { requests: RequestRow[]; route: string } = $props();
+  let { requests, route, measure }: { requests: RequestRow[]; route: string; measure: string } = $props();
 
   const hasSplits = $derived(requests.some(({ time }) => time));
 </script>
@@ -16,7 +16,7 @@
     <tr>
       <th scope="col">Request</th>
       <th scope="col" class="number" style:width="70px">Started</th>
-      <th scope="col" class="number" style:width="76px">Latency</th>
+      <th scope="col" class="number" style:width="76px">{measure}</th>
       {#if hasSplits}<th scope="col" style:width="22%">Its time</th>{/if}
     </tr>
   </thead>

@@ -33,9 +33,9 @@
   const figuresOf = (request: RequestRow): [string, string][] =>
     Object.entries({
       Path: request.path ?? '',
-      Latency: formatDuration(request),
+      [request.isStream ? 'Open for' : 'Latency']: formatDuration(request),
       Started: formatInstant(request.startMs, 1, 1000),
-      Status: statusLabels[request.status],
+      Status: [request.statusCode, statusLabels[request.status]].filter(Boolean).join(', '),
     }).filter(([, value]) => value);
 </script>
 

@@ -13,6 +13,8 @@ internal static class Spike
         Counter<int> orders = meter.CreateCounter<int>("shop.orders", "{order}");
         Histogram<double> totals = meter.CreateHistogram<double>("shop.order.total", "EUR");
         meter.CreateObservableGauge("shop.stock", () => 1234.5);
+        using var cache = new Meter("Workload.Cache");
+        cache.CreateObservableGauge("cache.hit_ratio", () => double.NaN);
         new Thread(SpikeOnRequest) { IsBackground = true }.Start();
         Console.WriteLine("Ready");
         for (var clock = Stopwatch.StartNew(); clock.Elapsed < options.Duration; Thread.Sleep(20))

@@ -95,3 +95,16 @@ test.skipIf(skipCorpus)("a user's CSV gives every row, and its queue, which is a
     'finished',
   ]);
 });
+
+test('the time for which a WebSocket was open is not the latency of the slowest route', () => {
+  const series = (tags: string, seconds: number) => ({
+    ...{ provider: 'Microsoft.AspNetCore.Hosting', name: 'http.server.request.duration', displayName: '', unit: 's' },
+    ...{ tags: `${tags},Percentile=95`, timeMs: [0], values: [seconds] },
+  });
+  const { latency } = computeVitals([
+    series('http.request.method=GET,http.response.status_code=101', 4),
+    series('http.request.method=CONNECT,http.response.status_code=200', 4),
+    series('http.request.method=GET,http.response.status_code=200', 0.5),
+  ]);
+  expect(latency.values).toEqual([500]);
+});

@@ -1,6 +1,7 @@
 import {
   awaitedByFrame,
   awaitedFrames,
+  drainsHttpBody,
   frameOfCall,
   isCombinator,
   isDatabaseDriver,
@@ -12,6 +13,7 @@ import { isStateMachine } from '../../../dotnet/method-names.ts';
 import type { Dataset } from '../../../model/dataset.ts';
 import { AwaitKind, none, SpanKind, type Awaits } from '../../../model/spans.ts';
 import { classifyFrames } from '../../select/methods/roles.ts';
+import { markStacks } from '../../select/tree/mark-stacks.ts';
 import { countUpTo, Groups } from '../../support/groups.ts';
 import type { AsyncStacks } from './async-stacks.ts';
 import type { StreamedBodies } from './bodies.ts';
@@ -98,6 +100,10 @@ export function findCauses(dataset: Dataset, awaits: Awaits, stacks: AsyncStacks
   const statementAround = statementFinder(dataset, awaits);
   const isDriver = dataset.functions.name.map(isDatabaseDriver);
   const readsBody = dataset.functions.name.map(readsHttpBody);
+  const isDraining = markStacks(
+    dataset.tree,
+    Uint8Array.from(dataset.functions.name, (name) => Number(drainsHttpBody(name))),
+  );
   const node = stacks.awaitNodes.map((own, row) => {
     const [kind, endNode] = [awaits.kind[row], awaits.endNode[row]];
     if (kind >= AwaitKind.queued) return stacks.special(own, awaitedFrames.thread);
@@ -105,7 +111,10 @@ export function findCauses(dataset: Dataset, awaits: Awaits, stacks: AsyncStacks
     const completion = completions.get(endNode) as Completion;
     isOuter[row] = Number(kind === AwaitKind.outer || !!completion.isOuter);
     const isInDriver = isDriver[completion.method ?? 0] || isDriver[stacks.builder.functionOf(own)];
-    const isRead = !isOuter[row] && (readsBody[completion.method ?? 0] || readsBody[stacks.builder.functionOf(own)]);
+    const isRead =
+      !isOuter[row] &&
+      !isDraining[awaits.node[row]] &&
+      (readsBody[completion.method ?? 0] || readsBody[stacks.builder.functionOf(own)]);
     const call =
       callOf(awaits.span[row]) ??
       callOf(isInDriver ? statementAround(row) : isRead && bodies ? bodies.addRead(row) : none);

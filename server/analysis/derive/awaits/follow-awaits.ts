@@ -26,7 +26,9 @@ function listLatencyRows(time: Samples, awaiting: Samples, isStream?: Uint8Array
   const parts = [time, awaiting].map((rows) =>
     pickRows(
       rows,
-      Array.from(rows.node.keys()).filter((row) => rows.request?.[row] !== none && !isStream?.[rows.request?.[row] ?? none]),
+      Array.from(rows.node.keys()).filter(
+        (row) => rows.request?.[row] !== none && !isStream?.[rows.request?.[row] ?? none],
+      ),
     ),
   );
   const concat = <Column extends Int32Array | Float64Array>(
@@ -78,7 +80,10 @@ export const followAwaits = memoize((recorded: Dataset): Dataset => {
   const { startMs, endMs } = awaits;
   return {
     ...rest,
-    spans: spans && spanNodes && bodies && isStream && { ...spans, node: spanNodes, endMs: bodies.endMs, bodyMs: bodies.bodyMs, isStream },
+    spans: spans &&
+      spanNodes &&
+      bodies &&
+      isStream && { ...spans, node: spanNodes, endMs: bodies.endMs, bodyMs: bodies.bodyMs, isStream },
     innerAwaits: {
       node: causes.node,
       request: requests.map((request, row) => (causes.isOuter[row] ? none : request)),

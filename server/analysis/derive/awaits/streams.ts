@@ -1,17 +1,23 @@
-import { servesStream } from '../../../dotnet/awaited.ts';
+import { isWebSocketFrame, servesStream } from '../../../dotnet/awaited.ts';
 import type { Dataset } from '../../../model/dataset.ts';
-import { none, SpanKind, type Awaits, type Spans } from '../../../model/spans.ts';
+import { none, SpanKind, SpanStatus, type Awaits, type Spans } from '../../../model/spans.ts';
 import { markStacks } from '../../select/tree/mark-stacks.ts';
 
 /** The column `isStream`, with the requests that only their awaits or their route show to be streams. */
 export function findStreams({ tree, functions }: Dataset, spans: Spans, awaits: Awaits): Uint8Array {
   const isStream = spans.isStream.slice();
-  const isServing = markStacks(
-    tree,
-    Uint8Array.from(functions.name, (name) => Number(servesStream(name))),
+  const [isServing, hasSocket] = [servesStream, isWebSocketFrame].map((test) =>
+    markStacks(
+      tree,
+      Uint8Array.from(functions.name, (name) => Number(test(name))),
+    ),
   );
   awaits.span.forEach((span, row) => {
-    if (span !== none && spans.request[span] !== none && isServing[awaits.node[row]]) isStream[spans.request[span]] = 1;
+    const request = spans.request[span] ?? none;
+    if (request === none) return;
+    // A WebSocket's status is written only when it closes.
+    const isOpenSocket = spans.status[request] === SpanStatus.open && hasSocket[awaits.endNode[row]];
+    if (isServing[awaits.node[row]] || isOpenSocket) isStream[request] = 1;
   });
   // A request that is still open, or was not followed, has shown too little. It is taken for what most of its route are.
   const isKnown = (span: number): boolean => !!isStream[span] || (!!spans.statusCode[span] && !!spans.isFollowed[span]);

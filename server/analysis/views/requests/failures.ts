@@ -2,7 +2,7 @@ import { findMetric, type Dataset } from '../../../model/dataset.ts';
 import { none, SpanStatus } from '../../../model/spans.ts';
 import { memoize } from '../../support/memo.ts';
 import { callersOf } from './callers.ts';
-import { routesOf, scaleOf, type Route } from './routes.ts';
+import { followedRequests, routesOf, scaleOf, type Route } from './routes.ts';
 
 export interface Failure {
   /** Its type. */
@@ -13,15 +13,19 @@ export interface Failure {
   count: number;
 }
 
-/** By failed request, the last new exception in it. Earlier ones were caught, or are wrapped in that one. */
+/** What ASP.NET Core answers to an exception that nothing caught. */
+const internalError = 500;
+
+const keyOf = ({ fn, exception }: Failure): string => `${fn} ${exception}`;
+
+/** By request, the last new exception in it. Earlier ones were caught, or are wrapped in that one. */
 const lastExceptions = memoize((dataset: Dataset): Map<number, Failure> => {
   const last = new Map<number, Failure & { atMs: number }>();
   const rows = findMetric(dataset, 'exceptions')?.rows;
-  if (!rows?.request) return last;
-  const [{ status }, callers] = [routesOf(dataset).spans, callersOf(dataset)];
-  rows.request.forEach((request, row) => {
+  const callers = callersOf(dataset);
+  rows?.request?.forEach((request, row) => {
     const atMs = rows.startMs?.[row] ?? 0;
-    if (request === none || status[request] !== SpanStatus.failed || atMs < (last.get(request)?.atMs ?? 0)) return;
+    if (request === none || atMs < (last.get(request)?.atMs ?? 0)) return;
     const exception = dataset.functions.name[dataset.tree.fn[rows.node[row]]];
     // Where exceptions were recorded in slices, one stands for several.
     last.set(request, { exception, fn: callers[(rows.asyncNode ?? rows.node)[row]], count: rows.weight[row], atMs });
@@ -29,23 +33,36 @@ const lastExceptions = memoize((dataset: Dataset): Map<number, Failure> => {
   return last;
 });
 
+function sumByKind(thrown: (Failure | undefined)[]): Map<string, Failure> {
+  const sums = new Map<string, Failure>();
+  for (const each of thrown) {
+    if (!each) continue;
+    const { exception, fn, count } = each;
+    sums.set(keyOf(each), { exception, fn, count: count + (sums.get(keyOf(each))?.count ?? 0) });
+  }
+  return sums;
+}
+
 /** The exceptions behind a route's failed requests, commonest first. A request that failed without one is in none. */
 export function findFailures(dataset: Dataset, { requests }: Pick<Route, 'requests'>): Failure[] {
-  const [routes, last] = [routesOf(dataset), lastExceptions(dataset)];
-  const { status, isFollowed } = routes.spans;
-  const failures = new Map<string, Failure>();
-  let [failed, explained] = [0, 0];
-  for (const span of requests) {
-    if (status[span] === SpanStatus.failed) failed += isFollowed[span];
-    const found = last.get(span);
-    if (!found) continue;
-    const { exception, fn, count } = found;
-    const key = `${fn} ${exception}`;
-    failures.set(key, { exception, fn, count: count + (failures.get(key)?.count ?? 0) });
-    explained += count;
-  }
-  const scale = (scaleOf(routes, requests)?.count ?? 0) * Math.min(1, failed / explained);
-  return [...failures.values()]
+  const routes = routesOf(dataset);
+  const { status, statusCode } = routes.spans;
+  const followed = [...followedRequests(routes, requests)];
+  const [failed, succeeded] = [SpanStatus.failed, SpanStatus.ok].map((wanted) =>
+    followed.filter((span) => status[span] === wanted),
+  );
+  if (!failed.length) return [];
+  const last = lastExceptions(dataset);
+  const survived = sumByKind(succeeded.map((span) => last.get(span)));
+  // What most good requests throw too does not explain a status that the program chose itself.
+  const behind = (span: number, thrown = last.get(span)): Failure | undefined =>
+    thrown && statusCode[span] > internalError && (survived.get(keyOf(thrown))?.count ?? 0) > succeeded.length / 2
+      ? undefined
+      : thrown;
+  const failures = [...sumByKind(failed.map((span) => behind(span))).values()];
+  const explained = failures.reduce((sum, { count }) => sum + count, 0);
+  const scale = (scaleOf(routes, requests)?.count ?? 0) * Math.min(1, failed.length / explained);
+  return failures
     .map((failure) => ({ ...failure, count: Math.round(scale * failure.count) }))
     .filter(({ count }) => count > 0)
     .sort((a, b) => b.count - a.count);

@@ -82,7 +82,8 @@ function qualifyCauses(causes: Cause[], totalMs: number): string | undefined {
 /** The route that the filter `request` names, or its slowest or typical requests. For one request, it is its route. */
 export function buildRouteDetails(dataset: Dataset, query: Query, { offset, limit }: Page): RouteDetails {
   const { route, requests: chosen, notices } = chooseRequests(dataset, query);
-  if (!route) return { ...noticeFields(notices), histogram: [], causes: [], failures: [], requestCount: 0, requests: [] };
+  if (!route)
+    return { ...noticeFields(notices), histogram: [], causes: [], failures: [], requestCount: 0, requests: [] };
   const routes = routesOf(dataset);
   const inRange = requestsInRange(routes, route, query.range);
   const requests = parseRequestKey(query.request).cohort ? chosen : inRange;
@@ -116,7 +117,9 @@ export function buildRouteDetails(dataset: Dataset, query: Query, { offset, limi
       .slice(0, limits.failures)
       .map(({ exception, fn, count }) => ({ exception, method: describeCaller(dataset, fn), count })),
     cohorts:
-      followed.length > 1 && !route.isStream ? { slowest: describeCohort('slowest'), typical: describeCohort('typical') } : undefined,
+      followed.length > 1 && !route.isStream
+        ? { slowest: describeCohort('slowest'), typical: describeCohort('typical') }
+        : undefined,
     requestCount: listed.length,
     requests: Array.from(listed.subarray(Math.max(0, pageEnd - limit), pageEnd), (span) =>
       describeRequest(dataset, route, span),
