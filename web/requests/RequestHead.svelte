@@ -5,8 +5,8 @@
   import QueryLink from '../controls/QueryLink.svelte';
   import { address } from '../state/address.svelte.ts';
 
-  /** `metrics` has the ids of the snapshot's. */
-  let { metrics }: { metrics: string[] } = $props();
+  /** `metrics` has the ids of the snapshot's. A stream has no latency to draw. */
+  let { metrics, isStream }: { metrics: string[]; isStream?: boolean } = $props();
 
   const { route, cohort, startMs } = $derived(parseRequestKey(address.query.request));
   const graphs: [metric: string, label: string, hint: string, changes?: Partial<Query>][] = [
@@ -14,7 +14,7 @@
     ['await', 'Awaiting', 'What it awaited, by async stack'],
     ['time', 'Running', 'The code that ran for it, without its time waiting for a core', { state: 'running' }],
   ];
-  const offered = $derived(graphs.filter(([id]) => metrics.includes(id)));
+  const offered = $derived(graphs.filter(([id]) => metrics.includes(id) && !(isStream && id === 'latency')));
 </script>
 
 <div class="panel-head">

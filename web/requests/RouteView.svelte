@@ -57,7 +57,7 @@
 </script>
 
 <div class="view" aria-busy={paged.first.isLoading}>
-  <RequestHead {metrics} />
+  <RequestHead {metrics} isStream={paged.first.value?.route?.isStream} />
   {#each paged.first.value?.notices ?? [] as notice (notice)}<p class="notice" role="status">{notice}</p>{/each}
   <div class="panel-body">
     <RemoteContent remote={paged.first}>

@@ -40,7 +40,7 @@
 </script>
 
 <div class="view" aria-busy={paged.first.isLoading}>
-  <RequestHead {metrics} />
+  <RequestHead {metrics} isStream={waterfall?.request?.isStream} />
   {#each waterfall?.notices ?? [] as notice (notice)}<p class="notice" role="status">{notice}</p>{/each}
   {#if waterfall?.request}<Facts figures={figuresOf(waterfall.request)} time={waterfall.request.time} />{/if}
   <div class="panel-body">

@@ -163,7 +163,7 @@ export function markSpans({ durationMs }: Routes, chosen: Int32Array): Uint8Arra
 /** How many requests a query's values are of: those that it names, or else all, as far as they began in its range. */
 export function countRequests(dataset: Dataset, query: Query, isOfRequests: boolean): number {
   const routes = routesOf(dataset);
-  const chosen = query.request ? [chooseRequests(dataset, query)] : routes.all;
+  const chosen: Pick<Route, 'requests'>[] = query.request ? [chooseRequests(dataset, query)] : routes.all;
   // Only followed requests have samples and awaits of their own.
   const counted = query.request || isOfRequests ? routes.spans.isFollowed : routes.spans.standsFor;
   return sumOf(chosen, (route) =>
