@@ -4,6 +4,7 @@ import { findFailures } from '../analysis/views/requests/failures.ts';
 import { routesOf } from '../analysis/views/requests/routes.ts';
 import { findMetric } from '../model/dataset.ts';
 import { secret } from '../testing/calls.ts';
+import { findingsOf } from '../testing/findings.ts';
 import { dotflame, dotflameJson } from '../testing/programs.ts';
 import { recordScenario, type Scenario } from '../testing/scenarios.ts';
 
@@ -22,6 +23,10 @@ describe('waits for a connection', () => {
     expect(total - queued - connecting - body).toBeGreaterThan(40 * 30);
     expect(scenario.waterfall('GET /limited').rows.find(({ kind }) => kind === 'http').queued).toBeGreaterThan(0);
     expect(await printed(scenario)).toMatch(/GET \/limited calls .*% queued for a connection/);
+    expect(findingsOf(scenario.dataset)[0]).toMatchObject({
+      kind: 'connection-queue',
+      title: expect.stringContaining('GET /limited'),
+    });
   });
 
   test.each(['GET /fresh', 'GET /unreachable'])('%s waits for a new one, which is no queue', (name) => {
@@ -74,6 +79,12 @@ describe('WebSockets and streams', () => {
     expect(scenario.route('GET /stay')).toMatchObject({ count: 0, open: 1 });
   });
 
+  test('are no finding', () => {
+    expect(
+      findingsOf(scenario.dataset).filter(({ title }) => /GET|CONNECT/.test(title) && !/health|negotiate/.test(title)),
+    ).toEqual([]);
+  });
+
   test('come last, and are in no latency', async () => {
     expect(scenario.routes.findIndex(({ isStream }) => isStream)).toBe(3);
     const { dataset } = scenario;
@@ -107,6 +118,9 @@ describe('a failing route', () => {
       ['System.TimeoutException', expect.stringContaining('LoadAsync'), 2],
     ]);
     expect(await printed(scenario, '--request', name)).toMatch(/3 +System.FormatException, from Invoices.Parse/);
+    expect(findingsOf(dataset).find(({ kind }) => kind === 'errors').title).toBe(
+      `6 of the 10 requests of ${name} fail with 500 or 503, 3 of them by System.FormatException from Invoices.Parse`,
+    );
     expect(readFileSync(scenario.file).includes(Buffer.from(secret, 'utf16le'))).toBe(false);
   });
 

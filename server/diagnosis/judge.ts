@@ -3,7 +3,7 @@ import { sumColumn } from '../analysis/support/sums.ts';
 import { formatCount, formatMs } from '../contract/format.ts';
 import { keyOfCohort } from '../contract/request-keys.ts';
 import { blocking } from './causes/blocking.ts';
-import { awaiting, repeatedCalls } from './causes/calls.ts';
+import { awaiting, connectionQueue, repeatedCalls } from './causes/calls.ts';
 import { collections } from './causes/collections.ts';
 import { recompilation, start } from './causes/compiling.ts';
 import { computing } from './causes/computing.ts';
@@ -20,7 +20,19 @@ import { describePeriod, listConsequences } from './words/consequences.ts';
 
 /** From the most specific to those that say only where the time is. */
 const causes: Cause[] = [
-  ...[stuck, start, finalizer, lock, logging, retries, repeatedCalls, recompilation, exceptions, collections],
+  ...[
+    stuck,
+    start,
+    finalizer,
+    lock,
+    logging,
+    retries,
+    repeatedCalls,
+    connectionQueue,
+    recompilation,
+    exceptions,
+    collections,
+  ],
   ...[spinning, tooFewCores, awaiting, blocking, computing],
 ];
 

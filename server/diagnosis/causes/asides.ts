@@ -1,5 +1,8 @@
+import { methodsOf } from '../../analysis/select/methods/methods.ts';
 import { sumOf } from '../../analysis/support/sums.ts';
+import { findFailures } from '../../analysis/views/requests/failures.ts';
 import { measureRoutes } from '../../analysis/views/requests/route-table.ts';
+import { countStatusCodes } from '../../analysis/views/requests/status-codes.ts';
 import { formatCount, formatShare, shareOf } from '../../contract/format.ts';
 import type { Dataset } from '../../model/dataset.ts';
 import type { Claim } from '../claim.ts';
@@ -11,12 +14,18 @@ export function findFailingRoutes(dataset: Dataset): Claim[] {
   const all = sumOf(measured, ({ latencies }) => latencies.count);
   return measured
     .filter(({ latencies: { errors, count } }) => errors >= Math.max(least.repeats, least.failingShare * count))
-    .map(({ latencies: { name, errors, count } }) => ({
-      kind: 'errors',
-      title: `${formatCount(errors)} of the ${formatCount(count)} requests of ${name} fail`,
-      link: { view: 'requests', request: name },
-      impact: { amount: errors, unit: 'count', share: errors / all },
-    }));
+    .map(({ requests, latencies: { name, errors, count } }) => {
+      const codes = countStatusCodes(dataset, requests).flatMap(({ code }) => (code >= 500 ? code : []));
+      const failure = findFailures(dataset, { requests }).find((each) => each.count >= least.majorShare * errors);
+      const from = failure?.fn ? ` from ${methodsOf(dataset).labelOf(failure.fn)}` : '';
+      return {
+        kind: 'errors',
+        title: `${formatCount(errors)} of the ${formatCount(count)} requests of ${name} fail${codes.length ? ` with ${codes.join(' or ')}` : ''}${failure ? `, ${formatCount(failure.count)} of them by ${failure.exception}${from}` : ''}`,
+        link: { view: 'requests', request: name },
+        subject: failure?.fn,
+        impact: { amount: errors, unit: 'count', share: errors / all },
+      };
+    });
 }
 
 export function findDebugBuild({ dataset: { description, functions }, entries, stacks }: TimeLedger): Claim[] {

@@ -25,6 +25,19 @@ export const repeatedCalls: Cause = (account) => {
   );
 };
 
+export const connectionQueue: Cause = (account) => {
+  const [queued, call] = [account.of('connection'), callsOf(account).at(0)];
+  return (
+    account.shareOf(queued) >= least.majorShare && {
+      kind: 'connection-queue',
+      nature: 'waste',
+      title: `Queue for a connection: ${says(account, 'wait')} ${describeAmount(account, queued)} in this program for a free one${call ? `, to send ${quote(call)}` : ''}`,
+      advice: advice.moreConnections,
+      ...ofRoute(account),
+    }
+  );
+};
+
 export const awaiting: Cause = (account) => {
   const { own, route, ledger } = account;
   if (!account.isMostly(({ state }) => state === 'awaits')) return false;
@@ -38,7 +51,7 @@ export const awaiting: Cause = (account) => {
       isUncertain: true,
       ...ofRoute(account),
     };
-  if (!account.isMostly(({ mechanism }) => mechanism === 'dependency')) {
+  if (!account.isMostly(({ mechanism }) => mechanism === 'dependency' || mechanism === 'connection')) {
     const title = `Slow await: ${says(account, 'await')} for ${amount}${describeCallees(account)}`;
     const doubt = 'That may be meant, as in a long poll or an upload.';
     return { kind: 'slow-await', nature: 'work', title, advice: doubt, isUncertain: true, ...ofRoute(account) };

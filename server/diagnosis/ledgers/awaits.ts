@@ -1,5 +1,6 @@
 import { awaitMetric } from '../../analysis/derive/awaits/follow-awaits.ts';
-import { sumColumn } from '../../analysis/support/sums.ts';
+import { sumColumn, sumOf } from '../../analysis/support/sums.ts';
+import { sumCalls } from '../../analysis/views/requests/calls.ts';
 import { routesOf } from '../../analysis/views/requests/routes.ts';
 import { splitTime } from '../../analysis/views/requests/time-split.ts';
 import { shareOf } from '../../contract/format.ts';
@@ -28,15 +29,24 @@ export function bookAwaits(dataset: Dataset, stacks: UserStacks, book: (entry: E
   const seenMs = new Float64Array(all.length);
   rows.weight.forEach((weight, row) => routeAt(row) !== none && (seenMs[routeAt(row)] += weight));
   const scales = all.map(({ requests }, route) => shareOf(splitTime(dataset, requests)?.awaiting ?? 0, seenMs[route]));
+  const queuedShares = all.map((route) => {
+    const calls = sumCalls(dataset, route, route.requests);
+    return shareOf(
+      sumOf(calls, ({ queued }) => queued),
+      sumOf(calls, ({ kind, total }) => (kind === 'http' ? total : 0)),
+    );
+  });
   const hasRequests = sumColumn(seenMs) > 0;
   rows.node.forEach((node, row) => {
-    const awaited = dataset.functions.name[dataset.tree.fn[node]];
+    const [awaited, route] = [dataset.functions.name[dataset.tree.fn[node]], routeAt(row)];
     const isCall = isCallFrame(awaited) || !!(stacks.roles[node] & (Role.database | Role.http));
     const [family, mechanism] = byAwaited.get(awaited) ?? (isCall ? ['io', 'dependency'] : ['wait', 'waiting']);
     const [lengthMs, request] = [rows.weight[row], rows.request?.[row] ?? none];
-    if (request === none && !stacks.method[node]) return;
-    book({
-      amount: lengthMs * (scales[routeAt(row)] ?? 1),
+    if (request === none ? !stacks.method[node] : all[route].isStream) return;
+    const amount = lengthMs * (scales[route] ?? 1);
+    const queued = awaited.startsWith('[HTTP ') ? amount * (queuedShares[route] ?? 0) : 0;
+    const entry: Entry = {
+      amount: amount - queued,
       mechanism,
       family,
       state: request !== none || (isCallFrame(awaited) && !hasRequests) ? 'awaits' : 'rests',
@@ -46,6 +56,8 @@ export function bookAwaits(dataset: Dataset, stacks: UserStacks, book: (entry: E
       request,
       startMs: rows.startMs?.[row] ?? -1,
       lengthMs,
-    });
+    };
+    book(entry);
+    book({ ...entry, amount: queued, mechanism: 'connection', lengthMs: 0 });
   });
 }
