@@ -15,7 +15,7 @@ import type { Cause, Claim, Verdict } from './claim.ts';
 import { poolAccounts, type Account } from './ledgers/accounts.ts';
 import { amountOf, type TimeLedger } from './ledgers/entry.ts';
 import { findRareRequests, matters } from './matters.ts';
-import { describeCaller, linkTo } from './words/accounts.ts';
+import { describeCaller, linkTo, nameOf } from './words/accounts.ts';
 import { describePeriod, listConsequences } from './words/consequences.ts';
 
 /** From the most specific to those that say only where the time is. */
@@ -45,7 +45,7 @@ function asRarePath(account: Account, verdict: Verdict): Verdict {
   return {
     ...verdict,
     kind: 'rare-slow-path',
-    title: `Rare slow path: ${formatCount(rare.length)} of the ${formatCount(count)} requests of ${name} spend ${formatMs(sumColumn(rare) / rare.length)} each in ${account.labelOf(owner)}, against a median of ${formatMs(p50 ?? 0)}`,
+    title: `Rare slow path: ${formatCount(rare.length)} of the ${formatCount(count)} requests of ${name} spend ${formatMs(sumColumn(rare) / rare.length)} each in ${nameOf(account)}, against a median of ${formatMs(p50 ?? 0)}`,
     link: { metric: latencyMetric.id, request: keyOfCohort(name, 'slowest') },
   };
 }

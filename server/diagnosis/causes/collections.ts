@@ -3,7 +3,7 @@ import { findMetric, FunctionKind, type Dataset } from '../../model/dataset.ts';
 import type { Cause } from '../claim.ts';
 import { amountOf, type Entry } from '../ledgers/entry.ts';
 import { least } from '../thresholds.ts';
-import { describeCallees, listMethods, namedFrames, says } from '../words/accounts.ts';
+import { describeCallees, listMethods, namedFrames, nameOf, says } from '../words/accounts.ts';
 import { advice } from '../words/advice.ts';
 
 function areMostly({ runtime }: Dataset, reasons: RegExp): boolean {
@@ -20,7 +20,9 @@ export const collections: Cause = (whole) => {
   // Most of a large array's cost is the runtime clearing its memory, outside any collection.
   const allocates = ({ mechanism, node }: Entry): boolean =>
     mechanism === 'collecting' ||
-    (areLarge && stacks.leaf[node] !== node && /^(<root>|System\.GC\.|System\.Array\.)/.test(dataset.functions.name[stacks.call[node]]));
+    (areLarge &&
+      stacks.leaf[node] !== node &&
+      /^(<root>|System\.GC\.|System\.Array\.)/.test(dataset.functions.name[stacks.call[node]]));
   // On a crowded machine pauses grow while running time does not, so each is held against its like.
   const share = Math.max(
     shareOf(amountOf(whole.own.filter(allocates)), amountOf(whole.own)),
@@ -28,7 +30,7 @@ export const collections: Cause = (whole) => {
   );
   if (!(share >= least.majorShare) || !collecting.length) return false;
   const account = whole.ownedBy(collecting);
-  const who = account.owner ? account.labelOf(account.owner) : listMethods(whole.ledger, collecting);
+  const who = account.owner ? nameOf(account) : listMethods(whole.ledger, collecting);
   const gcs = dataset.runtime?.gcs ?? [];
   const full = gcs.filter(({ generation }) => generation === 2).length;
   const cost = `collections take ${formatMs(amountOf(collecting))}${gcs.length > 1 ? ` (${formatCount(full)} of ${formatCount(gcs.length)} are full)` : ''}`;
@@ -37,9 +39,15 @@ export const collections: Cause = (whole) => {
     const title = `Forced collections: ${says(account, 'ask', who || 'the program')} for them, and ${cost}`;
     return { ...found, title, advice: advice.leaveCollections };
   }
-  const callee = namedFrames(account).filter(({ fn }) => dataset.functions.kind[fn] === FunctionKind.method).slice(0, 1);
+  const callee = namedFrames(account)
+    .filter(({ fn }) => dataset.functions.kind[fn] === FunctionKind.method)
+    .slice(0, 1);
   const hasAllocations = !!findMetric(dataset, 'allocations');
-  const remedy = account.has(/^System\.String\.Concat$/) ? advice.buildString : areLarge ? advice.rentArrays : who && advice.reuseObjects;
+  const remedy = account.has(/^System\.String\.Concat$/)
+    ? advice.buildString
+    : areLarge
+      ? advice.rentArrays
+      : who && advice.reuseObjects;
   return {
     ...found,
     title: `GC pressure: ${who && `${says(account, 'allocate', who)}${areLarge ? ' on the large object heap' : ''}${describeCallees(account, callee)}, and `}${cost}`,

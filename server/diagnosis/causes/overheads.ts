@@ -76,6 +76,8 @@ export const tooFewCores: Cause = (account) => {
   return (
     ran >= least.majorShare * account.ledger.durationMs && {
       ...describeCores(account.ledger, account.entries),
-      nature: 'ambient', isAside: true }
+      nature: 'ambient',
+      isAside: true,
+    }
   );
 };

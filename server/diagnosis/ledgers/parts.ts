@@ -13,7 +13,7 @@ import { Role } from '../../dotnet/frame-roles.ts';
 import { describeRoot } from '../../dotnet/heap-names.ts';
 import { findMetric, SampleType, timeRows, type Dataset } from '../../model/dataset.ts';
 import { heapMetricIds } from '../../model/heap.ts';
-import { linkTo, listMethods } from '../words/accounts.ts';
+import { linkTo, listMethods, nameOf } from '../words/accounts.ts';
 import type { Account } from './accounts.ts';
 import { amountOf, groupBy, type TimeLedger } from './entry.ts';
 
@@ -78,7 +78,7 @@ export function summarizeTime(ledger: TimeLedger, accounts: Account[]): Summary 
     parts: accounts.flatMap((account) =>
       [...groupBy(account.entries, ({ mechanism }) => mechanism)].map(([mechanism, some]) => ({
         mechanism: unit === 'bytes' ? 'alive' : mechanism,
-        owner: account.owner ? account.labelOf(account.owner) : undefined,
+        owner: account.owner ? nameOf(account) : undefined,
         amount: amountOf(some),
         link: linkTo(ledger, some, account.owner),
       })),

@@ -100,7 +100,8 @@ function carveOut(
   for (const { startMs, durationMs } of events) coverage.add(startMs, durationMs);
   const busy = entries.filter((entry) => ['computing', 'spinning', 'unknown', 'core'].includes(entry.mechanism));
   const overlaps = busy.map(
-    ({ startMs, lengthMs, amount }) => amount * Math.min(1, coverage.within(startMs, lengthMs) / (Math.min(amount, lengthMs) || 1)),
+    ({ startMs, lengthMs, amount }) =>
+      amount * Math.min(1, coverage.within(startMs, lengthMs) / (Math.min(amount, lengthMs) || 1)),
   );
   const bookedMs = amountOf(entries.filter((entry) => entry.mechanism === mechanism));
   const [reportedMs, seenMs] = [
@@ -129,7 +130,7 @@ function chargeCollections({ dataset, stacks, entries }: TimeLedger): void {
   const collecting = entries.filter(({ mechanism }) => mechanism === 'collecting');
   const setsOff = ({ node, state }: Entry): boolean =>
     state === 'runs' &&
-    stacks.method[node] > 0 &&
+    stacks.method[node] + stacks.call[node] > 0 &&
     (stacks.zone[node] === Zone.gc || /^System\.GC\._?Collect/.test(dataset.functions.name[stacks.call[node]]));
   const triggers = entries.filter(setsOff);
   const isForced = !!dataset.runtime?.gcs.every(({ reason }) => reason.startsWith('Induced'));

@@ -1,5 +1,6 @@
 import { stacklessFrames } from '../../analysis/derive/clocks/stackless.ts';
 import { sumSubtrees } from '../../analysis/select/filters/filtered-profile.ts';
+import { methodsOf } from '../../analysis/select/methods/methods.ts';
 import { classifyFrames } from '../../analysis/select/methods/roles.ts';
 import { findEndpointEntry, markUserCode } from '../../analysis/select/methods/user-code.ts';
 import { defaultQuery } from '../../contract/query.ts';
@@ -19,6 +20,13 @@ const zonesByName = new Map<string, number>([
   [stacklessFrames.jit, Zone.runtime],
   [stacklessFrames.profiler, Zone.recorder],
 ]);
+
+/** ASP.NET Core calls a handler from generated code. That stands in for one which was inlined there or ends in a tail call. */
+export const isGeneratedHandler = (name: string): boolean => name.includes('.lambda_method');
+const dispatchers = /^Microsoft\.AspNetCore\.(Routing|Mvc|Http\.RequestDelegateFactory)/;
+
+export const labelOfOwner = (dataset: Dataset, fn: number): string =>
+  isGeneratedHandler(dataset.functions.name[fn]) ? "A route's handler" : methodsOf(dataset).labelOf(fn);
 
 /** The stacks with only the user's frames. The columns are by recorded node. */
 export interface UserStacks {
@@ -59,7 +67,8 @@ export function readUserStacks(dataset: Dataset): UserStacks {
     zone[node] = isRuntimes ? inherited : zoneOf[own] || (isLost ? Zone.unnamed : inherited);
     leaf[node] = isNative(kind[own]) ? leaf[above] : node;
     outermost[node] = outermost[above] || isUser[own] * own;
-    if (isUser[own]) [nodeOf[node], method[node]] = [builder.child(nodeOf[above], own), own];
+    const isHandler = !method[above] && isGeneratedHandler(name[own]) && dispatchers.test(name[fn[above]]);
+    if (isUser[own] || isHandler) [nodeOf[node], method[node]] = [builder.child(nodeOf[above], own), own];
     // Middleware does not answer for its handler, nor a method that has ended for the one that awaited it.
     else if (own === endpoint || rolesOf[own] & Role.continues) roles[node] = rolesOf[own];
     else {

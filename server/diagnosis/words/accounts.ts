@@ -10,7 +10,7 @@ import { isEntryPoint } from '../../dotnet/method-names.ts';
 import { findMetric, FunctionKind } from '../../model/dataset.ts';
 import type { Account } from '../ledgers/accounts.ts';
 import { amountOf, sumBy, type Entry, type TimeLedger } from '../ledgers/entry.ts';
-import { weighUserFrames, type Frame } from '../ledgers/user-stacks.ts';
+import { isGeneratedHandler, labelOfOwner, weighUserFrames, type Frame } from '../ledgers/user-stacks.ts';
 import { natures } from '../thresholds.ts';
 
 /** The user's methods that have most of these entries, such as "A, B and 3 other methods". */
@@ -18,13 +18,13 @@ export function listMethods({ dataset, stacks }: TimeLedger, entries: Entry[], a
   const fns = sumBy(entries, (entry) => stacks.method[entry[at]]).flatMap(([fn, amount]) =>
     fn && amount >= amountOf(entries) / 50 ? fn : [],
   );
-  const labels = [...new Set(fns.map((fn) => methodsOf(dataset).labelOf(fn)))];
+  const labels = [...new Set(fns.map((fn) => labelOfOwner(dataset, fn)))];
   const named = labels.length > 3 ? [...labels.slice(0, 2), plural(labels.length - 2, 'other method')] : labels;
   return named.length > 1 ? `${named.slice(0, -1).join(', ')} and ${named.at(-1)}` : (named[0] ?? '');
 }
 
 export function nameOf(account: Account): string {
-  if (account.owner) return account.labelOf(account.owner);
+  if (account.owner) return labelOfOwner(account.ledger.dataset, account.owner);
   if (account.isMostly(({ node }) => account.ledger.stacks.method[node] > 0))
     return listMethods(account.ledger, account.own);
   return account.isMostly(({ isInWork, request }) => !!isInWork || request >= 0)
@@ -92,7 +92,8 @@ export function describeCaller(account: Account): string {
       ),
     )
     .findLast(({ fn }) => !account.labelOf(account.owner).startsWith(account.labelOf(fn)));
-  return caller && !isEntryPoint(dataset.functions.name[caller.fn]) ? `, under ${account.labelOf(caller.fn)}` : '';
+  const name = dataset.functions.name[caller?.fn ?? 0];
+  return caller && !isEntryPoint(name) && !isGeneratedHandler(name) ? `, under ${account.labelOf(caller.fn)}` : '';
 }
 
 /** The view in which these entries are to be seen. */
