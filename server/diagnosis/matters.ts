@@ -10,8 +10,8 @@ import { least, natures } from './thresholds.ts';
 const startUpMs = 1500;
 
 /** Requests can await without limit and at no cost, and waiting for a core is more the machine's doing than the program's. */
-const isOnThreads = ({ state, request, mechanism }: Entry): boolean =>
-  (state !== 'awaits' || request < 0) && mechanism !== 'core';
+const isOnThreads = ({ isAwait, request, mechanism }: Entry): boolean =>
+  (!isAwait || request < 0) && mechanism !== 'core';
 
 /** A thread that may be parked, and the recording's own work, make no cause any smaller. */
 const isBeyondDoubt = ({ family, mechanism }: Entry): boolean =>
@@ -58,6 +58,7 @@ function stallsOthers(account: Account): boolean {
 /** The time of each of the few requests that have nearly all of an account, and are far slower for it than their route's median. */
 export function findRareRequests({ route, own }: Account): number[] {
   const leastMs = Math.max(natures.work.requestMs / 2, least.timesMedian * (route?.latencies.p50 ?? Infinity));
+  if ((route?.latencies.max ?? 0) < leastMs) return [];
   const inRequests = own.filter(({ request }) => request >= 0);
   const slow = sumBy(inRequests, ({ request }) => request).flatMap(([, amount]) => (amount >= leastMs ? amount : []));
   return slow.length > 1 && sumColumn(slow) > Math.max(least.amountMs, least.lastingShare * amountOf(inRequests))

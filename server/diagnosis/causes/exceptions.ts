@@ -40,9 +40,9 @@ export const exceptions: Cause = (whole) => {
 
 export const retries: Cause = (account) => {
   const { ledger, owner, own } = account;
-  const failures = account.family === 'sleep' ? listFailures(ledger.dataset) : [];
-  if (!account.has(/^Polly\.Retry\.|ExecutionStrategy\./) && !areRetries(ledger, failures, owner, own)) return false;
   if (account.family !== 'sleep') return false;
+  const failures = listFailures(ledger.dataset);
+  if (!account.has(/^Polly\.Retry\.|ExecutionStrategy\./) && !areRetries(ledger, failures, owner, own)) return false;
   const parts = beneathOwner(account, failures);
   const thrown = parts.filter(({ mechanism }) => mechanism === 'throwing');
   const after = thrown.length

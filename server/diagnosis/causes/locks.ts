@@ -27,7 +27,7 @@ export const lock: Cause = (account) => {
   const { ledger, own } = account;
   const waits = account.of('lock');
   if (account.family !== 'lock' || account.shareOf(waits) < least.minorShare) return false;
-  const isAsync = ledger.dataset.functions.name[ledger.dataset.tree.fn[waits[0].seenAt]] === '[SemaphoreSlim]';
+  const isAsync = waits[0].isAwait;
   const found = { kind: isAsync ? 'async-lock' : 'lock', nature: 'waste', stalls: true } as const;
   const heading = isAsync ? 'Queue at a SemaphoreSlim' : 'Contended lock';
   const waiting = `${says(account, 'wait', listMethods(ledger, waits, 'seenAt') || undefined)} ${describeAmount(account, waits)}`;

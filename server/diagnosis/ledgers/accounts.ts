@@ -40,12 +40,7 @@ export class Account {
     const route = measureRoutes(ledger.dataset, null).measured.find((each) => each.route === routes.all[index ?? none]);
     if (!route || !amount) return;
     // Between slices a thread's time has no request, while awaits are scaled already.
-    const onThreads = amountOf(
-      entries.filter(
-        ({ request, state, lengthMs, amount }) =>
-          routes.routeOf[request] === index && state !== 'awaits' && amount === lengthMs,
-      ),
-    );
+    const onThreads = amountOf(entries.filter(({ request, isAwait }) => routes.routeOf[request] === index && !isAwait));
     this.route = { ...route, amount: amount + onThreads * ((scaleOf(routes, route.requests)?.time ?? 1) - 1) };
   }
 

@@ -56,8 +56,9 @@ export function bookAwaits(dataset: Dataset, stacks: UserStacks, book: (entry: E
       request,
       startMs: rows.startMs?.[row] ?? -1,
       lengthMs,
+      isAwait: true,
     };
     book(entry);
-    book({ ...entry, amount: queued, mechanism: 'connection', lengthMs: 0 });
+    if (queued) book({ ...entry, amount: queued, mechanism: 'connection', lengthMs: 0 });
   });
 }

@@ -19,6 +19,8 @@ export interface Entry {
   request: number;
   startMs: number;
   lengthMs: number;
+  /** It held no thread. */
+  isAwait?: boolean;
   /** It took a thread of the pool or of a server. */
   isInWork?: boolean;
   /** It counts as running only because nothing says that it waited. */

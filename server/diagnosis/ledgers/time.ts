@@ -1,3 +1,4 @@
+import { awaitMetric } from '../../analysis/derive/awaits/follow-awaits.ts';
 import { Coverage } from '../../analysis/derive/states/overlap.ts';
 import { stateTotals } from '../../analysis/derive/states/totals.ts';
 import { classifyFrames } from '../../analysis/select/methods/roles.ts';
@@ -20,7 +21,21 @@ import { chargeLockWaits } from './lock-holders.ts';
 import { bookThreads, unseen } from './threads.ts';
 import { passesThrough, readUserStacks, Zone } from './user-stacks.ts';
 
-const mostEntries = 100_000;
+const mostEntries = 50_000;
+
+/** In a huge profile, small rows are booked together, under the stack of the one that completes a quantum. */
+function bookInto({ entries, resting }: TimeLedger, quantum: number): (entry: Entry) => void {
+  const open = new Map<string, Entry>();
+  return (entry) => {
+    const key = entry.state === 'rests' ? entry.state : entry.mechanism;
+    const small = entry.amount < quantum ? open.get(key) : undefined;
+    if (small && small.amount < quantum) Object.assign(small, entry, { amount: small.amount + entry.amount });
+    else if (entry.amount > 0) {
+      (entry.state === 'rests' ? resting : entries).push(entry);
+      if (entry.amount < quantum) open.set(key, entry);
+    }
+  };
+}
 
 /** The rows of an event's metric, as entries that take no part in the ledger. */
 export function entriesOfMetric(dataset: Dataset, id: string, mechanism: Mechanism, scale = 1): Entry[] {
@@ -192,21 +207,12 @@ export function bookTime(dataset: Dataset, query: Query): TimeLedger {
   const ledger: TimeLedger = { dataset, stacks: readUserStacks(dataset), entries: [], resting: [], durationMs };
   const { entries, resting, stacks } = ledger;
 
-  // In a huge profile, small rows are booked together, under the stack of the one that completes a quantum.
   const { weight } = timeRows(dataset);
-  const quantum = weight.length > mostEntries ? stateTotals(dataset, query).running / mostEntries : 0;
-  const open = new Map<string, Entry>();
-  const book = (entry: Entry): void => {
-    const key = entry.state === 'rests' ? entry.state : entry.mechanism;
-    const small = entry.amount < quantum ? open.get(key) : undefined;
-    if (small && small.amount < quantum) Object.assign(small, entry, { amount: small.amount + entry.amount });
-    else if (entry.amount > 0) {
-      (entry.state === 'rests' ? resting : entries).push(entry);
-      if (entry.amount < quantum) open.set(key, entry);
-    }
-  };
+  const awaited = findMetric(dataset, awaitMetric.id)?.rows.weight ?? [];
+  const book = bookInto(ledger, weight.length > mostEntries ? stateTotals(dataset, query).running / mostEntries : 0);
   bookThreads(dataset, stacks, query, book);
-  if (!query.measured) bookAwaits(dataset, stacks, book);
+  if (!query.measured)
+    bookAwaits(dataset, stacks, bookInto(ledger, awaited.length > mostEntries ? sumColumn(awaited) / mostEntries : 0));
   if (!weight.length) {
     for (const entry of entriesOfMetric(dataset, 'contention', 'lock'))
       book({ ...entry, family: 'lock', state: 'blocks' });
