@@ -5,7 +5,7 @@ import { amountOf, sumBy, type Entry } from '../ledgers/entry.ts';
 import { areRetries, entriesOfMetric, listFailures } from '../ledgers/time.ts';
 import { passesThrough } from '../ledgers/user-stacks.ts';
 import { least } from '../thresholds.ts';
-import { describeAmount, listMethods, nameOf, says } from '../words/accounts.ts';
+import { describeAmount, listMethods, says } from '../words/accounts.ts';
 import { advice } from '../words/advice.ts';
 
 const beneathOwner = ({ ledger, owner }: Account, all: Entry[]): Entry[] =>

@@ -3,7 +3,7 @@ import { formatMs, formatValue, plural } from '../../contract/format.ts';
 import type { Cause, Claim } from '../claim.ts';
 import { amountOf, type Entry, type TimeLedger } from '../ledgers/entry.ts';
 import { least } from '../thresholds.ts';
-import { describeAmount, linkTo, nameOf, says } from '../words/accounts.ts';
+import { describeAmount, linkTo, says } from '../words/accounts.ts';
 import { advice } from '../words/advice.ts';
 
 export const logging: Cause = (account) => {
