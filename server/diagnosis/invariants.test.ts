@@ -108,8 +108,8 @@ test.each([
 
 test('a huge profile, whose small rows are booked together, keeps its total and its shares', () => {
   const round = 'Main;Parse 0.07\nMain;Check 0.01\nMain;Check 0.01\nMain;Save 0.01';
-  const { ledger } = diagnose(drawProfile(Array(60_000).fill(round).join('\n')));
-  expect(ledger.total).toBeCloseTo(6000, 3);
+  const { ledger } = diagnose(drawProfile(Array(61_234).fill(round).join('\n')));
+  expect(ledger.total).toBeCloseTo(6123.4, 3);
   expect(ledger.parts[0].owner).toBe('Parse');
-  expect(ledger.parts[0].amount / ledger.total).toBeCloseTo(0.7, 1);
+  expect(ledger.parts[0].amount / ledger.total).toBeCloseTo(0.7, 2);
 });

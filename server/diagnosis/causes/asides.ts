@@ -6,7 +6,7 @@ import { countStatusCodes } from '../../analysis/views/requests/status-codes.ts'
 import { formatCount, formatShare, shareOf } from '../../contract/format.ts';
 import type { Dataset } from '../../model/dataset.ts';
 import type { Claim } from '../claim.ts';
-import { amountOf, sumBy, type TimeLedger } from '../ledgers/entry.ts';
+import { amountOf, sumBy, where, type TimeLedger } from '../ledgers/entry.ts';
 import { least } from '../thresholds.ts';
 
 export function findFailingRoutes(dataset: Dataset): Claim[] {
@@ -29,7 +29,7 @@ export function findFailingRoutes(dataset: Dataset): Claim[] {
 }
 
 export function findDebugBuild({ dataset: { description, functions }, entries, stacks }: TimeLedger): Claim[] {
-  const running = description.debugModules?.length ? entries.filter(({ state }) => state === 'runs') : [];
+  const running = description.debugModules?.length ? where(entries, 'runs') : [];
   const [name, amount = 0] =
     sumBy(running, ({ node }) => functions.module[stacks.method[node]]).find(([module]) =>
       description.debugModules?.includes(module),

@@ -2,7 +2,7 @@ import { formatPerRequest } from '../../contract/route-cells.ts';
 import { SpanStatus } from '../../model/spans.ts';
 import type { Cause, Verdict } from '../claim.ts';
 import type { Account } from '../ledgers/accounts.ts';
-import { amountOf } from '../ledgers/entry.ts';
+import { amountOf, where } from '../ledgers/entry.ts';
 import { least } from '../thresholds.ts';
 import { describeAmount, describeCallees, nameOf, says } from '../words/accounts.ts';
 import { advice } from '../words/advice.ts';
@@ -57,7 +57,7 @@ export const awaiting: Cause = (account) => {
     return { kind: 'slow-await', nature: 'work', title, advice: doubt, isUncertain: true, ...ofRoute(account) };
   }
   // In a short pool an answer waits for a thread, so every call looks slow.
-  const queued = amountOf(ledger.entries.filter(({ mechanism }) => mechanism === 'queue'));
+  const queued = amountOf(where(ledger.entries, 'queue'));
   const isUncertain = isPoolShort(ledger) && queued > least.majorShare * account.amount;
   return {
     kind: 'slow-dependency',

@@ -4,7 +4,7 @@ import { findSource } from '../../analysis/views/lines/method-lines.ts';
 import { formatShare, formatValue } from '../../contract/format.ts';
 import { isEntryPoint } from '../../dotnet/method-names.ts';
 import type { Cause } from '../claim.ts';
-import { amountOf } from '../ledgers/entry.ts';
+import { amountOf, where } from '../ledgers/entry.ts';
 import { describeCallees, namedFrames, says } from '../words/accounts.ts';
 import { advice } from '../words/advice.ts';
 
@@ -17,8 +17,8 @@ export const computing: Cause = (account) => {
   const { ledger, owner, own, route } = account;
   const { name } = ledger.dataset.functions;
   if (!account.isMostly(({ state }) => state === 'runs')) return false;
-  const running = own.filter(({ state }) => state === 'runs');
-  const all = amountOf(ledger.entries.filter(({ state }) => state === 'runs'));
+  const running = where(own, 'runs');
+  const all = amountOf(where(ledger.entries, 'runs'));
   const { hasStates, label, unit } = ledger.dataset.metrics[0].info;
   const takes = `${formatShare(amountOf(running) / all)} of the ${hasStates ? 'running time' : label.toLowerCase()} (${formatValue(amountOf(running), unit)})`;
   if (!owner && account.has(/^\[native threads]$/)) {

@@ -5,7 +5,7 @@ import { FunctionKind } from '../../model/dataset.ts';
 import { isBiased, isExact } from '../../model/sampler.ts';
 import type { Verdict } from '../claim.ts';
 import type { Account } from '../ledgers/accounts.ts';
-import { amountOf, sumBy } from '../ledgers/entry.ts';
+import { amountOf, sumBy, where } from '../ledgers/entry.ts';
 import { least } from '../thresholds.ts';
 
 /**
@@ -23,7 +23,7 @@ function mayBeBias({ ledger: { dataset, entries }, own, entries: all }: Account)
       while (isPartOfCaller(node)) node = parent[node];
       return fn[node];
     }).at(0) ?? [];
-  const running = amountOf(entries.filter(({ state }) => state === 'runs'));
+  const running = amountOf(where(entries, 'runs'));
   const evidence = amountOf(all.filter(({ mechanism }) => mechanism !== 'core' && mechanism !== 'queue'));
   return most > evidence / 2 && evidence - most < least.majorShare * running;
 }

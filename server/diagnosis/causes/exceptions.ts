@@ -1,15 +1,11 @@
 import { formatCount, plural } from '../../contract/format.ts';
 import type { Cause } from '../claim.ts';
 import type { Account } from '../ledgers/accounts.ts';
-import { amountOf, sumBy, type Entry } from '../ledgers/entry.ts';
-import { areRetries, entriesOfMetric, listFailures } from '../ledgers/time.ts';
-import { passesThrough } from '../ledgers/user-stacks.ts';
+import { amountOf, sumBy, where, type Entry } from '../ledgers/entry.ts';
+import { areRetries, listFailures } from '../ledgers/charges.ts';
 import { least } from '../thresholds.ts';
 import { describeAmount, listMethods, says } from '../words/accounts.ts';
 import { advice } from '../words/advice.ts';
-
-const beneathOwner = ({ ledger, owner }: Account, all: Entry[]): Entry[] =>
-  owner ? all.filter(passesThrough(ledger.stacks, (fn) => fn === owner)) : all;
 
 /** Such as "1,000 FormatException from Parser.Read". */
 function describeThrown(account: Account, thrown: Entry[]): string {
@@ -22,7 +18,7 @@ function describeThrown(account: Account, thrown: Entry[]): string {
 
 export const exceptions: Cause = (whole) => {
   const throwing = whole.of('throwing');
-  const thrown = beneathOwner(whole, entriesOfMetric(whole.ledger.dataset, 'exceptions', 'throwing'));
+  const thrown = where(listFailures(whole.ledger, whole.owner), 'throwing');
   const isSeen = whole.shareOf(throwing) >= least.majorShare;
   const isCounted =
     !!whole.owner && whole.family === 'processor' && least.throwMs * whole.shareOf(thrown) >= least.majorShare;
@@ -41,10 +37,9 @@ export const exceptions: Cause = (whole) => {
 export const retries: Cause = (account) => {
   const { ledger, owner, own } = account;
   if (account.family !== 'sleep') return false;
-  const failures = listFailures(ledger.dataset);
-  if (!account.has(/^Polly\.Retry\.|ExecutionStrategy\./) && !areRetries(ledger, failures, owner, own)) return false;
-  const parts = beneathOwner(account, failures);
-  const thrown = parts.filter(({ mechanism }) => mechanism === 'throwing');
+  if (!account.has(/^Polly\.Retry\.|ExecutionStrategy\./) && !areRetries(ledger, owner, own)) return false;
+  const parts = listFailures(ledger, owner);
+  const thrown = where(parts, 'throwing');
   const after = thrown.length
     ? describeThrown(account, thrown)
     : parts.length && plural(amountOf(parts), 'failed call');

@@ -1,7 +1,7 @@
 import { summarizeProcessor } from '../../analysis/views/overview/processor.ts';
 import { formatMs, formatValue, plural } from '../../contract/format.ts';
 import type { Cause, Claim } from '../claim.ts';
-import { amountOf, type Entry, type TimeLedger } from '../ledgers/entry.ts';
+import { amountOf, where, type Entry, type TimeLedger } from '../ledgers/entry.ts';
 import { least } from '../thresholds.ts';
 import { describeAmount, linkTo, says } from '../words/accounts.ts';
 import { advice } from '../words/advice.ts';
@@ -72,7 +72,7 @@ export function describeCores(ledger: TimeLedger, waits: Entry[]): Pick<Claim, '
 export const tooFewCores: Cause = (account) => {
   if (account.owner || account.own.length || !account.of('core').length) return false;
   // On a crowded machine even a resting program queues, each time that a timer wakes its threads.
-  const ran = amountOf(account.ledger.entries.filter(({ state }) => state === 'runs'));
+  const ran = amountOf(where(account.ledger.entries, 'runs'));
   return (
     ran >= least.majorShare * account.ledger.durationMs && {
       ...describeCores(account.ledger, account.entries),

@@ -6,7 +6,7 @@ import type { Mechanism } from '../../contract/schemas/diagnosis.ts';
 import { isEntryPoint } from '../../dotnet/method-names.ts';
 import { none } from '../../model/spans.ts';
 import { least } from '../thresholds.ts';
-import { amountOf, groupBy, sumBy, type Entry, type Family, type TimeLedger } from './entry.ts';
+import { amountOf, groupBy, split, sumBy, where, type Entry, type Family, type TimeLedger } from './entry.ts';
 import { passesThrough, weighFrames, weighUserFrames, type Frame } from './user-stacks.ts';
 
 const mostOwners = 12;
@@ -32,11 +32,8 @@ export class Account {
     this.family = entries[0].family;
     this.own = entries.filter(({ state }) => state !== 'caused');
     const routes = routesOf(ledger.dataset);
-    const [index, amount] =
-      sumBy(
-        entries.filter(({ request }) => request !== none),
-        ({ request }) => routes.routeOf[request],
-      ).at(0) ?? [];
+    const inRequests = entries.filter(({ request }) => request !== none);
+    const [index, amount] = sumBy(inRequests, ({ request }) => routes.routeOf[request]).at(0) ?? [];
     const route = measureRoutes(ledger.dataset, null).measured.find((each) => each.route === routes.all[index ?? none]);
     if (!route || !amount) return;
     // Between slices a thread's time has no request, while awaits are scaled already.
@@ -45,7 +42,7 @@ export class Account {
   }
 
   of(...mechanisms: Mechanism[]): Entry[] {
-    return this.entries.filter(({ mechanism }) => mechanisms.includes(mechanism));
+    return where(this.entries, ...mechanisms);
   }
 
   /** Of what it did itself and the collections that it set off, since waiting for a core or a thread says nothing of its kind. */
@@ -97,12 +94,9 @@ function divide(ledger: TimeLedger, entries: Entry[], floor: number): Account[] 
     const most = candidates.reduce((largest, { amount }) => Math.max(largest, amount), 0);
     const owner = candidates.findLast(({ amount }) => amount > most / 2);
     if (!owner) break;
-    const parts = groupBy(
-      left,
-      passesThrough(stacks, (fn) => fn === owner.fn),
-    );
-    accounts.push(new Account(ledger, parts.get(true) ?? [], owner.fn));
-    left = parts.get(false) ?? [];
+    const [owned, others] = split(left, passesThrough(stacks, owner.fn));
+    accounts.push(new Account(ledger, owned, owner.fn));
+    left = others;
     frames = weighUserFrames(stacks, left, floor);
   }
   const rests = groupBy(left, ({ node }) => (whole.has(stacks.method[node]) ? stacks.method[node] : 0));
@@ -112,7 +106,7 @@ function divide(ledger: TimeLedger, entries: Entry[], floor: number): Account[] 
 
 /** Each entry is in exactly one of them. */
 export function openAccounts(ledger: TimeLedger): Account[] {
-  const onThreads = amountOf(ledger.entries.filter(({ state }) => state === 'runs' || state === 'blocks'));
+  const onThreads = amountOf(where(ledger.entries, 'runs', 'blocks'));
   // Both sides of a deadlock are one cause, and so is a start.
   return [...groupBy(ledger.entries, ({ family }) => family)].flatMap(([family, some]) =>
     family === 'stuck' || family === 'start' || family === 'runtime'
@@ -122,17 +116,17 @@ export function openAccounts(ledger: TimeLedger): Account[] {
 }
 
 /** What no single method has enough of may still be one cause: one mechanism, or one call that many methods make. */
-export const poolAccounts = (ledger: TimeLedger, accounts: Account[]): Account[] =>
-  [
-    ...groupBy(
-      accounts.filter(({ family }) => family !== 'runtime' && family !== 'start').flatMap(({ entries }) => entries),
-      ({ mechanism, family, node, state }) =>
-        mechanism === 'computing' && family === 'processor'
-          ? ledger.stacks.method[node] && (ledger.stacks.call[node] || -1)
-          : ['collecting', 'core', 'spinning'].includes(mechanism)
-            ? mechanism
-            : `${family} ${state === 'awaits'}${family === 'processor' ? mechanism : ''}`,
-    ),
-  ].flatMap(([key, some]) =>
-    key === -1 || amountOf(some) < least.ownerShare * amountOf(ledger.entries) ? [] : new Account(ledger, some),
+export function poolAccounts(ledger: TimeLedger, accounts: Account[]): Account[] {
+  const { method, call } = ledger.stacks;
+  function poolOf({ mechanism, family, node, isAwait }: Entry): string {
+    if (mechanism === 'collecting' || mechanism === 'core' || mechanism === 'spinning') return mechanism;
+    if (family !== 'processor') return `${family} ${isAwait}`;
+    // What the user's methods compute themselves has nothing in common.
+    return mechanism === 'computing' && method[node] ? String(call[node] || '') : mechanism;
+  }
+  const left = accounts.flatMap(({ family, entries }) => (family === 'runtime' || family === 'start' ? [] : entries));
+  const floor = least.ownerShare * amountOf(ledger.entries);
+  return [...groupBy(left, poolOf)].flatMap(([pool, some]) =>
+    pool && amountOf(some) >= floor ? new Account(ledger, some) : [],
   );
+}

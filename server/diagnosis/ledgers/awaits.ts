@@ -7,10 +7,9 @@ import { shareOf } from '../../contract/format.ts';
 import type { Mechanism } from '../../contract/schemas/diagnosis.ts';
 import { awaitedFrames, isCallFrame } from '../../dotnet/awaited.ts';
 import { Role } from '../../dotnet/frame-roles.ts';
-import { findMetric, type Dataset } from '../../model/dataset.ts';
+import { findMetric } from '../../model/dataset.ts';
 import { none } from '../../model/spans.ts';
-import type { Entry, Family } from './entry.ts';
-import type { UserStacks } from './user-stacks.ts';
+import type { Entry, Family, TimeLedger } from './entry.ts';
 
 const byAwaited = new Map<string, [Family, Mechanism]>([
   [awaitedFrames.delay, ['sleep', 'sleeping']],
@@ -20,7 +19,7 @@ const byAwaited = new Map<string, [Family, Mechanism]>([
 ]);
 
 /** Books the time in which a request held no thread. Outside requests, only a call is sure to hold up work. */
-export function bookAwaits(dataset: Dataset, stacks: UserStacks, book: (entry: Entry) => void): void {
+export function bookAwaits({ dataset, stacks }: TimeLedger, book: (entry: Entry) => void): void {
   const rows = findMetric(dataset, awaitMetric.id)?.rows;
   if (!rows) return;
   const { all, routeOf } = routesOf(dataset);

@@ -1,5 +1,6 @@
 import type { Mechanism } from '../../contract/schemas/diagnosis.ts';
-import type { Dataset } from '../../model/dataset.ts';
+import { findMetric, type Dataset } from '../../model/dataset.ts';
+import { none } from '../../model/spans.ts';
 import type { UserStacks } from './user-stacks.ts';
 
 /** The entries of one family get their owners together, since a method's collections or throws are part of its work. */
@@ -37,6 +38,36 @@ export interface TimeLedger {
   durationMs: number;
 }
 
+export type Episode = { startMs: number; durationMs: number };
+
+/** One that no thread was seen to spend. */
+export function newEntry(
+  node: number,
+  amount: number,
+  mechanism: Mechanism,
+  family: Family = 'processor',
+  state: Entry['state'] = 'runs',
+): Entry {
+  return { amount, mechanism, family, state, node, seenAt: node, thread: -1, request: none, startMs: -1, lengthMs: 0 };
+}
+
+/** The stacks of an event's metric. */
+export function entriesOfMetric(dataset: Dataset, id: string, mechanism: Mechanism, scale = 1): Entry[] {
+  const { node = [], asyncNode = node, weight = [] } = findMetric(dataset, id)?.rows ?? {};
+  const sums = new Map<number, number>();
+  asyncNode.forEach((stack, row) => sums.set(stack, (sums.get(stack) ?? 0) + scale * weight[row]));
+  return [...sums].map(([stack, amount]) => newEntry(stack, amount, mechanism));
+}
+
+/** Those with any of these mechanisms or states. */
+export const where = (entries: Entry[], ...wanted: (Mechanism | Entry['state'])[]): Entry[] =>
+  entries.filter(({ mechanism, state }) => wanted.includes(mechanism) || wanted.includes(state));
+
+export const split = (entries: Entry[], test: (entry: Entry) => boolean): [passing: Entry[], others: Entry[]] => [
+  entries.filter(test),
+  entries.filter((entry) => !test(entry)),
+];
+
 export const amountOf = (entries: Entry[]): number => entries.reduce((sum, { amount }) => sum + amount, 0);
 
 export function groupBy<Item, Key>(items: Item[], keyOf: (item: Item) => Key): Map<Key, Item[]> {
@@ -53,8 +84,8 @@ export const sumBy = <Key>(entries: Entry[], keyOf: (entry: Entry) => Key): [key
   [...groupBy(entries, keyOf)].map(([key, some]): [Key, number] => [key, amountOf(some)]).sort((a, b) => b[1] - a[1]);
 
 /** The stretches of time that these entries cover, across gaps up to `gapMs`. */
-export function findEpisodes(entries: Entry[], gapMs = 0): { startMs: number; durationMs: number }[] {
-  const episodes: { startMs: number; durationMs: number }[] = [];
+export function findEpisodes(entries: Entry[], gapMs = 0): Episode[] {
+  const episodes: Episode[] = [];
   for (const { startMs, lengthMs } of entries
     .filter((each) => each.startMs >= 0)
     .sort((a, b) => a.startMs - b.startMs)) {
@@ -66,7 +97,7 @@ export function findEpisodes(entries: Entry[], gapMs = 0): { startMs: number; du
 }
 
 /** Those of at least this length in which the entries went on with hardly a break. */
-export const findMoments = (entries: Entry[], leastMs: number): ReturnType<typeof findEpisodes> =>
+export const findMoments = (entries: Entry[], leastMs: number): Episode[] =>
   findEpisodes(entries, leastMs / 50).filter(({ durationMs }) => durationMs >= leastMs);
 
 /** How many separate waits these are. */

@@ -3,7 +3,7 @@ import { methodsOf } from '../../analysis/select/methods/methods.ts';
 import { sumOf } from '../../analysis/support/sums.ts';
 import { least } from '../thresholds.ts';
 import { amountOf, charge, findEpisodes, groupBy, type Entry, type TimeLedger } from './entry.ts';
-import { passesThrough, weighUserFrames } from './user-stacks.ts';
+import { passesThrough, weighUserFrames, type Frame } from './user-stacks.ts';
 
 const mostWaiters = 8;
 
@@ -13,8 +13,8 @@ const mostWaiters = 8;
  */
 function findHolder(ledger: TimeLedger, waiter: number, waits: Entry[], waiters: number[]): Entry[] {
   const { dataset, stacks, durationMs } = ledger;
-  const [episodes, waited] = [findEpisodes(waits), new Coverage()];
-  for (const { startMs, durationMs } of episodes) waited.add(startMs, durationMs);
+  const episodes = findEpisodes(waits);
+  const waited = new Coverage(episodes);
   const waitedMs = episodes.length ? sumOf(episodes, (each) => each.durationMs) : Math.min(durationMs, amountOf(waits));
   const others = [...ledger.entries, ...ledger.resting].filter(
     ({ mechanism, state, node }) =>
@@ -22,29 +22,21 @@ function findHolder(ledger: TimeLedger, waiter: number, waits: Entry[], waiters:
   );
   const during = (entry: Entry): number =>
     episodes.length ? waited.within(entry.startMs, entry.lengthMs) : entry.lengthMs;
-  const weigh = (some: Entry[], lengthOf: (entry: Entry) => number): ReturnType<typeof weighUserFrames> =>
-    weighUserFrames(
-      stacks,
-      some.map((entry) => ({ ...entry, amount: lengthOf(entry) })),
-      waitedMs / 2,
-    );
-  const findAlone = (some: Entry[]): ReturnType<typeof weigh> =>
+  const weigh = (some: Entry[], lengthOf: (entry: Entry) => number): Frame[] => {
+    const timed = some.map((entry) => ({ ...entry, amount: lengthOf(entry) }));
+    return weighUserFrames(stacks, timed, waitedMs / 2);
+  };
+  const findAlone = (some: Entry[]): Frame[] =>
     weigh(some, during).filter(({ amount }) => amount <= (1 + least.majorShare) * waitedMs);
 
   const inAll = new Map(weigh(others, ({ lengthMs }) => lengthMs).map(({ fn, amount }) => [fn, amount]));
-  const coinciding = findAlone(others).findLast(
-    ({ fn, amount }) => amount / (inAll.get(fn) ?? amount) >= Math.max(1 / 2, (2 * waitedMs) / durationMs),
-  );
+  const leastShare = Math.max(1 / 2, (2 * waitedMs) / durationMs);
+  const coinciding = findAlone(others).findLast(({ fn, amount }) => amount >= leastShare * (inAll.get(fn) ?? amount));
   const typeOf = (fn: number): string => methodsOf(dataset).sourceNameOf(fn).type;
-  const through = (test: (fn: number) => boolean): Entry[] => others.filter(passesThrough(stacks, test));
-  const suspects = [
-    through((fn) => fn === coinciding?.fn),
-    through((fn) => fn === waiter),
-    through((fn) => waiters.includes(fn) && typeOf(fn) === typeOf(waiter)),
-  ];
-  for (const some of suspects) {
+  for (const suspects of [[coinciding?.fn ?? -1], [waiter], waiters.filter((fn) => typeOf(fn) === typeOf(waiter))]) {
+    const some = others.filter(passesThrough(stacks, ...suspects));
     const holder = findAlone(some).at(-1);
-    if (holder) return some.filter(passesThrough(stacks, (fn) => fn === holder.fn)).filter(during);
+    if (holder) return some.filter(passesThrough(stacks, holder.fn)).filter(during);
   }
   return [];
 }

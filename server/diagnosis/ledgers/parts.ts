@@ -15,7 +15,7 @@ import { findMetric, SampleType, timeRows, type Dataset } from '../../model/data
 import { heapMetricIds } from '../../model/heap.ts';
 import { linkTo, listMethods, nameOf } from '../words/accounts.ts';
 import type { Account } from './accounts.ts';
-import { amountOf, groupBy, type TimeLedger } from './entry.ts';
+import { amountOf, groupBy, where, type TimeLedger } from './entry.ts';
 
 type Part = Omit<Ledger['parts'][number], 'query'> & { link: Partial<Query> };
 
@@ -70,7 +70,7 @@ function listUnmeasured(ledger: TimeLedger): Summary['unmeasured'] {
 export function summarizeTime(ledger: TimeLedger, accounts: Account[]): Summary {
   const { dataset, entries } = ledger;
   const { unit, label, hasStates } = dataset.metrics[0].info;
-  const waits = amountOf(entries.filter(({ state }) => state === 'runs')) < amountOf(entries) / 2;
+  const waits = amountOf(where(entries, 'runs')) < amountOf(entries) / 2;
   return {
     question: unit === 'bytes' ? 'memory' : waits ? 'latency' : 'processor',
     label: hasStates ? 'working or held up' : label.toLowerCase(),

@@ -14,7 +14,7 @@ import { findMetric, FunctionKind, SampleType, timeRows, type Dataset } from '..
 import { none } from '../../model/spans.ts';
 import { timeMetricId } from '../../model/time-metric.ts';
 import { least } from '../thresholds.ts';
-import type { Entry, Family } from './entry.ts';
+import { newEntry, type Entry, type Family, type TimeLedger } from './entry.ts';
 import { Zone, type UserStacks } from './user-stacks.ts';
 
 /** The first role that a stack has decides, so the outer layers come first. */
@@ -59,7 +59,7 @@ function followThreads(dataset: Dataset, { leaf, outermost }: UserStacks): { sin
 }
 
 /** Books what each thread did, by the evidence of its own stack. */
-export function bookThreads(dataset: Dataset, stacks: UserStacks, query: Query, book: (entry: Entry) => void): void {
+export function bookThreads({ dataset, stacks }: TimeLedger, query: Query, book: (entry: Entry) => void): void {
   const { node, asyncNode = node, thread, weight, startMs, sampleType, request, takenAtMs } = timeRows(dataset);
   const selection = query.measured
     ? new Selection(dataset, { ...query, metric: timeMetricId, state: 'all' })
@@ -153,17 +153,6 @@ export function bookThreads(dataset: Dataset, stacks: UserStacks, query: Query, 
     if (dataset.tree.parent[stack] || dataset.functions.kind[dataset.tree.fn[stack]] !== FunctionKind.special) return;
     const [zone, amount] = [stacks.zone[stack], cpu.weight[row]];
     const family = zone === Zone.runtime || zone === Zone.recorder ? 'runtime' : 'processor';
-    book({
-      ...unseen,
-      amount,
-      mechanism: byZone[zone] ?? 'computing',
-      family,
-      state: 'runs',
-      node: stack,
-      seenAt: stack,
-    });
+    book(newEntry(stack, amount, byZone[zone] ?? 'computing', family));
   });
 }
-
-/** Of an entry that no thread was seen to spend. */
-export const unseen = { node: 0, seenAt: 0, thread: -1, request: none, startMs: -1, lengthMs: 0 };

@@ -120,13 +120,13 @@ export function weighUserFrames({ tree, nodeOf }: UserStacks, entries: Entry[], 
   return weighFrames(tree, own, floor);
 }
 
-/** A test of whether a recorded stack passes through one of the user's methods that `isWanted` accepts. */
+/** A test of whether an entry's stack passes through any of these methods of the user's. */
 export function passesThrough(
   { tree: { fn, end }, nodeOf }: UserStacks,
-  isWanted: (fn: number) => boolean,
-): (entry: { node: number }) => boolean {
+  ...methods: number[]
+): (entry: Entry) => boolean {
   const isUnder = new Uint8Array(fn.length);
   for (let node = 1; node < fn.length; node = isUnder[node] ? end[node] : node + 1)
-    if (isWanted(fn[node])) isUnder.fill(1, node, end[node]);
+    if (methods.includes(fn[node])) isUnder.fill(1, node, end[node]);
   return ({ node }) => isUnder[nodeOf[node]] === 1;
 }

@@ -9,6 +9,10 @@ export class Coverage {
   private readonly before: number[] = [];
   private totalMs = 0;
 
+  constructor(intervals: { startMs: number; durationMs: number }[] = []) {
+    for (const { startMs, durationMs } of intervals) this.add(startMs, durationMs);
+  }
+
   add(startMs: number, durationMs: number): void {
     const from = Math.max(startMs, this.ends.at(-1) ?? startMs);
     const to = startMs + durationMs;
@@ -35,11 +39,7 @@ export class Coverage {
   }
 }
 
-export const gcPausesOf = memoize(({ runtime }: Dataset): Coverage => {
-  const pauses = new Coverage();
-  for (const { startMs, durationMs } of runtime?.pauses ?? []) pauses.add(startMs, durationMs);
-  return pauses;
-});
+export const gcPausesOf = memoize(({ runtime }: Dataset) => new Coverage(runtime?.pauses));
 
 /** For each metric that times waits, and each thread, when the runtime said that the thread waited. */
 export function reportedWaits({ metrics }: Dataset): Map<number, Coverage>[] {

@@ -1,0 +1,105 @@
+import { Coverage } from '../../analysis/derive/states/overlap.ts';
+import { classifyFrames } from '../../analysis/select/methods/roles.ts';
+import { findPoolQueue } from '../../analysis/views/overview/pool-queue.ts';
+import { sumCalls } from '../../analysis/views/requests/calls.ts';
+import { routesOf } from '../../analysis/views/requests/routes.ts';
+import { Role } from '../../dotnet/frame-roles.ts';
+import { countCompiledRegexes } from '../../dotnet/method-names.ts';
+import { SpanKind, SpanStatus } from '../../model/spans.ts';
+import { least } from '../thresholds.ts';
+import { amountOf, charge, countWaits, entriesOfMetric, findEpisodes, groupBy } from './entry.ts';
+import { newEntry, split, where, type Entry, type TimeLedger } from './entry.ts';
+import { chargeLockWaits } from './lock-holders.ts';
+import { passesThrough, Zone } from './user-stacks.ts';
+
+/** The exceptions, and the calls that failed, beneath a method. */
+export function listFailures({ dataset, stacks }: TimeLedger, method: number): Entry[] {
+  const { kind, status, node } = routesOf(dataset).spans;
+  const failures = entriesOfMetric(dataset, 'exceptions', 'throwing');
+  for (const span of status.keys())
+    if (status[span] === SpanStatus.failed && kind[span] !== SpanKind.request)
+      failures.push(newEntry(node[span], 1, 'dependency'));
+  return method ? failures.filter(passesThrough(stacks, method)) : failures;
+}
+
+/** Pauses are retries if something beneath their method fails about as often. */
+export function areRetries(ledger: TimeLedger, method: number, pauses: Entry[]): boolean {
+  const failed = method && amountOf(pauses) >= least.amountMs ? amountOf(listFailures(ledger, method)) : 0;
+  return failed >= least.repeats && failed >= countWaits(pauses) / 2 && failed <= least.repeats * countWaits(pauses);
+}
+
+/** Where a method makes one call many times, preparing each and reading its answer are part of the calls. */
+function joinRepeatedCalls({ dataset, stacks, entries }: TimeLedger): void {
+  const calls = routesOf(dataset).all.flatMap((route) => sumCalls(dataset, route, route.requests));
+  const repeated = calls.filter(
+    ({ kind, caller, perRequest }) => kind !== 'activity' && caller && perRequest >= least.callsPerRequest,
+  );
+  const callers = new Set(repeated.map(({ caller }) => caller));
+  for (const entry of entries)
+    if (entry.family === 'processor' && stacks.call[entry.node] && callers.has(stacks.method[entry.node]))
+      entry.family = 'io';
+}
+
+/** Compiling that dies down is a start, and belongs to no one method. What goes on is some method's doing. */
+function setStartApart({ dataset: { tree, functions }, stacks, entries, durationMs }: TimeLedger): void {
+  const compiling = where(entries, 'compiling').filter(({ family }) => family !== 'runtime');
+  const built = compiling.filter(({ node }) => stacks.roles[node] & (Role.buildsRegex | Role.buildsCode));
+  const tenths = new Set(built.map(({ startMs }) => Math.floor((10 * startMs) / durationMs)));
+  if (tenths.size >= 10 * least.lastingShare || countCompiledRegexes(functions.name) >= least.compiledRegexes) return;
+  for (const entry of compiling) entry.family = 'start';
+  if (amountOf(compiling) < least.minorShare * amountOf(entries)) return;
+  const starting = new Coverage(findEpisodes(compiling, least.stallMs / 5));
+  const isLoader = functions.name.map((name) => /^\[(lib)?(coreclr|host|ld-)|\.AssemblyLoadContext\./.test(name));
+  for (const entry of where(entries, 'computing').filter(({ startMs, lengthMs }) =>
+    starting.within(startMs, lengthMs),
+  )) {
+    let { node } = entry;
+    while (node && !isLoader[tree.fn[node]] && tree.fn[node] !== stacks.method[node]) node = tree.parent[node];
+    if (isLoader[tree.fn[node]]) Object.assign(entry, { mechanism: 'loading', family: 'start' });
+  }
+}
+
+/** A collection belongs to who allocated: those that set one off, or else all who allocate, or else whoever ran. */
+function chargeCollections({ dataset, stacks: { method, call, zone }, entries }: TimeLedger): void {
+  const collecting = where(entries, 'collecting');
+  const setsOff = ({ node, state }: Entry): boolean =>
+    state === 'runs' &&
+    method[node] + call[node] > 0 &&
+    (zone[node] === Zone.gc || /^System\.GC\._?Collect/.test(dataset.functions.name[call[node]]));
+  const [triggers, others] = [entries.filter(setsOff), collecting.filter((entry) => !setsOff(entry))];
+  const isForced = !!dataset.runtime?.gcs.every(({ reason }) => reason.startsWith('Induced'));
+  const allocators = triggers.length || isForced ? triggers : entriesOfMetric(dataset, 'allocations', 'collecting');
+  if (allocators.length) charge(others, allocators);
+  else if (isForced) for (const entry of collecting) entry.node = 0;
+  else charge(...split(collecting, ({ node }) => !method[node]));
+}
+
+/** The wait for a thread belongs to what filled the pool. A batch that queues all its work at once waits for nothing. */
+function chargeQueue({ dataset, entries }: TimeLedger): void {
+  const inPool = entries.filter(({ isInWork, state }) => isInWork && state !== 'caused');
+  const hasClients = classifyFrames(dataset).some((roles) => roles & Role.servesRequests);
+  const queuedMs =
+    hasClients || amountOf(where(inPool, 'blocks')) > amountOf(inPool) / 2 ? findPoolQueue(dataset)?.waitedMs : 0;
+  // In pieces, so that it can be shared out.
+  for (let piece = 0; queuedMs && piece < 100; piece++)
+    entries.push(newEntry(0, queuedMs / 100, 'queue', 'wait', 'caused'));
+  charge(where(entries, 'queue'), inPool);
+}
+
+/** Moves each entry to the stack and the family that answer for it. */
+export function chargeConsequences(ledger: TimeLedger): void {
+  const { entries, resting, stacks } = ledger;
+  // A pause between attempts holds up work, even on a thread of its own.
+  for (const [method, pauses] of groupBy(where(resting, 'sleeping'), ({ node }) => stacks.method[node]))
+    if (areRetries(ledger, method, pauses))
+      for (const entry of pauses) entries.push(Object.assign(entry, { state: 'blocks' }));
+  setStartApart(ledger);
+  joinRepeatedCalls(ledger);
+  // The logger's own thread works only because of the calls.
+  charge(...split(where(entries, 'logging'), ({ node, isInWork }) => !stacks.method[node] && !isInWork));
+  chargeLockWaits(ledger);
+  chargeCollections(ledger);
+  // A thread is often stopped just after it woke another, so where it waits for a core says little.
+  charge(where(entries, 'core'), where(entries, 'runs'));
+  chargeQueue(ledger);
+}
