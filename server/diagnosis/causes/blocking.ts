@@ -1,23 +1,20 @@
-import { findPoolQueue } from '../../analysis/views/overview/pool-queue.ts';
+import { isPoolShort } from '../../analysis/views/overview/pool-queue.ts';
 import { howToFindOut } from '../../contract/states.ts';
 import { Role } from '../../dotnet/frame-roles.ts';
 import type { Cause } from '../claim.ts';
 import type { Account } from '../ledgers/accounts.ts';
-import { amountOf, type TimeLedger } from '../ledgers/entry.ts';
+import { amountOf } from '../ledgers/entry.ts';
 import { describeAmount, describeCallees, says } from '../words/accounts.ts';
 import { advice } from '../words/advice.ts';
 import { describeCall } from '../words/calls.ts';
-
-export const isPoolShort = ({ dataset }: TimeLedger): boolean =>
-  !!findPoolQueue(dataset) ||
-  !!dataset.runtime?.threadPool.some(({ reason }) => reason === 'Starvation' || reason === 'CooperativeBlocking');
 
 /** Freeing a thread gains nothing unless other work wants it. */
 export function starvesPool({ ledger, own }: Account): boolean {
   const blocked = amountOf(own.filter(({ isInWork, state }) => isInWork && state === 'blocks'));
   return (
     blocked > amountOf(own) / 2 &&
-    (isPoolShort(ledger) || blocked > 2 * ledger.durationMs * (ledger.dataset.description.coreCount ?? Infinity))
+    (isPoolShort(ledger.dataset) ||
+      blocked > 2 * ledger.durationMs * (ledger.dataset.description.coreCount ?? Infinity))
   );
 }
 

@@ -1,3 +1,4 @@
+import { isPoolShort } from '../../analysis/views/overview/pool-queue.ts';
 import { formatPerRequest } from '../../contract/route-cells.ts';
 import { SpanStatus } from '../../model/spans.ts';
 import type { Cause, Verdict } from '../claim.ts';
@@ -7,7 +8,6 @@ import { least } from '../thresholds.ts';
 import { describeAmount, describeCallees, nameOf, says } from '../words/accounts.ts';
 import { advice } from '../words/advice.ts';
 import { callsOf, describeCall, quote } from '../words/calls.ts';
-import { isPoolShort } from './blocking.ts';
 
 const ofRoute = ({ route }: Account): Pick<Verdict, 'link'> =>
   route ? { link: { view: 'requests', request: route.route.name } } : {};
@@ -58,7 +58,7 @@ export const awaiting: Cause = (account) => {
   }
   // In a short pool an answer waits for a thread, so every call looks slow.
   const queued = amountOf(where(ledger.entries, 'queue'));
-  const isUncertain = isPoolShort(ledger) && queued > least.majorShare * account.amount;
+  const isUncertain = isPoolShort(ledger.dataset) && queued > least.majorShare * account.amount;
   return {
     kind: 'slow-dependency',
     nature: route ? 'work' : 'ambient',

@@ -7,6 +7,7 @@ import { Context, holdsUpWork, knownWait, readStackContexts } from '../../analys
 import { Selection } from '../../analysis/select/filters/selection.ts';
 import { classifyFrames } from '../../analysis/select/methods/roles.ts';
 import { markStacks } from '../../analysis/select/tree/mark-stacks.ts';
+import { isPoolShort } from '../../analysis/views/overview/pool-queue.ts';
 import type { Query } from '../../contract/query.ts';
 import type { Mechanism } from '../../contract/schemas/diagnosis.ts';
 import { ioRoles, Role } from '../../dotnet/frame-roles.ts';
@@ -76,6 +77,8 @@ export function bookThreads({ dataset, stacks }: TimeLedger, query: Query, book:
     ...dataset,
     metrics: [findMetric(dataset, 'contention') ?? dataset.metrics[0]],
   })[0];
+  // A loop may keep a pool thread, unless the pool needs it.
+  const isShort = isPoolShort(dataset);
   const areTypesReliable = hasReliableSampleTypes(dataset);
 
   for (let row = 0; row < node.length; row++) {
@@ -130,7 +133,10 @@ export function bookThreads({ dataset, stacks }: TimeLedger, query: Query, book:
         (areTypesReliable ? sampleType?.[row] === SampleType.external : !!mayWait);
     } else if (entry.state === 'blocks' && entry.family !== 'finalizer' && entry.mechanism !== 'compiling') {
       const { sinceMs, isResident } = threads[thread[row]];
-      const serves = entry.request !== none || inRequest[node[row]] === 1 || (isInWork && !isResident);
+      const serves =
+        entry.request !== none ||
+        inRequest[node[row]] === 1 ||
+        (isInWork && (!isResident || (isShort && atMs < sinceMs)));
       // No consumer waits for work in a reply, a write or a lock. The wait inside Parallel.For only counts its workers again.
       const isHeldUp =
         family === 'logging' ||

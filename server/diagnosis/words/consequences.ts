@@ -1,6 +1,7 @@
+import { isPoolShort } from '../../analysis/views/overview/pool-queue.ts';
 import { sumOf } from '../../analysis/support/sums.ts';
 import { formatMs, plural } from '../../contract/format.ts';
-import { isPoolShort, starvesPool } from '../causes/blocking.ts';
+import { starvesPool } from '../causes/blocking.ts';
 import { areForLargeObjects } from '../causes/collections.ts';
 import { describeCores } from '../causes/overheads.ts';
 import type { Claim } from '../claim.ts';
@@ -42,7 +43,7 @@ export function listConsequences(account: Account, kind: Claim['kind']): Claim['
     ...(ledger.dataset.runtime?.threadPool ?? []).slice(-1000).map((change) => change.threads),
   );
   const pool =
-    starvesPool(account) && isPoolShort(ledger)
+    starvesPool(account) && isPoolShort(ledger.dataset)
       ? `The thread pool starved: ${queued || `it grew to ${plural(threads, 'thread')}`}`
       : queued && `It filled the thread pool: ${queued}`;
   const all: (NonNullable<Claim['consequences']>[number] | false)[] = [

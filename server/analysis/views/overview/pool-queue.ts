@@ -30,3 +30,7 @@ export const findPoolQueue = memoize((dataset: Dataset): PoolQueue | undefined =
     waitedMs: intervalMs * sumOf(standing, (point) => queue.values[point]),
   };
 });
+
+export const isPoolShort = (dataset: Dataset): boolean =>
+  !!findPoolQueue(dataset) ||
+  !!dataset.runtime?.threadPool.some(({ reason }) => reason === 'Starvation' || reason === 'CooperativeBlocking');
