@@ -5,7 +5,7 @@ import { formatBytes } from '../contract/format.ts';
 
 /** What a schedule has written. It deletes only those files, and only if it was told how many recordings to keep. */
 export class KeptRecordings {
-  private readonly recordings: string[][] = [];
+  private recordings: string[][] = [];
 
   constructor(
     private readonly keep = Infinity,
@@ -14,7 +14,9 @@ export class KeptRecordings {
 
   /** Takes the files of one recording, and gives the reason if there should be no more. */
   add(files: string[]): string | undefined {
-    this.recordings.push(files);
+    // With --overwrite, a name can be used again, and then belongs to the newer recording.
+    const earlier = this.recordings.map((old) => old.filter((file) => !files.includes(file)));
+    this.recordings = [...earlier.filter((old) => old.length), files];
     for (const old of this.recordings.splice(0, this.recordings.length - this.keep).flat())
       rmSync(old, { force: true });
     const sizes = this.recordings.flat().map((file) => statSync(file, { throwIfNoEntry: false })?.size ?? 0);
