@@ -17,12 +17,16 @@ internal sealed unsafe class PerfEvents : IDisposable
     private const int MostRingBytes = 2 << 20;
     private const int LeastRingBytes = 256 << 10;
     private const ulong Inherit = 1 << 1, UseClockId = 1 << 25, OnlyThreadsInherit = 1ul << 35;
-    private readonly List<int> files = [];
+    private readonly List<(int File, int Core)> files = [];
     private readonly Dictionary<int, (int File, nint Page, int Bytes)> rings = [];
     private readonly byte[] wrapped = new byte[ushort.MaxValue];
     private ulong flags = Inherit | UseClockId | OnlyThreadsInherit;
 
-    public PerfEvents(LinuxThreads threads, long periodNs)
+    /// <summary>
+    /// <paramref name="replaced"/> is closed only once all the new timers are open, so that it goes on if the system refuses
+    /// them, and before the rings are made, which need its memory.
+    /// </summary>
+    public PerfEvents(LinuxThreads threads, long periodNs, PerfEvents? replaced = null)
     {
         PeriodNs = periodNs;
         int[] cores = [.. (KernelFile.Text("/sys/devices/system/cpu/online") ?? $"0-{Environment.ProcessorCount - 1}").Trim().Split(',')
@@ -38,8 +42,10 @@ internal sealed unsafe class PerfEvents : IDisposable
                 {
                     throw new SamplerException("The process has too many threads for perf on this many cores: record with --sampler ptrace.");
                 }
-                Array.ForEach(tids, tid => Array.ForEach(cores, core => Open(tid, core, cores.Length)));
+                Array.ForEach(tids, tid => Array.ForEach(cores, core => Open(tid, core)));
             }
+            replaced?.Dispose();
+            files.ForEach(each => Connect(each.File, each.Core, cores.Length));
         }
         catch (SamplerException)
         {
@@ -49,6 +55,7 @@ internal sealed unsafe class PerfEvents : IDisposable
     }
 
     public long PeriodNs { get; }
+    public bool IsOpen => files.Count > 0;
 
     /// <summary>How long the rings may be left, with room to spare.</summary>
     public long LongestRestNs { get; private set; } = 40_000_000;
@@ -86,7 +93,7 @@ internal sealed unsafe class PerfEvents : IDisposable
 
     public void Dispose()
     {
-        files.ForEach(file => Libc.Close(file));
+        files.ForEach(each => Libc.Close(each.File));
         foreach ((_, nint page, int bytes) in rings.Values)
         {
             _ = Unmap(page, Environment.SystemPageSize + bytes);
@@ -95,16 +102,16 @@ internal sealed unsafe class PerfEvents : IDisposable
         rings.Clear();
     }
 
-    private void Open(int tid, int core, int coreCount)
+    private void Open(int tid, int core)
     {
-        const int CloseOnExec = 8, SetOutput = 0x2405;
+        const int CloseOnExec = 8;
         var attributes = new Attributes(flags, PeriodNs);
         int file = (int)Libc.SystemCall(298, 241, (long)&attributes, tid, core, -1, CloseOnExec); // perf_event_open
         if (file < 0 && Libc.Error == Libc.Invalid && (flags & OnlyThreadsInherit) != 0)
         {
             // Before Linux 5.13 child processes inherit too, and their samples are passed over.
             flags &= ~OnlyThreadsInherit;
-            Open(tid, core, coreCount);
+            Open(tid, core);
             return;
         }
         if (file < 0)
@@ -112,7 +119,13 @@ internal sealed unsafe class PerfEvents : IDisposable
             _ = Libc.Error == Libc.NoSuchProcess ? 0 : throw Refusal();
             return;
         }
-        files.Add(file);
+        files.Add((file, core));
+    }
+
+    /// <summary>Sends a timer's samples to the ring of its core, which the first one makes.</summary>
+    private void Connect(int file, int core, int coreCount)
+    {
+        const int SetOutput = 0x2405;
         if (rings.TryGetValue(core, out (int File, nint, int) ring))
         {
             _ = Control(file, SetOutput, ring.File) == 0 ? 0 : throw Refusal();

@@ -25,6 +25,7 @@ internal sealed class PerfSampler(int pid, LinuxMemory memory, LinuxThreads thre
     private readonly Budget stepping = new(parts: 200);
     private PerfEvents timers = new(threads, SteadyPeriodNs);
     private bool isInBursts;
+    private bool hasTriedBursts;
     private double sampledShare = 1;
     private double usualTurnsPerNs;
     private long turns;
@@ -66,7 +67,7 @@ internal sealed class PerfSampler(int pid, LinuxMemory memory, LinuxThreads thre
         usualSamplesPerNs += (samples / tookNs - usualSamplesPerNs) / 8;
         usualTurnsPerNs += ((Threads.TurnsSeen - turns) / tookNs - usualTurnsPerNs) / 8;
         (samples, turns) = (0, Threads.TurnsSeen);
-        if (!isInBursts && usualTurnsPerNs > MostTurnsPerNs)
+        if (!hasTriedBursts && usualTurnsPerNs > MostTurnsPerNs)
         {
             BeginBursts();
         }
@@ -87,8 +88,16 @@ internal sealed class PerfSampler(int pid, LinuxMemory memory, LinuxThreads thre
 
     private void BeginBursts()
     {
-        timers.Dispose();
-        timers = new PerfEvents(Threads, BurstPeriodNs);
+        hasTriedBursts = true;
+        try
+        {
+            timers = new PerfEvents(Threads, BurstPeriodNs, replaced: timers);
+        }
+        catch (SamplerException) when (timers.IsOpen)
+        {
+            // The steady timers cost more, but sample as well.
+            return;
+        }
         PerfEvents.Switch(isOn: false);
         timers.Drain((_, _) => { });
         CoreRota.AskForShortTurns();
