@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import { formatMs, plural } from '../contract/format.ts';
 import { parseRequestKey } from '../contract/request-keys.ts';
+import { withoutPath, withoutPaths } from '../contract/request-paths.ts';
 import {
   callCells,
   callHeader,
@@ -82,10 +83,10 @@ async function requests(path: string, options: RequestsOptions): Promise<void> {
   let json: object = { routes: list.routes, routeCount: list.routeCount };
   let text = listAsText({ missing, unattributed, ...list });
   if (query.request) {
-    const details = ask('requests/route', query, { offset: 0, limit: shown.requests });
+    let details = ask('requests/route', query, { offset: 0, limit: shown.requests });
     refuseUnappliedFilters(details.noticeDetails);
-    const waterfall = parseRequestKey(query.request).startMs ? ask('requests/waterfall', query, page) : undefined;
-    if (!keepsSensitive()) for (const request of [...details.requests, waterfall?.request]) delete request?.path;
+    let waterfall = parseRequestKey(query.request).startMs ? ask('requests/waterfall', query, page) : undefined;
+    if (!keepsSensitive()) [details, waterfall] = [withoutPaths(details), waterfall && withoutPath(waterfall)];
     const { route, histogram, causes, requests: slowest } = details;
     json = { routes: [route], histogram, causes, slowest, request: waterfall?.request, waterfall: waterfall?.rows };
     text = waterfall ? waterfallAsText(waterfall) : detailsAsText(details);

@@ -1,12 +1,8 @@
 import { buildRouteDetails } from '../analysis/views/requests/route-details.ts';
+import { withoutPaths } from '../contract/request-paths.ts';
 import { RouteDetails } from '../contract/schemas/requests.ts';
 import { keepsSensitive } from '../platform/sensitive.ts';
 import { defineQuery, pageParameters, requiresRequests } from './definition.ts';
-
-const withoutPaths = (all: RouteDetails): RouteDetails => ({
-  ...all,
-  requests: all.requests.map((request) => ({ ...request, path: undefined })),
-});
 
 export const requestsRoute = defineQuery({
   name: 'requests/route',

@@ -1,4 +1,5 @@
 import { buildWaterfall } from '../analysis/views/requests/waterfall.ts';
+import { withoutPath } from '../contract/request-paths.ts';
 import { Waterfall } from '../contract/schemas/requests.ts';
 import { defineQuery, pageParameters } from './definition.ts';
 
@@ -9,7 +10,7 @@ export const requestsWaterfall = defineQuery({
   parameters: pageParameters,
   route: {
     result: Waterfall,
-    visitorsSee: (all) => ({ ...all, request: all.request && { ...all.request, path: undefined } }),
+    visitorsSee: withoutPath,
   },
   run: buildWaterfall,
 });

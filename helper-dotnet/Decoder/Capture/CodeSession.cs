@@ -24,7 +24,7 @@ internal sealed class CodeSession : IAsyncDisposable
     private CodeSession(EventPipeSession? session, bool passesLoadsOn)
     {
         (this.session, PassesLoadsOn) = (session, passesLoadsOn && session is not null);
-        reading = session is null ? Task.CompletedTask : ReadAsync(session.EventStream);
+        reading = session is null ? Task.CompletedTask : StreamedTrace.ReadSideSessionAsync(session.EventStream, Take, header.SetResult);
     }
 
     /// <summary>Whether the recording gets each compiled method from here, with its map of lines.</summary>
@@ -80,16 +80,8 @@ internal sealed class CodeSession : IAsyncDisposable
         }
     }
 
-    private async Task ReadAsync(Stream input)
+    private void Take(ReadOnlySpan<byte> name, ReadOnlySpan<byte> content)
     {
-        bool isKnownFormat = StreamedTrace.HeaderIn(await StreamedTrace.ReadStartAsync(input, CancellationToken.None)) is not null;
-        header.SetResult();
-        await (isKnownFormat ? StreamedTrace.ReadBlocksAsync(input, Take, CancellationToken.None) : input.CopyToAsync(Stream.Null));
-    }
-
-    private void Take(Span<byte> head, ReadOnlySpan<byte> content)
-    {
-        ReadOnlySpan<byte> name = StreamedTrace.NameIn(head);
         bool isMetadata = name.SequenceEqual("MetadataBlock"u8);
         if (!isMetadata && !name.SequenceEqual("EventBlock"u8))
         {

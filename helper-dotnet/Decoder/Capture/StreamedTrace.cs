@@ -9,6 +9,8 @@ internal static class StreamedTrace
     /// <summary>Both spans last until the next block is read. The head ends with the content's size.</summary>
     public delegate void BlockHandler(Span<byte> head, ReadOnlySpan<byte> content);
 
+    public delegate void ContentHandler(ReadOnlySpan<byte> name, ReadOnlySpan<byte> content);
+
     private const int HeaderBytes = 102;
     private const int ClockOffset = 53;
     private const int TypeBytesBeforeName = 15;
@@ -32,6 +34,14 @@ internal static class StreamedTrace
     }
 
     public static ReadOnlySpan<byte> NameIn(ReadOnlySpan<byte> head) => head[TypeBytesBeforeName..^5];
+
+    /// <summary>Reads a session whose events are merged into another's. One in a newer format is drained, and adds nothing.</summary>
+    public static async Task ReadSideSessionAsync(Stream input, ContentHandler handle, Action? started = null)
+    {
+        bool isKnownFormat = HeaderIn(await ReadStartAsync(input, CancellationToken.None)) is not null;
+        started?.Invoke();
+        await (isKnownFormat ? ReadBlocksAsync(input, (head, content) => handle(NameIn(head), content), CancellationToken.None) : input.CopyToAsync(Stream.Null));
+    }
 
     /// <summary>Reads all that follows the start. Throws if the input breaks off.</summary>
     public static async Task ReadBlocksAsync(Stream input, BlockHandler handle, CancellationToken giveUp)

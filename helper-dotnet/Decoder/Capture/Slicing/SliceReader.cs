@@ -19,17 +19,12 @@ internal sealed class SliceReader(CostlyEvents wanted, AddedEvents events, Dicti
 
     public double TakeCostSeconds() => Interlocked.Exchange(ref costNs, 0) / 1e9;
 
-    public async Task ReadAsync(Stream input)
-    {
-        bool isKnownFormat = StreamedTrace.HeaderIn(await StreamedTrace.ReadStartAsync(input, CancellationToken.None)) is not null;
-        await (isKnownFormat ? StreamedTrace.ReadBlocksAsync(input, Take, CancellationToken.None) : input.CopyToAsync(Stream.Null));
-    }
+    public Task ReadAsync(Stream input) => StreamedTrace.ReadSideSessionAsync(input, Take);
 
-    private void Take(Span<byte> head, ReadOnlySpan<byte> content)
+    private void Take(ReadOnlySpan<byte> name, ReadOnlySpan<byte> content)
     {
         long lostBefore = lost.Count;
         var reader = new ByteReader(content);
-        ReadOnlySpan<byte> name = StreamedTrace.NameIn(head);
         if (name.SequenceEqual("EventBlock"u8))
         {
             TakeEvents(content);
