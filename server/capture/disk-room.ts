@@ -1,4 +1,4 @@
-import { statfsSync } from 'node:fs';
+import { existsSync, statfsSync, statSync } from 'node:fs';
 import { DotflameError } from '../contract/errors.ts';
 import { formatBytes } from '../contract/format.ts';
 
@@ -13,10 +13,23 @@ const sparedShareOfSmallDisk = 0.25;
 
 /** Why no more should be written into this folder, if that is so. */
 export function describeFullDisk(folder: string): string | undefined {
-  const { bavail, blocks, bsize } = statfsSync(folder);
-  // Some network drives report no size.
-  const isFull = blocks > 0 && bavail * bsize < Math.min(sparedBytes, sparedShareOfSmallDisk * blocks * bsize);
-  return isFull ? `only ${formatBytes(bavail * bsize)} are free on its disk` : undefined;
+  try {
+    const { bavail, blocks, bsize } = statfsSync(folder);
+    // Some network drives report no size.
+    const isFull = blocks > 0 && bavail * bsize < Math.min(sparedBytes, sparedShareOfSmallDisk * blocks * bsize);
+    return isFull ? `only ${formatBytes(bavail * bsize)} are free on its disk` : undefined;
+  } catch {
+    return existsSync(folder) ? undefined : 'its folder is gone';
+  }
+}
+
+/** For a timer, in which an error would end the process. */
+export function sizeIfThere(file: string): number | undefined {
+  try {
+    return statSync(file).size;
+  } catch {
+    return undefined;
+  }
 }
 
 export function requireDiskRoom(folder: string): void {

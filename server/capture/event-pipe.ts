@@ -1,15 +1,15 @@
-import { statSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { DotflameError } from '../contract/errors.ts';
 import { newDraftIn } from '../platform/drafts.ts';
 import { makePrivate } from '../platform/private-files.ts';
-import { noteEndOfRoom, requireDiskRoom } from './disk-room.ts';
+import { noteEndOfRoom, requireDiskRoom, sizeIfThere } from './disk-room.ts';
 import { launchSuspended, stdioOf, type Launched, type SuspendedRuntime } from './launch.ts';
 import type { Launcher } from './launchers.ts';
-import { findOtherTools, noOtherTools } from './other-tools.ts';
+import { findOtherTools } from './other-tools.ts';
 import { findOwnProcess } from './processes.ts';
-import { isGcOnly, resolveProviders, type ProviderChoice } from './providers.ts';
+import { isGcOnly, mayDisturbOthers, resolveProviders, type ProviderChoice } from './providers.ts';
 import { spellForHelper } from './provider-syntax.ts';
 import { startRecorder } from './recorder-process.ts';
 import { stoppable, type Recording, type RecordingProgress, type RecordingResult, type Target } from './recording.ts';
@@ -44,6 +44,8 @@ export interface EventPipeOptions {
 }
 
 const tickMs = 100;
+/** A network drive may be slow to tell its free space. */
+const roomCheckMs = 500;
 const connectLimitMs = 15_000;
 const truncatedNote =
   'The process was killed, crashed or fell silent before the recording was complete: what arrived is kept, but some methods may lack names.';
@@ -79,12 +81,8 @@ async function record(options: EventPipeOptions, stopped: Promise<void>, stop: (
   requireDiskRoom(dirname(file));
   // Wrong usage is told before anything that is wrong with the process.
   const asked = resolveProviders(options.choice);
-  if (stoppingEvent)
-    requireRecorded(
-      stoppingEvent,
-      [asked, ...asked.costly].flatMap(({ providers }) => providers),
-      options.keepsSensitive,
-    );
+  const allAsked = [asked, ...asked.costly].flatMap(({ providers }) => providers);
+  if (stoppingEvent) requireRecorded(stoppingEvent, allAsked);
   // Hidden, so that a dashboard on this folder does not list it half written.
   const draft = newDraftIn(dirname(file));
   const progress: RecordingProgress = { elapsedMs: 0, sizeBytes: 0, phase: 'starting' };
@@ -96,18 +94,22 @@ async function record(options: EventPipeOptions, stopped: Promise<void>, stop: (
     notes.push('The stopping event ended the recording.');
     stop();
   });
-  // The names that the recorder listed on attaching are added at the end.
-  const namesBytes = (): number => statSync(`${draft}.rundown`, { throwIfNoEntry: false })?.size ?? 0;
   const ticker = setInterval(() => {
     if (progress.phase === 'recording') progress.elapsedMs = performance.now() - startedAtMs;
-    progress.sizeBytes = statSync(draft, { throwIfNoEntry: false })?.size ?? progress.sizeBytes;
-    const endOfRoom =
-      progress.phase === 'recording' &&
-      noteEndOfRoom(dirname(file), progress.sizeBytes + namesBytes(), options.maxBytes);
-    if (endOfRoom) notes.push(endOfRoom);
-    if (endOfRoom || progress.elapsedMs >= durationMs) stop();
+    progress.sizeBytes = sizeIfThere(draft) ?? progress.sizeBytes;
+    if (progress.elapsedMs >= durationMs) stop();
     onProgress?.({ ...progress });
   }, tickMs);
+  const roomCheck = setInterval(() => {
+    if (progress.phase !== 'recording') return;
+    // The names that the recorder listed on attaching are added at the end.
+    const sizeBytes = progress.sizeBytes + (sizeIfThere(`${draft}.rundown`) ?? 0);
+    const endOfRoom = noteEndOfRoom(dirname(file), sizeBytes, options.maxBytes);
+    if (!endOfRoom) return;
+    clearInterval(roomCheck);
+    notes.push(endOfRoom);
+    stop();
+  }, roomCheckMs);
   let launched: Launched | undefined;
   try {
     let runtime: SuspendedRuntime;
@@ -119,9 +121,10 @@ async function record(options: EventPipeOptions, stopped: Promise<void>, stop: (
     } else {
       runtime = { pid: await findOwnProcess(target), resume: () => {} };
     }
-    const others = runtime.pid && !launched && !options.takesOver ? await findOtherTools(runtime.pid) : noOtherTools;
-    const { providers, costly, sampler, notes: aboutProviders } = resolveProviders(options.choice, others);
-    notes.push(...aboutProviders);
+    const heedsOthers = runtime.pid && !launched && !options.takesOver && allAsked.some(mayDisturbOthers);
+    const fitted = heedsOthers ? resolveProviders(options.choice, await findOtherTools(runtime.pid)) : asked;
+    const { providers, costly, sampler } = fitted;
+    notes.push(...fitted.notes);
     recorder.send({
       record: {
         pid: runtime.pid,
@@ -148,6 +151,7 @@ async function record(options: EventPipeOptions, stopped: Promise<void>, stop: (
     // No runtime may ever connect to a port.
     if ('port' in target) void stopped.then(() => recorder.send({ stop: true }));
     await Promise.race([recorder.started, recorder.saved]);
+    // The file keeps these permissions when it is moved into place.
     makePrivate(draft);
     runtime.resume();
     startedAtMs = performance.now();
@@ -164,8 +168,12 @@ async function record(options: EventPipeOptions, stopped: Promise<void>, stop: (
     if (saved.remedy) notes.push(`${fallbackNote} ${saved.remedy}`);
     if (!saved.hasClocks) notes.push(noClocksNote);
     return { files: [saved.file], exitCode, notes };
+  } catch (error) {
+    if (existsSync(dirname(file))) throw error;
+    throw new DotflameError('unreadable', 'The recording was lost, because its folder is gone: record into another.');
   } finally {
     clearInterval(ticker);
+    clearInterval(roomCheck);
     await recorder.close();
     launched?.dispose();
   }

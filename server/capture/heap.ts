@@ -1,6 +1,7 @@
-import { statSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { newDraftIn } from '../platform/drafts.ts';
+import { makePrivate } from '../platform/private-files.ts';
+import { sizeIfThere } from './disk-room.ts';
 import { findOwnProcess } from './processes.ts';
 import { startRecorder } from './recorder-process.ts';
 import { stoppable, type Recording, type RecordingProgress } from './recording.ts';
@@ -23,7 +24,7 @@ export const takeHeap = ({ target, file, bufferMb = 1024, overwrite = false, onP
     const startedAtMs = performance.now();
     let phase: RecordingProgress['phase'] = 'recording';
     const report = (): void => {
-      const sizeBytes = statSync(draft, { throwIfNoEntry: false })?.size ?? 0;
+      const sizeBytes = sizeIfThere(draft) ?? 0;
       onProgress?.({ phase, elapsedMs: performance.now() - startedAtMs, sizeBytes });
     };
     const ticker = setInterval(report, 100);
@@ -34,7 +35,9 @@ export const takeHeap = ({ target, file, bufferMb = 1024, overwrite = false, onP
       });
       void recorder.started.then(() => (phase = 'finishing'));
       void stopped.then(() => recorder.send({ stop: true }));
-      return { files: [(await recorder.saved).file], notes: [] };
+      const saved = await recorder.saved;
+      makePrivate(saved.file);
+      return { files: [saved.file], notes: [] };
     } finally {
       clearInterval(ticker);
       await recorder.close();

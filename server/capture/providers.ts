@@ -124,6 +124,10 @@ function allocationsBeside(providers: Provider[]): CostlyEvents {
 }
 
 const isBridge = ({ name }: Provider): boolean => name.toLowerCase() === diagnosticSource.toLowerCase();
+
+/** A runtime has one set of arguments for a provider, such as its counters' interval, and one subscription to the bridge. */
+export const mayDisturbOthers = (provider: Provider): boolean => !!provider.arguments || isBridge(provider);
+
 const bridgeIsTaken = `Another tool may be reading ${diagnosticSource}, and a program serves it to only one`;
 
 /** A provider that was asked for by name keeps all of its events. Details start first, so that no request lacks them. */

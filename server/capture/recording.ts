@@ -1,5 +1,3 @@
-import { makePrivate } from '../platform/private-files.ts';
-
 export interface RecordingProgress {
   elapsedMs: number;
   sizeBytes: number;
@@ -26,11 +24,7 @@ export interface Recording {
 export function stoppable(record: (stopped: Promise<void>, stop: () => void) => Promise<RecordingResult>): Recording {
   let stop = (): void => {};
   const stopped = new Promise<void>((resolve) => (stop = resolve));
-  const done = record(stopped, stop).then((result) => {
-    for (const file of result.files) makePrivate(file);
-    return result;
-  });
-  return { stop, done };
+  return { stop, done: record(stopped, stop) };
 }
 
 export async function untilAborted(recording: Recording, signal: AbortSignal): Promise<RecordingResult> {

@@ -7,6 +7,7 @@ import { stacksFormat, type StacksFile, type StackSource } from '../contract/sch
 import { classifyWait, findDeadlocks, type ReadThread } from '../dotnet/thread-waits.ts';
 import { writeAtomically } from '../platform/atomic-write.ts';
 import { helperCommand, lacksRuntime, runtimeMissing } from '../platform/dotnet.ts';
+import { makePrivate } from '../platform/private-files.ts';
 import { findOwnProcess, listProcesses } from './processes.ts';
 import { stoppable, type Recording } from './recording.ts';
 
@@ -133,7 +134,10 @@ export async function takeStacks({
 }
 
 export const writeStacks = (stacks: StacksFile, file: string): Promise<void> =>
-  writeAtomically(file, (draft) => writeFile(draft, `${JSON.stringify(stacks, null, 2)}\n`, { mode: 0o600 }));
+  writeAtomically(file, async (draft) => {
+    await writeFile(draft, `${JSON.stringify(stacks, null, 2)}\n`, { mode: 0o600 });
+    makePrivate(draft);
+  });
 
 export const saveStacks = (options: StacksOptions & { file: string }): Recording =>
   stoppable(async () => {

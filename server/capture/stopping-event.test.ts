@@ -46,6 +46,11 @@ test('a provider that is not recorded is wrong usage', async () => {
   expect(await record(1, ['Shop'])).toMatchObject({ exitCode: 2, stderr: expect.stringContaining('--providers') });
 });
 
+test.each(['ExceptionMessage', 'Password'])('%s is not recorded, so stopping at it is wrong usage', async (field) => {
+  const refusal = { exitCode: 2, stderr: expect.stringContaining('--keep-sensitive') };
+  expect(await record(1, [runtime, 'Exception/Start', `${field}:x`])).toMatchObject(refusal);
+});
+
 test('each flag needs the one before it, and a value may hold colons', () => {
   const named = { stoppingEventProviderName: 'P', stoppingEventEventName: 'E' };
   expect(() => stoppingEventOf({ stoppingEventEventName: 'E' })).toThrow('needs --stopping-event-provider-name');

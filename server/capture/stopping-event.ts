@@ -33,14 +33,7 @@ export function stoppingEventOf(flags: StoppingEventFlags): StoppingEvent | unde
 }
 
 /** An event that is not recorded would be waited for in vain. */
-export function requireRecorded(
-  { provider, payload }: StoppingEvent,
-  providers: { name: string }[],
-  keepsSensitive?: boolean,
-): void {
-  const removed = Object.keys(payload).find((field) => /message|query|argument|json|sql|commandtext/i.test(field));
-  if (removed && !keepsSensitive)
-    throw usage(`${removed} is left out of a recording, so it cannot stop one: add --keep-sensitive.`);
+export function requireRecorded({ provider }: StoppingEvent, providers: { name: string }[]): void {
   const names = [...new Set(providers.map(({ name }) => name))];
   if (!names.includes(provider))
     throw usage(`${provider} is not recorded: add it with --providers, or stop on one of ${names.join(', ')}.`);

@@ -1,11 +1,13 @@
 import { execa } from 'execa';
-import { readdirSync, writeFileSync } from 'node:fs';
+import { once } from 'node:events';
+import { readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { installed } from '../platform/installation.ts';
 import { isRoot } from '../testing/ordinary-user.ts';
 import { dotflame, dotflameJson, tempFolder } from '../testing/programs.ts';
 import { withReadyWorkload, withWorkload } from '../testing/workload.ts';
+import { KeptRecordings } from './kept-recordings.ts';
 
 const schedule = (pid: number, folder: string, ...flags: string[]) =>
   dotflame(['record', '-p', String(pid), '--every', '1s', '--duration', '300ms', '-o', folder, ...flags]);
@@ -15,6 +17,7 @@ test('a recording ends whole at its size, and says why', () =>
     const file = join(tempFolder(), 'a.nettrace');
     const { exitCode, stderr } = await dotflame(['record', '-p', String(pid), '--max-size', '0.02MB', '-o', file]);
     expect([exitCode, stderr]).toEqual([0, expect.stringContaining('it had reached 20')]);
+    expect(stderr.match(/was ended/g)).toHaveLength(1);
     expect((await dotflameJson('top', file, '--json')).warnings.join()).not.toMatch(/truncated|rundown/);
   }));
 
@@ -34,6 +37,27 @@ test('a schedule ends at its size and deletes nothing, or keeps the newest of it
         .sort(),
     ).toEqual([...written.slice(1), join(kept, 'Workload_earlier.nettrace')].sort());
   }));
+
+test('--keep spares a file whose name a newer recording has taken over', () => {
+  const folder = tempFolder();
+  const kept = new KeptRecordings(2);
+  for (const name of ['a', 'b', 'a', 'a']) {
+    writeFileSync(join(folder, name), '');
+    kept.add([join(folder, name)]);
+  }
+  expect(readdirSync(folder).sort()).toEqual(['a', 'b']);
+});
+
+test.skipIf(process.platform === 'win32')('a recording whose folder is removed ends, and says so in one line', () =>
+  withReadyWorkload('spike', async ({ pid }) => {
+    const folder = tempFolder();
+    const recording = dotflame(['record', '-p', String(pid), '-o', folder]);
+    await once(recording.stderr, 'data');
+    rmSync(folder, { recursive: true });
+    const { exitCode, stderr } = await recording;
+    expect([exitCode, stderr.split('\n').slice(1)]).toEqual([65, [expect.stringContaining('its folder is gone')]]);
+  }),
+);
 
 test.runIf(isRoot && process.platform === 'linux')(
   'a recording ends whole before its disk is full, and none starts on a full one',

@@ -54,6 +54,11 @@ internal static class RecordCommand
 
     private static async Task RecordAsync(RecordRequest request, StatusLines status, Task stop)
     {
+        if (request is { Redacts: true, StoppingEvent.RedactedField: string field })
+        {
+            status.Error("usage", $"{field} is left out of a recording, so it cannot stop one: add --keep-sensitive.");
+            return;
+        }
         try
         {
             void Started() => status.Send(new JsonObject { ["started"] = true });

@@ -12,6 +12,9 @@ internal static partial class SensitiveFields
     /// <summary>Null where no field can hold a secret. An event that describes no fields may hold anything.</summary>
     public static Redactor.Rule? RuleFor(Field[] fields) => fields.Length == 0 || HasSensitiveText(fields, "") ? payload => Redact(fields, payload) : null;
 
+    /// <summary>Whether a field of this name would lose this value. Only texts are redacted, so a number is taken to stay.</summary>
+    public static bool Removes(string name, string value) => !long.TryParse(value, out _) && Keep(name, value) != value;
+
     /// <summary>The elements of an array are named by the payload.</summary>
     private static bool HasSensitiveText(Field[] fields, string owner) => fields.Any(field => field.Type.Code switch
     {

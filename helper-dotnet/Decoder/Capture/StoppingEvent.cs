@@ -15,6 +15,9 @@ internal sealed record StoppingEvent(string Provider, string? Name, Dictionary<s
         (string?)json["name"],
         json["payload"]!.AsObject().ToDictionary(pair => pair.Key, pair => (string)pair.Value!));
 
+    /// <summary>The events are matched after the redactor has had them, so such a field would be waited for in vain.</summary>
+    public string? RedactedField => Payload.FirstOrDefault(pair => SensitiveFields.Removes(pair.Key, pair.Value)).Key;
+
     /// <summary>Follows the trace as it grows, and reports once: that the event came, or why it never will.</summary>
     public Task WatchAsync(string path, Action<JsonObject> report, CancellationToken ended) => Task.Factory.StartNew(() =>
     {
