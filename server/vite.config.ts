@@ -5,7 +5,7 @@ const { dependencies } = manifest;
 
 /** Node loads CommonJS in one go, and ES modules a level at a time, which costs a command 40 ms more. */
 const command = {
-  input: { dotflame: 'cli/start.ts' },
+  input: { dotflame: 'cli/main.ts' },
   output: {
     format: 'cjs',
     strict: true,

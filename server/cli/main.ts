@@ -1,3 +1,4 @@
+#!/usr/bin/env node
 import { Command, CommanderError } from 'commander';
 import { DotflameError, exitCodeOf, systemCodeOf, toDotflameError } from '../contract/errors.ts';
 import { packageVersion } from '../platform/installation.ts';

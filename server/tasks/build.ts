@@ -4,7 +4,6 @@ import { dirname, join } from 'node:path';
 import { DotflameError } from '../contract/errors.ts';
 import { findDotnet } from '../platform/dotnet.ts';
 import { installed, packageRoot } from '../platform/installation.ts';
-import { writeBytecode } from './bytecode.ts';
 import { computeVersions, hashSources, helperSources } from './source-hashes.ts';
 
 const helperRoot = join(packageRoot, 'helper-dotnet');
@@ -59,7 +58,6 @@ export async function buildServer(): Promise<void> {
   await buildIfStale('server', installed.command, ['server', 'package-lock.json', ...helperSources], async () => {
     await viteBuild('server/vite.config.ts');
     await viteBuild('server/vite.config.ts', 'workers');
-    writeBytecode(join(dirname(installed.command), 'assets'));
     await chmod(installed.command, 0o755);
     await writeFile(join(dirname(installed.command), 'package.json'), JSON.stringify({ type: 'commonjs' }));
     await writeFile(installed.versions, JSON.stringify(await computeVersions()));
