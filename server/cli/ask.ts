@@ -22,14 +22,10 @@ export async function openForQueries(...paths: string[]): Promise<Ask> {
     return datasets;
   };
   // The analysis loads while the decoder works, and never for a command that needs none.
-  let isOpen = false;
-  const opening = open().finally(() => (isOpen = true));
+  const opening = open();
   async function loadAnalysis(): Promise<typeof runQuery> {
     await Promise.race([opening, setTimeout(headStartMs)]);
-    const [queries, { warmUp }] = await Promise.all([import('../queries/run.ts'), import('../queries/warm-up.ts')]);
-    // One step compiles what every query shares. More would take processor time from the decoder.
-    if (!isOpen) warmUp(8).next();
-    return queries.runQuery;
+    return (await import('../queries/run.ts')).runQuery;
   }
   const [datasets, run] = await Promise.all([opening, loadAnalysis()]);
   return (name, query, parameters, only) =>

@@ -34,8 +34,8 @@ export class Engine {
     this.previews = new Previews(this, decodes);
   }
 
-  /** Starts the workers, so that the first query does not wait for them. */
-  warmUp(): void {
+  /** So that the first query does not wait for them. */
+  startWorkers(): void {
     for (const queue of [this.queues.quick, this.queues.heavy]) queue.start();
   }
 

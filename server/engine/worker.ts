@@ -1,39 +1,14 @@
 import { randomUUID } from 'node:crypto';
 import { parentPort, workerData } from 'node:worker_threads';
-import { prepare } from '../analysis/prepare.ts';
 import { runCancellable } from '../analysis/support/cancellation.ts';
-import { keepColumnsIn } from '../analysis/support/kept-columns.ts';
 import { toDotflameError } from '../contract/errors.ts';
 import type { Chunks } from '../export/chunks.ts';
 import { loadDataset } from '../library/stored-dataset.ts';
 import { definitionOf, runQuery } from '../queries/run.ts';
-import { warmUp } from '../queries/warm-up.ts';
-import { columnFilesOf } from './column-files.ts';
 import type { WorkerReply, WorkerRequest, WorkerSetup } from './messages.ts';
 import { openDatasets } from './open-datasets.ts';
 
-/** In a smaller profile, computing a column takes no longer than reading it. */
-const leastNodesToKeepColumns = 50_000;
-
-const preparations: Generator<void>[] = [1500, 1500, 1500, 50].map(warmUp);
-const openDataset = openDatasets((entry) => {
-  const dataset = loadDataset(entry);
-  if (dataset.events) return dataset;
-  if (dataset.tree.fn.length >= leastNodesToKeepColumns) keepColumnsIn(columnFilesOf(entry), dataset);
-  // Only the two newest datasets are prepared, so that this list does not keep an evicted one in memory.
-  preparations.splice(0, preparations.length - 1);
-  preparations.push(prepare(dataset));
-  return dataset;
-});
-
-/** The timer that prepares datasets between requests. It waits until the page has had time to draw. */
-let idleWork: NodeJS.Timeout | undefined;
-function workWhileIdle(): void {
-  if (preparations.at(-1)?.next().done) preparations.pop();
-  if (preparations.length) idleWork = setTimeout(workWhileIdle);
-}
-
-workWhileIdle();
+const openDataset = openDatasets(loadDataset);
 
 const { cancelFlag } = workerData as WorkerSetup;
 const isCancelled = (): boolean => Atomics.load(cancelFlag, 0) === 1;
@@ -64,9 +39,7 @@ async function answer(request: WorkerRequest): Promise<WorkerReply> {
 }
 
 parentPort?.on('message', async (request: WorkerRequest) => {
-  clearTimeout(idleWork);
   const reply = await answer(request).catch((error) => ({ error: toDotflameError(error).toJSON() }));
   const isJson = 'asJson' in request && request.asJson && 'value' in reply;
   parentPort?.postMessage(reply, isJson ? [(reply.value as Uint8Array<ArrayBuffer>).buffer] : []);
-  idleWork = setTimeout(workWhileIdle, 250);
 });

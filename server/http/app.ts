@@ -90,7 +90,7 @@ export async function buildApp({ folder, cache, sharing, ownerKey }: AppOptions)
     if (url.startsWith('/assets/') && reply.statusCode === 200)
       reply.header('cache-control', 'private, max-age=31536000, immutable');
   });
-  app.addHook('onListen', async () => services.engine.warmUp());
+  app.addHook('onListen', async () => services.engine.startWorkers());
   app.addHook('onClose', () => Promise.all([decodes.close(), services.engine.close()]));
 
   await app.register(helmet, securityHeaders);

@@ -13,15 +13,11 @@ export class LazyColumn<Value> {
     return this.values[index] ?? this.compute(index);
   }
 
-  /** Computes up to `count` more values. Returns false once all are computed. */
-  fill(count: number): boolean {
-    const end = Math.min(this.length, this.values.length + count);
-    while (this.values.length < end) this.values.push(this.compute(this.values.length));
-    return end < this.length;
-  }
-
   get all(): Value[] {
-    while (this.fill(4096)) checkpoint();
+    for (let index = this.values.length; index < this.length; index++) {
+      if (index % 4096 === 0) checkpoint();
+      this.values.push(this.compute(index));
+    }
     return this.values;
   }
 }

@@ -1,7 +1,6 @@
 import { defaultQuery } from '../../../contract/query.ts';
 import { timeRows, type Dataset } from '../../../model/dataset.ts';
 import { isDefaultOwnership, type Ownership } from '../../select/methods/user-code.ts';
-import { keptColumn } from '../../support/kept-columns.ts';
 import { memoize } from '../../support/memo.ts';
 import { Activity, isRunning } from './activity.ts';
 import { inferActivities } from './infer.ts';
@@ -26,9 +25,7 @@ function classify(dataset: Dataset, contexts: Uint16Array): Uint8Array {
 }
 
 const statesByContexts = memoize((dataset: Dataset) => memoize((contexts: Uint16Array) => classify(dataset, contexts)));
-const defaultStatesOf = keptColumn('states', Uint8Array, (dataset) =>
-  classify(dataset, readStackContexts(dataset, defaultQuery)),
-);
+const defaultStatesOf = memoize((dataset: Dataset) => classify(dataset, readStackContexts(dataset, defaultQuery)));
 
 /** The state of each row of the time metric. */
 export const classifyThreads = (dataset: Dataset, ownership: Ownership): Uint8Array =>

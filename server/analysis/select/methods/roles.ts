@@ -1,11 +1,11 @@
 import { Role } from '../../../dotnet/frame-roles.ts';
 import { rolesOfName } from '../../../dotnet/match-frames.ts';
 import { FunctionKind, isNative, type Dataset } from '../../../model/dataset.ts';
-import { keptColumn } from '../../support/kept-columns.ts';
+import { memoize } from '../../support/memo.ts';
 import { methodsOf } from './methods.ts';
 
 /** The roles of each function. */
-export const classifyFrames = keptColumn('roles', Uint32Array, (dataset: Dataset): Uint32Array => {
+export const classifyFrames = memoize((dataset: Dataset): Uint32Array => {
   const { name, kind } = methodsOf(dataset).functions;
   const roles = new Uint32Array(name.length);
   for (let fn = 1; fn < name.length; fn++) {

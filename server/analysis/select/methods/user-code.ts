@@ -2,7 +2,6 @@ import { defaultQuery, type Query } from '../../../contract/query.ts';
 import { isGeneratedCode, isLibrary } from '../../../dotnet/libraries.ts';
 import { isEntryPoint } from '../../../dotnet/method-names.ts';
 import { hasOwner, type Dataset } from '../../../model/dataset.ts';
-import { keptColumn } from '../../support/kept-columns.ts';
 import { memoize, recentResults } from '../../support/memo.ts';
 import { methodsOf } from './methods.ts';
 
@@ -47,7 +46,7 @@ function findUserCode(dataset: Dataset, ownership: Ownership): Uint8Array {
 
 export const isDefaultOwnership = ({ mine, notMine }: Ownership): boolean => mine.length + notMine.length === 0;
 
-const defaultUserCodeOf = keptColumn('user-code', Uint8Array, (dataset) => findUserCode(dataset, defaultQuery));
+const defaultUserCodeOf = memoize((dataset: Dataset) => findUserCode(dataset, defaultQuery));
 const recentUserCode = recentResults<Dataset, Uint8Array>(3);
 
 /** 1 for each function that is the user's own. Where a format has no modules, the namespace decides. */

@@ -1,9 +1,6 @@
 import { portableModule, portableName, portableSignature } from '../../../dotnet/portable-names.ts';
 import { FunctionKind, type Dataset } from '../../../model/dataset.ts';
-import { hashText } from '../../../model/keys.ts';
 import { methodsOf } from '../../select/methods/methods.ts';
-import { keptColumn } from '../../support/kept-columns.ts';
-import { LazyColumn } from '../../support/lazy-column.ts';
 import { memoize, memoizeText } from '../../support/memo.ts';
 
 export type Identity = [module: string, name: string, signature: string];
@@ -11,7 +8,6 @@ export type Identity = [module: string, name: string, signature: string];
 /** Each function's name in the form that survives a rebuild. Collapsed stacks often have no modules or no signatures at all. */
 export interface Identities {
   of(fn: number): Identity;
-  hashes: LazyColumn<number>;
   hasModules: boolean;
   hasSignatures: boolean;
 }
@@ -26,14 +22,7 @@ export const identitiesOf = memoize((dataset: Dataset): Identities => {
   ];
   return {
     of,
-    hashes: new LazyColumn(name.length, (fn) => hashText(...of(fn))),
     hasModules: module.some(Boolean),
     hasSignatures: signature.some(Boolean),
   };
 });
-
-export const identityHashesOf = keptColumn(
-  'identities',
-  Float64Array,
-  (dataset) => new Float64Array(identitiesOf(dataset).hashes.all),
-);

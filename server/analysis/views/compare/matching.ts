@@ -9,7 +9,7 @@ import { memoize } from '../../support/memo.ts';
 import { sumOf } from '../../support/sums.ts';
 import { nameThreads } from '../threads/names.ts';
 import { HashNumbers } from './hash-numbers.ts';
-import { identitiesOf, identityHashesOf, type Identity } from './identities.ts';
+import { identitiesOf, type Identity } from './identities.ts';
 
 /** One table of methods for several datasets. The first that has a method gives its name. */
 export interface Matching {
@@ -68,16 +68,14 @@ export function matchMethods(datasets: Dataset[]): Matching {
   const identities = datasets.map(identitiesOf);
   const byModule = identities.every(({ hasModules }) => hasModules);
   const bySignature = identities.every(({ hasSignatures }) => hasSignatures);
-  const partialHash = ([module, name, signature]: Identity): number =>
+  const hashOf = ([module, name, signature]: Identity): number =>
     hashText(byModule ? module : '', name, bySignature ? signature : '');
 
   const numbers = new HashNumbers(sumOf(datasets, (dataset) => methodsOf(dataset).count));
   const sharedOf = identities.map(({ of }, side) =>
     numberFunctions(
       numbers,
-      byModule && bySignature
-        ? identityHashesOf(datasets[side])
-        : Float64Array.from(methodsOf(datasets[side]).functions.name, (_, fn) => partialHash(of(fn))),
+      Float64Array.from(methodsOf(datasets[side]).functions.name, (_, fn) => hashOf(of(fn))),
     ),
   );
 
