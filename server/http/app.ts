@@ -10,7 +10,6 @@ import { Decodes } from '../library/decodes.ts';
 import type { SnapshotFolder } from '../library/folder.ts';
 import { installed, packageVersion } from '../platform/installation.ts';
 import { guardAccess } from './access.ts';
-import { prefetch } from './prefetch.ts';
 import { surveyRoutes } from './routes/surveys.ts';
 import { queryRoutes } from './routes/queries.ts';
 import { recordingRoutes } from './routes/recording.ts';
@@ -95,7 +94,6 @@ export async function buildApp({ folder, cache, sharing, ownerKey }: AppOptions)
 
   await app.register(helmet, securityHeaders);
   await guardAccess(app, sharing, ownerKey);
-  prefetch(app, services);
   await app.register(fastifyStatic, { root: installed.page, cacheControl: false });
   await app.register(swagger, {
     openapi: { openapi: '3.1.0', info: { title: 'dotflame', version: packageVersion() } },

@@ -37,14 +37,6 @@
     const [base, snapshot] = areCopies ? ticks.paths.filter((path) => paths.includes(path)) : paths.toReversed();
     return { snapshot, base };
   });
-  // Asked for and not shown, so that large snapshots are in memory and matched by the time Compare is pressed.
-  for (const index of [0, 1])
-    new Remote(() =>
-      chosen[index]?.state === 'ready' ? apiUrl('graph', { snapshot: chosen[index].path }) : undefined,
-    );
-  new Remote(() =>
-    comparison && chosen.every(({ state }) => state === 'ready') ? apiUrl('compare/graph', comparison) : undefined,
-  );
   const openable = $derived(rows.filter(({ problem }) => !problem));
   const merge = (members: { path: string }[]): void =>
     address.change(freshQuery({ snapshot: mergedPath(members.map(({ path }) => path).sort()) }));
