@@ -12,8 +12,6 @@ const notPromised = [
   // Which findings a snapshot has, and their kinds. OpenAPI's facts keep a finding's fields.
   /^\$\S*\.(findings\[\]|finding\b)/,
   /\.findings\[\]\.kind may be /,
-  // The command sets this for its own child.
-  /^DOTFLAME_HEAP_GUARDED$/,
 ];
 const promised = (facts: string[]): string[] =>
   [...new Set(facts)].filter((fact) => !notPromised.some((pattern) => pattern.test(fact)));

@@ -8,7 +8,6 @@ import { locate } from '../library/locate.ts';
 import { findMerged } from '../library/merged.ts';
 import { inspect, type Snapshot } from '../library/snapshot.ts';
 import { loadDataset } from '../library/stored-dataset.ts';
-import { mayExhaustHeap, rerunInChild } from './heap-guard.ts';
 import { exitingOnSignals } from './interrupts.ts';
 import { showStatus } from './terminal.ts';
 
@@ -37,18 +36,9 @@ export async function openSnapshot(path: string): Promise<Dataset> {
     () => showStatus(`Decoding ${nameMerged(path)}: ${formatShare(decodes.stateOf(snapshot).progress ?? 1)}`),
     300,
   );
-  const stopTicker = (): void => {
-    clearInterval(ticker);
-    showStatus('');
-  };
-  const load = ([entry]: string[]): Dataset | Promise<never> => {
-    if (!mayExhaustHeap(entry)) return loadDataset(entry);
-    stopTicker();
-    return rerunInChild();
-  };
   try {
     return await exitingOnSignals(
-      () => decodes.withEntries([snapshot], load),
+      () => decodes.withEntries([snapshot], ([entry]) => loadDataset(entry)),
       // The decoder must have stopped writing before its draft is removed.
       () => decodes.close(),
     );
@@ -56,6 +46,7 @@ export async function openSnapshot(path: string): Promise<Dataset> {
     const { code, message } = toDotflameError(error);
     throw new DotflameError(code, `${nameMerged(path)}: ${message}`);
   } finally {
-    stopTicker();
+    clearInterval(ticker);
+    showStatus('');
   }
 }

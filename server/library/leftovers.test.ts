@@ -62,12 +62,12 @@ test('abandoned drafts go, recordings among them are kept, and drafts in use are
   const root = tempFolder();
   const [running, justEnded] = [newDraftIn(root), ofEndedProcess(newDraftIn(root))];
   const [recording, exported] = [ofEndedProcess(newDraftIn(root)), ofEndedProcess(newDraftIn(root))];
-  const [released, bystander] = [join(root, '.dotflame-aB3xYz'), join(root, '.dotflame-notes.txt')];
-  const finished = join(released, 'Shop.nettrace');
-  mkdirSync(released);
+  const [staging, bystander] = [ofEndedProcess(newDraftIn(root)), join(root, '.dotflame-notes.txt')];
+  const finished = join(staging, 'Shop.nettrace');
+  mkdirSync(staging);
   for (const file of [running, justEnded, recording, finished]) copyFileSync(trace, file);
   for (const file of [exported, bystander]) writeFileSync(file, 'Main;Work 1\n');
-  for (const old of [running, recording, exported, finished, released, bystander]) utimesSync(old, 1e9, 1e9);
+  for (const old of [running, recording, exported, finished, staging, bystander]) utimesSync(old, 1e9, 1e9);
 
   const folder = await SnapshotFolder.open(root);
   const recovered = ['Shop.nettrace', 'unfinished.nettrace'];

@@ -1,4 +1,4 @@
-import { closeSync, fstatSync, openSync, readFileSync, readSync, statSync } from 'node:fs';
+import { closeSync, fstatSync, openSync, readFileSync, readSync } from 'node:fs';
 import { open, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { getHeapStatistics } from 'node:v8';
@@ -76,10 +76,6 @@ function readChecked(entry: string): { document: Buffer; binary: ArrayBuffer } |
     );
   }
 }
-
-/** The size of the part that is loaded onto the heap, or 0 if the entry lacks it. */
-export const documentBytesOf = (entry: string): number =>
-  statSync(join(entry, storedFiles.document), { throwIfNoEntry: false })?.size ?? 0;
 
 export function loadDataset(entry: string): Dataset {
   const stored = readChecked(entry);

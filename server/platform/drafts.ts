@@ -17,11 +17,9 @@ export const newDraftId = (): string => `${machine}-${process.pid}-${run}-${draf
 /** Hidden, so that no list of snapshots shows it. */
 export const newDraftIn = (folder: string): string => join(folder, `.dotflame-${newDraftId()}.partial`);
 
-/** Also the forms that release 0.1.0 wrote. */
-export const isHiddenDraft = (name: string): boolean =>
-  /^\.dotflame-([0-9a-f-]{20,}\.partial|[A-Za-z0-9]{6}$)/.test(name);
+export const isHiddenDraft = (name: string): boolean => /^\.dotflame-[0-9a-f-]{20,}\.partial/.test(name);
 
-/** Unknown for a draft from another machine or from release 0.1.0. */
+/** Unknown for a draft from another machine. */
 export function writerOf(draft: string): 'running' | 'ended' | 'unknown' {
   const [, itsMachine, pid, itsRun] = /-([0-9a-f]{8})-(\d+)-([0-9a-f]{8})-\d+(\.|$)/.exec(basename(draft)) ?? [];
   if (itsMachine !== machine) return 'unknown';
