@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import { DotflameError } from '../contract/errors.ts';
 import { findDotnet } from '../platform/dotnet.ts';
 import { installed, packageRoot } from '../platform/installation.ts';
-import { computeVersions, hashSources, helperSources } from './source-hashes.ts';
+import { computeVersions, hashSources, readerSources } from './source-hashes.ts';
 
 const helperRoot = join(packageRoot, 'helper-dotnet');
 const stampFolder = join(packageRoot, 'node_modules', '.cache', 'dotflame');
@@ -48,6 +48,7 @@ export async function runSdk(...sdkArguments: string[]): Promise<void> {
 }
 
 export const releaseBuild = ['-c', 'Release', '--disable-build-servers', '-v', 'quiet'];
+const helperSources = [...readerSources, 'helper-dotnet/Recorder', 'helper-dotnet/Helper'];
 const pageSources = ['web', 'server/contract', 'package-lock.json'];
 const offlineViewerSources = [
   ...pageSources,
@@ -55,7 +56,7 @@ const offlineViewerSources = [
 ];
 
 export async function buildServer(): Promise<void> {
-  await buildIfStale('server', installed.command, ['server', 'package-lock.json', ...helperSources], async () => {
+  await buildIfStale('server', installed.command, ['server', 'package-lock.json', ...readerSources], async () => {
     await viteBuild('server/vite.config.ts');
     await viteBuild('server/vite.config.ts', 'workers');
     await chmod(installed.command, 0o755);
@@ -64,11 +65,18 @@ export async function buildServer(): Promise<void> {
   });
 }
 
+const precompiledFiles = [
+  'Dotflame.Readers.dll',
+  'Dotflame.Recorder.dll',
+  'dotflame-helper.runtimeconfig.json',
+  'dotflame-helper.dll',
+];
+
 /** Precompiled code starts sooner, but suits one system and needs a download, so the portable helper is always there too. */
 async function buildHelper(): Promise<void> {
   const folder = dirname(installed.precompiledHelper);
   await rm(folder, { recursive: true, force: true });
-  await runSdk('publish', 'Decoder', ...releaseBuild, '-o', dirname(installed.helper));
+  await runSdk('publish', 'Helper', ...releaseBuild, '-o', dirname(installed.helper));
   const scratch = join(helperRoot, 'artifacts', 'precompiled');
   const options = [
     '--use-current-runtime',
@@ -78,12 +86,11 @@ async function buildHelper(): Promise<void> {
     scratch,
   ];
   try {
-    await runSdk('publish', 'Decoder', ...releaseBuild, ...options, '-o', join(scratch, 'out'));
+    await runSdk('publish', 'Helper', ...releaseBuild, ...options, '-o', join(scratch, 'out'));
   } catch {
     return console.error('The decoder could not be precompiled, so it will start a little slower.');
   }
-  for (const name of ['dotflame-helper.runtimeconfig.json', 'dotflame-helper.dll'])
-    await cp(join(scratch, 'out', name), join(folder, name));
+  for (const name of precompiledFiles) await cp(join(scratch, 'out', name), join(folder, name));
 }
 
 /** Without the SDK the rest is still built, and the page says what to install. */

@@ -3,16 +3,16 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { packageRoot } from '../platform/installation.ts';
 import { tempFolder } from '../testing/programs.ts';
-import { computeVersions, helperSources } from './source-hashes.ts';
+import { computeVersions, readerSources } from './source-hashes.ts';
 
 const root = tempFolder();
-for (const path of ['server', ...helperSources])
+for (const path of ['server', 'helper-dotnet/Recorder', ...readerSources])
   cpSync(join(packageRoot, path), join(root, path), { recursive: true, filter: (file) => !file.endsWith('testing') });
 
 test.each([
   ['server/formats/speedscope/reader.ts', { decoder: true, analysis: true }],
-  ['helper-dotnet/Decoder/NetTrace/EventSink.cs', { decoder: true, analysis: false }],
-  ['helper-dotnet/Decoder/Capture/ProcessList.cs', { decoder: false, analysis: false }],
+  ['helper-dotnet/Readers/NetTrace/EventSink.cs', { decoder: true, analysis: false }],
+  ['helper-dotnet/Recorder/Capture/ProcessList.cs', { decoder: false, analysis: false }],
   ['server/analysis/select/tree/graph.ts', { decoder: false, analysis: true }],
 ])('a change in %s outdates %j', async (file, outdated) => {
   const before = await computeVersions(root);

@@ -4,9 +4,8 @@ import { join, relative } from 'node:path';
 import { packageRoot, type Versions } from '../platform/installation.ts';
 
 const notSource = /\.test\.ts$|[\\/](bin|obj|testing|tasks)[\\/]/;
-const notDecoding = /[\\/]Decoder[\\/](Capture|Watch|Stacks)[\\/]/;
 
-export const helperSources = ['helper-dotnet/Decoder', 'helper-dotnet/Directory.Build.props'];
+export const readerSources = ['helper-dotnet/Readers', 'helper-dotnet/Directory.Build.props'];
 
 /** All that can change what a decoder writes. The lint rules keep formats/ from importing anything else that could. */
 const decoderSources = [
@@ -15,17 +14,17 @@ const decoderSources = [
   'server/dotnet',
   'server/contract/format.ts',
   'server/contract/place.ts',
-  ...helperSources,
+  ...readerSources,
 ];
 
-export async function hashSources(paths: string[], root = packageRoot, ignored?: RegExp): Promise<string> {
+export async function hashSources(paths: string[], root = packageRoot): Promise<string> {
   const hash = createHash('sha256');
   for (const path of paths.map((each) => join(root, each))) {
     const isFolder = (await stat(path)).isDirectory();
     const files = isFolder ? (await readdir(path, { recursive: true })).sort().map((name) => join(path, name)) : [path];
     for (const file of files) {
       const name = relative(root, file);
-      if (notSource.test(name) || ignored?.test(name) || !(await stat(file)).isFile()) continue;
+      if (notSource.test(name) || !(await stat(file)).isFile()) continue;
       hash.update(name).update(await readFile(file));
     }
   }
@@ -33,6 +32,6 @@ export async function hashSources(paths: string[], root = packageRoot, ignored?:
 }
 
 export const computeVersions = async (root = packageRoot): Promise<Versions> => ({
-  decoder: await hashSources(decoderSources, root, notDecoding),
+  decoder: await hashSources(decoderSources, root),
   analysis: await hashSources(['server'], root),
 });

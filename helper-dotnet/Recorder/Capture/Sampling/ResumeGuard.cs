@@ -1,5 +1,6 @@
 using System.Diagnostics;
 using System.IO.MemoryMappedFiles;
+using System.Reflection;
 using System.Runtime.InteropServices;
 
 namespace Dotflame.Decoder.Capture.Sampling;
@@ -19,7 +20,7 @@ internal sealed class ResumeGuard : IDisposable
         string name = $"dotflame-{Guid.NewGuid():N}";
         shared = MemoryMappedFile.CreateNew(name, sizeof(uint));
         view = shared.CreateViewAccessor();
-        guard = Process.Start(new ProcessStartInfo(Environment.ProcessPath!, [typeof(ResumeGuard).Assembly.Location, "guard", name])
+        guard = Process.Start(new ProcessStartInfo(Environment.ProcessPath!, [Assembly.GetEntryAssembly()!.Location, "guard", name])
         {
             RedirectStandardInput = true,
             RedirectStandardOutput = true,

@@ -30,7 +30,7 @@ internal static class ProcessList
 
     private static JsonArray Find()
     {
-        string? helperName = typeof(ProcessList).Assembly.GetName().Name;
+        string? helperName = Assembly.GetEntryAssembly()!.GetName().Name;
         var processes = new JsonArray();
         foreach (int pid in DiagnosticPorts.ProcessIds().Distinct().Order())
         {

@@ -2,7 +2,7 @@ namespace Dotflame.Decoder.Tests.Support;
 
 internal static class Folders
 {
-    /// <summary>Tests run from artifacts/bin/Decoder.Tests/CONFIGURATION.</summary>
+    /// <summary>Tests run from artifacts/bin/Helper.Tests/CONFIGURATION.</summary>
     public static string Helper { get; } = Path.GetFullPath(Path.Combine(AppContext.BaseDirectory, "../../../.."));
 
     public static string Case(string name) => Path.Combine(Helper, "..", "server", "testing", "inputs", "cases", name);
