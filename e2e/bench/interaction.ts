@@ -98,35 +98,17 @@ export async function rescopeAndCompare(runs: number): Promise<void> {
     };
   });
 
-  // A pair is matched only once and its first screen is kept, so each of these needs a server and a cache of its own.
-  const afterOpeningBoth = (compare: (page: Page, url: string) => Promise<number>): Promise<number> => {
-    rmSync(cache, { recursive: true });
-    return inNewServer(async (page, url) => {
-      for (const snapshot of [other, file]) await open(page, `${url}?snapshot=${basename(snapshot)}`);
-      return compare(page, url);
-    });
-  };
-  const byLink = async (page: Page): Promise<number> => {
-    await page.waitForTimeout(3000);
-    return clickToPaint(page, { address: comparison });
-  };
-  const byTicks = async (page: Page, url: string): Promise<number> => {
-    await page.goto(url);
-    await page.waitForTimeout(2000);
-    for (const snapshot of [other, file]) await page.getByLabel(`Compare ${basename(snapshot)}`).check();
-    await page.waitForTimeout(1000);
-    return clickToPaint(page, { click: 'button[title="Tick two snapshots"]' });
-  };
-  const [ofOpenMs, ofTickedMs]: number[][] = [[], []];
+  // A pair is matched only once and its first screen is kept, so each run needs a server and a cache of its own.
+  const ofOpenMs: number[] = [];
   for (let run = 0; run < runs; run++) {
-    ofOpenMs.push(await afterOpeningBoth(byLink));
-    ofTickedMs.push(await afterOpeningBoth(byTicks));
+    rmSync(cache, { recursive: true });
+    const timeMs = await inNewServer(async (page, url) => {
+      for (const snapshot of [other, file]) await open(page, `${url}?snapshot=${basename(snapshot)}`);
+      return clickToPaint(page, { address: comparison });
+    });
+    ofOpenMs.push(timeMs);
   }
-  for (const [action, timeMs] of Object.entries({
-    ...timesMs,
-    'Comparing two open snapshots': median(ofOpenMs),
-    'Compare, 1 s after both were ticked in the list': median(ofTickedMs),
-  })) {
+  for (const [action, timeMs] of Object.entries({ ...timesMs, 'Comparing two open snapshots': median(ofOpenMs) })) {
     report(
       `${action}, 1M nodes`,
       formatMs(timeMs),
