@@ -35,6 +35,9 @@ const runtime = (keywords: bigint, level = informational): Provider => ({
   level,
 });
 const [allocationTick, allocationSample, workerWait] = [10, 303, 57];
+const exceptionThrown = 80;
+/** The starts and stops of catch, finally and filter blocks, which no view reads and which cost more than the throw. */
+const exceptionHandling = [250, 251, 252, 253, 254, 255, 256];
 const sampler: Provider = { name: 'Microsoft-DotNETCore-SampleProfiler', keywords: 0n, level: informational };
 
 /** The recorder adds the samples, and follows the JIT in a session of its own, which has to be verbose. */
@@ -43,7 +46,7 @@ const defaults = (others: OtherTools): Provider[] => [
   eventCountersOf('System.Runtime', 1, others),
 ];
 const costlyDefaults = [
-  costly('exceptions', [runtime(clrKeywords('exception'))]),
+  costly('exceptions', [{ ...runtime(clrKeywords('exception')), skippedEvents: exceptionHandling }], [exceptionThrown]),
   costly('contention', [runtime(clrKeywords('contention'))]),
 ];
 

@@ -7,8 +7,8 @@ namespace Dotflame.Decoder.Capture.Slicing;
 /// <summary>Passes the events of one slice's session on to the recording, and works out what they cost.</summary>
 internal sealed class SliceReader(CostlyEvents wanted, AddedEvents events, Dictionary<string, uint> definedIds, Redactor? redactor)
 {
-    /// <summary>The processor time that an event takes in the program and here, most of it to walk the stack.</summary>
-    private const long EventNs = 2500, StackByteNs = 30;
+    /// <summary>The processor time that it takes to walk and pass on a stack.</summary>
+    private const long StackByteNs = 30;
 
     /// <summary>Above the ids of the trace itself, and of the other sessions that are merged into it.</summary>
     private const uint FirstMetadataId = 4 << 20;
@@ -49,7 +49,7 @@ internal sealed class SliceReader(CostlyEvents wanted, AddedEvents events, Dicti
             stacks.Clear();
         }
         events.Lose(lost.Count - lostBefore);
-        Interlocked.Add(ref costNs, (lost.Count - lostBefore) * EventNs);
+        Interlocked.Add(ref costNs, (lost.Count - lostBefore) * wanted.EventNs);
     }
 
     private void TakeEvents(ReadOnlySpan<byte> block)
@@ -59,7 +59,7 @@ internal sealed class SliceReader(CostlyEvents wanted, AddedEvents events, Dicti
         {
             lost.OnEvent(cursor.CaptureThread, cursor.Sequence);
             byte[]? stack = stacks.GetValueOrDefault(cursor.Event.StackId);
-            blockNs += EventNs + StackByteNs * (stack?.Length ?? 0);
+            blockNs += wanted.EventNs + StackByteNs * (stack?.Length ?? 0);
             if (types.TryGetValue(cursor.MetadataId, out (uint Id, Redactor.Rule? Rule) type))
             {
                 byte[] payload = Redactor.Apply(type.Rule, cursor.Event.Payload) ?? cursor.Event.Payload.ToArray();
