@@ -21,7 +21,7 @@ export interface CostlyEvents {
 
 /** A throw also has its type and message written out, and its handlers named. */
 const budgets = {
-  exceptions: { share: 0.02, sliceSeconds: [0.05], eventNs: 6500 },
+  exceptions: { share: 0.01, sliceSeconds: [0.05], eventNs: 6500 },
   contention: { share: 0.02, sliceSeconds: [0.05] },
   allocations: { share: 0.04, sliceSeconds: [0.1] },
   details: { share: 0.05, sliceSeconds: [0.1, 0.2, 0.4, 0.8, 1.6], within: 'requests' },

@@ -6,12 +6,9 @@ namespace Dotflame.Decoder.Capture.Slicing;
 /// </summary>
 internal sealed class Allowance(double share, double[] sliceSeconds)
 {
-    /// <summary>A burst, such as a program's start, is recorded whole.</summary>
-    private const double Reserve = 0.2;
-
     /// <summary>Events arrive in batches, so their rate is taken over about this long.</summary>
     private const double MemorySeconds = 0.25;
-    private double left = Reserve;
+    private double left = ReserveFor(share);
     private double costPerSecond;
     private int slices;
 
@@ -24,7 +21,10 @@ internal sealed class Allowance(double share, double[] sliceSeconds)
     public void Pass(double seconds, double busyCores, double cost, bool isOn)
     {
         double earned = left + seconds * share * Math.Max(1, busyCores);
-        left = (isOn ? Math.Min(earned, Math.Max(left, Reserve)) : earned) - cost;
+        left = (isOn ? Math.Min(earned, Math.Max(left, ReserveFor(share))) : earned) - cost;
         costPerSecond = isOn ? costPerSecond * Math.Exp(-seconds / MemorySeconds) + cost / MemorySeconds : costPerSecond;
     }
+
+    /// <summary>A burst, such as a program's start, is recorded whole. In a recording of 10 s, that at most doubles the share.</summary>
+    private static double ReserveFor(double share) => Math.Min(0.2, 10 * share);
 }
