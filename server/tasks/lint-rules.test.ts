@@ -7,7 +7,7 @@ const eslint = new ESLint({ cwd: packageRoot });
 test.each([
   ['server/cli/x.ts', "export { buildGraph } from '../analysis/select/tree/graph.ts';", 'no-restricted-imports'],
   ['server/http/routes/x.ts', "export { csv } from '../../export/csv.ts';", 'no-restricted-imports'],
-  ['web/flame/x.ts', "export { graph } from '../queries/graph.ts';", 'no-restricted-imports'],
+  ['web/flame/x.ts', "export { graph } from '../../server/queries/graph.ts';", 'no-restricted-imports'],
   ['server/analysis/x.ts', "export const isTime = (metric: string) => metric === 'time';", 'no-restricted-syntax'],
   ['web/flame/x.ts', "export const isTime = (p: Graph) => p.metricInfo.id !== 'time';", 'no-restricted-syntax'],
 ])('%s may not say: %s', async (filePath, code, rule) => {
