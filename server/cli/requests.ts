@@ -1,14 +1,18 @@
 import type { Command } from 'commander';
-import { formatMs, plural } from '../contract/format.ts';
+import { formatCount, formatMs, plural } from '../contract/format.ts';
 import { parseRequestKey } from '../contract/request-keys.ts';
 import { withoutPath, withoutPaths } from '../contract/request-paths.ts';
 import {
   callCells,
   callHeader,
+  describeCallParts,
   describeCause,
   describeUnattributed,
+  inBrackets,
+  remarksOn,
   routeCells,
   routeHeader,
+  streamHeader,
 } from '../contract/route-cells.ts';
 import type { Requests, RouteDetails, RouteRow, Waterfall } from '../contract/schemas/requests.ts';
 import { keepsSensitive } from '../platform/sensitive.ts';
@@ -31,13 +35,20 @@ const table = (header: string[], rows: string[][]): string[] => (rows.length ? [
 
 function routesAsText(routes: RouteRow[], callLimit: number): string[] {
   const calls = routes.flatMap(({ name, calls }) =>
-    calls.slice(0, callLimit).map((call) => [...callCells(call), `${name} calls ${shorten(call.name)}${from(call)}`]),
+    calls
+      .slice(0, callLimit)
+      .map((call) => [
+        ...callCells(call),
+        `${name} calls ${shorten(call.name)}${from(call)}${inBrackets(describeCallParts(call, call.total))}`,
+      ]),
   );
+  const rowsOf = (areStreams: boolean): string[][] =>
+    routes.filter(({ isStream }) => isStream === areStreams).map((route) => [...routeCells(route), route.name]);
+  const remarks = routes.flatMap((route) => remarksOn(route).map((remark) => printable(`${route.name}: ${remark}.`)));
   return [
-    ...table(
-      [...routeHeader, 'Route'],
-      routes.map((route) => [...routeCells(route), route.name]),
-    ),
+    ...table([...routeHeader, 'Route'], rowsOf(false)),
+    ...table([...streamHeader, 'Stream'], rowsOf(true)),
+    ...(remarks.length ? [remarks.join('\n')] : []),
     ...table([...callHeader, 'Call'], calls),
   ];
 }
@@ -53,15 +64,21 @@ function listAsText({ routes, routeCount, unattributed }: Requests): string[] {
   ];
 }
 
-const detailsAsText = ({ route, causes, causesNote, requests }: RouteDetails): string[] => [
+const detailsAsText = ({ route, causes, causesNote, failures, requests }: RouteDetails): string[] => [
   ...routesAsText(route ? [route] : [], Infinity),
+  ...table(
+    ['Failed', 'Exception'],
+    failures.map((failure) => [formatCount(failure.count), shorten(failure.exception) + from(failure)]),
+  ),
   ...table(
     ['Total', 'Where the time goes'],
     causes.slice(0, shown.causes).map((cause) => [formatMs(cause.total), shorten(describeCause(cause))]),
   ),
   ...(causesNote ? [causesNote] : []),
   ...table(
-    ['Latency', 'Status', 'Slowest requests, for --request'],
+    route?.isStream
+      ? ['Open for', 'Status', 'Longest streams, for --request']
+      : ['Latency', 'Status', 'Slowest requests, for --request'],
     requests.map(({ durationMs, status, key }) => [formatMs(durationMs), status, key]),
   ),
 ];
@@ -70,7 +87,12 @@ const waterfallAsText = ({ request, rows, rowCount }: Waterfall): string[] => [
   ...(request ? [printable(`${request.path ?? request.key}: ${formatMs(request.durationMs)}, ${request.status}`)] : []),
   ...table(
     ['Start', 'Duration', 'Kind', 'What'],
-    rows.map((row) => [formatMs(row.startMs), formatMs(row.durationMs), row.kind, shorten(row.name) + from(row)]),
+    rows.map((row) => [
+      formatMs(row.startMs),
+      formatMs(row.durationMs),
+      row.kind,
+      shorten(row.name) + from(row) + inBrackets(describeCallParts(row, row.durationMs)),
+    ]),
   ),
   ...(rowCount > rows.length ? [`${plural(rowCount - rows.length, 'more row')} not shown: raise --number.`] : []),
 ];
@@ -87,8 +109,16 @@ async function requests(path: string, options: RequestsOptions): Promise<void> {
     refuseUnappliedFilters(details.noticeDetails);
     let waterfall = parseRequestKey(query.request).startMs ? ask('requests/waterfall', query, page) : undefined;
     if (!keepsSensitive()) [details, waterfall] = [withoutPaths(details), waterfall && withoutPath(waterfall)];
-    const { route, histogram, causes, requests: slowest } = details;
-    json = { routes: [route], histogram, causes, slowest, request: waterfall?.request, waterfall: waterfall?.rows };
+    const { route, histogram, causes, failures, requests: slowest } = details;
+    json = {
+      routes: [route],
+      histogram,
+      causes,
+      failures,
+      slowest,
+      request: waterfall?.request,
+      waterfall: waterfall?.rows,
+    };
     text = waterfall ? waterfallAsText(waterfall) : detailsAsText(details);
   }
   const warnings = missing.map(({ message }) => message);

@@ -33,14 +33,14 @@
   const figuresOf = (request: RequestRow): [string, string][] =>
     Object.entries({
       Path: request.path ?? '',
-      Latency: formatDuration(request),
+      [request.isStream ? 'Open for' : 'Latency']: formatDuration(request),
       Started: formatInstant(request.startMs, 1, 1000),
-      Status: statusLabels[request.status],
+      Status: [request.statusCode, statusLabels[request.status]].filter(Boolean).join(', '),
     }).filter(([, value]) => value);
 </script>
 
 <div class="view" aria-busy={paged.first.isLoading}>
-  <RequestHead {metrics} />
+  <RequestHead {metrics} isStream={waterfall?.request?.isStream} />
   {#each waterfall?.notices ?? [] as notice (notice)}<p class="notice" role="status">{notice}</p>{/each}
   {#if waterfall?.request}<Facts figures={figuresOf(waterfall.request)} time={waterfall.request.time} />{/if}
   <div class="panel-body">

@@ -1,0 +1,70 @@
+import { formatPerRequest } from '../../contract/route-cells.ts';
+import { SpanStatus } from '../../model/spans.ts';
+import type { Cause, Verdict } from '../claim.ts';
+import type { Account } from '../ledgers/accounts.ts';
+import { amountOf, where } from '../ledgers/entry.ts';
+import { least } from '../thresholds.ts';
+import { describeAmount, describeCallees, nameOf, says } from '../words/accounts.ts';
+import { advice } from '../words/advice.ts';
+import { callsOf, describeCall, quote } from '../words/calls.ts';
+import { isPoolShort } from './blocking.ts';
+
+const ofRoute = ({ route }: Account): Pick<Verdict, 'link'> =>
+  route ? { link: { view: 'requests', request: route.route.name } } : {};
+
+export const repeatedCalls: Cause = (account) => {
+  const call = callsOf(account).find(({ perRequest }) => perRequest >= least.callsPerRequest);
+  return (
+    call && {
+      kind: 'repeated-calls',
+      nature: 'repetition',
+      title: `Repeated ${call.kind === 'database' ? 'query' : 'call'}: ${says(account, 'spend')} ${describeAmount(account, account.own)} on ${formatPerRequest(call.perRequest)} of ${quote(call)}`,
+      advice: advice.batch,
+      ...ofRoute(account),
+    }
+  );
+};
+
+export const connectionQueue: Cause = (account) => {
+  const [queued, call] = [account.of('connection'), callsOf(account).at(0)];
+  return (
+    account.shareOf(queued) >= least.majorShare && {
+      kind: 'connection-queue',
+      nature: 'waste',
+      title: `Queue for a connection: ${says(account, 'wait')} ${describeAmount(account, queued)} in this program for a free one${call ? `, to send ${quote(call)}` : ''}`,
+      advice: advice.moreConnections,
+      ...ofRoute(account),
+    }
+  );
+};
+
+export const awaiting: Cause = (account) => {
+  const { own, route, ledger } = account;
+  if (!account.isMostly(({ state }) => state === 'awaits')) return false;
+  const amount = describeAmount(account, own);
+  if (route && account.isMostly(({ request }) => ledger.dataset.spans?.status[request] === SpanStatus.open))
+    return {
+      kind: 'pending-requests',
+      nature: 'work',
+      title: `No answer: ${route.latencies.open} of the requests of ${route.route.name} still await ${nameOf(account)} at the end`,
+      advice: 'That is normal for a long poll.',
+      isUncertain: true,
+      ...ofRoute(account),
+    };
+  if (!account.isMostly(({ mechanism }) => mechanism === 'dependency' || mechanism === 'connection')) {
+    const title = `Slow await: ${says(account, 'await')} for ${amount}${describeCallees(account)}`;
+    const doubt = 'That may be meant, as in a long poll or an upload.';
+    return { kind: 'slow-await', nature: 'work', title, advice: doubt, isUncertain: true, ...ofRoute(account) };
+  }
+  // In a short pool an answer waits for a thread, so every call looks slow.
+  const queued = amountOf(where(ledger.entries, 'queue'));
+  const isUncertain = isPoolShort(ledger) && queued > least.majorShare * account.amount;
+  return {
+    kind: 'slow-dependency',
+    nature: route ? 'work' : 'ambient',
+    title: `Slow dependency: ${says(account, 'wait')} ${amount}${describeCall(account)}`,
+    advice: isUncertain ? 'The thread pool was short, so the answers may have been waiting for a thread.' : '',
+    isUncertain,
+    ...ofRoute(account),
+  };
+};

@@ -1,0 +1,82 @@
+import { latencyMetric } from '../analysis/derive/awaits/follow-awaits.ts';
+import { sumColumn } from '../analysis/support/sums.ts';
+import { formatCount, formatMs } from '../contract/format.ts';
+import { keyOfCohort } from '../contract/request-keys.ts';
+import { blocking } from './causes/blocking.ts';
+import { awaiting, connectionQueue, repeatedCalls } from './causes/calls.ts';
+import { collections } from './causes/collections.ts';
+import { recompilation, start } from './causes/compiling.ts';
+import { computing } from './causes/computing.ts';
+import { withDoubt } from './causes/doubts.ts';
+import { exceptions, retries } from './causes/exceptions.ts';
+import { lock, stuck } from './causes/locks.ts';
+import { finalizer, logging, spinning, tooFewCores } from './causes/overheads.ts';
+import type { Cause, Claim, Verdict } from './claim.ts';
+import { poolAccounts, type Account } from './ledgers/accounts.ts';
+import { amountOf, type TimeLedger } from './ledgers/entry.ts';
+import { findRareRequests, matters } from './matters.ts';
+import { describeCaller, linkTo, nameOf } from './words/accounts.ts';
+import { describePeriod, listConsequences } from './words/consequences.ts';
+
+/** From the most specific to those that say only where the time is. */
+const causes: Cause[] = [
+  ...[
+    stuck,
+    start,
+    finalizer,
+    lock,
+    logging,
+    retries,
+    repeatedCalls,
+    connectionQueue,
+    recompilation,
+    exceptions,
+    collections,
+  ],
+  ...[spinning, tooFewCores, awaiting, blocking, computing],
+];
+
+/** Work that few requests do says more by those requests than by its share. */
+function asRarePath(account: Account, verdict: Verdict): Verdict {
+  const { owner, family, route } = account;
+  const rare = owner && family === 'processor' ? findRareRequests(account) : [];
+  if (!route || !rare.length) return verdict;
+  const { name, count, p50 } = route.latencies;
+  return {
+    ...verdict,
+    kind: 'rare-slow-path',
+    title: `Rare slow path: ${formatCount(rare.length)} of the ${formatCount(count)} requests of ${name} spend ${formatMs(sumColumn(rare) / rare.length)} each in ${nameOf(account)}, against a median of ${formatMs(p50 ?? 0)}`,
+    link: { metric: latencyMetric.id, request: keyOfCohort(name, 'slowest') },
+  };
+}
+
+function judge(whole: Account): Claim | undefined {
+  // Most accounts are too small for any cause, and need no words.
+  if (whole.isRest || !matters(whole, { nature: 'repetition', stalls: true })) return undefined;
+  let found: ReturnType<Cause>;
+  for (const cause of causes) found ||= cause(whole);
+  if (!found || !matters(whole, found)) return undefined;
+  const { account = whole } = found;
+  const { ledger, own, owner, amount } = account;
+  const verdict = asRarePath(account, found);
+  return {
+    link: linkTo(ledger, own.length ? own : account.entries, owner),
+    ...withDoubt(account, { ...verdict, title: verdict.title + describeCaller(account) + describePeriod(account) }),
+    subject: owner,
+    impact: { amount, unit: ledger.dataset.metrics[0].info.unit, share: amount / amountOf(ledger.entries) },
+    consequences: listConsequences(account, verdict.kind),
+  };
+}
+
+/** One claim for each account that matters, and for what the others add up to. */
+export function judgeAccounts(ledger: TimeLedger, accounts: Account[]): Claim[] {
+  const owned = accounts.map((each) =>
+    each.owner || each.family === 'stuck' || each.family === 'start' ? judge(each) : undefined,
+  );
+  const pooled = poolAccounts(
+    ledger,
+    accounts.filter((_, index) => !owned[index]),
+  ).map(judge);
+  const explained = [...owned, ...pooled].flatMap((claim) => claim?.consequences?.map(({ kind }) => kind) ?? []);
+  return [...owned, ...pooled.filter((claim) => claim && !explained.includes(claim.kind))].filter((claim) => !!claim);
+}
