@@ -15,9 +15,9 @@
   <span class="muted">{formatValue(ledger.total, ledger.unit)} {ledger.label}</span>
   <div>
     {#each ledger.parts as { mechanism, owner, amount, query }, index (index)}
-      {@const { label, hue } = mechanisms[mechanism]}
-      {@const share = amount / ledger.total}
-      {@const text = `${formatShare(share)} ${label}${owner ? `: ${owner}` : ''}`}
+      {const { label, hue } = $derived(mechanisms[mechanism])}
+      {const share = $derived(amount / ledger.total)}
+      {const text = $derived(`${formatShare(share)} ${label}${owner ? `: ${owner}` : ''}`)}
       <QueryLink
         to={viewOf(query)}
         title="{text} ({formatValue(amount, ledger.unit)})"
