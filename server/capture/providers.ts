@@ -35,6 +35,9 @@ const runtime = (keywords: bigint, level = informational): Provider => ({
   level,
 });
 const [allocationTick, allocationSample, workerWait] = [10, 303, 57];
+const exceptionThrown = 80;
+/** The starts and stops of catch, finally and filter blocks, which no view reads and which cost more than the throw. */
+const exceptionHandling = [250, 251, 252, 253, 254, 255, 256];
 const sampler: Provider = { name: 'Microsoft-DotNETCore-SampleProfiler', keywords: 0n, level: informational };
 
 /** The recorder adds the samples, and follows the JIT in a session of its own, which has to be verbose. */
@@ -43,7 +46,7 @@ const defaults = (others: OtherTools): Provider[] => [
   eventCountersOf('System.Runtime', 1, others),
 ];
 const costlyDefaults = [
-  costly('exceptions', [runtime(clrKeywords('exception'))]),
+  costly('exceptions', [{ ...runtime(clrKeywords('exception')), skippedEvents: exceptionHandling }], [exceptionThrown]),
   costly('contention', [runtime(clrKeywords('contention'))]),
 ];
 
@@ -124,6 +127,10 @@ function allocationsBeside(providers: Provider[]): CostlyEvents {
 }
 
 const isBridge = ({ name }: Provider): boolean => name.toLowerCase() === diagnosticSource.toLowerCase();
+
+/** A runtime has one set of arguments for a provider, such as its counters' interval, and one subscription to the bridge. */
+export const mayDisturbOthers = (provider: Provider): boolean => !!provider.arguments || isBridge(provider);
+
 const bridgeIsTaken = `Another tool may be reading ${diagnosticSource}, and a program serves it to only one`;
 
 /** A provider that was asked for by name keeps all of its events. Details start first, so that no request lacks them. */

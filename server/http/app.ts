@@ -10,7 +10,6 @@ import { Decodes } from '../library/decodes.ts';
 import type { SnapshotFolder } from '../library/folder.ts';
 import { installed, packageVersion } from '../platform/installation.ts';
 import { guardAccess } from './access.ts';
-import { prefetch } from './prefetch.ts';
 import { surveyRoutes } from './routes/surveys.ts';
 import { queryRoutes } from './routes/queries.ts';
 import { recordingRoutes } from './routes/recording.ts';
@@ -90,12 +89,11 @@ export async function buildApp({ folder, cache, sharing, ownerKey }: AppOptions)
     if (url.startsWith('/assets/') && reply.statusCode === 200)
       reply.header('cache-control', 'private, max-age=31536000, immutable');
   });
-  app.addHook('onListen', async () => services.engine.warmUp());
+  app.addHook('onListen', async () => services.engine.startWorkers());
   app.addHook('onClose', () => Promise.all([decodes.close(), services.engine.close()]));
 
   await app.register(helmet, securityHeaders);
   await guardAccess(app, sharing, ownerKey);
-  prefetch(app, services);
   await app.register(fastifyStatic, { root: installed.page, cacheControl: false });
   await app.register(swagger, {
     openapi: { openapi: '3.1.0', info: { title: 'dotflame', version: packageVersion() } },

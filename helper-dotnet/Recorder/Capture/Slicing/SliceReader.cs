@@ -7,8 +7,8 @@ namespace Dotflame.Decoder.Capture.Slicing;
 /// <summary>Passes the events of one slice's session on to the recording, and works out what they cost.</summary>
 internal sealed class SliceReader(CostlyEvents wanted, AddedEvents events, Dictionary<string, uint> definedIds, Redactor? redactor)
 {
-    /// <summary>The processor time that an event takes in the program and here, most of it to walk the stack.</summary>
-    private const long EventNs = 2500, StackByteNs = 30;
+    /// <summary>The processor time that it takes to walk and pass on a stack.</summary>
+    private const long StackByteNs = 30;
 
     /// <summary>Above the ids of the trace itself, and of the other sessions that are merged into it.</summary>
     private const uint FirstMetadataId = 4 << 20;
@@ -19,17 +19,12 @@ internal sealed class SliceReader(CostlyEvents wanted, AddedEvents events, Dicti
 
     public double TakeCostSeconds() => Interlocked.Exchange(ref costNs, 0) / 1e9;
 
-    public async Task ReadAsync(Stream input)
-    {
-        bool isKnownFormat = StreamedTrace.HeaderIn(await StreamedTrace.ReadStartAsync(input, CancellationToken.None)) is not null;
-        await (isKnownFormat ? StreamedTrace.ReadBlocksAsync(input, Take, CancellationToken.None) : input.CopyToAsync(Stream.Null));
-    }
+    public Task ReadAsync(Stream input) => StreamedTrace.ReadSideSessionAsync(input, Take);
 
-    private void Take(Span<byte> head, ReadOnlySpan<byte> content)
+    private void Take(ReadOnlySpan<byte> name, ReadOnlySpan<byte> content)
     {
         long lostBefore = lost.Count;
         var reader = new ByteReader(content);
-        ReadOnlySpan<byte> name = StreamedTrace.NameIn(head);
         if (name.SequenceEqual("EventBlock"u8))
         {
             TakeEvents(content);
@@ -54,7 +49,7 @@ internal sealed class SliceReader(CostlyEvents wanted, AddedEvents events, Dicti
             stacks.Clear();
         }
         events.Lose(lost.Count - lostBefore);
-        Interlocked.Add(ref costNs, (lost.Count - lostBefore) * EventNs);
+        Interlocked.Add(ref costNs, (lost.Count - lostBefore) * wanted.EventNs);
     }
 
     private void TakeEvents(ReadOnlySpan<byte> block)
@@ -64,7 +59,7 @@ internal sealed class SliceReader(CostlyEvents wanted, AddedEvents events, Dicti
         {
             lost.OnEvent(cursor.CaptureThread, cursor.Sequence);
             byte[]? stack = stacks.GetValueOrDefault(cursor.Event.StackId);
-            blockNs += EventNs + StackByteNs * (stack?.Length ?? 0);
+            blockNs += wanted.EventNs + StackByteNs * (stack?.Length ?? 0);
             if (types.TryGetValue(cursor.MetadataId, out (uint Id, Redactor.Rule? Rule) type))
             {
                 byte[] payload = Redactor.Apply(type.Rule, cursor.Event.Payload) ?? cursor.Event.Payload.ToArray();
