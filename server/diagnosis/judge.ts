@@ -45,6 +45,7 @@ function asRarePath(account: Account, verdict: Verdict): Verdict {
   return {
     ...verdict,
     kind: 'rare-slow-path',
+    stalls: true,
     title: `Rare slow path: ${formatCount(rare.length)} of the ${formatCount(count)} requests of ${name} spend ${formatMs(sumColumn(rare) / rare.length)} each in ${nameOf(account)}, against a median of ${formatMs(p50 ?? 0)}`,
     link: { metric: latencyMetric.id, request: keyOfCohort(name, 'slowest') },
   };

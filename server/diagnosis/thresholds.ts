@@ -30,8 +30,8 @@ export const least = {
   repeats: 3,
   callsPerRequest: 10,
   compiledRegexes: 100,
-  /** The cheapest throw and catch of .NET 8. Its native unwinder leaves no frame to measure. */
-  throwMs: 0.02,
+  /** A cheap throw and catch. Before .NET 9 it costs more, in native code that leaves no frame to measure. */
+  throwMs: { managed: 0.002, native: 0.015 },
   failingShare: 0.05,
   /** In the stacks of one moment. */
   waiters: { lock: 3, task: 4, await: 10 },

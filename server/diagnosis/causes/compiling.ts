@@ -1,10 +1,11 @@
+import { classifyFrames } from '../../analysis/select/methods/roles.ts';
 import { formatMs } from '../../contract/format.ts';
 import { Role } from '../../dotnet/frame-roles.ts';
 import { isBiased } from '../../model/sampler.ts';
 import type { Cause } from '../claim.ts';
 import { amountOf } from '../ledgers/entry.ts';
 import { least } from '../thresholds.ts';
-import { describeAmount, nameOf } from '../words/accounts.ts';
+import { describeAmount, namedFrames, nameOf } from '../words/accounts.ts';
 import { advice } from '../words/advice.ts';
 
 export const start: Cause = (account) => {
@@ -39,11 +40,14 @@ export const recompilation: Cause = (whole) => {
     return false;
   const isRegex = amountOf(regexes) > amountOf(others);
   const account = whole.ownedBy(isRegex ? regexes : others);
+  const builder = namedFrames(account).find(
+    ({ fn }) => classifyFrames(account.ledger.dataset)[fn] & (Role.buildsRegex | Role.buildsCode),
+  );
   return {
     kind: 'recompilation',
     nature: 'waste',
     account,
-    title: `${isRegex ? 'A regular expression' : 'Code or serializer metadata'} is compiled again and again, by ${nameOf(account)}, at a cost of ${describeAmount(account, account.own)}`,
+    title: `${isRegex ? 'A regular expression' : 'Code or serializer metadata'} is compiled again and again, by ${nameOf(account)}, ${builder ? `in ${account.labelOf(builder.fn)}, ` : ''}at a cost of ${describeAmount(account, account.own)}`,
     advice: isRegex ? advice.keepRegex : advice.keepBuilt,
   };
 };

@@ -5,7 +5,7 @@ import { formatShare, formatValue } from '../../contract/format.ts';
 import { isEntryPoint } from '../../dotnet/method-names.ts';
 import type { Cause } from '../claim.ts';
 import { amountOf, where } from '../ledgers/entry.ts';
-import { describeCallees, namedFrames, says } from '../words/accounts.ts';
+import { describeCallees, namedFrames, nameOf, says } from '../words/accounts.ts';
 import { advice } from '../words/advice.ts';
 
 const traps: [frame: RegExp, advice: string][] = [
@@ -38,7 +38,7 @@ export const computing: Cause = (account) => {
   )
     return false;
   if (isEntryPoint(name[owner]) && !frames.length && !findSource(ledger.dataset, owner)) return false;
-  const isOneRoute = route && route.amount > amountOf(own) / 2;
+  const isOneRoute = route && route.route.name !== nameOf(account) && route.amount > amountOf(own) / 2;
   return {
     kind: 'dominant-method',
     nature: 'work',

@@ -1,7 +1,7 @@
 import { formatCount, plural } from '../../contract/format.ts';
 import type { Cause } from '../claim.ts';
 import type { Account } from '../ledgers/accounts.ts';
-import { amountOf, sumBy, where, type Entry } from '../ledgers/entry.ts';
+import { amountOf, sumBy, throwMsOf, where, type Entry } from '../ledgers/entry.ts';
 import { areRetries, listFailures } from '../ledgers/charges.ts';
 import { least } from '../thresholds.ts';
 import { describeAmount, listMethods, says } from '../words/accounts.ts';
@@ -21,7 +21,9 @@ export const exceptions: Cause = (whole) => {
   const thrown = where(listFailures(whole.ledger, whole.owner), 'throwing');
   const isSeen = whole.shareOf(throwing) >= least.majorShare;
   const isCounted =
-    !!whole.owner && whole.family === 'processor' && least.throwMs * whole.shareOf(thrown) >= least.majorShare;
+    !!whole.owner &&
+    whole.family === 'processor' &&
+    throwMsOf(whole.ledger.dataset) * whole.shareOf(thrown) >= least.majorShare;
   if (!isSeen && !isCounted) return false;
   const account = whole.ownedBy(isSeen ? throwing : thrown);
   return {

@@ -1,6 +1,7 @@
 import type { Mechanism } from '../../contract/schemas/diagnosis.ts';
 import { findMetric, type Dataset } from '../../model/dataset.ts';
 import { none } from '../../model/spans.ts';
+import { least } from '../thresholds.ts';
 import type { UserStacks } from './user-stacks.ts';
 
 /** The entries of one family get their owners together, since a method's collections or throws are part of its work. */
@@ -58,6 +59,9 @@ export function entriesOfMetric(dataset: Dataset, id: string, mechanism: Mechani
   asyncNode.forEach((stack, row) => sums.set(stack, (sums.get(stack) ?? 0) + scale * weight[row]));
   return [...sums].map(([stack, amount]) => newEntry(stack, amount, mechanism));
 }
+
+export const throwMsOf = ({ description: { runtime = '' } }: Dataset): number =>
+  least.throwMs[/\.NET (9|\d\d)\./.test(runtime) ? 'managed' : 'native'];
 
 /** Those with any of these mechanisms or states. */
 export const where = (entries: Entry[], ...wanted: (Mechanism | Entry['state'])[]): Entry[] =>

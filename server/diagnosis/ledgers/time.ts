@@ -7,10 +7,18 @@ import type { Query } from '../../contract/query.ts';
 import type { Mechanism } from '../../contract/schemas/diagnosis.ts';
 import { findMetric, timeRows, type Dataset } from '../../model/dataset.ts';
 import { isExact } from '../../model/sampler.ts';
-import { least } from '../thresholds.ts';
 import { bookAwaits } from './awaits.ts';
 import { chargeConsequences } from './charges.ts';
-import { amountOf, entriesOfMetric, newEntry, where, type Entry, type Episode, type TimeLedger } from './entry.ts';
+import {
+  amountOf,
+  entriesOfMetric,
+  newEntry,
+  throwMsOf,
+  where,
+  type Entry,
+  type Episode,
+  type TimeLedger,
+} from './entry.ts';
 import { bookThreads } from './threads.ts';
 import { readUserStacks } from './user-stacks.ts';
 
@@ -71,7 +79,7 @@ export function bookTime(dataset: Dataset, query: Query): TimeLedger {
     entriesOfMetric(dataset, 'contention', 'lock').forEach((entry) =>
       book({ ...entry, family: 'lock', state: 'blocks' }),
     );
-    entriesOfMetric(dataset, 'exceptions', 'throwing', least.throwMs).forEach(book);
+    entriesOfMetric(dataset, 'exceptions', 'throwing', throwMsOf(dataset)).forEach(book);
   }
   if (dataset.description.timeUnit !== 'milliseconds') return ledger;
   if (!isExact(dataset) && dataset.runtime) {

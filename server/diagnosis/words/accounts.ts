@@ -24,6 +24,8 @@ export function listMethods({ dataset, stacks }: TimeLedger, entries: Entry[], a
 }
 
 export function nameOf(account: Account): string {
+  if (account.route && isGeneratedHandler(account.ledger.dataset.functions.name[account.owner]))
+    return account.route.route.name;
   if (account.owner) return labelOfOwner(account.ledger.dataset, account.owner);
   if (account.isMostly(({ node }) => account.ledger.stacks.method[node] > 0))
     return listMethods(account.ledger, account.own);
@@ -37,11 +39,12 @@ export const says = (account: Account, verb: string, name = nameOf(account)): st
   `${name} ${verb}${name.includes(' and ') ? '' : 's'}`;
 
 /** Such as "2.00 s" or "30.0 ms per request of GET /orders". */
-export function describeAmount({ ledger, route }: Account, some: Entry[]): string {
+export function describeAmount(account: Account, some: Entry[]): string {
+  const { ledger, route } = account;
   const { name, count = 0, open = 0 } = route?.latencies ?? {};
   const eachMs = Math.min(route?.amount ?? 0, amountOf(some)) / (count + open);
   return route && route.amount > amountOf(some) / 2 && eachMs >= natures.waste.requestMs
-    ? `${formatMs(eachMs)} per request of ${name}`
+    ? `${formatMs(eachMs)} per request${name === nameOf(account) ? '' : ` of ${name}`}`
     : formatValue(amountOf(some), ledger.dataset.description.timeUnit);
 }
 

@@ -51,6 +51,34 @@ const groupCalls = memoize((dataset: Dataset): Map<Route, CallGroup[]> => {
   return byRoute;
 });
 
+/** A pooled EF Core context asks only once a second whether anybody listens (its LoggingCacheTime). */
+const silenceMs = 1000;
+const leastSettled = 5;
+
+/** 1 for each followed request that began this long after the recording or its slice did. */
+const markSettled = memoize((dataset: Dataset): Uint8Array => {
+  const { kind, isFollowed, startMs } = routesOf(dataset).spans;
+  let sinceMs = Infinity;
+  return kind.map((each, span) => {
+    if (each !== SpanKind.request) return 0;
+    sinceMs = isFollowed[span] ? Math.min(sinceMs, startMs[span]) : Infinity;
+    return Number(startMs[span] >= sinceMs + silenceMs);
+  });
+});
+
+/** The share of a route's statements that were recorded. It is below 1 where the early requests evidently lack theirs. */
+function recordedShareOf(dataset: Dataset, route: Route, requests: Int32Array): number {
+  const [{ request, isFollowed }, isSettled] = [routesOf(dataset).spans, markSettled(dataset)];
+  const asking = new Set<number>();
+  for (const { kind, spans } of groupCalls(dataset).get(route) ?? [])
+    if (kind === 'database') for (const span of spans) asking.add(request[span]);
+  const [settled, followed] = asking.size
+    ? [isSettled, isFollowed].map((marks) => requests.filter((span) => marks[span]))
+    : [];
+  const alwaysAsks = settled && settled.length >= leastSettled && settled.every((span) => asking.has(span));
+  return alwaysAsks ? followed.filter((span) => asking.has(span)).length / followed.length : 1;
+}
+
 /** What these requests of a route call, longest in total first. `isChosen` marks them, unless they are all of its. */
 export function sumCalls(dataset: Dataset, route: Route, requests: Int32Array, isChosen?: Uint8Array): CallTotals[] {
   const routes = routesOf(dataset);
@@ -61,6 +89,7 @@ export function sumCalls(dataset: Dataset, route: Route, requests: Int32Array, i
   const marks = requests.length === route.requests.length ? undefined : (isChosen ?? markSpans(routes, requests));
   const scale = scaleOf(routes, requests) ?? { count: 0, time: 0 };
   const followed = requests.reduce((sum, span) => sum + isFollowed[span], 0);
+  const recorded = recordedShareOf(dataset, route, requests);
   return (groupCalls(dataset).get(route) ?? [])
     .map(({ kind, name, caller, spans }): CallTotals => {
       let [count, errors, untimed, total, queued, connecting, body] = [0, 0, 0, 0, 0, 0, 0];
@@ -76,9 +105,12 @@ export function sumCalls(dataset: Dataset, route: Route, requests: Int32Array, i
         else if (status[span] === SpanStatus.untimed) untimed++;
       }
       const each = count > untimed ? total / (count - untimed) : null;
-      const perRequest = shareOf(count, followed);
-      [count, errors, untimed] = [count, errors, untimed].map((seen) => Math.round(scale.count * seen));
-      [total, queued, connecting, body] = [total, queued, connecting, body].map((seenMs) => scale.time * seenMs);
+      const share = kind === 'database' ? recorded : 1;
+      const perRequest = shareOf(count, share * followed);
+      [count, errors, untimed] = [count, errors, untimed].map((seen) => Math.round((scale.count * seen) / share));
+      [total, queued, connecting, body] = [total, queued, connecting, body].map(
+        (seenMs) => (scale.time * seenMs) / share,
+      );
       return { kind, name, count, perRequest, errors, total, queued, connecting, body, untimed, each, caller };
     })
     .filter(({ count }) => count > 0)

@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { defaultQuery, parseQuery, type Query } from '../../../contract/query.ts';
+import { SpanKind } from '../../../model/spans.ts';
 import { runQuery } from '../../../queries/run.ts';
 import { examples } from '../../../testing/programs.ts';
 import { committedRecording, openProfile } from '../../../testing/recordings.ts';
@@ -23,7 +24,7 @@ async function open(name = example) {
       parameters,
     );
   const total = (changes: Partial<Query>) => ask('graph', changes).frames[0].inclusive;
-  return { ask, total, routes: ask('requests').routes };
+  return { dataset, ask, total, routes: ask('requests').routes };
 }
 
 const clientOf = (name: string) =>
@@ -56,15 +57,28 @@ test('calls in parallel take longer in all than their request awaits', async () 
   expect(sumOf(calls, ({ total }) => total)).toBeGreaterThan(1.3 * time.awaiting);
 });
 
+test("statements that a pooled EF Core context keeps to itself at first do not lower a route's count", async () => {
+  const { dataset, routes } = await open();
+  const { kind, request, startMs } = dataset.spans;
+  const silent = request.map((own, span) => (kind[span] === SpanKind.database && startMs[own] < 1200 ? -1 : own));
+  const changed = { ...dataset, spans: { ...dataset.spans, request: silent } };
+  const callOf = (all) => all.find(({ name }) => name === 'GET /orders').calls[0];
+  expect(silent).not.toEqual(request);
+  expect(callOf(runQuery('requests', [changed], defaultQuery, { offset: 0, limit: 50 }).routes)).toMatchObject({
+    perRequest: expect.closeTo(40),
+    count: callOf(routes).count,
+  });
+});
+
 test('a healthy service raises nothing', async () => {
   expect((await open('healthy-service')).ask('findings').findings).toEqual([]);
 });
 
 test.each([
   ['slow-dependency', /Supplier.GetQuoteAsync waits .* GET \/quote, .* "GET 127.0.0.1:\d+\/quotes"/],
-  ['blocking-io', /GET \/report on .* "SELECT sleep_ms\(\?\)"/],
+  ['blocking-io', /GET \/report spends .* "SELECT sleep_ms\(\?\)"/],
   ['blocking-io', /GetLegacyQuote spends .* synchronous HTTP/],
-  ['repeated-calls', /OrderService.ListOrdersAsync .* GET \/orders on 40 of/],
+  ['repeated-calls', /OrderService.ListOrdersAsync makes 40 per request of GET \/orders/],
   ['async-lock', /GET \/reserve .* OrderService.ReserveAsync/],
   ['rare-slow-path', /GET \/search .* OrderService.RebuildIndex/],
   ['pending-requests', /3 of the requests of GET \/never .* OrderService.WaitForPaymentAsync/],
