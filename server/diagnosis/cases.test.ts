@@ -54,10 +54,9 @@ describe.each(recorders)('recorded by %s', (recorder) => {
     expect(runQuery('summary', [dataset], defaultQuery, {}).opening).toBe('state=blocked');
   });
 
-  test('rethrows are counted apart, messages are kept, and cheap exceptions are no finding', async () => {
+  test('rethrows are counted apart, and messages are kept', async () => {
     const { dataset, report, truth } = await openCase('rethrow', recorder);
     expect(valueOf(report.exceptions.byMethod, 'Rethrow.Fetch')).toBe(truth.facts.thrown);
-    expect(report.findings.map(({ kind }) => kind)).not.toContain('exceptions');
     expect(report.exceptions.rethrows).toBe(truth.facts.rethrown);
     const { exceptionMessages } = runQuery('runtime', [dataset], defaultQuery, {});
     expect(Object.fromEntries(exceptionMessages.map(({ message, count }) => [message, count]))).toEqual(

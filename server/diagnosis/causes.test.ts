@@ -28,6 +28,16 @@ test.each([
   ['blocking-io', 'a worker runs queries', loop(query)],
   ['blocking-io', 'a worker flushes a file', loop(`${core}IO.RandomAccess.FlushToDisk`)],
   ['blocking-call', 'a request sleeps', requests(`Get;${core}Threading.Thread.Sleep`)],
+  [
+    'blocking-call?',
+    "a step of a worker's loop sleeps",
+    Array(20).fill(`Loop;Poll;${core}Threading.Thread.Sleep 199\nLoop;Save 1m`).join('\n'),
+  ],
+  [
+    'exceptions',
+    'an awaiter rethrows',
+    requests(`Get;${core}Runtime.CompilerServices.TaskAwaiter.HandleNonSuccess;${core}Runtime.EH.DispatchEx`),
+  ],
   ['lock', 'requests queue at a semaphore', requests(`Get;${semaphore}`)],
   ['stuck', 'two threads wait for locks throughout', `1: A;${lock} 4000\n2: B;${lock} 4000`],
   ['blocking-io', 'four methods share one query', [...'ABCD'].map((name) => requests(`${name};${query}`)).join('\n')],
@@ -41,6 +51,7 @@ test.each([
   ['a consumer of a semaphore', loop(semaphore)],
   ['a consumer that keeps a pool thread', loop(semaphore, `${pool};${dispatch};Loop`)],
   ['a consumer of a channel', loop(`${core}Threading.Tasks.Task.InternalWaitCore`)],
+  ['a worker that mostly rests', Array(20).fill(`Loop;Work 60m\nLoop;${core}Threading.Thread.Sleep 140`).join('\n')],
   ['a loop that sleeps', loop(`${core}Threading.Thread.Sleep`)],
   ["the profiler's counters", `${core}Diagnostics.Tracing.CounterGroup.PollForValues;${core}GC.GetTotalMemory 3000m`],
   ["a library's own thread", 'Serilog!Serilog.Sinks.Pump.Run 3000m'],
@@ -110,4 +121,14 @@ test('saved counters get the findings that live ones do', async () => {
     { kind: 'heap-growth', title: expect.stringContaining('from 1.00 MB to 13.8 GB') },
     { kind: 'cpu', impact: { share: expect.closeTo(0.5, 1) } },
   ]);
+});
+
+test('a job that takes every core of a server for a moment is found, with its period', () => {
+  const server =
+    'Microsoft.AspNetCore.Server.Kestrel.Core!Microsoft.AspNetCore.Server.Kestrel.Core.Internal.Http.HttpProtocol+<ProcessRequests>d__1.MoveNext';
+  const round = (thread: number) =>
+    `${thread}: ${pool} 2799\n${thread}: ${server};Get 1m\n${thread}: ${pool};${dispatch};Job.Hash 200m`;
+  const stacks = [1, 1, 1, 2, 2, 2].map(round).join('\n');
+  expect(findingsOf(drawProfile(stacks, { coreCount: 2 }))[0].title).toMatch(/^Job.Hash .* 200 ms every 3.00 s$/);
+  expect(findingsOf(drawProfile(stacks, { coreCount: 8 }))).toEqual([]);
 });

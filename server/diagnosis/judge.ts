@@ -45,7 +45,6 @@ function asRarePath(account: Account, verdict: Verdict): Verdict {
   return {
     ...verdict,
     kind: 'rare-slow-path',
-    stalls: true,
     title: `Rare slow path: ${formatCount(rare.length)} of the ${formatCount(count)} requests of ${name} spend ${formatMs(sumColumn(rare) / rare.length)} each in ${nameOf(account)}, against a median of ${formatMs(p50 ?? 0)}`,
     link: { metric: latencyMetric.id, request: keyOfCohort(name, 'slowest') },
   };
@@ -78,6 +77,8 @@ export function judgeAccounts(ledger: TimeLedger, accounts: Account[]): Claim[] 
     ledger,
     accounts.filter((_, index) => !owned[index]),
   ).map(judge);
-  const explained = [...owned, ...pooled].flatMap((claim) => claim?.consequences?.map(({ kind }) => kind) ?? []);
+  // What is left beside a finding of its kind is mostly the same cause, under a frame into which it was inlined.
+  const consequences = [...owned, ...pooled].flatMap((claim) => claim?.consequences ?? []);
+  const explained = [...owned, ...consequences].map((each) => each?.kind);
   return [...owned, ...pooled.filter((claim) => claim && !explained.includes(claim.kind))].filter((claim) => !!claim);
 }

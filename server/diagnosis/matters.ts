@@ -3,7 +3,7 @@ import { timeRows } from '../model/dataset.ts';
 import type { Verdict } from './claim.ts';
 import type { Account } from './ledgers/accounts.ts';
 import { memoize } from '../analysis/support/memo.ts';
-import { amountOf, findMoments, sumBy, type Entry, type TimeLedger } from './ledgers/entry.ts';
+import { amountOf, findEpisodes, findMoments, sumBy, where, type Entry, type TimeLedger } from './ledgers/entry.ts';
 import { least, natures } from './thresholds.ts';
 
 /** Every program is busy while it starts. */
@@ -14,8 +14,11 @@ const isOnThreads = ({ isAwait, request, mechanism }: Entry): boolean =>
   (!isAwait || request < 0) && mechanism !== 'core';
 
 /** A thread that may be parked, and the recording's own work, make no cause any smaller. */
-const isBeyondDoubt = ({ family, mechanism }: Entry): boolean =>
-  family !== 'stuck' && mechanism !== 'unknown' && (family !== 'runtime' || mechanism === 'computing');
+const isBeyondDoubt = ({ family, mechanism, isPresumed }: Entry): boolean =>
+  family !== 'stuck' &&
+  !(family === 'sleep' && isPresumed) &&
+  mechanism !== 'unknown' &&
+  (family !== 'runtime' || mechanism === 'computing');
 
 const threadsTotalOf = memoize(({ entries }: TimeLedger) =>
   amountOf(entries.filter((entry) => isOnThreads(entry) && isBeyondDoubt(entry))),
@@ -31,7 +34,7 @@ function takesThreads(account: Account, { share, load }: (typeof natures)['work'
   if ((amount || core) < share * threadsTotalOf(ledger) || (samples && samples < least.samples)) return false;
   if (unit !== 'milliseconds') return true;
   // A program that is kept from the processor is no less busy, but on a crowded machine one at rest queues too.
-  const busy = amount ? amount + Math.min(core, amount) : core;
+  const busy = amount ? amount + Math.min(core, least.repeats * amount) : core;
   return (
     busy >= Math.max(least.amountMs, load * ledger.durationMs) ||
     findMoments(own, least.burstMs).some(({ startMs, durationMs }) => startMs + durationMs > startUpMs + least.burstMs)
@@ -46,12 +49,22 @@ function slowsRoute({ route }: Account, requestMs: number): boolean {
   );
 }
 
+/** A lock and a collection hold others up, and in a server so does work that takes every core. */
 function stallsOthers(account: Account): boolean {
-  const held = account.of('lock', 'collecting');
-  const all = account.ledger.entries.filter(({ mechanism }) => mechanism === held[0]?.mechanism);
+  const { entries, hasClients, dataset } = account.ledger;
+  const [held, running] = [account.of('lock', 'collecting'), where(account.own, 'runs')];
+  const lengthOf = (some: Entry[]): number => sumOf(findMoments(some, least.stallMs), ({ durationMs }) => durationMs);
+  if (
+    amountOf(held) >= least.majorShare * amountOf(where(entries, held[0]?.mechanism)) &&
+    lengthOf(held) >= least.amountMs
+  )
+    return true;
+  const apart = hasClients && account.owner ? running.filter(({ request }) => request < 0) : [];
+  const fullMs = amountOf(apart) / (dataset.description.coreCount ?? Infinity);
   return (
-    amountOf(held) >= least.majorShare * amountOf(all) &&
-    sumOf(findMoments(held, least.stallMs), ({ durationMs }) => durationMs) >= least.amountMs
+    fullMs >=
+      Math.max(least.amountMs, least.lastingShare * sumOf(findEpisodes(apart), ({ durationMs }) => durationMs)) &&
+    lengthOf(apart) > fullMs / 2
   );
 }
 

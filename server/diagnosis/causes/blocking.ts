@@ -55,6 +55,14 @@ export const blocking: Cause = (account) => {
     };
   if (family !== 'io') {
     const title = `Blocking call: ${says(account, 'block')} for ${amount}${what ? ` in ${what}` : describeCallees(account)}`;
+    if (account.isMostly(({ isPresumed }) => !!isPresumed))
+      return {
+        kind: 'blocking-call',
+        nature: 'ambient',
+        title,
+        advice: 'It has a thread of its own, so that may be meant.',
+        isUncertain: true,
+      };
     return !!(account.owner || what) && { kind: 'blocking-call', nature: 'work', title, advice: freeing };
   }
   const isCommit = isFlushed && role === Role.database;

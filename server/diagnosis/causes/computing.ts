@@ -41,7 +41,9 @@ export const computing: Cause = (account) => {
   const isOneRoute = route && route.route.name !== nameOf(account) && route.amount > amountOf(own) / 2;
   return {
     kind: 'dominant-method',
-    nature: 'work',
+    // A program without clients that rests half of the time is hardly held up by its computing.
+    nature: ledger.hasClients || amountOf(ledger.entries) >= ledger.durationMs / 2 ? 'work' : 'ambient',
+    stalls: true,
     title: `${says(account, 'take')} ${takes}${isOneRoute ? ` in ${route.route.name}` : ''}${describeCallees(account, frames)}`,
     advice: traps.find(([frame]) => account.has(frame))?.[1],
   };

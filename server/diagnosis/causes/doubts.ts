@@ -28,6 +28,9 @@ function mayBeBias({ ledger: { dataset, entries }, own, entries: all }: Account)
   return most > evidence / 2 && evidence - most < least.majorShare * running;
 }
 
+/** Events or waits bear these out. */
+const soundKinds = ['gc', 'lock', 'async-lock', 'rare-slow-path'];
+
 /** Why running time may not be what it seems. An exact sampler sees a thread only while it runs, and wherever it is. */
 export function withDoubt(account: Account, verdict: Verdict): Verdict {
   const { dataset, entries } = account.ledger;
@@ -35,7 +38,7 @@ export function withDoubt(account: Account, verdict: Verdict): Verdict {
     isExact(dataset) ||
     verdict.isUncertain ||
     !account.owner ||
-    verdict.stalls ||
+    soundKinds.includes(verdict.kind) ||
     !account.isMostly(({ state }) => state === 'runs')
   )
     return verdict;

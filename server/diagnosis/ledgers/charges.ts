@@ -1,5 +1,4 @@
 import { Coverage } from '../../analysis/derive/states/overlap.ts';
-import { classifyFrames } from '../../analysis/select/methods/roles.ts';
 import { findPoolQueue } from '../../analysis/views/overview/pool-queue.ts';
 import { sumCalls } from '../../analysis/views/requests/calls.ts';
 import { routesOf } from '../../analysis/views/requests/routes.ts';
@@ -24,8 +23,27 @@ export function listFailures({ dataset, stacks }: TimeLedger, method: number): E
 
 /** Pauses are retries if something beneath their method fails about as often. */
 export function areRetries(ledger: TimeLedger, method: number, pauses: Entry[]): boolean {
-  const failed = method && amountOf(pauses) >= least.amountMs ? amountOf(listFailures(ledger, method)) : 0;
+  const failed = method ? amountOf(listFailures(ledger, method)) : 0;
   return failed >= least.repeats && failed >= countWaits(pauses) / 2 && failed <= least.repeats * countWaits(pauses);
+}
+
+/**
+ * A pause between attempts holds up work, even on a thread of its own. So may one in a step of a loop, which has work outside
+ * that step. A pause in the loop itself only paces it.
+ */
+function wakeSleepers(ledger: TimeLedger): void {
+  const { entries, resting, stacks } = ledger;
+  for (const [method, pauses] of groupBy(where(resting, 'sleeping'), ({ node }) => stacks.method[node])) {
+    if (!method || amountOf(pauses) < least.amountMs) continue;
+    const [threads, isInside] = [new Set(pauses.map(({ thread }) => thread)), passesThrough(stacks, method)];
+    const outside = entries.filter(
+      (entry) => threads.has(entry.thread) && stacks.method[entry.node] && !isInside(entry),
+    );
+    const isStep = !pauses[0].isAwait && Math.min(countWaits(outside), countWaits(pauses)) >= least.repeats;
+    const isPresumed = !areRetries(ledger, method, pauses);
+    if (isStep || !isPresumed)
+      for (const entry of pauses) entries.push(Object.assign(entry, { state: 'blocks', isPresumed }));
+  }
 }
 
 /** Where a method makes one call many times, preparing each and reading its answer are part of the calls. */
@@ -75,9 +93,8 @@ function chargeCollections({ dataset, stacks: { method, call, zone }, entries }:
 }
 
 /** The wait for a thread belongs to what filled the pool. A batch that queues all its work at once waits for nothing. */
-function chargeQueue({ dataset, entries }: TimeLedger): void {
+function chargeQueue({ dataset, entries, hasClients }: TimeLedger): void {
   const inPool = entries.filter(({ isInWork, state }) => isInWork && state !== 'caused');
-  const hasClients = classifyFrames(dataset).some((roles) => roles & Role.servesRequests);
   const queuedMs =
     hasClients || amountOf(where(inPool, 'blocks')) > amountOf(inPool) / 2 ? findPoolQueue(dataset)?.waitedMs : 0;
   // In pieces, so that it can be shared out.
@@ -88,11 +105,8 @@ function chargeQueue({ dataset, entries }: TimeLedger): void {
 
 /** Moves each entry to the stack and the family that answer for it. */
 export function chargeConsequences(ledger: TimeLedger): void {
-  const { entries, resting, stacks } = ledger;
-  // A pause between attempts holds up work, even on a thread of its own.
-  for (const [method, pauses] of groupBy(where(resting, 'sleeping'), ({ node }) => stacks.method[node]))
-    if (areRetries(ledger, method, pauses))
-      for (const entry of pauses) entries.push(Object.assign(entry, { state: 'blocks' }));
+  const { entries, stacks } = ledger;
+  wakeSleepers(ledger);
   setStartApart(ledger);
   joinRepeatedCalls(ledger);
   // The logger's own thread works only because of the calls.

@@ -25,7 +25,7 @@ export interface Entry {
   isAwait?: boolean;
   /** It took a thread of the pool or of a server. */
   isInWork?: boolean;
-  /** It counts as running only because nothing says that it waited. */
+  /** It counts as running, or as holding up work, only because nothing says otherwise. */
   isPresumed?: boolean;
 }
 
@@ -37,6 +37,8 @@ export interface TimeLedger {
   resting: Entry[];
   /** 0 where the format does not say. */
   durationMs: number;
+  /** It serves requests, whether or not they were recorded. */
+  hasClients: boolean;
 }
 
 export type Episode = { startMs: number; durationMs: number };

@@ -91,7 +91,9 @@ export function bookThreads({ dataset, stacks }: TimeLedger, query: Query, book:
     if (isReady ? context & knownWait && !(context & Context.spins) : !runs && !holdsUpWork(context)) continue;
 
     const isContended = !runs && (contended?.get(thread[row])?.within(atMs, weight[row]) ?? 0) > weight[row] / 2;
-    const roles = stacks.roles[stack] | (isContended ? Role.takesLock : 0);
+    // An awaiter that runs without waiting is throwing what it awaited.
+    const passed = runs && !(context & (knownWait | Context.spins)) ? Role.waitsForTask : 0;
+    const roles = (stacks.roles[stack] & ~passed) | (isContended ? Role.takesLock : 0);
     const [, family = runs ? 'processor' : 'wait', running = 'computing', waiting = 'waiting'] =
       byRole.find(([some]) => roles & some) ?? [];
     const isInWork = (context & Context.inWork) !== 0;

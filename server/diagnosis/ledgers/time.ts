@@ -1,10 +1,12 @@
 import { awaitMetric } from '../../analysis/derive/awaits/follow-awaits.ts';
 import { Coverage } from '../../analysis/derive/states/overlap.ts';
 import { stateTotals } from '../../analysis/derive/states/totals.ts';
+import { classifyFrames } from '../../analysis/select/methods/roles.ts';
 import { sumColumn, sumOf } from '../../analysis/support/sums.ts';
 import { durationOf } from '../../analysis/views/threads/duration.ts';
 import type { Query } from '../../contract/query.ts';
 import type { Mechanism } from '../../contract/schemas/diagnosis.ts';
+import { Role } from '../../dotnet/frame-roles.ts';
 import { findMetric, timeRows, type Dataset } from '../../model/dataset.ts';
 import { isExact } from '../../model/sampler.ts';
 import { bookAwaits } from './awaits.ts';
@@ -66,7 +68,15 @@ function carveOut(entries: Entry[], mechanism: Mechanism, events: Episode[]): vo
 export function bookTime(dataset: Dataset, query: Query): TimeLedger {
   const windows = query.measured ? (dataset.measuredMs ?? []) : [];
   const durationMs = query.measured ? sumOf(windows, ([start, end]) => end - start) : durationOf(dataset);
-  const ledger: TimeLedger = { dataset, stacks: readUserStacks(dataset), entries: [], resting: [], durationMs };
+  const hasClients = classifyFrames(dataset).some((roles) => roles & Role.servesRequests);
+  const ledger: TimeLedger = {
+    hasClients,
+    dataset,
+    stacks: readUserStacks(dataset),
+    entries: [],
+    resting: [],
+    durationMs,
+  };
   const [sampled, awaited] = [timeRows(dataset).weight, findMetric(dataset, awaitMetric.id)?.rows.weight ?? []];
   const book = bookInto(ledger, sampled.length, () => stateTotals(dataset, query).running);
   bookThreads(ledger, query, book);

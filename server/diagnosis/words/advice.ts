@@ -1,12 +1,12 @@
 /** Each of these has a program in helper-dotnet/Cases.Remedies that gets faster by following it. */
 export const advice = {
   keepRegex: 'Build it once: keep the Regex in a static field, or use [GeneratedRegex].',
-  keepBuilt: 'Build the options, serializer or delegate once, and reuse it.',
+  keepBuilt: 'Build the options, mapping, template or delegate once, and reuse it.',
   testFirst: 'Test first, or use a Try method.',
   buildString: 'Each concatenation copies the whole text: use a StringBuilder.',
   clearTracker:
     'Change detection compares all that the context tracks, at every call. Save once for many rows, or clear its ChangeTracker.',
-  rentArrays: 'Rent large arrays from ArrayPool, or reuse them.',
+  rentArrays: 'Reuse that memory: rent arrays from ArrayPool, and build texts in a StringBuilder.',
   leaveCollections: 'Leave the timing of collections to the runtime.',
   reuseObjects: 'Allocate less there, above all of what stays alive for a while.',
   logLess: 'Log less on this path: raise the level, or write one line for a batch.',

@@ -1,6 +1,7 @@
 import { sumOf } from '../../analysis/support/sums.ts';
 import { sumCalls, type CallTotals } from '../../analysis/views/requests/calls.ts';
 import { formatMs } from '../../contract/format.ts';
+import { Role } from '../../dotnet/frame-roles.ts';
 import type { Account } from '../ledgers/accounts.ts';
 import { least } from '../thresholds.ts';
 import { describeCallees } from './accounts.ts';
@@ -10,9 +11,13 @@ export const quote = ({ name }: CallTotals): string =>
   `"${name.length > longestName ? `${name.slice(0, longestName)}…` : name}"`;
 
 /** The calls of its route that make up a fair part of an account. */
-export function callsOf({ family, route, ledger }: Account): CallTotals[] {
+export function callsOf(account: Account): CallTotals[] {
+  const { family, route, ledger } = account;
   if (family !== 'io' || !route) return [];
-  const calls = sumCalls(ledger.dataset, route.route, route.requests).filter(({ kind }) => kind !== 'activity');
+  const isOnDatabase = account.isMostly(({ node }) => !!(ledger.stacks.roles[node] & Role.database));
+  const calls = sumCalls(ledger.dataset, route.route, route.requests).filter(
+    ({ kind }) => kind !== 'activity' && !(isOnDatabase && kind === 'http'),
+  );
   const total = sumOf(calls, (call) => call.total);
   return calls.filter((call) => call.total >= least.majorShare * total || (!call.total && call.untimed));
 }
