@@ -8,7 +8,7 @@ export const mechanisms = {
   logging: { label: 'logging', hue: 95 },
   spinning: { label: 'spinning', hue: 10 },
   lock: { label: 'waiting for a lock', hue: 315 },
-  disk: { label: 'disk', hue: 190 },
+  disk: { label: 'using files', hue: 190 },
   dependency: { label: 'waiting for a dependency', hue: 168 },
   sleeping: { label: 'sleeping', hue: 235 },
   waiting: { label: 'waiting', hue: 212 },

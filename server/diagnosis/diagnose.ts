@@ -64,6 +64,12 @@ export const diagnose = memoize((dataset: Dataset): Findings => {
   }));
   return {
     findings: rank(dataset, claims, measured),
-    ledger: { ...summary, total: sumOf(parts, ({ amount }) => amount), parts, unmeasured },
+    ledger: {
+      ...summary,
+      label: summary.label + (measured ? ' in the measured iterations' : ''),
+      total: sumOf(parts, ({ amount }) => amount),
+      parts,
+      unmeasured,
+    },
   };
 });

@@ -61,7 +61,10 @@ function judge(whole: Account): Claim | undefined {
   const verdict = asRarePath(account, found);
   return {
     link: linkTo(ledger, own.length ? own : account.entries, owner),
-    ...withDoubt(account, { ...verdict, title: verdict.title + describeCaller(account) + describePeriod(account) }),
+    ...withDoubt(account, {
+      ...verdict,
+      title: verdict.title + describeCaller(account, verdict.title) + describePeriod(account),
+    }),
     subject: owner,
     impact: { amount, unit: ledger.dataset.metrics[0].info.unit, share: amount / amountOf(ledger.entries) },
     consequences: listConsequences(account, verdict.kind),

@@ -77,7 +77,7 @@ describe('under an exact sampler', () => {
     ],
     [
       `Main;Purge;${core}GC.Collect;native![Garbage collection] 800\nMain 200`,
-      'Forced collections: Purge asks for them, and collections take 800 ms',
+      'Forced collections: Purge asks for them, and collections cost the threads 800 ms',
     ],
   ])('native frames count for the method above them (%#)', (stacks, title) => {
     const runtime = {

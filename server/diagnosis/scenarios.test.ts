@@ -107,6 +107,9 @@ test('compiling and pauses are booked from runtime events, and a starved pool al
   };
   expect(findingsOf({ ...drawProfile('Main;Load 1000m'), runtime })).toMatchObject([
     { title: 'First calls: 600 ms go to compiling, against 400 ms in your code', impact: { amount: 600, share: 0.6 } },
-    { title: 'GC pressure: Load allocates, and collections take 300 ms (0 of 8 are full)', impact: { share: 0.4 } },
+    {
+      title: 'GC pressure: Load allocates, and collections cost the threads 300 ms (0 of 8 are full)',
+      impact: { share: 0.4 },
+    },
   ]);
 });

@@ -22,9 +22,7 @@
   const shownAtFirst = { findings: 3, warnings: 2 };
   let isExpanded = $state(false);
   const hiddenCount = $derived(
-    (findings.length ? (ledger?.unmeasured.length ?? 0) : 0) +
-      Math.max(0, findings.length - shownAtFirst.findings) +
-      Math.max(0, warnings.length - shownAtFirst.warnings),
+    Math.max(0, findings.length - shownAtFirst.findings) + Math.max(0, warnings.length - shownAtFirst.warnings),
   );
   const viewOf = (query: string): Query => ({
     ...parseQuery(new URLSearchParams(query)),

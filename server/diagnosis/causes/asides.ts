@@ -20,7 +20,7 @@ export function findFailingRoutes(dataset: Dataset): Claim[] {
       const from = failure?.fn ? ` from ${methodsOf(dataset).labelOf(failure.fn)}` : '';
       return {
         kind: 'errors',
-        title: `${formatCount(errors)} of the ${formatCount(count)} requests of ${name} fail${codes.length ? ` with ${codes.join(' or ')}` : ''}${failure ? `, ${formatCount(failure.count)} of them by ${failure.exception}${from}` : ''}`,
+        title: `${formatCount(errors)} of the ${formatCount(count)} requests of ${name} fail${codes.length ? ` with ${codes.join(' or ')}` : ''}${failure ? `, ${failure.count < errors ? `${formatCount(failure.count)} of them ` : ''}by ${failure.exception}${from}` : ''}`,
         link: { view: 'requests', request: name },
         subject: failure?.fn,
         impact: { amount: errors, unit: 'count', share: errors / all },

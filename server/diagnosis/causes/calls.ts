@@ -1,5 +1,4 @@
 import { isPoolShort } from '../../analysis/views/overview/pool-queue.ts';
-import { formatMs } from '../../contract/format.ts';
 import { formatPerRequest } from '../../contract/route-cells.ts';
 import { SpanStatus } from '../../model/spans.ts';
 import type { Cause, Verdict } from '../claim.ts';
@@ -19,7 +18,7 @@ export const repeatedCalls: Cause = (account) => {
     call && {
       kind: 'repeated-calls',
       nature: 'repetition',
-      title: `Repeated ${call.kind === 'database' ? 'query' : 'call'}: ${says(account, 'make')} ${formatPerRequest(call.perRequest)} per request of ${account.route?.route.name}, which take ${formatMs(amountOf(account.own))} in all, each ${quote(call)}`,
+      title: `Repeated ${call.kind === 'database' ? 'query' : 'call'}: ${says(account, 'make')} ${formatPerRequest(call.perRequest)} per request of ${account.route?.route.name}, each ${quote(call)}`,
       advice: advice.batch,
       ...ofRoute(account),
     }

@@ -33,7 +33,7 @@ export const collections: Cause = (whole) => {
   const who = account.owner ? nameOf(account) : listMethods(whole.ledger, collecting);
   const gcs = dataset.runtime?.gcs ?? [];
   const full = gcs.filter(({ generation }) => generation === 2).length;
-  const cost = `collections take ${formatMs(amountOf(collecting))}${gcs.length > 1 ? ` (${formatCount(full)} of ${formatCount(gcs.length)} are full)` : ''}`;
+  const cost = `collections cost the threads ${formatMs(amountOf(collecting))}${gcs.length > 1 ? ` (${formatCount(full)} of ${formatCount(gcs.length)} are full)` : ''}`;
   const found = { kind: 'gc', nature: 'waste', account, stalls: true } as const;
   if (areMostly(dataset, /^Induced/) || account.has(/^System\.GC\._?Collect$/)) {
     const title = `Forced collections: ${says(account, 'ask', who || 'the program')} for them, and ${cost}`;

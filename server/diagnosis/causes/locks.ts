@@ -38,7 +38,7 @@ export const lock: Cause = (account) => {
   const [[doing]] = sumBy(own, ({ mechanism }) => mechanism);
   return {
     ...found,
-    title: `${heading}: ${waiting} while its holder is ${doing === 'disk' ? 'at the disk' : mechanisms[doing].label} in ${nameOf(account)}`,
+    title: `${heading}: ${waiting} while its holder is ${mechanisms[doing].label} in ${nameOf(account)}`,
     advice: advice.leaveLock,
   };
 };

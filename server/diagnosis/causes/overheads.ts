@@ -29,7 +29,7 @@ export const finalizer: Cause = (account) => {
     title: `Slow finalizer: ${account.labelOf(stacks.outermost[account.own[0].node])} holds the only finalizer thread for ${formatMs(amountOf(account.own))}`,
     advice: isUncertain ? 'That may be time between finalizers, which a conversion does not show.' : '',
     isUncertain,
-    link: { state: 'all', selected: linkTo(account.ledger, account.own, account.owner).focus },
+    link: { state: 'all', focus: linkTo(account.ledger, account.own, account.owner).focus },
   };
 };
 

@@ -4,6 +4,7 @@ import { sumCalls } from '../../analysis/views/requests/calls.ts';
 import { routesOf } from '../../analysis/views/requests/routes.ts';
 import { Role } from '../../dotnet/frame-roles.ts';
 import { countCompiledRegexes } from '../../dotnet/method-names.ts';
+import { isBiased } from '../../model/sampler.ts';
 import { SpanKind, SpanStatus } from '../../model/spans.ts';
 import { least } from '../thresholds.ts';
 import { amountOf, charge, countWaits, entriesOfMetric, findEpisodes, groupBy } from './entry.ts';
@@ -28,8 +29,8 @@ export function areRetries(ledger: TimeLedger, method: number, pauses: Entry[]):
 }
 
 /**
- * A pause between attempts holds up work, even on a thread of its own. So may one in a step of a loop, which has work outside
- * that step. A pause in the loop itself only paces it.
+ * A pause between attempts holds up work, even on a thread of its own. So may one in a step, after which its thread works
+ * elsewhere. A pause in the loop itself only paces it.
  */
 function wakeSleepers(ledger: TimeLedger): void {
   const { entries, resting, stacks } = ledger;
@@ -37,9 +38,10 @@ function wakeSleepers(ledger: TimeLedger): void {
     if (!method || amountOf(pauses) < least.amountMs) continue;
     const [threads, isInside] = [new Set(pauses.map(({ thread }) => thread)), passesThrough(stacks, method)];
     const outside = entries.filter(
-      (entry) => threads.has(entry.thread) && stacks.method[entry.node] && !isInside(entry),
+      (entry) =>
+        threads.has(entry.thread) && entry.startMs > pauses[0].startMs && stacks.method[entry.node] && !isInside(entry),
     );
-    const isStep = !pauses[0].isAwait && Math.min(countWaits(outside), countWaits(pauses)) >= least.repeats;
+    const isStep = !pauses[0].isAwait && countWaits(outside) >= least.repeats;
     const isPresumed = !areRetries(ledger, method, pauses);
     if (isStep || !isPresumed)
       for (const entry of pauses) entries.push(Object.assign(entry, { state: 'blocks', isPresumed }));
@@ -59,11 +61,14 @@ function joinRepeatedCalls({ dataset, stacks, entries }: TimeLedger): void {
 }
 
 /** Compiling that dies down is a start, and belongs to no one method. What goes on is some method's doing. */
-function setStartApart({ dataset: { tree, functions }, stacks, entries, durationMs }: TimeLedger): void {
+function setStartApart({ dataset, stacks, entries, durationMs }: TimeLedger): void {
+  const { tree, functions } = dataset;
   const compiling = where(entries, 'compiling').filter(({ family }) => family !== 'runtime');
   const built = compiling.filter(({ node }) => stacks.roles[node] & (Role.buildsRegex | Role.buildsCode));
   const tenths = new Set(built.map(({ startMs }) => Math.floor((10 * startMs) / durationMs)));
-  if (tenths.size >= 10 * least.lastingShare || countCompiledRegexes(functions.name) >= least.compiledRegexes) return;
+  // The runtime's sampler sees little of the building, but each expression leaves its own methods.
+  const isProven = isBiased(dataset) && countCompiledRegexes(functions.name) >= least.compiledRegexes;
+  if (tenths.size >= 10 * least.lastingShare || isProven) return;
   for (const entry of compiling) entry.family = 'start';
   if (amountOf(compiling) < least.minorShare * amountOf(entries)) return;
   const starting = new Coverage(findEpisodes(compiling, least.stallMs / 5));

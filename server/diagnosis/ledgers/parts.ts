@@ -13,6 +13,7 @@ import { Role } from '../../dotnet/frame-roles.ts';
 import { describeRoot } from '../../dotnet/heap-names.ts';
 import { findMetric, SampleType, timeRows, type Dataset } from '../../model/dataset.ts';
 import { heapMetricIds } from '../../model/heap.ts';
+import { least } from '../thresholds.ts';
 import { linkTo, listMethods, nameOf } from '../words/accounts.ts';
 import type { Account } from './accounts.ts';
 import { amountOf, groupBy, where, type TimeLedger } from './entry.ts';
@@ -59,7 +60,7 @@ function listUnmeasured(ledger: TimeLedger): Summary['unmeasured'] {
       },
     has(Role.servesRequests | Role.takesStep) &&
       !findMetric(dataset, awaitMetric.id) && { text: 'Awaiting is not in it: record with --requests.' },
-    amountOf(resting) > amountOf(entries) && {
+    amountOf(resting) > least.majorShare * amountOf(entries) && {
       text: `Not counted, since it may be rest: ${formatMs(amountOf(resting))} of waiting in ${listMethods(ledger, resting)}.`,
       link: { state: 'blocked' },
     },
@@ -73,12 +74,12 @@ export function summarizeTime(ledger: TimeLedger, accounts: Account[]): Summary 
   const waits = amountOf(where(entries, 'runs')) < amountOf(entries) / 2;
   return {
     question: unit === 'bytes' ? 'memory' : waits ? 'latency' : 'processor',
-    label: hasStates ? 'working or held up' : label.toLowerCase(),
+    label: hasStates && unit === 'milliseconds' ? 'working or held up' : label.toLowerCase(),
     unit,
     parts: accounts.flatMap((account) =>
       [...groupBy(account.entries, ({ mechanism }) => mechanism)].map(([mechanism, some]) => ({
         mechanism: unit === 'bytes' ? 'alive' : mechanism,
-        owner: account.owner ? nameOf(account) : undefined,
+        owner: account.owner || account.family === 'stuck' ? nameOf(account) : undefined,
         amount: amountOf(some),
         link: linkTo(ledger, some, account.owner),
       })),

@@ -9,7 +9,7 @@ import { Role } from '../../dotnet/frame-roles.ts';
 import { isEntryPoint } from '../../dotnet/method-names.ts';
 import { findMetric, FunctionKind } from '../../model/dataset.ts';
 import type { Account } from '../ledgers/accounts.ts';
-import { amountOf, sumBy, type Entry, type TimeLedger } from '../ledgers/entry.ts';
+import { amountOf, groupBy, sumBy, type Entry, type TimeLedger } from '../ledgers/entry.ts';
 import { isGeneratedHandler, labelOfOwner, weighUserFrames, type Frame } from '../ledgers/user-stacks.ts';
 import { natures } from '../thresholds.ts';
 
@@ -83,7 +83,7 @@ export function describeCallees(account: Account, frames = namedFrames(account))
 }
 
 /** The fault of a small method is often how its caller uses it. */
-export function describeCaller(account: Account): string {
+export function describeCaller(account: Account, title: string): string {
   const { stacks, dataset } = account.ledger;
   const frames = account.owner ? weighUserFrames(stacks, account.entries, account.amount / 2) : [];
   const caller = frames
@@ -96,20 +96,40 @@ export function describeCaller(account: Account): string {
     )
     .findLast(({ fn }) => !account.labelOf(account.owner).startsWith(account.labelOf(fn)));
   const name = dataset.functions.name[caller?.fn ?? 0];
-  return caller && !isEntryPoint(name) && !isGeneratedHandler(name) ? `, under ${account.labelOf(caller.fn)}` : '';
+  return caller &&
+    !isEntryPoint(name) &&
+    !isGeneratedHandler(name) &&
+    !title.includes(`in ${account.labelOf(caller.fn)}`)
+    ? `, under ${account.labelOf(caller.fn)}`
+    : '';
 }
 
-/** The view in which these entries are to be seen. */
-export function linkTo({ dataset }: TimeLedger, entries: Entry[], owner = 0): Partial<Query> {
-  const [[mechanism], [state]] = [
-    sumBy(entries, (entry) => entry.mechanism)[0],
-    sumBy(entries, (entry) => entry.state)[0],
-  ];
-  const key = owner ? methodsOf(dataset).keyOf(owner) : '';
-  if (mechanism === 'core' && findMetric(dataset, runQueueMetric.id)) return { metric: runQueueMetric.id };
-  if (state === 'awaits') return { metric: awaitMetric.id, focus: key };
-  if (mechanism === 'unknown') return { state: 'unknown', focus: key };
-  if (state === 'blocks' || state === 'rests') return { state: 'blocked', focus: key };
-  if (state === 'caused') return mechanism === 'lock' ? { state: 'blocked' } : { view: 'runtime' };
-  return key ? { focus: key } : { direction: 'bottom-up' };
+/** The view in which these entries are to be seen. Without an owner, it is that of the frame which most of them share. */
+export function linkTo({ dataset, stacks }: TimeLedger, entries: Entry[], owner = 0): Partial<Query> {
+  const [, some] = [...groupBy(entries, ({ mechanism, state }) => mechanism + state)].reduce((a, b) =>
+    amountOf(b[1]) > amountOf(a[1]) ? b : a,
+  );
+  const [{ mechanism, state, isAwait }] = some;
+  if (mechanism === 'core')
+    return findMetric(dataset, runQueueMetric.id) ? { metric: runQueueMetric.id } : { state: 'preempted' };
+  if (mechanism === 'queue' || (mechanism === 'collecting' && state === 'caused') || !some.some(({ seenAt }) => seenAt))
+    return { view: 'runtime' };
+  const { parent, fn } = dataset.tree;
+  function rootOf(node: number): number {
+    while (parent[node]) node = parent[node];
+    return fn[node];
+  }
+  const [[shared, amount]] = sumBy(
+    some,
+    ({ seenAt }) => stacks.method[seenAt] || stacks.call[seenAt] || rootOf(seenAt),
+  );
+  const subject = (state !== 'caused' && owner) || (amount > amountOf(some) / 2 ? shared : 0);
+  const focus = subject ? methodsOf(dataset).keyOf(subject) : '';
+  if (isAwait) return { metric: awaitMetric.id, focus };
+  if (mechanism === 'unknown') return { state: 'unknown', focus };
+  return state === 'blocks' || mechanism === 'lock'
+    ? { state: 'blocked', focus }
+    : focus
+      ? { focus }
+      : { direction: 'bottom-up' };
 }

@@ -1,6 +1,6 @@
 /** Each of these has a program in helper-dotnet/Cases.Remedies that gets faster by following it. */
 export const advice = {
-  keepRegex: 'Build it once: keep the Regex in a static field, or use [GeneratedRegex].',
+  keepRegex: 'If the pattern is the same each time, keep the Regex in a static field, or use [GeneratedRegex].',
   keepBuilt: 'Build the options, mapping, template or delegate once, and reuse it.',
   testFirst: 'Test first, or use a Try method.',
   buildString: 'Each concatenation copies the whole text: use a StringBuilder.',

@@ -50,7 +50,7 @@ export function listConsequences(account: Account, kind: Claim['kind']): Claim['
     !!pool && { kind: 'starvation', title: pool, link },
     collecting.length > 0 && {
       kind: 'gc',
-      title: `Collections of its ${areForLargeObjects(ledger.dataset) ? 'arrays on the large object heap' : 'garbage'} take ${formatMs(amountOf(collecting))}`,
+      title: `Collections of its ${areForLargeObjects(ledger.dataset) ? 'arrays on the large object heap' : 'garbage'} cost the threads ${formatMs(amountOf(collecting))}`,
       link,
     },
     core.length > 0 && describeCores(ledger, core),
