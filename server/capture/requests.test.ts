@@ -66,7 +66,7 @@ describe('an attached service', () => {
       ({ kind }) => kind === 'slow-await',
     );
     expect(found).toMatchObject([
-      { title: expect.stringMatching(/GET \/slow, mostly in \[Task.Delay]/), isUncertain: true },
+      { title: expect.stringMatching(/GET \/slow awaits .*, mostly in \[Task.Delay]/), isUncertain: true },
     ]);
   });
 

@@ -66,12 +66,14 @@ test('one snapshot is wrong usage', async () => {
   expect((await dotflame(['diff', base])).exitCode).toBe(2);
 });
 
-test('a method that grows while the total falls fails, with a word on runs of a fixed time', async () => {
-  const [before, after] = ['Main;Discount 9000\nMain;Tax 1000\n', 'Main;Tax 3000\n'].map((stacks) => {
-    const file = join(tempFolder(), 'run.collapsed');
-    writeFileSync(file, stacks);
-    return file;
-  });
+test('a method that grows while the total falls a little fails, with a word on runs of a fixed time', async () => {
+  const [before, after] = ['Main;Discount 9000\nMain;Tax 1000\n', 'Main;Discount 6000\nMain;Tax 3000\n'].map(
+    (stacks) => {
+      const file = join(tempFolder(), 'run.collapsed');
+      writeFileSync(file, stacks);
+      return file;
+    },
+  );
   expect(await dotflame(['diff', before, after, '--fail-over', '10'])).toMatchObject({
     exitCode: 1,
     stdout: expect.stringContaining('WARNING: The total fell.'),

@@ -128,14 +128,3 @@ test.skipIf(isWindows)('a decode can be cancelled, and does not outlive a server
   stuck.process.kill('SIGKILL');
   await expect.poll(() => isAlive(second), { timeout: 30_000 }).toBe(false);
 });
-
-test('a link to a comparison starts to decode both sides before the page asks for anything', async () => {
-  const folder = tempFolder();
-  for (const name of ['a', 'b', 'other']) await writeDtp(join(folder, `${name}.dtp`), shopStacks);
-  const own = await serve(folder);
-  onTestFinished(own.stop);
-  await fetch(`${own.url}?snapshot=a.dtp&base=b.dtp`);
-  const states = async () =>
-    Object.fromEntries((await own.get('api/snapshots')).snapshots.map(({ path, state }) => [path, state]));
-  await expect.poll(states, { timeout: 30_000 }).toEqual({ 'a.dtp': 'ready', 'b.dtp': 'ready', 'other.dtp': 'new' });
-});

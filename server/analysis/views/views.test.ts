@@ -1,8 +1,7 @@
 import { expect, test } from 'vitest';
 import { defaultQuery, type Query } from '../../contract/query.ts';
-import { writeReport } from '../../export/report.ts';
+import { runQuery } from '../../queries/run.ts';
 import { ask, drawProfile, graphAsText } from '../../testing/drawn-profile.ts';
-import { buildReport } from './overview/report.ts';
 import { sumColumn } from '../support/sums.ts';
 import { findCallers } from './tables/callers.ts';
 import { buildHotspots } from './tables/hotspots.ts';
@@ -77,12 +76,8 @@ test('the timeline holds all running and blocked time, each where it happened', 
 test('the report stays short for a huge profile, and names in it stay text', () => {
   const deep = Array.from({ length: 20_000 }, (_, index) => `f${index}`).join(';');
   const wide = Array.from({ length: 500 }, (_, index) => `${'Long'.repeat(200)}${index} 1`).join('\n');
-  const report = writeReport(
-    buildReport(drawProfile(`${deep} 200\n${wide}\n<b>a|b\`</b> 9000`), {
-      ...defaultQuery,
-      snapshot: '/home/me/x.nettrace',
-    }),
-  );
+  const profile = drawProfile(`${deep} 200\n${wide}\n<b>a|b\`</b> 9000`);
+  const report = runQuery('report', [profile], { ...defaultQuery, snapshot: '/home/me/x.nettrace' }, {}).markdown;
   expect(report.length).toBeLessThan(8000);
   expect(report).toContain('| `` <b>a\\|b`</b> `` |');
   expect(report).toContain('**\\<b\\>a\\|b\\`\\</b\\> takes 92.8%');

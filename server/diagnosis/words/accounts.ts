@@ -29,6 +29,7 @@ export function nameOf(account: Account): string {
   if (account.owner) return labelOfOwner(account.ledger.dataset, account.owner);
   if (account.isMostly(({ node }) => account.ledger.stacks.method[node] > 0))
     return listMethods(account.ledger, account.own);
+  if (account.route && account.route.amount > account.amount / 2) return account.route.route.name;
   return account.isMostly(({ isInWork, request }) => !!isInWork || request >= 0)
     ? 'Code of a request or work item'
     : 'Framework code';
@@ -67,7 +68,7 @@ export function namedFrames(account: Account): Frame[] {
   );
   return owner
     ? frames.filter(({ fn }) => !account.labelOf(fn).startsWith(account.labelOf(owner)))
-    : frames.filter(({ fn }) => !hosting.test(name[fn]) && !isUser[fn]);
+    : frames.filter(({ fn }) => (kind[fn] === FunctionKind.awaited || !hosting.test(name[fn])) && !isUser[fn]);
 }
 
 /** Such as ", mostly in Deflater.Deflate and there in [libz.so]". */
