@@ -112,7 +112,8 @@ internal sealed class ForcedCollections : WithLiveHeap
 
     protected override void Step(int number)
     {
-        Remedy.Compute(200_000);
+        // Collections without a break would keep every other thread from running, also the one that ends the program.
+        Thread.Sleep(1);
         if (!Remedy.IsFollowed)
         {
             GC.Collect();

@@ -29,6 +29,8 @@ export const least = {
   timesMedian: 10,
   repeats: 3,
   callsPerRequest: 10,
+  /** For each failure, to be a retry's. */
+  pauseMs: 1,
   compiledRegexes: 100,
   /** A cheap throw and catch. Before .NET 9 it costs more, in native code that leaves no frame to measure. */
   throwMs: { managed: 0.002, native: 0.015 },

@@ -1,7 +1,7 @@
 import { plural } from '../../contract/format.ts';
 import { mechanisms } from '../../contract/mechanisms.ts';
 import type { Cause } from '../claim.ts';
-import { amountOf, sumBy, where } from '../ledgers/entry.ts';
+import { amountOf, sumBy, where, type Entry } from '../ledgers/entry.ts';
 import { least, natures } from '../thresholds.ts';
 import { describeAmount, describeCallees, listMethods, nameOf, says } from '../words/accounts.ts';
 import { advice } from '../words/advice.ts';
@@ -26,11 +26,17 @@ export const lock: Cause = (account) => {
   const { ledger, own } = account;
   const waits = account.of('lock');
   if (account.family !== 'lock' || account.shareOf(waits) < least.minorShare) return false;
+  const { method, call } = ledger.stacks;
   const isAsync = waits[0].isAwait;
   const found = { kind: isAsync ? 'async-lock' : 'lock', nature: 'waste', stalls: true } as const;
   const heading = isAsync ? 'Queue at a SemaphoreSlim' : 'Contended lock';
   const waiting = `${says(account, 'wait', listMethods(ledger, waits, 'seenAt') || undefined)} ${describeAmount(account, waits)}`;
-  if (!account.isMostly(({ mechanism }) => mechanism !== 'lock' && mechanism !== 'spinning'))
+  // What the waiting method computes by itself may as well lie outside the lock, or be the locking.
+  const isHeld = ({ mechanism, node }: Entry): boolean =>
+    mechanism !== 'lock' &&
+    mechanism !== 'spinning' &&
+    (mechanism !== 'computing' || call[node] > 0 || method[node] !== method[waits[0].seenAt]);
+  if (!account.isMostly(isHeld))
     return {
       ...found,
       title: `${heading}: ${says(account, 'wait')} ${describeAmount(account, waits)}${describeCallees(account)}`,

@@ -22,10 +22,10 @@ export function listFailures({ dataset, stacks }: TimeLedger, method: number): E
   return method ? failures.filter(passesThrough(stacks, method)) : failures;
 }
 
-/** Pauses are retries if something beneath their method fails about as often. */
+/** Pauses are retries if something beneath their method fails about as often. The sampler can take several for one. */
 export function areRetries(ledger: TimeLedger, method: number, pauses: Entry[]): boolean {
   const failed = method ? amountOf(listFailures(ledger, method)) : 0;
-  return failed >= least.repeats && failed >= countWaits(pauses) / 2 && failed <= least.repeats * countWaits(pauses);
+  return failed >= least.repeats && failed >= countWaits(pauses) / 2 && amountOf(pauses) >= failed * least.pauseMs;
 }
 
 /**
