@@ -34,7 +34,7 @@
 
 <section class="panel" aria-label="Findings" aria-busy={remote.isLoading}>
   <div>
-    {#if ledger?.total}<LedgerBar {ledger} {viewOf} />{/if}
+    {#if ledger?.total}<LedgerBar {ledger} {viewOf} {isExpanded} />{/if}
     <ol>
       {#each isExpanded ? findings : findings.slice(0, shownAtFirst.findings) as { title, advice, query, isUncertain, sourceQuery, file, line, consequences }, index (index)}
         <li>
@@ -71,7 +71,7 @@
       </p>
     {/each}
   </div>
-  {#if findings.length || warnings.length}
+  {#if findings.length || warnings.length || ledger?.total}
     <button class="plain link" aria-expanded={isExpanded} onclick={() => (isExpanded = !isExpanded)}>
       {isExpanded ? 'Less' : hiddenCount ? `${hiddenCount} more` : 'More'}
     </button>

@@ -5,44 +5,65 @@
   import type { Ledger } from '../../server/contract/schemas/diagnosis.ts';
   import QueryLink from '../controls/QueryLink.svelte';
 
-  let { ledger, viewOf }: { ledger: Ledger; viewOf: (query: string) => Query } = $props();
+  interface Props {
+    ledger: Ledger;
+    viewOf: (query: string) => Query;
+    /** Lists the parts that are too narrow to click. */
+    isExpanded: boolean;
+  }
+  let { ledger, viewOf, isExpanded }: Props = $props();
 
-  /** A narrower part has no room for a word, and is no stop for the keyboard. */
-  const leastLabelled = 0.03;
+  const [leastWide, leastListed] = [0.03, 0.005];
+  const parts = $derived(
+    ledger.parts.map(({ mechanism, owner, amount, query }) => {
+      const [{ label, hue }, share] = [mechanisms[mechanism], amount / ledger.total];
+      const text = `${formatShare(share)} ${label}${owner ? `: ${owner}` : ''}`;
+      return { share, hue, text, query, title: `${text} (${formatValue(amount, ledger.unit)})` };
+    }),
+  );
+  const narrow = $derived(parts.filter(({ share }) => share < leastWide));
+  const narrowShare = $derived(narrow.reduce((sum, { share }) => sum + share, 0));
 </script>
 
 <nav aria-label="Where it went">
   <span class="muted">{formatValue(ledger.total, ledger.unit)} {ledger.label}</span>
   <div>
-    {#each ledger.parts as { mechanism, owner, amount, query }, index (index)}
-      {const { label, hue } = $derived(mechanisms[mechanism])}
-      {const share = $derived(amount / ledger.total)}
-      {const text = $derived(`${formatShare(share)} ${label}${owner ? `: ${owner}` : ''}`)}
+    {#each parts.filter(({ share }) => share >= leastWide) as { share, hue, text, query, title }, index (index)}
       <QueryLink
         to={viewOf(query)}
-        title="{text} ({formatValue(amount, ledger.unit)})"
-        aria-label={text}
-        tabindex={share < leastLabelled ? -1 : undefined}
+        {title}
         style="width: {100 * share}%; --hue: {hue ?? 220}; --saturation: {hue === undefined ? 0.1 : 1}"
       >
-        {#if share >= leastLabelled}<span>{text}</span>{/if}
+        <span>{text}</span>
       </QueryLink>
     {/each}
+    <i style:width="{100 * narrowShare}%" title="{formatShare(narrowShare)} in smaller parts, which More lists"></i>
   </div>
+  {#if isExpanded}
+    <p>
+      {#each narrow.filter(({ share }) => share >= leastListed) as { text, query, title }, index (index)}<QueryLink
+          to={viewOf(query)}
+          {title}
+        >
+          {text}
+        </QueryLink>{/each}
+    </p>
+  {/if}
 </nav>
 
 <style>
   nav {
     display: flex;
-    gap: 10px;
+    flex-wrap: wrap;
+    gap: 0 10px;
     margin: 3px 0 2px;
     line-height: 24px;
-    white-space: nowrap;
   }
   div {
     display: flex;
-    flex: 1;
+    flex: 1 1 240px;
     min-width: 0;
+    white-space: nowrap;
     overflow: hidden;
     border-radius: 3px;
   }
@@ -61,6 +82,17 @@
   }
   div :global(a:hover) {
     text-decoration: underline;
+  }
+  i {
+    background: var(--raised);
+  }
+  p {
+    display: flex;
+    flex-wrap: wrap;
+    gap: 0 14px;
+    width: 100%;
+    font-size: 12px;
+    overflow-wrap: anywhere;
   }
   div span {
     margin-left: 5px;

@@ -38,7 +38,7 @@ export function mergeParts(parts: Part[]): Part[] {
       const amount = sumOf(some, (part) => part.amount);
       return named.has(owner)
         ? { mechanism, owner, amount, link }
-        : { mechanism, amount, link: { ...link, focus: '', selected: '' } };
+        : { mechanism, amount, link: { ...link, focus: '', direction: 'bottom-up' as const } };
     })
     .sort((a, b) => b.amount - a.amount);
 }
