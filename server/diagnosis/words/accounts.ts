@@ -15,8 +15,9 @@ import { natures } from '../thresholds.ts';
 
 /** The user's methods that have most of these entries, such as "A, B and 3 other methods". */
 export function listMethods({ dataset, stacks }: TimeLedger, entries: Entry[], at: 'node' | 'seenAt' = 'node'): string {
+  const floor = amountOf(entries) / 50;
   const fns = sumBy(entries, (entry) => stacks.method[entry[at]]).flatMap(([fn, amount]) =>
-    fn && amount >= amountOf(entries) / 50 ? fn : [],
+    fn && amount >= floor ? fn : [],
   );
   const labels = [...new Set(fns.map((fn) => labelOfOwner(dataset, fn)))];
   const named = labels.length > 3 ? [...labels.slice(0, 2), plural(labels.length - 2, 'other method')] : labels;
@@ -87,14 +88,9 @@ export function describeCallees(account: Account, frames = namedFrames(account))
 export function describeCaller(account: Account, title: string): string {
   const { stacks, dataset } = account.ledger;
   const frames = account.owner ? weighUserFrames(stacks, account.entries, account.amount / 2) : [];
+  const depth = frames.findIndex(({ fn }) => fn === account.owner);
   const caller = frames
-    .slice(
-      0,
-      Math.max(
-        0,
-        frames.findIndex(({ fn }) => fn === account.owner),
-      ),
-    )
+    .slice(0, Math.max(0, depth))
     .findLast(({ fn }) => !account.labelOf(account.owner).startsWith(account.labelOf(fn)));
   const name = dataset.functions.name[caller?.fn ?? 0];
   return caller &&

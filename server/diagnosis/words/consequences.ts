@@ -38,9 +38,9 @@ export function listConsequences(account: Account, kind: Claim['kind']): Claim['
   );
   const link = { view: 'runtime' };
   const queued = queue.length ? `work waited ${formatMs(amountOf(queue))} for a thread` : '';
-  const threads = Math.max(
+  const threads = (ledger.dataset.runtime?.threadPool ?? []).reduce(
+    (most, change) => Math.max(most, change.threads),
     0,
-    ...(ledger.dataset.runtime?.threadPool ?? []).slice(-1000).map((change) => change.threads),
   );
   const pool =
     starvesPool(account) && isPoolShort(ledger.dataset)
