@@ -18,6 +18,11 @@ export const mechanisms = {
   unknown: { label: 'unknown', hue: undefined },
   recording: { label: 'this recording', hue: undefined },
   idle: { label: 'idle', hue: undefined },
-  alive: { label: 'alive', hue: 26 },
+  alive: { label: 'live objects', hue: 26 },
   garbage: { label: 'garbage', hue: undefined },
+  free: { label: 'free space in the heap', hue: 130 },
+  code: { label: 'code', hue: 52 },
+  stacks: { label: 'stacks', hue: 275 },
+  files: { label: 'mapped files', hue: 190 },
+  native: { label: 'native memory', hue: 315 },
 };

@@ -1,3 +1,4 @@
+import type { MemoryLedger } from '../contract/memory.ts';
 import type { MetricInfo, Problem } from '../contract/schemas/basics.ts';
 import type { CounterSeries } from '../contract/schemas/counters.ts';
 import type { Description, ProcessChoice } from '../contract/schemas/summary.ts';
@@ -176,6 +177,8 @@ export interface Dataset extends SpanTables {
   runtime?: RuntimeEvents;
   clocks?: Clocks;
   heap?: HeapTables;
+  /** At the snapshot's moment, or at a recording's end. */
+  memory?: MemoryLedger;
   stacks?: ThreadStacks;
   lines?: LineTables;
   lineJoins?: LineJoins;

@@ -20,6 +20,7 @@ internal sealed class Profile(string format)
     public List<(MetricInfo Info, MetricRows Rows)> OtherMetrics { get; } = [];
     public RuntimeEvents? Runtime { get; set; }
     public ClockRows? Clocks { get; set; }
+    public MemoryLedger? Memory { get; set; }
     public List<ColumnTable> Tables { get; } = [];
     public List<string> SpanNames { get; } = [];
 

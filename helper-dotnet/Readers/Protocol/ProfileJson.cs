@@ -47,6 +47,11 @@ internal static class ProfileJson
         {
             WriteRuntime(json, profile.Runtime);
         }
+        if (profile.Memory is not null)
+        {
+            json.WritePropertyName("memory");
+            JsonSerializer.Serialize(json, profile.Memory, ModelJson.Default.MemoryLedger);
+        }
         WriteMeasured(json, profile.Measured);
         if (profile.Processes.Count > 0)
         {

@@ -1,0 +1,7 @@
+using System.Text.Json.Serialization;
+
+namespace Dotflame.Decoder.Protocol;
+
+[JsonSourceGenerationOptions(PropertyNamingPolicy = JsonKnownNamingPolicy.CamelCase, DefaultIgnoreCondition = JsonIgnoreCondition.WhenWritingNull)]
+[JsonSerializable(typeof(MemoryLedger))]
+internal sealed partial class ModelJson : JsonSerializerContext;

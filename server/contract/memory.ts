@@ -1,0 +1,24 @@
+import { formatBytes } from './format.ts';
+import { formatBytesChange } from './heap-cells.ts';
+import { mechanisms } from './mechanisms.ts';
+
+export const memoryParts = ['alive', 'garbage', 'free', 'code', 'stacks', 'files', 'native'] as const;
+export type MemoryPart = (typeof memoryParts)[number];
+
+/** A process's resident bytes, each booked once. It is an estimate where the system did not say which pages were resident. */
+export type MemoryLedger = Record<MemoryPart, number> & { isEstimate?: boolean };
+
+export const residentBytes = (ledger: MemoryLedger): number => memoryParts.reduce((sum, part) => sum + ledger[part], 0);
+
+/** Says how the whole changed, and which parts made at least a tenth of that. */
+export function describeMemoryChange(before: MemoryLedger, after: MemoryLedger): string {
+  const changes = memoryParts
+    .map((part) => ({ part, bytes: after[part] - before[part] }))
+    .sort((a, b) => Math.abs(b.bytes) - Math.abs(a.bytes));
+  const parts = changes
+    .filter(({ bytes }) => bytes !== 0 && Math.abs(bytes) >= Math.abs(changes[0].bytes) / 10)
+    .map(({ part, bytes }) => `${mechanisms[part].label} ${formatBytesChange(bytes)}`);
+  const about = before.isEstimate || after.isEstimate ? 'about ' : '';
+  const [was, is] = [before, after].map((ledger) => about + formatBytes(residentBytes(ledger)));
+  return `Resident memory went from ${was} to ${is}${parts.length ? `: ${parts.join(', ')}` : ''}.`;
+}
