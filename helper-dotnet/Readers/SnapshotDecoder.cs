@@ -1,4 +1,5 @@
 using Dotflame.Decoder.Dtp;
+using Dotflame.Decoder.Dumps;
 using Dotflame.Decoder.Etw;
 using Dotflame.Decoder.Heap;
 using Dotflame.Decoder.NetTrace;
@@ -24,6 +25,10 @@ internal static class SnapshotDecoder
         if (TraceContainer.Recognises(head))
         {
             return NetTraceReader.Read(file, progress, listsEvents ? Limits.PayloadTextBytes : null);
+        }
+        if (DumpFormat.Recognises(head))
+        {
+            return DumpReader.Read(file, progress);
         }
         if (EtwReader.Recognises(head))
         {

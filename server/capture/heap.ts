@@ -9,14 +9,23 @@ import { stoppable, type Recording, type RecordingProgress } from './recording.t
 export interface HeapOptions {
   target: { pid: number } | { name: string };
   file: string;
+  /** A dump has the objects' contents and the stacks too. */
+  takes?: 'heap' | 'dump';
   /** All of a heap's events must fit in it. The runtime takes only as much as it needs, and gets at most half of its room. */
   bufferMb?: number;
   overwrite?: boolean;
   onProgress?: (progress: RecordingProgress) => void;
 }
 
-/** Takes a heap snapshot. The program is paused while the phase is `recording`, and stopping then cancels it. */
-export const takeHeap = ({ target, file, bufferMb = 1024, overwrite = false, onProgress }: HeapOptions): Recording =>
+/** Takes a heap snapshot or a dump. The program is paused while the phase is `recording`, and stopping then cancels it. */
+export const takeHeap = ({
+  target,
+  file,
+  takes = 'heap',
+  bufferMb = 1024,
+  overwrite = false,
+  onProgress,
+}: HeapOptions): Recording =>
   stoppable(async (stopped) => {
     const pid = await findOwnProcess(target);
     const recorder = startRecorder();
@@ -31,7 +40,7 @@ export const takeHeap = ({ target, file, bufferMb = 1024, overwrite = false, onP
     try {
       report();
       recorder.send({
-        record: { heap: true, pid, draft, file: resolve(file), overwrite, bufferMb, isLaunched: false, providers: [] },
+        record: { takes, pid, draft, file: resolve(file), overwrite, bufferMb, isLaunched: false, providers: [] },
       });
       void recorder.started.then(() => (phase = 'finishing'));
       void stopped.then(() => recorder.send({ stop: true }));

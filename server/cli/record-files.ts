@@ -43,9 +43,10 @@ export async function outputFile(
 
 export async function recordingFile(
   target: Target | { port: string },
-  { output, profiler, format, heap }: RecordOptions,
+  { output, profiler, format, heap, dump }: RecordOptions,
 ): Promise<string> {
-  const file = await outputFile(target, output, heap ? 'gcdump' : profiler === 'dottrace' ? 'dtp' : 'nettrace');
+  const extension = heap ? 'gcdump' : dump ? 'dmp' : profiler === 'dottrace' ? 'dtp' : 'nettrace';
+  const file = await outputFile(target, output, extension);
   // An output that names the conversion gets it, and the trace goes beside it.
   const conversion = conversionOf(format);
   const ending = conversion && `.${exportFormats[conversion].extension}`;

@@ -23,6 +23,7 @@ export interface RecordOptions extends ProcessOptions, PlanOptions, PushOptions,
   clrevents?: string;
   clreventlevel?: string;
   heap?: boolean;
+  dump?: boolean;
   allocations?: boolean;
   requests?: boolean;
   activitySource?: string[];
@@ -72,7 +73,8 @@ const frameworkOption = new Option('--framework <name>', "for dottrace: the laun
 
 const profilerOptions: Record<RecordOptions['profiler'], Option[]> = {
   eventpipe: [
-    new Option('--heap', 'take a heap snapshot instead; the program pauses for a full collection'),
+    new Option('--heap', 'take a heap snapshot instead, which holds no values; the program pauses meanwhile'),
+    new Option('--dump', "take a dump instead, which holds all the program's data; it pauses meanwhile"),
     choiceOption('--sampler <name>', "what takes the samples; runtime is dotnet-trace's, which is biased", [
       ...samplerNames,
     ]),
@@ -125,15 +127,19 @@ function refuseGiven(candidates: Option[], options: RecordOptions, needed: strin
   if (given) throw new DotflameError('usage', `${given.long} applies only ${needed}: leave it out.`);
 }
 
-function checkHeapOptions(options: RecordOptions): void {
+/** What is taken of one moment, in place of a trace. */
+export const momentOf = ({ heap, dump }: Pick<RecordOptions, 'heap' | 'dump'>): 'heap' | 'dump' | undefined =>
+  heap ? 'heap' : dump ? 'dump' : undefined;
+
+function checkMomentOptions(options: RecordOptions, flag: string): void {
   if (options.processId === undefined && options.name === undefined)
-    throw new DotflameError('usage', '--heap takes a snapshot of a running process: name one with -p PID or -n NAME.');
-  const ofTraces = profilerOptions.eventpipe.filter(({ long }) => !/^--(heap|buffersize|take-over)$/.test(long ?? ''));
-  refuseGiven(
-    [...ofTraces, new Option('--duration'), new Option('--push')],
-    options,
-    'to a trace, and not with --heap',
-  );
+    throw new DotflameError('usage', `${flag} takes a snapshot of a running process: name one with -p PID or -n NAME.`);
+  if (options.heap && options.dump)
+    throw new DotflameError('usage', 'A dump has the heap too: give either --heap or --dump.');
+  const allowed = [flag, '--take-over', options.heap && '--buffersize'];
+  const ofTraces = profilerOptions.eventpipe.filter(({ long }) => !allowed.includes(long));
+  const others = [...ofTraces, new Option('--duration'), new Option('--push')];
+  refuseGiven(others, options, `to a trace, and not with ${flag}`);
 }
 
 /** A terminal and the null device are character devices. */
@@ -149,7 +155,7 @@ export function targetOf(command: string[], options: RecordOptions): Target | { 
     );
   for (const [profiler, candidates] of Object.entries(profilerOptions))
     if (profiler !== options.profiler) refuseGiven(candidates, options, `with --profiler ${profiler}`);
-  if (options.heap) checkHeapOptions(options);
+  if (momentOf(options)) checkMomentOptions(options, `--${momentOf(options)}`);
   if (command.length === 0) refuseGiven([...launchOptions, frameworkOption], options, 'with -- COMMAND');
   else if (options.resumeRuntime === false)
     throw new DotflameError('usage', '--resume-runtime false would leave the launched program waiting: leave it out.');

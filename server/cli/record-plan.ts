@@ -49,7 +49,7 @@ function refuse(message: string): never {
 /** Absent for one recording that starts at once. */
 export function planOf(
   target: Target | { port: string },
-  options: PlanOptions & { duration?: number; heap?: boolean; takeOver?: boolean },
+  options: PlanOptions & { duration?: number; heap?: boolean; dump?: boolean; takeOver?: boolean },
 ): Plan | undefined {
   const { when, every: everyMs, count, pause: pauseMs = defaultPauseMs } = options;
   const stray = (['for', 'pause'] as const).find((name) => name in options);
@@ -63,7 +63,7 @@ export function planOf(
   if (when !== undefined && everyMs) refuse('--when and --every are two ways to start a recording: choose one.');
   if (!('pid' in target || 'name' in target))
     refuse('--when and --every need a running process: start it, and name it with -p PID or -n NAME.');
-  const lengthMs = options.heap ? 0 : (options.duration ?? plannedDurationMs);
+  const lengthMs = options.heap || options.dump ? 0 : (options.duration ?? plannedDurationMs);
   if (everyMs && everyMs < lengthMs)
     refuse(`A recording of ${formatMs(lengthMs)} does not fit into --every: shorten --duration.`);
   const trigger =

@@ -26,7 +26,7 @@ import {
   prepareToWrite,
   recordingFile,
 } from './record-files.ts';
-import { addRecordOptions, targetOf, type RecordOptions } from './record-options.ts';
+import { addRecordOptions, momentOf, targetOf, type RecordOptions } from './record-options.ts';
 import { planOf } from './record-plan.ts';
 import { addSymbolsOption } from './source-options.ts';
 import { printable, showStatus } from './terminal.ts';
@@ -64,8 +64,7 @@ function progressDisplay(durationMs: number | undefined, readsEnter: boolean): (
 }
 
 function showHeapProgress({ phase, elapsedMs }: RecordingProgress): void {
-  const activity =
-    phase === 'finishing' ? 'The program runs on; saving' : 'The program is paused for a full collection';
+  const activity = phase === 'finishing' ? 'The program runs on; saving' : 'The program may be paused';
   showStatus(`${activity}, ${(elapsedMs / 1000).toFixed(1)} s`);
 }
 
@@ -99,8 +98,9 @@ function start(
     framework,
     propagateExitCode,
   } = options;
-  if (options.heap && ('pid' in target || 'name' in target))
-    return takeHeap({ target, file, overwrite, bufferMb: options.buffersize, onProgress: showHeapProgress });
+  const takes = momentOf(options);
+  if (takes && ('pid' in target || 'name' in target))
+    return takeHeap({ target, file, takes, overwrite, bufferMb: options.buffersize, onProgress: showHeapProgress });
   const common = { file, durationMs, overwrite, onProgress: progressDisplay(durationMs, readsEnter) };
   if (options.profiler === 'dottrace' && !('port' in target))
     return recordDotTrace({
@@ -205,7 +205,7 @@ async function record(command: string[], options: RecordOptions): Promise<void> 
   const file = await prepareFile(target, options);
   if (command.length > 0 && options.profiler === 'dottrace' && !options.profileChild) warnOfLauncher(command);
 
-  const readsEnter = !options.heap && !options.showChildIo && !('command' in target && target.passesInput);
+  const readsEnter = !momentOf(options) && !options.showChildIo && !('command' in target && target.passesInput);
   const result = await untilStopped(readsEnter, (signal) =>
     untilAborted(start(target, file, options, readsEnter), signal),
   );

@@ -6,6 +6,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import type { StacksFile } from '../contract/schemas/stacks.ts';
 import { helperCommand } from '../platform/dotnet.ts';
+import { runtimes, withIncident } from '../testing/incidents.ts';
 import { dotflame, dotflameJson, dotnet, inputs, tempFolder, workloadDll, wrappedDotnet } from '../testing/programs.ts';
 import { withReadyWorkload, withWorkload } from '../testing/workload.ts';
 
@@ -126,6 +127,15 @@ test.runIf(isLinux)('a program that collects half of the time is read between tw
       const { source, threads, warnings } = await stacksOf(pid, '--max-pause', '10s');
       expect([source, warnings]).toEqual(['attach', []]);
       expect(threads.flatMap(({ frames }) => frames).join()).toContain('AllocationStorm.Run(');
+    }
+  }),
+);
+
+test.runIf(isLinux).each(runtimes)("a thread in one of the runtime's helpers has its stack, on .NET %i", (runtime) =>
+  withIncident('Cosines', runtime, async ({ pid }) => {
+    for (let run = 0; run < 3; run++) {
+      const [{ state, frames }] = (await stacksOf(pid)).threads;
+      expect([state, frames.join()]).toEqual(['running', expect.stringMatching(/Cosines.Run.*Program.Main/)]);
     }
   }),
 );

@@ -32,7 +32,7 @@ const rolesOf = (frame: string): number => rolesOfName(frame.slice(frame.indexOf
 /** What a thread that is in no deadlock is doing. */
 export function classifyWait({ frames, isInManagedCode, waitsFor }: ReadThread): WaitState {
   if (waitsFor) return 'lock';
-  if (!frames.length) return 'idle';
+  if (!frames.length) return isInManagedCode ? 'running' : 'idle';
   // Only the library code below the user's innermost method tells what that method waits for.
   const userAt = frames.findIndex((frame) => !isLibrary(moduleOf(frame) || 'System'));
   const inner = frames.slice(0, userAt < 0 ? undefined : userAt + 1).map(rolesOf);

@@ -3,6 +3,7 @@ import { collapsed } from './collapsed/format.ts';
 import { countersCsv, countersJson } from './counters/format.ts';
 import { dotnetStack } from './dotnet-stack/format.ts';
 import { dtp } from './dtp/format.ts';
+import { dump } from './dump/format.ts';
 import { etl } from './etl/format.ts';
 import { helperFormat, type Format } from './format.ts';
 import { gcdump } from './gcdump/format.ts';
@@ -18,6 +19,7 @@ export const formats: Format[] = [
   helperFormat('nettrace', 'dotnet-trace', 'Nettrace'),
   gcdump,
   helperFormat('netperf', 'dotnet-trace', '\x14\0\0\0!FastSerialization.1'),
+  dump,
   etl,
   pprof,
   reporter,

@@ -37,13 +37,6 @@ export const refusals: Refusal[] = [
     sniff: ({ start }) => start.startsWith('PERFILE2'),
   },
   {
-    id: 'dump',
-    message:
-      'This is a process dump, which dotflame cannot read: open it with dotnet-dump analyze, or use dotflame stacks or dotflame record --heap on the running program.',
-    sniff: ({ start }) => start.startsWith('MDMP') || (start.startsWith('\x7fELF') && start[16] === '\x04'),
-    extensions: ['dmp'],
-  },
-  {
     id: 'perfview-xml',
     message: 'These are stacks that PerfView saved as XML: open the trace itself, or save them as speedscope JSON.',
     sniff: ({ start }) => start.includes('<StackWindow'),

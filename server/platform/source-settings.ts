@@ -22,7 +22,7 @@ export function shareSource(): void {
   process.env.DOTFLAME_SHARE_SOURCE = '1';
 }
 
-/** Changes when a decode could find other PDBs. It is empty without folders of symbols. */
+/** Changes when a decode could find other PDBs or runtimes. It is empty without folders of symbols. */
 export function stampSymbols(): string {
   const folders = foldersOf('symbols');
   if (!folders.length) return '';
@@ -33,7 +33,7 @@ export function stampSymbols(): string {
         throw new DotflameError('usage', "--symbols holds more than 500,000 files: name the build's output folder.");
       const path = join(folder, entry.name);
       if (entry.isDirectory() && !/^(\.|node_modules$)/.test(entry.name)) folders.push(path);
-      const stats = /\.(pdb|dll|exe)$/i.test(entry.name) && statSync(path, { throwIfNoEntry: false });
+      const stats = /\.(pdb|dll|exe|so|dylib)$/i.test(entry.name) && statSync(path, { throwIfNoEntry: false });
       if (stats) hash.update(`${path} ${stats.size} ${stats.mtimeMs}\n`);
     }
   }

@@ -74,6 +74,11 @@ const waitForAll = <Result>(jobs: Promise<Result>[]): Promise<Result[]> =>
 export async function buildWithTestTools(): Promise<void> {
   await waitForAll([buildStale(), runSdk('tool', 'restore')]);
   await runSdk('build', 'Helper.slnx', ...releaseBuild);
+  await runSdk(
+    ...['publish', 'Cases.Incidents', ...releaseBuild, '--self-contained', '--use-current-runtime'],
+    ...['-p:CasesFramework=net8.0', '-p:UseAppHost=true', '--artifacts-path', 'artifacts/net8'],
+    ...['-o', 'artifacts/incidents-net8'],
+  );
 }
 
 /** Runs the named checks, or all but the extra ones. */

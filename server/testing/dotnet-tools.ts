@@ -5,7 +5,7 @@ import { dotnet, helperRoot } from './programs.ts';
 
 /** The tool's own assembly, since `dotnet tool run` would add the SDK's start-up and memory to it. */
 export async function toolDll(
-  tool: 'dotnet-trace' | 'dotnet-gcdump' | 'dotnet-counters' | 'dotnet-stack',
+  tool: 'dotnet-trace' | 'dotnet-gcdump' | 'dotnet-dump' | 'dotnet-counters' | 'dotnet-stack',
 ): Promise<string> {
   const { version } = JSON.parse(readFileSync(join(helperRoot, '.config', 'dotnet-tools.json'), 'utf8')).tools[tool];
   const { stdout } = await execa(dotnet, ['nuget', 'locals', 'global-packages', '--list']);

@@ -5,7 +5,8 @@ namespace Dotflame.Decoder.Lines;
 /// <summary>Finds the PDB of a module's very build: beside the module, inside it, where it was built, or in the user's folders of symbols.</summary>
 internal sealed partial class PdbFinder
 {
-    private ILookup<string, string>? symbols;
+    /// <summary>The files in those folders, by name.</summary>
+    public static ILookup<string, string> Symbols => field ??= ListSymbols();
 
     /// <summary>By module, why a PDB of its name is of no use: `stale`, `windows` or `damaged`.</summary>
     public Dictionary<string, string> Problems { get; } = [];
@@ -49,8 +50,7 @@ internal sealed partial class PdbFinder
         string[] names = [module.PdbPath[(module.PdbPath.LastIndexOfAny(['/', '\\']) + 1)..], $"{module.Name}.pdb", $"{module.Name}.dll", $"{module.Name}.exe"];
         // .NET's own libraries come without PDBs, and opening each would slow every decode.
         string[] recorded = !IsLocal(module.Path) || SharedFramework().IsMatch(module.Path) ? [] : [Path.ChangeExtension(module.Path, ".pdb"), module.Path];
-        symbols ??= ListSymbols();
-        return recorded.Concat(IsLocal(module.PdbPath) ? [module.PdbPath] : []).Concat(names.SelectMany(name => symbols[name])).Distinct();
+        return recorded.Concat(IsLocal(module.PdbPath) ? [module.PdbPath] : []).Concat(names.SelectMany(name => Symbols[name])).Distinct();
     }
 
     private ModuleCode? FindCode(ModuleIdentity module)

@@ -14,8 +14,8 @@ internal sealed record RecordRequest(int Pid, string Draft, string File, bool Ov
     /// <summary>An address to reach the runtime at. The process id is then 0.</summary>
     public string? Port { get; init; }
 
-    /// <summary>A heap snapshot is taken in place of a trace, with providers of its own.</summary>
-    public bool TakesHeap { get; init; }
+    /// <summary>"heap" or "dump", where that is taken in place of a trace.</summary>
+    public string? Takes { get; init; }
     public bool WantsRundown { get; init; }
     public bool ResumesRuntime { get; init; }
     public StoppingEvent? StoppingEvent { get; init; }
@@ -51,7 +51,7 @@ internal sealed record RecordRequest(int Pid, string Draft, string File, bool Ov
         [.. json["providers"]!.AsArray().Select(provider => ProviderFrom(provider!))])
     {
         Port = (string?)json["port"],
-        TakesHeap = (bool?)json["heap"] ?? false,
+        Takes = (string?)json["takes"],
         WantsRundown = (bool?)json["rundown"] ?? true,
         ResumesRuntime = (bool?)json["resumeRuntime"] ?? true,
         StoppingEvent = json["stoppingEvent"] is JsonNode stopping ? StoppingEvent.From(stopping) : null,

@@ -15,8 +15,8 @@ internal static class StacksCommand
         {
             StackReport report = source switch
             {
-                "attach" => AttachedStacks.Take(pid, pauseLimit),
-                "dump" => DumpedStacks.Take(pid, pauseLimit),
+                "attach" => AttachedProcess.Read(pid, pauseLimit, needsAll: false, ReadStacks),
+                "dump" => DumpedProcess.Read(pid, pauseLimit, ReadStacks),
                 _ => SampledStacks.TakeAsync(pid).GetAwaiter().GetResult(),
             };
             status.Send(json =>
@@ -36,4 +36,6 @@ internal static class StacksCommand
             return 1;
         }
     }
+
+    private static StackReport ReadStacks(Moment moment) => RuntimeReader.Read(moment.Runtime, moment.Gap) with { PauseMs = moment.Pause.TotalMilliseconds, Room = moment.Room };
 }

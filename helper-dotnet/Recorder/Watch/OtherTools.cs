@@ -1,4 +1,5 @@
 using System.Text.Json.Nodes;
+using Dotflame.Decoder.Dumps;
 using Dotflame.Decoder.Protocol;
 using Dotflame.Decoder.Stacks;
 using Microsoft.Diagnostics.Runtime;
@@ -18,7 +19,7 @@ internal static class OtherTools
         Capture.MemoryRoom.VolunteerForKill();
         try
         {
-            using DataTarget target = DataTarget.AttachToProcess(pid, suspend: false, RuntimeReader.Offline);
+            using DataTarget target = DataTarget.AttachToProcess(pid, suspend: false, TrustedRuntimes.Options);
             using ClrRuntime runtime = RuntimeReader.Open(target);
             JsonObject? before = null;
             // A collection may move the objects meanwhile, so two readings must agree.

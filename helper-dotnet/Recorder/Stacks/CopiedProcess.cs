@@ -1,11 +1,12 @@
 using System.Diagnostics;
 using Dotflame.Decoder.Capture;
+using Dotflame.Decoder.Dumps;
 using Microsoft.Diagnostics.Runtime;
 
 namespace Dotflame.Decoder.Stacks;
 
 /// <summary>Holds a Linux process only to copy its registers and memory, and reads the copy once it runs again.</summary>
-internal static class CopiedStacks
+internal static class CopiedProcess
 {
     /// <summary>What the helper needs beside the copy, for ClrMD and the debugging library.</summary>
     private const long ReaderBytes = 48 * Room.Megabyte;
@@ -26,21 +27,26 @@ internal static class CopiedStacks
     /// <summary>What to copy first when not all can be: the pages in which the runtime lists its threads, locks and heap, and then the objects that soon move.</summary>
     private sealed record Plan(MemoryRange[] RuntimePages, MemoryRange[] Young, ulong[] SegmentStarts);
 
-    public static StackReport Take(int pid, TimeSpan pauseLimit)
+    /// <summary>With <paramref name="needsAll"/>, the program is not paused unless all its memory fits in the copy.</summary>
+    public static T Read<T>(int pid, TimeSpan pauseLimit, bool needsAll, Func<Moment, T> read)
     {
         Room? room = MemoryRoom.Of(Environment.ProcessId);
         if (room?.Bytes < ReaderBytes + GrowthBytes)
         {
             throw new StacksException($"reading it takes {Room.Mb(ReaderBytes + GrowthBytes)} of memory, and {room}");
         }
-        using DataTarget live = DataTarget.AttachToProcess(pid, suspend: false, RuntimeReader.Offline);
+        using DataTarget live = DataTarget.AttachToProcess(pid, suspend: false, TrustedRuntimes.Options);
         var reader = new CapturedReader(live.DataReader);
-        using var target = new DataTarget(reader, RuntimeReader.Offline);
+        using var target = new DataTarget(reader, TrustedRuntimes.Options);
         // This one keeps the debugging library loaded for the others.
         using ClrRuntime first = RuntimeReader.Open(target);
         using var memory = new WritableMemory(pid);
         long wanted = (long)Math.Min(memory.Regions().SelectMany(memory.UsedRuns).Sum(run => (long)run.Length) * 1.1, pauseLimit.TotalSeconds * BytesPerSecond) + GrowthBytes;
         long afforded = (room?.Bytes - ReaderBytes) / 2 ?? wanted;
+        if (needsAll && afforded < wanted)
+        {
+            throw new StacksException($"a copy of it and reading that take {Room.Mb(2 * wanted + ReaderBytes)} of memory, and {room}");
+        }
         using var copy = new MemoryCopy(pid, Math.Min(wanted, afforded));
         Plan plan = MakePlan(target, reader);
         var waited = Stopwatch.StartNew();
@@ -71,8 +77,7 @@ internal static class CopiedStacks
             if (paused + pause > pauseLimit || (gap != AwaitsGap.Collection && RuntimeReader.IsHeapStill(runtime)))
             {
                 bool lacksRoom = gap == AwaitsGap.Room && afforded < wanted;
-                StackReport report = RuntimeReader.Read(runtime, gap == AwaitsGap.Room && !lacksRoom ? AwaitsGap.Pause : gap);
-                return report with { PauseMs = paused.TotalMilliseconds, Room = lacksRoom ? $"{room}" : null };
+                return read(new Moment(runtime, paused, gap == AwaitsGap.Room && !lacksRoom ? AwaitsGap.Pause : gap, lacksRoom ? $"{room}" : null));
             }
             reader.Copy = null;
             copy.Clear();

@@ -1,12 +1,22 @@
 using System.Runtime.InteropServices;
+using Dotflame.Decoder.Stacks;
+using Microsoft.Diagnostics.Runtime;
 
-namespace Dotflame.Decoder.Stacks;
+namespace Dotflame.Decoder.Dumps;
 
 /// <summary>Finds the library with which ClrMD reads a runtime. Its code runs in the helper, with our rights and not the program's.</summary>
 internal static class DebuggingLibrary
 {
     private static readonly string Name = OperatingSystem.IsWindows() ? "mscordaccore.dll" : OperatingSystem.IsMacOS() ? "libmscordaccore.dylib" : "libmscordaccore.so";
 
+    /// <summary>From an installed runtime of the same build, or from a folder that the user named.</summary>
+    public static string? Trusted(ClrInfo clr)
+    {
+        string name = clr.Flavor == ClrFlavor.Desktop ? "mscordacwks.dll" : Name;
+        return TrustedRuntimes.FolderOf(clr, name) is string folder ? Path.Combine(folder, name) : null;
+    }
+
+    /// <summary>Only for a running program.</summary>
     public static string Beside(string runtimeFile)
     {
         string library = Path.Combine(Path.GetDirectoryName(runtimeFile) ?? "", Name);

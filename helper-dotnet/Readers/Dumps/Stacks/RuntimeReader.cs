@@ -1,6 +1,5 @@
-using System.Collections.Immutable;
 using System.Diagnostics;
-using System.Runtime.InteropServices;
+using Dotflame.Decoder.Dumps;
 using Microsoft.Diagnostics.Runtime;
 
 namespace Dotflame.Decoder.Stacks;
@@ -16,13 +15,10 @@ internal static class RuntimeReader
     /// <summary>From this version on, the framework itself is built with runtime async.</summary>
     private const int RuntimeAsyncVersion = 11;
 
-    /// <summary>By default ClrMD downloads what it lacks from a symbol server.</summary>
-    public static DataTargetOptions Offline => new() { SymbolPaths = [], FileLocator = new NoFiles() };
-
     public static ClrRuntime Open(DataTarget target)
     {
         ClrInfo clr = target.ClrVersions.FirstOrDefault() ?? throw new StacksException("no runtime was found in its memory");
-        return clr.CreateRuntime(DebuggingLibrary.Beside(clr.ModuleInfo.FileName), ignoreMismatch: true);
+        return clr.CreateRuntime((clr.IsSingleFile ? DebuggingLibrary.Trusted(clr) : null) ?? DebuggingLibrary.Beside(clr.ModuleInfo.FileName), ignoreMismatch: true);
     }
 
     /// <summary>The runtime may call its heap walkable while a collection moves objects. Its handles then point at none.</summary>
@@ -36,6 +32,7 @@ internal static class RuntimeReader
     public static StackReport Read(ClrRuntime runtime, AwaitsGap? gap = null)
     {
         var clock = Stopwatch.StartNew();
+        LeafHelpers.StepOut(runtime);
         var names = new FrameNames();
         var locks = new LockWaits(runtime);
         Dictionary<int, string> threadNames = ThreadNames(runtime);
@@ -59,14 +56,12 @@ internal static class RuntimeReader
         {
             // The report says already that methods may be missing.
         }
-        // A shared runtime's folder is named for its version, and a preview's has a suffix.
-        string folder = Path.GetFileName(Path.GetDirectoryName(runtime.ClrInfo.ModuleInfo.FileName)) ?? "";
-        _ = Version.TryParse(folder.Split('-')[0], out Version? version);
+        string? version = Dump.NameOf(runtime.ClrInfo);
         return new StackReport(threads, awaits.Chains())
         {
-            Runtime = version is null ? null : $".NET {folder}",
+            Runtime = version,
             Gap = gap,
-            MayUseRuntimeAsync = awaits.SawRuntimeAsync || (version ?? runtime.ClrInfo.Version).Major >= RuntimeAsyncVersion,
+            MayUseRuntimeAsync = awaits.SawRuntimeAsync || (int.TryParse(version?.Split(' ', '.')[2], out int major) && major >= RuntimeAsyncVersion),
         };
     }
 
@@ -82,12 +77,5 @@ internal static class RuntimeReader
             }
         }
         return names;
-    }
-
-    private sealed class NoFiles : IFileLocator
-    {
-        public string? FindPEImage(string fileName, int buildTimeStamp, int imageSize, bool checkProperties) => null;
-
-        public string? FindPEImage(string fileName, SymbolProperties archivedUnder, ImmutableArray<byte> buildIdOrUUID, OSPlatform originalPlatform, bool checkProperties) => null;
     }
 }

@@ -1,0 +1,20 @@
+namespace Incidents;
+
+/// <summary>Calls `Run` of the class that the argument names. A scenario says "Ready" whenever it has come to its point.</summary>
+internal static class Program
+{
+    public static void Ready() => Console.WriteLine("Ready");
+
+    /// <summary>Does one round of work now, and another for each line of input.</summary>
+    public static void InRounds(Action round)
+    {
+        do
+        {
+            round();
+            Ready();
+        }
+        while (Console.ReadLine() is not null);
+    }
+
+    private static void Main(string[] args) => Type.GetType($"Incidents.{args[0]}", throwOnError: true)!.GetMethod("Run")!.CreateDelegate<Action>()();
+}

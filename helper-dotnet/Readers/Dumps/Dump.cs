@@ -1,0 +1,64 @@
+using System.Runtime.InteropServices;
+using System.Text.RegularExpressions;
+using Microsoft.Diagnostics.Runtime;
+
+namespace Dotflame.Decoder.Dumps;
+
+/// <summary>A dump and the runtime in it. No library is loaded from a path that the dump gives.</summary>
+internal sealed partial class Dump : IDisposable
+{
+    private readonly DataTarget file;
+
+    public Dump(InputFile input)
+    {
+        IsCutShort = DumpFormat.StatedLength(input) > input.Length;
+        var stream = new FileStream(input.FullPath, FileMode.Open, FileAccess.Read, FileShare.ReadWrite | FileShare.Delete, bufferSize: 0);
+        try
+        {
+            file = DataTarget.LoadDump(input.Name, stream, leaveOpen: false, TrustedRuntimes.Options);
+            var target = new DataTarget(new ContextReader(file.DataReader), TrustedRuntimes.Options);
+            ClrInfo clr = target.ClrVersions.FirstOrDefault() ?? throw (IsCutShort ? CutShort : new DecodeException(
+                "No .NET runtime is in this dump, so it is of another kind of program, or of a Native AOT one: open it in a native debugger."));
+            Runtime = clr.CreateRuntime(FindLibrary(clr), ignoreMismatch: true);
+            _ = (Runtime.Threads, Runtime.Heap);
+        }
+        catch (Exception error) when (error is not (DecodeException or OutOfMemoryException))
+        {
+            throw IsCutShort ? CutShort : new DecodeException(file?.DataReader is IDumpInfoProvider { IsCreatedByDotNetRuntime: false } && file.DataReader.TargetPlatform != OSPlatform.Windows
+                ? "This dump lacks the runtime's own data, as the kernel's core files can: take it with dotflame record --dump, or with DOTNET_DbgEnableMiniDump=1 for a crash."
+                : "The runtime's own data in this dump cannot be read, so it is damaged or too small a kind: take it with dotflame record --dump.");
+        }
+    }
+
+    public ClrRuntime Runtime { get; }
+    public IDataReader Memory => file.DataReader;
+    public bool IsCutShort { get; }
+
+    private static DecodeException CutShort => new("This dump is cut short, and the runtime's own data is in the missing part: copy it again, or take it again where the disk has room.");
+
+    /// <summary>A shared runtime's folder is named for its version, and a preview's has a suffix. On Unix, a dump may say it nowhere else.</summary>
+    public static string? NameOf(ClrInfo clr) => clr.Flavor == ClrFlavor.Desktop ? $".NET Framework {clr.Version.ToString(2)}"
+        : VersionFolder().Match(clr.ModuleInfo.FileName) is { Success: true } folder ? $".NET {folder.Groups[1].Value}"
+        : clr.Version.Major > 0 ? $".NET {clr.Version.Major}" : null;
+
+    public static string SystemOf(IDataReader memory) => memory.TargetPlatform == OSPlatform.Windows ? "Windows" : memory.TargetPlatform == OSPlatform.OSX ? "macOS" : "Linux";
+
+    public void Dispose() => file.Dispose();
+
+    private static string FindLibrary(ClrInfo clr)
+    {
+        IDataReader memory = clr.DataTarget.DataReader;
+        string system = $"{SystemOf(memory)} {memory.Architecture.ToString().ToLowerInvariant()}";
+        string needs = $"This dump is of {NameOf(clr) ?? ".NET"} on {system}";
+        if (memory.Architecture != RuntimeInformation.ProcessArchitecture || !RuntimeInformation.IsOSPlatform(memory.TargetPlatform))
+        {
+            throw new DecodeException($"{needs}, and only that runtime can read it: open it with dotflame on {system}.");
+        }
+        string build = clr.BuildId.IsDefaultOrEmpty ? $"{clr.IndexTimeStamp:X8}{clr.IndexFileSize:x}" : Convert.ToHexStringLower(clr.BuildId.AsSpan());
+        return DebuggingLibrary.Trusted(clr) ?? throw new DecodeException(
+            $"{needs} (build {build}), which is not installed here: install that version, or give --symbols a folder that has the runtime, such as that of a self-contained program.");
+    }
+
+    [GeneratedRegex(@"[\\/](\d+\.\d+\.\d+(?:-[\w.]+)?)[\\/][^\\/]+$")]
+    private static partial Regex VersionFolder();
+}

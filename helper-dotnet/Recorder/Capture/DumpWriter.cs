@@ -1,0 +1,62 @@
+using System.Diagnostics;
+using Dotflame.Decoder.Stacks;
+using Microsoft.Diagnostics.NETCore.Client;
+
+namespace Dotflame.Decoder.Capture;
+
+/// <summary>Has the runtime write a dump of itself, which needs no right to debug it. The runtime pauses the program, and resumes it whatever happens here.</summary>
+internal static class DumpWriter
+{
+    private static readonly TimeSpan LongestWrite = TimeSpan.FromMinutes(10);
+
+    public static async Task TakeAsync(RecordRequest request, Task stop)
+    {
+        DiagnosticPorts.Require(request.Pid);
+        try
+        {
+            RequireRoom(request.Pid, Path.GetDirectoryName(request.Draft)!, "the output folder");
+            PrivateFile.Create(request.Draft, 0).Dispose();
+            Task writing = WriteAsync(request.Pid, request.Draft, LongestWrite);
+            if (await Task.WhenAny(writing, stop) != writing)
+            {
+                throw new HeapException("The dump was cancelled: the program runs on once its runtime has finished writing.");
+            }
+            await writing;
+        }
+        catch (Exception error)
+        {
+            File.Delete(request.Draft);
+            throw error is StacksException ? new HeapException($"No dump of process {request.Pid} was taken, because {error.Message}.") : error;
+        }
+    }
+
+    public static void RequireRoom(int pid, string folder, string folderName)
+    {
+        using var process = Process.GetProcessById(pid);
+        // A dump has the pages that were never used too, and reading those can make the program take them.
+        long bytes = process.WorkingSet64 + process.PrivateMemorySize64;
+        if (MemoryRoom.Of(pid) is Room memory && memory.Bytes < bytes)
+        {
+            throw new StacksException($"writing one can take {Room.Mb(bytes)} of memory, and {memory}");
+        }
+        // Twice, since the file must neither fill a disk nor, in a tmpfs, take the memory that was just counted.
+        if (Room.InFolder(folder, folderName, pid) is Room disk && disk.Bytes < 2 * bytes)
+        {
+            throw new StacksException($"it needs {Room.Mb(2 * bytes)} for its file and a margin, and {disk}");
+        }
+    }
+
+    public static async Task WriteAsync(int pid, string path, TimeSpan longest)
+    {
+        using var limit = new CancellationTokenSource(longest);
+        try
+        {
+            // The runtime puts the path on a command line, where a percent sign begins a pattern.
+            await new DiagnosticsClient(pid).WriteDumpAsync(DumpType.WithHeap, path.Replace("%", "%%"), WriteDumpFlags.None, limit.Token);
+        }
+        catch (Exception error) when (error is ServerErrorException or UnsupportedCommandException or OperationCanceledException)
+        {
+            throw new StacksException("its runtime could not write one, as when the program's user may not write to that folder");
+        }
+    }
+}
