@@ -16,5 +16,18 @@ internal static class Program
         while (Console.ReadLine() is not null);
     }
 
+    /// <summary>Each round takes so many steps, numbered through.</summary>
+    public static void Repeat(int steps, Action<int> step)
+    {
+        int done = 0;
+        InRounds(() =>
+        {
+            for (int end = done + steps; done < end; done++)
+            {
+                step(done);
+            }
+        });
+    }
+
     private static void Main(string[] args) => Type.GetType($"Incidents.{args[0]}", throwOnError: true)!.GetMethod("Run")!.CreateDelegate<Action>()();
 }

@@ -1,5 +1,7 @@
 using System.Runtime.Loader;
+using System.Text.Json.Nodes;
 using Dotflame.Decoder.Capture;
+using Dotflame.Decoder.Dumps;
 using Dotflame.Decoder.Protocol;
 using Dotflame.Decoder.Stacks;
 using Dotflame.Decoder.Watch;
@@ -30,14 +32,24 @@ internal static class Program
         ["watch", string pid] => WatchCommand.Run(int.Parse(pid)),
         ["tools", string pid] => OtherTools.Run(int.Parse(pid)),
         ["stacks", string pid, string source, string pauseMs] => StacksCommand.Run(int.Parse(pid), source, TimeSpan.FromMilliseconds(int.Parse(pauseMs))),
+        ["object", string dump, string address, string offset] => ReadValues(dump, opened => new ObjectValues(opened.Runtime).Read(Convert.ToUInt64(address, 16), int.Parse(offset))),
+        ["waste", string dump] => ReadValues(dump, opened => new Waste(opened.Runtime).Find()),
         _ => Decode(args),
     };
+
+    /// <summary>They are secrets, so they go to the caller and into no file.</summary>
+    private static int ReadValues(string path, Func<Dump, JsonObject> read) => Report(status =>
+    {
+        using var file = InputFile.Open(path);
+        using var dump = new Dump(file);
+        status.Send(new JsonObject { ["values"] = read(dump) });
+    });
 
     private static int Decode(string[] args)
     {
         if (args is not (["decode" or "events", _, _] or ["decode" or "events", _, _, "--watch-stdin"]) || !Directory.Exists(args[2]))
         {
-            Console.Error.WriteLine("Usage: dotflame-helper decode|events INPUT OUTDIR [--watch-stdin] (OUTDIR must exist) | ps | record | watch PID | tools PID | stacks PID attach|dump|sampler PAUSE_MS");
+            Console.Error.WriteLine("Usage: dotflame-helper decode|events INPUT OUTDIR [--watch-stdin] (OUTDIR must exist) | ps | record | watch PID | tools PID | stacks PID attach|dump|sampler PAUSE_MS | object DUMP ADDRESS OFFSET | waste DUMP");
             return ExitUsage;
         }
         if (args.Length == 4)
@@ -45,8 +57,7 @@ internal static class Program
             new Thread(ExitWhenStdinEnds) { IsBackground = true }.Start();
         }
 
-        var status = new StatusLines(Console.OpenStandardOutput());
-        try
+        return Report(status =>
         {
             status.Progress(0);
             Profile profile = SnapshotDecoder.Decode(args[1], done => status.Progress(done * ReadingShare), listsEvents: args[0] == "events");
@@ -57,6 +68,15 @@ internal static class Program
             }
             ProfileWriter.Write(profile, args[2], done => status.Progress(ReadingShare + done * (1 - ReadingShare)));
             status.Progress(1);
+        });
+    }
+
+    private static int Report(Action<StatusLines> work)
+    {
+        var status = new StatusLines(Console.OpenStandardOutput());
+        try
+        {
+            work(status);
             return 0;
         }
         catch (DecodeException error)

@@ -1,4 +1,6 @@
+import { rm } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
+import { toDotflameError } from '../contract/errors.ts';
 import { newDraftIn } from '../platform/drafts.ts';
 import { makePrivate } from '../platform/private-files.ts';
 import { sizeIfThere } from './disk-room.ts';
@@ -11,44 +13,59 @@ export interface HeapOptions {
   file: string;
   /** A dump has the objects' contents and the stacks too. */
   takes?: 'heap' | 'dump';
-  /** All of a heap's events must fit in it. The runtime takes only as much as it needs, and gets at most half of its room. */
+  /** Asks for the runtime's events, all of which must fit in it. The runtime takes only as much as it needs, and gets at most half of its room. */
   bufferMb?: number;
   overwrite?: boolean;
   onProgress?: (progress: RecordingProgress) => void;
 }
 
-/** Takes a heap snapshot or a dump. The program is paused while the phase is `recording`, and stopping then cancels it. */
-export const takeHeap = ({
-  target,
-  file,
-  takes = 'heap',
-  bufferMb = 1024,
-  overwrite = false,
-  onProgress,
-}: HeapOptions): Recording =>
+const withoutFields = "This snapshot names no fields, since it comes from the runtime's events. That is because";
+const fromMemory = { 'heap-attach': 'attaching failed', 'heap-dump': 'a dump failed' };
+
+async function take(options: HeapOptions, takes: string, pid: number, stopped: Promise<void>): Promise<string> {
+  const { file, bufferMb = 1024, overwrite = false, onProgress } = options;
+  const recorder = startRecorder();
+  const draft = newDraftIn(dirname(resolve(file)));
+  const startedAtMs = performance.now();
+  let phase: RecordingProgress['phase'] = 'recording';
+  const report = (): void => {
+    const sizeBytes = sizeIfThere(draft) ?? 0;
+    onProgress?.({ phase, elapsedMs: performance.now() - startedAtMs, sizeBytes });
+  };
+  const ticker = setInterval(report, 100);
+  try {
+    report();
+    recorder.send({
+      record: { takes, pid, draft, file: resolve(file), overwrite, bufferMb, isLaunched: false, providers: [] },
+    });
+    void recorder.started.then(() => (phase = 'finishing'));
+    void stopped.then(() => recorder.send({ stop: true }));
+    const saved = await recorder.saved;
+    makePrivate(saved.file);
+    return saved.file;
+  } finally {
+    clearInterval(ticker);
+    await recorder.close();
+    await rm(draft, { force: true });
+  }
+}
+
+/** Takes a heap snapshot or a dump. The program may be paused while the phase is `recording`. Stopping cancels it. */
+export const takeHeap = (options: HeapOptions): Recording =>
   stoppable(async (stopped) => {
-    const pid = await findOwnProcess(target);
-    const recorder = startRecorder();
-    const draft = newDraftIn(dirname(resolve(file)));
-    const startedAtMs = performance.now();
-    let phase: RecordingProgress['phase'] = 'recording';
-    const report = (): void => {
-      const sizeBytes = sizeIfThere(draft) ?? 0;
-      onProgress?.({ phase, elapsedMs: performance.now() - startedAtMs, sizeBytes });
-    };
-    const ticker = setInterval(report, 100);
-    try {
-      report();
-      recorder.send({
-        record: { takes, pid, draft, file: resolve(file), overwrite, bufferMb, isLaunched: false, providers: [] },
-      });
-      void recorder.started.then(() => (phase = 'finishing'));
-      void stopped.then(() => recorder.send({ stop: true }));
-      const saved = await recorder.saved;
-      makePrivate(saved.file);
-      return { files: [saved.file], notes: [] };
-    } finally {
-      clearInterval(ticker);
-      await recorder.close();
+    const pid = await findOwnProcess(options.target);
+    if (options.takes === 'dump') return { files: [await take(options, 'dump', pid, stopped)], notes: [] };
+    const reasons = options.bufferMb ? ['--buffersize asks for those'] : [];
+    for (const [source, failure] of options.bufferMb ? [] : Object.entries(fromMemory)) {
+      try {
+        return { files: [await take(options, source, pid, stopped)], notes: [] };
+      } catch (error) {
+        // Whoever ended it, a person or the kernel for lack of memory, does not want the program paused again.
+        const { message } = toDotflameError(error);
+        if (/cancelled|SIGKILL|SIGTERM/.test(message)) throw error;
+        reasons.push(`${failure} (${message})`);
+      }
     }
+    const file = await take(options, 'heap-events', pid, stopped);
+    return { files: [file], notes: [`${withoutFields} ${reasons.join('; and ')}.`] };
   });

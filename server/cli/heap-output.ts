@@ -3,6 +3,7 @@ import { formatBytes, formatCount, formatShare, plural, shareOf } from '../contr
 import type { HeapGateResult } from '../contract/gate.ts';
 import { formatBytesChange, formatCountChange, noGrowth, typeCells, typeHeader } from '../contract/heap-cells.ts';
 import { code, findingLines, prose, table } from '../contract/markdown.ts';
+import { formatPlace } from '../contract/place.ts';
 import type { HeapType, HeapTypes, WhyAlive } from '../contract/schemas/heap.ts';
 import type { Finding } from '../contract/schemas/diagnosis.ts';
 import { alignColumns, printable } from './terminal.ts';
@@ -11,9 +12,10 @@ const paragraphs = (...blocks: (string | false | undefined)[]): string => blocks
 
 const findingsAsText = (findings: Finding[]): string =>
   findings
-    .map(({ title, advice, isUncertain }, index) =>
-      printable(`${index + 1}. ${isUncertain ? 'Uncertain: ' : ''}${title}. ${advice}`),
-    )
+    .map(({ title, advice, isUncertain, file, line }, index) => {
+      const place = file ? ` (${formatPlace({ file, line })})` : '';
+      return printable(`${index + 1}. ${isUncertain ? 'Uncertain: ' : ''}${title}${place}. ${advice}`);
+    })
     .join('\n');
 
 const typeTable = (types: HeapType[], hasBase: boolean): string =>
@@ -28,6 +30,7 @@ export function typesAsText(heap: HeapTypes): string {
     : '';
   return paragraphs(
     `Heap: ${isEstimate ? 'about ' : ''}${formatBytes(bytes)} in ${plural(objects, 'object')}${change}.${unreachable}`,
+    heap.memoryChange,
     findingsAsText(findings) || (hasBase && noGrowth),
     typeTable(types, hasBase),
   );
@@ -83,6 +86,7 @@ const totalOf = ({ total: { before, after } }: HeapDiff): string =>
 export const heapDiffAsText = (diff: HeapDiff): string =>
   paragraphs(
     totalOf(diff),
+    diff.memoryChange,
     findingsAsText(diff.findings) || noGrowth,
     typeTable(diff.types, true),
     [...diff.doubts, ...diff.warnings, verdictOf(diff, printable)].map(printable).join('\n'),
@@ -93,6 +97,7 @@ export const heapDiffAsMarkdown = (diff: HeapDiff): string =>
     `**${verdictOf(diff, code)}**`,
     [...diff.doubts, ...diff.warnings].map((text) => `- ${prose(text)}`).join('\n'),
     totalOf(diff),
+    diff.memoryChange,
     findingLines(diff.findings) || noGrowth,
     table(
       ['Type', ...typeHeader(true)],

@@ -90,7 +90,7 @@ const profilerOptions: Record<RecordOptions['profiler'], Option[]> = {
     new Option('--providers <list>', 'Name:keywords:level:key=value, separated by commas').argParser(repeated),
     new Option('--clrevents <list>', 'runtime events, such as gc+contention'),
     new Option('--clreventlevel <level>', 'the level of --clrevents'),
-    new Option('--buffersize <MB>', "the runtime's event buffer (default: 256, or 1024 with --heap)").argParser(
+    new Option('--buffersize <MB>', "the runtime's event buffer (default: 256); with --heap, use its events").argParser(
       megabytes,
     ),
     new Option('--diagnostic-port <address>', 'wait here for a runtime, or with ,connect connect to one'),

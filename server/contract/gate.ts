@@ -54,4 +54,5 @@ export interface HeapGateResult
     Pick<HeapTypes, 'types' | 'findings' | 'warnings'> {
   /** The types of the findings that fail the gate by themselves. */
   leaking: string[];
+  memoryChange?: string;
 }

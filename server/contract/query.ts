@@ -91,6 +91,7 @@ export const queryFields = {
   eventName: text('Only events of this name'),
   eventFilter: text('Only events whose provider, name or payload contains this text'),
   event: text('The number of the selected event, counted from 1 in time order'),
+  object: text('In a dump: the address of the open object'),
   listSort: choice(
     'The order of the list of snapshots',
     sorts<ListColumn>('name', 'program', 'duration', 'format', 'size', 'date', 'state'),

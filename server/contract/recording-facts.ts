@@ -3,6 +3,7 @@ import type { Summary } from './schemas/summary.ts';
 
 const kinds: Record<string, string | undefined> = {
   heap: 'heap snapshot',
+  dump: 'dump',
   counters: 'dotnet-counters',
   stacks: 'stacks at one moment',
 };
@@ -12,7 +13,7 @@ const formatNames: Record<string, string | undefined> = { dtp: 'dotTrace', etl: 
 /** What a snapshot is, in a few short phrases. */
 export function describeRecording({ description, threadCount, stateSource }: Summary): string[] {
   const { program, runtime, format, payloadType, durationMs, mergedCount, sampler } = description;
-  const kind = kinds[payloadType] ?? `${formatNames[format] ?? format} ${payloadType}`;
+  const kind = kinds[format === 'dump' ? format : payloadType] ?? `${formatNames[format] ?? format} ${payloadType}`;
   return [
     program,
     runtime,

@@ -8,25 +8,19 @@ import type { Findings } from '../contract/schemas/diagnosis.ts';
 import { timeRows, type Dataset } from '../model/dataset.ts';
 import { findDebugBuild, findFailingRoutes } from './causes/asides.ts';
 import { findHangs } from './causes/hangs.ts';
-import { findLeaks } from './causes/leaks.ts';
+import { findMemoryCauses } from './causes/leaks.ts';
 import { findHeapGrowth, findLastingSymptoms } from './causes/symptoms.ts';
 import type { Claim } from './claim.ts';
 import { judgeAccounts } from './judge.ts';
 import { openAccounts } from './ledgers/accounts.ts';
-import {
-  mergeParts,
-  summarizeCounters,
-  summarizeHeap,
-  summarizeThreads,
-  summarizeTime,
-  type Summary,
-} from './ledgers/parts.ts';
+import { summarizeHeap } from './ledgers/heap.ts';
+import { mergeParts, summarizeCounters, summarizeThreads, summarizeTime, type Summary } from './ledgers/parts.ts';
 import { bookTime } from './ledgers/time.ts';
 import { rank, writeLink } from './rank.ts';
 
 /** Keeps the ledger of the question that this kind of snapshot can answer. */
 function examine(dataset: Dataset, measured: boolean): [Summary, Claim[]] {
-  const leaks = dataset.heap ? findLeaks(dataset, undefined, defaultQuery) : [];
+  const leaks = dataset.heap ? findMemoryCauses(dataset, undefined, defaultQuery) : [];
   // In a trace that was made for its heap, the one collection and its pause are the recorder's own doing.
   if (dataset.heap && isOfHeap(usableMetrics(dataset).at(0)?.info)) return [summarizeHeap(dataset), leaks];
   if (dataset.description.payloadType === 'counters') return [summarizeCounters(dataset), findLastingSymptoms(dataset)];

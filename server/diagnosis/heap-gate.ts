@@ -36,12 +36,16 @@ export function runHeapGate(
     .filter(({ impact, bytesBefore }) => isOver(impact.amount, bytesBefore))
     .map(({ type }) => type as string);
   const doubts = runs.flatMap((dataset, run) => gapsOf(dataset).map(({ message }) => `${names[run]}: ${message}`));
-  const { types, findings, warnings } = listTypesAndLeaks(later, base, query, { offset: 0, limit: mostTypes });
+  const { types, findings, warnings, memoryChange } = listTypesAndLeaks(later, base, query, {
+    offset: 0,
+    limit: mostTypes,
+  });
   return {
     verdict: doubts.length ? 'inconclusive' : isRegression || leaking.length ? 'fail' : 'pass',
     unit: 'bytes',
     total: { before, after, noise: noiseBytes, isRegression },
     leaking: [...new Set(leaking)],
+    memoryChange,
     types,
     findings,
     doubts,

@@ -41,6 +41,7 @@ export const least = {
   leakBytes: { users: 100e3, others: 1e6, alone: 20e6 },
   leakShare: { grown: 0.01, alone: 0.5, ofItself: 0.1 },
   leakObjects: 1000,
+  undisposed: 10,
   /** Of a series: each of two steps, all of them together, and the time that they take. */
   rise: {
     heap: { share: 0.05, step: 5e6, total: 20e6, spanMs: 30_000 },

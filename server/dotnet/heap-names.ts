@@ -1,6 +1,6 @@
 // Names in heap snapshots. dotnet-gcdump writes List`1[System.Int32] as List<System.Int32>, and so <>c as []c.
-import { toSourceName, type SourceName } from './method-names.ts';
-import { shortName } from './type-names.ts';
+import { isEntryPoint, joinName, toSourceName, type SourceName } from './method-names.ts';
+import { shortName, splitOutsideBrackets } from './type-names.ts';
 
 const qualifiedName = /[\p{L}_][\p{L}\p{N}_.]*/gu;
 
@@ -18,10 +18,37 @@ export function toHeapSourceName(recorded: string): SourceName {
   return { namespace, type: '', method, takesParameters: false };
 }
 
+/** A property, parameter or variable for which the compiler made a field. */
+export const nameOfVariable = (field: string): string =>
+  field.replace(/^<(\w+)>(k__BackingField|5__\d+|P)$/, '$1').replace('<>4__this', 'this');
+
+/** `Shop.Store._sessions`, or the method that a delegate calls. */
+export function toFieldSourceName(recorded: string): SourceName {
+  const parts = splitOutsideBrackets(recorded, '.');
+  const member = parts.pop() ?? '';
+  // With their arguments, types would push the field out of sight.
+  const owner = splitOutsideBrackets(parts.join('.'), '+').map((part) => part.replace(/(?<=\w)<.*>/, ''));
+  const isHoisted = /^<.+>d(__\d+)?$/.test(owner.at(-1) ?? '');
+  const variable = nameOfVariable(member);
+  const source = toSourceName(joinName(owner.join('+'), isHoisted ? 'MoveNext' : variable));
+  return { ...source, method: isHoisted ? `${source.method}.${variable}` : source.method, takesParameters: false };
+}
+
+export function labelOfField(recorded: string): string {
+  const { type, method } = toFieldSourceName(recorded);
+  return joinName(type, method);
+}
+
+const staticRoot = /^\[(static|thread static) (?!vars\])(.*)\]$/;
+
+/** A static field's frame without its namespace. Any other name stays. */
+export const shortenRoot = (frame: string): string =>
+  frame.replace(staticRoot, (_, kind: string, field: string) => `[${kind} ${labelOfField(field)}]`);
+
 /** Whether an allocation event and a heap mean the same type. A heap may lack the types around a nested one. */
 export function isSameType(allocated: string, inHeap: string): boolean {
   const name = allocated.replace(/`\d+/g, '').replaceAll('[', '<').replaceAll(']', '>').replaceAll('<>', '[]');
-  return name === inHeap || name.replace(/^[^<]*\+/, '') === inHeap;
+  return name === inHeap.replaceAll('<>', '[]') || name.replace(/^[^<]*\+/, '') === inHeap;
 }
 
 export const isArray = (type: string): boolean => /[[<],*[\]>]$/.test(type);
@@ -47,17 +74,24 @@ export const isServiceCallSite = (type: string): boolean =>
 
 /** The async method whose state an object of this type holds while it awaits. */
 export function pendingMethodIn(type: string): string | undefined {
-  const stateMachine = /AsyncStateMachineBox<.*,([^,]*\+<.*>d(?:__\d+)?)(<.*>)?>$/.exec(type)?.[1];
+  const stateMachine = /AsyncStateMachineBox<(?:.*,)?([^,]*\+<.*>d(?:__\d+)?)(<.*>)?>$/.exec(type)?.[1];
   const source = stateMachine && toSourceName(`${stateMachine.replaceAll('[]', '<>')}.MoveNext`);
   return source && `${source.type}.${source.method}`;
 }
 
 export const adviceForOwner = (type: string): string | undefined =>
-  type.endsWith('.ServiceProviderEngineScope')
-    ? 'The service container keeps each IDisposable that it made until its scope ends: resolve them from a scope, not from the root provider.'
-    : type.endsWith('.MemoryCache')
-      ? 'Give the entries an expiration, or the cache a SizeLimit. A cache that is still filling looks the same.'
-      : undefined;
+  /\.MemoryCache(\+|$)/.test(type)
+    ? 'Give the entries an expiration, or the cache a SizeLimit. A cache that is still filling looks the same.'
+    : undefined;
+
+export const isServiceScope = (type: string): boolean => type.endsWith('.ServiceProviderEngineScope');
+
+/** All that a load context has loaded lives as long as this object does. */
+export const isLoadContext = (type: string): boolean => type === 'System.Reflection.LoaderAllocator';
+
+export const isThreadLocal = (type: string): boolean => /^System\.Threading\.ThreadLocal<|^LinkedSlot</.test(type);
+
+export const isDelay = (type: string): boolean => /^(System\.Threading\.Tasks\.Task\+)?DelayPromise/.test(type);
 
 export const isTimer = (type: string): boolean => type === 'System.Threading.TimerQueueTimer';
 
@@ -67,16 +101,21 @@ export const isPool = (type: string): boolean =>
     type,
   );
 
-export type RootKind = 'static' | 'stack' | 'finalizer' | 'dependent' | 'handle';
+export type RootKind = 'static' | 'thread' | 'main' | 'stack' | 'finalizer' | 'dependent' | 'handle';
 
 /** What a root's frame means, as the end of "held by". */
 export function describeRoot(frame: string): { kind: RootKind; text: string } {
-  const field = /^\[static (?!vars\])(.*)\]$/.exec(frame)?.[1];
-  if (field) return { kind: 'static', text: `the static field ${field}` };
+  const [, kind, field] = staticRoot.exec(shortenRoot(frame)) ?? [];
+  if (kind === 'static') return { kind, text: `the static field ${field}` };
+  if (field) return { kind: 'thread', text: `the thread-static field ${field}` };
+  if (frame === '[unnamed statics]') return { kind: 'handle', text: 'a static field whose name cannot be read' };
   const method = /^\[local var in (.*)\]$/.exec(frame)?.[1];
   if (method) {
     const source = toSourceName(method);
-    return { kind: 'stack', text: `a local variable of ${source.type}.${source.method}` };
+    return {
+      kind: isEntryPoint(method) ? 'main' : 'stack',
+      text: `a local variable of ${source.type}.${source.method}`,
+    };
   }
   if (/local var/i.test(frame)) return { kind: 'stack', text: 'a local or thread-static variable' };
   if (/finaliz/i.test(frame)) return { kind: 'finalizer', text: 'the finalizer queue' };

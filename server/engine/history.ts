@@ -6,7 +6,7 @@ import type { Survey } from './survey.ts';
 
 const maxPoints = 200;
 
-const isHeap = ({ format }: Snapshot): boolean => format === 'gcdump';
+const isHeap = ({ format }: Snapshot): boolean => format === 'gcdump' || format === 'dump';
 
 /** A method's share in each snapshot of its folder, or a type's in each heap, as far as it is known by now. */
 export async function pollHistory(

@@ -12,6 +12,7 @@ import { installed, packageVersion } from '../platform/installation.ts';
 import { guardAccess } from './access.ts';
 import { surveyRoutes } from './routes/surveys.ts';
 import { queryRoutes } from './routes/queries.ts';
+import { dumpRoutes } from './routes/dumps.ts';
 import { recordingRoutes } from './routes/recording.ts';
 import { sessionRoutes } from './routes/session.ts';
 import { snapshotRoutes } from './routes/snapshots.ts';
@@ -99,7 +100,15 @@ export async function buildApp({ folder, cache, sharing, ownerKey }: AppOptions)
     openapi: { openapi: '3.1.0', info: { title: 'dotflame', version: packageVersion() } },
   });
   app.get('/api/openapi.json', { schema: { summary: 'This description' } }, () => app.swagger());
-  for (const routes of [sessionRoutes, snapshotRoutes, queryRoutes, surveyRoutes, uploadRoutes, recordingRoutes])
+  for (const routes of [
+    sessionRoutes,
+    snapshotRoutes,
+    queryRoutes,
+    surveyRoutes,
+    uploadRoutes,
+    recordingRoutes,
+    dumpRoutes,
+  ])
     await routes(app, services);
   return app;
 }

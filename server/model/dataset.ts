@@ -3,14 +3,14 @@ import type { MetricInfo, Problem } from '../contract/schemas/basics.ts';
 import type { CounterSeries } from '../contract/schemas/counters.ts';
 import type { Description, ProcessChoice } from '../contract/schemas/summary.ts';
 import type { EventTables, EventType } from './events.ts';
-import type { HeapTables } from './heap.ts';
+import type { HeapFacts, HeapTables } from './heap.ts';
 import type { LineJoins, LineTables, PdbProblem, SourceFile } from './lines.ts';
 import type { InnerAwaits, SpanTables } from './spans.ts';
 import type { ThreadStacks } from './thread-stacks.ts';
 
 /**
  * A `type` ends the stack of an allocation or exception, and what was `awaited` that of an await. In a heap the frames are
- * the types of `object`s, under roots that are `special`. `native` is a whole library, the kernel, or the runtime's
+ * the types of `object`s, under roots that are `special` and the `field`s that refer to them. `native` is a whole library, the kernel, or the runtime's
  * collecting or compiling, and a `nativeDetail` is a frame inside one of those or beneath a wait.
  */
 export const FunctionKind = {
@@ -22,12 +22,15 @@ export const FunctionKind = {
   object: 5,
   native: 6,
   nativeDetail: 7,
+  field: 8,
 } as const;
 
 export const isNative = (kind: number): boolean => kind === FunctionKind.native || kind === FunctionKind.nativeDetail;
 
 /** Whether a function of this kind is somebody's code, with an assembly and a namespace. */
-export const hasOwner = (kind: number): boolean => kind === FunctionKind.method || kind === FunctionKind.object;
+export const hasOwner = (kind: number): boolean => kind === FunctionKind.method || isOfObjects(kind);
+
+export const isOfObjects = (kind: number): boolean => kind === FunctionKind.object || kind === FunctionKind.field;
 
 /** Parallel columns. Function 0 is the root, and (module, name, signature) is unique. */
 export interface Functions {
@@ -177,6 +180,8 @@ export interface Dataset extends SpanTables {
   runtime?: RuntimeEvents;
   clocks?: Clocks;
   heap?: HeapTables;
+  /** Only a heap that was read from the program's memory has them, and fields. */
+  heapFacts?: HeapFacts;
   /** At the snapshot's moment, or at a recording's end. */
   memory?: MemoryLedger;
   stacks?: ThreadStacks;

@@ -7,6 +7,7 @@ export const heapMetricIds = {
 };
 
 export const unreachableFrame = '[unreachable]';
+export const dependentFrame = '[dependent handle]';
 
 /** What the decoder keeps of a heap's objects, beside its two metrics. */
 export interface HeapTables {
@@ -20,6 +21,13 @@ export interface HeapTables {
     addressHigh: Int32Array;
     addressLow: Int32Array;
   };
+}
+
+export interface HeapFacts {
+  /** Pinned objects by type and by the field that has their handles, with the free space that they keep from being closed. */
+  pins: { type: string; field?: string; count: number; freeBytes: number }[];
+  /** Objects, alive or not, whose finalizer has yet to run. `madeIn` is the only method of the user's that makes them. */
+  undisposed: { type: string; count: number; madeIn?: string }[];
 }
 
 export const heapTableNames = ['references', 'instances'] as const;

@@ -15,6 +15,8 @@
   const remote = new Remote(() =>
     apiUrl('heap/why', pickQuery(address.query, ['snapshot', 'selected', 'group', 'mine', 'notMine'])),
   );
+  const summary = new Remote(() => apiUrl('summary', { snapshot: address.query.snapshot }));
+  const hasValues = $derived(summary.value?.description.format === 'dump');
 </script>
 
 <section class="view" aria-label="Why alive" aria-busy={remote.isLoading}>
@@ -56,7 +58,11 @@
               <tbody>
                 {#each instances as { address, root, bytes, retainedBytes }, index (index)}
                   <tr>
-                    <td><code>{address ?? index + 1}</code></td>
+                    <td>
+                      {#if address && hasValues}<QueryLink to={{ view: 'objects', object: address }}>
+                          <code>{address}</code>
+                        </QueryLink>{:else}<code>{address ?? index + 1}</code>{/if}
+                    </td>
                     <td class="muted" title={root}>{root}</td>
                     <td class="number muted">{formatBytes(bytes)}</td>
                     <td class="number">{formatBytes(retainedBytes)}</td>

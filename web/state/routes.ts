@@ -1,6 +1,7 @@
 import { formatQuery, type Query } from '../../server/contract/query.ts';
 import type { History } from '../../server/contract/schemas/comparison.ts';
 import type { Live } from '../../server/contract/schemas/counters.ts';
+import type { DumpObject, DumpWaste } from '../../server/contract/schemas/dump.ts';
 import type { AllocationSites } from '../../server/contract/schemas/heap.ts';
 import type { Session, SnapshotList, SnapshotState, UploadResult } from '../../server/contract/schemas/library.ts';
 import type { LatestRecording, ProcessList } from '../../server/contract/schemas/recording.ts';
@@ -19,6 +20,8 @@ interface ServiceResults {
   upload: UploadResult;
   history: History;
   'heap/allocations': AllocationSites;
+  'dump/object': DumpObject;
+  'dump/waste': DumpWaste;
   processes: ProcessList;
   live: Live;
   recording: LatestRecording;
@@ -37,7 +40,7 @@ export type ApiUrl<Result> = string & { readonly result?: Result };
 export function apiUrl<Name extends RouteName>(
   route: Name,
   query: Partial<Query> = {},
-  parameters?: Name extends QueryName ? ParametersOf<Name> : never,
+  parameters?: Name extends QueryName ? ParametersOf<Name> : Record<string, number>,
 ): ApiUrl<RouteResult<Name>> {
   const extras = Object.entries(parameters ?? {}).map(
     ([name, value]) => `${name}=${encodeURIComponent(String(value))}`,

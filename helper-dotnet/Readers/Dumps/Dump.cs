@@ -19,7 +19,7 @@ internal sealed partial class Dump : IDisposable
             var target = new DataTarget(new ContextReader(file.DataReader), TrustedRuntimes.Options);
             ClrInfo clr = target.ClrVersions.FirstOrDefault() ?? throw (IsCutShort ? CutShort : new DecodeException(
                 "No .NET runtime is in this dump, so it is of another kind of program, or of a Native AOT one: open it in a native debugger."));
-            Runtime = clr.CreateRuntime(FindLibrary(clr), ignoreMismatch: true);
+            Runtime = clr.CreateRuntime(IsCutShort ? DebuggingLibrary.Trusted(clr) ?? throw CutShort : FindLibrary(clr), ignoreMismatch: true);
             _ = (Runtime.Threads, Runtime.Heap);
         }
         catch (Exception error) when (error is not (DecodeException or OutOfMemoryException))

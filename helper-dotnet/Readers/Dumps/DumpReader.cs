@@ -12,6 +12,7 @@ internal static class DumpReader
         var profile = new Profile("dump");
         Describe(profile.Description, dump);
         var cursor = new HeapCursor(dump.Runtime.Heap);
+        DumpHeap.AddTo(profile, dump, cursor, progress);
         return profile;
     }
 
@@ -19,14 +20,12 @@ internal static class DumpReader
     {
         ProcessInfo process = (dump.Memory as IProcessInfoProvider)?.GetProcessInfo() ?? default;
         description.PayloadType = "stacks";
-        description.ProcessName = ProgramOf(dump.Runtime, process.ImagePath);
+        description.ProcessName = ProgramOf(dump.Runtime);
         description.ProcessId = dump.Memory.ProcessId > 0 ? (uint)dump.Memory.ProcessId : null;
         (description.Runtime, description.Os) = (Dump.NameOf(dump.Runtime.ClrInfo), Dump.SystemOf(dump.Memory));
         description.StartedAt = process.DumpTimestampUtc;
     }
 
     /// <summary>The command line may hold secrets. The host loads the program's assembly right after the core library.</summary>
-    private static string? ProgramOf(ClrRuntime runtime, string? executable) =>
-        (executable is null || Path.GetFileNameWithoutExtension(ProgramName.FileName(executable)) == "dotnet" ? runtime.EnumerateModules().ElementAtOrDefault(1)?.Name : executable) is string path
-            ? ProgramName.FileName(path) : null;
+    public static string? ProgramOf(ClrRuntime runtime) => runtime.EnumerateModules().ElementAtOrDefault(1)?.Name is string path ? ProgramName.FileName(path) : null;
 }

@@ -65,6 +65,8 @@ internal static class GcDumpReader
             Targets = targets,
             AddressOf = node => BitConverter.ToUInt64(file.Read(addressesOffset + 8L * node, 8)),
         };
+        (graph.Details, graph.FieldOf) = GcDumpDetails.Read(file, reader.Position + 2, offsets[^1]);
+        profile.Memory = graph.Details?.Memory;
         HeapWarnings.AboutDump(profile, graph, statedBytes, wasCapped);
         return graph;
     }

@@ -8,6 +8,7 @@ internal static class GcDumpWriter
 {
     public static void Write(Stream stream, HeapGraph graph, Description process, bool is64Bit = true)
     {
+        AddSizeClasses(graph);
         using var writer = new BinaryWriter(stream);
         writer.Write(Magic);
         BeginObject(writer, DumpType, GcDumpFormat.Version, leastReaderVersion: 8);
@@ -23,8 +24,27 @@ internal static class GcDumpWriter
         writer.Write(StringTag);
         WriteText(writer, OwnTool);
         writer.Write([EndTag, EndTag]);
+        GcDumpDetails.Write(writer, graph);
         uint labels = (uint)stream.Position;
         writer.Write(MemoryMarshal.AsBytes<uint>([1, regionEnd, labels, labels + 8]));
+    }
+
+    /// <summary>`dotnet-gcdump report` shows one size for a type, so large objects get a type for each power of ten.</summary>
+    private static void AddSizeClasses(HeapGraph graph)
+    {
+        Dictionary<(int, string), int> classes = [];
+        for (int node = 0; node < graph.Count; node++)
+        {
+            if (graph.SizeOf[node] is > 1000 and uint size)
+            {
+                (int type, string name) = (graph.TypeOf[node], size switch { < 10_000 => "1K", < 100_000 => "10K", < 1_000_000 => "100K", < 10_000_000 => "1M", < 100_000_000 => "10M", _ => "100M" });
+                if (classes.TryAdd((type, name), graph.Types.Count))
+                {
+                    graph.Types.Add(graph.Types[type] with { Name = $"{graph.Types[type].Name} (Bytes > {name})" });
+                }
+                graph.TypeOf[node] = classes[(type, name)];
+            }
+        }
     }
 
     private static void WriteGraph(BinaryWriter writer, HeapGraph graph)

@@ -7,7 +7,7 @@ internal sealed record HeapType(string Name, string? Module, float Multiplier = 
 /// A heap as a .gcdump holds it. A node is an object, or has size 0 and is a root, a group of roots or an address
 /// that the heap does not hold.
 /// </summary>
-internal sealed class HeapGraph
+internal sealed record HeapGraph
 {
     public required List<HeapType> Types { get; init; }
     public required int Root { get; init; }
@@ -18,6 +18,12 @@ internal sealed class HeapGraph
     public required int[] FirstReference { get; init; }
     public required int[] Targets { get; init; }
     public required Func<int, ulong> AddressOf { get; init; }
+
+    /// <summary>Null unless the heap was read from the program's memory.</summary>
+    public HeapDetails? Details { get; set; }
+
+    /// <summary>For each reference, the number of its field in <see cref="Details"/>, from 1. 0 is none.</summary>
+    public ushort[]? FieldOf { get; set; }
 
     public int Count => TypeOf.Length;
 

@@ -12,7 +12,6 @@ internal static partial class HeapNames
 
     /// <summary>Of a type that gets no frame.</summary>
     public const int NoFunction = -1;
-    private const string StaticPrefix = "[static var ";
 
     public static int[] FunctionsOfTypes(HeapGraph graph, FunctionTable functions)
     {
@@ -34,11 +33,14 @@ internal static partial class HeapNames
     public static int RankOfRoot(string name) => name.ToLowerInvariant() switch
     {
         var lower when lower.StartsWith("[static", StringComparison.Ordinal) => 0,
-        var lower when lower.Contains("local var", StringComparison.Ordinal) => 2,
-        var lower when lower.Contains("finaliz", StringComparison.Ordinal) => 3,
-        var lower when lower.Contains("dependent", StringComparison.Ordinal) => 4,
+        var lower when lower.Contains("local var", StringComparison.Ordinal) => 3,
+        var lower when lower.Contains("finaliz", StringComparison.Ordinal) => 4,
+        var lower when lower.Contains("dependent", StringComparison.Ordinal) => 5,
         _ => 1,
     };
+
+    /// <summary>The variables of Main outlast those of other methods, and are there in every snapshot.</summary>
+    public static int RankInGroup(string name, int rankOfGroup) => name.EndsWith(".Main]", StringComparison.Ordinal) || name.EndsWith(".<Main>$]", StringComparison.Ordinal) ? Math.Min(2, rankOfGroup) : rankOfGroup;
 
     [MethodImpl(MethodImplOptions.AggressiveOptimization)]
     private static int[] FirstNodesOfTypes(HeapGraph graph)
@@ -52,8 +54,7 @@ internal static partial class HeapNames
         return firstNode;
     }
 
-    private static bool IsNamedRoot(string name) =>
-        name.StartsWith(StaticPrefix, StringComparison.Ordinal) || name.StartsWith("[local var in ", StringComparison.Ordinal);
+    private static bool IsNamedRoot(string name) => NamedRoot().IsMatch(name);
 
     private static int FunctionOf(HeapGraph graph, int node, FunctionTable functions)
     {
@@ -63,25 +64,28 @@ internal static partial class HeapNames
             return NoFunction;
         }
         return IsRoot(graph, node)
-            ? functions.Special(name.StartsWith(StaticPrefix, StringComparison.Ordinal) ? StaticName(graph, node, name[StaticPrefix.Length..].TrimEnd(']')) : name)
+            ? functions.Special(NamedRoot().Match(name).Groups["kind"] is { Success: true } kind ? $"[{kind} {FieldName(graph, node, name[(kind.Length + 6)..^1])}]" : name)
             : functions.Intern(new Function(AssemblyName(module ?? ""), WithoutSizeClass(name), "", FunctionKind.Object));
     }
 
-    /// <summary>PerfView and Mono put the field's owner before its name. CoreCLR gives the type of its value there, which the next frame shows anyway.</summary>
-    private static string StaticName(HeapGraph graph, int node, string field)
+    /// <summary>PerfView, Mono and our reader of memory put the field's owner before its name. CoreCLR's events give the type of its value there, which the next frame shows anyway.</summary>
+    private static string FieldName(HeapGraph graph, int node, string field)
     {
-        string valueType = graph.ReferencesOf(node) is [int value, ..] ? WithoutSizeClass(NameOf(graph, value)) + "." : "";
+        string valueType = graph.Details is null && graph.ReferencesOf(node) is [int value, ..] ? WithoutSizeClass(NameOf(graph, value)) + "." : "";
         string name = valueType.Length > 0 && field.StartsWith(valueType, StringComparison.Ordinal) ? field[valueType.Length..] : field;
-        return $"[static {BackingField().Replace(name, "$1")}]";
+        return BackingField().Replace(name, "$1");
     }
 
     /// <summary>Without a rundown a module is known only by an address, which differs from run to run.</summary>
     private static string AssemblyName(string module) => module.StartsWith("Module(0x", StringComparison.Ordinal) ? "" : ProgramName.AssemblyName(module);
 
-    private static string WithoutSizeClass(string name) => name.EndsWith(')') ? SizeClass().Replace(name, "") : name;
+    public static string WithoutSizeClass(string name) => name.EndsWith(')') ? SizeClass().Replace(name, "") : name;
 
     [GeneratedRegex(@" \((?:Bytes > \d+[KMG]?|(?:No)?Ptrs)[\w,=]*\)$")]
     private static partial Regex SizeClass();
+
+    [GeneratedRegex(@"^\[((?<kind>(thread )?static) var |local var in ).*\]$", RegexOptions.Singleline)]
+    private static partial Regex NamedRoot();
 
     [GeneratedRegex(@"<(\w+)>k__BackingField$")]
     private static partial Regex BackingField();

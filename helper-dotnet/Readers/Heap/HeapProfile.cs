@@ -14,7 +14,7 @@ internal sealed class HeapProfile
     private readonly Profile profile;
     private readonly HeapGraph graph;
     private readonly TypeTree tree;
-    private readonly int[] functionOf;
+    private readonly int[] functionOf, functionOfField;
     private readonly float[] multipliers;
     private readonly Sums byDominator = new();
 
@@ -24,17 +24,44 @@ internal sealed class HeapProfile
 
     private HeapProfile(Profile profile, HeapGraph graph)
     {
-        (this.profile, this.graph, tree) = (profile, graph, new TypeTree(profile.Tree));
+        (this.profile, this.graph, tree) = (profile, graph, new TypeTree(profile.Tree, profile.Functions));
         functionOf = HeapNames.FunctionsOfTypes(graph, profile.Functions);
+        functionOfField = [.. graph.Details?.Fields.Select(field => profile.Functions.Intern(new(field.Module, field.Name, field.Signature, FunctionKind.Field))) ?? []];
         multipliers = [.. graph.Types.Select(type => type.Multiplier)];
         unreachable = tree.Step(0, profile.Functions.Special(HeapNames.Unreachable));
         sharedFunction = profile.Functions.Special(HeapNames.Shared);
     }
 
-    public static void AddTo(Profile profile, HeapGraph graph, Action<double> progress)
+    /// <summary>Returns the bytes that no root reaches.</summary>
+    public static long AddTo(Profile profile, HeapGraph graph, Action<double> progress)
     {
         CutWeakRoots(graph, graph.Root, levels: 2);
-        new HeapProfile(profile, graph).Build(progress);
+        var heap = new HeapProfile(profile, graph);
+        heap.AddDetails();
+        heap.Build(progress);
+        return (long)heap.byDominator.BytesAt(heap.unreachable);
+    }
+
+    private void AddDetails()
+    {
+        if (graph.Details is not HeapDetails details)
+        {
+            return;
+        }
+        profile.HeapFacts = details.Facts;
+        // A finding may lead to the method that makes undisposed objects, or to the field of a pinning handle, which are no frames of the heap.
+        IEnumerable<(string Name, int Function)> named = graph.Types.Select(type => HeapNames.WithoutSizeClass(type.Name)).Zip(functionOf)
+            .Concat(details.Fields.Select(field => field.Name).Zip(functionOfField))
+            .Concat(details.Facts.Undisposed.Select(each => each.MadeIn).Concat(details.Facts.Pins.Select(pin => pin.Field)).OfType<string>()
+                .Select(name => (name, profile.Functions.Intern(new("", name, "", FunctionKind.Field)))));
+        foreach ((string name, int function) in named)
+        {
+            if (function >= 0 && details.Places.TryGetValue(name, out SourcePlace? place))
+            {
+                profile.Sources.AddPlace(function, place.File, place.Line, place.EndLine);
+            }
+        }
+        profile.Sources.AddTo(profile);
     }
 
     /// <summary>A weak handle keeps nothing alive.</summary>
@@ -85,6 +112,7 @@ internal sealed class HeapProfile
         {
             isRootPlace[place] = true;
         }
+        bool[] isField = [.. profile.Functions.All.Select(function => function.Kind == FunctionKind.Field)];
         Span<int> places = dominators.SpareIntegers;
         places[0] = 0;
         for (int number = 1; number < places.Length; number++)
@@ -100,7 +128,10 @@ internal sealed class HeapProfile
             }
             else if (functionOf[type] >= 0)
             {
-                place = tree.Step(place, functionOf[type]);
+                // Where its dominator is of the type that holds it on its path, the field between them is the same.
+                int above = tree.Parent(paths.PlaceOf[node]);
+                bool isInField = isField[tree.Frame(above)] && tree.Frame(tree.Parent(above)) == tree.Frame(place);
+                place = tree.Step(isInField ? tree.Step(place, tree.Frame(above)) : place, functionOf[type]);
             }
             byDominator.Add(places[number] = place, sizeOf[node], multipliers[type]);
         }
@@ -109,7 +140,7 @@ internal sealed class HeapProfile
     [MethodImpl(MethodImplOptions.AggressiveOptimization)]
     private (RootPaths, Sums) FindPaths()
     {
-        var paths = new RootPaths(graph, functionOf, tree);
+        var paths = new RootPaths(graph, functionOf, functionOfField, tree);
         (Sums sums, int[] placeOf, int[] typeOf, uint[] sizeOf) = (new(), paths.PlaceOf, graph.TypeOf, graph.SizeOf);
         for (int node = 0; node < placeOf.Length; node++)
         {
@@ -158,6 +189,8 @@ internal sealed class HeapProfile
             byPlace[place].Bytes += size * multiplier;
             byPlace[place].Objects += size > 0 ? multiplier : 0;
         }
+
+        public double BytesAt(int place) => byPlace.ElementAtOrDefault(place).Bytes;
 
         public MetricRows ToRows(int thread)
         {

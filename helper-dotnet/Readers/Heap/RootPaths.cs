@@ -7,12 +7,12 @@ internal sealed class RootPaths
 {
     public const int Unreached = -1;
     private readonly HeapGraph graph;
-    private readonly int[] functionOf;
+    private readonly int[] functionOf, functionOfField;
     private readonly TypeTree tree;
 
-    public RootPaths(HeapGraph graph, int[] functionOf, TypeTree tree)
+    public RootPaths(HeapGraph graph, int[] functionOf, int[] functionOfField, TypeTree tree)
     {
-        (this.graph, this.functionOf, this.tree) = (graph, functionOf, tree);
+        (this.graph, this.functionOf, this.functionOfField, this.tree) = (graph, functionOf, functionOfField, tree);
         PlaceOf = LargeArrays.Zeroed<int>(graph.Count);
         Array.Fill(PlaceOf, Unreached);
         foreach (var roots in PlaceRoots().GroupBy(root => root.Rank, root => root.Node).OrderBy(group => group.Key))
@@ -40,7 +40,7 @@ internal sealed class RootPaths
                 if (PlaceOf[target] == Unreached && HeapNames.IsRoot(graph, target))
                 {
                     RootPlaces.Add(PlaceOf[target] = Below(PlaceOf[node], target));
-                    roots.Add((target, PlaceOf[node] == 0 ? HeapNames.RankOfRoot(HeapNames.NameOf(graph, target)) : rank));
+                    roots.Add((target, PlaceOf[node] == 0 ? HeapNames.RankOfRoot(HeapNames.NameOf(graph, target)) : HeapNames.RankInGroup(HeapNames.NameOf(graph, target), rank)));
                 }
             }
         }
@@ -50,16 +50,17 @@ internal sealed class RootPaths
     [MethodImpl(MethodImplOptions.AggressiveOptimization)]
     private void Spread(Queue<int> queue)
     {
-        int[] placeOf = PlaceOf;
+        (int[] placeOf, int[] first, int[] targets, ushort[]? fieldOf) = (PlaceOf, graph.FirstReference, graph.Targets, graph.FieldOf);
         while (queue.TryDequeue(out int node))
         {
             int place = placeOf[node];
-            foreach (int target in graph.ReferencesOf(node))
+            for (int at = first[node], end = first[node + 1]; at < end; at++)
             {
+                int target = targets[at];
                 if (placeOf[target] == Unreached)
                 {
-                    placeOf[target] = Below(place, target);
-                    if (!graph.ReferencesOf(target).IsEmpty)
+                    placeOf[target] = Below(fieldOf?[at] is > 0 and ushort field ? tree.Step(place, functionOfField[field - 1]) : place, target);
+                    if (first[target] < first[target + 1])
                     {
                         queue.Enqueue(target);
                     }

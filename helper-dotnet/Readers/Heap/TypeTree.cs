@@ -5,8 +5,9 @@ namespace Dotflame.Decoder.Heap;
 /// <summary>
 /// Groups a tree of objects by type. An object goes back to an earlier frame of its type if no new type has come
 /// since, so that lists and trees collapse while each type keeps exactly the bytes that lie under it.
+/// A field is a frame between its holder and its value, and counts as no type.
 /// </summary>
-internal sealed class TypeTree(CallTree tree)
+internal sealed class TypeTree(CallTree tree, FunctionTable functions)
 {
     /// <summary>Deeper objects keep their type, but lie side by side at this depth.</summary>
     public const int MostLevels = 1000;
@@ -21,6 +22,8 @@ internal sealed class TypeTree(CallTree tree)
     public bool WasTooDeep { get; private set; }
 
     public int Parent(int node) => tree.Parent(node);
+
+    public int Frame(int node) => tree.Frame(node);
 
     /// <summary>Where an object of this type goes, when its holder is at <paramref name="node"/>.</summary>
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
@@ -48,6 +51,10 @@ internal sealed class TypeTree(CallTree tree)
     [MethodImpl(MethodImplOptions.AggressiveOptimization)]
     private int Find(int node, int function)
     {
+        if (functions.All[function].Kind == FunctionKind.Field)
+        {
+            return Add(node, function, places[node]);
+        }
         int earlier = node;
         while (earlier > 0 && tree.Frame(earlier) != function)
         {
@@ -62,12 +69,17 @@ internal sealed class TypeTree(CallTree tree)
             WasTooDeep = true;
             return Find(tree.Parent(node), function);
         }
+        return Add(node, function, (places[node].Depth + 1, places[node].DistinctTypes + (earlier > 0 ? 0 : 1)));
+    }
+
+    private int Add(int node, int function, (int Depth, int DistinctTypes) place)
+    {
         int child = tree.Child(node, function);
         if (child >= places.Length)
         {
             Array.Resize(ref places, 2 * child);
         }
-        places[child] = (places[node].Depth + 1, places[node].DistinctTypes + (earlier > 0 ? 0 : 1));
+        places[child] = place;
         return child;
     }
 }

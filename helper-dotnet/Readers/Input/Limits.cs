@@ -33,6 +33,7 @@ internal static class Limits
     public const int HeapObjects = 100_000_000;
     public const int HeapReferences = 500_000_000;
     public const int HeapTypes = 2_000_000;
+    public const int HeapMegabytes = 256_000;
     public const int DumpRanges = 1_000_000;
 
     /// <summary>Beyond these nothing fails: the rarest names are gathered under one, and longer texts are cut.</summary>

@@ -9,6 +9,7 @@ internal enum FunctionKind
     Object = 5,
     Native = 6,
     NativeDetail = 7,
+    Field = 8,
 }
 
 internal sealed record Function(string Module, string Name, string Signature, FunctionKind Kind);

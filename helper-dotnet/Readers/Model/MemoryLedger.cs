@@ -5,4 +5,7 @@ internal sealed record MemoryLedger(long Alive, long Garbage, long Free, long Co
 {
     /// <summary>The system did not say which pages were resident.</summary>
     public bool IsEstimate { get; init; }
+
+    /// <summary>Of the objects that were all booked as alive, calls those beyond so many bytes garbage.</summary>
+    public MemoryLedger WithGarbage(long aliveBytes) => this with { Alive = Math.Min(Alive, aliveBytes), Garbage = Math.Max(0, Alive - aliveBytes) };
 }

@@ -47,6 +47,8 @@ internal sealed class SourceTable
         }
     }
 
+    public void AddPlace(int function, SourceFile file, int line, int endLine) => methods.TryAdd(function, (NumberOf(file), line, endLine));
+
     public void AddTo(Profile profile)
     {
         if (Files.Count > 0)

@@ -47,6 +47,11 @@ internal static class ProfileJson
         {
             WriteRuntime(json, profile.Runtime);
         }
+        if (profile.HeapFacts is not null)
+        {
+            json.WritePropertyName("heapFacts");
+            JsonSerializer.Serialize(json, profile.HeapFacts, ModelJson.Default.HeapFacts);
+        }
         if (profile.Memory is not null)
         {
             json.WritePropertyName("memory");

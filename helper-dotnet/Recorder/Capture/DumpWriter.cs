@@ -49,14 +49,23 @@ internal static class DumpWriter
     public static async Task WriteAsync(int pid, string path, TimeSpan longest)
     {
         using var limit = new CancellationTokenSource(longest);
-        try
+        // A single-file program writes only full dumps.
+        foreach (DumpType type in new[] { DumpType.WithHeap, DumpType.Full })
         {
-            // The runtime puts the path on a command line, where a percent sign begins a pattern.
-            await new DiagnosticsClient(pid).WriteDumpAsync(DumpType.WithHeap, path.Replace("%", "%%"), WriteDumpFlags.None, limit.Token);
+            try
+            {
+                // The runtime puts the path on a command line, where a percent sign begins a pattern.
+                await new DiagnosticsClient(pid).WriteDumpAsync(type, path.Replace("%", "%%"), WriteDumpFlags.None, limit.Token);
+                return;
+            }
+            catch (Exception error) when (error is ServerErrorException or UnsupportedCommandException or OperationCanceledException)
+            {
+                if (!error.Message.Contains("full dumps", StringComparison.Ordinal))
+                {
+                    break;
+                }
+            }
         }
-        catch (Exception error) when (error is ServerErrorException or UnsupportedCommandException or OperationCanceledException)
-        {
-            throw new StacksException("its runtime could not write one, as when the program's user may not write to that folder");
-        }
+        throw new StacksException("its runtime could not write one, as when the program's user may not write to that folder");
     }
 }

@@ -1,136 +1,80 @@
-using System.Diagnostics.Tracing;
+using Dotflame.Decoder.Dumps;
 using Dotflame.Decoder.Heap;
-using Dotflame.Decoder.NetTrace;
-using Dotflame.Decoder.NetTrace.Containers;
-using Dotflame.Decoder.NetTrace.Heap;
-using Microsoft.Diagnostics.NETCore.Client;
+using Dotflame.Decoder.Stacks;
 
 namespace Dotflame.Decoder.Capture;
 
 /// <summary>Its message is for the user.</summary>
 internal sealed class HeapException(string message) : Exception(message);
 
-/// <summary>Takes a heap snapshot. The runtime pauses the program only for its own collection, so nothing that happens here can leave it stopped.</summary>
+/// <summary>Takes a heap snapshot from a copy of the program's memory, from a dump that is not kept, or else from the runtime's events. None can leave it stopped.</summary>
 internal static class HeapSession
 {
-    /// <summary>GC, types, their names, the heap's objects, and the keyword that forces a collection.</summary>
-    private const long HeapKeywords = 0x1980001;
-    private const long GcKeyword = 0x1;
+    private static readonly TimeSpan LongestPause = TimeSpan.FromSeconds(20);
 
-    /// <summary>The collection and the list of methods take memory too, beside the buffer.</summary>
-    private const long LeastRoom = 32 * Room.Megabyte;
-    private static readonly TimeSpan LongestCollection = TimeSpan.FromMinutes(10);
-
-    public static async Task TakeAsync(RecordRequest request, Action collected, Task stop)
+    /// <summary>It tries one source, so that a debugging library that crashes takes only this process with it.</summary>
+    public static async Task TakeAsync(RecordRequest request, Action resumed, Task stop)
     {
         DiagnosticPorts.Require(request.Pid);
-        var client = new DiagnosticsClient(request.Pid);
-        string trace = request.Draft + ".heap";
         MemoryRoom.VolunteerForKill();
-        // The trace is as large as what the buffer held.
-        Room? room = Room.Least(MemoryRoom.Of(request.Pid), Room.InFolder(Path.GetDirectoryName(trace)!, "the output folder", Environment.ProcessId));
-        if (room?.Bytes < LeastRoom)
-        {
-            throw new HeapException($"No snapshot was taken, and process {request.Pid} was not paused. Even a small heap needs {Room.Mb(LeastRoom)}, and {room}: make more room first.");
-        }
-        int bufferMb = room?.FitBuffer(request.BufferMb) ?? request.BufferMb;
         try
         {
-            // The runtime names each type once, and forgets which it has named only when another session has come and gone.
-            // Its provider also builds 200 kB of metadata at its first use, which would look like growth in the next snapshot.
-            using (EventPipeSession reset = await Sessions.StartAsync(client, [new(RecordRequest.Runtime, EventLevel.Informational, GcKeyword)], bufferMb: 1, Sessions.NoRundown))
+            if (request.Takes == "heap-events")
             {
-                await Sessions.CopyAsync(reset, trace, Task.CompletedTask);
+                await HeapEvents.TakeAsync(request, resumed, stop);
+                return;
             }
-            // The session starts only once the collection is over and all its events are in the buffer.
-            Task<EventPipeSession> starting = Sessions.StartAsync(client, [new(RecordRequest.Runtime, EventLevel.Verbose, HeapKeywords)], bufferMb, Sessions.FullRundown, LongestCollection);
-            if (await Task.WhenAny(starting, stop) != starting)
-            {
-                throw new HeapException("The heap snapshot was cancelled: the program runs on once its collection ends.");
-            }
-            using (EventPipeSession session = await starting)
-            {
-                collected();
-                await Sessions.CopyAsync(session, trace, Task.CompletedTask);
-            }
-            // A larger buffer is advised only where there is room for one.
-            ConvertWithinRoom(trace, request, $"its heap does not fit in a buffer of {bufferMb:N0} MB" + (room?.FitBuffer(bufferMb + 1) == bufferMb
-                ? $". The buffer may take half of the room, and {room}: make room for about 140 MB for each million objects"
-                : ": use dotflame record --heap with a larger --buffersize, about 70 MB for each million objects"));
+            Task reading = Task.Run(() => FromMemory(request, resumed));
+            await (await Task.WhenAny(reading, stop) == reading ? reading : throw new HeapException("The heap snapshot was cancelled: the program runs on."));
         }
         catch
         {
             File.Delete(request.Draft);
             throw;
         }
-        finally
-        {
-            File.Delete(trace);
-        }
     }
 
     /// <summary>The helper may share the program's limit, and a container's processes may all be ended with one. So it runs out of memory before the container does.</summary>
-    private static void ConvertWithinRoom(string trace, RecordRequest request, string causeOfLoss)
+    public static void KeepWithin(Room? room)
     {
-        Room? room = MemoryRoom.Of(Environment.ProcessId);
-        string lack = $"No snapshot was saved. dotflame has too little memory to convert the heap of process {request.Pid}{(room is null ? "" : $", since {room}")}: make more room, or run dotflame outside that limit.";
-        if (room?.Bytes < LeastRoom)
+        if (room is not null)
         {
-            throw new HeapException(lack);
-        }
-        try
-        {
-            if (room is not null)
-            {
-                // The helper's heap so far is a few megabytes, so it is always within this limit.
-                AppContext.SetData("GCHeapHardLimit", (ulong)(room.Bytes / 4 * 3));
-                GC.RefreshMemoryLimit();
-            }
-            Convert(trace, request, causeOfLoss);
-        }
-        catch (Exception error) when (error is OutOfMemoryException or AggregateException { InnerException: OutOfMemoryException })
-        {
-            throw new HeapException(lack);
+            GC.Collect(GC.MaxGeneration, GCCollectionMode.Aggressive, blocking: true, compacting: true);
+            AppContext.SetData("GCHeapHardLimit", (ulong)(room.Bytes / 4 * 3 + GC.GetGCMemoryInfo().TotalCommittedBytes));
+            GC.RefreshMemoryLimit();
         }
     }
 
-    private static void Convert(string trace, RecordRequest request, string causeOfLoss)
+    private static void FromMemory(RecordRequest request, Action resumed)
     {
-        using var file = InputFile.Open(trace);
-        TraceContainer container = TraceContainer.Open(file);
-        var profile = new Profile("gcdump");
-        var events = new EventSink(profile, container.Header);
+        bool Save(Moment moment)
+        {
+            resumed();
+            Write(moment, request);
+            return true;
+        }
         try
         {
-            while (container.ReadBlock(events))
-            {
-            }
+            _ = request.Takes == "heap-attach" ? AttachedProcess.Read(request.Pid, LongestPause, needsAll: true, Save) : DumpedProcess.Read(request.Pid, LongestPause, Save);
         }
-        catch (DecodeException error)
+        catch (Exception error)
         {
-            throw new HeapException(error.Message);
+            throw new HeapException(StacksCommand.CauseOf(error));
         }
-        RequireWholeHeap(events, container, request, causeOfLoss);
-        events.Processes.Describe(profile, events.Header, []);
-        (profile.Description.ProcessId, profile.Description.StartedAt) = ((uint)request.Pid, container.Header.StartedAt);
-        GcDumpWriter.Write(PrivateFile.Create(request.Draft, 1 << 16), HeapGraphBuilder.Build(events.Heap, file), profile.Description, container.Header.PointerBytes == 8);
     }
 
-    /// <summary>A .gcdump cannot say that it is incomplete, and other tools would show it as a smaller heap.</summary>
-    private static void RequireWholeHeap(EventSink events, TraceContainer container, RecordRequest request, string causeOfLoss)
+    private static void Write(Moment moment, RecordRequest request)
     {
-        string? problem = events.Heap switch
+        DateTime takenAt = DateTime.UtcNow;
+        KeepWithin(MemoryRoom.Of(Environment.ProcessId));
+        var heap = new MemoryHeap(moment.Runtime, new HeapCursor(moment.Runtime.Heap), new SourceTable());
+        // A .gcdump cannot say that it is incomplete, and other tools would show it as a smaller heap.
+        if (moment.Gap is not null || heap.UnreadBytes > 0 || !RuntimeReader.IsHeapStill(moment.Runtime))
         {
-            _ when !container.ReachedEndMark => "ended before it had sent its heap: take the snapshot while it runs",
-            _ when events.Lost.Count > 0 => $"lost {events.Lost.Count:N0} events, because {causeOfLoss}",
-            { Objects.Count: 0 } => "sent no heap: take the snapshot once it has started, and when no other tool is taking one",
-            _ when HeapGraphBuilder.FindGap(events) is string gap => $"sent an incomplete heap ({gap}): try again",
-            _ when TraceHeap.CountUnnamedTypes(events.Heap) > 0 => "did not name all its types: stop other tools that record it, and try again",
-            _ => null,
-        };
-        if (problem is not null)
-        {
-            throw new HeapException($"No snapshot was saved. Process {request.Pid} {problem}.");
+            throw new StacksException("its heap did not stand still");
         }
+        HeapGraph graph = LiveObjects.Of(heap.Build(holdsFinalizable: true, _ => { }));
+        var process = new Description("gcdump") { ProcessName = DumpReader.ProgramOf(moment.Runtime), ProcessId = (uint)request.Pid, StartedAt = takenAt };
+        GcDumpWriter.Write(PrivateFile.Create(request.Draft, 1 << 16), graph, process, moment.Runtime.DataTarget.DataReader.PointerSize == 8);
     }
 }

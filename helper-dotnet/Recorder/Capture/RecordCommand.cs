@@ -63,9 +63,13 @@ internal static class RecordCommand
         {
             void Started() => status.Send(new JsonObject { ["started"] = true });
             var trace = new RecordedTrace(IsWhole: true, HasClocks: false, Remedy: null);
-            if (request.Takes is not null)
+            if (request.Takes == "dump")
             {
-                await (request.Takes == "dump" ? DumpWriter.TakeAsync(request, stop) : HeapSession.TakeAsync(request, Started, stop));
+                await DumpWriter.TakeAsync(request, stop);
+            }
+            else if (request.Takes is not null)
+            {
+                await HeapSession.TakeAsync(request, Started, stop);
             }
             else
             {

@@ -14,7 +14,7 @@ internal sealed record RecordRequest(int Pid, string Draft, string File, bool Ov
     /// <summary>An address to reach the runtime at. The process id is then 0.</summary>
     public string? Port { get; init; }
 
-    /// <summary>"heap" or "dump", where that is taken in place of a trace.</summary>
+    /// <summary>"heap-attach", "heap-dump", "heap-events" or "dump", where that is taken in place of a trace.</summary>
     public string? Takes { get; init; }
     public bool WantsRundown { get; init; }
     public bool ResumesRuntime { get; init; }

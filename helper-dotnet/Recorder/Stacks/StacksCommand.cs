@@ -28,14 +28,13 @@ internal static class StacksCommand
         }
         catch (Exception error)
         {
-            // Only the type is shown: the runtime's own messages can hold folder paths.
-            status.Error(DecodeException.Unreadable, error is StacksException ? error.Message
-                : source == "sampler" ? RecordCommand.CauseOf(error, $"{pid}")
-                : error is UnauthorizedAccessException ? PausedProcess.NotAllowed
-                : $"it failed with {error.GetType().Name}");
+            status.Error(DecodeException.Unreadable, source == "sampler" && error is not StacksException ? RecordCommand.CauseOf(error, $"{pid}") : CauseOf(error));
             return 1;
         }
     }
+
+    /// <summary>Only the type is shown: the runtime's own messages can hold folder paths.</summary>
+    public static string CauseOf(Exception error) => error is StacksException ? error.Message : error is UnauthorizedAccessException ? PausedProcess.NotAllowed : $"it failed with {error.GetType().Name}";
 
     private static StackReport ReadStacks(Moment moment) => RuntimeReader.Read(moment.Runtime, moment.Gap) with { PauseMs = moment.Pause.TotalMilliseconds, Room = moment.Room };
 }

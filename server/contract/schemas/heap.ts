@@ -27,8 +27,9 @@ export const HeapTypes = Type.Object({
   bytesChange: change('`bytes`'),
   objectsChange: change('`objects`'),
   isEstimate: Type.Boolean({ description: 'The heap is sampled' }),
+  memoryChange: Type.Optional(Type.String({ description: 'Which parts of the resident memory grew since the base' })),
   typeCount: Type.Number(),
-  types: Type.Array(HeapType, { description: 'By own bytes, or by their growth' }),
+  types: Type.Array(HeapType, { description: 'By own bytes, or by the growth of the live ones' }),
   findings: Type.Array(Finding),
   warnings: Type.Array(Type.String()),
 });

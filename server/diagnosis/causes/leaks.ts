@@ -6,14 +6,16 @@ import type { HeapTypes } from '../../contract/schemas/heap.ts';
 import { rank } from '../rank.ts';
 import type { Claim } from '../claim.ts';
 import { least } from '../thresholds.ts';
-import { describeRoot, finalizerIn, isPool } from '../../dotnet/heap-names.ts';
+import { describeRoot, finalizerIn, isLoadContext } from '../../dotnet/heap-names.ts';
 import type { Dataset } from '../../model/dataset.ts';
 import { heapMetricIds } from '../../model/heap.ts';
 import { methodsOf } from '../../analysis/select/methods/methods.ts';
 import { markUserCode, type Ownership } from '../../analysis/select/methods/user-code.ts';
 import { measureGrowth } from '../../analysis/views/heap/growth.ts';
-import { gapsOf, heapOf, pathTo, type Heap } from '../../analysis/views/heap/heap.ts';
+import { gapsOf, heapOf, type Heap } from '../../analysis/views/heap/heap.ts';
 import { describeHolder } from '../../analysis/views/heap/holders.ts';
+import { areUnlike } from '../../analysis/views/heap/mismatches.ts';
+import { findNativeLeak, findPinnedSpace } from './beside-objects.ts';
 import { findSites, type Site } from '../../analysis/views/heap/sites.ts';
 
 export interface Leak extends Claim {
@@ -28,8 +30,14 @@ export const listTypesAndLeaks = (
   page: Page,
 ): HeapTypes => ({
   ...listTypes(dataset, base, query, page),
-  findings: rank(dataset, findLeaks(dataset, base, query)),
+  findings: rank(dataset, findMemoryCauses(dataset, base, query)),
 });
+
+export const findMemoryCauses = (dataset: Dataset, base: Dataset | undefined, ownership: Ownership): Claim[] => [
+  ...findLeaks(dataset, base, ownership),
+  ...findPinnedSpace(dataset, base, heapOf(dataset).paths.inclusive[0]),
+  ...findNativeLeak(dataset, base),
+];
 
 export const runningFinalizer = ({ dataset }: Heap): string | undefined =>
   dataset.functions.name.map(finalizerIn).find(Boolean);
@@ -39,9 +47,7 @@ function findDoubt(heap: Heap, { subject }: Site, isSlight: boolean): string | u
   const { tree, functions } = heap.dataset;
   const { kind } = describeRoot(functions.name[tree.fn[heap.rootOf[subject]]]);
   if (kind === 'finalizer' && !runningFinalizer(heap))
-    return "They may be only the garbage that the snapshot's own collection found.";
-  if (pathTo(heap, subject).some((node) => isPool(functions.name[tree.fn[node]])))
-    return 'A pool keeps buffers for reuse, up to a limit.';
+    return 'They may be only garbage, which their finalizers will free.';
   if (kind === 'stack') return 'They may be work in progress, which ends when that method returns.';
   if (kind === 'dependent') return 'Each lives only as long as its key does.';
   return isSlight ? 'That is little beside what was there: take a third snapshot later.' : undefined;
@@ -49,17 +55,18 @@ function findDoubt(heap: Heap, { subject }: Site, isSlight: boolean): string | u
 
 /** What grew since the base and what holds it. Without a base, what holds most of the heap. */
 export function findLeaks(dataset: Dataset, base: Dataset | undefined, ownership: Ownership): Leak[] {
+  if (base && areUnlike(base, dataset)) return [];
   const heap = heapOf(dataset);
   const growth = measureGrowth(heap, base && heapOf(base));
   const isUser = markUserCode(dataset, ownership);
   const methods = methodsOf(dataset);
-  const heapBytes = heap.paths.inclusive[0];
+  const heapBytes = heap.paths.inclusive[0] - heap.unreachableBytes;
   const hasGaps = [dataset, base].some((each) => each && gapsOf(each).length);
 
   const toLeak = (site: Site): Leak[] => {
     const { objects, bytes, subject } = site;
     const fn = dataset.tree.fn[subject];
-    const holder = describeHolder(heap, growth, isUser, subject);
+    const holder = describeHolder(heap, growth, isUser, site);
     const bytesBefore = heap.paths.inclusive[subject] - growth.bytes[subject];
     const isSlight = growth.bytes[subject] < least.leakShare.ofItself * bytesBefore;
     const leastBytes = base
@@ -72,26 +79,30 @@ export function findLeaks(dataset: Dataset, base: Dataset | undefined, ownership
     const isSteady = isSlight
       ? objects < least.leakObjects
       : objects === 0 && bytes < Math.max(least.leakBytes.others, bytesBefore / 2);
-    if (bytes < leastBytes || isSteady) return [];
+    // Most of a load context's weight is code, which is not in the heap.
+    const isContext = isLoadContext(dataset.functions.name[fn]);
+    if ((bytes < leastBytes && !(isContext && base)) || isSteady) return [];
 
-    const label = methods.labelOf(fn);
+    const label = isContext ? 'AssemblyLoadContext' : methods.labelOf(fn);
     const size = `${heap.isEstimate ? 'about ' : ''}${formatBytes(bytes)}`;
     const amount = !base
-      ? `${formatCount(objects)} of ${label} take ${size}, ${formatShare(shareOf(bytes, heapBytes))} of the heap`
+      ? `${formatCount(objects)} of ${label} take ${size}, ${formatShare(shareOf(bytes, heapBytes))} of the live heap`
       : `${label} grew by ${objects ? `${plural(objects, 'object')} and ` : ''}${size}`;
-    const doubt = !base
-      ? 'This snapshot alone cannot tell a leak from a cache. A comparison with another can.'
-      : hasGaps
-        ? 'A snapshot is incomplete.'
-        : holder.isPending
-          ? holder.advice
+    const doubt = hasGaps
+      ? 'A snapshot is incomplete.'
+      : holder.isHarmless
+        ? holder.advice
+        : !base
+          ? 'This snapshot alone cannot tell a leak from a cache. A comparison with another can.'
           : findDoubt(heap, site, isSlight);
+    const lack = dataset.heapFacts ? '' : ' This file names no fields, as dotflame record --dump would.';
     const finalizer = holder.kind === 'finalizer-queue' && runningFinalizer(heap);
     return [
       {
         kind: holder.kind,
         title: `${amount}, held by ${holder.text}${finalizer ? `, while ${finalizer} runs` : ''}`,
-        advice: doubt ?? holder.advice,
+        advice: (doubt ?? holder.advice) + lack,
+        subject: holder.fn,
         isUncertain: !!doubt,
         link: { view: 'why', metric: heapMetricIds.paths, selected: methods.keyOf(fn) },
         impact: { amount: bytes, unit: 'bytes', share: shareOf(bytes, heapBytes) },

@@ -1,8 +1,6 @@
 import { awaitMetric } from '../../analysis/derive/awaits/follow-awaits.ts';
-import { methodsOf } from '../../analysis/select/methods/methods.ts';
 import { classifyFrames } from '../../analysis/select/methods/roles.ts';
 import { sumColumn, sumOf } from '../../analysis/support/sums.ts';
-import { heapOf } from '../../analysis/views/heap/heap.ts';
 import { vitalsOf } from '../../analysis/views/overview/vitals.ts';
 import { durationOf } from '../../analysis/views/threads/duration.ts';
 import { formatMs } from '../../contract/format.ts';
@@ -10,9 +8,7 @@ import type { Query } from '../../contract/query.ts';
 import type { Ledger, Mechanism } from '../../contract/schemas/diagnosis.ts';
 import type { Stacks } from '../../contract/schemas/stacks.ts';
 import { Role } from '../../dotnet/frame-roles.ts';
-import { describeRoot } from '../../dotnet/heap-names.ts';
 import { findMetric, SampleType, timeRows, type Dataset } from '../../model/dataset.ts';
-import { heapMetricIds } from '../../model/heap.ts';
 import { least } from '../thresholds.ts';
 import { linkTo, listMethods, nameOf } from '../words/accounts.ts';
 import type { Account } from './accounts.ts';
@@ -86,21 +82,6 @@ export function summarizeTime(ledger: TimeLedger, accounts: Account[]): Summary 
     ),
     unmeasured: listUnmeasured(ledger),
   };
-}
-
-export function summarizeHeap(dataset: Dataset): Summary {
-  const { paths, rootOf } = heapOf(dataset);
-  const bytes = new Map<number, number>();
-  paths.exclusive.forEach((own, node) => bytes.set(rootOf[node], (bytes.get(rootOf[node]) ?? 0) + own));
-  const parts = [...bytes].map(([root, amount]): Part => {
-    const fn = dataset.tree.fn[root];
-    const link = { metric: heapMetricIds.paths, focus: root ? methodsOf(dataset).keyOf(fn) : '' };
-    return root
-      ? { mechanism: 'alive', owner: describeRoot(dataset.functions.name[fn]).text, amount, link }
-      : { mechanism: 'garbage', amount, link };
-  });
-  const text = 'One snapshot seldom shows a leak, but a comparison of two does. Native memory is not in it.';
-  return { question: 'memory', label: 'of managed heap', unit: 'bytes', parts, unmeasured: [{ text }] };
 }
 
 const byWait: Record<Stacks['groups'][number]['state'], Mechanism> = {

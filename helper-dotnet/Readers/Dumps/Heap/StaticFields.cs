@@ -13,7 +13,7 @@ internal static class StaticFields
         bool knowsGenerics = runtime.ClrInfo.ModuleInfo.GetExportSymbolAddress("DotNetRuntimeContractDescriptor") != 0;
         HashSet<(ClrModule, int)> without = [];
         List<(ClrField, ulong, bool)> found = [];
-        foreach (ClrType type in runtime.EnumerateModules().SelectMany(module => module.EnumerateTypesWithStaticFields()).Concat(typesInHeap).Concat(Constructed(runtime)).Distinct())
+        foreach (ClrType type in runtime.EnumerateModules().SelectMany(module => module.EnumerateTypesWithStaticFields()).Concat(typesInHeap).Concat(knowsGenerics ? Constructed(runtime) : []).Distinct())
         {
             if (type.IsArray || without.Contains((type.Module, type.MetadataToken)))
             {
@@ -36,18 +36,19 @@ internal static class StaticFields
 
     /// <summary>
     /// No list has the constructed generic types, and a module's own can end early. Their method tables lie in the loader's
-    /// heaps, each with the address of its module after its parent's.
+    /// heaps, and each names its module twice: itself, and in the data that it points to. A false one could crash the debugging library.
     /// </summary>
     private static IEnumerable<ClrType> Constructed(ClrRuntime runtime)
     {
-        var cursor = new HeapCursor(runtime.Heap);
-        ulong step = (ulong)runtime.DataTarget.DataReader.PointerSize, toModule = 16 + step;
+        (var cursor, IDataReader memory) = (new HeapCursor(runtime.Heap), runtime.DataTarget.DataReader);
+        ulong step = (ulong)memory.PointerSize, toModule = 16 + step;
         HashSet<ulong> modules = [.. runtime.EnumerateModules().Select(module => module.Address)];
         foreach (MemoryRange range in runtime.EnumerateClrNativeHeaps().Where(heap => heap.Kind == NativeHeapKind.HighFrequencyHeap).Select(heap => heap.MemoryRange).Distinct())
         {
             for (ulong at = range.Start + toModule; at < range.End; at += step)
             {
-                if (modules.Contains(cursor.PointerAt(at)) && runtime.GetTypeByMethodTable(at - toModule) is ClrType type)
+                if (modules.Contains(cursor.PointerAt(at)) && modules.Contains(memory.ReadPointer(cursor.PointerAt(at + step) + step))
+                    && runtime.GetTypeByMethodTable(at - toModule) is ClrType type)
                 {
                     yield return type;
                 }

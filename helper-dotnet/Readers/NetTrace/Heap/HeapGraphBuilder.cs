@@ -11,17 +11,11 @@ internal sealed partial class HeapGraphBuilder
     private readonly HeapObjectEvents objects;
     private readonly IndexTable addresses = new(Limits.HeapObjects, "objects");
     private readonly List<int> objectOfAddress = [];
-    private readonly List<HeapType> types = [new(GcDumpFormat.Undefined, null)];
-    private readonly Dictionary<HeapType, int> typeIndexes = [];
-
-    /// <summary>The nodes of size 0, which come after the objects. The first is the root of all.</summary>
-    private readonly List<(int Type, List<int> Targets)> extras = [];
-    private readonly Dictionary<(int Group, string Name), int> groups = [];
-    private readonly Dictionary<int, int> dependentHandleOfKey = [];
+    private readonly RootNodes roots;
 
     private HeapGraphBuilder(HeapCollector heap)
     {
-        (this.heap, objects) = (heap, heap.Objects);
+        (this.heap, objects, roots) = (heap, heap.Objects, new RootNodes(heap.Objects.Count));
         for (int node = 0; node < objects.Count; node++)
         {
             if (addresses.Intern(objects.Addresses[node]) == objectOfAddress.Count)
@@ -50,70 +44,24 @@ internal sealed partial class HeapGraphBuilder
 
     private int ObjectAt(ulong address) => addresses.Find(address) is >= 0 and int index ? objectOfAddress[index] : -1;
 
-    private int Intern(HeapType type)
-    {
-        if (typeIndexes.TryAdd(type, types.Count))
-        {
-            types.Add(type);
-        }
-        return typeIndexes[type];
-    }
-
-    private int AddExtra(string name)
-    {
-        extras.Add((Intern(new(name, null)), []));
-        return extras.Count - 1;
-    }
-
-    private void Hold(ulong address, params ReadOnlySpan<string> path)
-    {
-        int target = ObjectAt(address);
-        if (target < 0)
-        {
-            return;
-        }
-        int group = 0;
-        foreach (string name in path)
-        {
-            if (groups.TryAdd((group, name), extras.Count))
-            {
-                extras[group].Targets.Add(objects.Count + AddExtra(name));
-            }
-            group = groups[(group, name)];
-        }
-        extras[group].Targets.Add(target);
-    }
-
     private void AddRoots(Dictionary<ulong, string> methodNames)
     {
-        AddExtra("[.NET Roots]");
         foreach ((ulong address, ulong type, bool isThreadStatic, string field) in heap.Statics)
         {
-            Hold(address, isThreadStatic ? "[thread static vars]" : "[static vars]", $"[static var {DescribeType(type).Name}.{field}]");
+            roots.Hold(ObjectAt(address), RootNodes.Static($"{DescribeType(type).Name}.{field}", isThreadStatic));
         }
         foreach ((ulong address, RootKind kind, RootFlags flags, ulong id) in heap.Roots.Where(root => !root.Flags.HasFlag(RootFlags.Weak)))
         {
-            Hold(address, kind switch
+            roots.Hold(ObjectAt(address), kind switch
             {
-                RootKind.Stack => methodNames.TryGetValue(id, out string? method) ? ["[local vars]", $"[local var in {method}]"] : ["[local vars]"],
-                _ when flags.HasFlag(RootFlags.RefCounted) => ["[other roots]", "[COM/WinRT Objects]"],
-                RootKind.Finalizer => ["[other roots]", "[finalizer Handles]"],
-                RootKind.Handle => ["[other roots]", flags == RootFlags.Pinning ? "[pinning Handles]" : "[strong Handles]"],
-                _ => ["[other roots]", "[other Handles]"],
+                RootKind.Stack => RootNodes.Local(methodNames.GetValueOrDefault(id)),
+                _ when flags.HasFlag(RootFlags.RefCounted) => RootNodes.Other("COM/WinRT Objects"),
+                RootKind.Finalizer => RootNodes.Finalizers,
+                RootKind.Handle => RootNodes.Other(flags == RootFlags.Pinning ? "pinning Handles" : "strong Handles"),
+                _ => RootNodes.Other("other Handles"),
             });
         }
-        // A ConditionalWeakTable's value lives as long as its key, so the key is what holds it.
-        foreach ((int key, int value) in heap.DependentHandles.Select(handle => (ObjectAt(handle.Key), ObjectAt(handle.Value))))
-        {
-            if (key >= 0 && value >= 0)
-            {
-                if (dependentHandleOfKey.TryAdd(key, extras.Count))
-                {
-                    AddExtra("[dependent handle]");
-                }
-                extras[dependentHandleOfKey[key]].Targets.Add(value);
-            }
-        }
+        heap.DependentHandles.ForEach(handle => roots.Depend(ObjectAt(handle.Key), ObjectAt(handle.Value)));
     }
 
     private HeapType DescribeType(ulong id)
@@ -126,26 +74,18 @@ internal sealed partial class HeapGraphBuilder
         return new(name, heap.Process!.Methods.ModuleName(type.Module) is { Length: > 0 } module ? module + ".dll" : null);
     }
 
-    /// <summary>`dotnet-gcdump report` shows one size for a type, so large objects get a type for each power of ten.</summary>
-    private int WithSizeClass(int type, uint size)
-    {
-        string sizeClass = size switch { < 10_000 => "1K", < 100_000 => "10K", < 1_000_000 => "100K", < 10_000_000 => "1M", < 100_000_000 => "10M", _ => "100M" };
-        return Intern(types[type] with { Name = $"{types[type].Name} (Bytes > {sizeClass})" });
-    }
-
     [MethodImpl(MethodImplOptions.AggressiveOptimization)]
     private HeapGraph Finish()
     {
-        int[] plainTypes = [.. objects.TypeIds.Keys.ToArray().Select(id => Intern(DescribeType(id)))];
-        int count = objects.Count + extras.Count;
+        int[] plainTypes = [.. objects.TypeIds.Keys.ToArray().Select(id => roots.Intern(DescribeType(id)))];
+        int count = objects.Count + roots.Count;
         (int[] typeOf, uint[] sizeOf, int[] first) = (new int[count], new uint[count], new int[count + 1]);
-        var targets = new int[objects.References.Count + dependentHandleOfKey.Count + extras.Sum(extra => extra.Targets.Count)];
+        var targets = new int[objects.References.Count + roots.ReferenceCount];
         objects.Sizes.CopyTo(sizeOf);
         (int used, int next) = (0, 0);
         for (int node = 0; node < objects.Count; node++)
         {
-            int type = plainTypes[objects.Types[node]];
-            typeOf[node] = sizeOf[node] > 1000 ? WithSizeClass(type, sizeOf[node]) : type;
+            typeOf[node] = plainTypes[objects.Types[node]];
             for (int end = next + Math.Min(objects.ReferenceCounts[node], objects.References.Count - next); next < end; next++)
             {
                 if (ObjectAt(objects.References[next]) is >= 0 and int target)
@@ -153,22 +93,16 @@ internal sealed partial class HeapGraphBuilder
                     targets[used++] = target;
                 }
             }
-            if (dependentHandleOfKey.TryGetValue(node, out int handle))
+            if (roots.HandleOf(node) is >= 0 and int handle)
             {
-                targets[used++] = objects.Count + handle;
+                targets[used++] = handle;
             }
             first[node + 1] = used;
         }
-        for (int node = objects.Count; node < count; node++)
-        {
-            (typeOf[node], List<int> held) = extras[node - objects.Count];
-            held.CopyTo(targets, used);
-            first[node + 1] = used += held.Count;
-        }
         List<ulong> addressOf = objects.Addresses;
-        return new HeapGraph
+        var graph = new HeapGraph
         {
-            Types = types,
+            Types = roots.Types,
             Root = objects.Count,
             TypeOf = typeOf,
             SizeOf = sizeOf,
@@ -176,6 +110,8 @@ internal sealed partial class HeapGraphBuilder
             Targets = targets,
             AddressOf = node => node < addressOf.Count ? addressOf[node] : 0,
         };
+        roots.AppendTo(graph);
+        return graph;
     }
 
     [GeneratedRegex(@"`\d+")]

@@ -1,6 +1,6 @@
 import { fileNameOf, type Place } from '../../../contract/place.ts';
 import type { Method } from '../../../contract/schemas/basics.ts';
-import { toHeapSourceName } from '../../../dotnet/heap-names.ts';
+import { shortenRoot, toFieldSourceName, toHeapSourceName } from '../../../dotnet/heap-names.ts';
 import { joinName, parameterList, toSourceName, type SourceName } from '../../../dotnet/method-names.ts';
 import { toCSharpType } from '../../../dotnet/type-names.ts';
 import { FunctionKind, hasOwner, type Dataset, type Functions } from '../../../model/dataset.ts';
@@ -96,13 +96,14 @@ export class Methods {
     const { kind, name } = this.functions;
     if (fn === 0) return { namespace: '', type: '', method: '(all)', takesParameters: false };
     if (kind[fn] === FunctionKind.object) return (this.sourceNames[fn] ??= toHeapSourceName(name[fn]));
+    if (kind[fn] === FunctionKind.field) return (this.sourceNames[fn] ??= toFieldSourceName(name[fn]));
     return (this.sourceNames[fn] ??=
       kind[fn] === FunctionKind.method
         ? toSourceName(name[fn])
         : {
             namespace: '',
             type: '',
-            method: kind[fn] === FunctionKind.type ? toCSharpType(name[fn]) : name[fn],
+            method: kind[fn] === FunctionKind.type ? toCSharpType(name[fn]) : shortenRoot(name[fn]),
             takesParameters: false,
           });
   }

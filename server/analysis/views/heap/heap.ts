@@ -3,6 +3,7 @@ import type { Problem } from '../../../contract/schemas/basics.ts';
 import { findMetric, FunctionKind, type Dataset, type Samples } from '../../../model/dataset.ts';
 import { heapMetricIds, unreachableFrame, type HeapTables } from '../../../model/heap.ts';
 import { completeWeights } from '../../select/filters/filtered-profile.ts';
+import { methodsOf } from '../../select/methods/methods.ts';
 import { memoize } from '../../support/memo.ts';
 import { totalsOver, wholeScope } from '../tables/totals.ts';
 import type { Weights } from '../../select/tree/branch.ts';
@@ -69,12 +70,22 @@ export const heapOf = memoize((dataset: Dataset): Heap => {
   };
 });
 
-/** The nodes from below a node's root down to the node. */
-export function pathTo({ dataset: { tree }, rootOf }: Heap, node: number): number[] {
+/** The field through which the path comes to a node, or 0. */
+export const fieldAbove = ({ dataset: { tree, functions } }: Heap, node: number): number =>
+  functions.kind[tree.fn[tree.parent[node]]] === FunctionKind.field ? tree.parent[node] : 0;
+
+/** The type or root that refers to a node. */
+export const holderOf = (heap: Heap, node: number): number => heap.dataset.tree.parent[fieldAbove(heap, node) || node];
+
+/** The nodes from below a node's root down to the node, without the fields between them. */
+export function pathTo(heap: Heap, node: number): number[] {
   const path: number[] = [];
-  for (let step = node; step !== rootOf[node]; step = tree.parent[step]) path.push(step);
+  for (let step = node; step !== heap.rootOf[node]; step = holderOf(heap, step)) path.push(step);
   return path.reverse();
 }
+
+export const unreachableKey = (dataset: Dataset): string =>
+  methodsOf(dataset).keyOf(dataset.functions.name.indexOf(unreachableFrame));
 
 /** The warnings that say that objects are missing. */
 export const gapsOf = ({ warnings }: Dataset): Problem[] =>

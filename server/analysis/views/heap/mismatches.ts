@@ -1,6 +1,10 @@
 import { notice, type Notice } from '../../../contract/notices.ts';
 import type { Dataset } from '../../../model/dataset.ts';
+import { dependentFrame } from '../../../model/heap.ts';
 import { heapOf } from './heap.ts';
+
+/** Heaps that were read from memory and from events name their types and paths differently. */
+export const areUnlike = (before: Dataset, after: Dataset): boolean => !before.heapFacts !== !after.heapFacts;
 
 const shareThatMatters = 0.05;
 
@@ -18,7 +22,7 @@ export function findHeapMismatches(before: Dataset, after: Dataset): Notice[] {
   if (!before.heap || !after.heap) return [];
   const [was, is] = [before.description, after.description];
   const differInHandles = (one: Dataset, other: Dataset): boolean =>
-    one.functions.name.includes('[dependent handle]') && shareUnder(other, '[Dependent Handles]') > shareThatMatters;
+    one.functions.name.includes(dependentFrame) && shareUnder(other, '[Dependent Handles]') > shareThatMatters;
   return [
     was.startedAt &&
       is.startedAt &&
@@ -31,10 +35,15 @@ export function findHeapMismatches(before: Dataset, after: Dataset): Notice[] {
         'processes-differ',
         'The snapshots are of different processes, so a difference is growth only if both did the same work.',
       ),
-    (differInHandles(before, after) || differInHandles(after, before)) &&
-      notice(
-        'tools-differ',
-        "The two tools give a ConditionalWeakTable's values different holders, so retained bytes do not compare: take both with one tool.",
-      ),
+    areUnlike(before, after)
+      ? notice(
+          'tools-differ',
+          'Only one of the two names fields and outer classes, so their totals compare, but not their holders or nested types: take both in one way.',
+        )
+      : (differInHandles(before, after) || differInHandles(after, before)) &&
+        notice(
+          'tools-differ',
+          "The two tools give a ConditionalWeakTable's values different holders, so retained bytes do not compare: take both with one tool.",
+        ),
   ].filter((each): each is Notice => !!each);
 }

@@ -1,22 +1,25 @@
 import { describeRoot, isCollectionPart, isServiceCallSite } from '../../../dotnet/heap-names.ts';
 import { methodsOf } from '../../select/methods/methods.ts';
-import type { Heap } from './heap.ts';
+import { fieldAbove, holderOf, pathTo, type Heap } from './heap.ts';
 
-/** The long-lived object that a collection or event belongs to. */
+/** What a collection, an event or an object belongs to. */
 export interface Owner {
-  /** Its function, or 0 where a root holds the collection itself. */
+  /** The recorded name of the type that refers to it. Empty where a root does. */
+  type: string;
+  /** The field, type or root whose source says most. */
   fn: number;
-  /** With its root, as the end of "in". */
+  isUsers: boolean;
+  /** As the end of "in". */
   text: string;
 }
 
 /** Whether a step of a path is the only way to most of what lies below it. */
-function dominates({ dataset: { tree }, dominators, paths }: Heap, node: number): boolean {
-  const [above, own] = [tree.fn[tree.parent[node]], tree.fn[node]];
+function dominates(heap: Heap, node: number): boolean {
+  const { fn } = heap.dataset.tree;
   let retained = 0;
-  for (let other = tree.fn.indexOf(own); other > 0; other = tree.fn.indexOf(own, other + 1))
-    if (tree.fn[tree.parent[other]] === above) retained += dominators.inclusive[other];
-  return retained > 0 && (retained >= paths.inclusive[node] / 2 || paths.ownCount[node] === 1);
+  for (let other = fn.indexOf(fn[node]); other > 0; other = fn.indexOf(fn[node], other + 1))
+    if (fn[holderOf(heap, other)] === fn[holderOf(heap, node)]) retained += heap.dominators.inclusive[other];
+  return retained > 0 && (retained >= heap.paths.inclusive[node] / 2 || heap.paths.ownCount[node] === 1);
 }
 
 function isSingleton({ dataset: { functions }, references: { from, to } }: Heap, fn: number): boolean {
@@ -24,26 +27,33 @@ function isSingleton({ dataset: { functions }, references: { from, to } }: Heap,
 }
 
 /**
- * Goes up from a node as long as each step is the only way to it. Above that, a path is one of many, and leads through
- * objects that have nothing to do with it.
+ * Names what refers to a node. A type of the user's further up is named too, but only while each step is the only way
+ * down. Above that, a path is one of many, and leads through objects that have nothing to do with it.
  */
 export function findOwner(heap: Heap, isUser: Uint8Array, start: number): Owner {
   const { tree, functions } = heap.dataset;
-  const root = heap.rootOf[start];
-  const chain = [start];
-  while (tree.parent[chain[0]] !== root && dominates(heap, chain[0])) chain.unshift(tree.parent[chain[0]]);
-  const isShared = tree.parent[chain[0]] !== root;
-  // What is shared may still be a field of the object before it.
-  const before = isShared && isUser[tree.fn[tree.parent[chain[0]]]] ? [tree.parent[chain[0]]] : [];
-  const candidates = [...before, ...chain.slice(0, -1)]
-    .map((node) => tree.fn[node])
-    .filter((fn) => isUser[fn] || !isCollectionPart(functions.name[fn]));
-  const fn =
-    candidates.findLast((each) => isUser[each] && !functions.name[each].endsWith('[]')) ?? candidates.at(-1) ?? 0;
+  const path = pathTo(heap, start);
+  const types = path.slice(0, -1).map((node) => tree.fn[node]);
+  const onlyWayFrom = path.findLastIndex((node, step) => step === 0 || !dominates(heap, node));
+  const isOwn = (fn: number): boolean => !!isUser[fn] && !functions.name[fn].endsWith('[]');
+  const direct = types.findLastIndex((fn) => isOwn(fn) || !isCollectionPart(functions.name[fn]));
+  const user = types.findLastIndex((fn, step) => isOwn(fn) && step >= Math.min(onlyWayFrom, direct));
+  const rootFn = tree.fn[heap.rootOf[start]];
+  const root = describeRoot(functions.name[rootFn]).text;
+  if (direct < 0) return { type: '', fn: rootFn, isUsers: false, text: root };
 
-  const rootText = describeRoot(functions.name[tree.fn[root]]).text;
-  const label = fn ? methodsOf(heap.dataset).labelOf(fn) : '';
-  if (fn && isShared && isSingleton(heap, fn)) return { fn, text: `the singleton service ${label}` };
-  if (isShared) return { fn, text: `${label || 'a shared object'}, which ${rootText} and other objects lead to` };
-  return { fn, text: fn ? `${label}, under ${rootText}` : rootText };
+  const named = [...new Set([direct, user])].flatMap((step) =>
+    step < 0 ? [] : tree.fn[fieldAbove(heap, path[step + 1])] || types[step],
+  );
+  const names = named.map((fn) => methodsOf(heap.dataset).labelOf(fn)).join(', under ');
+  const text =
+    user >= 0 && named.at(-1) !== types[user]
+      ? names
+      : onlyWayFrom === 0
+        ? `${names}, under ${root}`
+        : isSingleton(heap, types[user < 0 ? direct : user])
+          ? `${names}, a singleton service`
+          : `${names}, which ${root} and other objects lead to`;
+  const fn = user < 0 && onlyWayFrom === 0 ? rootFn : named[named.length - 1];
+  return { type: functions.name[types[direct]], fn, isUsers: user >= 0, text };
 }

@@ -1,4 +1,4 @@
-import { isArray, isClosure } from '../../../dotnet/heap-names.ts';
+import { isArray, isClosure, isLoadContext } from '../../../dotnet/heap-names.ts';
 import { FunctionKind } from '../../../model/dataset.ts';
 import { firstInOrder } from '../../support/first-in-order.ts';
 import type { Growth } from './growth.ts';
@@ -6,8 +6,8 @@ import type { Heap } from './heap.ts';
 
 /** One place where a heap grew: an object that stayed, such as a dictionary's array, and all that was added under it. */
 export interface Site {
-  /** The node that stayed. */
-  node: number;
+  /** The node that stayed, and then those of the types that grew under it. */
+  members: number[];
   /** The node whose type says best what was added. */
   subject: number;
   /** How many objects of that type. */
@@ -28,6 +28,8 @@ function chooseSubject(heap: Heap, growth: Growth, isUser: Uint8Array, members: 
     const weightOfType = (node: number): number => byType.get(tree.fn[node]) ?? 0;
     return firstInOrder(nodes, 1, (a, b) => weightOfType(b) - weightOfType(a) || weights[b] - weights[a])[0];
   };
+  const contexts = members.find((node) => isLoadContext(functions.name[tree.fn[node]]));
+  if (contexts !== undefined && growth.objects[contexts] >= severalObjects) return contexts;
   let coveredUntil = 0;
   let usersBytes = 0;
   const users = members.filter((node) => {
@@ -68,6 +70,6 @@ export function findSites(heap: Heap, growth: Growth, isUser: Uint8Array): Site[
         members.push(below);
     const subject = chooseSubject(heap, growth, isUser, members, bytes[node]);
     const objects = members.reduce((sum, each) => sum + (fn[each] === fn[subject] ? growth.objects[each] : 0), 0);
-    return { node, subject, objects: Math.round(objects), bytes: bytes[node] };
+    return { members, subject, objects: Math.round(objects), bytes: bytes[node] };
   });
 }

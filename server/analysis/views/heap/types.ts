@@ -1,12 +1,13 @@
+import { describeMemoryChange } from '../../../contract/memory.ts';
 import { formatQuery, type Query } from '../../../contract/query.ts';
 import type { HeapType, HeapTypes } from '../../../contract/schemas/heap.ts';
 import type { Page } from '../../../contract/schemas/views.ts';
 import { FunctionKind, type Dataset } from '../../../model/dataset.ts';
-import { heapMetricIds, unreachableFrame } from '../../../model/heap.ts';
+import { heapMetricIds } from '../../../model/heap.ts';
 import { matchPair } from '../compare/matching.ts';
 import { methodsOf } from '../../select/methods/methods.ts';
 import { firstInOrder } from '../../support/first-in-order.ts';
-import { heapOf, type Heap } from './heap.ts';
+import { heapOf, unreachableKey, type Heap } from './heap.ts';
 import { findHeapMismatches } from './mismatches.ts';
 
 type Columns = Heap['types'];
@@ -37,7 +38,9 @@ export function listTypes(
   const rows = [...now.count.keys()].filter(
     (fn) => methods.functions.kind[fn] === FunctionKind.object && now.count[fn] + (then?.count[fn] ?? 0) > 0,
   );
-  const rank = (fn: number): number => now.bytes[fn] - (then?.bytes[fn] ?? 0);
+  // Garbage comes and goes, and is no growth.
+  const rank = (fn: number): number =>
+    then ? now.bytes[fn] - now.unreachableBytes[fn] - (then.bytes[fn] - then.unreachableBytes[fn]) : now.bytes[fn];
   const toRow = (fn: number): HeapType => {
     const { name, displayName, module } = methods.describe(fn, false);
     const changeIn = (column: keyof Columns): number | undefined => then && now[column][fn] - then[column][fn];
@@ -61,11 +64,12 @@ export function listTypes(
     unreachableBytes: heap.unreachableBytes,
     unreachableQuery: formatQuery({
       metric: heapMetricIds.paths,
-      path: [methodsOf(dataset).keyOf(dataset.functions.name.indexOf(unreachableFrame))],
+      path: [unreachableKey(dataset)],
     }),
     bytesChange: earlier && bytes - earlier.paths.inclusive[0],
     objectsChange: earlier && objects - earlier.paths.count[0],
     isEstimate: heap.isEstimate || !!earlier?.isEstimate,
+    memoryChange: base?.memory && dataset.memory && describeMemoryChange(base.memory, dataset.memory),
     typeCount: rows.length,
     types: firstInOrder(
       rows,

@@ -2,7 +2,7 @@ import { notice, noticeFields, type Notice } from '../../../contract/notices.ts'
 import type { Query } from '../../../contract/query.ts';
 import type { Method } from '../../../contract/schemas/basics.ts';
 import type { WhyAlive } from '../../../contract/schemas/heap.ts';
-import { describeRoot } from '../../../dotnet/heap-names.ts';
+import { describeRoot, isCollection } from '../../../dotnet/heap-names.ts';
 import { FunctionKind, type Dataset } from '../../../model/dataset.ts';
 import { describeMethod, type Naming } from '../../select/filters/filtered-profile.ts';
 import { describeSelected, selectedFunctions } from '../../select/methods/groups.ts';
@@ -11,7 +11,7 @@ import { markUserCode } from '../../select/methods/user-code.ts';
 import { firstInOrder } from '../../support/first-in-order.ts';
 import { sumOf } from '../../support/sums.ts';
 import { totalsOver, wholeScope } from '../tables/totals.ts';
-import { heapOf, pathTo, type Heap } from './heap.ts';
+import { fieldAbove, heapOf, pathTo, type Heap } from './heap.ts';
 
 const limits = { roots: 10, pathsOfRoot: 3, steps: 16, references: 20, instances: 10, candidates: 5 };
 
@@ -81,6 +81,22 @@ function listInstances(heap: Heap, isChosen: Uint8Array): WhyAlive['instances'] 
   }));
 }
 
+/** With fields, a path reads as code does: a type is named with its field, and a collection without its inner arrays and nodes. */
+function readPath(heap: Heap, naming: Naming, end: number): Method[] {
+  const { tree, functions, heapFacts } = heap.dataset;
+  const path = pathTo(heap, end);
+  const nameAt = (step: number): string => functions.name[tree.fn[path[step]]] ?? '';
+  return path.flatMap((node, step) => {
+    const isInner = isCollection(nameAt(step)) && nameAt(step - 1).startsWith('System.Collections.');
+    if (heapFacts && node !== end && isInner && /\[\]$|\+|Node</.test(nameAt(step))) return [];
+    const type = describeMethod(naming, tree.fn[node]);
+    const field = node === end ? 0 : fieldAbove(heap, path[step + 1]);
+    if (!field) return type;
+    const { label, origin, signature } = describeMethod(naming, tree.fn[field]);
+    return { ...type, origin, label: signature ? `${type.label} for ${label}` : label };
+  });
+}
+
 /** Why the objects of the selected type are alive. */
 export function explainType(dataset: Dataset, query: Query): WhyAlive {
   const heap = heapOf(dataset);
@@ -101,9 +117,9 @@ export function explainType(dataset: Dataset, query: Query): WhyAlive {
   });
   const mostBytesFirst = (a: Amounts, b: Amounts): number => b.bytes - a.bytes;
   const describePath = ({ node, ...amounts }: PathEnd): WhyAlive['roots'][number]['paths'][number] => {
-    const steps = pathTo(heap, node);
+    const steps = readPath(heap, naming, node);
     const skipped = steps.splice(1, Math.max(0, steps.length - limits.steps)).length;
-    return { ...amounts, skipped, steps: steps.map((step) => describeMethod(naming, dataset.tree.fn[step])) };
+    return { ...amounts, skipped, steps };
   };
   const roots = [...byRoot].map(([root, paths]) => ({ root, paths, ...amountsOf(paths) }));
   const count = sumOf(types, (fn) => heap.types.count[fn]);

@@ -1,0 +1,167 @@
+using System.Buffers;
+using System.Collections.Concurrent;
+using System.Runtime.CompilerServices;
+using System.Runtime.InteropServices;
+using System.Runtime.Loader;
+using Microsoft.Extensions.DependencyInjection;
+
+namespace Incidents;
+
+internal sealed class Parcel
+{
+    public byte[] Label { get; } = new byte[10_000];
+}
+
+/// <summary>Of three dictionaries of one type, only the second is never cleaned.</summary>
+internal sealed class ThreeIndexes
+{
+    private readonly Dictionary<int, Parcel> byDepot = [];
+    private readonly Dictionary<int, Parcel> byTrackingNumber = [];
+    private readonly Dictionary<int, Parcel> byDriver = [];
+
+    public static void Run()
+    {
+        ThreeIndexes indexes = new ServiceCollection().AddSingleton<ThreeIndexes>().BuildServiceProvider().GetRequiredService<ThreeIndexes>();
+        AppContext.SetData("indexes", indexes);
+        Program.Repeat(300, number => indexes.byDepot[number % 7] = indexes.byDriver[number % 40] = indexes.byTrackingNumber[number] = new Parcel());
+    }
+}
+
+/// <summary>Resolves a transient disposable from the root provider, beside a list of its own that stays small.</summary>
+internal sealed class RootScope(IServiceProvider services)
+{
+    private static readonly RootScope Worker = new(new ServiceCollection().AddTransient<Scanner>().BuildServiceProvider());
+
+    private sealed class Scanner : IDisposable
+    {
+        private readonly byte[] buffer = new byte[10_000];
+
+        public void Dispose() => Array.Clear(buffer);
+    }
+
+    public static void Run() => Program.Repeat(300, _ => Worker.Scan());
+
+    private void Scan() => services.GetRequiredService<Scanner>().Dispose();
+}
+
+/// <summary>Remembers an object of each plugin that it unloads.</summary>
+internal static class KeptPlugins
+{
+    private static readonly List<object> Audit = [];
+
+    public sealed class Plugin
+    {
+        public static readonly byte[] Table = new byte[200_000];
+
+        public int Size { get; } = Table.Length;
+    }
+
+    public static void Run() => Program.Repeat(10, _ =>
+    {
+        var context = new AssemblyLoadContext("plugin", isCollectible: true);
+        Audit.Add(context.LoadFromAssemblyPath(Path.Combine(AppContext.BaseDirectory, "Incidents.dll")).CreateInstance(typeof(Plugin).FullName!)!);
+        context.Unload();
+    });
+}
+
+/// <summary>Each value refers to its own table, and the key lives for ever.</summary>
+internal static class WeakTables
+{
+    private static readonly Depot Home = new();
+
+    private sealed class Depot;
+
+    private sealed record Note(object Table, Parcel Parcel);
+
+    public static void Run() => Program.Repeat(300, _ =>
+    {
+        ConditionalWeakTable<Depot, Note> table = [];
+        table.Add(Home, new Note(table, new Parcel()));
+    });
+}
+
+internal static class Delays
+{
+    private static readonly ConcurrentDictionary<int, string> Offers = [];
+
+    public static void Run() => Program.Repeat(3000, number => Offer(number % 5));
+
+    private static void Offer(int key)
+    {
+        Offers[key] = "free delivery";
+        Task.Delay(TimeSpan.FromDays(2)).ContinueWith(_ => Offers.TryRemove(key, out string? _));
+    }
+}
+
+internal static class Pooled
+{
+    public static void Run() => Program.Repeat(1, round => ArrayPool<byte>.Shared.Return(ArrayPool<byte>.Shared.Rent(round == 0 ? 16 : 1 << 25)));
+}
+
+internal static class PerThread
+{
+    [ThreadStatic]
+    private static List<Parcel>? seen;
+
+    public static void Run() => Program.Repeat(300, _ => (seen ??= []).Add(new Parcel()));
+}
+
+internal static class Local
+{
+    private static readonly ThreadLocal<List<Parcel>> Seen = new(() => []);
+
+    public static void Run() => Program.Repeat(300, _ => Seen.Value!.Add(new Parcel()));
+}
+
+/// <summary>The class has no object, and no module lists it.</summary>
+internal static class GenericStatic
+{
+    private static class Registry<T>
+    {
+        public static readonly List<T> All = [];
+    }
+
+    public static void Run() => Program.Repeat(300, _ => Registry<Parcel>.All.Add(new Parcel()));
+}
+
+/// <summary>Small pinned buffers lie between data that dies later.</summary>
+internal static class PinnedBuffers
+{
+    private static readonly List<Receiver> Receivers = [];
+
+    private sealed class Receiver
+    {
+        public GCHandle Handle { get; } = GCHandle.Alloc(new byte[100], GCHandleType.Pinned);
+    }
+
+    public static void Run() => Program.InRounds(() =>
+    {
+        List<byte[]> batch = [];
+        for (int count = 0; count < 1000; count++)
+        {
+            Receivers.Add(new Receiver());
+            batch.Add(new byte[50_000]);
+            Array.Fill(batch[^1], (byte)1);
+        }
+        batch.Clear();
+        GC.Collect();
+    });
+}
+
+/// <summary>Each image has native pixels, and is left to its finalizer. Too little is allocated for a collection to come.</summary>
+internal static class UndisposedImages
+{
+    private sealed class Image
+    {
+        private static readonly byte[] White = [.. Enumerable.Repeat((byte)255, 1 << 20)];
+        private readonly nint pixels = Marshal.AllocHGlobal(White.Length);
+
+        ~Image() => Marshal.FreeHGlobal(pixels);
+
+        public void Clear() => Marshal.Copy(White, 0, pixels, White.Length);
+    }
+
+    public static void Run() => Program.Repeat(40, _ => Draw());
+
+    private static void Draw() => new Image().Clear();
+}

@@ -1,0 +1,22 @@
+using Dotflame.Decoder.Lines;
+
+namespace Dotflame.Decoder.Heap;
+
+/// <summary>What a program's memory tells of its heap, and its events do not. Our .gcdump stores it as JSON, so its names must not change.</summary>
+internal sealed record HeapDetails(List<HeapField> Fields, Dictionary<string, SourcePlace> Places, HeapFacts Facts)
+{
+    public MemoryLedger? Memory { get; init; }
+}
+
+/// <summary>`Namespace.Type.field`. For a delegate's target it is the method that is called, with the signature `()`.</summary>
+internal sealed record HeapField(string Name, string Module, string Signature = "");
+
+internal sealed record SourcePlace(SourceFile File, int Line, int EndLine);
+
+internal sealed record HeapFacts(List<Pin> Pins, List<Undisposed> Undisposed);
+
+/// <summary>Pinned objects of one type, the field that has their handles, and the free space that they keep from being closed.</summary>
+internal sealed record Pin(string Type, string? Field, int Count, long FreeBytes);
+
+/// <summary>Objects, alive or not, whose finalizer has yet to run. <paramref name="MadeIn"/> is the only method of the user's that makes them.</summary>
+internal sealed record Undisposed(string Type, int Count, string? MadeIn);

@@ -1,0 +1,71 @@
+import { formatBytes, formatCount, shareOf } from '../../contract/format.ts';
+import { residentBytes } from '../../contract/memory.ts';
+import { labelOfField, toHeapSourceName } from '../../dotnet/heap-names.ts';
+import type { Dataset } from '../../model/dataset.ts';
+import { heapMetricIds } from '../../model/heap.ts';
+import { methodsOf } from '../../analysis/select/methods/methods.ts';
+import type { Claim } from '../claim.ts';
+import { least } from '../thresholds.ts';
+
+/** What a finding about the objects of one type has, whatever it says of them. */
+function about(
+  dataset: Dataset,
+  type: string,
+  place: string | undefined,
+  bytes: number,
+): Omit<Claim, 'kind' | 'title'> {
+  const [typeFn, placeFn] = [type, place].map((name) => dataset.functions.name.indexOf(name as string));
+  const total = dataset.memory ? residentBytes(dataset.memory) : bytes;
+  return {
+    link: { view: 'why', metric: heapMetricIds.paths, selected: typeFn < 0 ? '' : methodsOf(dataset).keyOf(typeFn) },
+    impact: { amount: bytes, unit: 'bytes', share: Math.min(1, shareOf(bytes, total)) },
+    subject: Math.max(0, placeFn),
+    type,
+  };
+}
+
+/** Free space that no collection can close. With a base, only what came since. */
+export function findPinnedSpace(dataset: Dataset, base: Dataset | undefined, heapBytes: number): Claim[] {
+  return (dataset.heapFacts?.pins ?? []).flatMap(({ type, field, count, freeBytes }) => {
+    const before = base?.heapFacts?.pins.find((pin) => pin.type === type && pin.field === field)?.freeBytes ?? 0;
+    if (freeBytes - before < Math.max(least.leakBytes.alone, least.majorShare * heapBytes)) return [];
+    const pinned = `${formatCount(count)} pinned ${toHeapSourceName(type).method}`;
+    return {
+      kind: 'pinned',
+      title: `${formatBytes(freeBytes)} of free space lies between ${pinned}${field ? ` of ${labelOfField(field)}` : ''}`,
+      advice:
+        'The collector cannot move a pinned object, and so cannot close the gaps: make buffers that stay pinned with GC.AllocateArray(pinned: true), or pin them briefly.',
+      ...about(dataset, type, field, freeBytes - before),
+    };
+  });
+}
+
+/** Native memory that grew, and the type whose undisposed objects grew with it. */
+export function findNativeLeak(dataset: Dataset, base: Dataset | undefined): Claim[] {
+  if (!dataset.memory || !base?.memory) return [];
+  const bytes = dataset.memory.native - base.memory.native;
+  if (bytes < Math.max(least.leakBytes.alone, least.leakShare.ofItself * residentBytes(base.memory))) return [];
+  const grew = `Native memory grew by ${dataset.memory.isEstimate ? 'about ' : ''}${formatBytes(bytes)}`;
+  const [most, next] = (dataset.heapFacts?.undisposed ?? [])
+    .map((each) => {
+      const before = base.heapFacts?.undisposed.find(({ type }) => type === each.type)?.count ?? 0;
+      return { ...each, count: each.count - before };
+    })
+    .filter(({ count }) => count >= least.undisposed)
+    .sort((a, b) => Number(!!b.madeIn) - Number(!!a.madeIn) || b.count - a.count);
+  if (!most) {
+    const advice = 'No undisposed objects grew with it. On Linux, dotflame record names the method that takes it.';
+    return [{ kind: 'native-growth', title: grew, advice, isUncertain: true, ...about(dataset, '', undefined, bytes) }];
+  }
+  const from = most.madeIn ? `, from ${labelOfField(most.madeIn)}` : '';
+  return [
+    {
+      kind: 'native-growth',
+      title: `${grew}, with ${formatCount(most.count)} more undisposed ${toHeapSourceName(most.type).method}${from}`,
+      advice: 'The collector does not see their native memory, and may not run for long: dispose them.',
+      // Only their numbers tie the objects to the memory.
+      isUncertain: !most.madeIn || !!next?.madeIn,
+      ...about(dataset, most.type, most.madeIn, bytes),
+    },
+  ];
+}

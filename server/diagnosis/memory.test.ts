@@ -1,0 +1,82 @@
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { recordHeap } from '../testing/heaps.ts';
+import { recordDump, runtimes, withIncident } from '../testing/incidents.ts';
+import { dotflameJson, tempFolder } from '../testing/programs.ts';
+
+const snapshot = (pid: number, ...flags: string[]) => recordHeap(pid, join(tempFolder(), 'a.gcdump'), ...flags);
+
+const growthOf = (scenario, runtime, take) =>
+  withIncident(scenario, runtime, async ({ pid, nextRound }) => {
+    const before = await take(pid);
+    await nextRound();
+    return dotflameJson('heap', await take(pid), '--base', before, '--json');
+  });
+
+const leaks = [
+  ['ThreeIndexes', 'heap-holder', /^Parcel grew by 300 .* Dictionary<int, Parcel> in ThreeIndexes.byTrackingNumber$/],
+  ['RootScope', 'heap-holder', /^RootScope.Scanner grew by 300 .* the service container/],
+  ['KeptPlugins', 'load-context', /^AssemblyLoadContext grew by 10 .* the static field KeptPlugins.Audit$/],
+  [
+    'WeakTables',
+    'weak-table',
+    /300 .* ConditionalWeakTable, whose key is .*Depot in the static field WeakTables.Home$/,
+  ],
+  ['Delays', 'timers', /3,000 .* Task.Delay .*, for Delays.Offer.lambda$/],
+  ['PerThread', 'thread-static', /^Parcel grew by 300 .* the thread-static field PerThread.seen$/],
+  ['Local', 'thread-static', /^Parcel grew by 300 .* a ThreadLocal in the static field Local.Seen$/],
+  ['PinnedBuffers', 'pinned', /MB of free space lies between 2,000 pinned byte\[\] of PinnedBuffers.Receiver.Handle$/],
+  [
+    'UndisposedImages',
+    'native-growth',
+    /grew by (about )?4\d.\d MB, with 40 more undisposed .*Image, from UndisposedImages.Draw$/,
+  ],
+] as const;
+
+describe.each(runtimes)('on .NET %i', (runtime) => {
+  // Both ways share their reader, so each scenario takes one of them on each runtime.
+  const takeFor = (scenario: string) =>
+    (leaks.findIndex(([name]) => name === scenario) + runtime / 2) % 2 === Number(!!process.env.FLIP)
+      ? recordDump
+      : snapshot;
+
+  test.each(leaks)('%s is one certain finding, with its line', async (scenario, kind, title) => {
+    expect((await growthOf(scenario, runtime, takeFor(scenario))).findings).toMatchObject([
+      { kind, title: expect.stringMatching(title), isUncertain: false, file: 'Leaks.cs' },
+    ]);
+  });
+
+  test("a pool's buffers are known for what they are", async () => {
+    expect((await growthOf('Pooled', runtime, snapshot)).findings).toMatchObject([
+      { kind: 'pool', title: expect.stringContaining("ArrayPool's thread statics"), isUncertain: true },
+    ]);
+  });
+
+  test('a static of a generic class has its own name or none', async () => {
+    const root =
+      runtime > 8 ? 'the static field GenericStatic.Registry.All' : 'a static field whose name cannot be read';
+    expect((await growthOf('GenericStatic', runtime, snapshot)).findings).toMatchObject([{ root }]);
+  });
+});
+
+test.each([
+  ['RootScope', /held by the service container/],
+  ['KeptPlugins', /^AssemblyLoadContext grew .* the static field Audit$/],
+  ['Pooled', /held by ArrayPool's thread statics/],
+  ['ThreeIndexes', /held by Dictionary<int, Parcel> in ThreeIndexes, /],
+])("from the runtime's events, %s borrows no name, and says what it lacks", async (scenario, title) => {
+  const { findings } = await growthOf(scenario, 10, (pid) => snapshot(pid, '--buffersize', '64'));
+  expect(findings[0]).toMatchObject({
+    title: expect.stringMatching(title),
+    advice: expect.stringContaining('names no fields'),
+  });
+  expect(findings.slice(1).filter(({ isUncertain }) => !isUncertain)).toEqual([]);
+});
+
+test('a heap with fields and one without compare only in their totals', () =>
+  withIncident('ThreeIndexes', 10, async ({ pid }) => {
+    const [before, after] = [await snapshot(pid, '--buffersize', '64'), await snapshot(pid)];
+    const { findings, warnings, total } = await dotflameJson('diff', before, after, '--fail-over', '5', '--json');
+    expect([findings, warnings]).toEqual([[], [expect.stringContaining('take both in one way')]]);
+    expect(total.after / total.before).toBeCloseTo(1, 1);
+  }));
