@@ -27,7 +27,8 @@ internal static class Program
         ["ps"] => ProcessList.Print(),
         ["record"] => RecordCommand.Run(),
         ["guard", string name] => Capture.Sampling.ResumeGuard.Run(name),
-        ["watch", string pid] => WatchCommand.Run(int.Parse(pid)),
+        ["watch", string pid] => WatchCommand.Run(int.Parse(pid), readsMemory: false),
+        ["watch", string pid, "memory"] => WatchCommand.Run(int.Parse(pid), readsMemory: true),
         ["tools", string pid] => OtherTools.Run(int.Parse(pid)),
         ["stacks", string pid, string source, string pauseMs] => StacksCommand.Run(int.Parse(pid), source, TimeSpan.FromMilliseconds(int.Parse(pauseMs))),
         _ => Decode(args),
@@ -37,7 +38,7 @@ internal static class Program
     {
         if (args is not (["decode" or "events", _, _] or ["decode" or "events", _, _, "--watch-stdin"]) || !Directory.Exists(args[2]))
         {
-            Console.Error.WriteLine("Usage: dotflame-helper decode|events INPUT OUTDIR [--watch-stdin] (OUTDIR must exist) | ps | record | watch PID | tools PID | stacks PID attach|dump|sampler PAUSE_MS");
+            Console.Error.WriteLine("Usage: dotflame-helper decode|events INPUT OUTDIR [--watch-stdin] (OUTDIR must exist) | ps | record | watch PID [memory] | tools PID | stacks PID attach|dump|sampler PAUSE_MS");
             return ExitUsage;
         }
         if (args.Length == 4)

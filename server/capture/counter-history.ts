@@ -1,12 +1,13 @@
 import type { CounterSeries, Live, Series } from '../contract/schemas/counters.ts';
 import { keyOfCounter, thinned, toSeries } from '../contract/series.ts';
 import { findSymptoms } from '../diagnosis/causes/symptoms.ts';
-import { chartedVitals, computeVitals, isCharted } from '../dotnet/vitals.ts';
+import { bookMemory, summarizeMemory } from '../dotnet/memory.ts';
+import { chartedVitals, computeVitals, isCharted, isProgramsCounter } from '../dotnet/vitals.ts';
 import type { Reading } from './watch.ts';
 
 export const historyLimits = { keptMs: 600_000, points: 1200, series: 3000 };
 
-type Summary = Pick<Live, 'startMs' | 'endMs' | 'vitals' | 'symptoms' | 'counterCount' | 'counters'>;
+type Summary = Pick<Live, 'startMs' | 'endMs' | 'vitals' | 'memory' | 'symptoms' | 'counterCount' | 'counters'>;
 
 /** The last minutes of each counter. Its size is bounded, however long it is fed and however many tags come and go. */
 export class CounterHistory {
@@ -36,13 +37,15 @@ export class CounterHistory {
   summarize(intervalMs: number, withCounters: boolean): Summary {
     const { series, latestMs } = this;
     const vitals = computeVitals(series);
+    const [moments, counters] = [bookMemory(vitals), series.filter(isProgramsCounter)];
     return {
       startMs: Math.min(latestMs, ...series.map(({ timeMs }) => timeMs[0])),
       endMs: latestMs,
       vitals: chartedVitals(vitals).map((each) => thinned(each)),
-      symptoms: findSymptoms(vitals, latestMs, intervalMs),
-      counterCount: series.length,
-      counters: withCounters ? series.map((each) => thinned(toSeries(each), 100)) : undefined,
+      memory: summarizeMemory(moments),
+      symptoms: findSymptoms(vitals, latestMs, intervalMs, moments),
+      counterCount: counters.length,
+      counters: withCounters ? counters.map((each) => thinned(toSeries(each), 100)) : undefined,
     };
   }
 

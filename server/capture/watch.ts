@@ -2,7 +2,7 @@ import { execa } from 'execa';
 import { createInterface } from 'node:readline';
 import { DotflameError, type ErrorCode } from '../contract/errors.ts';
 import type { Counter } from '../contract/schemas/counters.ts';
-import { vitalProviders } from '../dotnet/vitals.ts';
+import { isProgramsCounter, vitalProviders } from '../dotnet/vitals.ts';
 import { helperCommand, lacksRuntime, lightFootprint, runtimeMissing } from '../platform/dotnet.ts';
 import {
   counterProviders,
@@ -26,7 +26,7 @@ export interface Reading extends Counter {
 
 export interface WatchOptions {
   pid: number;
-  /** Without them, it watches the runtime, ASP.NET Core and every meter that is not Microsoft's. */
+  /** Without them, it watches the resident size, the runtime, ASP.NET Core and every meter that is not Microsoft's. */
   groups?: CounterGroup[];
   intervalSeconds?: number;
   /** Asks for its interval even where that changes another tool's. */
@@ -82,7 +82,7 @@ export class CounterWatch {
     this.settings = { ...usualSettings, intervalSeconds: options.intervalSeconds ?? usualSettings.intervalSeconds };
     const [dotnet, helper] = helperCommand();
     // Detached, so that Ctrl+C reaches only this process, which then stops the session in order.
-    const child = execa(dotnet, [helper, 'watch', String(options.pid)], {
+    const child = execa(dotnet, [helper, 'watch', String(options.pid), ...(options.groups ? [] : ['memory'])], {
       reject: false,
       detached: true,
       windowsHide: true,
@@ -184,6 +184,7 @@ export class CounterWatch {
   }
 
   private takeReading({ isMeter, ...reading }: Reading & { isMeter: boolean }): void {
+    if (!isProgramsCounter(reading)) return this.options.onReading(reading);
     this.heardAtMs.set(isMeter, performance.now());
     const group = this.groupOf(reading);
     if (!group) return;

@@ -125,6 +125,7 @@ export function diffAsText(report: DiffReport): string {
     alignColumns(rows),
     '',
     ...(routes.length ? [alignColumns([[...routeChangeHeader, 'Route'], ...routes]), ''] : []),
+    ...(report.memoryChange ? [report.memoryChange] : []),
     ...report.doubts.map(printable),
     ...alertsOf(report, printable).map((alert) => `WARNING: ${alert}`),
     verdictOf(report, printable),
@@ -147,6 +148,7 @@ export function diffAsMarkdown(report: DiffReport): string {
     ...report.doubts.map((doubt) => `- ${prose(doubt)}`),
     table(['Method, with its callees', ...header], rows),
     ...(routes.length ? [table(['Route', ...routeChangeHeader], routes)] : []),
+    ...(report.memoryChange ? [report.memoryChange] : []),
   ].join('\n\n');
 }
 
@@ -175,6 +177,7 @@ export function diffAsJson(report: DiffReport): string {
       methods: rows,
       routes: report.routes,
       slowerRoutes: report.slowerRoutes,
+      memoryChange: report.memoryChange,
       doubts,
       warnings,
     },

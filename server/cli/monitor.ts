@@ -4,8 +4,11 @@ import { parseCounterList } from '../capture/counter-list.ts';
 import { findOwnProcess } from '../capture/processes.ts';
 import { sleepUntil } from '../capture/repeat.ts';
 import { CounterWatch, type Reading } from '../capture/watch.ts';
+import { formatBytes } from '../contract/format.ts';
+import { explainMemory, memoryParts, runningLabel, type MemoryLedger } from '../contract/memory.ts';
 import type { Symptom } from '../contract/schemas/counters.ts';
 import { counterLabel, formatAmount, keyOfCounter } from '../contract/series.ts';
+import { isProgramsCounter } from '../dotnet/vitals.ts';
 import { stoppingOnSignals } from './interrupts.ts';
 import { addProcessOptions, runningTarget, type ProcessOptions } from './process-options.ts';
 import { durationMs } from './record-duration.ts';
@@ -23,6 +26,7 @@ interface MonitorOptions extends ProcessOptions {
 interface Frame {
   pid: number;
   vitals: ReturnType<CounterHistory['latestVitals']>;
+  memory?: MemoryLedger;
   symptoms: Symptom[];
   readings: Reading[];
 }
@@ -45,17 +49,26 @@ function wholeSeconds(text: string): number {
   return Number(text);
 }
 
-function asJson({ pid, vitals, symptoms, readings }: Frame): string {
+function asJson({ pid, vitals, memory, symptoms, readings }: Frame): string {
   return JSON.stringify({
     time: new Date().toISOString(),
     pid,
     vitals: Object.fromEntries(vitals.map(([name, { values }]) => [name, values[0]])),
+    memory,
     symptoms: symptoms.map((symptom) => ({ ...symptom, command: nextCommand(symptom, pid) })),
     counters: readings.map(({ timeMs, ...reading }) => ({ time: new Date(timeMs).toISOString(), ...reading })),
   });
 }
 
-function asText({ pid, vitals, symptoms, readings }: Frame, isListed: boolean): string {
+function memoryLines(memory: MemoryLedger): string[] {
+  const parts = memoryParts.filter((part) => memory[part] > 0);
+  return [
+    `Resident: ${parts.map((part) => `${formatBytes(memory[part])} ${runningLabel(part)}`).join(', ')}.`,
+    explainMemory(memory),
+  ];
+}
+
+function asText({ pid, vitals, memory, symptoms, readings }: Frame, isListed: boolean): string {
   // Without a list, the vitals stand for the runtime's own counters.
   const shown = readings.filter(({ provider }) => isListed || !isMicrosofts(provider));
   const rows = [
@@ -69,6 +82,7 @@ function asText({ pid, vitals, symptoms, readings }: Frame, isListed: boolean): 
     ...symptoms.map((symptom) => `! ${symptom.title}. Next: ${nextCommand(symptom, pid)}`),
     ...(isListed || symptoms.length ? [] : [`No symptom in the counters. If it hangs: dotflame stacks -p ${pid}`]),
     rows.length ? alignColumns(rows.map(([value, name]) => [value.padStart(14), name])) : '',
+    ...(memory && !isListed ? memoryLines(memory) : []),
     '',
   ].join('\n');
 }
@@ -109,14 +123,14 @@ async function monitor(options: MonitorOptions): Promise<void> {
       hasReading = true;
       answered.add(reading.provider.toLowerCase());
       history.add(reading);
-      readings.push(reading);
+      if (isProgramsCounter(reading)) readings.push(reading);
     },
   });
   function print(): void {
     if (!readings.length) return;
     const { intervalMs } = watch;
-    const { symptoms } = history.summarize(intervalMs, false);
-    const frame = { pid, vitals: history.latestVitals(intervalMs), symptoms, readings };
+    const { symptoms, memory } = history.summarize(intervalMs, false);
+    const frame = { pid, vitals: history.latestVitals(intervalMs), memory: memory?.last, symptoms, readings };
     readings = [];
     if (redraws) console.clear();
     console.log(options.json ? asJson(frame) : asText(frame, !!groups));

@@ -42,6 +42,8 @@ export interface GateResult {
   methods: (Growth & { method: Method })[];
   /** Present where no method's growth can fail the gate. */
   whyMethodsAreUngated?: string;
+  /** Which parts of the resident size differ from the last base's. It is no part of the verdict. */
+  memoryChange?: string;
   /** Why the data cannot settle the question. */
   doubts: string[];
   /** Filters that apply to no side. */

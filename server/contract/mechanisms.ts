@@ -20,6 +20,7 @@ export const mechanisms = {
   idle: { label: 'idle', hue: undefined },
   alive: { label: 'live objects', hue: 26 },
   garbage: { label: 'garbage', hue: undefined },
+  uncollected: { label: 'new objects and garbage', hue: undefined },
   free: { label: 'free space in the heap', hue: 130 },
   code: { label: 'code', hue: 52 },
   stacks: { label: 'stacks', hue: 275 },

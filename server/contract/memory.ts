@@ -10,14 +10,30 @@ export type MemoryLedger = Record<MemoryPart, number> & { isEstimate?: boolean }
 
 export const residentBytes = (ledger: MemoryLedger): number => memoryParts.reduce((sum, part) => sum + ledger[part], 0);
 
+/** An estimate from the runtime's counters has these among its native memory. */
+export const unmeasuredParts: MemoryPart[] = ['code', 'stacks', 'files'];
+
+/** Only a collection can tell a running program's garbage from its new objects. */
+export const runningMechanism = (part: MemoryPart): keyof typeof mechanisms =>
+  part === 'garbage' ? 'uncollected' : part;
+export const runningLabel = (part: MemoryPart): string => mechanisms[runningMechanism(part)].label;
+
+/** What the parts mean in a program that was not stopped to look. */
+export const explainMemory = ({ isEstimate }: MemoryLedger): string =>
+  `Live objects are those that the last collection left, of which some may be dead.${isEstimate ? " This is an estimate from the runtime's counters: code, stacks and mapped files are not measured, and count as native memory." : ''}`;
+
 /** Says how the whole changed, and which parts made at least a tenth of that. */
-export function describeMemoryChange(before: MemoryLedger, after: MemoryLedger): string {
+export function describeMemoryChange(
+  before: MemoryLedger,
+  after: MemoryLedger,
+  labelOf = (part: MemoryPart): string => mechanisms[part].label,
+): string {
   const changes = memoryParts
     .map((part) => ({ part, bytes: after[part] - before[part] }))
     .sort((a, b) => Math.abs(b.bytes) - Math.abs(a.bytes));
   const parts = changes
     .filter(({ bytes }) => bytes !== 0 && Math.abs(bytes) >= Math.abs(changes[0].bytes) / 10)
-    .map(({ part, bytes }) => `${mechanisms[part].label} ${formatBytesChange(bytes)}`);
+    .map(({ part, bytes }) => `${labelOf(part)} ${formatBytesChange(bytes)}`);
   const about = before.isEstimate || after.isEstimate ? 'about ' : '';
   const [was, is] = [before, after].map((ledger) => about + formatBytes(residentBytes(ledger)));
   return `Resident memory went from ${was} to ${is}${parts.length ? `: ${parts.join(', ')}` : ''}.`;

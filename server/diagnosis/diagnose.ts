@@ -9,6 +9,7 @@ import { timeRows, type Dataset } from '../model/dataset.ts';
 import { findDebugBuild, findFailingRoutes } from './causes/asides.ts';
 import { findHangs } from './causes/hangs.ts';
 import { findLeaks } from './causes/leaks.ts';
+import { findNativeGrowth } from './causes/native-growth.ts';
 import { findHeapGrowth, findLastingSymptoms } from './causes/symptoms.ts';
 import type { Claim } from './claim.ts';
 import { judgeAccounts } from './judge.ts';
@@ -40,7 +41,7 @@ function examine(dataset: Dataset, measured: boolean): [Summary, Claim[]] {
   if (dataset.description.timeLabel) return [summarizeTime(ledger, accounts), []];
   const asides = [
     ...findFailingRoutes(dataset),
-    ...(measured ? [] : findHeapGrowth(dataset)),
+    ...(measured ? [] : [...findHeapGrowth(dataset), ...findNativeGrowth(dataset)]),
     ...leaks,
     ...findDebugBuild(ledger),
   ];

@@ -1,4 +1,4 @@
-import type { CounterSeries, Series } from '../contract/schemas/counters.ts';
+import type { Counter, CounterSeries, Series } from '../contract/schemas/counters.ts';
 import { pointsWhere } from '../contract/series.ts';
 
 /** Counters that measure a vital. The names are the counter's own, and the one that dotnet-counters writes for it. */
@@ -31,6 +31,7 @@ interface Vital {
 
 const gauge = (...names: string[]): Source => ({ names });
 const rate = (...names: string[]): Source => ({ names, isRate: true });
+const hiddenBytes = (...sources: Source[]): Vital => ({ label: '', unit: 'B', isHidden: true, sources });
 const requestDuration = 'http.server.request.duration';
 /** A WebSocket's duration is how long it was open. */
 const webSocketTags = ['http.response.status_code=101', 'http.request.method=CONNECT'];
@@ -135,13 +136,38 @@ const table = {
       { ...gauge('gen-1-size', 'gen-2-size', 'loh-size', 'Gen 1 Size', 'Gen 2 Size', 'LOH Size'), unknownZeros: 'all' },
     ],
   },
+  // The rest make up the memory ledger. All but `objects` and dotflame's own readings are as of the last collection.
+  objects: hiddenBytes({ ...gauge('gc-heap-size', 'GC Heap Size'), scale: 1e6 }),
+  collected: hiddenBytes(
+    gauge(...['gen-0', 'gen-1', 'gen-2', 'loh', 'poh'].map((part) => `${part}-size`)),
+    gauge(...['Gen 0', 'Gen 1', 'Gen 2', 'LOH', 'POH (Pinned Object Heap)'].map((part) => `${part} Size`)),
+    gauge('dotnet.gc.last_collection.heap.size'),
+  ),
+  holes: hiddenBytes(gauge('dotnet.gc.last_collection.heap.fragmentation.size')),
+  holeShare: { ...hiddenBytes(gauge('gc-fragmentation', 'GC Fragmentation')), unit: '%' },
+  committed: hiddenBytes(
+    { ...gauge('gc-committed', 'GC Committed Bytes'), scale: 1e6 },
+    gauge('dotnet.gc.last_collection.memory.committed_size'),
+  ),
+  residentHeap: hiddenBytes(gauge('resident-heap')),
+  code: hiddenBytes(gauge('resident-code')),
+  stacks: hiddenBytes(gauge('resident-stacks')),
+  files: hiddenBytes(gauge('resident-files')),
+  native: hiddenBytes(gauge('resident-native')),
 } satisfies Record<string, Vital>;
 
 export type VitalName = keyof typeof table;
 export type Vitals = Partial<Record<VitalName, Series>>;
 
 const vitals = Object.entries(table) as [VitalName, Vital][];
-export const vitalProviders = { runtime: 'System.Runtime', hosting: 'Microsoft.AspNetCore.Hosting' };
+export const vitalProviders = {
+  runtime: 'System.Runtime',
+  hosting: 'Microsoft.AspNetCore.Hosting',
+  recorder: 'Dotflame-Recorder',
+};
+
+/** dotflame's own readings of the resident size travel as counters, but are shown only as the memory ledger. */
+export const isProgramsCounter = ({ provider }: Counter): boolean => provider !== vitalProviders.recorder;
 
 /** The series of one collection are reported within this time. */
 const collectionMs = 400;

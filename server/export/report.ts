@@ -9,6 +9,7 @@ import {
   type Unit,
 } from '../contract/format.ts';
 import { mechanisms } from '../contract/mechanisms.ts';
+import { explainMemory, memoryParts, residentBytes, runningLabel } from '../contract/memory.ts';
 import { typeCells, typeHeader } from '../contract/heap-cells.ts';
 import { code, findingLines, placeNote, prose, table } from '../contract/markdown.ts';
 import {
@@ -143,7 +144,20 @@ function diagnosisBlocks(
   ];
 }
 
-const counterBlocks = ({ snapshot, recording, warnings, vitals = [] }: Report, diagnosis: string[]): string[] => [
+function memoryBlocks(memory: Report['memory'], remark = ''): string[] {
+  if (!memory) return [];
+  const total = residentBytes(memory);
+  const rows = memoryParts
+    .filter((part) => memory[part] > 0)
+    .map((part) => [runningLabel(part), formatBytes(memory[part]), formatShare(memory[part] / total)]);
+  const header = [`Of ${formatBytes(total)} resident`, 'Amount', 'Share'];
+  return section('Memory at the end', table(header, rows), explainMemory(memory) + remark);
+}
+
+const counterBlocks = (
+  { snapshot, recording, warnings, memory, vitals = [] }: Report,
+  diagnosis: string[],
+): string[] => [
   `# Counters of ${code(snapshot)}`,
   prose(recording.join(' · ')),
   ...warnings.map(prose),
@@ -155,6 +169,7 @@ const counterBlocks = ({ snapshot, recording, warnings, vitals = [] }: Report, d
         vitals.map(({ name, median, highest }) => [name, median, highest]),
       )
     : "It has none of the runtime's counters. The page charts all that it has.",
+  ...memoryBlocks(memory),
 ];
 
 export function writeReport(report: Report): string {
@@ -190,6 +205,7 @@ export function writeReport(report: Report): string {
       amountTable(['Method', 'Unknown'], unknown, timeUnit),
     ),
     ...section('Garbage collection', report.gc && gcLine(report.gc) + ofProcess),
+    ...memoryBlocks(report.memory, ofProcess),
     ...section(
       'Allocations, estimated',
       beforeDrillDown(allocations),

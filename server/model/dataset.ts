@@ -177,7 +177,7 @@ export interface Dataset extends SpanTables {
   runtime?: RuntimeEvents;
   clocks?: Clocks;
   heap?: HeapTables;
-  /** At the snapshot's moment, or at a recording's end. */
+  /** At the snapshot's moment. A recording's is derived from its counters, by `memoryOverTime`. */
   memory?: MemoryLedger;
   stacks?: ThreadStacks;
   lines?: LineTables;

@@ -109,6 +109,7 @@
     </p>
   {/if}
   {#if comparesHeaps}<Findings {snapshot} remote={growth} warnings={[]} none={noGrowth} />{/if}
+  {#if !comparesHeaps && overview.value?.memoryChange}<p class="sides muted">{overview.value.memoryChange}</p>{/if}
   {#if summary.value?.hasTimes}<TimeStrip metric={overview.value?.metricInfo} />{/if}
   <Toolbar summary={summary.value} overview={overview.value} />
   {#if hasRequests && base !== snapshot}<RouteChangesPanel />{/if}

@@ -5,6 +5,7 @@
   import QueryLink from '../controls/QueryLink.svelte';
   import Charts from '../runtime/Charts.svelte';
   import Counters from '../runtime/Counters.svelte';
+  import MemoryParts from '../runtime/MemoryParts.svelte';
   import TopBar from '../shell/TopBar.svelte';
   import { freshQuery } from '../state/address.svelte.ts';
   import { Remote } from '../state/remote.svelte.ts';
@@ -42,6 +43,9 @@
         </button>
         {#if showsAll && live.counters}<Counters counters={live.counters} {...span} />{/if}
       </section>
+    {/if}
+    {#if live.memory}
+      <section class="panel" aria-label="Resident memory"><MemoryParts memory={live.memory} {...span} /></section>
     {/if}
   {:else if problem}
     <Message title="This process cannot be watched" role="alert">

@@ -13,6 +13,7 @@
   import ExceptionMessages from './ExceptionMessages.svelte';
   import Figures from './Figures.svelte';
   import LineChart from './LineChart.svelte';
+  import MemoryParts from './MemoryParts.svelte';
 
   const remote = new Remote(() =>
     apiUrl('runtime', pickQuery(address.query, ['snapshot', 'process', 'range', 'mine', 'notMine'])),
@@ -49,7 +50,19 @@
   <!-- svelte-ignore a11y_no_noninteractive_tabindex -->
   <div class="panel-body" tabindex="0" role="group" aria-label="Runtime">
     <RemoteContent {remote}>
-      {#snippet children({ gc, jit, threadPool, vitals, counters, heap, processor, exceptionMessages, startMs, endMs })}
+      {#snippet children({
+        gc,
+        jit,
+        threadPool,
+        vitals,
+        counters,
+        heap,
+        memory,
+        processor,
+        exceptionMessages,
+        startMs,
+        endMs,
+      })}
         <p class="scope muted">
           Of the whole process. The time range applies here; threads, states and stack filters do not.
         </p>
@@ -72,6 +85,12 @@
               </p>
             {/if}
           </section>
+          {#if memory}
+            <section aria-label="Resident memory" class="full">
+              <h2>Resident memory</h2>
+              <MemoryParts {memory} {startMs} {endMs} />
+            </section>
+          {/if}
           {#if !onlyCounters}
             <section aria-label="Garbage collection">
               <h2>Garbage collection</h2>

@@ -7,7 +7,8 @@
 
   interface Props {
     ledger: Ledger;
-    viewOf: (query: string) => Query;
+    /** Without it, the parts are no links. */
+    viewOf?: (query: string) => Query;
     /** Lists the parts that are too narrow to click. */
     isExpanded: boolean;
   }
@@ -25,21 +26,25 @@
   const narrowShare = $derived(narrow.reduce((sum, { share }) => sum + share, 0));
 </script>
 
-<nav aria-label="Where it went">
+<svelte:element this={viewOf ? 'nav' : 'figure'} class="ledger" aria-label={viewOf ? 'Where it went' : ledger.label}>
   <span class="muted">{formatValue(ledger.total, ledger.unit)} {ledger.label}</span>
   <div>
     {#each parts.filter(({ share }) => share >= leastWide) as { share, hue, text, query, title }, index (index)}
-      <QueryLink
-        to={viewOf(query)}
-        {title}
-        style="width: {100 * share}%; --hue: {hue ?? 220}; --saturation: {hue === undefined ? 0.1 : 1}"
-      >
-        <span>{text}</span>
-      </QueryLink>
+      {const style = $derived(
+        `width: ${100 * share}%; --hue: ${hue ?? 220}; --saturation: ${hue === undefined ? 0.1 : 1}`,
+      )}
+      {#if viewOf}
+        <QueryLink to={viewOf(query)} {title} {style}><span>{text}</span></QueryLink>
+      {:else}
+        <b {title} {style}><span>{text}</span></b>
+      {/if}
     {/each}
-    <i style:width="{100 * narrowShare}%" title="{formatShare(narrowShare)} in smaller parts, which More lists"></i>
+    <i
+      style:width="{100 * narrowShare}%"
+      title="{formatShare(narrowShare)} in smaller parts{viewOf ? ', which More lists' : ''}"
+    ></i>
   </div>
-  {#if isExpanded}
+  {#if isExpanded && viewOf}
     <p>
       {#each narrow.filter(({ share }) => share >= leastListed) as { text, query, title }, index (index)}<QueryLink
           to={viewOf(query)}
@@ -49,10 +54,10 @@
         </QueryLink>{/each}
     </p>
   {/if}
-</nav>
+</svelte:element>
 
 <style>
-  nav {
+  .ledger {
     display: flex;
     flex-wrap: wrap;
     gap: 0 10px;
@@ -67,7 +72,8 @@
     overflow: hidden;
     border-radius: 3px;
   }
-  div :global(a) {
+  div :global(a),
+  b {
     overflow: hidden;
     background: light-dark(
       hsl(var(--hue) calc(var(--saturation) * 75%) 78%),
@@ -76,6 +82,7 @@
     box-shadow: inset -1px 0 var(--panel);
     color: var(--text);
     font-size: 12px;
+    font-weight: inherit;
     text-decoration: none;
     text-overflow: ellipsis;
     outline-offset: -2px;

@@ -177,6 +177,12 @@ internal sealed class EventSink
             case EventKind.Counter or EventKind.Meter:
                 ReportsOf(current).Counters.Add(current);
                 break;
+            case EventKind.Resident:
+                ReportsOf(current).Counters.Add(ResidentParts.Read(current.Payload).Readings, current.Ticks);
+                break;
+            case EventKind.NativeHeld:
+                StackEvents.AddNativeHeld(current);
+                break;
             case EventKind.AllocationTick:
                 StackEvents.AddAllocationTick(current);
                 break;

@@ -32,6 +32,9 @@ internal sealed record RecordRequest(int Pid, string Draft, string File, bool Ov
     /// <summary>These are recorded beside the providers. They start in this order, and end in the opposite one.</summary>
     public CostlyEvents[] Costly { get; init; } = [];
 
+    /// <summary>The resident size is divided with the help of the runtime's counters, and so is recorded with them.</summary>
+    public bool WantsMemory => Providers.Any(provider => provider.Name.Equals("System.Runtime", StringComparison.OrdinalIgnoreCase));
+
     /// <summary>For each session but the recording's own.</summary>
     public int SliceBufferMb => Math.Max(1, BufferMb / 8);
 

@@ -2,6 +2,7 @@ using System.Diagnostics;
 using System.Diagnostics.Tracing;
 using System.Text.Json.Nodes;
 using Dotflame.Decoder.Capture.Clocks;
+using Dotflame.Decoder.Capture.Memory;
 using Dotflame.Decoder.Capture.Sampling;
 using Dotflame.Decoder.Capture.Slicing;
 using Dotflame.Decoder.NetTrace;
@@ -41,6 +42,7 @@ internal static class TraceSession
             // Listing compiled methods stalls the program, so it is not done twice.
             bool knowsCompiled = hasEarlyRundown && code.PassesLoadsOn;
             using var clocks = new ClockRecorder(code.Peer ?? request.Pid);
+            using var memory = new MemoryRecorder(code.Peer ?? request.Pid, clocks.Events);
             string? remedy = ChooseSampler(request, code.Peer ?? request.Pid, clocks);
             EventPipeProvider[] providers = request.Sampler is null || clocks.Sampler is not null ? request.Providers : [.. request.Providers, new(EventTypes.Sampler, EventLevel.Informational)];
 
@@ -50,7 +52,11 @@ internal static class TraceSession
             {
                 await using var slicer = new Slicer(client, request, code.Peer ?? request.Pid);
                 clocks.Start();
-                Task copy = CopyAsync(session, request, clocks, code, slicer, requestedAt, stop);
+                if (request.WantsMemory)
+                {
+                    memory.Start(mayUnwind: clocks.Sampler is LinuxSampler);
+                }
+                Task copy = CopyAsync(session, request, clocks, memory, code, slicer, requestedAt, stop);
                 await slicer.StartAsync();
                 using var ended = new CancellationTokenSource();
                 Task watch = report is null || request.StoppingEvent is null ? Task.CompletedTask : request.StoppingEvent.WatchAsync(request.Draft, report, ended.Token);
@@ -63,7 +69,7 @@ internal static class TraceSession
                 await ended.CancelAsync();
                 await Task.WhenAll(copy, watch);
             }
-            bool isWhole = TraceEnding.Complete(request.Draft, hasEarlyRundown ? earlyRundown : null, knowsCompiled, code, clocks.Sampler?.NameNativeFrames() ?? []);
+            bool isWhole = TraceEnding.Complete(request.Draft, hasEarlyRundown ? earlyRundown : null, knowsCompiled, code, clocks.Sampler?.NameNativeFrames(memory.NativeFrames) ?? []);
             LineKeeper.AppendTo(request.Draft);
             return new RecordedTrace(isWhole, clocks.IsComplete, remedy);
         }
@@ -78,7 +84,7 @@ internal static class TraceSession
         }
     }
 
-    private static Task CopyAsync(EventPipeSession session, RecordRequest request, ClockRecorder clocks, CodeSession code, Slicer slicer, long requestedAt, Task stop)
+    private static Task CopyAsync(EventPipeSession session, RecordRequest request, ClockRecorder clocks, MemoryRecorder memory, CodeSession code, Slicer slicer, long requestedAt, Task stop)
     {
         TraceClock Begin(TraceHeader header)
         {
@@ -93,6 +99,7 @@ internal static class TraceSession
             await moment;
             await slicer.StopAsync();
             clocks.Stop();
+            memory.Stop();
         }
         async Task Finish()
         {

@@ -1,5 +1,6 @@
 using System.Text.Json;
 using Dotflame.Decoder.Capture;
+using Dotflame.Decoder.Capture.Memory;
 using Dotflame.Decoder.NetTrace;
 using Dotflame.Decoder.NetTrace.Containers;
 using Dotflame.Decoder.NetTrace.Events;
@@ -8,7 +9,7 @@ using Dotflame.Decoder.Protocol;
 namespace Dotflame.Decoder.Watch;
 
 /// <summary>Turns the blocks of a live trace into lines: a `reading` for each value, `notFinite` where JSON cannot hold it, and a `meterEvent` for all else that meters say.</summary>
-internal sealed class CounterLines(TraceHeader header, StatusLines status)
+internal sealed class CounterLines(TraceHeader header, StatusLines status, ResidentMemory? memory)
 {
     private readonly EventTypes types = new();
     private readonly CounterReader reader = new();
@@ -36,7 +37,13 @@ internal sealed class CounterLines(TraceHeader header, StatusLines status)
     private void Send(EventType type, ReadOnlySpan<byte> payload, long ticks)
     {
         double timeMs = ((header.StartedAt ?? DateTime.UnixEpoch) - DateTime.UnixEpoch).TotalMilliseconds + header.MsSinceStart(ticks);
-        foreach ((Counter counter, double value) in reader.Read(type, payload))
+        List<(Counter Counter, double Value)> readings = [.. reader.Read(type, payload)];
+        // The resident size is read when the runtime reads its heap, so that the two fit each other.
+        if (readings is [({ Provider: "System.Runtime", Name: "gc-heap-size" }, _)])
+        {
+            readings.AddRange(memory?.ReadIfDue()?.Readings ?? []);
+        }
+        foreach ((Counter counter, double value) in readings)
         {
             status.Send(json =>
             {

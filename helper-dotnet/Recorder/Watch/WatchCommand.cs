@@ -1,6 +1,7 @@
 using System.Net.Sockets;
 using System.Text.Json.Nodes;
 using Dotflame.Decoder.Capture;
+using Dotflame.Decoder.Capture.Memory;
 using Dotflame.Decoder.NetTrace;
 using Dotflame.Decoder.Protocol;
 using Microsoft.Diagnostics.NETCore.Client;
@@ -16,7 +17,7 @@ internal static class WatchCommand
     private const int BufferMb = 10;
     private static readonly TimeSpan StopLimit = TimeSpan.FromSeconds(3);
 
-    public static int Run(int pid)
+    public static int Run(int pid, bool readsMemory)
     {
         var status = new StatusLines(Console.OpenStandardOutput());
         MemoryRoom.VolunteerForKill();
@@ -25,7 +26,7 @@ internal static class WatchCommand
         {
             EventPipeProvider[] providers = [.. JsonNode.Parse(order)!.AsArray().Select(provider => RecordRequest.ProviderFrom(provider!))];
             var stop = new TaskCompletionSource(TaskCreationOptions.RunContinuationsAsynchronously);
-            Task watching = Task.Run(() => WatchAsync(pid, providers, status, stop.Task));
+            Task watching = Task.Run(() => WatchAsync(pid, readsMemory, providers, status, stop.Task));
             order = orders.ReadLine();
             stop.SetResult();
             watching.Wait(StopLimit * 2);
@@ -33,13 +34,14 @@ internal static class WatchCommand
         return 0;
     }
 
-    private static async Task WatchAsync(int pid, EventPipeProvider[] providers, StatusLines status, Task stop)
+    private static async Task WatchAsync(int pid, bool readsMemory, EventPipeProvider[] providers, StatusLines status, Task stop)
     {
         try
         {
             DiagnosticPorts.Require(pid);
             using EventPipeSession session = await Sessions.StartAsync(new DiagnosticsClient(pid), providers, BufferMb, Sessions.NoRundown);
-            Task reading = ReadAsync(session.EventStream, status);
+            using ResidentMemory? memory = readsMemory ? ResidentMemory.Open(Sessions.PeerOf(session) ?? pid) : null;
+            Task reading = ReadAsync(session.EventStream, status, memory);
             if (await Task.WhenAny(reading, stop) == reading)
             {
                 await reading;
@@ -58,14 +60,14 @@ internal static class WatchCommand
         }
     }
 
-    private static async Task ReadAsync(Stream events, StatusLines status)
+    private static async Task ReadAsync(Stream events, StatusLines status, ResidentMemory? memory)
     {
         try
         {
             TraceHeader header = StreamedTrace.HeaderIn(await StreamedTrace.ReadStartAsync(events, CancellationToken.None))
                 ?? throw new PortException("The process sends its counters in a newer format than dotflame can follow: update dotflame.");
             status.Send(new JsonObject { ["started"] = true });
-            await StreamedTrace.ReadBlocksAsync(events, new CounterLines(header, status).Add, CancellationToken.None);
+            await StreamedTrace.ReadBlocksAsync(events, new CounterLines(header, status, memory).Add, CancellationToken.None);
         }
         catch (Exception error) when (error is IOException or SocketException)
         {

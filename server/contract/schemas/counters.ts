@@ -1,5 +1,6 @@
 import type { Static } from 'typebox';
 import * as Type from 'typebox';
+import type { MemoryPart } from '../memory.ts';
 import { Problem } from './basics.ts';
 import { RecordingPreset } from './recording.ts';
 
@@ -32,6 +33,28 @@ export interface CounterSeries extends Counter {
   values: number[];
 }
 
+const bytes = Type.Number();
+const partBytes = {
+  alive: bytes,
+  garbage: bytes,
+  free: bytes,
+  code: bytes,
+  stacks: bytes,
+  files: bytes,
+  native: bytes,
+};
+
+export const ResidentBytes = Type.Object(
+  {
+    ...(partBytes satisfies Record<MemoryPart, unknown>),
+    isEstimate: Type.Optional(Type.Boolean({ description: 'Code, stacks and files are then 0, and part of `native`' })),
+  },
+  { description: 'The parts of the resident size at the last reading' },
+);
+
+export const Memory = Type.Object({ last: ResidentBytes, parts: Type.Array(Series, { description: 'Over time' }) });
+export type Memory = Static<typeof Memory>;
+
 export const Symptom = Type.Object({
   kind: Type.Enum([
     'queue',
@@ -42,6 +65,7 @@ export const Symptom = Type.Object({
     'cpu',
     'latency',
     'heap-growth',
+    'native-growth',
     'contention',
     'exceptions',
   ]),
@@ -60,6 +84,7 @@ export const Live = Type.Object({
   startMs: Type.Number({ description: 'Like all times here, since 1970' }),
   endMs: Type.Number(),
   vitals: Type.Array(Series),
+  memory: Type.Optional(Memory),
   symptoms: Type.Array(Symptom, { description: 'Of the last seconds, the most telling first' }),
   counterCount: Type.Integer(),
   counters: Type.Optional(Type.Array(Series)),

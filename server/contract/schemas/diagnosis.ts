@@ -19,6 +19,7 @@ const Kind = Type.Enum([
   'logging',
   'finalizer',
   'heap-growth',
+  'native-growth',
   'spinning',
   'native-threads',
   'throttled',

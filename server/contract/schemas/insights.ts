@@ -1,7 +1,7 @@
 import type { Static } from 'typebox';
 import * as Type from 'typebox';
 import { Method, MethodAmounts, metricFields, noticeSchemas, States, Unit } from './basics.ts';
-import { Series } from './counters.ts';
+import { Memory, Series } from './counters.ts';
 
 export const Overview = Type.Object({
   ...metricFields,
@@ -12,6 +12,7 @@ export const Overview = Type.Object({
   baseThreads: Type.Optional(
     Type.Array(Type.String(), { description: 'In a comparison, the ids that the chosen threads have in the base' }),
   ),
+  memoryChange: Type.Optional(Type.String({ description: 'In a comparison, which parts of the resident size differ' })),
   methods: Type.Record(Type.String(), Method, {
     description: 'The focused, hidden and selected methods, by what the query calls them',
   }),
@@ -66,6 +67,7 @@ export const Runtime = Type.Object({
   counters: Type.Array(Series),
   countersLeftOut: Type.Number({ description: 'Those beyond the limit of one answer' }),
   heap: Type.Optional(Series),
+  memory: Type.Optional(Memory),
   processor: Type.Optional(
     Type.Object({
       cpuMs: Type.Number({ description: 'Of the whole process' }),

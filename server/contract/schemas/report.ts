@@ -1,6 +1,7 @@
 import type { Static } from 'typebox';
 import * as Type from 'typebox';
 import { Method, MethodAmounts, States, Unit } from './basics.ts';
+import { ResidentBytes } from './counters.ts';
 import { HeapTypes } from './heap.ts';
 import { Findings } from './diagnosis.ts';
 import { Runtime } from './insights.ts';
@@ -44,6 +45,7 @@ export const Report = Type.Object({
     Type.Object({ byMethod: MethodAmounts, rethrows: Type.Number(), messages: Runtime.properties.exceptionMessages }),
   ),
   gc: Type.Optional(Runtime.properties.gc),
+  memory: Type.Optional(ResidentBytes),
   processor: Runtime.properties.processor,
   vitals: Type.Optional(
     Type.Array(Type.Object({ name: Type.String(), median: Type.String(), highest: Type.String() }), {

@@ -3,11 +3,13 @@ import { durationOf } from '../../analysis/views/threads/duration.ts';
 import { formatBytes, formatCount, formatMs, formatShare, plural } from '../../contract/format.ts';
 import type { Series, Symptom } from '../../contract/schemas/counters.ts';
 import { pointsWhere } from '../../contract/series.ts';
+import type { MemoryMoment } from '../../dotnet/memory.ts';
 import type { VitalName, Vitals } from '../../dotnet/vitals.ts';
 import type { Dataset } from '../../model/dataset.ts';
 import type { Claim } from '../claim.ts';
 import { groupBy } from '../ledgers/entry.ts';
 import { least } from '../thresholds.ts';
+import { findNativeGrowth, findNativeRise } from './native-growth.ts';
 
 const windowsMs = { recent: 5000, backlog: 60_000, heap: 300_000 };
 
@@ -87,7 +89,7 @@ function stalledMs({ active, requests }: Vitals, nowMs: number): number {
 }
 
 /** What the last seconds of the counters show, the most telling first. A symptom is a fact, and names no cause. */
-export function findSymptoms(vitals: Vitals, nowMs: number, intervalMs = 1000): Symptom[] {
+export function findSymptoms(vitals: Vitals, nowMs: number, intervalMs = 1000, memory: MemoryMoment[] = []): Symptom[] {
   const sinceMs = nowMs - Math.max(windowsMs.recent, (least.repeats + 0.5) * intervalMs);
   const recent = (name: VitalName): number[] =>
     vitals[name] ? pointsWhere(vitals[name], (atMs) => atMs > sinceMs && atMs <= nowMs).values : [];
@@ -105,6 +107,7 @@ export function findSymptoms(vitals: Vitals, nowMs: number, intervalMs = 1000): 
       least.rise[name],
     );
   const [heap, backlog] = [riseOf(vitals.survivors ?? vitals.heap, 'heap'), riseOf(vitals.active, 'backlog')];
+  const native = findNativeRise(memory);
   const isStalled = active > 0 && !recent('active').includes(0) && recent('requests').every((each) => each === 0);
 
   const symptoms: (Symptom | false)[] = [
@@ -155,6 +158,13 @@ export function findSymptoms(vitals: Vitals, nowMs: number, intervalMs = 1000): 
       title: describeGrowth(heap),
       next: 'heap',
     },
+    !!native &&
+      native.spanMs >= least.rise.native.spanMs && {
+        kind: 'native-growth',
+        title: native.title,
+        // Only where the resident size is measured can a recording sample page faults.
+        next: native.to.ledger.isEstimate ? 'heap' : 'default',
+      },
     contention >= least.vitals.contention && {
       kind: 'contention',
       title: `Threads find a lock taken ${formatCount(contention)} times a second`,
@@ -194,5 +204,5 @@ export function findLastingSymptoms(dataset: Dataset): Claim[] {
       },
     ];
   });
-  return [...findHeapGrowth(dataset), ...claims];
+  return [...findHeapGrowth(dataset), ...findNativeGrowth(dataset), ...claims];
 }

@@ -14,14 +14,19 @@ internal sealed class Counters(TraceHeader header)
     {
         ReachedLimit |= report.Type.Name is "HistogramLimitReached" or "TimeSeriesLimitReached";
         WereRefused |= report.Type.Name.StartsWith("MultipleSessions", StringComparison.Ordinal);
-        foreach ((Counter counter, double value) in reader.ReadFinite(report.Type, report.Payload))
+        Add(reader.ReadFinite(report.Type, report.Payload), report.Ticks);
+    }
+
+    public void Add(IEnumerable<(Counter Counter, double Value)> readings, long ticks)
+    {
+        foreach ((Counter counter, double value) in readings)
         {
             if (!series.TryGetValue(counter, out List<CounterPoint>? points))
             {
                 Limits.Check(series.Count + 1L, Limits.Counters, "counters");
                 series[counter] = points = [];
             }
-            points.Add(new CounterPoint(header.MsSinceStart(report.Ticks), value));
+            points.Add(new CounterPoint(header.MsSinceStart(ticks), value));
         }
     }
 

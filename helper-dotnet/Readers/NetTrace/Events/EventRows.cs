@@ -15,10 +15,10 @@ internal sealed class EventRows(TraceHeader header, StackTable stacks)
 
     public int[] Map(Func<int, string?, int> ofNodeAndType) => [.. rows.Select(row => ofNodeAndType(row.Node, row.TypeName))];
 
-    public void Add(in TraceEvent current, double weight, string? typeName)
+    public void Add(in TraceEvent current, double weight, string? typeName, double ageMs = 0)
     {
         Limits.Check(rows.Count + 1L, Limits.Rows, "rows of events");
-        rows.Add(new Row(stacks.NodeOf(current), current.Thread, header.MsSinceStart(current.Ticks), weight, typeName));
+        rows.Add(new Row(stacks.NodeOf(current), current.Thread, header.MsSinceStart(current.Ticks) - ageMs, weight, typeName));
     }
 
     /// <summary>Weighs each row by the gaps that it stands for. A wait is known only as far as its slice goes.</summary>

@@ -10,6 +10,7 @@ internal sealed class StackEvents(TraceHeader header, StackTable stacks, SlicedE
     private const double MeanBytesBetweenSamples = 102_400;
     private readonly EventRows allocationTicks = new(header, stacks);
     private readonly EventRows allocationSamples = new(header, stacks);
+    private readonly EventRows nativeHeld = new(header, stacks);
     private readonly HashSet<string> typeNames = [];
 
     public ThrownExceptions Exceptions { get; } = new(header, stacks);
@@ -44,6 +45,13 @@ internal sealed class StackEvents(TraceHeader header, StackTable stacks, SlicedE
         allocationSamples.Add(sample, size / (1 - Math.Pow(1 - 1 / MeanBytesBetweenSamples, size)), type);
     }
 
+    /// <summary>It is written at the end, when it is known what is still held, and belongs to the moment of its page fault.</summary>
+    public void AddNativeHeld(in TraceEvent held)
+    {
+        var reader = new ByteReader(held.Payload);
+        nativeHeld.Add(held, reader.U64(), typeName: null, ageMs: reader.U64() / 1e6);
+    }
+
     public void AddException(in TraceEvent thrown)
     {
         var reader = new ByteReader(thrown.Payload);
@@ -65,6 +73,7 @@ internal sealed class StackEvents(TraceHeader header, StackTable stacks, SlicedE
             (new("wait", "Wait-handle time", "milliseconds", "delay") { TimesWaits = true }, Waits),
             (new("exceptions", "Exceptions", "count", "exceptions") { Counts = "none", EndsInType = true, FoldsThrowHelpers = true }, exceptions),
             (new("rethrows", "Rethrows", "count", "rethrows") { Counts = "none", EndsInType = true, FoldsThrowHelpers = true }, rethrows),
+            (new("native", "Native memory gained (estimate)", "bytes", "inuse_space") { IsEstimate = true }, nativeHeld),
         ];
         foreach ((MetricInfo info, EventRows rows) in metrics)
         {

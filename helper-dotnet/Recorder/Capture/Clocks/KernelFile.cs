@@ -12,11 +12,11 @@ internal static class KernelFile
     public static string[] Folders(string path) => OrNull(() => Directory.GetDirectories(path)) ?? [];
 
     /// <summary>An open file as it is now, for one system call. Returns its length, which is 0 once it is gone.</summary>
-    public static unsafe int Read(SafeFileHandle file, Span<byte> bytes)
+    public static unsafe int Read(SafeFileHandle file, Span<byte> bytes, long offset = 0)
     {
         fixed (byte* start = bytes)
         {
-            return OperatingSystem.IsLinux() ? (int)Math.Max(0, Libc.ReadAt(file.DangerousGetHandle(), start, bytes.Length, 0)) : RandomAccess.Read(file, bytes, 0);
+            return OperatingSystem.IsLinux() ? (int)Math.Max(0, Libc.ReadAt(file.DangerousGetHandle(), start, bytes.Length, (nint)offset)) : RandomAccess.Read(file, bytes, offset);
         }
     }
 

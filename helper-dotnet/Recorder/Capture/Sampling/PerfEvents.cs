@@ -5,8 +5,8 @@ using Dotflame.Decoder.Capture.Unwinding;
 namespace Dotflame.Decoder.Capture.Sampling;
 
 /// <summary>
-/// The kernel's sampling timers for one process (perf_event_open(2)): one for each thread and core, which new threads
-/// inherit, and a ring of samples for each core. The kernel copies registers and stack without stopping the thread.
+/// The kernel's sampling timers or counters of page faults for one process (perf_event_open(2)): one for each thread and core,
+/// which new threads inherit, and a ring of samples for each core. The kernel copies registers and stack without stopping the thread.
 /// </summary>
 internal sealed unsafe class PerfEvents : IDisposable
 {
@@ -16,7 +16,9 @@ internal sealed unsafe class PerfEvents : IDisposable
     private const int MostEvents = 32_768;
     private const int MostRingBytes = 2 << 20;
     private const int LeastRingBytes = 256 << 10;
-    private const ulong Inherit = 1 << 1, UseClockId = 1 << 25, OnlyThreadsInherit = 1ul << 35;
+    private const ulong Inherit = 1 << 1, NotInKernel = 1 << 5, UseClockId = 1 << 25, OnlyThreadsInherit = 1ul << 35;
+    private const int HeadOffset = 1024, TailOffset = 1032;
+    private readonly bool isOfFaults;
     private readonly List<(int File, int Core)> files = [];
     private readonly Dictionary<int, (int File, nint Page, int Bytes)> rings = [];
     private readonly byte[] wrapped = new byte[ushort.MaxValue];
@@ -26,9 +28,13 @@ internal sealed unsafe class PerfEvents : IDisposable
     /// <paramref name="replaced"/> is closed only once all the new timers are open, so that it goes on if the system refuses
     /// them, and before the rings are made, which need its memory.
     /// </summary>
-    public PerfEvents(LinuxThreads threads, long periodNs, PerfEvents? replaced = null)
+    public PerfEvents(LinuxThreads threads, long periodNs, PerfEvents? replaced = null) : this(threads, periodNs, replaced, isOfFaults: false)
     {
-        PeriodNs = periodNs;
+    }
+
+    private PerfEvents(LinuxThreads threads, long period, PerfEvents? replaced, bool isOfFaults)
+    {
+        (Period, this.isOfFaults) = (period, isOfFaults);
         int[] cores = [.. (KernelFile.Text("/sys/devices/system/cpu/online") ?? $"0-{Environment.ProcessorCount - 1}").Trim().Split(',')
             .Select(range => Array.ConvertAll(range.Split('-'), int.Parse)).SelectMany(ends => Enumerable.Range(ends[0], ends[^1] - ends[0] + 1))];
         try
@@ -54,19 +60,46 @@ internal sealed unsafe class PerfEvents : IDisposable
         }
     }
 
-    public long PeriodNs { get; }
+    /// <summary>In nanoseconds, or in faults.</summary>
+    public long Period { get; }
     public bool IsOpen => files.Count > 0;
+
+    /// <summary>A ring has no room for another sample, so some may have been lost.</summary>
+    public bool IsFull => rings.Values.Any(ring => Volatile.Read(ref *(long*)(ring.Page + HeadOffset)) - *(long*)(ring.Page + TailOffset) > ring.Bytes - ushort.MaxValue);
 
     /// <summary>How long the rings may be left, with room to spare.</summary>
     public long LongestRestNs { get; private set; } = 40_000_000;
 
+    /// <summary>The kernel's order of the x64 registers.</summary>
+    private static ReadOnlySpan<byte> Numbers => [0, 3, 2, 1, 4, 5, 6, 7, 16, 8, 9, 10, 11, 12, 13, 14, 15];
+
+    public static PerfEvents OfPageFaults(LinuxThreads threads, int period) => new(threads, period, replaced: null, isOfFaults: true);
+
+    /// <summary>Unwinds the registers and stack at the end of a sample. Null if it has none.</summary>
+    public static ulong[]? Walk(ByteReader reader, Unwinder unwinder, bool isInKernel)
+    {
+        if (reader.U64() == 0)
+        {
+            return null;
+        }
+        Registers registers = Registers.From(MemoryMarshal.Cast<byte, ulong>(reader.Bytes(sizeof(ulong) * (Registers.IsArm ? Registers.Count : Numbers.Length))), Numbers);
+        ReadOnlySpan<byte> room = reader.Bytes((long)reader.U64());
+        // A thread that is ending has no stack left.
+        if (room.Length == 0 || (int)reader.U64() is not (> 0 and int length))
+        {
+            return null;
+        }
+        unwinder.Stack.Take(registers[Registers.Sp], room[..length]);
+        return unwinder.Walk(registers, isInKernel);
+    }
+
     /// <summary>Starts or stops all the timers that the calling thread has opened.</summary>
     public static void Switch(bool isOn) => Libc.SystemCall(157, 167, isOn ? 32 : 31); // prctl
 
-    /// <summary>A sample has the ids of process and thread, the time, the registers and the stack.</summary>
+    /// <summary>A sample has the ids of process and thread, the time, a fault's address, the registers and the stack.</summary>
     public void Drain(SampleHandler handle)
     {
-        const int HeadOffset = 1024, TailOffset = 1032, Sample = 9, InKernel = 1;
+        const int Sample = 9, InKernel = 1;
         foreach ((_, nint page, int size) in rings.Values)
         {
             var ring = new ReadOnlySpan<byte>((byte*)page + Environment.SystemPageSize, size);
@@ -105,12 +138,19 @@ internal sealed unsafe class PerfEvents : IDisposable
     private void Open(int tid, int core)
     {
         const int CloseOnExec = 8;
-        var attributes = new Attributes(flags, PeriodNs);
+        var attributes = new Attributes(flags, Period, isOfFaults);
         int file = (int)Libc.SystemCall(298, 241, (long)&attributes, tid, core, -1, CloseOnExec); // perf_event_open
         if (file < 0 && Libc.Error == Libc.Invalid && (flags & OnlyThreadsInherit) != 0)
         {
             // Before Linux 5.13 child processes inherit too, and their samples are passed over.
             flags &= ~OnlyThreadsInherit;
+            Open(tid, core);
+            return;
+        }
+        if (file < 0 && isOfFaults && Libc.Error == Libc.Denied && (flags & NotInKernel) == 0)
+        {
+            // An ordinary user may see the faults of the program's own code, but not those inside its system calls.
+            flags |= NotInKernel;
             Open(tid, core);
             return;
         }
@@ -137,7 +177,7 @@ internal sealed unsafe class PerfEvents : IDisposable
         {
             nint page = bytes >= LeastRingBytes ? Map(0, Environment.SystemPageSize + bytes, ReadAndWrite, Shared, file, 0) : throw Refusal();
             _ = page != -1 && rings.TryAdd(core, (file, page, bytes));
-            LongestRestNs = Math.Min(LongestRestNs, bytes / ushort.MaxValue / 2 * PeriodNs);
+            LongestRestNs = Math.Min(LongestRestNs, bytes / ushort.MaxValue / 2 * Period);
         }
     }
 
@@ -154,25 +194,26 @@ internal sealed unsafe class PerfEvents : IDisposable
     [DllImport("libc", EntryPoint = "munmap")]
     private static extern int Unmap(nint address, nint bytes);
 
-    /// <summary>A perf_event_attr for the software event cpu-clock.</summary>
+    /// <summary>A perf_event_attr for the software event cpu-clock or page-faults.</summary>
     [StructLayout(LayoutKind.Explicit, Size = Bytes)]
-    private readonly struct Attributes(ulong flags, long period)
+    private readonly struct Attributes(ulong flags, long period, bool isOfFaults)
     {
         private const int Bytes = 112;
 
         [FieldOffset(0)] private readonly int type = 1;
         [FieldOffset(4)] private readonly int size = Bytes;
+        [FieldOffset(8)] private readonly long config = isOfFaults ? 2 : 0;
         [FieldOffset(16)] private readonly long period = period;
 
-        /// <summary>TID, TIME, REGS_USER and STACK_USER.</summary>
-        [FieldOffset(24)] private readonly ulong contents = 2 | 4 | 1 << 12 | 1 << 13;
+        /// <summary>TID, TIME, ADDR, REGS_USER and STACK_USER.</summary>
+        [FieldOffset(24)] private readonly ulong contents = 2 | 4 | (isOfFaults ? 8ul : 0) | 1 << 12 | 1 << 13;
         [FieldOffset(40)] private readonly ulong flags = flags;
 
         /// <summary>All general registers, the stack pointer and the program counter.</summary>
         [FieldOffset(80)] private readonly ulong registers = Registers.IsArm ? (1ul << Registers.Count) - 1 : 0xFF01FF;
 
-        /// <summary>A record can hold little more.</summary>
-        [FieldOffset(88)] private readonly int stackBytes = 63 << 10;
+        /// <summary>A record can hold little more than 63 kB. Faults come in bursts, of which a ring should hold many.</summary>
+        [FieldOffset(88)] private readonly int stackBytes = (isOfFaults ? 16 : 63) << 10;
         [FieldOffset(92)] private readonly int clock = Libc.Monotonic;
     }
 }

@@ -1,7 +1,5 @@
 using System.Diagnostics;
-using System.Runtime.InteropServices;
 using Dotflame.Decoder.Capture.Clocks;
-using Dotflame.Decoder.Capture.Unwinding;
 using Dotflame.Decoder.NetTrace;
 
 namespace Dotflame.Decoder.Capture.Sampling;
@@ -33,9 +31,6 @@ internal sealed class PerfSampler(int pid, LinuxMemory memory, LinuxThreads thre
     private int samples;
 
     public override string Name => "perf";
-
-    /// <summary>The kernel's order of the x64 registers.</summary>
-    private static ReadOnlySpan<byte> Numbers => [0, 3, 2, 1, 4, 5, 6, 7, 16, 8, 9, 10, 11, 12, 13, 14, 15];
 
     /// <summary>What the kernel has sampled before the recording began is passed over.</summary>
     public override void Start()
@@ -114,18 +109,7 @@ internal sealed class PerfSampler(int pid, LinuxMemory memory, LinuxThreads thre
         {
             return;
         }
-        ulong[] stack = [SampledFrames.Kernel];
-        if (reader.U64() != 0)
-        {
-            Registers registers = Registers.From(MemoryMarshal.Cast<byte, ulong>(reader.Bytes(sizeof(ulong) * (Registers.IsArm ? Registers.Count : Numbers.Length))), Numbers);
-            ReadOnlySpan<byte> room = reader.Bytes((long)reader.U64());
-            // A thread that is ending has no stack left.
-            if (room.Length > 0 && (int)reader.U64() is > 0 and int length)
-            {
-                Unwinder.Stack.Take(registers[Registers.Sp], room[..length]);
-                stack = Unwinder.Walk(registers, isInKernel);
-            }
-        }
-        AddRunning(thread, time, stack, (long)(oneIn * timers.PeriodNs / sampledShare));
+        ulong[] stack = PerfEvents.Walk(reader, Unwinder, isInKernel) ?? [SampledFrames.Kernel];
+        AddRunning(thread, time, stack, (long)(oneIn * timers.Period / sampledShare));
     }
 }

@@ -44,7 +44,7 @@ internal abstract class Sampler(AddressSpace memory, AddedEvents events) : IDisp
         }
     }
 
-    public IEnumerable<OwnEvent> NameNativeFrames() => NativeNames.Of(Unwinder.NativeFrames);
+    public IEnumerable<OwnEvent> NameNativeFrames(Dictionary<ulong, Image> others) => NativeNames.Of(Unwinder.NativeFrames.UnionBy(others, frame => frame.Key).ToDictionary());
 
     public virtual void Dispose()
     {

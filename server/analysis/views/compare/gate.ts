@@ -12,6 +12,7 @@ import { classifyFrames } from '../../select/methods/roles.ts';
 import { hasLostName } from '../../select/methods/unnamed.ts';
 import { stateTotals } from '../../derive/states/totals.ts';
 import { sumColumn, sumOf } from '../../support/sums.ts';
+import { compareMemory } from '../overview/memory.ts';
 import { totalsOver, wholeScope } from '../tables/totals.ts';
 import { commonMetric, filterProfiles, findMismatches, findSamplerMismatch, findThreadMismatch } from './comparison.ts';
 import { matchMethods } from './matching.ts';
@@ -216,6 +217,7 @@ export function runGate(
     slowerRoutes,
     methods,
     whyMethodsAreUngated: samplerMismatch?.message,
+    memoryChange: compareMemory(runs[1], runs[0]),
     doubts,
     notices,
   };

@@ -6,6 +6,7 @@ import type { Dataset } from '../../../model/dataset.ts';
 import { describeMethod } from '../../select/filters/filtered-profile.ts';
 import { describeMetric } from '../../select/filters/metric.ts';
 import { stateTotals } from '../../derive/states/totals.ts';
+import { compareMemory } from '../overview/memory.ts';
 import { compareDatasets } from './comparison.ts';
 import { queryForSide, resolveShared, threadsForSide } from './matching.ts';
 import { findSharedSelection } from './selection.ts';
@@ -26,6 +27,7 @@ export function buildChangeOverview(before: Dataset, after: Dataset, query: Quer
     states: stateTotals(matching.datasets[0], queryForSide(matching, 0, query)),
     timeUnit: after.description.timeUnit,
     methods: Object.fromEntries(selected ? [...named, [query.selected, selected]] : named),
+    memoryChange: compareMemory(before, after),
     baseThreads: threadsForSide(matching, 1, query.thread),
   };
 }

@@ -64,7 +64,7 @@ export function buildReport(dataset: Dataset, query: Query): Omit<Report, 'findi
   const drilled = drillDown(profile, query);
   const top = shownBranch(drilled);
   const states = stateTotals(dataset, query);
-  const { gc, processor, exceptionMessages } = summarizeRuntime(dataset, query);
+  const { gc, memory, processor, exceptionMessages } = summarizeRuntime(dataset, query);
   const under = (changes: Partial<Query>): FilteredProfile =>
     buildFilteredProfile(dataset, { ...query, types: false, ...changes });
   const rank = (changes: Partial<Query>): MethodAmounts => rankByUserCode(under(changes), limits.others);
@@ -123,6 +123,7 @@ export function buildReport(dataset: Dataset, query: Query): Omit<Report, 'findi
         }
       : undefined,
     gc: gc.count ? gc : undefined,
+    memory: memory?.last,
     processor,
     vitals: dataset.description.payloadType === 'counters' ? describeVitals(dataset, query) : undefined,
   };

@@ -4,12 +4,14 @@ import type { Series } from '../../../contract/schemas/counters.ts';
 import type { Runtime } from '../../../contract/schemas/insights.ts';
 import type { Report } from '../../../contract/schemas/report.ts';
 import { formatAmount, pointsWhere, thinned, toSeries } from '../../../contract/series.ts';
-import { chartedVitals } from '../../../dotnet/vitals.ts';
+import { summarizeMemory } from '../../../dotnet/memory.ts';
+import { chartedVitals, isProgramsCounter } from '../../../dotnet/vitals.ts';
 import { FunctionKind, type Dataset, type RuntimeEvents } from '../../../model/dataset.ts';
 import { Methods } from '../../select/methods/methods.ts';
 import { ownerTest } from '../../select/methods/user-code.ts';
 import { sumOf } from '../../support/sums.ts';
 import { durationOf } from '../threads/duration.ts';
+import { memoryOverTime } from './memory.ts';
 import { summarizeProcessor } from './processor.ts';
 import { vitalsOf } from './vitals.ts';
 
@@ -83,6 +85,7 @@ export function summarizeRuntime(dataset: Dataset, query: Query): Runtime {
   const pauses = within(events.pauses);
   const pauseTotalMs = sumOf(pauses, (pause) => pause.durationMs);
   const heap = within(events.heap ?? []);
+  const counters = events.counters.filter(isProgramsCounter);
   const pool = within(events.threadPool);
   return {
     startMs,
@@ -111,8 +114,8 @@ export function summarizeRuntime(dataset: Dataset, query: Query): Runtime {
       ),
     },
     vitals: shown(chartedVitals(vitalsOf(dataset))),
-    counters: shown(events.counters.slice(0, mostCounters).map(toSeries)),
-    countersLeftOut: Math.max(0, events.counters.length - mostCounters),
+    counters: shown(counters.slice(0, mostCounters).map(toSeries)),
+    countersLeftOut: Math.max(0, counters.length - mostCounters),
     heap: heap.length
       ? seriesOf(
           'Heap after each collection',
@@ -120,6 +123,7 @@ export function summarizeRuntime(dataset: Dataset, query: Query): Runtime {
           heap.map(({ startMs, bytes }) => [startMs, bytes]),
         )
       : undefined,
+    memory: summarizeMemory(memoryOverTime(dataset).filter(({ atMs }) => isInRange(atMs))),
     processor: summarizeProcessor(dataset, isInRange),
     exceptionMessages: events.exceptionMessages?.slice(0, 20),
   };

@@ -1,0 +1,18 @@
+namespace Dotflame.Decoder.NetTrace;
+
+/// <summary>A process's resident bytes, by where they lie. Only the runtime's counters can divide the managed heap's further.</summary>
+internal sealed record ResidentParts(long Heap, long Code, long Stacks, long Files, long Native)
+{
+    /// <summary>They reach the server as counters, from a recording and from a watch alike.</summary>
+    public IEnumerable<(Counter Counter, double Value)> Readings =>
+        new[] { ("heap", Heap), ("code", Code), ("stacks", Stacks), ("files", Files), ("native", Native) }
+            .Select(part => (new Counter(EventTypes.Recorder, $"resident-{part.Item1}", "", "B", "", IntervalMs: null), (double)part.Item2));
+
+    public static ResidentParts Read(ReadOnlySpan<byte> payload)
+    {
+        var reader = new ByteReader(payload);
+        return new(Next(ref reader), Next(ref reader), Next(ref reader), Next(ref reader), Next(ref reader));
+    }
+
+    private static long Next(ref ByteReader reader) => Math.Max(0, (long)reader.U64());
+}
