@@ -42,11 +42,20 @@ function bookMoment(read: (name: VitalName) => number | undefined, isMeasured: b
   return { ...divide(heap), code: 0, stacks: 0, files: 0, native: Math.round(total) - heap, isEstimate: true };
 }
 
+/** The recorder finds the heap by its shape. Where the runtime knows of more, the rest would pass for native memory. */
+function isHeapFound({ collected, foundHeap }: Vitals): boolean {
+  if (!foundHeap) return false;
+  const collectedAt = follow(collected);
+  const short = foundHeap.values.filter((bytes, at) => 1.1 * bytes < (collectedAt(foundHeap.timeMs[at]) ?? 0));
+  return short.length < foundHeap.values.length / 4;
+}
+
 /** The ledger at each reading of the runtime's counters. Without dotflame's own readings it is an estimate. */
 export function bookMemory(vitals: Vitals): MemoryMoment[] {
   const readers = new Map(Object.entries(vitals).map(([name, series]) => [name, follow(series)]));
+  const isMeasured = isHeapFound(vitals);
   return ((vitals.objects ?? vitals.memory)?.timeMs ?? []).flatMap((atMs) => {
-    const ledger = bookMoment((name) => readers.get(name)?.(atMs), !!vitals.native);
+    const ledger = bookMoment((name) => readers.get(name)?.(atMs), isMeasured);
     return ledger ? { atMs, ledger } : [];
   });
 }

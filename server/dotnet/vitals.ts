@@ -150,6 +150,7 @@ const table = {
     gauge('dotnet.gc.last_collection.memory.committed_size'),
   ),
   residentHeap: hiddenBytes(gauge('resident-heap')),
+  foundHeap: hiddenBytes(gauge('resident-heap-committed')),
   code: hiddenBytes(gauge('resident-code')),
   stacks: hiddenBytes(gauge('resident-stacks')),
   files: hiddenBytes(gauge('resident-files')),

@@ -33,7 +33,7 @@ internal sealed record RecorderEvent(uint Id, string Name, params (TypeCode Type
     public static readonly RecorderEvent Sampler = new(SamplerId, "Sampler", (TypeCode.String, "Name"), (TypeCode.String, "Remedy"));
     public static readonly RecorderEvent Woke = new(WokeId, "Woke", (TypeCode.UInt64, "OSThreadId"));
     public static readonly RecorderEvent Slice = new(SliceId, "Slice", (TypeCode.String, "Events"), (TypeCode.Int32, "Edge"));
-    public static readonly RecorderEvent Resident = new(ResidentId, "Resident", (TypeCode.Int64, "Heap"), (TypeCode.Int64, "Code"), (TypeCode.Int64, "Stacks"), (TypeCode.Int64, "Files"), (TypeCode.Int64, "Native"));
+    public static readonly RecorderEvent Resident = new(ResidentId, "Resident", (TypeCode.Int64, "Heap"), (TypeCode.Int64, "Code"), (TypeCode.Int64, "Stacks"), (TypeCode.Int64, "Files"), (TypeCode.Int64, "Native"), (TypeCode.Int64, "HeapCommitted"));
     public static readonly RecorderEvent NativeHeld = new(NativeHeldId, "NativeHeld", (TypeCode.Int64, "Bytes"), (TypeCode.Int64, "AgeNs"));
 
     // These take the form of the runtime's own, which have neither names nor fields, so that every tool reads them.

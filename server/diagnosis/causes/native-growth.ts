@@ -82,7 +82,8 @@ export function findNativeGrowth(dataset: Dataset): Claim[] {
   const rise = findNativeRise(memoryOverTime(dataset));
   if (!rise) return [];
   const { ledger } = rise.to;
-  const toucher = findToucher(dataset, rise);
+  // Where the heap was not found whole, its faults are among the samples.
+  const toucher = ledger.isEstimate ? undefined : findToucher(dataset, rise);
   const doubt =
     rise.spanMs < limits.spanMs
       ? 'In so short a time, it may be warming up'
@@ -98,7 +99,7 @@ export function findNativeGrowth(dataset: Dataset): Claim[] {
         ? `Look there for what is never freed or disposed. If it frees all that it takes, other code keeps those pages. ${snapshotAdvice}`
         : snapshotAdvice,
       isUncertain: !!doubt,
-      link: findMetric(dataset, nativeMetricId) ? { metric: nativeMetricId } : { view: 'runtime' },
+      link: toucher ? { metric: nativeMetricId } : { view: 'runtime' },
       subject: toucher?.fn,
       impact: { amount: rise.bytes, unit: 'bytes', share: rise.bytes / residentBytes(ledger) },
     },

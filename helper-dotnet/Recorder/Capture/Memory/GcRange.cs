@@ -9,7 +9,7 @@ internal static class GcRange
     private const ulong SmallestRegion = 1 << 20, LargeRegion = 32 << 20;
 
     /// <summary>The heaps of glibc's malloc have that shape too, but all have this size and begin at a multiple of it.</summary>
-    private const ulong Arena = 64 << 20;
+    public const ulong Arena = 64 << 20;
 
     /// <summary>Null before the GC has started, and for one that uses segments.</summary>
     public static Mapping? Find(List<Mapping> mappings) => Enumerable.Range(0, mappings.Count)
@@ -32,7 +32,9 @@ internal static class GcRange
                 starts.Add(each.Start);
             }
         }
-        while (starts is [.., ulong second, ulong first] && first % Arena == 0 && second % Arena == 0)
+        // The GC's tables lie just below its heap unless they fitted elsewhere, and only then can malloc's heaps come between.
+        bool followsTables = starts.Count > 0 && mappings.FindLast(each => each.End <= starts[^1]) is { Kind: MappingKind.Reserved, Bytes: > Arena };
+        while (!followsTables && starts is [.., ulong second, ulong first] && first % Arena == 0 && second % Arena == 0)
         {
             starts.RemoveAt(starts.Count - 1);
         }

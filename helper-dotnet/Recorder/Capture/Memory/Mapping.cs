@@ -25,7 +25,13 @@ internal readonly record struct Mapping(ulong Start, ulong End, MappingKind Kind
         {
             if (line.Split(fields, ' ', StringSplitOptions.RemoveEmptyEntries | StringSplitOptions.TrimEntries) is >= 5 and int count && line.IndexOf('-') is > 0 and int dash)
             {
-                mappings.Add(new Mapping(Hex(line[..dash]), Hex(line[fields[0]][(dash + 1)..]), KindOf(line[fields[1]], count == 6 ? line[fields[5]] : "")));
+                ulong start = Hex(line[..dash]);
+                // A mapping that grows while the file is read is listed again.
+                while (mappings is [.., Mapping earlier] && earlier.End > start)
+                {
+                    mappings.RemoveAt(mappings.Count - 1);
+                }
+                mappings.Add(new Mapping(start, Hex(line[fields[0]][(dash + 1)..]), KindOf(line[fields[1]], count == 6 ? line[fields[5]] : "")));
             }
         }
         return mappings;

@@ -48,7 +48,7 @@ internal sealed class MemoryRecorder(int pid, AddedEvents events) : IDisposable
             {
                 if (resident.ReadIfDue(() => faults?.Weigh()) is ResidentParts parts)
                 {
-                    events.Add(OwnEvent.Of(RecorderEvent.Resident, parts.Heap, parts.Code, parts.Stacks, parts.Files, parts.Native).At(Stopwatch.GetTimestamp(), events.CaptureThread));
+                    events.Add(OwnEvent.Of(RecorderEvent.Resident, parts.Heap, parts.Code, parts.Stacks, parts.Files, parts.Native, parts.HeapCommitted).At(Stopwatch.GetTimestamp(), events.CaptureThread));
                     lowest = Math.Min(lowest, parts.Native);
                     if (mayUnwind && parts.Native - lowest >= LeastGrowth)
                     {

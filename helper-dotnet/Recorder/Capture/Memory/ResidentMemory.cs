@@ -8,7 +8,7 @@ namespace Dotflame.Decoder.Capture.Memory;
 
 /// <summary>
 /// Divides the resident size of a Linux process. It reads /proc/PID/pagemap, which holds the process's address space for
-/// 512 pages at a time. smaps would hold it for a whole mapping, and meanwhile no thread could map memory.
+/// 512 pages at a time. On most kernels smaps holds it for a whole mapping, and meanwhile no thread could map memory.
 /// </summary>
 internal sealed class ResidentMemory(int pid, SafeFileHandle pagemap) : IDisposable
 {
@@ -76,14 +76,16 @@ internal sealed class ResidentMemory(int pid, SafeFileHandle pagemap) : IDisposa
         {
             return null;
         }
-        (long managed, long stacks, long anonymousCode, long codeOfFiles) = (0, 0, 0, 0);
+        (long managed, long committed, long stacks, long anonymousCode, long codeOfFiles) = (0, 0, 0, 0, 0);
         Mapping previous = default;
         foreach (Mapping each in mappings)
         {
-            bool isGuarded = previous is { Kind: MappingKind.Reserved, Bytes: <= LargestGuard } && previous.End == each.Start;
+            bool isGuarded = previous is { Kind: MappingKind.Reserved, Bytes: <= LargestGuard } && previous.End == each.Start && each.Start % GcRange.Arena != 0;
             if (each.Kind == MappingKind.Anonymous && IsInHeap(each.End - 1))
             {
-                managed += Count(Math.Max(each.Start, range.Start), each.End)?.Anonymous ?? 0;
+                ulong start = Math.Max(each.Start, range.Start);
+                managed += Count(start, each.End)?.Anonymous ?? 0;
+                committed += (long)(each.End - start);
             }
             else if (each.Kind == MappingKind.MainStack || (each is { Kind: MappingKind.Anonymous, Bytes: <= LargestStack } && isGuarded))
             {
@@ -102,6 +104,6 @@ internal sealed class ResidentMemory(int pid, SafeFileHandle pagemap) : IDisposa
         {
             return null;
         }
-        return new ResidentParts(managed, anonymousCode + codeOfFiles, stacks, Math.Max(0, files - codeOfFiles), Math.Max(0, anonymous - managed - stacks - anonymousCode));
+        return new ResidentParts(managed, anonymousCode + codeOfFiles, stacks, Math.Max(0, files - codeOfFiles), Math.Max(0, anonymous - managed - stacks - anonymousCode), committed);
     }
 }
