@@ -29,7 +29,8 @@ internal static class Program
         ["ps"] => ProcessList.Print(),
         ["record"] => RecordCommand.Run(),
         ["guard", string name] => Capture.Sampling.ResumeGuard.Run(name),
-        ["watch", string pid] => WatchCommand.Run(int.Parse(pid)),
+        ["watch", string pid] => WatchCommand.Run(int.Parse(pid), readsMemory: false),
+        ["watch", string pid, "memory"] => WatchCommand.Run(int.Parse(pid), readsMemory: true),
         ["tools", string pid] => OtherTools.Run(int.Parse(pid)),
         ["stacks", string pid, string source, string pauseMs] => StacksCommand.Run(int.Parse(pid), source, TimeSpan.FromMilliseconds(int.Parse(pauseMs))),
         ["object", string dump, string address, string offset] => ReadValues(dump, opened => new ObjectValues(opened.Runtime).Read(Convert.ToUInt64(address, 16), int.Parse(offset))),
@@ -49,7 +50,7 @@ internal static class Program
     {
         if (args is not (["decode" or "events", _, _] or ["decode" or "events", _, _, "--watch-stdin"]) || !Directory.Exists(args[2]))
         {
-            Console.Error.WriteLine("Usage: dotflame-helper decode|events INPUT OUTDIR [--watch-stdin] (OUTDIR must exist) | ps | record | watch PID | tools PID | stacks PID attach|dump|sampler PAUSE_MS | object DUMP ADDRESS OFFSET | waste DUMP");
+            Console.Error.WriteLine("Usage: dotflame-helper decode|events INPUT OUTDIR [--watch-stdin] (OUTDIR must exist) | ps | record | watch PID [memory] | tools PID | stacks PID attach|dump|sampler PAUSE_MS | object DUMP ADDRESS OFFSET | waste DUMP");
             return ExitUsage;
         }
         if (args.Length == 4)

@@ -182,7 +182,7 @@ export interface Dataset extends SpanTables {
   heap?: HeapTables;
   /** Only a heap that was read from the program's memory has them, and fields. */
   heapFacts?: HeapFacts;
-  /** At the snapshot's moment, or at a recording's end. */
+  /** At the snapshot's moment. A recording's is derived from its counters, by `memoryOverTime`. */
   memory?: MemoryLedger;
   stacks?: ThreadStacks;
   lines?: LineTables;

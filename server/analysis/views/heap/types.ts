@@ -1,10 +1,10 @@
-import { describeMemoryChange } from '../../../contract/memory.ts';
 import { formatQuery, type Query } from '../../../contract/query.ts';
 import type { HeapType, HeapTypes } from '../../../contract/schemas/heap.ts';
 import type { Page } from '../../../contract/schemas/views.ts';
 import { FunctionKind, type Dataset } from '../../../model/dataset.ts';
 import { heapMetricIds } from '../../../model/heap.ts';
 import { matchPair } from '../compare/matching.ts';
+import { compareMemory } from '../overview/memory.ts';
 import { methodsOf } from '../../select/methods/methods.ts';
 import { firstInOrder } from '../../support/first-in-order.ts';
 import { heapOf, unreachableKey, type Heap } from './heap.ts';
@@ -69,7 +69,7 @@ export function listTypes(
     bytesChange: earlier && bytes - earlier.paths.inclusive[0],
     objectsChange: earlier && objects - earlier.paths.count[0],
     isEstimate: heap.isEstimate || !!earlier?.isEstimate,
-    memoryChange: base?.memory && dataset.memory && describeMemoryChange(base.memory, dataset.memory),
+    memoryChange: base && compareMemory(base, dataset),
     typeCount: rows.length,
     types: firstInOrder(
       rows,
