@@ -17,7 +17,7 @@ internal class ContextReader(IDataReader source) : IDataReader
     public int ProcessId => source.ProcessId;
     public int PointerSize => source.PointerSize;
 
-    public IEnumerable<ModuleInfo> EnumerateModules() => source.EnumerateModules();
+    public virtual IEnumerable<ModuleInfo> EnumerateModules() => source.EnumerateModules();
 
     public void FlushCachedData() => source.FlushCachedData();
 

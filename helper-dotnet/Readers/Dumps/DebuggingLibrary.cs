@@ -22,7 +22,7 @@ internal static class DebuggingLibrary
         string library = Path.Combine(Path.GetDirectoryName(runtimeFile) ?? "", Name);
         if (!File.Exists(library))
         {
-            throw new StacksException($"{Name} is not beside its runtime, as in a single-file program or another container");
+            throw new StacksException($"{Name} is not beside its runtime, as in another container, or in a single-file program whose version of .NET is not installed");
         }
         if (OperatingSystem.IsWindows() || !Environment.IsPrivilegedProcess)
         {

@@ -1,3 +1,4 @@
+using System.Runtime.InteropServices;
 using Dotflame.Decoder.Dumps;
 using Microsoft.Diagnostics.Runtime;
 
@@ -6,10 +7,22 @@ namespace Dotflame.Decoder.Stacks;
 /// <summary>Gives ClrMD the memory of one moment, as far as it was copied. The rest comes from the running process.</summary>
 internal sealed class CapturedReader(IDataReader source) : ContextReader(source)
 {
+    /// <summary>The key of their address in the kernel's auxiliary vector.</summary>
+    private const ulong ProgramHeaders = 3;
+
     public MemoryCopy? Copy { get; set; }
 
     /// <summary>While it is set, it collects the addresses of the pages that are read.</summary>
     public HashSet<ulong>? PagesRead { get; set; }
+
+    /// <summary>ClrMD takes a file's lowest mapping for its start. In a single-file program that is of an assembly, and hides the runtime.</summary>
+    public override IEnumerable<ModuleInfo> EnumerateModules()
+    {
+        string? program = File.ResolveLinkTarget($"/proc/{ProcessId}/exe", returnFinalTarget: false)?.FullName;
+        ulong[] vector = MemoryMarshal.Cast<byte, ulong>(File.ReadAllBytes($"/proc/{ProcessId}/auxv")).ToArray();
+        ulong start = MemoryCopy.PageOf(vector.Chunk(2).FirstOrDefault(pair => pair[0] == ProgramHeaders)?[1] ?? 0);
+        return Source.EnumerateModules().Select(module => module.FileName == program && module.ImageBase != start ? ModuleInfo.TryCreate(Source, start, program) ?? module : module);
+    }
 
     public override int Read(ulong address, Span<byte> buffer)
     {

@@ -28,9 +28,9 @@ internal static class DumpedProcess
             DumpWriter.RequireRoom(pid, Path.GetTempPath(), "the temporary folder");
             RequireRest(process, pauseLimit);
             // So that the program is not paused for a dump that cannot be read. macOS does not list another process's libraries.
-            if (OperatingSystem.IsLinux() && KernelFile.Text($"/proc/{pid}/maps") is string maps)
+            if (OperatingSystem.IsLinux() && KernelFile.Text($"/proc/{pid}/maps")?.Split('\n').FirstOrDefault(line => line.EndsWith("/libcoreclr.so", StringComparison.Ordinal)) is string runtimeLine)
             {
-                _ = DebuggingLibrary.Beside(maps.Split('\n').FirstOrDefault(line => line.EndsWith("/libcoreclr.so", StringComparison.Ordinal)) is string line ? line[line.IndexOf('/')..] : process.MainModule?.FileName ?? "/");
+                _ = DebuggingLibrary.Beside(runtimeLine[runtimeLine.IndexOf('/')..]);
             }
         }
         string path = Path.GetTempFileName();

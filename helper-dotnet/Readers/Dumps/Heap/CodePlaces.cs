@@ -14,7 +14,7 @@ internal sealed class CodePlaces(ClrRuntime runtime, SourceTable sources)
 
     public void Add(string name, ClrMethod method) => Add(name, method.Type.Module, _ => [(method.MetadataToken, 0)]);
 
-    public void Add(string name, ClrType type) => Add(name, type.Module, code => type.IsArray ? [] : code.MethodsOf(type.MetadataToken).Select(method => (method, 0)));
+    public void Add(string name, ClrType type) => Add(name, type.Module, code => type.IsArray || type.IsFree ? [] : code.MethodsOf(type.MetadataToken).Select(method => (method, 0)));
 
     public void Add(string name, ClrField field) => Add(name, field.ContainingType.Module, code => code.UsesOfField(field.ContainingType.MetadataToken, field.Name ?? ""));
 

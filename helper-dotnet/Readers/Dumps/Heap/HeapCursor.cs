@@ -45,7 +45,8 @@ internal sealed class HeapCursor(ClrHeap heap)
         {
             while (isWanted.Count <= Type.Number)
             {
-                isWanted.Add(test(Types[isWanted.Count].Type));
+                // Asking for the fields of free space crashes the debugging library of .NET 8.
+                isWanted.Add(!Types[isWanted.Count].IsFree && test(Types[isWanted.Count].Type));
             }
             if (isWanted[Type.Number])
             {

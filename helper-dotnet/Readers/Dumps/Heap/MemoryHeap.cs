@@ -64,12 +64,12 @@ internal sealed class MemoryHeap
         string name = FieldNames.Of(type);
         places.Add(name, type);
         IDataReader memory = runtime.DataTarget.DataReader;
-        bool isDelegate = type.BaseType?.Name == "System.MulticastDelegate";
+        bool isDelegate = !layout.IsFree && type.BaseType?.Name == "System.MulticastDelegate";
         return new Shape(
             roots.Intern(new HeapType(name, FieldNames.ModuleOf(type) is { Length: > 0 } module ? module + ".dll" : null)),
             layout.Offsets,
             [.. layout.Offsets.Select(offset => fields.At(type, offset))],
-            type.IsCollectible ? Objects.At(memory.ReadPointer(type.LoaderAllocatorHandle)) : -1,
+            !layout.IsFree && type.IsCollectible ? Objects.At(memory.ReadPointer(type.LoaderAllocatorHandle)) : -1,
             isDelegate && type.GetFieldByName("_methodPtr") is ClrField code ? (uint)(code.Offset + memory.PointerSize) : 0);
     }
 

@@ -15,7 +15,7 @@ internal static class StaticFields
         List<(ClrField, ulong, bool)> found = [];
         foreach (ClrType type in runtime.EnumerateModules().SelectMany(module => module.EnumerateTypesWithStaticFields()).Concat(typesInHeap).Concat(knowsGenerics ? Constructed(runtime) : []).Distinct())
         {
-            if (type.IsArray || without.Contains((type.Module, type.MetadataToken)))
+            if (type.IsArray || type.IsFree || without.Contains((type.Module, type.MetadataToken)))
             {
                 continue;
             }
