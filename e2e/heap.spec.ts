@@ -1,6 +1,7 @@
 import { cpSync } from 'node:fs';
 import { join } from 'node:path';
 import { plantedLeaks, recordHeap } from '../server/testing/heaps.ts';
+import { recordDump, withIncident } from '../server/testing/incidents.ts';
 import { withWorkload } from '../server/testing/workload.ts';
 import { dotflame, examples, tempFolder } from '../server/testing/programs.ts';
 import { expectNoSeriousFault } from './accessibility.ts';
@@ -10,8 +11,8 @@ const [before, after] = ['before', 'after'].map((name) => `examples/heap-${name}
 
 test('a heap opens on retained bytes, and says why a type is alive', async ({ page, server }) => {
   await page.goto(`${server.url}?snapshot=${after}`);
-  await frame(page, '[static Products]').click();
-  await expect(crumbs(page).last()).toHaveText('[static Products]');
+  await frame(page, '[static OrderService.Products]').click();
+  await expect(crumbs(page).last()).toHaveText('[static OrderService.Products]');
   await expect(methodsIn(page, 'Own hotspots').first()).toHaveText('byte[]');
   await panel(page, 'Retained hotspots')
     .getByRole('button', { name: 'Workload.Service.Faulty.Product', exact: true })
@@ -20,11 +21,11 @@ test('a heap opens on retained bytes, and says why a type is alive', async ({ pa
 
   await page.reload();
   const why = panel(page, 'Why alive');
-  await expect(why).toContainText(/400 objects.*The static field Products.*ConcurrentDictionary<Guid, Product>/s);
+  await expect(why).toContainText(/400 objects.*The static field OrderService.Products.*ConcurrentDictionary<Guid, Product>/s);
   await expect(why.getByRole('table', { name: 'Largest objects' })).toContainText(/0x[0-9a-f]+/);
   await expectNoSeriousFault(page);
   await why.getByRole('link', { name: 'Draw all paths as a graph' }).click();
-  await expect(frame(page, '[static Products]')).toBeVisible();
+  await expect(frame(page, '[static OrderService.Products]')).toBeVisible();
 
   await page.getByRole('link', { name: 'History' }).click();
   await expect(panel(page, 'History').locator('tbody tr')).toHaveText([/MB.*[14]00/s, /MB.*[14]00/s]);
@@ -35,29 +36,29 @@ test('a heap opens on retained bytes, and says why a type is alive', async ({ pa
 
 test('a comparison counts objects, and its finding leads to the root', async ({ page, server }) => {
   await page.goto(`${server.url}?snapshot=${after}&base=${before}`);
-  await expect(panel(page, 'Changes').locator('tbody tr').first()).toContainText('byte[]+240');
+  await expect(panel(page, 'Changes').locator('tbody tr').first()).toContainText('byte[]+300');
   await expectNoSeriousFault(page);
   await panel(page, 'Findings')
     .getByRole('link', { name: /^Product grew by 300 objects/ })
     .click();
-  await expect(panel(page, 'Why alive')).toContainText('The static field Products');
+  await expect(panel(page, 'Why alive')).toContainText('The static field OrderService.Products');
 });
 
-for (const { scenario, type, root } of plantedLeaks) {
+for (const { scenario, type, holder } of plantedLeaks) {
   test(`${scenario} is named after the dialog and one click`, async ({ page, start }) => {
     const server = await start(tempFolder());
     await withWorkload([scenario], async ({ pid, afterVisits }) => {
       await page.goto(server.url);
       await page.getByRole('button', { name: 'Record a running program' }).click();
       await page.getByRole('radio', { name: `Workload ${pid} ` }).check();
-      await page.getByRole('radio', { name: /Memory grows.*pauses for a full collection/ }).check();
+      await page.getByRole('radio', { name: /Memory grows.*pauses meanwhile/ }).check();
       await afterVisits(600);
       await page.getByRole('button', { name: 'Take the snapshot' }).click();
       await expect(frame(page, 'byte[]')).toBeVisible();
       await afterVisits(600);
       await page.getByRole('button', { name: 'Take another and compare' }).click();
       await expect(panel(page, 'Findings').getByRole('listitem')).toHaveText([
-        new RegExp(`1\\s+${type} grew by.*${root}`),
+        new RegExp(`1\\s+${type} grew by.*${holder}`),
       ]);
     });
   });
@@ -75,4 +76,29 @@ test('a recording in the folder shows where a type is made', async ({ page, star
   await page.getByRole('link', { name: 'Made in AllocationStorm.BuildLabels' }).click();
   await expect(page).toHaveURL(/snapshot=made\.nettrace/);
   await expect(frame(page, 'AllocationStorm.BuildLabels')).toBeVisible();
+});
+
+test("a dump's finding leads to its line, and its objects open for the owner", async ({ page, start }) => {
+  const folder = tempFolder();
+  await withIncident('PinnedBuffers', 10, ({ pid }) => recordDump(pid, join(folder, 'pinned.dmp')));
+  await withIncident('Values', 10, ({ pid }) => recordDump(pid, join(folder, 'values.dmp')));
+  const { url } = await start(folder);
+  await page.goto(`${url}?snapshot=pinned.dmp`);
+  await expect(page.getByRole('navigation', { name: 'Where it went' })).toContainText('PinnedBuffers.Receiver.Handle');
+  await panel(page, 'Findings')
+    .getByRole('link', { name: /^Leaks\.cs:\d+$/ })
+    .click();
+  await expect(panel(page, 'Source')).toContainText('GCHandleType.Pinned');
+
+  await page.goto(`${url}?snapshot=values.dmp`);
+  await page.getByRole('link', { name: 'Objects', exact: true }).click();
+  await expect(page.getByRole('table', { name: 'Duplicate strings' })).toContainText(
+    /"Z+"Values.Customer.Country1,000/,
+  );
+  await expectNoSeriousFault(page);
+  await page.getByRole('link', { name: 'List<long>' }).first().click();
+  await page.getByRole('link', { name: '100 items' }).click();
+  await page.reload();
+  await expect(panel(page, 'Object').locator('tbody tr')).toHaveCount(100);
+  await expectNoSeriousFault(page);
 });

@@ -17,6 +17,7 @@ import { createGzip } from 'node:zlib';
 import { formatBytes } from '../../server/contract/format.ts';
 import { dotflame, tempFolder, writeRandomDtp } from '../../server/testing/programs.ts';
 import { recordHeap } from '../../server/testing/heaps.ts';
+import { recordDump } from '../../server/testing/incidents.ts';
 import { withWorkload } from '../../server/testing/workload.ts';
 import { providers, recordWorkload } from '../../server/testing/recordings.ts';
 
@@ -75,6 +76,14 @@ export const heapOf = (scenario: 'large-heap' | 'long-chain', objects: number): 
     withWorkload([scenario, '--objects', String(objects)], async ({ pid, untilLine }) => {
       await untilLine((line) => line === 'ready');
       await recordHeap(pid, file);
+    }),
+  );
+
+export const dumpOf = (objects: number): Promise<string> =>
+  made(`${objects}.dmp`, (file) =>
+    withWorkload(['large-heap', '--objects', String(objects)], async ({ pid, untilLine }) => {
+      await untilLine((line) => line === 'ready');
+      await recordDump(pid, file);
     }),
   );
 

@@ -4,7 +4,7 @@ import { formatBytes } from '../../server/contract/format.ts';
 import { accuracy } from './accuracy/accuracy.ts';
 import { besideDotnetTrace, tenTimesOtherProfilers, tenTimesTheInput } from './commands.ts';
 import { tenTimesTheFolder } from './folders.ts';
-import { heapBesideDotnetGcdump } from './heap.ts';
+import { dumpBesideDotnetDump, heapBesideDotnetGcdump } from './heap.ts';
 import { actionsOnLargeDtp, rescopeAndCompare } from './interaction.ts';
 import { besideSpeedscope, everyViewOfHugeFile } from './opening.ts';
 import { gateRates } from './recordings.ts';
@@ -35,6 +35,7 @@ const benchmarks: Record<string, (runs: number) => Promise<void>> = {
   budgets: budgetCost,
   ...requestBenchmarks,
   heap: heapBesideDotnetGcdump,
+  dump: dumpBesideDotnetDump,
   watching: costOfWatching,
   stacks: pauseOfStacks,
   stall: stallBesideDotnetTrace,

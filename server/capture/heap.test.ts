@@ -32,10 +32,14 @@ const withOrders = (objects, work) =>
 
 const countOf = ({ types }, type) => types.find(({ name }) => name.endsWith(type))?.count;
 
-test.each(plantedLeaks)('$scenario is the only finding, with its root', async ({ scenario, type, kind, root }) => {
-  const { findings } = await growthOf(scenario);
-  expect(findings).toMatchObject([{ kind, root, type: `Workload.Scenarios.${type}`, isUncertain: false }]);
-});
+test.each(plantedLeaks)(
+  '$scenario is the only finding, with its root',
+  async ({ scenario, type, kind, root, holder }) => {
+    const { findings } = await growthOf(scenario);
+    expect(findings).toMatchObject([{ kind, root, type: `Workload.Scenarios.${type}`, isUncertain: false }]);
+    expect(findings[0].title).toContain(holder);
+  },
+);
 
 test.each([
   ['leak-callback', { kind: 'cancellation-callbacks', isUncertain: false }],
@@ -71,9 +75,13 @@ test('dotnet-gcdump reads our snapshot, and its own snapshot and a trace of the 
   );
   const report = await gcdump('report', ours);
   expect(Number(/([\d,]+) +GC Heap bytes/.exec(report)?.[1].replaceAll(',', ''))).toBe(first.bytes);
-  expect(report).toMatch(/ 10,000 +Line +\[Workload.dll\]/);
+  expect(report).toMatch(/ 10,000 +Workload.Scenarios.LargeHeap\+Line +\[Workload.dll\]/);
   expect(countOf(first, 'Line')).toBe(10_000);
-  const ownTypes = ({ types }) => types.filter(({ module }) => module === 'Workload');
+  // Events leave out the class around a nested type.
+  const ownTypes = ({ types }) =>
+    types.flatMap(({ module, name, count, bytes, retainedBytes }) =>
+      module === 'Workload' ? [[name.replace(/.*\+/, ''), count, bytes, retainedBytes]] : [],
+    );
   for (const other of others) expect([ownTypes(other), other.warnings]).toEqual([ownTypes(first), []]);
 
   const cut = newFile('cut.nettrace');

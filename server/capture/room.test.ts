@@ -13,22 +13,29 @@ test('a heap snapshot keeps within the memory limit, and says what it lacks', (c
     const folder = tempFolder();
     const record = (...flags: string[]) => dotflame(['record', '--heap', '-p', String(pid), '-o', folder, ...flags]);
     for (const [room, flags, cause] of [
-      [60, [], /lost [\d,]+ events/],
       [60, ['--buffersize', '2000'], /lost [\d,]+ events/],
-      [10, [], /was not paused/],
+      [10, ['--buffersize', '2000'], /was not paused/],
     ] as const) {
       leaveRoom(room);
       const { exitCode, stderr } = await record(...flags);
       expect([kills(), exitCode, readdirSync(folder)]).toEqual([0, 65, []]);
       expect(stderr).toMatch(cause);
       expect(stderr).toMatch(figures);
-      expect(stderr).not.toContain('--buffersize');
+      expect(stderr).not.toContain('larger --buffersize');
     }
-    leaveRoom(400);
-    const { stdout: file } = await record();
-    expect(statSync(file).mode & 0o777).toBe(0o600);
-    const { types } = await dotflameJson('heap', file, '--json');
-    expect(types).toContainEqual(expect.objectContaining({ name: expect.stringMatching(/Line$/), count: 1_000_000 }));
+    const dump = await dotflame(['record', '--dump', '-p', String(pid), '-o', folder]);
+    expect([dump.exitCode, dump.stderr, readdirSync(folder)]).toEqual([65, expect.stringMatching(figures), []]);
+    // A copy of its memory lies outside its limit.
+    for (const [room, flags] of [
+      [10, []],
+      [400, ['--buffersize', '2000']],
+    ] as const) {
+      leaveRoom(room);
+      const { stdout: file } = await record(...flags);
+      expect([kills(), statSync(file).mode & 0o777]).toEqual([0, 0o600]);
+      const { types } = await dotflameJson('heap', file, '--json');
+      expect(types).toContainEqual(expect.objectContaining({ name: expect.stringMatching(/Line$/), count: 1_000_000 }));
+    }
   }));
 
 test("a helper in the program's own group gets nothing killed, however little room there is", (context) =>

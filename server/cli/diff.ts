@@ -4,6 +4,7 @@ import { gateMeasures, type GateMeasure } from '../contract/gate.ts';
 import { isOfHeap } from '../contract/metric-labels.ts';
 import { defaultMetric, defaultQuery, formatQuery, type Query } from '../contract/query.ts';
 import type { Summary } from '../contract/schemas/summary.ts';
+import { addSymbolsOption } from './source-options.ts';
 import { openForQueries, type Ask } from './ask.ts';
 import { alertsOf, diffAsJson, diffAsMarkdown, diffAsText } from './diff-output.ts';
 import { heapDiffAsMarkdown, heapDiffAsText } from './heap-output.ts';
@@ -99,5 +100,5 @@ export function addDiffCommand(program: Command): void {
     .addOption(new Option('--json', 'print JSON').conflicts('markdown'))
     .option('--markdown', 'print Markdown')
     .action(diff);
-  addQueryOptions(command);
+  addQueryOptions(addSymbolsOption(command));
 }

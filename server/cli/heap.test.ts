@@ -44,9 +44,9 @@ describe.skipIf(skipCorpus)('the corpus', () => {
 test("the example's leak is named by its type and root, and not as byte[]", async () => {
   const { findings, types } = await dotflameJson('heap', after, '--base', before, '--json');
   expect(findings).toMatchObject([
-    { kind: 'static-collection', type: product, root: 'the static field Products', isUncertain: false },
+    { kind: 'static-collection', type: product, root: 'the static field OrderService.Products', isUncertain: false },
   ]);
-  expect(types[0]).toMatchObject({ name: 'System.Byte[]', displayName: 'byte[]', countChange: 240 });
+  expect(types[0]).toMatchObject({ name: 'System.Byte[]', displayName: 'byte[]', countChange: 300 });
   expect(await dotflameJson('heap', before, '--base', after, '--json')).toMatchObject({
     findings: [],
     warnings: [expect.stringContaining('swap them')],
@@ -57,12 +57,12 @@ test('--why takes any name that means one type', async () => {
   const { why } = await dotflameJson('heap', after, '--why', 'Product', '--json');
   expect(why).toMatchObject({
     subject: { count: 400, type: { name: product } },
-    roots: [{ name: 'the static field Products', count: 400 }],
+    roots: [{ name: 'the static field OrderService.Products', count: 400 }],
     referents: { rows: [{ type: { label: 'byte[]' }, references: 400 }] },
   });
   expect(why.instances[0]).toMatchObject({ retainedBytes: why.subject.retainedBytes / 400 });
   expect((await dotflame(['heap', after, '--why', product])).stdout).toMatch(
-    /the static field Products\n +→ ConcurrentDictionary<Guid, Product> → .* → Product\n/,
+    /the static field OrderService.Products\n +→ ConcurrentDictionary<Guid, Product> → Product\n/,
   );
   expect(await dotflame(['heap', after, '--why', 'Nothing'])).toMatchObject({
     exitCode: 2,
@@ -79,7 +79,7 @@ test('diff prints the finding, and gates on growth', async () => {
     [before, after],
   ])
     expect((await dotflame(['diff', ...passing])).exitCode).toBe(0);
-  expect((await dotflame(['diff', before, after, '--markdown'])).stdout).toContain('| `byte[]` | 2,214 | +240 |');
+  expect((await dotflame(['diff', before, after, '--markdown'])).stdout).toContain('| `byte[]` | 2,219 | +300 |');
   expect(await dotflameJson('diff', before, after, '--json')).toMatchObject({ unit: 'bytes', failOverPercent: null });
 });
 
@@ -101,7 +101,7 @@ test('report, top and every export take a heap, and agree with the heap command'
   expect(top.rows).toContainEqual(expect.objectContaining({ name: product, inclusive: retainedBytes }));
   const { rows } = await dotflameJson('top', after, '--group', 'assembly', '--inclusive', '--json');
   expect(rows.map(({ name }) => name)).toContain('Workload.Service');
-  expect((await dotflame(['report', after])).stdout).toMatch(/## The whole heap[^#]*`byte\[\]` \| 2,214/);
+  expect((await dotflame(['report', after])).stdout).toMatch(/## The whole heap[^#]*`byte\[\]` \| 2,219/);
   for (const format of exportFormatNames)
     expect([format, (await dotflame(['export', after, '--format', format])).exitCode]).toEqual([format, 0]);
   const stacks = (await dotflame(['export', after, '--format', 'collapsed'])).stdout.split('\n');

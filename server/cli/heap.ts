@@ -5,6 +5,7 @@ import { openForQueries, type Ask } from './ask.ts';
 import { typesAsText, whyAsText } from './heap-output.ts';
 import { wholeNumber } from './option-values.ts';
 import { addChosenQueryOptions, queryFromOptions, refuseUnappliedFilters } from './query-options.ts';
+import { addSymbolsOption } from './source-options.ts';
 import { printable } from './terminal.ts';
 
 interface HeapOptions {
@@ -36,12 +37,12 @@ async function heap(path: string, { base, ...options }: HeapOptions): Promise<vo
 export function addHeapCommand(program: Command): void {
   const command = program
     .command('heap')
-    .description("print a heap snapshot's types, what grew, or why a type is alive")
+    .description('print the types of a heap snapshot or a dump, what grew, or why a type is alive')
     .argument('<snapshot>')
     .option('-n, --number <n>', 'how many types', wholeNumber, 20)
     .option('--base <snapshot>', 'an earlier heap snapshot, to show what grew and what holds it')
     .option('--why <type>', "show this type's paths to the roots, its references and its largest objects")
     .option('--json', 'print JSON')
     .action(heap);
-  addChosenQueryOptions(command, ['mine', 'notMine']);
+  addChosenQueryOptions(addSymbolsOption(command), ['mine', 'notMine']);
 }

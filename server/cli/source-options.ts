@@ -4,7 +4,10 @@ import { addFolder, shareSource } from '../platform/source-settings.ts';
 
 export const addSymbolsOption = (command: Command): Command =>
   command
-    .option('--symbols <dir>', 'also look for PDBs under this folder (repeatable)')
+    .option(
+      '--symbols <dir>',
+      "also look for PDBs, and for a dump's runtime and assemblies, under this folder (repeatable)",
+    )
     .on('option:symbols', (folder: string) => addFolder('symbols', folder));
 
 export const addSourceOption = (command: Command): Command =>

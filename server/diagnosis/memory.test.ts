@@ -36,9 +36,7 @@ const leaks = [
 describe.each(runtimes)('on .NET %i', (runtime) => {
   // Both ways share their reader, so each scenario takes one of them on each runtime.
   const takeFor = (scenario: string) =>
-    (leaks.findIndex(([name]) => name === scenario) + runtime / 2) % 2 === Number(!!process.env.FLIP)
-      ? recordDump
-      : snapshot;
+    (leaks.findIndex(([name]) => name === scenario) + runtime / 2) % 2 ? recordDump : snapshot;
 
   test.each(leaks)('%s is one certain finding, with its line', async (scenario, kind, title) => {
     expect((await growthOf(scenario, runtime, takeFor(scenario))).findings).toMatchObject([

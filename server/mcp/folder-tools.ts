@@ -39,7 +39,7 @@ export const recordingTools = ({ pageUrl }: Workspace, slot: RecordingSlot): Too
   {
     name: 'record',
     description:
-      'Records a running .NET process into the folder, and gives the new snapshot. Choose the preset `requests` for a slow service, `allocations` for GC pressure, `heap` for a leak (it pauses the program for a full collection) and `stacks` for a hang.',
+      'Records a running .NET process into the folder, and gives the new snapshot. Choose the preset `requests` for a slow service, `allocations` for GC pressure, `heap` for a leak (it pauses the program meanwhile) and `stacks` for a hang.',
     properties: {
       pid: { type: 'integer', minimum: 1, description: 'From list_processes' },
       preset: RecordingPreset,

@@ -30,7 +30,7 @@
   <button
     class="primary"
     disabled={recorder.isSending || !!recorder.running}
-    title="{running.name} (process {running.pid}) pauses for a full collection"
+    title="{running.name} (process {running.pid}) pauses meanwhile"
     onclick={() => take(running.pid)}
   >
     {wasAsked && recorder.running ? 'Taking another…' : 'Take another and compare'}

@@ -14,7 +14,7 @@
   const symptoms: Choice[] = [
     ['default', 'High CPU, or not sure', 'What each thread runs or waits for, with GC, locks and exceptions'],
     ['requests', 'Slow requests', 'Adds each request, with its queries, HTTP calls and awaits; costs more'],
-    ['heap', 'Memory grows', 'A heap snapshot, to compare with a later one; the program pauses for a full collection'],
+    ['heap', 'Memory grows', 'A heap snapshot, to compare with a later one; the program pauses meanwhile'],
     ['stacks', 'It hangs', 'Where threads and async methods wait, and any deadlock'],
     ['allocations', 'Too much GC', 'Which code allocates, and where the time goes; costs more'],
   ];
@@ -77,7 +77,7 @@
   <div class="foot"><TriggerFields isArmedAtFirst={!!process} onchange={(choice) => (trigger = choice)} /></div>
   <div class="foot">
     {#if preset === 'heap'}
-      <span class="muted">It needs about 70 MB of the program's memory for a million objects.</span>
+      <span class="muted">It holds types, fields and sizes, and no values.</span>
     {:else if !isOneMoment}
       <label for="record-duration">For how long</label>
       <select id="record-duration" bind:value={seconds}>

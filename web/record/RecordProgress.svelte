@@ -8,7 +8,7 @@
   const isHeap = $derived(preset === 'heap');
   const activities = $derived(
     isHeap
-      ? { starting: 'Attaching to', recording: 'Collecting the heap of', finishing: 'Saving the heap of' }
+      ? { starting: 'Attaching to', recording: 'Reading the heap of', finishing: 'Saving the heap of' }
       : {
           starting: preset === 'stacks' ? 'Reading the stacks of' : 'Attaching to',
           recording: 'Recording',
