@@ -16,9 +16,6 @@ internal sealed class Dominators
 
         /// <summary>Its semidominator, and once it is linked the least one on its path.</summary>
         public int Semi;
-
-        /// <summary>The head of its bucket, and once it is linked the node that has that least semidominator.</summary>
-        public int Label;
     }
 
     // All arrays go by depth-first number. The root is 0 and in no bucket, so 0 also ends one.
@@ -27,14 +24,22 @@ internal sealed class Dominators
     /// <summary>First how many nodes of higher number refer to each, then where those start in the list of sources.</summary>
     private readonly int[] firstSource;
 
-    public Dominators(HeapGraph graph)
+    /// <summary>The head of each one's bucket, and once it is linked the node that has that least semidominator.</summary>
+    private readonly int[] labels;
+
+    /// <summary>It calls <paramref name="referencesAreRead"/> before it takes half of its memory.</summary>
+    public Dominators(HeapGraph graph, Action referencesAreRead)
     {
-        (Node, Dominator) = (LargeArrays.Zeroed<int>(graph.Count), LargeArrays.Zeroed<int>(graph.Count));
+        (Node, Dominator, labels) = (LargeArrays.Zeroed<int>(graph.Count), LargeArrays.Zeroed<int>(graph.Count), LargeArrays.Zeroed<int>(graph.Count));
         (vertices, firstSource) = (LargeArrays.Zeroed<Vertex>(graph.Count), LargeArrays.Zeroed<int>(graph.Count + 1));
         (int Source, int Target)[] backward = LargeArrays.Zeroed<(int, int)>(graph.FirstReference[^1]);
         (Count, int backwardCount) = Number(graph, numberPlusOne: firstSource, backward);
+        referencesAreRead();
+        ListNodes(numberPlusOne: firstSource);
         Array.Clear(firstSource);
-        Solve(GroupSources(backward.AsSpan(0, backwardCount), LargeArrays.Zeroed<int>(backwardCount)));
+        int[] sources = GroupSources(backward.AsSpan(0, backwardCount), LargeArrays.Zeroed<int>(backwardCount));
+        LargeArrays.Release(backward);
+        Solve(sources);
     }
 
     /// <summary>How many nodes the root reaches.</summary>
@@ -54,14 +59,14 @@ internal sealed class Dominators
     [MethodImpl(MethodImplOptions.AggressiveOptimization)]
     private (int Count, int BackwardCount) Number(HeapGraph graph, int[] numberPlusOne, (int, int)[] backward)
     {
-        (int[] first, int[] targets, int[] nodes, Vertex[] all) = (graph.FirstReference, graph.Targets, Node, vertices);
-        int[] nextReference = Dominator;
-        (nodes[0], numberPlusOne[graph.Root], all[0].Ancestor) = (graph.Root, 1, -1);
-        nextReference[0] = first[graph.Root];
+        (int[] first, int[] targets, Vertex[] all) = (graph.FirstReference, graph.Targets, vertices);
+        // By depth, so that only their beginnings take memory as yet.
+        (int[] nextReference, int[] endOfReferences) = (Dominator, Node);
+        (nextReference[0], endOfReferences[0], numberPlusOne[graph.Root], all[0].Ancestor) = (first[graph.Root], first[graph.Root + 1], 1, -1);
         (int count, int backwardCount) = (1, 0);
-        for (int current = 0; current >= 0;)
+        for (int current = 0, depth = 0; current >= 0;)
         {
-            (int at, int end, int next) = (nextReference[current], first[nodes[current] + 1], all[current].Ancestor);
+            (int at, int end, int next) = (nextReference[depth], endOfReferences[depth], all[current].Ancestor);
             while (at < end)
             {
                 int target = targets[at++];
@@ -69,11 +74,11 @@ internal sealed class Dominators
                 if (number < 0)
                 {
                     number = count++;
-                    (nodes[number], numberPlusOne[target]) = (target, count);
+                    numberPlusOne[target] = count;
                     all[number].Ancestor = all[number].Semi = current;
-                    if ((nextReference[number] = first[target]) < first[target + 1])
+                    if (first[target] < first[target + 1])
                     {
-                        next = number;
+                        (nextReference[depth + 1], endOfReferences[depth + 1], next) = (first[target], first[target + 1], number);
                         break;
                     }
                 }
@@ -86,10 +91,23 @@ internal sealed class Dominators
                     backward[backwardCount++] = (current, number);
                 }
             }
-            nextReference[current] = at;
-            current = next;
+            nextReference[depth] = at;
+            (depth, current) = (next > current ? depth + 1 : depth - 1, next);
         }
         return (count, backwardCount);
+    }
+
+    [MethodImpl(MethodImplOptions.AggressiveOptimization)]
+    private void ListNodes(int[] numberPlusOne)
+    {
+        int[] nodes = Node;
+        for (int node = 0; node < nodes.Length; node++)
+        {
+            if (numberPlusOne[node] > 0)
+            {
+                nodes[numberPlusOne[node] - 1] = node;
+            }
+        }
     }
 
     /// <summary>
@@ -122,30 +140,29 @@ internal sealed class Dominators
     [MethodImpl(MethodImplOptions.AggressiveOptimization)]
     private void Solve(int[] sources)
     {
-        (int[] dominator, int[] first, Vertex[] all) = (Dominator, firstSource, vertices);
+        (int[] dominator, int[] first, int[] label, Vertex[] all) = (Dominator, firstSource, labels, vertices);
         for (int node = Count - 1; node > 0; node--)
         {
             ref Vertex vertex = ref all[node];
             // While a node waits in a bucket, its dominator's place holds the next one there.
-            for (int waiting = vertex.Label, next; waiting != 0; waiting = next)
+            for (int waiting = label[node], next; waiting != 0; waiting = next)
             {
                 next = dominator[waiting];
-                ref Vertex least = ref Evaluate(all, waiting, node);
-                dominator[waiting] = least.Semi < node ? ~least.Label : node;
+                dominator[waiting] = Evaluate(all, label, waiting, node) < node ? ~label[waiting] : node;
             }
             int semi = vertex.Semi;
             for (int at = first[node], end = first[node + 1]; at < end && semi > 0; at++)
             {
-                semi = Math.Min(semi, Evaluate(all, sources[at], node).Semi);
+                semi = Math.Min(semi, Evaluate(all, label, sources[at], node));
             }
-            (vertex.Semi, vertex.Label) = (semi, node);
+            (vertex.Semi, label[node]) = (semi, node);
             if (semi == vertex.Ancestor || semi == 0)
             {
                 dominator[node] = semi;
             }
             else
             {
-                (dominator[node], all[semi].Label) = (all[semi].Label, node);
+                (dominator[node], label[semi]) = (label[semi], node);
             }
         }
         // A complement stands for "the same as that node's".
@@ -158,9 +175,9 @@ internal sealed class Dominators
         }
     }
 
-    /// <summary>Compresses a node's path over the ancestors that have a higher number than <paramref name="unlinked"/>.</summary>
+    /// <summary>Compresses a node's path over the ancestors that have a higher number than <paramref name="unlinked"/>, and gives its least semidominator.</summary>
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
-    private static ref Vertex Evaluate(Vertex[] all, int node, int unlinked)
+    private static int Evaluate(Vertex[] all, int[] label, int node, int unlinked)
     {
         // On the way up each link is turned around, so that the way down needs no stack.
         int below = 0;
@@ -170,17 +187,15 @@ internal sealed class Dominators
             all[node].Ancestor = below;
             (below, node) = (node, above);
         }
-        ref Vertex upper = ref all[node];
         while (below != 0)
         {
-            ref Vertex lower = ref all[below];
-            (below, lower.Ancestor) = (lower.Ancestor, upper.Ancestor);
+            ref Vertex upper = ref all[node], lower = ref all[below];
             if (upper.Semi < lower.Semi)
             {
-                (lower.Semi, lower.Label) = (upper.Semi, upper.Label);
+                (lower.Semi, label[below]) = (upper.Semi, label[node]);
             }
-            upper = ref lower;
+            (node, below, lower.Ancestor) = (below, lower.Ancestor, upper.Ancestor);
         }
-        return ref upper;
+        return all[node].Semi;
     }
 }

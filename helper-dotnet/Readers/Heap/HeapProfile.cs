@@ -32,13 +32,13 @@ internal sealed class HeapProfile
         sharedFunction = profile.Functions.Special(HeapNames.Shared);
     }
 
-    /// <summary>Returns the bytes that no root reaches.</summary>
-    public static long AddTo(Profile profile, HeapGraph graph, Action<double> progress)
+    /// <summary>Returns the bytes that no root reaches. To save memory, it takes its steps in turn and uses up the graph.</summary>
+    public static long AddTo(Profile profile, HeapGraph graph, Action<double> progress, bool savesMemory = false)
     {
         CutWeakRoots(graph, graph.Root, levels: 2);
         var heap = new HeapProfile(profile, graph);
         heap.AddDetails();
-        heap.Build(progress);
+        heap.Build(progress, savesMemory);
         return (long)heap.byDominator.BytesAt(heap.unreachable);
     }
 
@@ -80,12 +80,19 @@ internal sealed class HeapProfile
         }
     }
 
-    private void Build(Action<double> progress)
+    private void Build(Action<double> progress, bool savesMemory)
     {
         // Only one of these at a time adds to the tree of types.
         Task<(RootPaths, Sums)> findingPaths = Task.Run(FindPaths);
-        Task<ColumnTable> counting = findingPaths.ContinueWith(_ => new TypeReferences(functionOf, multipliers).Count(graph), TaskScheduler.Default);
-        var dominators = new Dominators(graph);
+        ColumnTable Count() => new TypeReferences(functionOf, multipliers).Count(graph);
+        Task<ColumnTable> counting = savesMemory ? Task.FromResult(Count()) : findingPaths.ContinueWith(_ => Count(), TaskScheduler.Default);
+        int[][] spent = savesMemory ? [graph.FirstReference, graph.Targets] : [];
+        if (savesMemory)
+        {
+            findingPaths.GetAwaiter().GetResult();
+            LargeArrays.Release(graph.FieldOf ?? []);
+        }
+        var dominators = new Dominators(graph, () => Array.ForEach(spent, LargeArrays.Release));
         progress(0.6);
         Task<LargestInstances> ranking = Task.Run(() => FindLargest(dominators));
         (RootPaths paths, Sums byPath) = findingPaths.GetAwaiter().GetResult();

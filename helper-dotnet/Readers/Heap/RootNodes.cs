@@ -16,6 +16,7 @@ internal sealed class RootNodes
     }
 
     public List<HeapType> Types { get; } = [new(GcDumpFormat.Undefined, null)];
+    public IEnumerable<int> Keys => handleOfKey.Keys;
     public int Count => nodes.Count;
     public int ReferenceCount => handleOfKey.Count + nodes.Sum(node => node.Targets.Count);
 

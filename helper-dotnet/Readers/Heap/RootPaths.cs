@@ -15,10 +15,14 @@ internal sealed class RootPaths
         (this.graph, this.functionOf, this.functionOfField, this.tree) = (graph, functionOf, functionOfField, tree);
         PlaceOf = LargeArrays.Zeroed<int>(graph.Count);
         Array.Fill(PlaceOf, Unreached);
+        int[] queue = LargeArrays.Zeroed<int>(graph.Count);
         foreach (var roots in PlaceRoots().GroupBy(root => root.Rank, root => root.Node).OrderBy(group => group.Key))
         {
-            Spread(new Queue<int>(roots));
+            int[] nodes = [.. roots];
+            nodes.CopyTo(queue, 0);
+            Spread(queue, nodes.Length);
         }
+        LargeArrays.Release(queue);
     }
 
     /// <summary>Each node's place in the tree of types.</summary>
@@ -48,12 +52,12 @@ internal sealed class RootPaths
     }
 
     [MethodImpl(MethodImplOptions.AggressiveOptimization)]
-    private void Spread(Queue<int> queue)
+    private void Spread(int[] queue, int count)
     {
         (int[] placeOf, int[] first, int[] targets, ushort[]? fieldOf) = (PlaceOf, graph.FirstReference, graph.Targets, graph.FieldOf);
-        while (queue.TryDequeue(out int node))
+        for (int done = 0; done < count; done++)
         {
-            int place = placeOf[node];
+            int node = queue[done], place = placeOf[node];
             for (int at = first[node], end = first[node + 1]; at < end; at++)
             {
                 int target = targets[at];
@@ -62,7 +66,7 @@ internal sealed class RootPaths
                     placeOf[target] = Below(fieldOf?[at] is > 0 and ushort field ? tree.Step(place, functionOfField[field - 1]) : place, target);
                     if (first[target] < first[target + 1])
                     {
-                        queue.Enqueue(target);
+                        queue[count++] = target;
                     }
                 }
             }

@@ -31,7 +31,7 @@ internal static class DumpHeap
         }
         MemoryLedger? memory = gap is null ? DumpMemory.Estimate(dump, heap.Objects.ObjectBytes) : null;
         profile.Description.PayloadType = "heap";
-        long garbage = HeapProfile.AddTo(profile, graph, done => progress(0.4 + 0.6 * done));
+        long garbage = HeapProfile.AddTo(profile, graph, done => progress(0.4 + 0.6 * done), savesMemory: true);
         profile.Memory = memory?.WithGarbage(heap.Objects.ObjectBytes - garbage);
     }
 }

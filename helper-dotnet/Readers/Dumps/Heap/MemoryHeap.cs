@@ -77,6 +77,8 @@ internal sealed class MemoryHeap
     private void AddObjects(HeapGraph graph, Shape[] shapes, RootNodes roots)
     {
         (int[] targets, ushort[] fieldOf, int node, int used) = (graph.Targets, graph.FieldOf!, 0, 0);
+        var keys = new Queue<int>([.. roots.Keys.Order(), -1]);
+        int nextKey = keys.Dequeue();
         for (cursor.Reset(); cursor.MoveNext();)
         {
             if (cursor.Type.IsFree)
@@ -102,9 +104,9 @@ internal sealed class MemoryHeap
             {
                 targets[used++] = shape.Context;
             }
-            if (roots.HandleOf(node) is >= 0 and int handle)
+            if (node == nextKey)
             {
-                targets[used++] = handle;
+                (targets[used++], nextKey) = (roots.HandleOf(node), keys.Dequeue());
             }
             graph.FirstReference[++node] = used;
         }

@@ -11,8 +11,8 @@ internal static class Pins
 
     public static List<Pin> Find(ClrRuntime runtime, HeapCursor cursor, CodePlaces places, long freeBytes)
     {
-        // The large objects are not moved anyway.
-        ClrHandle[] handles = freeBytes < LeastFreeBytes ? [] : [.. runtime.EnumerateHandles().Where(handle => handle.IsPinned && runtime.Heap.GetSegmentByAddress(handle.Object) is { IsPinned: false })];
+        // The large objects are not moved anyway, and the runtime pins one plain object of its own.
+        ClrHandle[] handles = freeBytes < LeastFreeBytes ? [] : [.. runtime.EnumerateHandles().Where(handle => handle.IsPinned && handle.Object.Type?.Name != "System.Object" && runtime.Heap.GetSegmentByAddress(handle.Object) is { IsPinned: false })];
         if (handles.Length == 0)
         {
             return [];
