@@ -71,6 +71,7 @@ describe.runIf(process.platform === 'linux' && process.arch === 'x64')('resident
   test('a watch has them too, and does not list them as counters', async () => {
     const line = await monitorUntil(await start('known-parts', ownAccount()), ({ memory }) => memory?.code > 0);
     expectKnownParts(line.memory);
+    expect(line.vitals.heap ?? 0).toBeGreaterThanOrEqual(0);
     expect(JSON.stringify(line.counters)).not.toContain('Dotflame');
   });
 

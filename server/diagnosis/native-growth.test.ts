@@ -11,7 +11,8 @@ function watch(counters: Megabytes) {
     for (const [name, valueAt] of Object.entries(counters)) {
       const provider = name.startsWith('resident') ? 'Dotflame-Recorder' : 'System.Runtime';
       const value = valueAt(second) * (/^(gc-|working)/.test(name) ? 1 : 1e6);
-      history.add({ provider, name, displayName: '', unit: '', tags: '', timeMs: second * 1000, value });
+      const intervalMs = name.endsWith('allocated') ? 1000 : undefined;
+      history.add({ provider, name, displayName: '', unit: '', tags: '', intervalMs, timeMs: second * 1000, value });
     }
   const { memory, symptoms } = history.summarize(1000, false);
   return { memory: memory?.last, symptom: symptoms.find(({ kind }) => kind === 'native-growth') };
@@ -55,6 +56,16 @@ test('a managed leak is not native, though no collection has updated the committ
     'working-set': (second) => 40 + heap(second),
     'gc-committed': () => 0,
     'gc-heap-size': heap,
+  });
+  expect([memory?.native, symptom]).toEqual([40e6, undefined]);
+});
+
+test("nor is it with the runtime's meter, which gives the heap only as of the last collection", () => {
+  const { memory, symptom } = watch({
+    'dotnet.process.memory.working_set': (second) => 50 + 3 * second,
+    'dotnet.gc.last_collection.memory.committed_size': () => 10,
+    'dotnet.gc.last_collection.heap.size': () => 10,
+    'dotnet.gc.heap.total_allocated': () => 3,
   });
   expect([memory?.native, symptom]).toEqual([40e6, undefined]);
 });

@@ -20,12 +20,16 @@ function follow({ timeMs = [], values = [] }: Partial<Series> = {}): (atMs: numb
   };
 }
 
-function bookMoment(read: (name: VitalName) => number | undefined, isMeasured: boolean): MemoryLedger | undefined {
+function bookMoment(
+  read: (name: VitalName) => number | undefined,
+  isMeasured: boolean,
+  newBytes: number,
+): MemoryLedger | undefined {
   const [collected = 0, committed, total] = [read('collected'), read('committed'), read('memory')];
   const holes = read('holes') ?? (collected * (read('holeShare') ?? 0)) / 100;
   const survivors = Math.max(0, collected - holes);
   // Among pinned objects the runtime's figure is too low, and can even be negative.
-  const objects = Math.max(survivors, read('objects') ?? 0);
+  const objects = Math.max(survivors, read('objects') ?? survivors + newBytes);
   // A page that was never touched is not resident, so the objects may be more than the heap.
   const divide = (heap: number): Pick<MemoryLedger, 'alive' | 'garbage' | 'free'> => {
     const used = Math.round(Math.min(objects, heap));
@@ -54,8 +58,18 @@ function isHeapFound({ collected, foundHeap }: Vitals): boolean {
 export function bookMemory(vitals: Vitals): MemoryMoment[] {
   const readers = new Map(Object.entries(vitals).map(([name, series]) => [name, follow(series)]));
   const isMeasured = isHeapFound(vitals);
+  let previous: { atMs: number; collected?: number } | undefined;
+  let newBytes = 0;
   return ((vitals.objects ?? vitals.memory)?.timeMs ?? []).flatMap((atMs) => {
-    const ledger = bookMoment((name) => readers.get(name)?.(atMs), isMeasured);
+    const read = (name: VitalName): number | undefined => readers.get(name)?.(atMs);
+    // The runtime's meter has no present size of the heap, but what was allocated since the last collection tells it.
+    const collected = read('collected');
+    newBytes =
+      previous && previous.collected === collected
+        ? newBytes + ((read('allocation') ?? 0) * (atMs - previous.atMs)) / 1000
+        : 0;
+    previous = { atMs, collected };
+    const ledger = bookMoment(read, isMeasured, newBytes);
     return ledger ? { atMs, ledger } : [];
   });
 }

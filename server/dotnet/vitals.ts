@@ -15,6 +15,8 @@ interface Source {
   perCore?: boolean;
   /** Which zeros only mean that the runtime has nothing to go by yet. */
   unknownZeros?: 'first' | 'all';
+  /** Among many pinned objects, the runtime gives its heap a negative size. */
+  skipsNegatives?: boolean;
 }
 
 interface Vital {
@@ -55,7 +57,7 @@ const table = {
     label: 'Managed heap',
     unit: 'B',
     sources: [
-      { ...gauge('gc-heap-size', 'GC Heap Size'), scale: 1e6 },
+      { ...gauge('gc-heap-size', 'GC Heap Size'), scale: 1e6, skipsNegatives: true },
       { ...gauge('dotnet.gc.last_collection.heap.size'), unknownZeros: 'all' },
     ],
   },
@@ -216,7 +218,9 @@ export function computeVitals(counters: CounterSeries[]): Vitals {
       const combined = combine(series, vital, (source.scale ?? 1) / (source.perCore && cores ? cores : 1));
       const isUnknown = (atMs: number): boolean =>
         source.unknownZeros === 'all' || (source.unknownZeros === 'first' && atMs === combined.timeMs[0]);
-      const known = pointsWhere(combined, (atMs, value) => value !== 0 || !isUnknown(atMs));
+      const known = pointsWhere(combined, (atMs, value) =>
+        value < 0 ? !source.skipsNegatives : value !== 0 || !isUnknown(atMs),
+      );
       if (known.values.length) found[name] = known;
     }
   }

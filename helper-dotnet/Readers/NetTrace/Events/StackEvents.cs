@@ -73,7 +73,7 @@ internal sealed class StackEvents(TraceHeader header, StackTable stacks, SlicedE
             (new("wait", "Wait-handle time", "milliseconds", "delay") { TimesWaits = true }, Waits),
             (new("exceptions", "Exceptions", "count", "exceptions") { Counts = "none", EndsInType = true, FoldsThrowHelpers = true }, exceptions),
             (new("rethrows", "Rethrows", "count", "rethrows") { Counts = "none", EndsInType = true, FoldsThrowHelpers = true }, rethrows),
-            (new("native", "Native memory gained (estimate)", "bytes", "inuse_space") { IsEstimate = true }, nativeHeld),
+            (new("native", "Native growth (estimate)", "bytes", "inuse_space") { IsEstimate = true }, nativeHeld),
         ];
         foreach ((MetricInfo info, EventRows rows) in metrics)
         {
