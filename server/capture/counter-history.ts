@@ -1,8 +1,8 @@
 import type { CounterSeries, Live, Series } from '../contract/schemas/counters.ts';
-import { keyOfCounter, thinned, toSeries } from '../contract/series.ts';
+import { isProgramsCounter, keyOfCounter, thinned, toSeries } from '../contract/series.ts';
 import { findSymptoms } from '../diagnosis/causes/symptoms.ts';
 import { bookMemory, summarizeMemory } from '../dotnet/memory.ts';
-import { chartedVitals, computeVitals, isCharted, isProgramsCounter } from '../dotnet/vitals.ts';
+import { chartedVitals, computeVitals, isCharted } from '../dotnet/vitals.ts';
 import type { Reading } from './watch.ts';
 
 export const historyLimits = { keptMs: 600_000, points: 1200, series: 3000 };

@@ -2,7 +2,8 @@ import { execa } from 'execa';
 import { createInterface } from 'node:readline';
 import { DotflameError, type ErrorCode } from '../contract/errors.ts';
 import type { Counter } from '../contract/schemas/counters.ts';
-import { isProgramsCounter, vitalProviders } from '../dotnet/vitals.ts';
+import { isProgramsCounter } from '../contract/series.ts';
+import { vitalProviders } from '../dotnet/vitals.ts';
 import { helperCommand, lacksRuntime, lightFootprint, runtimeMissing } from '../platform/dotnet.ts';
 import {
   counterProviders,

@@ -4,6 +4,10 @@ import type { Counter, CounterSeries, Series } from './schemas/counters.ts';
 export const keyOfCounter = ({ provider, name, tags, unit, intervalMs }: Counter): string =>
   JSON.stringify([provider, name, tags, unit, intervalMs]);
 
+/** dotflame's own readings of the resident size travel as counters, but are shown only as the memory ledger. */
+export const ownProvider = 'Dotflame-Recorder';
+export const isProgramsCounter = ({ provider }: Counter): boolean => provider !== ownProvider;
+
 export const counterLabel = ({ displayName, name, tags }: Counter): string =>
   `${displayName || name}${tags ? ` [${tags}]` : ''}`;
 

@@ -1,5 +1,5 @@
-import type { Counter, CounterSeries, Series } from '../contract/schemas/counters.ts';
-import { pointsWhere } from '../contract/series.ts';
+import type { CounterSeries, Series } from '../contract/schemas/counters.ts';
+import { ownProvider, pointsWhere } from '../contract/series.ts';
 
 /** Counters that measure a vital. The names are the counter's own, and the one that dotnet-counters writes for it. */
 interface Source {
@@ -166,11 +166,8 @@ const vitals = Object.entries(table) as [VitalName, Vital][];
 export const vitalProviders = {
   runtime: 'System.Runtime',
   hosting: 'Microsoft.AspNetCore.Hosting',
-  recorder: 'Dotflame-Recorder',
+  recorder: ownProvider,
 };
-
-/** dotflame's own readings of the resident size travel as counters, but are shown only as the memory ledger. */
-export const isProgramsCounter = ({ provider }: Counter): boolean => provider !== vitalProviders.recorder;
 
 /** The series of one collection are reported within this time. */
 const collectionMs = 400;
