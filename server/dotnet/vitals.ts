@@ -1,5 +1,5 @@
-import type { Counter, CounterSeries, Series } from '../contract/schemas/counters.ts';
-import { pointsWhere } from '../contract/series.ts';
+import type { CounterSeries, Series } from '../contract/schemas/counters.ts';
+import { ownProvider, pointsWhere } from '../contract/series.ts';
 
 /** Counters that measure a vital. The names are the counter's own, and the one that dotnet-counters writes for it. */
 interface Source {
@@ -15,6 +15,8 @@ interface Source {
   perCore?: boolean;
   /** Which zeros only mean that the runtime has nothing to go by yet. */
   unknownZeros?: 'first' | 'all';
+  /** Among many pinned objects, the runtime gives its heap a negative size. */
+  skipsNegatives?: boolean;
 }
 
 interface Vital {
@@ -55,7 +57,7 @@ const table = {
     label: 'Managed heap',
     unit: 'B',
     sources: [
-      { ...gauge('gc-heap-size', 'GC Heap Size'), scale: 1e6 },
+      { ...gauge('gc-heap-size', 'GC Heap Size'), scale: 1e6, skipsNegatives: true },
       { ...gauge('dotnet.gc.last_collection.heap.size'), unknownZeros: 'all' },
     ],
   },
@@ -164,11 +166,8 @@ const vitals = Object.entries(table) as [VitalName, Vital][];
 export const vitalProviders = {
   runtime: 'System.Runtime',
   hosting: 'Microsoft.AspNetCore.Hosting',
-  recorder: 'Dotflame-Recorder',
+  recorder: ownProvider,
 };
-
-/** dotflame's own readings of the resident size travel as counters, but are shown only as the memory ledger. */
-export const isProgramsCounter = ({ provider }: Counter): boolean => provider !== vitalProviders.recorder;
 
 /** The series of one collection are reported within this time. */
 const collectionMs = 400;
@@ -216,7 +215,9 @@ export function computeVitals(counters: CounterSeries[]): Vitals {
       const combined = combine(series, vital, (source.scale ?? 1) / (source.perCore && cores ? cores : 1));
       const isUnknown = (atMs: number): boolean =>
         source.unknownZeros === 'all' || (source.unknownZeros === 'first' && atMs === combined.timeMs[0]);
-      const known = pointsWhere(combined, (atMs, value) => value !== 0 || !isUnknown(atMs));
+      const known = pointsWhere(combined, (atMs, value) =>
+        value < 0 ? !source.skipsNegatives : value !== 0 || !isUnknown(atMs),
+      );
       if (known.values.length) found[name] = known;
     }
   }
