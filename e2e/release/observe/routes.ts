@@ -31,14 +31,25 @@ async function upload(server: Server): Promise<string[]> {
   return answerFacts(await send(server, 'POST /api/upload', { body }), ['$.saved[]']);
 }
 
+/** The list waits 150 ms for the previews of what is decoded, and then answers without them. */
+async function untilListIsWhole(server: Server): Promise<void> {
+  for (let left = 100, tookMs = Infinity; left > 0 && tookMs >= 150; left--) {
+    const startMs = performance.now();
+    await server.get('api/snapshots');
+    tookMs = performance.now() - startMs;
+  }
+}
+
 /** What a server says that it offers, and what it really answers. */
 export const observeRoutes = (release: Release): Promise<Facts> =>
   withServer([snapshotsOf(release)], async (server) => {
     const openApi: OpenApi = await server.get('api/openapi.json');
     const facts: Facts = {};
     for (const [route, each] of Object.entries(openApiFacts(openApi))) facts[`OpenAPI: ${route}`] = each;
-    for (const { ask, values } of release.probes.requests)
+    for (const { ask, values } of release.probes.requests) {
+      if (ask.startsWith('GET /api/snapshots')) await untilListIsWhole(server);
       facts[ask] = await answerFacts(await send(server, ask), values);
+    }
     const second = await dotflame(['serve', server.folder, '--port', new URL(server.url).port], { timeout: 60_000 });
     return {
       ...facts,
