@@ -1,3 +1,4 @@
+using Dotflame.Decoder.Stacks;
 using Microsoft.Diagnostics.Runtime;
 using Microsoft.Diagnostics.Runtime.DataReaders.Implementation;
 
@@ -12,6 +13,7 @@ internal static class DumpReader
         var profile = new Profile("dump");
         Describe(profile.Description, dump);
         var cursor = new HeapCursor(dump.Runtime.Heap);
+        DumpStacks.AddTo(profile, dump, cursor, file);
         return profile;
     }
 

@@ -48,10 +48,29 @@ internal sealed class ModuleCode(PEReader module)
         return described;
     }
 
-    private static string? ReadInstruction(ref BlobReader il, MetadataReader metadata)
+    public static OpCode ReadCode(ref BlobReader il)
     {
         byte first = il.ReadByte();
-        OpCode code = Codes.TryGetValue((short)(first == 0xFE ? 0xFE00 | il.ReadByte() : first), out OpCode known) ? known : throw new BadImageFormatException();
+        return Codes.TryGetValue((short)(first == 0xFE ? 0xFE00 | il.ReadByte() : first), out OpCode known) ? known : throw new BadImageFormatException();
+    }
+
+    public static void SkipOperand(ref BlobReader il, OpCode code)
+    {
+        int operandBytes = code.OperandType switch
+        {
+            OperandType.InlineNone => 0,
+            OperandType.ShortInlineBrTarget or OperandType.ShortInlineI or OperandType.ShortInlineVar => 1,
+            OperandType.InlineVar => 2,
+            OperandType.InlineI8 or OperandType.InlineR => 8,
+            OperandType.InlineSwitch => checked((int)il.ReadUInt32() * 4),
+            _ => 4,
+        };
+        il.Offset += operandBytes;
+    }
+
+    private static string? ReadInstruction(ref BlobReader il, MetadataReader metadata)
+    {
+        OpCode code = ReadCode(ref il);
         if (code == OpCodes.Newarr)
         {
             return MetadataTokens.EntityHandle(il.ReadInt32()) switch
@@ -72,16 +91,7 @@ internal sealed class ModuleCode(PEReader module)
                 _ => throw new BadImageFormatException(),
             }));
         }
-        int operandBytes = code.OperandType switch
-        {
-            OperandType.InlineNone => 0,
-            OperandType.ShortInlineBrTarget or OperandType.ShortInlineI or OperandType.ShortInlineVar => 1,
-            OperandType.InlineVar => 2,
-            OperandType.InlineI8 or OperandType.InlineR => 8,
-            OperandType.InlineSwitch => checked((int)il.ReadUInt32() * 4),
-            _ => 4,
-        };
-        il.Offset += operandBytes;
+        SkipOperand(ref il, code);
         return code.FlowControl is FlowControl.Call or FlowControl.Throw || code == OpCodes.Box ? Call : null;
     }
 

@@ -21,6 +21,7 @@ internal sealed class Profile(string format)
     public RuntimeEvents? Runtime { get; set; }
     public ClockRows? Clocks { get; set; }
     public MemoryLedger? Memory { get; set; }
+    public Stacks.StackReport? Stacks { get; set; }
     public List<ColumnTable> Tables { get; } = [];
     public List<string> SpanNames { get; } = [];
 

@@ -52,6 +52,7 @@ internal static class ProfileJson
             json.WritePropertyName("memory");
             JsonSerializer.Serialize(json, profile.Memory, ModelJson.Default.MemoryLedger);
         }
+        profile.Stacks?.Write(json, profile.Tree.PreOrderPositions());
         WriteMeasured(json, profile.Measured);
         if (profile.Processes.Count > 0)
         {

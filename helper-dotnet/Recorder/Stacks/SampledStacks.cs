@@ -25,7 +25,7 @@ internal static class SampledStacks
                 await Sessions.CopyAsync(session, trace, busy = FindBusyThreadsAsync(pid));
             }
             Profile profile = SnapshotDecoder.Decode(trace, _ => { });
-            return new StackReport(LastStacks(profile, await busy), []) { Runtime = profile.Description.Runtime };
+            return new StackReport(LastStacks(profile, await busy), [], []) { Runtime = profile.Description.Runtime };
         }
         finally
         {
@@ -48,8 +48,9 @@ internal static class SampledStacks
     {
         MetricRows rows = profile.Time;
         return [.. Enumerable.Range(0, rows.Length).GroupBy(row => rows.Thread[row], (_, ofThread) => ofThread.Last()).Select(row => new ThreadStack(
-            long.Parse(profile.Threads[rows.Thread[row]].Id), profile.Threads[rows.Thread[row]].Name, [.. Frames(profile, rows.Node[row])],
-            rows.SampleType[row] == ManagedSample || busy.Contains(long.Parse(profile.Threads[rows.Thread[row]].Id))))];
+            long.Parse(profile.Threads[rows.Thread[row]].Id), profile.Threads[rows.Thread[row]].Name,
+            rows.SampleType[row] == ManagedSample || busy.Contains(long.Parse(profile.Threads[rows.Thread[row]].Id)))
+        { Frames = [.. Frames(profile, rows.Node[row])] })];
     }
 
     private static IEnumerable<string> Frames(Profile profile, int leaf)

@@ -1,5 +1,5 @@
-using System.Text.Json;
 using Dotflame.Decoder.Capture;
+using Dotflame.Decoder.Dumps;
 using Dotflame.Decoder.Protocol;
 
 namespace Dotflame.Decoder.Stacks;
@@ -19,11 +19,7 @@ internal static class StacksCommand
                 "dump" => DumpedProcess.Read(pid, pauseLimit, ReadStacks),
                 _ => SampledStacks.TakeAsync(pid).GetAwaiter().GetResult(),
             };
-            status.Send(json =>
-            {
-                json.WritePropertyName("stacks");
-                JsonSerializer.Serialize(json, report, StackReportJson.Default.StackReport);
-            });
+            status.Send(json => report.Write(json));
             return 0;
         }
         catch (Exception error)
@@ -37,5 +33,5 @@ internal static class StacksCommand
         }
     }
 
-    private static StackReport ReadStacks(Moment moment) => RuntimeReader.Read(moment.Runtime, moment.Gap) with { PauseMs = moment.Pause.TotalMilliseconds, Room = moment.Room };
+    private static StackReport ReadStacks(Moment moment) => RuntimeReader.Read(moment.Runtime, new HeapCursor(moment.Runtime.Heap), moment.Gap) with { PauseMs = moment.Pause.TotalMilliseconds, Room = moment.Room };
 }

@@ -19,6 +19,15 @@ internal sealed partial class FrameNames
         return name;
     }
 
+    public static string WithoutArguments(string type) => TypeArguments().Replace(type, "");
+
+    /// <summary>Null where the address is not in the method's present code. ClrMD would give its first statement.</summary>
+    public static int? ILOffsetOf(ClrMethod method, ulong address) => method.ILOffsetMap is { IsDefault: false } map
+        ? map.Where(entry => entry.StartAddress <= address && address < entry.EndAddress && entry.ILOffset >= 0).Max(entry => (int?)entry.ILOffset) : null;
+
+    [GeneratedRegex(@"<(?>[^<>]+|(?<open><)|(?<-open>>))*(?(open)(?!))>")]
+    private static partial Regex TypeArguments();
+
     [GeneratedRegex(@"\[(?=\[)(?>[^\[\]]+|(?<open>\[)|(?<-open>\]))*(?(open)(?!))\]")]
     private static partial Regex Instantiation();
 

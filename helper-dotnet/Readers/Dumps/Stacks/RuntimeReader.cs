@@ -4,13 +4,11 @@ using Microsoft.Diagnostics.Runtime;
 
 namespace Dotflame.Decoder.Stacks;
 
-/// <summary>Reads threads, locks and awaits through ClrMD. Of all the program's objects it keeps only the names of threads.</summary>
+/// <summary>Reads threads, async methods and their waits through ClrMD. Of all the program's objects it keeps only the names of threads.</summary>
 internal static class RuntimeReader
 {
     /// <summary>For a copy of the process, which keeps nobody waiting but the user.</summary>
     private static readonly TimeSpan LongestSearch = TimeSpan.FromSeconds(90);
-
-    private const int MostFrames = 1000;
 
     /// <summary>From this version on, the framework itself is built with runtime async.</summary>
     private const int RuntimeAsyncVersion = 11;
@@ -29,53 +27,42 @@ internal static class RuntimeReader
     public static bool IsOfChangedMemory(Exception error) => error is ClrDiagnosticsException or InvalidDataException or InvalidOperationException or ArgumentException or IOException;
 
     /// <summary><paramref name="gap"/> says why part of the memory is that of the running program, if it is.</summary>
-    public static StackReport Read(ClrRuntime runtime, AwaitsGap? gap = null)
+    public static StackReport Read(ClrRuntime runtime, HeapCursor cursor, AwaitsGap? gap = null)
     {
         var clock = Stopwatch.StartNew();
         LeafHelpers.StepOut(runtime);
-        var names = new FrameNames();
-        var locks = new LockWaits(runtime);
-        Dictionary<int, string> threadNames = ThreadNames(runtime);
-        var threads = new List<ThreadStack>();
-        foreach (ClrThread thread in runtime.Threads.Where(thread => thread.IsAlive))
-        {
-            ClrStackFrame[] frames = [.. thread.EnumerateStackTrace(includeContext: false, MostFrames).Where(frame => frame.Method is not null)];
-            string name = threadNames.GetValueOrDefault(thread.ManagedThreadId) ?? (thread.IsFinalizer ? ".NET Finalizer" : "");
-            // A call into native code is listed twice: as the runtime's marker, and as its stub.
-            IEnumerable<ClrStackFrame> shown = frames.Where((frame, index) =>
-                frame.Kind == ClrStackFrameKind.ManagedMethod || index + 1 == frames.Length || frames[index + 1].Method != frame.Method);
-            threads.Add(new ThreadStack(thread.OSThreadId, name, [.. shown.Select(frame => names.Of(frame.Method!))], thread.GCMode == GCMode.Cooperative, locks.Find(thread, frames)));
-        }
-        var awaits = new PendingAwaits(names);
+        (ThreadList threads, Resources resources, AsyncMethods methods, CodeReader code) = (new(runtime), new(), new(), new(runtime.DataTarget.DataReader));
+        new ThreadWaits(threads, resources, code).Find();
         try
         {
-            AwaitsGap? ofSearch = !IsHeapStill(runtime) ? AwaitsGap.Collection : awaits.Search(runtime.Heap, () => clock.Elapsed > LongestSearch) ? null : AwaitsGap.Search;
+            AwaitsGap? ofSearch = !IsHeapStill(runtime) ? AwaitsGap.Collection : methods.Search(cursor, () => clock.Elapsed > LongestSearch) ? null : AwaitsGap.Search;
             gap ??= ofSearch;
+            if (ofSearch != AwaitsGap.Collection)
+            {
+                Lazy<ILookup<string?, (ClrField, ClrObject)>> statics = new(() => StaticFields.Read(runtime, cursor.Types.Select(type => type.Type))
+                    .Where(each => !each.IsPerThread).ToLookup(each => each.Field.Name, each => (each.Field, runtime.Heap.GetObject(each.Value))));
+                new TaskLinks(threads, methods, resources).Link();
+                // With part of the heap, or with parts of several moments, these would be guesses.
+                if (gap is null && cursor.UnreadBytes == 0)
+                {
+                    PostedMethods.Find(threads, methods, resources);
+                    new InferredHolders(resources, code, statics).Find(threads, methods);
+                }
+                FieldNames.Give(resources.All, cursor, statics);
+            }
         }
-        catch (Exception error) when (gap is not null && IsOfChangedMemory(error))
+        catch (Exception error) when ((gap is not null || cursor.UnreadBytes > 0) && IsOfChangedMemory(error))
         {
             // The report says already that methods may be missing.
         }
         string? version = Dump.NameOf(runtime.ClrInfo);
-        return new StackReport(threads, awaits.Chains())
+        bool mayUseRuntimeAsync = methods.SawRuntimeAsync || (int.TryParse(version?.Split(' ', '.')[2], out int major) && major >= RuntimeAsyncVersion);
+        return new ReportBuilder(new FrameNames()).Build(threads, methods.ByBox.Values) with
         {
             Runtime = version,
             Gap = gap,
-            MayUseRuntimeAsync = awaits.SawRuntimeAsync || (int.TryParse(version?.Split(' ', '.')[2], out int major) && major >= RuntimeAsyncVersion),
+            Warnings = mayUseRuntimeAsync
+                ? [new("runtime-async", "This program may use runtime async, as the libraries of .NET 11 do. Such methods have no state machine, so they are missing from the pending async methods.")] : [],
         };
-    }
-
-    private static Dictionary<int, string> ThreadNames(ClrRuntime runtime)
-    {
-        var names = new Dictionary<int, string>();
-        foreach (ClrHandle handle in runtime.EnumerateHandles().Where(handle => handle.HandleKind == ClrHandleKind.Strong))
-        {
-            if (handle.Object is { Type.Name: "System.Threading.Thread" } thread && thread.TryReadField("_managedThreadId", out int id)
-                && thread.TryReadStringField("_name", 256, out string? name) && name is not null)
-            {
-                names[id] = name;
-            }
-        }
-        return names;
     }
 }

@@ -1,0 +1,44 @@
+using Dotflame.Decoder.Dumps;
+
+namespace Dotflame.Decoder.Stacks;
+
+/// <summary>Puts a dump's threads, pending async methods, waits and crash into its profile.</summary>
+internal static class DumpStacks
+{
+    public static void AddTo(Profile profile, Dump dump, HeapCursor cursor, InputFile file)
+    {
+        StackReport report = RuntimeReader.Read(dump.Runtime, cursor) with { Crash = CrashReader.Read(dump.Runtime, file, new()) };
+        profile.Warnings.AddRange(report.Warnings ?? []);
+        if (report.Gap is not null || cursor.UnreadBytes > 0)
+        {
+            string cause = dump.IsCutShort ? "This dump is cut short"
+                : report.Gap == AwaitsGap.Search ? "The heap is too large to search whole"
+                : dump.Runtime.Heap.CanWalkHeap ? "This dump has no heap, as one of type Mini or Triage" : "This dump was taken during a garbage collection, or has no heap";
+            profile.Warnings.Add(new("awaits-incomplete", $"{cause}, so pending async methods, the names of locks and some of their holders are missing."));
+        }
+        foreach (Stacked stack in report.Stacks)
+        {
+            (stack.Node, stack.Frames) = (Enumerable.Reverse(stack.Frames!).Aggregate(0, (node, frame) => profile.Tree.Child(node, FunctionOf(frame, profile.Functions))), null);
+        }
+        (MetricRows threads, MetricRows pending) = (new(), new());
+        foreach (ThreadStack thread in report.Threads)
+        {
+            if (thread.Node is > 0 and int node)
+            {
+                threads.Add(node, profile.Threads.Count, 1, 1);
+            }
+            profile.Threads.Add(new ProfileThread($"{thread.Id}", thread.Name, null));
+        }
+        report.Awaiting.ForEach(chain => pending.Add(chain.Node!.Value, profile.Threads.Count, chain.Count, (uint)chain.Count));
+        profile.Threads.Add(new ProfileThread("async", "Pending async methods", null));
+        profile.OtherMetrics.Add((new MetricInfo("threads", "Threads", "count", "threads") { Counts = "none" }, threads));
+        profile.OtherMetrics.Add((new MetricInfo("pending", "Pending calls", "count", "pending") { Counts = "none" }, pending));
+        profile.Stacks = report with { Source = "dump", Runtime = null, Gap = null, Warnings = null };
+    }
+
+    private static int FunctionOf(string frame, FunctionTable functions)
+    {
+        int name = frame.IndexOf('!') + 1, signature = frame.IndexOf('(', name) is > 0 and int open ? open : frame.Length;
+        return frame[name..] == "?" ? functions.Unnamed() : functions.Method(frame[..Math.Max(0, name - 1)], frame[name..signature], frame[signature..]);
+    }
+}
