@@ -4,7 +4,7 @@ import { DotflameError } from '../contract/errors.ts';
 import { formatMs } from '../contract/format.ts';
 import type { Problem } from '../contract/schemas/basics.ts';
 import { stacksFormat, type StacksFile, type StackSource } from '../contract/schemas/stacks.ts';
-import { classifyWait, findDeadlocks, type ReadThread } from '../dotnet/thread-waits.ts';
+import { judgeThreads, type ReadStacks } from '../dotnet/thread-waits.ts';
 import { writeAtomically } from '../platform/atomic-write.ts';
 import { helperCommand, lacksRuntime, runtimeMissing } from '../platform/dotnet.ts';
 import { makePrivate } from '../platform/private-files.ts';
@@ -19,12 +19,11 @@ export interface StacksOptions {
   maxPauseMs?: number;
 }
 
-interface HelperReport extends Pick<StacksFile, 'awaiting' | 'runtime' | 'pauseMs'> {
-  threads: (ReadThread & { name: string })[];
+interface HelperReport extends ReadStacks, Pick<StacksFile, 'runtime' | 'pauseMs'> {
   /** Why pending async methods may be missing. */
   gap?: 'Pause' | 'Room' | 'Collection' | 'Search';
   room?: string;
-  mayUseRuntimeAsync: boolean;
+  warnings?: Problem[];
 }
 
 export const stackSources: StackSource[] = ['attach', 'dump', 'sampler'];
@@ -70,21 +69,16 @@ function warningsOf(source: StackSource, report: HelperReport, reasons: string[]
     const message = `These stacks come from the runtime's sampler, so lock holders, deadlocks and pending async methods are missing.${why}`;
     return [{ code: 'sampled-stacks', message }];
   }
-  const { gap, room, pauseMs = 0, mayUseRuntimeAsync } = report;
+  const { gap, room, pauseMs = 0, warnings = [] } = report;
   const readLater =
-    'The rest was read while it ran on, so pending async methods may be missing or miscounted, and the holder of a lock may be that of a later moment.';
+    'The rest was read while it ran on, so pending async methods may be missing or miscounted, no holder is inferred, and the holder of a lock may be that of a later moment.';
   const gaps = {
     Pause: `Only part of the program's memory was copied in a pause of ${formatMs(pauseMs)}; --max-pause allows more. ${readLater}`,
     Room: `Only part of the program's memory was copied, because ${room}. ${readLater}`,
     Collection: 'The program was in a garbage collection, so pending async methods are missing: try again.',
     Search: 'The heap is too large to search whole for pending async methods, so their counts are too low.',
   };
-  const runtimeAsync =
-    'This program may use runtime async, as the libraries of .NET 11 do. Such methods have no state machine, so they are missing from the pending async methods.';
-  return [
-    ...(gap ? [{ code: 'awaits-incomplete', message: gaps[gap] }] : []),
-    ...(mayUseRuntimeAsync ? [{ code: 'runtime-async', message: runtimeAsync }] : []),
-  ];
+  return [...(gap ? [{ code: 'awaits-incomplete', message: gaps[gap] }] : []), ...warnings];
 }
 
 /** Reads what each thread and async method of a running process is doing. The process runs on, whatever happens here. */
@@ -104,13 +98,7 @@ export async function takeStacks({
       reasons.push(`${failures[source]} (${report})`);
       continue;
     }
-    const deadlocks = findDeadlocks(report.threads);
-    const deadlocked = new Set(deadlocks.flat());
-    const threads = report.threads.map((thread) => {
-      const { id, name, frames, waitsFor } = thread;
-      return { id, name, state: deadlocked.has(id) ? 'deadlocked' : classifyWait(thread), frames, waitsFor } as const;
-    });
-    const { runtime, pauseMs, awaiting } = report;
+    const { runtime, pauseMs } = report;
     const warnings = warningsOf(source, report, reasons);
     return {
       format: stacksFormat,
@@ -122,9 +110,7 @@ export async function takeStacks({
       source,
       pauseMs: pauseMs && Math.round(pauseMs),
       warnings,
-      threads,
-      deadlocks,
-      awaiting,
+      ...judgeThreads(report),
     };
   }
   throw new DotflameError(

@@ -7,7 +7,16 @@ import { DotflameError } from '../contract/errors.ts';
 import { formatMs, plural } from '../contract/format.ts';
 import { defaultQuery } from '../contract/query.ts';
 import type { Stacks, StacksFile, StackSource } from '../contract/schemas/stacks.ts';
-import { describeChain, describeCycle, describeGroup, describeLocks, nameThread } from '../contract/stack-wording.ts';
+import {
+  describeChain,
+  describeCrash,
+  describeException,
+  describeGroup,
+  describeHang,
+  describeLocks,
+  describeStep,
+  nameThread,
+} from '../contract/stack-wording.ts';
 import { openForQueries } from './ask.ts';
 import { addProcessOptions, runningTarget, type ProcessOptions } from './process-options.ts';
 import { durationMs } from './record-duration.ts';
@@ -22,7 +31,7 @@ interface StacksOptions extends ProcessOptions {
   maxPause?: number;
 }
 
-const frameLines = ({ frames, frameCount }: Stacks['groups' | 'awaiting'][number]): string[] => [
+const frameLines = ({ frames, frameCount }: Pick<Stacks['groups'][number], 'frames' | 'frameCount'>): string[] => [
   ...frames.map(({ displayName }) => `    ${displayName}`),
   ...(frameCount > frames.length ? [`    and ${plural(frameCount - frames.length, 'outer frame')}`] : []),
   '',
@@ -31,44 +40,54 @@ const frameLines = ({ frames, frameCount }: Stacks['groups' | 'awaiting'][number
 const moreLines = (count: number, noun: string): string[] =>
   count > 0 ? [`${plural(count, noun)} more: --json lists all.`, ''] : [];
 
-function asLines({ source, threadCount, deadlocks, groups, groupCount, awaiting, chainCount }: Stacks): string[] {
-  const hasLocks = source !== 'sampler';
+function groupLines(group: Stacks['groups'][number]): string[] {
+  const { threads, threadCount } = group;
+  const names =
+    threadCount > 1 && threads.map(nameThread).join(', ') + (threadCount > threads.length ? ' and more' : '');
   return [
-    ...deadlocks.flatMap((cycle) => [
-      `DEADLOCK of ${plural(cycle.length, 'thread')}`,
-      ...describeCycle(cycle).map((step) => `  ${step}`),
-      '',
-    ]),
-    `${plural(threadCount, 'thread')}${hasLocks && !deadlocks.length ? '; no deadlock of monitors or Locks' : ''}`,
-    '',
-    ...groups.flatMap((group) => {
-      const { threads, threadCount } = group;
-      const names =
-        threadCount > 1 && threads.map(nameThread).join(', ') + (threadCount > threads.length ? ' and more' : '');
-      return [
-        describeGroup(group),
-        ...[names, describeLocks(group)].flatMap((line) => (line ? `  ${line}` : [])),
-        ...frameLines(group),
-      ];
-    }),
-    ...moreLines(groupCount - groups.length, 'stack'),
-    ...(hasLocks ? [chainCount ? 'Pending async methods' : 'No pending async method was found.', ''] : []),
-    ...awaiting.flatMap((chain) => [describeChain(chain), ...frameLines(chain)]),
-    ...moreLines(chainCount - awaiting.length, 'chain'),
+    describeGroup(group),
+    ...[names, describeLocks(group)].flatMap((line) => (line ? `  ${line}` : [])),
+    ...frameLines(group),
   ];
 }
 
-async function printSaved(file: string): Promise<void> {
+function asLines({ source, threadCount, crash, hangs, groups, groupCount, awaiting, chainCount }: Stacks): string[] {
+  const hasLocks = source !== 'sampler';
+  const idle = groups.filter(({ state }) => state === 'idle');
+  return [
+    ...(crash ? [describeCrash(crash), ''] : []),
+    ...(crash?.exceptions.flatMap((exception, at) => [describeException(exception, at), ...frameLines(exception)]) ??
+      []),
+    ...hangs.flatMap((hang) => [
+      describeHang(hang).replace(/^Deadlock/, 'DEADLOCK'),
+      ...hang.steps.map((step) => `  ${describeStep(step)}`),
+      ...hang.behind.map((step) => `  Behind it: ${describeStep(step)}`),
+      '',
+    ]),
+    `${plural(threadCount, 'thread')}${hasLocks && !hangs.at(0)?.isDeadlock ? '; no deadlock was found' : ''}`,
+    '',
+    ...groups.filter(({ state }) => state !== 'idle').flatMap(groupLines),
+    ...(hasLocks ? [chainCount ? 'Pending async methods' : 'No pending async method was found.', ''] : []),
+    ...awaiting.flatMap((chain) => [describeChain(chain), ...frameLines(chain)]),
+    ...moreLines(chainCount - awaiting.length, 'chain'),
+    ...(idle.length ? ['Idle threads', '', ...idle.flatMap(groupLines)] : []),
+    ...moreLines(groupCount - groups.length, 'stack'),
+  ];
+}
+
+async function printSaved(file: string, asJson = false): Promise<void> {
   const ask = await openForQueries(file);
   const query = { ...defaultQuery, snapshot: file };
   const { hasStacks, warnings } = ask('summary', query, {});
   if (!hasStacks)
     throw new DotflameError('usage', `${file} holds no stacks of one moment: use dotflame top or report for it.`);
   console.log(
-    asLines(ask('stacks', query, {}))
-      .map(printable)
-      .join('\n')
-      .trimEnd(),
+    asJson
+      ? JSON.stringify(ask('stacks/file', query, {}), null, 2)
+      : asLines(ask('stacks', query, {}))
+          .map(printable)
+          .join('\n')
+          .trimEnd(),
   );
   for (const { message } of warnings) console.error(`warning: ${printable(message)}`);
 }
@@ -87,12 +106,12 @@ async function printUnsaved(taken: StacksFile): Promise<void> {
 
 async function stacks(saved: string | undefined, options: StacksOptions): Promise<void> {
   if (saved !== undefined) {
-    if (Object.keys(options).length)
+    if (Object.keys(options).some((option) => option !== 'json'))
       throw new DotflameError(
         'usage',
-        'Options apply to a running process, and saved stacks are JSON already: give either a file or -p PID.',
+        'Options other than --json apply to a running process: give either a file or -p PID.',
       );
-    return printSaved(saved);
+    return printSaved(saved, options.json);
   }
   const target = runningTarget(options);
   const file = options.save || options.output ? await outputFile(target, options.output, 'stacks.json') : undefined;
@@ -113,7 +132,7 @@ export function addStacksCommand(program: Command): void {
     .command('stacks')
     .description("show where a hung process's threads and async methods wait, and any deadlock")
     .usage('[options] (-p PID | -n NAME | FILE)')
-    .argument('[file]', 'stacks that were saved');
+    .argument('[file]', 'stacks that were saved, or a dump');
   addProcessOptions(command)
     .option('--json', 'print JSON')
     .option('--save', 'also save them in the snapshots folder')

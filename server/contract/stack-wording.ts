@@ -1,5 +1,6 @@
 import { plural } from './format.ts';
-import type { Stacks, WaitState } from './schemas/stacks.ts';
+import { formatPlace } from './place.ts';
+import type { Hang, Stacks, Step, WaitKind, WaitState } from './schemas/stacks.ts';
 
 type Group = Stacks['groups'][number];
 
@@ -25,12 +26,73 @@ export function describeGroup({ threadCount, threads, state, method }: Group): s
   return `${who}: ${waitLabels[state]}${state === 'idle' ? '' : within(method)}`;
 }
 
-export function describeLocks({ lockType, holder, hasTimeout, waiterCount }: Group): string {
+/** For each kind: what is waited for, its noun, and what a holder does with it. */
+const waitWords: Record<WaitKind, [part: string, noun: string, verb: string]> = {
+  lock: ['', 'lock', 'holds'],
+  semaphore: ['', 'semaphore', 'holds'],
+  readerWriterLock: ['', 'reader-writer lock', 'holds or has claimed'],
+  task: ['', 'task', 'must finish'],
+  thread: ['', 'thread', 'must end'],
+  context: ['its turn on ', 'synchronization context', 'serves'],
+  staticConstructor: ['', 'static constructor', 'runs'],
+  callback: ['a callback of ', 'cancellation source', 'runs'],
+  fullChannel: ['room in ', 'full channel', 'reads'],
+  emptyChannel: ['an item of ', 'empty channel', ''],
+};
+const namedByType: WaitKind[] = ['lock', 'context', 'staticConstructor'];
+
+export function nameAwaited({ kind, name, type }: Step['waitsFor']): string {
+  const [part, noun] = waitWords[kind];
+  return (
+    part +
+    (name
+      ? `the ${noun} ${name}`
+      : `${/^e/.test(noun) ? 'an' : 'a'} ${noun}${namedByType.includes(kind) ? ` (${type})` : ''}`)
+  );
+}
+
+export const countParties = ({ threads, calls }: Hang['total']): string =>
+  [threads && plural(threads, 'thread'), calls && plural(calls, 'async call')].filter(Boolean).join(' and ');
+
+function describeAwaited({ waitsFor, holder }: Step): string {
+  const { kind, isInferred } = waitsFor;
+  if (!holder) return nameAwaited(waitsFor) + (kind === 'fullChannel' ? ', of which no reader was found' : '');
+  const name = holder.thread ? nameThread(holder.thread) : `the call${within(holder.method)}`;
+  return kind === 'thread'
+    ? `the end of ${name}`
+    : `${nameAwaited(waitsFor)} that ${name} ${waitWords[kind][2]}${isInferred ? ' (inferred)' : ''}`;
+}
+
+export function describeStep(step: Step): string {
+  const { count, thread, method } = step.who;
+  const who =
+    count > 1
+      ? `${plural(count, thread ? 'thread' : 'async call')} wait`
+      : `${thread ? nameThread(thread) : 'An async call'} waits`;
+  return `${who}${within(method)} for ${describeAwaited(step)}`;
+}
+
+export const isInferred = ({ steps }: Hang): boolean => steps.some(({ waitsFor }) => waitsFor.isInferred);
+
+export function describeHang(hang: Hang): string {
+  const { isDeadlock, times, waiting, steps } = hang;
+  if (isDeadlock)
+    return `Deadlock of ${countParties(waiting)}${times > 1 ? `, ${plural(times, 'time')}` : ''}${isInferred(hang) ? ' (inferred)' : ''}`;
+  const [{ holder }] = steps;
+  const doing = holder ? `, which is ${holder.doing}${holder.thread ? within(holder.method) : ''}` : '';
+  const verb = waiting.threads + waiting.calls > 1 ? 'wait' : 'waits';
+  return `${countParties(waiting)} ${verb} for ${describeAwaited(steps[0])}${doing}${times > 1 ? `, or for one of ${times - 1} more like it` : ''}`;
+}
+
+export function describeLocks({ wait, lockType, holder, hasTimeout, waiterCount }: Group): string {
   const holding = holder
     ? `held by ${nameThread(holder.thread)}, which is ${waitLabels[holder.state]}${within(holder.method)}`
     : 'not held at this moment, or its thread has ended';
   return [
-    lockType && `The lock (${lockType}) is ${holding}.`,
+    wait &&
+      (lockType
+        ? `The lock ${wait.waitsFor.name ?? `(${lockType})`} is ${holding}.`
+        : `Waits for ${describeAwaited(wait)}.`),
     hasTimeout && 'The wait has a time-out.',
     waiterCount && `Holds a lock that ${plural(waiterCount, 'thread')} ${waiterCount === 1 ? 'waits' : 'wait'} for.`,
   ]
@@ -38,11 +100,16 @@ export function describeLocks({ lockType, holder, hasTimeout, waiterCount }: Gro
     .join(' ');
 }
 
-export const describeCycle = (cycle: Stacks['deadlocks'][number]): string[] =>
-  cycle.map(
-    ({ thread, method, lockType }, at) =>
-      `${nameThread(thread)} waits${within(method)} for a lock (${lockType}) that ${nameThread(cycle[(at + 1) % cycle.length].thread)} holds`,
-  );
+export const describeChain = ({ count, method, awaits, state }: Stacks['awaiting'][number]): string =>
+  `${plural(count, 'call')}${within(method)}${state === 'ready' ? ', ready to resume' : awaits && `, awaiting ${awaits}`}`;
 
-export const describeChain = ({ count, method, awaits }: Stacks['awaiting'][number]): string =>
-  `${plural(count, 'call')}${within(method)}${awaits && `, awaiting ${awaits}`}`;
+type Crash = NonNullable<Stacks['crash']>;
+
+export const describeException = (exception: Crash['exceptions'][number], at: number): string =>
+  `${at ? 'Caused by ' : ''}${exception.type}${within(exception.method)}${exception.file ? `, at ${formatPlace(exception)}` : ''}`;
+
+export function describeCrash({ thread, signal, method, exceptions }: Crash): string {
+  const [outer, inner] = [exceptions.at(0), exceptions.slice(1).at(-1)];
+  const cause = inner ? `, caused by ${inner.type}${within(inner.method)}` : '';
+  return `Crash of ${nameThread(thread)}: ${outer?.type ?? signal}${within(outer?.method ?? method)}${cause}`;
+}

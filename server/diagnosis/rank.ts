@@ -20,7 +20,8 @@ export function writeLink(
 }
 
 /** The line of the blamed method that has most of what the finding measures. */
-function placeOf(dataset: Dataset, { subject, link }: Claim, measured: boolean): Partial<Finding> {
+function placeOf(dataset: Dataset, { subject, link, file, line }: Claim, measured: boolean): Partial<Finding> {
+  if (file) return { file, line, sourceQuery: writeLink(dataset, link, measured) };
   const source = subject ? findSource(dataset, subject) : undefined;
   if (!subject || !source) return {};
   const {

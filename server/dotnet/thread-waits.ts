@@ -1,37 +1,33 @@
-import type { LockWait, WaitState } from '../contract/schemas/stacks.ts';
+import type { Resource, StacksFile, Wait, WaitState } from '../contract/schemas/stacks.ts';
 import { ioRoles, Role } from './frame-roles.ts';
 import { isLibrary } from './libraries.ts';
 import { rolesOfName } from './match-frames.ts';
+import { followWaits } from './wait-graph.ts';
 
 export interface ReadThread {
   id: number;
+  name: string;
   /** `module!Type.Method(arguments)`, innermost first. */
   frames: string[];
-  isInManagedCode: boolean;
-  waitsFor?: LockWait;
+  isInManagedCode?: boolean;
+  /** Where it is known already. */
+  state?: WaitState;
+  wait?: Wait;
 }
 
-/** A thread waits for one lock at most, so following holders from any thread ends, or enters one cycle. */
-export function findDeadlocks(threads: ReadThread[]): number[][] {
-  const holders = new Map(threads.map(({ id, waitsFor }) => [id, waitsFor?.hasTimeout ? undefined : waitsFor?.heldBy]));
-  const seen = new Set<number>();
-  return threads.flatMap(({ id }) => {
-    const path: number[] = [];
-    let next: number | undefined = id;
-    for (; next !== undefined && !seen.has(next); next = holders.get(next)) {
-      seen.add(next);
-      path.push(next);
-    }
-    return next !== undefined && path.includes(next) ? [path.slice(path.indexOf(next))] : [];
-  });
+export interface ReadStacks extends Pick<StacksFile, 'awaiting'> {
+  threads: ReadThread[];
+  resources: Resource[];
 }
+
+const lockKinds = ['lock', 'readerWriterLock', 'staticConstructor'];
 
 const moduleOf = (frame: string): string => frame.slice(0, Math.max(0, frame.indexOf('!')));
 const rolesOf = (frame: string): number => rolesOfName(frame.slice(frame.indexOf('!') + 1).replace(/\(.*/s, ''));
 
 /** What a thread that is in no deadlock is doing. */
-export function classifyWait({ frames, isInManagedCode, waitsFor }: ReadThread): WaitState {
-  if (waitsFor) return 'lock';
+function classifyWait({ frames, isInManagedCode }: ReadThread, awaited?: Resource): WaitState {
+  if (awaited && lockKinds.includes(awaited.kind)) return 'lock';
   if (!frames.length) return isInManagedCode ? 'running' : 'idle';
   // Only the library code below the user's innermost method tells what that method waits for.
   const userAt = frames.findIndex((frame) => !isLibrary(moduleOf(frame) || 'System'));
@@ -45,4 +41,36 @@ export function classifyWait({ frames, isInManagedCode, waitsFor }: ReadThread):
   if (has(Role.waitsForTask)) return 'task';
   if (has(Role.takesLock) && !has(Role.waitsForWork)) return 'lock';
   return has(Role.sleeps) ? 'sleeping' : 'waiting';
+}
+
+/** Gives each thread its state, and finds the deadlocks. */
+export function judgeThreads(
+  stacks: ReadStacks,
+): Pick<StacksFile, 'threads' | 'deadlocks' | 'awaiting' | 'resources' | 'cycles'> {
+  const { awaiting, resources } = stacks;
+  const { cycles } = followWaits(stacks);
+  const deadlocked = new Set(cycles.flat());
+  const threads = stacks.threads.map((thread, party) => {
+    const { id, name, frames, wait } = thread;
+    const awaited = wait && resources[wait.resource];
+    const state = deadlocked.has(party) ? 'deadlocked' : (thread.state ?? classifyWait(thread, awaited));
+    const waitsFor =
+      wait && awaited?.kind === 'lock'
+        ? { lock: wait.resource + 1, type: awaited.type, heldBy: awaited.threads.at(0), hasTimeout: wait.hasTimeout }
+        : undefined;
+    return { id, name, state, frames, waitsFor, wait };
+  });
+  return {
+    threads,
+    deadlocks: cycles
+      .filter((cycle) => cycle.every((party) => threads.at(party)?.waitsFor))
+      .map((cycle) => cycle.map((party) => threads[party].id)),
+    awaiting,
+    resources,
+    cycles: cycles.map((cycle) =>
+      cycle.map((party) =>
+        party < threads.length ? { thread: threads[party].id } : { chain: party - threads.length },
+      ),
+    ),
+  };
 }

@@ -1,10 +1,14 @@
-import type { LockWait, StackSource, WaitState } from '../contract/schemas/stacks.ts';
+import type { Crash, Resource, StacksFile, StackSource, Wait, WaitState } from '../contract/schemas/stacks.ts';
+
+type AtNode<Stack> = Omit<Stack, 'frames'> & { node: number };
 
 /** What every thread and async method was doing at one moment. A node is the innermost frame of a stack in the dataset's tree. */
 export interface ThreadStacks {
   source: StackSource;
-  threads: { id: number; name: string; state: WaitState; node: number; waitsFor?: LockWait }[];
-  /** The ids of threads, of which each waits for the next. */
-  deadlocks: number[][];
-  awaiting: { count: number; node: number; awaits: string }[];
+  pauseMs?: number;
+  /** A file says what state each is in. For a dump that follows from its frames, and from whether it ran managed code. */
+  threads: { id: number; name: string; node: number; wait?: Wait; state?: WaitState; isInManagedCode?: boolean }[];
+  awaiting: AtNode<StacksFile['awaiting'][number]>[];
+  resources: Resource[];
+  crash?: Omit<Crash, 'exceptions'> & { exceptions: AtNode<Crash['exceptions'][number]>[] };
 }

@@ -37,6 +37,7 @@ export { requestsRoute } from './requests-route.ts';
 export { requestsWaterfall } from './requests-waterfall.ts';
 export { requests } from './requests.ts';
 export { runtime } from './runtime.ts';
+export { stacksFile } from './stacks-file.ts';
 export { stacks } from './stacks.ts';
 export { summary } from './summary.ts';
 export { threads } from './threads.ts';

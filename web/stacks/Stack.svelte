@@ -6,7 +6,7 @@
 
   interface Props {
     title: string;
-    stack: Stacks['groups' | 'awaiting'][number];
+    stack: Pick<Stacks['groups'][number], 'frames' | 'frameCount'>;
     isOpen: boolean;
     children?: Snippet;
   }

@@ -3,7 +3,10 @@
   import { pickQuery } from '../../server/contract/query.ts';
   import {
     describeChain,
-    describeCycle,
+    describeCrash,
+    describeException,
+    describeHang,
+    describeStep,
     describeGroup,
     describeLocks,
     nameThread,
@@ -22,13 +25,25 @@
   <!-- svelte-ignore a11y_no_noninteractive_tabindex -->
   <div class="panel-body" tabindex="0" role="group" aria-label="Stacks">
     <RemoteContent {remote}>
-      {#snippet children({ source, threadCount, deadlocks, groups, groupCount, awaiting, chainCount })}
+      {#snippet children({ source, threadCount, crash, hangs, groups, groupCount, awaiting, chainCount })}
         <div class="parts">
-          {#each deadlocks as cycle, index (index)}
-            <section class="deadlock" aria-label="Deadlock {index + 1}">
-              <h2>Deadlock of {plural(cycle.length, 'thread')}</h2>
+          {#if crash}
+            <section class="cause fatal" aria-label="Crash">
+              <h2>{describeCrash(crash)}</h2>
+              {#each crash.exceptions as exception, index (index)}
+                <Stack title={describeException(exception, index)} stack={exception} isOpen={index < openAtFirst} />
+              {/each}
+            </section>
+          {/if}
+          {#each hangs as hang, index (index)}
+            <section
+              class={['cause', hang.isDeadlock && 'fatal']}
+              aria-label="{hang.isDeadlock ? 'Deadlock' : 'Queue'} {index + 1}"
+            >
+              <h2>{describeHang(hang)}</h2>
               <ol>
-                {#each describeCycle(cycle) as step (step)}<li>{step}.</li>{/each}
+                {#each hang.steps as step, at (at)}<li>{describeStep(step)}.</li>{/each}
+                {#each hang.behind as step, at (at)}<li class="muted">↳ {describeStep(step)}.</li>{/each}
               </ol>
             </section>
           {/each}
@@ -53,7 +68,11 @@
           <section aria-label="Pending async methods">
             <h2>Pending async methods</h2>
             {#each awaiting as chain, index (index)}
-              <Stack title={describeChain(chain)} stack={chain} isOpen={index < openAtFirst && chain.hasUserCode} />
+              <Stack
+                title={describeChain(chain)}
+                stack={chain}
+                isOpen={index < openAtFirst && chain.hasUserCode && chain.state !== 'idle'}
+              />
             {:else}
               <p class="muted">{source === 'sampler' ? 'The sampler cannot see them.' : 'None was found.'}</p>
             {/each}
@@ -82,10 +101,13 @@
   h2 {
     margin-bottom: 6px;
   }
-  .deadlock {
+  .cause {
     flex-basis: 100%;
     padding: 8px 12px;
-    border-left: 3px solid var(--accent);
+    border-left: 3px solid var(--line);
+  }
+  .fatal {
+    border-color: var(--accent);
     background: var(--accent-wash);
   }
 </style>

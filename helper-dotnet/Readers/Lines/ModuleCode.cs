@@ -14,13 +14,15 @@ internal sealed class ModuleCode(PEReader module)
 
     private static readonly Dictionary<short, OpCode> Codes = typeof(OpCodes).GetFields().Select(field => (OpCode)field.GetValue(null)!).ToDictionary(code => code.Value);
 
+    public static ModuleCode? Open(string path, Guid pdbId) => OpenImage(path, pdbId) is PEReader image ? new ModuleCode(image) : null;
+
     /// <summary>Null unless the file is the build that the PDB is of.</summary>
-    public static ModuleCode? Open(string path, Guid pdbId)
+    public static PEReader? OpenImage(string path, Guid pdbId)
     {
         using FileStream file = File.OpenRead(path);
         var module = new PEReader(file, PEStreamOptions.PrefetchEntireImage | PEStreamOptions.LeaveOpen);
         bool matches = module.ReadDebugDirectory().Any(entry => entry.Type == DebugDirectoryEntryType.CodeView && module.ReadCodeViewDebugDirectoryData(entry).Guid == pdbId);
-        return matches ? new ModuleCode(module) : null;
+        return matches ? module : null;
     }
 
     /// <summary>`System.Byte[]` gives `Byte[]`, and any other type null.</summary>

@@ -66,7 +66,7 @@ internal sealed partial class PdbFinder
     }
 
     /// <summary>A pipe or a device has no length, and reading one might never end.</summary>
-    private static bool IsReadable(string path) =>
+    public static bool IsReadable(string path) =>
         File.Exists(path) && (File.ResolveLinkTarget(path, returnFinalTarget: true) ?? new FileInfo(path)) is FileInfo { Exists: true, Length: > 0 and <= Limits.PdbBytes };
 
     private PortablePdb? Open(string path, string module)

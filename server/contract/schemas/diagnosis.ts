@@ -38,6 +38,7 @@ const Kind = Type.Enum([
   'pending-work',
   'heap-holder',
   'deadlock',
+  'crash',
   'retries',
   'connection-queue',
   'errors',

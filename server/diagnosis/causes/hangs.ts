@@ -1,56 +1,95 @@
-import { sumOf } from '../../analysis/support/sums.ts';
-import { plural } from '../../contract/format.ts';
-import type { Stacks } from '../../contract/schemas/stacks.ts';
-import { describeChain, describeCycle, nameThread, waitLabels } from '../../contract/stack-wording.ts';
+import { formatCount, plural } from '../../contract/format.ts';
+import type { Hang, Stacks, WaitKind } from '../../contract/schemas/stacks.ts';
+import {
+  countParties,
+  describeChain,
+  describeCrash,
+  describeHang,
+  describeStep,
+  isInferred,
+} from '../../contract/stack-wording.ts';
 import type { Claim } from '../claim.ts';
 import { least } from '../thresholds.ts';
 
 const oneMoment = 'This is one moment: take the stacks again to see whether it lasts.';
+const link = { view: 'stacks' };
+
+/** The first that a cycle has says how to break it. */
+const remedies: [WaitKind, string][] = [
+  ['context', 'Await the task instead of blocking the thread that must resume it.'],
+  [
+    'staticConstructor',
+    'Wait for no task or thread in a static constructor: load the value later, as a Lazy<Task<T>> does.',
+  ],
+  ['callback', 'Dispose of the registration outside the lock, or call Unregister, which does not wait.'],
+  ['fullChannel', 'Let the reader write with TryWrite, or to an unbounded channel.'],
+];
+
+function remedyFor({ steps }: Hang): string {
+  const locks = steps.filter(({ waitsFor: { kind } }) => kind !== 'task' && kind !== 'thread').length;
+  return (
+    remedies.find(([kind]) => steps.some(({ waitsFor }) => waitsFor.kind === kind))?.[1] ??
+    ['No work may wait for its own end.', 'Release it before waiting for work that needs it.'].at(locks) ??
+    'Take these locks in one order everywhere.'
+  );
+}
+
+const kindOfWait = (kind: WaitKind, isThread: boolean): Claim['kind'] =>
+  kind === 'task' ? (isThread ? 'sync-over-async' : 'pending-work') : kind === 'fullChannel' ? 'pending-work' : 'lock';
 
 /** What the stacks of one moment show, each with the threads or calls that it holds up. Only a deadlock is certain to last. */
-export function findHangs({ deadlocks, groups, awaiting, threadCount }: Stacks): Claim[] {
-  const claim = (kind: Claim['kind'], amount: number, title: string, advice = oneMoment): Claim => ({
-    kind,
-    title,
-    advice,
-    isUncertain: kind !== 'deadlock',
-    isAside: kind === 'pending-work',
-    link: { view: 'stacks' },
+export function findHangs({ crash, hangs, groups, awaiting, threadCount, callCount }: Stacks): Claim[] {
+  const claim = (kind: Claim['kind'], { threads = 0, calls = 0 }, title: string, advice = oneMoment): Claim => ({
+    ...{ kind, title, advice, link, isUncertain: true },
     impact: {
-      amount,
+      amount: threads + calls,
       unit: 'count',
-      share: amount / (kind === 'pending-work' ? sumOf(awaiting, ({ count }) => count) : threadCount),
+      share: Math.max(threads / (threadCount || 1), calls / (callCount || 1)),
     },
   });
-  return [
-    ...deadlocks.map((cycle) =>
-      claim(
+  function claimHang(hang: Hang): Claim {
+    const { isDeadlock, steps, behind, total, totalBehind } = hang;
+    const places = [...new Set(behind.map(({ who }) => who.method ?? []).flat())];
+    const consequences = behind.slice(0, 1).map(({ who, waitsFor }) => ({
+      kind: kindOfWait(waitsFor.kind, !!who.thread),
+      title: `Behind it: ${countParties(totalBehind)}, in ${places.slice(0, 3).join(', ')}${places.length > 3 ? ` and ${formatCount(places.length - 3)} more` : ''}`,
+      link,
+    }));
+    if (!isDeadlock)
+      return { ...claim(kindOfWait(steps[0].waitsFor.kind, false), total, describeHang(hang)), consequences };
+    const methods = [...new Set(steps.flatMap(({ who }) => who.method ?? []))].join(' and ');
+    return {
+      ...claim(
         'deadlock',
-        cycle.length,
-        `Deadlock of ${plural(cycle.length, 'thread')}, in ${[...new Set(cycle.map(({ method }) => method))].join(' and ')}`,
-        `${describeCycle(cycle).join('; ')}. Take these locks in one order everywhere.`,
+        total,
+        `${describeHang(hang)}, in ${methods}`,
+        `${steps.map(describeStep).join('. ')}. ${remedyFor(hang)}`,
       ),
-    ),
+      ...{ isUncertain: isInferred(hang), keepsRank: true, consequences },
+    };
+  }
+  const { file, line } = crash?.exceptions.findLast((each) => each.file) ?? {};
+  return [
+    ...(crash
+      ? [{ ...claim('crash', { threads: threadCount }, describeCrash(crash), ''), isUncertain: false, file, line }]
+      : []),
+    ...hangs
+      .filter(
+        ({ isDeadlock, total }) =>
+          isDeadlock || total.threads >= least.waiters.lock || total.calls >= least.waiters.await,
+      )
+      .map(claimHang),
     ...groups
-      .filter(({ waiterCount, state }) => waiterCount >= least.waiters.lock && state !== 'deadlocked')
-      .map(({ waiterCount, threads, state, method = 'no managed method' }) =>
-        claim(
-          'lock',
-          waiterCount,
-          `${plural(waiterCount, 'thread')} wait for a lock that ${nameThread(threads[0])} holds, which is ${waitLabels[state]} in ${method}`,
-        ),
-      ),
-    ...groups
-      .filter((group) => group.state === 'task' && group.threadCount >= least.waiters.task)
-      .map((group) =>
-        claim(
-          'sync-over-async',
-          group.threadCount,
-          `${plural(group.threadCount, 'thread')} are blocked on a task in ${group.method}`,
-        ),
+      .filter((group) => group.state === 'task' && !group.isHeldUp && group.threadCount >= least.waiters.task)
+      .map(({ threadCount: threads, method }) =>
+        claim('sync-over-async', { threads }, `${plural(threads, 'thread')} are blocked on a task in ${method}`),
       ),
     ...awaiting
-      .filter(({ count, hasUserCode }) => hasUserCode && count >= least.waiters.await)
-      .map((chain) => claim('pending-work', chain.count, `Pending: ${describeChain(chain)}`)),
+      .filter(({ count, hasUserCode, state }) => hasUserCode && state === 'pending' && count >= least.waiters.await)
+      .filter(({ blockedThreads }) => blockedThreads < least.waiters.task)
+      .map((chain) => ({
+        ...claim('pending-work', { calls: chain.count }, `Pending: ${describeChain(chain)}`),
+        isAside: true,
+      })),
   ];
 }

@@ -1,5 +1,5 @@
 import { stacksFormat, type StacksFile } from '../../contract/schemas/stacks.ts';
-import { classifyWait, type ReadThread } from '../../dotnet/thread-waits.ts';
+import { judgeThreads, type ReadThread } from '../../dotnet/thread-waits.ts';
 import type { Dataset } from '../../model/dataset.ts';
 import { checkLimit, limits } from '../../model/limits.ts';
 import { stacksToDataset } from '../stacks/reader.ts';
@@ -22,7 +22,8 @@ export function readDotnetStack(window: TextWindow): Dataset {
       throw unreadable(
         `The file holds several reports, the second from line ${lineNumber}; save each in a file of its own.`,
       );
-    if (id >= 0) checkLimit(threads.set(id, (thread = { id, frames: [], isInManagedCode: true })).size, limits.threads);
+    if (id >= 0)
+      checkLimit(threads.set(id, (thread = { id, name: '', frames: [], isInManagedCode: true })).size, limits.threads);
     else if (!thread || !line) return;
     else if (line === '[Native Frames]') thread.isInManagedCode &&= thread.frames.length > 0;
     else if (line === 'CPU_TIME') return;
@@ -39,14 +40,7 @@ export function readDotnetStack(window: TextWindow): Dataset {
     version: 1,
     source: 'sampler',
     warnings,
-    threads: [...threads.values()].map((each) => ({
-      id: each.id,
-      name: '',
-      state: classifyWait(each),
-      frames: each.frames,
-    })),
-    deadlocks: [],
-    awaiting: [],
+    ...judgeThreads({ threads: [...threads.values()], awaiting: [], resources: [] }),
   };
   return stacksToDataset(file, 'dotnet-stack');
 }

@@ -1,6 +1,6 @@
 import { Check, Errors } from 'typebox/value';
 import type { MetricInfo } from '../../contract/schemas/basics.ts';
-import { StacksFile } from '../../contract/schemas/stacks.ts';
+import { StacksFile, type Resource } from '../../contract/schemas/stacks.ts';
 import type { Description } from '../../contract/schemas/summary.ts';
 import { FunctionsBuilder } from '../../model/builders.ts';
 import type { Dataset, Metric } from '../../model/dataset.ts';
@@ -38,7 +38,36 @@ function parseFile({ input }: TextWindow): StacksFile {
   const waiting = new Set(file.threads.flatMap(({ id, waitsFor }) => (waitsFor ? id : [])));
   if (!file.deadlocks.flat().every((id) => waiting.has(id)))
     throw damaged('a deadlock names a thread that waits for no lock');
+  const { threads, awaiting, resources } = file;
+  if (!resources) return withResources(file);
+  if (
+    [...threads, ...awaiting].some(({ wait }) => wait && wait.resource >= resources.length) ||
+    resources.some(({ chains }) => chains.some((chain) => chain >= awaiting.length))
+  )
+    throw damaged('a wait names something that it does not list');
   return file;
+}
+
+/** Earlier files know only of waits for locks, and say with each wait who holds the lock. */
+function withResources(file: StacksFile): StacksFile {
+  const resources: Resource[] = [];
+  const places = new Map<string, number>();
+  const threads = file.threads.map(({ waitsFor, ...thread }) => {
+    if (!waitsFor) return { ...thread, wait: undefined };
+    const { lock, type, heldBy, hasTimeout } = waitsFor;
+    const resource = places.get(`${lock} ${heldBy}`) ?? resources.length;
+    places.set(`${lock} ${heldBy}`, resource);
+    resources[resource] = {
+      kind: 'lock',
+      type,
+      isInferred: false,
+      threads: heldBy === undefined ? [] : [heldBy],
+      chains: [],
+      needs: 'all',
+    };
+    return { ...thread, wait: { resource, hasTimeout } };
+  });
+  return { ...file, threads, awaiting: file.awaiting.map((chain) => ({ ...chain, wait: undefined })), resources };
 }
 
 const toMetric = (info: MetricInfo, rows: { node: number; thread: number; weight: number }[]): Metric => ({
@@ -57,21 +86,19 @@ export function stacksToDataset(file: StacksFile, format: string): Dataset {
     const { module, name, signature, kind } = parseFunctionName(frame);
     return builder.child(parent, functions.add(module, name, signature, kind));
   }
-  const addStack = ({ frames }: { frames: string[] }): number => {
+  function addStack<Stack extends { frames: string[] }>({
+    frames,
+    ...rest
+  }: Stack): Omit<Stack, 'frames'> & { node: number } {
     checkLimit(frames.length, limits.depth);
-    return frames.reduceRight(addFrame, 0);
-  };
-  const [threadNodes, chainNodes] = [file.threads.map(addStack), file.awaiting.map(addStack)];
+    return { ...rest, node: frames.reduceRight(addFrame, 0) };
+  }
+  const threads = file.threads.map(({ id, name, state, wait, frames }) => addStack({ id, name, state, wait, frames }));
+  const awaiting = file.awaiting.map(addStack);
+  const crash = file.crash && { ...file.crash, exceptions: file.crash.exceptions.map(addStack) };
   const { tree, renumbered } = builder.finish();
-  const threads = file.threads.map(({ id, name, state, waitsFor }, at) => ({
-    id,
-    name,
-    state,
-    waitsFor,
-    node: renumbered[threadNodes[at]],
-  }));
-  const awaiting = file.awaiting.map(({ count, awaits }, at) => ({ count, awaits, node: renumbered[chainNodes[at]] }));
-  const { program, processId, runtime, takenAt: startedAt, source, deadlocks, warnings } = file;
+  for (const stack of [...threads, ...awaiting, ...(crash?.exceptions ?? [])]) stack.node = renumbered[stack.node];
+  const { program, processId, runtime, takenAt: startedAt, source, pauseMs, resources = [], warnings } = file;
   const description: Description = {
     format,
     payloadType: 'stacks',
@@ -101,7 +128,7 @@ export function stacksToDataset(file: StacksFile, format: string): Dataset {
         awaiting.map(({ node, count }) => ({ node, thread: threads.length, weight: count })),
       ),
     ],
-    stacks: { source, threads, deadlocks, awaiting },
+    stacks: { source, pauseMs, threads, awaiting, resources, crash },
     warnings,
   };
 }

@@ -1,12 +1,13 @@
 using System.Reflection.Emit;
 using System.Reflection.Metadata;
 using System.Reflection.Metadata.Ecma335;
+using System.Reflection.PortableExecutable;
 using Dotflame.Decoder.Lines;
 using Microsoft.Diagnostics.Runtime;
 
 namespace Dotflame.Decoder.Stacks;
 
-/// <summary>Reads a method's IL from the program's memory, for the calls that wait, release or read.</summary>
+/// <summary>Reads a method's IL, for the calls that wait, release or read. A dump has little of it, so the assembly's file is read where it is at hand.</summary>
 internal sealed class CodeReader(IDataReader memory)
 {
     private const int TinyHeaderBytes = 1, FatHeaderBytes = 12, MostHandlerBytes = 4096, MostBytes = 1 << 27;
@@ -14,10 +15,12 @@ internal sealed class CodeReader(IDataReader memory)
     /// <summary>A call's receiver is loaded before its arguments, so it is among this many paths.</summary>
     private const int RecentPaths = 5;
 
-    private readonly Dictionary<ClrModule, MetadataReaderProvider> modules = [];
+    private readonly Dictionary<ClrModule, (MetadataReaderProvider? Metadata, PEReader? File)> modules = [];
     private readonly Dictionary<(ClrModule, int), MethodCode?> methods = [];
 
-    /// <summary>Null where the code is not in memory, as in a small dump.</summary>
+    /// <summary>The assemblies of which some code was asked for and not found.</summary>
+    public SortedSet<string> Missing { get; } = [];
+
     public MethodCode? Of(ClrMethod? method)
     {
         if (method?.Type?.Module is not ClrModule module)
@@ -28,13 +31,14 @@ internal sealed class CodeReader(IDataReader memory)
         {
             try
             {
-                code = method.GetILInfo() is ILInfo il ? Read(module, il) : null;
+                code = Read(module, method);
             }
             catch (Exception error) when (PortablePdb.IsDamage(error))
             {
                 code = null;
             }
             methods[(module, method.MetadataToken)] = code;
+            Missing.UnionWith(code is null && module is { IsDynamic: false, Name: string path } ? [ProgramName.AssemblyName(path)] : []);
         }
         return code;
     }
@@ -42,23 +46,38 @@ internal sealed class CodeReader(IDataReader memory)
     private byte[] Bytes(ulong address, long length)
     {
         byte[] bytes = new byte[Math.Clamp(length, 0, MostBytes)];
-        memory.Read(address, bytes);
-        return bytes;
+        return bytes[..memory.Read(address, bytes)];
     }
 
-    private unsafe MethodCode Read(ClrModule module, ILInfo il)
+    private unsafe MethodCode? Read(ClrModule module, ClrMethod method)
     {
-        if (!modules.TryGetValue(module, out MetadataReaderProvider? provider))
+        if (!modules.TryGetValue(module, out var known))
         {
-            modules[module] = provider = MetadataReaderProvider.FromMetadataImage([.. Bytes(module.MetadataAddress, (long)module.MetadataLength)]);
+            modules[module] = known = FileOf(module) is PEReader file ? (null, file) : (MetadataReaderProvider.FromMetadataImage([.. Bytes(module.MetadataAddress, (long)module.MetadataLength)]), null);
+        }
+        MetadataReader metadata = known.File?.GetMetadataReader() ?? known.Metadata!.GetMetadataReader();
+        int place = metadata.GetMethodDefinition(MetadataTokens.MethodDefinitionHandle(method.MetadataToken)).RelativeVirtualAddress;
+        if (place == 0 || known.File is not null)
+        {
+            return place == 0 ? new MethodCode([]) : Scan(known.File!.GetMethodBody(place), metadata);
+        }
+        if (method.GetILInfo() is not ILInfo il)
+        {
+            return null;
         }
         int header = il.Flags == 0 ? TinyHeaderBytes : FatHeaderBytes;
         byte[] bytes = Bytes(il.Address - (ulong)header, (long)header + il.Length + MostHandlerBytes);
         fixed (byte* start = bytes)
         {
-            return Scan(MethodBodyBlock.Create(new BlobReader(start, bytes.Length)), provider.GetMetadataReader());
+            return Scan(MethodBodyBlock.Create(new BlobReader(start, bytes.Length)), metadata);
         }
     }
+
+    /// <summary>Only the very build counts, which the id of its PDB tells. The file is read, and never run.</summary>
+    private static PEReader? FileOf(ClrModule module) => module is { Name: string path, Pdb: PdbInfo pdb }
+        ? PdbFinder.Symbols[ProgramName.FileName(path)].Prepend(path).Where(file => (file != path || PdbFinder.IsLocal(path)) && PdbFinder.IsReadable(file))
+            .Select(file => ModuleCode.OpenImage(file, pdb.Guid)).FirstOrDefault(image => image is not null)
+        : null;
 
     private static MethodCode Scan(MethodBodyBlock body, MetadataReader metadata)
     {

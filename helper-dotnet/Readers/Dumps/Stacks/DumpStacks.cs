@@ -9,7 +9,7 @@ internal static class DumpStacks
     {
         StackReport report = RuntimeReader.Read(dump.Runtime, cursor) with { Crash = CrashReader.Read(dump.Runtime, file, new()) };
         profile.Warnings.AddRange(report.Warnings ?? []);
-        if (report.Gap is not null || cursor.UnreadBytes > 0)
+        if (report.Gap is not null || cursor.UnreadBytes > 0 || cursor.Types.Count == 0)
         {
             string cause = dump.IsCutShort ? "This dump is cut short"
                 : report.Gap == AwaitsGap.Search ? "The heap is too large to search whole"

@@ -31,7 +31,7 @@ internal sealed class InferredHolders(Resources resources, CodeReader code, Lazy
 
     private void Find(AsyncMethod method)
     {
-        if (code.Of(method.Step) is not MethodCode body)
+        if (method.Machine.Is("System.") || code.Of(method.Step) is not MethodCode body)
         {
             return;
         }
@@ -50,7 +50,7 @@ internal sealed class InferredHolders(Resources resources, CodeReader code, Lazy
 
     private void Find(StoppedThread thread)
     {
-        foreach (ClrStackFrame frame in thread.Frames.Where(frame => frame.Method!.Type?.Name?.StartsWith("System.") == false))
+        foreach (ClrStackFrame frame in thread.Frames.Where(frame => frame.Method!.Type?.Name?.Split('.', '+')[0] is not (null or "System" or "Interop" or "ILStubClass")))
         {
             if (code.Of(frame.Method) is not MethodCode body)
             {

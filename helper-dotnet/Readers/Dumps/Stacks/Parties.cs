@@ -16,7 +16,7 @@ internal sealed class Resource(WaitKind kind, IClrValue? target = null)
 
     /// <summary>One holder is enough to end the wait.</summary>
     public bool NeedsOne => kind is WaitKind.Semaphore or WaitKind.Context or WaitKind.FullChannel;
-    public bool IsInferred => Holders.Count > 0 && kind is WaitKind.Semaphore or WaitKind.StaticConstructor or WaitKind.FullChannel;
+    public bool IsInferred => Holders.Count > 0 && kind is WaitKind.Semaphore or WaitKind.FullChannel;
 
     /// <summary>It may have holders that were not found, so that no deadlock can be claimed.</summary>
     public bool IsOpen { get; set; }

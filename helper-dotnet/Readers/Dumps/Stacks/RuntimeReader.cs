@@ -39,7 +39,7 @@ internal static class RuntimeReader
             gap ??= ofSearch;
             if (ofSearch != AwaitsGap.Collection)
             {
-                Lazy<ILookup<string?, (ClrField, ClrObject)>> statics = new(() => StaticFields.Read(runtime, cursor.Types.Select(type => type.Type))
+                Lazy<ILookup<string?, (ClrField, ClrObject)>> statics = new(() => StaticFields.Read(runtime, cursor.Types.Where(type => !type.IsFree).Select(type => type.Type))
                     .Where(each => !each.IsPerThread).ToLookup(each => each.Field.Name, each => (each.Field, runtime.Heap.GetObject(each.Value))));
                 new TaskLinks(threads, methods, resources).Link();
                 // With part of the heap, or with parts of several moments, these would be guesses.
@@ -56,13 +56,15 @@ internal static class RuntimeReader
             // The report says already that methods may be missing.
         }
         string? version = Dump.NameOf(runtime.ClrInfo);
-        bool mayUseRuntimeAsync = methods.SawRuntimeAsync || (int.TryParse(version?.Split(' ', '.')[2], out int major) && major >= RuntimeAsyncVersion);
-        return new ReportBuilder(new FrameNames()).Build(threads, methods.ByBox.Values) with
+        List<Warning> warnings = [];
+        if (methods.SawRuntimeAsync || (int.TryParse(version?.Split(' ', '.')[2], out int major) && major >= RuntimeAsyncVersion))
         {
-            Runtime = version,
-            Gap = gap,
-            Warnings = mayUseRuntimeAsync
-                ? [new("runtime-async", "This program may use runtime async, as the libraries of .NET 11 do. Such methods have no state machine, so they are missing from the pending async methods.")] : [],
-        };
+            warnings.Add(new("runtime-async", "This program may use runtime async, as the libraries of .NET 11 do. Such methods have no state machine, so they are missing from the pending async methods."));
+        }
+        if (code.Missing.Count > 0)
+        {
+            warnings.Add(new("code-missing", $"The code of {string.Join(", ", code.Missing.Take(3))}{(code.Missing.Count > 3 ? " and more" : "")} was not found, so holders of semaphores, and deadlocks, may be missing: give --symbols the program's folder."));
+        }
+        return new ReportBuilder(new FrameNames()).Build(threads, methods.ByBox.Values) with { Runtime = version, Gap = gap, Warnings = warnings };
     }
 }

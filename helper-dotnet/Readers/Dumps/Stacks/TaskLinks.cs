@@ -99,7 +99,7 @@ internal sealed class TaskLinks(ThreadList threads, AsyncMethods methods, Resour
                 yield return entry;
             }
         }
-        return (first.Get("_array") is ClrObject array ? array.EnumerateReferences().Cast<IClrValue>() : Linked()).Where(entry => entry.Number<int>("_completionReserved") is null or 0);
+        return (first.Get("_array") is ClrObject array ? array.EnumerateReferences().Cast<IClrValue>() : Linked()).Where(entry => entry.Number<byte>("_completionReserved") is null or 0);
     }
 
     /// <summary>Between a task and those who wait for it lie delegates, wrappers, lists and other tasks, such as that of WhenAll.</summary>

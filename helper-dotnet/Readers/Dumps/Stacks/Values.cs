@@ -21,7 +21,7 @@ internal static class Values
     }
 
     public static T? Number<T>(this IClrValue? value, string name) where T : unmanaged =>
-        (value?.Type as ClrType)?.GetFieldByName(name)?.Read<T>(value.Address, value is ClrValueType);
+        value?.Type is ClrType type ? type.GetFieldByName(name)?.Read<T>(value.Address, value is ClrValueType) : null;
 
     public static bool Is(this IClrValue? value, string typePrefix) => value?.Type?.Name?.StartsWith(typePrefix, StringComparison.Ordinal) == true;
 

@@ -1,25 +1,39 @@
 import type { Query } from '../../../contract/query.ts';
 import type { Method } from '../../../contract/schemas/basics.ts';
-import type { Stacks } from '../../../contract/schemas/stacks.ts';
-import { waitLabels } from '../../../contract/stack-wording.ts';
+import type { Resource, Stacks, StacksFile, Step } from '../../../contract/schemas/stacks.ts';
+import { nameAwaited, waitLabels } from '../../../contract/stack-wording.ts';
 import { describeAwaitedType } from '../../../dotnet/awaited.ts';
+import { followWaits } from '../../../dotnet/wait-graph.ts';
 import type { Dataset } from '../../../model/dataset.ts';
-import type { ThreadStacks } from '../../../model/thread-stacks.ts';
 import { methodsOf } from '../../select/methods/methods.ts';
 import { markUserCode } from '../../select/methods/user-code.ts';
+import { sumOf } from '../../support/sums.ts';
+import { findCauses, isContended } from './hangs.ts';
+import { noStacks, stacksFileOf } from './stacks-file.ts';
 
-type Thread = ThreadStacks['threads'][number];
+type Thread = StacksFile['threads'][number] & { node: number; party: number };
+type Chain = Stacks['awaiting'][number];
 
 const limits = { groups: 200, chains: 200, frames: 100, names: 10, deadlocks: 50 };
-const noStacks: ThreadStacks = { source: 'attach', threads: [], deadlocks: [], awaiting: [] };
 const statesByInterest = Object.keys(waitLabels);
+const chainStates: Chain['state'][] = ['heldUp', 'pending', 'ready', 'idle'];
 
 const nameOf = ({ id, name }: Thread): { id: number; name: string } => ({ id, name });
 const shortType = (type: string): string => type.replace(/[\w.]*[.+](?=\w)/g, '');
 
-/** Threads merged by stack, with their locks, and the chains of pending async methods. */
+const awaitedOf = ({ kind, type, name, isInferred }: Resource): Step['waitsFor'] => ({
+  kind,
+  type: shortType(type),
+  name,
+  isInferred,
+});
+
+/** The crash and the hangs, threads merged by stack, and the chains of pending async methods. */
 export function summarizeStacks(dataset: Dataset, query: Query): Stacks {
-  const { source, threads, deadlocks, awaiting } = dataset.stacks ?? noStacks;
+  const stacks = dataset.stacks ?? noStacks;
+  const { source, awaiting, resources, crash } = stacks;
+  const { threads: judged, deadlocks } = stacksFileOf(dataset);
+  const threads = judged.map((thread, party): Thread => ({ ...thread, node: stacks.threads[party].node, party }));
   const { parent, fn } = dataset.tree;
   const [methods, isUser] = [methodsOf(dataset), markUserCode(dataset, query)];
   const describe = (node: number): Method => methods.describe(fn[node], isUser[fn[node]] === 1);
@@ -39,6 +53,48 @@ export function summarizeStacks(dataset: Dataset, query: Query): Stacks {
     return { frames, frameCount: depths[leaf] };
   }
 
+  const graph = followWaits(stacks);
+  const waits = [...threads, ...awaiting].map(({ wait }) => wait);
+  const resourceOf = (party: number): Resource | undefined => resources.at(waits[party]?.resource ?? resources.length);
+  function awaitedBy(party: number): string {
+    const [resource, { awaits }] = [resourceOf(party), awaiting[party - threads.length]];
+    return resource ? nameAwaited(awaitedOf(resource)) : (describeAwaitedType(awaits) ?? shortType(awaits));
+  }
+  function partyOf(party: number): Step['who'] {
+    const thread = threads.at(party);
+    if (thread) return { count: 1, thread: nameOf(thread), ...placeOf(thread.node), doing: waitLabels[thread.state] };
+    const { count, node, isReady } = awaiting[party - threads.length];
+    return { count, ...placeOf(node), doing: isReady ? 'ready to resume' : `awaiting ${awaitedBy(party)}`.trim() };
+  }
+  function stepOf(party: number): Step {
+    const holder = graph.next[party];
+    return {
+      who: partyOf(party),
+      waitsFor: awaitedOf(resourceOf(party) as Resource),
+      holder: holder === undefined ? undefined : partyOf(holder),
+    };
+  }
+  const { hangs, heldUp } = findCauses(graph, resourceOf, stepOf);
+
+  const blockedThreads = new Int32Array(waits.length);
+  for (const { party } of threads) if (resourceOf(party)?.kind === 'task') blockedThreads[graph.next[party] ?? party]++;
+  const chains = new Map<string, Pick<Chain, 'count' | 'awaits' | 'state' | 'blockedThreads'> & { node: number }>();
+  awaiting.forEach(({ count, node, isReady }, at) => {
+    const party = threads.length + at;
+    const state = heldUp.has(party)
+      ? 'heldUp'
+      : isReady
+        ? 'ready'
+        : resourceOf(party)?.kind === 'emptyChannel'
+          ? 'idle'
+          : 'pending';
+    const awaits = awaitedBy(party);
+    const chain = chains.get(`${node} ${state} ${awaits}`) ?? { count: 0, awaits, state, blockedThreads: 0, node };
+    chain.count += count;
+    chain.blockedThreads += blockedThreads[party];
+    chains.set(`${node} ${state} ${awaits}`, chain);
+  });
+
   const byId = new Map(threads.map((thread) => [thread.id, thread]));
   const waiterCounts = new Map<number | undefined, number>();
   for (const { waitsFor } of threads) waiterCounts.set(waitsFor?.heldBy, (waiterCounts.get(waitsFor?.heldBy) ?? 0) + 1);
@@ -46,16 +102,43 @@ export function summarizeStacks(dataset: Dataset, query: Query): Stacks {
   for (const thread of threads) {
     const waiterCount = waiterCounts.get(thread.id) ?? 0;
     // A thread that others wait for stands alone, so that it can be found.
-    const key = `${thread.node} ${thread.state} ${thread.waitsFor?.lock} ${waiterCount && thread.id}`;
+    const resource = resourceOf(thread.party);
+    const awaited = resource && (resource.kind === 'lock' || isContended(resource)) && thread.wait?.resource;
+    const key = `${thread.node} ${thread.state} ${awaited} ${heldUp.has(thread.party)} ${waiterCount && thread.id}`;
     if (!groups.has(key)) groups.set(key, { members: [], waiterCount });
     groups.get(key)?.members.push(thread);
   }
-  const rankOf = ({ members: [{ state, node }], waiterCount }: { members: Thread[]; waiterCount: number }): number =>
-    state === 'deadlocked' ? -2 : waiterCount ? -1 : statesByInterest.indexOf(state) + (node ? 0 : 1);
+  const rankOf = ({
+    members: [{ state, node, party }],
+    waiterCount,
+  }: {
+    members: Thread[];
+    waiterCount: number;
+  }): number =>
+    state === 'deadlocked'
+      ? -3
+      : waiterCount
+        ? -2
+        : heldUp.has(party)
+          ? -1
+          : statesByInterest.indexOf(state) + (node ? 0 : 1);
+  const crashed = crash && byId.get(crash.thread);
 
   return {
     source,
     threadCount: threads.length,
+    crash: crash && {
+      thread: { id: crash.thread, name: crashed?.name ?? '' },
+      signal: crash.signal,
+      ...placeOf(crashed?.node ?? 0),
+      exceptions: crash.exceptions.map(({ node, type, ...rest }) => ({
+        type: shortType(type),
+        ...rest,
+        ...placeOf(node),
+        ...framesOf(node),
+      })),
+    },
+    hangs: hangs.slice(0, limits.deadlocks),
     deadlocks: deadlocks.slice(0, limits.deadlocks).map((cycle) =>
       cycle.map((id) => {
         const thread = byId.get(id) as Thread;
@@ -67,7 +150,7 @@ export function summarizeStacks(dataset: Dataset, query: Query): Stacks {
       .sort((a, b) => rankOf(a) - rankOf(b) || b.members.length - a.members.length)
       .slice(0, limits.groups)
       .map(({ members, waiterCount }) => {
-        const [{ state, node, waitsFor }] = members;
+        const [{ state, node, waitsFor, wait, party }] = members;
         const holder = byId.get(waitsFor?.heldBy ?? NaN);
         return {
           state,
@@ -75,19 +158,26 @@ export function summarizeStacks(dataset: Dataset, query: Query): Stacks {
           threads: members.slice(0, limits.names).map(nameOf),
           ...placeOf(node),
           lockType: waitsFor && shortType(waitsFor.type),
-          hasTimeout: waitsFor?.hasTimeout,
+          hasTimeout: wait?.hasTimeout,
           holder: holder && { thread: nameOf(holder), state: holder.state, ...placeOf(holder.node) },
+          wait: wait && stepOf(party),
+          isHeldUp: heldUp.has(party),
           waiterCount,
           ...framesOf(node),
         };
       }),
-    chainCount: awaiting.length,
-    awaiting: awaiting
-      .toSorted((a, b) => Math.sign(userNodes[b.node]) - Math.sign(userNodes[a.node]) || b.count - a.count)
+    chainCount: chains.size,
+    callCount: sumOf(awaiting, ({ count }) => count),
+    awaiting: [...chains.values()]
+      .sort(
+        (a, b) =>
+          Math.sign(userNodes[b.node]) - Math.sign(userNodes[a.node]) ||
+          chainStates.indexOf(a.state) - chainStates.indexOf(b.state) ||
+          b.count - a.count,
+      )
       .slice(0, limits.chains)
-      .map(({ count, awaits, node }) => ({
-        count,
-        awaits: describeAwaitedType(awaits) ?? shortType(awaits),
+      .map(({ node, ...chain }) => ({
+        ...chain,
         hasUserCode: userNodes[node] > 0,
         ...placeOf(node),
         ...framesOf(node),
