@@ -15,12 +15,14 @@ import {
   describeHang,
   describeLocks,
   describeStep,
+  describeSteps,
   nameThread,
 } from '../contract/stack-wording.ts';
 import { openForQueries } from './ask.ts';
 import { addProcessOptions, runningTarget, type ProcessOptions } from './process-options.ts';
 import { durationMs } from './record-duration.ts';
 import { outputFile, prepareToWrite } from './record-files.ts';
+import { addSymbolsOption } from './source-options.ts';
 import { printable } from './terminal.ts';
 
 interface StacksOptions extends ProcessOptions {
@@ -60,7 +62,7 @@ function asLines({ source, threadCount, crash, hangs, groups, groupCount, awaiti
       []),
     ...hangs.flatMap((hang) => [
       describeHang(hang).replace(/^Deadlock/, 'DEADLOCK'),
-      ...hang.steps.map((step) => `  ${describeStep(step)}`),
+      ...describeSteps(hang).map((step) => `  ${step}`),
       ...hang.behind.map((step) => `  Behind it: ${describeStep(step)}`),
       '',
     ]),
@@ -106,10 +108,10 @@ async function printUnsaved(taken: StacksFile): Promise<void> {
 
 async function stacks(saved: string | undefined, options: StacksOptions): Promise<void> {
   if (saved !== undefined) {
-    if (Object.keys(options).some((option) => option !== 'json'))
+    if (Object.keys(options).some((option) => option !== 'json' && option !== 'symbols'))
       throw new DotflameError(
         'usage',
-        'Options other than --json apply to a running process: give either a file or -p PID.',
+        'Options other than --json and --symbols apply to a running process: give either a file or -p PID.',
       );
     return printSaved(saved, options.json);
   }
@@ -133,7 +135,7 @@ export function addStacksCommand(program: Command): void {
     .description("show where a hung process's threads and async methods wait, and any deadlock")
     .usage('[options] (-p PID | -n NAME | FILE)')
     .argument('[file]', 'stacks that were saved, or a dump');
-  addProcessOptions(command)
+  addProcessOptions(addSymbolsOption(command))
     .option('--json', 'print JSON')
     .option('--save', 'also save them in the snapshots folder')
     .option('-o, --output <file>', 'also save them in this file or folder')

@@ -39,10 +39,11 @@ const waitWords: Record<WaitKind, [part: string, noun: string, verb: string]> = 
   fullChannel: ['room in ', 'full channel', 'reads'],
   emptyChannel: ['an item of ', 'empty channel', ''],
 };
-const namedByType: WaitKind[] = ['lock', 'context', 'staticConstructor'];
+const namedByType: WaitKind[] = ['lock', 'context'];
 
 export function nameAwaited({ kind, name, type }: Step['waitsFor']): string {
   const [part, noun] = waitWords[kind];
+  if (kind === 'staticConstructor') return `the ${noun} of ${type}`;
   return (
     part +
     (name
@@ -54,13 +55,15 @@ export function nameAwaited({ kind, name, type }: Step['waitsFor']): string {
 export const countParties = ({ threads, calls }: Hang['total']): string =>
   [threads && plural(threads, 'thread'), calls && plural(calls, 'async call')].filter(Boolean).join(' and ');
 
-function describeAwaited({ waitsFor, holder }: Step): string {
+function describeAwaited({ who, waitsFor, holder, isOwn, takenIn }: Step): string {
   const { kind, isInferred } = waitsFor;
   if (!holder) return nameAwaited(waitsFor) + (kind === 'fullChannel' ? ', of which no reader was found' : '');
-  const name = holder.thread ? nameThread(holder.thread) : `the call${within(holder.method)}`;
+  const call = `${!who.thread && who.method === holder.method ? 'another' : 'the'} call${within(holder.method)}`;
+  const name = isOwn ? 'it itself' : holder.thread ? nameThread(holder.thread) : call;
+  const basis = isInferred ? ` (inferred${takenIn && takenIn !== holder.method ? ` from ${takenIn}` : ''})` : '';
   return kind === 'thread'
     ? `the end of ${name}`
-    : `${nameAwaited(waitsFor)} that ${name} ${waitWords[kind][2]}${isInferred ? ' (inferred)' : ''}`;
+    : `${nameAwaited(waitsFor)} that ${name} ${waitWords[kind][2]}${basis}`;
 }
 
 export function describeStep(step: Step): string {
@@ -72,6 +75,14 @@ export function describeStep(step: Step): string {
   return `${who}${within(method)} for ${describeAwaited(step)}`;
 }
 
+/** A queue's title says what they wait for already. */
+export const describeSteps = ({ isDeadlock, steps }: Hang): string[] =>
+  steps.map((step) =>
+    isDeadlock
+      ? describeStep(step)
+      : `${plural(step.who.count, step.who.thread ? 'thread' : 'async call')}${within(step.who.method)}`,
+  );
+
 export const isInferred = ({ steps }: Hang): boolean => steps.some(({ waitsFor }) => waitsFor.isInferred);
 
 export function describeHang(hang: Hang): string {
@@ -81,7 +92,7 @@ export function describeHang(hang: Hang): string {
   const [{ holder }] = steps;
   const doing = holder ? `, which is ${holder.doing}${holder.thread ? within(holder.method) : ''}` : '';
   const verb = waiting.threads + waiting.calls > 1 ? 'wait' : 'waits';
-  return `${countParties(waiting)} ${verb} for ${describeAwaited(steps[0])}${doing}${times > 1 ? `, or for one of ${times - 1} more like it` : ''}`;
+  return `${countParties(waiting)} ${verb} for ${describeAwaited({ ...steps[0], isOwn: false })}${doing}${times > 1 ? `, or for one of ${times - 1} more like it` : ''}`;
 }
 
 export function describeLocks({ wait, lockType, holder, hasTimeout, waiterCount }: Group): string {

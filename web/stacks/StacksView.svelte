@@ -7,6 +7,7 @@
     describeException,
     describeHang,
     describeStep,
+    describeSteps,
     describeGroup,
     describeLocks,
     nameThread,
@@ -42,7 +43,7 @@
             >
               <h2>{describeHang(hang)}</h2>
               <ol>
-                {#each hang.steps as step, at (at)}<li>{describeStep(step)}.</li>{/each}
+                {#each describeSteps(hang) as step, at (at)}<li>{step}.</li>{/each}
                 {#each hang.behind as step, at (at)}<li class="muted">↳ {describeStep(step)}.</li>{/each}
               </ol>
             </section>

@@ -49,6 +49,9 @@ export const Resource = Type.Object({
   ...Awaited.properties,
   threads: Type.Array(Type.Integer(), { description: 'The ids of threads that hold it' }),
   chains: Type.Array(index, { description: 'The places in `awaiting` of async methods that do' }),
+  inferredFrom: Type.Optional(
+    Type.Array(Type.String(), { description: 'The frames in which they took it, or read it' }),
+  ),
   needs: Type.Enum(['all', 'one', 'unknown'], { description: 'How many of them must go on' }),
 });
 export type Resource = Static<typeof Resource>;
@@ -134,7 +137,13 @@ const Party = Type.Object({
   ...place,
   doing: Type.String(),
 });
-const Step = Type.Object({ who: Party, waitsFor: Awaited, holder: Type.Optional(Party) });
+const Step = Type.Object({
+  who: Party,
+  waitsFor: Awaited,
+  holder: Type.Optional(Party),
+  isOwn: Type.Optional(Type.Boolean({ description: 'The holder is the one that waits' })),
+  takenIn: Type.Optional(Type.String({ description: "The holder's method that it was inferred from" })),
+});
 export type Step = Static<typeof Step>;
 
 const Counts = Type.Object({ threads: Type.Integer(), calls: Type.Integer() });

@@ -1,11 +1,11 @@
 import { formatCount, plural } from '../../contract/format.ts';
-import type { Hang, Stacks, WaitKind } from '../../contract/schemas/stacks.ts';
+import type { Hang, Stacks, Step, WaitKind } from '../../contract/schemas/stacks.ts';
 import {
   countParties,
   describeChain,
   describeCrash,
   describeHang,
-  describeStep,
+  describeSteps,
   isInferred,
 } from '../../contract/stack-wording.ts';
 import type { Claim } from '../claim.ts';
@@ -34,8 +34,10 @@ function remedyFor({ steps }: Hang): string {
   );
 }
 
-const kindOfWait = (kind: WaitKind, isThread: boolean): Claim['kind'] =>
-  kind === 'task' ? (isThread ? 'sync-over-async' : 'pending-work') : kind === 'fullChannel' ? 'pending-work' : 'lock';
+function kindOfWait({ who: { thread }, waitsFor: { kind } }: Step): Claim['kind'] {
+  if (thread) return kind === 'task' ? 'sync-over-async' : 'lock';
+  return kind === 'semaphore' ? 'async-lock' : 'pending-work';
+}
 
 /** What the stacks of one moment show, each with the threads or calls that it holds up. Only a deadlock is certain to last. */
 export function findHangs({ crash, hangs, groups, awaiting, threadCount, callCount }: Stacks): Claim[] {
@@ -49,21 +51,29 @@ export function findHangs({ crash, hangs, groups, awaiting, threadCount, callCou
   });
   function claimHang(hang: Hang): Claim {
     const { isDeadlock, steps, behind, total, totalBehind } = hang;
-    const places = [...new Set(behind.map(({ who }) => who.method ?? []).flat())];
-    const consequences = behind.slice(0, 1).map(({ who, waitsFor }) => ({
-      kind: kindOfWait(waitsFor.kind, !!who.thread),
+    const places = [...new Set(behind.flatMap(({ who }) => who.method ?? []))];
+    const consequences = behind.slice(0, 1).map((step) => ({
+      kind: kindOfWait(step),
       title: `Behind it: ${countParties(totalBehind)}, in ${places.slice(0, 3).join(', ')}${places.length > 3 ? ` and ${formatCount(places.length - 3)} more` : ''}`,
       link,
     }));
     if (!isDeadlock)
-      return { ...claim(kindOfWait(steps[0].waitsFor.kind, false), total, describeHang(hang)), consequences };
+      return {
+        ...claim(
+          kindOfWait(steps[0]),
+          total,
+          describeHang(hang),
+          `${describeSteps(hang).slice(0, 3).join('; ')}. ${oneMoment}`,
+        ),
+        consequences,
+      };
     const methods = [...new Set(steps.flatMap(({ who }) => who.method ?? []))].join(' and ');
     return {
       ...claim(
         'deadlock',
         total,
         `${describeHang(hang)}, in ${methods}`,
-        `${steps.map(describeStep).join('. ')}. ${remedyFor(hang)}`,
+        `${[...new Set(describeSteps(hang))].join('. ')}. ${remedyFor(hang)}`,
       ),
       ...{ isUncertain: isInferred(hang), keepsRank: true, consequences },
     };

@@ -21,24 +21,27 @@ internal sealed class CodeReader(IDataReader memory)
     /// <summary>The assemblies of which some code was asked for and not found.</summary>
     public SortedSet<string> Missing { get; } = [];
 
-    public MethodCode? Of(ClrMethod? method)
+    public MethodCode? Of(ClrMethod? method) => method?.Type is ClrType type ? Of(type, method.MetadataToken, _ => method.MetadataToken) : null;
+
+    /// <summary>ClrMD does not list all the methods of a generic type, so this goes by the metadata.</summary>
+    public MethodCode? OfDispose(ClrType type) => type.MethodTable == 0 || type.IsArray ? null : Of(type, type.MetadataToken, metadata => MetadataTokens.GetToken(
+        metadata.GetTypeDefinition(MetadataTokens.TypeDefinitionHandle(type.MetadataToken)).GetMethods()
+            .FirstOrDefault(method => metadata.GetString(metadata.GetMethodDefinition(method).Name).Split('.')[^1] is "Dispose" or "DisposeAsync")));
+
+    private MethodCode? Of(ClrType type, int key, Func<MetadataReader, int> tokenOf)
     {
-        if (method?.Type?.Module is not ClrModule module)
-        {
-            return null;
-        }
-        if (!methods.TryGetValue((module, method.MetadataToken), out MethodCode? code))
+        if (!methods.TryGetValue((type.Module, key), out MethodCode? code))
         {
             try
             {
-                code = Read(module, method);
+                code = Read(type, tokenOf);
             }
             catch (Exception error) when (PortablePdb.IsDamage(error))
             {
                 code = null;
             }
-            methods[(module, method.MetadataToken)] = code;
-            Missing.UnionWith(code is null && module is { IsDynamic: false, Name: string path } ? [ProgramName.AssemblyName(path)] : []);
+            methods[(type.Module, key)] = code;
+            Missing.UnionWith(code is null && type.Module is { IsDynamic: false, Name: string path } ? [ProgramName.AssemblyName(path)] : []);
         }
         return code;
     }
@@ -49,19 +52,21 @@ internal sealed class CodeReader(IDataReader memory)
         return bytes[..memory.Read(address, bytes)];
     }
 
-    private unsafe MethodCode? Read(ClrModule module, ClrMethod method)
+    private unsafe MethodCode? Read(ClrType type, Func<MetadataReader, int> tokenOf)
     {
+        ClrModule module = type.Module;
         if (!modules.TryGetValue(module, out var known))
         {
             modules[module] = known = FileOf(module) is PEReader file ? (null, file) : (MetadataReaderProvider.FromMetadataImage([.. Bytes(module.MetadataAddress, (long)module.MetadataLength)]), null);
         }
         MetadataReader metadata = known.File?.GetMetadataReader() ?? known.Metadata!.GetMetadataReader();
-        int place = metadata.GetMethodDefinition(MetadataTokens.MethodDefinitionHandle(method.MetadataToken)).RelativeVirtualAddress;
+        int token = tokenOf(metadata);
+        int place = MetadataTokens.MethodDefinitionHandle(token) is { IsNil: false } handle ? metadata.GetMethodDefinition(handle).RelativeVirtualAddress : 0;
         if (place == 0 || known.File is not null)
         {
             return place == 0 ? new MethodCode([]) : Scan(known.File!.GetMethodBody(place), metadata);
         }
-        if (method.GetILInfo() is not ILInfo il)
+        if (type.Methods.FirstOrDefault(method => method.MetadataToken == token)?.GetILInfo() is not ILInfo il)
         {
             return null;
         }

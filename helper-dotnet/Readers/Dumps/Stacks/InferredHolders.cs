@@ -9,8 +9,6 @@ namespace Dotflame.Decoder.Stacks;
 /// </summary>
 internal sealed class InferredHolders(Resources resources, CodeReader code, Lazy<ILookup<string?, (ClrField Field, ClrObject Value)>> statics)
 {
-    private readonly Dictionary<IClrType, string[]> releasedByType = [];
-
     public void Find(ThreadList threads, AsyncMethods methods)
     {
         if (!resources.All.Any(resource => resource.Kind is WaitKind.Semaphore or WaitKind.FullChannel))
@@ -38,12 +36,12 @@ internal sealed class InferredHolders(Resources resources, CodeReader code, Lazy
         // Across an await, the only variable that is not a field is the compiler's copy of `this`.
         IEnumerable<IClrValue> Resolve(string path) => path.StartsWith(MethodCode.Static) ? FromStatic(path)
             : Follow([path.StartsWith("arg0") ? method.Machine : method.Machine.Get("<>4__this")], path.Split('/')[1..]);
-        Add(method, body, body.Awaits.TryGetValue(method.State, out int offset) ? body.HeldAt(offset, !method.IsReady) : [], Resolve);
+        Add(method, method.Step!, body, body.Awaits.TryGetValue(method.State, out int offset) ? body.HeldAt(offset, !method.IsReady) : [], Resolve);
         foreach (ClrInstanceField field in ((ClrType)method.Machine.Type!).Fields.Where(field => field.Name is string name && (name.Contains(">5__") || name.StartsWith("<>7__") || name.StartsWith("<>s__"))))
         {
             if (method.Machine.Get(field) is IClrValue variable && !variable.Is("System."))
             {
-                Add(method, null, ReleasedBy((ClrType)variable.Type!), path => path.StartsWith(MethodCode.Static) && variable is ClrObject ? FromStatic(path) : Follow([variable], path.Split('/')[1..]));
+                Add(method, method.Step!, null, code.OfDispose((ClrType)variable.Type!)?.OnlyReleased ?? [], path => path.StartsWith(MethodCode.Static) ? FromStatic(path) : Follow([variable], path.Split('/')[1..]));
             }
         }
     }
@@ -64,32 +62,35 @@ internal sealed class InferredHolders(Resources resources, CodeReader code, Lazy
                 return path.StartsWith(MethodCode.Static) ? FromStatic(path)
                     : Enumerable.Range(0, Math.Max(1, fields.Length)).Select(skipped => Follow(roots, fields[skipped..]).ToArray()).FirstOrDefault(found => found.Length > 0) ?? [];
             }
-            Add(thread, body, body.Releases && FrameNames.ILOffsetOf(frame.Method!, frame.InstructionPointer - 1) is int offset ? body.HeldAt(offset, isAwaiting: false) : [], Resolve);
+            Add(thread, frame.Method!, body, body.Releases && FrameNames.ILOffsetOf(frame.Method!, frame.InstructionPointer - 1) is int offset ? body.HeldAt(offset, isAwaiting: false) : [], Resolve);
         }
     }
 
-    private void Add(Party party, MethodCode? body, IEnumerable<string> held, Func<string, IEnumerable<IClrValue>> resolve)
+    private void Add(Party party, ClrMethod method, MethodCode? body, IEnumerable<string> held, Func<string, IEnumerable<IClrValue>> resolve)
     {
+        void Hold(WaitKind kind, IClrValue? target)
+        {
+            Resource? resource = resources.Find(kind, target);
+            resource?.Holders.Add(party);
+            resource?.InferredFrom.Add(method);
+        }
         foreach (string path in held)
         {
             IClrValue[] found = [.. resolve(path).Where(each => each.Is("System.Threading.SemaphoreSlim")).DistinctBy(each => each.Address)];
             // Of two that it could be, as in a transfer between two accounts, it is the one that it does not wait for.
             if ((found.Length > 1 ? Array.FindAll(found, each => each.Address != party.Awaited?.Target?.Address) : found) is [IClrValue semaphore])
             {
-                resources.Find(WaitKind.Semaphore, semaphore)?.Holders.Add(party);
+                Hold(WaitKind.Semaphore, semaphore);
             }
         }
         foreach (string path in body?.ReadChannels ?? [])
         {
             if (resolve(path).Where(each => each.Is("System.Threading.Channels.") && each.Type!.Name!.EndsWith("Reader")).DistinctBy(each => each.Address).ToArray() is [IClrValue reader])
             {
-                resources.Find(WaitKind.FullChannel, reader.Get("_parent"))?.Holders.Add(party);
+                Hold(WaitKind.FullChannel, reader.Get("_parent"));
             }
         }
     }
-
-    private string[] ReleasedBy(ClrType type) => releasedByType.TryGetValue(type, out string[]? paths) ? paths
-        : releasedByType[type] = [.. code.Of(type.Methods.FirstOrDefault(method => method.Name is "Dispose" or "DisposeAsync" or "System.IDisposable.Dispose"))?.OnlyReleased ?? []];
 
     private IEnumerable<IClrValue> FromStatic(string path)
     {

@@ -14,9 +14,11 @@ internal sealed class Resource(WaitKind kind, IClrValue? target = null)
     public string? Name { get; set; }
     public HashSet<Party> Holders { get; init; } = [];
 
+    /// <summary>The methods from which its holders were inferred.</summary>
+    public HashSet<ClrMethod> InferredFrom { get; } = [];
+
     /// <summary>One holder is enough to end the wait.</summary>
     public bool NeedsOne => kind is WaitKind.Semaphore or WaitKind.Context or WaitKind.FullChannel;
-    public bool IsInferred => Holders.Count > 0 && kind is WaitKind.Semaphore or WaitKind.FullChannel;
 
     /// <summary>It may have holders that were not found, so that no deadlock can be claimed.</summary>
     public bool IsOpen { get; set; }

@@ -72,7 +72,8 @@ internal sealed class ReportBuilder(FrameNames names)
         IEnumerable<int> chains = isOpen ? resource.Holders.OfType<AsyncMethod>().SelectMany(holder => ChainsUnder(holder, onlyBound: false)) : beneath.SelectMany(each => each);
         string kind = resource.Kind.ToString();
         return new ResourceRow(char.ToLowerInvariant(kind[0]) + kind[1..], resource.Type, resource.Name,
-            [.. resource.Holders.OfType<StoppedThread>().Select(thread => (long)thread.Clr.OSThreadId)], [.. chains.Distinct()], isOpen ? "unknown" : needsOne ? "one" : "all", resource.IsInferred);
+            [.. resource.Holders.OfType<StoppedThread>().Select(thread => (long)thread.Clr.OSThreadId)], [.. chains.Distinct()], isOpen ? "unknown" : needsOne ? "one" : "all",
+            resource.InferredFrom.Count > 0, resource.InferredFrom.Count > 0 ? [.. resource.InferredFrom.Select(names.Of)] : null);
     }
 
     private List<int> ChainsUnder(AsyncMethod holder, bool onlyBound)

@@ -53,7 +53,7 @@ internal sealed record AwaitChain(int Count, string Awaits, bool? IsReady, Wait?
 // The server's contract/schemas/stacks.ts explains the fields of these.
 internal sealed record Wait(int Resource, bool HasTimeout);
 
-internal sealed record ResourceRow(string Kind, string Type, string? Name, List<long> Threads, List<int> Chains, string Needs, bool IsInferred);
+internal sealed record ResourceRow(string Kind, string Type, string? Name, List<long> Threads, List<int> Chains, string Needs, bool IsInferred, List<string>? InferredFrom);
 
 internal sealed record Crash(long Thread, string? Signal, List<CrashException> Exceptions);
 

@@ -1,7 +1,10 @@
 import type { Hang, Resource, Step } from '../../../contract/schemas/stacks.ts';
 import type { WaitGraph } from '../../../dotnet/wait-graph.ts';
+import { sumOf } from '../../support/sums.ts';
 
 const mostSteps = 20;
+/** Fewer are everyday contention, which their own stacks show. */
+const leastQueued = 3;
 
 /** A semaphore that nobody holds may be a signal, which idle consumers wait for. */
 export const isContended = ({ kind, threads, chains }: Resource): boolean =>
@@ -14,8 +17,10 @@ function mergeSteps(steps: Step[]): Step[] {
   const merged = new Map<string, Step>();
   for (const step of steps) {
     const first = merged.get(shapeOf(step));
-    if (first) first.who.count += step.who.count;
-    else merged.set(shapeOf(step), step);
+    merged.set(
+      shapeOf(step),
+      first ? { ...first, isOwn: false, who: { ...first.who, count: first.who.count + step.who.count } } : step,
+    );
   }
   return [...merged.values()].sort((a, b) => b.who.count - a.who.count).slice(0, mostSteps);
 }
@@ -74,7 +79,13 @@ export function findCauses(
       cause?.[cause.instances.has(resource) ? 'direct' : 'behind'].push(party);
     }
   }
-  const hangs = [...causes.values()].map(({ cycle, instances, direct, behind }): Hang => {
+  const sizeOf = ({ direct, behind }: Cause): number =>
+    sumOf([...direct, ...behind], (party) => stepOf(party).who.count);
+  const found = [...causes.values()]
+    .filter((cause) => cause.cycle || sizeOf(cause) >= leastQueued)
+    .map((cause) => ({ ...cause, size: sizeOf(cause) }))
+    .sort((a, b) => Number(!!b.cycle) - Number(!!a.cycle) || b.size - a.size);
+  const hangs = found.map(({ cycle, instances, direct, behind }): Hang => {
     const [steps, stepsBehind] = [direct.map(stepOf), behind.map(stepOf)];
     return {
       isDeadlock: !!cycle,
@@ -86,9 +97,5 @@ export function findCauses(
       behind: mergeSteps(stepsBehind),
     };
   });
-  const sizeOf = ({ total }: Hang): number => total.threads + total.calls;
-  return {
-    hangs: hangs.sort((a, b) => Number(b.isDeadlock) - Number(a.isDeadlock) || sizeOf(b) - sizeOf(a)),
-    heldUp: new Set([...causeOf].flatMap(([party, cause]) => (cause ? party : []))),
-  };
+  return { hangs, heldUp: new Set(found.flatMap(({ direct, behind }) => [...direct, ...behind])) };
 }

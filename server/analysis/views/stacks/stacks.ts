@@ -32,7 +32,8 @@ const awaitedOf = ({ kind, type, name, isInferred }: Resource): Step['waitsFor']
 export function summarizeStacks(dataset: Dataset, query: Query): Stacks {
   const stacks = dataset.stacks ?? noStacks;
   const { source, awaiting, resources, crash } = stacks;
-  const { threads: judged, deadlocks } = stacksFileOf(dataset);
+  const { threads: judged, awaiting: framed, deadlocks } = stacksFileOf(dataset);
+  const frameTexts = [...judged, ...framed];
   const threads = judged.map((thread, party): Thread => ({ ...thread, node: stacks.threads[party].node, party }));
   const { parent, fn } = dataset.tree;
   const [methods, isUser] = [methodsOf(dataset), markUserCode(dataset, query)];
@@ -66,12 +67,21 @@ export function summarizeStacks(dataset: Dataset, query: Query): Stacks {
     const { count, node, isReady } = awaiting[party - threads.length];
     return { count, ...placeOf(node), doing: isReady ? 'ready to resume' : `awaiting ${awaitedBy(party)}`.trim() };
   }
+  function takenIn(party: number, { inferredFrom }: Resource): string | undefined {
+    const depth = inferredFrom ? frameTexts[party].frames.findIndex((frame) => inferredFrom.includes(frame)) : -1;
+    let { node } = threads.at(party) ?? awaiting[party - threads.length];
+    for (let step = 0; step < depth; step++) node = parent[node];
+    return depth < 0 ? undefined : describe(node).label;
+  }
   function stepOf(party: number): Step {
-    const holder = graph.next[party];
+    const [holder, resource] = [graph.next[party], resourceOf(party) as Resource];
+    const step = { who: partyOf(party), waitsFor: awaitedOf(resource) };
+    if (holder === undefined) return step;
     return {
-      who: partyOf(party),
-      waitsFor: awaitedOf(resourceOf(party) as Resource),
-      holder: holder === undefined ? undefined : partyOf(holder),
+      ...step,
+      holder: partyOf(holder),
+      isOwn: holder === party && step.who.count === 1,
+      takenIn: takenIn(holder, resource),
     };
   }
   const { hangs, heldUp } = findCauses(graph, resourceOf, stepOf);
