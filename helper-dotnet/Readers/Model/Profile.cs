@@ -22,6 +22,7 @@ internal sealed class Profile(string format)
     public ClockRows? Clocks { get; set; }
     public MemoryLedger? Memory { get; set; }
     public Stacks.StackReport? Stacks { get; set; }
+    public Heap.HeapFacts? HeapFacts { get; set; }
     public List<ColumnTable> Tables { get; } = [];
     public List<string> SpanNames { get; } = [];
 

@@ -92,14 +92,14 @@ internal sealed class CodeReader(IDataReader memory)
         for (BlobReader il = body.GetILReader(); il.RemainingBytes > 0;)
         {
             int offset = il.Offset;
-            OpCode op = ModuleCode.ReadCode(ref il);
             BlobReader operand = il;
-            ModuleCode.SkipOperand(ref il, op);
+            (OpCode op, int token) = ModuleCode.ReadInstruction(ref il);
+            operand.Offset += op.Size;
             // The short forms have their number in their name.
             int Small() => op.OperandType switch
             {
                 OperandType.InlineNone => op == OpCodes.Ldc_I4_M1 ? -1 : op.Name![^1] - '0',
-                OperandType.InlineI => operand.ReadInt32(),
+                OperandType.InlineI => token,
                 OperandType.InlineVar => operand.ReadUInt16(),
                 OperandType.ShortInlineI => operand.ReadSByte(),
                 _ => operand.ReadByte(),
@@ -123,7 +123,7 @@ internal sealed class CodeReader(IDataReader memory)
             {
                 paths.Add($"{op.Name[2..5]}{Small()}");
             }
-            else if (op.OperandType == OperandType.InlineField && MemberOf(metadata, operand.ReadInt32()) is var (owner, field, _))
+            else if (op.OperandType == OperandType.InlineField && MemberOf(metadata, token) is var (owner, field, _))
             {
                 if (op.Name.StartsWith("ld"))
                 {
@@ -134,7 +134,7 @@ internal sealed class CodeReader(IDataReader memory)
                     code.Awaits.TryAdd(constant, offset);
                 }
             }
-            else if ((op == OpCodes.Call || op == OpCodes.Callvirt) && MemberOf(metadata, operand.ReadInt32()) is var (type, name, blob))
+            else if ((op == OpCodes.Call || op == OpCodes.Callvirt) && MemberOf(metadata, token) is var (type, name, blob))
             {
                 BlobReader signature = metadata.GetBlobReader(blob);
                 SignatureHeader header = signature.ReadSignatureHeader();

@@ -9,12 +9,9 @@ internal static class DumpStacks
     {
         StackReport report = RuntimeReader.Read(dump.Runtime, cursor) with { Crash = CrashReader.Read(dump.Runtime, file, new()) };
         profile.Warnings.AddRange(report.Warnings ?? []);
-        if (report.Gap is not null || cursor.UnreadBytes > 0 || cursor.Types.Count == 0)
+        if ((report.Gap is not null || cursor.UnreadBytes > 0) && !profile.Warnings.Any(warning => warning.Code == "no-heap"))
         {
-            string cause = dump.IsCutShort ? "This dump is cut short"
-                : report.Gap == AwaitsGap.Search ? "The heap is too large to search whole"
-                : dump.Runtime.Heap.CanWalkHeap ? "This dump has no heap, as one of type Mini or Triage" : "This dump was taken during a garbage collection, or has no heap";
-            profile.Warnings.Add(new("awaits-incomplete", $"{cause}, so pending async methods, the names of locks and some of their holders are missing."));
+            profile.Warnings.Add(new("awaits-incomplete", "Not all of the heap could be searched, so pending async methods, and the deadlocks through them, may be missing."));
         }
         foreach (Stacked stack in report.Stacks)
         {

@@ -48,7 +48,7 @@ internal static class RuntimeReader
                     PostedMethods.Find(threads, methods, resources);
                     new InferredHolders(resources, code, statics).Find(threads, methods);
                 }
-                FieldNames.Give(resources.All, cursor, statics);
+                ResourceNames.Give(resources.All, cursor, statics);
             }
         }
         catch (Exception error) when ((gap is not null || cursor.UnreadBytes > 0) && IsOfChangedMemory(error))

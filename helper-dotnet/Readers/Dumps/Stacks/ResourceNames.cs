@@ -6,18 +6,20 @@ using Microsoft.Diagnostics.Runtime;
 namespace Dotflame.Decoder.Stacks;
 
 /// <summary>Names locks, semaphores and channels by a field that holds them, as in `Ledger._accountsLock`.</summary>
-internal static partial class FieldNames
+internal static partial class ResourceNames
 {
     public static void Give(IEnumerable<Resource> resources, HeapCursor cursor, Lazy<ILookup<string?, (ClrField Field, ClrObject Value)>> statics)
     {
+        // Names cost a second walk of the heap, which idle consumers alone are not worth.
+        if (!resources.Any(resource => resource.Kind is WaitKind.Lock or WaitKind.FullChannel or WaitKind.ReaderWriterLock or WaitKind.Callback
+            || resource.InferredFrom.Count > 0 || resource.Target.Get("m_asyncHead") is not null))
+        {
+            return;
+        }
         // A class may keep only one end of a channel.
         ILookup<ulong, Resource> byAddress = resources.Where(resource => resource.Kind is not (WaitKind.Thread or WaitKind.Context))
             .SelectMany(resource => new[] { resource.Target, resource.Target.Get("<Reader>k__BackingField"), resource.Target.Get("<Writer>k__BackingField") }, (resource, part) => (resource, part))
             .Where(each => each.part is not null).ToLookup(each => each.part!.Address, each => each.resource);
-        if (byAddress.Count == 0)
-        {
-            return;
-        }
         Dictionary<ulong, int> ranks = [];
         Dictionary<ClrField, (string? Name, int Rank)> names = [];
         void Offer(ulong address, ClrField field)
