@@ -1,5 +1,7 @@
+using Dotflame.Decoder.Capture.Memory;
 using Dotflame.Decoder.Dumps;
 using Dotflame.Decoder.Heap;
+using Dotflame.Decoder.NetTrace;
 using Dotflame.Decoder.Stacks;
 
 namespace Dotflame.Decoder.Capture;
@@ -47,10 +49,13 @@ internal static class HeapSession
 
     private static void FromMemory(RecordRequest request, Action resumed)
     {
+        // Before a dump makes the program take pages that it never used.
+        using var memory = ResidentMemory.Open(request.Pid);
+        ResidentParts? resident = memory?.ReadIfDue();
         bool Save(Moment moment)
         {
             resumed();
-            Write(moment, request);
+            Write(moment, request, resident);
             return true;
         }
         try
@@ -63,7 +68,7 @@ internal static class HeapSession
         }
     }
 
-    private static void Write(Moment moment, RecordRequest request)
+    private static void Write(Moment moment, RecordRequest request, ResidentParts? resident)
     {
         DateTime takenAt = DateTime.UtcNow;
         KeepWithin(MemoryRoom.Of(Environment.ProcessId));
@@ -74,6 +79,13 @@ internal static class HeapSession
             throw new StacksException("its heap did not stand still");
         }
         HeapGraph graph = LiveObjects.Of(heap.Build(holdsFinalizable: true, _ => { }));
+        if (resident is not null)
+        {
+            // The pages of a large array are not resident until they are used.
+            long objects = Math.Min(heap.Objects.ObjectBytes, resident.Heap);
+            var ledger = new MemoryLedger(objects, 0, resident.Heap - objects, resident.Code, resident.Stacks, resident.Files, resident.Native);
+            graph.Details = graph.Details! with { Memory = ledger.WithGarbage(graph.SizeOf.Sum(size => (long)size)) };
+        }
         var process = new Description("gcdump") { ProcessName = DumpReader.ProgramOf(moment.Runtime), ProcessId = (uint)request.Pid, StartedAt = takenAt };
         GcDumpWriter.Write(PrivateFile.Create(request.Draft, 1 << 16), graph, process, moment.Runtime.DataTarget.DataReader.PointerSize == 8);
     }

@@ -42,7 +42,7 @@ export function findPinnedSpace(dataset: Dataset, base: Dataset | undefined, hea
 
 /** Native memory that grew, and the type whose undisposed objects grew with it. */
 export function findNativeLeak(dataset: Dataset, base: Dataset | undefined): Claim[] {
-  if (!dataset.memory || !base?.memory) return [];
+  if (!dataset.memory || !base?.memory || dataset.memory.isEstimate !== base.memory.isEstimate) return [];
   const bytes = dataset.memory.native - base.memory.native;
   if (bytes < Math.max(least.leakBytes.alone, least.leakShare.ofItself * residentBytes(base.memory))) return [];
   const grew = `Native memory grew by ${dataset.memory.isEstimate ? 'about ' : ''}${formatBytes(bytes)}`;
