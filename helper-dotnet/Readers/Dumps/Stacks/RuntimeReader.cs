@@ -39,7 +39,7 @@ internal static class RuntimeReader
             gap ??= ofSearch;
             if (ofSearch != AwaitsGap.Collection)
             {
-                Lazy<ILookup<string?, (ClrField, ClrObject)>> statics = new(() => StaticFields.Read(runtime, cursor.Types.Where(type => !type.IsFree).Select(type => type.Type))
+                Lazy<ILookup<string?, (ClrField, ClrObject)>> statics = new(() => StaticFields.Read(runtime, cursor.Types.Select(type => type.Type))
                     .Where(each => !each.IsPerThread).ToLookup(each => each.Field.Name, each => (each.Field, runtime.Heap.GetObject(each.Value))));
                 new TaskLinks(threads, methods, resources).Link();
                 // With part of the heap, or with parts of several moments, these would be guesses.
