@@ -1,3 +1,4 @@
+using Dotflame.Decoder.Stacks;
 using Microsoft.Diagnostics.Runtime;
 using Microsoft.Diagnostics.Runtime.DataReaders.Implementation;
 
@@ -13,6 +14,7 @@ internal static class DumpReader
         Describe(profile.Description, dump);
         var cursor = new HeapCursor(dump.Runtime.Heap);
         DumpHeap.AddTo(profile, dump, cursor, progress);
+        DumpStacks.AddTo(profile, dump, cursor, file);
         return profile;
     }
 

@@ -16,13 +16,15 @@ internal sealed class ModuleCode(PEReader module)
 
     private ILookup<string?, (int Method, int Offset)>? makers;
 
+    public static ModuleCode? Open(string path, Guid pdbId) => OpenImage(path, pdbId) is PEReader image ? new ModuleCode(image) : null;
+
     /// <summary>Null unless the file is the build that the PDB is of.</summary>
-    public static ModuleCode? Open(string path, Guid pdbId)
+    public static PEReader? OpenImage(string path, Guid pdbId)
     {
         using FileStream file = File.OpenRead(path);
         var module = new PEReader(file, PEStreamOptions.PrefetchEntireImage | PEStreamOptions.LeaveOpen);
         bool matches = module.ReadDebugDirectory().Any(entry => entry.Type == DebugDirectoryEntryType.CodeView && module.ReadCodeViewDebugDirectoryData(entry).Guid == pdbId);
-        return matches ? new ModuleCode(module) : null;
+        return matches ? module : null;
     }
 
     /// <summary>`System.Byte[]` gives `Byte[]`, and any other type null.</summary>
@@ -85,7 +87,7 @@ internal sealed class ModuleCode(PEReader module)
     }
 
     /// <summary>The token is 0 unless the operand has four bytes.</summary>
-    private static (OpCode Code, int Token) ReadInstruction(ref BlobReader il)
+    public static (OpCode Code, int Token) ReadInstruction(ref BlobReader il)
     {
         byte first = il.ReadByte();
         OpCode code = Codes.TryGetValue((short)(first == 0xFE ? 0xFE00 | il.ReadByte() : first), out OpCode known) ? known : throw new BadImageFormatException();

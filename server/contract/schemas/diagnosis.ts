@@ -44,6 +44,7 @@ const Kind = Type.Enum([
   'pinned',
   'native-growth',
   'deadlock',
+  'crash',
   'retries',
   'connection-queue',
   'errors',
