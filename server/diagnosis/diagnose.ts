@@ -22,13 +22,16 @@ import { rank, writeLink } from './rank.ts';
 /** Keeps the ledger of the question that this kind of snapshot can answer. */
 function examine(dataset: Dataset, measured: boolean): [Summary, Claim[]] {
   const leaks = dataset.heap ? findMemoryCauses(dataset, undefined, defaultQuery) : [];
+  if (dataset.stacks) {
+    const stacks = summarizeStacks(dataset, defaultQuery);
+    const hangs = findHangs(stacks);
+    // A dump answers both questions. Only a crash or a deadlock says which one was asked.
+    const isOfMemory = dataset.heap && !hangs.some(({ kind }) => kind === 'crash' || kind === 'deadlock');
+    return [isOfMemory ? summarizeHeap(dataset) : summarizeThreads(stacks), [...hangs, ...leaks]];
+  }
   // In a trace that was made for its heap, the one collection and its pause are the recorder's own doing.
   if (dataset.heap && isOfHeap(usableMetrics(dataset).at(0)?.info)) return [summarizeHeap(dataset), leaks];
   if (dataset.description.payloadType === 'counters') return [summarizeCounters(dataset), findLastingSymptoms(dataset)];
-  if (dataset.stacks) {
-    const stacks = summarizeStacks(dataset, defaultQuery);
-    return [summarizeThreads(stacks), findHangs(stacks)];
-  }
   const ledger = bookTime(dataset, { ...defaultQuery, measured });
   const accounts = openAccounts(ledger);
   // A part of the time says nothing of what matters in the whole.
