@@ -3,6 +3,7 @@ import { FunctionKind, timeRows, type Dataset } from '../../../model/dataset.ts'
 import { usableMetrics } from '../../select/filters/metric.ts';
 import { routesOf } from '../requests/routes.ts';
 import { splitTime } from '../requests/time-split.ts';
+import { summarizeStacks } from '../stacks/stacks.ts';
 import { Activity, isBusy } from '../../derive/states/activity.ts';
 import { hasBurst } from '../../derive/states/bursts.ts';
 import { inferActivities } from '../../derive/states/infer.ts';
@@ -27,7 +28,10 @@ function hasSampledMethod({ metrics, tree, functions }: Dataset): boolean {
 
 /** The query string that holds a snapshot's story, for when a link asks for nothing in particular. */
 export function chooseOpening(dataset: Dataset, hasRuntimeEvents: boolean): string {
-  if (dataset.stacks) return formatQuery({ view: 'stacks' });
+  if (dataset.stacks) {
+    const { crash, hangs } = summarizeStacks(dataset, defaultQuery);
+    return dataset.heap && !crash && !hangs.some(({ isDeadlock }) => isDeadlock) ? '' : formatQuery({ view: 'stacks' });
+  }
   if (requestsMostlyWait(dataset)) return formatQuery({ view: 'requests' });
   const metrics = usableMetrics(dataset);
   // Without samples or events, the clocks have no stacks to show.
