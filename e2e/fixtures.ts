@@ -46,3 +46,9 @@ export const frame = (page: Page, label: string) => page.locator(`.d3-flame-grap
 export const panel = (page: Page, name: string) => page.getByRole('region', { name: new RegExp(`^${name}`) });
 export const methodsIn = (page: Page, name: string) => panel(page, name).locator('tbody .label');
 export const crumbs = (page: Page) => page.getByRole('navigation', { name: 'Drill-down path' }).getByRole('link');
+
+/** The kinds of recording lie behind Diagnose. */
+export async function openRecordDialog(page: Page): Promise<void> {
+  await page.getByRole('button', { name: 'Diagnose', exact: true }).click();
+  await page.getByRole('button', { name: 'Choose what to record' }).click();
+}

@@ -5,7 +5,7 @@ import { recordDump, withIncident } from '../server/testing/incidents.ts';
 import { withWorkload } from '../server/testing/workload.ts';
 import { dotflame, examples, tempFolder } from '../server/testing/programs.ts';
 import { expectNoSeriousFault } from './accessibility.ts';
-import { crumbs, expect, frame, methodsIn, panel, test } from './fixtures.ts';
+import { crumbs, expect, frame, methodsIn, panel, openRecordDialog, test } from './fixtures.ts';
 
 const [before, after] = ['before', 'after'].map((name) => `examples/heap-${name}.gcdump`);
 
@@ -21,7 +21,9 @@ test('a heap opens on retained bytes, and says why a type is alive', async ({ pa
 
   await page.reload();
   const why = panel(page, 'Why alive');
-  await expect(why).toContainText(/400 objects.*The static field OrderService.Products.*ConcurrentDictionary<Guid, Product>/s);
+  await expect(why).toContainText(
+    /400 objects.*The static field OrderService.Products.*ConcurrentDictionary<Guid, Product>/s,
+  );
   await expect(why.getByRole('table', { name: 'Largest objects' })).toContainText(/0x[0-9a-f]+/);
   await expectNoSeriousFault(page);
   await why.getByRole('link', { name: 'Draw all paths as a graph' }).click();
@@ -49,7 +51,7 @@ for (const { scenario, type, holder } of plantedLeaks) {
     const server = await start(tempFolder());
     await withWorkload([scenario], async ({ pid, afterVisits }) => {
       await page.goto(server.url);
-      await page.getByRole('button', { name: 'Record a running program' }).click();
+      await openRecordDialog(page);
       await page.getByRole('radio', { name: `Workload ${pid} ` }).check();
       await page.getByRole('radio', { name: /Memory grows.*pauses meanwhile/ }).check();
       await afterVisits(600);

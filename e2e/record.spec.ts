@@ -6,7 +6,7 @@ import { callsProgram, startCalls } from '../server/testing/calls.ts';
 import { dotflame, dotnet, isWindows, tempFolder, workloadDll, type Server } from '../server/testing/programs.ts';
 import { rawRequest } from '../server/testing/raw-request.ts';
 import { expectNoSeriousFault } from './accessibility.ts';
-import { test as base, expect, methodsIn } from './fixtures.ts';
+import { openRecordDialog, test as base, expect, methodsIn } from './fixtures.ts';
 
 const test = base.extend<{ workload: { pid: number; kill: () => void } }>({
   // eslint-disable-next-line no-empty-pattern -- Playwright reads a fixture's needs from this pattern
@@ -19,7 +19,7 @@ const test = base.extend<{ workload: { pid: number; kill: () => void } }>({
 });
 
 const snapshotName = /^Workload_\d{8}_\d{6}\.nettrace$/;
-const dialogOf = (page: Page) => page.getByRole('dialog', { name: 'Record a .NET program' });
+const dialogOf = (page: Page) => page.getByRole('dialog', { name: 'Diagnose or record a .NET program' });
 const latestOf = async (server: Server) => (await server.get('api/recording')).recording;
 const requestRecording = ({ url }: Server, body: object) =>
   fetch(`${url}api/recording`, {
@@ -45,7 +45,7 @@ test('a recording survives a reload, stops early, and opens on the hot method', 
   const server = await start(tempFolder());
   const dialog = dialogOf(page);
   await page.goto(server.url);
-  await page.getByRole('button', { name: 'Record a running program' }).click();
+  await openRecordDialog(page);
   await dialog.getByRole('searchbox', { name: 'Search processes' }).fill('no such program');
   await expect(dialog.getByRole('button', { name: 'Start recording' })).toBeDisabled();
   // The only process that is listed needs no click.
@@ -81,7 +81,7 @@ test('requests are preselected for a web server, until the user chooses', async 
     const dialog = dialogOf(page);
     const preset = (name: string) => dialog.getByRole('radio', { name: new RegExp(`^${name}`) });
     await page.goto(server.url);
-    await page.getByRole('button', { name: 'Record', exact: true }).click();
+    await openRecordDialog(page);
     await choose(page, service.pid, 'Cases.Requests');
     await expect(preset('Slow requests')).toBeChecked();
     await choose(page, workload.pid);
@@ -119,7 +119,7 @@ test('each preset ends with its duration, and all but GC hold samples', async ({
 test('a program that dies midway leaves a snapshot, and the dialog says so', async ({ page, start, workload }) => {
   const server = await start(tempFolder());
   await page.goto(server.url);
-  await page.getByRole('button', { name: 'Record', exact: true }).click();
+  await openRecordDialog(page);
   await choose(page, workload.pid);
   await dialogOf(page).getByRole('button', { name: 'Start recording' }).click();
   await untilSampled(server);
@@ -131,7 +131,7 @@ test('a program that dies midway leaves a snapshot, and the dialog says so', asy
 test('a process that has just ended is refused with the cause', async ({ page, start, workload }) => {
   const server = await start(tempFolder());
   await page.goto(server.url);
-  await page.getByRole('button', { name: 'Record', exact: true }).click();
+  await openRecordDialog(page);
   await choose(page, workload.pid);
   await page.route('**/api/processes', () => {});
   workload.kill();

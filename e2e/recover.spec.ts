@@ -3,7 +3,7 @@ import { readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { dotnet, isWindows, shopStacks, tempFolder, workloadDll, writeDtp } from '../server/testing/programs.ts';
 import { committedRecording } from '../server/testing/recordings.ts';
-import { expect, frame, methodsIn, panel, test } from './fixtures.ts';
+import { expect, frame, methodsIn, panel, openRecordDialog, test } from './fixtures.ts';
 
 test('when the server returns, every panel catches up by itself', async ({ page, start }) => {
   const folder = tempFolder();
@@ -33,7 +33,7 @@ test('a recording that fails is reported on any page, until it is dismissed', as
   const workload = execa(dotnet, [workloadDll, 'sync-over-async', '--seconds', '120'], { reject: false });
   try {
     await page.goto(server.url);
-    await page.getByRole('button', { name: 'Record', exact: true }).click();
+    await openRecordDialog(page);
     await page.getByRole('radio', { name: `Workload ${workload.pid} ` }).check();
     await page.getByLabel('For how long').selectOption('Until stopped');
     await page.getByRole('button', { name: 'Start recording' }).click();

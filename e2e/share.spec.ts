@@ -57,7 +57,7 @@ test('a teammate opens the exact view with the key, and nothing without it', asy
 
   await visitor.getByRole('link', { name: 'dotflame' }).click();
   await expect(visitor.getByRole('link', { name: 'shop.dtp' })).toBeVisible();
-  await expect(visitor.getByRole('button', { name: /Add files|Record/ })).toHaveCount(0);
+  await expect(visitor.getByRole('button', { name: /Add files|Diagnose/ })).toHaveCount(0);
   await expect(visitor.getByRole('banner')).not.toContainText(folder);
   expect(await visitor.evaluate(async () => (await fetch('api/upload', { method: 'POST' })).status)).toBe(403);
 

@@ -41,6 +41,8 @@ export interface EventPipeOptions {
   /** For what cannot wait until the recording ends. */
   onWarning?: (warning: string) => void;
   onProgress?: (progress: RecordingProgress) => void;
+  /** A launched program runs on until this is done. */
+  onSaved?: (result: RecordingResult, pid: number) => Promise<void>;
 }
 
 const tickMs = 100;
@@ -167,7 +169,10 @@ async function record(options: EventPipeOptions, stopped: Promise<void>, stop: (
     if (!saved.isWhole) notes.push(truncatedNote);
     if (saved.remedy) notes.push(`${fallbackNote} ${saved.remedy}`);
     if (!saved.hasClocks) notes.push(noClocksNote);
-    return { files: [saved.file], exitCode, notes };
+    const result = { files: [saved.file], exitCode, notes };
+    clearInterval(ticker);
+    await options.onSaved?.(result, runtime.pid);
+    return result;
   } catch (error) {
     if (existsSync(dirname(file))) throw error;
     throw new DotflameError('unreadable', 'The recording was lost, because its folder is gone: record into another.');

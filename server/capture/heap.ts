@@ -1,6 +1,6 @@
 import { rm } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
-import { toDotflameError } from '../contract/errors.ts';
+import { DotflameError, toDotflameError } from '../contract/errors.ts';
 import { newDraftIn } from '../platform/drafts.ts';
 import { makePrivate } from '../platform/private-files.ts';
 import { sizeIfThere } from './disk-room.ts';
@@ -15,6 +15,8 @@ export interface HeapOptions {
   takes?: 'heap' | 'dump';
   /** Asks for the runtime's events, all of which must fit in it. The runtime takes only as much as it needs, and gets at most half of its room. */
   bufferMb?: number;
+  /** A way that would pause the program for longer is not tried. */
+  maxPauseMs?: number;
   overwrite?: boolean;
   onProgress?: (progress: RecordingProgress) => void;
 }
@@ -23,7 +25,7 @@ const withoutFields = "This snapshot names no fields, since it comes from the ru
 const fromMemory = { 'heap-attach': 'attaching failed', 'heap-dump': 'a dump failed' };
 
 async function take(options: HeapOptions, takes: string, pid: number, stopped: Promise<void>): Promise<string> {
-  const { file, bufferMb = 1024, overwrite = false, onProgress } = options;
+  const { file, bufferMb = 1024, maxPauseMs, overwrite = false, onProgress } = options;
   const recorder = startRecorder();
   const draft = newDraftIn(dirname(resolve(file)));
   const startedAtMs = performance.now();
@@ -36,7 +38,17 @@ async function take(options: HeapOptions, takes: string, pid: number, stopped: P
   try {
     report();
     recorder.send({
-      record: { takes, pid, draft, file: resolve(file), overwrite, bufferMb, isLaunched: false, providers: [] },
+      record: {
+        takes,
+        pid,
+        draft,
+        file: resolve(file),
+        overwrite,
+        bufferMb,
+        maxPauseMs,
+        isLaunched: false,
+        providers: [],
+      },
     });
     void recorder.started.then(() => (phase = 'finishing'));
     void stopped.then(() => recorder.send({ stop: true }));
@@ -66,6 +78,9 @@ export const takeHeap = (options: HeapOptions): Recording =>
         reasons.push(`${failure} (${message})`);
       }
     }
+    // Where the quickest way is too slow, that is the pause to tell of.
+    const tooSlow = /It would pause[^)]*/.exec(reasons[0])?.[0];
+    if (tooSlow) throw new DotflameError('usage', tooSlow);
     const file = await take(options, 'heap-events', pid, stopped);
     return { files: [file], notes: [`${withoutFields} ${reasons.join('; and ')}.`] };
   });

@@ -15,10 +15,15 @@ export type Ask = <Name extends QueryName>(
 const headStartMs = 15;
 
 /** Opens snapshots, and gives a function that answers queries about them. */
-export async function openForQueries(...paths: string[]): Promise<Ask> {
+export const openForQueries = (...paths: string[]): Promise<Ask> => openAll(paths, true);
+
+/** The same, but Ctrl+C is left to the caller. */
+export const openDespiteSignals = (...paths: string[]): Promise<Ask> => openAll(paths, false);
+
+async function openAll(paths: string[], exitsOnSignals: boolean): Promise<Ask> {
   const open = async () => {
     const datasets = [];
-    for (const path of paths) datasets.push(await openSnapshot(path));
+    for (const path of paths) datasets.push(await openSnapshot(path, exitsOnSignals));
     return datasets;
   };
   // The analysis loads while the decoder works, and never for a command that needs none.

@@ -7,6 +7,7 @@ import { printable } from './terminal.ts';
 
 const whereToStart = `
 Where to start:
+  Not sure        dotflame diagnose -n NAME
   High CPU        dotflame record -n NAME --duration 10s, then dotflame report FILE
   A slow request  dotflame record -n NAME --duration 30s --requests, then dotflame requests FILE
   A leak          dotflame record -n NAME --heap twice, then dotflame heap NEW --base OLD
@@ -25,6 +26,7 @@ type Loader = () => Promise<(program: Command) => void>;
 const commands: Record<string, Record<string, Loader>> = {
   'In the browser:': { serve: async () => (await import('./serve.ts')).addServeCommand },
   'On a running program:': {
+    diagnose: async () => (await import('./diagnose.ts')).addDiagnoseCommand,
     ps: async () => (await import('./ps.ts')).addPsCommand,
     monitor: async () => (await import('./monitor.ts')).addMonitorCommand,
     record: async () => (await import('./record.ts')).addRecordCommand,

@@ -20,7 +20,7 @@ export function addMcpCommand(program: Command): void {
     .description('offer a folder of snapshots to a coding assistant, as an MCP server on standard input and output')
     .argument('[dir]', 'default: ./snapshots where it exists, else the current folder')
     .option('--url <url>', 'where the page of that folder is served, for the links in answers', webAddress)
-    .option('--allow-record', 'let the assistant record your running .NET processes')
+    .option('--allow-record', 'let the assistant diagnose and record your running .NET processes')
     .action(mcp);
   addSourceOption(addKeepSensitiveOption(addSymbolsOption(command)));
 }

@@ -28,8 +28,8 @@ async function findSnapshot(path: string): Promise<Snapshot> {
   return snapshot;
 }
 
-/** Decodes through the same cache as the dashboard. */
-export async function openSnapshot(path: string): Promise<Dataset> {
+/** Decodes through the same cache as the dashboard. A caller that handles signals itself can have it go on. */
+export async function openSnapshot(path: string, exitsOnSignals = true): Promise<Dataset> {
   const snapshot = await findSnapshot(path);
   const decodes = new Decodes(new Cache());
   const ticker = setInterval(
@@ -37,11 +37,9 @@ export async function openSnapshot(path: string): Promise<Dataset> {
     300,
   );
   try {
-    return await exitingOnSignals(
-      () => decodes.withEntries([snapshot], ([entry]) => loadDataset(entry)),
-      // The decoder must have stopped writing before its draft is removed.
-      () => decodes.close(),
-    );
+    const load = (): Promise<Dataset> => decodes.withEntries([snapshot], ([entry]) => loadDataset(entry));
+    // The decoder must have stopped writing before its draft is removed.
+    return await (exitsOnSignals ? exitingOnSignals(load, () => decodes.close()) : load());
   } catch (error) {
     const { code, message } = toDotflameError(error);
     throw new DotflameError(code, `${nameMerged(path)}: ${message}`);

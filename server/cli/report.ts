@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import { mergedPath } from '../contract/merged.ts';
 import { openForQueries } from './ask.ts';
+import { caseAsText } from './case-output.ts';
 import { addQueryOptions, queryFromOptions, refuseUnappliedFilters } from './query-options.ts';
 import { addKeepSensitiveOption, addSymbolsOption } from './source-options.ts';
 
@@ -14,6 +15,10 @@ export function addReportCommand(program: Command): void {
       const path = mergedPath(paths);
       const query = queryFromOptions(path, options);
       const ask = await openForQueries(path);
+      if (ask('summary', query, {}).description.format === 'case') {
+        const result = ask('case', query, {});
+        return console.log(options.json ? JSON.stringify(result, null, 2) : caseAsText(result, path));
+      }
       refuseUnappliedFilters(ask('overview', query, {}).noticeDetails);
       const { markdown, ...parts } = ask('report', query, {});
       process.stdout.write(options.json ? `${JSON.stringify(parts, null, 2)}\n` : markdown);

@@ -4,7 +4,10 @@ import type { Account } from './ledgers/accounts.ts';
 import type { natures } from './thresholds.ts';
 
 /** A finding before it is ranked and given its links. */
-export interface Claim extends Pick<Finding, 'kind' | 'title' | 'impact' | 'type' | 'root' | 'file' | 'line'> {
+export interface Claim extends Pick<
+  Finding,
+  'kind' | 'title' | 'impact' | 'type' | 'root' | 'nextCapture' | 'file' | 'line'
+> {
   advice?: string;
   isUncertain?: boolean;
   /** The amount is real wherever it belongs, so it ranks among the certain ones. */

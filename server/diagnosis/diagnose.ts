@@ -56,8 +56,8 @@ export const diagnose = memoize((dataset: Dataset): Findings => {
     ...part,
     query: writeLink(dataset, link, measured),
   }));
-  const unmeasured = summary.unmeasured.map(({ text, link }) => ({
-    text,
+  const unmeasured = summary.unmeasured.map(({ link, ...lead }) => ({
+    ...lead,
     query: link && writeLink(dataset, link, measured),
   }));
   return {

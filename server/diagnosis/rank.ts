@@ -65,6 +65,8 @@ export const rank = (dataset: Dataset, claims: Claim[], measured = false): Findi
           query: writeLink(dataset, each.link, measured),
         })),
         ...(type && { type, root }),
+        ...(!!claim.subject && { method: methodsOf(dataset).labelOf(claim.subject) }),
+        ...(claim.nextCapture && { nextCapture: claim.nextCapture }),
         ...placeOf(dataset, claim, measured),
       };
     });

@@ -37,11 +37,18 @@ export const least = {
   failingShare: 0.05,
   /** In the stacks of one moment. */
   waiters: { lock: 3, task: 4, await: 10 },
-  /** Of a heap: what grew under the user's types or under others, and what one snapshot alone holds. */
-  leakBytes: { users: 100e3, others: 1e6, alone: 20e6 },
+  /** Of a heap: what grew under the user's types or under others, what one snapshot alone holds, and what grew in the seconds of a case. */
+  leakBytes: { users: 100e3, others: 1e6, alone: 20e6, inCase: 5e6 },
   leakShare: { grown: 0.01, alone: 0.5, ofItself: 0.1 },
   leakObjects: 1000,
   undisposed: 10,
+  /** Growth in a recording that is worth a closer look, and how long a recording must be to judge native memory's. */
+  unexplainedBytes: 3e6,
+  longerMs: 25_000,
+  /** Between two looks at the stacks, for a queue to be no passing one. */
+  queueGrowth: 1.25,
+  /** Of the earlier requests, for the check of a fix to count. */
+  sameLoad: 0.25,
   /** Of a series: each of two steps, all of them together, and the time that they take. */
   rise: {
     heap: { share: 0.05, step: 5e6, total: 20e6, spanMs: 30_000 },

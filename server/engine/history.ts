@@ -17,7 +17,9 @@ export async function pollHistory(
 ): Promise<History> {
   const subject = await engine.run('history/subject', [snapshot], query, {});
   if (!subject) return { snapshotCount: 0, points: [] };
-  const siblings = (await survey.beside(snapshot)).filter((each) => isHeap(each) === isHeap(snapshot));
+  const siblings = (await survey.beside(snapshot)).filter(
+    (each) => each.format !== 'case' && isHeap(each) === isHeap(snapshot),
+  );
   const shown = siblings.slice(0, maxPoints);
   const question = `${snapshot.revision} ${keyOfQuery(query, [...filterNames, 'group', 'selected'])}`;
   const known = survey.poll(shown, question, (each) => engine.run('history/shares', [each, snapshot], query, {}));

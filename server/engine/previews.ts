@@ -67,7 +67,9 @@ export class Previews {
     try {
       const query = { ...defaultQuery, snapshot: snapshot.path };
       const { program, durationMs } = (await this.engine.run('summary', [snapshot], query, {}, signal)).description;
-      const first = (await this.engine.run('findings', [snapshot], query, {}, signal)).findings.at(0);
+      const first = (
+        await this.engine.run(snapshot.format === 'case' ? 'case' : 'findings', [snapshot], query, {}, signal)
+      ).findings.at(0);
       const preview = { program, durationMs, finding: first && { title: first.title, isUncertain: first.isUncertain } };
       await keepAnswer(join(entry, 'preview'), JSON.stringify(preview));
       this.known.set(entry, preview);

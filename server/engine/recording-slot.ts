@@ -7,12 +7,15 @@ import type { ProviderChoice } from '../capture/providers.ts';
 import { untilAborted, type Recording } from '../capture/recording.ts';
 import { defaultPauseMs, followPlan, plannedDurationMs } from '../capture/repeat.ts';
 import { saveStacks } from '../capture/stacks.ts';
+import { caseExtension } from '../contract/case-wording.ts';
 import { parseCondition } from '../contract/condition.ts';
 import { DotflameError, toDotflameError } from '../contract/errors.ts';
 import type { RecordingPreset, RecordingRequest, RecordingStatus } from '../contract/schemas/recording.ts';
 import type { SnapshotFolder } from '../library/folder.ts';
 import { placeFamily } from '../library/place-files.ts';
 import { withStaging } from '../library/staging.ts';
+import type { Engine } from './engine.ts';
+import { makeCase } from './make-case.ts';
 
 const choices: Record<Exclude<RecordingPreset, 'heap' | 'stacks'>, ProviderChoice> = {
   default: {},
@@ -22,10 +25,14 @@ const choices: Record<Exclude<RecordingPreset, 'heap' | 'stacks'>, ProviderChoic
   gc: { profiles: ['gc-collect'] },
 };
 
-const extensions: Partial<Record<RecordingPreset, string>> = { heap: 'gcdump', stacks: 'stacks.json' };
+const extensions: Partial<Record<RecordingStatus['preset'], string>> = {
+  heap: 'gcdump',
+  stacks: 'stacks.json',
+  diagnose: caseExtension,
+};
 
-function begin(status: RecordingStatus, file: string): Recording {
-  const { pid, preset, durationMs } = status;
+function begin(status: RecordingStatus, preset: RecordingPreset, file: string): Recording {
+  const { pid, durationMs } = status;
   const options = {
     target: { pid },
     file,
@@ -46,6 +53,7 @@ export class RecordingSlot {
 
   constructor(
     private readonly folder: SnapshotFolder,
+    private readonly engine: Engine,
     private readonly shutDown: () => void,
   ) {}
 
@@ -126,7 +134,9 @@ export class RecordingSlot {
   private record(status: RecordingStatus, stopRequest: AbortSignal): Promise<string[]> {
     const name = recordingName(status.name, extensions[status.preset] ?? 'nettrace');
     return withStaging(this.folder, async (staging) => {
-      const { files, notes } = await untilAborted(begin(status, join(staging, name)), stopRequest);
+      const { files, notes } = await (status.preset === 'diagnose'
+        ? makeCase(this.folder, this.engine, status, staging, stopRequest)
+        : untilAborted(begin(status, status.preset, join(staging, name)), stopRequest));
       const { root } = this.folder;
       status.saved.push(...(await this.folder.adopt(join(root, placeFamily(files, root, name)))));
       return notes;

@@ -8,6 +8,8 @@ export interface Content extends Detection {
   archive?: 'zip' | 'gzip';
   /** Its name in a zip. */
   member?: string;
+  /** It is a capture of a case, which stands for it in lists. */
+  isInCase?: boolean;
   /** The decode also lists every event. */
   listsEvents?: boolean;
 }
@@ -45,6 +47,9 @@ async function contentsOfZip(file: string): Promise<Content[]> {
   // perfcollect keeps perf's own file beside its text.
   const hasPerfText = members.some(({ format }) => format === 'perf');
   const related = members.filter(({ isUnrelated, format }) => !isUnrelated && !(hasPerfText && format === 'perf-data'));
+  const cases = related.filter(({ format }) => format === 'case');
+  if (cases.length === 1 && cases[0].member === 'case.json')
+    return related.map((each) => ({ ...each, isInCase: each !== cases[0] }));
   // Visual Studio's and dotMemory's own files are zips too, and their name says more than their entries do.
   const byName = detectByName(file);
   if (related.some(({ refusal }) => !refusal) || (related.length && byName.format === 'unknown')) return related;

@@ -47,6 +47,8 @@ export async function runDecoder(
     cancelSignal: signal,
     killSignal: 'SIGKILL',
     windowsHide: true,
+    // So that Ctrl+C reaches only this process, which decides what becomes of the decode.
+    detached: process.platform !== 'win32',
   });
   yieldToQueries(child.pid);
 

@@ -31,7 +31,7 @@ function hasExtension(name: string, { extensions = [] }: Format | Refusal): bool
 
 const knownExtensions = [...formats, ...refusals].flatMap(({ extensions = [] }) => extensions);
 const extensionPattern = new RegExp(
-  `(?<=.)\\.((${knownExtensions.join('|').replaceAll('.', '\\.')}|json|txt)(\\.zip|\\.gz)?|[a-z]\\w{0,9})$`,
+  `(?<=.)\\.((${knownExtensions.join('|').replaceAll('.', '\\.')}|case|json|txt)(\\.zip|\\.gz)?|[a-z]\\w{0,9})$`,
   'i',
 );
 

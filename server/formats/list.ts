@@ -1,3 +1,4 @@
+import { diagnosed } from './case/format.ts';
 import { chromium } from './chromium/format.ts';
 import { collapsed } from './collapsed/format.ts';
 import { countersCsv, countersJson } from './counters/format.ts';
@@ -24,6 +25,7 @@ export const formats: Format[] = [
   pprof,
   reporter,
   stacks,
+  diagnosed,
   dotnetStack,
   countersCsv,
   countersJson,

@@ -29,7 +29,7 @@ export class SnapshotFolder {
 
   /** `root` has no links in it. */
   private constructor(readonly root: string) {
-    this.index = new FolderIndex(root, (path) => this.inspect(path));
+    this.index = new FolderIndex(root, (path) => this.listed(path));
   }
 
   static async open(folder: string): Promise<SnapshotFolder> {
@@ -88,7 +88,7 @@ export class SnapshotFolder {
 
   /** For a file that dotflame has put into the folder whole. Gives the paths of its snapshots. */
   async adopt(file: string): Promise<string[]> {
-    const snapshots = await this.inspect(relative(this.root, file).replaceAll(sep, '/'));
+    const snapshots = await this.listed(relative(this.root, file).replaceAll(sep, '/'));
     for (const snapshot of snapshots) this.writes.markComplete(snapshot);
     return snapshots.map(({ path }) => path);
   }
@@ -107,6 +107,10 @@ export class SnapshotFolder {
       this.onRecovered?.(path);
     }
     return recordings.length > 0;
+  }
+
+  private async listed(path: string): Promise<Snapshot[]> {
+    return (await this.inspect(path)).filter(({ isInCase }) => !isInCase);
   }
 
   private contains(realFile: string): boolean {

@@ -17,7 +17,8 @@ export async function locate(
   const found = await inspect(onDisk);
   const member = path.slice(onDisk.length + 1).replaceAll(sep, '/');
   if (onDisk !== path) return found.find((snapshot) => snapshot.member === member);
-  if (found.length < 2) return found[0];
+  const listed = found.filter(({ isInCase }) => !isInCase);
+  if (listed.length < 2) return listed[0];
   const examples = found.slice(0, 5).map((snapshot) => snapshot.path);
   throw new DotflameError(
     'usage',

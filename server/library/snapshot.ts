@@ -114,7 +114,7 @@ export async function inspect(file: string, path: string, partsOf = findParts): 
   return contents.map((content) => ({
     ...content,
     ...(refusal && { refusal }),
-    path: contents.length > 1 ? `${path}/${content.member}` : path,
+    path: (content.isInCase ?? contents.length > 1) ? `${path}/${content.member}` : path,
     file,
     ...fileFacts,
   }));

@@ -1,7 +1,7 @@
 import { listProcesses, requireProcess } from '../capture/processes.ts';
 import { DotflameError } from '../contract/errors.ts';
-import { formatQuery } from '../contract/query.ts';
-import { RecordingPreset } from '../contract/schemas/recording.ts';
+import { defaultQuery, formatQuery } from '../contract/query.ts';
+import { RecordingPreset, type RecordingRequest } from '../contract/schemas/recording.ts';
 import type { RecordingSlot } from '../engine/recording-slot.ts';
 import { defaultPage, pageArguments, type ToolOffer } from './answers.ts';
 import { compact } from './compact.ts';
@@ -26,8 +26,21 @@ export const listTool = ({ folder, pageUrl }: Workspace): ToolOffer => ({
   },
 });
 
+async function recordIn(
+  slot: RecordingSlot,
+  request: RecordingRequest,
+  signal: AbortSignal,
+): ReturnType<RecordingSlot['outcome']> {
+  slot.start(request, (await requireProcess(request.pid)).name);
+  const stop = (): void => slot.stop();
+  signal.addEventListener('abort', stop);
+  const outcome = await slot.outcome().finally(() => signal.removeEventListener('abort', stop));
+  if (outcome.problem) throw new DotflameError('unreadable', outcome.problem.message);
+  return outcome;
+}
+
 /** They attach to a running process, and have no way to start one. */
-export const recordingTools = ({ pageUrl }: Workspace, slot: RecordingSlot): ToolOffer[] => [
+export const recordingTools = ({ folder, engine, pageUrl }: Workspace, slot: RecordingSlot): ToolOffer[] => [
   {
     name: 'list_processes',
     description: "The user's running .NET processes, which `record` can attach to.",
@@ -53,14 +66,25 @@ export const recordingTools = ({ pageUrl }: Workspace, slot: RecordingSlot): Too
         preset = 'default',
         seconds = 10,
       } = given as { pid: number; preset?: RecordingPreset; seconds?: number };
-      slot.start({ pid, preset, durationMs: seconds * 1000 }, (await requireProcess(pid)).name);
-      const stop = (): void => slot.stop();
-      signal.addEventListener('abort', stop);
-      const { snapshot, notes, problem } = await slot
-        .outcome()
-        .finally(() => signal.removeEventListener('abort', stop));
-      if (problem) throw new DotflameError('unreadable', problem.message);
+      const { snapshot, notes } = await recordIn(slot, { pid, preset, durationMs: seconds * 1000 }, signal);
       return { snapshot, warnings: notes, link: `${pageUrl}?${formatQuery({ snapshot })}` };
+    },
+  },
+  {
+    name: 'diagnose',
+    description:
+      "Finds what is wrong with a running .NET process, told nothing of the symptom: processor, latency, memory or a hang. It takes up to a minute, and pauses the program for at most half a second at a time. Start with it. A finding's capture is the snapshot CASE/FILE of the other tools.",
+    properties: {
+      pid: { type: 'integer', minimum: 1, description: 'From list_processes' },
+      check: { type: 'string', description: 'An earlier case: repeats its steps, and says whether its cause is gone' },
+    },
+    required: ['pid'],
+    changesThings: true,
+    async answer(given, signal) {
+      const { pid, check } = given as { pid: number; check?: string };
+      const { snapshot = '' } = await recordIn(slot, { pid, check, preset: 'diagnose' }, signal);
+      const result = await engine.run('case', [await folder.find(snapshot)], defaultQuery, {});
+      return { snapshot, ...compact(result), link: `${pageUrl}?${formatQuery({ snapshot })}` };
     },
   },
 ];

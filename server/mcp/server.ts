@@ -20,7 +20,7 @@ export function serveMcp({ allowRecord, ...options }: Omit<Workspace, 'engine'> 
   const workspace = { ...options, engine: new Engine(decodes) };
   const close = (): void =>
     void Promise.all([slot.close(), decodes.close(), workspace.engine.close()]).then(() => process.exit());
-  const slot = new RecordingSlot(options.folder, close);
+  const slot = new RecordingSlot(options.folder, workspace.engine, close);
   const tools = [
     listTool(workspace),
     ...queryTools(workspace),

@@ -1,5 +1,6 @@
 import type { MemoryLedger } from '../contract/memory.ts';
 import type { MetricInfo, Problem } from '../contract/schemas/basics.ts';
+import type { CaseFile } from '../contract/schemas/case.ts';
 import type { CounterSeries } from '../contract/schemas/counters.ts';
 import type { Description, ProcessChoice } from '../contract/schemas/summary.ts';
 import type { EventTables, EventType } from './events.ts';
@@ -185,6 +186,7 @@ export interface Dataset extends SpanTables {
   /** At the snapshot's moment. A recording's is derived from its counters, by `memoryOverTime`. */
   memory?: MemoryLedger;
   stacks?: ThreadStacks;
+  case?: CaseFile;
   lines?: LineTables;
   lineJoins?: LineJoins;
   sourceFiles?: SourceFile[];

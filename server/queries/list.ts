@@ -2,6 +2,7 @@
 export { assemblies } from './assemblies.ts';
 export { callees } from './callees.ts';
 export { callers } from './callers.ts';
+export { diagnosed } from './case.ts';
 export { compareExport } from './compare-export.ts';
 export { compareGraph } from './compare-graph.ts';
 export { compareHeap } from './compare-heap.ts';
@@ -11,6 +12,7 @@ export { compareTable } from './compare-table.ts';
 export { eventDetail } from './event-detail.ts';
 export { eventTypes } from './event-types.ts';
 export { events } from './events.ts';
+export { examine } from './examine.ts';
 export { exportNotes } from './export-notes.ts';
 export { exportPush } from './export-push.ts';
 export { exportFile } from './export.ts';

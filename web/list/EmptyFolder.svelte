@@ -11,8 +11,8 @@
 
 <Message title="No snapshots yet">
   {#if onrecord}
-    <p>For high CPU, a slow request, a leak or a hang, pick the program and say what is wrong.</p>
-    <button class="primary" onclick={onrecord}>Record a running program</button>
+    <p>For high CPU, a slow request, a leak or a hang, pick the program, and dotflame finds the cause.</p>
+    <button class="primary" onclick={onrecord}>Diagnose a running program</button>
   {/if}
   <p>
     {onrecord ? 'Or run' : 'Run'} one of these in <code>{folder ?? 'the served folder'}</code>, or drop a snapshot on

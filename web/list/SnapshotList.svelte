@@ -49,6 +49,7 @@
 
 <main class="panel">
   <div class="panel-head">
+    {#if session.isOwner}<RecordButton {recorder} />{/if}
     <QueryInput name="search" label="Search snapshots" placeholder="Search snapshots" width="min(280px, 52vw)" />
     {#if list.value}<span class="muted">
         {plural(rows.length, 'snapshot')}{list.value.isPartial ? ' so far' : ''}
@@ -63,7 +64,7 @@
         Merge these {openable.length}
       </button>
     {/if}
-    {#if session.isOwner}<AddFiles /><WatchButton /><RecordButton {recorder} />{/if}
+    {#if session.isOwner}<WatchButton /><AddFiles />{/if}
   </div>
   <RecoveredNotice paths={list.value?.recovered ?? []} />
   <div class="panel-body">

@@ -10,16 +10,21 @@
     /** Without it, the form lets the user choose one. */
     process?: { pid: number; isWebServer: boolean };
   }
-  let { recorder, label = 'Record', process }: Props = $props();
+  let { recorder, label = 'Diagnose', process }: Props = $props();
 
   const busyLabel = $derived(
-    recorder.running && (recorder.running.phase === 'waiting' ? 'Waiting to record…' : 'Recording…'),
+    recorder.running &&
+      (recorder.running.phase === 'waiting'
+        ? 'Waiting to record…'
+        : recorder.running.preset === 'diagnose'
+          ? 'Diagnosing…'
+          : 'Recording…'),
   );
 </script>
 
 <button class={{ primary: !process }} onclick={recorder.open}>{busyLabel ?? label}</button>
 {#if recorder.isOpen}
-  <Dialog title="Record a .NET program" onclose={recorder.close}>
+  <Dialog title="Diagnose or record a .NET program" onclose={recorder.close}>
     <div class="content">
       {#if recorder.problem}<p class="notice" role="alert">{recorder.problem.message}</p>{/if}
       {#if recorder.running}

@@ -39,13 +39,17 @@
   let chosen = $state<RecordingPreset>();
   const preset = $derived(chosen ?? suggested);
   const isOneMoment = $derived(preset === 'heap' || preset === 'stacks');
+  // The live view offers this dialog for a condition.
+  let isChoosing = $derived(!!process);
+  let mayPause = $state(false);
   let seconds = $state(30);
   let trigger = $state.raw<TriggerChoice>();
 
   function onsubmit(event: SubmitEvent): void {
     event.preventDefault();
-    if (pid !== undefined)
-      onstart({ pid, preset, durationMs: seconds && !isOneMoment ? seconds * 1000 : undefined, ...trigger });
+    if (pid === undefined) return;
+    if (!isChoosing) onstart({ pid, preset: 'diagnose', maxPauseMs: mayPause ? 60_000 : undefined });
+    else onstart({ pid, preset, durationMs: seconds && !isOneMoment ? seconds * 1000 : undefined, ...trigger });
   }
 </script>
 
@@ -66,31 +70,43 @@
       <ProcessPicker bind:pid={pickedPid} onpick={({ isWebServer }) => (isPickedWebServer = isWebServer)} />
     </fieldset>
   {/if}
-  <fieldset>
-    <legend>What is wrong?</legend>
-    {@render choices(symptoms)}
-    <details>
-      <summary class="muted">Lighter recordings</summary>
-      {@render choices(lighter)}
-    </details>
-  </fieldset>
-  <div class="foot"><TriggerFields isArmedAtFirst={!!process} onchange={(choice) => (trigger = choice)} /></div>
-  <div class="foot">
-    {#if preset === 'heap'}
-      <span class="muted">It holds types, fields and sizes, and no values.</span>
-    {:else if !isOneMoment}
-      <label for="record-duration">For how long</label>
-      <select id="record-duration" bind:value={seconds}>
-        {#each durations as [value, label] (value)}<option {value} disabled={!value && !!trigger}>
-            {label}
-          </option>{/each}
-      </select>
-    {/if}
-    <span class="spacer"></span>
-    <button class="primary" disabled={pid === undefined || isSending}>
-      {trigger ? 'Wait and record' : isOneMoment ? 'Take the snapshot' : 'Start recording'}
-    </button>
-  </div>
+  {#if !isChoosing}
+    <p class="muted">
+      dotflame looks at it, takes what it needs, and names the cause. That usually takes half a minute.
+    </p>
+    <div class="foot diagnose">
+      <label><input type="checkbox" bind:checked={mayPause} /> It may pause for over half a second</label>
+      <span class="spacer"></span>
+      <button type="button" class="plain link" onclick={() => (isChoosing = true)}>Choose what to record</button>
+      <button class="primary" disabled={pid === undefined || isSending}>Find the cause</button>
+    </div>
+  {:else}
+    <fieldset>
+      <legend>What is wrong?</legend>
+      {@render choices(symptoms)}
+      <details>
+        <summary class="muted">Lighter recordings</summary>
+        {@render choices(lighter)}
+      </details>
+    </fieldset>
+    <div class="foot"><TriggerFields isArmedAtFirst={!!process} onchange={(choice) => (trigger = choice)} /></div>
+    <div class="foot">
+      {#if preset === 'heap'}
+        <span class="muted">It holds types, fields and sizes, and no values.</span>
+      {:else if !isOneMoment}
+        <label for="record-duration">For how long</label>
+        <select id="record-duration" bind:value={seconds}>
+          {#each durations as [value, label] (value)}<option {value} disabled={!value && !!trigger}>
+              {label}
+            </option>{/each}
+        </select>
+      {/if}
+      <span class="spacer"></span>
+      <button class="primary" disabled={pid === undefined || isSending}>
+        {trigger ? 'Wait and record' : isOneMoment ? 'Take the snapshot' : 'Start recording'}
+      </button>
+    </div>
+  {/if}
 </form>
 
 <style>
@@ -135,6 +151,10 @@
     align-items: center;
     gap: 10px;
   }
+  .diagnose label {
+    font-weight: 400;
+  }
+  .diagnose,
   .foot + .foot {
     margin-top: 10px;
   }

@@ -29,6 +29,13 @@
   </p>
   <p class="muted">The waiting goes on if you close this dialog or the page.</p>
   <button class="primary" onclick={onstop}>Stop waiting</button>
+{:else if preset === 'diagnose'}
+  <p role="status">Diagnosing <b>{name}</b> <span class="muted">(process {pid})</span></p>
+  <progress aria-label="Diagnosing"></progress>
+  <ol aria-label="Steps">
+    {#each recording.steps ?? [] as step, index (index)}<li>{step}</li>{/each}
+  </ol>
+  <button class="primary" onclick={onstop}>Stop, and keep what is known</button>
 {:else}
   <p role="status">{activities[phase]} <b>{name}</b> <span class="muted">(process {pid})</span></p>
   {#if durationMs && phase === 'recording'}

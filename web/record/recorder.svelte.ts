@@ -40,7 +40,8 @@ export class Recorder {
     // Away from the list the user is at work, so the outcome is only announced.
     $effect(() => {
       const { outcome } = this;
-      if (outcome?.snapshot && this.base === address.query.snapshot) this.openSnapshot();
+      const askedFrom = this.latest.value?.recording?.check ?? this.base;
+      if (outcome?.snapshot && askedFrom === address.query.snapshot) this.openSnapshot();
       else if (!this.isOnList) this.isOpen = false;
       else if (outcome && !outcome.snapshot && !outcome.problem) this.close();
       else if (outcome?.snapshot && !outcome.notes.length && !this.wasAnnounced && this.saved.length < 2)

@@ -1,6 +1,7 @@
 <script lang="ts">
   import { isOfHeap } from '../../server/contract/metric-labels.ts';
   import { filterNames, formatQuery, parseQuery, pickQuery } from '../../server/contract/query.ts';
+  import OnDemand from '../controls/OnDemand.svelte';
   import Toolbar from '../filters/Toolbar.svelte';
   import TakeAnother from '../heap/TakeAnother.svelte';
   import HotspotPanel from '../hotspots/HotspotPanel.svelte';
@@ -55,49 +56,53 @@
   const path = $derived(tab.hasDrillDown ? address.query.path : []);
 </script>
 
-<TopBar title={snapshot}>
-  {#snippet details()}{#if summary}<Facts {summary} />{/if}{/snippet}
-  {#snippet actions()}
-    {#if summary?.hasHeap}<TakeAnother {snapshot} process={summary.description} />{/if}
-    <ExportMenu {path} />
-    <Shortcuts {selected} />
-  {/snippet}
-</TopBar>
+{#if summary?.description.format === 'case'}
+  <OnDemand load={() => import('../case/CasePage.svelte')} props={{ snapshot }} />
+{:else}
+  <TopBar title={snapshot}>
+    {#snippet details()}{#if summary}<Facts {summary} />{/if}{/snippet}
+    {#snippet actions()}
+      {#if summary?.hasHeap}<TakeAnother {snapshot} process={summary.description} />{/if}
+      <ExportMenu {path} />
+      <Shortcuts {selected} />
+    {/snippet}
+  </TopBar>
 
-<main class="workbench">
-  {#each address.problems as problem (problem)}<p class="notice">{problem}</p>{/each}
-  {#if tab.id !== tabId}<p class="notice">
-      "{tabId}" is not a valid view: use one of {tabs.map(({ id }) => id).join(', ')}.
-    </p>{/if}
-  {#if summary}<Findings
-      {snapshot}
-      remote={findings}
-      warnings={summary.warnings.flatMap(({ code, message }) => (code === 'one-process' ? [] : message))}
-      ledger={findings.value?.ledger}
-    />{/if}
-  {#if summary?.hasTimes}<TimeStrip metric={overview?.metricInfo} />{/if}
-  {#if summary?.description.payloadType !== 'counters' || address.query.range}<Toolbar
-      {summary}
-      {overview}
-      obeyed={tab.obeys}
-    />{/if}
-  <div class={['columns', tab.isWide && 'single']}>
-    <div class="column">
-      <div class="panel">
-        {#if summary?.metrics.length !== 0 || summary.hasEvents}<TabBar current={tab} {summary} />{/if}
-        <tab.Content />
-        {#if overview?.metricInfo.hasStates && !tab.isWide}<UnknownTime
-            leftOut={overview.unknown}
-            unit={overview.timeUnit}
-          />{/if}
-      </div>
-      {#if selected}<SelectionBar method={selected} isOfHeap={isOfHeap(overview?.metricInfo)} />{/if}
-    </div>
-    {#if !tab.isWide}
+  <main class="workbench">
+    {#each address.problems as problem (problem)}<p class="notice">{problem}</p>{/each}
+    {#if tab.id !== tabId}<p class="notice">
+        "{tabId}" is not a valid view: use one of {tabs.map(({ id }) => id).join(', ')}.
+      </p>{/if}
+    {#if summary}<Findings
+        {snapshot}
+        remote={findings}
+        warnings={summary.warnings.flatMap(({ code, message }) => (code === 'one-process' ? [] : message))}
+        ledger={findings.value?.ledger}
+      />{/if}
+    {#if summary?.hasTimes}<TimeStrip metric={overview?.metricInfo} />{/if}
+    {#if summary?.description.payloadType !== 'counters' || address.query.range}<Toolbar
+        {summary}
+        {overview}
+        obeyed={tab.obeys}
+      />{/if}
+    <div class={['columns', tab.isWide && 'single']}>
       <div class="column">
-        <HotspotPanel table="exclusive" {path} {selected} />
-        <HotspotPanel table="inclusive" {path} {selected} />
+        <div class="panel">
+          {#if summary?.metrics.length !== 0 || summary.hasEvents}<TabBar current={tab} {summary} />{/if}
+          <tab.Content />
+          {#if overview?.metricInfo.hasStates && !tab.isWide}<UnknownTime
+              leftOut={overview.unknown}
+              unit={overview.timeUnit}
+            />{/if}
+        </div>
+        {#if selected}<SelectionBar method={selected} isOfHeap={isOfHeap(overview?.metricInfo)} />{/if}
       </div>
-    {/if}
-  </div>
-</main>
+      {#if !tab.isWide}
+        <div class="column">
+          <HotspotPanel table="exclusive" {path} {selected} />
+          <HotspotPanel table="inclusive" {path} {selected} />
+        </div>
+      {/if}
+    </div>
+  </main>
+{/if}

@@ -1,3 +1,4 @@
+using System.Diagnostics;
 using Dotflame.Decoder.Capture.Memory;
 using Dotflame.Decoder.Dumps;
 using Dotflame.Decoder.Heap;
@@ -19,6 +20,7 @@ internal static class HeapSession
     {
         DiagnosticPorts.Require(request.Pid);
         MemoryRoom.VolunteerForKill();
+        RequireShortPause(request);
         try
         {
             if (request.Takes == "heap-events")
@@ -47,6 +49,17 @@ internal static class HeapSession
         }
     }
 
+    /// <summary>Each way gets through a process's memory at about its own rate.</summary>
+    private static void RequireShortPause(RecordRequest request)
+    {
+        using var process = Process.GetProcessById(request.Pid);
+        double seconds = request.Takes switch { "heap-attach" => process.WorkingSet64 / 1.5e9, "heap-dump" => 0.5 + process.WorkingSet64 / 3e8, _ => process.WorkingSet64 / 1.5e8 };
+        if (1000 * seconds > request.MaxPauseMs)
+        {
+            throw new HeapException($"It would pause the program for about {seconds:F1} s");
+        }
+    }
+
     private static void FromMemory(RecordRequest request, Action resumed)
     {
         // Before a dump makes the program take pages that it never used.
@@ -60,7 +73,7 @@ internal static class HeapSession
         }
         try
         {
-            _ = request.Takes == "heap-attach" ? AttachedProcess.Read(request.Pid, LongestPause, needsAll: true, Save) : DumpedProcess.Read(request.Pid, LongestPause, Save);
+            _ = request.Takes == "heap-attach" ? AttachedProcess.Read(request.Pid, request.MaxPauseMs is int most ? TimeSpan.FromMilliseconds(most) : LongestPause, needsAll: true, Save) : DumpedProcess.Read(request.Pid, LongestPause, Save);
         }
         catch (Exception error)
         {

@@ -16,6 +16,7 @@ internal sealed record RecordRequest(int Pid, string Draft, string File, bool Ov
 
     /// <summary>"heap-attach", "heap-dump", "heap-events" or "dump", where that is taken in place of a trace.</summary>
     public string? Takes { get; init; }
+    public int? MaxPauseMs { get; init; }
     public bool WantsRundown { get; init; }
     public bool ResumesRuntime { get; init; }
     public StoppingEvent? StoppingEvent { get; init; }
@@ -55,6 +56,7 @@ internal sealed record RecordRequest(int Pid, string Draft, string File, bool Ov
     {
         Port = (string?)json["port"],
         Takes = (string?)json["takes"],
+        MaxPauseMs = (int?)json["maxPauseMs"],
         WantsRundown = (bool?)json["rundown"] ?? true,
         ResumesRuntime = (bool?)json["resumeRuntime"] ?? true,
         StoppingEvent = json["stoppingEvent"] is JsonNode stopping ? StoppingEvent.From(stopping) : null,

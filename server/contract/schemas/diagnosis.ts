@@ -61,6 +61,11 @@ const Impact = Type.Object({
 });
 const query = Type.String({ description: 'The query string of the view that shows it, without the snapshot' });
 
+export const NextCapture = Type.Enum(['requests', 'allocations', 'longer', 'heap', 'stacks'], {
+  description: 'What would tell more: a recording with those events or a longer one, two heap snapshots, or the stacks',
+});
+export type NextCapture = Static<typeof NextCapture>;
+
 export const Finding = Type.Object({
   kind: Kind,
   title: Type.String({ description: 'What was found, with its number' }),
@@ -71,13 +76,25 @@ export const Finding = Type.Object({
   sourceQuery: Type.Optional(Type.String({ description: 'The query string of the view of that line' })),
   type: Type.Optional(Type.String({ description: 'In a heap: the recorded name of the type' })),
   root: Type.Optional(Type.String({ description: 'In a heap: the root that holds it' })),
+  method: Type.Optional(Type.String({ description: "The user's method or field that answers for it" })),
   impact: Impact,
-  consequences: Type.Array(Type.Object({ kind: Kind, title: Type.String(), query })),
+  consequences: Type.Array(
+    Type.Object({
+      kind: Kind,
+      title: Type.String(),
+      query,
+      snapshot: Type.Optional(Type.String({ description: "In a case: its capture, if not the finding's" })),
+    }),
+  ),
+  nextCapture: Type.Optional(NextCapture),
 });
 export type Finding = Static<typeof Finding>;
 
 const Mechanism = Type.Enum(Object.keys(mechanisms) as (keyof typeof mechanisms)[]);
 export type Mechanism = Static<typeof Mechanism>;
+
+const Lead = Type.Object({ text: Type.String(), query: Type.Optional(query), nextCapture: Type.Optional(NextCapture) });
+export type Lead = Static<typeof Lead>;
 
 export const Ledger = Type.Object({
   question: Type.Enum(['processor', 'latency', 'memory', 'progress']),
@@ -93,7 +110,7 @@ export const Ledger = Type.Object({
     }),
     { description: 'They add up to the total' },
   ),
-  unmeasured: Type.Array(Type.Object({ text: Type.String(), query: Type.Optional(query) }), {
+  unmeasured: Type.Array(Lead, {
     description: 'What is not in the total, and how to measure it',
   }),
 });

@@ -19,7 +19,11 @@ export type RecordingPreset = Static<typeof RecordingPreset>;
 
 const requestFields = {
   pid: Type.Integer({ minimum: 1, description: 'One of /api/processes' }),
-  preset: RecordingPreset,
+  preset: Type.Enum([...RecordingPreset.enum, 'diagnose']),
+  maxPauseMs: Type.Optional(
+    Type.Integer({ minimum: 1, maximum: 600_000, description: 'For diagnose: the longest pause' }),
+  ),
+  check: Type.Optional(Type.String({ description: 'For diagnose: the earlier case whose steps to repeat' })),
   durationMs: Type.Optional(
     Type.Integer({ minimum: 1000, maximum: 24 * 3600_000, description: 'Without it, until stopped' }),
   ),
@@ -39,6 +43,7 @@ export const RecordingStatus = Type.Object({
   name: Type.String({ description: 'Of the program' }),
   phase: Type.Enum(['waiting', 'starting', 'recording', 'finishing']),
   waiting: Type.Optional(Type.String({ description: 'What it waits for, while it does' })),
+  steps: Type.Optional(Type.Array(Type.String(), { description: 'What diagnose has begun so far, and why' })),
   saved: Type.Array(Type.String(), { description: 'The snapshots that it has made so far' }),
   elapsedMs: Type.Number(),
   sizeBytes: Type.Number(),

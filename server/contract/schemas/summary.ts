@@ -4,7 +4,7 @@ import { metricFields, MetricId, MetricInfo, Problem, States } from './basics.ts
 
 export const Description = Type.Object({
   format: Type.String(),
-  payloadType: Type.Enum(['sampling', 'tracing', 'events', 'heap', 'counters', 'stacks']),
+  payloadType: Type.Enum(['sampling', 'tracing', 'events', 'heap', 'counters', 'stacks', 'case']),
   timeUnit: Type.Enum(['milliseconds', 'samples', 'bytes']),
   counts: Type.Enum(['samples', 'calls', 'none']),
   timeLabel: Type.Optional(

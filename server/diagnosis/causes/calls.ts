@@ -48,6 +48,7 @@ export const awaiting: Cause = (account) => {
       nature: 'work',
       title: `No answer: ${route.latencies.open} of the requests of ${route.route.name} still await ${nameOf(account)} at the end`,
       advice: 'That is normal for a long poll.',
+      nextCapture: 'stacks',
       isUncertain: true,
       ...ofRoute(account),
     };

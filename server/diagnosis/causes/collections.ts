@@ -52,6 +52,6 @@ export const collections: Cause = (whole) => {
     ...found,
     title: `GC pressure: ${who && `${says(account, 'allocate', who)}${areLarge ? ' on the large object heap' : ''}${describeCallees(account, callee)}, and `}${cost}`,
     advice: `${remedy} ${hasAllocations ? '' : 'A recording with --allocations shows which types.'}`.trim(),
-    ...(hasAllocations && { link: { metric: 'allocations', justMyCode: true } }),
+    ...(hasAllocations ? { link: { metric: 'allocations', justMyCode: true } } : { nextCapture: 'allocations' }),
   };
 };

@@ -42,7 +42,7 @@ function kindOfWait({ who: { thread }, waitsFor: { kind } }: Step): Claim['kind'
 /** What the stacks of one moment show, each with the threads or calls that it holds up. Only a deadlock is certain to last. */
 export function findHangs({ crash, hangs, groups, awaiting, threadCount, callCount }: Stacks): Claim[] {
   const claim = (kind: Claim['kind'], { threads = 0, calls = 0 }, title: string, advice = oneMoment): Claim => ({
-    ...{ kind, title, advice, link, isUncertain: true },
+    ...{ kind, title, advice, link, isUncertain: true, nextCapture: 'stacks' },
     impact: {
       amount: threads + calls,
       unit: 'count',
@@ -76,12 +76,21 @@ export function findHangs({ crash, hangs, groups, awaiting, threadCount, callCou
         `${[...new Set(describeSteps(hang))].join('. ')}. ${remedyFor(hang)}`,
       ),
       ...{ isUncertain: isInferred(hang), keepsRank: true, consequences },
+      ...(!isInferred(hang) && { nextCapture: undefined }),
     };
   }
   const { file, line } = crash?.exceptions.findLast((each) => each.file) ?? {};
   return [
     ...(crash
-      ? [{ ...claim('crash', { threads: threadCount }, describeCrash(crash), ''), isUncertain: false, file, line }]
+      ? [
+          {
+            ...claim('crash', { threads: threadCount }, describeCrash(crash), ''),
+            isUncertain: false,
+            nextCapture: undefined,
+            file,
+            line,
+          },
+        ]
       : []),
     ...hangs
       .filter(

@@ -15,6 +15,7 @@ export const stuck: Cause = ({ family, ledger, own }) => {
     nature: 'waste',
     title: `${plural(threads.length, 'thread')} never ${threads.length > 1 ? 'move' : 'moves'}, waiting for a ${isLock ? 'lock' : 'task'} in ${listMethods(ledger, own) || 'the framework'}`,
     advice: 'dotflame stacks shows who waits for whom.',
+    nextCapture: 'stacks',
     // Beside a program that is at work, one such thread may only be parked.
     isUncertain:
       threads.length === 1 && amountOf(where(ledger.entries, 'runs')) > natures.work.load * ledger.durationMs,

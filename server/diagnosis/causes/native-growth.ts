@@ -101,6 +101,7 @@ export function findNativeGrowth(dataset: Dataset): Claim[] {
       isUncertain: !!doubt,
       link: toucher ? { metric: nativeMetricId } : { view: 'runtime' },
       subject: toucher?.fn,
+      nextCapture: doubt ? 'longer' : 'heap',
       impact: { amount: rise.bytes, unit: 'bytes', share: rise.bytes / residentBytes(ledger) },
     },
   ];

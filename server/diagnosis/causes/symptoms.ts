@@ -66,6 +66,7 @@ export function findHeapGrowth(dataset: Dataset): Claim[] {
       kind: 'heap-growth',
       title: describeGrowth(rise) + (doubt ? `. ${doubt}` : ''),
       advice: nextSteps.heap,
+      nextCapture: 'heap',
       isUncertain: !!doubt,
       link: { view: 'runtime' },
       impact: { amount, unit: 'bytes', share: amount / rise.to },

@@ -1,11 +1,12 @@
 import { awaitMetric } from '../../analysis/derive/awaits/follow-awaits.ts';
 import { classifyFrames } from '../../analysis/select/methods/roles.ts';
 import { sumColumn, sumOf } from '../../analysis/support/sums.ts';
+import { memoryOverTime } from '../../analysis/views/overview/memory.ts';
 import { vitalsOf } from '../../analysis/views/overview/vitals.ts';
 import { durationOf } from '../../analysis/views/threads/duration.ts';
-import { formatMs } from '../../contract/format.ts';
+import { formatBytes, formatMs } from '../../contract/format.ts';
 import type { Query } from '../../contract/query.ts';
-import type { Ledger, Mechanism } from '../../contract/schemas/diagnosis.ts';
+import type { Lead, Ledger, Mechanism } from '../../contract/schemas/diagnosis.ts';
 import type { Stacks } from '../../contract/schemas/stacks.ts';
 import { Role } from '../../dotnet/frame-roles.ts';
 import { findMetric, SampleType, timeRows, type Dataset } from '../../model/dataset.ts';
@@ -19,7 +20,7 @@ type Part = Omit<Ledger['parts'][number], 'query'> & { link: Partial<Query> };
 /** A ledger as it is shown, before its links are written. */
 export interface Summary extends Pick<Ledger, 'question' | 'label' | 'unit'> {
   parts: Part[];
-  unmeasured: { text: string; link?: Partial<Query> }[];
+  unmeasured: (Omit<Lead, 'query'> & { link?: Partial<Query> })[];
 }
 
 const mostOwnedParts = 10;
@@ -55,13 +56,42 @@ function listUnmeasured(ledger: TimeLedger): Summary['unmeasured'] {
         text: 'Waiting is not in it: dotflame record measures that too.',
       },
     has(Role.servesRequests | Role.takesStep) &&
-      !findMetric(dataset, awaitMetric.id) && { text: 'Awaiting is not in it: record with --requests.' },
+      !findMetric(dataset, awaitMetric.id) && {
+        text: 'Awaiting is not in it: record with --requests.',
+        nextCapture: 'requests',
+      },
     amountOf(resting) > least.majorShare * amountOf(entries) && {
       text: `Not counted, since it may be rest: ${formatMs(amountOf(resting))} of waiting in ${listMethods(ledger, resting)}.`,
       link: { state: 'blocked' },
     },
+    !!dataset.clocks && {
+      text: 'What has been awaiting since before it began is not in it: dotflame stacks shows that.',
+      nextCapture: 'stacks',
+    },
   ];
-  return notes.filter((note) => note !== false);
+  return [...notes.filter((note) => note !== false), ...listGrowth(dataset)];
+}
+
+/** Growth that may be a leak, and that a recording cannot tell from garbage or from warming up. */
+function listGrowth(dataset: Dataset): Summary['unmeasured'] {
+  const [was, is] = [0, -1].map((at) => memoryOverTime(dataset).at(at)?.ledger);
+  if (!was || !is) return [];
+  const heap = Math.max(is.alive - was.alive, is.alive + is.garbage + is.free - was.alive - was.garbage - was.free);
+  const native =
+    is.native - was.native - least.rise.native.perCode * Math.max(0, is.code + is.files - was.code - was.files);
+  const leads: (Lead | false)[] = [
+    heap >= least.unexplainedBytes && {
+      text: `The heap took ${formatBytes(heap)} more: two heap snapshots show whether that stays.`,
+      nextCapture: 'heap',
+    },
+    native >= least.unexplainedBytes &&
+      native < least.rise.native.total &&
+      durationOf(dataset) < least.longerMs - 1000 && {
+        text: `Native memory rose by ${formatBytes(is.native - was.native)}: a longer recording shows whether it goes on.`,
+        nextCapture: 'longer',
+      },
+  ];
+  return leads.filter((lead) => lead !== false);
 }
 
 export function summarizeTime(ledger: TimeLedger, accounts: Account[]): Summary {

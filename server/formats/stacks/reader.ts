@@ -1,4 +1,3 @@
-import { Check, Errors } from 'typebox/value';
 import type { MetricInfo } from '../../contract/schemas/basics.ts';
 import { StacksFile, type Resource } from '../../contract/schemas/stacks.ts';
 import type { Description } from '../../contract/schemas/summary.ts';
@@ -7,10 +6,10 @@ import type { Dataset, Metric } from '../../model/dataset.ts';
 import { checkLimit, limits } from '../../model/limits.ts';
 import { describeTimeMetric } from '../../model/time-metric.ts';
 import { TreeBuilder } from '../../model/tree-builder.ts';
-import { encodingOf } from '../text/encoding.ts';
 import { parseFunctionName } from '../text/frame-text.ts';
-import { damaged, unreadable } from '../text/problems.ts';
-import { readFully, type TextWindow } from '../text/text-window.ts';
+import { readOwnJson } from '../text/own-json.ts';
+import { damaged } from '../text/problems.ts';
+import type { TextWindow } from '../text/text-window.ts';
 
 const counting = (id: string, label: string): MetricInfo => ({
   id,
@@ -20,21 +19,8 @@ const counting = (id: string, label: string): MetricInfo => ({
   pprofType: id,
 });
 
-function parseFile({ input }: TextWindow): StacksFile {
-  checkLimit(input.sizeBytes, limits.stacksBytes);
-  const bytes = readFully(input, 0, input.sizeBytes);
-  let file: { version?: unknown };
-  try {
-    file = JSON.parse(new TextDecoder(encodingOf(bytes)).decode(bytes)) as typeof file;
-  } catch {
-    throw damaged('it is not whole JSON');
-  }
-  if (typeof file.version === 'number' && file.version > 1)
-    throw unreadable(`These stacks are in format version ${file.version}: update dotflame to open them.`);
-  if (!Check(StacksFile, file)) {
-    const [{ instancePath, message }] = Errors(StacksFile, file);
-    throw damaged(`${instancePath || 'it'} ${message}`);
-  }
+function parseFile(window: TextWindow): StacksFile {
+  const file = readOwnJson(window, StacksFile);
   const waiting = new Set(file.threads.flatMap(({ id, waitsFor }) => (waitsFor ? id : [])));
   if (!file.deadlocks.flat().every((id) => waiting.has(id)))
     throw damaged('a deadlock names a thread that waits for no lock');

@@ -12,8 +12,8 @@ const LiveRequest = Type.Object({
   counters: Type.Optional(Type.Boolean({ description: 'With every counter, and not only the vitals' })),
 });
 
-export function recordingRoutes(app: App, { folder }: Services): void {
-  const slot = new RecordingSlot(folder, () => void app.close());
+export function recordingRoutes(app: App, { folder, engine }: Services): void {
+  const slot = new RecordingSlot(folder, engine, () => void app.close());
   const latest = (): LatestRecording => ({ recording: slot.latest });
   const config = { ownerOnly: true };
   const live = new LiveViews();

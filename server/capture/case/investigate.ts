@@ -1,0 +1,155 @@
+import { createWriteStream } from 'node:fs';
+import { basename, join } from 'node:path';
+import { pipeline } from 'node:stream/promises';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { ZipFile } from 'yazl';
+import { describeStep } from '../../contract/case-wording.ts';
+import { DotflameError, toDotflameError } from '../../contract/errors.ts';
+import { caseFormat, type CaseFile, type Step } from '../../contract/schemas/case.ts';
+import type { Finding, Lead } from '../../contract/schemas/diagnosis.ts';
+import { checkFix, conclude, type Seen } from '../../diagnosis/case.ts';
+import { makePrivate } from '../../platform/private-files.ts';
+import { findOwnProcess, isRunning } from '../processes.ts';
+import type { RecordingResult, Target } from '../recording.ts';
+import { Captures, type Consent } from './captures.ts';
+import { firstLook, planNext, repeatNext, usualBudgetMs, type Planned } from './plan.ts';
+
+export interface Examined extends Pick<Step, 'routes'> {
+  program?: string;
+  findings: Finding[];
+  unmeasured: Lead[];
+  warnings: string[];
+}
+
+export interface CaseOptions extends Consent {
+  target: Target;
+  /** An empty folder, in which the captures and then the archive are made. */
+  staging: string;
+  budgetMs?: number;
+  /** Its steps are repeated, to see whether its cause is gone. */
+  earlier?: CaseFile;
+  /** Takes a file, and for a second heap also the first. */
+  examine(files: string[]): Promise<Examined>;
+  onStep(what: string, why: string): void;
+  /** Ends the step that is under way, and keeps what was learned. */
+  signal: AbortSignal;
+}
+
+const extensions = { recording: 'nettrace', heap: 'gcdump', stacks: 'stacks.json' };
+/** For starting, stopping and reading a capture. */
+const overheadMs = 3000;
+
+/** One run of Diagnose. */
+class Investigation {
+  readonly seen: Seen[] = [];
+  program?: string;
+  private startedAtMs = performance.now();
+  private readonly captures: Captures;
+  private readonly budgetMs: number;
+
+  constructor(private readonly options: CaseOptions) {
+    this.captures = new Captures(options, options.signal);
+    this.budgetMs = options.budgetMs ?? usualBudgetMs;
+  }
+
+  get elapsedMs(): number {
+    return Math.round(performance.now() - this.startedAtMs);
+  }
+
+  /** A launched program lives as long as its first recorder, so the other steps are taken before that closes. Gives the process's id. */
+  async run(): Promise<number> {
+    const { target, earlier } = this.options;
+    const step = this.begin((earlier && repeatNext(earlier.steps, [])) ?? firstLook(this.budgetMs));
+    const file = this.fileOf(step);
+    let pid = 'command' in target ? 0 : await findOwnProcess(target);
+    const onSaved = async ({ notes }: RecordingResult, recorded: number): Promise<void> => {
+      pid = recorded;
+      await this.learn(step, file, notes);
+      for (let next; (next = earlier ? repeatNext(earlier.steps, this.seen) : planNext(this.seen, this.budgetMs));)
+        await this.follow(next, pid);
+    };
+    await this.captures.record(step, { target: pid ? { pid } : target, file, onSaved });
+    return pid;
+  }
+
+  private begin({ capture, adds, durationMs, why }: Planned): Step {
+    const step = { capture, adds, durationMs, why, atMs: this.elapsedMs };
+    this.options.onStep(describeStep(step), why);
+    return step;
+  }
+
+  private fileOf({ capture }: Step): string {
+    return join(this.options.staging, `${this.seen.length + 1}-${capture}.${extensions[capture]}`);
+  }
+
+  private async follow({ notBeforeMs = 0, ...planned }: Planned, pid: number): Promise<void> {
+    const { signal, earlier } = this.options;
+    const skip = (why: string): void => {
+      const skipped = `${describeStep(planned)} was not taken. ${why}`;
+      this.seen.push({
+        step: { ...planned, atMs: this.elapsedMs, skipped },
+        findings: [],
+        unmeasured: [],
+        warnings: [],
+      });
+    };
+    const endMs = Math.max(notBeforeMs, this.elapsedMs) + (planned.durationMs ?? 0) + overheadMs;
+    if (!earlier && endMs > this.budgetMs) return skip('The time was up: --duration allows more.');
+    if (isRunning(pid)) await sleep(Math.max(0, notBeforeMs - this.elapsedMs), 0, { signal }).catch(() => {});
+    if (signal.aborted || !isRunning(pid))
+      return skip(signal.aborted ? 'It was stopped first.' : 'The program had ended.');
+    const step = this.begin(planned);
+    const file = this.fileOf(step);
+    try {
+      await this.learn(step, file, await this.captures.take(step, pid, file));
+    } catch (error) {
+      skip(toDotflameError(error).message);
+    }
+  }
+
+  private async learn(step: Step, file: string, notes: string[]): Promise<void> {
+    const earlierHeap = this.seen.find((each) => each.step.capture === 'heap');
+    const base = step.capture === 'heap' ? earlierHeap?.step.file : undefined;
+    const { program, findings, unmeasured, warnings, routes } = await this.options.examine(
+      base ? [file, join(this.options.staging, base)] : [file],
+    );
+    this.program ??= program;
+    const snapshot = basename(file);
+    this.seen.push({
+      step: { ...step, file: snapshot, routes },
+      findings: findings.map((each) => ({ ...each, snapshot, base })),
+      unmeasured,
+      warnings: [...notes, ...warnings],
+    });
+  }
+}
+
+async function writeArchive(result: CaseFile, staging: string, archive: string): Promise<void> {
+  const zip = new ZipFile();
+  zip.addBuffer(Buffer.from(`${JSON.stringify(result, null, 2)}\n`), 'case.json');
+  for (const { file } of result.steps) if (file) zip.addFile(join(staging, file), file, { compressionLevel: 1 });
+  zip.end();
+  await pipeline(zip.outputStream, createWriteStream(archive, { mode: 0o600 }));
+  makePrivate(archive);
+}
+
+/** Looks at a program, captures what that leaves unexplained, and puts all of it into one archive in the staging folder. */
+export async function investigate(options: CaseOptions): Promise<{ result: CaseFile; archive: string }> {
+  const { earlier, staging } = options;
+  if (earlier && !earlier.findings.length)
+    throw new DotflameError('usage', 'That case found no cause, so there is no fix to check: diagnose afresh.');
+  const takenAt = new Date().toISOString();
+  const investigation = new Investigation(options);
+  const processId = await investigation.run();
+  const { seen, program, elapsedMs: durationMs } = investigation;
+  const [steps, conclusion] = [seen.map(({ step }) => step), conclude(seen)];
+  const result: CaseFile = {
+    ...{ format: caseFormat, version: 1, program, processId, takenAt, durationMs },
+    check: earlier && checkFix(earlier, conclusion.findings, steps),
+    ...conclusion,
+    steps,
+  };
+  const archive = join(staging, 'case.zip');
+  await writeArchive(result, staging, archive);
+  return { result, archive };
+}

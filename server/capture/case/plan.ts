@@ -1,0 +1,68 @@
+import type { Step } from '../../contract/schemas/case.ts';
+import type { NextCapture } from '../../contract/schemas/diagnosis.ts';
+import { gives, leadsOf, type Seen } from '../../diagnosis/case.ts';
+import { least } from '../../diagnosis/thresholds.ts';
+
+/** `notBeforeMs` is for the second of two moments. */
+export type Planned = Pick<Step, 'capture' | 'adds' | 'durationMs' | 'why'> & { notBeforeMs?: number };
+
+export const usualBudgetMs = 60_000;
+
+/** At the usual budget. A larger one makes them all longer. */
+const lengthsMs = { look: 8000, closer: 10_000, betweenHeaps: 10_000, betweenStacks: 5000 };
+
+const stretch = (budgetMs: number): number => Math.max(1, budgetMs / usualBudgetMs);
+
+export const firstLook = (budgetMs: number): Planned => ({
+  capture: 'recording',
+  durationMs: Math.round(Math.min(lengthsMs.look * stretch(budgetMs), budgetMs / 2)),
+  why: 'To see where the time and the memory go.',
+});
+
+/** The next capture that some finding or ledger asks for. The two of a pair lie around the recordings, so that no time is spent waiting. */
+export function planNext(seen: Seen[], budgetMs: number): Planned | undefined {
+  const leads = leadsOf(seen);
+  const stepsOf = (capture: Step['capture']): Seen[] => seen.filter(({ step }) => step.capture === capture);
+  const askFor = (next: NextCapture): string | undefined =>
+    seen.some(({ step }) => gives(step, next))
+      ? undefined
+      : leads.find(({ nextCapture }) => nextCapture === next)?.text;
+
+  for (const capture of ['stacks', 'heap'] as const) {
+    const why = askFor(capture);
+    if (why) return { capture, why };
+  }
+  const wanted = (['requests', 'allocations', 'longer'] as const).filter(askFor);
+  if (wanted.length) {
+    // So that it can take the place of the earlier ones.
+    const adds = (['requests', 'allocations'] as const).filter((each) =>
+      leads.some(({ nextCapture }) => nextCapture === each),
+    );
+    const durationMs = Math.round((wanted.includes('longer') ? least.longerMs : lengthsMs.closer) * stretch(budgetMs));
+    return { capture: 'recording', adds, durationMs, why: askFor(wanted[0]) as string };
+  }
+  const [heaps, stacks] = [stepsOf('heap'), stepsOf('stacks')];
+  if (heaps.length === 1 && heaps[0].step.file) {
+    const notBeforeMs = heaps[0].step.atMs + lengthsMs.betweenHeaps * stretch(budgetMs);
+    return { capture: 'heap', why: 'To see what has grown since the first.', notBeforeMs };
+  }
+  if (stacks.length !== 1 || !stacks[0].findings.some(({ nextCapture }) => nextCapture)) return undefined;
+  return {
+    capture: 'stacks',
+    why: 'To see whether what waits has moved.',
+    notBeforeMs: stacks[0].step.atMs + lengthsMs.betweenStacks,
+  };
+}
+
+/** The steps of an earlier case, each no sooner than it was then. */
+export const repeatNext = (earlier: Step[], seen: Seen[]): Planned | undefined =>
+  earlier
+    .filter(({ file }) => file)
+    .map(({ capture, adds, durationMs, atMs }) => ({
+      capture,
+      adds,
+      durationMs,
+      why: 'As in the earlier case.',
+      notBeforeMs: atMs,
+    }))
+    .at(seen.length);

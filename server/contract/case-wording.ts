@@ -1,0 +1,28 @@
+import { formatMs, formatShare, formatValue } from './format.ts';
+import type { CaseFile, CaseFinding, Step } from './schemas/case.ts';
+
+export const caseExtension = 'case.zip';
+
+export function describeStep({
+  capture,
+  adds = [],
+  durationMs = 0,
+}: Pick<Step, 'capture' | 'adds' | 'durationMs'>): string {
+  if (capture !== 'recording') return capture === 'heap' ? 'A heap snapshot' : 'The stacks';
+  return `A recording of ${formatMs(durationMs)}${adds.length ? `, with ${adds.join(' and ')}` : ''}`;
+}
+
+const wholes = { milliseconds: 'of the time that it worked or was held up', bytes: 'of its heap or memory' };
+
+export function describeImpact({ impact: { amount, unit, share } }: CaseFinding): string {
+  if (unit !== 'milliseconds' && unit !== 'bytes') return `${formatValue(amount, unit)} threads, calls or requests`;
+  return `${formatValue(amount, unit)}, ${formatShare(share)} ${wholes[unit]}`;
+}
+
+/** For a case without a certain finding. */
+export const describeNoCause = ({ findings, steps }: CaseFile): string =>
+  findings.length
+    ? 'No cause is certain. This is the likeliest:'
+    : steps.some(({ skipped }) => skipped)
+      ? 'Nothing is wrong in what could be seen.'
+      : 'Nothing is wrong: it looks healthy at this load.';

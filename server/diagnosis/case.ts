@@ -1,0 +1,146 @@
+import { parseQuery } from '../contract/query.ts';
+import { parseRequestKey } from '../contract/request-keys.ts';
+import type { CaseFile, CaseFinding, Step } from '../contract/schemas/case.ts';
+import type { Finding, Lead, NextCapture } from '../contract/schemas/diagnosis.ts';
+import { sumOf } from '../analysis/support/sums.ts';
+import { least } from './thresholds.ts';
+
+/** A step that was taken, and what it showed. A second heap's findings are those of the pair. */
+export interface Seen {
+  step: Step;
+  findings: CaseFinding[];
+  unmeasured: Lead[];
+  warnings: string[];
+}
+
+const mostFindings = 5;
+
+export const gives = ({ capture, adds = [], durationMs = 0 }: Step, next: NextCapture): boolean =>
+  capture === next || adds.some((each) => each === next) || (next === 'longer' && durationMs >= least.longerMs);
+
+/** All that the findings and the ledgers of some steps ask for. */
+export const leadsOf = (seen: Seen[]): { text: string; nextCapture: NextCapture }[] =>
+  seen
+    .flatMap(({ findings, unmeasured }) => [
+      ...findings.map(({ title, nextCapture }) => ({ text: `${title}.`, nextCapture })),
+      ...unmeasured,
+    ])
+    .flatMap(({ text, nextCapture }) => (nextCapture ? { text, nextCapture } : []));
+
+const whoOf = ({ type, method, title }: Finding): string => type ?? method ?? title.replace(/[\d,.]+/g, '');
+const isSame = (one: Finding, other: Finding): boolean => one.kind === other.kind && whoOf(one) === whoOf(other);
+const isCertain = ({ isUncertain }: Finding): boolean => !isUncertain;
+
+/** One moment proves only a deadlock. A queue that is gone at the second look was passing, and one that has grown is not. */
+function judgeStacks([first, second]: Seen[]): CaseFinding[] {
+  if (!second) return first?.findings ?? [];
+  return second.findings.flatMap((now) => {
+    const then = first.findings.find((each) => isSame(each, now));
+    if (!then || isCertain(now)) return isCertain(now) ? now : [];
+    const lasts = now.kind === 'deadlock' || now.impact.amount >= least.queueGrowth * then.impact.amount;
+    const again = `It was ${then.impact.amount} at the first look, ${Math.round((second.step.atMs - first.step.atMs) / 1000)} s before.`;
+    const advice = now.kind === 'deadlock' ? now.advice : now.advice.replace(/This is one moment.*/, again);
+    return { ...now, advice, isUncertain: !lasts };
+  });
+}
+
+/** In so short a time, a little growth is a cache that fills. One snapshot alone tells only of what is not alive. */
+const judgeHeaps = ([first, second]: Seen[]): CaseFinding[] => [
+  ...(second?.findings.filter(({ impact }) => impact.amount >= least.leakBytes.inCase) ?? []),
+  ...(first?.findings.filter((each) => isCertain(each) && !second?.findings.some((now) => isSame(now, each))) ?? []),
+];
+
+/** A later recording has more, and is of a warmer program. What only an earlier one met may come and go. */
+function judgeRecordings(recordings: Seen[]): CaseFinding[] {
+  const last = recordings.at(-1)?.findings ?? [];
+  const passed = recordings
+    .slice(0, -1)
+    .flatMap(({ findings }) => findings)
+    .filter((each) => isCertain(each) && each.kind !== 'jit')
+    .filter((each) => !last.some((now) => now.kind === each.kind || whoOf(now) === whoOf(each)));
+  return [...last, ...passed];
+}
+
+/** Shares of different ledgers do not compare. What stops a program comes first, then what will, then what slows it. */
+function rankAcross(seen: Seen[]): CaseFinding[] {
+  const taken = (capture: Step['capture']): Seen[] => seen.filter(({ step }) => step.file && step.capture === capture);
+  const answers = { stacks: judgeStacks(taken('stacks')), heap: judgeHeaps(taken('heap')) };
+  const answered = judgeRecordings(taken('recording')).flatMap((lead) => {
+    const { nextCapture: next, kind, title, query } = lead;
+    if ((next !== 'stacks' && next !== 'heap') || taken(next).length < (next === 'heap' ? 2 : 1)) return lead;
+    const answer = answers[next].find(isCertain);
+    // Two heaps see all growth, but stacks show only some of the ways to wait.
+    if (!answer) return next === 'heap' && kind === 'heap-growth' ? [] : lead;
+    answer.consequences = [...answer.consequences, { kind, title, query, snapshot: lead.snapshot }];
+    return answer;
+  });
+  const deadlocks = answers.stacks.filter(({ kind }) => kind === 'deadlock');
+  const native = answered.filter(({ kind }) => kind === 'native-growth');
+  const leaks = answers.heap.filter((each) => each.kind !== 'native-growth' || isCertain(each) || !native.length);
+  const all = [...new Set([...deadlocks, ...leaks, ...native, ...answered, ...answers.stacks])];
+  return [...all.filter(isCertain), ...all.filter((each) => !isCertain(each))].slice(0, mostFindings);
+}
+
+/** What each capture looks for, and the kinds of finding that it would then have. */
+const suspects: [needs: NextCapture | 'recording', text: string, kinds: RegExp][] = [
+  ['recording', 'a method that takes the processor', /dominant|recompil|logging|spinning|rare-slow/],
+  ['recording', 'garbage collection', /^gc$|finalizer/],
+  ['recording', 'exceptions', /exceptions|retries/],
+  ['recording', 'locks and blocked threads', /lock|sync-over|starvation|stuck/],
+  ['recording', 'too few cores', /throttled|cpu-starved/],
+  ['requests', 'slow dependencies and repeated calls', /slow-|repeated|connection|blocking|pending-requests/],
+  ['requests', 'failing routes', /errors/],
+  ['stacks', 'a deadlock', /deadlock|stuck/],
+  ['heap', 'a fast leak', /growth|holder|static|event|timers|finalizer-queue|callbacks|context|weak|pinned|pool/],
+];
+
+export function conclude(seen: Seen[]): Pick<CaseFile, 'findings' | 'ruledOut' | 'unseen'> {
+  const steps = seen.map(({ step }) => step).filter(({ file }) => file);
+  const findings = rankAcross(seen);
+  const open = leadsOf(seen).filter(({ nextCapture }) => !steps.some((step) => gives(step, nextCapture)));
+  const kinds = findings.flatMap((each) => [each, ...each.consequences]).map(({ kind }) => kind);
+  const wasSeen = (needs: (typeof suspects)[number][0]): boolean =>
+    needs === 'heap'
+      ? steps.filter(({ capture }) => capture === 'heap').length > 1 ||
+        !leadsOf(seen).some(({ nextCapture }) => nextCapture === 'heap')
+      : steps.some((step) => needs === step.capture || step.adds?.some((each) => each === needs));
+  return {
+    findings,
+    ruledOut: suspects.flatMap(([needs, text, its]) =>
+      wasSeen(needs) && !kinds.some((kind) => its.test(kind)) ? text : [],
+    ),
+    unseen: [
+      ...new Set([
+        ...seen.flatMap(({ step }) => step.skipped ?? []),
+        ...open.map(({ text }) => text),
+        ...seen.flatMap(({ warnings }) => warnings),
+        'A slow leak, and a fault that did not occur in this time: --duration looks for longer, and --wait waits for one.',
+      ]),
+    ],
+  };
+}
+
+/** Whether the first cause of an earlier case is still there, after the same steps. */
+export function checkFix(earlier: CaseFile, findings: CaseFinding[], steps: Step[]): NonNullable<CaseFile['check']> {
+  const cause = earlier.findings[0];
+  const now = findings.find((each) => whoOf(each) === whoOf(cause));
+  if (now) return { outcome: 'remains', text: `The cause is still there. It was: ${cause.title}.` };
+  const unclear = (why: string) =>
+    ({
+      outcome: 'unclear',
+      text: `It is unclear whether the cause is gone, since ${why}. It was: ${cause.title}.`,
+    }) as const;
+  const taken = (all: Step[]): number => all.filter(({ file }) => file).length;
+  if (taken(steps) < taken(earlier.steps)) return unclear('not every step could be repeated');
+  const { route } = parseRequestKey(parseQuery(new URLSearchParams(cause.query), () => {}).request);
+  const served = (all: Step[]): number =>
+    sumOf(
+      all.flatMap(({ routes = [] }) => routes),
+      ({ name, count }) => (!route || name === route ? count : 0),
+    );
+  if (served(steps) < least.sameLoad * served(earlier.steps)) return unclear(`${route || 'it'} got far fewer requests`);
+  const namesake = findings.find((each) => each.kind === cause.kind && isCertain(each));
+  if (namesake) return unclear('another method now has one of its kind');
+  const proviso = served(earlier.steps) ? '' : ', if the program did the same work';
+  return { outcome: 'gone', text: `The cause is gone${proviso}. It was: ${cause.title}.` };
+}

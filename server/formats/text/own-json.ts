@@ -1,0 +1,23 @@
+import type { Static, TSchema } from 'typebox';
+import { Check, Errors } from 'typebox/value';
+import { checkLimit, limits } from '../../model/limits.ts';
+import { encodingOf } from './encoding.ts';
+import { damaged, unreadable } from './problems.ts';
+import { readFully, type TextWindow } from './text-window.ts';
+
+/** Reads a JSON file of one of dotflame's own formats, all of which are in version 1. */
+export function readOwnJson<Schema extends TSchema>({ input }: TextWindow, schema: Schema): Static<Schema> {
+  checkLimit(input.sizeBytes, limits.stacksBytes);
+  const bytes = readFully(input, 0, input.sizeBytes);
+  let file: { version?: unknown };
+  try {
+    file = JSON.parse(new TextDecoder(encodingOf(bytes)).decode(bytes)) as typeof file;
+  } catch {
+    throw damaged('it is not whole JSON');
+  }
+  if (typeof file.version === 'number' && file.version > 1)
+    throw unreadable(`This file is in format version ${file.version}: update dotflame to open it.`);
+  if (Check(schema, file)) return file as Static<Schema>;
+  const [{ instancePath, message }] = Errors(schema, file);
+  throw damaged(`${instancePath || 'it'} ${message}`);
+}

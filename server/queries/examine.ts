@@ -1,0 +1,24 @@
+import { listRoutes } from '../analysis/views/requests/route-table.ts';
+import { findMemoryCauses } from '../diagnosis/causes/leaks.ts';
+import { diagnose } from '../diagnosis/diagnose.ts';
+import { rank } from '../diagnosis/rank.ts';
+import { defineQuery } from './definition.ts';
+
+const mostRoutes = 50;
+
+export const examine = defineQuery({
+  name: 'examine',
+  description: 'What a capture of dotflame diagnose shows, alone or since the heap after it',
+  needs: 'runs',
+  run([dataset, base], query) {
+    const { findings, ledger } = diagnose(dataset);
+    const routes = dataset.spans && listRoutes(dataset, query, { offset: 0, limit: mostRoutes }).routes;
+    return {
+      program: dataset.description.program,
+      findings: base ? rank(dataset, findMemoryCauses(dataset, base, query)) : findings,
+      unmeasured: ledger.unmeasured,
+      warnings: dataset.warnings.map(({ message }) => message),
+      routes: routes?.map(({ name, count, open }) => ({ name, count: count + open })),
+    };
+  },
+});

@@ -1,0 +1,33 @@
+<script lang="ts">
+  import { getRecorder } from '../record/recorder.svelte.ts';
+  import { Remote } from '../state/remote.svelte.ts';
+  import { apiUrl } from '../state/routes.ts';
+
+  let { snapshot, program = '' }: { snapshot: string; program?: string } = $props();
+
+  const recorder = getRecorder();
+  const name = $derived(program.replace(/\.(dll|exe)$/i, ''));
+  const list = new Remote(
+    () => apiUrl('processes'),
+    (answer) => answer && 3000,
+  );
+  const running = $derived(list.value?.processes.filter((each) => each.name === name) ?? []);
+</script>
+
+{#if recorder.running?.check === snapshot}
+  <span class="muted truncate" role="status">{recorder.running.steps?.at(-1)}</span>
+{:else if recorder.problem}
+  <span class="notice truncate" role="alert" title={recorder.problem.message}>{recorder.problem.message}</span>
+{/if}
+{#each running as { pid } (pid)}
+  <button
+    class="primary"
+    disabled={recorder.isSending || !!recorder.running}
+    title="Repeats the same steps on {name} (process {pid})"
+    onclick={() => recorder.start({ pid, preset: 'diagnose', check: snapshot })}
+  >
+    Check my fix{running.length > 1 ? ` in ${pid}` : ''}
+  </button>
+{:else}
+  <button disabled title="Start the new build of {name} first">Check my fix</button>
+{/each}
