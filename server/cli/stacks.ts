@@ -55,7 +55,7 @@ function groupLines(group: Stacks['groups'][number]): string[] {
 
 function asLines({ source, threadCount, crash, hangs, groups, groupCount, awaiting, chainCount }: Stacks): string[] {
   const hasLocks = source !== 'sampler';
-  const idle = groups.filter(({ state }) => state === 'idle');
+  const idle = groups.filter(({ state, waiterCount }) => state === 'idle' && !waiterCount);
   return [
     ...(crash ? [describeCrash(crash), ''] : []),
     ...(crash?.exceptions.flatMap((exception, at) => [describeException(exception, at), ...frameLines(exception)]) ??
@@ -68,7 +68,7 @@ function asLines({ source, threadCount, crash, hangs, groups, groupCount, awaiti
     ]),
     `${plural(threadCount, 'thread')}${hasLocks && !hangs.at(0)?.isDeadlock ? '; no deadlock was found' : ''}`,
     '',
-    ...groups.filter(({ state }) => state !== 'idle').flatMap(groupLines),
+    ...groups.filter((group) => !idle.includes(group)).flatMap(groupLines),
     ...(hasLocks ? [chainCount ? 'Pending async methods' : 'No pending async method was found.', ''] : []),
     ...awaiting.flatMap((chain) => [describeChain(chain), ...frameLines(chain)]),
     ...moreLines(chainCount - awaiting.length, 'chain'),

@@ -92,7 +92,7 @@ export function describeHang(hang: Hang): string {
   const [{ holder }] = steps;
   const doing = holder ? `, which is ${holder.doing}${holder.thread ? within(holder.method) : ''}` : '';
   const verb = waiting.threads + waiting.calls > 1 ? 'wait' : 'waits';
-  return `${countParties(waiting)} ${verb} for ${describeAwaited({ ...steps[0], isOwn: false })}${doing}${times > 1 ? `, or for one of ${times - 1} more like it` : ''}`;
+  return `${countParties(waiting)} ${verb} for ${describeAwaited({ ...steps[0], isOwn: false })}${doing}${times > 1 ? `, or for others like it` : ''}`;
 }
 
 export function describeLocks({ wait, lockType, holder, hasTimeout, waiterCount }: Group): string {

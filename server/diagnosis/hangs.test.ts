@@ -132,6 +132,18 @@ describe.each(runtimes)('on .NET %i', (runtime) => {
     ]);
   });
 
+  test('threads that handle an exception have their whole stacks, and their locks', () =>
+    withIncident('Throwing', runtime, async ({ pid }) => {
+      const expected =
+        /Logger.*: waiting for a lock.*\s+The lock Throwing.Log is held[^]*(sleeping in Throwing.Rest[^]*){2}/;
+      await expect
+        .poll(async () => (await dotflame(['stacks', '-p', String(pid)])).stdout, patiently)
+        .toMatch(expected);
+      const dump = await recordDump(pid);
+      expect((await dotflame(['stacks', dump])).stdout).toMatch(expected);
+      rmSync(dump);
+    }));
+
   test.runIf(process.platform === 'linux').each([
     ['a heap', '2'],
     ['no heap', '3'],

@@ -44,8 +44,8 @@
               <h2>{describeHang(hang)}</h2>
               <ol>
                 {#each describeSteps(hang) as step, at (at)}<li>{step}.</li>{/each}
-                {#each hang.behind as step, at (at)}<li class="muted">↳ {describeStep(step)}.</li>{/each}
               </ol>
+              {#each hang.behind as step, at (at)}<p class="muted">↳ {describeStep(step)}.</p>{/each}
             </section>
           {/each}
           <section aria-label="Threads">
@@ -106,6 +106,9 @@
     flex-basis: 100%;
     padding: 8px 12px;
     border-left: 3px solid var(--line);
+  }
+  .cause ol {
+    margin: 0;
   }
   .fatal {
     border-color: var(--accent);

@@ -46,7 +46,7 @@ export function findHangs({ crash, hangs, groups, awaiting, threadCount, callCou
     impact: {
       amount: threads + calls,
       unit: 'count',
-      share: Math.max(threads / (threadCount || 1), calls / (callCount || 1)),
+      share: (threads + calls) / (threadCount + callCount || 1),
     },
   });
   function claimHang(hang: Hang): Claim {
@@ -81,7 +81,14 @@ export function findHangs({ crash, hangs, groups, awaiting, threadCount, callCou
   const { file, line } = crash?.exceptions.findLast((each) => each.file) ?? {};
   return [
     ...(crash
-      ? [{ ...claim('crash', { threads: threadCount }, describeCrash(crash), ''), isUncertain: false, file, line }]
+      ? [
+          {
+            ...claim('crash', { threads: threadCount, calls: callCount }, describeCrash(crash), ''),
+            isUncertain: false,
+            file,
+            line,
+          },
+        ]
       : []),
     ...hangs
       .filter(

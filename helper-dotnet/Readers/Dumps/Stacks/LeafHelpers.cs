@@ -11,21 +11,20 @@ internal static class LeafHelpers
 {
     private const int MostWords = 256;
 
+    /// <summary>Call it before a thread's frames or roots are read.</summary>
     public static void StepOut(ClrRuntime runtime)
     {
-        if (runtime.DataTarget.DataReader is not ContextReader reader)
+        LeaveHelpers(runtime);
+        ThrowingThreads.StepOut(runtime);
+    }
+
+    private static void LeaveHelpers(ClrRuntime runtime)
+    {
+        if (runtime.DataTarget.DataReader is not ContextReader { Architecture: Architecture.X64 } reader)
         {
             return;
         }
-        foreach (ClrThread thread in runtime.Threads.Where(thread => thread.IsAlive))
-        {
-            // The library of .NET 10 crashes if it lists roots from the record of a throw, which is where a crashed thread stands.
-            if (thread.EnumerateStackTrace(includeContext: true, maxFrames: 2).ToArray() is [{ FrameName: "SoftwareExceptionFrame" }, ClrStackFrame thrower])
-            {
-                reader.Contexts[thread.OSThreadId] = thrower.Context.ToArray();
-            }
-        }
-        foreach (ClrThread thread in runtime.Threads.Where(thread => reader.Architecture == Architecture.X64 && thread.IsAlive && thread.GCMode == GCMode.Cooperative))
+        foreach (ClrThread thread in runtime.Threads.Where(thread => thread.IsAlive && thread.GCMode == GCMode.Cooperative))
         {
             byte[] bytes = new byte[AMD64Context.Size];
             if (Depth(thread) > 0 || !reader.GetThreadContext(thread.OSThreadId, 0x100003, bytes))

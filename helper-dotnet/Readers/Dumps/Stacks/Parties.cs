@@ -36,11 +36,9 @@ internal abstract class Party
 
 internal sealed class StoppedThread : Party
 {
-    private const int MostFrames = 1000;
-
     public StoppedThread(ClrThread thread, IClrValue? managed)
     {
-        ClrStackFrame[] all = [.. thread.EnumerateStackTrace(includeContext: false, MostFrames)];
+        ClrStackFrame[] all = Dumps.ThrowingThreads.FramesOf(thread);
         (Clr, Managed, Top, Frames) = (thread, managed, all.FirstOrDefault(), Array.FindAll(all, frame => frame.Method is not null));
     }
 
