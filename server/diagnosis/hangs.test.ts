@@ -33,7 +33,7 @@ const expectCauses = (scenario: string, runtime: Runtime, expected: unknown[][])
     const saved = join(dirname(dump), 'dump.stacks.json');
     writeFileSync(saved, JSON.stringify(file));
     expect((await dotflame(['stacks', saved])).stdout).toBe(stdout);
-    const { findings }: { findings: Finding[] } = await dotflameJson('report', saved, '--json');
+    const { findings }: { findings: Finding[] } = await dotflameJson('report', dump, '--json');
     rmSync(dump);
     return { file, findings, text: plain(stdout) };
   });
@@ -160,7 +160,7 @@ describe.each(runtimes)('on .NET %i', (runtime) => {
     writeFileSync(join(folder, 'a.stacks.json'), (await dotflame(['stacks', dump, '--json'])).stdout);
     const server = await serve(folder, ['--share', '--host', '127.0.0.1']);
     try {
-      const { findings } = await server.get('api/findings?snapshot=a.stacks.json');
+      const { findings } = await server.get('api/findings?snapshot=crash.dmp');
       expect(findings).toMatchObject([{ kind: 'crash', isUncertain: false, file: 'Crash.cs', line: 38 }]);
       const route = 'api/stacks?snapshot=crash.dmp';
       expect((await server.get(route)).crash.exceptions[1].address).toMatch(/^0x[\da-f]+$/);
