@@ -14,8 +14,8 @@ export function describeStep({
 
 const wholes = { milliseconds: 'of the time that it worked or was held up', bytes: 'of its heap or memory' };
 
-export function describeImpact({ impact: { amount, unit, share } }: CaseFinding): string {
-  if (unit !== 'milliseconds' && unit !== 'bytes') return `${formatValue(amount, unit)} threads, calls or requests`;
+export function describeImpact({ kind, impact: { amount, unit, share } }: CaseFinding): string {
+  if (unit !== 'milliseconds' && unit !== 'bytes') return `${formatValue(amount, unit)} ${kind === 'errors' ? 'requests' : 'threads or calls'}`;
   return `${formatValue(amount, unit)}, ${formatShare(share)} ${wholes[unit]}`;
 }
 

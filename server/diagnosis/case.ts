@@ -22,7 +22,7 @@ export const gives = ({ capture, adds = [], durationMs = 0 }: Step, next: NextCa
 export const leadsOf = (seen: Seen[]): { text: string; nextCapture: NextCapture }[] =>
   seen
     .flatMap(({ findings, unmeasured }) => [
-      ...findings.map(({ title, nextCapture }) => ({ text: `${title}.`, nextCapture })),
+      ...findings.map(({ title, nextCapture }) => ({ text: `More may be behind this: ${title}.`, nextCapture })),
       ...unmeasured,
     ])
     .flatMap(({ text, nextCapture }) => (nextCapture ? { text, nextCapture } : []));

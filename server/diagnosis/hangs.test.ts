@@ -33,7 +33,7 @@ const expectCauses = (scenario: string, runtime: Runtime, expected: unknown[][])
     const saved = join(dirname(dump), 'dump.stacks.json');
     writeFileSync(saved, JSON.stringify(file));
     expect((await dotflame(['stacks', saved])).stdout).toBe(stdout);
-    const { findings }: { findings: Finding[] } = await dotflameJson('report', saved, '--json');
+    const { findings }: { findings: Finding[] } = await dotflameJson('report', dump, '--json');
     rmSync(dump);
     return { file, findings, text: plain(stdout) };
   });
@@ -132,6 +132,18 @@ describe.each(runtimes)('on .NET %i', (runtime) => {
     ]);
   });
 
+  test('threads that handle an exception have their whole stacks, and their locks', () =>
+    withIncident('Throwing', runtime, async ({ pid }) => {
+      const expected =
+        /Logger.*: waiting for a lock.*\s+The lock Throwing.Log is held[^]*(sleeping in Throwing.Rest[^]*){2}/;
+      await expect
+        .poll(async () => (await dotflame(['stacks', '-p', String(pid)])).stdout, patiently)
+        .toMatch(expected);
+      const dump = await recordDump(pid);
+      expect((await dotflame(['stacks', dump])).stdout).toMatch(expected);
+      rmSync(dump);
+    }));
+
   test.runIf(process.platform === 'linux').each([
     ['a heap', '2'],
     ['no heap', '3'],
@@ -148,7 +160,7 @@ describe.each(runtimes)('on .NET %i', (runtime) => {
     writeFileSync(join(folder, 'a.stacks.json'), (await dotflame(['stacks', dump, '--json'])).stdout);
     const server = await serve(folder, ['--share', '--host', '127.0.0.1']);
     try {
-      const { findings } = await server.get('api/findings?snapshot=a.stacks.json');
+      const { findings } = await server.get('api/findings?snapshot=crash.dmp');
       expect(findings).toMatchObject([{ kind: 'crash', isUncertain: false, file: 'Crash.cs', line: 38 }]);
       const route = 'api/stacks?snapshot=crash.dmp';
       expect((await server.get(route)).crash.exceptions[1].address).toMatch(/^0x[\da-f]+$/);

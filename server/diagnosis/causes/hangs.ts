@@ -46,7 +46,7 @@ export function findHangs({ crash, hangs, groups, awaiting, threadCount, callCou
     impact: {
       amount: threads + calls,
       unit: 'count',
-      share: Math.max(threads / (threadCount || 1), calls / (callCount || 1)),
+      share: (threads + calls) / (threadCount + callCount || 1),
     },
   });
   function claimHang(hang: Hang): Claim {
@@ -84,7 +84,7 @@ export function findHangs({ crash, hangs, groups, awaiting, threadCount, callCou
     ...(crash
       ? [
           {
-            ...claim('crash', { threads: threadCount }, describeCrash(crash), ''),
+            ...claim('crash', { threads: threadCount, calls: callCount }, describeCrash(crash), ''),
             isUncertain: false,
             nextCapture: undefined,
             file,
