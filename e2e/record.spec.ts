@@ -166,7 +166,13 @@ test('a visitor and another origin are refused every recording route', async ({ 
     { ...asOwner, origin: 'http://other.test' },
     { ...asOwner, 'sec-fetch-site': 'cross-site' },
   ];
-  for (const route of ['GET processes', 'GET recording', 'POST recording', 'POST recording/stop']) {
+  for (const route of [
+    'GET processes',
+    'GET recording',
+    'POST recording',
+    'POST recording/save',
+    'POST recording/stop',
+  ]) {
     const [method, path] = route.split(' ');
     for (const headers of outsiders)
       expect((await rawRequest(url, `/api/${path}${key}`, headers, method)).status, route).toBe(403);

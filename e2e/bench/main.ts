@@ -11,6 +11,7 @@ import { gateRates } from './recordings.ts';
 import { clicksBesideRelease, comparisonLinkBesideRelease, smallFilesBesideRelease } from './release.ts';
 import { requestBenchmarks } from './requests.ts';
 import { samplerAccuracy } from './sampler/accuracy.ts';
+import { armedCost } from './sampler/armed.ts';
 import { budgetCost, samplerCost } from './sampler/cost.ts';
 import { stallBesideDotnetTrace } from './stall.ts';
 import { viewersBesideHeavyWork } from './viewers.ts';
@@ -33,6 +34,7 @@ const benchmarks: Record<string, (runs: number) => Promise<void>> = {
   'sampler-accuracy': samplerAccuracy,
   'sampler-cost': samplerCost,
   budgets: budgetCost,
+  armed: armedCost,
   ...requestBenchmarks,
   heap: heapBesideDotnetGcdump,
   dump: dumpBesideDotnetDump,

@@ -75,6 +75,60 @@ public sealed class RecorderTests
         Assert.True(threadsMs > 0);
     }
 
+    /// <summary>The runtime's sampler fills the runtime's own blocks, and the other one the added events.</summary>
+    [Theory]
+    [InlineData("runtime")]
+    [InlineData("auto")]
+    public async Task AnArmedRecordingKeepsToItsBytesAndTraceEventReadsWhatIsLeft(string sampler)
+    {
+        using var temp = new TempFolder();
+        string file = temp.PathOf("out.nettrace");
+        using Process program = Dotnet.Start([Dotnet.Built("Workload.dll"), "hot-loop", "--seconds", "170"]);
+        DateTime armedAt;
+        try
+        {
+            await Until(() => DiagnosticsClient.GetPublishedProcesses().Contains(program.Id));
+            JsonNode order = JsonNode.Parse("""
+                { "overwrite": false, "bufferMb": 64, "isLaunched": false, "redacts": true, "kept": { "ms": 600000, "bytes": 100000 }, "providers": [
+                  { "name": "Microsoft-Windows-DotNETRuntime", "level": 4, "keywords": "9" }] }
+                """)!;
+            (order["pid"], order["draft"], order["file"], order["sampler"]) = (program.Id, file, file, sampler);
+            RecordRequest request = RecordRequest.From(order);
+            var stop = new TaskCompletionSource();
+            var started = new TaskCompletionSource();
+            Task recording = TraceSession.RecordAsync(request, started.SetResult, stop.Task);
+            await await Task.WhenAny(started.Task, recording);
+            (armedAt, TimeSpan used) = (DateTime.UtcNow, program.TotalProcessorTime);
+            await Until(() => Process.GetProcessById(program.Id).TotalProcessorTime > used + TimeSpan.FromSeconds(4));
+            Assert.Equal(0, new FileInfo(file).Length);
+            request.Trigger.Fire("a test");
+            var sizes = new HashSet<long>();
+            await Until(() => sizes.Add(new FileInfo(file).Length) && sizes.Count > 5);
+            stop.SetResult();
+            await recording;
+        }
+        finally
+        {
+            program.Kill();
+        }
+
+        using var source = new EventPipeEventSource(file);
+        var times = new List<double>();
+        var causes = new List<string>();
+        source.AllEvents += each => times.Add(each.TimeStampRelativeMSec);
+        source.Dynamic.AddCallbackForProviderEvent("Dotflame-Recorder", "Mark", each => causes.Add((string)each.PayloadByName("Cause")));
+        source.Process();
+        Assert.Equal(0, source.EventsLost);
+        Assert.Equal(times.Order(), times);
+        Assert.Equal(["a test"], causes);
+
+        using var log = new TraceLog(TraceLog.CreateFromEventPipeDataFile(file));
+        Assert.Contains(log.CodeAddresses.Methods, method => method.FullMethodName.StartsWith("Workload.Scenarios.HotLoop.Checksum"));
+        Profile profile = SnapshotDecoder.Decode(file, _ => { });
+        Assert.Empty(profile.Warnings.Select(warning => warning.Code).Except(["sampler-fallback"]));
+        Assert.True(profile.Description.StartedAt > armedAt);
+    }
+
     private static async Task Until(Func<bool> holds)
     {
         using var patience = new CancellationTokenSource(TimeSpan.FromMinutes(2));

@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { DotflameError } from '../contract/errors.ts';
 import { newDraftIn } from '../platform/drafts.ts';
 import { makePrivate } from '../platform/private-files.ts';
-import { noteEndOfRoom, requireDiskRoom, sizeIfThere } from './disk-room.ts';
+import { defaultMaxBytes, noteEndOfRoom, requireDiskRoom, sizeIfThere } from './disk-room.ts';
 import { launchSuspended, stdioOf, type Launched, type SuspendedRuntime } from './launch.ts';
 import type { Launcher } from './launchers.ts';
 import { findOtherTools } from './other-tools.ts';
@@ -15,12 +15,23 @@ import { startRecorder } from './recorder-process.ts';
 import { stoppable, type Recording, type RecordingProgress, type RecordingResult, type Target } from './recording.ts';
 import { requireRecorded, type StoppingEvent } from './stopping-event.ts';
 
+export interface Before {
+  keptMs: number;
+  /** Gives the words for what fired, such as `cpu is 93%`. */
+  fired: Promise<string>;
+}
+
 export interface EventPipeOptions {
   /** A port is given as to dotnet-trace: an address, then `,listen` or `,connect`. */
   target: Target | { port: string };
   file: string;
   choice: ProviderChoice;
   durationMs?: number;
+  /**
+   * Arms the recording: it keeps only its last moments, until something fires and `durationMs` follows, or the program ends.
+   * Stopped before either, it gives no file.
+   */
+  before?: Before;
   maxBytes?: number;
   bufferMb?: number;
   /** Keeps arguments, messages, query strings, literals and whole paths. */
@@ -47,8 +58,11 @@ const tickMs = 100;
 /** A network drive may be slow to tell its free space. */
 const roomCheckMs = 500;
 const connectLimitMs = 15_000;
+/** The recorder holds them in its memory. */
+const mostKeptBytes = 128 * 2 ** 20;
 const truncatedNote =
   'The process was killed, crashed or fell silent before the recording was complete: what arrived is kept, but some methods may lack names.';
+const endedWhileArmedNote = 'The program ended while the recording was armed, so its last moments were saved.';
 const fallbackNote = "The runtime's sampler had to be used, so the split between methods may be far off.";
 const noClocksNote =
   "The threads' processor time could not be read from the system, so what ran is inferred from the stacks: record as the program's user, on its machine and in its container.";
@@ -77,6 +91,7 @@ async function runtimeToRecord(launched: Launched, program: string, stopped: Pro
 
 async function record(options: EventPipeOptions, stopped: Promise<void>, stop: () => void): Promise<RecordingResult> {
   const { target, durationMs = Infinity, bufferMb = 256, overwrite = false, stoppingEvent, onProgress } = options;
+  const { before, maxBytes = defaultMaxBytes } = options;
   const file = resolve(options.file);
   requireDiskRoom(dirname(file));
   // Wrong usage is told before anything that is wrong with the process.
@@ -104,7 +119,7 @@ async function record(options: EventPipeOptions, stopped: Promise<void>, stop: (
     if (progress.phase !== 'recording') return;
     // The names that the recorder listed on attaching are added at the end.
     const sizeBytes = progress.sizeBytes + (sizeIfThere(`${draft}.rundown`) ?? 0);
-    const endOfRoom = noteEndOfRoom(dirname(file), sizeBytes, options.maxBytes);
+    const endOfRoom = noteEndOfRoom(dirname(file), sizeBytes, maxBytes);
     if (!endOfRoom) return;
     clearInterval(roomCheck);
     notes.push(endOfRoom);
@@ -138,6 +153,7 @@ async function record(options: EventPipeOptions, stopped: Promise<void>, stop: (
         resumeRuntime: options.resumeRuntime,
         earlyRundown: options.earlyRundown,
         stoppingEvent,
+        kept: before && { ms: Math.round(before.keptMs), bytes: Math.min(mostKeptBytes, Math.round(maxBytes / 2)) },
         redacts: !options.keepsSensitive,
         isLaunched: launched !== undefined,
         providers: spellForHelper(providers),
@@ -154,14 +170,25 @@ async function record(options: EventPipeOptions, stopped: Promise<void>, stop: (
     // The file keeps these permissions when it is moved into place.
     makePrivate(draft);
     runtime.resume();
-    startedAtMs = performance.now();
-    progress.phase = 'recording';
+    const begin = (): void => {
+      startedAtMs = performance.now();
+      progress.phase = 'recording';
+    };
+    if (before) progress.phase = 'waiting';
+    else begin();
+    void before?.fired.then((cause) => {
+      if (progress.phase !== 'waiting') return;
+      recorder.send({ fire: cause });
+      begin();
+    }, stop);
     void stopped.then(() => {
       progress.phase = 'finishing';
       recorder.send({ stop: true });
     });
 
-    const saved = await recorder.saved;
+    const saved = await Promise.race([recorder.saved, recorder.discarded]);
+    if (!saved) return { files: [], notes: [] };
+    if (progress.phase === 'waiting') notes.push(endedWhileArmedNote);
     // A script may go on after the .NET program that it started.
     const exitCode = await (launched && Promise.race([launched.exitCode, stopped.then(() => undefined)]));
     if (!saved.isWhole) notes.push(truncatedNote);

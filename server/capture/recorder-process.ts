@@ -23,6 +23,7 @@ interface RecorderMessage {
   sawStoppingEvent?: boolean;
   warning?: string;
   saved?: SavedTrace;
+  discarded?: boolean;
   error?: { code: ErrorCode; message: string };
 }
 
@@ -38,10 +39,12 @@ export interface StartedProgram {
 export interface Recorder {
   /** Only on Linux. Gives the cause if the program cannot be started. */
   launch(command: { file: string; arguments: string[]; environment: string[] }): Promise<StartedProgram | string>;
-  send(order: { own: number } | { record: object } | { stop: true }): void;
+  send(order: { own: number } | { record: object } | { fire: string } | { stop: true }): void;
   started: Promise<void>;
   sawStoppingEvent: Promise<void>;
   saved: Promise<SavedTrace>;
+  /** In place of `saved`, if it was stopped while armed. */
+  discarded: Promise<void>;
   /** Resolves once the file is finished and the program that the recorder owns has been ended. */
   close(): Promise<void>;
 }
@@ -71,6 +74,7 @@ export function startRecorder(onWarning?: (warning: string) => void, programStdi
   const lines = createInterface({ input: child.stdout });
 
   const started = new Promise<void>((resolve) => onMessage((message) => message.started && resolve()));
+  const discarded = new Promise<void>((resolve) => onMessage((message) => message.discarded && resolve()));
   const sawStoppingEvent = new Promise<void>((resolve) =>
     onMessage((message) => message.sawStoppingEvent && resolve()),
   );
@@ -111,6 +115,7 @@ export function startRecorder(onWarning?: (warning: string) => void, programStdi
     started,
     sawStoppingEvent,
     saved,
+    discarded,
     close: async () => {
       child.stdin.end();
       await child;

@@ -1,7 +1,8 @@
 export interface RecordingProgress {
   elapsedMs: number;
   sizeBytes: number;
-  phase: 'starting' | 'recording' | 'finishing';
+  /** It is `waiting` while a recording is armed. */
+  phase: 'starting' | 'waiting' | 'recording' | 'finishing';
 }
 
 export type Target =

@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { DotflameError } from '../contract/errors.ts';
+import { recordArmed, type Arming } from './armed.ts';
 import { findOwnProcess, isRunning, processNamed } from './processes.ts';
-import { waitForTrigger, type Trigger } from './trigger.ts';
+import { describeCause, waitForTrigger, type Trigger } from './trigger.ts';
 
 /** When to record: each time that a trigger fires, or on a schedule. */
 export interface Plan {
@@ -15,13 +16,18 @@ export interface Plan {
 
 export interface PlanControls {
   signal: AbortSignal;
+  /** Ends at this signal, and tells whether there is a file. */
+  record(pid: number, signal: AbortSignal, arming?: Arming): Promise<boolean>;
   /** `cause` is what the trigger saw. */
-  record(pid: number, cause?: string): Promise<void>;
+  onFired?(cause: string): void;
+  /** Gives a way to fire by hand, and takes it away again. */
+  onArmed?(saveNow: (() => void) | undefined): void;
   onWaiting(status: string): void;
   onNote(note: string): void;
 }
 
 export const defaultPauseMs = 60_000;
+export const defaultBeforeMs = 30_000;
 /** Nobody is there to stop such a recording. */
 export const plannedDurationMs = 10_000;
 const lookAgainMs = 2000;
@@ -56,12 +62,20 @@ export async function followPlan(plan: Plan, controls: PlanControls): Promise<nu
   async function recordOnce(running: number): Promise<boolean> {
     if (!isRunning(running)) return false;
     const waiting = `Waiting for ${trigger?.condition.text}`;
-    if (trigger) onWaiting(waiting);
     const onValue = (value: string): void => onWaiting(`${waiting}: it is ${value}`);
-    const fired = trigger && (await waitForTrigger({ ...trigger, pid: running, signal, onValue, onNote }));
-    if (typeof fired === 'string') return fired === 'stopped';
-    await controls.record(running, fired && `${trigger?.condition.vital} is ${fired.value}`);
-    taken++;
+    const options = trigger && { ...trigger, pid: running, signal, onValue, onNote };
+    if (options?.beforeMs) {
+      const { isSaved, hasFired } = await recordArmed(options, options.beforeMs, controls, () => onWaiting(waiting));
+      taken += Number(isSaved);
+      if (!hasFired) return signal.aborted;
+    } else {
+      if (trigger) onWaiting(waiting);
+      const fired = options && (await waitForTrigger(options));
+      if (typeof fired === 'string') return fired === 'stopped';
+      if (trigger && fired) controls.onFired?.(describeCause(trigger.condition, fired.value));
+      await controls.record(running, signal);
+      taken++;
+    }
     // A schedule keeps its beat, and leaves out the turns that have passed.
     if (everyMs) dueMs += everyMs * Math.max(1, Math.ceil((performance.now() - dueMs) / everyMs));
     else dueMs = performance.now() + plan.pauseMs;
@@ -83,7 +97,7 @@ export async function followPlan(plan: Plan, controls: PlanControls): Promise<nu
       dueMs = performance.now() + lookAgainMs;
       return false;
     });
-    if (lives) continue;
+    if (lives || taken >= plan.count) continue;
     if (!('name' in target)) {
       if (!taken)
         throw new DotflameError(

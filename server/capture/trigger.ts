@@ -4,6 +4,7 @@ import { formatAmount } from '../contract/series.ts';
 import { computeVitals, vitalProviders } from '../dotnet/vitals.ts';
 import { CounterHistory } from './counter-history.ts';
 import type { CounterGroup } from './counter-list.ts';
+import type { OtherTools } from './other-tools.ts';
 import { CounterWatch } from './watch.ts';
 
 export interface Trigger {
@@ -11,12 +12,17 @@ export interface Trigger {
   /** Every reading of this long must meet it. */
   holdMs?: number;
   takesOver?: boolean;
+  /** How much to keep of the time before it fires. Without it, the recording starts only then. */
+  beforeMs?: number;
 }
 
 export interface TriggerOptions extends Trigger {
   pid: number;
   signal: AbortSignal;
+  others?: OtherTools;
   onValue?(value: string): void;
+  /** With this the watch goes on until the signal, since before .NET 8 its end would stop a recording's counters. */
+  onMet?(value: string): void;
   onNote(note: string): void;
 }
 
@@ -34,6 +40,8 @@ const groupFor = ({ vital }: Condition): CounterGroup =>
   vital === 'latency'
     ? { provider: vitalProviders.hosting, names: ['http.server.request.duration'], meter: 'preferred' }
     : { provider: vitalProviders.runtime, names: [runtimeCounters[vital]], meter: 'never' };
+
+export const describeCause = ({ vital, text }: Condition, value: string): string => `${vital} is ${value} (${text})`;
 
 /** Follows a series as it grows, and tells whether its newest readings have met the condition for long enough. */
 export function holdTest({ condition, holdMs = 0 }: Trigger): (series: Series, intervalMs: number) => boolean {
@@ -67,12 +75,14 @@ export async function waitForTrigger(options: TriggerOptions): Promise<{ value: 
     options.onValue?.(value);
     if (!hasHeld(series, watch.intervalMs)) return;
     met = value;
-    watch.stop();
+    if (options.onMet) options.onMet(value);
+    else watch.stop();
   }
   const watch = new CounterWatch({
     pid,
     groups: [groupFor(condition)],
     takesOver: options.takesOver,
+    others: options.others,
     onNote,
     onReading(reading) {
       history.add(reading);

@@ -15,7 +15,7 @@ import {
   type CounterGroup,
   type MeterSettings,
 } from './counter-list.ts';
-import { findOtherTools, noOtherTools } from './other-tools.ts';
+import { findOtherTools, noOtherTools, type OtherTools } from './other-tools.ts';
 import { isRunning } from './processes.ts';
 import { spellForHelper } from './provider-syntax.ts';
 
@@ -32,6 +32,8 @@ export interface WatchOptions {
   intervalSeconds?: number;
   /** Asks for its interval even where that changes another tool's. */
   takesOver?: boolean;
+  /** As found before dotflame's own recording began, which could else be taken for another tool. */
+  others?: OtherTools;
   onReading(reading: Reading): void;
   /** For a value that is no reading, since it is `NaN` or `infinite`. */
   onNotFinite?(counter: Counter, value: string): void;
@@ -126,7 +128,9 @@ export class CounterWatch {
   }
 
   private async begin(): Promise<void> {
-    if (!this.options.takesOver) this.others = await findOtherTools(this.options.pid, Number(!this.hasStarted));
+    const { pid, takesOver, others } = this.options;
+    const known = this.hasStarted ? undefined : others;
+    if (!takesOver) this.others = known ?? (await findOtherTools(pid, Number(!this.hasStarted)));
     const note = noteSlowCounters(this.settings.intervalSeconds, this.others);
     if (note) this.note(note);
     if (this.others.meters) this.adopt(this.others.meters);

@@ -1,7 +1,7 @@
-import { accessSync, constants, existsSync, mkdirSync, statSync } from 'node:fs';
+import { accessSync, constants, existsSync, mkdirSync, renameSync, statSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { dirname, extname, join } from 'node:path';
-import { recordingName } from '../capture/file-name.ts';
+import { datedNow, recordingName } from '../capture/file-name.ts';
 import { listProcesses } from '../capture/processes.ts';
 import type { Target } from '../capture/recording.ts';
 import { DotflameError, systemCodeOf } from '../contract/errors.ts';
@@ -51,6 +51,14 @@ export async function recordingFile(
   const conversion = conversionOf(format);
   const ending = conversion && `.${exportFormats[conversion].extension}`;
   return ending && file.endsWith(ending) ? `${file.slice(0, -ending.length)}.nettrace` : file;
+}
+
+/** Gives a default name the present time, unless that name is taken. */
+export function redate(file: string, output: string | undefined): string {
+  const dated = datedNow(file);
+  if ((output && !namesFolder(output)) || existsSync(dated)) return file;
+  renameSync(file, dated);
+  return dated;
 }
 
 /** Several recordings need a folder. One that does not exist yet is told from a file by having no extension. */

@@ -75,9 +75,19 @@ test('a schedule follows a program through its restart', async () => {
   }
 });
 
-test('a process that ends before the condition holds is an error', async () => {
+test('with --before 0, a process that ends before the condition holds is an error', async () => {
   const { waiting } = await withReadyWorkload('spike', async ({ pid }) => {
-    const child = dotflame(['record', '-p', String(pid), '--when', 'memory>500GB', '-o', tempFolder()]);
+    const child = dotflame([
+      'record',
+      '-p',
+      String(pid),
+      '--when',
+      'memory>500GB',
+      '--before',
+      '0',
+      '-o',
+      tempFolder(),
+    ]);
     await sleep(4000);
     return { waiting: child };
   });
@@ -89,6 +99,8 @@ test.each([
   [['--when', 'cpu>150'], 'can never hold'],
   [['--when', 'latency>5GB'], 'is no condition'],
   [['--for', '5s'], 'only with --when'],
+  [['--before', '5s'], 'only with --when'],
+  [['--when', 'cpu>1', '--heap', '--before', '5s'], 'does not go with --heap'],
   [['--count', '2'], 'only with --when or --every'],
   [['--every', '5s'], 'does not fit'],
   [['--every', '1m', '-o', 'one.nettrace'], 'give --output a folder'],

@@ -1,6 +1,6 @@
 import { InvalidArgumentError, type Command } from 'commander';
 import type { Target } from '../capture/recording.ts';
-import { defaultPauseMs, plannedDurationMs, type Plan } from '../capture/repeat.ts';
+import { defaultBeforeMs, defaultPauseMs, plannedDurationMs, type Plan } from '../capture/repeat.ts';
 import { conditionExamples, parseCondition } from '../contract/condition.ts';
 import { DotflameError } from '../contract/errors.ts';
 import { formatMs } from '../contract/format.ts';
@@ -10,6 +10,7 @@ import { durationMs } from './record-duration.ts';
 export interface PlanOptions {
   when?: string;
   for?: number;
+  before?: number;
   every?: number;
   count?: number;
   pause?: number;
@@ -31,6 +32,11 @@ export function addPlanOptions(command: Command): void {
     )
     .option('--when <condition>', `wait for one of ${conditionExamples}`)
     .option('--for <time>', 'with --when: the condition must hold this long', durationOrZero)
+    .option(
+      '--before <time>',
+      `with --when: also keep this much of the time before; 0 records nothing while waiting (default: ${defaultBeforeMs / 1000}s)`,
+      durationOrZero,
+    )
     .option('--every <time>', 'record on this schedule; -n follows a program that restarts', durationMs)
     .option('--count <n>', 'how many recordings (default: 1 with --when, no end with --every)', atLeastOne)
     .option('--keep <n>', 'delete the older recordings of this run beyond so many (default: none)', atLeastOne)
@@ -46,13 +52,31 @@ function refuse(message: string): never {
   throw new DotflameError('usage', message);
 }
 
+interface OtherOptions {
+  duration?: number;
+  heap?: boolean;
+  dump?: boolean;
+  takeOver?: boolean;
+  profiler?: string;
+  stoppingEventProviderName?: string;
+}
+
+function beforeMsOf(options: PlanOptions & OtherOptions): number {
+  const obstacle = Object.entries({
+    '--heap': options.heap,
+    '--dump': options.dump,
+    '--profiler dottrace': options.profiler === 'dottrace',
+    // One from before the condition would end the recording at once.
+    'a stopping event': options.stoppingEventProviderName,
+  }).find(([, isGiven]) => isGiven);
+  if (obstacle && options.before) refuse(`--before does not go with ${obstacle[0]}: leave it out.`);
+  return obstacle ? 0 : (options.before ?? defaultBeforeMs);
+}
+
 /** Absent for one recording that starts at once. */
-export function planOf(
-  target: Target | { port: string },
-  options: PlanOptions & { duration?: number; heap?: boolean; dump?: boolean; takeOver?: boolean },
-): Plan | undefined {
+export function planOf(target: Target | { port: string }, options: PlanOptions & OtherOptions): Plan | undefined {
   const { when, every: everyMs, count, pause: pauseMs = defaultPauseMs } = options;
-  const stray = (['for', 'pause'] as const).find((name) => name in options);
+  const stray = (['for', 'before', 'pause'] as const).find((name) => name in options);
   if (when === undefined && stray) refuse(`--${stray} applies only with --when: add that.`);
   if (when === undefined && everyMs === undefined) {
     const flag = Object.entries({ count, keep: options.keep, 'max-total': options.maxTotal }).find(
@@ -69,6 +93,11 @@ export function planOf(
   const trigger =
     when === undefined
       ? undefined
-      : { condition: parseCondition(when), holdMs: options.for, takesOver: options.takeOver };
+      : {
+          condition: parseCondition(when),
+          holdMs: options.for,
+          takesOver: options.takeOver,
+          beforeMs: beforeMsOf(options),
+        };
   return { target, trigger, everyMs, count: count ?? (everyMs ? Infinity : 1), pauseMs };
 }

@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import type { Arming } from '../capture/armed.ts';
 import { recordDotTrace } from '../capture/dottrace.ts';
 import { recordEventPipe } from '../capture/event-pipe.ts';
 import { takeHeap } from '../capture/heap.ts';
@@ -25,11 +26,12 @@ import {
   isDotnetHost,
   prepareToWrite,
   recordingFile,
+  redate,
 } from './record-files.ts';
 import { addRecordOptions, momentOf, targetOf, type RecordOptions } from './record-options.ts';
 import { planOf } from './record-plan.ts';
 import { addSymbolsOption } from './source-options.ts';
-import { printable, showStatus } from './terminal.ts';
+import { isInBackground, printable, showStatus } from './terminal.ts';
 
 function note(text: string): void {
   showStatus('');
@@ -50,8 +52,11 @@ function warnOfLauncher([program, verb]: string[]): void {
 
 function progressDisplay(durationMs: number | undefined, readsEnter: boolean): (progress: RecordingProgress) => void {
   let isAnnounced = false;
+  let isArmed = false;
   return ({ phase, elapsedMs, sizeBytes }) => {
     if (phase === 'starting') return showStatus('Connecting');
+    isArmed = phase === 'waiting' || (isArmed && phase === 'finishing');
+    if (isArmed) return;
     if (!isAnnounced) {
       showStatus('');
       const length = durationMs ? ` for ${formatMs(durationMs)}` : '';
@@ -88,6 +93,7 @@ function start(
   file: string,
   options: RecordOptions,
   readsEnter: boolean,
+  arming?: Arming,
 ): Recording {
   const {
     duration: durationMs,
@@ -117,6 +123,11 @@ function start(
     ...common,
     target,
     choice: choiceOf(options),
+    before: arming?.before,
+    onProgress(progress) {
+      common.onProgress(progress);
+      arming?.onProgress(progress);
+    },
     bufferMb,
     maxBytes: options.maxSize,
     keepsSensitive: options.keepSensitive,
@@ -134,9 +145,11 @@ function start(
 function untilStopped<Result>(
   readsEnter: boolean,
   work: (signal: AbortSignal, stop: () => void) => Promise<Result>,
+  onEnter?: () => void,
 ): Promise<Result> {
   return stoppingOnSignals(async (signal, stop) => {
-    if (readsEnter) process.stdin.on('data', (typed) => /[\r\n]/.test(String(typed)) && stop()).on('error', () => {});
+    const act = onEnter ?? stop;
+    if (readsEnter) process.stdin.on('data', (typed) => /[\r\n]/.test(String(typed)) && act()).on('error', () => {});
     try {
       return await work(signal, stop);
     } finally {
@@ -173,13 +186,26 @@ async function recordByPlan(plan: Plan, given: RecordOptions): Promise<void> {
   // Whatever is wrong with the command must show now, and not when the moment comes.
   resolveProviders(choiceOf(options));
   await prepareFile(plan.target, options);
-  if (plan.trigger) console.error(`Waiting for ${printable(plan.trigger.condition.text)}: press Ctrl+C to stop.`);
+  const { condition, beforeMs } = plan.trigger ?? {};
+  const waiting = condition && `Waiting for ${printable(condition.text)}`;
+  if (waiting && !beforeMs) console.error(`${waiting}: press Ctrl+C to stop.`);
+  const readsEnter = !!beforeMs && !isInBackground();
+  let saveNow: (() => void) | undefined;
+  function onArmed(save: typeof saveNow): void {
+    saveNow = save;
+    if (!save || !beforeMs) return;
+    showStatus('');
+    const keys = `${readsEnter ? 'Enter to save now, or ' : ''}Ctrl+C to stop without saving`;
+    console.error(`${waiting}, and keeping the last ${formatMs(beforeMs)}: press ${keys}.`);
+  }
+  const onFired = (cause: string): void => note(`At ${new Date().toLocaleTimeString()}, ${cause}.`);
   const kept = new KeptRecordings(options.keep, options.maxTotal);
-  await untilStopped(false, async (signal, stop) => {
-    async function recordNow(pid: number, cause?: string): Promise<void> {
-      if (cause) note(`At ${new Date().toLocaleTimeString()}, ${cause}.`);
+  async function follow(signal: AbortSignal, stop: () => void): Promise<void> {
+    async function record(pid: number, ended: AbortSignal, arming?: Arming): Promise<boolean> {
       const file = await recordingFile(plan.target, options);
-      const result = await untilAborted(start({ pid }, file, options, false), signal);
+      const result = await untilAborted(start({ pid }, file, options, false, arming), ended);
+      if (!result.files.length) return false;
+      if (arming) result.files[0] = redate(result.files[0], output);
       const files = await finish(result, options);
       // The next recording may find the server back.
       await pushApart(result.files[0], options).catch((error: unknown) => {
@@ -187,13 +213,16 @@ async function recordByPlan(plan: Plan, given: RecordOptions): Promise<void> {
         process.exitCode = exitCodeOf('push-failed');
       });
       const end = kept.add(files);
-      if (!end) return;
-      note(`There will be no more recordings, because ${end}.`);
-      stop();
+      if (end) {
+        note(`There will be no more recordings, because ${end}.`);
+        stop();
+      }
+      return true;
     }
-    if (!(await followPlan(plan, { signal, record: recordNow, onWaiting: showStatus, onNote: note })))
+    if (!(await followPlan(plan, { signal, record, onArmed, onFired, onWaiting: showStatus, onNote: note })))
       note('Nothing was recorded.');
-  });
+  }
+  await untilStopped(readsEnter, follow, () => saveNow?.());
 }
 
 async function record(command: string[], options: RecordOptions): Promise<void> {

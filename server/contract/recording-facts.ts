@@ -12,10 +12,11 @@ const formatNames: Record<string, string | undefined> = { dtp: 'dotTrace', etl: 
 
 /** What a snapshot is, in a few short phrases. */
 export function describeRecording({ description, threadCount, stateSource }: Summary): string[] {
-  const { program, runtime, format, payloadType, durationMs, mergedCount, sampler } = description;
+  const { program, runtime, format, payloadType, durationMs, mergedCount, sampler, mark } = description;
   const kind = kinds[format === 'dump' ? format : payloadType] ?? `${formatNames[format] ?? format} ${payloadType}`;
   return [
     program,
+    mark && `triggered at ${formatMs(mark.atMs)}: ${mark.cause}`,
     runtime,
     kind,
     sampler && (sampler === 'runtime' ? 'runtime sampler (biased)' : `${sampler} sampler`),

@@ -1,11 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
+import type { Arming } from '../capture/armed.ts';
 import { recordEventPipe } from '../capture/event-pipe.ts';
-import { recordingName } from '../capture/file-name.ts';
+import { datedNow, recordingName } from '../capture/file-name.ts';
 import { takeHeap } from '../capture/heap.ts';
 import type { ProviderChoice } from '../capture/providers.ts';
-import { untilAborted, type Recording } from '../capture/recording.ts';
-import { defaultPauseMs, followPlan, plannedDurationMs } from '../capture/repeat.ts';
+import { untilAborted, type Recording, type RecordingProgress } from '../capture/recording.ts';
+import { defaultBeforeMs, defaultPauseMs, followPlan, plannedDurationMs } from '../capture/repeat.ts';
 import { saveStacks } from '../capture/stacks.ts';
 import { parseCondition } from '../contract/condition.ts';
 import { DotflameError, toDotflameError } from '../contract/errors.ts';
@@ -24,12 +25,16 @@ const choices: Record<Exclude<RecordingPreset, 'heap' | 'stacks'>, ProviderChoic
 
 const extensions: Partial<Record<RecordingPreset, string>> = { heap: 'gcdump', stacks: 'stacks.json' };
 
-function begin(status: RecordingStatus, file: string): Recording {
+function begin(status: RecordingStatus, file: string, arming?: Arming): Recording {
   const { pid, preset, durationMs } = status;
   const options = {
     target: { pid },
     file,
-    onProgress: (progress: object): void => void Object.assign(status, progress),
+    before: arming?.before,
+    onProgress(progress: RecordingProgress): void {
+      Object.assign(status, progress);
+      arming?.onProgress(progress);
+    },
   };
   if (preset === 'stacks') return saveStacks(options);
   return preset === 'heap' ? takeHeap(options) : recordEventPipe({ ...options, choice: choices[preset], durationMs });
@@ -40,6 +45,8 @@ const endSignals = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 /** Holds the server's recording; only one runs at a time. It goes on when the page that started it is closed. */
 export class RecordingSlot {
   latest?: RecordingStatus;
+  /** Present while a recording is armed. */
+  saveNow?: () => void;
   private stopRequest = new AbortController();
   private ended?: Promise<unknown>;
   private isClosed = false;
@@ -58,13 +65,14 @@ export class RecordingSlot {
       );
     const { when, forMs, count, pauseMs, preset } = request;
     if (when !== undefined) parseCondition(when);
-    else if (forMs || pauseMs || (count ?? 1) > 1)
-      throw new DotflameError('usage', 'forMs, count and pauseMs apply only with a condition: add `when`.');
+    else if (forMs || request.beforeMs || pauseMs || (count ?? 1) > 1)
+      throw new DotflameError('usage', 'forMs, beforeMs, count and pauseMs apply only with a condition: add `when`.');
     const status: RecordingStatus = {
       id: randomUUID(),
       ...request,
       name,
       durationMs: request.durationMs ?? (when && !extensions[preset] ? plannedDurationMs : undefined),
+      beforeMs: when && !extensions[preset] ? (request.beforeMs ?? defaultBeforeMs) : undefined,
       phase: when ? 'waiting' : 'starting',
       saved: [],
       elapsedMs: 0,
@@ -103,18 +111,21 @@ export class RecordingSlot {
   }
 
   private async run(status: RecordingStatus, signal: AbortSignal): Promise<RecordingStatus['outcome']> {
-    const { pid, when, forMs: holdMs, count = 1, pauseMs = defaultPauseMs } = status;
+    const { pid, when, forMs: holdMs, beforeMs, count = 1, pauseMs = defaultPauseMs } = status;
     const notes = new Set<string>();
-    const record = async (): Promise<void> => {
+    const record = async (_: number, ended: AbortSignal, arming?: Arming): Promise<boolean> => {
+      const savedBefore = status.saved.length;
       Object.assign(status, { phase: 'starting', waiting: undefined, elapsedMs: 0, sizeBytes: 0 });
-      for (const note of await this.record(status, signal)) notes.add(note);
+      for (const note of await this.record(status, ended, arming)) notes.add(note);
+      return status.saved.length > savedBefore;
     };
-    if (!when) await record();
+    if (!when) await record(pid, signal);
     else {
-      const plan = { target: { pid }, trigger: { condition: parseCondition(when), holdMs }, count, pauseMs };
+      const plan = { target: { pid }, trigger: { condition: parseCondition(when), holdMs, beforeMs }, count, pauseMs };
       await followPlan(plan, {
         signal,
         record,
+        onArmed: (saveNow) => (status.isArmed = !!(this.saveNow = saveNow)),
         onWaiting: (waiting) => Object.assign(status, { phase: 'waiting', waiting }),
         onNote: (note) => notes.add(note),
       });
@@ -123,12 +134,15 @@ export class RecordingSlot {
   }
 
   /** Gives the recording's notes. */
-  private record(status: RecordingStatus, stopRequest: AbortSignal): Promise<string[]> {
+  private record(status: RecordingStatus, stopRequest: AbortSignal, arming?: Arming): Promise<string[]> {
     const name = recordingName(status.name, extensions[status.preset] ?? 'nettrace');
     return withStaging(this.folder, async (staging) => {
-      const { files, notes } = await untilAborted(begin(status, join(staging, name)), stopRequest);
+      const { files, notes } = await untilAborted(begin(status, join(staging, name), arming), stopRequest);
+      if (!files.length) return notes;
       const { root } = this.folder;
-      status.saved.push(...(await this.folder.adopt(join(root, placeFamily(files, root, name)))));
+      status.saved.push(
+        ...(await this.folder.adopt(join(root, placeFamily(files, root, arming ? datedNow(name) : name)))),
+      );
       return notes;
     });
   }

@@ -52,6 +52,7 @@ function describe(datasets: Dataset[], durationMs: number): Description {
     counts: others.every(({ counts }) => counts === first.counts) ? first.counts : 'none',
     startedAt: first.startedAt,
     durationMs: durationMs || undefined,
+    mark: undefined,
     mergedCount: datasets.length,
   };
 }

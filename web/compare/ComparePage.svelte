@@ -110,7 +110,10 @@
   {/if}
   {#if comparesHeaps}<Findings {snapshot} remote={growth} warnings={[]} none={noGrowth} />{/if}
   {#if overview.value?.memoryChange}<p class="sides muted">{overview.value.memoryChange}</p>{/if}
-  {#if summary.value?.hasTimes}<TimeStrip metric={overview.value?.metricInfo} />{/if}
+  {#if summary.value?.hasTimes}<TimeStrip
+      metric={overview.value?.metricInfo}
+      mark={summary.value.description.mark}
+    />{/if}
   <Toolbar summary={summary.value} overview={overview.value} />
   {#if hasRequests && base !== snapshot}<RouteChangesPanel />{/if}
   <div class="columns">

@@ -1,9 +1,11 @@
 <script lang="ts">
-  import { formatBytes } from '../../server/contract/format.ts';
+  import { formatBytes, formatMs } from '../../server/contract/format.ts';
   import type { RecordingStatus } from '../../server/contract/schemas/recording.ts';
+  import { getRecorder } from './recorder.svelte.ts';
 
   let { recording, onstop }: { recording: RecordingStatus; onstop: () => void } = $props();
   const { name, pid, phase, elapsedMs, durationMs, sizeBytes, preset, waiting, saved, count } = $derived(recording);
+  const { saveNow } = getRecorder();
 
   const isHeap = $derived(preset === 'heap');
   const activities = $derived(
@@ -28,6 +30,12 @@
     <span>{waiting}</span>{#if count && count > 1}<span>{saved.length} of {count} saved</span>{/if}
   </p>
   <p class="muted">The waiting goes on if you close this dialog or the page.</p>
+  {#if recording.isArmed}
+    <p class="armed">
+      <span>The last {formatMs(recording.beforeMs ?? 0)} are kept, and saved too if the program ends.</span>
+      <button onclick={saveNow}>Save now</button>
+    </p>
+  {/if}
   <button class="primary" onclick={onstop}>Stop waiting</button>
 {:else}
   <p role="status">{activities[phase]} <b>{name}</b> <span class="muted">(process {pid})</span></p>
@@ -53,6 +61,15 @@
 <style>
   progress {
     width: 100%;
+  }
+  .armed {
+    display: flex;
+    align-items: center;
+    justify-content: space-between;
+    gap: 12px;
+  }
+  .armed button {
+    flex: none;
   }
   .figures {
     display: flex;

@@ -98,6 +98,7 @@ export class Recorder {
     if (!this.refusal) this.comparison = { recordingId: this.followedId, base };
   };
 
+  saveNow = (): Promise<void> => this.send(post(apiUrl('recording/save')));
   stop = (): Promise<void> => this.send(post(apiUrl('recording/stop')));
 
   private async send(answer: Promise<LatestRecording>): Promise<void> {

@@ -75,7 +75,7 @@
       warnings={summary.warnings.flatMap(({ code, message }) => (code === 'one-process' ? [] : message))}
       ledger={findings.value?.ledger}
     />{/if}
-  {#if summary?.hasTimes}<TimeStrip metric={overview?.metricInfo} />{/if}
+  {#if summary?.hasTimes}<TimeStrip metric={overview?.metricInfo} mark={summary.description.mark} />{/if}
   {#if summary?.description.payloadType !== 'counters' || address.query.range}<Toolbar
       {summary}
       {overview}

@@ -25,6 +25,7 @@ interface ServiceResults {
   processes: ProcessList;
   live: Live;
   recording: LatestRecording;
+  'recording/save': LatestRecording;
   'recording/stop': LatestRecording;
 }
 

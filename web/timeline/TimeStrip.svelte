@@ -3,13 +3,14 @@
   import type { Interval } from '../../server/contract/query-fields.ts';
   import { filterNames, pickQuery } from '../../server/contract/query.ts';
   import type { MetricInfo } from '../../server/contract/schemas/basics.ts';
+  import type { Description } from '../../server/contract/schemas/summary.ts';
   import { address } from '../state/address.svelte.ts';
   import { apiUrl } from '../state/routes.ts';
   import { Remote } from '../state/remote.svelte.ts';
   import { barsPath, nudged, rangeBetween } from './strip-geometry.ts';
   import { stripLayers, type StripState } from './strip-layers.ts';
 
-  let { metric }: { metric?: MetricInfo } = $props();
+  let { metric, mark }: { metric?: MetricInfo; mark?: Description['mark'] } = $props();
 
   const remote = new Remote(() =>
     apiUrl('timeline', { ...pickQuery(address.query, filterNames), range: null, state: undefined }),
@@ -101,6 +102,7 @@
       <div class="outside" style:left="0" style:width={percent(range[0])}></div>
       <div class="outside" style:left={percent(range[1])} style:right="0"></div>
     {/if}
+    {#if mark && durationMs}<div class="trigger" style:left={percent(mark.atMs)}></div>{/if}
   </div>
   <div class="legend muted">
     <span>0</span>
@@ -110,6 +112,7 @@
     {#if unknown.some(Boolean)}<span><i class="unknown"></i>Unknown{upTo('unknown')}</span>{/if}
     {#if selected.some(Boolean)}<span><i class="selected"></i>Selection</span>{/if}
     {#if paused.some(Boolean)}<span><i class="pause"></i>GC pause</span>{/if}
+    {#if mark}<span><i class="trigger"></i>Triggered at {formatMs(mark.atMs)}: {mark.cause}</span>{/if}
     <span class="hint">{range ? `${formatMs(range[1] - range[0])} chosen` : 'Drag to choose a range'}</span>
     <span>{formatMs(durationMs)}</span>
   </div>
@@ -159,6 +162,19 @@
     fill: var(--pause);
     background: var(--pause);
   }
+  .trigger {
+    width: 2px;
+    background: var(--text);
+  }
+  .strip > .trigger {
+    position: absolute;
+    top: 0;
+    bottom: 0;
+    margin-left: -1px;
+  }
+  i.trigger {
+    height: 9px;
+  }
   .outside {
     position: absolute;
     top: 0;
@@ -168,7 +184,7 @@
   .outside:first-of-type {
     border-right: 1px solid var(--accent);
   }
-  .outside:last-of-type {
+  .outside + .outside {
     border-left: 1px solid var(--accent);
   }
   .legend {

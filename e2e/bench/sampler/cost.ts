@@ -22,9 +22,9 @@ interface Window {
   fileBytes: number;
 }
 
-const mean = (values: number[]): number => values.reduce((a, b) => a + b) / values.length;
+export const mean = (values: number[]): number => values.reduce((a, b) => a + b) / values.length;
 
-function standardError(values: number[]): number {
+export function standardError(values: number[]): number {
   const middle = mean(values);
   return Math.sqrt(mean(values.map((value) => (value - middle) ** 2)) / (values.length - 1));
 }

@@ -55,6 +55,7 @@ internal sealed class Description(string format)
     public DateTime? StartedAt { get; set; }
     public double? DurationMs { get; set; }
     public double? CpuLimit { get; set; }
+    public (double AtMs, string Cause)? Mark { get; set; }
     public int? StackCap { get; set; }
     public uint? CoreCount { get; set => field = value is > 0 and <= Limits.Cores ? value : null; }
     public List<string> DebugModules { get; set; } = [];

@@ -43,6 +43,7 @@ internal sealed class EventSink
     public bool HasRundown { get; private set; }
     public bool RundownIsComplete { get; private set; }
     public bool BrokeOff { get; private set; }
+    public (long Ticks, string Cause)? Mark { get; private set; }
 
     public void Add(in TraceEvent current)
     {
@@ -182,6 +183,9 @@ internal sealed class EventSink
                 break;
             case EventKind.NativeHeld:
                 StackEvents.AddNativeHeld(current);
+                break;
+            case EventKind.Mark:
+                Mark = (current.Ticks, new ByteReader(current.Payload).TerminatedUtf16());
                 break;
             case EventKind.AllocationTick:
                 StackEvents.AddAllocationTick(current);

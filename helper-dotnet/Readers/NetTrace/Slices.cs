@@ -44,12 +44,14 @@ internal sealed class Slices
         }
         ends.AddRange(starts.Count > ends.Count ? [double.PositiveInfinity] : []);
         double recordedMs = 0;
+        // A recording that was armed can begin in a gap, and then has no slice that stands for that gap's first half.
+        double MiddleOfGap(int after) => ends[after] == 0 ? 0 : (ends[after] + starts[after + 1]) / 2;
         for (int slice = 0; slice < starts.Count && HasGaps; slice++)
         {
             (double fromMs, double toMs) = (starts[slice], Math.Max(starts[slice] + 1, Math.Min(ends[slice], endMs)));
             double evenMs = slice == 0 || toMs - fromMs > LongestEvenMs ? Math.Min(EndMs, toMs - fromMs) : toMs - fromMs;
-            standIns.Add(new(fromMs, fromMs + evenMs, slice == 0 ? fromMs : (ends[slice - 1] + fromMs) / 2, fromMs));
-            standIns.Add(new(toMs - evenMs, toMs, toMs, Math.Max(toMs, slice + 1 < starts.Count ? (toMs + starts[slice + 1]) / 2 : endMs)));
+            standIns.Add(new(fromMs, fromMs + evenMs, slice == 0 ? fromMs : MiddleOfGap(slice - 1), fromMs));
+            standIns.Add(new(toMs - evenMs, toMs, toMs, Math.Max(toMs, slice + 1 < starts.Count ? MiddleOfGap(slice) : endMs)));
             RecordedShare = (recordedMs += toMs - fromMs) / Math.Max(toMs, endMs);
         }
     }

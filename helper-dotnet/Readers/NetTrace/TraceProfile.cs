@@ -35,6 +35,8 @@ internal static class TraceProfile
         description.StartedAt = header.StartedAt;
         description.CoreCount = header.CoreCount;
         description.DurationMs = header.MsBetween(header.StartTicks, events.LastEventTicks);
+        // A program's end is noticed after its last event.
+        description.Mark = events.Mark is (long ticks, string cause) ? (header.MsSinceStart(Math.Min(ticks, events.LastEventTicks)), cause) : null;
         return (functionNodeOf, unnamedAddresses);
     }
 

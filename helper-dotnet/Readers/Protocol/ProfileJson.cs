@@ -157,6 +157,13 @@ internal static class ProfileJson
         WriteKnown(json, "cpuLimit", description.CpuLimit);
         WriteKnown(json, "stackCap", description.StackCap);
         WriteKnown(json, "coreCount", description.CoreCount);
+        if (description.Mark is (double atMs, string cause))
+        {
+            json.WriteStartObject("mark");
+            json.WriteNumber("atMs", atMs);
+            json.WriteString("cause", cause);
+            json.WriteEndObject();
+        }
         if (description.DebugModules.Count > 0)
         {
             WriteArray(json, "debugModules", description.DebugModules, json.WriteStringValue);

@@ -10,12 +10,14 @@ internal sealed class AddedEvents(long captureThread)
     private long count;
     private long lostCount;
     private long writtenTicks = long.MinValue;
+    private long startTicks = long.MinValue;
 
     public long CaptureThread { get; } = captureThread;
 
     /// <summary>Turns the events' times into the trace's. While it is null, nothing is written.</summary>
     public Func<long, long>? ToTraceTicks { get; set; }
     public bool HasOverflowed { get; private set; }
+    public long WaitingBytes { get; private set; }
 
     public void Define(params IEnumerable<byte[]> metadata)
     {
@@ -32,6 +34,7 @@ internal sealed class AddedEvents(long captureThread)
             if (waiting.Count < MostWaiting)
             {
                 waiting.Enqueue(added, (added.Ticks, count++));
+                WaitingBytes += added.Bytes;
                 return;
             }
             HasOverflowed = true;
@@ -41,27 +44,45 @@ internal sealed class AddedEvents(long captureThread)
 
     public void Lose(long events) => Interlocked.Add(ref lostCount, events);
 
-    /// <summary>An event that has come too late is dated <paramref name="leastTicks"/>, since PerfView cannot search a trace that is out of order.</summary>
+    public long TakeLost() => Interlocked.Exchange(ref lostCount, 0);
+
+    /// <summary>Gives the events and the new definitions, which then are no longer written from here.</summary>
+    public (byte[][] Metadata, List<AddedEvent> Events) DropBefore(long ticks)
+    {
+        startTicks = ticks;
+        return TakeUpTo(long.MinValue, ticks - 1);
+    }
+
+    /// <summary>Whether a time, as the events have it, lies before the trace's start.</summary>
+    public bool IsDropped(long ticks) => ToTraceTicks?.Invoke(ticks) < startTicks;
+
     public void WriteUpTo(BlockWriter writer, long leastTicks, long ticks)
     {
+        (byte[][] metadata, List<AddedEvent> taken) = TakeUpTo(leastTicks, ticks);
+        writer.WriteDefinitions(metadata, leastTicks);
+        writer.Lose(TakeLost());
+        writer.WriteEvents(taken, isSorted: false);
+    }
+
+    /// <summary>An event that has come too late is dated <paramref name="leastTicks"/>, since PerfView cannot search a trace that is out of order.</summary>
+    private (byte[][] Metadata, List<AddedEvent> Events) TakeUpTo(long leastTicks, long ticks)
+    {
         var taken = new List<AddedEvent>();
-        byte[][] metadata;
         lock (waiting)
         {
             if (ToTraceTicks is null)
             {
-                return;
+                return ([], taken);
             }
             while (waiting.TryPeek(out AddedEvent next, out _) && ToTraceTicks(next.Ticks) is long at && at <= ticks)
             {
                 writtenTicks = Math.Max(at, Math.Max(writtenTicks, leastTicks));
                 taken.Add(waiting.Dequeue() with { Ticks = next.KeepsTime ? at : writtenTicks });
+                WaitingBytes -= next.Bytes;
             }
-            metadata = [.. definitions];
+            byte[][] metadata = [.. definitions];
             definitions.Clear();
+            return (metadata, taken);
         }
-        writer.WriteDefinitions(metadata, leastTicks);
-        writer.Lose(Interlocked.Exchange(ref lostCount, 0));
-        writer.WriteEvents(taken, isSorted: false);
     }
 }

@@ -12,6 +12,9 @@ internal readonly record struct AddedEvent(uint MetadataId, long Ticks, ulong Th
 
     /// <summary>Its time is measured against others', so it is never moved.</summary>
     public bool KeepsTime { get; init; }
+
+    /// <summary>About what it takes in memory, with its place in a queue and the heads of its arrays.</summary>
+    public long Bytes => 160 + Payload.Length + (Stack?.Length ?? 0);
 }
 
 /// <summary>Writes blocks of a version 4 trace. The events that it adds are numbered as those of one capturing thread.</summary>

@@ -1,11 +1,12 @@
 using System.Text.Json.Nodes;
+using Dotflame.Decoder.Capture.Before;
 using Dotflame.Decoder.Protocol;
 using Microsoft.Diagnostics.NETCore.Client;
 
 namespace Dotflame.Decoder.Capture;
 
 /// <summary>
-/// The `record` command. It reads one JSON order a line: `launch` or `own` (a launched program), `record` and `stop`.
+/// The `record` command. It reads one JSON order a line: `launch` or `own` (a launched program), `record`, `fire` and `stop`.
 /// When stdin closes, as it does however the parent ends, it finishes the file and then ends the program that it owns.
 /// </summary>
 internal static class RecordCommand
@@ -15,6 +16,7 @@ internal static class RecordCommand
         var status = new StatusLines(Console.OpenStandardOutput());
         using var orders = new StreamReader(Console.OpenStandardInput());
         var stop = new TaskCompletionSource(TaskCreationOptions.RunContinuationsAsynchronously);
+        var trigger = new Trigger();
         Task recording = Task.CompletedTask;
         LaunchedProgram? owned = null;
         try
@@ -31,10 +33,15 @@ internal static class RecordCommand
                 }
                 else if (order["record"] is JsonNode request)
                 {
-                    recording = Task.Run(() => RecordAsync(RecordRequest.From(request), status, stop.Task));
+                    recording = Task.Run(() => RecordAsync(RecordRequest.From(request) with { Trigger = trigger }, status, stop.Task));
+                }
+                else if (order["fire"] is JsonNode cause)
+                {
+                    trigger.Fire((string)cause!);
                 }
                 else if (order["stop"] is not null)
                 {
+                    trigger.Disarm();
                     stop.TrySetResult();
                 }
             }
@@ -45,6 +52,7 @@ internal static class RecordCommand
         }
         finally
         {
+            trigger.Disarm();
             stop.TrySetResult();
             Task.WaitAny(recording);
             owned?.End();
@@ -62,7 +70,7 @@ internal static class RecordCommand
         try
         {
             void Started() => status.Send(new JsonObject { ["started"] = true });
-            var trace = new RecordedTrace(IsWhole: true, HasClocks: false, Remedy: null);
+            RecordedTrace? trace = new(IsWhole: true, HasClocks: false, Remedy: null);
             if (request.Takes == "dump")
             {
                 await DumpWriter.TakeAsync(request, stop);
@@ -75,7 +83,9 @@ internal static class RecordCommand
             {
                 trace = await TraceSession.RecordAsync(request, Started, stop, status.Send);
             }
-            status.Send(new JsonObject { ["saved"] = new JsonObject { ["file"] = Place(request), ["isWhole"] = trace.IsWhole, ["hasClocks"] = trace.HasClocks, ["remedy"] = trace.Remedy } });
+            status.Send(trace is null
+                ? new JsonObject { ["discarded"] = true }
+                : new JsonObject { ["saved"] = new JsonObject { ["file"] = Place(request), ["isWhole"] = trace.IsWhole, ["hasClocks"] = trace.HasClocks, ["remedy"] = trace.Remedy } });
         }
         catch (Exception error)
         {

@@ -1,5 +1,6 @@
 using System.Diagnostics.Tracing;
 using System.Text.Json.Nodes;
+using Dotflame.Decoder.Capture.Before;
 using Dotflame.Decoder.Capture.Slicing;
 using Microsoft.Diagnostics.NETCore.Client;
 
@@ -32,6 +33,10 @@ internal sealed record RecordRequest(int Pid, string Draft, string File, bool Ov
     /// <summary>These are recorded beside the providers. They start in this order, and end in the opposite one.</summary>
     public CostlyEvents[] Costly { get; init; } = [];
 
+    /// <summary>With this the recording is armed: it keeps only so much until the trigger fires.</summary>
+    public (long Ms, long Bytes)? Kept { get; init; }
+    public Trigger Trigger { get; init; } = new();
+
     /// <summary>The resident size is divided with the help of the runtime's counters, and so is recorded with them.</summary>
     public bool WantsMemory => Providers.Any(provider => provider.Name.Equals("System.Runtime", StringComparison.OrdinalIgnoreCase));
 
@@ -60,6 +65,7 @@ internal sealed record RecordRequest(int Pid, string Draft, string File, bool Ov
         StoppingEvent = json["stoppingEvent"] is JsonNode stopping ? StoppingEvent.From(stopping) : null,
         Redacts = (bool?)json["redacts"] ?? false,
         WantsEarlyRundown = (bool?)json["earlyRundown"] ?? true,
+        Kept = json["kept"] is JsonNode kept ? ((long)kept["ms"]!, (long)kept["bytes"]!) : null,
         Sampler = (string?)json["sampler"],
         Costly = [.. json["costly"]?.AsArray().Select(each => CostlyEvents.From(each!)) ?? []],
     };

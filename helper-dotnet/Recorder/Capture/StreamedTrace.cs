@@ -33,6 +33,17 @@ internal static class StreamedTrace
         return start.AsSpan().StartsWith(Version4) ? TraceHeader.ReadClock("nettrace", ref reader) with { ProcessId = reader.U32() } : null;
     }
 
+    /// <summary>The start of a trace that begins later than its session did.</summary>
+    public static byte[] StartingAt(byte[] start, TraceHeader header, long ticks)
+    {
+        byte[] moved = [.. start];
+        using var writer = new BinaryWriter(new MemoryStream(moved) { Position = ClockOffset });
+        DateTime at = header.StartedAt?.AddMilliseconds(header.MsSinceStart(ticks)) ?? DateTime.UtcNow;
+        Array.ForEach([at.Year, at.Month, (int)at.DayOfWeek, at.Day, at.Hour, at.Minute, at.Second, at.Millisecond], part => writer.Write((ushort)part));
+        writer.Write(ticks);
+        return moved;
+    }
+
     public static ReadOnlySpan<byte> NameIn(ReadOnlySpan<byte> head) => head[TypeBytesBeforeName..^5];
 
     /// <summary>Reads a session whose events are merged into another's. One in a newer format is drained, and adds nothing.</summary>

@@ -1,6 +1,7 @@
 using System.Diagnostics;
 using System.Diagnostics.Tracing;
 using System.Text.Json.Nodes;
+using Dotflame.Decoder.Capture.Before;
 using Dotflame.Decoder.Capture.Clocks;
 using Dotflame.Decoder.Capture.Memory;
 using Dotflame.Decoder.Capture.Sampling;
@@ -18,7 +19,8 @@ internal static class TraceSession
 {
     private const string RuntimeSampler = "runtime";
 
-    public static async Task<RecordedTrace> RecordAsync(RecordRequest request, Action started, Task stop, Action<JsonObject>? report = null)
+    /// <summary>Null, and no file, if it was stopped while armed.</summary>
+    public static async Task<RecordedTrace?> RecordAsync(RecordRequest request, Action started, Task stop, Action<JsonObject>? report = null)
     {
         await using DiagnosticsClientConnector? connector = request.Port is null ? null : await DiagnosticPorts.ConnectAsync(request.Port, stop);
         if (connector is null)
@@ -32,13 +34,15 @@ internal static class TraceSession
         // The other sessions together take less than the recording's own.
         request = request with { BufferMb = Math.Max(1, MemoryRoom.FitBuffer(request.Pid, 2 * Math.Min(request.BufferMb, int.MaxValue / 2)) / 2) };
         DiagnosticsClient client = connector?.Instance ?? new DiagnosticsClient(request.Pid);
+        // The recorder may share the program's limit of memory, to which the buffer has been fitted.
+        Ring? ring = request.Kept is (long keptMs, long keptBytes) ? new Ring(request.Trigger, keptMs, Math.Min(keptBytes, (long)request.BufferMb << 19)) : null;
         string earlyRundown = request.Draft + ".rundown";
         try
         {
             // Started before the early rundown, so that no method falls between the two.
             await using CodeSession code = await CodeSession.StartAsync(client, request);
             // A runtime that waits at its start crashes on being resumed if one session was stopped and another started.
-            bool hasEarlyRundown = request is { WantsRundown: true, WantsEarlyRundown: true, IsLaunched: false, Port: null } && await code.RuntimeHasStartedAsync() && await TryListMethodsAsync(client, earlyRundown, request.BufferMb);
+            bool hasEarlyRundown = request is { WantsRundown: true, WantsEarlyRundown: true, IsLaunched: false, Port: null } && await code.RuntimeHasStartedAsync() && await TryListMethodsAsync(client, earlyRundown, request);
             // Listing compiled methods stalls the program, so it is not done twice.
             bool knowsCompiled = hasEarlyRundown && code.PassesLoadsOn;
             using var clocks = new ClockRecorder(code.Peer ?? request.Pid);
@@ -56,7 +60,7 @@ internal static class TraceSession
                 {
                     memory.Start(mayUnwind: clocks.Sampler is LinuxSampler);
                 }
-                Task copy = CopyAsync(session, request, clocks, memory, code, slicer, requestedAt, stop);
+                Task copy = CopyAsync(session, request, clocks, memory, code, slicer, ring, requestedAt, stop);
                 await slicer.StartAsync();
                 using var ended = new CancellationTokenSource();
                 Task watch = report is null || request.StoppingEvent is null ? Task.CompletedTask : request.StoppingEvent.WatchAsync(request.Draft, report, ended.Token);
@@ -68,6 +72,15 @@ internal static class TraceSession
                 await Task.WhenAny(stop, copy);
                 await ended.CancelAsync();
                 await Task.WhenAll(copy, watch);
+            }
+            if (ring is not null && request.Trigger.Fired is null)
+            {
+                File.Delete(request.Draft);
+                return null;
+            }
+            if (ring is { LacksCode: true })
+            {
+                report?.Invoke(new JsonObject { ["warning"] = "The program compiled more code while the recording was armed than is kept, so some methods may lack names." });
             }
             bool isWhole = TraceEnding.Complete(request.Draft, hasEarlyRundown ? earlyRundown : null, knowsCompiled, code, clocks.Sampler?.NameNativeFrames(memory.NativeFrames) ?? []);
             LineKeeper.AppendTo(request.Draft);
@@ -84,7 +97,7 @@ internal static class TraceSession
         }
     }
 
-    private static Task CopyAsync(EventPipeSession session, RecordRequest request, ClockRecorder clocks, MemoryRecorder memory, CodeSession code, Slicer slicer, long requestedAt, Task stop)
+    private static Task CopyAsync(EventPipeSession session, RecordRequest request, ClockRecorder clocks, MemoryRecorder memory, CodeSession code, Slicer slicer, Ring? ring, long requestedAt, Task stop)
     {
         TraceClock Begin(TraceHeader header)
         {
@@ -108,7 +121,7 @@ internal static class TraceSession
         }
         Task stopped = StopMeasuringAfter(stop);
         BlockRedactor? redactor = request.Redacts ? new BlockRedactor() : null;
-        return Sessions.CopyAsync(session, request.Draft, stopped, (file, giveUp) => new TraceMerger(file, [clocks.Events, code.Events, slicer.Events], redactor).CopyAsync(session.EventStream, Begin, Finish, giveUp));
+        return Sessions.CopyAsync(session, request.Draft, stopped, (file, giveUp) => new TraceMerger(file, [clocks.Events, code.Events, slicer.Events], redactor, ring).CopyAsync(session.EventStream, Begin, Finish, giveUp));
     }
 
     /// <summary>Where the runtime's sampler has to stand in, returns what would allow the exact one.</summary>
@@ -137,12 +150,15 @@ internal static class TraceSession
     }
 
     /// <summary>A killed process lists no methods, so a session that stops at once collects those that exist now.</summary>
-    private static async Task<bool> TryListMethodsAsync(DiagnosticsClient client, string path, int bufferMb)
+    private static async Task<bool> TryListMethodsAsync(DiagnosticsClient client, string path, RecordRequest request)
     {
         try
         {
-            using EventPipeSession session = await Sessions.StartAsync(client, [new("Microsoft-DotNETCore-EventPipe", EventLevel.Critical)], bufferMb, Sessions.FullRundown);
-            await Sessions.CopyAsync(session, path, stop: Task.CompletedTask);
+            using EventPipeSession session = await Sessions.StartAsync(client, [new("Microsoft-DotNETCore-EventPipe", EventLevel.Critical)], request.BufferMb, Sessions.FullRundown);
+            // It has the program's arguments, and lies on the disk for as long as a recording is armed.
+            Task Redacted(Stream file, CancellationToken giveUp) =>
+                new TraceMerger(file, [new(RecorderEvent.ClockThread)], new BlockRedactor()).CopyAsync(session.EventStream, header => TraceClock.Of(header, 0), () => Task.CompletedTask, giveUp);
+            await Sessions.CopyAsync(session, path, stop: Task.CompletedTask, request is { Redacts: true, Kept: not null } ? Redacted : null);
             return TraceEnding.HasEndMark(path);
         }
         catch (ServerErrorException)

@@ -25,6 +25,13 @@ const requestFields = {
   ),
   when: Type.Optional(Type.String({ maxLength: 100, description: 'Wait for a condition, such as cpu>80' })),
   forMs: Type.Optional(Type.Integer({ minimum: 0, maximum: 24 * 3600_000, description: 'How long it must hold' })),
+  beforeMs: Type.Optional(
+    Type.Integer({
+      minimum: 0,
+      maximum: 24 * 3600_000,
+      description: 'How much of the time before it a trace keeps; 30 s by default',
+    }),
+  ),
   count: Type.Optional(Type.Integer({ minimum: 1, maximum: 100, description: 'How many times to wait and record' })),
   pauseMs: Type.Optional(Type.Integer({ minimum: 0, maximum: 24 * 3600_000, description: 'Between those times' })),
 };
@@ -39,6 +46,7 @@ export const RecordingStatus = Type.Object({
   name: Type.String({ description: 'Of the program' }),
   phase: Type.Enum(['waiting', 'starting', 'recording', 'finishing']),
   waiting: Type.Optional(Type.String({ description: 'What it waits for, while it does' })),
+  isArmed: Type.Optional(Type.Boolean({ description: 'It keeps the last `beforeMs`, which can be saved now' })),
   saved: Type.Array(Type.String(), { description: 'The snapshots that it has made so far' }),
   elapsedMs: Type.Number(),
   sizeBytes: Type.Number(),

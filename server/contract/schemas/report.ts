@@ -17,6 +17,7 @@ export const Report = Type.Object({
   states: Type.Optional(States),
   stateSource: Summary.properties.stateSource,
   sampler: Summary.properties.description.properties.sampler,
+  mark: Summary.properties.description.properties.mark,
   measure: Type.String({ description: 'What `total` and the hotspots measure' }),
   unit: Unit,
   timeUnit: Unit,

@@ -22,6 +22,12 @@ export const Description = Type.Object({
   processId: Type.Optional(Type.Number()),
   startedAt: Type.Optional(Type.String()),
   durationMs: Type.Optional(Type.Number()),
+  mark: Type.Optional(
+    Type.Object(
+      { atMs: Type.Number(), cause: Type.String() },
+      { description: 'When an armed recording was triggered, and by what. Its earlier part is the time before' },
+    ),
+  ),
   coreCount: Type.Optional(Type.Number({ description: 'Logical processors of the machine' })),
   cpuLimit: Type.Optional(Type.Number({ description: "The processors that the process's control group may use" })),
   debugModules: Type.Optional(

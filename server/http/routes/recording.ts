@@ -54,6 +54,15 @@ export function recordingRoutes(app: App, { folder }: Services): void {
     },
   );
 
+  app.post(
+    '/api/recording/save',
+    described('Save what an armed recording has kept, without waiting for its condition', {}, LatestRecording),
+    async () => {
+      slot.saveNow?.();
+      return latest();
+    },
+  );
+
   app.post('/api/recording/stop', described('Stop the recording, and keep it', {}, LatestRecording), async () => {
     slot.stop();
     return latest();

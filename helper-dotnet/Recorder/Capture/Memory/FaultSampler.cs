@@ -54,10 +54,11 @@ internal sealed class FaultSampler(int pid, LinuxThreads threads, ResidentMemory
     }
 
     /// <summary>An event for each block that was held when it was last weighed, unless together they are fewer than <paramref name="leastBytes"/>.</summary>
-    public IEnumerable<AddedEvent> Held(long leastBytes)
+    public IEnumerable<AddedEvent> Held(long leastBytes, Func<long, bool> isTooOld)
     {
         long now = Stopwatch.GetTimestamp();
-        var held = blocks.Values.Where(block => block is { Fault: not null, Bytes: > 0 }).Select(block => (block.Bytes, Fault: block.Fault.GetValueOrDefault())).OrderBy(each => each.Fault.At).ToList();
+        var held = blocks.Values.Where(block => block is { Fault: not null, Bytes: > 0 }).Select(block => (block.Bytes, Fault: block.Fault.GetValueOrDefault()))
+            .Where(each => !isTooOld(each.Fault.At)).OrderBy(each => each.Fault.At).ToList();
         return held.Sum(each => each.Bytes) < leastBytes ? [] : held.Select(each =>
             OwnEvent.Of(RecorderEvent.NativeHeld, each.Bytes, now - each.Fault.At).At(now, (long)each.Fault.Thread) with { Stack = MemoryMarshal.AsBytes(each.Fault.Stack.AsSpan()).ToArray() });
     }

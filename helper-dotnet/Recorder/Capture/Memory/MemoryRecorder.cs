@@ -63,7 +63,7 @@ internal sealed class MemoryRecorder(int pid, AddedEvents events) : IDisposable
                     draining.End();
                 }
             }
-            foreach (AddedEvent held in faults?.Held(LeastGrowth) ?? [])
+            foreach (AddedEvent held in faults?.Held(LeastGrowth, events.IsDropped) ?? [])
             {
                 events.Add(held);
             }

@@ -81,6 +81,7 @@ export function buildReport(dataset: Dataset, query: Query): Omit<Report, 'findi
     states: hasStates ? states : undefined,
     stateSource: summary.stateSource,
     sampler: summary.description.sampler,
+    mark: summary.description.mark,
     measure: measureLabel(profile.metric, query.state),
     unit: profile.metric.unit,
     timeUnit: dataset.description.timeUnit,
