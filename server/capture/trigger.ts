@@ -4,6 +4,7 @@ import { formatAmount } from '../contract/series.ts';
 import { computeVitals, vitalProviders } from '../dotnet/vitals.ts';
 import { CounterHistory } from './counter-history.ts';
 import type { CounterGroup } from './counter-list.ts';
+import type { OtherTools } from './other-tools.ts';
 import { CounterWatch } from './watch.ts';
 
 export interface Trigger {
@@ -11,12 +12,19 @@ export interface Trigger {
   /** Every reading of this long must meet it. */
   holdMs?: number;
   takesOver?: boolean;
+  /** How much to keep of the time before it fires. Without it, the recording starts only then. */
+  beforeMs?: number;
 }
 
-export interface TriggerOptions extends Trigger {
+export interface TriggerOptions extends Omit<Trigger, 'condition'> {
+  /** Without one, any symptom fires. */
+  condition?: Condition;
   pid: number;
   signal: AbortSignal;
+  others?: OtherTools;
   onValue?(value: string): void;
+  /** With this the watch goes on until the signal, since before .NET 8 its end would stop a recording's counters. */
+  onMet?(value: string): void;
   onNote(note: string): void;
 }
 
@@ -35,6 +43,9 @@ const groupFor = ({ vital }: Condition): CounterGroup =>
     ? { provider: vitalProviders.hosting, names: ['http.server.request.duration'], meter: 'preferred' }
     : { provider: vitalProviders.runtime, names: [runtimeCounters[vital]], meter: 'never' };
 
+export const describeCause = (condition: Condition | undefined, value: string): string =>
+  condition ? `${condition.vital} is ${value} (${condition.text})` : value;
+
 /** Follows a series as it grows, and tells whether its newest readings have met the condition for long enough. */
 export function holdTest({ condition, holdMs = 0 }: Trigger): (series: Series, intervalMs: number) => boolean {
   let seenMs = -Infinity;
@@ -52,27 +63,32 @@ export function holdTest({ condition, holdMs = 0 }: Trigger): (series: Series, i
   };
 }
 
-/** Watches the one counter that a condition needs. Gives the value that met it, or why the wait is over. */
+/** Watches the one counter that a condition needs, or all vitals. Gives the value that met it, or why the wait is over. */
 export async function waitForTrigger(options: TriggerOptions): Promise<{ value: string } | 'ended' | 'stopped'> {
   const { pid, condition, signal, onNote } = options;
   if (signal.aborted) return 'stopped';
   const history = new CounterHistory();
-  const hasHeld = holdTest(options);
+  const hasHeld = condition && holdTest({ ...options, condition });
   let met: string | undefined;
   let check: NodeJS.Timeout | undefined;
-  function judge(): void {
+  function findMet(): string | undefined {
+    if (!condition) return history.summarize(watch.intervalMs, false).symptoms.at(0)?.title;
     const series = computeVitals(history.series)[condition.vital];
-    if (!series || met) return;
+    if (!series) return undefined;
     const value = formatAmount(series.values[series.values.length - 1], series);
     options.onValue?.(value);
-    if (!hasHeld(series, watch.intervalMs)) return;
-    met = value;
-    watch.stop();
+    return hasHeld?.(series, watch.intervalMs) ? value : undefined;
+  }
+  function judge(): void {
+    if (met || !(met = findMet())) return;
+    if (options.onMet) options.onMet(met);
+    else watch.stop();
   }
   const watch = new CounterWatch({
     pid,
-    groups: [groupFor(condition)],
+    groups: condition && [groupFor(condition)],
     takesOver: options.takesOver,
+    others: options.others,
     onNote,
     onReading(reading) {
       history.add(reading);
@@ -81,7 +97,7 @@ export async function waitForTrigger(options: TriggerOptions): Promise<{ value: 
     },
   });
   const doubt = setTimeout(() => {
-    if (condition.vital === 'latency' && !watch.hasMeter(vitalProviders.hosting))
+    if (condition?.vital === 'latency' && !watch.hasMeter(vitalProviders.hosting))
       onNote('The process reports no request latency so far: that takes ASP.NET Core 8 or later.');
   }, meterPatienceMs);
   const stop = (): void => watch.stop();

@@ -6,6 +6,7 @@ import { investigate } from '../capture/case/investigate.ts';
 import { listProcesses } from '../capture/processes.ts';
 import type { Target } from '../capture/recording.ts';
 import { caseExtension } from '../contract/case-wording.ts';
+import { parseCondition } from '../contract/condition.ts';
 import { DotflameError } from '../contract/errors.ts';
 import { defaultQuery, parseQuery } from '../contract/query.ts';
 import type { CaseFile } from '../contract/schemas/case.ts';
@@ -25,6 +26,7 @@ interface DiagnoseOptions extends ProcessOptions {
   duration?: number;
   maxPause?: number;
   check?: string;
+  wait?: string | true;
   showChildIo?: boolean;
   json?: boolean;
 }
@@ -54,6 +56,14 @@ async function mayPause(question: string, signal: AbortSignal, stop: () => void)
   return /^y/i.test(answer.trim());
 }
 
+function goOnAtEnter(now: (() => void) | undefined): void {
+  if (!process.stdin.isTTY) return;
+  process.stdin.removeAllListeners('data').pause();
+  if (!now) return;
+  console.error('Press Enter when you see the fault, or Ctrl+C to stop.');
+  process.stdin.once('data', now).resume();
+}
+
 async function sourceLineOf({ findings: [first] }: CaseFile, staging: string): Promise<string | undefined> {
   if (!first?.sourceQuery || !first.line) return undefined;
   const ask = await openDespiteSignals(join(staging, first.snapshot));
@@ -67,6 +77,11 @@ async function diagnose(command: string[], options: DiagnoseOptions): Promise<vo
     throw new DotflameError('usage', '--duration is from 5s to 1h: --wait waits for longer.');
   const earlier = check ? (await openForQueries(check))('case', defaultQuery, {}) : undefined;
   const target = await targetOf(command, options);
+  if (options.wait && (earlier || 'command' in target))
+    throw new DotflameError('usage', '--wait needs a running process, and does not go with --check.');
+  const wait = options.wait
+    ? { condition: options.wait === true ? undefined : parseCondition(options.wait), onArmed: goOnAtEnter }
+    : undefined;
   const file = await outputFile(target, output && `${output}/`, caseExtension);
   prepareToWrite(file, true);
   const staging = newDraftIn(dirname(file));
@@ -74,7 +89,7 @@ async function diagnose(command: string[], options: DiagnoseOptions): Promise<vo
   try {
     const { result, archive } = await stoppingOnSignals((signal, stop) =>
       investigate({
-        ...{ target, staging, budgetMs, maxPauseMs, earlier, signal },
+        ...{ target, staging, budgetMs, maxPauseMs, earlier, wait, signal },
         mayPause: process.stdin.isTTY ? (question) => mayPause(question, signal, stop) : undefined,
         examine: async (files) => (await openDespiteSignals(...files))('examine', defaultQuery, {}),
         onStep: (what, why) => console.error(printable(`${what}. ${why}`)),
@@ -108,6 +123,7 @@ export function addDiagnoseCommand(program: Command): void {
       'allow pauses of this long, and ask for no longer ones (default: ask above 500ms)',
       durationMs,
     )
+    .option('--wait [condition]', 'keep the last 30s, and begin at any symptom or at a condition such as cpu>80')
     .option('--check <case>', "repeat that case's steps, and say whether its cause is gone")
     .option('--show-child-io', 'give the launched program this terminal')
     .option('--json', 'print JSON');

@@ -11,8 +11,8 @@ const blocksOf = (language: string) =>
 const argumentsOf = (command: string) =>
   [...command.matchAll(/'(.*?)'|\S+/g)].map(([word, quoted]) => quoted ?? word).slice(1);
 
-test('has a command on the examples, and one on a program, for each of its five questions', () => {
-  expect([blocksOf('console').length, blocksOf('sh').length]).toEqual([5, 5]);
+test('begins with Diagnose, and has a command on the examples, and one on a program, for each of its five questions', () => {
+  expect([blocksOf('console').length, blocksOf('sh').length]).toEqual([5, 6]);
 });
 
 test.each(blocksOf('console').map((block) => block.slice(2).split('\n')))('%s', async (command, ...rest) => {
@@ -32,7 +32,7 @@ test('the commands for your own program work on a running one', () =>
     for (const command of blocksOf('sh').flatMap((block) => block.split('\n'))) {
       const adapted = command
         .replace('-n Shop', `-p ${pid}`)
-        .replace(/--duration \w+/, '--duration 1s')
+        .replace(/--duration \w+/, command.includes('diagnose') ? '--duration 5s' : '--duration 1s')
         .replace('dotnet Shop.Load.dll', `'${dotnet}' '${workloadDll}' hot-loop --work 20`);
       expect(await dotflame(argumentsOf(adapted), { cwd }), command).toMatchObject({ exitCode: 0 });
     }

@@ -7,15 +7,18 @@ export function describeStep({
   capture,
   adds = [],
   durationMs = 0,
-}: Pick<Step, 'capture' | 'adds' | 'durationMs'>): string {
+  fired,
+}: Pick<Step, 'capture' | 'adds' | 'durationMs' | 'fired'>): string {
   if (capture !== 'recording') return capture === 'heap' ? 'A heap snapshot' : 'The stacks';
+  if (fired) return `A recording around this moment: ${fired}`;
   return `A recording of ${formatMs(durationMs)}${adds.length ? `, with ${adds.join(' and ')}` : ''}`;
 }
 
 const wholes = { milliseconds: 'of the time that it worked or was held up', bytes: 'of its heap or memory' };
 
 export function describeImpact({ kind, impact: { amount, unit, share } }: CaseFinding): string {
-  if (unit !== 'milliseconds' && unit !== 'bytes') return `${formatValue(amount, unit)} ${kind === 'errors' ? 'requests' : 'threads or calls'}`;
+  if (unit !== 'milliseconds' && unit !== 'bytes')
+    return `${formatValue(amount, unit)} ${kind === 'errors' ? 'requests' : 'threads or calls'}`;
   return `${formatValue(amount, unit)}, ${formatShare(share)} ${wholes[unit]}`;
 }
 

@@ -130,6 +130,7 @@ export function checkFix(earlier: CaseFile, findings: CaseFinding[], steps: Step
       outcome: 'unclear',
       text: `It is unclear whether the cause is gone, since ${why}. It was: ${cause.title}.`,
     }) as const;
+  if (earlier.steps[0]?.fired) return unclear('it came and went, and only its absence over a long time shows that');
   const taken = (all: Step[]): number => all.filter(({ file }) => file).length;
   if (taken(steps) < taken(earlier.steps)) return unclear('not every step could be repeated');
   const { route } = parseRequestKey(parseQuery(new URLSearchParams(cause.query), () => {}).request);

@@ -92,11 +92,16 @@ test('errors say what to try, and nothing outside the folder is read', async () 
 });
 
 test('recording is offered only with --allow-record', async () => {
-  expect(assistant.names).not.toContain('record');
+  expect(assistant.names.filter((name) => /record|diagnose/.test(name))).toEqual([]);
   const { call } = await connect('--allow-record');
   await withReadyWorkload('lines', async ({ pid }) => {
     expect((await call('list_processes')).processes.map((each: { pid: number }) => each.pid)).toContain(pid);
     const { snapshot } = await call('record', { pid, seconds: 2 });
     expect((await call('hotspots', { snapshot })).rows[0].method).toContain('Burn');
+  });
+  await withReadyWorkload('deadlock', async ({ pid }) => {
+    const { snapshot, findings } = await call('diagnose', { pid });
+    expect(findings[0].kind).toBe('deadlock');
+    expect((await call('stacks', { snapshot: `${snapshot}/${findings[0].snapshot}` })).deadlocks).toHaveLength(1);
   });
 });

@@ -29,9 +29,13 @@ export class Captures {
     this.hasAsked = consent.maxPauseMs !== undefined;
   }
 
-  record({ adds = [], durationMs }: Step, options: Omit<EventPipeOptions, 'choice'>): Promise<RecordingResult> {
+  record(
+    { adds = [], durationMs }: Step,
+    options: Omit<EventPipeOptions, 'choice'>,
+    signal = this.signal,
+  ): Promise<RecordingResult> {
     const choice = { requests: adds.includes('requests'), allocations: adds.includes('allocations') };
-    return untilAborted(recordEventPipe({ ...options, choice, durationMs }), this.signal);
+    return untilAborted(recordEventPipe({ ...options, choice, durationMs }), signal);
   }
 
   /** Gives its notes. */

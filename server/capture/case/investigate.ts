@@ -4,15 +4,20 @@ import { pipeline } from 'node:stream/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ZipFile } from 'yazl';
 import { describeStep } from '../../contract/case-wording.ts';
+import type { Condition } from '../../contract/condition.ts';
+import { formatMs } from '../../contract/format.ts';
 import { DotflameError, toDotflameError } from '../../contract/errors.ts';
 import { caseFormat, type CaseFile, type Step } from '../../contract/schemas/case.ts';
 import type { Finding, Lead } from '../../contract/schemas/diagnosis.ts';
 import { checkFix, conclude, type Seen } from '../../diagnosis/case.ts';
 import { makePrivate } from '../../platform/private-files.ts';
+import { recordArmed } from '../armed.ts';
+import type { EventPipeOptions } from '../event-pipe.ts';
+import { defaultBeforeMs } from '../repeat.ts';
 import { findOwnProcess, isRunning } from '../processes.ts';
 import type { RecordingResult, Target } from '../recording.ts';
 import { Captures, type Consent } from './captures.ts';
-import { firstLook, planNext, repeatNext, usualBudgetMs, type Planned } from './plan.ts';
+import { afterSymptom, firstLook, planNext, repeatNext, usualBudgetMs, type Planned } from './plan.ts';
 
 export interface Examined extends Pick<Step, 'routes'> {
   program?: string;
@@ -21,11 +26,20 @@ export interface Examined extends Pick<Step, 'routes'> {
   warnings: string[];
 }
 
+export interface Waiting {
+  /** Without one, any symptom. */
+  condition?: Condition;
+  /** Gives a way to go on at once, and takes it away again. */
+  onArmed(now: (() => void) | undefined): void;
+}
+
 export interface CaseOptions extends Consent {
   target: Target;
   /** An empty folder, in which the captures and then the archive are made. */
   staging: string;
   budgetMs?: number;
+  /** For a running program whose fault comes and goes. */
+  wait?: Waiting;
   /** Its steps are repeated, to see whether its cause is gone. */
   earlier?: CaseFile;
   /** Takes a file, and for a second heap also the first. */
@@ -58,18 +72,55 @@ class Investigation {
 
   /** A launched program lives as long as its first recorder, so the other steps are taken before that closes. Gives the process's id. */
   async run(): Promise<number> {
-    const { target, earlier } = this.options;
-    const step = this.begin((earlier && repeatNext(earlier.steps, [])) ?? firstLook(this.budgetMs));
-    const file = this.fileOf(step);
+    const { target, earlier, wait } = this.options;
     let pid = 'command' in target ? 0 : await findOwnProcess(target);
+    const step: Step = wait
+      ? { ...afterSymptom(wait.condition), atMs: 0 }
+      : this.begin((earlier && repeatNext(earlier.steps, [])) ?? firstLook(this.budgetMs));
+    const file = this.fileOf(step);
     const onSaved = async ({ notes }: RecordingResult, recorded: number): Promise<void> => {
       pid = recorded;
       await this.learn(step, file, notes);
       for (let next; (next = earlier ? repeatNext(earlier.steps, this.seen) : planNext(this.seen, this.budgetMs));)
         await this.follow(next, pid);
     };
-    await this.captures.record(step, { target: pid ? { pid } : target, file, onSaved });
+    if (wait) await this.lookWhenItComes(step, pid, wait, onSaved);
+    else await this.captures.record(step, { target: pid ? { pid } : target, file, onSaved });
     return pid;
+  }
+
+  private async lookWhenItComes(
+    step: Step,
+    pid: number,
+    wait: Waiting,
+    then: Required<EventPipeOptions>['onSaved'],
+  ): Promise<void> {
+    const { signal, onStep } = this.options;
+    const [file, notes]: [string, string[]] = [this.fileOf(step), []];
+    const { isSaved } = await recordArmed(
+      { pid, signal, condition: wait.condition, onNote: (note) => notes.push(note) },
+      defaultBeforeMs,
+      {
+        record: async (_, ended, arming) => {
+          const result = await this.captures.record(step, { target: { pid }, file, ...arming }, ended);
+          notes.push(...result.notes);
+          return result.files.length > 0;
+        },
+        onArmed: wait.onArmed,
+        onFired: (fired) => {
+          [step.fired, this.startedAtMs] = [fired, performance.now()];
+          onStep(describeStep(step), step.why);
+        },
+      },
+      () =>
+        onStep(
+          `Waiting for ${wait.condition?.text ?? 'any symptom'}`,
+          `The last ${formatMs(defaultBeforeMs)} are kept.`,
+        ),
+    );
+    if (!isSaved) throw new DotflameError('cancelled', 'It was stopped before anything happened, so there is no case.');
+    if (!step.fired) [step.fired, this.startedAtMs] = ['the program ended', performance.now()];
+    await then({ files: [file], notes }, pid);
   }
 
   private begin({ capture, adds, durationMs, why }: Planned): Step {

@@ -1,3 +1,4 @@
+import type { Condition } from '../../contract/condition.ts';
 import type { Step } from '../../contract/schemas/case.ts';
 import type { NextCapture } from '../../contract/schemas/diagnosis.ts';
 import { gives, leadsOf, type Seen } from '../../diagnosis/case.ts';
@@ -9,7 +10,7 @@ export type Planned = Pick<Step, 'capture' | 'adds' | 'durationMs' | 'why'> & { 
 export const usualBudgetMs = 60_000;
 
 /** At the usual budget. A larger one makes them all longer. */
-const lengthsMs = { look: 8000, closer: 10_000, betweenHeaps: 10_000, betweenStacks: 5000 };
+const lengthsMs = { look: 8000, afterSymptom: 3000, closer: 10_000, betweenHeaps: 10_000, betweenStacks: 5000 };
 
 const stretch = (budgetMs: number): number => Math.max(1, budgetMs / usualBudgetMs);
 
@@ -17,6 +18,14 @@ export const firstLook = (budgetMs: number): Planned => ({
   capture: 'recording',
   durationMs: Math.round(Math.min(lengthsMs.look * stretch(budgetMs), budgetMs / 2)),
   why: 'To see where the time and the memory go.',
+});
+
+/** It ends soon after the symptom, so that the other captures may still meet the fault. Requests cost too much to wait with, unless they are what is slow. */
+export const afterSymptom = (condition: Condition | undefined): Planned => ({
+  capture: 'recording',
+  adds: condition?.vital === 'latency' ? ['requests'] : [],
+  durationMs: lengthsMs.afterSymptom,
+  why: 'To see what led to it.',
 });
 
 /** The next capture that some finding or ledger asks for. The two of a pair lie around the recordings, so that no time is spent waiting. */

@@ -13,6 +13,7 @@ export const Step = Type.Object({
   durationMs: Type.Optional(Type.Number({ minimum: 0, maximum: 3600_000, description: 'Of a recording' })),
   why: Type.String(),
   atMs: Type.Number({ minimum: 0, description: 'When it began, from the start of the first' }),
+  fired: Type.Optional(Type.String({ description: 'What it waited for. It then has the time before that too' })),
   file: Type.Optional(member),
   skipped: Type.Optional(Type.String({ description: 'Why it has no file' })),
   routes: Type.Optional(Type.Array(Type.Object({ name: Type.String(), count: Type.Number() }))),
