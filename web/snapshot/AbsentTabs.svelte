@@ -15,7 +15,7 @@
 {#if isOpen}
   <Dialog title="Other views" onclose={() => (isOpen = false)}>
     <p class="muted why">
-      These need another kind of recording. Record is on the <QueryLink to={freshQuery({})}>
+      These need another kind of recording. They are behind Diagnose, on the <QueryLink to={freshQuery({})}>
         list of snapshots
       </QueryLink>.
     </p>
@@ -26,7 +26,7 @@
           <dd>
             {whenAbsent.shows}.
             <p class="muted">
-              In Record, choose “{whenAbsent.choice}”, or run <code>dotflame {whenAbsent.command} -n NAME</code>
+              There, choose “{whenAbsent.choice}”, or run <code>dotflame {whenAbsent.command} -n NAME</code>
             </p>
           </dd>
         {/if}
