@@ -1,4 +1,5 @@
 import { sumColumn, sumOf } from '../analysis/support/sums.ts';
+import { shareOf } from '../contract/format.ts';
 import { timeRows } from '../model/dataset.ts';
 import type { Verdict } from './claim.ts';
 import type { Account } from './ledgers/accounts.ts';
@@ -54,9 +55,14 @@ function stallsOthers(account: Account): boolean {
   const { entries, hasClients, dataset } = account.ledger;
   const [held, running] = [account.of('lock', 'collecting'), where(account.own, 'runs')];
   const lengthOf = (some: Entry[]): number => sumOf(findMoments(some, least.stallMs), ({ durationMs }) => durationMs);
+  // On a crowded machine every pause is drawn out, and more by the machine than by the program.
+  const crowding = Math.min(
+    least.repeats,
+    1 + shareOf(amountOf(where(entries, 'core')), amountOf(where(entries, 'runs'))),
+  );
   if (
     amountOf(held) >= least.majorShare * amountOf(where(entries, held[0]?.mechanism)) &&
-    lengthOf(held) >= least.amountMs
+    lengthOf(held) >= least.amountMs * crowding
   )
     return true;
   const apart = hasClients && account.owner ? running.filter(({ request }) => request < 0) : [];

@@ -28,6 +28,8 @@ export interface HeapFacts {
   pins: { type: string; field?: string; count: number; freeBytes: number }[];
   /** Objects, alive or not, whose finalizer has yet to run. `madeIn` is the only method of the user's that makes them. */
   undisposed: { type: string; count: number; madeIn?: string }[];
+  /** By type of the user's, the only method that makes it. */
+  makers?: Record<string, string>;
 }
 
 export const heapTableNames = ['references', 'instances'] as const;

@@ -13,7 +13,8 @@ internal sealed record HeapField(string Name, string Module, string Signature = 
 
 internal sealed record SourcePlace(SourceFile File, int Line, int EndLine);
 
-internal sealed record HeapFacts(List<Pin> Pins, List<Undisposed> Undisposed);
+/// <summary><paramref name="Makers"/> has the user's types that only one method makes.</summary>
+internal sealed record HeapFacts(List<Pin> Pins, List<Undisposed> Undisposed, Dictionary<string, string>? Makers = null);
 
 /// <summary>Pinned objects of one type, the field that has their handles, and the free space that they keep from being closed.</summary>
 internal sealed record Pin(string Type, string? Field, int Count, long FreeBytes);

@@ -49,10 +49,10 @@ internal sealed class HeapProfile
             return;
         }
         profile.HeapFacts = details.Facts;
-        // A finding may lead to the method that makes undisposed objects, or to the field of a pinning handle, which are no frames of the heap.
+        // A finding may lead to the method that makes some objects, or to the field of a pinning handle, which are no frames of the heap.
         IEnumerable<(string Name, int Function)> named = graph.Types.Select(type => HeapNames.WithoutSizeClass(type.Name)).Zip(functionOf)
             .Concat(details.Fields.Select(field => field.Name).Zip(functionOfField))
-            .Concat(details.Facts.Undisposed.Select(each => each.MadeIn).Concat(details.Facts.Pins.Select(pin => pin.Field)).OfType<string>()
+            .Concat(details.Facts.Undisposed.Select(each => each.MadeIn).Concat(details.Facts.Pins.Select(pin => pin.Field)).Concat(details.Facts.Makers?.Values.ToArray() ?? []).OfType<string>()
                 .Select(name => (name, profile.Functions.Intern(new("", name, "", FunctionKind.Field)))));
         foreach ((string name, int function) in named)
         {

@@ -50,14 +50,13 @@ export interface CaseOptions extends Consent {
 }
 
 const extensions = { recording: 'nettrace', heap: 'gcdump', stacks: 'stacks.json' };
-/** For starting, stopping and reading a capture. */
-const overheadMs = 3000;
-
 /** One run of Diagnose. */
 class Investigation {
   readonly seen: Seen[] = [];
   program?: string;
   private startedAtMs = performance.now();
+  /** For starting, stopping and reading a capture: the most that one has taken so far. */
+  private overheadMs = 2000;
   private readonly captures: Captures;
   private readonly budgetMs: number;
 
@@ -144,7 +143,10 @@ class Investigation {
         warnings: [],
       });
     };
-    const endMs = Math.max(notBeforeMs, this.elapsedMs) + (planned.durationMs ?? 0) + overheadMs;
+    // A first heap is of little use without time for the second.
+    const heaps = this.seen.filter(({ step }) => step.capture === 'heap' && step.file).length;
+    const count = heaps + Number(planned.capture === 'heap') === 1 ? 2 : 1;
+    const endMs = Math.max(notBeforeMs, this.elapsedMs) + (planned.durationMs ?? 0) + count * this.overheadMs;
     if (!earlier && endMs > this.budgetMs) return skip('The time was up: --duration allows more.');
     if (isRunning(pid)) await sleep(Math.max(0, notBeforeMs - this.elapsedMs), 0, { signal }).catch(() => {});
     if (signal.aborted || !isRunning(pid))
@@ -165,6 +167,7 @@ class Investigation {
       base ? [file, join(this.options.staging, base)] : [file],
     );
     this.program ??= program;
+    this.overheadMs = Math.max(this.overheadMs, this.elapsedMs - step.atMs - (step.durationMs ?? 0));
     const snapshot = basename(file);
     this.seen.push({
       step: { ...step, file: snapshot, routes },

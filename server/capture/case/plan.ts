@@ -51,16 +51,13 @@ export function planNext(seen: Seen[], budgetMs: number): Planned | undefined {
     return { capture: 'recording', adds, durationMs, why: askFor(wanted[0]) as string };
   }
   const [heaps, stacks] = [stepsOf('heap'), stepsOf('stacks')];
-  if (heaps.length === 1 && heaps[0].step.file) {
-    const notBeforeMs = heaps[0].step.atMs + lengthsMs.betweenHeaps * stretch(budgetMs);
-    return { capture: 'heap', why: 'To see what has grown since the first.', notBeforeMs };
+  if (stacks.length === 1 && stacks[0].findings.some(({ nextCapture }) => nextCapture)) {
+    const notBeforeMs = stacks[0].step.atMs + lengthsMs.betweenStacks;
+    return { capture: 'stacks', why: 'To see whether what waits has moved.', notBeforeMs };
   }
-  if (stacks.length !== 1 || !stacks[0].findings.some(({ nextCapture }) => nextCapture)) return undefined;
-  return {
-    capture: 'stacks',
-    why: 'To see whether what waits has moved.',
-    notBeforeMs: stacks[0].step.atMs + lengthsMs.betweenStacks,
-  };
+  if (heaps.length !== 1 || !heaps[0].step.file) return undefined;
+  const notBeforeMs = heaps[0].step.atMs + lengthsMs.betweenHeaps * stretch(budgetMs);
+  return { capture: 'heap', why: 'To see what has grown since the first.', notBeforeMs };
 }
 
 /** The steps of an earlier case, each no sooner than it was then. */

@@ -4,7 +4,7 @@ import { SpanStatus } from '../../model/spans.ts';
 import type { Cause, Verdict } from '../claim.ts';
 import type { Account } from '../ledgers/accounts.ts';
 import { amountOf, where } from '../ledgers/entry.ts';
-import { least } from '../thresholds.ts';
+import { least, natures } from '../thresholds.ts';
 import { describeAmount, describeCallees, nameOf, says } from '../words/accounts.ts';
 import { advice } from '../words/advice.ts';
 import { callsOf, describeCall, quote } from '../words/calls.ts';
@@ -59,13 +59,16 @@ export const awaiting: Cause = (account) => {
   }
   // In a short pool an answer waits for a thread, so every call looks slow.
   const queued = amountOf(where(ledger.entries, 'queue'));
-  const isUncertain = isPoolShort(ledger.dataset) && queued > least.majorShare * account.amount;
+  const doubt =
+    isPoolShort(ledger.dataset) && queued > least.majorShare * account.amount
+      ? 'The thread pool was short, so the answers may have been waiting for a thread.'
+      : (callsOf(account).at(0)?.each || Infinity) < natures.work.requestMs && 'That may be its usual speed.';
   return {
     kind: 'slow-dependency',
     nature: route ? 'work' : 'ambient',
     title: `Slow dependency: ${says(account, 'wait')} ${amount}${describeCall(account)}`,
-    advice: isUncertain ? 'The thread pool was short, so the answers may have been waiting for a thread.' : '',
-    isUncertain,
+    advice: doubt || '',
+    isUncertain: !!doubt,
     ...ofRoute(account),
   };
 };

@@ -6,7 +6,7 @@ import type { HeapTypes } from '../../contract/schemas/heap.ts';
 import { rank } from '../rank.ts';
 import type { Claim } from '../claim.ts';
 import { least } from '../thresholds.ts';
-import { describeRoot, finalizerIn, isLoadContext } from '../../dotnet/heap-names.ts';
+import { describeRoot, finalizerIn, isLoadContext, labelOfField } from '../../dotnet/heap-names.ts';
 import type { Dataset } from '../../model/dataset.ts';
 import { heapMetricIds } from '../../model/heap.ts';
 import { methodsOf } from '../../analysis/select/methods/methods.ts';
@@ -97,12 +97,15 @@ export function findLeaks(dataset: Dataset, base: Dataset | undefined, ownership
           : findDoubt(heap, site, isSlight);
     const lack = dataset.heapFacts ? '' : ' This file names no fields, as dotflame record --dump would.';
     const finalizer = holder.kind === 'finalizer-queue' && runningFinalizer(heap);
+    // The framework's field says nothing of who fills it.
+    const makers = holder.isUsers || isUser[holder.fn ?? 0] ? undefined : dataset.heapFacts?.makers;
+    const maker = makers && Object.entries(makers).find(([type]) => type === dataset.functions.name[fn])?.[1];
     return [
       {
         kind: holder.kind,
-        title: `${amount}, held by ${holder.text}${finalizer ? `, while ${finalizer} runs` : ''}`,
+        title: `${amount}, held by ${holder.text}${finalizer ? `, while ${finalizer} runs` : ''}${maker ? `, and made only in ${labelOfField(maker)}` : ''}`,
         advice: (doubt ?? holder.advice) + lack,
-        subject: holder.fn,
+        subject: maker ? Math.max(0, dataset.functions.name.indexOf(maker)) : holder.fn,
         isUncertain: !!doubt,
         link: { view: 'why', metric: heapMetricIds.paths, selected: methods.keyOf(fn) },
         impact: { amount: bytes, unit: 'bytes', share: shareOf(bytes, heapBytes) },

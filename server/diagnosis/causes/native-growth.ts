@@ -2,9 +2,10 @@ import { memoryOverTime } from '../../analysis/views/overview/memory.ts';
 import { formatBytes, formatMs } from '../../contract/format.ts';
 import { residentBytes, type MemoryLedger } from '../../contract/memory.ts';
 import type { MemoryMoment } from '../../dotnet/memory.ts';
+import { isEntryPoint } from '../../dotnet/method-names.ts';
 import { findMetric, type Dataset } from '../../model/dataset.ts';
 import type { Claim } from '../claim.ts';
-import { labelOfOwner, readUserStacks } from '../ledgers/user-stacks.ts';
+import { isGeneratedHandler, labelOfOwner, readUserStacks } from '../ledgers/user-stacks.ts';
 import { least } from '../thresholds.ts';
 
 interface Rise {
@@ -58,20 +59,28 @@ export function findNativeRise(moments: MemoryMoment[]): Rise | undefined {
 }
 
 /** The user's method that first touched most of what was gained in the rise, if that explains enough of it. */
-function findToucher(dataset: Dataset, rise: Rise): { fn: number; bytes: number } | undefined {
+function findToucher(dataset: Dataset, rise: Rise): { fn: number; caller: number; bytes: number } | undefined {
   const { node, weight, startMs } = findMetric(dataset, nativeMetricId)?.rows ?? {};
   if (!node || !weight) return undefined;
-  const { method } = readUserStacks(dataset);
+  const { method, tree, nodeOf } = readUserStacks(dataset);
   const byMethod = new Map<number, number>();
+  const byStack = new Float64Array(tree.fn.length);
   let total = 0;
   node.forEach((each, row) => {
     if (startMs && (startMs[row] < rise.from.atMs || startMs[row] > rise.to.atMs)) return;
     byMethod.set(method[each], (byMethod.get(method[each]) ?? 0) + weight[row]);
+    byStack[nodeOf[each]] += weight[row];
     total += weight[row];
   });
   const [fn, bytes] = [...byMethod].sort((a, b) => b[1] - a[1]).at(0) ?? [0, 0];
+  const heaviest = byStack.reduce((most, own, at) => (tree.fn[at] === fn && own > byStack[most] ? at : most), 0);
+  const caller = byStack[heaviest] > bytes / 2 && heaviest ? tree.fn[tree.parent[heaviest]] : 0;
   return fn && bytes >= least.majorShare * Math.max(total, rise.bytes)
-    ? { fn, bytes: Math.min(bytes, rise.bytes) }
+    ? {
+        fn,
+        caller: [isGeneratedHandler, isEntryPoint].some((is) => is(dataset.functions.name[caller])) ? 0 : caller,
+        bytes: Math.min(bytes, rise.bytes),
+      }
     : undefined;
 }
 
@@ -89,7 +98,7 @@ export function findNativeGrowth(dataset: Dataset): Claim[] {
       ? 'In so short a time, it may be warming up'
       : ledger.isEstimate && rise.bytes < heapOf(ledger) && 'It may be pages that the GC had committed before';
   const named = toucher
-    ? `, and ${labelOfOwner(dataset, toucher.fn)} first touched ${formatBytes(toucher.bytes)} of that`
+    ? `, and ${labelOfOwner(dataset, toucher.fn)} first touched ${formatBytes(toucher.bytes)} of that${toucher.caller ? `, under ${labelOfOwner(dataset, toucher.caller)}` : ''}`
     : '';
   return [
     {

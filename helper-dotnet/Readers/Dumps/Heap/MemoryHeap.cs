@@ -51,7 +51,7 @@ internal sealed class MemoryHeap
             Targets = LargeArrays.Zeroed<int>(room),
             AddressOf = node => node < Objects.Count ? Objects.AddressOf(node) : 0,
             FieldOf = LargeArrays.Zeroed<ushort>(room),
-            Details = new HeapDetails(fields.All, places.All, new HeapFacts(Pins.Find(runtime, cursor, places, Objects.FreeBytes), CountByType(undisposed))),
+            Details = new HeapDetails(fields.All, places.All, new HeapFacts(Pins.Find(runtime, cursor, places, Objects.FreeBytes), CountByType(undisposed), FindMakers())),
         };
         AddObjects(graph, shapes, roots);
         roots.AppendTo(graph);
@@ -111,6 +111,9 @@ internal sealed class MemoryHeap
             graph.FirstReference[++node] = used;
         }
     }
+
+    private Dictionary<string, string> FindMakers() => cursor.Types.Select(layout => layout.Type).DistinctBy(FieldNames.Of).Where(type => places.All.ContainsKey(FieldNames.Of(type)))
+        .Select(type => (Name: FieldNames.Of(type), Maker: places.FindMaker(type))).Where(each => each.Maker is not null).ToDictionary(each => each.Name, each => each.Maker!);
 
     private List<Undisposed> CountByType(ClrObject[] undisposed) => [.. undisposed.CountBy(found => found.Type!).OrderByDescending(type => type.Value).Take(MostUndisposedTypes)
         .Select(type => new Undisposed(FieldNames.Of(type.Key), type.Value, places.FindMaker(type.Key)))];
