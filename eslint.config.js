@@ -17,7 +17,7 @@ const mayImport = {
   formats: ['model', 'dotnet', 'platform'],
   capture: ['diagnosis', 'dotnet', 'platform'],
   library: ['formats', 'model', 'platform'],
-  engine: ['capture', 'library', 'queries', 'export', 'analysis', 'model', 'platform'],
+  engine: ['capture', 'library', 'queries', 'export', 'analysis', 'dotnet', 'model', 'platform'],
   // These reach the analysis only through queries/.
   http: ['capture', 'engine', 'library', 'queries', 'platform'],
   mcp: ['capture', 'engine', 'library', 'queries', 'platform'],
