@@ -27,6 +27,25 @@ test('a chosen process is charted with one cursor, and a trigger catches its spi
     await expect(page.getByRole('dialog')).toContainText(/Waiting for cpu>.*it is/);
     tell('120');
     await expect(methodsIn(page, 'Exclusive').first()).toHaveText('Spike.RebuildSearchIndex', { timeout: 60_000 });
+    await expect(panel(page, 'Activity over time')).toContainText(/Triggered at .*: cpu is/);
+  });
+});
+
+test('an armed recording is saved by hand, with a spike that is over', async ({ page, start }) => {
+  const { url } = await start(tempFolder());
+  await withReadyWorkload('spike', async ({ pid, tell, untilLine }) => {
+    await page.goto(`${url}?pid=${pid}`);
+    await page.getByRole('button', { name: 'Record when…' }).click();
+    await page.getByLabel('Seconds that it must hold').fill('3600');
+    await page.getByLabel('For how long').selectOption('5');
+    await page.getByRole('button', { name: 'Wait and record' }).click();
+    const save = page.getByRole('button', { name: 'Save now' });
+    await expect(save).toBeVisible({ timeout: 60_000 });
+    tell('2');
+    await untilLine((line) => line.startsWith('Rebuilt'));
+    await save.click();
+    await expect(methodsIn(page, 'Exclusive').first()).toHaveText('Spike.RebuildSearchIndex', { timeout: 60_000 });
+    await expect(page.getByRole('banner')).toContainText(/triggered at .*: the user asked/);
   });
 });
 

@@ -36,7 +36,7 @@ export const costOfWatching = (runs: number): Promise<void> =>
     const ways: Record<string, string[]> = {
       'Not watched': [],
       monitor: ['monitor', '--json'],
-      'record --when cpu>99': ['record', '--when', 'cpu>99', '-o', tempFolder()],
+      'record --when cpu>99 --before 0': ['record', '--when', 'cpu>99', '--before', '0', '-o', tempFolder()],
     };
     const costs = Object.keys(ways).map((): number[] => []);
     await load(url, 2 * measuredMs);

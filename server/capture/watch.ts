@@ -90,7 +90,8 @@ export class CounterWatch {
       detached: true,
       windowsHide: true,
       buffer: { stdout: false },
-      env: lightFootprint,
+      // It allocates so little that its garbage would pile up for an hour before the first collection.
+      env: { ...lightFootprint, DOTNET_GCgen0size: '400000' },
     });
     this.input = child.stdin;
     // The runtime itself may print, for example when a diagnostics setting is on.

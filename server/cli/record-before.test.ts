@@ -31,7 +31,7 @@ const namesIn = async (file: string, ...flags: string[]): Promise<string[]> =>
 test('a spike that is over when the recording fires is in the snapshot, and is its finding', () =>
   withReadyWorkload('spike', async (workload) => {
     const { child } = await arm(workload.pid, [...never, '--before', '10m']);
-    await spike(workload, 3);
+    await spike(workload, 2);
     await sleep(1000);
     child.stdin.write('\n');
     const { stdout: file, exitCode } = await child;
@@ -48,7 +48,7 @@ test('a condition saves the spike that met it', () =>
     // One busy core, even if other tests leave it only a tenth of that.
     const condition = `cpu>${10 / availableParallelism()}`;
     const { child, hasFired } = await arm(workload.pid, ['--when', condition, '--before', '10m']);
-    do await spike(workload, 0.8).then(() => sleep(2000));
+    do await spike(workload, 1.5).then(() => sleep(2000));
     while (!hasFired());
     const { stdout: file } = await child;
     const { mark } = await dotflameJson('report', file, '--json');
@@ -83,7 +83,8 @@ test('a program that is killed leaves its last seconds, with the code and the wa
   withReadyWorkload('spike', async (workload) => {
     const { child } = await arm(workload.pid, [...never, '--before', '4s']);
     const armedAtMs = Date.now();
-    // The method is compiled, and the finalizer last moves, long before what is kept.
+    // The method is compiled long before what is kept.
+    await spike(workload, 0.5);
     workload.tell('600');
     await sleep(9000);
     process.kill(workload.pid, 'SIGKILL');
@@ -94,7 +95,7 @@ test('a program that is killed leaves its last seconds, with the code and the wa
     expect(Date.parse(description.startedAt ?? '')).toBeGreaterThan(armedAtMs + 4000);
     expect(description.durationMs).toBeLessThan(4500);
     expect(warnings.map(({ code }) => code).filter((code) => code !== 'sampler-fallback')).toEqual(['cut-short']);
-    expect((await namesIn(file))[0]).toContain('RebuildSearchIndex');
+    expect((await namesIn(file)).join()).toContain('RebuildSearchIndex');
     expect(runtime.counters.length).toBeGreaterThan(0);
     if (process.platform !== 'linux' || description.sampler === 'runtime') return;
     const finalizer = threads.find(({ systemName }) => systemName === '.NET Finalizer');

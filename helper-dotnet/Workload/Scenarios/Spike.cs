@@ -4,7 +4,7 @@ using System.Runtime.CompilerServices;
 
 namespace Workload.Scenarios;
 
-/// <summary>Takes orders at leisure and counts them on a meter. Each line on stdin keeps a core busy for that many seconds.</summary>
+/// <summary>Takes orders at leisure and counts them on a meter. Each line on stdin keeps a core busy for that many seconds of processor time.</summary>
 internal static class Spike
 {
     public static void Run(Options options)
@@ -37,7 +37,7 @@ internal static class Spike
     private static ulong RebuildSearchIndex(TimeSpan duration)
     {
         ulong hash = 0;
-        for (var clock = Stopwatch.StartNew(); clock.Elapsed < duration;)
+        for (TimeSpan end = Environment.CpuUsage.TotalTime + duration; Environment.CpuUsage.TotalTime < end;)
         {
             for (uint word = 0; word < 1_000_000; word++)
             {
