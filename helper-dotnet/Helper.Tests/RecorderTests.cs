@@ -120,6 +120,7 @@ public sealed class RecorderTests
         source.Process();
         Assert.Equal(0, source.EventsLost);
         Assert.Equal(times.Order(), times);
+        Assert.True(times[0] > 0);
         Assert.Equal(["a test"], causes);
 
         using var log = new TraceLog(TraceLog.CreateFromEventPipeDataFile(file));

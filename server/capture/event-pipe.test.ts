@@ -6,6 +6,7 @@ import { findMetric, FunctionKind, timeRows, type Dataset, type Metric, type Sam
 import { dotflame, dotnet, isWindows, tempFolder } from '../testing/programs.ts';
 import { burnSource, writeProject } from '../testing/projects.ts';
 import { openProfile } from '../testing/recordings.ts';
+import { recordEventPipe } from './event-pipe.ts';
 
 const source = `
   switch (args[0]) {
@@ -44,6 +45,19 @@ async function record(flags: string[], ...scenario: string[]) {
 
 const ownWeight = ({ tree, functions }: Dataset, { node, weight }: Samples, name: string) =>
   weight.reduce((total, each, row) => total + (functions.name[tree.fn[node[row]]] === name ? each : 0), 0);
+
+test('a launched program that dies while armed has its last seconds named, without a rundown', async () => {
+  const { files } = await recordEventPipe({
+    target: { command: [...program, 'late-crash'], showChildIo: false },
+    file: newFile(),
+    choice: {},
+    before: { keptMs: 3000, fired: new Promise(() => {}) },
+  }).done;
+  const dataset = await openProfile(files[0]);
+  expect(dataset.description.mark?.cause).toBe('the program ended');
+  const burn = dataset.functions.name.indexOf('Work.Burn');
+  expect(dataset.functions.module[burn]).toBe('Cases');
+});
 
 test('a crash keeps the clocks and the names of methods compiled late, without allocation ticks', async () => {
   const dataset = await record([], 'late-crash');

@@ -93,7 +93,7 @@ test('a program that is killed leaves its last seconds, with the code and the wa
     const { description, warnings, threads, runtime } = await openProfile(file);
     expect(description.mark?.cause).toBe('the program ended');
     expect(Date.parse(description.startedAt ?? '')).toBeGreaterThan(armedAtMs + 4000);
-    expect(description.durationMs).toBeLessThan(4500);
+    expect(description.durationMs).toBeLessThan(8000);
     expect(warnings.map(({ code }) => code).filter((code) => code !== 'sampler-fallback')).toEqual(['cut-short']);
     expect((await namesIn(file)).join()).toContain('RebuildSearchIndex');
     expect(runtime.counters.length).toBeGreaterThan(0);

@@ -45,7 +45,7 @@ internal sealed class Slices
         ends.AddRange(starts.Count > ends.Count ? [double.PositiveInfinity] : []);
         double recordedMs = 0;
         // A recording that was armed can begin in a gap, and then has no slice that stands for that gap's first half.
-        double MiddleOfGap(int after) => ends[after] == 0 ? 0 : (ends[after] + starts[after + 1]) / 2;
+        double MiddleOfGap(int after) => ends[after] < 1 ? 0 : (ends[after] + starts[after + 1]) / 2;
         for (int slice = 0; slice < starts.Count && HasGaps; slice++)
         {
             (double fromMs, double toMs) = (starts[slice], Math.Max(starts[slice] + 1, Math.Min(ends[slice], endMs)));

@@ -76,7 +76,8 @@ internal sealed class TraceMerger(Stream output, AddedEvents[] sources, BlockRed
         if (armed?.Trigger.Fired is Trigger.Firing fired)
         {
             writtenTicks = armed.StartTicks;
-            output.Write(StreamedTrace.StartingAt(start, clock.Header, writtenTicks));
+            // dotnet-trace passes over a sample at the time 0.
+            output.Write(StreamedTrace.StartingAt(start, clock.Header, writtenTicks - clock.Header.TicksPerSecond / 1_000_000));
             armed.WriteOpening(writers[0]);
             // The last source is dated by the trace's own clock.
             sources[^1].Define(OwnEvent.Definition(RecorderEvent.Mark));
