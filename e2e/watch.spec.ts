@@ -12,8 +12,13 @@ test('a chosen process is charted with one cursor, and a trigger catches its spi
     await page.getByRole('button', { name: 'Watch' }).click();
     await page.getByRole('dialog').getByText(String(pid), { exact: true }).click();
     const counters = panel(page, 'Counters');
-    await counters.getByRole('img', { name: /^Processor/ }).hover();
-    await expect(counters.locator('figcaption', { hasText: 'Memory' })).toContainText(/MB at \d\d/);
+    // The charts move while their first readings arrive.
+    await expect(async () => {
+      await counters.getByRole('img', { name: /^Processor/ }).hover();
+      await expect(counters.locator('figcaption', { hasText: 'Memory' })).toContainText(/MB at \d\d/, {
+        timeout: 2000,
+      });
+    }).toPass();
     await counters.getByRole('button', { name: /^Show all/ }).click();
     await counters.getByRole('searchbox').fill('shop.stock');
     await expect(counters.getByRole('definition')).toHaveText('1,235');
