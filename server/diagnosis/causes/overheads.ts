@@ -12,7 +12,9 @@ export const logging: Cause = (account) => {
     account.family === 'logging' && {
       kind: 'logging',
       nature: 'waste',
-      title: `Logging: ${says(account, 'spend')} ${describeAmount(account, account.own)} in logging calls${writer ? `, and the logger's own thread ${formatMs(writer)} on their lines` : ''}`,
+      title: !amountOf(account.own)
+        ? `Logging: the logger's own thread spends ${formatMs(writer)} writing lines`
+        : `Logging: ${says(account, 'spend')} ${describeAmount(account, account.own)} in logging calls${writer ? `, and the logger's own thread ${formatMs(writer)} on their lines` : ''}`,
       advice: advice.logLess,
     }
   );
