@@ -14,18 +14,19 @@ export function describeStep({
   return `A recording of ${formatMs(durationMs)}${adds.length ? `, with ${adds.join(' and ')}` : ''}`;
 }
 
-const wholes = { milliseconds: 'of the time that it worked or was held up', bytes: 'of its heap or memory' };
-
 export function describeImpact({ kind, impact: { amount, unit, share } }: CaseFinding): string {
   if (unit !== 'milliseconds' && unit !== 'bytes')
     return `${formatValue(amount, unit)} ${kind === 'errors' ? 'requests' : 'threads or calls'}`;
-  return `${formatValue(amount, unit)}, ${formatShare(share)} ${wholes[unit]}`;
+  const bytes = kind === 'native-growth' || kind === 'pinned' ? 'its memory' : 'its heap';
+  return `${formatValue(amount, unit)}, ${formatShare(share)} of ${unit === 'bytes' ? bytes : 'the time that it worked or was held up'}`;
 }
 
 /** For a case without a certain finding. */
-export const describeNoCause = ({ findings, steps }: CaseFile): string =>
+export const describeNoCause = ({ findings, steps, check }: CaseFile): string =>
   findings.length
     ? 'No cause is certain. This is the likeliest:'
-    : steps.some(({ skipped }) => skipped)
-      ? 'Nothing is wrong in what could be seen.'
-      : 'Nothing is wrong: it looks healthy at this load.';
+    : check?.outcome === 'unclear'
+      ? 'No cause showed itself this time.'
+      : steps.some(({ skipped }) => skipped)
+        ? 'Nothing is wrong in what could be seen.'
+        : 'Nothing is wrong: it looks healthy at this load.';

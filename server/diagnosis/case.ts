@@ -38,7 +38,7 @@ function judgeStacks([first, second]: Seen[]): CaseFinding[] {
     const then = first.findings.find((each) => isSame(each, now));
     if (!then || isCertain(now)) return isCertain(now) ? now : [];
     const lasts = now.kind === 'deadlock' || now.impact.amount >= least.queueGrowth * then.impact.amount;
-    const again = `It was ${then.impact.amount} at the first look, ${Math.round((second.step.atMs - first.step.atMs) / 1000)} s before.`;
+    const again = `${then.impact.amount} waited there ${Math.round((second.step.atMs - first.step.atMs) / 1000)} s before.`;
     const advice = now.kind === 'deadlock' ? now.advice : now.advice.replace(/This is one moment.*/, again);
     return { ...now, advice, isUncertain: !lasts };
   });

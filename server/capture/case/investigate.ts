@@ -197,9 +197,12 @@ export async function investigate(options: CaseOptions): Promise<{ result: CaseF
   const processId = await investigation.run();
   const { seen, program, elapsedMs: durationMs } = investigation;
   const [steps, conclusion] = [seen.map(({ step }) => step), conclude(seen)];
+  const check = earlier && checkFix(earlier, conclusion.findings, steps);
+  // What did not show under another load is not ruled out.
+  if (check?.outcome === 'unclear') conclusion.ruledOut = [];
   const result: CaseFile = {
     ...{ format: caseFormat, version: 1, program, processId, takenAt, durationMs },
-    check: earlier && checkFix(earlier, conclusion.findings, steps),
+    check,
     ...conclusion,
     steps,
   };

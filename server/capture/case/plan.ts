@@ -12,6 +12,12 @@ export const usualBudgetMs = 60_000;
 /** At the usual budget. A larger one makes them all longer. */
 const lengthsMs = { look: 8000, afterSymptom: 3000, closer: 10_000, betweenHeaps: 10_000, betweenStacks: 5000 };
 
+/** The leads to these tell a user what to type. */
+const purposes: Partial<Record<NextCapture, string>> = {
+  stacks: 'To see what waits and does not move.',
+  requests: 'To see what the requests await.',
+};
+
 const stretch = (budgetMs: number): number => Math.max(1, budgetMs / usualBudgetMs);
 
 export const firstLook = (budgetMs: number): Planned => ({
@@ -35,7 +41,7 @@ export function planNext(seen: Seen[], budgetMs: number): Planned | undefined {
   const askFor = (next: NextCapture): string | undefined =>
     seen.some(({ step }) => gives(step, next))
       ? undefined
-      : leads.find(({ nextCapture }) => nextCapture === next)?.text;
+      : leads.filter(({ nextCapture }) => nextCapture === next).map(({ text }) => purposes[next] ?? text)[0];
 
   for (const capture of ['stacks', 'heap'] as const) {
     const why = askFor(capture);
