@@ -98,6 +98,16 @@ internal static class Pooled
     public static void Run() => Program.Repeat(1, round => ArrayPool<byte>.Shared.Return(ArrayPool<byte>.Shared.Rent(round == 0 ? 16 : 1 << 25)));
 }
 
+/// <summary>Only the runtime's own store leads to them.</summary>
+internal static class AppData
+{
+    private sealed record Receipt(byte[] Image);
+
+    public static void Run() => Program.Repeat(300, Issue);
+
+    private static void Issue(int number) => AppContext.SetData($"receipt {number}", new Receipt(new byte[10_000]));
+}
+
 internal static class PerThread
 {
     [ThreadStatic]

@@ -3,6 +3,11 @@ namespace Incidents;
 /// <summary>Calls `Run` of the class that the argument names. A scenario says "Ready" whenever it has come to its point.</summary>
 internal static class Program
 {
+    /// <summary>A delegate of the kind that crashes the debugging library. Every scenario's heap must be read in spite of it.</summary>
+    private static readonly Func<(long, long, long)> ReturnsLargeStruct = "closed".Thrice;
+
+    private static (long, long, long) Thrice(this string text) => (text.Length, text.Length, text.Length);
+
     public static void Ready() => Console.WriteLine("Ready");
 
     /// <summary>Does one round of work now, and another for each line of input.</summary>
@@ -29,5 +34,9 @@ internal static class Program
         });
     }
 
-    private static void Main(string[] args) => Type.GetType($"Incidents.{args[0]}", throwOnError: true)!.GetMethod("Run")!.CreateDelegate<Action>()();
+    private static void Main(string[] args)
+    {
+        GC.KeepAlive(ReturnsLargeStruct);
+        Type.GetType($"Incidents.{args[0]}", throwOnError: true)!.GetMethod("Run")!.CreateDelegate<Action>()();
+    }
 }

@@ -83,10 +83,10 @@ public sealed class HeapTests : IDisposable
     public void ASampledHeapIsScaledAndSaysSo()
     {
         var heap = new HeapBuilder();
-        heap.Add("System.Byte[] (Bytes > 1K,NoPtrs,ElemSize=1)", 2000, 0, multiplier: 3);
+        heap.Add("System.Byte[] (Bytes > 1K,NoPtrs,ElemSize=1)", 1000, 0, multiplier: 3);
         heap.Add("System.Byte[] (NoPtrs,ElemSize=1)", 30, 0, multiplier: 50);
         Profile profile = Decode(heap);
-        Assert.Equal([("System.Byte[]", 7500, 53)], Rows(profile, "retained"));
+        Assert.Equal([("System.Byte[]", 4500, 53)], Rows(profile, "retained"));
         Assert.Equal("heap-sampled", Assert.Single(profile.Warnings).Code);
         Assert.All(profile.OtherMetrics, metric => Assert.True(metric.Info.IsEstimate));
     }
@@ -132,7 +132,7 @@ public sealed class HeapTests : IDisposable
     public void AnAlteredSizeIsNoticed()
     {
         var heap = new HeapBuilder();
-        heap.Add("Shop.Cart", 0x1234, 0);
+        heap.Add("Shop.Cart", 0x334, 0);
         byte[] file = heap.ToFile();
         file[file.AsSpan().IndexOf("Shop.Cart"u8) + "Shop.Cart".Length + 1] = 0x22;
         Assert.Equal("heap-damaged", Assert.Single(SnapshotDecoder.Decode(temp.Write("altered", file), _ => { }).Warnings).Code);

@@ -68,7 +68,9 @@ function rankAcross(seen: Seen[]): CaseFinding[] {
   const answered = judgeRecordings(taken('recording')).flatMap((lead) => {
     const { nextCapture: next, kind, title, query } = lead;
     if ((next !== 'stacks' && next !== 'heap') || taken(next).length < (next === 'heap' ? 2 : 1)) return lead;
-    const answer = answers[next].find(isCertain);
+    // What waited at both looks says more than that some requests had no answer.
+    const mayBeUncertain = kind === 'pending-requests' && taken(next).length > 1;
+    const answer = answers[next].find(isCertain) ?? (mayBeUncertain ? answers[next].at(0) : undefined);
     // Two heaps see all growth, but stacks show only some of the ways to wait.
     if (!answer) return next === 'heap' && kind === 'heap-growth' ? [] : lead;
     answer.consequences = [...answer.consequences, { kind, title, query, snapshot: lead.snapshot }];

@@ -23,6 +23,7 @@ const leaks = [
     /300 .* ConditionalWeakTable, whose key is .*Depot in the static field WeakTables.Home$/,
   ],
   ['Delays', 'timers', /3,000 .* Task.Delay .*, for Delays.Offer.lambda$/],
+  ['AppData', 'static-collection', /^AppData.Receipt grew by 300 .*, and made only in AppData.Issue$/],
   ['PerThread', 'thread-static', /^Parcel grew by 300 .* the thread-static field PerThread.seen$/],
   ['Local', 'thread-static', /^Parcel grew by 300 .* a ThreadLocal in the static field Local.Seen$/],
   ['PinnedBuffers', 'pinned', /MB of free space lies between 2,000 pinned byte\[\] of PinnedBuffers.Receiver.Handle$/],

@@ -7,7 +7,7 @@
 
   const around = 2;
   const remote = new Remote(() => apiUrl('lines', query));
-  const { startLine = 0, lines = [] } = $derived(remote.value?.text ?? {});
+  const { startLine, lines } = $derived(remote.value?.text ?? { startLine: 0, lines: [] });
   const shown = $derived(
     lines
       .map((text, at) => ({ text, number: startLine + at }))

@@ -71,7 +71,8 @@ internal sealed class ModuleCode(PEReader module)
         MetadataReader metadata = module.GetMetadataReader();
         makers ??= metadata.MethodDefinitions.SelectMany(method => InstructionsOf(MetadataTokens.GetToken(method))).Where(each => each.Code == OpCodes.Newobj)
             .ToLookup(each => TypeOfMember(each.Token), each => (each.Method, each.Offset));
-        return makers[type].Select(each => ($"{TypeOfMember(each.Method)}.{NameOfMember(each.Method)}", each.Method, each.Offset));
+        // Every record has a method that copies it.
+        return makers[type].Where(each => NameOfMember(each.Method) != "<Clone>$").Select(each => ($"{TypeOfMember(each.Method)}.{NameOfMember(each.Method)}", each.Method, each.Offset));
     }
 
     private List<(int Method, int Offset, OpCode Code, int Token)> InstructionsOf(int method)

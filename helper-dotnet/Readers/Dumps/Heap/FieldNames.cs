@@ -37,7 +37,7 @@ internal sealed class FieldNames(ClrRuntime runtime, CodePlaces places)
     {
         if (!callbacks.TryGetValue(code, out ushort number))
         {
-            if (runtime.GetMethodByInstructionPointer(code) is { Type.Name: not null } method && method.Name != "Invoke" && method.Name?.StartsWith("IL_STUB", StringComparison.Ordinal) == false)
+            if (runtime.MethodAt(code) is { Type.Name: not null } method && method.Name != "Invoke" && method.Name?.StartsWith("IL_STUB", StringComparison.Ordinal) == false)
             {
                 places.Add(Of(method), method);
                 number = Number(new(Of(method), ModuleOf(method.Type), "()"));

@@ -39,7 +39,7 @@ internal static class LeafHelpers
                 return Depth(thread);
             }
             // From a stale return address the walk soon fails.
-            ulong[] slots = [.. Enumerable.Range(0, MostWords).Select(word => stopped.Rsp + 8UL * (ulong)word).Where(slot => runtime.GetMethodByInstructionPointer(reader.ReadPointer(slot)) is not null)];
+            ulong[] slots = [.. Enumerable.Range(0, MostWords).Select(word => stopped.Rsp + 8UL * (ulong)word).Where(slot => runtime.MethodAt(reader.ReadPointer(slot)) is not null)];
             if (slots.Length > 0)
             {
                 DepthFrom(slots.MaxBy(DepthFrom));
