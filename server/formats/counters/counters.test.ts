@@ -93,6 +93,9 @@ test.skipIf(skipCorpus)("a user's CSV gives every row, and its queue, which is a
     'contention',
     'cores',
     'finished',
+    'collected',
+    'holes',
+    'committed',
   ]);
 });
 
