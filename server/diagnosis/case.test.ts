@@ -1,0 +1,37 @@
+import { expect, test } from 'vitest';
+import { describeNoCause } from '../contract/case-wording.ts';
+import { checkFix, conclude } from './case.ts';
+
+const finding = (kind: string, title: string, amount: number) => ({
+  ...{ kind, title, advice: '', query: '', isUncertain: true, nextCapture: 'stacks', consequences: [] },
+  impact: { amount, unit: 'count', share: 0.5 },
+});
+const seen = (capture: string, atMs: number, ...findings) => ({
+  step: { capture, atMs, file: `${atMs}`, why: '' },
+  ...{ findings, unmeasured: [], warnings: [] },
+});
+const looks = (first: number, second: number) => [
+  seen('recording', 0, finding('pending-requests', 'No answer', 5)),
+  seen('stacks', 9000, finding('pending-work', `${first} calls wait for room`, first)),
+  seen('stacks', 20_000, finding('pending-work', `${second} calls wait for room`, second)),
+];
+
+test.each([
+  [109, 120, true],
+  [50, 120, false],
+])('a queue of %i and then %i explains the requests without an answer', (first, second, isUncertain) => {
+  expect(conclude(looks(first, second)).findings).toMatchObject([
+    { kind: 'pending-work', isUncertain, consequences: [{ kind: 'pending-requests' }] },
+  ]);
+});
+
+test('a check without the earlier traffic calls nothing gone or healthy', () => {
+  const { step } = seen('recording', 0);
+  const earlier = {
+    findings: [finding('lock', 'A lock', 1)],
+    steps: [{ ...step, routes: [{ name: 'GET /', count: 90 }] }],
+  };
+  const check = checkFix(earlier, [], [step]);
+  expect(check.outcome).toBe('unclear');
+  expect(describeNoCause({ findings: [], steps: [step], check })).toBe('No cause showed itself this time.');
+});
