@@ -8,6 +8,9 @@ internal static class DumpMemory
 {
     private const int PageBytes = 4096;
 
+    /// <summary>For a thread whose stack the runtime does not know.</summary>
+    private const ulong ShallowStackBytes = 64 << 10;
+
     /// <summary>All objects count as alive, until <see cref="MemoryLedger.WithGarbage"/> says otherwise.</summary>
     public static MemoryLedger? Estimate(Dump dump, long objectBytes)
     {
@@ -28,13 +31,15 @@ internal static class DumpMemory
             (ulong start, ulong end) = (region.BaseAddress, region.BaseAddress + region.Size);
             if (stackPointers.ElementAtOrDefault(Array.BinarySearch(stackPointers, start | 1) is int found && found < 0 ? ~found : found) is > 0 and ulong top && top < end)
             {
+                // The kernel joins a stack with the mapping above it, which may be a library's buffers.
+                ulong stackEnd = Math.Min(end, dump.Runtime.Threads.FirstOrDefault(thread => thread.StackLimit <= top && top < thread.StackBase)?.StackBase ?? top + ShallowStackBytes);
                 // A stack has been used from its end to somewhat beyond where it stands.
                 for (top -= top % PageBytes; top > start && IsUsed(top - PageBytes);)
                 {
                     top -= PageBytes;
                 }
-                stacks += (long)(end - top);
-                continue;
+                stacks += (long)(stackEnd - top);
+                start = stackEnd - stackEnd % PageBytes;
             }
             while (start < end && !IsUsed(start))
             {
