@@ -145,7 +145,7 @@ export class FolderIndex {
     item.isFresh = found.some(({ modifiedMs }) => Math.abs(Date.now() - modifiedMs) < quietMs.growing);
     // A numbered name that is not a .dtp's may still belong to a family, which has a row of its own.
     const snapshots = found.filter(
-      (each) => !each.isUnrelated && (isPartByName(path) || each.path !== indexOfPart(path)),
+      (each) => !each.isUnrelated && !each.isInCase && (isPartByName(path) || each.path !== indexOfPart(path)),
     );
     const [now, before] = [snapshots.at(0), item.snapshots.at(0)];
     if (now?.revision === before?.revision && now?.refusal === before?.refusal) return;

@@ -29,7 +29,7 @@ export class SnapshotFolder {
 
   /** `root` has no links in it. */
   private constructor(readonly root: string) {
-    this.index = new FolderIndex(root, (path) => this.listed(path));
+    this.index = new FolderIndex(root, (path) => this.inspect(path));
   }
 
   static async open(folder: string): Promise<SnapshotFolder> {
@@ -88,9 +88,9 @@ export class SnapshotFolder {
 
   /** For a file that dotflame has put into the folder whole. Gives the paths of its snapshots. */
   async adopt(file: string): Promise<string[]> {
-    const snapshots = await this.listed(relative(this.root, file).replaceAll(sep, '/'));
+    const snapshots = await this.inspect(relative(this.root, file).replaceAll(sep, '/'));
     for (const snapshot of snapshots) this.writes.markComplete(snapshot);
-    return snapshots.map(({ path }) => path);
+    return snapshots.flatMap(({ path, isInCase }) => (isInCase ? [] : path));
   }
 
   /** Looks only at the top of the folder, where a server records. `list` does the same for the rest. */
@@ -107,10 +107,6 @@ export class SnapshotFolder {
       this.onRecovered?.(path);
     }
     return recordings.length > 0;
-  }
-
-  private async listed(path: string): Promise<Snapshot[]> {
-    return (await this.inspect(path)).filter(({ isInCase }) => !isInCase);
   }
 
   private contains(realFile: string): boolean {
