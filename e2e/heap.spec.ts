@@ -31,9 +31,6 @@ test('a heap opens on retained bytes, and says why a type is alive', async ({ pa
 
   await page.getByRole('link', { name: 'History' }).click();
   await expect(panel(page, 'History').locator('tbody tr')).toHaveText([/MB.*[14]00/s, /MB.*[14]00/s]);
-  await page.getByRole('link', { name: /unreachable/ }).click();
-  await expect(crumbs(page).last()).toHaveText('[unreachable]');
-  await expect(methodsIn(page, 'Own hotspots').first()).toHaveText('string');
 });
 
 test('a comparison counts objects, and its finding leads to the root', async ({ page, server }) => {
@@ -92,6 +89,9 @@ test("a dump's finding leads to its line, and its objects open for the owner", a
     .click();
   await expect(panel(page, 'Source')).toContainText('GCHandleType.Pinned');
 
+  await page.goto(`${url}?snapshot=values.dmp`);
+  await page.getByRole('link', { name: /unreachable/ }).click();
+  await expect(crumbs(page).last()).toHaveText('[unreachable]');
   await page.goto(`${url}?snapshot=values.dmp`);
   await page.getByRole('link', { name: 'Objects', exact: true }).click();
   await expect(page.getByRole('table', { name: 'Duplicate strings' })).toContainText(

@@ -31,7 +31,9 @@ export function summarizeHeap(dataset: Dataset): Summary {
   const split = (mechanism: MemoryPart, owned: Part[]): Part[] => {
     const sum = sumOf(owned, ({ amount }) => amount);
     const scale = Math.min(1, memory[mechanism] / sum);
-    const link = mechanism === 'garbage' ? { metric: heapMetricIds.paths, path: [unreachableKey(dataset)] } : {};
+    // A snapshot knows how much garbage there was, and only a dump has it.
+    const hasObjects = mechanism === 'garbage' && parts.some((part) => part.mechanism === 'garbage');
+    const link = hasObjects ? { metric: heapMetricIds.paths, path: [unreachableKey(dataset)] } : {};
     const rest = { mechanism, amount: Math.max(0, memory[mechanism] - sum), link };
     return [...owned.map((part) => ({ ...part, amount: part.amount * scale })), rest];
   };
