@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { plantedLeaks, recordHeap } from '../server/testing/heaps.ts';
 import { recordDump, withIncident } from '../server/testing/incidents.ts';
 import { withWorkload } from '../server/testing/workload.ts';
-import { dotflame, examples, tempFolder } from '../server/testing/programs.ts';
+import { dotflame, examples, helperRoot, tempFolder } from '../server/testing/programs.ts';
 import { expectNoSeriousFault } from './accessibility.ts';
 import { crumbs, expect, frame, methodsIn, panel, openRecordDialog, test } from './fixtures.ts';
 
@@ -81,7 +81,7 @@ test("a dump's finding leads to its line, and its objects open for the owner", a
   const folder = tempFolder();
   await withIncident('PinnedBuffers', 10, ({ pid }) => recordDump(pid, join(folder, 'pinned.dmp')));
   await withIncident('Values', 10, ({ pid }) => recordDump(pid, join(folder, 'values.dmp')));
-  const { url } = await start(folder);
+  const { url } = await start(folder, ['--source', helperRoot]);
   await page.goto(`${url}?snapshot=pinned.dmp`);
   await expect(page.getByRole('navigation', { name: 'Where it went' })).toContainText('PinnedBuffers.Receiver.Handle');
   await panel(page, 'Findings')

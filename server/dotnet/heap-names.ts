@@ -45,10 +45,12 @@ const staticRoot = /^\[(static|thread static) (?!vars\])(.*)\]$/;
 export const shortenRoot = (frame: string): string =>
   frame.replace(staticRoot, (_, kind: string, field: string) => `[${kind} ${labelOfField(field)}]`);
 
-/** Whether an allocation event and a heap mean the same type. A heap may lack the types around a nested one. */
+/** Whether an allocation event and a heap mean the same type. Either may lack the types around a nested one. */
 export function isSameType(allocated: string, inHeap: string): boolean {
   const name = allocated.replace(/`\d+/g, '').replaceAll('[', '<').replaceAll(']', '>').replaceAll('<>', '[]');
-  return name === inHeap.replaceAll('<>', '[]') || name.replace(/^[^<]*\+/, '') === inHeap;
+  const innermost = (type: string): string => type.replace(/^[^<]*\+/, '');
+  const other = inHeap.replaceAll('<>', '[]');
+  return name === other || innermost(name) === inHeap || name === innermost(other);
 }
 
 export const isArray = (type: string): boolean => /[[<],*[\]>]$/.test(type);

@@ -23,7 +23,8 @@
         {#if nextOffset}<button onclick={() => (offset = nextOffset)}>Next items</button>{/if}
         <QueryLink to={{ object: '' }}>Waste</QueryLink>
       </div>
-      <div class="panel-body">
+      <!-- svelte-ignore a11y_no_noninteractive_tabindex -->
+      <div class="panel-body" tabindex="0" role="group" aria-label="Fields">
         {#if text !== null}
           <pre>{text}{text.length < (length ?? 0) ? '…' : ''}</pre>
         {:else}
