@@ -15,6 +15,7 @@ import { measureGrowth } from '../../analysis/views/heap/growth.ts';
 import { gapsOf, heapOf, type Heap } from '../../analysis/views/heap/heap.ts';
 import { describeHolder } from '../../analysis/views/heap/holders.ts';
 import { areUnlike } from '../../analysis/views/heap/mismatches.ts';
+import { findSource } from '../../analysis/views/lines/method-lines.ts';
 import { findNativeLeak, findPinnedSpace } from './beside-objects.ts';
 import { findSites, type Site } from '../../analysis/views/heap/sites.ts';
 
@@ -98,7 +99,8 @@ export function findLeaks(dataset: Dataset, base: Dataset | undefined, ownership
     const lack = dataset.heapFacts ? '' : ' This file names no fields, as dotflame record --dump would.';
     const finalizer = holder.kind === 'finalizer-queue' && runningFinalizer(heap);
     // The framework's field says nothing of who fills it.
-    const makers = holder.isUsers || isUser[holder.fn ?? 0] ? undefined : dataset.heapFacts?.makers;
+    const makers =
+      holder.isUsers || (holder.fn && findSource(dataset, holder.fn)) ? undefined : dataset.heapFacts?.makers;
     const maker = makers && Object.entries(makers).find(([type]) => type === dataset.functions.name[fn])?.[1];
     return [
       {
