@@ -1,13 +1,11 @@
 import type { Problem } from '../../contract/schemas/basics.ts';
 import type { Counter, CounterSeries } from '../../contract/schemas/counters.ts';
 import type { Description } from '../../contract/schemas/summary.ts';
-import { FunctionsBuilder, RowsBuilder } from '../../model/builders.ts';
 import type { Dataset } from '../../model/dataset.ts';
 import { checkLimit, limits } from '../../model/limits.ts';
-import { describeTimeMetric } from '../../model/time-metric.ts';
-import { TreeBuilder } from '../../model/tree-builder.ts';
 import { unreadable } from '../text/problems.ts';
 import { readTimestamps } from './timestamps.ts';
+import { withoutStacks } from '../without-stacks.ts';
 
 interface Row {
   timestamp: string;
@@ -64,13 +62,8 @@ export class Readings {
       startedAt: times.startedAt,
       durationMs,
     };
-    const rows = new RowsBuilder().samples(0, { times: false, counts: false });
     return {
-      description,
-      threads: [],
-      functions: new FunctionsBuilder().functions,
-      tree: new TreeBuilder().finish().tree,
-      metrics: [{ info: describeTimeMetric(description), rows }],
+      ...withoutStacks(description),
       runtime: { gcs: [], pauses: [], jit: [], threadPool: [], counters: this.series.map(inTimeOrder) },
       warnings: [...warnings, ...times.warnings],
     };
