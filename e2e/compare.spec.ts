@@ -1,6 +1,6 @@
-import { rmSync, utimesSync, writeFileSync } from 'node:fs';
+import { copyFileSync, readFileSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { shopStacks, tempFolder, writeDtp } from '../server/testing/programs.ts';
+import { dotflameJson, examples, shopStacks, tempFolder, writeDtp } from '../server/testing/programs.ts';
 import { expectNoSeriousFault } from './accessibility.ts';
 import { crumbs, expect, frame, methodsIn, panel, test } from './fixtures.ts';
 
@@ -31,7 +31,7 @@ test('of two copies with the same date, the first ticked is before', async ({ pa
     await page.goto(url);
     for (const name of names) await page.getByRole('checkbox', { name }).check();
     await page.getByRole('button', { name: 'Compare' }).click();
-    await expect(page.getByRole('banner')).toContainText(`before ${names[0]}, after ${names[1]}`);
+    await expect(page.getByRole('banner')).toContainText(new RegExp(`before ${names[0]}.*, after\\s+${names[1]}`));
   }
 });
 
@@ -45,7 +45,7 @@ test('a ticked snapshot that has gone is no side of the comparison', async ({ pa
   await expect(gone).toBeHidden();
   for (const name of ['monday.dtp', 'tuesday.dtp']) await page.getByRole('checkbox', { name }).check();
   await page.getByRole('button', { name: 'Compare' }).click();
-  await expect(page.getByRole('banner')).toContainText('before monday.dtp, after tuesday.dtp');
+  await expect(page.getByRole('banner')).toContainText(/before monday.dtp.*, after\s+tuesday.dtp/);
 });
 
 test('two snapshots ticked in the list are compared, and the URL holds it all', async ({ page, start }) => {
@@ -95,4 +95,92 @@ test("a method's history covers snapshots of any format that were never opened",
     /wednesday.*90\.0%/s,
   ]);
   await expectNoSeriousFault(page);
+});
+
+/** The later build's file is the older, as after a checkout. */
+function buildsFolder() {
+  const folder = tempFolder();
+  for (const name of ['build-before.nettrace', 'build-after.nettrace'])
+    copyFileSync(join(examples, name), join(folder, name));
+  return dated(folder, { 'build-before.nettrace': 1, 'build-after.nettrace': 2 });
+}
+
+test('before and after follow the time of recording, and no tick is hidden or left', async ({ page, start }) => {
+  await page.goto((await start(buildsFolder())).url);
+  await page.getByRole('checkbox', { name: 'build-after' }).check();
+  await page.getByRole('searchbox').fill('before');
+  await page.getByRole('checkbox', { name: 'build-before' }).check();
+  await expect(page.getByText('1 snapshot', { exact: true })).toBeVisible();
+  await expect(page.getByRole('checkbox', { checked: true })).toHaveCount(2);
+  await page.getByRole('button', { name: 'Compare' }).click();
+  await expect(panel(page, 'Verdict')).toContainText(/^\s*Slower by/);
+  await page.getByRole('link', { name: 'computing in HotLoop.Compress' }).click();
+  await expect(panel(page, 'Changes').locator('tr.selected')).toContainText('HotLoop.Compress');
+  await expectNoSeriousFault(page);
+  await page.getByRole('link', { name: 'dotflame' }).click();
+  await expect(page.getByRole('checkbox')).toHaveCount(2);
+  await expect(page.getByRole('checkbox', { checked: true })).toHaveCount(0);
+});
+
+test('History marks the step, and its comparison keeps the method', async ({ page, start }) => {
+  await page.goto(`${(await start(buildsFolder())).url}?snapshot=build-before.nettrace`);
+  await methodsIn(page, 'Exclusive').getByText('HotLoop.Compress').click();
+  await page.getByRole('button', { name: 'History' }).click();
+  await expect(panel(page, 'History').locator('tbody tr')).toHaveText([/build-before[^+]*$/, /build-after.*\+50\.1%/s]);
+  await panel(page, 'History').getByRole('link', { name: 'Compare' }).click();
+  await expect(panel(page, 'Changes').locator('tr.selected')).toContainText(/HotLoop\.Compress.*\+421 ms/s);
+});
+
+for (const range of ['', '1000-1500'])
+  test(`the verdict and the colours are those of diff, for the range "${range}"`, async ({ page, server }) => {
+    const files = ['before', 'after'].map((side) => join(examples, `build-${side}.nettrace`));
+    const { sentence, methods } = await dotflameJson('diff', ...files, ...(range ? ['--range', range] : []), '--json');
+    const sides = 'base=examples/build-before.nettrace&snapshot=examples/build-after.nettrace';
+    await page.goto(`${server.url}?${sides}&range=${range}&compared=inclusive`);
+    await expect(panel(page, 'Verdict').getByRole('status')).toHaveText(sentence.split(' The cause')[0]);
+    const changed = methods.filter(({ before, after, noise }) => Math.abs(after - before) > noise);
+    expect(changed).toHaveLength(range ? 0 : 1);
+    await expect(methodsIn(page, 'Changes')).toHaveCount(changed.length);
+
+    await page.getByRole('button', { name: /^Show .* within the noise/ }).click();
+    for (const method of methods) {
+      const label = /(\w+\.[\w<>$]+)$/.exec(method.name)?.[1] ?? '';
+      if (!label.startsWith('HotLoop.')) continue;
+      const row = panel(page, 'Changes').locator('tbody tr', { has: page.getByText(label, { exact: true }) });
+      await expect(row.locator('.ratio span[style*="--grew"]')).toHaveCount(Number(changed.includes(method)));
+      const fill = await frame(page, label)
+        .locator('rect')
+        .evaluate((rect) => rect.outerHTML);
+      expect(fill.includes('--grew')).toBe(changed.includes(method));
+    }
+  });
+
+test('several runs are sorted into two sides', async ({ page, start }) => {
+  const folder = tempFolder();
+  const runs = { 'main-1': 1000, 'change-1': 1500, 'main-2': 1020, 'change-2': 1520 };
+  for (const [name, ms] of Object.entries(runs))
+    writeFileSync(join(folder, `${name}.folded`), `Main;Price ${ms}\nMain;Tax 1000\n`);
+  await page.goto(
+    (await start(dated(folder, Object.fromEntries(Object.keys(runs).map((name) => [`${name}.folded`, 1]))))).url,
+  );
+  for (const name of Object.keys(runs)) await page.getByRole('checkbox', { name }).check();
+  await page.getByRole('button', { name: 'Compare' }).click();
+  await expectNoSeriousFault(page);
+  await page.getByRole('button', { name: 'Compare 2 with 2' }).click();
+  await expect(panel(page, 'Verdict')).toContainText(/Slower .* from 2,010 to 2,510/);
+  await expect(methodsIn(page, 'Changes')).toHaveText(['Price']);
+});
+
+test('stacks are not compared with a trace', async ({ page, server }) => {
+  await page.goto(`${server.url}?base=examples/deadlock.stacks.json&snapshot=examples/build-after.nettrace`);
+  await expect(page.getByRole('alert')).toContainText('only the stacks of one moment');
+});
+
+test('a file that is added keeps its date', async ({ page, start }) => {
+  const [from, folder] = [dated(await runsFolder(), { 'monday.dtp': 30 }), tempFolder()];
+  await page.goto((await start(folder)).url);
+  await page.locator('input[type=file]').first().setInputFiles(join(from, 'monday.dtp'));
+  await expect(page).toHaveURL(/snapshot=monday/);
+  const [added, original] = [folder, from].map((each) => join(each, 'monday.dtp'));
+  expect([readFileSync(added), statSync(added).mtimeMs]).toEqual([readFileSync(original), statSync(original).mtimeMs]);
 });

@@ -118,7 +118,7 @@ public sealed class CorpusTests
     public void ABenchmarkHasItsMeasuredIterations()
     {
         var decoded = Decoded.From(Folders.Corpus("nettrace/net10-activity.nettrace"));
-        double[] edges = [.. decoded.Json["measuredMs"]!.AsArray().SelectMany(pair => pair!.AsArray().Select(edge => (double)edge!))];
+        double[] edges = [.. decoded.Json["measuredMs"]!.AsArray().SelectMany(pair => pair!.AsArray().Take(2).Select(edge => (double)edge!))];
         Assert.NotEmpty(edges);
         Assert.Equal(edges.Distinct().Order(), edges);
     }

@@ -1,7 +1,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { dotflame, tempFolder } from '../testing/programs.ts';
+import { dotflame, dotflameJson, tempFolder } from '../testing/programs.ts';
 import { committedRecording } from '../testing/recordings.ts';
 
 const [base, rerun, slow] = ['gate-base', 'gate-rerun', 'gate-slow'].map((name) => committedRecording(name));
@@ -32,7 +32,7 @@ test('a planted slowdown fails and is named first', async () => {
     { name: 'Workload.Scenarios.HotLoop.Compress', isRegression: true },
   ]);
   expect((await dotflame(['diff', base, slow, '--fail-over', '250', '--markdown'])).stdout).toMatch(
-    /^\*\*Failed: .* in `HotLoop\.Compress`/,
+    /^\*\*Slower by .* in HotLoop\.Compress.*\*\*Failed/s,
   );
   expect((await dotflame(['diff', base, slow])).exitCode).toBe(0);
 });
@@ -66,17 +66,22 @@ test('one snapshot is wrong usage', async () => {
   expect((await dotflame(['diff', base])).exitCode).toBe(2);
 });
 
-test('a method that grows while the total falls a little fails, with a word on runs of a fixed time', async () => {
-  const [before, after] = ['Main;Discount 9000\nMain;Tax 1000\n', 'Main;Discount 6000\nMain;Tax 3000\n'].map(
-    (stacks) => {
-      const file = join(tempFolder(), 'run.collapsed');
-      writeFileSync(file, stacks);
-      return file;
-    },
+test('several runs of both sides are compared by type', async () => {
+  const { outcome, methods } = await dotflameJson(
+    'diff',
+    base,
+    rerun,
+    '--new',
+    slow,
+    slow,
+    '--group',
+    'type',
+    '--json',
   );
-  expect(await dotflame(['diff', before, after, '--fail-over', '10'])).toMatchObject({
-    exitCode: 1,
-    stdout: expect.stringContaining('WARNING: The total fell.'),
-  });
-  expect((await dotflame(['diff', base, slow, '--fail-over', '250'])).stdout).not.toContain('The total fell.');
+  expect([outcome, methods[0].name]).toEqual(['slower', 'Workload.Scenarios.HotLoop']);
+});
+
+test('a queue for the thread pool is pointed out', async () => {
+  const file = committedRecording('starved-service');
+  expect((await dotflame(['diff', file, file])).stdout).toContain('waited for a pool thread');
 });

@@ -1,11 +1,11 @@
-import { formatRatio } from '../contract/format-change.ts';
 import { formatBytes, formatCount, formatShare, plural, shareOf } from '../contract/format.ts';
 import type { HeapGateResult } from '../contract/gate.ts';
 import { formatBytesChange, formatCountChange, noGrowth, typeCells, typeHeader } from '../contract/heap-cells.ts';
-import { code, findingLines, prose, table } from '../contract/markdown.ts';
+import { code, findingLines, judgementAsMarkdown, prose, table } from '../contract/markdown.ts';
 import { formatPlace } from '../contract/place.ts';
 import type { HeapType, HeapTypes, WhyAlive } from '../contract/schemas/heap.ts';
 import type { Finding } from '../contract/schemas/diagnosis.ts';
+import { judgementAsText } from './diff-output.ts';
 import { alignColumns, printable } from './terminal.ts';
 
 const paragraphs = (...blocks: (string | false | undefined)[]): string => blocks.filter(Boolean).join('\n\n');
@@ -80,23 +80,25 @@ function verdictOf({ verdict, failOverPercent, total, leaking }: HeapDiff, quote
   return `Failed: growth above ${failOverPercent}% and above noise in ${grown.join(', ')}.`;
 }
 
-const totalOf = ({ total: { before, after } }: HeapDiff): string =>
-  `Live heap: ${formatBytes(before)} before, ${formatBytes(after)} after (${formatRatio(before, after)}).`;
+const ownWarningsOf = ({ warnings, judgement }: HeapDiff): string[] =>
+  warnings.filter((each) => !judgement.warnings.includes(each));
 
 export const heapDiffAsText = (diff: HeapDiff): string =>
   paragraphs(
-    totalOf(diff),
+    judgementAsText(diff.judgement),
     diff.memoryChange,
     findingsAsText(diff.findings) || noGrowth,
     typeTable(diff.types, true),
-    [...diff.doubts, ...diff.warnings, verdictOf(diff, printable)].map(printable).join('\n'),
+    [...ownWarningsOf(diff), verdictOf(diff, printable)].map(printable).join('\n'),
   );
 
 export const heapDiffAsMarkdown = (diff: HeapDiff): string =>
   paragraphs(
+    judgementAsMarkdown(diff.judgement),
     `**${verdictOf(diff, code)}**`,
-    [...diff.doubts, ...diff.warnings].map((text) => `- ${prose(text)}`).join('\n'),
-    totalOf(diff),
+    ownWarningsOf(diff)
+      .map((text) => `- ${prose(text)}`)
+      .join('\n'),
     diff.memoryChange,
     findingLines(diff.findings) || noGrowth,
     table(

@@ -37,7 +37,7 @@ test('a route that has become slower is pointed out, and fails the gate on reque
   const [healthy, rerun] = ['healthy-service', 'orders-service.dotnet-trace'].map((name) => committedRecording(name));
   const slower = await dotflame(['diff', healthy, orders, ...gate, '--fail-on', 'latency']);
   expect([slower.exitCode, slower.stdout]).toEqual([1, expect.stringMatching(/Failed: .* in GET \/orders\.$/)]);
-  expect((await dotflame(['diff', healthy, orders, ...gate])).stdout).toMatch(
+  expect((await dotflame(['diff', healthy, orders, ...gate, '--fail-on', 'running'])).stdout).toMatch(
     /WARNING: The median of GET \/orders grew from .* unless --fail-on includes latency/,
   );
   const same = ['--request', 'GET /quote', '--fail-over', '10', '--fail-on', 'latency'];

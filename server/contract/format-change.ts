@@ -1,6 +1,20 @@
 import { formatShare, formatValue, type Unit } from './format.ts';
 
-export type Scale = { unit: Unit; scale: 'absolute' | 'shares' | 'per-request' };
+export const scales = ['absolute', 'shares', 'per-request', 'per-operation'] as const;
+export type Scale = { unit: Unit; scale: (typeof scales)[number] };
+
+export interface Change {
+  before: number;
+  after: number;
+  /** The change in that direction which chance alone could produce. */
+  noise: number;
+}
+
+export const isBeyondNoise = ({ before, after, noise }: Change): boolean => Math.abs(changeOf(before, after)) > noise;
+
+/** Such as " per request". */
+export const perUnit = ({ scale }: Pick<Scale, 'scale'>): string =>
+  scale.startsWith('per-') ? ` ${scale.replace('-', ' ')}` : '';
 
 const signOf = (change: number): string => (change > 0 ? '+' : change < 0 ? '−' : '');
 

@@ -1,18 +1,15 @@
+import type { Change, Scale } from './format-change.ts';
 import type { Unit } from './format.ts';
 import type { Notice } from './notices.ts';
-import type { Query } from './query.ts';
 import type { Method } from './schemas/basics.ts';
+import type { Judgement } from './schemas/comparison.ts';
 import type { HeapTypes } from './schemas/heap.ts';
 
-/** What a gate can fail on. */
-export const gateMeasures = ['running', 'blocked', 'duration', 'latency'] as const;
+/** What a gate can fail on. The first is the judgement's outcome. */
+export const gateMeasures = ['overall', 'running', 'blocked', 'duration', 'latency'] as const;
 export type GateMeasure = (typeof gateMeasures)[number];
 
-export interface Growth {
-  before: number;
-  after: number;
-  /** The growth that chance alone could produce. */
-  noise: number;
+export interface Growth extends Change {
   isRegression: boolean;
 }
 
@@ -27,9 +24,11 @@ export interface SlowerRoute {
 
 export interface GateResult {
   verdict: 'pass' | 'fail' | 'inconclusive';
+  failedOn: GateMeasure[];
+  judgement: Judgement;
   unit: Unit;
   /** Shares, where the runs' units differ. */
-  scale: Query['scale'];
+  scale: Scale['scale'];
   /** Whether running time is by the system's clocks, which it is only if all runs have them. */
   stateSource: 'measured' | 'inferred';
   total: Growth;
@@ -40,8 +39,6 @@ export interface GateResult {
   slowerRoutes?: SlowerRoute[];
   /** Those that matter, by inclusive value; the one whose own value grew most comes first. */
   methods: (Growth & { method: Method })[];
-  /** Present where no method's growth can fail the gate. */
-  whyMethodsAreUngated?: string;
   /** Which parts of the resident size differ from the last base's. It is no part of the verdict. */
   memoryChange?: string;
   /** Why the data cannot settle the question. */
@@ -52,7 +49,7 @@ export interface GateResult {
 
 export interface HeapGateResult
   extends
-    Pick<GateResult, 'verdict' | 'unit' | 'total' | 'doubts'>,
+    Pick<GateResult, 'verdict' | 'judgement' | 'unit' | 'total' | 'doubts'>,
     Pick<HeapTypes, 'types' | 'findings' | 'warnings'> {
   /** The types of the findings that fail the gate by themselves. */
   leaking: string[];

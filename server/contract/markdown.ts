@@ -1,4 +1,6 @@
+import { detailsOf } from './judgement-lines.ts';
 import { formatPlace, type Place } from './place.ts';
+import type { Judgement } from './schemas/comparison.ts';
 import type { Finding } from './schemas/diagnosis.ts';
 
 const oneLine = (text: string, maxLength: number): string => {
@@ -33,3 +35,11 @@ function findingLine({ title, advice, isUncertain, consequences, ...place }: Fin
 }
 
 export const findingLines = (findings: Finding[]): string => findings.map(findingLine).join('\n');
+
+export const judgementAsMarkdown = (judgement: Judgement): string =>
+  [
+    `**${prose(judgement.sentence)}**`,
+    ...detailsOf(judgement).map((lines, index) =>
+      lines.map((line) => `${index % 2 ? '*' : '-'} ${prose(line)}`).join('\n'),
+    ),
+  ].join('\n\n');

@@ -43,14 +43,17 @@ export const queryFields = {
   snapshot: text('The snapshot, as a path inside the folder'),
   version: text('The version of the snapshot that the link was made for'),
   pid: text('Without a snapshot: the running process whose counters the page shows'),
-  base: text('Compare with this earlier snapshot'),
+  base: text('Compare with this earlier snapshot. Several runs of a side are joined by |'),
   baseVersion: text('The version of the base that the link was made for'),
   baseRequest: text('The requests of the base to compare with, where they differ from `request`'),
-  scale: choice("Compare absolute values, shares of each side's total, or values per request", [
-    'absolute',
-    'shares',
-    'per-request',
-  ]),
+  scale: choice(
+    "Compare absolute values or shares of each side's total; auto is per request or operation where both sides have them",
+    ['auto', 'absolute', 'shares', 'per-request'],
+  ),
+  showNoise: flag('The comparison table also has the rows whose change is within the noise'),
+  inferred: flag(
+    "Tell running from waiting without the snapshot's clocks, as a comparison with one that has none does",
+  ),
   only: choice('Which rows of the comparison', ['all', 'new', 'vanished']),
   compared: choice('Which value of a method the comparison table shows', ['exclusive', 'inclusive']),
   changeSort: choice(

@@ -1,3 +1,4 @@
+import { describeBuild } from './builds.ts';
 import { formatMs, plural } from './format.ts';
 import type { Summary } from './schemas/summary.ts';
 
@@ -15,7 +16,7 @@ export function describeRecording({ description, threadCount, stateSource }: Sum
   const { program, runtime, format, payloadType, durationMs, mergedCount, sampler, mark } = description;
   const kind = kinds[format === 'dump' ? format : payloadType] ?? `${formatNames[format] ?? format} ${payloadType}`;
   return [
-    program,
+    [program, describeBuild(description)].filter(Boolean).join(' '),
     mark && `triggered at ${formatMs(mark.atMs)}: ${mark.cause}`,
     runtime,
     kind,

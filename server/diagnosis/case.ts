@@ -27,15 +27,17 @@ export const leadsOf = (seen: Seen[]): { text: string; nextCapture: NextCapture 
     ])
     .flatMap(({ text, nextCapture }) => (nextCapture ? { text, nextCapture } : []));
 
-const whoOf = ({ type, method, title }: Finding): string => type ?? method ?? title.replace(/[\d,.]+/g, '');
-const isSame = (one: Finding, other: Finding): boolean => one.kind === other.kind && whoOf(one) === whoOf(other);
+const whoOf = ({ type, method, title }: Finding): string =>
+  type ?? method ?? title.replace(/[\d,.]+( ([µm]?s|[kMG]?B)\b)?/g, '');
+export const isSameFinding = (one: Finding, other: Finding): boolean =>
+  one.kind === other.kind && whoOf(one) === whoOf(other);
 const isCertain = ({ isUncertain }: Finding): boolean => !isUncertain;
 
 /** One moment proves only a deadlock. A queue that is gone at the second look was passing, and one that has grown is not. */
 function judgeStacks([first, second]: Seen[]): CaseFinding[] {
   if (!second) return first?.findings ?? [];
   return second.findings.flatMap((now) => {
-    const then = first.findings.find((each) => isSame(each, now));
+    const then = first.findings.find((each) => isSameFinding(each, now));
     if (!then || isCertain(now)) return isCertain(now) ? now : [];
     const lasts = now.kind === 'deadlock' || now.impact.amount >= least.queueGrowth * then.impact.amount;
     const again = `${then.impact.amount} waited there ${Math.round((second.step.atMs - first.step.atMs) / 1000)} s before.`;
@@ -47,7 +49,8 @@ function judgeStacks([first, second]: Seen[]): CaseFinding[] {
 /** In so short a time, a little growth is a cache that fills. One snapshot alone tells only of what is not alive. */
 const judgeHeaps = ([first, second]: Seen[]): CaseFinding[] => [
   ...(second?.findings.filter(({ impact }) => impact.amount >= least.leakBytes.inCase) ?? []),
-  ...(first?.findings.filter((each) => isCertain(each) && !second?.findings.some((now) => isSame(now, each))) ?? []),
+  ...(first?.findings.filter((each) => isCertain(each) && !second?.findings.some((now) => isSameFinding(now, each))) ??
+    []),
 ];
 
 /** A later recording has more, and is of a warmer program. What only an earlier one met may come and go. */

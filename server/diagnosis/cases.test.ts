@@ -83,12 +83,16 @@ describe.each(recorders)('recorded by %s', (recorder) => {
     expect(report.findings.map(({ kind }) => kind)).toContain('heap-growth');
   });
 
-  test('the gate warns of a run that sleeps longer, and fails it on request', async () => {
+  test('a gate on running time warns of a run that sleeps longer, which is slower', async () => {
     const gate = ['diff', caseFile('sleeper', recorder), caseFile('sleeper-long', recorder), '--fail-over', '400'];
-    const [usual, strict] = [await dotflame(gate), await dotflame([...gate, '--fail-on', 'running,blocked'])];
+    const [usual, strict] = [
+      await dotflame([...gate, '--fail-on', 'running']),
+      await dotflame([...gate, '--fail-on', 'running,blocked']),
+    ];
     expect(usual.exitCode).not.toBe(1);
     expect(usual.stdout + usual.stderr).toMatch(/blocked time grew .* Sleeper\.Pause/);
     expect(strict.exitCode).toBe(1);
+    expect(strict.stdout).toMatch(/^Slower .* sleeping in Sleeper\.Pause/);
   });
 });
 

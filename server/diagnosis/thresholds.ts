@@ -62,3 +62,38 @@ export const least = {
   /** Of counters, in their own units. */
   vitals: { cpu: 80, busyCores: 0.85, gc: 10, queue: 10, exceptions: 50, contention: 50, latency: 500 },
 };
+
+/** Those of a comparison, as shares of the earlier total unless they say otherwise. docs/compare.md says what each one decides. */
+export const changes = {
+  /** For the total to have changed, and for a part of it to be a cause. */
+  leastChange: 0.04,
+  leastShare: 0.025,
+  /** Of a wait itself. On a machine that is wholly crowded, a cause of waiting needs `crowdedShare` more. */
+  waitScatter: 0.15,
+  crowdedShare: 0.15,
+  /** Of the wait for a core, which other waits can hold besides its change. */
+  readyShare: 0.25,
+  /** For a change in how many threads work at once, and that much more on a wholly crowded machine. */
+  overlapShare: 0.1,
+  crowdedOverlap: 0.4,
+  /** Of the largest change, for a deeper method to answer for its own. Of a cause, for a mechanism or a callee to be named. */
+  ownerShare: 0.25,
+  mechanismShare: 0.15,
+  most: 0.6,
+  /** Growth in waiting that may be rest, and in one route's median. */
+  restShare: 0.1,
+  routeShare: 0.25,
+  /** Of the requests: a change in how many fail, and how many must go to the same routes. */
+  failingShare: 0.05,
+  alikeShare: 0.25,
+  /** Of a recording's length. */
+  sameLength: 0.1,
+  fullLoad: 0.8,
+  fewestSamples: 200,
+  mostUnnamedShare: 0.2,
+  /** For a method or a leak to fail a gate by itself. */
+  gatedShare: 0.05,
+  /** The runtime's own caches, and taking the first snapshot, add up to about 1 MB. */
+  heap: { scatter: 0, bytes: 1e6 },
+  besideHeap: { scatter: 0.25, bytes: 20e6 },
+};

@@ -80,7 +80,7 @@ export class Engine {
 
       const file = answerFileOf(question);
       const kept = file && (await readAnswer(file));
-      if (kept && ['profile', 'pair'].includes(needs)) this.loadSoon(entries.join(), question);
+      if (kept && ['profile', 'pair', 'runs'].includes(needs)) this.loadSoon(entries.join(), question);
       if (kept) return asked.asJson ? kept : JSON.parse(kept.toString());
       const computed = await this.queues.heavy.send(question, signal);
       if (file) {

@@ -20,7 +20,12 @@ export function answerFileOf({ name, entries, query, parameters }: Question): st
   const matchesParameters = (wanted: object): boolean =>
     Object.entries(wanted).every(([key, value]) => (parameters as Record<string, unknown>)[key] === value);
   const index = definitionOf(name).firstScreen?.findIndex(matchesParameters) ?? -1;
-  if (index < 0 || formatQuery({ ...query, snapshot: '', version: '', base: '', baseVersion: '' })) return undefined;
+  if (
+    index < 0 ||
+    entries.length > 2 ||
+    formatQuery({ ...query, snapshot: '', version: '', base: '', baseVersion: '' })
+  )
+    return undefined;
   const [own, ...others] = entries.toReversed();
   return join(own, ['answer', encodeURIComponent(name), index, ...others.map((other) => basename(other))].join('-'));
 }

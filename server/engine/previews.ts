@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { pickBuild } from '../contract/builds.ts';
 import { defaultQuery } from '../contract/query.ts';
 import type { Preview } from '../contract/schemas/library.ts';
 import type { Decodes } from '../library/decodes.ts';
@@ -66,11 +67,15 @@ export class Previews {
     if (signal.aborted || (await this.recall(entry)) || this.decodes.stateOf(snapshot).state !== 'ready') return;
     try {
       const query = { ...defaultQuery, snapshot: snapshot.path };
-      const { program, durationMs } = (await this.engine.run('summary', [snapshot], query, {}, signal)).description;
+      const { description } = await this.engine.run('summary', [snapshot], query, {}, signal);
       const first = (
         await this.engine.run(snapshot.format === 'case' ? 'case' : 'findings', [snapshot], query, {}, signal)
       ).findings.at(0);
-      const preview = { program, durationMs, finding: first && { title: first.title, isUncertain: first.isUncertain } };
+      const preview = {
+        ...pickBuild(description),
+        durationMs: description.durationMs,
+        finding: first && { title: first.title, isUncertain: first.isUncertain },
+      };
       await keepAnswer(join(entry, 'preview'), JSON.stringify(preview));
       this.known.set(entry, preview);
     } catch {

@@ -1,16 +1,25 @@
 import { stringify } from 'csv-stringify/sync';
 import { buildChangeTable, drillDownOf } from '../analysis/views/compare/changes.ts';
-import type { Comparison } from '../analysis/views/compare/comparison.ts';
+import { compareRuns, type Comparison } from '../analysis/views/compare/comparison.ts';
+import type { Runs } from '../analysis/views/compare/runs.ts';
 import { filterPhrases } from '../analysis/select/filters/filtered-profile.ts';
 import { drillDownPhrases } from '../analysis/select/tree/drill-down.ts';
 import { withoutFolders } from '../contract/export-formats.ts';
 import { filterCaveats } from '../contract/filters.ts';
-import { formatChange, formatRatio, formatScaled } from '../contract/format-change.ts';
+import {
+  formatChange,
+  formatRatio,
+  formatScaled,
+  isBeyondNoise,
+  perUnit,
+  type Change,
+} from '../contract/format-change.ts';
 import { plural } from '../contract/format.ts';
-import { code, prose, table } from '../contract/markdown.ts';
+import { code, judgementAsMarkdown, prose, table } from '../contract/markdown.ts';
 import { isOfHeap, measureLabel } from '../contract/metric-labels.ts';
 import type { Query } from '../contract/query.ts';
 import type { ChangeTable } from '../contract/schemas/comparison.ts';
+import { judgeChange } from '../diagnosis/change/judgement.ts';
 import { inChunks, type Chunks } from './chunks.ts';
 import { csvDialect } from './csv.ts';
 import { withoutNoise } from './numbers.ts';
@@ -31,11 +40,14 @@ function* csvOf({ rows, scale, unit, metricInfo }: ChangeTable, { compared }: Qu
         'recorded_name',
         'signature',
         ...(isOfHeap(metricInfo) ? ['before_objects', 'after_objects'] : []),
+        `noise_${amount}`,
+        'is_beyond_noise',
       ],
     ],
     csvDialect,
   );
-  for (const { method, before, after, presence, objects } of rows) {
+  for (const row of rows) {
+    const { method, before, after, presence, objects } = row;
     const numbers = [before, after, after - before].map(withoutNoise);
     yield stringify(
       [
@@ -47,6 +59,8 @@ function* csvOf({ rows, scale, unit, metricInfo }: ChangeTable, { compared }: Qu
           method.name,
           method.signature,
           ...(objects ? [objects.before, objects.after] : []),
+          withoutNoise(row.noise),
+          String(isBeyondNoise(row)),
         ],
       ],
       csvDialect,
@@ -54,12 +68,13 @@ function* csvOf({ rows, scale, unit, metricInfo }: ChangeTable, { compared }: Qu
   }
 }
 
-function markdownOf(comparison: Comparison, changes: ChangeTable, query: Query): string {
-  const cells = ({ before, after }: { before: number; after: number }): string[] => [
+function markdownOf(runs: Runs, comparison: Comparison, changes: ChangeTable, query: Query): string {
+  const cells = ({ before, after, noise }: Change): string[] => [
     formatScaled(before, changes),
     formatScaled(after, changes),
     formatChange(before, after, changes),
     formatRatio(before, after),
+    `±${formatScaled(noise, changes)}`,
   ];
   const scope = [
     ...filterPhrases(comparison, query),
@@ -71,25 +86,29 @@ function markdownOf(comparison: Comparison, changes: ChangeTable, query: Query):
     .join(', ');
   const blocks = [
     `# ${code(withoutFolders(query.snapshot))} against ${code(withoutFolders(query.base))}`,
-    `${measureLabel(changes.metricInfo, query.state)}${changes.scale === 'shares' ? ", as shares of each side's total" : ''}${scope && `, with ${scope}`}.`,
+    !query.baseRequest && judgementAsMarkdown(judgeChange(runs, query)),
+    `${measureLabel(changes.metricInfo, query.state)}${perUnit(changes)}${changes.scale === 'shares' ? ", as shares of each side's total" : ''}${scope && `, with ${scope}`}.`,
     [...comparison.notices.map(({ message }) => message), ...filterCaveats(query)]
       .map((text) => `- ${prose(text)}`)
       .join('\n'),
     table(
-      [query.compared === 'exclusive' ? 'Own value of' : 'Total of', 'Before', 'After', 'Change', 'Ratio'],
+      [query.compared === 'exclusive' ? 'Own value of' : 'Total of', 'Before', 'After', 'Change', 'Ratio', 'Noise'],
       [['All', ...cells(changes)], ...changes.rows.map((row) => [code(row.method.displayName), ...cells(row)])],
     ),
     changes.rowCount > changes.rows.length &&
       `${plural(changes.rowCount - changes.rows.length, 'more row')} did not fit.`,
+    changes.foldedCount > 0 && `Within the noise, and left out: ${plural(changes.foldedCount, 'row')}.`,
   ];
   return `${blocks.filter(Boolean).join('\n\n')}\n`;
 }
 
 /** The table of changes as the page shows it: every row as CSV, or the first as Markdown. */
-export function writeComparison(comparison: Comparison, query: Query, format: 'csv' | 'markdown'): Chunks {
+export function writeComparison(runs: Runs, query: Query, format: 'csv' | 'markdown'): Chunks {
+  const comparison = compareRuns(runs, query);
   const changes = buildChangeTable(comparison, query, {
     offset: 0,
     limit: format === 'csv' ? comparison.methods.count : markdownRows,
+    folded: format !== 'csv' && !query.showNoise,
   });
-  return inChunks(format === 'csv' ? csvOf(changes, query) : [markdownOf(comparison, changes, query)]);
+  return inChunks(format === 'csv' ? csvOf(changes, query) : [markdownOf(runs, comparison, changes, query)]);
 }

@@ -133,7 +133,9 @@ test("a large comparison's first screen is kept for each base apart", async () =
   onTestFinished(server.stop);
   const compared = () =>
     Promise.all(
-      ['y', 'z'].map((base) => server.get(`api/compare/table?snapshot=x.dtp&base=${base}.dtp&offset=0&limit=30`)),
+      ['y', 'z'].map((base) =>
+        server.get(`api/compare/table?snapshot=x.dtp&base=${base}.dtp&offset=0&limit=30&folded=true`),
+      ),
     );
   const computed = await compared();
   expect(computed[0]).not.toEqual(computed[1]);

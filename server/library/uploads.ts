@@ -1,5 +1,5 @@
 import { createWriteStream, existsSync, lstatSync } from 'node:fs';
-import { mkdir } from 'node:fs/promises';
+import { mkdir, utimes } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import type { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
@@ -16,7 +16,7 @@ import { withStaging } from './staging.ts';
 
 export { maxFileBytes } from '../formats/size-limits.ts';
 
-type SentFiles = AsyncIterable<{ filename: string; file: Readable }>;
+type SentFiles = AsyncIterable<{ fieldname?: string; filename: string; file: Readable }>;
 
 /** What was sent under one name: a file, or some of a family's files. */
 interface Arrival {
@@ -33,7 +33,7 @@ const namesOf = (index: string, endings: string[]): string =>
 async function stage(files: SentFiles, staging: string): Promise<Arrival[]> {
   const homes = new Map<string, string>();
   const staged = new Map<string, string>();
-  for await (const { filename: name, file } of files) {
+  for await (const { fieldname = '', filename: name, file } of files) {
     if (staged.has(name))
       throw new DotflameError('usage', `Two of the files are named ${name}: add them one after the other.`);
     const family = indexOfPart(name) ?? name;
@@ -43,6 +43,9 @@ async function stage(files: SentFiles, staging: string): Promise<Arrival[]> {
     staged.set(name, target);
     await mkdir(home, { recursive: true });
     await pipeline(file, createWriteStream(target, { flags: 'wx', mode: 0o600 }));
+    // A form has no place for a file's date, so the page sends it in the field's name.
+    const date = new Date(Number(/^file@(\d+)$/.exec(fieldname)?.[1]));
+    if (date.getTime() < Date.now()) await utimes(target, date, date);
   }
 
   const arrivals = new Map<string, Arrival>();

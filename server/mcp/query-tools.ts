@@ -1,11 +1,13 @@
 import { isAbsolute } from 'node:path';
 import { DotflameError } from '../contract/errors.ts';
 import { filterCaveats } from '../contract/filters.ts';
+import { splitMerged } from '../contract/merged.ts';
 import type { Notice } from '../contract/notices.ts';
 import { formatPlace } from '../contract/place.ts';
 import type { Field } from '../contract/query-fields.ts';
 import { formatQuery, parseQuery, queryFields, type Query } from '../contract/query.ts';
 import type { Engine } from '../engine/engine.ts';
+import { findSubjects, needsBase } from '../engine/subjects.ts';
 import type { SnapshotFolder } from '../library/folder.ts';
 import { foldersOf } from '../platform/source-settings.ts';
 import type { QueryDefinition, Tool } from '../queries/definition.ts';
@@ -44,17 +46,17 @@ async function answer(
   signal: AbortSignal,
 ): Promise<object | string> {
   const query = queryFrom(tool, given);
-  const paths = needs === 'pair' ? [query.base, query.snapshot] : [query.snapshot];
-  if (paths.some(isAbsolute))
+  if ([query.base, query.snapshot].flatMap(splitMerged).some(isAbsolute))
     throw new DotflameError('usage', 'Name a snapshot by its path inside the folder, as list_snapshots gives it.');
-  const snapshots = await Promise.all(paths.map((path) => folder.find(path)));
+  const [snapshots, { base }] = await findSubjects(folder, needs, query);
+  const paths = snapshots.map(({ path }) => path);
   const warnings = filterCaveats(query);
   for (const [index, snapshot] of snapshots.entries()) {
     const summary = await engine.run('summary', [snapshot], { ...query, snapshot: paths[index] }, {}, signal);
     if (tool.requires && !summary[tool.requires.has])
       throw new DotflameError('usage', `${paths[index]} holds nothing for ${tool.name}: ${tool.requires.remedy}.`);
     warnings.push(
-      ...summary.warnings.map(({ message }) => (needs === 'pair' ? `${paths[index]}: ${message}` : message)),
+      ...summary.warnings.map(({ message }) => (needsBase(needs) ? `${paths[index]}: ${message}` : message)),
     );
   }
   if (tool.takes.includes('selected')) {
@@ -72,13 +74,15 @@ async function answer(
     ...given,
     withText: foldersOf('source').length > 0,
   };
-  const result = (await engine.run(name, snapshots, query, values, signal)) as { noticeDetails?: Notice[] };
+  const result = (await engine.run(name, snapshots, { ...query, base }, values, signal)) as {
+    noticeDetails?: Notice[];
+  };
   const { noticeDetails = [] } =
     name === 'report' ? await engine.run('overview', snapshots, query, {}, signal) : result;
-  if (needs !== 'pair' && noticeDetails.length)
+  if (!needsBase(needs) && noticeDetails.length)
     throw new DotflameError('usage', `${noticeDetails[0].message} Correct or drop that argument.`);
 
-  const link = `${pageUrl}?${formatQuery({ ...query, version: snapshots[snapshots.length - 1].version })}`;
+  const link = `${pageUrl}?${formatQuery({ ...query, version: (await folder.find(query.snapshot)).version })}`;
   const picked = tool.pick?.(result) ?? result;
   if ('markdown' in picked) return `${picked.markdown}\nThe same in the page: ${link}\n`;
   const own = 'warnings' in picked ? (picked.warnings as string[]) : [];

@@ -202,7 +202,7 @@ export interface Dataset extends SpanTables {
   eventTypes?: EventType[];
   warnings: Problem[];
   /** When BenchmarkDotNet ran its measured iterations: ascending, and not overlapping. */
-  measuredMs?: [start: number, end: number][];
+  measuredMs?: [start: number, end: number, operations?: number][];
 }
 
 /** The rows of what was sampled or traced. */

@@ -1,5 +1,4 @@
 import * as Type from 'typebox';
-import { compareDatasets } from '../analysis/views/compare/comparison.ts';
 import { exportFormats, withoutFolders } from '../contract/export-formats.ts';
 import { writeComparison } from '../export/comparison.ts';
 import { defineQuery } from './definition.ts';
@@ -8,8 +7,8 @@ const files = { csv: exportFormats.csv, markdown: { extension: 'md', mediaType: 
 
 export const compareExport = defineQuery({
   name: 'compare/export',
-  description: 'The table of a comparison as a file',
-  needs: 'pair',
+  description: 'A comparison as a file',
+  needs: 'runs',
   parameters: { format: Type.Enum(['csv', 'markdown']) },
   route: {
     result: ({ snapshot }, { format }) => ({
@@ -18,5 +17,5 @@ export const compareExport = defineQuery({
     }),
     visitorsSee: 'everything',
   },
-  run: ([before, after], query, { format }) => writeComparison(compareDatasets(before, after, query), query, format),
+  run: (runs, query, { format }) => writeComparison(runs, query, format),
 });

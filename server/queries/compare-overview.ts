@@ -5,8 +5,8 @@ import { defineQuery } from './definition.ts';
 export const compareOverview = defineQuery({
   name: 'compare/overview',
   description: 'Thread states and named methods of a comparison',
-  needs: 'pair',
+  needs: 'runs',
   firstScreen: [{}],
   route: { result: Overview, visitorsSee: 'everything' },
-  run: ([before, after], query) => buildChangeOverview(before, after, query),
+  run: (runs, query) => buildChangeOverview(runs, query),
 });

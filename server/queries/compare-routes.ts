@@ -5,8 +5,8 @@ import { defineQuery, pageParameters } from './definition.ts';
 export const compareRoutes = defineQuery({
   name: 'compare/routes',
   description: "Each route's latencies before and after",
-  needs: 'pair',
+  needs: 'runs',
   parameters: pageParameters,
   route: { result: RouteChanges, visitorsSee: 'everything' },
-  run: ([before, after], query, page) => compare(before, after, query, page),
+  run: (runs, query, page) => compare(runs, query, page),
 });

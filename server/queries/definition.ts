@@ -1,6 +1,7 @@
 import * as Type from 'typebox';
 import type { Static, TObject, TProperties, TSchema } from 'typebox';
 import type { FilteredProfile } from '../analysis/select/filters/filtered-profile.ts';
+import type { Runs } from '../analysis/views/compare/runs.ts';
 import type { Query } from '../contract/query.ts';
 import type { Dataset } from '../model/dataset.ts';
 
@@ -13,8 +14,8 @@ export interface Inputs {
   events: Dataset;
   /** The snapshots that `base` and `snapshot` name. */
   pair: [before: Dataset, after: Dataset];
-  /** Any number of snapshots. A URL cannot name them, so such a query has no route. */
-  runs: Dataset[];
+  /** The same, but several that are joined in either stay apart. */
+  runs: Runs;
 }
 
 /** An HTTP route, `GET /api/NAME`. */

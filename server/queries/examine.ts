@@ -9,8 +9,9 @@ const mostRoutes = 50;
 export const examine = defineQuery({
   name: 'examine',
   description: 'What a capture of dotflame diagnose shows, alone or since the heap after it',
-  needs: 'runs',
-  run([dataset, base], query) {
+  needs: 'pair',
+  run(datasets, query) {
+    const [dataset, base] = [datasets[0], datasets.at(1)];
     const { findings, ledger } = diagnose(dataset);
     const routes = dataset.spans && listRoutes(dataset, query, { offset: 0, limit: mostRoutes }).routes;
     return {

@@ -1,5 +1,5 @@
 import * as Type from 'typebox';
-import { runGate } from '../analysis/views/compare/gate.ts';
+import { runGate } from '../diagnosis/change/gate.ts';
 import { compareRoutes } from '../analysis/views/compare/routes.ts';
 import { gateMeasures } from '../contract/gate.ts';
 import { defineQuery } from './definition.ts';
@@ -8,15 +8,14 @@ const mostRoutes = 1000;
 
 export const gate = defineQuery({
   name: 'gate',
-  description: 'Whether the first run is slower than the base runs after it',
+  description: 'Whether the later runs are slower than a limit allows',
   needs: 'runs',
   parameters: {
-    names: Type.Array(Type.String()),
     limitPercent: Type.Optional(Type.Number()),
     failOn: Type.Optional(Type.Array(Type.Enum([...gateMeasures]))),
   },
   run: (runs, query, parameters) => ({
     ...runGate(runs, query, parameters),
-    routes: compareRoutes(runs[1], runs[0], query, { offset: 0, limit: mostRoutes }).routes,
+    routes: compareRoutes(runs, query, { offset: 0, limit: mostRoutes }).routes,
   }),
 });

@@ -17,8 +17,8 @@
   import { changeColour } from './change-colour.ts';
   import { sideNames } from './sides.ts';
 
-  /** `hasRequests` says that both sides have. */
-  let { hasRequests }: { hasRequests: boolean } = $props();
+  /** The unit of work that both sides have, if any. */
+  let { unit }: { unit?: 'request' | 'operation' } = $props();
 
   const remote = new Remote(() => changeGraphUrl(address.query));
 
@@ -28,18 +28,23 @@
       ['absolute', 'Absolute'],
       ['shares', 'Shares', "Of each side's total"],
     ];
-    if (hasRequests) offered.push(['per-request', 'Per request', "Divided by each side's number of requests"]);
+    if (unit) offered.unshift(['auto', `Per ${unit}`, `Divided by each side's number of ${unit}s`]);
     return offered;
+  });
+  const scale = $derived.by(() => {
+    const shown = remote.value?.scale ?? address.query.scale;
+    return shown === 'absolute' || shown === 'shares' ? shown : unit ? 'auto' : 'absolute';
   });
 
   function figuresOf(graph: ChangeGraph, index: number): [string, string][] {
-    const { before, after } = graph.frames[index];
+    const { before, after, noise } = graph.frames[index];
     const ratio =
       before && after ? formatRatio(before, after) : (after ? sides.onlyAfter : sides.onlyBefore).toLowerCase();
     return [
       [sides.before, formatScaled(before, graph)],
       [sides.after, formatScaled(after, graph)],
       ['Change', `${formatChange(before, after, graph)} (${ratio})`],
+      ['Noise', `±${formatScaled(noise, graph)}`],
     ];
   }
 </script>
@@ -48,9 +53,9 @@
   <div class="panel-head">
     <Segments
       label="Scale"
-      value={remote.value?.scale ?? address.query.scale}
+      value={scale}
       options={scales}
-      onchoose={(scale) => address.change({ scale })}
+      onchoose={(chosen) => address.change({ scale: chosen === 'absolute' && !unit ? 'auto' : chosen })}
     />
     <span class="spacer"></span>
     <DirectionControl />
@@ -61,11 +66,11 @@
     <RemoteContent {remote}>
       {#snippet children(graph)}
         {const frames = $derived(
-          graph.frames.map(({ parent, method, before, after }) => ({
+          graph.frames.map(({ parent, method, before, after, noise }) => ({
             parent,
             method: graph.methods[method],
             inclusive: before + after,
-            colour: changeColour(before, after),
+            colour: changeColour({ before, after, noise }) ?? 'var(--same)',
           })),
         )}
         {#if frames[0].inclusive > 0}
@@ -86,7 +91,10 @@
       {/snippet}
     </RemoteContent>
   </div>
-  <p class="panel-foot">{sides.onlyBefore} <i></i> {sides.onlyAfter}. A frame is as wide as both sides together.</p>
+  <p class="panel-foot">
+    {sides.onlyBefore} <i></i>
+    {sides.onlyAfter}. Grey is within the noise. A frame is as wide as both sides together.
+  </p>
 </section>
 
 <style>

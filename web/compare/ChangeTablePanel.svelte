@@ -1,6 +1,6 @@
 <script lang="ts">
-  import { formatChange, formatRatio, formatScaled } from '../../server/contract/format-change.ts';
-  import { formatCount, formatShortCount } from '../../server/contract/format.ts';
+  import { formatChange, formatRatio, formatScaled, perUnit } from '../../server/contract/format-change.ts';
+  import { formatCount, formatShortCount, plural } from '../../server/contract/format.ts';
   import { formatCountChange } from '../../server/contract/heap-cells.ts';
   import { frameNoun, isOfHeap, measureLabel, totalLabel } from '../../server/contract/metric-labels.ts';
   import type { Query } from '../../server/contract/query.ts';
@@ -19,7 +19,7 @@
   import { changeTableUrl } from '../state/first-screen.ts';
   import { PagedRows } from '../state/paged-rows.svelte.ts';
   import { withSelectedRow } from '../state/selected-row.svelte.ts';
-  import { changeColour, isSlight } from './change-colour.ts';
+  import { changeColour } from './change-colour.ts';
   import { sideNames } from './sides.ts';
 
   let { selected }: { selected?: Method } = $props();
@@ -74,9 +74,10 @@
         {measureLabel(table.metricInfo, address.query.state)}
       </h2>
       <span class="spacer">
-        {formatScaled(table.before, table)} → {formatScaled(table.after, table)}{table.scale === 'per-request'
-          ? ' per request'
-          : ''} ({formatRatio(table.before, table.after)})
+        {formatScaled(table.before, table)} → {formatScaled(table.after, table)}{perUnit(table)} ({formatRatio(
+          table.before,
+          table.after,
+        )})
       </span>
       {#if header.sort === '-size'}<span class="muted">Largest changes first</span>{/if}
     </div>
@@ -108,7 +109,8 @@
             </tr>
           </thead>
           <tbody>
-            {#each rows() as { method, before, after, presence, objects }, index (index)}
+            {#each rows() as { method, before, after, noise, presence, objects }, index (index)}
+              {const colour = $derived(changeColour({ before, after, noise }))}
               <tr
                 class={['choosable', method.key === address.query.selected && 'selected']}
                 onclick={() => toggleSelected(method)}
@@ -122,9 +124,11 @@
                   </td>{/if}
                 <td class="number muted">{formatScaled(before, scale)}</td>
                 <td class="number muted">{formatScaled(after, scale)}</td>
-                <td class="number">{formatChange(before, after, scale)}</td>
+                <td class={['number', !colour && 'muted']} title="Noise ±{formatScaled(noise, scale)}">
+                  {formatChange(before, after, scale)}
+                </td>
                 <td class="number ratio">
-                  <span style:background={isSlight(after - before, scale) ? undefined : changeColour(before, after)}>
+                  <span class={{ muted: !colour }} style:background={colour}>
                     {presence !== 'both'
                       ? (presence === 'new' ? sides.onlyAfter : sides.onlyBefore).toLowerCase()
                       : before === 0 && after > 0
@@ -136,10 +140,19 @@
             {/each}
           </tbody>
         </table>
-        {#if !scale.rowCount}<Message title="No {frameNoun(scale.metricInfo)}s here">
+        {#if !scale.rowCount}<Message
+            title={scale.foldedCount ? 'No change is beyond the noise' : `No ${frameNoun(scale.metricInfo)}s here`}
+          >
             {#each scale.notices as notice (notice)}<p>{notice}</p>{/each}
           </Message>{/if}
         <MoreRows remaining={paged.remaining} onmore={paged.showMore} />
+        {#if scale.foldedCount || address.query.showNoise}
+          <button class="plain link fold" onclick={() => address.change({ showNoise: !address.query.showNoise })}>
+            {scale.foldedCount
+              ? `Show ${plural(scale.foldedCount, 'row')} within the noise`
+              : 'Fold the rows within the noise'}
+          </button>
+        {/if}
       {/snippet}
     </RemoteContent>
   </div>
@@ -155,6 +168,11 @@
 <style>
   table {
     font-size: 12px;
+  }
+  .fold {
+    display: block;
+    min-height: 24px;
+    margin: 4px auto;
   }
   .ratio span {
     display: block;

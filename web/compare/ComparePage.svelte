@@ -1,25 +1,27 @@
 <script lang="ts">
   import { describeRequests } from '../../server/contract/filters.ts';
-  import { noGrowth } from '../../server/contract/heap-cells.ts';
+  import { splitMerged } from '../../server/contract/merged.ts';
   import { isOfHeap } from '../../server/contract/metric-labels.ts';
   import { filterNames, pickQuery } from '../../server/contract/query.ts';
   import { parseRequestKey } from '../../server/contract/request-keys.ts';
   import Menu from '../controls/Menu.svelte';
+  import Message from '../controls/Message.svelte';
+  import OnDemand from '../controls/OnDemand.svelte';
   import QueryLink from '../controls/QueryLink.svelte';
   import Toolbar from '../filters/Toolbar.svelte';
   import TakeAnother from '../heap/TakeAnother.svelte';
   import TopBar from '../shell/TopBar.svelte';
-  import Findings from '../snapshot/Findings.svelte';
   import Shortcuts from '../snapshot/Shortcuts.svelte';
   import SelectionBar from '../snapshot/SelectionBar.svelte';
   import { address, freshQuery } from '../state/address.svelte.ts';
   import { apiUrl } from '../state/routes.ts';
   import { Remote } from '../state/remote.svelte.ts';
-  import ThreadsTab from '../threads/ThreadsTab.svelte';
   import TimeStrip from '../timeline/TimeStrip.svelte';
   import ChangeGraphPanel from './ChangeGraphPanel.svelte';
   import ChangeTablePanel from './ChangeTablePanel.svelte';
+  import JudgementPanel from './JudgementPanel.svelte';
   import RouteChangesPanel from './RouteChangesPanel.svelte';
+  import SideLabel from './SideLabel.svelte';
 
   let { snapshot, base }: { snapshot: string; base: string } = $props();
 
@@ -28,25 +30,35 @@
   const hasRequests = $derived(!!summary.value?.hasRequests && !!baseSummary.value?.hasRequests);
   const { request, baseRequest } = $derived(address.query);
   const overview = new Remote(() =>
-    apiUrl('compare/overview', pickQuery(address.query, [...filterNames, 'base', 'baseRequest', 'selected', 'group'])),
+    apiUrl(
+      'compare/overview',
+      pickQuery(address.query, [...filterNames, 'base', 'baseRequest', 'scale', 'selected', 'group']),
+    ),
   );
   const selected = $derived(
     Object.entries(overview.value?.methods ?? {}).find(([key]) => key === address.query.selected)?.[1],
   );
+  // A link from one snapshot has that snapshot's key, which no row or frame here has.
+  $effect(() => {
+    if (selected && selected.key !== address.query.selected)
+      address.change({ selected: selected.key }, { replace: true, keepProblems: true });
+  });
 
   const comparesHeaps = $derived(isOfHeap(overview.value?.metricInfo) && !!baseSummary.value?.hasHeap);
-  const growth = new Remote(() =>
-    comparesHeaps
-      ? apiUrl('compare/heap', pickQuery(address.query, ['snapshot', 'base', 'mine', 'notMine']), {
-          offset: 0,
-          limit: 0,
-        })
-      : undefined,
+  const unit = $derived(
+    summary.value?.hasMeasuredIterations && baseSummary.value?.hasMeasuredIterations
+      ? 'operation'
+      : hasRequests
+        ? 'request'
+        : undefined,
   );
+  // Runs have neither threads nor moments in common.
+  const isOfOneRun = $derived(splitMerged(snapshot).length === 1);
+  const inferred = $derived(!!overview.value?.inferred);
 
   /** The length of the folder prefix that both paths share. The header leaves it out to save room. */
   const commonPrefixLength = $derived(
-    snapshot
+    splitMerged(snapshot)[0]
       .split('')
       .findLastIndex((letter, index) => letter === '/' && base.startsWith(snapshot.slice(0, index + 1))) + 1,
   );
@@ -67,15 +79,18 @@
     {#if base === snapshot && baseRequest}
       within <QueryLink to={freshQuery({ snapshot })} title={snapshot}>{snapshot.slice(commonPrefixLength)}</QueryLink>
     {:else}
-      before <QueryLink to={freshQuery({ snapshot: base })} title={base}>{base.slice(commonPrefixLength)}</QueryLink>,
-      after
-      <QueryLink to={freshQuery({ snapshot })} title={snapshot}>{snapshot.slice(commonPrefixLength)}</QueryLink>
+      before <SideLabel path={base} skipped={commonPrefixLength} summary={baseSummary.value} />, after
+      <SideLabel path={snapshot} skipped={commonPrefixLength} summary={summary.value} />
     {/if}
   {/snippet}
   {#snippet actions()}
-    {#if !comparesHeaps}
-      <Menu label="Threads" align="right"><div class="view threads"><ThreadsTab /></div></Menu>
-    {:else if summary.value}
+    {#if !comparesHeaps && isOfOneRun}
+      <Menu label="Threads" align="right">
+        <div class="view threads">
+          <OnDemand load={() => import('../threads/ThreadsView.svelte')} props={{ inferred }} />
+        </div>
+      </Menu>
+    {:else if comparesHeaps && summary.value}
       <TakeAnother {snapshot} process={summary.value.description} />
     {/if}
     <Menu label="Export" align="right">
@@ -108,21 +123,38 @@
       </QueryLink>
     </p>
   {/if}
-  {#if comparesHeaps}<Findings {snapshot} remote={growth} warnings={[]} none={noGrowth} />{/if}
-  {#if overview.value?.memoryChange}<p class="sides muted">{overview.value.memoryChange}</p>{/if}
-  {#if summary.value?.hasTimes}<TimeStrip
-      metric={overview.value?.metricInfo}
-      mark={summary.value.description.mark}
-    />{/if}
-  <Toolbar summary={summary.value} overview={overview.value} />
-  {#if hasRequests && base !== snapshot}<RouteChangesPanel />{/if}
-  <div class="columns">
-    <div class="column">
-      <ChangeGraphPanel {hasRequests} />
-      {#if selected}<SelectionBar method={selected} isOfHeap={comparesHeaps} />{/if}
+  {#if overview.problem?.code === 'usage'}
+    <Message title="These cannot be compared" role="alert">
+      <p>{overview.problem.message}</p>
+      <QueryLink to={freshQuery()}>All snapshots</QueryLink>
+    </Message>
+  {:else}
+    {#if !baseRequest}<JudgementPanel memoryChange={overview.value?.memoryChange} />{/if}
+    {#if summary.value?.hasTimes && isOfOneRun}<TimeStrip
+        {inferred}
+        metric={overview.value?.metricInfo}
+        mark={summary.value.description.mark}
+      />{/if}
+    <Toolbar summary={summary.value} overview={overview.value} />
+    {#if hasRequests && base !== snapshot}<RouteChangesPanel />{/if}
+    <div class="columns">
+      <div class="column">
+        {#if comparesHeaps && address.query.view === 'why'}
+          <div class="panel">
+            <div class="panel-head"><QueryLink to={{ view: 'flame' }}>Back to the graph</QueryLink></div>
+            <OnDemand
+              load={() => import('../heap/WhyAlive.svelte')}
+              props={{ selected: selected && (selected.isGroup ? selected.key : selected.name) }}
+            />
+          </div>
+        {:else}
+          <ChangeGraphPanel {unit} />
+        {/if}
+        {#if selected}<SelectionBar method={selected} isOfHeap={comparesHeaps} />{/if}
+      </div>
+      <div class="column"><ChangeTablePanel {selected} /></div>
     </div>
-    <div class="column"><ChangeTablePanel {selected} /></div>
-  </div>
+  {/if}
 </main>
 
 <style>

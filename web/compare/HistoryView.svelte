@@ -1,4 +1,6 @@
 <script lang="ts">
+  import { describeBuild, recordedAtMs } from '../../server/contract/builds.ts';
+  import { formatRatio } from '../../server/contract/format-change.ts';
   import { formatCount, formatShare, formatValue, plural } from '../../server/contract/format.ts';
   import { filterNames, parseQuery, pickQuery, type Query } from '../../server/contract/query.ts';
   import type { History } from '../../server/contract/schemas/comparison.ts';
@@ -8,13 +10,13 @@
   import { address, freshQuery } from '../state/address.svelte.ts';
   import { apiUrl } from '../state/routes.ts';
   import { Remote } from '../state/remote.svelte.ts';
+  import { changeColour } from './change-colour.ts';
 
   type Point = History['points'][number];
 
-  const isPending = ({ state }: Point): boolean => state === 'pending';
   const remote = new Remote(
     () => apiUrl('history', pickQuery(address.query, [...filterNames, 'selected', 'group'])),
-    (latest) => (latest?.points.some(isPending) ? 400 : undefined),
+    (latest) => (latest?.isPending ? 400 : undefined),
   );
 
   const queryAt = ({ path, query = '' }: Point): Query => ({
@@ -25,8 +27,13 @@
   /** The points are oldest first, and the older side is the base. */
   function comparisonWith(points: Point[], index: number): Query {
     const { snapshot } = address.query;
-    if (index > points.findIndex(({ path }) => path === snapshot)) return { ...queryAt(points[index]), base: snapshot };
-    return freshQuery({ ...pickQuery(address.query, [...filterNames, 'selected', 'group']), base: points[index].path });
+    if (index > points.findIndex(({ path }) => path === snapshot))
+      return { ...queryAt(points[index]), base: snapshot, compared: 'inclusive' };
+    return freshQuery({
+      ...pickQuery(address.query, [...filterNames, 'selected', 'group']),
+      base: points[index].path,
+      compared: 'inclusive',
+    });
   }
 
   // A leak keeps its share of a heap that is mostly leak, so heaps are drawn in bytes.
@@ -60,6 +67,14 @@
                 <th scope="col" class="number" style:width="66px">Total</th>
                 <th scope="col" class="number" style:width="66px">Own</th>
                 {#if isOfHeaps}<th scope="col" class="number" style:width="80px">Objects</th>{/if}
+                <th
+                  scope="col"
+                  class="number"
+                  style:width="76px"
+                  title="A change in its amount that is beyond the noise"
+                >
+                  Step
+                </th>
                 <th scope="col" style:width="76px"><span class="visually-hidden">Compare</span></th>
               </tr>
             </thead>
@@ -67,7 +82,7 @@
               {#each points as point, index (point.path)}
                 {const {
                   path,
-                  modifiedAt,
+                  step,
                   state,
                   inclusive,
                   exclusive,
@@ -77,8 +92,9 @@
                 } = $derived(point)}
                 {const snapshot = $derived(address.query.snapshot)}
                 <tr class={{ selected: path === snapshot }}>
-                  <td title={new Date(modifiedAt).toLocaleString()}>
+                  <td title={new Date(recordedAtMs(point)).toLocaleString()}>
                     <QueryLink to={queryAt(point)}>{path.slice(path.lastIndexOf('/') + 1)}</QueryLink>
+                    <span class="muted">{describeBuild(point)}</span>
                     {#each notices as notice (notice)}<p class="muted truncate" title={notice}>{notice}</p>{/each}
                   </td>
                   {#if state === 'known'}
@@ -92,6 +108,16 @@
                   {:else}
                     <td colspan={isOfHeaps ? 4 : 3} class="muted">{state === 'pending' ? 'Decoding…' : 'No data'}</td>
                   {/if}
+                  <td class="number">
+                    {#if step}<QueryLink
+                        class="step"
+                        to={{ ...queryAt(point), base: step.base, compared: 'inclusive' }}
+                        title="Since {step.base}"
+                        style="background: {changeColour(step)}"
+                      >
+                        {formatRatio(step.before, step.after)}
+                      </QueryLink>{/if}
+                  </td>
                   <td>
                     {#if path !== snapshot && state === 'known'}<QueryLink to={comparisonWith(points, index)}>
                         Compare
@@ -114,6 +140,12 @@
 <style>
   td {
     height: 26px;
+  }
+  td :global(.step) {
+    display: block;
+    padding: 0 4px;
+    border-radius: 3px;
+    color: inherit;
   }
   .bar {
     height: 12px;

@@ -41,7 +41,7 @@
           </tr>
         </thead>
         <tbody>
-          {#each paged.rows as { name, before, after } (name)}
+          {#each paged.rows as { name, before, after, noise = Infinity } (name)}
             {const isChosen = $derived(name === address.query.request)}
             <tr
               class={['choosable', isChosen && 'selected']}
@@ -58,7 +58,7 @@
                 {#if !before || !after}
                   {before ? 'vanished' : 'new'}
                 {:else if before.p50 !== null && after.p50 !== null}
-                  <span class="ratio" style:background={changeColour(before.p50, after.p50)}>
+                  <span class="ratio" style:background={changeColour({ before: before.p50, after: after.p50, noise })}>
                     {formatRatio(before.p50, after.p50)}
                   </span>
                 {/if}

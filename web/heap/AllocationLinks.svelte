@@ -6,9 +6,11 @@
   import { Remote } from '../state/remote.svelte.ts';
   import { apiUrl } from '../state/routes.ts';
 
+  let { selected }: { selected: string } = $props();
+
   const shownRecordings = 3;
   const remote = new Remote(
-    () => apiUrl('heap/allocations', pickQuery(address.query, ['snapshot', 'selected', 'mine', 'notMine'])),
+    () => apiUrl('heap/allocations', { ...pickQuery(address.query, ['snapshot', 'mine', 'notMine']), selected }),
     (latest) => (latest?.isPending ? 400 : undefined),
   );
   const sites = $derived(remote.isLoading ? [] : (remote.value?.sites.slice(0, shownRecordings) ?? []));

@@ -12,8 +12,14 @@
   import References from './References.svelte';
   import RootPaths from './RootPaths.svelte';
 
+  /** A comparison has keys of its own, so it gives the type's name. */
+  let { selected }: { selected?: string } = $props();
+
   const remote = new Remote(() =>
-    apiUrl('heap/why', pickQuery(address.query, ['snapshot', 'selected', 'group', 'mine', 'notMine'])),
+    apiUrl('heap/why', {
+      ...pickQuery(address.query, ['snapshot', 'group', 'mine', 'notMine']),
+      selected: selected ?? address.query.selected,
+    }),
   );
   const summary = new Remote(() => apiUrl('summary', { snapshot: address.query.snapshot }));
   const hasValues = $derived(summary.value?.description.format === 'dump');
@@ -31,7 +37,7 @@
           </span>
         </div>
         <div class="panel-body" {@attach scrollToTopOn(() => subject)}>
-          {#if !type.isGroup}<AllocationLinks />{/if}
+          {#if !type.isGroup}<AllocationLinks selected={type.key} />{/if}
           {#if roots.length}<RootPaths {roots} />{/if}
           <p class="muted">
             {#if rootCount > roots.length}Not shown: {plural(rootCount - roots.length, 'smaller root')}.{/if}
@@ -59,7 +65,9 @@
                 {#each instances as { address, root, bytes, retainedBytes }, index (index)}
                   <tr>
                     <td>
-                      {#if address && hasValues}<QueryLink to={{ view: 'objects', object: address }}>
+                      {#if address && hasValues}<QueryLink
+                          to={{ view: 'objects', base: '', baseVersion: '', object: address }}
+                        >
                           <code>{address}</code>
                         </QueryLink>{:else}<code>{address ?? index + 1}</code>{/if}
                     </td>

@@ -14,6 +14,7 @@
   import { Remote } from '../state/remote.svelte.ts';
   import { session } from '../state/session.svelte.ts';
   import AddFiles from './AddFiles.svelte';
+  import CompareButton from './CompareButton.svelte';
   import EmptyFolder from './EmptyFolder.svelte';
   import RecoveredNotice from './RecoveredNotice.svelte';
   import { searchRows } from './rows.ts';
@@ -25,22 +26,17 @@
     (latest) => (latest?.isPartial ? 200 : 1000),
   );
   const recorder = getRecorder();
-  const rows = $derived(searchRows(list.value?.snapshots ?? [], address.query.search));
+  const found = $derived(searchRows(list.value?.snapshots ?? [], address.query.search));
+  /** In the order in which they were ticked. */
+  const chosen = $derived(ticks.paths.flatMap((path) => list.value?.snapshots.find((row) => row.path === path) ?? []));
+  // A search hides no row that a comparison would take.
+  const rows = $derived([...new Set([...found, ...chosen])]);
+  const openable = $derived(found.filter(({ problem }) => !problem));
 
-  /** Newest first, as the server lists them. */
-  const chosen = $derived(list.value?.snapshots.filter(({ path }) => ticks.paths.includes(path)) ?? []);
-  const comparison = $derived.by(() => {
-    if (chosen.length !== 2) return undefined;
-    // The older file is the base. Files copied together have dates in no useful order, so then the first one ticked is.
-    const areCopies = Date.parse(chosen[0].modifiedAt) - Date.parse(chosen[1].modifiedAt) < 5000;
-    const paths = chosen.map(({ path }) => path);
-    const [base, snapshot] = areCopies ? ticks.paths.filter((path) => paths.includes(path)) : paths.toReversed();
-    return { snapshot, base };
-  });
-  const openable = $derived(rows.filter(({ problem }) => !problem));
-  const merge = (members: { path: string }[]): void =>
+  function merge(members: { path: string }[]): void {
     address.change(freshQuery({ snapshot: mergedPath(members.map(({ path }) => path).sort()) }));
-  const compare = (): void => address.change(freshQuery(comparison));
+    ticks.clear();
+  }
 </script>
 
 <TopBar title="Snapshots">
@@ -52,11 +48,12 @@
     {#if session.isOwner}<RecordButton {recorder} />{/if}
     <QueryInput name="search" label="Search snapshots" placeholder="Search snapshots" width="min(280px, 52vw)" />
     {#if list.value}<span class="muted">
-        {plural(rows.length, 'snapshot')}{list.value.isPartial ? ' so far' : ''}
+        {plural(found.length, 'snapshot')}{list.value.isPartial ? ' so far' : ''}
       </span>{/if}
     <span class="spacer"></span>
     {#if chosen.length === 1}<span class="muted">Tick one more to compare</span>{/if}
-    <button disabled={!comparison} onclick={compare} title="Tick two snapshots">Compare</button>
+    {#if chosen.length}<button class="plain link" onclick={() => ticks.clear()}>Untick {chosen.length}</button>{/if}
+    <CompareButton {chosen} />
     {#if chosen.length > 1}
       <button onclick={() => merge(chosen)} title="Open them as one profile">Merge {chosen.length}</button>
     {:else if address.query.search && openable.length > 1}

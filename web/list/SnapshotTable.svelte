@@ -1,4 +1,5 @@
 <script lang="ts">
+  import { describeBuild, recordedAtMs } from '../../server/contract/builds.ts';
   import { formatBytes, formatShare } from '../../server/contract/format.ts';
   import type { Query } from '../../server/contract/query.ts';
   import type { SnapshotRow } from '../../server/contract/schemas/library.ts';
@@ -30,7 +31,7 @@
       <SortHeader label="Duration" column="duration" width="80px" numeric {...header} />
       <SortHeader label="Format" column="format" width="120px" {...header} />
       <SortHeader label="Size" column="size" width="70px" numeric {...header} />
-      <SortHeader label="Modified" column="date" width="175px" numeric {...header} />
+      <SortHeader label="Recorded" column="date" width="175px" numeric {...header} />
       <SortHeader label="State" column="state" width="140px" {...header} />
     </tr>
   </thead>
@@ -54,13 +55,17 @@
           </QueryLink>
           {#if remark}<p class="muted">{remark}</p>{/if}
         </td>
-        <td title={row.program}>{row.program}</td>
+        <td title={[row.program, row.programVersion, row.commit].filter(Boolean).join(' ')}>
+          {row.program}{#if describeBuild(row)}<p class="muted">{describeBuild(row)}</p>{/if}
+        </td>
         <td class="number">{durationOf(row)}</td>
         <td>
           {format}{#if archive}<span class="muted">, {archive}</span>{/if}
         </td>
         <td class="number">{formatBytes(row.sizeBytes)}</td>
-        <td class="number muted">{dates.format(Date.parse(row.modifiedAt))}</td>
+        <td class={['number', !row.startedAt && 'muted']} title={row.startedAt ? undefined : "The file's date"}>
+          {dates.format(recordedAtMs(row))}
+        </td>
         <td class={state}>{stateLabels[state]} {progress === undefined ? '' : formatShare(progress)}</td>
       </tr>
     {/each}
@@ -164,6 +169,10 @@
     }
     td:not(.name) {
       font-size: 12px;
+    }
+    td:not(.name) p {
+      display: inline;
+      margin-left: 4px;
     }
     td:empty:not(.tick) {
       display: none;

@@ -1,3 +1,4 @@
+import { describeBuild, recordedAtMs } from '../../server/contract/builds.ts';
 import { formatMs } from '../../server/contract/format.ts';
 import { splitSort, type ListColumn, type Query } from '../../server/contract/query.ts';
 import type { SnapshotRow } from '../../server/contract/schemas/library.ts';
@@ -11,6 +12,8 @@ export const stateLabels = {
   unsupported: 'Cannot be opened',
 };
 
+const programOf = (row: SnapshotRow): string => `${row.program ?? ''} ${describeBuild(row)}`;
+
 export const durationOf = ({ durationMs }: SnapshotRow): string => (durationMs ? formatMs(durationMs) : '');
 
 export const findingOf = ({ finding }: SnapshotRow): string =>
@@ -21,7 +24,7 @@ export function searchRows(rows: SnapshotRow[], search: string): SnapshotRow[] {
   const words = search.normalize().toLowerCase().match(/\S+/g);
   if (!words) return rows;
   return rows.filter((row) => {
-    const texts = [row.path, row.format, row.program, durationOf(row), findingOf(row)];
+    const texts = [row.path, row.format, programOf(row), durationOf(row), findingOf(row), stateLabels[row.state]];
     const text = texts.join(' ').normalize().toLowerCase();
     return words.every((word) => text.includes(word));
   });
@@ -30,11 +33,11 @@ export function searchRows(rows: SnapshotRow[], search: string): SnapshotRow[] {
 const byText = new Intl.Collator(undefined, { numeric: true }).compare;
 const orders: Record<ListColumn, (a: SnapshotRow, b: SnapshotRow) => number> = {
   name: (a, b) => byText(a.path, b.path),
-  program: (a, b) => byText(a.program ?? '', b.program ?? ''),
+  program: (a, b) => byText(programOf(a), programOf(b)),
   duration: (a, b) => (a.durationMs ?? 0) - (b.durationMs ?? 0),
   format: (a, b) => byText(a.format, b.format),
   size: (a, b) => a.sizeBytes - b.sizeBytes,
-  date: (a, b) => Number(a.modifiedAt > b.modifiedAt) - Number(a.modifiedAt < b.modifiedAt),
+  date: (a, b) => recordedAtMs(a) - recordedAtMs(b),
   state: (a, b) => byText(stateLabels[a.state], stateLabels[b.state]),
 };
 

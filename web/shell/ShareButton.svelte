@@ -43,7 +43,9 @@
       <p>Only you can open this page, so no link was copied. To let teammates in, start dotflame again with:</p>
       <pre>dotflame --share
 npm start -- --share</pre>
-      <p class="muted">Or choose Export, then the HTML file, which needs no server.</p>
+      <p class="muted">
+        Or choose Export, then the {address.query.base ? 'Markdown' : 'HTML'} file, which needs no server.
+      </p>
     {/if}
   </Dialog>
 {/if}

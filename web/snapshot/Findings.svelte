@@ -12,10 +12,8 @@
     remote: Remote<{ findings: Finding[] }>;
     warnings: string[];
     ledger?: Ledger;
-    /** What to say when there are no findings. */
-    none?: string;
   }
-  let { snapshot, remote, warnings, ledger, none }: Props = $props();
+  let { snapshot, remote, warnings, ledger }: Props = $props();
 
   const findings = $derived(remote.value?.findings ?? []);
 
@@ -55,8 +53,8 @@
         </li>
       {/each}
     </ol>
-    {#if !findings.length && (none || !remote.value)}
-      <p class="muted">{remote.problem?.message ?? (remote.isLoading ? 'Looking for causes…' : none)}</p>
+    {#if !findings.length && !remote.value}
+      <p class="muted">{remote.problem?.message ?? 'Looking for causes…'}</p>
     {/if}
     {#each (isExpanded || !findings.length ? ledger?.unmeasured : undefined) ?? [] as { text, query } (text)}
       <p class="muted">

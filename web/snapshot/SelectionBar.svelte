@@ -3,24 +3,20 @@
   import type { Method } from '../../server/contract/schemas/basics.ts';
   import CopyButton from '../controls/CopyButton.svelte';
   import MethodName from '../controls/MethodName.svelte';
-  import { focusOn, foldAssembly, hide, isRoot, reshape } from '../state/actions.ts';
+  import { focusOn, foldAssembly, hide, isRoot } from '../state/actions.ts';
   import { address } from '../state/address.svelte.ts';
 
   let { method, isOfHeap }: { method: Method; isOfHeap: boolean } = $props();
 
   const rawName = $derived(`${method.module && `${method.module}!`}${method.name}${method.signature}`);
-
-  // A comparison has keys of its own, so there the type goes by its name.
-  const explain = (): void =>
-    address.query.base
-      ? reshape({ view: 'why', base: '', baseVersion: '', selected: method.isGroup ? method.key : method.name })
-      : address.change({ view: 'why' });
 </script>
 
 <section class="panel" aria-label="Selection">
   <div class="name"><MethodName {method} /></div>
   <div class="actions">
-    {#if isOfHeap && method.origin !== 'special'}<button onclick={explain}>Why alive?</button>{/if}
+    {#if isOfHeap && method.origin !== 'special'}<button onclick={() => address.change({ view: 'why' })}>
+        Why alive?
+      </button>{/if}
     {#if !address.query.base}
       {#if !isOfHeap}<button onclick={() => address.change({ view: 'callers' })}>Callers</button>{/if}
       {#if !isOfHeap && method.module && !method.isGroup}

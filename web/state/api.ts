@@ -56,7 +56,7 @@ export async function post<Result>(url: ApiUrl<Result>, body?: object): Promise<
 /** XMLHttpRequest, because fetch does not report the progress of an upload. */
 export function upload(files: File[], folder: string, onProgress: (share: number) => void): Promise<UploadResult> {
   const form = new FormData();
-  for (const file of files) form.append('file', file);
+  for (const file of files) form.append(`file@${file.lastModified}`, file);
   return new Promise((resolve, reject) => {
     const request = new XMLHttpRequest();
     request.open('POST', `${apiUrl('upload')}?${new URLSearchParams({ folder })}`);

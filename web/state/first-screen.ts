@@ -22,7 +22,7 @@ export const changeTableUrl = (query: Query, page: Page): ApiUrl<ChangeTable> =>
   apiUrl(
     'compare/table',
     pickQuery(query, [...comparisonNames, 'group', 'only', 'compared', 'changeSort', 'changeFilter', 'regex']),
-    page,
+    { ...page, folded: !query.showNoise },
   );
 
 /** Asks for a flame graph and its two tables before their panels do. */

@@ -8,17 +8,21 @@ import type { ApiUrl } from './routes.ts';
 const namesakeLimit = 200;
 
 /**
- * The rows that are loaded, followed by the selected method's if it lies on a later page. That row is asked for by name,
+ * The rows that are loaded, followed by the selected method's if it is folded or lies on a later page. That row is asked for by name,
  * since the pages before it can be any number. Call it while a component starts.
  */
-export function withSelectedRow<Result extends { rowCount: number; rows: { method: Method }[] }>(
+export function withSelectedRow<Result extends { rowCount: number; foldedCount?: number; rows: { method: Method }[] }>(
   paged: PagedRows<Result, Result['rows'][number]>,
   filterName: () => 'inclusiveFilter' | 'exclusiveFilter' | 'changeFilter',
   selected: () => Method | undefined,
 ): () => Result['rows'] {
   const isSelected = ({ method }: Result['rows'][number]): boolean => method.key === address.query.selected;
   // Under the user's own filter the row may rightly be missing.
-  const isMissing = $derived(paged.remaining > 0 && !address.query[filterName()] && !paged.rows.some(isSelected));
+  const isMissing = $derived(
+    (paged.remaining > 0 || !!paged.first.value?.foldedCount) &&
+      !address.query[filterName()] &&
+      !paged.rows.some(isSelected),
+  );
 
   const namesakes = new Remote((): ApiUrl<Result> | undefined => {
     const method = selected();

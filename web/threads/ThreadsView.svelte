@@ -12,8 +12,10 @@
   import { apiUrl } from '../state/routes.ts';
   import { PagedRows } from '../state/paged-rows.svelte.ts';
 
+  let { inferred }: { inferred?: boolean } = $props();
+
   const paged = new PagedRows((page) =>
-    apiUrl('threads', { ...pickQuery(address.query, filterNames), thread: [] }, page),
+    apiUrl('threads', { ...pickQuery(address.query, filterNames), thread: [], inferred }, page),
   );
   const longest = $derived(paged.rows.reduce((most, { states }) => Math.max(most, totalOfStates(states)), 0));
   const shownStates = $derived(statesToShow(...paged.rows.map(({ states }) => states)));

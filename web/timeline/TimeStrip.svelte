@@ -10,10 +10,10 @@
   import { barsPath, nudged, rangeBetween } from './strip-geometry.ts';
   import { stripLayers, type StripState } from './strip-layers.ts';
 
-  let { metric, mark }: { metric?: MetricInfo; mark?: Description['mark'] } = $props();
+  let { metric, mark, inferred }: { metric?: MetricInfo; mark?: Description['mark']; inferred?: boolean } = $props();
 
   const remote = new Remote(() =>
-    apiUrl('timeline', { ...pickQuery(address.query, filterNames), range: null, state: undefined }),
+    apiUrl('timeline', { ...pickQuery(address.query, filterNames), range: null, state: undefined, inferred }),
   );
   const { durationMs, active, blocked, unknown, preempted, paused } = $derived(
     remote.value ?? { durationMs: 0, active: [], blocked: [], unknown: [], preempted: [], paused: [] },
@@ -34,6 +34,7 @@
       ? apiUrl('timeline/selection', {
           ...pickQuery(address.query, [...filterNames, 'selected', 'group']),
           range: null,
+          inferred,
         })
       : undefined,
   );

@@ -28,7 +28,7 @@ internal sealed class Profile(string format)
 
     /// <summary>What the trace lacks for the views of requests and awaits.</summary>
     public List<Warning> SpanGaps { get; } = [];
-    public List<Interval> Measured { get; set; } = [];
+    public List<Iteration> Measured { get; set; } = [];
 
     /// <summary>Null unless every event was listed.</summary>
     public List<(string Provider, string Name)>? EventTypes { get; set; }
@@ -36,7 +36,13 @@ internal sealed class Profile(string format)
 
 internal sealed record ProfileThread(string Id, string Name, string? Role, string? SystemName = null, string? SystemKind = null);
 
-internal sealed record ProfileProcess(string Id, string Name, string? CommandLine, string? Runtime, bool IsDotNet, RuntimeEvents Reports, List<Interval> Measured, List<Warning> Warnings);
+internal sealed record ProfileProcess(string Id, string Name, string? CommandLine, string? Runtime, bool IsDotNet, RuntimeEvents Reports, List<Iteration> Measured, List<Warning> Warnings);
+
+/// <summary>A run is whole if it was recorded from the program's start to its own end.</summary>
+internal sealed record ProgramRun(string? Version, string? Commit, bool IsWhole, double? Speed)
+{
+    public const int LongestVersion = 200;
+}
 
 internal sealed record Warning(string Code, string Message);
 
@@ -57,6 +63,7 @@ internal sealed class Description(string format)
     public double? DurationMs { get; set; }
     public double? CpuLimit { get; set; }
     public (double AtMs, string Cause)? Mark { get; set; }
+    public ProgramRun? Run { get; set; }
     public int? StackCap { get; set; }
     public uint? CoreCount { get; set => field = value is > 0 and <= Limits.Cores ? value : null; }
     public List<string> DebugModules { get; set; } = [];

@@ -14,6 +14,9 @@ internal sealed record ExceptionMessage(string Type, string Message, long Count)
 
 internal sealed record Interval(double StartMs, double EndMs);
 
+/// <summary>Of BenchmarkDotNet, which called the benchmark so many times in it.</summary>
+internal sealed record Iteration(double StartMs, double EndMs, double Operations);
+
 internal sealed record GarbageCollection(double StartMs, uint Generation, string Reason);
 
 internal sealed record Compilation(double StartMs, double DurationMs, Function Method, bool IsBackground);

@@ -44,6 +44,7 @@ internal sealed class EventSink
     public bool RundownIsComplete { get; private set; }
     public bool BrokeOff { get; private set; }
     public (long Ticks, string Cause)? Mark { get; private set; }
+    public ProgramRun? Run { get; private set; }
 
     public void Add(in TraceEvent current)
     {
@@ -186,6 +187,9 @@ internal sealed class EventSink
                 break;
             case EventKind.Mark:
                 Mark = (current.Ticks, new ByteReader(current.Payload).TerminatedUtf16());
+                break;
+            case EventKind.Run:
+                Run = ProcessDetails.ReadRun(current.Payload);
                 break;
             case EventKind.AllocationTick:
                 StackEvents.AddAllocationTick(current);

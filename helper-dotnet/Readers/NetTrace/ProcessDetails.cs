@@ -1,7 +1,9 @@
+using System.Text.RegularExpressions;
+
 namespace Dotflame.Decoder.NetTrace;
 
 /// <summary>Reads the events about a process and its runtime.</summary>
-internal static class ProcessDetails
+internal static partial class ProcessDetails
 {
     public static void ReadName(ReadOnlySpan<byte> payload, TraceProcess process)
     {
@@ -20,6 +22,21 @@ internal static class ProcessDetails
             process.Os = $"{reader.TerminatedUtf16()} {(reader.Remaining > 0 ? reader.TerminatedUtf16() : "")}".Trim();
         }
     }
+
+    /// <summary>The SDK appends the commit to an assembly's version, as in `1.2.0+3f9c…` or `1.2.0+build.7.3f9c…`.</summary>
+    public static ProgramRun ReadRun(ReadOnlySpan<byte> payload)
+    {
+        var reader = new ByteReader(payload);
+        (string version, bool isWhole, double measured) = (reader.TerminatedUtf16(), reader.U32() != 0, BitConverter.UInt64BitsToDouble(reader.U64()));
+        double? speed = measured is > 0.001 and < 1e6 ? measured : null;
+        version = version[..Math.Min(version.Length, ProgramRun.LongestVersion)];
+        return EndsInCommit().Match(version) is { Success: true } match
+            ? new ProgramRun(version[..match.Index], match.Groups[1].Value, isWhole, speed)
+            : new ProgramRun(version.Length > 0 ? version : null, null, isWhole, speed);
+    }
+
+    [GeneratedRegex(@"(?:\+|(?<=\+.*)\.)((?!\d{7,14}$)[0-9a-f]{7,64})$")]
+    private static partial Regex EndsInCommit();
 
     public static void ReadRuntime(ReadOnlySpan<byte> payload, TraceProcess process)
     {

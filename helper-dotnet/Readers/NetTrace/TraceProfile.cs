@@ -33,6 +33,7 @@ internal static class TraceProfile
         description.PayloadType = profile.Time.Length > 0 ? "sampling" : "events";
         description.Sampler = isOwn ? events.OwnSamples.Sampler : events.Samples.KernelSampleCount > 0 ? "kernel" : profile.Time.Length > 0 ? "runtime" : null;
         description.StartedAt = header.StartedAt;
+        description.Run = events.Run;
         description.CoreCount = header.CoreCount;
         description.DurationMs = header.MsBetween(header.StartTicks, events.LastEventTicks);
         // A program's end is noticed after its last event.

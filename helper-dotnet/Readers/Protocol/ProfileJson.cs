@@ -100,7 +100,7 @@ internal static class ProfileJson
         WriteWarnings(json, "warnings", process.Warnings);
     }
 
-    private static void WriteMeasured(Utf8JsonWriter json, List<Interval> measured)
+    private static void WriteMeasured(Utf8JsonWriter json, List<Iteration> measured)
     {
         if (measured.Count > 0)
         {
@@ -109,6 +109,7 @@ internal static class ProfileJson
                 json.WriteStartArray();
                 json.WriteNumberValue(interval.StartMs);
                 json.WriteNumberValue(interval.EndMs);
+                json.WriteNumberValue(interval.Operations);
                 json.WriteEndArray();
             });
         }
@@ -158,6 +159,13 @@ internal static class ProfileJson
         WriteKnown(json, "cpuLimit", description.CpuLimit);
         WriteKnown(json, "stackCap", description.StackCap);
         WriteKnown(json, "coreCount", description.CoreCount);
+        if (description.Run is ProgramRun run)
+        {
+            WriteKnown(json, "programVersion", run.Version);
+            WriteKnown(json, "commit", run.Commit);
+            WriteKnown(json, "machineSpeed", run.Speed);
+            json.WriteBoolean("isWholeRun", run.IsWhole);
+        }
         if (description.Mark is (double atMs, string cause))
         {
             json.WriteStartObject("mark");

@@ -50,12 +50,13 @@ internal static class TraceSession
             string? remedy = ChooseSampler(request, code.Peer ?? request.Pid, clocks);
             EventPipeProvider[] providers = request.Sampler is null || clocks.Sampler is not null ? request.Providers : [.. request.Providers, new(EventTypes.Sampler, EventLevel.Informational)];
 
+            bool hasEnded;
             long requestedAt = Stopwatch.GetTimestamp();
             (EventPipeSession session, knowsCompiled) = await StartAsync(client, providers, request, knowsCompiled);
             using (session)
             {
                 await using var slicer = new Slicer(client, request, code.Peer ?? request.Pid);
-                clocks.Start();
+                clocks.Start(measuresSpeed: ring is null);
                 if (request.WantsMemory)
                 {
                     memory.Start(mayUnwind: clocks.Sampler is LinuxSampler);
@@ -69,7 +70,7 @@ internal static class TraceSession
                     await ResumeAsync(client);
                 }
                 started();
-                await Task.WhenAny(stop, copy);
+                hasEnded = await Task.WhenAny(stop, copy) == copy;
                 await ended.CancelAsync();
                 await Task.WhenAll(copy, watch);
             }
@@ -83,7 +84,7 @@ internal static class TraceSession
                 report?.Invoke(new JsonObject { ["warning"] = "The program compiled more code while the recording was armed than is kept, so some methods may lack names." });
             }
             bool isWhole = TraceEnding.Complete(request.Draft, hasEarlyRundown ? earlyRundown : null, knowsCompiled, code, clocks.Sampler?.NameNativeFrames(memory.NativeFrames) ?? []);
-            LineKeeper.AppendTo(request.Draft);
+            BuildKeeper.AppendTo(request.Draft, isWholeRun: request.IsLaunched && ring is null && isWhole && hasEnded, clocks.Speed);
             return new RecordedTrace(isWhole, clocks.IsComplete, remedy);
         }
         catch (Exception error) when (error is DecodeException or PortException)

@@ -18,5 +18,7 @@ function chooseProcess(decoded: Dataset, { process = '', thread = [] }: Partial<
 }
 
 /** The dataset that queries see. Awaits come before clocks, which move the moments at which samples were taken. */
-export const interpret = (decoded: Dataset, query: Partial<Query> = {}): Dataset =>
-  applyClocks(followAwaits(chooseProcess(decoded, query)));
+export function interpret(decoded: Dataset, query: Partial<Query> = {}): Dataset {
+  const dataset = applyClocks(followAwaits(chooseProcess(decoded, query)));
+  return (query.inferred && dataset.withoutClocks) || dataset;
+}

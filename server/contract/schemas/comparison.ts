@@ -1,13 +1,20 @@
 import type { Static } from 'typebox';
 import * as Type from 'typebox';
+import { scales } from '../format-change.ts';
+import { Finding, Mechanism } from './diagnosis.ts';
+import { buildFields } from './summary.ts';
 import { Method, metricFields, noticeSchemas, Unit } from './basics.ts';
 import { Frame, Graph } from './views.ts';
 
 const Scale = {
   ...metricFields,
-  scale: Type.Enum(['absolute', 'shares', 'per-request'], { description: 'Shares are from 0 to 1' }),
+  scale: Type.Enum([...scales], { description: 'Shares are from 0 to 1' }),
 };
 const Sides = { before: Type.Number(), after: Type.Number() };
+const Change = {
+  ...Sides,
+  noise: Type.Number({ description: 'The change in that direction which chance could produce' }),
+};
 const { parent, method, marked } = Frame.properties;
 const { breadcrumb, methods } = Graph.properties;
 
@@ -16,22 +23,23 @@ export const ChangeGraph = Type.Object({
   breadcrumb,
   ...noticeSchemas,
   methods,
-  frames: Type.Array(Type.Object({ parent, method, marked, ...Sides })),
+  frames: Type.Array(Type.Object({ parent, method, marked, ...Change })),
 });
 export type ChangeGraph = Static<typeof ChangeGraph>;
 
 export const ChangeTable = Type.Object({
   ...Scale,
-  ...Sides,
+  ...Change,
   ...noticeSchemas,
   outsideMethods: Type.Array(Type.Object({ name: Type.String(), ...Sides }), {
     description: 'Own values of the frames that are not methods',
   }),
   rowCount: Type.Number(),
+  foldedCount: Type.Number({ description: 'With `folded`: the rows within the noise, which are left out' }),
   rows: Type.Array(
     Type.Object({
       method: Method,
-      ...Sides,
+      ...Change,
       presence: Type.Enum(['both', 'new', 'vanished']),
       objects: Type.Optional(Type.Object(Sides, { description: "In a heap: the number of the type's own objects" })),
     }),
@@ -39,7 +47,43 @@ export const ChangeTable = Type.Object({
 });
 export type ChangeTable = Static<typeof ChangeTable>;
 
+export const Judgement = Type.Object({
+  outcome: Type.Enum(['slower', 'faster', 'same', 'unclear'], {
+    description: 'Of memory, slower is more and faster is less',
+  }),
+  sentence: Type.String(),
+  change: Type.Object({
+    label: Type.String({ description: 'What was judged, such as elapsed time' }),
+    unit: Unit,
+    scale: Scale.scale,
+    ...Change,
+    machine: Type.Number({
+      description: "The part of the change that the machine's speed explains. The outcome is of the remainder",
+    }),
+  }),
+  causes: Type.Array(
+    Type.Object({
+      text: Type.String(),
+      amount: Type.Number({ description: 'What it added, or took away' }),
+      mechanism: Type.Optional(Mechanism),
+      method: Type.Optional(Type.String({ description: 'The method or root that answers for it' })),
+      query: Type.Optional(Type.String({ description: 'What to add to the query string to see it' })),
+      isNoise: Type.Optional(
+        Type.Boolean({
+          description: "Set for the machine's part, and for the last, which is all that is within the noise",
+        }),
+      ),
+    }),
+    { description: 'They add up to the change' },
+  ),
+  findings: Type.Array(Type.Object({ change: Type.Enum(['new', 'gone', 'unchanged']), ...Finding.properties })),
+  doubts: Type.Array(Type.String(), { description: 'Why it is unclear' }),
+  warnings: Type.Array(Type.String()),
+});
+export type Judgement = Static<typeof Judgement>;
+
 export const HistoryValues = Type.Object({
+  ...buildFields,
   inclusive: Type.Number({ description: 'A share of `total`, from 0 to 1' }),
   exclusive: Type.Number(),
   total: Type.Number({ description: 'Of that snapshot under the filters' }),
@@ -59,8 +103,15 @@ export const History = Type.Object({
       modifiedAt: Type.String(),
       state: Type.Enum(['known', 'pending', 'unavailable']),
       ...Type.Partial(HistoryValues).properties,
+      step: Type.Optional(
+        Type.Object(
+          { base: Type.String(), ...Change },
+          { description: "Where its amount differs beyond the noise from that in the program's previous snapshot" },
+        ),
+      ),
     }),
-    { description: 'Oldest first. Ask again while any is pending' },
+    { description: 'By the time of recording, oldest first' },
   ),
+  isPending: Type.Optional(Type.Boolean({ description: 'Ask again' })),
 });
 export type History = Static<typeof History>;

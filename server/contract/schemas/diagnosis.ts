@@ -90,7 +90,7 @@ export const Finding = Type.Object({
 });
 export type Finding = Static<typeof Finding>;
 
-const Mechanism = Type.Enum(Object.keys(mechanisms) as (keyof typeof mechanisms)[]);
+export const Mechanism = Type.Enum(Object.keys(mechanisms) as (keyof typeof mechanisms)[]);
 export type Mechanism = Static<typeof Mechanism>;
 
 const Lead = Type.Object({ text: Type.String(), query: Type.Optional(query), nextCapture: Type.Optional(NextCapture) });

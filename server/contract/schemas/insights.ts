@@ -12,6 +12,7 @@ export const Overview = Type.Object({
   baseThreads: Type.Optional(
     Type.Array(Type.String(), { description: 'In a comparison, the ids that the chosen threads have in the base' }),
   ),
+  inferred: Type.Optional(Type.Boolean({ description: "In a comparison: the later side's clocks were set aside" })),
   memoryChange: Type.Optional(Type.String({ description: 'In a comparison, which parts of the resident size differ' })),
   methods: Type.Record(Type.String(), Method, {
     description: 'The focused, hidden and selected methods, by what the query calls them',

@@ -1,6 +1,7 @@
 import * as Type from 'typebox';
 import type { Static } from 'typebox';
 import { Problem } from './basics.ts';
+import { buildFields } from './summary.ts';
 
 export const SnapshotState = Type.Object({
   state: Type.Enum(['new', 'writing', 'decoding', 'ready', 'failed', 'unsupported']),
@@ -13,7 +14,7 @@ export type SnapshotState = Static<typeof SnapshotState>;
 
 /** What the list says of a snapshot that has been opened. */
 export const Preview = Type.Object({
-  program: Type.Optional(Type.String()),
+  ...buildFields,
   durationMs: Type.Optional(Type.Number()),
   finding: Type.Optional(
     Type.Object({ title: Type.String(), isUncertain: Type.Boolean() }, { description: 'The first' }),

@@ -156,8 +156,16 @@ const RouteSide = Type.Optional(Type.Object({ count, errors, p50, p95, p99, max,
 
 export const RouteChanges = Type.Object({
   routeCount: Type.Number(),
-  routes: Type.Array(Type.Object({ name: Type.String(), before: RouteSide, after: RouteSide }), {
-    description: 'The largest change of the median first',
-  }),
+  routes: Type.Array(
+    Type.Object({
+      name: Type.String(),
+      before: RouteSide,
+      after: RouteSide,
+      noise: Type.Optional(Type.Number({ description: 'Of the median' })),
+    }),
+    {
+      description: 'The largest change of the median first',
+    },
+  ),
 });
 export type RouteChanges = Static<typeof RouteChanges>;

@@ -16,6 +16,14 @@ export const Description = Type.Object({
     }),
   ),
   program: Type.Optional(Type.String()),
+  programVersion: Type.Optional(Type.String({ description: "As the program's assembly gave it" })),
+  commit: Type.Optional(Type.String()),
+  isWholeRun: Type.Optional(Type.Boolean({ description: "It lasts from the program's start to its own end" })),
+  machineSpeed: Type.Optional(
+    Type.Number({
+      description: "Of the program's cores meanwhile, in rounds of the recorder's fixed work per millisecond",
+    }),
+  ),
   commandLine: Type.Optional(Type.String({ description: 'For the local user only' })),
   runtime: Type.Optional(Type.String()),
   os: Type.Optional(Type.String()),
@@ -37,6 +45,8 @@ export const Description = Type.Object({
   stackCap: Type.Optional(Type.Number({ description: 'The most frames that the recorder keeps of a stack' })),
 });
 export type Description = Static<typeof Description>;
+
+export const buildFields = Type.Pick(Description, ['program', 'programVersion', 'commit', 'startedAt']).properties;
 
 export const ProcessChoice = Type.Object({
   chosen: Type.String({ description: "A process's id, or all" }),

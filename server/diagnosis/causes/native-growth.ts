@@ -4,6 +4,7 @@ import { residentBytes, type MemoryLedger } from '../../contract/memory.ts';
 import type { MemoryMoment } from '../../dotnet/memory.ts';
 import { isEntryPoint } from '../../dotnet/method-names.ts';
 import { findMetric, type Dataset } from '../../model/dataset.ts';
+import { defaultQuery } from '../../contract/query.ts';
 import type { Claim } from '../claim.ts';
 import { isGeneratedHandler, labelOfOwner, readUserStacks } from '../ledgers/user-stacks.ts';
 import { least } from '../thresholds.ts';
@@ -62,7 +63,7 @@ export function findNativeRise(moments: MemoryMoment[]): Rise | undefined {
 function findToucher(dataset: Dataset, rise: Rise): { fn: number; caller: number; bytes: number } | undefined {
   const { node, weight, startMs } = findMetric(dataset, nativeMetricId)?.rows ?? {};
   if (!node || !weight) return undefined;
-  const { method, tree, nodeOf } = readUserStacks(dataset);
+  const { method, tree, nodeOf } = readUserStacks(dataset, defaultQuery);
   const byMethod = new Map<number, number>();
   const byStack = new Float64Array(tree.fn.length);
   let total = 0;

@@ -23,6 +23,8 @@ export interface Entry {
   lengthMs: number;
   /** It held no thread. */
   isAwait?: boolean;
+  /** Its thread stood still for another's collection. */
+  isPaused?: boolean;
   /** It took a thread of the pool or of a server. */
   isInWork?: boolean;
   /** It counts as running, or as holding up work, only because nothing says otherwise. */

@@ -150,6 +150,7 @@ export function bookThreads({ dataset, stacks }: TimeLedger, query: Query, book:
       else if (!isHeldUp || isIndirect || entry.mechanism === 'recording') entry.state = 'rests';
       else if ((family === 'lock' || family === 'task') && atMs >= sinceMs) entry.family = 'stuck';
     }
+    if (!runs && entry.mechanism === 'collecting') entry.isPaused = true;
     if (zone === Zone.unnamed) Object.assign(entry, { family: 'runtime', node: 0 });
     book(entry);
   }

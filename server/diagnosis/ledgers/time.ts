@@ -24,10 +24,13 @@ import {
 import { bookThreads } from './threads.ts';
 import { readUserStacks } from './user-stacks.ts';
 
-const mostEntries = 50_000;
-
 /** In a huge profile, small rows are booked together, under the stack of the one that completes a quantum. */
-function bookInto({ entries, resting }: TimeLedger, rows: number, total: () => number): (entry: Entry) => void {
+function bookInto(
+  { entries, resting }: TimeLedger,
+  rows: number,
+  mostEntries: number,
+  total: () => number,
+): (entry: Entry) => void {
   const quantum = rows > mostEntries ? total() / mostEntries : 0;
   const open = new Map<string, Entry>();
   return (entry) => {
@@ -65,25 +68,25 @@ function carveOut(entries: Entry[], mechanism: Mechanism, events: Episode[]): vo
   if (unseenMs > 0) entries.push(newEntry(0, unseenMs, mechanism, 'processor', 'caused'));
 }
 
-export function bookTime(dataset: Dataset, query: Query): TimeLedger {
+export function bookTime(dataset: Dataset, query: Query, mostEntries = 50_000): TimeLedger {
   const windows = query.measured ? (dataset.measuredMs ?? []) : [];
   const durationMs = query.measured ? sumOf(windows, ([start, end]) => end - start) : durationOf(dataset);
   const hasClients = classifyFrames(dataset).some((roles) => roles & Role.servesRequests);
   const ledger: TimeLedger = {
     hasClients,
     dataset,
-    stacks: readUserStacks(dataset),
+    stacks: readUserStacks(dataset, query),
     entries: [],
     resting: [],
     durationMs,
   };
   const [sampled, awaited] = [timeRows(dataset).weight, findMetric(dataset, awaitMetric.id)?.rows.weight ?? []];
-  const book = bookInto(ledger, sampled.length, () => stateTotals(dataset, query).running);
+  const book = bookInto(ledger, sampled.length, mostEntries, () => stateTotals(dataset, query).running);
   bookThreads(ledger, query, book);
   if (!query.measured)
     bookAwaits(
       ledger,
-      bookInto(ledger, awaited.length, () => sumColumn(awaited)),
+      bookInto(ledger, awaited.length, mostEntries, () => sumColumn(awaited)),
     );
   if (!sampled.length) {
     entriesOfMetric(dataset, 'contention', 'lock').forEach((entry) =>

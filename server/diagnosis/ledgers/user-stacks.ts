@@ -2,8 +2,7 @@ import { stacklessFrames } from '../../analysis/derive/clocks/stackless.ts';
 import { sumSubtrees } from '../../analysis/select/filters/filtered-profile.ts';
 import { methodsOf } from '../../analysis/select/methods/methods.ts';
 import { classifyFrames } from '../../analysis/select/methods/roles.ts';
-import { findEndpointEntry, markUserCode } from '../../analysis/select/methods/user-code.ts';
-import { defaultQuery } from '../../contract/query.ts';
+import { findEndpointEntry, markUserCode, type Ownership } from '../../analysis/select/methods/user-code.ts';
 import { Role } from '../../dotnet/frame-roles.ts';
 import { isFinalizerName } from '../../dotnet/method-names.ts';
 import { FunctionKind, isNative, type Dataset, type Tree } from '../../model/dataset.ts';
@@ -44,10 +43,10 @@ export interface UserStacks {
   leaf: Int32Array;
 }
 
-export function readUserStacks(dataset: Dataset): UserStacks {
+export function readUserStacks(dataset: Dataset, ownership: Ownership): UserStacks {
   const { parent, fn } = dataset.tree;
   const { name, kind } = dataset.functions;
-  const [isUser, rolesOf] = [markUserCode(dataset, defaultQuery), classifyFrames(dataset)];
+  const [isUser, rolesOf] = [markUserCode(dataset, ownership), classifyFrames(dataset)];
   const endpoint = findEndpointEntry(dataset.functions);
   const zoneOf = Uint8Array.from(name, (text, each) =>
     isUser[each] ? Number(isFinalizerName(text)) * Zone.finalizer : (zonesByName.get(text) ?? 0),

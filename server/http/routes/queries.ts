@@ -4,6 +4,7 @@ import type { TProperties } from 'typebox';
 import * as Type from 'typebox';
 import { DotflameError } from '../../contract/errors.ts';
 import { defaultQuery, queryFields } from '../../contract/query.ts';
+import { findSubjects, needsBase } from '../../engine/subjects.ts';
 import type { QueryDefinition, Route } from '../../queries/definition.ts';
 import { queryDefinitions, type QueryName } from '../../queries/run.ts';
 import { abortSignalFor, answers, queryOf, queryParameters, snapshotParameter } from '../requests.ts';
@@ -33,7 +34,7 @@ function addRoute(
     ...(ignoresFilters
       ? { ...snapshotParameter, process: Type.Optional(Type.String(processDescription)) }
       : queryParameters),
-    ...(needs === 'pair' && baseParameter),
+    ...(needsBase(needs) && baseParameter),
     ...parameters,
   };
   const schema = {
@@ -45,14 +46,13 @@ function addRoute(
   async function answer(request: FastifyRequest, reply: FastifyReply): Promise<unknown> {
     const signal = abortSignalFor(reply);
     const given = request.query as Record<string, unknown>;
-    const query = ignoresFilters
+    const asked = ignoresFilters
       ? { ...defaultQuery, snapshot: given.snapshot as string, process: (given.process as string | undefined) ?? '' }
       : queryOf(request);
     const values = Object.fromEntries(Object.keys(parameters).map((key) => [key, given[key]]));
     if (request.role !== 'owner') Object.assign(values, visitorsAsk);
-    const download = typeof result === 'function' ? result(query, values) : undefined;
-    const paths = needs === 'pair' ? [query.base, query.snapshot] : [query.snapshot];
-    const snapshots = await Promise.all(paths.map((path) => folder.find(path)));
+    const download = typeof result === 'function' ? result(asked, values) : undefined;
+    const [snapshots, query] = await findSubjects(folder, needs, asked);
     if (request.headers.purpose === 'prefetch' && snapshots.some((each) => folder.writes.isBeingWritten(each)))
       throw new DotflameError('unreadable', 'The file is still being written: ask again when it is complete.');
     // HEAD asks only for the headers, and making the file could take minutes.

@@ -1,7 +1,7 @@
 import { History, type HistoryValues } from '../../contract/schemas/comparison.ts';
 import { AllocationSites, type AllocationSite } from '../../contract/schemas/heap.ts';
 import { pollAllocationSites } from '../../engine/allocation-sites.ts';
-import { pollHistory } from '../../engine/history.ts';
+import { pollHistory, type Step } from '../../engine/history.ts';
 import { Survey } from '../../engine/survey.ts';
 import { described, queryOf, queryParameters } from '../requests.ts';
 import type { App, Services } from '../services.ts';
@@ -12,12 +12,14 @@ import type { App, Services } from '../services.ts';
  */
 export function surveyRoutes(app: App, { folder, engine }: Services): void {
   const histories = new Survey<HistoryValues>(folder);
+  const steps = new Survey<Step>(folder);
   const allocations = new Survey<AllocationSite>(folder);
-  app.addHook('preClose', async () => [histories, allocations].forEach((survey) => survey.close()));
+  app.addHook('preClose', async () => [histories, steps, allocations].forEach((survey) => survey.close()));
   app.get(
     '/api/history',
     described("The selected method's share in each snapshot of its folder", queryParameters, History),
-    async (request) => pollHistory(histories, engine, await folder.find(queryOf(request).snapshot), queryOf(request)),
+    async (request) =>
+      pollHistory([histories, steps], engine, await folder.find(queryOf(request).snapshot), queryOf(request)),
   );
   app.get(
     '/api/heap/allocations',

@@ -4,7 +4,7 @@ namespace Dotflame.Decoder.NetTrace.Events;
 internal sealed class MeasuredIterations(TraceHeader header)
 {
     private readonly Dictionary<TraceThread, double> openSinceMs = [];
-    private readonly List<Interval> iterations = [];
+    private readonly List<Iteration> iterations = [];
 
     public void Start(in TraceEvent start) => openSinceMs[start.Thread] = header.MsSinceStart(start.Ticks);
 
@@ -13,19 +13,19 @@ internal sealed class MeasuredIterations(TraceHeader header)
         double endMs = header.MsSinceStart(stop.Ticks);
         if (openSinceMs.Remove(stop.Thread, out double startMs) && endMs > startMs)
         {
-            iterations.Add(new Interval(startMs, endMs));
+            iterations.Add(new Iteration(startMs, endMs, stop.Payload.Length >= sizeof(long) ? new ByteReader(stop.Payload).U64() : 0));
         }
     }
 
-    public List<Interval> Finish()
+    public List<Iteration> Finish()
     {
         iterations.Sort((left, right) => left.StartMs.CompareTo(right.StartMs));
-        var joined = new List<Interval>();
-        foreach (Interval next in iterations)
+        var joined = new List<Iteration>();
+        foreach (Iteration next in iterations)
         {
-            if (joined is [.., Interval last] && next.StartMs <= last.EndMs)
+            if (joined is [.., Iteration last] && next.StartMs <= last.EndMs)
             {
-                joined[^1] = last with { EndMs = Math.Max(last.EndMs, next.EndMs) };
+                joined[^1] = last with { EndMs = Math.Max(last.EndMs, next.EndMs), Operations = last.Operations + next.Operations };
             }
             else
             {

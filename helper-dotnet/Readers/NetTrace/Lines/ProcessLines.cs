@@ -15,6 +15,8 @@ internal sealed class ProcessLines
 
     public string ModuleName(ulong id) => modules.GetValueOrDefault(id)?.Name ?? "";
 
+    public ModuleIdentity? FindModule(string name) => modules.Values.FirstOrDefault(module => module.Name == name);
+
     public void AddModule(ReadOnlySpan<byte> payload)
     {
         var reader = new ByteReader(payload);

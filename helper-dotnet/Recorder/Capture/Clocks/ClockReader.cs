@@ -22,6 +22,9 @@ internal sealed class ClockReader(SystemClocks system)
 
     public int ThreadCount { get; private set; }
 
+    /// <summary>The thread that ran most before the last reading.</summary>
+    public (ulong Id, long RanNs) Busiest { get; private set; }
+
     /// <summary>Null once the process has ended.</summary>
     public List<OwnEvent>? Read()
     {
@@ -34,6 +37,7 @@ internal sealed class ClockReader(SystemClocks system)
         long mostOfNewThreadNs = readings == 0 ? -1 : (long)Stopwatch.GetElapsedTime(previousStart).TotalNanoseconds + CoarsestStepNs;
         var events = new List<OwnEvent>();
         long threadsNs = 0;
+        Busiest = default;
         foreach (ThreadTimes now in threads)
         {
             if (known.TryGetValue(now.Id, out Known? before) && before.Times == now)
@@ -51,6 +55,7 @@ internal sealed class ClockReader(SystemClocks system)
             if (usedNs > 0 || queuedNs > 0)
             {
                 threadsNs += usedNs;
+                Busiest = usedNs > Busiest.RanNs ? (now.Id, usedNs) : Busiest;
                 events.Add(OwnEvent.Of(RecorderEvent.ThreadClock, now.Id, usedNs, queuedNs ?? RecorderEvent.Unknown));
             }
             bool mayBeRenamed = usedNs > 0 && (readings - before.FirstReading < YoungReadings || readings - before.NamedAtReading >= ReadingsBetweenNames);

@@ -8,6 +8,7 @@ namespace Dotflame.Decoder.Capture.Clocks;
 internal sealed class ClockRecorder : IDisposable
 {
     private const int PeriodMs = 50;
+    private const long LeastProbedNs = 1_000_000;
 
     /// <summary>The period grows past 250 threads, or 100 that run, so that the cost and the file do not.</summary>
     private const int ThreadsPerMs = 5, EventsPerMs = 2;
@@ -15,6 +16,7 @@ internal sealed class ClockRecorder : IDisposable
     private readonly ManualResetEventSlim started = new(initialState: false, spinCount: 0);
     private readonly SystemClocks? system;
     private Thread? thread;
+    private SpeedProbe? probe;
     private volatile bool hasFailed;
 
     public ClockRecorder(int pid)
@@ -34,6 +36,9 @@ internal sealed class ClockRecorder : IDisposable
     public AddedEvents Events { get; } = new(RecorderEvent.ClockThread);
     public Sampler? Sampler { get; private set; }
 
+    /// <summary>Of the machine, once this has stopped. 0 if it was not measured.</summary>
+    public double Speed => probe?.Speed ?? 0;
+
     /// <summary>False if the trace lacks some or all of its clocks.</summary>
     public bool IsComplete => thread is not null && Events is { ToTraceTicks: not null, HasOverflowed: false } && !hasFailed;
 
@@ -45,12 +50,14 @@ internal sealed class ClockRecorder : IDisposable
     }
 
     /// <summary>Takes the first reading, and the stack of each waiting thread, before it returns.</summary>
-    public void Start()
+    public void Start(bool measuresSpeed)
     {
         try
         {
             if (system is not null && new ClockReader(system) is var reader && Read(reader) > 0)
             {
+                // Only Linux says on which core a thread runs, and another core's speed says little.
+                probe = measuresSpeed && system is LinuxClocks ? new SpeedProbe() : null;
                 thread = new Thread(() => ReadUntilStopped(reader)) { IsBackground = true };
                 thread.Start();
                 started.Wait();
@@ -80,6 +87,7 @@ internal sealed class ClockRecorder : IDisposable
     {
         stopping.Set();
         thread?.Join();
+        probe?.Dispose();
     }
 
     public void Dispose()
@@ -118,6 +126,7 @@ internal sealed class ClockRecorder : IDisposable
         long now = Stopwatch.GetTimestamp();
         List<OwnEvent> events = reader.Read() ?? [];
         events.ForEach(each => Events.Add(each.At(now, Events.CaptureThread)));
+        probe?.Follow(reader.Busiest.RanNs >= LeastProbedNs ? (system as LinuxClocks)?.FolderOf(reader.Busiest.Id) : null, reader.Busiest.RanNs);
         return events.Count;
     }
 }

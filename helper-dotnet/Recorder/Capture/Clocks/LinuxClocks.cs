@@ -34,13 +34,11 @@ internal sealed class LinuxClocks : SystemClocks
     public override long? ReadThrottledNs() => group?.ReadThrottledNs();
 
     /// <summary>The kernel cuts a name after 15 bytes, even within a character.</summary>
-    public override string? ReadName(ulong threadId)
-    {
-        LinuxThread? thread = OwnPid == pid
-            ? Threads.All.GetValueOrDefault((int)threadId)
-            : (byId ??= Threads.All.Values.DistinctBy(each => each.Times.Id).ToDictionary(each => each.Times.Id)).GetValueOrDefault(threadId);
-        return thread is null ? null : KernelFile.Text($"{thread.Folder}/comm")?.TrimEnd('\n', '\uFFFD');
-    }
+    public override string? ReadName(ulong threadId) => FolderOf(threadId) is string own ? KernelFile.Text($"{own}/comm")?.TrimEnd('\n', '\uFFFD') : null;
+
+    public string? FolderOf(ulong threadId) => (OwnPid == pid
+        ? Threads.All.GetValueOrDefault((int)threadId)
+        : (byId ??= Threads.All.Values.DistinctBy(each => each.Times.Id).ToDictionary(each => each.Times.Id)).GetValueOrDefault(threadId))?.Folder;
 
     public override void Dispose() => Threads.Dispose();
 

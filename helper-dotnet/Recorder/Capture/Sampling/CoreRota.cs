@@ -43,10 +43,15 @@ internal sealed unsafe class CoreRota
     {
         if (!IsAlone && steps++ % StepsOnCore == 0)
         {
-            int core = cores[steps / StepsOnCore % cores.Length];
-            byte* mask = stackalloc byte[MaskBytes];
-            mask[core / 8] = (byte)(1 << core % 8);
-            Libc.SystemCall(203, 122, 0, MaskBytes, (long)mask); // sched_setaffinity
+            MoveTo(cores[steps / StepsOnCore % cores.Length]);
         }
+    }
+
+    /// <summary>Binds the calling thread to one core, if it may run there.</summary>
+    public static bool MoveTo(int core)
+    {
+        byte* mask = stackalloc byte[MaskBytes];
+        mask[core / 8 % MaskBytes] = (byte)(1 << core % 8);
+        return Libc.SystemCall(203, 122, 0, MaskBytes, (long)mask) == 0; // sched_setaffinity
     }
 }

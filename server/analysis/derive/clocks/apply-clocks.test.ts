@@ -88,7 +88,7 @@ test('snapshots are compared by their clocks only if both have them', () => {
   const plain = drawProfile('Burn 1000m');
   const [slow, quick] = [40, 20].map((ms) => withClocks(plain, { 1: steady(20, ms) }));
   const gate = (...runs: (typeof plain)[]) =>
-    runQuery('gate', runs, defaultQuery, { names: ['a', 'b'], limitPercent: 10 });
+    runQuery('gate', runs.toReversed(), defaultQuery, { limitPercent: 10, failOn: ['running'] });
   expect(gate(slow, quick)).toMatchObject({
     verdict: 'fail',
     stateSource: 'measured',
@@ -99,6 +99,11 @@ test('snapshots are compared by their clocks only if both have them', () => {
     stateSource: 'inferred',
     total: { before: 1000, after: 1000 },
   });
+
+  const runningIn = (inferred: boolean) =>
+    runQuery('threads', [quick], { ...defaultQuery, inferred }, { offset: 0, limit: 1 }).rows[0].total;
+  const { inferred } = runQuery('compare/overview', [plain, quick], defaultQuery, {});
+  expect([runningIn(false), runningIn(inferred)]).toEqual([400, 1000]);
 
   const saidOf = (before, after) =>
     runQuery('compare/graph', [before, after], defaultQuery, {})

@@ -1,31 +1,20 @@
-import type { FilteredProfile } from '../../select/filters/filtered-profile.ts';
 import { memoize } from '../../support/memo.ts';
 import { sumOf } from '../../support/sums.ts';
 import { gathered, type Branch, type Scope } from '../../select/tree/branch.ts';
-
-export interface Side {
-  profile: FilteredProfile;
-  sharedOf: Int32Array;
-  /** Turns the profile's values into those that are compared. */
-  factor: number;
-}
-
-const sideNames = ['before', 'after'] as const;
-type Parts = Record<(typeof sideNames)[number], Branch[]>;
+import { meansOf, type Run } from './runs.ts';
 
 /** What all branches of one comparison share. */
-export interface Pair {
-  before: Side;
-  after: Side;
+interface Shared {
+  runs: Run[];
   /** Scratch space to add up a width for each shared method. It is all zeros between uses. */
   widths: Float64Array;
 }
 
-export const scopeOfSide = ({ profile }: Side, parts: Branch[]): Scope =>
+export const scopeOfRun = ({ profile }: Run, parts: Branch[]): Scope =>
   parts[0]?.scope(parts) ?? { weights: profile, tops: [] };
 
-/** Marks on shared methods, as marks on one side's functions. */
-const marksOfSide = memoize(({ sharedOf }: Side) =>
+/** Marks on shared methods, as marks on one run's functions. */
+const marksOfRun = memoize(({ sharedOf }: Run) =>
   memoize((marked: Uint8Array) => Uint8Array.from(sharedOf, (shared) => marked[shared])),
 );
 
@@ -33,7 +22,7 @@ const inclusiveOf = (part: Branch): number => part.inclusive;
 
 // The loops over all children are functions of their own: compiling them inside `children` took longer than running them.
 
-function addWidths(widths: Float64Array, { sharedOf, factor }: Side, children: Branch[]): void {
+function addWidths(widths: Float64Array, { sharedOf, factor }: Run, children: Branch[]): void {
   for (let at = 0; at < children.length; at++) widths[sharedOf[children[at].fn]] += children[at].inclusive * factor;
 }
 
@@ -55,53 +44,58 @@ function clearWidths(widths: Float64Array, sharedOf: Int32Array, children: Branc
   for (let at = 0; at < children.length; at++) widths[sharedOf[children[at].fn]] = 0;
 }
 
-/** A path that either side has. It is as wide as both together, so one that has vanished is still drawn. */
+/** A path that any run has. It is as wide as both sides together, so one that has vanished is still drawn. */
 export class ChangeBranch implements Branch {
+  /** By run. */
+  readonly values: number[];
   readonly before: number;
   readonly after: number;
   readonly inclusive: number;
   readonly exclusive = 0;
   readonly count = 0;
 
-  /** A side has several parts where matching merges methods, such as two lambdas of one method. */
+  /** A run has several parts where matching merges methods, such as two lambdas of one method. */
   constructor(
-    private readonly pair: Pair,
+    private readonly shared: Shared,
     readonly fn: number,
-    readonly parts: Parts,
+    readonly parts: Branch[][],
   ) {
-    this.before = sumOf(parts.before, inclusiveOf) * pair.before.factor;
-    this.after = sumOf(parts.after, inclusiveOf) * pair.after.factor;
+    this.values = shared.runs.map(({ factor }, run) => sumOf(parts[run], inclusiveOf) * factor);
+    ({ before: this.before, after: this.after } = meansOf(shared.runs, this.values));
     this.inclusive = this.before + this.after;
   }
 
   children(narrowest = 0): ChangeBranch[] {
-    const { pair, parts } = this;
-    const below = { before: childrenOfAll(parts.before), after: childrenOfAll(parts.after) };
-    for (const side of sideNames) addWidths(pair.widths, pair[side], below[side]);
-    const groups = new Map<number, Parts>();
-    const narrow: Parts = { before: [], after: [] };
-    for (const side of sideNames) {
-      const { sharedOf } = pair[side];
-      for (const child of takeWide(pair.widths, sharedOf, below[side], narrowest, narrow[side])) {
+    const { runs, widths } = this.shared;
+    const below = this.parts.map(childrenOfAll);
+    runs.forEach((run, index) => addWidths(widths, run, below[index]));
+    const groups = new Map<number, Branch[][]>();
+    const narrow = runs.map((): Branch[] => []);
+    runs.forEach(({ sharedOf }, index) => {
+      for (const child of takeWide(widths, sharedOf, below[index], narrowest, narrow[index])) {
         const fn = sharedOf[child.fn];
-        if (!groups.has(fn)) groups.set(fn, { before: [], after: [] });
-        groups.get(fn)?.[side].push(child);
+        if (!groups.has(fn))
+          groups.set(
+            fn,
+            runs.map(() => []),
+          );
+        groups.get(fn)?.[index].push(child);
       }
-    }
-    for (const side of sideNames) clearWidths(pair.widths, pair[side].sharedOf, below[side]);
-    if (narrow.before.length || narrow.after.length) groups.set(gathered, narrow);
-    return [...groups].map(([fn, each]) => new ChangeBranch(pair, fn, each));
+    });
+    runs.forEach(({ sharedOf }, index) => clearWidths(widths, sharedOf, below[index]));
+    if (narrow.some(({ length }) => length)) groups.set(gathered, narrow);
+    return [...groups].map(([fn, each]) => new ChangeBranch(this.shared, fn, each));
   }
 
   holds(marked: Uint8Array): boolean {
-    return sideNames.some((side) => this.parts[side].some((part) => part.holds(marksOfSide(this.pair[side])(marked))));
+    return this.shared.runs.some((run, index) => this.parts[index].some((part) => part.holds(marksOfRun(run)(marked))));
   }
 
-  /** The later side's samples. */
+  /** The samples of the first later run. */
   scope(only: ChangeBranch[] = [this]): Scope {
-    return scopeOfSide(
-      this.pair.after,
-      only.flatMap(({ parts }) => parts.after),
+    return scopeOfRun(
+      this.shared.runs[0],
+      only.flatMap(({ parts }) => parts[0]),
     );
   }
 }

@@ -1,3 +1,4 @@
+import { isBeyondNoise, type Change } from '../../../contract/format-change.ts';
 import { noManagedFrame } from '../../../contract/frame-label.ts';
 import { isOfHeap } from '../../../contract/metric-labels.ts';
 import { noticeFields } from '../../../contract/notices.ts';
@@ -22,8 +23,9 @@ import {
 } from '../../select/tree/drill-down.ts';
 import { toFrames } from '../../select/tree/graph.ts';
 import { pruneTree } from '../../select/tree/prune.ts';
-import { scopeOfSide, type ChangeBranch } from './change-branch.ts';
+import { scopeOfRun, type ChangeBranch } from './change-branch.ts';
 import type { Comparison } from './comparison.ts';
+import { meansOf, type Sides } from './runs.ts';
 
 const recentDrillDowns = recentResults<Comparison, DrillDown<ChangeBranch>>(2);
 
@@ -32,10 +34,8 @@ export const drillDownOf = (comparison: Comparison, { path }: Query): DrillDown<
 
 const branchesOf = ({ branch, rest }: DrillDown<ChangeBranch>): ChangeBranch[] => rest?.children ?? [branch];
 
-const sidesOf = (branches: ChangeBranch[]): { before: number; after: number } => ({
-  before: sumOf(branches, ({ before }) => before),
-  after: sumOf(branches, ({ after }) => after),
-});
+const changeOfAll = ({ runs, changeIn }: Comparison, branches: ChangeBranch[]): Change =>
+  changeIn(runs.map((_, run) => sumOf(branches, ({ values }) => values[run])));
 
 function scaleOf({ scale, metric }: Comparison): Pick<ChangeGraph, 'metric' | 'unit' | 'metricInfo' | 'scale'> {
   return { ...describeMetric(metric), scale };
@@ -65,77 +65,112 @@ export function buildChangeGraph(comparison: Comparison, query: Query): ChangeGr
       parent,
       method,
       marked,
-      ...sidesOf(branchesAt(index)),
+      ...changeOfAll(comparison, branchesAt(index)),
     })),
   };
 }
 
-type SideTotals = Record<'before' | 'after', FunctionTotals>;
-const recentTotals = recentResults<DrillDown, SideTotals>(1);
+const recentTotals = recentResults<DrillDown, FunctionTotals[]>(1);
 
-function totalsOf(comparison: Comparison, query: Query): SideTotals {
+/** By run, and not yet scaled. */
+export function totalsOf(comparison: Comparison, query: Query): FunctionTotals[] {
   const drilled = drillDownOf(comparison, query);
   const { methods, groupOf } = groupMethods(comparison, query.group);
-  const ofSide = (name: 'before' | 'after'): FunctionTotals => {
-    const side = comparison[name];
-    const scope = scopeOfSide(
-      side,
-      branchesOf(drilled).flatMap(({ parts }) => parts[name]),
-    );
-    if (!groupOf && isWholeScope(side.profile, scope))
-      return regroupWholeTotals(side.profile, methods.count, side.sharedOf);
-    return totalsOver(
-      side.profile.tree,
-      scope,
-      methods.count,
-      groupOf ? side.sharedOf.map((fn) => groupOf[fn]) : side.sharedOf,
-    );
-  };
-  return recentTotals(drilled, query.group, () => ({ before: ofSide('before'), after: ofSide('after') }));
+  return recentTotals(drilled, query.group, () =>
+    comparison.runs.map((run, index) => {
+      const { profile, sharedOf } = run;
+      const scope = scopeOfRun(
+        run,
+        branchesOf(drilled).flatMap(({ parts }) => parts[index]),
+      );
+      if (!groupOf && isWholeScope(profile, scope)) return regroupWholeTotals(profile, methods.count, sharedOf);
+      return totalsOver(profile.tree, scope, methods.count, groupOf ? sharedOf.map((fn) => groupOf[fn]) : sharedOf);
+    }),
+  );
 }
 
-function sizesOfChanges({ before, after }: Comparison, was: Float64Array, is: Float64Array): Float64Array {
-  const sizes = new Float64Array(was.length);
-  for (let fn = 0; fn < sizes.length; fn++) sizes[fn] = Math.abs(is[fn] * after.factor - was[fn] * before.factor);
+function addScaled(sums: Float64Array, values: Float64Array, factor: number): void {
+  for (let fn = 0; fn < sums.length; fn++) sums[fn] += values[fn] * factor;
+}
+
+/** Each side's mean of one of the totals. Counts of objects are not scaled. */
+function meanColumns(
+  { runs }: Comparison,
+  totals: FunctionTotals[],
+  column: keyof FunctionTotals,
+): Sides<Float64Array> {
+  const [before, after] = [0, 1].map(() => new Float64Array(totals[0][column].length));
+  runs.forEach(({ isAfter, factor }, run) => {
+    const weights = meansOf(
+      runs,
+      runs.map((_, index) => Number(index === run)),
+    );
+    const weight = (weights.before + weights.after) * (column === 'ownCount' ? 1 : factor);
+    addScaled(isAfter ? after : before, totals[run][column], weight);
+  });
+  return { before, after };
+}
+
+function sizesOfChanges({ before, after }: Sides<Float64Array>): Float64Array {
+  const sizes = new Float64Array(before.length);
+  for (let fn = 0; fn < sizes.length; fn++) sizes[fn] = Math.abs(after[fn] - before[fn]);
   return sizes;
 }
 
 /** The methods that get a row, and the frames that are no methods but have a value of their own. */
-function findRows({ kind }: Functions, { before, after }: SideTotals): { listed: number[]; outside: number[] } {
+function findRows(
+  { kind }: Functions,
+  own: Sides<Float64Array>,
+  whole: Sides<Float64Array>,
+): Record<'listed' | 'outside', number[]> {
   const [listed, outside]: number[][] = [[], []];
   for (let fn = 0; fn < kind.length; fn++) {
     if (kind[fn] === FunctionKind.special || kind[fn] === FunctionKind.unnamed) {
-      if (before.exclusive[fn] + after.exclusive[fn] > 0) outside.push(fn);
-    } else if (before.inclusive[fn] + after.inclusive[fn] > 0) {
+      if (own.before[fn] + own.after[fn] > 0) outside.push(fn);
+    } else if (whole.before[fn] + whole.after[fn] > 0) {
       listed.push(fn);
     }
   }
   return { listed, outside };
 }
 
-export function buildChangeTable(comparison: Comparison, query: Query, { offset, limit }: Page): ChangeTable {
+/** With `folded`, the rows within the noise are only counted, unless the query looks for particular ones. */
+export function buildChangeTable(
+  comparison: Comparison,
+  query: Query,
+  { offset, limit, folded }: Page & { folded?: boolean },
+): ChangeTable {
   const groups = groupMethods(comparison, query.group);
   const { methods } = groups;
   const totals = totalsOf(comparison, query);
-  const [valuesBefore, valuesAfter] = [totals.before[query.compared], totals.after[query.compared]];
-  const before = (fn: number): number => valuesBefore[fn] * comparison.before.factor;
-  const after = (fn: number): number => valuesAfter[fn] * comparison.after.factor;
+  const [exclusive, inclusive] = (['exclusive', 'inclusive'] as const).map((each) =>
+    meanColumns(comparison, totals, each),
+  );
+  const values = { exclusive, inclusive }[query.compared];
+  const counts = isOfHeap(comparison.metric) ? meanColumns(comparison, totals, 'ownCount') : undefined;
+  const sizes = sizesOfChanges(values);
+  const changeOf = (fn: number): Change =>
+    comparison.changeIn(comparison.runs.map(({ factor }, run) => factor * totals[run][query.compared][fn]));
   const presenceOf = (fn: number): ChangeTable['rows'][number]['presence'] =>
-    totals.before.inclusive[fn] === 0 ? 'new' : totals.after.inclusive[fn] === 0 ? 'vanished' : 'both';
+    inclusive.before[fn] === 0 ? 'new' : inclusive.after[fn] === 0 ? 'vanished' : 'both';
 
   const { matches, notices } = search(methods, query.changeFilter, query);
-  const { listed, outside } = findRows(methods.functions, totals);
+  const { listed, outside } = findRows(methods.functions, exclusive, inclusive);
   const isWanted = (fn: number): boolean =>
     (!matches || matches[fn] === 1) && (query.only === 'all' || query.only === presenceOf(fn));
-  const rows = matches || query.only !== 'all' ? listed.filter(isWanted) : listed;
+  const wanted = matches || query.only !== 'all' ? listed.filter(isWanted) : listed;
+  const leastNoise = comparison.changeIn(comparison.runs.map(() => 0)).noise;
+  const isShown = (fn: number): boolean => sizes[fn] > leastNoise && isBeyondNoise(changeOf(fn));
+  const rows = folded && wanted === listed ? listed.filter(isShown) : wanted;
 
   const { column, descending } = splitSort<ChangeColumn>(query.changeSort);
+  const before = (fn: number): number => values.before[fn];
+  const after = (fn: number): number => values.after[fn];
   const change = (fn: number): number => after(fn) - before(fn);
-  const sizes = sizesOfChanges(comparison, valuesBefore, valuesAfter);
   const size = (fn: number): number => sizes[fn];
   // Ordered like after / before, but finite for a new method.
   const ratio = (fn: number): number => change(fn) / (after(fn) + before(fn) || 1);
-  const objects = (fn: number): number => totals.after.ownCount[fn] - totals.before.ownCount[fn];
+  const objects = (fn: number): number => (counts ? counts.after[fn] - counts.before[fn] : 0);
   const valueOf = column === 'name' ? undefined : { before, after, change, size, ratio, objects }[column];
   const names = valueOf ? [] : methods.sortNames.all;
   const order = (a: number, b: number): number =>
@@ -145,28 +180,26 @@ export function buildChangeTable(comparison: Comparison, query: Query, { offset,
 
   return {
     ...scaleOf(comparison),
-    ...sidesOf(branchesOf(drillDownOf(comparison, query))),
+    ...changeOfAll(comparison, branchesOf(drillDownOf(comparison, query))),
     ...noticeFields(notices),
     outsideMethods: firstInOrder(
       outside.map((fn) => ({
         name: fn === 0 ? noManagedFrame : methods.functions.name[fn],
-        before: totals.before.exclusive[fn] * comparison.before.factor,
-        after: totals.after.exclusive[fn] * comparison.after.factor,
+        before: exclusive.before[fn],
+        after: exclusive.after[fn],
       })),
       5,
       (a, b) => b.before + b.after - a.before - a.after,
     ),
     rowCount: rows.length,
+    foldedCount: wanted.length - rows.length,
     rows: firstInOrder(rows, offset + limit, order)
       .slice(offset)
       .map((fn) => ({
         method: describeMethod(groups, fn),
-        before: before(fn),
-        after: after(fn),
+        ...changeOf(fn),
         presence: presenceOf(fn),
-        objects: isOfHeap(comparison.metric)
-          ? { before: totals.before.ownCount[fn], after: totals.after.ownCount[fn] }
-          : undefined,
+        objects: counts && { before: counts.before[fn], after: counts.after[fn] },
       })),
   };
 }

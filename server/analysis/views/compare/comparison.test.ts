@@ -1,19 +1,14 @@
-import { join } from 'node:path';
-import { describe, expect, test } from 'vitest';
-import { diffAsText } from '../../../cli/diff-output.ts';
+import { expect, test } from 'vitest';
 import { defaultQuery, type Query } from '../../../contract/query.ts';
 import type { Dataset } from '../../../model/dataset.ts';
 import { ask, drawProfile } from '../../../testing/drawn-profile.ts';
-import { examples } from '../../../testing/programs.ts';
-import { openProfile } from '../../../testing/recordings.ts';
 import { buildChangeGraph, buildChangeTable } from './changes.ts';
-import { compareDatasets } from './comparison.ts';
-import { runGate } from './gate.ts';
+import { compareRuns } from './comparison.ts';
 import { findHistorySubject } from './history.ts';
 
 function compare(before: Dataset, after: Dataset, changes: Partial<Query> = {}) {
   const query = { ...defaultQuery, ...changes };
-  const comparison = compareDatasets(before, after, query);
+  const comparison = compareRuns({ before: [before], after: [after] }, query);
   const { rows } = buildChangeTable(comparison, query, { offset: 0, limit: 20 });
   return {
     graph: buildChangeGraph(comparison, query),
@@ -100,73 +95,27 @@ test('unlike things get a notice', () => {
   });
 });
 
-test.each([
-  ['pass', 'growth below the limit', ['A 10800', 'A 10000']],
-  ['pass', 'growth above the limit that noise explains', ['A 345', 'A 300']],
-  ['pass', 'a small method that doubles', ['A 10000\nB 400', 'A 10000\nB 200']],
-  ['pass', 'growth within the spread of the base runs', ['A 12500', 'A 8500', 'A 10000', 'A 11500']],
-  ['pass', 'work that moved to a new method', ['A 9400\nB 600', 'A 10000']],
-  ['fail', 'work that a new method added', ['A 10000\nB 800', 'A 10000']],
-  ['fail', 'the same growth over steady base runs', ['A 12500', 'A 9900', 'A 10000', 'A 10100']],
-  ['fail', 'one method that grows while the total holds', ['A 8000\nB 2000', 'A 9000\nB 1000']],
-  ['fail', 'a slowdown too large for thin data to hide', ['A 2000', 'A 50']],
-  ['inconclusive', 'thin data', ['A 60', 'A 50']],
-  ['inconclusive', 'unnamed frames', ['[unnamed frame] 9000', 'A 5000']],
-])('the gate says %s for %s', (verdict, _, runs) => {
-  expect(
-    runGate(
-      runs.map((run) => drawProfile(run)),
-      defaultQuery,
-      { names: runs, limitPercent: 10 },
-    ).verdict,
-  ).toBe(verdict);
+test('a biased recording against an exact one has a notice, unlike two exact ones', () => {
+  const [biased, perf, ptrace] = (['runtime', 'perf', 'ptrace'] as const).map((sampler) =>
+    drawProfile('Main 900', { sampler }),
+  );
+  const codes = (was: Dataset, is: Dataset) => compare(was, is).graph.noticeDetails.map(({ code }) => code);
+  expect([codes(biased, perf), codes(perf, biased), codes(perf, ptrace)]).toEqual([
+    ['samplers-differ'],
+    ['samplers-differ'],
+    [],
+  ]);
 });
 
-describe('a biased recording against an exact one', () => {
-  const biased = drawProfile('Main;Copy 900\nMain;Cosines 100', { sampler: 'runtime' });
-  const exact = (copyMs: number, sampler: 'perf' | 'ptrace' = 'perf') =>
-    drawProfile(`Main;Copy ${copyMs}\nMain;Cosines 900`, { sampler });
-  const gate = (...runs: Dataset[]) => runGate(runs, defaultQuery, { names: ['new', 'base'], limitPercent: 10 });
-  const codes = (...[was, is]: Dataset[]) => compareDatasets(was, is, defaultQuery).notices.map(({ code }) => code);
-
-  test('has a notice, unlike two exact ones', () => {
-    expect([codes(biased, exact(100)), codes(exact(100), biased), codes(exact(100), exact(100, 'ptrace'))]).toEqual([
-      ['samplers-differ'],
-      ['samplers-differ'],
-      [],
-    ]);
+test('several runs give their mean, and what lies within their spread is folded', () => {
+  const runs = (...pairs: number[][]) =>
+    pairs.map(([steady, jumpy]) => drawProfile(`Steady ${steady}\nJumpy ${jumpy}\nBulk 20000`));
+  const comparison = compareRuns(
+    { before: runs([2000, 1000], [2020, 4000]), after: runs([3000, 2000], [3020, 6000]) },
+    defaultQuery,
+  );
+  expect(buildChangeTable(comparison, defaultQuery, { offset: 0, limit: 20, folded: true })).toMatchObject({
+    rows: [{ method: { label: 'Steady' }, before: 2010, after: 3010 }],
+    foldedCount: 2,
   });
-
-  test("passes the gate with a warning, whatever a method's growth", () => {
-    const result = gate(exact(100), biased);
-    expect(result.verdict).toBe('pass');
-    expect(diffAsText({ ...result, failOn: ['running'], failOverPercent: 10, routes: [] })).toMatch(
-      /WARNING: .*biased.*ignores methods/,
-    );
-  });
-
-  test('is not needed to pass a build that is much faster, though one method grew', () => {
-    const [base, fixed, same] = [
-      [3000, 100],
-      [500, 400],
-      [2700, 400],
-    ].map(([detect, clear]) => drawProfile(`Main;Detect ${detect}\nMain;Clear ${clear}`));
-    expect([gate(fixed, base).verdict, gate(same, base).verdict]).toEqual(['pass', 'fail']);
-  });
-
-  test('still fails when the total grew', () => {
-    expect(gate(exact(1000), biased).verdict).toBe('fail');
-  });
-
-  test('does not fail for the threads that only the exact one sees', () => {
-    const withJit = drawProfile('Main;Cosines 1000\n2: [JIT threads];native![JIT compiler] 600', { sampler: 'perf' });
-    expect(gate(withJit, biased).verdict).toBe('pass');
-  });
-});
-
-test('a heap snapshot is not compared with a recording', async () => {
-  const heap = await openProfile(join(examples, 'heap-after.gcdump'));
-  const recording = drawProfile('Main;Work 5');
-  expect(() => compareDatasets(heap, recording, defaultQuery)).toThrow('Only one side holds a heap');
-  expect(() => compareDatasets(recording, heap, defaultQuery)).toThrow('Only one side holds a heap');
 });

@@ -1,105 +1,65 @@
-import { DotflameError } from '../../../contract/errors.ts';
-import { formatMs, shareOf } from '../../../contract/format.ts';
+import type { Change, Scale } from '../../../contract/format-change.ts';
+import { shareOf } from '../../../contract/format.ts';
+import { splitMerged } from '../../../contract/merged.ts';
+import { isOfHeap } from '../../../contract/metric-labels.ts';
 import { notice, type Notice } from '../../../contract/notices.ts';
-import { filterNames, keyOfQuery, type Query } from '../../../contract/query.ts';
+import { defaultQuery, filterNames, keyOfQuery, type Query } from '../../../contract/query.ts';
 import type { MetricInfo } from '../../../contract/schemas/basics.ts';
-import type { Dataset } from '../../../model/dataset.ts';
-import { isBiased, isExact } from '../../../model/sampler.ts';
-import { comparable, cpuMetric, runQueueMetric } from '../../derive/clocks/apply-clocks.ts';
+import { comparable, cpuMetric } from '../../derive/clocks/apply-clocks.ts';
 import { filterProfile, type FilteredProfile, type Naming } from '../../select/filters/filtered-profile.ts';
 import { chooseMetric } from '../../select/filters/metric.ts';
-import { noSuchMethod } from '../../select/filters/stacks/plan.ts';
+import { rootOf } from '../../select/tree/drill-down.ts';
+import { recentResults } from '../../support/memo.ts';
 import { findHeapMismatches } from '../heap/mismatches.ts';
 import { collectWarnings } from '../overview/warnings.ts';
-import { countRequests } from '../requests/routes.ts';
-import { recentResults } from '../../support/memo.ts';
-import { durationOf } from '../threads/duration.ts';
-import { rootOf } from '../../select/tree/drill-down.ts';
-import { ChangeBranch, type Side } from './change-branch.ts';
-import { matchPair, queryForSide, resolveShared, threadsForSide, type Matching } from './matching.ts';
+import { ChangeBranch } from './change-branch.ts';
+import { estimateDrift, measurePaces, type Drift } from './drift.ts';
+import { matchMethods, queryForSide, type Matching } from './matching.ts';
+import { findClocksSetAside, findLengthMismatch, findMismatches, findSamplerMismatch } from './mismatches.ts';
+import { findThreadMismatch, nameMissingMethods } from './mismatches.ts';
+import { measureChange, samplingVariance } from './noise.ts';
+import { meansOf, requireComparable, type Run, type Runs } from './runs.ts';
+import { countWork, withMeasured } from './work.ts';
+
+// docs/compare.md explains these.
+const scatters = { waiting: 0.15, other: 0.08 };
+const slightShare = 0.005;
 
 export interface Comparison extends Naming {
-  before: Side;
-  after: Side;
+  runs: Run[];
   matching: Matching;
   metric: MetricInfo;
-  scale: Query['scale'];
+  scale: Scale['scale'];
+  /** Of running time. */
+  variation: Drift;
+  /** Of values that were summed from each run's profile and scaled. */
+  changeIn(values: ArrayLike<number>): Change;
   notices: Notice[];
   root: ChangeBranch;
 }
 
-/** Reasons why two datasets' values cannot be compared as they are. */
-export function findMismatches(before: Dataset, after: Dataset): Notice[] {
-  const [was, is] = [before.description, after.description];
-  if (was.timeUnit !== is.timeUnit) {
-    const message = `One side counts ${was.timeUnit} and the other ${is.timeUnit}, so only their shares can be compared.`;
-    return [notice('units-differ', message, { before: was.timeUnit, after: is.timeUnit })];
-  }
-  if ((was.payloadType === 'tracing') === (is.payloadType === 'tracing')) return [];
-  const message =
-    'One side was traced and the other sampled, and tracing inflates small methods: record both the same way.';
-  return [notice('kinds-differ', message)];
-}
-
-/** The two kinds of sampler split the same time differently between methods. Counted events are alike under both. */
-export function findSamplerMismatch(datasets: Dataset[], { id, hasStates }: MetricInfo): Notice[] {
-  const isSampled = hasStates || [cpuMetric.id, runQueueMetric.id].includes(id);
-  if (!isSampled || !datasets.some(isBiased) || !datasets.some(isExact)) return [];
-  const message =
-    "The runtime's sampler, which is biased, recorded one side and an exact sampler the other, so changes by method may be false: record both the same way.";
-  return [notice('samplers-differ', message)];
-}
-
-/** Threads are matched by name, and many can have one name. */
-export function findThreadMismatch(matching: Matching, side: number, query: Query): Notice[] {
-  const [chosen, matched] = [query.thread.length, threadsForSide(matching, side, query.thread).length];
-  if (matched <= chosen) return [];
-  const message = `The base has ${matched} threads with the names of the ${chosen} chosen, and all of them count: choose every thread of a name.`;
-  return [notice('more-threads', message, { chosen, matched })];
-}
-
-function findLengthMismatch(before: Dataset, after: Dataset): Notice[] {
-  const [beforeMs, afterMs] = [durationOf(before), durationOf(after)];
-  if (!Math.min(beforeMs, afterMs) || Math.max(beforeMs, afterMs) <= 2 * Math.min(beforeMs, afterMs)) return [];
-  const message = `The recordings differ in length, ${formatMs(beforeMs)} against ${formatMs(afterMs)}: keep Absolute if both did the same work, and choose Shares if both sampled the same load for different times.`;
-  return [notice('lengths-differ', message, { beforeMs, afterMs })];
-}
-
-/** The side that loses its clocks shows other figures than on its own page, which must not pass unsaid. */
-function findClocksSetAside({ datasets }: Matching, given: Dataset[]): Notice[] {
-  const side = ['later', 'earlier'][given.findIndex((dataset, index) => dataset !== datasets[index])];
-  if (!side) return [];
-  const message = `Only the ${side} side has measured thread states, so this comparison infers them for both. Its own page, time strip and list of threads show the measured ones, which differ. Record both sides with dotflame to compare those.`;
-  return [notice('states-inferred', message, { measuredSide: side })];
-}
-
-/** A key says nothing to a reader, and only another side knows its name. */
-export const nameMissingMethods = (matching: Matching, notices: Notice[]): Notice[] =>
-  notices.map((each) => {
-    const [fn] = each.code === 'no-method' ? resolveShared(matching, String(each.values.method)) : [];
-    return fn === undefined ? each : noSuchMethod(matching.methods.labelOf(fn));
-  });
-
-function collectNotices(matching: Matching, query: Query, sides: Pick<Comparison, 'before' | 'after'>): Notice[] {
-  const [after, before] = matching.datasets;
-  const ofSide = (side: string, dataset: Dataset, { profile }: Side): Notice[] =>
+function collectNotices({ matching, runs, scale, metric }: Omit<Comparison, 'notices'>, query: Query): Notice[] {
+  const [after, before] = [runs[0].dataset, runs[runs.length - 1].dataset];
+  const ofRun = ({ name, isAfter, dataset, profile }: Run): Notice[] =>
     [
       ...nameMissingMethods(matching, profile.notices),
       ...collectWarnings(dataset).map(({ code, message }) => notice(code, message)),
-    ].map(({ code, values, message }) => notice(code, `${side}: ${message}`, { ...values, side }));
+    ].map(({ code, values, message }) => {
+      const side = isAfter ? 'After' : 'Before';
+      return notice(code, `${runs.length > 2 ? name : side}: ${message}`, { ...values, side });
+    });
   return [
     ...findMismatches(before, after),
-    ...findSamplerMismatch([before, after], sides.after.profile.metric),
+    ...findSamplerMismatch(matching.datasets, metric),
     ...findHeapMismatches(before, after),
-    ...findThreadMismatch(matching, 1, query),
-    ...(query.scale === 'per-request' ? [] : findLengthMismatch(before, after)),
-    ...ofSide('Before', before, sides.before),
-    ...ofSide('After', after, sides.after),
+    ...findThreadMismatch(matching, runs.length - 1, query),
+    ...(scale.startsWith('per-') ? [] : findLengthMismatch(before, after)),
+    ...runs.toReversed().flatMap(ofRun),
   ];
 }
 
 /** The metric as the datasets that have it describe it, and whether they agree on its unit. */
-export function commonMetric(profiles: FilteredProfile[]): { metric: MetricInfo; hasOneUnit: boolean } {
+function commonMetric(profiles: FilteredProfile[]): { metric: MetricInfo; hasOneUnit: boolean } {
   const known = profiles.filter(({ notices }) => !notices.some(({ code }) => code === 'no-metric'));
   const { metric } = known[0] ?? profiles[0];
   return { metric, hasOneUnit: known.every((profile) => profile.metric.unit === metric.unit) };
@@ -123,45 +83,65 @@ export function filterProfiles(matching: Matching, query: Query): { profiles: Fi
   return { profiles, naming: { methods: matching.methods, isUser } };
 }
 
-function compare(matching: Matching, given: Dataset[], query: Query): Comparison {
+function compare(matching: Matching, given: Runs, query: Query): Comparison {
   const { profiles, naming } = filterProfiles(matching, query);
   const { metric, hasOneUnit } = commonMetric(profiles);
-  const requestCounts = matching.datasets.map((dataset, side) =>
-    countRequests(dataset, queryForSide(matching, side, query), !!metric.overlaps),
-  );
-  const lacksRequests = query.scale === 'per-request' && requestCounts.every((count) => count === 0);
-  const scale = !hasOneUnit ? 'shares' : lacksRequests ? 'absolute' : query.scale;
-  const divisorOf = (side: number): number =>
-    ({ absolute: 1, shares: profiles[side].inclusive[0], 'per-request': requestCounts[side] })[scale];
-  const [after, before] = profiles.map((profile, side) => ({
-    profile,
-    sharedOf: matching.sharedOf[side],
-    factor: shareOf(1, divisorOf(side)),
-  }));
-  const root = new ChangeBranch({ before, after, widths: new Float64Array(naming.methods.count) }, 0, {
-    before: [rootOf(before.profile, query)],
-    after: [rootOf(after.profile, query)],
+  const names = [query.snapshot, query.base].flatMap(splitMerged);
+  const counted = matching.datasets.map((dataset, run) => ({ dataset, query: queryForSide(matching, run, query) }));
+  const work = countWork(counted, !!metric.overlaps);
+  const isPlain = query.scale === 'absolute' || isOfHeap(metric);
+  const scale = !hasOneUnit || query.scale === 'shares' ? 'shares' : isPlain ? 'absolute' : work.scale;
+  const isRunning = metric.hasStates ? query.state === 'running' : metric.id === cpuMetric.id;
+  const paces = isRunning && scale !== 'shares' ? measurePaces(matching.datasets, given.after.length) : [];
+  const runs = profiles.map((profile, run): Run => {
+    const isAfter = run < given.after.length;
+    return {
+      ...counted[run],
+      isAfter,
+      name: (names.length === profiles.length && names[run]) || (isAfter ? 'After' : 'Before'),
+      profile,
+      sharedOf: matching.sharedOf[run],
+      factor: shareOf(1, scale === 'shares' ? profile.inclusive[0] : isPlain ? 1 : work.counts[run]),
+      pace: paces[run] ?? 1,
+    };
   });
-  return {
-    ...naming,
-    before,
-    after,
-    matching,
-    metric,
-    scale,
-    root,
-    notices: [...findClocksSetAside(matching, given), ...collectNotices(matching, query, { before, after })],
+  const root = new ChangeBranch(
+    { runs, widths: new Float64Array(naming.methods.count) },
+    0,
+    profiles.map((profile) => [rootOf(profile, query)]),
+  );
+
+  // Under a focus on the method that changed, that change would pass for the machine's.
+  const unfocused = (run: Run): Run =>
+    query.focus ? { ...run, profile: filterProfile(run.dataset, { ...run.query, focus: defaultQuery.focus }) } : run;
+  const drift = isRunning && scale !== 'shares' ? estimateDrift(runs.map(unfocused), naming.methods.count) : undefined;
+  const variation: Drift = drift ?? {
+    drift: [0, 0],
+    scatter: scatters[metric.unit === 'milliseconds' && !isRunning ? 'waiting' : 'other'],
   };
+  // Neither a heap nor two groups of one recording's requests are samples of runs.
+  const isExact = isOfHeap(metric) || !!query.baseRequest;
+  function changeIn(values: ArrayLike<number>): Change {
+    const [{ before, after }, paced] = [meansOf(runs, values), runs.map(({ pace }, run) => pace * values[run])];
+    const real = isExact
+      ? measureChange(runs, paced, { scatter: 0 })
+      : measureChange(runs, paced, variation, samplingVariance);
+    const ofMachine = Math.max(0, Math.sign(after - before) * (after - before - real.after + real.before));
+    return { before, after, noise: ofMachine + Math.max(real.noise, slightShare * Math.max(root.before, root.after)) };
+  }
+
+  const comparison = { ...naming, runs, matching, metric, scale, variation, changeIn, root };
+  const clocks = findClocksSetAside(matching, [...given.after, ...given.before], given.after.length);
+  return { ...comparison, notices: [...clocks, ...collectNotices(comparison, query)] };
 }
 
-const recentComparisons = recentResults<Matching, Comparison>(1);
+const recentComparisons = recentResults<Matching, Comparison>(2);
 
-export function compareDatasets(before: Dataset, after: Dataset, query: Query): Comparison {
-  const sides = [before, after];
-  if (sides.some(({ description }) => description.payloadType === 'heap') && sides.some(({ heap }) => !heap))
-    throw new DotflameError('usage', 'Only one side holds a heap: compare two heap snapshots, or two recordings.');
-  const matching = matchPair(...(comparable([after, before], query) as [Dataset, Dataset]));
-  return recentComparisons(matching, keyOfQuery(query, [...filterNames, 'direction', 'baseRequest', 'scale']), () =>
-    compare(matching, [after, before], query),
-  );
+export function compareRuns(given: Runs, asked: Query): Comparison {
+  const datasets = [...given.after, ...given.before];
+  requireComparable(datasets);
+  const query = withMeasured(datasets, asked);
+  const matching = matchMethods(...comparable(datasets, query));
+  const key = keyOfQuery(query, [...filterNames, 'direction', 'base', 'baseRequest', 'scale']);
+  return recentComparisons(matching, `${given.after.length} ${key}`, () => compare(matching, given, query));
 }

@@ -1,18 +1,20 @@
 import { shareOf } from '../../../contract/format.ts';
 import { isOfHeap } from '../../../contract/metric-labels.ts';
 import { filterNames, formatQuery, pickQuery, type Query } from '../../../contract/query.ts';
+import { pickBuild } from '../../../contract/builds.ts';
 import type { Method } from '../../../contract/schemas/basics.ts';
 import type { HistoryValues } from '../../../contract/schemas/comparison.ts';
 import type { Dataset } from '../../../model/dataset.ts';
 import { describeSelected } from '../../select/methods/groups.ts';
 import { totalsOver, wholeScope } from '../tables/totals.ts';
-import { filterProfiles, findThreadMismatch, nameMissingMethods } from './comparison.ts';
-import { matchPair, queryForSide } from './matching.ts';
+import { filterProfiles } from './comparison.ts';
+import { findThreadMismatch, nameMissingMethods } from './mismatches.ts';
+import { matchMethods, queryForSide } from './matching.ts';
 import { findSharedSelection } from './selection.ts';
 
 /** What the query selects, named as History counts it: a lambda with its siblings, a generic with all its instantiations. */
 export function findHistorySubject(dataset: Dataset, query: Query): Method | undefined {
-  const matching = matchPair(dataset, dataset);
+  const matching = matchMethods(dataset, dataset);
   const { profiles, naming } = filterProfiles(matching, query);
   const shared = findSharedSelection(matching, naming, query)?.method;
   const own = describeSelected(profiles[0], query);
@@ -21,7 +23,7 @@ export function findHistorySubject(dataset: Dataset, query: Query): Method | und
 
 /** The share of what is selected in `opened`, in another snapshot under the same filters. Undefined if it has no data. */
 export function measureHistoryPoint(opened: Dataset, other: Dataset, query: Query): HistoryValues | undefined {
-  const matching = matchPair(opened, other);
+  const matching = matchMethods(opened, other);
   const { profiles, naming } = filterProfiles(matching, query);
   const profile = profiles[1];
   const total = profile.inclusive[0];
@@ -36,6 +38,7 @@ export function measureHistoryPoint(opened: Dataset, other: Dataset, query: Quer
     inclusive: shareOf(inclusive[1], total),
     exclusive: shareOf(exclusive[1], total),
     total,
+    ...pickBuild(other.description),
     unit: profile.metric.unit,
     objects: isOfHeap(profile.metric) ? ownCount[1] : undefined,
     notices: [...nameMissingMethods(matching, profile.notices), ...findThreadMismatch(matching, 1, query)].map(

@@ -64,7 +64,7 @@ function nameForInstantiations(name: string, otherName: string): SourceName | un
   return generic !== name || withoutTypeArguments(otherName) === generic ? toSourceName(generic) : undefined;
 }
 
-export function matchMethods(datasets: Dataset[]): Matching {
+function match(datasets: Dataset[]): Matching {
   const identities = datasets.map(identitiesOf);
   const byModule = identities.every(({ hasModules }) => hasModules);
   const bySignature = identities.every(({ hasSignatures }) => hasSignatures);
@@ -87,9 +87,16 @@ export function matchMethods(datasets: Dataset[]): Matching {
   return { datasets, methods, sharedOf };
 }
 
-const matchingsByPair = memoize((after: Dataset) => memoize((before: Dataset) => matchMethods([after, before])));
+interface Remembered {
+  matching?: Matching;
+  next: (dataset: Dataset) => Remembered;
+}
+const remember = (): Remembered => ({ next: memoize(remember) });
+const remembered = remember();
 
-export const matchPair = (after: Dataset, before: Dataset): Matching => matchingsByPair(after)(before);
+/** The same datasets give the same object, for as long as all of them are open. */
+export const matchMethods = (...datasets: Dataset[]): Matching =>
+  (datasets.reduce((known, dataset) => known.next(dataset), remembered).matching ??= match(datasets));
 
 /** The shared methods that a key or name means, whichever profile it comes from. */
 export function resolveShared({ datasets, methods, sharedOf }: Matching, keyOrName: string): number[] {

@@ -6,7 +6,12 @@ import { sumCalls } from '../requests/calls.ts';
 import { measureRoutes } from '../requests/route-table.ts';
 import { chooseRequests } from '../requests/routes.ts';
 import { compareText, firstInOrder } from '../../support/first-in-order.ts';
-import { sumOf } from '../../support/sums.ts';
+import { sumColumn, sumOf } from '../../support/sums.ts';
+import { measureChange } from './noise.ts';
+import type { Runs } from './runs.ts';
+import { measureMedians } from './slower-routes.ts';
+
+const medianScatter = 0.15;
 
 type Change = RouteChanges['routes'][number];
 
@@ -26,13 +31,42 @@ function measureSide(dataset: Dataset, query: Query): Map<string, Change['before
   );
 }
 
+/** The mean of the runs that have the route. */
+function meanOf(figures: Change['before'][]): Change['before'] {
+  const known = figures.filter((each) => each !== undefined);
+  if (known.length < 2) return known[0];
+  const entries = (Object.keys(known[0]) as (keyof (typeof known)[0])[]).map((name) => {
+    const values = known.flatMap((each) => each[name] ?? []);
+    return [name, values.length ? sumColumn(values) / values.length : null];
+  });
+  return Object.fromEntries(entries) as Change['before'];
+}
+
 /** Routes are matched by name. A route that only one side has comes last. Streams have no latency to compare. */
-export function compareRoutes(before: Dataset, after: Dataset, query: Query, { offset, limit }: Page): RouteChanges {
-  const [was, is] = [before, after].map((dataset) => measureSide(dataset, query));
-  const changes = [...new Set([...was.keys(), ...is.keys()])].map((name): Change => ({
+export function compareRoutes({ before, after }: Runs, query: Query, { offset, limit }: Page): RouteChanges {
+  const [was, is] = [before, after].map((side) => side.map((dataset) => measureSide(dataset, query)));
+  const runs = [...after, ...before].map((dataset, run) => ({
+    isAfter: run < after.length,
+    medians: measureMedians(dataset, query),
+  }));
+  function noiseOf(name: string): number | undefined {
+    const medians = runs.flatMap((run) => run.medians.get(name) ?? []);
+    if (medians.length < runs.length) return undefined;
+    const ofRanks = sumOf(medians, ({ lowMs, highMs }) => highMs - lowMs) / medians.length;
+    return Math.hypot(
+      ofRanks,
+      measureChange(
+        runs,
+        medians.map(({ ms }) => ms),
+        { scatter: medianScatter },
+      ).noise,
+    );
+  }
+  const changes = [...new Set([...was, ...is].flatMap((each) => [...each.keys()]))].map((name): Change => ({
     name,
-    before: was.get(name),
-    after: is.get(name),
+    before: meanOf(was.map((each) => each.get(name))),
+    after: meanOf(is.map((each) => each.get(name))),
+    noise: noiseOf(name),
   }));
   const sizeOf = (change: Change): number => {
     const size = Math.abs((change.after?.p50 ?? NaN) - (change.before?.p50 ?? NaN));

@@ -5,6 +5,7 @@ import type { Dataset } from '../../../model/dataset.ts';
 import { buildRouteDetails } from '../requests/route-details.ts';
 import { measureRoutes } from '../requests/route-table.ts';
 import { chooseRequests, endedRequests, routesOf } from '../requests/routes.ts';
+import type { Runs } from './runs.ts';
 
 // docs/compare.md explains these.
 const fewestRequests = 5;
@@ -14,7 +15,7 @@ const mostRoutes = 20;
 /** A median, and the latencies whose ranks lie three standard deviations to either side of it. */
 type Median = Record<'lowMs' | 'ms' | 'highMs', number>;
 
-function measureMedians(dataset: Dataset, query: Query): Map<string, Median> {
+export function measureMedians(dataset: Dataset, query: Query): Map<string, Median> {
   const routes = routesOf(dataset);
   const chosen = query.request ? chooseRequests(dataset, query).route : undefined;
   const medians = new Map<string, Median>();
@@ -42,13 +43,14 @@ function findGrownCause(pair: Dataset[], query: Query, growthMs: number): string
   return ms >= growthMs / 2 ? text : undefined;
 }
 
-/** The routes of `runs[0]` whose median is above that of every base. Undefined if no route has enough requests in all. */
-export function findSlowerRoutes(runs: Dataset[], query: Query, limitPercent: number): SlowerRoute[] | undefined {
-  const [later, ...bases] = runs.map((dataset) => measureMedians(dataset, query));
-  const common = [...later].filter(([name]) => bases.every((base) => base.has(name)));
+/** The routes whose median in every later run is above that of every base. Undefined if no route has enough requests in all. */
+export function findSlowerRoutes(runs: Runs, query: Query, limitPercent: number): SlowerRoute[] | undefined {
+  const [laters, bases] = [runs.after, runs.before].map((side) => side.map((each) => measureMedians(each, query)));
+  const common = [...laters[0].keys()].filter((name) => [...laters, ...bases].every((each) => each.has(name)));
   if (!common.length) return undefined;
   return common
-    .flatMap(([name, { lowMs, ms: after }]) => {
+    .flatMap((name) => {
+      const [{ lowMs, ms: after }] = laters.map((each) => each.get(name) as Median).sort((a, b) => a.ms - b.ms);
       const earlier = bases.map((base) => base.get(name) as Median);
       const before = Math.max(...earlier.map(({ ms }) => ms));
       const isBeyondNoise = earlier.every(({ highMs }) => lowMs > highMs);
@@ -59,6 +61,10 @@ export function findSlowerRoutes(runs: Dataset[], query: Query, limitPercent: nu
     .slice(0, mostRoutes)
     .map((route) => ({
       ...route,
-      mostly: findGrownCause(runs.slice(0, 2), { ...query, request: route.name }, route.after - route.before),
+      mostly: findGrownCause(
+        [runs.after[0], runs.before[0]],
+        { ...query, request: route.name },
+        route.after - route.before,
+      ),
     }));
 }

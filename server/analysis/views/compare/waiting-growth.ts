@@ -7,17 +7,16 @@ import { chargeToUserCode } from '../tables/by-user-code.ts';
 import { statesByThread } from '../../derive/states/totals.ts';
 import { largestAt, sumOf } from '../../support/sums.ts';
 import { durationOf } from '../threads/duration.ts';
-import { filterProfiles } from './comparison.ts';
-import { type Matching } from './matching.ts';
+import { filterProfiles, type Comparison } from './comparison.ts';
+import { measureChange } from './noise.ts';
+import type { Run } from './runs.ts';
 
 /** Start-up and scheduling move a run's length by about this much, which one base run cannot show. */
 const leastWallClockNoiseMs = 100;
 
-/** `values` holds the new run first, then the base runs. */
-function wallClockGrowth([after, ...bases]: number[], limitPercent: number): Growth {
-  const before = sumOf(bases, (value) => value) / bases.length;
-  const spread = sumOf(bases, (value) => (value - before) ** 2) / Math.max(1, bases.length - 1);
-  const noise = Math.max(leastWallClockNoiseMs, 3 * Math.sqrt(spread * (1 + 1 / bases.length)));
+function wallClockGrowth(runs: Run[], values: number[], limitPercent: number): Growth {
+  const { before, after, noise: spread } = measureChange(runs, values, { scatter: 0 });
+  const noise = Math.max(leastWallClockNoiseMs, spread);
   return { before, after, noise, isRegression: after - before > Math.max(noise, (before * limitPercent) / 100) };
 }
 
@@ -34,17 +33,16 @@ const recordsWaits = (dataset: Dataset): boolean =>
 
 /** How blocked time and the length of the run changed. Undefined where a snapshot is not in milliseconds. */
 export function measureWaitingGrowth(
-  matching: Matching,
-  query: Query,
+  { matching, runs }: Comparison,
   limitPercent: number,
 ): Pick<GateResult, 'blocked' | 'duration'> {
-  const { datasets } = matching;
+  const [{ datasets }, { query }] = [matching, runs[0]];
   if (datasets.some(({ description }) => description.timeUnit !== 'milliseconds')) return {};
   const { profiles, naming } = filterProfiles(matching, { ...query, metric: timeMetricId, state: 'blocked' });
   const blockedMs = profiles.map(({ inclusive }) => inclusive[0]);
   const growth = new Float64Array(naming.methods.count);
   for (const [side, profile] of profiles.entries()) {
-    const factor = side === 0 ? 1 : -1 / (profiles.length - 1);
+    const factor = (runs[side].isAfter ? 1 : -1) / runs.filter(({ isAfter }) => isAfter === runs[side].isAfter).length;
     chargeToUserCode(profile, true).forEach(
       (value, fn) => (growth[matching.sharedOf[side][fn] ?? 0] += value * factor),
     );
@@ -53,11 +51,12 @@ export function measureWaitingGrowth(
   return {
     blocked: datasets.every(recordsWaits)
       ? {
-          ...wallClockGrowth(blockedMs, limitPercent),
+          ...wallClockGrowth(runs, blockedMs, limitPercent),
           mostlyIn: culprit < 0 ? undefined : naming.methods.labelOf(culprit),
         }
       : undefined,
     duration: wallClockGrowth(
+      runs,
       datasets.map((dataset) => shownDurationMs(dataset, query)),
       limitPercent,
     ),

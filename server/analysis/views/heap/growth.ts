@@ -1,5 +1,5 @@
 import { FunctionKind, type Tree } from '../../../model/dataset.ts';
-import { matchPair } from '../compare/matching.ts';
+import { matchMethods } from '../compare/matching.ts';
 import { sumSubtrees } from '../../select/filters/filtered-profile.ts';
 import type { Heap } from './heap.ts';
 
@@ -39,7 +39,7 @@ const isLive = ({ dataset: { functions, tree }, rootOf }: Heap, node: number): b
  */
 export function measureGrowth(later: Heap, earlier: Heap | undefined): Growth {
   const { tree } = later.dataset;
-  const matching = earlier && matchPair(later.dataset, earlier.dataset);
+  const matching = earlier && matchMethods(later.dataset, earlier.dataset);
   const typeCount = matching?.methods.count ?? later.dataset.functions.name.length;
   const twinOf = matching && matchNodes(tree, earlier.dataset.tree, matching.sharedOf, typeCount);
   const typeAt = (node: number): number => matching?.sharedOf[0][tree.fn[node]] ?? tree.fn[node];

@@ -3,7 +3,7 @@ import type { HeapType, HeapTypes } from '../../../contract/schemas/heap.ts';
 import type { Page } from '../../../contract/schemas/views.ts';
 import { FunctionKind, type Dataset } from '../../../model/dataset.ts';
 import { heapMetricIds } from '../../../model/heap.ts';
-import { matchPair } from '../compare/matching.ts';
+import { matchMethods } from '../compare/matching.ts';
 import { compareMemory } from '../overview/memory.ts';
 import { methodsOf } from '../../select/methods/methods.ts';
 import { firstInOrder } from '../../support/first-in-order.ts';
@@ -30,7 +30,7 @@ export function listTypes(
 ): Omit<HeapTypes, 'findings'> {
   const heap = heapOf(dataset);
   const earlier = base && heapOf(base);
-  const matching = base && matchPair(dataset, base);
+  const matching = base && matchMethods(dataset, base);
   const methods = matching?.methods ?? methodsOf(dataset);
   const now = matching ? byShared(heap, matching.sharedOf[0], methods.count) : heap.types;
   const then = matching && earlier && byShared(earlier, matching.sharedOf[1], methods.count);

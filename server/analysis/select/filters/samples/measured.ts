@@ -4,6 +4,6 @@ import type { SampleTransform } from './restriction.ts';
 export const keepMeasuredIterations: SampleTransform = ({ measuredMs }, _, { measured }) => {
   if (!measured) return {};
   return measuredMs?.length
-    ? { windows: measuredMs }
+    ? { windows: measuredMs.map(([start, end]) => [start, end]) }
     : { notices: [notice('no-iterations', 'This snapshot has no BenchmarkDotNet iterations.')] };
 };

@@ -4,8 +4,8 @@ using Dotflame.Decoder.NetTrace.Lines;
 
 namespace Dotflame.Decoder.Capture;
 
-/// <summary>Copies the lines of the compiled methods from their PDBs into a finished trace, since the next build replaces those.</summary>
-internal sealed class LineKeeper
+/// <summary>Copies the program's version, and the lines of its compiled methods, into a finished trace, since the next build replaces their files.</summary>
+internal sealed class BuildKeeper
 {
     /// <summary>Other tools read no event of more than 64 KB.</summary>
     private const int MostPointsInEvent = 80;
@@ -16,17 +16,19 @@ internal sealed class LineKeeper
     private readonly ProcessLines process = new();
     private readonly HashSet<(ulong Module, int Token)> methods = [];
     private long lastTicks;
+    private string program = "";
 
     /// <summary>A trace that cannot get its lines stays as it is.</summary>
-    public static void AppendTo(string path)
+    public static void AppendTo(string path, bool isWholeRun, double speed)
     {
         try
         {
-            var keeper = new LineKeeper();
+            var keeper = new BuildKeeper();
             (_, bool isWhole) = TraceBlocks.Walk(path, keeper.Read);
-            if (isWhole && keeper.ListEvents() is { Count: > 0 } events)
+            if (isWhole)
             {
-                keeper.Append(path, events);
+                string version = AssemblyVersion.Of(keeper.process.FindModule(ProgramName.AssemblyName(keeper.program)));
+                keeper.Append(path, [OwnEvent.Of(RecorderEvent.Run, version, isWholeRun ? 1 : 0, speed), .. keeper.ListEvents()]);
             }
         }
         catch (Exception error) when (error is DecodeException or IOException)
@@ -55,6 +57,10 @@ internal sealed class LineKeeper
             {
                 process.AddModule(cursor.Event.Payload);
             }
+            else if (kind == EventKind.ProcessInfo)
+            {
+                program = ProgramName.FromCommandLine(new ByteReader(cursor.Event.Payload).TerminatedUtf16()) ?? "";
+            }
             else if (kind is EventKind.MethodLoad or EventKind.MethodUnload or EventKind.MethodRundown)
             {
                 var reader = new ByteReader(cursor.Event.Payload);
@@ -80,7 +86,7 @@ internal sealed class LineKeeper
         var writer = new BlockWriter(output, CaptureThread);
         try
         {
-            writer.WriteDefinitions([OwnEvent.Definition(RecorderEvent.SourceFile), OwnEvent.Definition(RecorderEvent.MethodLines)], lastTicks);
+            writer.WriteDefinitions(events.Select(each => each.Type).Distinct().Select(OwnEvent.Definition), lastTicks);
             writer.WriteEvents(events.Select(each => each.At(lastTicks, CaptureThread)), isSorted: true);
             writer.WriteEndMark();
         }

@@ -1,0 +1,190 @@
+import { hasMeasuredStates } from '../../analysis/derive/clocks/apply-clocks.ts';
+import { sumOf } from '../../analysis/support/sums.ts';
+import type { Comparison } from '../../analysis/views/compare/comparison.ts';
+import { measureChange, samplingVariance } from '../../analysis/views/compare/noise.ts';
+import { meansOf } from '../../analysis/views/compare/runs.ts';
+import { isBeyondNoise, type Change } from '../../contract/format-change.ts';
+import type { Mechanism } from '../../contract/schemas/diagnosis.ts';
+import { groupBy } from '../ledgers/entry.ts';
+import { weighFrames } from '../ledgers/user-stacks.ts';
+import { changes } from '../thresholds.ts';
+import type { Difference, Line } from './difference.ts';
+
+const mostCauses = 6;
+
+/** A change that is beyond its noise. Without lines, it is one in how much ran side by side. */
+export interface Cause extends Change {
+  /** Largest first. */
+  mechanisms: Mechanism[];
+  /** The user's method that answers for it, and the frames beneath that have most of it, outermost first. Shared methods. */
+  owner: number;
+  beneath: number[];
+  isWork?: boolean;
+  isAwait?: boolean;
+  isOverlap?: boolean;
+  /** The part of its noise that remains once it is known to be real. */
+  sampling: number;
+}
+
+export const amountOf = ({ before, after }: Omit<Change, 'noise'>): number => after - before;
+
+/** A method's collections and the threads that they pause are one cause. */
+function joinPauses(causes: Cause[]): Cause[] {
+  return causes.filter((pause) => {
+    const isAlike = (other: Cause): boolean =>
+      !!other.isWork && other.owner === pause.owner && amountOf(other) * amountOf(pause) > 0;
+    const work = !pause.isWork && pause.mechanisms[0] === 'collecting' && causes.find(isAlike);
+    if (work)
+      Object.assign(work, {
+        before: work.before + pause.before,
+        after: work.after + pause.after,
+        mechanisms: [...new Set([...work.mechanisms, 'collecting'])],
+      });
+    return !work;
+  });
+}
+
+/** Weighs the lines of one comparison against their noise. */
+export class Scales {
+  readonly total: Change;
+
+  constructor(
+    private readonly comparison: Comparison,
+    private readonly difference: Difference,
+    private readonly crowding: number,
+  ) {
+    const [work, waits] = [true, false].map((isWork) =>
+      this.sum(difference.lines.filter((line) => line.isWork === isWork)),
+    );
+    const totals = work.map((value, run) => value + waits[run] + difference.overlap[run]);
+    this.total = { ...meansOf(comparison.runs, totals), noise: 0 };
+    this.total.noise = Math.hypot(this.weigh(work, true).noise, this.weigh(waits, false).noise);
+  }
+
+  private sum(lines: Line[]): number[] {
+    return this.comparison.runs.map((_, run) => sumOf(lines, ({ values }) => values[run]));
+  }
+
+  private weigh(values: number[], isWork: boolean): Change {
+    const { runs, variation } = this.comparison;
+    // On a crowded machine, whatever is waited for waits for a core too.
+    const change = isWork
+      ? measureChange(runs, values, variation, samplingVariance)
+      : measureChange(runs, values, { scatter: changes.waitScatter + this.crowding });
+    const least = (changes.leastShare + (isWork ? 0 : changes.crowdedShare * this.crowding)) * this.total.before;
+    return { ...change, noise: Math.max(change.noise, least) };
+  }
+
+  /** The methods in the stacks of these lines, outermost first, each with its value in every run. */
+  private weighMethods(lines: Line[], under = 0): { fn: number; values: number[] }[] {
+    const { runs } = this.comparison;
+    const framesOf = (valueOf: (line: Line) => number, floor: number): ReturnType<typeof weighFrames> => {
+      const own = new Float64Array(this.difference.tree.fn.length);
+      for (const line of lines) own[line.node] += valueOf(line);
+      return weighFrames(this.difference.tree, own, floor, under);
+    };
+    const floor = (changes.leastShare * this.total.before) / 2;
+    const amounts = runs.map(
+      (_, run) => new Map(framesOf(({ values }) => values[run], 0).map(({ fn, amount }) => [fn, amount])),
+    );
+    return framesOf(({ values }) => sumOf(values, (value) => value), floor).map(({ fn }) => ({
+      fn,
+      values: amounts.map((each) => each.get(fn) ?? 0),
+    }));
+  }
+
+  private describe(lines: Line[], owner: number): Cause {
+    const change = this.weigh(this.sum(lines), lines[0].isWork);
+    const partOf = (values: number[]): number => amountOf(meansOf(this.comparison.runs, values)) / amountOf(change);
+    const mechanisms = [...groupBy(lines, ({ mechanism }) => mechanism)]
+      .map(([mechanism, some]) => ({ mechanism, part: partOf(this.sum(some)) }))
+      .sort((a, b) => b.part - a.part)
+      .flatMap(({ mechanism, part }, rank) =>
+        mechanism && (!rank || part >= changes.mechanismShare) ? mechanism : [],
+      );
+    const beneath = this.weighMethods(lines, owner).flatMap(({ fn, values }) =>
+      partOf(values) > changes.most ? fn : [],
+    );
+    const { runs } = this.comparison;
+    const [{ isWork }, values] = [lines[0], this.sum(lines)];
+    const isAwait = partOf(this.sum(lines.filter((line) => line.isAwait))) > 0.5;
+    // Where clocks give the total, a sample that one method has too many is one that another lacks.
+    const isSampled = isWork && !runs.every(({ dataset }) => hasMeasuredStates(dataset));
+    const sampling = measureChange(runs, values, { scatter: 0 }, isSampled ? samplingVariance : undefined).noise;
+    return { ...change, mechanisms, owner, beneath, isWork, isAwait, sampling };
+  }
+
+  private passes(isMarked: (fn: number) => boolean): (line: Line) => boolean {
+    const { fn, end } = this.difference.tree;
+    const isUnder = new Uint8Array(fn.length);
+    for (let node = 1; node < fn.length; node = isUnder[node] ? end[node] : node + 1)
+      if (isMarked(fn[node])) isUnder.fill(1, node, end[node]);
+    return ({ node }) => isUnder[node] === 1;
+  }
+
+  /**
+   * Who awaited a method is known only for the requests that were followed, whose share differs between recordings.
+   * So a caller has not changed if the methods in which its time ends have not.
+   */
+  private isMoved(lines: Line[], caller: number, amount: number): boolean {
+    if (this.comparison.scale !== 'per-request') return false;
+    const { tree, isOwner } = this.difference;
+    const innermost = new Int32Array(tree.fn.length);
+    for (let node = 1; node < innermost.length; node++)
+      innermost[node] = isOwner[tree.fn[node]] ? tree.fn[node] : innermost[tree.parent[node]];
+    const ends = new Set(lines.filter(this.passes((fn) => fn === caller)).map(({ node }) => innermost[node]));
+    const whole = this.weigh(this.sum(lines.filter(({ node }) => ends.has(innermost[node]))), lines[0].isWork);
+    return !isBeyondNoise(whole) || amountOf(whole) * amount < 0;
+  }
+
+  /** Takes the deepest method with a fair part of the largest change, sets its stacks aside, and looks again. */
+  private divide(lines: Line[], namesMethods: boolean): Cause[] {
+    const [{ isWork }, { isOwner }] = [lines[0], this.difference];
+    const causes: Cause[] = [];
+    let left = lines;
+    const take = (test: (line: Line) => boolean, owner = 0): void => {
+      const some = left.filter(test);
+      if (!some.length || !isBeyondNoise(this.weigh(this.sum(some), isWork))) return;
+      causes.push({ ...this.describe(some, owner), ...(!namesMethods && { beneath: [] }) });
+      left = left.filter((line) => !test(line));
+    };
+    for (let round = 0; namesMethods && round < mostCauses; round++) {
+      const changed = this.weighMethods(left)
+        .flatMap(({ fn, values }) => (isOwner[fn] ? { fn, ...this.weigh(values, isWork) } : []))
+        .filter((each) => isBeyondNoise(each) && !this.isMoved(left, each.fn, amountOf(each)));
+      if (!changed.length) break;
+      const largest = changed.map(amountOf).reduce((a, b) => (Math.abs(b) > Math.abs(a) ? b : a));
+      const { fn: owner } = changed.findLast((each) => amountOf(each) / largest >= changes.ownerShare) ?? changed[0];
+      take(
+        this.passes((fn) => fn === owner),
+        owner,
+      );
+    }
+    const isOwned = this.passes((fn) => isOwner[fn] === 1);
+    if (namesMethods) take((line) => !isOwned(line));
+    take(() => true);
+    return causes;
+  }
+
+  /** Largest first. Where the samplers differ, they split the work differently, and no method is named for it. */
+  findCauses(namesWorkers: boolean): Cause[] {
+    const { lines, overlap } = this.difference;
+    const families = groupBy(lines, ({ isWork, mechanism }) => isWork || mechanism);
+    const causes = joinPauses(
+      [...families.values()].flatMap((some) => this.divide(some, namesWorkers || !some[0].isWork)),
+    );
+    const { before, after } = this.total;
+    const expected = (changes.overlapShare + changes.crowdedOverlap * this.crowding) * Math.min(before, after);
+    const sideBySide = measureChange(this.comparison.runs, overlap, { scatter: 0 });
+    if (Math.abs(amountOf(sideBySide)) > Math.max(expected, sideBySide.noise))
+      causes.push({
+        ...sideBySide,
+        sampling: sideBySide.noise,
+        mechanisms: [],
+        owner: 0,
+        beneath: [],
+        isOverlap: true,
+      });
+    return causes.sort((a, b) => Math.abs(amountOf(b)) - Math.abs(amountOf(a)));
+  }
+}

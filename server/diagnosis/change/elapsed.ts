@@ -1,0 +1,71 @@
+import { amountOf, newEntry, sumBy, where, type Entry, type TimeLedger } from '../ledgers/entry.ts';
+
+const Tier = { running: 0, ready: 1, waiting: 2 } as const;
+
+/** A wait for a task is a wait for whatever that task waits for. */
+const indirectWeight = 0.01;
+/** So that a thread which never works still answers for a moment in which no other waits. */
+const leastWeight = 0.001;
+
+export const isOnProcessor = ({ state, mechanism }: Entry): boolean =>
+  state === 'runs' || mechanism === 'collecting' || (state === 'caused' && mechanism === 'logging');
+
+/**
+ * Divides the wall clock. A moment goes to the threads that ran in it, or else to those that waited, by how much of the
+ * work each does. What the program lost by sharing its cores with others goes to no one.
+ */
+export function shareElapsed(
+  { dataset, stacks }: TimeLedger,
+  entries: Entry[],
+  windows: [number, number][],
+): Map<Entry, number> {
+  const { coreCount = Infinity, cpuLimit = Infinity } = dataset.description;
+  const running = entries.filter(isOnProcessor);
+  const [ranMs, byThread] = [amountOf(running), new Map(sumBy(running, ({ thread }) => thread))];
+  const timed = entries.flatMap((entry) => {
+    const { startMs, lengthMs, amount, mechanism, thread, isAwait } = entry;
+    if (startMs < 0 || !lengthMs) return [];
+    const tier = isOnProcessor(entry) ? Tier.running : mechanism === 'core' ? Tier.ready : Tier.waiting;
+    const ofThread = isAwait ? 1 : leastWeight + (byThread.get(thread) ?? 0) / (ranMs || 1);
+    const importance = tier !== Tier.waiting ? 1 : ofThread * (/waiting|unknown/.test(mechanism) ? indirectWeight : 1);
+    return { entry, tier, weight: (importance * amount) / lengthMs, share: 0 };
+  });
+  const edges = timed
+    .flatMap((each) => [
+      { atMs: each.entry.startMs, step: 1, each },
+      { atMs: each.entry.startMs + each.entry.lengthMs, step: -1, each },
+    ])
+    .sort((a, b) => a.atMs - b.atMs);
+
+  const [counts, weights, integrals] = [0, 1, 2].map(() => [0, 0, 0]);
+  // Before the program's own code begins and after it ends, the runtime waits for the recorder.
+  const isWork = ({ each }: (typeof edges)[number]): boolean =>
+    each.tier !== Tier.ready && stacks.method[each.entry.seenAt] > 0;
+  const [fromMs, toMs] = [edges.find(isWork)?.atMs ?? 0, edges.findLast(isWork)?.atMs ?? 0];
+  let [lastMs, idleMs, window] = [0, 0, 0];
+  for (const { atMs, step, each } of edges) {
+    while (windows[window + 1]?.[0] <= lastMs) window++;
+    const spanMs = Math.max(
+      0,
+      Math.min(atMs, windows[window]?.[1] ?? Infinity) - Math.max(lastMs, windows[window]?.[0] ?? 0),
+    );
+    const [runs, ready, waits] = weights;
+    if (counts[Tier.running])
+      integrals[Tier.running] += spanMs / Math.max(1, runs, Math.min(runs + ready, coreCount, cpuLimit));
+    else if (!counts[Tier.ready] && counts[Tier.waiting]) integrals[Tier.waiting] += spanMs / Math.max(waits, 1e-9);
+    else if (!counts[Tier.ready] && lastMs >= fromMs && atMs <= toMs) idleMs += spanMs;
+    counts[each.tier] += step;
+    weights[each.tier] = counts[each.tier] ? weights[each.tier] + step * each.weight : 0;
+    each.share -= step * each.weight * integrals[each.tier];
+    lastMs = atMs;
+  }
+  const unseen = where(entries, 'collecting', 'compiling').filter(({ startMs }) => startMs < 0);
+  return new Map([
+    ...timed.map(({ entry, share }): [Entry, number] => [entry, Math.max(0, share)]),
+    [newEntry(0, idleMs, 'waiting', 'wait', 'blocks'), Math.max(0, idleMs - amountOf(unseen))],
+    ...unseen.map((entry): [Entry, number] => [
+      entry,
+      (entry.amount * Math.min(idleMs, amountOf(unseen))) / amountOf(unseen),
+    ]),
+  ]);
+}

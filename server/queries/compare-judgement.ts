@@ -1,0 +1,12 @@
+import { Judgement } from '../contract/schemas/comparison.ts';
+import { judgeChange } from '../diagnosis/change/judgement.ts';
+import { defineQuery } from './definition.ts';
+
+export const compareJudgement = defineQuery({
+  name: 'compare/judgement',
+  description: 'Whether it became slower or faster, and why',
+  needs: 'runs',
+  firstScreen: [{}],
+  route: { result: Judgement, visitorsSee: 'everything' },
+  run: (runs, query): Judgement => judgeChange(runs, query),
+});
