@@ -37,10 +37,11 @@ test('a comparison counts objects, and its finding leads to the root', async ({ 
   await page.goto(`${server.url}?snapshot=${after}&base=${before}`);
   await expect(panel(page, 'Changes').locator('tbody tr').first()).toContainText('byte[]+300');
   await expectNoSeriousFault(page);
-  await panel(page, 'Findings')
+  await panel(page, 'Verdict')
     .getByRole('link', { name: /^Product grew by 300 objects/ })
     .click();
   await expect(panel(page, 'Why alive')).toContainText('The static field OrderService.Products');
+  await expect(panel(page, 'Changes').locator('tr.selected')).toContainText('Product+300');
 });
 
 for (const { scenario, type, holder } of plantedLeaks) {
@@ -56,8 +57,8 @@ for (const { scenario, type, holder } of plantedLeaks) {
       await expect(frame(page, 'byte[]')).toBeVisible();
       await afterVisits(600);
       await page.getByRole('button', { name: 'Take another and compare' }).click();
-      await expect(panel(page, 'Findings').getByRole('listitem')).toHaveText([
-        new RegExp(`1\\s+${type} grew by.*${holder}`),
+      await expect(page.getByRole('list', { name: 'Findings' }).getByRole('listitem')).toHaveText([
+        new RegExp(`New\\s+${type} grew by.*${holder}`),
       ]);
     });
   });

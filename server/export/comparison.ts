@@ -84,9 +84,11 @@ function markdownOf(runs: Runs, comparison: Comparison, changes: ChangeTable, qu
   ]
     .map(code)
     .join(', ');
+  const judgement = query.baseRequest ? undefined : judgeChange(runs, query);
   const blocks = [
     `# ${code(withoutFolders(query.snapshot))} against ${code(withoutFolders(query.base))}`,
-    !query.baseRequest && judgementAsMarkdown(judgeChange(runs, query)),
+    judgement && judgementAsMarkdown(judgement),
+    judgement?.wallClock,
     `${measureLabel(changes.metricInfo, query.state)}${perUnit(changes)}${changes.scale === 'shares' ? ", as shares of each side's total" : ''}${scope && `, with ${scope}`}.`,
     [...comparison.notices.map(({ message }) => message), ...filterCaveats(query)]
       .map((text) => `- ${prose(text)}`)

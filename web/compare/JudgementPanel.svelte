@@ -4,6 +4,7 @@
   import { filterNames, parseQuery, pickQuery, type Query } from '../../server/contract/query.ts';
   import { splitMerged } from '../../server/contract/merged.ts';
   import type { Judgement } from '../../server/contract/schemas/comparison.ts';
+  import { formatPlace } from '../../server/contract/place.ts';
   import QueryLink from '../controls/QueryLink.svelte';
   import { address } from '../state/address.svelte.ts';
   import { Remote } from '../state/remote.svelte.ts';
@@ -23,12 +24,16 @@
     return { ...pickQuery(parseQuery(parameters), [...parameters.keys()] as (keyof Query)[]), path: [] };
   }
 
-  /** A leak is shown within the comparison. Any other finding is of one side. */
-  function viewOf({ change, query, type }: Judgement['findings'][number]): Partial<Query> {
-    if (type) return changesOf(query);
+  type Finding = Judgement['findings'][number];
+
+  function inOneSide({ change }: Finding, link: string): Query {
     const [snapshot] = splitMerged(change === 'gone' ? address.query.base : address.query.snapshot);
-    return { ...parseQuery(new URLSearchParams(query)), snapshot };
+    return { ...parseQuery(new URLSearchParams(link)), snapshot };
   }
+
+  /** A leak is shown within the comparison. Any other finding is of one side. */
+  const viewOf = (finding: Finding): Partial<Query> =>
+    finding.type ? changesOf(finding.query) : inOneSide(finding, finding.query);
 </script>
 
 <section class="panel" aria-label="Verdict" aria-busy={remote.isLoading}>
@@ -59,11 +64,15 @@
             <span>
               {#if finding.isUncertain}<span class="muted">Uncertain:</span>{/if}
               <QueryLink to={viewOf(finding)}>{finding.title}</QueryLink>
+              {#if finding.sourceQuery}<QueryLink to={inOneSide(finding, finding.sourceQuery)}>
+                  {formatPlace(finding)}
+                </QueryLink>{/if}
               {#if finding.change === 'new'}<span class="muted">{finding.advice}</span>{/if}
             </span>
           </li>
         {/each}
       </ul>
+      {#if judgement.wallClock}<p class="muted">{judgement.wallClock}</p>{/if}
       {#if memoryChange && (isExpanded || change.unit === 'bytes')}<p class="muted">{memoryChange}</p>{/if}
     </div>
     <button class="plain link" aria-expanded={isExpanded} onclick={() => (isExpanded = !isExpanded)}>
@@ -124,6 +133,7 @@
     padding-block: 2px;
   }
   li :global(a) {
+    margin-right: 6px;
     color: var(--text);
     text-decoration-color: var(--accent);
     text-underline-offset: 3px;

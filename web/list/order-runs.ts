@@ -6,10 +6,12 @@ const copiedWithinMs = 5000;
 
 /** Oldest first. Where only the files' dates say, and hardly differ, the order given stays. */
 export function orderRuns(rows: SnapshotRow[]): SnapshotRow[] {
-  const times = rows.map(recordedAtMs);
-  const areCopies =
-    !rows.some(({ startedAt }) => startedAt) && Math.max(...times) - Math.min(...times) < copiedWithinMs;
-  return areCopies ? rows : rows.toSorted((a, b) => recordedAtMs(a) - recordedAtMs(b));
+  const dates = rows.map(({ modifiedAt }) => Date.parse(modifiedAt));
+  const areCopies = Math.max(...dates) - Math.min(...dates) < copiedWithinMs;
+  const byDate = areCopies ? rows : rows.toSorted((a, b) => Date.parse(a.modifiedAt) - Date.parse(b.modifiedAt));
+  return rows.some(({ startedAt }) => startedAt)
+    ? byDate.toSorted((a, b) => recordedAtMs(a) - recordedAtMs(b))
+    : byDate;
 }
 
 /** A first guess at which of them are the later side: by build, or else by name without its digits, or else the later half. */

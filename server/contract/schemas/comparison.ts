@@ -77,6 +77,7 @@ export const Judgement = Type.Object({
     { description: 'They add up to the change' },
   ),
   findings: Type.Array(Type.Object({ change: Type.Enum(['new', 'gone', 'unchanged']), ...Finding.properties })),
+  wallClock: Type.Optional(Type.String({ description: "Both sides' duration and blocked time, in words" })),
   doubts: Type.Array(Type.String(), { description: 'Why it is unclear' }),
   warnings: Type.Array(Type.String()),
 });

@@ -122,21 +122,6 @@ export class Scales {
     return ({ node }) => isUnder[node] === 1;
   }
 
-  /**
-   * Who awaited a method is known only for the requests that were followed, whose share differs between recordings.
-   * So a caller has not changed if the methods in which its time ends have not.
-   */
-  private isMoved(lines: Line[], caller: number, amount: number): boolean {
-    if (this.comparison.scale !== 'per-request') return false;
-    const { tree, isOwner } = this.difference;
-    const innermost = new Int32Array(tree.fn.length);
-    for (let node = 1; node < innermost.length; node++)
-      innermost[node] = isOwner[tree.fn[node]] ? tree.fn[node] : innermost[tree.parent[node]];
-    const ends = new Set(lines.filter(this.passes((fn) => fn === caller)).map(({ node }) => innermost[node]));
-    const whole = this.weigh(this.sum(lines.filter(({ node }) => ends.has(innermost[node]))), lines[0].isWork);
-    return !isBeyondNoise(whole) || amountOf(whole) * amount < 0;
-  }
-
   /** Takes the deepest method with a fair part of the largest change, sets its stacks aside, and looks again. */
   private divide(lines: Line[], namesMethods: boolean): Cause[] {
     const [{ isWork }, { isOwner }] = [lines[0], this.difference];
@@ -151,7 +136,7 @@ export class Scales {
     for (let round = 0; namesMethods && round < mostCauses; round++) {
       const changed = this.weighMethods(left)
         .flatMap(({ fn, values }) => (isOwner[fn] ? { fn, ...this.weigh(values, isWork) } : []))
-        .filter((each) => isBeyondNoise(each) && !this.isMoved(left, each.fn, amountOf(each)));
+        .filter(isBeyondNoise);
       if (!changed.length) break;
       const largest = changed.map(amountOf).reduce((a, b) => (Math.abs(b) > Math.abs(a) ? b : a));
       const { fn: owner } = changed.findLast((each) => amountOf(each) / largest >= changes.ownerShare) ?? changed[0];

@@ -1,5 +1,6 @@
 import { classifyFrames } from '../../analysis/select/methods/roles.ts';
 import { sumOf } from '../../analysis/support/sums.ts';
+import type { Comparison } from '../../analysis/views/compare/comparison.ts';
 import { meansOf, type Run } from '../../analysis/views/compare/runs.ts';
 import { shareOf } from '../../contract/format.ts';
 import type { Mechanism } from '../../contract/schemas/diagnosis.ts';
@@ -82,13 +83,21 @@ function withoutCrowding(runs: Run[], ledgers: Booked[], lines: Line[]): Line[] 
   );
 }
 
-export function subtract(runs: Run[], ledgers: Booked[], methodCount: number): Difference {
+export function subtract({ runs, methods }: Comparison, ledgers: Booked[]): Difference {
   const builder = new TreeBuilder();
-  const isOwner = new Uint8Array(methodCount);
+  const isOwner = new Uint8Array(methods.count);
+  // An async method is two functions, and which of them is on a stack depends on whether it has awaited yet.
+  const byLabel = new Map<string, number>();
+  function ownerOf(fn: number): number {
+    const label = `${methods.sourceNameOf(fn).namespace} ${methods.labelOf(fn)}`;
+    if (!byLabel.has(label)) byLabel.set(label, fn);
+    return byLabel.get(label) as number;
+  }
   const lines = new Map<string, Line & { amount: number }>();
   const totals = ledgers.map((ledger, run) => {
-    const placeOf = placeStacks(builder, runs[run], ledger);
-    for (const fn of ledger.stacks.tree.fn) isOwner[runs[run].sharedOf[fn]] = Number(fn > 0);
+    const sharedOf = runs[run].sharedOf.slice();
+    for (const fn of new Set(ledger.stacks.tree.fn)) if (fn > 0) isOwner[(sharedOf[fn] = ownerOf(sharedOf[fn]))] = 1;
+    const placeOf = placeStacks(builder, { ...runs[run], sharedOf }, ledger);
     for (const { node, mechanism, isWork, isAwait, amount, worked } of ledger.bookings) {
       const key = `${placeOf[node]} ${mechanism} ${isWork}`;
       const line = lines.get(key) ?? {

@@ -1,9 +1,10 @@
+import type { Mechanism } from '../../contract/schemas/diagnosis.ts';
 import { amountOf, newEntry, sumBy, where, type Entry, type TimeLedger } from '../ledgers/entry.ts';
 
 const Tier = { running: 0, ready: 1, waiting: 2 } as const;
 
-/** A wait for a task is a wait for whatever that task waits for. */
-const indirectWeight = 0.01;
+/** A wait for a task is a wait for whatever that task waits for, and one for a lock is surely another thread's doing. */
+const indirectWeights: Partial<Record<Mechanism, number>> = { waiting: 0.01, unknown: 0.01, lock: 0.0005 };
 /** So that a thread which never works still answers for a moment in which no other waits. */
 const leastWeight = 0.001;
 
@@ -27,7 +28,7 @@ export function shareElapsed(
     if (startMs < 0 || !lengthMs) return [];
     const tier = isOnProcessor(entry) ? Tier.running : mechanism === 'core' ? Tier.ready : Tier.waiting;
     const ofThread = isAwait ? 1 : leastWeight + (byThread.get(thread) ?? 0) / (ranMs || 1);
-    const importance = tier !== Tier.waiting ? 1 : ofThread * (/waiting|unknown/.test(mechanism) ? indirectWeight : 1);
+    const importance = tier !== Tier.waiting ? 1 : ofThread * (indirectWeights[mechanism] ?? 1);
     return { entry, tier, weight: (importance * amount) / lengthMs, share: 0 };
   });
   const edges = timed

@@ -17,12 +17,17 @@ function usualFindings(runs: Dataset[]): Finding[] {
   });
 }
 
+/** Who owns most of the computing can change with any other method, so there the cause must be computing too. */
+const isBehind = ({ mechanism }: Judgement['causes'][number], { kind }: Finding): boolean =>
+  kind !== 'dominant-method' || mechanism === 'computing';
+
 /** A finding near its threshold comes and goes between reruns. So one is new only if something grew, and gone only if something fell. */
 export function compareFindings(runs: Runs, causes: Judgement['causes']): Judgement['findings'] {
   const [before, after] = [runs.before, runs.after].map(usualFindings);
   const moved = (finding: Finding, others: Finding[], direction: number): boolean =>
     !others.some((other) => isSameFinding(finding, other)) &&
-    (asides.includes(finding.kind) || causes.some(({ amount, isNoise }) => !isNoise && direction * amount > 0));
+    (asides.includes(finding.kind) ||
+      causes.some((cause) => !cause.isNoise && direction * cause.amount > 0 && isBehind(cause, finding)));
   const added = after.filter((finding) => moved(finding, before, 1));
   return [
     ...added.map((finding) => ({ change: 'new' as const, ...finding })),

@@ -63,6 +63,12 @@ test('each independent cause is named, and a method answers for what is spread o
   expect(judge(after, before).sentence).toMatch(/^Faster by 26\.\d% .* computing in Parse \(−3\.00 s\)/);
 });
 
+test('an async method is one owner, whichever of its two functions is on the stack', () => {
+  expect(judge('Store.Load 3000\nTax 3000', 'Store+<Load>d__3.MoveNext 3000\nTax 4500').named).toEqual([
+    'computing in Tax',
+  ]);
+});
+
 test('the same work on more threads is faster', () => {
   expect(judge('1: A 10000', '1: A 5000\n2: A 5000')).toMatchObject({
     outcome: 'faster',

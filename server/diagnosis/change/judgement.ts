@@ -1,6 +1,8 @@
 import { compareRuns, type Comparison } from '../../analysis/views/compare/comparison.ts';
 import type { Runs } from '../../analysis/views/compare/runs.ts';
 import { findSlowerRoutes } from '../../analysis/views/compare/slower-routes.ts';
+import { measureWaitingGrowth } from '../../analysis/views/compare/waiting-growth.ts';
+import { formatMs } from '../../contract/format.ts';
 import { isOfHeap } from '../../contract/metric-labels.ts';
 import { defaultQuery, type Query } from '../../contract/query.ts';
 import type { Judgement } from '../../contract/schemas/comparison.ts';
@@ -30,6 +32,17 @@ function weighWithRoutes(runs: Runs, query: Query, comparison: Comparison): Weig
   return whole;
 }
 
+function describeWallClock(comparison: Comparison): string | undefined {
+  const { duration, blocked } = measureWaitingGrowth(comparison, Infinity);
+  const phrases = Object.entries({ Duration: duration, 'Blocked time of all threads': blocked }).flatMap(
+    ([label, change]) =>
+      change && change.before + change.after > 0
+        ? `${label}: ${formatMs(change.before)} → ${formatMs(change.after)}.`
+        : [],
+  );
+  return phrases.join(' ') || undefined;
+}
+
 /** The one answer to "did it change, and why?", for the page, `diff`, the exports and assistants. */
 export function judgeChange(runs: Runs, query: Query): Judgement {
   const comparison = compareAmounts(runs, query);
@@ -40,5 +53,11 @@ export function judgeChange(runs: Runs, query: Query): Judgement {
     ? rank(after, findMemoryCauses(after, before, query)).map((finding) => ({ change: 'new' as const, ...finding }))
     : compareFindings(runs, weighed.causes);
   const { outcome, ...details } = weighed;
-  return { outcome, sentence: writeSentence(weighed), ...details, findings };
+  return {
+    outcome,
+    sentence: writeSentence(weighed),
+    ...details,
+    findings,
+    wallClock: isOfMemory ? undefined : describeWallClock(comparison),
+  };
 }

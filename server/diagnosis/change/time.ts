@@ -8,6 +8,7 @@ import { formatShare } from '../../contract/format.ts';
 import { measureLabel } from '../../contract/metric-labels.ts';
 import { formatQuery, type Query } from '../../contract/query.ts';
 import type { Judgement } from '../../contract/schemas/comparison.ts';
+import { isEntryPoint } from '../../dotnet/method-names.ts';
 import { findMetric } from '../../model/dataset.ts';
 import { awaitMetric } from '../../analysis/derive/awaits/follow-awaits.ts';
 import { isGeneratedHandler } from '../ledgers/user-stacks.ts';
@@ -94,13 +95,13 @@ const listWarnings = ({ notices }: Comparison): string[] =>
 
 /** Whether it changed, and why. docs/compare.md says how. */
 export const weighTime = memoize((comparison: Comparison): Weighed => {
-  const { runs, metric, scale, methods, notices } = comparison;
+  const { runs, metric, scale, notices } = comparison;
   const [{ query }] = runs;
   const basis = chooseBasis(comparison, query);
   const ledgers = bookRuns(comparison, basis);
   const scales = new Scales(
     comparison,
-    subtract(runs, ledgers, methods.count),
+    subtract(comparison, ledgers),
     Math.max(...ledgers.map(({ crowding }) => crowding)),
   );
   const found = scales.findCauses(!notices.some(({ code }) => code === 'samplers-differ'));
@@ -166,6 +167,12 @@ export const weighTime = memoize((comparison: Comparison): Weighed => {
     doubts,
     warnings: [
       ...listWarnings(comparison),
+      ...(found.some(
+        ({ owner, mechanisms }) =>
+          mechanisms[0] === 'waiting' && (!owner || isEntryPoint(comparison.methods.functions.name[owner])),
+      ) && !findMetric(runs[0].dataset, awaitMetric.id)
+        ? ['An await is on no stack: record both sides with --requests to see which method waited.']
+        : []),
       ...(isBlind
         ? [
             'The program was busy throughout a fixed time, so this says only that the time divides alike, and not how much work was done.',

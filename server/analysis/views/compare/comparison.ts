@@ -5,11 +5,12 @@ import { isOfHeap } from '../../../contract/metric-labels.ts';
 import { notice, type Notice } from '../../../contract/notices.ts';
 import { defaultQuery, filterNames, keyOfQuery, type Query } from '../../../contract/query.ts';
 import type { MetricInfo } from '../../../contract/schemas/basics.ts';
+import type { Dataset } from '../../../model/dataset.ts';
 import { comparable, cpuMetric } from '../../derive/clocks/apply-clocks.ts';
 import { filterProfile, type FilteredProfile, type Naming } from '../../select/filters/filtered-profile.ts';
 import { chooseMetric } from '../../select/filters/metric.ts';
 import { rootOf } from '../../select/tree/drill-down.ts';
-import { recentResults } from '../../support/memo.ts';
+import { memoize, recentResults } from '../../support/memo.ts';
 import { findHeapMismatches } from '../heap/mismatches.ts';
 import { collectWarnings } from '../overview/warnings.ts';
 import { ChangeBranch } from './change-branch.ts';
@@ -23,7 +24,7 @@ import { countWork, withMeasured } from './work.ts';
 
 // docs/compare.md explains these.
 const scatters = { waiting: 0.15, other: 0.08 };
-const slightShare = 0.005;
+const slightShares = { heap: 0.0005, other: 0.005 };
 
 export interface Comparison extends Naming {
   runs: Run[];
@@ -53,7 +54,9 @@ function collectNotices({ matching, runs, scale, metric }: Omit<Comparison, 'not
     ...findSamplerMismatch(matching.datasets, metric),
     ...findHeapMismatches(before, after),
     ...findThreadMismatch(matching, runs.length - 1, query),
-    ...(scale.startsWith('per-') ? [] : findLengthMismatch(before, after)),
+    ...(scale.startsWith('per-') || runs.every(({ dataset }) => dataset.description.isWholeRun)
+      ? []
+      : findLengthMismatch(before, after)),
     ...runs.toReversed().flatMap(ofRun),
   ];
 }
@@ -127,7 +130,13 @@ function compare(matching: Matching, given: Runs, query: Query): Comparison {
       ? measureChange(runs, paced, { scatter: 0 })
       : measureChange(runs, paced, variation, samplingVariance);
     const ofMachine = Math.max(0, Math.sign(after - before) * (after - before - real.after + real.before));
-    return { before, after, noise: ofMachine + Math.max(real.noise, slightShare * Math.max(root.before, root.after)) };
+    return {
+      before,
+      after,
+      noise:
+        ofMachine +
+        Math.max(real.noise, slightShares[isOfHeap(metric) ? 'heap' : 'other'] * Math.max(root.before, root.after)),
+    };
   }
 
   const comparison = { ...naming, runs, matching, metric, scale, variation, changeIn, root };
@@ -135,13 +144,25 @@ function compare(matching: Matching, given: Runs, query: Query): Comparison {
   return { ...comparison, notices: [...clocks, ...collectNotices(comparison, query)] };
 }
 
+/** Who awaited a method is known only within slices, whose share differs between recordings and would look like a change. */
+const withoutAsyncStacks = memoize((dataset: Dataset): Dataset => {
+  const [first, ...others] = dataset.metrics.map(({ info, rows }) => ({
+    info,
+    rows: info.overlaps ? rows : { ...rows, asyncNode: undefined },
+  }));
+  return { ...dataset, metrics: [first, ...others] };
+});
+
 const recentComparisons = recentResults<Matching, Comparison>(2);
 
 export function compareRuns(given: Runs, asked: Query): Comparison {
   const datasets = [...given.after, ...given.before];
   requireComparable(datasets);
   const query = withMeasured(datasets, asked);
-  const matching = matchMethods(...comparable(datasets, query));
+  const isSliced = !query.request && datasets.some(({ spans }) => spans?.isFollowed.includes(0));
+  const matching = matchMethods(
+    ...comparable(datasets, query).map((each) => (isSliced ? withoutAsyncStacks(each) : each)),
+  );
   const key = keyOfQuery(query, [...filterNames, 'direction', 'base', 'baseRequest', 'scale']);
   return recentComparisons(matching, `${given.after.length} ${key}`, () => compare(matching, given, query));
 }

@@ -1,5 +1,7 @@
 import { shareOf } from '../../../contract/format.ts';
 import { stateTotals } from '../../derive/states/totals.ts';
+import { defaultQuery } from '../../../contract/query.ts';
+import { durationOf } from '../threads/duration.ts';
 import { wholeTotalsOf } from '../tables/totals.ts';
 import type { Dataset } from '../../../model/dataset.ts';
 import { sumOf } from '../../support/sums.ts';
@@ -13,6 +15,8 @@ const pieceShare = 0.04;
 const fewestPieces = 4;
 /** How much a program follows the recorder's measure of speed, and how far that may be off, by itself and for each part of the speed's change. */
 const [sensitivity, probeError, errorPerChange] = [0.9, 0.06, 0.25];
+/** It is of one core, and says nothing of the way between two. */
+const errorPerThread = 0.4;
 /** Without that measure: as the bulk of the code tells, or where there is too little to tell. */
 const [mostDrift, blindDrift] = [0.5, 0.08];
 const mostDepth = 500;
@@ -81,7 +85,9 @@ export function estimateDrift(runs: Run[], methodCount: number): Drift {
       ).after,
     ),
   );
-  const most = isProbed ? probeError + errorPerChange * slowdown : mostDrift;
+  const threads = runs.map(({ dataset }) => shareOf(stateTotals(dataset, defaultQuery).running, durationOf(dataset)));
+  const parallelError = errorPerThread * Math.min(1, Math.max(0, Math.min(...threads) - 1));
+  const most = isProbed ? probeError + errorPerChange * slowdown + parallelError : mostDrift;
   const pieces = cutIntoPieces(
     runs.map((run) => ({ ...run, factor: run.factor * run.pace })),
     methodCount,

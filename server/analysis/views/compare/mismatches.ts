@@ -48,7 +48,7 @@ export function findLengthMismatch(before: Dataset, after: Dataset): Notice[] {
 
 /** A run that loses its clocks shows other figures than on its own page, which must not pass unsaid. */
 export function findClocksSetAside({ datasets }: Matching, given: Dataset[], afterCount: number): Notice[] {
-  const run = given.findIndex((dataset, index) => dataset !== datasets[index]);
+  const run = given.findIndex((dataset, index) => dataset.withoutClocks && !datasets[index].withoutClocks);
   if (run < 0) return [];
   const side = run < afterCount ? 'later' : 'earlier';
   const message = `Only the ${side} side has measured thread states, so this comparison infers them for both, and its own page differs. Record both sides with dotflame to compare measured ones.`;

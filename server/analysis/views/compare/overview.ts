@@ -30,6 +30,6 @@ export function buildChangeOverview(runs: Runs, query: Query): Overview {
     methods: Object.fromEntries(selected ? [...named, [query.selected, selected]] : named),
     memoryChange: compareMemory(before, after),
     baseThreads: threadsForSide(matching, comparison.runs.length - 1, query.thread),
-    inferred: matching.datasets[0] !== after || undefined,
+    inferred: (after.withoutClocks && !matching.datasets[0].withoutClocks) || undefined,
   };
 }
