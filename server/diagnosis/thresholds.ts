@@ -65,14 +65,18 @@ export const least = {
 
 /** Those of a comparison, as shares of the earlier total unless they say otherwise. docs/compare.md says what each one decides. */
 export const changes = {
-  /** For the total to have changed, and for a part of it to be a cause. */
-  leastChange: 0.04,
+  /** For the total of two runs to have changed, and for a part of it to be a cause. */
+  leastChange: 0.06,
   leastShare: 0.025,
   /** Of a wait itself. On a machine that is wholly crowded, a cause of waiting needs `crowdedShare` more. */
   waitScatter: 0.15,
   crowdedShare: 0.15,
   /** Of the wait for a core, which other waits can hold besides its change. */
   readyShare: 0.25,
+  /** The host's theft is known only of the whole machine, and can hit one thread this much harder. */
+  stolenMargin: 1.5,
+  /** Of the time in which it wanted a core, for a warning. */
+  crowded: 0.5,
   /** For a change in how many threads work at once, and that much more on a wholly crowded machine. */
   overlapShare: 0.1,
   crowdedOverlap: 0.4,
@@ -80,7 +84,7 @@ export const changes = {
   ownerShare: 0.25,
   mechanismShare: 0.15,
   most: 0.6,
-  /** Growth in waiting that may be rest, and in one route's median. */
+  /** Growth in waiting that may be rest, or in causes that noise makes up for, and in one route's median. */
   restShare: 0.1,
   routeShare: 0.25,
   /** Of the requests: a change in how many fail, and how many must go to the same routes. */

@@ -56,7 +56,7 @@ function pairsOf(plain: Dataset[], runs: Dataset[], areSeveral: boolean): [befor
 }
 
 async function score(folder: string, machine: Machine, areSeveral: boolean): Promise<void> {
-  const results: { program: string; build: Build; isRight: boolean; verdict: string }[] = [];
+  const results: { program: string; build: Build; isRight: boolean; said: string }[] = [];
   for (const program of programs) {
     const open = (build: Build): Promise<Dataset[]> =>
       Promise.all(runsOf(folder, machine, program, build).map((file) => openSnapshot(file)));
@@ -64,7 +64,12 @@ async function score(folder: string, machine: Machine, areSeveral: boolean): Pro
     for (const build of Object.keys(runCounts) as Build[])
       for (const pair of pairsOf(plain, build === 'plain' ? plain : await open(build), areSeveral)) {
         const result = gate(...pair);
-        results.push({ program, build, isRight: isRight(program, build, result), verdict: result.verdict });
+        results.push({
+          program,
+          build,
+          isRight: isRight(program, build, result),
+          said: `${result.judgement.outcome}, ${result.verdict}`,
+        });
       }
   }
   const rows: [string, Build[], number][] = [
@@ -75,7 +80,7 @@ async function score(folder: string, machine: Machine, areSeveral: boolean): Pro
   for (const [label, builds, target] of rows) {
     const all = results.filter(({ build }) => builds.includes(build));
     const misses = all.filter((each) => !each.isRight);
-    const kinds = misses.map(({ program, build, verdict }) => `${program} ${build} (${verdict})`);
+    const kinds = misses.map(({ program, build, said }) => `${program} ${build} (${said})`);
     const tally = [...new Set(kinds)].map((kind) => `${kinds.filter((each) => each === kind).length} ${kind}`);
     const share = 1 - misses.length / all.length;
     report(

@@ -39,7 +39,7 @@ internal sealed record ProfileThread(string Id, string Name, string? Role, strin
 internal sealed record ProfileProcess(string Id, string Name, string? CommandLine, string? Runtime, bool IsDotNet, RuntimeEvents Reports, List<Iteration> Measured, List<Warning> Warnings);
 
 /// <summary>A run is whole if it was recorded from the program's start to its own end.</summary>
-internal sealed record ProgramRun(string? Version, string? Commit, bool IsWhole, double? Speed)
+internal sealed record ProgramRun(string? Version, string? Commit, bool IsWhole, double? Speed, double? StolenShare)
 {
     public const int LongestVersion = 200;
 }

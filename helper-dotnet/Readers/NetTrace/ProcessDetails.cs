@@ -29,10 +29,11 @@ internal static partial class ProcessDetails
         var reader = new ByteReader(payload);
         (string version, bool isWhole, double measured) = (reader.TerminatedUtf16(), reader.U32() != 0, BitConverter.UInt64BitsToDouble(reader.U64()));
         double? speed = measured is > 0.001 and < 1e6 ? measured : null;
+        double? stolen = BitConverter.UInt64BitsToDouble(reader.U64()) is > 0 and < 1 and double share ? share : null;
         version = version[..Math.Min(version.Length, ProgramRun.LongestVersion)];
         return EndsInCommit().Match(version) is { Success: true } match
-            ? new ProgramRun(version[..match.Index], match.Groups[1].Value, isWhole, speed)
-            : new ProgramRun(version.Length > 0 ? version : null, null, isWhole, speed);
+            ? new ProgramRun(version[..match.Index], match.Groups[1].Value, isWhole, speed, stolen)
+            : new ProgramRun(version.Length > 0 ? version : null, null, isWhole, speed, stolen);
     }
 
     [GeneratedRegex(@"(?:\+|(?<=\+.*)\.)((?!\d{7,14}$)[0-9a-f]{7,64})$")]

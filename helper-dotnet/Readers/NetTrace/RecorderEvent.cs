@@ -38,7 +38,7 @@ internal sealed record RecorderEvent(uint Id, string Name, params (TypeCode Type
     public static readonly RecorderEvent Resident = new(ResidentId, "Resident", (TypeCode.Int64, "Heap"), (TypeCode.Int64, "Code"), (TypeCode.Int64, "Stacks"), (TypeCode.Int64, "Files"), (TypeCode.Int64, "Native"), (TypeCode.Int64, "HeapCommitted"));
     public static readonly RecorderEvent NativeHeld = new(NativeHeldId, "NativeHeld", (TypeCode.Int64, "Bytes"), (TypeCode.Int64, "AgeNs"));
     public static readonly RecorderEvent Mark = new(MarkId, "Mark", (TypeCode.String, "Cause"));
-    public static readonly RecorderEvent Run = new(RunId, "Run", (TypeCode.String, "Version"), (TypeCode.Int32, "IsWhole"), (TypeCode.Double, "Speed"));
+    public static readonly RecorderEvent Run = new(RunId, "Run", (TypeCode.String, "Version"), (TypeCode.Int32, "IsWhole"), (TypeCode.Double, "Speed"), (TypeCode.Double, "StolenShare"));
 
     // These take the form of the runtime's own, which have neither names nor fields, so that every tool reads them.
     public static readonly RecorderEvent Sample = new(0, "") { Provider = EventTypes.Sampler };

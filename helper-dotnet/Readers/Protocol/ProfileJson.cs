@@ -164,6 +164,7 @@ internal static class ProfileJson
             WriteKnown(json, "programVersion", run.Version);
             WriteKnown(json, "commit", run.Commit);
             WriteKnown(json, "machineSpeed", run.Speed);
+            WriteKnown(json, "stolenShare", run.StolenShare);
             json.WriteBoolean("isWholeRun", run.IsWhole);
         }
         if (description.Mark is (double atMs, string cause))

@@ -19,7 +19,7 @@ internal sealed class BuildKeeper
     private string program = "";
 
     /// <summary>A trace that cannot get its lines stays as it is.</summary>
-    public static void AppendTo(string path, bool isWholeRun, double speed)
+    public static void AppendTo(string path, bool isWholeRun, (double Speed, double StolenShare) machine)
     {
         try
         {
@@ -28,7 +28,7 @@ internal sealed class BuildKeeper
             if (isWhole)
             {
                 string version = AssemblyVersion.Of(keeper.process.FindModule(ProgramName.AssemblyName(keeper.program)));
-                keeper.Append(path, [OwnEvent.Of(RecorderEvent.Run, version, isWholeRun ? 1 : 0, speed), .. keeper.ListEvents()]);
+                keeper.Append(path, [OwnEvent.Of(RecorderEvent.Run, version, isWholeRun ? 1 : 0, machine.Speed, machine.StolenShare), .. keeper.ListEvents()]);
             }
         }
         catch (Exception error) when (error is DecodeException or IOException)

@@ -84,7 +84,7 @@ internal static class TraceSession
                 report?.Invoke(new JsonObject { ["warning"] = "The program compiled more code while the recording was armed than is kept, so some methods may lack names." });
             }
             bool isWhole = TraceEnding.Complete(request.Draft, hasEarlyRundown ? earlyRundown : null, knowsCompiled, code, clocks.Sampler?.NameNativeFrames(memory.NativeFrames) ?? []);
-            BuildKeeper.AppendTo(request.Draft, isWholeRun: request.IsLaunched && ring is null && isWhole && hasEnded, clocks.Speed);
+            BuildKeeper.AppendTo(request.Draft, isWholeRun: request.IsLaunched && ring is null && isWhole && hasEnded, clocks.Machine);
             return new RecordedTrace(isWhole, clocks.IsComplete, remedy);
         }
         catch (Exception error) when (error is DecodeException or PortException)

@@ -24,6 +24,9 @@ export const Description = Type.Object({
       description: "Of the program's cores meanwhile, in rounds of the recorder's fixed work per millisecond",
     }),
   ),
+  stolenShare: Type.Optional(
+    Type.Number({ description: "Of the time in which the machine's cores had work, what its host gave to others" }),
+  ),
   commandLine: Type.Optional(Type.String({ description: 'For the local user only' })),
   runtime: Type.Optional(Type.String()),
   os: Type.Optional(Type.String()),

@@ -13,6 +13,7 @@ import type { Dataset } from '../../model/dataset.ts';
 import { amountOf, sumBy, where, type Entry, type TimeLedger } from '../ledgers/entry.ts';
 import { bookTime } from '../ledgers/time.ts';
 import { readUserStacks, type UserStacks } from '../ledgers/user-stacks.ts';
+import { changes } from '../thresholds.ts';
 import { mostTimedRows, type Basis } from './basis.ts';
 import { isOnProcessor, shareElapsed } from './elapsed.ts';
 import { commonMix, weighByMix } from './route-mix.ts';
@@ -35,7 +36,7 @@ export interface Booked {
   crowding: number;
   /** That wait itself, where the other waits can hold some of it. */
   ready: number;
-  /** The share of the recording in which its busiest thread, or its whole pool, was at work. */
+  /** How many threads wanted a core, on average. */
   load: number;
   /** Waiting of the working threads that is not counted, since it may be rest. */
   resting: number;
@@ -96,6 +97,9 @@ function bookLedger(run: Run, { runs, scale }: Comparison, { measure, work }: Ba
   // A wait for a core has no request, so it goes by the whole recording.
   const crowding = shareOf(amountOf(where(ledger.entries, 'core')), amountOf(where(ledger.entries, 'core', 'runs')));
   const readyMs = (ranMs * crowding) / (1 - crowding || 1);
+  // No clock counts the time that a virtual machine's host takes, so it looks like waiting.
+  const { stolenShare = 0 } = dataset.description;
+  const stolenMs = (changes.stolenMargin * ranMs * stolenShare) / (1 - stolenShare);
   return {
     stacks: ledger.stacks,
     bookings: [...amounts].flatMap(([entry, amount]) => {
@@ -107,7 +111,7 @@ function bookLedger(run: Run, { runs, scale }: Comparison, { measure, work }: Ba
         : { node, mechanism, isWork: isWork(entry), isAwait, amount: scaled * amount, worked };
     }),
     crowding,
-    ready: measure === 'elapsed' ? 0 : factor * readyMs,
+    ready: factor * (stolenMs + (measure === 'elapsed' ? 0 : readyMs)),
     load: shareOf(ranMs + readyMs, range ? range[1] - range[0] : ledger.durationMs),
     resting:
       measure === 'elapsed'

@@ -3,11 +3,12 @@ import { hasLostName } from '../../analysis/select/methods/unnamed.ts';
 import { sumColumn, sumOf } from '../../analysis/support/sums.ts';
 import type { Comparison } from '../../analysis/views/compare/comparison.ts';
 import { findMismatches, findThreadMismatch } from '../../analysis/views/compare/mismatches.ts';
-import { periodOf } from '../../analysis/views/compare/noise.ts';
+import { measureChange, periodOf } from '../../analysis/views/compare/noise.ts';
 import { meansOf } from '../../analysis/views/compare/runs.ts';
 import { measureRoutes } from '../../analysis/views/requests/route-table.ts';
 import { durationOf } from '../../analysis/views/threads/duration.ts';
-import { formatCount, formatMs, formatShare, shareOf } from '../../contract/format.ts';
+import type { Change } from '../../contract/format-change.ts';
+import { formatCount, formatMs, formatShare, formatValue, shareOf } from '../../contract/format.ts';
 import type { Query } from '../../contract/query.ts';
 import { timeRows } from '../../model/dataset.ts';
 import { changes } from '../thresholds.ts';
@@ -113,4 +114,16 @@ export function findUnlikeWork(
         `The program was busy throughout a fixed time, so a faster build did more work, and only the split can be compared. ${recordWork}`,
       ]
     : [];
+}
+
+/** Without times, a wait outside any request or work item may be a pause in the work, or a wait for more. */
+export function findGrownRest({ runs, metric }: Comparison, ledgers: Booked[], total: Change): string[] {
+  const { before, after, noise } = measureChange(
+    runs,
+    ledgers.map(({ resting }) => resting),
+    { scatter: changes.waitScatter },
+  );
+  if (after - before <= Math.max(noise, changes.restShare * total.before, total.before - total.after)) return [];
+  const [was, is] = [before, after].map((value) => formatValue(value, metric.unit));
+  return [`Waiting that may be rest grew from ${was} to ${is}. Record whole runs with dotflame record to tell.`];
 }

@@ -45,7 +45,7 @@ export function shareElapsed(
   const [fromMs, toMs] = [edges.find(isWork)?.atMs ?? 0, edges.findLast(isWork)?.atMs ?? 0];
   let [lastMs, idleMs, window] = [0, 0, 0];
   for (const { atMs, step, each } of edges) {
-    while (windows[window + 1]?.[0] <= lastMs) window++;
+    while (window < windows.length - 1 && windows[window][1] <= lastMs) window++;
     const spanMs = Math.max(
       0,
       Math.min(atMs, windows[window]?.[1] ?? Infinity) - Math.max(lastMs, windows[window]?.[0] ?? 0),

@@ -88,6 +88,17 @@ describe("the machine's speed", () => {
     expect(judge(stages(1), stages(1.3))).toMatchObject({ outcome: 'same', named: [] });
   });
 
+  test('includes the time that its host took, which looks like waiting', () => {
+    const [steady, stalled] = [
+      'Main;A 10000',
+      'Main;A 5000\nMain;A;System.Private.CoreLib!System.Threading.WaitHandle.WaitOne 2000\nMain;A 5000',
+    ];
+    expect([0, 0.15].map((stolenShare) => judge(steady, drawProfile(stalled, { stolenShare })).outcome)).toEqual([
+      'slower',
+      'same',
+    ]);
+  });
+
   test('neither hides a slowdown nor excuses one', () => {
     const hidden = judge(onMachine(50, stages(slowed)), onMachine(75, stages(1, '\nMain;Audit 1200')));
     expect(hidden).toMatchObject({

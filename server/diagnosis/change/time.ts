@@ -1,65 +1,24 @@
-import { sumOf } from '../../analysis/support/sums.ts';
+import { awaitMetric } from '../../analysis/derive/awaits/follow-awaits.ts';
 import { memoize } from '../../analysis/support/memo.ts';
+import { sumOf } from '../../analysis/support/sums.ts';
 import type { Comparison } from '../../analysis/views/compare/comparison.ts';
-import { measureChange } from '../../analysis/views/compare/noise.ts';
 import { meansOf, type Run } from '../../analysis/views/compare/runs.ts';
-import { formatScaled, type Change } from '../../contract/format-change.ts';
+import type { Change } from '../../contract/format-change.ts';
 import { formatShare } from '../../contract/format.ts';
 import { measureLabel } from '../../contract/metric-labels.ts';
-import { formatQuery, type Query } from '../../contract/query.ts';
 import type { Judgement } from '../../contract/schemas/comparison.ts';
 import { isEntryPoint } from '../../dotnet/method-names.ts';
 import { findMetric } from '../../model/dataset.ts';
-import { awaitMetric } from '../../analysis/derive/awaits/follow-awaits.ts';
-import { isGeneratedHandler } from '../ledgers/user-stacks.ts';
 import { changes } from '../thresholds.ts';
-import { chooseBasis } from './basis.ts';
+import { chooseBasis, type Basis } from './basis.ts';
 import { bookRuns, type Booked } from './book.ts';
 import { amountOf, Scales, type Cause } from './causes.ts';
+import { describeCause } from './describe-cause.ts';
 import { subtract } from './difference.ts';
-import { findDamage, findThinRuns, findUnlikeWork } from './doubts.ts';
-import { describeMechanisms, listed, withRest } from './words.ts';
+import { findDamage, findGrownRest, findThinRuns, findUnlikeWork } from './doubts.ts';
+import { listed, withRest } from './words.ts';
 
 export type Weighed = Omit<Judgement, 'sentence' | 'findings'>;
-
-/** The view of the comparison in which a cause is to be seen. */
-function linkTo(
-  { methods, runs }: Comparison,
-  { owner, beneath, mechanisms: [mechanism], isWork, isAwait }: Cause,
-): string {
-  const subject = owner || beneath[0];
-  const shown: Partial<Query> = { selected: subject ? methods.keyOf(subject) : '', compared: 'inclusive' };
-  if (!mechanism || isWork) return formatQuery(shown);
-  const hasAwaits = isAwait && runs.every(({ dataset }) => findMetric(dataset, awaitMetric.id));
-  return formatQuery({
-    ...shown,
-    ...(hasAwaits ? { metric: awaitMetric.id } : { state: mechanism === 'unknown' ? 'unknown' : 'blocked' }),
-  });
-}
-
-function describeCause(comparison: Comparison, cause: Cause): Judgement['causes'][number] {
-  const { methods } = comparison;
-  const { owner, beneath, mechanisms, isOverlap } = cause;
-  const amount = amountOf(cause);
-  if (isOverlap) return { text: `${amount > 0 ? 'fewer' : 'more'} threads working at once`, amount };
-  const method = !owner
-    ? undefined
-    : isGeneratedHandler(methods.functions.name[owner])
-      ? "a route's handler"
-      : methods.labelOf(owner);
-  const callees = beneath.map((fn) => methods.labelOf(fn)).filter((label) => !method || !label.startsWith(method));
-  const [outer, inner] = [callees.at(0), callees.findLast((label) => !label.startsWith('['))];
-  const place = method ?? inner ?? outer;
-  const how = describeMechanisms(mechanisms);
-  const within =
-    !method || !outer
-      ? ''
-      : `, mostly in ${outer}${inner && inner.split('.')[0] !== outer.split('.')[0] ? ` and there in ${inner}` : ''}`;
-  const text = place
-    ? `${how && `${how} in `}${place}${within}`
-    : `${how || 'code'} ${cause.isWork ? 'in many places' : 'with no method on a stack'}`;
-  return { text, amount, mechanism: mechanisms.at(0), method, query: linkTo(comparison, cause) };
-}
 
 /** The totals as they were measured, and how much of their difference the machine explains. */
 function weighMachine(
@@ -90,8 +49,35 @@ function weighMachine(
   ];
 }
 
-const listWarnings = ({ notices }: Comparison): string[] =>
-  notices.filter(({ code }) => ['pool-queue', 'samplers-differ'].includes(code)).map(({ message }) => message);
+/** What the outcome cannot show. */
+function listBlindSpots(
+  { runs, methods }: Comparison,
+  { work, measure }: Basis,
+  ledgers: Booked[],
+  found: Cause[],
+  total: Change,
+  isSame: boolean,
+): string[] {
+  const isUnnamed = ({ owner, mechanisms }: Cause): boolean =>
+    mechanisms[0] === 'waiting' && (!owner || isEntryPoint(methods.functions.name[owner]));
+  return [
+    found.some(isUnnamed) &&
+      !findMetric(runs[0].dataset, awaitMetric.id) &&
+      'An await is on no stack: record both sides with --requests to see which method waited.',
+    isSame &&
+      work === 'window' &&
+      ledgers.some(({ load }) => load >= changes.fullLoad) &&
+      'The program was busy throughout a fixed time, so this says only that the time divides alike, and not how much work was done.',
+    isSame &&
+      runs.length === 2 &&
+      Math.abs(sumOf(found, amountOf)) > changes.restShare * total.before &&
+      'What else changed makes up for the causes, but may be noise: several runs of each side would tell.',
+    isSame &&
+      measure === 'threads' &&
+      ledgers.some(({ crowding }) => crowding > changes.crowded) &&
+      'The program waited for a core longer than it ran, which can hide a change in its other waits: record on a quieter machine.',
+  ].filter((text) => text !== false);
+}
 
 /** Whether it changed, and why. docs/compare.md says how. */
 export const weighTime = memoize((comparison: Comparison): Weighed => {
@@ -105,79 +91,51 @@ export const weighTime = memoize((comparison: Comparison): Weighed => {
     Math.max(...ledgers.map(({ crowding }) => crowding)),
   );
   const found = scales.findCauses(!notices.some(({ code }) => code === 'samplers-differ'));
+  const { total } = scales;
   const causes = withRest(
     found.map((cause) => describeCause(comparison, cause)),
-    scales.total,
+    total,
   );
-  const [unpaced, ofMachine] = weighMachine(runs, ledgers, scales.total);
-  const machine = ofMachine.amount;
+  const [measured, machine] = weighMachine(runs, ledgers, total);
 
   // What no cause explains is noise where it adds to the change, and is believed where it takes away.
-  const [amount, unexplained] = [amountOf(scales.total), causes[causes.length - 1].amount];
-  const chance = Math.max(0, Math.sign(amount) * unexplained);
-  const ofCauses = Math.hypot(changes.leastChange * scales.total.before, ...found.map(({ sampling }) => sampling));
-  const noise = Math.max(chance + ofCauses, found.length ? 0 : scales.total.noise);
-  const label = {
+  const amount = amountOf(total);
+  const chance = Math.max(0, Math.sign(amount) * causes[causes.length - 1].amount);
+  const ofCauses = Math.hypot(
+    changes.leastChange * total.before * Math.sqrt(2 / runs.length),
+    ...found.map(({ sampling }) => sampling),
+  );
+  const noise = Math.max(chance + ofCauses, found.length ? 0 : total.noise);
+  const seen = Math.abs(amount) <= noise ? 'same' : amount > 0 ? 'slower' : 'faster';
+
+  const damage = findDamage(comparison, query, basis.measure === 'metric' && !query.focus);
+  const amounts = ledgers.map(({ bookings }, run) => sumOf(bookings, ({ worked }) => worked) / runs[run].factor);
+  const mayBeEmpty = !!query.focus && amounts.some(Boolean);
+  const doubts = damage.length
+    ? damage
+    : [
+        ...runs.flatMap(({ name }, run) => (amounts[run] || mayBeEmpty ? [] : `${name}: It has nothing to measure.`)),
+        ...findUnlikeWork(comparison, query, basis, ledgers, seen !== 'same' || found.length > 0),
+        ...(seen === 'same' ? findThinRuns(comparison, amounts) : []),
+        ...(seen !== 'slower' && basis.work === 'same' ? findGrownRest(comparison, ledgers, total) : []),
+      ];
+  const outcome = doubts.length ? 'unclear' : seen;
+  const labels = {
     elapsed: 'elapsed time',
     threads: basis.work === 'counted' ? 'time' : 'time working or held up',
     metric: measureLabel(metric, query.state).toLowerCase(),
   };
-  const change = {
-    ...unpaced,
-    machine,
-    noise,
-    unit: metric.unit,
-    scale,
-    label: label[metric.unit === 'milliseconds' ? basis.measure : 'metric'],
-  };
-
-  const hasChanged = Math.abs(amount) > noise;
-  const rest = measureChange(
-    runs,
-    ledgers.map(({ resting }) => resting),
-    { scatter: changes.waitScatter },
-  );
-  const mayWaitMore =
-    basis.work === 'same' &&
-    amountOf(rest) > Math.max(rest.noise, changes.restShare * change.before, -amount) &&
-    !(hasChanged && amount > 0);
-  const damage = findDamage(comparison, query, basis.measure === 'metric' && !query.focus);
-  const amounts = ledgers.map(({ bookings }, run) => sumOf(bookings, ({ worked }) => worked) / runs[run].factor);
-  const doubts = damage.length
-    ? damage
-    : [
-        ...findUnlikeWork(comparison, query, basis, ledgers, hasChanged || found.length > 0),
-        ...(hasChanged ? [] : findThinRuns(comparison, amounts)),
-        ...runs.flatMap(({ name }, run) =>
-          amounts[run] || (query.focus && amounts.some(Boolean)) ? [] : `${name}: It has nothing to measure.`,
-        ),
-        ...(mayWaitMore
-          ? [
-              `Waiting that may be rest grew from ${formatScaled(rest.before, change)} to ${formatScaled(rest.after, change)}. Record whole runs with dotflame record to tell.`,
-            ]
-          : []),
-      ];
-  const isBlind = basis.work === 'window' && !doubts.length && ledgers.some(({ load }) => load >= changes.fullLoad);
+  const label = labels[metric.unit === 'milliseconds' ? basis.measure : 'metric'];
   return {
-    outcome: doubts.length ? 'unclear' : !hasChanged ? 'same' : amount > 0 ? 'slower' : 'faster',
-    change,
+    outcome,
+    change: { label, unit: metric.unit, scale, ...measured, machine: machine.amount, noise },
     causes: damage.length
       ? []
-      : causes.toSpliced(-1, 0, ...(Math.abs(machine) > 1e-6 * change.before ? [ofMachine] : [])),
+      : causes.toSpliced(-1, 0, ...(Math.abs(machine.amount) > 1e-6 * total.before ? [machine] : [])),
     doubts,
     warnings: [
-      ...listWarnings(comparison),
-      ...(found.some(
-        ({ owner, mechanisms }) =>
-          mechanisms[0] === 'waiting' && (!owner || isEntryPoint(comparison.methods.functions.name[owner])),
-      ) && !findMetric(runs[0].dataset, awaitMetric.id)
-        ? ['An await is on no stack: record both sides with --requests to see which method waited.']
-        : []),
-      ...(isBlind
-        ? [
-            'The program was busy throughout a fixed time, so this says only that the time divides alike, and not how much work was done.',
-          ]
-        : []),
+      ...notices.flatMap(({ code, message }) => (code === 'pool-queue' || code === 'samplers-differ' ? message : [])),
+      ...listBlindSpots(comparison, basis, ledgers, found, total, outcome === 'same'),
     ],
   };
 });

@@ -36,8 +36,8 @@ internal sealed class ClockRecorder : IDisposable
     public AddedEvents Events { get; } = new(RecorderEvent.ClockThread);
     public Sampler? Sampler { get; private set; }
 
-    /// <summary>Of the machine, once this has stopped. 0 if it was not measured.</summary>
-    public double Speed => probe?.Speed ?? 0;
+    /// <summary>Of the machine, once this has stopped. Both are 0 if they were not measured.</summary>
+    public (double Speed, double StolenShare) Machine => (probe?.Speed ?? 0, probe?.StolenShare ?? 0);
 
     /// <summary>False if the trace lacks some or all of its clocks.</summary>
     public bool IsComplete => thread is not null && Events is { ToTraceTicks: not null, HasOverflowed: false } && !hasFailed;

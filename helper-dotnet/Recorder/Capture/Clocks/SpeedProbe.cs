@@ -34,6 +34,9 @@ internal sealed class SpeedProbe : IDisposable
     /// <summary>Rounds of the work in a millisecond, or 0 if the program ran too little to tell. It is known after Dispose.</summary>
     public double Speed => speeds.Count < FewestReadings ? 0 : speeds.Sum / speeds.Weight;
 
+    /// <summary>Of the time in which the machine's cores had work, the share in which its host ran something else. It is known after Dispose.</summary>
+    public double StolenShare { get; private set; }
+
     /// <summary>Names the thread, by its folder in /proc, that ran most since the last call.</summary>
     public void Follow(string? folder, long ranNs) => target = folder is null ? null : new Target(folder, ranNs);
 
@@ -46,6 +49,7 @@ internal sealed class SpeedProbe : IDisposable
     private void ReadUntilStopped()
     {
         CoreRota.AskForShortTurns();
+        (long Worked, long Stolen) first = ReadTicks();
         for (int periodMs; !stopping.Wait(periodMs = Math.Min(LastPeriodMs, FirstPeriodMs + speeds.Count / ReadingsPerMs));)
         {
             // The core is field 39. Field 2, the name, may hold spaces and brackets.
@@ -60,7 +64,14 @@ internal sealed class SpeedProbe : IDisposable
                 speeds = (speeds.Sum + weight * periodMs * speed, speeds.Weight + weight * periodMs, speeds.Count + 1);
             }
         }
+        (long worked, long stolen) = ReadTicks();
+        StolenShare = (stolen - first.Stolen) / Math.Max(1.0, worked - first.Worked + stolen - first.Stolen);
     }
+
+    /// <summary>The first line has the ticks of all cores: user, nice, system, idle, iowait, irq, softirq and steal.</summary>
+    private static (long Worked, long Stolen) ReadTicks() =>
+        KernelFile.Text("/proc/stat")?.Split('\n')[0].Split(' ', StringSplitOptions.RemoveEmptyEntries).Skip(1).Select(text => long.TryParse(text, out long ticks) ? ticks : 0).ToArray()
+            is [long user, long nice, long system, _, _, long irq, long softIrq, long steal, ..] ? (user + nice + system + irq + softIrq, steal) : default;
 
     /// <summary>Calls, loads and branches, since a shared core hardly slows a chain of arithmetic.</summary>
     [MethodImpl(MethodImplOptions.AggressiveOptimization)]
