@@ -61,7 +61,10 @@ export function alertsOf(report: DiffReport, quote: (name: string) => string): s
       `The median of ${quote(name)} grew from ${formatMs(before)} to ${formatMs(after)}${mostly ? `, mostly ${quote(mostly)}` : ''}.${remark('latency')}`,
   );
   const waits = waitingOf(report)
-    .filter(([measure, { isRegression }]) => isRegression && isIgnored(measure))
+    .filter(
+      ([measure, { isRegression }]) =>
+        isRegression && (isIgnored(measure) || (!failOn.includes(measure) && report.judgement.outcome === 'slower')),
+    )
     .map(([measure, { before, after }]) => {
       const place = measure === 'blocked' && blocked?.mostlyIn ? `, mostly in ${quote(blocked.mostlyIn)}` : '';
       return `The ${waitingLabels[measure]} grew from ${formatMs(before)} to ${formatMs(after)}${place}.${remark(measure)}`;

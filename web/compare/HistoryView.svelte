@@ -36,6 +36,10 @@
     });
   }
 
+  const program = $derived(remote.value?.points.find(({ path }) => path === address.query.snapshot)?.program);
+  const isForeign = (point: Point): boolean =>
+    !!program && !!point.program && point.program !== program && point.inclusive === 0;
+
   // A leak keeps its share of a heap that is mostly leak, so heaps are drawn in bytes.
   const isOfHeaps = $derived(!!remote.value?.points.some(({ objects }) => objects !== undefined));
   const valueOf = ({ total = 0 }: Point, share = 0): number => (isOfHeaps ? share * total : share);
@@ -55,7 +59,7 @@
           <h2 class="truncate spacer">{method.label}</h2>
           <span class="muted">
             {points.length < snapshotCount ? `The newest ${points.length} of ` : ''}{plural(snapshotCount, 'snapshot')},
-            oldest first
+            oldest first{points.some(isForeign) ? `, without ${points.filter(isForeign).length} of other programs` : ''}
           </span>
         </div>
         <div class="panel-body">
@@ -79,7 +83,7 @@
               </tr>
             </thead>
             <tbody>
-              {#each points as point, index (point.path)}
+              {#each points.filter((point) => !isForeign(point)) as point (point.path)}
                 {const {
                   path,
                   step,
@@ -119,7 +123,9 @@
                       </QueryLink>{/if}
                   </td>
                   <td>
-                    {#if path !== snapshot && state === 'known'}<QueryLink to={comparisonWith(points, index)}>
+                    {#if path !== snapshot && state === 'known'}<QueryLink
+                        to={comparisonWith(points, points.indexOf(point))}
+                      >
                         Compare
                       </QueryLink>{/if}
                   </td>

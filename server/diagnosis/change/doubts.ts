@@ -67,6 +67,22 @@ export const findThinRuns = (
       : [];
   });
 
+export function findFailures({ runs }: Comparison, query: Query): string[] {
+  const failed = runs.map(({ dataset }) => {
+    const routes = measureRoutes(dataset, query.range).measured.map(({ latencies }) => latencies);
+    return shareOf(
+      sumOf(routes, ({ errors }) => errors),
+      sumOf(routes, ({ count }) => count),
+    );
+  });
+  const { before, after } = meansOf(runs, failed);
+  return Math.abs(after - before) > changes.failingShare
+    ? [
+        `${formatShare(before)} of the requests failed before and ${formatShare(after)} after, and a failure does other work.`,
+      ]
+    : [];
+}
+
 const recordWork = 'Record whole runs of the same work, or a service with --requests.';
 
 /** Why a change may be one in the amount or the kind of work, and not in its speed. */
@@ -79,23 +95,23 @@ export function findUnlikeWork(
 ): string[] {
   const { runs, scale, variation } = comparison;
   if (scale === 'per-request') {
-    const failed = runs.map(({ dataset }) => {
-      const routes = measureRoutes(dataset, query.range).measured.map(({ latencies }) => latencies);
-      return shareOf(
-        sumOf(routes, ({ errors }) => errors),
-        sumOf(routes, ({ count }) => count),
-      );
-    });
-    const { before, after } = meansOf(runs, failed);
     const alike = query.request ? 1 : sumOf([...commonMix(runs).values()], (share) => share);
-    return [
-      Math.abs(after - before) > changes.failingShare &&
-        `${formatShare(before)} of the requests failed before and ${formatShare(after)} after, and a failure does other work.`,
-      alike < changes.alikeShare &&
-        `Only ${formatShare(alike)} of the requests went to the same routes: choose one route, or record under one load.`,
-    ].filter((text) => text !== false);
+    return alike < changes.alikeShare
+      ? [
+          `Only ${formatShare(alike)} of the requests went to the same routes: choose one route, or record under one load.`,
+        ]
+      : findFailures(comparison, query);
   }
   if (work === 'counted' || query.scale === 'absolute') return [];
+  if (runs.some(({ dataset }) => dataset.measuredMs?.length))
+    return [
+      'BenchmarkDotNet chooses how many operations to run, and not every file here says how many: compare its .nettrace files.',
+    ];
+  const idle = runs.filter(({ dataset }) => !measureRoutes(dataset, query.range).measured.length);
+  if (idle.length && idle.length < runs.length)
+    return idle.map(
+      ({ name }) => `${name}: It has no requests, unlike the others: record with --requests, while the load runs.`,
+    );
   if (variation.commonFactor && !runs.every(({ dataset }) => dataset.description.isWholeRun))
     return [
       `Nearly all code took ${variation.commonFactor.toFixed(2)} times as long, as with another amount of work or another machine. ${recordWork}`,

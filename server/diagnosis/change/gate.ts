@@ -18,7 +18,7 @@ import type { Judgement } from '../../contract/schemas/comparison.ts';
 import { Role } from '../../dotnet/frame-roles.ts';
 import { FunctionKind } from '../../model/dataset.ts';
 import { changes } from '../thresholds.ts';
-import { findDamage, findThinRuns } from './doubts.ts';
+import { findDamage, findFailures, findThinRuns } from './doubts.ts';
 import { judgeChange } from './judgement.ts';
 
 const seenOnlyByExact = new Set(['[Garbage collection]', ...Object.values(stacklessFrames)]);
@@ -110,8 +110,8 @@ export function runGate(
   { limitPercent = Infinity, failOn = ['overall'] }: GateOptions,
 ): GateResult {
   const judgement = judgeChange(runs, query);
-  // The single measures are of whole recordings, unless a scale is asked for.
-  const isWhole = query.scale === 'auto' && !failOn.includes('overall');
+  // The single measures are of whole recordings, unless a scale is asked for. A benchmark's whole depends on how often it chose to run.
+  const isWhole = query.scale === 'auto' && !failOn.includes('overall') && judgement.change.scale !== 'per-operation';
   const comparison = compareRuns(runs, isWhole ? { ...query, scale: 'absolute' } : query);
   const { metric, scale, matching } = comparison;
   const samplerMismatch = comparison.notices.find(({ code }) => code === 'samplers-differ');
@@ -136,7 +136,9 @@ export function runGate(
     ],
     latency: () => [
       !!slowerRoutes?.length,
-      slowerRoutes ? [] : ['No route has five requests in every run: record with --requests, under load.'],
+      slowerRoutes
+        ? findFailures(comparison, query)
+        : ['No route has five requests in every run: record with --requests, under load.'],
     ],
   };
   const results = failOn.map((measure) => measures[measure]());

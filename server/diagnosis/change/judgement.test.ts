@@ -131,6 +131,15 @@ describe('where the amounts of work differ', () => {
       outcome: 'faster',
       change: { scale: 'per-operation', before: 5, after: 2 },
     });
+    expect(
+      runGate(runsOf(benchmark(500, 2500), benchmark(500, 1000)), defaultQuery, {
+        limitPercent: 10,
+        failOn: ['running'],
+      }).verdict,
+    ).toBe('fail');
+    expect(judge(benchmark(500, 1000), benchmark(500, 0)).doubts).toEqual([
+      expect.stringContaining('how many operations'),
+    ]);
   });
 
   test.skipIf(skipCorpus)("BenchmarkDotNet's own trace has its operations", async () => {
@@ -148,6 +157,7 @@ describe('where the amounts of work differ', () => {
     expect(judge(faulty, healthy, { request: 'GET /orders' }).findings).toContainEqual(
       expect.objectContaining({ change: 'gone', kind: 'repeated-calls' }),
     );
+    expect(judge(faulty, stretch('Idle 3000')).doubts).toEqual([expect.stringContaining('has no requests')]);
     expect(judge(faulty, faulty)).toMatchObject({ outcome: 'same', named: [] });
   });
 });

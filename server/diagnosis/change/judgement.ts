@@ -4,7 +4,7 @@ import { findSlowerRoutes } from '../../analysis/views/compare/slower-routes.ts'
 import { measureWaitingGrowth } from '../../analysis/views/compare/waiting-growth.ts';
 import { formatMs } from '../../contract/format.ts';
 import { isOfHeap } from '../../contract/metric-labels.ts';
-import { defaultQuery, type Query } from '../../contract/query.ts';
+import { defaultQuery, formatQuery, type Query } from '../../contract/query.ts';
 import type { Judgement } from '../../contract/schemas/comparison.ts';
 import { findMemoryCauses } from '../causes/leaks.ts';
 import { rank } from '../rank.ts';
@@ -20,14 +20,20 @@ const mostRoutes = 3;
 const compareAmounts = (runs: Runs, query: Query): Comparison =>
   compareRuns(runs, { ...query, scale: query.scale === 'shares' ? defaultQuery.scale : query.scale });
 
-/** A rare route can become much slower without showing in the mean of all requests. */
+/** A rare route can become much slower and hardly show in the mean of all requests. */
 function weighWithRoutes(runs: Runs, query: Query, comparison: Comparison): Weighed {
   const whole = weighTime(comparison);
-  if (whole.outcome !== 'same' || query.request || comparison.scale !== 'per-request') return whole;
+  if (!['same', 'slower'].includes(whole.outcome) || query.request || comparison.scale !== 'per-request') return whole;
+  const growthOf = ({ outcome, change: { before, after, machine } }: Weighed): number =>
+    outcome === 'slower' ? (after - before - machine) / before : 0;
   for (const { name } of findSlowerRoutes(runs, query, 100 * changes.routeShare)?.slice(0, mostRoutes) ?? []) {
     const route = weighTime(compareAmounts(runs, { ...query, request: name }));
-    if (route.outcome === 'slower')
-      return { ...route, change: { ...route.change, label: `for ${name}, ${route.change.label}` } };
+    if (growthOf(route) <= (1 + changes.routeShare) * growthOf(whole)) continue;
+    const causes = route.causes.map((cause) => ({
+      ...cause,
+      query: cause.query && `${cause.query}&${formatQuery({ request: name })}`,
+    }));
+    return { ...route, causes, change: { ...route.change, label: `for ${name}, ${route.change.label}` } };
   }
   return whole;
 }

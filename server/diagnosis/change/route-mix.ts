@@ -1,16 +1,9 @@
 import { sumOf } from '../../analysis/support/sums.ts';
 import type { Run } from '../../analysis/views/compare/runs.ts';
-import { measureRoutes } from '../../analysis/views/requests/route-table.ts';
+import { mixOf } from '../../analysis/views/compare/work.ts';
 import { routesOf } from '../../analysis/views/requests/routes.ts';
 import { shareOf } from '../../contract/format.ts';
 import { amountOf, groupBy, type Entry, type TimeLedger } from '../ledgers/entry.ts';
-
-/** Each route's share of a run's requests. */
-export function mixOf({ dataset, query }: Run): Map<string, number> {
-  const routes = measureRoutes(dataset, query.range).measured.map(({ latencies }) => latencies);
-  const total = sumOf(routes, ({ count, open }) => count + open);
-  return new Map(routes.map(({ name, count, open }) => [name, shareOf(count + open, total)]));
-}
 
 /** The least share that each route has in any run. Their sum is how much of the traffic is alike. */
 export function commonMix(runs: Run[]): Map<string, number> {

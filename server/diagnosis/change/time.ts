@@ -41,7 +41,9 @@ function weighMachine(
   const [gain, crowd] = [speed.after / speed.before - 1, amountOf(paced) - amountOf(real)];
   const traits = [
     ...(gain ? [`${formatShare(Math.abs(gain))} ${gain < 0 ? 'slower' : 'faster'}`] : []),
-    ...(!gain || Math.abs(crowd) > changes.leastShare * real.before ? [`${crowd > 0 ? 'more' : 'less'} crowded`] : []),
+    ...(!gain || Math.abs(crowd) > Math.abs(amountOf(measured) - amountOf(paced)) / 2
+      ? [`${crowd > 0 ? 'more' : 'less'} crowded`]
+      : []),
   ];
   return [
     measured,
@@ -86,7 +88,7 @@ export const weighTime = memoize((comparison: Comparison): Weighed => {
   const basis = chooseBasis(comparison, query);
   const ledgers = bookRuns(comparison, basis);
   const scales = new Scales(
-    comparison,
+    basis.measure === 'metric' ? { ...comparison, variation: comparison.unweighed } : comparison,
     subtract(comparison, ledgers),
     Math.max(...ledgers.map(({ crowding }) => crowding)),
   );

@@ -20,7 +20,7 @@ import { findClocksSetAside, findLengthMismatch, findMismatches, findSamplerMism
 import { findThreadMismatch, nameMissingMethods } from './mismatches.ts';
 import { measureChange, samplingVariance } from './noise.ts';
 import { meansOf, requireComparable, type Run, type Runs } from './runs.ts';
-import { countWork, withMeasured } from './work.ts';
+import { countWork, driftOfMix, withMeasured } from './work.ts';
 
 // docs/compare.md explains these.
 const scatters = { waiting: 0.15, other: 0.08 };
@@ -33,6 +33,8 @@ export interface Comparison extends Naming {
   scale: Scale['scale'];
   /** Of running time. */
   variation: Drift;
+  /** The same, for values that were not weighed to one mix of routes, as those of the graph are not. */
+  unweighed: Drift;
   /** Of values that were summed from each run's profile and scaled. */
   changeIn(values: ArrayLike<number>): Change;
   notices: Notice[];
@@ -122,13 +124,15 @@ function compare(matching: Matching, given: Runs, query: Query): Comparison {
     drift: [0, 0],
     scatter: scatters[metric.unit === 'milliseconds' && !isRunning ? 'waiting' : 'other'],
   };
+  const ofMix = scale === 'per-request' && !query.request ? driftOfMix(runs) : [0, 0];
+  const unweighed: Drift = { ...variation, drift: [variation.drift[0] + ofMix[0], variation.drift[1] + ofMix[1]] };
   // Neither a heap nor two groups of one recording's requests are samples of runs.
   const isExact = isOfHeap(metric) || !!query.baseRequest;
   function changeIn(values: ArrayLike<number>): Change {
     const [{ before, after }, paced] = [meansOf(runs, values), runs.map(({ pace }, run) => pace * values[run])];
     const real = isExact
       ? measureChange(runs, paced, { scatter: 0 })
-      : measureChange(runs, paced, variation, samplingVariance);
+      : measureChange(runs, paced, unweighed, samplingVariance);
     const ofMachine = Math.max(0, Math.sign(after - before) * (after - before - real.after + real.before));
     return {
       before,
@@ -139,7 +143,7 @@ function compare(matching: Matching, given: Runs, query: Query): Comparison {
     };
   }
 
-  const comparison = { ...naming, runs, matching, metric, scale, variation, changeIn, root };
+  const comparison = { ...naming, runs, matching, metric, scale, variation, unweighed, changeIn, root };
   const clocks = findClocksSetAside(matching, [...given.after, ...given.before], given.after.length);
   return { ...comparison, notices: [...clocks, ...collectNotices(comparison, query)] };
 }
