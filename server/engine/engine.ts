@@ -20,11 +20,11 @@ const loadDelayMs = 500;
 
 /**
  * Runs queries in worker threads. Large snapshots have a worker of their own, so they do not delay small ones. So do
- * events, since a search of their text can take seconds.
+ * events and other queries that can take seconds.
  */
 export class Engine {
   readonly previews: Previews;
-  private readonly queues = { quick: new WorkerQueue(), heavy: new WorkerQueue(), events: new WorkerQueue() };
+  private readonly queues = { quick: new WorkerQueue(), heavy: new WorkerQueue(), slow: new WorkerQueue() };
   private readonly sizes = new LRUCache<string, number>({ max: 100, fetchMethod: sizeOfEntry });
   private readonly pendingLoads = new Map<string, NodeJS.Timeout>();
   /** Answers are stored one after another, while the page already has them. */
@@ -72,17 +72,17 @@ export class Engine {
   }
 
   private ask(snapshots: Snapshot[], asked: Omit<Question, 'entries'>, signal?: AbortSignal): Promise<unknown> {
-    const { needs } = definitionOf(asked.name);
+    const { needs, isSlow } = definitionOf(asked.name);
     return this.decodes.withEntries(needs === 'events' ? snapshots.map(withEvents) : snapshots, async (entries) => {
       const question = { ...asked, entries };
-      if (needs === 'events') return this.queues.events.send(question, signal);
+      if (needs === 'events') return this.queues.slow.send(question, signal);
       if (await this.isQuick(question)) return this.queues.quick.send(question, signal);
 
       const file = answerFileOf(question);
       const kept = file && (await readAnswer(file));
-      if (kept && ['profile', 'pair', 'runs'].includes(needs)) this.loadSoon(entries.join(), question);
+      if (kept && !isSlow && ['profile', 'pair', 'runs'].includes(needs)) this.loadSoon(entries.join(), question);
       if (kept) return asked.asJson ? kept : JSON.parse(kept.toString());
-      const computed = await this.queues.heavy.send(question, signal);
+      const computed = await this.queues[isSlow ? 'slow' : 'heavy'].send(question, signal);
       if (file) {
         this.keeping = this.keeping.then(() =>
           keepAnswer(file, asked.asJson ? (computed as Uint8Array) : JSON.stringify(computed)),

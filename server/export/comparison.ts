@@ -1,7 +1,6 @@
 import { stringify } from 'csv-stringify/sync';
 import { buildChangeTable, drillDownOf } from '../analysis/views/compare/changes.ts';
-import { compareRuns, type Comparison } from '../analysis/views/compare/comparison.ts';
-import type { Runs } from '../analysis/views/compare/runs.ts';
+import type { Comparison } from '../analysis/views/compare/comparison.ts';
 import { filterPhrases } from '../analysis/select/filters/filtered-profile.ts';
 import { drillDownPhrases } from '../analysis/select/tree/drill-down.ts';
 import { withoutFolders } from '../contract/export-formats.ts';
@@ -18,8 +17,7 @@ import { plural } from '../contract/format.ts';
 import { code, judgementAsMarkdown, prose, table } from '../contract/markdown.ts';
 import { isOfHeap, measureLabel } from '../contract/metric-labels.ts';
 import type { Query } from '../contract/query.ts';
-import type { ChangeTable } from '../contract/schemas/comparison.ts';
-import { judgeChange } from '../diagnosis/change/judgement.ts';
+import type { ChangeTable, Judgement } from '../contract/schemas/comparison.ts';
 import { inChunks, type Chunks } from './chunks.ts';
 import { csvDialect } from './csv.ts';
 import { withoutNoise } from './numbers.ts';
@@ -68,7 +66,7 @@ function* csvOf({ rows, scale, unit, metricInfo }: ChangeTable, { compared }: Qu
   }
 }
 
-function markdownOf(runs: Runs, comparison: Comparison, changes: ChangeTable, query: Query): string {
+function markdownOf(comparison: Comparison, changes: ChangeTable, query: Query, judgement?: Judgement): string {
   const cells = ({ before, after, noise }: Change): string[] => [
     formatScaled(before, changes),
     formatScaled(after, changes),
@@ -84,7 +82,6 @@ function markdownOf(runs: Runs, comparison: Comparison, changes: ChangeTable, qu
   ]
     .map(code)
     .join(', ');
-  const judgement = query.baseRequest ? undefined : judgeChange(runs, query);
   const blocks = [
     `# ${code(withoutFolders(query.snapshot))} against ${code(withoutFolders(query.base))}`,
     judgement && judgementAsMarkdown(judgement),
@@ -105,12 +102,16 @@ function markdownOf(runs: Runs, comparison: Comparison, changes: ChangeTable, qu
 }
 
 /** The table of changes as the page shows it: every row as CSV, or the first as Markdown. */
-export function writeComparison(runs: Runs, query: Query, format: 'csv' | 'markdown'): Chunks {
-  const comparison = compareRuns(runs, query);
+export function writeComparison(
+  comparison: Comparison,
+  query: Query,
+  format: 'csv' | 'markdown',
+  judgement?: Judgement,
+): Chunks {
   const changes = buildChangeTable(comparison, query, {
     offset: 0,
     limit: format === 'csv' ? comparison.methods.count : markdownRows,
     folded: format !== 'csv' && !query.showNoise,
   });
-  return inChunks(format === 'csv' ? csvOf(changes, query) : [markdownOf(runs, comparison, changes, query)]);
+  return inChunks(format === 'csv' ? csvOf(changes, query) : [markdownOf(comparison, changes, query, judgement)]);
 }

@@ -1,5 +1,7 @@
 import * as Type from 'typebox';
+import { compareRuns } from '../analysis/views/compare/comparison.ts';
 import { exportFormats, withoutFolders } from '../contract/export-formats.ts';
+import { judgeChange } from '../diagnosis/change/judgement.ts';
 import { writeComparison } from '../export/comparison.ts';
 import { defineQuery } from './definition.ts';
 
@@ -17,5 +19,8 @@ export const compareExport = defineQuery({
     }),
     visitorsSee: 'everything',
   },
-  run: (runs, query, { format }) => writeComparison(runs, query, format),
+  run: (runs, query, { format }) => {
+    const isJudged = format === 'markdown' && !query.baseRequest;
+    return writeComparison(compareRuns(runs, query), query, format, isJudged ? judgeChange(runs, query) : undefined);
+  },
 });

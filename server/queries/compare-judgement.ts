@@ -6,6 +6,7 @@ export const compareJudgement = defineQuery({
   name: 'compare/judgement',
   description: 'Whether it became slower or faster, and why',
   needs: 'runs',
+  isSlow: true,
   firstScreen: [{}],
   route: { result: Judgement, visitorsSee: 'everything' },
   run: (runs, query): Judgement => judgeChange(runs, query),

@@ -66,6 +66,8 @@ export interface QueryDefinition<
   /** Absent for a query that only commands and the server itself ask. */
   route?: Route<Static<TObject<Parameters>>, NoInfer<Result>>;
   tool?: Tool<NoInfer<Result>>;
+  /** It takes seconds on large snapshots, so it runs where it delays no click. */
+  isSlow?: boolean;
   /** The parameters with which a snapshot's first screen asks it. Those answers are kept for large snapshots. */
   firstScreen?: Static<TObject<Parameters>>[];
   /** Gives a small result, or the chunks of a download. */

@@ -8,7 +8,7 @@ import { timeRows, type Dataset } from '../../model/dataset.ts';
 import { timeMetricId } from '../../model/time-metric.ts';
 
 /** Beyond this many rows, the elapsed time is not divided moment by moment. */
-export const mostTimedRows = 500_000;
+export const mostTimedRows = 200_000;
 const sameLength = 0.01;
 
 /** What a comparison judges, and whether its runs did the same work. */

@@ -1,7 +1,9 @@
+import { sumSubtrees } from '../../analysis/select/filters/filtered-profile.ts';
 import { classifyFrames } from '../../analysis/select/methods/roles.ts';
 import { sumOf } from '../../analysis/support/sums.ts';
 import type { Comparison } from '../../analysis/views/compare/comparison.ts';
 import { meansOf, type Run } from '../../analysis/views/compare/runs.ts';
+import { totalsOver, wholeScope } from '../../analysis/views/tables/totals.ts';
 import { shareOf } from '../../contract/format.ts';
 import type { Mechanism } from '../../contract/schemas/diagnosis.ts';
 import { Role } from '../../dotnet/frame-roles.ts';
@@ -33,12 +35,36 @@ export interface Difference {
 
 const namedKinds: number[] = [FunctionKind.method, FunctionKind.native, FunctionKind.awaited];
 
-/** Where each booked stack of a run lies in the common tree. */
+/** Only these can be or explain a cause, so the common tree needs no others, and is small however large the profiles are. */
+function markLargeMethods(runs: Run[], ledgers: Booked[], count: number): Uint8Array {
+  const isLarge = new Uint8Array(count);
+  ledgers.forEach(({ bookings }, run) => {
+    const {
+      dataset: { tree },
+      sharedOf,
+    } = runs[run];
+    const exclusive = new Float64Array(tree.fn.length);
+    for (const { node, amount } of bookings) exclusive[node] += amount;
+    const { inclusive } = totalsOver(
+      tree,
+      wholeScope({ exclusive, inclusive: sumSubtrees(tree, exclusive) }),
+      count,
+      sharedOf,
+    );
+    const floor = (changes.leastShare / 5) * sumOf(bookings, ({ amount }) => amount);
+    inclusive.forEach((amount, fn) => amount > floor && (isLarge[fn] = 1));
+  });
+  return isLarge;
+}
+
+/** Where each booked stack of a run lies in the common tree. A function whose shared method is -1 is left out. */
 function placeStacks(builder: TreeBuilder, { dataset, sharedOf }: Run, { stacks, bookings }: Booked): Int32Array {
   const [{ parent, fn }, { kind }, rolesOf] = [dataset.tree, dataset.functions, classifyFrames(dataset)];
   const isUsed = new Uint8Array(fn.length);
   for (const booking of bookings)
     for (let { node } = booking; node > 0 && !isUsed[node]; node = parent[node]) isUsed[node] = 1;
+  const place = (caller: number, own: number): number =>
+    sharedOf[own] < 0 ? caller : builder.child(caller, sharedOf[own]);
   const placeOf = new Int32Array(fn.length);
   for (let node = isUsed.indexOf(1); node > 0; node = isUsed.indexOf(1, node + 1)) {
     const [own, above] = [fn[node], parent[node]];
@@ -46,16 +72,16 @@ function placeStacks(builder: TreeBuilder, { dataset, sharedOf }: Run, { stacks,
     if (stacks.method[node] === own) {
       for (let frame = above; frame > 0 && stacks.method[frame]; frame = parent[frame])
         if (stacks.method[frame] === fn[frame]) {
-          placeOf[node] = builder.child(placeOf[frame], sharedOf[own]);
+          placeOf[node] = place(placeOf[frame], own);
           break;
         }
-      placeOf[node] ||= builder.child(0, sharedOf[own]);
+      placeOf[node] ||= place(0, own);
       continue;
     }
     if (stacks.method[node] !== stacks.method[above]) caller = 0;
     const isNamed =
       namedKinds.includes(kind[own]) && !(rolesOf[own] & (Role.plumbing | Role.gcPoll | Role.collectsSamples));
-    placeOf[node] = isNamed ? builder.child(caller, sharedOf[own]) : caller;
+    placeOf[node] = isNamed ? place(caller, own) : caller;
   }
   return placeOf;
 }
@@ -84,7 +110,7 @@ function withoutCrowding(runs: Run[], ledgers: Booked[], lines: Line[]): Line[] 
 }
 
 export function subtract({ runs, methods }: Comparison, ledgers: Booked[]): Difference {
-  const builder = new TreeBuilder();
+  const [builder, isLarge] = [new TreeBuilder(), markLargeMethods(runs, ledgers, methods.count)];
   const isOwner = new Uint8Array(methods.count);
   // An async method is two functions, and which of them is on a stack depends on whether it has awaited yet.
   const byLabel = new Map<string, number>();
@@ -95,8 +121,9 @@ export function subtract({ runs, methods }: Comparison, ledgers: Booked[]): Diff
   }
   const lines = new Map<string, Line & { amount: number }>();
   const totals = ledgers.map((ledger, run) => {
-    const sharedOf = runs[run].sharedOf.slice();
-    for (const fn of new Set(ledger.stacks.tree.fn)) if (fn > 0) isOwner[(sharedOf[fn] = ownerOf(sharedOf[fn]))] = 1;
+    const sharedOf = runs[run].sharedOf.map((shared) => (isLarge[shared] ? shared : -1));
+    for (const fn of new Set(ledger.stacks.tree.fn))
+      if (fn > 0 && sharedOf[fn] >= 0) isOwner[(sharedOf[fn] = ownerOf(sharedOf[fn]))] = 1;
     const placeOf = placeStacks(builder, { ...runs[run], sharedOf }, ledger);
     for (const { node, mechanism, isWork, isAwait, amount, worked } of ledger.bookings) {
       const key = `${placeOf[node]} ${mechanism} ${isWork}`;

@@ -8,8 +8,6 @@ import { meansOf, type Run } from './runs.ts';
 // docs/compare.md explains these.
 const deviations = 3;
 const assumedPeriodMs = 2;
-/** What is assumed of reruns counts for as much as this many more of them. */
-const assumedReruns = 2;
 
 /** How an amount varies between two runs of one build, as a share of itself. */
 export interface Variation {
@@ -51,11 +49,6 @@ export function measureChange<Each extends Pick<Run, 'isAfter'>>(
   const assumed = (scatter * Math.max(0, Math.min(before, after))) ** 2 * (ofMeans / 2);
   const expected = Math.sqrt(deviations ** 2 * sampling + assumed) + drift[Number(after > before)] * before;
   const seen = deviations * Math.sqrt((squares / Math.max(1, reruns)) * ofMeans);
-  // A few reruns can agree by luck, so they lower what is assumed only slowly, and raise it at once.
-  const blended = Math.sqrt((assumedReruns * expected ** 2 + reruns * seen ** 2) / (assumedReruns + reruns));
-  return {
-    before,
-    after,
-    noise: Math.max(seen, blended, deviations * Math.sqrt(sampling), expected - Math.sqrt(assumed)),
-  };
+  // A few reruns can agree by luck, so their spread only ever raises what is assumed.
+  return { before, after, noise: Math.max(seen, expected) };
 }
