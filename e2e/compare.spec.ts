@@ -60,8 +60,8 @@ test('two snapshots ticked in the list are compared, and the URL holds it all', 
 
   await page.getByRole('button', { name: 'Threads' }).click();
   await page.getByRole('checkbox', { name: 'Mailer' }).check();
-  await expect(methodsIn(page, 'Changes')).toHaveText([/^Mail/, /^Mail/, /^Mail/]);
   await page.keyboard.press('Escape');
+  await expect(panel(page, 'Verdict')).toContainText(/^\s*Unclear.*6 samples/s);
   await page.goBack();
   await page.getByRole('button', { name: 'New' }).click();
   await expect(methodsIn(page, 'Changes')).toHaveText(['Mail.Queue']);

@@ -12,7 +12,7 @@
   import { session } from './state/session.svelte.ts';
 
   const snapshot = $derived(address.query.snapshot);
-  const pid = $derived(address.query.pid);
+  const { pid, target } = $derived(address.query);
   const base = $derived(address.query.base);
 
   const loadComparePage = () => import('./compare/ComparePage.svelte');
@@ -45,7 +45,7 @@
     </DecodeGate>
   {/key}
 {:else if pid}
-  {#key pid}<OnDemand load={() => import('./live/LivePage.svelte')} props={{ pid }} />{/key}
+  {#key `${pid} ${target}`}<OnDemand load={() => import('./live/LivePage.svelte')} props={{ pid, target }} />{/key}
 {:else}
   <OnDemand load={() => import('./list/SnapshotList.svelte')} />
 {/if}

@@ -8,7 +8,7 @@ using Dotflame.Decoder.Watch;
 
 namespace Dotflame.Decoder;
 
-internal static class Program
+public static class Program
 {
     private const int ExitUsage = 2;
     private const int ExitUnreadable = 65;
@@ -16,7 +16,7 @@ internal static class Program
     private const double ReadingShare = 0.9;
     private const long LeastBytesWorthCollecting = 64 << 20;
 
-    private static int Main(string[] args)
+    public static int Main(string[] args)
     {
         // The precompiled helper lies in a folder beneath the packages.
         AssemblyLoadContext.Default.Resolving += (context, name) =>
@@ -27,11 +27,12 @@ internal static class Program
     private static int Run(string[] args) => args switch
     {
         ["ps"] => ProcessList.Print(),
+        ["relay", string folder] => new Relay.RelayCommand(folder).Run(),
         ["record"] => RecordCommand.Run(),
         ["guard", string name] => Capture.Sampling.ResumeGuard.Run(name),
         ["watch", string pid] => WatchCommand.Run(int.Parse(pid), readsMemory: false),
         ["watch", string pid, "memory"] => WatchCommand.Run(int.Parse(pid), readsMemory: true),
-        ["tools", string pid] => OtherTools.Run(int.Parse(pid)),
+        ["tools", string pid, string idleWatches] => OtherTools.Run(int.Parse(pid), int.Parse(idleWatches)),
         ["stacks", string pid, string source, string pauseMs] => StacksCommand.Run(int.Parse(pid), source, TimeSpan.FromMilliseconds(int.Parse(pauseMs))),
         ["object", string dump, string address, string offset] => ReadValues(dump, opened => new ObjectValues(opened.Runtime).Read(Convert.ToUInt64(address, 16), int.Parse(offset))),
         ["waste", string dump] => ReadValues(dump, opened => new Waste(opened.Runtime).Find()),
@@ -50,7 +51,7 @@ internal static class Program
     {
         if (args is not (["decode" or "events", _, _] or ["decode" or "events", _, _, "--watch-stdin"]) || !Directory.Exists(args[2]))
         {
-            Console.Error.WriteLine("Usage: dotflame-helper decode|events INPUT OUTDIR [--watch-stdin] (OUTDIR must exist) | ps | record | watch PID [memory] | tools PID | stacks PID attach|dump|sampler PAUSE_MS | object DUMP ADDRESS OFFSET | waste DUMP");
+            Console.Error.WriteLine("Usage: dotflame-helper decode|events INPUT OUTDIR [--watch-stdin] (OUTDIR must exist) | ps | relay FOLDER | record | watch PID [memory] | tools PID IDLE_WATCHES | stacks PID attach|dump|sampler PAUSE_MS | object DUMP ADDRESS OFFSET | waste DUMP");
             return ExitUsage;
         }
         if (args.Length == 4)

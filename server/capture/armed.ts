@@ -17,7 +17,7 @@ export async function recordArmed(
   controls: Pick<PlanControls, 'record' | 'onArmed' | 'onFired'>,
   onWaiting: () => void,
 ): Promise<{ isSaved: boolean; hasFired: boolean }> {
-  const others = trigger.takesOver ? undefined : await findOtherTools(trigger.pid);
+  const others = trigger.takesOver ? undefined : await findOtherTools(trigger.pid, trigger);
   const over = new AbortController();
   const end = (): void => over.abort();
   if (trigger.signal.aborted) return { isSaved: false, hasFired: false };

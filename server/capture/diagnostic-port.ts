@@ -1,7 +1,7 @@
 import { execa } from 'execa';
-import { readFile } from 'node:fs/promises';
-import type { Socket } from 'node:net';
+import type { Duplex } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { Machine } from './machine.ts';
 
 /** A runtime that has connected to our port, and waits there before any of its code has run. */
 export interface WaitingRuntime {
@@ -23,10 +23,10 @@ const message = (command: number): Buffer =>
 
 /** A runtime takes one command on a connection, closes it after the answer, and connects again. */
 class Connections {
-  private idle: Socket | undefined;
-  private readonly pending: ((socket: Socket) => void)[] = [];
+  private idle: Duplex | undefined;
+  private readonly pending: ((socket: Duplex) => void)[] = [];
 
-  add(socket: Socket): void {
+  add(socket: Duplex): void {
     const use = this.pending.shift();
     if (use) use(socket);
     else this.idle = socket;
@@ -50,20 +50,22 @@ class Connections {
 }
 
 /** Outside Windows a runtime does not know its arguments this early. */
-async function commandLineOf(pid: number, connections: Connections): Promise<string> {
-  if (process.platform === 'win32') {
+async function commandLineOf(machine: Machine, pid: number, connections: Connections): Promise<string> {
+  if (machine.platform === 'win32') {
     const idCookieAndLengthBytes = 28;
     return (await connections.ask(processCommands.info)).toString('utf16le', idCookieAndLengthBytes).split('\0')[0];
   }
-  if (process.platform === 'linux')
-    return (await readFile(`/proc/${pid}/cmdline`, 'utf8').catch(() => '')).replaceAll('\0', ' ');
+  if (machine.platform === 'linux') {
+    const words = (await machine.read(`/proc/${pid}/cmdline`)).split('\0');
+    return words.map((word) => (word.includes(' ') ? `"${word}"` : word)).join(' ');
+  }
   return (await execa('/bin/ps', ['-ww', '-o', 'command=', '-p', String(pid)], { reject: false })).stdout ?? '';
 }
 
-function waitingRuntime(pid: number, connections: Connections): WaitingRuntime {
+function waitingRuntime(machine: Machine, pid: number, connections: Connections): WaitingRuntime {
   return {
     pid,
-    commandLine: () => commandLineOf(pid, connections),
+    commandLine: () => commandLineOf(machine, pid, connections),
     hasVariable: async (name) =>
       (await connections.ask(processCommands.environment)).includes(Buffer.from(`${name}=`, 'utf16le')),
     resume: () => void connections.ask(processCommands.resume),
@@ -71,7 +73,7 @@ function waitingRuntime(pid: number, connections: Connections): WaitingRuntime {
 }
 
 /** Handles the connections to a port, and reports each runtime once. */
-export function greeter(onRuntime: (runtime: WaitingRuntime) => void): (socket: Socket) => void {
+export function greeter(machine: Machine, onRuntime: (runtime: WaitingRuntime) => void): (socket: Duplex) => void {
   const byCookie = new Map<string, Connections>();
   return (socket) => {
     let greeting = Buffer.alloc(0);
@@ -85,7 +87,7 @@ export function greeter(onRuntime: (runtime: WaitingRuntime) => void): (socket: 
       const connections = known ?? new Connections();
       byCookie.set(cookie, connections);
       connections.add(socket);
-      if (!known) onRuntime(waitingRuntime(greeting.readUInt32LE(24), connections));
+      if (!known) onRuntime(waitingRuntime(machine, greeting.readUInt32LE(24), connections));
     });
   };
 }

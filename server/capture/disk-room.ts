@@ -4,6 +4,8 @@ import { formatBytes } from '../contract/format.ts';
 
 /** A recording of this size still opens. */
 export const defaultMaxBytes = 1e9;
+/** A pod is evicted for its use of the disk, at a limit that it cannot see. */
+export const defaultFarMaxBytes = 250e6;
 /** For all the recordings of a schedule. */
 export const defaultMaxTotalBytes = 10e9;
 
@@ -42,10 +44,17 @@ export function requireDiskRoom(folder: string): void {
 }
 
 /** A note, once a recording of this size must end. */
-export function noteEndOfRoom(folder: string, sizeBytes: number, maxBytes = defaultMaxBytes): string | undefined {
+export function noteEndOfRoom(
+  folder: string,
+  sizeBytes: number,
+  maxBytes = defaultMaxBytes,
+  farRoom = Infinity,
+): string | undefined {
   const cause =
     sizeBytes >= maxBytes
       ? `it had reached ${formatBytes(maxBytes)}; --max-size allows more`
-      : describeFullDisk(folder);
+      : sizeBytes >= farRoom
+        ? 'it had taken a quarter of the room on the other machine; TMPDIR there can name a larger folder'
+        : describeFullDisk(folder);
   return cause && `The recording was ended, because ${cause}.`;
 }

@@ -12,7 +12,8 @@ export interface DotTraceOptions {
   durationMs?: number;
   profilingType?: 'Sampling' | 'Tracing';
   overwrite?: boolean;
-  profileChild?: boolean;
+  /** With a mask, only those children. */
+  profileChild?: boolean | string;
   timeMeasurement?: string;
   framework?: string;
   propagateExitCode?: boolean;
@@ -53,7 +54,7 @@ export function dotTraceArguments(options: DotTraceOptions, messageFile: string)
     `--save-to=${file}`,
     ...(durationMs === undefined ? [] : [`--timeout=${Math.ceil(durationMs / 1000)}s`]),
     ...(overwrite ? ['--overwrite'] : []),
-    ...(profileChild ? ['--profile-child'] : []),
+    ...(profileChild ? [profileChild === true ? '--profile-child' : `--profile-child=${profileChild}`] : []),
     ...(timeMeasurement ? [`--time-measurement=${timeMeasurement}`] : []),
     `--service-input=${messageFile}`,
     '--service-output=on',

@@ -4,15 +4,23 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { DotflameError } from '../contract/errors.ts';
 import { newDraftIn } from '../platform/drafts.ts';
 import { makePrivate } from '../platform/private-files.ts';
-import { defaultMaxBytes, noteEndOfRoom, requireDiskRoom, sizeIfThere } from './disk-room.ts';
+import { defaultFarMaxBytes, defaultMaxBytes, noteEndOfRoom, requireDiskRoom, sizeIfThere } from './disk-room.ts';
+import { roomForRecording, startRecorder } from './far/far-recorder.ts';
 import { launchSuspended, stdioOf, type Launched, type SuspendedRuntime } from './launch.ts';
-import type { Launcher } from './launchers.ts';
+import { launcherOf } from './launchers.ts';
 import { findOtherTools } from './other-tools.ts';
+import { fileBeside, ProcessTree, type Member, type TreeChoice } from './process-tree.ts';
 import { findOwnProcess } from './processes.ts';
-import { isGcOnly, mayDisturbOthers, resolveProviders, type ProviderChoice } from './providers.ts';
+import { benchmarkEvents, isGcOnly, mayDisturbOthers, resolveProviders, type ProviderChoice } from './providers.ts';
 import { spellForHelper } from './provider-syntax.ts';
-import { startRecorder } from './recorder-process.ts';
-import { stoppable, type Recording, type RecordingProgress, type RecordingResult, type Target } from './recording.ts';
+import type { Saved, Take } from './recorder-process.ts';
+import {
+  stoppable,
+  type Recording,
+  type RecordingProgress,
+  type RecordingResult,
+  type TargetOrPort,
+} from './recording.ts';
 import { requireRecorded, type StoppingEvent } from './stopping-event.ts';
 
 export interface Before {
@@ -21,9 +29,8 @@ export interface Before {
   fired: Promise<string>;
 }
 
-export interface EventPipeOptions {
-  /** A port is given as to dotnet-trace: an address, then `,listen` or `,connect`. */
-  target: Target | { port: string };
+export interface EventPipeOptions extends TreeChoice {
+  target: TargetOrPort;
   file: string;
   choice: ProviderChoice;
   durationMs?: number;
@@ -69,109 +76,145 @@ const fallbackNote = "The runtime's sampler had to be used, so the split between
 const noClocksNote =
   "The threads' processor time could not be read from the system, so what ran is inferred from the stacks: record as the program's user, on its machine and in its container.";
 
-async function runtimeToRecord(launched: Launched, program: string, stopped: Promise<void>): Promise<SuspendedRuntime> {
-  let launcher: Launcher | undefined;
+/** Waits for the first runtime that is not the SDK's own. */
+async function awaitRuntime(
+  first: Promise<void>,
+  launched: Launched,
+  program: string,
+  stopped: Promise<void>,
+): Promise<void> {
+  let sdk: string | undefined;
   const ending = [
-    launched.runtime,
+    first.then(() => true),
     launched.exitCode.then((code) => `ended with exit code ${code}`),
     stopped.then(() => 'was stopped'),
   ];
   const outcome = await Promise.race([
     ...ending,
-    Promise.race([launched.launcher, sleep(connectLimitMs, undefined, { ref: false })]).then((found) => {
-      launcher = found;
+    Promise.race([launched.sdk, sleep(connectLimitMs, undefined, { ref: false })]).then((found) => {
+      sdk = found;
       // A build may take any time.
       return found && Promise.race(ending);
     }),
   ]);
-  if (typeof outcome === 'object') return outcome;
+  if (outcome === true) return;
+  const launcher = launcherOf(sdk ?? '');
   const cause = launcher
     ? `dotnet ${launcher} ${outcome} before it started ${launcher === 'test' ? 'a test host' : 'the program'}: check that the project builds`
-    : `${program} ${outcome ? `${outcome} before it started a .NET runtime` : `started no .NET runtime within ${connectLimitMs / 1000} s`}: check that it is a .NET program with diagnostics enabled`;
+    : `${program} ${outcome ? `${outcome} before it started a .NET runtime${sdk ? " but the SDK's" : ''}` : `started no .NET runtime within ${connectLimitMs / 1000} s`}: check that it is a .NET program with diagnostics enabled`;
   throw new DotflameError('unreadable', `${cause}; --show-child-io shows its output.`);
 }
 
+/** What the recorder is told for each process. */
+function orderOf(options: EventPipeOptions, resolved: ReturnType<typeof resolveProviders>, maxBytes: number): object {
+  const { target, before, bufferMb = 256, stoppingEvent } = options;
+  const { providers, costly, sampler } = resolved;
+  const isLaunched = 'command' in target;
+  return {
+    ...{ bufferMb, sampler, stoppingEvent, isLaunched },
+    port: 'port' in target ? target.port : undefined,
+    rundown: options.rundown ?? (!!sampler || costly.length > 0 || !isGcOnly(providers)),
+    resumeRuntime: options.resumeRuntime,
+    earlyRundown: options.earlyRundown,
+    kept: before && { ms: Math.round(before.keptMs), bytes: Math.min(mostKeptBytes, Math.round(maxBytes / 2)) },
+    redacts: !options.keepsSensitive,
+    providers: spellForHelper(
+      isLaunched && !providers.some(({ name }) => name === benchmarkEvents.name)
+        ? [...providers, benchmarkEvents]
+        : providers,
+    ),
+    costly: costly.map((kind) => {
+      const mayStop = kind.providers.some(({ name }) => name === stoppingEvent?.provider);
+      const share = options.wantsEveryEvent || mayStop ? undefined : kind.share;
+      return { ...kind, share, providers: spellForHelper(kind.providers) };
+    }),
+  };
+}
+
+const notesOf = ({ isWhole, remedy, hasClocks, farNotes = [] }: Saved): string[] =>
+  [!isWhole && truncatedNote, remedy && `${fallbackNote} ${remedy}`, !hasClocks && noClocksNote, ...farNotes].filter(
+    (note): note is string => !!note,
+  );
+
 async function record(options: EventPipeOptions, stopped: Promise<void>, stop: () => void): Promise<RecordingResult> {
-  const { target, durationMs = Infinity, bufferMb = 256, overwrite = false, stoppingEvent, onProgress } = options;
-  const { before, maxBytes = defaultMaxBytes } = options;
+  const { target, before, durationMs = Infinity, overwrite = false, stoppingEvent, onProgress } = options;
   const file = resolve(options.file);
   requireDiskRoom(dirname(file));
   // Wrong usage is told before anything that is wrong with the process.
   const asked = resolveProviders(options.choice);
   const allAsked = [asked, ...asked.costly].flatMap(({ providers }) => providers);
   if (stoppingEvent) requireRecorded(stoppingEvent, allAsked);
-  // Hidden, so that a dashboard on this folder does not list it half written.
-  const draft = newDraftIn(dirname(file));
+  const farRoom = await roomForRecording(target);
+  const { maxBytes = farRoom === undefined ? defaultMaxBytes : defaultFarMaxBytes } = options;
   const progress: RecordingProgress = { elapsedMs: 0, sizeBytes: 0, phase: 'starting' };
   let startedAtMs = 0;
-  const notes: string[] = [];
+  const notes = new Set<string>();
+  const draftSizes = new Map<string, number>();
 
-  const recorder = startRecorder(options.onWarning, 'command' in target ? stdioOf(target) : undefined);
-  void recorder.sawStoppingEvent.then(() => {
-    notes.push('The stopping event ended the recording.');
-    stop();
+  const { onWarning } = options;
+  const recorder = startRecorder(target, {
+    onWarning,
+    programStdio: 'command' in target ? stdioOf(target) : undefined,
   });
   const ticker = setInterval(() => {
     if (progress.phase === 'recording') progress.elapsedMs = performance.now() - startedAtMs;
-    progress.sizeBytes = sizeIfThere(draft) ?? progress.sizeBytes;
+    for (const [draft, size] of draftSizes) draftSizes.set(draft, sizeIfThere(draft) ?? size);
+    progress.sizeBytes = [...draftSizes.values()].reduce((sum, size) => sum + size, 0);
     if (progress.elapsedMs >= durationMs) stop();
     onProgress?.({ ...progress });
   }, tickMs);
   const roomCheck = setInterval(() => {
     if (progress.phase !== 'recording') return;
     // The names that the recorder listed on attaching are added at the end.
-    const sizeBytes = progress.sizeBytes + (sizeIfThere(`${draft}.rundown`) ?? 0);
-    const endOfRoom = noteEndOfRoom(dirname(file), sizeBytes, maxBytes);
+    const sizeBytes = progress.sizeBytes + (sizeIfThere(`${[...draftSizes.keys()][0]}.rundown`) ?? 0);
+    const endOfRoom = noteEndOfRoom(dirname(file), sizeBytes, maxBytes, farRoom);
     if (!endOfRoom) return;
     clearInterval(roomCheck);
-    notes.push(endOfRoom);
+    notes.add(endOfRoom);
     stop();
   }, roomCheckMs);
+
+  const tree = new ProcessTree(options);
+  const takes: (Take & Member)[] = [];
+  let fitted = asked;
+  let onFirst = (): void => {};
+  const first = new Promise<void>((resolve) => (onFirst = resolve));
+  function take(runtime: SuspendedRuntime): void {
+    const member = progress.phase === 'finishing' ? undefined : tree.admit(runtime);
+    if (!member) return runtime.resume();
+    // Hidden, so that a dashboard on this folder does not list it half written.
+    const draft = newDraftIn(dirname(file));
+    draftSizes.set(draft, 0);
+    const order = orderOf(options, fitted, Math.min(maxBytes, farRoom ?? Infinity));
+    const { started, sawStoppingEvent, saved } = recorder.record({
+      ...{ ...order, pid: runtime.pid, draft, overwrite },
+      file: takes.length ? fileBeside(file, member.label) : file,
+    });
+    const settled = saved.catch(() => {}).then(() => tree.leave());
+    void sawStoppingEvent.then(() => notes.add('The stopping event ended the recording.')).then(stop);
+    // The file keeps its permissions when it is moved into place.
+    const resumed = (takes.length ? Promise.race([started, settled]) : started)
+      .then(() => makePrivate(draft))
+      .then(runtime.resume);
+    takes.push({ ...member, started: resumed, sawStoppingEvent, saved });
+    onFirst();
+  }
+
   let launched: Launched | undefined;
   try {
-    let runtime: SuspendedRuntime;
     if ('command' in target) {
-      launched = await launchSuspended(target, recorder);
-      runtime = await runtimeToRecord(launched, target.command[0], stopped);
-    } else if ('port' in target) {
-      runtime = { pid: 0, resume: () => {} };
+      launched = await launchSuspended(target, recorder, take);
+      await awaitRuntime(first, launched, target.command[0], stopped);
     } else {
-      runtime = { pid: await findOwnProcess(target), resume: () => {} };
+      const pid = 'port' in target ? 0 : await findOwnProcess(target);
+      if (pid && !options.takesOver && allAsked.some(mayDisturbOthers))
+        fitted = resolveProviders(options.choice, await findOtherTools(pid, target));
+      take({ pid, commandLine: '', resume: () => {} });
     }
-    const heedsOthers = runtime.pid && !launched && !options.takesOver && allAsked.some(mayDisturbOthers);
-    const fitted = heedsOthers ? resolveProviders(options.choice, await findOtherTools(runtime.pid)) : asked;
-    const { providers, costly, sampler } = fitted;
-    notes.push(...fitted.notes);
-    recorder.send({
-      record: {
-        pid: runtime.pid,
-        draft,
-        file,
-        overwrite,
-        bufferMb,
-        port: 'port' in target ? target.port : undefined,
-        sampler,
-        rundown: options.rundown ?? (!!sampler || costly.length > 0 || !isGcOnly(providers)),
-        resumeRuntime: options.resumeRuntime,
-        earlyRundown: options.earlyRundown,
-        stoppingEvent,
-        kept: before && { ms: Math.round(before.keptMs), bytes: Math.min(mostKeptBytes, Math.round(maxBytes / 2)) },
-        redacts: !options.keepsSensitive,
-        isLaunched: launched !== undefined,
-        providers: spellForHelper(providers),
-        costly: costly.map((kind) => {
-          const mayStop = kind.providers.some(({ name }) => name === stoppingEvent?.provider);
-          const share = options.wantsEveryEvent || mayStop ? undefined : kind.share;
-          return { ...kind, share, providers: spellForHelper(kind.providers) };
-        }),
-      },
-    });
+    fitted.notes.forEach((note) => notes.add(note));
     // No runtime may ever connect to a port.
     if ('port' in target) void stopped.then(() => recorder.send({ stop: true }));
-    await Promise.race([recorder.started, recorder.saved]);
-    // The file keeps these permissions when it is moved into place.
-    makePrivate(draft);
-    runtime.resume();
+    await Promise.race([takes[0].saved, takes[0].started]);
     const begin = (): void => {
       startedAtMs = performance.now();
       progress.phase = 'recording';
@@ -188,22 +231,32 @@ async function record(options: EventPipeOptions, stopped: Promise<void>, stop: (
       recorder.send({ stop: true });
     });
 
-    const saved = await Promise.race([recorder.saved, recorder.discarded]);
+    const saved = await takes[0].saved;
     if (!saved) return { files: [], notes: [] };
-    if (progress.phase === 'waiting') notes.push(endedWhileArmedNote);
-    // A script may go on after the .NET program that it started.
+    if (progress.phase === 'waiting') notes.add(endedWhileArmedNote);
+    // A script may go on after the .NET program that it started, and a child after both.
     const exitCode = await (launched && Promise.race([launched.exitCode, stopped.then(() => undefined)]));
-    if (!saved.isWhole) notes.push(truncatedNote);
-    if (saved.remedy) notes.push(`${fallbackNote} ${saved.remedy}`);
-    if (!saved.hasClocks) notes.push(noClocksNote);
-    const result = { files: [saved.file], exitCode, notes };
+    stop();
+    await stopped;
+    const members = [{ ...takes[0], ...saved }];
+    for (const child of takes.slice(1)) {
+      const failed = ({ message }: Error): undefined => void notes.add(`${child.label} was not recorded. ${message}`);
+      const ofChild = await child.saved.catch(failed);
+      if (ofChild) members.push({ ...child, ...ofChild });
+    }
+    const { ordered, notes: ofTree } = tree.arrange(members);
+    const [main] = ordered;
+    const ofChildren = main.note && members.length < 2 ? [main.note] : [];
+    const files = ordered.map((each) => each.file);
+    const result = { files, exitCode, notes: [...notes, ...notesOf(main), ...ofChildren, ...ofTree] };
     clearInterval(ticker);
-    await options.onSaved?.(result, runtime.pid);
+    await options.onSaved?.(result, main.pid);
     return result;
   } catch (error) {
     if (existsSync(dirname(file))) throw error;
     throw new DotflameError('unreadable', 'The recording was lost, because its folder is gone: record into another.');
   } finally {
+    progress.phase = 'finishing';
     clearInterval(ticker);
     clearInterval(roomCheck);
     await recorder.close();

@@ -4,11 +4,19 @@ function stamp(): string {
   return localTime.slice(0, 19).replace(/[-:]/g, '').replace('T', '_');
 }
 
-/** `Shop_20250131_140500.nettrace`, in local time, and acceptable to every file system. */
-export function recordingName(program: string, extension: string): string {
-  const name = program.replace(/\.(dll|exe)$/i, '').replace(/^\.|[^\p{L}\p{N}.-]/gu, '_');
-  return `${name.slice(0, 100)}_${stamp()}.${extension}`;
+/** Acceptable to every file system, and no path, whatever a process calls itself. */
+export function safeName(program: string): string {
+  const letters = [...program.replace(/\.(dll|exe)$/i, '').replace(/^\.|[^\p{L}\p{N}.-]/gu, '_')].slice(0, 100);
+  while (Buffer.byteLength(letters.join('')) > 100) letters.pop();
+  return letters.join('');
 }
 
+/** `Shop_20250131_140500.nettrace`, in local time. */
+export const recordingName = (program: string, extension: string): string =>
+  `${safeName(program)}_${stamp()}.${extension}`;
+
+const defaultDate = /\d{8}_\d{6}(?=\.nettrace$)/;
+export const hasDefaultName = (file: string): boolean => defaultDate.test(file);
+
 /** For a trace that was armed, and so got its name long before what it holds. */
-export const datedNow = (file: string): string => file.replace(/\d{8}_\d{6}(?=\.nettrace$)/, stamp());
+export const datedNow = (file: string): string => file.replace(defaultDate, stamp());

@@ -4,12 +4,14 @@ import { DotflameError, toDotflameError } from '../contract/errors.ts';
 import { newDraftIn } from '../platform/drafts.ts';
 import { makePrivate } from '../platform/private-files.ts';
 import { sizeIfThere } from './disk-room.ts';
+import { startRecorder } from './far/far-recorder.ts';
+import { BrokenLink } from './far/link.ts';
 import { findOwnProcess } from './processes.ts';
-import { startRecorder } from './recorder-process.ts';
-import { stoppable, type Recording, type RecordingProgress } from './recording.ts';
+import type { Saved } from './recorder-process.ts';
+import { stoppable, type Recording, type RecordingProgress, type RecordingResult, type Running } from './recording.ts';
 
 export interface HeapOptions {
-  target: { pid: number } | { name: string };
+  target: Running;
   file: string;
   /** A dump has the objects' contents and the stacks too. */
   takes?: 'heap' | 'dump';
@@ -24,9 +26,14 @@ export interface HeapOptions {
 const withoutFields = "This snapshot names no fields, since it comes from the runtime's events. That is because";
 const fromMemory = { 'heap-attach': 'attaching failed', 'heap-dump': 'a dump failed' };
 
-async function take(options: HeapOptions, takes: string, pid: number, stopped: Promise<void>): Promise<string> {
+async function take(
+  options: HeapOptions,
+  takes: string,
+  pid: number,
+  stopped: Promise<void>,
+): Promise<RecordingResult> {
   const { file, bufferMb = 1024, maxPauseMs, overwrite = false, onProgress } = options;
-  const recorder = startRecorder();
+  const recorder = startRecorder(options.target);
   const draft = newDraftIn(dirname(resolve(file)));
   const startedAtMs = performance.now();
   let phase: RecordingProgress['phase'] = 'recording';
@@ -37,24 +44,12 @@ async function take(options: HeapOptions, takes: string, pid: number, stopped: P
   const ticker = setInterval(report, 100);
   try {
     report();
-    recorder.send({
-      record: {
-        takes,
-        pid,
-        draft,
-        file: resolve(file),
-        overwrite,
-        bufferMb,
-        maxPauseMs,
-        isLaunched: false,
-        providers: [],
-      },
-    });
-    void recorder.started.then(() => (phase = 'finishing'));
+    const taken = recorder.record({ takes, pid, draft, file: resolve(file), overwrite, bufferMb, maxPauseMs });
+    void taken.started.then(() => (phase = 'finishing'));
     void stopped.then(() => recorder.send({ stop: true }));
-    const saved = await recorder.saved;
+    const saved = (await taken.saved) as Saved;
     makePrivate(saved.file);
-    return saved.file;
+    return { files: [saved.file], notes: saved.farNotes ?? [] };
   } finally {
     clearInterval(ticker);
     await recorder.close();
@@ -66,21 +61,21 @@ async function take(options: HeapOptions, takes: string, pid: number, stopped: P
 export const takeHeap = (options: HeapOptions): Recording =>
   stoppable(async (stopped) => {
     const pid = await findOwnProcess(options.target);
-    if (options.takes === 'dump') return { files: [await take(options, 'dump', pid, stopped)], notes: [] };
+    if (options.takes === 'dump') return take(options, 'dump', pid, stopped);
     const reasons = options.bufferMb ? ['--buffersize asks for those'] : [];
     for (const [source, failure] of options.bufferMb ? [] : Object.entries(fromMemory)) {
       try {
-        return { files: [await take(options, source, pid, stopped)], notes: [] };
+        return await take(options, source, pid, stopped);
       } catch (error) {
         // Whoever ended it, a person or the kernel for lack of memory, does not want the program paused again.
         const { message } = toDotflameError(error);
-        if (/cancelled|SIGKILL|SIGTERM/.test(message)) throw error;
+        if (error instanceof BrokenLink || /cancelled|SIGKILL|SIGTERM/.test(message)) throw error;
         reasons.push(`${failure} (${message})`);
       }
     }
     // Where the quickest way is too slow, that is the pause to tell of.
     const tooSlow = /It would pause[^)]*/.exec(reasons[0])?.[0];
     if (tooSlow) throw new DotflameError('usage', tooSlow);
-    const file = await take(options, 'heap-events', pid, stopped);
-    return { files: [file], notes: [`${withoutFields} ${reasons.join('; and ')}.`] };
+    const { files, notes } = await take(options, 'heap-events', pid, stopped);
+    return { files, notes: [...notes, `${withoutFields} ${reasons.join('; and ')}.`] };
   });

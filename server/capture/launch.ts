@@ -1,58 +1,30 @@
 import { execa } from 'execa';
-import { mkdtempSync, rmSync } from 'node:fs';
-import { createServer } from 'node:net';
-import { constants, tmpdir } from 'node:os';
-import { basename, join } from 'node:path';
+import { constants } from 'node:os';
 import which from 'which';
 import { DotflameError } from '../contract/errors.ts';
 import { findDotnet } from '../platform/dotnet.ts';
 import { greeter, type WaitingRuntime } from './diagnostic-port.ts';
-import {
-  buildVariable,
-  isLaunchedProgram,
-  launcherOf,
-  testHostPatience,
-  withoutBuildServers,
-  type Launcher,
-} from './launchers.ts';
-import type { ProgramStdio, Recorder, StartedProgram } from './recorder-process.ts';
+import { buildVariable, isSdk, isSdkTool, launcherOf, testHostPatience, withoutBuildServers } from './launchers.ts';
+import { thisMachine, type ProgramStdio } from './machine.ts';
+import type { Recorder, StartedProgram } from './recorder-process.ts';
 import type { Target } from './recording.ts';
 
 type Launch = Extract<Target, { command: string[] }>;
 
 export interface SuspendedRuntime {
   pid: number;
+  commandLine: string;
   resume(): void;
 }
 
 export interface Launched extends StartedProgram {
-  /** Resolves if the first .NET runtime that the command starts is the SDK, on its way to start another. */
-  launcher: Promise<Launcher>;
-  /** That other runtime, or else the first, held before any of its code has run. */
-  runtime: Promise<SuspendedRuntime>;
+  /** Resolves at the first of the SDK's own processes, with its command line. */
+  sdk: Promise<string>;
   /** Closes the port, and kills the program if it still runs. */
   dispose(): void;
 }
 
 const isWindows = process.platform === 'win32';
-
-/** Every .NET descendant inherits the port and waits on it, so all but the one to record are resumed at once. */
-function chooser(
-  onLauncher: (launcher: Launcher) => void,
-  onChosen: (runtime: SuspendedRuntime) => void,
-): (runtime: WaitingRuntime) => Promise<void> {
-  let firstAsLauncher: Promise<Launcher | undefined> | undefined;
-  let hasChosen = false;
-  return async (runtime) => {
-    const isFirst = !firstAsLauncher;
-    const launcher = await (firstAsLauncher ??= runtime.commandLine().then(launcherOf));
-    if (launcher && isFirst) onLauncher(launcher);
-    const isWanted = launcher ? !isFirst && !hasChosen && (await isLaunchedProgram(launcher, runtime)) : isFirst;
-    if (!isWanted || hasChosen) return runtime.resume();
-    hasChosen = true;
-    onChosen(runtime);
-  };
-}
 
 export const stdioOf = ({ showChildIo, passesInput }: Launch): ProgramStdio =>
   showChildIo ? [0, 1, 2] : [passesInput ? 0 : 'pipe', 'ignore', 'ignore'];
@@ -66,10 +38,8 @@ async function start(
 ): Promise<StartedProgram | string> {
   const programArguments = launch.command.slice(1);
   // Many Linux systems let a process be sampled only by its ancestors.
-  if (process.platform === 'linux') {
-    const environment = Object.entries({ ...process.env, ...env }).flatMap(([name, value]) =>
-      value === undefined ? [] : `${name}=${value}`,
-    );
+  if ((launch.machine ?? thisMachine).platform === 'linux') {
+    const environment = Object.entries(env).flatMap(([name, value]) => (value === undefined ? [] : `${name}=${value}`));
     return recorder.launch({ file, arguments: [file, ...programArguments], environment });
   }
   const child = execa(file, programArguments, {
@@ -87,58 +57,62 @@ async function start(
   return { pid: child.pid, exitCode };
 }
 
-export async function launchSuspended(launch: Launch, recorder: Recorder): Promise<Launched> {
-  const [program, ...programArguments] = launch.command;
-  const executable = which.sync(program, { nothrow: true }) ?? (program === 'dotnet' ? findDotnet() : undefined);
-  if (!executable) {
-    const remedy = /\.dll$/i.test(program) ? 'put dotnet before it' : 'check its name and that it may be run';
-    throw new DotflameError('unreadable', `${program} cannot be started: ${remedy}.`);
-  }
-  const folder = mkdtempSync(join(tmpdir(), 'dotflame-'));
-  const port = isWindows ? basename(folder) : join(folder, 'port');
-  const server = createServer((socket) => socket.unref());
-  let onLauncher: (launcher: Launcher) => void = () => {};
-  const launcher = new Promise<Launcher>((resolve) => (onLauncher = resolve));
-  const runtime = new Promise<SuspendedRuntime>((resolve) => {
-    const choose = chooser(onLauncher, resolve);
-    server.on(
-      'connection',
-      greeter((waiting) => void choose(waiting)),
-    );
-  });
-  await new Promise<void>((resolve, reject) =>
-    server.on('error', reject).listen(isWindows ? `\\\\.\\pipe\\${port}` : port, resolve),
-  );
+function findProgram(program: string): string {
+  const file = which.sync(program, { nothrow: true }) ?? (program === 'dotnet' ? findDotnet() : undefined);
+  if (file) return file;
+  const remedy = /\.dll$/i.test(program) ? 'put dotnet before it' : 'check its name and that it may be run';
+  throw new DotflameError('unreadable', `${program} cannot be started: ${remedy}.`);
+}
 
+/** Every .NET descendant inherits a port, and waits there before any of its code has run. `onRuntime` must resume those that it gets. */
+export async function launchSuspended(
+  launch: Launch,
+  recorder: Recorder,
+  onRuntime: (runtime: SuspendedRuntime) => void,
+): Promise<Launched> {
+  const { machine = thisMachine, command } = launch;
+  const executable = machine === thisMachine ? findProgram(command[0]) : command[0];
+  const line = [executable, ...command.slice(1)].join(' ');
+  // One who launches `dotnet build` means the build.
+  const meansSdk = isSdk(line) && !launcherOf(line);
+  let onSdk: (commandLine: string) => void = () => {};
+  const sdk = new Promise<string>((resolve) => (onSdk = resolve));
+  let runtimeCount = 0;
+  async function sort(runtime: WaitingRuntime): Promise<void> {
+    const isMeant = meansSdk && !runtimeCount++;
+    const commandLine = await runtime.commandLine();
+    if (isMeant || !(await isSdkTool(commandLine, runtime))) return onRuntime({ ...runtime, commandLine });
+    onSdk(commandLine);
+    runtime.resume();
+  }
+  const inherited = await machine.environment();
+  const port = await machine.listen(greeter(machine, (runtime) => void sort(runtime).catch(runtime.resume)));
   const env = {
-    ...(launcherOf([executable, ...programArguments].join(' ')) && withoutBuildServers),
     ...testHostPatience,
-    [buildVariable]: undefined,
     // The JIT then tells what it inlines. The code that it makes stays the same.
-    DOTNET_RichDebugInfo: process.env.DOTNET_RichDebugInfo ?? '1',
-    DOTNET_DiagnosticPorts: [process.env.DOTNET_DiagnosticPorts, port].filter(Boolean).join(';'),
-  };
-  const closePort = (): void => {
-    server.close();
-    rmSync(folder, { recursive: true, force: true });
+    DOTNET_RichDebugInfo: '1',
+    ...inherited,
+    ...(!meansSdk && withoutBuildServers),
+    [buildVariable]: undefined,
+    DOTNET_DiagnosticPorts: [inherited.DOTNET_DiagnosticPorts, port.address].filter(Boolean).join(';'),
   };
   const started = await start(executable, launch, env, recorder).catch((error: unknown) => {
-    closePort();
+    port.close();
     throw error;
   });
   if (typeof started === 'string') {
-    closePort();
-    throw new DotflameError('unreadable', `${program} cannot be started (${started}): check that it may be run.`);
+    port.close();
+    throw new DotflameError('unreadable', `${command[0]} cannot be started (${started}): check that it may be run.`);
   }
   let hasEnded = false;
   void started.exitCode.then(() => (hasEnded = true));
   const dispose = (): void => {
-    closePort();
+    port.close();
     try {
-      if (!hasEnded) process.kill(started.pid, 'SIGKILL');
+      if (!hasEnded && machine === thisMachine) process.kill(started.pid, 'SIGKILL');
     } catch {
       // The recorder has just ended it.
     }
   };
-  return { ...started, launcher, runtime, dispose };
+  return { ...started, sdk, dispose };
 }

@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { dotflame, dotnet, tempFolder, workloadDll } from '../testing/programs.ts';
 import { burnSource, writeProject } from '../testing/projects.ts';
 import { openProfile } from '../testing/recordings.ts';
-import { isLaunchedProgram, launcherOf, type Launcher } from './launchers.ts';
+import { isSdkTool, launcherOf, type Launcher } from './launchers.ts';
 
 async function recordIn(cwd: string, ...command: string[]) {
   const file = join(tempFolder(), 'out.nettrace');
@@ -37,9 +37,8 @@ test.each<[Launcher, string, boolean]>([
   ['test', '/dotnet/dotnet exec /dotnet/sdk/10.0.100/vstest.console.dll Tests.dll', false],
   ['test', 'C:\\src\\bin\\testhost.x86.exe --port 1', true],
   ['test', '/src/bin/Tests --server dotnettestcli --dotnet-test-pipe x', true],
-])('below dotnet %s, %s is recorded: %s', async (launcher, commandLine, isRecorded) => {
-  const runtime = { pid: 1, commandLine: async () => commandLine, hasVariable: async () => false, resume: () => {} };
-  expect(await isLaunchedProgram(launcher, runtime)).toBe(isRecorded);
+])('below dotnet %s, %s is recorded: %s', async (_, commandLine, isRecorded) => {
+  expect(await isSdkTool(commandLine, { hasVariable: async () => false })).toBe(!isRecorded);
 });
 
 test('dotnet run records the program, after a build that runs a .NET tool and outlasts the connect limit', async () => {

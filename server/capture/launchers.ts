@@ -18,7 +18,7 @@ export const withoutBuildServers = {
 
 /** VSTest kills its host 100 ms after the last test, which would be in the middle of the rundown. */
 export const testHostPatience = {
-  VSTEST_TESTHOST_SHUTDOWN_TIMEOUT: process.env.VSTEST_TESTHOST_SHUTDOWN_TIMEOUT ?? '60000',
+  VSTEST_TESTHOST_SHUTDOWN_TIMEOUT: '60000',
 };
 
 export type Launcher = 'run' | 'test' | 'watch';
@@ -30,11 +30,30 @@ export function launcherOf(commandLine: string): Launcher | undefined {
   return /\.cs"?$/i.test(verb) ? 'run' : undefined;
 }
 
-/** Whether this process below a launcher is what the launcher was asked to start. */
-export async function isLaunchedProgram(launcher: Launcher, runtime: WaitingRuntime): Promise<boolean> {
-  const commandLine = await runtime.commandLine();
-  if (testHost.test(commandLine)) return true;
+/** Whether it runs a command of the SDK, or a file in it. */
+export function isSdk(commandLine: string): boolean {
   const verb = hostCommand.exec(commandLine)?.[1] ?? 'exec';
-  const isSdk = sdkFile.test(commandLine) || (/^[a-z][a-z-]*$/.test(verb) && verb !== 'exec');
-  return launcher !== 'test' && commandLine !== '' && !isSdk && !(await runtime.hasVariable(buildVariable));
+  const asksAboutIt = /^--(version|info|list-)/.test(verb);
+  return (
+    asksAboutIt ||
+    sdkFile.test(commandLine) ||
+    (/^[a-z][a-z-]*$/.test(verb) && verb !== 'exec') ||
+    !!launcherOf(commandLine)
+  );
 }
+
+/** Whether a process belongs to the SDK or to a build, and not to what the user wants to see. */
+export const isSdkTool = async (commandLine: string, runtime: Pick<WaitingRuntime, 'hasVariable'>): Promise<boolean> =>
+  !testHost.test(commandLine) && (isSdk(commandLine) || runtime.hasVariable(buildVariable));
+
+/** For `dotnet exec x.dll`, this is x. */
+export function programOf(commandLine: string): string {
+  const words =
+    commandLine.match(/"[^"]*"|\S+/g)?.map((word) => word.replaceAll('"', '').replace(/.*[\\/]/s, '')) ?? [];
+  const assembly = hostCommand.test(commandLine) && words.find((word) => /\.dll$/i.test(word));
+  return (assembly || words[0] || 'process').replace(/\.(dll|exe)$/i, '');
+}
+
+/** BenchmarkDotNet starts a process for each benchmark, and names it there. */
+export const benchmarkOf = (commandLine: string): string | undefined =>
+  /\s--benchmarkName\s+"?(.+?)"?\s+--job\s/.exec(commandLine)?.[1];

@@ -1,76 +1,68 @@
-import { execa } from 'execa';
-import { DotflameError, systemCodeOf } from '../contract/errors.ts';
-import { helperCommand, lacksRuntime, runtimeMissing } from '../platform/dotnet.ts';
+import { DotflameError } from '../contract/errors.ts';
+import type { ProcessList } from '../contract/schemas/recording.ts';
+import { askHelper, thisMachine, type Place } from './machine.ts';
+import type { Running } from './recording.ts';
 
-export interface DotnetProcess {
-  pid: number;
-  /** For `dotnet x.dll`, this is x. */
-  name: string;
-  commandLine: string;
-  /** Whether there is evidence that it hosts ASP.NET Core. */
-  isWebServer: boolean;
-}
+export type DotnetProcess = ProcessList['processes'][number];
+type Survey = Pick<ProcessList, 'processes' | 'unreachable'>;
 
-interface HelperAnswer {
-  processes?: DotnetProcess[];
-  error?: { message: string };
-}
-
-/** The .NET processes that this user can record, without dotflame's own helpers. */
-export async function listProcesses(): Promise<DotnetProcess[]> {
-  const [dotnet, helper] = helperCommand();
-  const { failed, stdout, stderr } = await execa(dotnet, [helper, 'ps'], { reject: false, windowsHide: true });
-  if (failed && lacksRuntime(stderr)) throw runtimeMissing();
-  // The runtime itself may print, for example when a diagnostics setting is on.
-  const answer = stdout.split('\n').find((line) => /^\{"(processes|error)"/.test(line));
-  const { processes, error } = JSON.parse(answer ?? '{}') as HelperAnswer;
-  if (processes) return processes;
+/** The .NET processes that this user can record, without dotflame's own helpers, and those that something keeps from it. */
+export async function surveyProcesses(machine = thisMachine): Promise<Survey> {
+  const { processes, unreachable = [], error } = await askHelper<Survey & { error: Error }>(machine, ['ps']);
+  if (processes) return { processes, unreachable };
   throw new DotflameError('unreadable', error?.message ?? 'The .NET processes could not be listed: try again.');
 }
 
-/** The one process of that name, in any case, if there is one. Several are an error. */
-export async function processNamed(name: string): Promise<DotnetProcess | undefined> {
+export const listProcesses = async (machine = thisMachine): Promise<DotnetProcess[]> =>
+  (await surveyProcesses(machine)).processes;
+
+export const describeObstacle = ({ pid, name, obstacle }: Survey['unreachable'][number]): string =>
+  `${name} (${pid}) cannot be reached, because ${obstacle}.`;
+
+/** The one process of that name, in any case, if there is one. Several are an error, and so is one that cannot be reached. */
+export async function processNamed(name: string, machine = thisMachine): Promise<DotnetProcess | undefined> {
   const wanted = name.replace(/\.(dll|exe)$/i, '').toLowerCase();
-  const matches = (await listProcesses()).filter((each) => each.name.toLowerCase() === wanted);
+  const { processes, unreachable } = await surveyProcesses(machine);
+  const named = processes.filter((each) => each.name.toLowerCase() === wanted);
+  const matches = named.length ? named : processes.filter(({ container }) => container?.toLowerCase() === wanted);
+  const kept = matches.length ? undefined : unreachable.find((each) => each.name.toLowerCase() === wanted);
+  if (kept) throw new DotflameError('unreadable', describeObstacle(kept));
   if (matches.length <= 1) return matches[0];
-  const candidates = matches.map(({ pid, commandLine }) => `${pid} (${commandLine.slice(0, 120)})`).join(', ');
+  const candidates = matches.map(
+    ({ pid, commandLine, container }) => `${pid} (${container ?? commandLine.slice(0, 120)})`,
+  );
   throw new DotflameError(
     'unreadable',
-    `${matches.length} .NET processes are named ${name}: choose with --process-id from ${candidates}.`,
+    `${matches.length} .NET processes are named ${name}: choose with --process-id from ${candidates.join(', ')}.`,
   );
 }
 
-export async function findProcessByName(name: string): Promise<DotnetProcess> {
-  const found = await processNamed(name);
-  if (found) return found;
-  throw new DotflameError('unreadable', `No .NET process of yours is named ${name}: see dotflame ps.`);
-}
-
-export function isRunning(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch {
-    return false;
-  }
-}
-
-function requireOwnProcess(pid: number): number {
-  try {
-    // Ids below 1 stand for groups of processes.
-    if (pid > 0 && process.kill(pid, 0)) return pid;
-  } catch (error) {
-    if (systemCodeOf(error) === 'EPERM')
-      throw new DotflameError('unreadable', `Process ${pid} belongs to another user: run dotflame as that user.`);
-  }
-  throw new DotflameError('unreadable', `There is no process ${pid}: see dotflame ps.`);
-}
+/** Where its machine does not answer, the next use of it says so. */
+export const isRunning = async (pid: number, { machine = thisMachine }: Place): Promise<boolean> =>
+  (await machine.probe(pid).catch(() => 'running')) === 'running';
 
 /** The id of a running process of this user's. */
-export const findOwnProcess = async (target: { pid: number } | { name: string }): Promise<number> =>
-  requireOwnProcess(('pid' in target ? target : await findProcessByName(target.name)).pid);
+export async function findOwnProcess(target: Running): Promise<number> {
+  const { machine = thisMachine } = target;
+  if ('name' in target) {
+    const found = await processNamed(target.name, machine);
+    if (found) return found.pid;
+    throw new DotflameError('unreadable', `No .NET process of yours is named ${target.name}: see dotflame ps.`);
+  }
+  const { pid } = target;
+  // Ids below 1 stand for groups of processes.
+  const state = pid > 0 && pid < 2 ** 31 ? await machine.probe(pid) : 'ended';
+  if (state === 'running') return pid;
+  if (state === 'ended') throw new DotflameError('unreadable', `There is no process ${pid}: see dotflame ps.`);
+  const kept = (await surveyProcesses(machine)).unreachable.find((each) => each.pid === pid);
+  throw new DotflameError(
+    'unreadable',
+    kept ? describeObstacle(kept) : `Process ${pid} belongs to another user: run dotflame as that user.`,
+  );
+}
 
-export async function requireProcess(pid: number): Promise<DotnetProcess> {
-  const found = (await listProcesses()).find((each) => each.pid === pid);
+export async function requireProcess(pid: number, machine = thisMachine): Promise<DotnetProcess> {
+  const found = (await listProcesses(machine)).find((each) => each.pid === pid);
   if (found) return found;
   throw new DotflameError('not-found', `Process ${pid} has ended, or is not a .NET process of yours: choose another.`);
 }

@@ -40,6 +40,13 @@ const exceptionThrown = 80;
 const exceptionHandling = [250, 251, 252, 253, 254, 255, 256];
 const sampler: Provider = { name: 'Microsoft-DotNETCore-SampleProfiler', keywords: 0n, level: informational };
 
+/** They mark the measured iterations, and no other program has them. */
+export const benchmarkEvents: Provider = {
+  name: 'BenchmarkDotNet.EngineEventSource',
+  keywords: 0n,
+  level: informational,
+};
+
 /** The recorder adds the samples, and follows the JIT in a session of its own, which has to be verbose. */
 const defaults = (others: OtherTools): Provider[] => [
   { ...runtime(clrKeywords('gc+loader+threading')), skippedEvents: [workerWait] },

@@ -1,11 +1,8 @@
-import { execa } from 'execa';
-import { closeSync, openSync } from 'node:fs';
-import { devNull } from 'node:os';
-import { createInterface } from 'node:readline';
 import { DotflameError, type ErrorCode } from '../contract/errors.ts';
-import { helperCommand, lacksRuntime, lightFootprint, runtimeMissing } from '../platform/dotnet.ts';
+import { lightFootprint } from '../platform/dotnet.ts';
+import { onMessages, thisMachine, type Machine, type ProgramStdio } from './machine.ts';
 
-interface SavedTrace {
+export interface Saved {
   file: string;
   /** False if the trace broke off before its rundown. */
   isWhole: boolean;
@@ -13,22 +10,25 @@ interface SavedTrace {
   hasClocks: boolean;
   /** What would have allowed the exact sampler, if the runtime's had to stand in. */
   remedy: string | null;
+  processorMs: number;
+  /** That the process's children did most of the work. */
+  note: string | null;
+  /** On how it got here from another machine. */
+  farNotes?: string[];
 }
 
 interface RecorderMessage {
+  id?: number;
   launched?: number;
   launchError?: string;
   exitCode?: number;
   started?: boolean;
   sawStoppingEvent?: boolean;
   warning?: string;
-  saved?: SavedTrace;
+  saved?: Omit<Saved, 'file'> & { file: string | null };
   discarded?: boolean;
   error?: { code: ErrorCode; message: string };
 }
-
-/** For a program to launch. The pipe stays open, since many a program ends with its input. */
-export type ProgramStdio = [input: 0 | 'pipe', output: 1 | 'ignore', errors: 2 | 'ignore'];
 
 export interface StartedProgram {
   pid: number;
@@ -36,89 +36,94 @@ export interface StartedProgram {
   exitCode: Promise<number>;
 }
 
+/** The helper's RecordRequest says what else it takes. */
+export interface Order extends Record<string, unknown> {
+  draft: string;
+  file: string;
+  overwrite: boolean;
+  takes?: string;
+}
+
+/** One recording of one process. */
+export interface Take {
+  started: Promise<unknown>;
+  sawStoppingEvent: Promise<unknown>;
+  /** Undefined if it was stopped while armed. */
+  saved: Promise<Saved | undefined>;
+}
+
 export interface Recorder {
   /** Only on Linux. Gives the cause if the program cannot be started. */
   launch(command: { file: string; arguments: string[]; environment: string[] }): Promise<StartedProgram | string>;
-  send(order: { own: number } | { record: object } | { fire: string } | { stop: true }): void;
-  started: Promise<void>;
-  sawStoppingEvent: Promise<void>;
-  saved: Promise<SavedTrace>;
-  /** In place of `saved`, if it was stopped while armed. */
-  discarded: Promise<void>;
-  /** Resolves once the file is finished and the program that the recorder owns has been ended. */
+  record(order: Order): Take;
+  /** Firing and stopping are for all of its recordings. */
+  send(order: { own: number } | { fire: string } | { stop: true }): void;
+  /** Resolves once the files are finished and the program that the recorder owns has been ended. */
   close(): Promise<void>;
 }
 
-/** Starts the helper's `record`. It closes by itself if this process dies, since its stdin then ends. */
-export function startRecorder(onWarning?: (warning: string) => void, programStdio?: ProgramStdio): Recorder {
-  const [dotnet, helper] = helperCommand();
-  // Detached, so that Ctrl+C reaches only this process, which then stops the recording in order.
-  const passed = process.platform === 'linux' ? (programStdio ?? []) : [];
-  // Beyond the first three, a descriptor that is ignored is closed.
-  const nowhere = openSync(devNull, 'w');
-  const child = execa(dotnet, [helper, 'record'], {
-    reject: false,
-    detached: true,
-    windowsHide: true,
-    env: lightFootprint,
-    stdio: ['pipe', 'pipe', 'pipe', ...passed.map((each) => (each === 'ignore' ? nowhere : each))] as [
-      'pipe',
-      'pipe',
-      'pipe',
-    ],
-  });
-  closeSync(nowhere);
-  // The runtime itself may print, for example when a diagnostics setting is on.
-  const onMessage = (listener: (message: RecorderMessage) => void): void =>
-    void lines.on('line', (line) => line.startsWith('{"') && listener(JSON.parse(line) as RecorderMessage));
-  const lines = createInterface({ input: child.stdout });
+export interface RecorderOptions {
+  onWarning?: (warning: string) => void;
+  programStdio?: ProgramStdio;
+}
 
-  const started = new Promise<void>((resolve) => onMessage((message) => message.started && resolve()));
-  const discarded = new Promise<void>((resolve) => onMessage((message) => message.discarded && resolve()));
-  const sawStoppingEvent = new Promise<void>((resolve) =>
-    onMessage((message) => message.sawStoppingEvent && resolve()),
-  );
-  onMessage(({ warning }) => warning && onWarning?.(warning));
-  const saved = new Promise<SavedTrace>((resolve, reject) => {
-    onMessage(({ saved, error }) => {
-      if (saved) resolve(saved);
-      if (error) reject(new DotflameError(error.code, error.message));
-    });
-    void child.then(({ stderr, signal, exitCode }) =>
-      reject(
-        lacksRuntime(stderr)
-          ? runtimeMissing()
-          : new DotflameError(
-              'unreadable',
-              `The recorder ended early (${signal ?? `exit code ${exitCode}`}): try again.`,
-            ),
-      ),
+const defaults = { pid: 0, bufferMb: 1, isLaunched: false, providers: [] };
+
+/** Moves a draft into place. One that is broken is first made readable. */
+export async function finishDraft({ draft, file, overwrite }: Order, takes: 'draft' | 'broken'): Promise<Saved> {
+  const recorder = runRecorder(thisMachine, {}, () => Promise.reject(new Error('The draft was not moved.')));
+  return recorder.record({ takes, draft, file, overwrite }).saved.finally(recorder.close) as Promise<Saved>;
+}
+
+/** Starts the helper's `record`. It closes by itself if this process dies, since its stdin then ends. `move` is for a helper that was confined. */
+export function runRecorder(
+  machine: Machine,
+  { onWarning, programStdio }: RecorderOptions,
+  move = async (order: Order): Promise<string> => (await finishDraft(order, 'draft')).file,
+): Recorder {
+  const { input, output, ended } = machine.start(['record'], { env: lightFootprint, programStdio });
+  const listeners = new Set<(message: RecorderMessage) => void>();
+  onMessages<RecorderMessage>(output, (message) => {
+    if (message.warning) onWarning?.(String(message.warning));
+    listeners.forEach((listener) => listener(message));
+  });
+  const next = (test: (message: RecorderMessage) => unknown): Promise<RecorderMessage> =>
+    new Promise((resolve) => listeners.add((message) => test(message) && resolve(message)));
+  const endedEarly = ended.then(({ signal, exitCode }): never => {
+    throw new DotflameError(
+      'unreadable',
+      `The recorder ended early (${signal ?? `exit code ${exitCode}`}): try again.`,
     );
   });
-  // Nobody waits for a file when the launch has failed.
-  saved.catch(() => {});
-  const send = (order: object): void => void (child.stdin.writable && child.stdin.write(`${JSON.stringify(order)}\n`));
-  const exitCode = new Promise<number>((resolve) =>
-    onMessage((message) => message.exitCode !== undefined && resolve(message.exitCode)),
-  );
+  endedEarly.catch(() => {});
+  const send = (order: object): void => void (input.writable && input.write(`${JSON.stringify(order)}\n`));
+  let lastId = 0;
   return {
     send,
-    launch: (command) =>
-      new Promise((resolve, reject) => {
-        onMessage(({ launched, launchError }) => {
-          if (launched) resolve({ pid: launched, exitCode });
-          if (launchError) resolve(launchError);
-        });
-        saved.catch(reject);
-        send({ launch: command });
-      }),
-    started,
-    sawStoppingEvent,
-    saved,
-    discarded,
-    close: async () => {
-      child.stdin.end();
-      await child;
+    async launch(command) {
+      send({ launch: command });
+      const exit = next(({ exitCode }) => exitCode !== undefined);
+      const answer = await Promise.race([next(({ launched, launchError }) => launched ?? launchError), endedEarly]);
+      // With its recorder, the program is out of sight.
+      const exitCode = Promise.race([exit, ended.catch(() => {}).then(() => ({ exitCode: 1 }))]);
+      return (
+        answer.launchError ?? { pid: Number(answer.launched), exitCode: exitCode.then((end) => Number(end.exitCode)) }
+      );
+    },
+    record(order) {
+      const id = ++lastId;
+      const when = (...fields: (keyof RecorderMessage)[]): Promise<RecorderMessage> =>
+        next((message) => message.id === id && fields.some((field) => message[field]));
+      send({ record: { ...defaults, ...order, id } });
+      const saved = Promise.race([when('saved', 'discarded', 'error'), endedEarly]).then(async ({ saved, error }) => {
+        if (error) throw new DotflameError(error.code === 'usage' ? 'usage' : 'unreadable', error.message);
+        return saved && { ...saved, file: saved.file ?? (await move(order)) };
+      });
+      return { started: when('started'), sawStoppingEvent: when('sawStoppingEvent'), saved };
+    },
+    async close() {
+      input.end();
+      await ended.catch(() => {});
     },
   };
 }

@@ -1,3 +1,5 @@
+import type { Place } from './machine.ts';
+
 export interface RecordingProgress {
   elapsedMs: number;
   sizeBytes: number;
@@ -5,11 +7,14 @@ export interface RecordingProgress {
   phase: 'starting' | 'waiting' | 'recording' | 'finishing';
 }
 
-export type Target =
-  { pid: number } | { name: string } | { command: string[]; showChildIo: boolean; passesInput?: boolean };
+export type Running = ({ pid: number } | { name: string }) & Place;
+export type Target = Running | ({ command: string[]; showChildIo: boolean; passesInput?: boolean } & Place);
+
+/** A port is given as to dotnet-trace: an address, then `,listen` or `,connect`. */
+export type TargetOrPort = Target | ({ port: string } & Place);
 
 export interface RecordingResult {
-  /** What was written. */
+  /** What was written. Of several processes, the one that did the work comes first. */
   files: string[];
   /** Of a launched program that ended by itself. */
   exitCode?: number;

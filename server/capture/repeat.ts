@@ -2,11 +2,12 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { DotflameError } from '../contract/errors.ts';
 import { recordArmed, type Arming } from './armed.ts';
 import { findOwnProcess, isRunning, processNamed } from './processes.ts';
+import type { Running } from './recording.ts';
 import { describeCause, waitForTrigger, type Trigger } from './trigger.ts';
 
 /** When to record: each time that a trigger fires, or on a schedule. */
 export interface Plan {
-  target: { pid: number } | { name: string };
+  target: Running;
   trigger?: Trigger;
   everyMs?: number;
   count: number;
@@ -40,9 +41,12 @@ export async function sleepUntil(atMs: number, signal: AbortSignal): Promise<voi
 }
 
 /** The process of that name, as soon as there is just one. During a restart there may be none, or two. */
-async function awaitProcess(name: string, { signal, onWaiting, onNote }: PlanControls): Promise<number | undefined> {
+async function awaitProcess(
+  { name, machine }: Extract<Running, { name: string }>,
+  { signal, onWaiting, onNote }: PlanControls,
+): Promise<number | undefined> {
   for (let isFirst = true; !signal.aborted; isFirst = false) {
-    const found = await processNamed(name).catch((error: Error) => void (isFirst && onNote(error.message)));
+    const found = await processNamed(name, machine).catch((error: Error) => void (isFirst && onNote(error.message)));
     if (found) return found.pid;
     onWaiting(`Waiting for ${name} to start`);
     await sleepUntil(performance.now() + lookAgainMs, signal);
@@ -60,10 +64,10 @@ export async function followPlan(plan: Plan, controls: PlanControls): Promise<nu
 
   /** False if the process has ended. */
   async function recordOnce(running: number): Promise<boolean> {
-    if (!isRunning(running)) return false;
+    if (!(await isRunning(running, target))) return false;
     const waiting = `Waiting for ${trigger?.condition.text}`;
     const onValue = (value: string): void => onWaiting(`${waiting}: it is ${value}`);
-    const options = trigger && { ...trigger, pid: running, signal, onValue, onNote };
+    const options = trigger && { ...trigger, pid: running, machine: target.machine, signal, onValue, onNote };
     if (options?.beforeMs) {
       const { isSaved, hasFired } = await recordArmed(options, options.beforeMs, controls, () => onWaiting(waiting));
       taken += Number(isSaved);
@@ -108,7 +112,7 @@ export async function followPlan(plan: Plan, controls: PlanControls): Promise<nu
       break;
     }
     const before: number = pid;
-    pid = await awaitProcess(target.name, controls);
+    pid = await awaitProcess(target, controls);
     if (pid !== undefined && pid !== before) onNote(`${target.name} has restarted, as process ${pid}.`);
   }
   return taken;

@@ -1,4 +1,3 @@
-import { execa } from 'execa';
 import { writeFile } from 'node:fs/promises';
 import { DotflameError } from '../contract/errors.ts';
 import { formatMs } from '../contract/format.ts';
@@ -6,13 +5,13 @@ import type { Problem } from '../contract/schemas/basics.ts';
 import { stacksFormat, type StacksFile, type StackSource } from '../contract/schemas/stacks.ts';
 import { judgeThreads, type ReadStacks } from '../dotnet/thread-waits.ts';
 import { writeAtomically } from '../platform/atomic-write.ts';
-import { helperCommand, lacksRuntime, runtimeMissing } from '../platform/dotnet.ts';
 import { makePrivate } from '../platform/private-files.ts';
+import { askHelper, thisMachine, type Machine } from './machine.ts';
 import { findOwnProcess, listProcesses } from './processes.ts';
-import { stoppable, type Recording } from './recording.ts';
+import { stoppable, type Recording, type Running } from './recording.ts';
 
 export interface StacksOptions {
-  target: { pid: number } | { name: string };
+  target: Running;
   /** Without it, each is tried in turn. */
   source?: StackSource;
   /** Attaching holds the program for this long at most, over all attempts. */
@@ -35,27 +34,21 @@ const endingSignals = ['SIGKILL', 'SIGTERM', 'SIGINT', 'SIGHUP'];
 const endingCodes = [129, 130, 137, 143, 1, 0xffffffff];
 
 /** Gives the reason where the source fails. */
-async function readFrom(source: StackSource, pid: number, maxPauseMs: number): Promise<HelperReport | string> {
-  const [dotnet, helper] = helperCommand();
-  // Detached, so that Ctrl+Z cannot stop it while it holds the program.
-  const { stdout, stderr, signal, exitCode, timedOut } = await execa(
-    dotnet,
-    [helper, 'stacks', String(pid), source, String(Math.ceil(maxPauseMs))],
-    {
-      reject: false,
-      detached: true,
-      windowsHide: true,
-      stdin: 'ignore',
-      maxBuffer: 1e9,
-      timeout: helperLimitMs + maxPauseMs,
-    },
+async function readFrom(
+  machine: Machine,
+  source: StackSource,
+  pid: number,
+  maxPauseMs: number,
+): Promise<HelperReport | string> {
+  const words = ['stacks', String(pid), source, String(Math.ceil(maxPauseMs))];
+  const { stacks, error, end } = await askHelper<{ stacks: HelperReport; error: Problem }>(
+    machine,
+    words,
+    helperLimitMs + maxPauseMs,
   );
-  if (lacksRuntime(stderr)) throw runtimeMissing();
-  // The runtime itself may print, for example when a diagnostics setting is on.
-  const line = stdout.split('\n').find((each) => /^\{"(stacks|error)".*\}$/.test(each));
-  const { stacks, error } = JSON.parse(line ?? '{}') as { stacks?: HelperReport; error?: Problem };
+  const { signal, exitCode, timedOut } = end;
   // Whoever ended it, a person or the kernel for lack of memory, does not want the program paused again.
-  if (!line && !timedOut && (signal ? endingSignals.includes(signal) : endingCodes.includes(exitCode ?? 0)))
+  if (!stacks && !error && !timedOut && (signal ? endingSignals.includes(signal) : endingCodes.includes(exitCode ?? 0)))
     throw new DotflameError(
       'unreadable',
       `The reader of process ${pid} was ended (${signal ?? `exit code ${exitCode}`}), and the program runs on: try again.`,
@@ -88,11 +81,12 @@ export async function takeStacks({
   maxPauseMs = defaultMaxPauseMs,
 }: StacksOptions): Promise<StacksFile> {
   const pid = await findOwnProcess(target);
-  const program = (await listProcesses()).find((each) => each.pid === pid)?.name;
+  const { machine = thisMachine } = target;
+  const program = (await listProcesses(machine)).find((each) => each.pid === pid)?.name;
   const reasons: string[] = [];
   for (const source of chosen ? [chosen] : stackSources) {
     const takenAt = new Date().toISOString();
-    const report = await readFrom(source, pid, chosen === 'dump' ? helperLimitMs : maxPauseMs);
+    const report = await readFrom(machine, source, pid, chosen === 'dump' ? helperLimitMs : maxPauseMs);
     if (typeof report === 'string') {
       if (source === 'sampler') throw new DotflameError('unreadable', report);
       reasons.push(`${failures[source]} (${report})`);

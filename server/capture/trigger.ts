@@ -4,6 +4,7 @@ import { formatAmount } from '../contract/series.ts';
 import { computeVitals, vitalProviders } from '../dotnet/vitals.ts';
 import { CounterHistory } from './counter-history.ts';
 import type { CounterGroup } from './counter-list.ts';
+import type { Place } from './machine.ts';
 import type { OtherTools } from './other-tools.ts';
 import { CounterWatch } from './watch.ts';
 
@@ -16,7 +17,7 @@ export interface Trigger {
   beforeMs?: number;
 }
 
-export interface TriggerOptions extends Omit<Trigger, 'condition'> {
+export interface TriggerOptions extends Omit<Trigger, 'condition'>, Place {
   /** Without one, any symptom fires. */
   condition?: Condition;
   pid: number;
@@ -86,6 +87,7 @@ export async function waitForTrigger(options: TriggerOptions): Promise<{ value: 
   }
   const watch = new CounterWatch({
     pid,
+    machine: options.machine,
     groups: condition && [groupFor(condition)],
     takesOver: options.takesOver,
     others: options.others,

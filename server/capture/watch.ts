@@ -1,10 +1,8 @@
-import { execa } from 'execa';
-import { createInterface } from 'node:readline';
-import { DotflameError, type ErrorCode } from '../contract/errors.ts';
+import { DotflameError } from '../contract/errors.ts';
 import type { Counter } from '../contract/schemas/counters.ts';
 import { isProgramsCounter } from '../contract/series.ts';
 import { vitalProviders } from '../dotnet/vitals.ts';
-import { helperCommand, lacksRuntime, lightFootprint, runtimeMissing } from '../platform/dotnet.ts';
+import { lightFootprint } from '../platform/dotnet.ts';
 import {
   counterProviders,
   manyHistograms,
@@ -15,6 +13,8 @@ import {
   type CounterGroup,
   type MeterSettings,
 } from './counter-list.ts';
+import { FarMachine } from './far/far-machine.ts';
+import { onMessages, thisMachine, type Place } from './machine.ts';
 import { findOtherTools, noOtherTools, type OtherTools } from './other-tools.ts';
 import { isRunning } from './processes.ts';
 import { spellForHelper } from './provider-syntax.ts';
@@ -25,7 +25,7 @@ export interface Reading extends Counter {
   value: number;
 }
 
-export interface WatchOptions {
+export interface WatchOptions extends Place {
   pid: number;
   /** Without them, it watches the resident size, the runtime, ASP.NET Core and every meter that is not Microsoft's. */
   groups?: CounterGroup[];
@@ -49,7 +49,7 @@ interface WatcherMessage {
   reading?: Reading & { isMeter: boolean };
   notFinite?: Counter & { value: string };
   meterEvent?: MeterEvent;
-  error?: { code: ErrorCode; message: string };
+  error?: { message: string };
 }
 
 const mostMeters = 200;
@@ -83,33 +83,23 @@ export class CounterWatch {
   constructor(private readonly options: WatchOptions) {
     this.groups = [...(options.groups ?? vitalGroups)];
     this.settings = { ...usualSettings, intervalSeconds: options.intervalSeconds ?? usualSettings.intervalSeconds };
-    const [dotnet, helper] = helperCommand();
-    // Detached, so that Ctrl+C reaches only this process, which then stops the session in order.
-    const child = execa(dotnet, [helper, 'watch', String(options.pid), ...(options.groups ? [] : ['memory'])], {
-      reject: false,
-      detached: true,
-      windowsHide: true,
-      buffer: { stdout: false },
+    const { pid, machine = thisMachine } = options;
+    const { input, output, ended } = machine.start(['watch', String(pid), ...(options.groups ? [] : ['memory'])], {
       // It allocates so little that its garbage would pile up for an hour before the first collection.
       env: { ...lightFootprint, DOTNET_GCgen0size: '400000' },
     });
-    this.input = child.stdin;
-    // The runtime itself may print, for example when a diagnostics setting is on.
-    createInterface({ input: child.stdout }).on(
-      'line',
-      (line) => /^\{".*\}$/.test(line) && this.take(JSON.parse(line) as WatcherMessage),
-    );
+    this.input = input;
+    onMessages<WatcherMessage>(output, (message) => this.take(message));
     const watchdog = setInterval(() => this.restartIfSilent(), 1000);
-    this.done = child.then(({ failed, stderr }) => {
-      clearInterval(watchdog);
-      clearTimeout(this.restart);
-      clearTimeout(this.givingWay);
-      if (this.failure) throw this.failure;
-      if (!failed) return { hasEnded: this.hasEnded };
-      throw lacksRuntime(stderr)
-        ? runtimeMissing()
-        : new DotflameError('unreadable', 'The watcher ended early: try again.');
-    });
+    this.done = ended
+      .finally(() => [watchdog, this.restart, this.givingWay].forEach(clearTimeout))
+      .then(async ({ exitCode }) => {
+        // A new session fails too if the process has ended since the last.
+        if (this.failure && this.hasStarted && !(await isRunning(pid, options))) return { hasEnded: true };
+        if (this.failure) throw this.failure;
+        if (exitCode === 0) return { hasEnded: this.hasEnded };
+        throw new DotflameError('unreadable', 'The watcher ended early: try again.');
+      });
     void this.begin();
   }
 
@@ -131,7 +121,9 @@ export class CounterWatch {
   private async begin(): Promise<void> {
     const { pid, takesOver, others } = this.options;
     const known = this.hasStarted ? undefined : others;
-    if (!takesOver) this.others = known ?? (await findOtherTools(pid, Number(!this.hasStarted)));
+    if (!takesOver)
+      this.others =
+        known ?? (await findOtherTools(pid, this.options, Number(!this.hasStarted)).catch(() => noOtherTools));
     const note = noteSlowCounters(this.settings.intervalSeconds, this.others);
     if (note) this.note(note);
     if (this.others.meters) this.adopt(this.others.meters);
@@ -177,9 +169,8 @@ export class CounterWatch {
     if (reading) this.takeReading(reading);
     if (notFinite && this.groupOf(notFinite)) this.options.onNotFinite?.(notFinite, notFinite.value);
     if (!ended && !error) return;
-    // A new session fails too if the process has ended since the last.
-    this.hasEnded = !!ended || (this.hasStarted && !isRunning(this.options.pid));
-    if (error && !this.hasEnded) this.failure = new DotflameError(error.code, error.message);
+    this.hasEnded = !!ended;
+    if (error) this.failure = new DotflameError('unreadable', error.message);
     this.stop();
   }
 
@@ -190,6 +181,8 @@ export class CounterWatch {
   }
 
   private takeReading({ isMeter, ...reading }: Reading & { isMeter: boolean }): void {
+    const { machine } = this.options;
+    if (machine instanceof FarMachine) reading.timeMs -= machine.aheadMs;
     if (!isProgramsCounter(reading)) return this.options.onReading(reading);
     this.heardAtMs.set(isMeter, performance.now());
     const group = this.groupOf(reading);

@@ -1,6 +1,8 @@
 import { Argument, type Command } from 'commander';
+import { rm } from 'node:fs/promises';
 import { formatBytes, plural } from '../contract/format.ts';
-import { Cache, configuredCacheFolder } from '../library/cache.ts';
+import { Cache } from '../library/cache.ts';
+import { configuredCacheFolder, recordersFolder } from '../platform/cache-folder.ts';
 
 export function addCacheCommand(program: Command): void {
   program
@@ -10,7 +12,8 @@ export function addCacheCommand(program: Command): void {
     .option('--clear', 'the same as the action clear')
     .action(async (action: string, { clear }: { clear?: boolean }) => {
       const cache = new Cache(configuredCacheFolder());
-      if (clear || action === 'clear') await cache.clear();
+      if (clear || action === 'clear')
+        await Promise.all([cache.clear(), rm(recordersFolder(), { recursive: true, force: true })]);
       const entries = await cache.entries();
       const usedBytes = entries.reduce((sum, { sizeBytes }) => sum + sizeBytes, 0);
       console.log(

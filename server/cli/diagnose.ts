@@ -3,7 +3,7 @@ import { mkdir, rm } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { createInterface } from 'node:readline/promises';
 import { investigate } from '../capture/case/investigate.ts';
-import { listProcesses } from '../capture/processes.ts';
+import { describeObstacle, surveyProcesses } from '../capture/processes.ts';
 import type { Target } from '../capture/recording.ts';
 import { caseExtension } from '../contract/case-wording.ts';
 import { parseCondition } from '../contract/condition.ts';
@@ -15,7 +15,7 @@ import { newDraftIn } from '../platform/drafts.ts';
 import { openForQueries, openDespiteSignals } from './ask.ts';
 import { caseAsText } from './case-output.ts';
 import { stoppingOnSignals } from './interrupts.ts';
-import { addProcessOptions, runningTarget, type ProcessOptions } from './process-options.ts';
+import { addProcessOptions, onItsMachine, runningTarget, type ProcessOptions } from './process-options.ts';
 import { durationMs } from './record-duration.ts';
 import { outputFile, prepareToWrite } from './record-files.ts';
 import { addSourceOption, addSymbolsOption } from './source-options.ts';
@@ -26,6 +26,7 @@ interface DiagnoseOptions extends ProcessOptions {
   duration?: number;
   maxPause?: number;
   check?: string;
+  process?: string;
   wait?: string | true;
   showChildIo?: boolean;
   json?: boolean;
@@ -37,9 +38,11 @@ async function targetOf(command: string[], options: DiagnoseOptions): Promise<Ta
   const isNamed = options.processId !== undefined || options.name !== undefined;
   if (isNamed && command.length) throw new DotflameError('usage', 'Give either a process or -- COMMAND, and not both.');
   if (isNamed) return runningTarget(options);
-  if (command.length) return { command, showChildIo: !!options.showChildIo, passesInput: false };
-  const running = await listProcesses();
-  if (running.length === 1) return { pid: running[0].pid };
+  const { machine } = options;
+  if (command.length) return { command, showChildIo: !!options.showChildIo, passesInput: false, machine };
+  const { processes: running, unreachable } = await surveyProcesses(machine);
+  if (running.length === 1) return { pid: running[0].pid, machine };
+  if (!running.length && unreachable.length) throw new DotflameError('unreadable', describeObstacle(unreachable[0]));
   const names = running.map(({ name, pid }) => `${name} (${pid})`).join(', ');
   throw new DotflameError(
     'usage',
@@ -89,7 +92,7 @@ async function diagnose(command: string[], options: DiagnoseOptions): Promise<vo
   try {
     const { result, archive } = await stoppingOnSignals((signal, stop) =>
       investigate({
-        ...{ target, staging, budgetMs, maxPauseMs, earlier, wait, signal },
+        ...{ target, staging, budgetMs, maxPauseMs, earlier, wait, signal, process: options.process },
         mayPause: process.stdin.isTTY ? (question) => mayPause(question, signal, stop) : undefined,
         examine: async (files) => (await openDespiteSignals(...files))('examine', defaultQuery, {}),
         onStep: (what, why) => console.error(printable(`${what}. ${why}`)),
@@ -114,7 +117,7 @@ export function addDiagnoseCommand(program: Command): void {
     .description('find out what is wrong with a program, told nothing of the symptom')
     .usage('[options] [-p PID | -n NAME | -- COMMAND...]')
     .argument('[command...]')
-    .action(diagnose);
+    .action(onItsMachine(diagnose));
   addSourceOption(addSymbolsOption(addProcessOptions(command)))
     .option('-o, --output <folder>', 'where the case goes (default: the snapshots folder)')
     .option('--duration <time>', 'take at most this long, and look for longer if it is over 60s', durationMs)
@@ -125,6 +128,7 @@ export function addDiagnoseCommand(program: Command): void {
     )
     .option('--wait [condition]', 'keep the last 30s, and begin at any symptom or at a condition such as cpu>80')
     .option('--check <case>', "repeat that case's steps, and say whether its cause is gone")
+    .option('--process <name|pid>', "which of a launch's processes to look at (default: the busiest)")
     .option('--show-child-io', 'give the launched program this terminal')
     .option('--json', 'print JSON');
 }

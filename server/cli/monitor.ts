@@ -1,6 +1,8 @@
 import { InvalidArgumentError, type Command } from 'commander';
 import { CounterHistory } from '../capture/counter-history.ts';
 import { parseCounterList } from '../capture/counter-list.ts';
+import { FarMachine } from '../capture/far/far-machine.ts';
+import { flagOf } from '../capture/far/via.ts';
 import { findOwnProcess } from '../capture/processes.ts';
 import { sleepUntil } from '../capture/repeat.ts';
 import { CounterWatch, type Reading } from '../capture/watch.ts';
@@ -9,7 +11,7 @@ import { explainMemory, memoryParts, runningLabel, type MemoryLedger } from '../
 import type { Symptom } from '../contract/schemas/counters.ts';
 import { counterLabel, formatAmount, isProgramsCounter, keyOfCounter } from '../contract/series.ts';
 import { stoppingOnSignals } from './interrupts.ts';
-import { addProcessOptions, runningTarget, type ProcessOptions } from './process-options.ts';
+import { addProcessOptions, onItsMachine, runningTarget, type ProcessOptions } from './process-options.ts';
 import { durationMs } from './record-duration.ts';
 import { alignColumns, printable } from './terminal.ts';
 
@@ -24,6 +26,8 @@ interface MonitorOptions extends ProcessOptions {
 /** What is shown for one interval. */
 interface Frame {
   pid: number;
+  /** The flags that name the process. */
+  flags: string;
   vitals: ReturnType<CounterHistory['latestVitals']>;
   memory?: MemoryLedger;
   symptoms: Symptom[];
@@ -36,8 +40,8 @@ const nextCommands: Partial<Record<Symptom['next'], string>> = {
   requests: 'record --requests --duration 10s',
   allocations: 'record --allocations --duration 10s',
 };
-const nextCommand = ({ next }: Symptom, pid: number): string =>
-  `dotflame ${nextCommands[next] ?? 'record --duration 10s'} -p ${pid}`;
+const nextCommand = ({ next }: Symptom, flags: string): string =>
+  `dotflame ${nextCommands[next] ?? 'record --duration 10s'} ${flags}`;
 
 const silenceMs = 5000;
 
@@ -48,13 +52,13 @@ function wholeSeconds(text: string): number {
   return Number(text);
 }
 
-function asJson({ pid, vitals, memory, symptoms, readings }: Frame): string {
+function asJson({ pid, flags, vitals, memory, symptoms, readings }: Frame): string {
   return JSON.stringify({
     time: new Date().toISOString(),
     pid,
     vitals: Object.fromEntries(vitals.map(([name, { values }]) => [name, values[0]])),
     memory,
-    symptoms: symptoms.map((symptom) => ({ ...symptom, command: nextCommand(symptom, pid) })),
+    symptoms: symptoms.map((symptom) => ({ ...symptom, command: nextCommand(symptom, flags) })),
     counters: readings.map(({ timeMs, ...reading }) => ({ time: new Date(timeMs).toISOString(), ...reading })),
   });
 }
@@ -67,7 +71,7 @@ function memoryLines(memory: MemoryLedger): string[] {
   ];
 }
 
-function asText({ pid, vitals, memory, symptoms, readings }: Frame, isListed: boolean): string {
+function asText({ pid, flags, vitals, memory, symptoms, readings }: Frame, isListed: boolean): string {
   // Without a list, the vitals stand for the runtime's own counters.
   const shown = readings.filter(({ provider }) => isListed || !isMicrosofts(provider));
   const rows = [
@@ -78,8 +82,8 @@ function asText({ pid, vitals, memory, symptoms, readings }: Frame, isListed: bo
   ];
   return [
     `Process ${pid} at ${new Date().toLocaleTimeString()}`,
-    ...symptoms.map((symptom) => `! ${symptom.title}. Next: ${nextCommand(symptom, pid)}`),
-    ...(isListed || symptoms.length ? [] : [`No symptom in the counters. If it hangs: dotflame stacks -p ${pid}`]),
+    ...symptoms.map((symptom) => `! ${symptom.title}. Next: ${nextCommand(symptom, flags)}`),
+    ...(isListed || symptoms.length ? [] : [`No symptom in the counters. If it hangs: dotflame stacks ${flags}`]),
     rows.length ? alignColumns(rows.map(([value, name]) => [value.padStart(14), name])) : '',
     ...(memory && !isListed ? memoryLines(memory) : []),
     '',
@@ -89,6 +93,8 @@ function asText({ pid, vitals, memory, symptoms, readings }: Frame, isListed: bo
 async function monitor(options: MonitorOptions): Promise<void> {
   const groups = options.counters === undefined ? undefined : parseCounterList(options.counters);
   const pid = await findOwnProcess(runningTarget(options));
+  const { machine } = options;
+  const flags = `${machine instanceof FarMachine ? `${flagOf(machine.via)} ` : ''}-p ${pid}`;
   const redraws = process.stdout.isTTY && !options.json;
   const history = new CounterHistory();
   const notes: string[] = [];
@@ -103,6 +109,7 @@ async function monitor(options: MonitorOptions): Promise<void> {
   }
   const watch = new CounterWatch({
     pid,
+    machine,
     groups,
     intervalSeconds: options.refreshInterval,
     takesOver: options.takeOver,
@@ -129,7 +136,7 @@ async function monitor(options: MonitorOptions): Promise<void> {
     if (!readings.length) return;
     const { intervalMs } = watch;
     const { symptoms, memory } = history.summarize(intervalMs, false);
-    const frame = { pid, vitals: history.latestVitals(intervalMs), memory: memory?.last, symptoms, readings };
+    const frame = { pid, flags, vitals: history.latestVitals(intervalMs), memory: memory?.last, symptoms, readings };
     readings = [];
     if (redraws) console.clear();
     console.log(options.json ? asJson(frame) : asText(frame, !!groups));
@@ -178,5 +185,5 @@ export function addMonitorCommand(program: Command): void {
     .option('--duration <time>', 'stop after this long, such as 30s or 00:00:30', durationMs)
     .option('--take-over', "use this interval even where that changes another monitoring tool's")
     .option('--json', 'print a line of JSON for each interval')
-    .action(monitor);
+    .action(onItsMachine(monitor));
 }

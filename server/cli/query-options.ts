@@ -1,4 +1,5 @@
 import { Option, type Command } from 'commander';
+import { findBeside } from '../capture/process-tree.ts';
 import { DotflameError } from '../contract/errors.ts';
 import type { Notice } from '../contract/notices.ts';
 import type { Field } from '../contract/query-fields.ts';
@@ -20,10 +21,21 @@ function optionFor(name: keyof Query): Option {
   return field.repeats ? option.argParser(repeated) : option;
 }
 
+/** A launch has a file for each process, and `--process` leads from one to another. */
+function openProcessBeside(command: Command): void {
+  const { process: wanted } = command.opts<{ process?: string }>();
+  const files = (command.processedArgs as unknown[]).flat().filter((each) => /\.nettrace$/.test(String(each)));
+  if (!wanted || !files.length || !files.every((file) => findBeside(String(file), wanted))) return;
+  const beside = (given: unknown): unknown =>
+    Array.isArray(given) ? given.map(beside) : files.includes(given) ? findBeside(String(given), wanted) : given;
+  command.processedArgs = command.processedArgs.map(beside);
+  command.setOptionValue('process', '');
+}
+
 export function addChosenQueryOptions(command: Command, names: (keyof Query)[]): Command {
   command.optionsGroup('Filters, as in the page:');
   for (const name of names) if (name !== 'snapshot') command.addOption(optionFor(name));
-  return command;
+  return command.hook('preAction', openProcessBeside);
 }
 
 /** Gives a command the page's filters as flags, with the page's defaults. */

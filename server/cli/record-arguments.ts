@@ -15,7 +15,9 @@ export function withCommandMark(program: Command, words: string[]): string[] {
     if (word === '--') return [...marked, ...words.slice(index)];
     if (!word.startsWith('-')) return [...marked, '--', ...words.slice(index)];
     const option = record.options.find(({ long, short }) => word === long || word === short);
-    const hasValue = option?.required || (option?.optional && isBoolean(words[index + 1]));
+    const [next = '', afterNext] = words.slice(index + 1);
+    const isMask = word === '--profile-child' && !next.startsWith('-') && (next.includes('*') || afterNext === '--');
+    const hasValue = option?.required || isMask || (option?.optional && isBoolean(next));
     marked.push(word.replace(/^(--[a-z-]+):(true|false)$/i, '$1=$2'));
     if (hasValue && index + 1 < words.length) marked.push(words[++index]);
   }

@@ -3,7 +3,7 @@ import { writeFile } from 'node:fs/promises';
 import { dirname, extname, join } from 'node:path';
 import { datedNow, recordingName } from '../capture/file-name.ts';
 import { listProcesses } from '../capture/processes.ts';
-import type { Target } from '../capture/recording.ts';
+import type { TargetOrPort } from '../capture/recording.ts';
 import { DotflameError, systemCodeOf } from '../contract/errors.ts';
 import { exportFormats, withoutFolders } from '../contract/export-formats.ts';
 import { defaultQuery, unfiltered } from '../contract/query.ts';
@@ -20,10 +20,11 @@ export const conversionOf = (format: RecordOptions['format'] = 'NetTrace'): Conv
 
 export const isDotnetHost = (program: string): boolean => /^dotnet(\.exe)?$/i.test(withoutFolders(program));
 
-async function programOf(target: Target | { port: string }): Promise<string> {
+async function programOf(target: TargetOrPort): Promise<string> {
   if ('port' in target) return target.port.split(',')[0];
   if ('name' in target) return target.name;
-  if ('pid' in target) return (await listProcesses()).find(({ pid }) => pid === target.pid)?.name ?? `pid${target.pid}`;
+  if ('pid' in target)
+    return (await listProcesses(target.machine)).find(({ pid }) => pid === target.pid)?.name ?? `pid${target.pid}`;
   const [program] = target.command;
   return (isDotnetHost(program) && target.command.find((word) => /\.dll$/i.test(word))) || program;
 }
@@ -32,17 +33,13 @@ const namesFolder = (output: string): boolean =>
   /[\\/]$/.test(output) || (existsSync(output) && statSync(output).isDirectory());
 
 /** `output` itself, or for a folder the default name in it. */
-export async function outputFile(
-  target: Target | { port: string },
-  output: string | undefined,
-  extension: string,
-): Promise<string> {
+export async function outputFile(target: TargetOrPort, output: string | undefined, extension: string): Promise<string> {
   if (output && !namesFolder(output)) return output;
   return join(output || defaultSnapshotsFolder(), recordingName(withoutFolders(await programOf(target)), extension));
 }
 
 export async function recordingFile(
-  target: Target | { port: string },
+  target: TargetOrPort,
   { output, profiler, format, heap, dump }: RecordOptions,
 ): Promise<string> {
   const extension = heap ? 'gcdump' : dump ? 'dmp' : profiler === 'dottrace' ? 'dtp' : 'nettrace';

@@ -1,11 +1,11 @@
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import { fstatSync } from 'node:fs';
 import { profileNames, samplerNames, type SamplerName } from '../capture/providers.ts';
-import type { Target } from '../capture/recording.ts';
+import type { TargetOrPort } from '../capture/recording.ts';
 import type { StoppingEventFlags } from '../capture/stopping-event.ts';
 import { DotflameError } from '../contract/errors.ts';
 import { byteCount, repeated, wholeNumber } from './option-values.ts';
-import { addProcessOptions, type ProcessOptions } from './process-options.ts';
+import { addProcessOptions, runningTarget, type ProcessOptions } from './process-options.ts';
 import { addPushOptions, type PushOptions } from './push.ts';
 import { addPlanOptions, type PlanOptions } from './record-plan.ts';
 import { durationMs } from './record-duration.ts';
@@ -39,7 +39,8 @@ export interface RecordOptions extends ProcessOptions, PlanOptions, PushOptions,
   takeOver?: boolean;
   format?: 'NetTrace' | 'Speedscope' | 'Chromium';
   profilingType?: 'Sampling' | 'Tracing';
-  profileChild?: boolean;
+  profileChild?: true | string;
+  process?: string;
   timeMeasurement?: string;
   framework?: string;
 }
@@ -67,7 +68,16 @@ const booleanOption = (flag: string, description: string): Option =>
 const launchOptions = [
   new Option('--show-child-io', 'give the launched program this terminal'),
   new Option('--propagate-exit-code', "exit with the launched program's exit code"),
+  new Option(
+    '--profile-child [mask]',
+    'record only the child processes that fit, such as Worker*; dottrace needs it for any',
+  ),
 ];
+
+const processOption = new Option(
+  '--process <name|pid>',
+  "which of a launch's processes the output is (default: the busiest)",
+);
 
 const frameworkOption = new Option('--framework <name>', "for dottrace: the launched program's runtime");
 
@@ -78,6 +88,7 @@ const profilerOptions: Record<RecordOptions['profiler'], Option[]> = {
     choiceOption('--sampler <name>', "what takes the samples; runtime is dotnet-trace's, which is biased", [
       ...samplerNames,
     ]),
+    processOption,
     new Option('--allocations', 'also record allocations'),
     new Option('--requests', 'also record requests, HTTP calls, database commands and awaits'),
     new Option('--activity-source <name>', 'with --requests: also record this ActivitySource').argParser(repeated),
@@ -105,7 +116,6 @@ const profilerOptions: Record<RecordOptions['profiler'], Option[]> = {
   ],
   dottrace: [
     choiceOption('--profiling-type <type>', 'for dottrace', ['Sampling', 'Tracing']),
-    new Option('--profile-child', 'for dottrace: also profile child processes'),
     new Option('--time-measurement <kind>', 'for dottrace: how time is measured'),
     frameworkOption,
   ],
@@ -146,8 +156,8 @@ function checkMomentOptions(options: RecordOptions, flag: string): void {
 const hasPipedInput = (): boolean => !fstatSync(0).isCharacterDevice();
 
 /** Also refuses the flags that would have no effect on this target or profiler. */
-export function targetOf(command: string[], options: RecordOptions): Target | { port: string } {
-  const { processId: pid, name, diagnosticPort: port, showChildIo = false } = options;
+export function targetOf(command: string[], options: RecordOptions): TargetOrPort {
+  const { processId: pid, name, diagnosticPort: port, showChildIo = false, machine } = options;
   if ([pid !== undefined, name !== undefined, port !== undefined, command.length > 0].filter(Boolean).length !== 1)
     throw new DotflameError(
       'usage',
@@ -156,12 +166,14 @@ export function targetOf(command: string[], options: RecordOptions): Target | { 
   for (const [profiler, candidates] of Object.entries(profilerOptions))
     if (profiler !== options.profiler) refuseGiven(candidates, options, `with --profiler ${profiler}`);
   if (momentOf(options)) checkMomentOptions(options, `--${momentOf(options)}`);
-  if (command.length === 0) refuseGiven([...launchOptions, frameworkOption], options, 'with -- COMMAND');
+  if (command.length === 0) refuseGiven([...launchOptions, frameworkOption, processOption], options, 'with -- COMMAND');
   else if (options.resumeRuntime === false)
     throw new DotflameError('usage', '--resume-runtime false would leave the launched program waiting: leave it out.');
   if (options.earlyRundown && options.rundown === false)
     throw new DotflameError('usage', '--early-rundown needs the rundown: leave out one of the two flags.');
-  if (port !== undefined) return { port };
-  const passesInput = command.length > 0 && hasPipedInput();
-  return pid !== undefined ? { pid } : name !== undefined ? { name } : { command, showChildIo, passesInput };
+  if (machine && options.profiler === 'dottrace')
+    throw new DotflameError('usage', 'dottrace records only on this machine: leave out --profiler.');
+  if (port !== undefined) return { port, machine };
+  if (!command.length) return runningTarget(options);
+  return { command, showChildIo, passesInput: !machine && hasPipedInput(), machine };
 }

@@ -1,5 +1,5 @@
 import { InvalidArgumentError, type Command } from 'commander';
-import type { Target } from '../capture/recording.ts';
+import type { TargetOrPort } from '../capture/recording.ts';
 import { defaultBeforeMs, defaultPauseMs, plannedDurationMs, type Plan } from '../capture/repeat.ts';
 import { conditionExamples, parseCondition } from '../contract/condition.ts';
 import { DotflameError } from '../contract/errors.ts';
@@ -74,7 +74,7 @@ function beforeMsOf(options: PlanOptions & OtherOptions): number {
 }
 
 /** Absent for one recording that starts at once. */
-export function planOf(target: Target | { port: string }, options: PlanOptions & OtherOptions): Plan | undefined {
+export function planOf(target: TargetOrPort, options: PlanOptions & OtherOptions): Plan | undefined {
   const { when, every: everyMs, count, pause: pauseMs = defaultPauseMs } = options;
   const stray = (['for', 'before', 'pause'] as const).find((name) => name in options);
   if (when === undefined && stray) refuse(`--${stray} applies only with --when: add that.`);

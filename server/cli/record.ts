@@ -9,7 +9,7 @@ import {
   type Recording,
   type RecordingProgress,
   type RecordingResult,
-  type Target,
+  type TargetOrPort,
 } from '../capture/recording.ts';
 import { followPlan, plannedDurationMs, type Plan } from '../capture/repeat.ts';
 import { stoppingEventOf } from '../capture/stopping-event.ts';
@@ -17,6 +17,7 @@ import { exitCodeOf, toDotflameError } from '../contract/errors.ts';
 import { formatBytes, formatMs } from '../contract/format.ts';
 import { stoppingOnSignals } from './interrupts.ts';
 import { KeptRecordings } from './kept-recordings.ts';
+import { onItsMachine } from './process-options.ts';
 import { destinationOf, pushApart } from './push.ts';
 import {
   conversionOf,
@@ -89,7 +90,7 @@ function choiceOf(options: RecordOptions): ProviderChoice {
 }
 
 function start(
-  target: Target | { port: string },
+  target: TargetOrPort,
   file: string,
   options: RecordOptions,
   readsEnter: boolean,
@@ -130,6 +131,8 @@ function start(
     },
     bufferMb,
     maxBytes: options.maxSize,
+    childMask: profileChild === true ? undefined : profileChild,
+    process: options.process,
     keepsSensitive: options.keepSensitive,
     wantsEveryEvent: options.everyEvent,
     takesOver: options.takeOver,
@@ -159,7 +162,7 @@ function untilStopped<Result>(
   });
 }
 
-async function prepareFile(target: Target | { port: string }, options: RecordOptions): Promise<string> {
+async function prepareFile(target: TargetOrPort, options: RecordOptions): Promise<string> {
   const file = await recordingFile(target, options);
   const conversion = conversionOf(options.format);
   prepareToWrite(file, options.overwrite);
@@ -203,7 +206,10 @@ async function recordByPlan(plan: Plan, given: RecordOptions): Promise<void> {
   async function follow(signal: AbortSignal, stop: () => void): Promise<void> {
     async function record(pid: number, ended: AbortSignal, arming?: Arming): Promise<boolean> {
       const file = await recordingFile(plan.target, options);
-      const result = await untilAborted(start({ pid }, file, options, false, arming), ended);
+      const result = await untilAborted(
+        start({ pid, machine: plan.target.machine }, file, options, false, arming),
+        ended,
+      );
       if (!result.files.length) return false;
       if (arming) result.files[0] = redate(result.files[0], output);
       const files = await finish(result, options);
@@ -248,7 +254,7 @@ export function addRecordCommand(program: Command): void {
     .description('record a running .NET process, or launch and record a command')
     .usage('[options] (-p PID | -n NAME | -- COMMAND...)')
     .argument('[command...]')
-    .action(record);
+    .action(onItsMachine(record));
   addRecordOptions(command);
   addSymbolsOption(command);
 }

@@ -8,11 +8,12 @@ import { keepShareKeys, keptShareKeys, newShareKeys, type ShareKeys } from '../l
 import { canTellOwnUser } from '../platform/connection-user.ts';
 import { checkLocalhostIsFree } from './free-port.ts';
 import { portNumber, webAddress } from './option-values.ts';
+import { addViaOptions, farMachinesOf, type ViaOptions } from './process-options.ts';
 import { openSnapshotsFolder } from './snapshots-folder.ts';
 import { addShareSourceOption, addSourceOption, addSymbolsOption } from './source-options.ts';
 import { printable } from './terminal.ts';
 
-interface ServeOptions {
+interface ServeOptions extends ViaOptions {
   port: number;
   open?: boolean;
   share?: boolean;
@@ -48,7 +49,8 @@ async function serve(path: string | undefined, options: ServeOptions): Promise<v
   const keys = (needsKey && !newKey && (await keptShareKeys(folder.root))) || newShareKeys();
   const sharing = isShared ? { keys, host, publicUrl } : undefined;
   const cache = new Cache();
-  const app = await buildApp({ folder, cache, sharing, ownerKey: needsKey ? keys.owner : undefined });
+  const targets = farMachinesOf(options).map((machine) => machine.leaveWhenIdle());
+  const app = await buildApp({ folder, cache, sharing, targets, ownerKey: needsKey ? keys.owner : undefined });
   try {
     if (options.port && (host === 'localhost' || isEveryAddress(host))) await checkLocalhostIsFree(options.port);
     await app.listen({ port: options.port, host });
@@ -87,5 +89,6 @@ export function addServeCommand(program: Command): void {
     .option('--public-url <url>', 'where a tunnel or reverse proxy offers this server; may have a sub-path', webAddress)
     .option('--new-key', "replace this folder's share key, which ends all earlier links")
     .action(serve);
+  addViaOptions(command);
   addShareSourceOption(addSourceOption(addSymbolsOption(command)), 'let visitors see source text and its paths');
 }

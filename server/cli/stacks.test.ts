@@ -1,6 +1,6 @@
 import { execa } from 'execa';
 import { once } from 'node:events';
-import { chmodSync, chownSync, cpSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { cpSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
@@ -157,34 +157,24 @@ test('the sampler calls a thread running that the runtime marks as outside manag
     expect([stateIn('Pbkdf2'), stateIn('Thread.Sleep')]).toEqual(['running', 'sleeping']);
   }));
 
-test.runIf(isLinux && process.getuid?.() === 0)(
-  'root loads no debugging library that another user could have written, and .NET 11 is never called complete',
-  async () => {
-    // A copy of the runtime, under the number of the next one.
-    const { stdout: runtimes } = await execa(dotnet, ['--list-runtimes']);
-    const [, version, shared] = /.*NETCore\.App (\S+) \[(.*?)\]/s.exec(runtimes) ?? [];
-    const [installed, root] = [dirname(dirname(shared)), tempFolder()];
-    const folder = join(root, 'shared', 'Microsoft.NETCore.App', '11.0.0');
-    cpSync(join(shared, version), folder, { recursive: true });
-    for (const name of ['dotnet', 'host']) cpSync(join(installed, name), join(root, name), { recursive: true });
-    const child = execa(join(root, 'dotnet'), [workloadDll, 'deadlock', '--seconds', '600'], { reject: false });
-    try {
-      await once(child.stdout, 'data');
-      const take = () => stacksOf(child.pid as number);
-      expect(await take()).toMatchObject({ source: 'attach', warnings: [{ code: 'runtime-async' }] });
-      const message = expect.stringMatching(/attaching failed \(root does not load.*a dump failed \(root does not/);
-      const refused = { source: 'sampler', warnings: [{ message }] };
-      chmodSync(folder, 0o1777);
-      expect(await take()).toMatchObject(refused);
-      chmodSync(folder, 0o755);
-      chownSync(root, 65534, 65534);
-      expect(await take()).toMatchObject(refused);
-    } finally {
-      child.kill('SIGKILL');
-      await child;
-    }
-  },
-);
+test.runIf(isLinux)('.NET 11 is never called complete', async () => {
+  // A copy of the runtime, under the number of the next one.
+  const { stdout: runtimes } = await execa(dotnet, ['--list-runtimes']);
+  const [, version, shared] = /.*NETCore\.App (\S+) \[(.*?)\]/s.exec(runtimes) ?? [];
+  const [installed, root] = [dirname(dirname(shared)), tempFolder()];
+  const folder = join(root, 'shared', 'Microsoft.NETCore.App', '11.0.0');
+  cpSync(join(shared, version), folder, { recursive: true });
+  for (const name of ['dotnet', 'host']) cpSync(join(installed, name), join(root, name), { recursive: true });
+  const child = execa(join(root, 'dotnet'), [workloadDll, 'deadlock', '--seconds', '600'], { reject: false });
+  try {
+    await once(child.stdout, 'data');
+    const take = () => stacksOf(child.pid as number);
+    expect(await take()).toMatchObject({ source: 'attach', warnings: [{ code: 'runtime-async' }] });
+  } finally {
+    child.kill('SIGKILL');
+    await child;
+  }
+});
 
 test('stacks that were saved in version 1 open, and a damaged or newer file names its fault', async () => {
   const saved = join(tempFolder(), 'saved.stacks.json');

@@ -19,7 +19,7 @@ import {
   nameThread,
 } from '../contract/stack-wording.ts';
 import { openForQueries } from './ask.ts';
-import { addProcessOptions, runningTarget, type ProcessOptions } from './process-options.ts';
+import { addProcessOptions, onItsMachine, runningTarget, type ProcessOptions } from './process-options.ts';
 import { durationMs } from './record-duration.ts';
 import { outputFile, prepareToWrite } from './record-files.ts';
 import { addSymbolsOption } from './source-options.ts';
@@ -145,5 +145,5 @@ export function addStacksCommand(program: Command): void {
       durationMs,
     )
     .addOption(new Option('--source <source>', 'use only this way to read them').choices(stackSources))
-    .action(stacks);
+    .action(onItsMachine(stacks));
 }

@@ -43,6 +43,7 @@ export const queryFields = {
   snapshot: text('The snapshot, as a path inside the folder'),
   version: text('The version of the snapshot that the link was made for'),
   pid: text('Without a snapshot: the running process whose counters the page shows'),
+  target: text('Without a snapshot: the other machine on which that process runs'),
   base: text('Compare with this earlier snapshot. Several runs of a side are joined by |'),
   baseVersion: text('The version of the base that the link was made for'),
   baseRequest: text('The requests of the base to compare with, where they differ from `request`'),

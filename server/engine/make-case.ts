@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
 import { investigate } from '../capture/case/investigate.ts';
-import type { RecordingResult } from '../capture/recording.ts';
+import type { RecordingResult, Running } from '../capture/recording.ts';
 import { defaultQuery } from '../contract/query.ts';
 import type { RecordingStatus } from '../contract/schemas/recording.ts';
 import type { SnapshotFolder } from '../library/folder.ts';
@@ -12,13 +12,14 @@ export async function makeCase(
   folder: SnapshotFolder,
   engine: Engine,
   status: RecordingStatus,
+  target: Running,
   staging: string,
   signal: AbortSignal,
 ): Promise<RecordingResult> {
-  const { pid, durationMs: budgetMs, maxPauseMs, check } = status;
+  const { durationMs: budgetMs, maxPauseMs, check } = status;
   const earlier = check ? await engine.run('case', [await folder.find(check)], defaultQuery, {}) : undefined;
   const { archive } = await investigate({
-    ...{ target: { pid }, staging, budgetMs, maxPauseMs, earlier, signal },
+    ...{ target, staging, budgetMs, maxPauseMs, earlier, signal },
     async examine(files) {
       const snapshots = await Promise.all(files.map((file) => inspect(file, basename(file))));
       return engine.run('examine', snapshots.flat(), defaultQuery, {});

@@ -4,8 +4,9 @@ import type { Arming } from '../capture/armed.ts';
 import { recordEventPipe } from '../capture/event-pipe.ts';
 import { datedNow, recordingName } from '../capture/file-name.ts';
 import { takeHeap } from '../capture/heap.ts';
+import type { Machine } from '../capture/machine.ts';
 import type { ProviderChoice } from '../capture/providers.ts';
-import { untilAborted, type Recording, type RecordingProgress } from '../capture/recording.ts';
+import { untilAborted, type Recording, type RecordingProgress, type Running } from '../capture/recording.ts';
 import { defaultBeforeMs, defaultPauseMs, followPlan, plannedDurationMs } from '../capture/repeat.ts';
 import { saveStacks } from '../capture/stacks.ts';
 import { caseExtension } from '../contract/case-wording.ts';
@@ -32,10 +33,16 @@ const extensions: Partial<Record<RecordingStatus['preset'], string>> = {
   diagnose: caseExtension,
 };
 
-function begin(status: RecordingStatus, preset: RecordingPreset, file: string, arming?: Arming): Recording {
-  const { pid, durationMs } = status;
+function begin(
+  status: RecordingStatus,
+  target: Running,
+  preset: RecordingPreset,
+  file: string,
+  arming?: Arming,
+): Recording {
+  const { durationMs } = status;
   const options = {
-    target: { pid },
+    target,
     file,
     before: arming?.before,
     onProgress(progress: RecordingProgress): void {
@@ -64,7 +71,7 @@ export class RecordingSlot {
     private readonly shutDown: () => void,
   ) {}
 
-  start(request: RecordingRequest, name: string): void {
+  start(request: RecordingRequest, name: string, machine?: Machine): void {
     if (this.isClosed) throw new DotflameError('cancelled', 'dotflame is shutting down: start it again.');
     if (this.latest && !this.latest.outcome)
       throw new DotflameError(
@@ -92,7 +99,7 @@ export class RecordingSlot {
     this.stopRequest = new AbortController();
     // Without a handler, a signal would end the server at once and leave the recording in the staging folder.
     for (const signal of endSignals) process.on(signal, this.shutDown);
-    this.ended = this.run(status, this.stopRequest.signal)
+    this.ended = this.run(status, { pid: request.pid, machine }, this.stopRequest.signal)
       .then(
         (outcome) => (status.outcome = outcome),
         (error: unknown) => (status.outcome = { notes: [], problem: toDotflameError(error).toJSON() }),
@@ -120,18 +127,22 @@ export class RecordingSlot {
     await this.ended;
   }
 
-  private async run(status: RecordingStatus, signal: AbortSignal): Promise<RecordingStatus['outcome']> {
+  private async run(
+    status: RecordingStatus,
+    target: Running,
+    signal: AbortSignal,
+  ): Promise<RecordingStatus['outcome']> {
     const { pid, when, forMs: holdMs, beforeMs, count = 1, pauseMs = defaultPauseMs } = status;
     const notes = new Set<string>();
     const record = async (_: number, ended: AbortSignal, arming?: Arming): Promise<boolean> => {
       const savedBefore = status.saved.length;
       Object.assign(status, { phase: 'starting', waiting: undefined, elapsedMs: 0, sizeBytes: 0 });
-      for (const note of await this.record(status, ended, arming)) notes.add(note);
+      for (const note of await this.record(status, target, ended, arming)) notes.add(note);
       return status.saved.length > savedBefore;
     };
     if (!when) await record(pid, signal);
     else {
-      const plan = { target: { pid }, trigger: { condition: parseCondition(when), holdMs, beforeMs }, count, pauseMs };
+      const plan = { target, trigger: { condition: parseCondition(when), holdMs, beforeMs }, count, pauseMs };
       await followPlan(plan, {
         signal,
         record,
@@ -144,12 +155,17 @@ export class RecordingSlot {
   }
 
   /** Gives the recording's notes. */
-  private record(status: RecordingStatus, stopRequest: AbortSignal, arming?: Arming): Promise<string[]> {
+  private record(
+    status: RecordingStatus,
+    target: Running,
+    stopRequest: AbortSignal,
+    arming?: Arming,
+  ): Promise<string[]> {
     const name = recordingName(status.name, extensions[status.preset] ?? 'nettrace');
     return withStaging(this.folder, async (staging) => {
       const { files, notes } = await (status.preset === 'diagnose'
-        ? makeCase(this.folder, this.engine, status, staging, stopRequest)
-        : untilAborted(begin(status, status.preset, join(staging, name), arming), stopRequest));
+        ? makeCase(this.folder, this.engine, status, target, staging, stopRequest)
+        : untilAborted(begin(status, target, status.preset, join(staging, name), arming), stopRequest));
       if (!files.length) return notes;
       const { root } = this.folder;
       status.saved.push(

@@ -3,6 +3,7 @@ import fastifyStatic from '@fastify/static';
 import swagger from '@fastify/swagger';
 import type { TypeBoxTypeProvider } from '@fastify/type-provider-typebox';
 import Fastify, { type FastifyError, type FastifyReply, type FastifyRequest } from 'fastify';
+import type { FarMachine } from '../capture/far/far-machine.ts';
 import { DotflameError, httpStatusOf, toDotflameError } from '../contract/errors.ts';
 import { Engine } from '../engine/engine.ts';
 import type { Cache } from '../library/cache.ts';
@@ -24,6 +25,7 @@ export interface AppOptions {
   folder: SnapshotFolder;
   cache: Cache;
   sharing?: Sharing;
+  targets?: FarMachine[];
   /** Lets the owner in without sharing, where the system cannot tell who is connected. */
   ownerKey?: string;
 }
@@ -68,9 +70,9 @@ function withoutSubPath(url: string, sharing?: Sharing): string {
 }
 
 /** Builds the server with all of its routes. The caller makes it listen. */
-export async function buildApp({ folder, cache, sharing, ownerKey }: AppOptions): Promise<App> {
+export async function buildApp({ folder, cache, sharing, ownerKey, targets = [] }: AppOptions): Promise<App> {
   const decodes = new Decodes(cache);
-  const services: Services = { folder, decodes, engine: new Engine(decodes), sharing };
+  const services: Services = { folder, decodes, engine: new Engine(decodes), sharing, targets };
   const app = Fastify({
     // A call tree with all of its rows open makes a URL longer than Node's 16 kB.
     http: { maxHeaderSize: 64 * 1024 },

@@ -6,6 +6,7 @@ import type {
   RawRequestDefaultExpression,
   RawServerDefault,
 } from 'fastify';
+import type { FarMachine } from '../capture/far/far-machine.ts';
 import type { Engine } from '../engine/engine.ts';
 import type { Decodes } from '../library/decodes.ts';
 import type { SnapshotFolder } from '../library/folder.ts';
@@ -25,4 +26,6 @@ export interface Services {
   decodes: Decodes;
   engine: Engine;
   sharing?: Sharing;
+  /** The other machines that the server was started with. */
+  targets: FarMachine[];
 }

@@ -1,4 +1,3 @@
-import envPaths from 'env-paths';
 import { createHash } from 'node:crypto';
 import {
   accessSync,
@@ -17,6 +16,7 @@ import { join, resolve } from 'node:path';
 import { writeAtomically } from '../platform/atomic-write.ts';
 import { abandonedAfterMs, newDraftId, quietMsOf, writerOf } from '../platform/drafts.ts';
 import { readVersions } from '../platform/installation.ts';
+import { configuredCacheFolder, recordersName } from '../platform/cache-folder.ts';
 import { makePrivate } from '../platform/private-files.ts';
 import { stampSymbols } from '../platform/source-settings.ts';
 import { addUsage, forgetUsage, resetUsage, usageFileName } from './cache-usage.ts';
@@ -37,13 +37,11 @@ export interface CacheEntry {
   usedMs: number;
 }
 
-export const configuredCacheFolder = (): string =>
-  resolve(process.env.DOTFLAME_CACHE_DIR || envPaths('dotflame', { suffix: '' }).cache);
-
 /** A folder with other uses, such as /tmp, must not be closed to its other users. */
 function holdsOnlyCache(folder: string): boolean {
   const isForEverybody = folder === resolve(tmpdir()) || (statSync(folder).mode & stickyBit) !== 0;
-  const isOwn = (name: string): boolean => name === usageFileName || entryName.test(name) || draftName.test(name);
+  const isOwn = (name: string): boolean =>
+    [usageFileName, recordersName].includes(name) || entryName.test(name) || draftName.test(name);
   return !isForEverybody && readdirSync(folder).every(isOwn);
 }
 

@@ -23,6 +23,8 @@ export const installed = {
   helper: built('helper', 'dotflame-helper.dll'),
   /** It is there only if dotflame was built on this kind of system. */
   precompiledHelper: built('helper', `${process.platform}-${process.arch}`, 'dotflame-helper.dll'),
+  /** Makes the helper into one file for another machine. */
+  portableProject: built('helper', 'portable'),
   page: built('web'),
   offlineViewer: built('web', 'offline'),
 };

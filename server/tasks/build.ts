@@ -48,7 +48,7 @@ export async function runSdk(...sdkArguments: string[]): Promise<void> {
 }
 
 export const releaseBuild = ['-c', 'Release', '--disable-build-servers', '-v', 'quiet'];
-const helperSources = [...readerSources, 'helper-dotnet/Recorder', 'helper-dotnet/Helper'];
+const helperSources = [...readerSources, 'helper-dotnet/Recorder', 'helper-dotnet/Helper', 'helper-dotnet/Portable'];
 const pageSources = ['web', 'server/contract', 'package-lock.json'];
 const offlineViewerSources = [
   ...pageSources,
@@ -77,6 +77,7 @@ async function buildHelper(): Promise<void> {
   const folder = dirname(installed.precompiledHelper);
   await rm(folder, { recursive: true, force: true });
   await runSdk('publish', 'Helper', ...releaseBuild, '-o', dirname(installed.helper));
+  await cp(join(helperRoot, 'Portable'), installed.portableProject, { recursive: true });
   const scratch = join(helperRoot, 'artifacts', 'precompiled');
   const options = [
     '--use-current-runtime',

@@ -6,6 +6,7 @@ import { buildStale, releaseBuild, runSdk } from './build.ts';
 import { ensureFirefox } from './firefox.ts';
 import { checkPerf } from './perf.ts';
 import { checkPostgres } from './postgres.ts';
+import { checkReach } from './reach.ts';
 import { checkWindows } from './windows.ts';
 import { checkWorkflow } from './workflow.ts';
 
@@ -35,6 +36,7 @@ const extraChecks: typeof checks = {
   package: () => runPlaywright('package'),
   perf: checkPerf,
   postgres: checkPostgres,
+  reach: checkReach,
   remedies: () =>
     execa('vitest', ['run', 'server/diagnosis/remedies'], {
       cwd: packageRoot,

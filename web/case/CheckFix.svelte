@@ -7,11 +7,12 @@
 
   const recorder = getRecorder();
   const name = $derived(program.replace(/\.(dll|exe)$/i, ''));
+  const { target } = $derived(recorder);
   const list = new Remote(
-    () => apiUrl('processes'),
+    () => apiUrl('processes', { target }),
     (answer) => answer && 3000,
   );
-  const running = $derived(list.value?.processes.filter((each) => each.name === name) ?? []);
+  const running = $derived((!list.isLoading && list.value?.processes.filter((each) => each.name === name)) || []);
 </script>
 
 {#if recorder.running?.check === snapshot}
@@ -23,10 +24,10 @@
   <button
     class="primary"
     disabled={recorder.isSending || !!recorder.running}
-    title="Repeats the same steps on {name} (process {pid})"
-    onclick={() => recorder.start({ pid, preset: 'diagnose', check: snapshot })}
+    title="Repeats the same steps on {name} (process {pid}{target ? ` on ${target}` : ''})"
+    onclick={() => recorder.start({ pid, target, preset: 'diagnose', check: snapshot })}
   >
-    Check my fix{running.length > 1 ? ` in ${pid}` : ''}
+    Check my fix in {pid}{target ? ` on ${target}` : ''}
   </button>
 {:else}
   <button disabled title="Start the new build of {name} first">Check my fix</button>

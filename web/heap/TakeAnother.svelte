@@ -8,7 +8,8 @@
   let { snapshot, process }: { snapshot: string; process: Description } = $props();
 
   const recorder = getRecorder();
-  const list = new Remote(() => (session.isOwner && process.processId ? apiUrl('processes') : undefined));
+  const { target } = $derived(recorder);
+  const list = new Remote(() => (session.isOwner && process.processId ? apiUrl('processes', { target }) : undefined));
   // Another program may have the id by now.
   const running = $derived(
     list.value?.processes.find(

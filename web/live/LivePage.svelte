@@ -12,11 +12,11 @@
   import { apiUrl } from '../state/routes.ts';
   import NextSteps from './NextSteps.svelte';
 
-  let { pid }: { pid: string } = $props();
+  let { pid, target }: { pid: string; target: string } = $props();
 
   let showsAll = $state(false);
   const remote = new Remote<Live>(
-    () => `${apiUrl('live', { pid })}${showsAll ? '&counters=true' : ''}`,
+    () => `${apiUrl('live', { pid, target })}${showsAll ? '&counters=true' : ''}`,
     (latest) => latest && 1000,
   );
   // The last readings of a process that has ended stay on the screen.
@@ -26,7 +26,9 @@
 </script>
 
 <TopBar title={live?.name ?? `Process ${pid}`} isShareable={false}>
-  {#snippet details()}{#if live}process {pid} · {live.state === 'ended' ? 'ended' : 'live'}{/if}{/snippet}
+  {#snippet details()}{#if live}process {pid}{target && ` on ${target}`} · {live.state === 'ended'
+        ? 'ended'
+        : 'live'}{/if}{/snippet}
 </TopBar>
 
 <main>
@@ -34,7 +36,7 @@
     {const span = $derived({ startMs: live.startMs, endMs: live.endMs, isLive: true })}
     {#if problem}<p class="notice" role="alert">{problem.message}</p>{/if}
     {#each live.notes as note (note)}<p class="notice" role="status">{note}</p>{/each}
-    <NextSteps {live} />
+    <NextSteps {live} {target} />
     {#if live.counterCount}
       <section class="panel" aria-label="Counters">
         <Charts all={live.vitals} {...span} />

@@ -4,7 +4,7 @@
   import RecordButton from '../record/RecordButton.svelte';
   import { getRecorder } from '../record/recorder.svelte.ts';
 
-  let { live }: { live: Live } = $props();
+  let { live, target }: { live: Live; target: string } = $props();
 
   const durationMs = 10_000;
   const labels: Partial<Record<RecordingPreset, string>> = {
@@ -29,6 +29,7 @@
     recorder.open();
     void recorder.start({
       pid: live.pid,
+      target,
       preset,
       durationMs: preset === 'heap' || preset === 'stacks' ? undefined : durationMs,
     });
@@ -53,8 +54,8 @@
       {@render step('stacks')}{@render step('default')}
       {#if live.isWebServer}{@render step('requests')}{/if}
       {@render step('heap')}
+      <RecordButton {recorder} label="Record when…" process={{ ...live, target }} />
     {/if}
-    <RecordButton {recorder} label="Record when…" process={live} />
   </div>
 </section>
 

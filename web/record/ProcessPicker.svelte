@@ -7,54 +7,86 @@
 
   type Process = ProcessList['processes'][number];
 
-  let { pid = $bindable(), onpick }: { pid?: number; onpick?: (process: Process) => void } = $props();
+  interface Props {
+    pid?: number;
+    /** Empty for the server's own machine. */
+    target: string;
+    onpick?: (process: Process) => void;
+  }
+  let { pid = $bindable(), target = $bindable(), onpick }: Props = $props();
 
+  const targets = new Remote(() => apiUrl('targets'));
   const list = new Remote(
-    () => apiUrl('processes'),
+    () => apiUrl('processes', { target }),
     (answer) => answer && 2000,
   );
+  // Another machine's ids must never stand for this one's.
+  const processes = $derived(list.isLoading ? [] : (list.value?.processes ?? []));
   let search = $state('');
   const rows = $derived(
-    list.value?.processes.filter((each) =>
-      `${each.name} ${each.pid} ${each.commandLine}`.toLowerCase().includes(search.trim().toLowerCase()),
-    ) ?? [],
+    processes.filter((each) =>
+      `${each.name} ${each.pid} ${each.container ?? ''} ${each.commandLine}`
+        .toLowerCase()
+        .includes(search.trim().toLowerCase()),
+    ),
   );
 
   // Only a visible process can be recorded. One that is left alone when another ends is not chosen in its place.
   let hasChosenEnded = $state(false);
   $effect(() => {
     if (rows.some((each) => each.pid === pid)) return;
-    if (pid !== undefined && !list.value?.processes.some((each) => each.pid === pid)) hasChosenEnded = true;
+    if (pid !== undefined && !processes.some((each) => each.pid === pid)) hasChosenEnded = true;
     const only = !hasChosenEnded && rows.length === 1 ? rows[0] : undefined;
     pid = only?.pid;
     if (only) onpick?.(only);
   });
 </script>
 
+{#if targets.value?.targets.length}
+  <select aria-label="Where it runs" bind:value={target} onchange={() => ([pid, hasChosenEnded] = [undefined, false])}>
+    <option value="">This machine</option>
+    {#each new Set(targets.value.targets) as name (name)}<option value={name}>{name}</option>{/each}
+  </select>
+{/if}
 <input type="search" aria-label="Search processes" placeholder="Search by name, id or command" bind:value={search} />
 <div class="list">
-  <RemoteContent remote={list}>
-    {#snippet children({ processes })}
-      {#each rows as row (row.pid)}
-        <label title={row.commandLine}>
-          <input type="radio" name="process" value={row.pid} bind:group={pid} onchange={() => onpick?.(row)} />
-          <b class="truncate">{row.name}</b>
-          <span class="number">{row.pid}</span>
-          <span class="muted truncate">{row.commandLine}</span>
-        </label>
-      {:else}
-        {#if processes.length}
-          <Message title="No process matches this search" />
+  {#if list.isLoading && target}
+    <Message title="Connecting…"><p>The first time, the recorder is built, which takes about a minute.</p></Message>
+  {:else if !list.isLoading}
+    <RemoteContent remote={list}>
+      {#snippet children({ unreachable })}
+        {#each rows as row (row.pid)}
+          <label title={row.commandLine}>
+            <input type="radio" name="process" value={row.pid} bind:group={pid} onchange={() => onpick?.(row)} />
+            <b class="truncate">{row.name}</b>
+            <span class="number">{row.pid}</span>
+            <span class="muted truncate">
+              {#if row.container}<b>{row.container}</b>{/if}
+              {row.commandLine}
+            </span>
+          </label>
         {:else}
-          <Message title="No .NET program of yours is running"><p>Start one, and it appears here.</p></Message>
-        {/if}
-      {/each}
-    {/snippet}
-  </RemoteContent>
+          {#if processes.length}
+            <Message title="No process matches this search" />
+          {:else if !unreachable.length}
+            <Message title="No .NET program of yours is running"><p>Start one, and it appears here.</p></Message>
+          {/if}
+        {/each}
+        {#each unreachable as { pid, name, obstacle } (pid)}
+          <p class="muted"><b>{name}</b> ({pid}) cannot be reached, because {obstacle}.</p>
+        {/each}
+      {/snippet}
+    </RemoteContent>
+  {/if}
 </div>
 {#if hasChosenEnded && pid === undefined}<p class="muted" role="status">The chosen process has ended.</p>{/if}
 
 <style>
+  .list p {
+    margin: 4px 8px;
+    overflow-wrap: anywhere;
+  }
+  select,
   input[type='search'] {
     width: 100%;
     margin-bottom: 6px;

@@ -8,7 +8,7 @@
     recorder: Recorder;
     label?: string;
     /** Without it, the form lets the user choose one. */
-    process?: { pid: number; isWebServer: boolean };
+    process?: { pid: number; target: string; isWebServer: boolean };
   }
   let { recorder, label = 'Diagnose', process }: Props = $props();
 

@@ -4,7 +4,7 @@
   import TriggerFields, { type TriggerChoice } from './TriggerFields.svelte';
 
   interface Props {
-    process?: { pid: number; isWebServer: boolean };
+    process?: { pid: number; target: string; isWebServer: boolean };
     isSending: boolean;
     onstart: (request: RecordingRequest) => void;
   }
@@ -32,6 +32,8 @@
   ];
 
   let pickedPid = $state<number>();
+  let pickedTarget = $state('');
+  const target = $derived((process?.target ?? pickedTarget) || undefined);
   let isPickedWebServer = $state(false);
   const pid = $derived(process?.pid ?? pickedPid);
   const suggested = $derived((process?.isWebServer ?? isPickedWebServer) ? 'requests' : 'default');
@@ -48,8 +50,8 @@
   function onsubmit(event: SubmitEvent): void {
     event.preventDefault();
     if (pid === undefined) return;
-    if (!isChoosing) onstart({ pid, preset: 'diagnose', maxPauseMs: mayPause ? 60_000 : undefined });
-    else onstart({ pid, preset, durationMs: seconds && !isOneMoment ? seconds * 1000 : undefined, ...trigger });
+    if (!isChoosing) onstart({ pid, target, preset: 'diagnose', maxPauseMs: mayPause ? 60_000 : undefined });
+    else onstart({ pid, target, preset, durationMs: seconds && !isOneMoment ? seconds * 1000 : undefined, ...trigger });
   }
 </script>
 
@@ -67,7 +69,11 @@
   {#if !process}
     <fieldset>
       <legend>Process</legend>
-      <ProcessPicker bind:pid={pickedPid} onpick={({ isWebServer }) => (isPickedWebServer = isWebServer)} />
+      <ProcessPicker
+        bind:pid={pickedPid}
+        bind:target={pickedTarget}
+        onpick={({ isWebServer }) => (isPickedWebServer = isWebServer)}
+      />
     </fieldset>
   {/if}
   {#if !isChoosing}

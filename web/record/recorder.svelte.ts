@@ -62,6 +62,11 @@ export class Recorder {
     return isNews ? recording?.outcome : undefined;
   }
 
+  /** Where the latest recording was made, and so where another of its kind is looked for. */
+  get target(): string | undefined {
+    return this.latest.value?.recording?.target;
+  }
+
   get saved(): string[] {
     return this.latest.value?.recording?.saved ?? [];
   }
@@ -95,7 +100,7 @@ export class Recorder {
 
   start = (request: RecordingRequest): Promise<void> => this.send(post(apiUrl('recording'), request));
   takeHeapToCompare = async (pid: number, base: string): Promise<void> => {
-    await this.start({ pid, preset: 'heap' });
+    await this.start({ pid, target: this.target, preset: 'heap' });
     if (!this.refusal) this.comparison = { recordingId: this.followedId, base };
   };
 

@@ -4,7 +4,7 @@ import type { Live } from '../../server/contract/schemas/counters.ts';
 import type { DumpObject, DumpWaste } from '../../server/contract/schemas/dump.ts';
 import type { AllocationSites } from '../../server/contract/schemas/heap.ts';
 import type { Session, SnapshotList, SnapshotState, UploadResult } from '../../server/contract/schemas/library.ts';
-import type { LatestRecording, ProcessList } from '../../server/contract/schemas/recording.ts';
+import type { LatestRecording, ProcessList, TargetList } from '../../server/contract/schemas/recording.ts';
 import type { ParametersOf, QueryName, ResultOf } from '../../server/queries/run.ts';
 
 /** The routes about the folder and the machine. All others come from the server's query definitions. */
@@ -22,6 +22,7 @@ interface ServiceResults {
   'heap/allocations': AllocationSites;
   'dump/object': DumpObject;
   'dump/waste': DumpWaste;
+  targets: TargetList;
   processes: ProcessList;
   live: Live;
   recording: LatestRecording;

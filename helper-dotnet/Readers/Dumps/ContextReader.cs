@@ -19,7 +19,7 @@ internal class ContextReader(IDataReader source) : IDataReader
 
     public virtual IEnumerable<ModuleInfo> EnumerateModules() => source.EnumerateModules();
 
-    public void FlushCachedData() => source.FlushCachedData();
+    public virtual void FlushCachedData() => source.FlushCachedData();
 
     public bool GetThreadContext(uint threadID, uint contextFlags, Span<byte> context)
     {

@@ -19,7 +19,7 @@ internal sealed partial class Dump : IDisposable
             var target = new DataTarget(new ContextReader(file.DataReader), TrustedRuntimes.Options);
             ClrInfo clr = target.ClrVersions.FirstOrDefault() ?? throw (IsCutShort ? CutShort : new DecodeException(
                 "No .NET runtime is in this dump, so it is of another kind of program, or of a Native AOT one: open it in a native debugger."));
-            Runtime = clr.CreateRuntime(IsCutShort ? DebuggingLibrary.Trusted(clr) ?? throw CutShort : FindLibrary(clr), ignoreMismatch: true);
+            Runtime = clr.CreateRuntime(IsCutShort ? TrustedRuntimes.DebuggingLibraryOf(clr) ?? throw CutShort : FindLibrary(clr), ignoreMismatch: true);
             _ = (Runtime.Threads, Runtime.Heap);
         }
         catch (Exception error) when (error is not (DecodeException or OutOfMemoryException))
@@ -55,7 +55,7 @@ internal sealed partial class Dump : IDisposable
             throw new DecodeException($"{needs}, and only that runtime can read it: open it with dotflame on {system}.");
         }
         string build = clr.BuildId.IsDefaultOrEmpty ? $"{clr.IndexTimeStamp:X8}{clr.IndexFileSize:x}" : Convert.ToHexStringLower(clr.BuildId.AsSpan());
-        return DebuggingLibrary.Trusted(clr) ?? throw new DecodeException(
+        return TrustedRuntimes.DebuggingLibraryOf(clr) ?? throw new DecodeException(
             $"{needs} (build {build}), which is not installed here: install that version, or give --symbols a folder that has the runtime, such as that of a self-contained program.");
     }
 

@@ -14,12 +14,14 @@ internal sealed class TrustedRuntimes : IFileLocator
 
     public static DataTargetOptions Options => new() { SymbolPaths = [], FileLocator = new TrustedRuntimes(), CacheOptions = new() { MaxDumpCacheSize = 64 << 20, CacheStackTraces = false } };
 
-    /// <summary>The folder that has this very build of the runtime. A single-file program carries the id of the one that it was made from.</summary>
-    public static string? FolderOf(ClrInfo clr, string library) => new[] { "libcoreclr.so", "coreclr.dll", "libcoreclr.dylib", "clr.dll" }
+    public static string LibraryName => OperatingSystem.IsWindows() ? "mscordaccore.dll" : OperatingSystem.IsMacOS() ? "libmscordaccore.dylib" : "libmscordaccore.so";
+
+    /// <summary>Of this very build of the runtime. A single-file program carries the id of the one that it was made from.</summary>
+    public static string? DebuggingLibraryOf(ClrInfo clr) => new[] { "libcoreclr.so", "coreclr.dll", "libcoreclr.dylib", "clr.dll" }
         .SelectMany(FilesNamed)
         .Where(file => clr.BuildId.IsDefaultOrEmpty ? IsImage(file, clr.IndexTimeStamp, clr.IndexFileSize) : HasId(file, clr.BuildId))
-        .Select(file => Path.GetDirectoryName(file)!)
-        .FirstOrDefault(folder => File.Exists(Path.Combine(folder, library)));
+        .Select(file => Path.Combine(Path.GetDirectoryName(file)!, clr.Flavor == ClrFlavor.Desktop ? "mscordacwks.dll" : LibraryName))
+        .FirstOrDefault(File.Exists);
 
     /// <summary>An assembly, for the names that a dump leaves out. It is read, and never run.</summary>
     public string? FindPEImage(string fileName, int buildTimeStamp, int imageSize, bool checkProperties) =>
@@ -38,8 +40,10 @@ internal sealed class TrustedRuntimes : IFileLocator
     {
         static IEnumerable<string> Under(string folder, string pattern = "*") => Directory.Exists(folder) ? Directory.GetDirectories(folder, pattern) : [];
         string packages = Environment.GetEnvironmentVariable("NUGET_PACKAGES") ?? Path.Combine(Environment.GetFolderPath(Environment.SpecialFolder.UserProfile), ".nuget", "packages");
-        return Under(Path.GetFullPath("../..", RuntimeEnvironment.GetRuntimeDirectory())).SelectMany(framework => Under(framework))
-            .Concat(Under(packages, "microsoft.netcore.app.runtime.*").SelectMany(pack => Under(pack)).SelectMany(version => Under(Path.Combine(version, "runtimes"))).Select(system => Path.Combine(system, "native")))
+        // The portable recorder lies in a temporary folder, beside which anybody can write.
+        string[] shared = typeof(object).Assembly.Location is "" ? ["/usr/share/dotnet/shared", "/usr/lib/dotnet/shared"] : [Path.GetFullPath("../..", RuntimeEnvironment.GetRuntimeDirectory())];
+        return shared.SelectMany(folder => Under(folder)).SelectMany(framework => Under(framework))
+            .Concat(Under(Path.IsPathRooted(packages) ? packages : "", "microsoft.netcore.app.runtime.*").SelectMany(pack => Under(pack)).SelectMany(version => Under(Path.Combine(version, "runtimes"))).Select(system => Path.Combine(system, "native")))
             .Concat(OperatingSystem.IsWindows() ? Under(Path.GetFullPath("../Microsoft.NET/Framework64", Environment.SystemDirectory)) : []);
     }
 
@@ -57,7 +61,7 @@ internal sealed class TrustedRuntimes : IFileLocator
             var headers = new PEHeaders(stream);
             return headers.CoffHeader.TimeDateStamp == timeStamp && headers.PEHeader?.SizeOfImage == imageSize;
         }
-        catch (BadImageFormatException)
+        catch (Exception error) when (error is BadImageFormatException or IOException or UnauthorizedAccessException)
         {
             return false;
         }

@@ -3,7 +3,8 @@ using System.Text.RegularExpressions;
 namespace Dotflame.Decoder.Lines;
 
 /// <summary>Finds the PDB of a module's very build: beside the module, inside it, where it was built, or in the user's folders of symbols.</summary>
-internal sealed partial class PdbFinder
+/// <param name="root">What goes before the paths of a process that has files of its own.</param>
+internal sealed partial class PdbFinder(string root = "")
 {
     /// <summary>The files in those folders, by name.</summary>
     public static ILookup<string, string> Symbols => field ??= ListSymbols();
@@ -50,7 +51,7 @@ internal sealed partial class PdbFinder
         string[] names = [module.PdbPath[(module.PdbPath.LastIndexOfAny(['/', '\\']) + 1)..], $"{module.Name}.pdb", $"{module.Name}.dll", $"{module.Name}.exe"];
         // .NET's own libraries come without PDBs, and opening each would slow every decode.
         string[] recorded = !IsLocal(module.Path) || SharedFramework().IsMatch(module.Path) ? [] : [Path.ChangeExtension(module.Path, ".pdb"), module.Path];
-        return recorded.Concat(IsLocal(module.PdbPath) ? [module.PdbPath] : []).Concat(names.SelectMany(name => Symbols[name])).Distinct();
+        return recorded.Concat(IsLocal(module.PdbPath) ? [module.PdbPath] : []).Select(path => root + path).Concat(names.SelectMany(name => Symbols[name])).Distinct();
     }
 
     private ModuleCode? FindCode(ModuleIdentity module)

@@ -38,5 +38,5 @@ internal sealed class StatusLines(Stream output)
         line.WriteTo(output);
     }
 
-    private void WriteLine(string line) => output.Write(Encoding.UTF8.GetBytes(line + "\n"));
+    public void WriteLine(string line) => output.Write(Encoding.UTF8.GetBytes(line + "\n"));
 }

@@ -12,7 +12,7 @@ internal static class AssemblyVersion
         try
         {
             // A pipe or a device has no length, and opening one could block.
-            if (module is null || !Path.IsPathRooted(module.Path) || new FileInfo(module.Path).Length == 0)
+            if (module is null || new FileInfo(module.Path).Length == 0)
             {
                 return "";
             }

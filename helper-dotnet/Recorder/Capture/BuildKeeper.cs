@@ -1,3 +1,4 @@
+using Dotflame.Decoder.Lines;
 using Dotflame.Decoder.NetTrace;
 using Dotflame.Decoder.NetTrace.Containers;
 using Dotflame.Decoder.NetTrace.Lines;
@@ -5,7 +6,7 @@ using Dotflame.Decoder.NetTrace.Lines;
 namespace Dotflame.Decoder.Capture;
 
 /// <summary>Copies the program's version, and the lines of its compiled methods, into a finished trace, since the next build replaces their files.</summary>
-internal sealed class BuildKeeper
+internal sealed class BuildKeeper(string root)
 {
     /// <summary>Other tools read no event of more than 64 KB.</summary>
     private const int MostPointsInEvent = 80;
@@ -19,15 +20,16 @@ internal sealed class BuildKeeper
     private string program = "";
 
     /// <summary>A trace that cannot get its lines stays as it is.</summary>
-    public static void AppendTo(string path, bool isWholeRun, (double Speed, double StolenShare) machine)
+    public static void AppendTo(string path, string root, bool isWholeRun, (double Speed, double StolenShare) machine)
     {
         try
         {
-            var keeper = new BuildKeeper();
+            var keeper = new BuildKeeper(root);
             (_, bool isWhole) = TraceBlocks.Walk(path, keeper.Read);
             if (isWhole)
             {
-                string version = AssemblyVersion.Of(keeper.process.FindModule(ProgramName.AssemblyName(keeper.program)));
+                ModuleIdentity? program = keeper.process.FindModule(ProgramName.AssemblyName(keeper.program));
+                string version = AssemblyVersion.Of(program is null || !Path.IsPathRooted(program.Path) ? null : program with { Path = root + program.Path });
                 keeper.Append(path, [OwnEvent.Of(RecorderEvent.Run, version, isWholeRun ? 1 : 0, machine.Speed, machine.StolenShare), .. keeper.ListEvents()]);
             }
         }
@@ -73,8 +75,8 @@ internal sealed class BuildKeeper
 
     private List<OwnEvent> ListEvents()
     {
-        var sources = new SourceTable();
-        List<OwnEvent> lines = [.. methods.SelectMany(method => (process.PdbOf(method.Module, sources.Pdbs)?.PointsOf(method.Token) ?? []).Chunk(MostPointsInEvent)
+        (SourceTable sources, PdbFinder pdbs) = (new(), new(root));
+        List<OwnEvent> lines = [.. methods.SelectMany(method => (process.PdbOf(method.Module, pdbs)?.PointsOf(method.Token) ?? []).Chunk(MostPointsInEvent)
             .Select(points => OwnEvent.Of(RecorderEvent.MethodLines, method.Module, method.Token, KeptLines.Format(points, sources.NumberOf))))];
         return [.. sources.Files.Select((file, number) => OwnEvent.Of(RecorderEvent.SourceFile, number, file.Path, file.Checksum, file.Url)), .. lines];
     }

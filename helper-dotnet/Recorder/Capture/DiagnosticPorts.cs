@@ -1,5 +1,7 @@
 using System.Diagnostics;
 using System.Runtime.InteropServices;
+using Dotflame.Decoder.Capture.Clocks;
+using Dotflame.Decoder.Reach;
 using Microsoft.Diagnostics.NETCore.Client;
 
 namespace Dotflame.Decoder.Capture;
@@ -33,13 +35,32 @@ internal static class DiagnosticPorts
         }
     }
 
-    /// <summary>On Windows the library waits for a missing port until it is cancelled, which passes for a paused process.</summary>
-    public static void Require(int pid)
+    /// <summary>
+    /// On Linux, in the process's own temporary folder. The library would take ours for one without TMPDIR, and looks into a
+    /// container only if that has a pid namespace too.
+    /// </summary>
+    public static string[] SocketsOf(int pid)
     {
+        try
+        {
+            return OperatingSystem.IsLinux() ? Directory.GetFiles(Container.RootOf(pid) + Container.TempFolderOf(pid), $"dotnet-diagnostic-{LinuxThreads.InnermostId($"/proc/{pid}") ?? pid}-*-socket") : [];
+        }
+        catch (Exception error) when (error is IOException or UnauthorizedAccessException)
+        {
+            return [];
+        }
+    }
+
+    public static DiagnosticsClient ClientOf(int pid)
+    {
+        // On Windows the library waits for a missing port until it is cancelled, which passes for a paused process.
         if (OperatingSystem.IsWindows() && !SpinWait.SpinUntil(() => HasPipe(pid), OpeningLimit))
         {
             throw new ServerNotAvailableException("The process has no diagnostic port.");
         }
+        return SocketsOf(pid).MaxBy(File.GetLastWriteTimeUtc) is string socket && !socket.Contains(',')
+            ? DiagnosticsClientConnector.FromDiagnosticPort($"{socket},connect", CancellationToken.None).Result.Instance
+            : new DiagnosticsClient(pid);
     }
 
     /// <summary>Unless the address ends in ",connect", this listens until a runtime connects or the recording is stopped.</summary>

@@ -1,6 +1,9 @@
 using System.Diagnostics;
+using System.Runtime.InteropServices;
+using Dotflame.Decoder.Reach;
 using Dotflame.Decoder.Stacks;
 using Microsoft.Diagnostics.NETCore.Client;
+using Microsoft.Win32.SafeHandles;
 
 namespace Dotflame.Decoder.Capture;
 
@@ -11,12 +14,17 @@ internal static class DumpWriter
 
     public static async Task TakeAsync(RecordRequest request, Task stop)
     {
-        DiagnosticPorts.Require(request.Pid);
+        _ = DiagnosticPorts.ClientOf(request.Pid);
         try
         {
             RequireRoom(request.Pid, Path.GetDirectoryName(request.Draft)!, "the output folder");
             PrivateFile.Create(request.Draft, 0).Dispose();
-            Task writing = WriteAsync(request.Pid, request.Draft, LongestWrite);
+            async Task CopyFromItsFolder()
+            {
+                using FileStream dump = await WriteInItsFolderAsync(request.Pid, LongestWrite), copy = File.OpenWrite(request.Draft);
+                await dump.CopyToAsync(copy);
+            }
+            Task writing = Container.IsForeign(request.Pid) ? CopyFromItsFolder() : WriteAsync(request.Pid, request.Draft, LongestWrite);
             if (await Task.WhenAny(writing, stop) != writing)
             {
                 throw new HeapException("The dump was cancelled: the program runs on once its runtime has finished writing.");
@@ -46,6 +54,40 @@ internal static class DumpWriter
         }
     }
 
+    /// <summary>For a program that cannot reach our folders. The file loses its name as soon as it is there, so that it does not stay.</summary>
+    public static async Task<FileStream> WriteInItsFolderAsync(int pid, TimeSpan longest)
+    {
+        string root = Container.RootOf(pid), folder = Container.TempFolderOf(pid), path = $"{folder}/dotflame-{Guid.NewGuid():N}.dmp";
+        RequireRoom(pid, root + folder, "its temporary folder");
+        Task writing = WriteAsync(pid, path, longest);
+        while (!writing.IsCompleted && !File.Exists(root + path))
+        {
+            await Task.WhenAny(writing, Task.Delay(10));
+        }
+        FileStream? dump = null;
+        try
+        {
+            dump = File.Exists(root + path) ? OpenWithoutLinks(root + path) : null;
+        }
+        finally
+        {
+            File.Delete(root + path);
+        }
+        await writing;
+        return dump ?? throw new StacksException("its runtime wrote none where dotflame can read it");
+    }
+
+    /// <summary>The program could put a link to one of our files, or a pipe, in the dump's place.</summary>
+    private static FileStream? OpenWithoutLinks(string path)
+    {
+        const int NonBlocking = 0x800;
+        int file = Open(path, NonBlocking | (Unwinding.Registers.IsArm ? 0x8000 : 0x20000)); // O_NOFOLLOW
+        return file < 0 ? null : new FileStream(new SafeFileHandle(file, ownsHandle: true), FileAccess.Read, 1 << 16) is { CanSeek: true } stream ? stream : null;
+    }
+
+    [DllImport("libc", EntryPoint = "open")]
+    private static extern int Open(string path, int flags);
+
     public static async Task WriteAsync(int pid, string path, TimeSpan longest)
     {
         using var limit = new CancellationTokenSource(longest);
@@ -55,7 +97,7 @@ internal static class DumpWriter
             try
             {
                 // The runtime puts the path on a command line, where a percent sign begins a pattern.
-                await new DiagnosticsClient(pid).WriteDumpAsync(type, path.Replace("%", "%%"), WriteDumpFlags.None, limit.Token);
+                await DiagnosticPorts.ClientOf(pid).WriteDumpAsync(type, path.Replace("%", "%%"), WriteDumpFlags.None, limit.Token);
                 return;
             }
             catch (Exception error) when (error is ServerErrorException or UnsupportedCommandException or OperationCanceledException)
@@ -66,6 +108,6 @@ internal static class DumpWriter
                 }
             }
         }
-        throw new StacksException("its runtime could not write one, as when the program's user may not write to that folder");
+        throw new StacksException("its runtime could not write one, as when the program's user may not write to that folder, or may not run createdump");
     }
 }

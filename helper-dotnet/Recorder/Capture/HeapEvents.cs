@@ -20,7 +20,7 @@ internal static class HeapEvents
 
     public static async Task TakeAsync(RecordRequest request, Action collected, Task stop)
     {
-        var client = new DiagnosticsClient(request.Pid);
+        DiagnosticsClient client = DiagnosticPorts.ClientOf(request.Pid);
         string trace = request.Draft + ".heap";
         // The trace is as large as what the buffer held.
         Room? room = Room.Least(MemoryRoom.Of(request.Pid), Room.InFolder(Path.GetDirectoryName(trace)!, "the output folder", Environment.ProcessId));

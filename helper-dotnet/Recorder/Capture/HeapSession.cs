@@ -3,6 +3,7 @@ using Dotflame.Decoder.Capture.Memory;
 using Dotflame.Decoder.Dumps;
 using Dotflame.Decoder.Heap;
 using Dotflame.Decoder.NetTrace;
+using Dotflame.Decoder.Reach;
 using Dotflame.Decoder.Stacks;
 
 namespace Dotflame.Decoder.Capture;
@@ -18,7 +19,7 @@ internal static class HeapSession
     /// <summary>It tries one source, so that a debugging library that crashes takes only this process with it.</summary>
     public static async Task TakeAsync(RecordRequest request, Action resumed, Task stop)
     {
-        DiagnosticPorts.Require(request.Pid);
+        _ = DiagnosticPorts.ClientOf(request.Pid);
         MemoryRoom.VolunteerForKill();
         RequireShortPause(request);
         try
@@ -31,7 +32,7 @@ internal static class HeapSession
             Task reading = Task.Run(() => FromMemory(request, resumed));
             await (await Task.WhenAny(reading, stop) == reading ? reading : throw new HeapException("The heap snapshot was cancelled: the program runs on."));
         }
-        catch
+        catch when (!Confinement.IsOn)
         {
             File.Delete(request.Draft);
             throw;
@@ -65,10 +66,12 @@ internal static class HeapSession
         // Before a dump makes the program take pages that it never used.
         using var memory = ResidentMemory.Open(request.Pid);
         ResidentParts? resident = memory?.ReadIfDue();
+        // Before the helper may be confined.
+        FileStream output = PrivateFile.Create(request.Draft, 1 << 16);
         bool Save(Moment moment)
         {
             resumed();
-            Write(moment, request, resident);
+            Write(moment, request, resident, output);
             return true;
         }
         try
@@ -77,14 +80,15 @@ internal static class HeapSession
         }
         catch (Exception error)
         {
+            output.Dispose();
             throw new HeapException(StacksCommand.CauseOf(error));
         }
     }
 
-    private static void Write(Moment moment, RecordRequest request, ResidentParts? resident)
+    private static void Write(Moment moment, RecordRequest request, ResidentParts? resident, FileStream output)
     {
         DateTime takenAt = DateTime.UtcNow;
-        KeepWithin(MemoryRoom.Of(Environment.ProcessId));
+        KeepWithin(Confinement.RoomBefore ?? MemoryRoom.Of(Environment.ProcessId));
         var heap = new MemoryHeap(moment.Runtime, new HeapCursor(moment.Runtime.Heap), new SourceTable());
         // A .gcdump cannot say that it is incomplete, and other tools would show it as a smaller heap.
         if (moment.Gap is not null || heap.UnreadBytes > 0 || !RuntimeReader.IsHeapStill(moment.Runtime))
@@ -100,6 +104,6 @@ internal static class HeapSession
             graph.Details = graph.Details! with { Memory = ledger.WithGarbage(graph.SizeOf.Sum(size => (long)size)) };
         }
         var process = new Description("gcdump") { ProcessName = DumpReader.ProgramOf(moment.Runtime), ProcessId = (uint)request.Pid, StartedAt = takenAt };
-        GcDumpWriter.Write(PrivateFile.Create(request.Draft, 1 << 16), graph, process, moment.Runtime.DataTarget.DataReader.PointerSize == 8);
+        GcDumpWriter.Write(output, graph, process, moment.Runtime.DataTarget.DataReader.PointerSize == 8);
     }
 }

@@ -95,7 +95,7 @@ internal sealed class LaunchedProgram(int pid)
     [DllImport("libc", EntryPoint = "kill")]
     private static extern int Kill(int pid, int signal);
 
-    [DllImport("libc", EntryPoint = "posix_spawn")]
+    [DllImport("libc", EntryPoint = "posix_spawnp")]
     private static extern int Spawn(out int pid, string file, byte[] actions, byte[] attributes, string?[] arguments, string?[] environment);
 
     [DllImport("libc", EntryPoint = "posix_spawn_file_actions_init")]

@@ -1,13 +1,14 @@
-using System.ComponentModel;
 using System.Diagnostics;
 using System.Reflection;
 using System.Text.Json.Nodes;
+using Dotflame.Decoder.Capture.Clocks;
 using Dotflame.Decoder.Protocol;
+using Dotflame.Decoder.Reach;
 using Microsoft.Diagnostics.NETCore.Client;
 
 namespace Dotflame.Decoder.Capture;
 
-/// <summary>The `ps` command: the processes that have a diagnostic port.</summary>
+/// <summary>The `ps` command: the processes that have a diagnostic port, and on Linux why other .NET processes have none.</summary>
 internal static class ProcessList
 {
     private static readonly TimeSpan AnswerLimit = TimeSpan.FromSeconds(2);
@@ -17,7 +18,7 @@ internal static class ProcessList
         var status = new StatusLines(Console.OpenStandardOutput());
         try
         {
-            status.Send(new JsonObject { ["processes"] = Find() });
+            status.Send(Find());
             return 0;
         }
         catch (Exception error)
@@ -28,21 +29,40 @@ internal static class ProcessList
         }
     }
 
-    private static JsonArray Find()
+    /// <summary>For `dotnet x.dll`, this is x.</summary>
+    public static string? NameOf(int pid) => NameIn(CommandLineOf(pid));
+
+    private static string? NameIn(string commandLine) => ProgramName.FromCommandLine(commandLine) is string file ? ProgramName.IsProgramFile(file) ? file[..^4] : file : null;
+
+    private static JsonObject Find()
     {
-        string? helperName = Assembly.GetEntryAssembly()!.GetName().Name;
-        var processes = new JsonArray();
-        foreach (int pid in DiagnosticPorts.ProcessIds().Distinct().Order())
+        (JsonArray processes, JsonArray unreachable) = ([], []);
+        int[] published = DiagnosticPorts.ProcessIds();
+        IEnumerable<int> others = OperatingSystem.IsLinux() ? KernelFile.Folders("/proc").Select(folder => int.TryParse(Path.GetFileName(folder), out int id) ? id : 0).Where(Obstacles.IsDotNet) : [];
+        foreach (int pid in published.Union(others).Order())
         {
             string commandLine = CommandLineOf(pid);
-            string? file = ProgramName.FromCommandLine(commandLine);
-            string? name = file is not null && ProgramName.IsProgramFile(file) ? file[..^4] : file;
-            if (name is not null && name != helperName)
+            if (NameIn(commandLine) is not string name || name is "dotflame-helper" or "dotflame-recorder")
             {
-                processes.Add((JsonNode)new JsonObject { ["pid"] = pid, ["name"] = name, ["commandLine"] = commandLine, ["isWebServer"] = WebServers.IsOne(pid, commandLine) });
+                continue;
+            }
+            string[] sockets = DiagnosticPorts.SocketsOf(pid);
+            bool hasPort = (sockets.Length > 0 || published.Contains(pid)) && (Container.HasOwnFiles(pid) || !AreStale(sockets, pid));
+            if (hasPort && (Environment.IsPrivilegedProcess || Container.UserOf($"{pid}") == Container.UserOf("self")))
+            {
+                var process = new JsonObject { ["pid"] = pid, ["name"] = name, ["commandLine"] = commandLine, ["isWebServer"] = WebServers.IsOne(pid, commandLine) };
+                if (Container.NameOf(pid) is string container)
+                {
+                    process["container"] = container;
+                }
+                processes.Add((JsonNode)process);
+            }
+            else if (Obstacles.Of(pid) is string obstacle)
+            {
+                unreachable.Add((JsonNode)new JsonObject { ["pid"] = pid, ["name"] = name, ["obstacle"] = obstacle });
             }
         }
-        return processes;
+        return new JsonObject { ["processes"] = processes, ["unreachable"] = unreachable };
     }
 
     /// <summary>Empty if the process has ended: a killed one leaves its socket behind.</summary>
@@ -53,24 +73,27 @@ internal static class ProcessList
             if (OperatingSystem.IsLinux())
             {
                 string[] words = File.ReadAllText($"/proc/{pid}/cmdline").Split('\0', StringSplitOptions.RemoveEmptyEntries);
-                return HasOnlyStalePorts(pid) ? "" : string.Join(' ', words.Select(Quoted));
+                return string.Join(' ', words.Select(Quoted));
             }
             using var process = Process.GetProcessById(pid);
             return AskRuntime(pid) is string told ? ProgramName.WithQuotedPath(told, process.ProcessName) : Quoted(process.ProcessName);
         }
-        catch (Exception error) when (error is IOException or UnauthorizedAccessException or ArgumentException or InvalidOperationException or Win32Exception or AggregateException)
+        catch (Exception error) when (error is IOException or UnauthorizedAccessException or ArgumentException or InvalidOperationException or System.ComponentModel.Win32Exception or AggregateException)
         {
             return "";
         }
     }
 
     /// <summary>A socket is named for its process's id and start time, so one that outlived its owner is not the next holder's.</summary>
-    private static bool HasOnlyStalePorts(int pid)
+    private static bool AreStale(string[] sockets, int pid)
     {
         const int StartTimeAfterName = 19;
-        string stat = File.ReadAllText($"/proc/{pid}/stat");
+        if (KernelFile.Text($"/proc/{pid}/stat") is not { Length: > 0 } stat)
+        {
+            return false;
+        }
         string startTime = stat[(stat.LastIndexOf(')') + 2)..].Split(' ')[StartTimeAfterName];
-        string[] keys = [.. Directory.EnumerateFiles(Path.GetTempPath(), $"dotnet-diagnostic-{pid}-*-socket").Select(path => path.Split('-')[^2])];
+        string[] keys = [.. sockets.Select(path => path.Split('-')[^2])];
         // A runtime that cannot read its start time writes 0.
         return keys.Length > 0 && !keys.Contains(startTime) && !keys.Contains("0");
     }

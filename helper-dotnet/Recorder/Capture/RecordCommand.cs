@@ -1,13 +1,15 @@
 using System.Text.Json.Nodes;
 using Dotflame.Decoder.Capture.Before;
 using Dotflame.Decoder.Protocol;
+using Dotflame.Decoder.Reach;
 using Microsoft.Diagnostics.NETCore.Client;
 
 namespace Dotflame.Decoder.Capture;
 
 /// <summary>
 /// The `record` command. It reads one JSON order a line: `launch` or `own` (a launched program), `record`, `fire` and `stop`.
-/// When stdin closes, as it does however the parent ends, it finishes the file and then ends the program that it owns.
+/// It makes any number of recordings at once, and what it says of one has that order's `id`.
+/// When stdin closes, as it does however the parent ends, it finishes the files and then ends the program that it owns.
 /// </summary>
 internal static class RecordCommand
 {
@@ -17,7 +19,7 @@ internal static class RecordCommand
         using var orders = new StreamReader(Console.OpenStandardInput());
         var stop = new TaskCompletionSource(TaskCreationOptions.RunContinuationsAsynchronously);
         var trigger = new Trigger();
-        Task recording = Task.CompletedTask;
+        List<Task> recordings = [];
         LaunchedProgram? owned = null;
         try
         {
@@ -33,7 +35,13 @@ internal static class RecordCommand
                 }
                 else if (order["record"] is JsonNode request)
                 {
-                    recording = Task.Run(() => RecordAsync(RecordRequest.From(request) with { Trigger = trigger }, status, stop.Task));
+                    int id = (int)request["id"]!;
+                    void Report(JsonObject message)
+                    {
+                        message["id"] = id;
+                        status.Send(message);
+                    }
+                    recordings.Add(Task.Run(() => RecordAsync(RecordRequest.From(request) with { Trigger = trigger }, Report, stop.Task)));
                 }
                 else if (order["fire"] is JsonNode cause)
                 {
@@ -54,42 +62,50 @@ internal static class RecordCommand
         {
             trigger.Disarm();
             stop.TrySetResult();
-            Task.WaitAny(recording);
+            Task.WaitAny(Task.WhenAll(recordings));
             owned?.End();
         }
         return 0;
     }
 
-    private static async Task RecordAsync(RecordRequest request, StatusLines status, Task stop)
+    private static async Task RecordAsync(RecordRequest request, Action<JsonObject> report, Task stop)
     {
+        void Fail(string code, string message) => report(new JsonObject { ["error"] = new JsonObject { ["code"] = code, ["message"] = message } });
         if (request is { Redacts: true, StoppingEvent.RedactedField: string field })
         {
-            status.Error("usage", $"{field} is left out of a recording, so it cannot stop one: add --keep-sensitive.");
+            Fail("usage", $"{field} is left out of a recording, so it cannot stop one: add --keep-sensitive.");
             return;
         }
         try
         {
-            void Started() => status.Send(new JsonObject { ["started"] = true });
-            RecordedTrace? trace = new(IsWhole: true, HasClocks: false, Remedy: null);
+            void Started() => report(new JsonObject { ["started"] = true });
+            RecordedTrace? trace = new(IsWhole: true, HasClocks: false);
             if (request.Takes == "dump")
             {
                 await DumpWriter.TakeAsync(request, stop);
             }
-            else if (request.Takes is not null)
+            else if (request.Takes == "broken")
+            {
+                string rundown = request.Draft + ".rundown";
+                trace = trace with { IsWhole = TraceEnding.Complete(request.Draft, File.Exists(rundown) && TraceEnding.HasEndMark(rundown) ? rundown : null, lacksCompiled: true, [], [], []) };
+            }
+            else if (request.Takes is "heap-attach" or "heap-dump" or "heap-events")
             {
                 await HeapSession.TakeAsync(request, Started, stop);
             }
-            else
+            else if (request.Takes is null)
             {
-                trace = await TraceSession.RecordAsync(request, Started, stop, status.Send);
+                trace = await TraceSession.RecordAsync(request, Started, stop, report);
             }
-            status.Send(trace is null
+            // A confined helper cannot move the file.
+            string? file = trace is null || Confinement.IsOn ? null : Place(request);
+            report(trace is null
                 ? new JsonObject { ["discarded"] = true }
-                : new JsonObject { ["saved"] = new JsonObject { ["file"] = Place(request), ["isWhole"] = trace.IsWhole, ["hasClocks"] = trace.HasClocks, ["remedy"] = trace.Remedy } });
+                : new JsonObject { ["saved"] = new JsonObject { ["file"] = file, ["isWhole"] = trace.IsWhole, ["hasClocks"] = trace.HasClocks, ["remedy"] = trace.Remedy, ["processorMs"] = trace.ProcessorNs / 1e6, ["note"] = trace.Note } });
         }
         catch (Exception error)
         {
-            status.Error(DecodeException.Unreadable, CauseOf(error, request.Port is null ? $"{request.Pid}" : "at the diagnostic port"));
+            Fail(DecodeException.Unreadable, CauseOf(error, request.Pid));
         }
     }
 
@@ -105,9 +121,13 @@ internal static class RecordCommand
         return file;
     }
 
-    public static string CauseOf(Exception error, string which) => error switch
+    /// <summary>The process id is 0 for a diagnostic port.</summary>
+    public static string CauseOf(Exception error, int pid) => error is PortException or HeapException or Sampling.SamplerException ? error.Message
+        : error is ServerNotAvailableException or System.Net.Sockets.SocketException or UnauthorizedAccessException && Obstacles.Of(pid) is string obstacle ? $"Process {pid} cannot be reached, because {obstacle}."
+        : CauseOf(error, pid == 0 ? "at the diagnostic port" : $"{pid}");
+
+    private static string CauseOf(Exception error, string which) => error switch
     {
-        PortException or HeapException or Sampling.SamplerException => error.Message,
         DecodeException => $"Process {which} ended before anything was recorded: record it while it runs.",
         ServerNotAvailableException or System.Net.Sockets.SocketException =>
             $"Process {which} is not a .NET program that can be reached (it needs .NET Core 3.1 or later, diagnostics enabled, the same user and, on macOS, the same TMPDIR): see dotflame ps.",

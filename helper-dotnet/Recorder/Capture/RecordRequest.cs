@@ -15,7 +15,7 @@ internal sealed record RecordRequest(int Pid, string Draft, string File, bool Ov
     /// <summary>An address to reach the runtime at. The process id is then 0.</summary>
     public string? Port { get; init; }
 
-    /// <summary>"heap-attach", "heap-dump", "heap-events" or "dump", where that is taken in place of a trace.</summary>
+    /// <summary>"heap-attach", "heap-dump", "heap-events" or "dump", where that is taken in place of a trace. "draft" only moves one that is whole, and "broken" mends it first.</summary>
     public string? Takes { get; init; }
     public int? MaxPauseMs { get; init; }
     public bool WantsRundown { get; init; }

@@ -19,7 +19,7 @@ internal sealed class TraceEnding(BlockWriter writer, long ticks, bool wantsOnly
     private readonly Dictionary<uint, EventKind> keptTypes = [];
 
     /// <summary>Returns whether the trace was whole. <paramref name="lacksCompiled"/> says that its rundown has no compiled methods.</summary>
-    public static bool Complete(string path, string? earlyRundown, bool lacksCompiled, CodeSession code, IEnumerable<OwnEvent> nativeNames)
+    public static bool Complete(string path, string? earlyRundown, bool lacksCompiled, List<AddedEvent> entryPoints, HashSet<ulong> freedStarts, IEnumerable<OwnEvent> nativeNames)
     {
         long lastTicks = 0;
         bool hasEvent = false;
@@ -48,11 +48,11 @@ internal sealed class TraceEnding(BlockWriter writer, long ticks, bool wantsOnly
         writer.WriteEvents(own.Select(each => each.At(lastTicks, CaptureThread)), isSorted: true);
         if (!isWhole)
         {
-            writer.WriteEvents(code.EntryPoints.Select(each => each with { Ticks = lastTicks }), isSorted: true);
+            writer.WriteEvents(entryPoints.Select(each => each with { Ticks = lastTicks }), isSorted: true);
         }
         if (earlyRundown is not null && (lacksCompiled || !isWhole))
         {
-            TraceBlocks.Walk(earlyRundown, new TraceEnding(writer, lastTicks, wantsOnlyCompiled: isWhole, code.FreedStarts).AppendRundownOf);
+            TraceBlocks.Walk(earlyRundown, new TraceEnding(writer, lastTicks, wantsOnlyCompiled: isWhole, freedStarts).AppendRundownOf);
         }
         writer.WriteEndMark();
         return isWhole;

@@ -7,12 +7,13 @@ using Dotflame.Decoder.Capture.Memory;
 using Dotflame.Decoder.Capture.Sampling;
 using Dotflame.Decoder.Capture.Slicing;
 using Dotflame.Decoder.NetTrace;
+using Dotflame.Decoder.Reach;
 using Microsoft.Diagnostics.NETCore.Client;
 
 namespace Dotflame.Decoder.Capture;
 
 /// <summary>A trace is not whole if it broke off and had to be mended. One with a remedy had to use the runtime's sampler.</summary>
-internal sealed record RecordedTrace(bool IsWhole, bool HasClocks, string? Remedy);
+internal sealed record RecordedTrace(bool IsWhole, bool HasClocks, string? Remedy = null, long ProcessorNs = 0, string? Note = null);
 
 /// <summary>Records one process to a file: its EventPipe session, its clocks, its samples, and what names its methods.</summary>
 internal static class TraceSession
@@ -23,17 +24,14 @@ internal static class TraceSession
     public static async Task<RecordedTrace?> RecordAsync(RecordRequest request, Action started, Task stop, Action<JsonObject>? report = null)
     {
         await using DiagnosticsClientConnector? connector = request.Port is null ? null : await DiagnosticPorts.ConnectAsync(request.Port, stop);
-        if (connector is null)
-        {
-            DiagnosticPorts.Require(request.Pid);
-        }
+        DiagnosticsClient client = connector?.Instance ?? DiagnosticPorts.ClientOf(request.Pid);
+        Children? children = request is { Port: null, Kept: null } ? new Children(request.Pid) : null;
         if (!request.IsLaunched)
         {
             MemoryRoom.VolunteerForKill();
         }
         // The other sessions together take less than the recording's own.
         request = request with { BufferMb = Math.Max(1, MemoryRoom.FitBuffer(request.Pid, 2 * Math.Min(request.BufferMb, int.MaxValue / 2)) / 2) };
-        DiagnosticsClient client = connector?.Instance ?? new DiagnosticsClient(request.Pid);
         // The recorder may share the program's limit of memory, to which the buffer has been fitted.
         Ring? ring = request.Kept is (long keptMs, long keptBytes) ? new Ring(request.Trigger, keptMs, Math.Min(keptBytes, (long)request.BufferMb << 19)) : null;
         string earlyRundown = request.Draft + ".rundown";
@@ -83,9 +81,9 @@ internal static class TraceSession
             {
                 report?.Invoke(new JsonObject { ["warning"] = "The program compiled more code while the recording was armed than is kept, so some methods may lack names." });
             }
-            bool isWhole = TraceEnding.Complete(request.Draft, hasEarlyRundown ? earlyRundown : null, knowsCompiled, code, clocks.Sampler?.NameNativeFrames(memory.NativeFrames) ?? []);
-            BuildKeeper.AppendTo(request.Draft, isWholeRun: request.IsLaunched && ring is null && isWhole && hasEnded, clocks.Machine);
-            return new RecordedTrace(isWhole, clocks.IsComplete, remedy);
+            bool isWhole = TraceEnding.Complete(request.Draft, hasEarlyRundown ? earlyRundown : null, knowsCompiled, code.EntryPoints, code.FreedStarts, clocks.Sampler?.NameNativeFrames(memory.NativeFrames) ?? []);
+            BuildKeeper.AppendTo(request.Draft, Container.RootOf(request.Pid), isWholeRun: request.IsLaunched && ring is null && isWhole && hasEnded, clocks.Machine);
+            return new RecordedTrace(isWhole, clocks.IsComplete, remedy, clocks.ProcessorNs, children?.Note());
         }
         catch (Exception error) when (error is DecodeException or PortException)
         {

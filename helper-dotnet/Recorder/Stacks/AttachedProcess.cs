@@ -24,7 +24,7 @@ internal static class AttachedProcess
             paused += pause;
             using DataTarget clone = DataTarget.AttachToProcess(snapshot.ClonePid, suspend: false, TrustedRuntimes.Options);
             using var target = new DataTarget(new ContextReader(clone.DataReader) { Contexts = snapshot.ReadContexts() }, TrustedRuntimes.Options);
-            using ClrRuntime runtime = RuntimeReader.Open(target);
+            using ClrRuntime runtime = DebuggingLibrary.Of(target, pid).Open(target);
             // In the middle of a collection objects are on the move. All attempts together keep to the limit.
             if (paused + pause > pauseLimit || RuntimeReader.IsHeapStill(runtime))
             {

@@ -24,6 +24,15 @@ internal sealed class CapturedReader(IDataReader source) : ContextReader(source)
         return Source.EnumerateModules().Select(module => module.FileName == program && module.ImageBase != start ? ModuleInfo.TryCreate(Source, start, program) ?? module : module);
     }
 
+    /// <summary>That would read the list of mappings again.</summary>
+    public override void FlushCachedData()
+    {
+        if (!Reach.Confinement.IsOn)
+        {
+            base.FlushCachedData();
+        }
+    }
+
     public override int Read(ulong address, Span<byte> buffer)
     {
         int done = 0;

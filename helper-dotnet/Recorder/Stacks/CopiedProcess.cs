@@ -1,5 +1,6 @@
 using System.Diagnostics;
 using Dotflame.Decoder.Capture;
+using Dotflame.Decoder.Capture.Clocks;
 using Dotflame.Decoder.Dumps;
 using Microsoft.Diagnostics.Runtime;
 
@@ -38,8 +39,9 @@ internal static class CopiedProcess
         using DataTarget live = DataTarget.AttachToProcess(pid, suspend: false, TrustedRuntimes.Options);
         var reader = new CapturedReader(live.DataReader);
         using var target = new DataTarget(reader, TrustedRuntimes.Options);
-        // This one keeps the debugging library loaded for the others.
-        using ClrRuntime first = RuntimeReader.Open(target);
+        var library = DebuggingLibrary.Of(target, pid);
+        // This one keeps the debugging library loaded for the others. One that needs confinement can be loaded only after the pause.
+        using ClrRuntime? first = library.NeedsConfinement ? null : library.Open(target);
         using var memory = new WritableMemory(pid);
         long wanted = (long)Math.Min(memory.Regions().SelectMany(memory.UsedRuns).Sum(run => (long)run.Length) * 1.1, pauseLimit.TotalSeconds * BytesPerSecond) + GrowthBytes;
         long afforded = (room?.Bytes - ReaderBytes) / 2 ?? wanted;
@@ -48,9 +50,11 @@ internal static class CopiedProcess
             throw new StacksException($"a copy of it and reading that take {Room.Mb(2 * wanted + ReaderBytes)} of memory, and {room}");
         }
         using var copy = new MemoryCopy(pid, Math.Min(wanted, afforded));
-        Plan plan = MakePlan(target, reader);
+        Plan plan = first is null ? new Plan([], [], []) : MakePlan(library, target, reader);
+        // The runtime knows its threads by the ids that they have inside.
+        bool isInNamespace = LinuxThreads.InnermostId($"/proc/{pid}") != pid;
         var waited = Stopwatch.StartNew();
-        bool IsOutsideCollection() => Look(target, runtime => runtime.Heap.CanWalkHeap);
+        bool IsOutsideCollection() => first is null || Look(library, target, runtime => runtime.Heap.CanWalkHeap);
         for (TimeSpan paused = default; ; Thread.Sleep(LookDelay))
         {
             // Looking at the running program costs it no pause.
@@ -65,16 +69,16 @@ internal static class CopiedProcess
             {
                 // A copy of a collection is of no use, and is given up early. Another thread looks, so that the pause never waits for the debugging library.
                 isStill = Task.Run(IsOutsideCollection);
-                reader.Contexts = registers.ToDictionary(thread => (uint)thread.Key, thread => ThreadContexts.From(thread.Value));
+                reader.Contexts = registers.ToDictionary(thread => (uint)(isInNamespace ? LinuxThreads.InnermostId($"/proc/{thread.Key}") ?? thread.Key : thread.Key), thread => ThreadContexts.From(thread.Value));
                 gap = Fill(copy, memory, plan, registers.Values.Select(ThreadContexts.StackPointer),
                     () => isStill is { IsCompletedSuccessfully: true, Result: false } ? AwaitsGap.Collection : isLate() ? AwaitsGap.Pause : null);
             });
             paused += pause;
             isStill.Wait();
             reader.Copy = copy;
-            using ClrRuntime runtime = OpenAfresh(target);
+            using ClrRuntime runtime = OpenAfresh(library, target);
             // A collection may have begun since the look. All attempts together keep to the limit.
-            if (paused + pause > pauseLimit || (gap != AwaitsGap.Collection && RuntimeReader.IsHeapStill(runtime)))
+            if (first is null || paused + pause > pauseLimit || (gap != AwaitsGap.Collection && RuntimeReader.IsHeapStill(runtime)))
             {
                 bool lacksRoom = gap == AwaitsGap.Room && afforded < wanted;
                 return read(new Moment(runtime, paused, gap == AwaitsGap.Room && !lacksRoom ? AwaitsGap.Pause : gap, lacksRoom ? $"{room}" : null));
@@ -84,12 +88,12 @@ internal static class CopiedProcess
         }
     }
 
-    private static Plan MakePlan(DataTarget target, CapturedReader reader)
+    private static Plan MakePlan(DebuggingLibrary library, DataTarget target, CapturedReader reader)
     {
         var plan = new Plan([], [], []);
         HashSet<ulong> pages = reader.PagesRead = [];
         // A plan only orders the copy, so none is needed if the look fails.
-        Look(target, runtime =>
+        Look(library, target, runtime =>
         {
             _ = (runtime.Threads, runtime.Heap.EnumerateSyncBlocks().Count(), RuntimeReader.IsHeapStill(runtime));
             ClrSegment[] segments = [.. runtime.Heap.Segments];
@@ -104,18 +108,18 @@ internal static class CopiedProcess
     }
 
     /// <summary>A runtime that is only flushed keeps its first answer to whether the heap can be walked.</summary>
-    private static ClrRuntime OpenAfresh(DataTarget target)
+    private static ClrRuntime OpenAfresh(DebuggingLibrary library, DataTarget target)
     {
         target.DataReader.FlushCachedData();
-        return RuntimeReader.Open(target);
+        return library.Open(target);
     }
 
     /// <summary>Runs a test on the memory as it is now. False too if that changes meanwhile.</summary>
-    private static bool Look(DataTarget target, Func<ClrRuntime, bool> test)
+    private static bool Look(DebuggingLibrary library, DataTarget target, Func<ClrRuntime, bool> test)
     {
         try
         {
-            using ClrRuntime runtime = OpenAfresh(target);
+            using ClrRuntime runtime = OpenAfresh(library, target);
             return test(runtime);
         }
         catch (Exception error) when (RuntimeReader.IsOfChangedMemory(error))

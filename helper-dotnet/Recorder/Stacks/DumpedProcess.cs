@@ -2,6 +2,7 @@ using System.Diagnostics;
 using Dotflame.Decoder.Capture;
 using Dotflame.Decoder.Capture.Clocks;
 using Dotflame.Decoder.Dumps;
+using Dotflame.Decoder.Reach;
 using Microsoft.Diagnostics.Runtime;
 
 namespace Dotflame.Decoder.Stacks;
@@ -25,29 +26,43 @@ internal static class DumpedProcess
             {
                 throw new StacksException($"it has more than {MostBytes >> 30} GB of memory, and would stand still for too long");
             }
-            DumpWriter.RequireRoom(pid, Path.GetTempPath(), "the temporary folder");
             RequireRest(process, pauseLimit);
             // So that the program is not paused for a dump that cannot be read. macOS does not list another process's libraries.
             if (OperatingSystem.IsLinux() && KernelFile.Text($"/proc/{pid}/maps")?.Split('\n').FirstOrDefault(line => line.EndsWith("/libcoreclr.so", StringComparison.Ordinal)) is string runtimeLine)
             {
-                _ = DebuggingLibrary.Beside(runtimeLine[runtimeLine.IndexOf('/')..]);
+                _ = DebuggingLibrary.Beside(runtimeLine[runtimeLine.IndexOf('/')..], pid);
             }
         }
+        var clock = Stopwatch.StartNew();
+        using FileStream dump = (Container.IsForeign(pid) ? DumpWriter.WriteInItsFolderAsync(pid, WriteLimit) : WriteInOurFolderAsync(pid)).GetAwaiter().GetResult();
+        TimeSpan pause = clock.Elapsed;
+        using DataTarget file = DataTarget.LoadDump("dump", dump, leaveOpen: true, TrustedRuntimes.Options);
+        using var target = new DataTarget(new ContextReader(file.DataReader), TrustedRuntimes.Options);
+        using ClrRuntime runtime = DebuggingLibrary.Of(target, pid).Open(target);
+        return read(new Moment(runtime, pause));
+    }
+
+    private static async Task<FileStream> WriteInOurFolderAsync(int pid)
+    {
+        DumpWriter.RequireRoom(pid, Path.GetTempPath(), "the temporary folder");
         string path = Path.GetTempFileName();
-        using var dump = new FileStream(path, FileMode.Open, FileAccess.Read, FileShare.ReadWrite | FileShare.Delete, 1 << 16, FileOptions.DeleteOnClose);
+        var dump = new FileStream(path, FileMode.Open, FileAccess.Read, FileShare.ReadWrite | FileShare.Delete, 1 << 16, FileOptions.DeleteOnClose);
         // A file without a name goes with the last process that has it open, even with one that is killed.
         if (OperatingSystem.IsLinux())
         {
             File.Delete(path);
             path = $"/proc/{Environment.ProcessId}/fd/{dump.SafeFileHandle.DangerousGetHandle()}";
         }
-        var clock = Stopwatch.StartNew();
-        DumpWriter.WriteAsync(pid, path, WriteLimit).GetAwaiter().GetResult();
-        TimeSpan pause = clock.Elapsed;
-        using DataTarget file = DataTarget.LoadDump("dump", dump, leaveOpen: true, TrustedRuntimes.Options);
-        using var target = new DataTarget(new ContextReader(file.DataReader), TrustedRuntimes.Options);
-        using ClrRuntime runtime = RuntimeReader.Open(target);
-        return read(new Moment(runtime, pause));
+        try
+        {
+            await DumpWriter.WriteAsync(pid, path, WriteLimit);
+            return dump;
+        }
+        catch
+        {
+            await dump.DisposeAsync();
+            throw;
+        }
     }
 
     /// <summary>A program that hangs or idles does not feel the pause.</summary>

@@ -10,7 +10,7 @@ namespace Dotflame.Decoder.Stacks;
 /// </summary>
 internal sealed class PausedProcess
 {
-    public const string NotAllowed = "the system does not let this user debug it, or a debugger is attached already";
+    public const string NotAllowed = "a debugger is attached, or the system denies ptrace: root, or in a container the capability SYS_PTRACE, would allow it";
 
     private const int Detach = 17, GetRegisters = 0x4204, Seize = 0x4206, Interrupt = 0x4207;
     private const int AllThreadsWithoutBlocking = 0x40000001;

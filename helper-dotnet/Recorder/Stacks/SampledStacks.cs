@@ -14,13 +14,13 @@ internal static class SampledStacks
 
     public static async Task<StackReport> TakeAsync(int pid)
     {
-        DiagnosticPorts.Require(pid);
+        DiagnosticsClient client = DiagnosticPorts.ClientOf(pid);
         string trace = Path.GetTempFileName();
         try
         {
             EventPipeProvider sampler = new("Microsoft-DotNETCore-SampleProfiler", EventLevel.Informational);
             Task<HashSet<long>> busy;
-            using (EventPipeSession session = await Sessions.StartAsync(new DiagnosticsClient(pid), [sampler], MemoryRoom.FitBuffer(pid, BufferMb), Sessions.FullRundown))
+            using (EventPipeSession session = await Sessions.StartAsync(client, [sampler], MemoryRoom.FitBuffer(pid, BufferMb), Sessions.FullRundown))
             {
                 await Sessions.CopyAsync(session, trace, busy = FindBusyThreadsAsync(pid));
             }

@@ -24,7 +24,7 @@ internal static class StacksCommand
         }
         catch (Exception error)
         {
-            status.Error(DecodeException.Unreadable, source == "sampler" && error is not StacksException ? RecordCommand.CauseOf(error, $"{pid}") : CauseOf(error));
+            status.Error(DecodeException.Unreadable, source == "sampler" && error is not StacksException ? RecordCommand.CauseOf(error, pid) : CauseOf(error));
             return 1;
         }
     }

@@ -1,4 +1,5 @@
 using System.Text.Json.Nodes;
+using Dotflame.Decoder.Capture.Clocks;
 using Dotflame.Decoder.Dumps;
 using Dotflame.Decoder.Protocol;
 using Dotflame.Decoder.Stacks;
@@ -14,13 +15,17 @@ internal static class OtherTools
 {
     private const int MostReadings = 6;
 
-    public static int Run(int pid)
+    /// <summary>It prints a guess first, since the reading may fail or crash. <paramref name="idleWatches"/> have not begun their sessions yet.</summary>
+    public static int Run(int pid, int idleWatches)
     {
         Capture.MemoryRoom.VolunteerForKill();
+        var status = new StatusLines(Console.OpenStandardOutput());
+        status.Send(new JsonObject { ["tools"] = Guess(pid, idleWatches) });
         try
         {
-            using DataTarget target = DataTarget.AttachToProcess(pid, suspend: false, TrustedRuntimes.Options);
-            using ClrRuntime runtime = RuntimeReader.Open(target);
+            using DataTarget live = DataTarget.AttachToProcess(pid, suspend: false, TrustedRuntimes.Options);
+            DataTarget target = OperatingSystem.IsLinux() ? new DataTarget(new CapturedReader(live.DataReader), TrustedRuntimes.Options) : live;
+            using ClrRuntime runtime = DebuggingLibrary.Of(target, pid).Open(target);
             JsonObject? before = null;
             // A collection may move the objects meanwhile, so two readings must agree.
             for (int left = MostReadings; left > 0; left--, runtime.FlushCachedData())
@@ -28,7 +33,7 @@ internal static class OtherTools
                 JsonObject? tools = TryRead(runtime);
                 if (tools is not null && JsonNode.DeepEquals(tools, before))
                 {
-                    new StatusLines(Console.OpenStandardOutput()).Send(new JsonObject { ["tools"] = tools });
+                    status.Send(new JsonObject { ["tools"] = tools });
                     return 0;
                 }
                 before = tools;
@@ -36,9 +41,20 @@ internal static class OtherTools
         }
         catch (Exception)
         {
-            // The caller then goes by what the system tells.
+            // The caller then goes by the guess.
         }
         return 1;
+    }
+
+    /// <summary>Linux tells this much to anybody. A runtime has a thread for its port and one for each session, dotflame's watches among them.</summary>
+    private static JsonObject Guess(int pid, int idleWatches)
+    {
+        int threads = KernelFile.Folders($"/proc/{pid}/task").Count(task => KernelFile.Text($"{task}/comm") == ".NET EventPipe\n");
+        int watches = KernelFile.Folders("/proc").Count(process => KernelFile.Text($"{process}/cmdline") is string line && line.Contains("dotflame-") && line.Contains($"\0watch\0{pid}\0"));
+        bool isUnknown = threads > 1 + Math.Max(0, watches - idleWatches);
+        string[] tracers = ["OpenTelemetry", "Microsoft.ApplicationInsights", "Datadog.Trace", "Elastic.Apm", "NewRelic.Agent.Core"];
+        string maps = KernelFile.Text($"/proc/{pid}/maps") ?? "";
+        return new JsonObject { ["counterSeconds"] = new JsonObject(), ["isUnknown"] = isUnknown, ["usesBridge"] = isUnknown, ["hasTracer"] = tracers.Any(name => maps.Contains($"/{name}.dll\n")) };
     }
 
     private static JsonObject? TryRead(ClrRuntime runtime)

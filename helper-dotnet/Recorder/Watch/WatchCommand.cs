@@ -38,8 +38,7 @@ internal static class WatchCommand
     {
         try
         {
-            DiagnosticPorts.Require(pid);
-            using EventPipeSession session = await Sessions.StartAsync(new DiagnosticsClient(pid), providers, BufferMb, Sessions.NoRundown);
+            using EventPipeSession session = await Sessions.StartAsync(DiagnosticPorts.ClientOf(pid), providers, BufferMb, Sessions.NoRundown);
             using ResidentMemory? memory = readsMemory ? ResidentMemory.Open(Sessions.PeerOf(session) ?? pid) : null;
             Task reading = ReadAsync(session.EventStream, status, memory);
             if (await Task.WhenAny(reading, stop) == reading)
@@ -52,7 +51,7 @@ internal static class WatchCommand
         }
         catch (Exception error) when (!stop.IsCompleted)
         {
-            status.Error(DecodeException.Unreadable, RecordCommand.CauseOf(error, $"{pid}"));
+            status.Error(DecodeException.Unreadable, RecordCommand.CauseOf(error, pid));
         }
         catch (Exception)
         {

@@ -2,7 +2,7 @@ import { DotflameError, toDotflameError } from '../../contract/errors.ts';
 import type { Step } from '../../contract/schemas/case.ts';
 import { recordEventPipe, type EventPipeOptions } from '../event-pipe.ts';
 import { takeHeap } from '../heap.ts';
-import { untilAborted, type RecordingResult } from '../recording.ts';
+import { untilAborted, type RecordingResult, type Running } from '../recording.ts';
 import { takeStacks, writeStacks } from '../stacks.ts';
 
 export interface Consent {
@@ -39,10 +39,9 @@ export class Captures {
   }
 
   /** Gives its notes. */
-  async take(step: Step, pid: number, file: string): Promise<string[]> {
-    const target = { pid };
+  async take(step: Step, target: Running, file: string): Promise<string[]> {
     if (step.capture === 'recording') return (await this.record(step, { target, file })).notes;
-    if (step.capture === 'heap') return this.takeHeap(pid, file);
+    if (step.capture === 'heap') return this.takeHeap(target, file);
     const stacks = await takeStacks({ target, source: 'attach', maxPauseMs: this.limitMs }).catch(async () => {
       const mayDump =
         this.limitMs >= dumpPauseMs ||
@@ -53,14 +52,14 @@ export class Captures {
     return [];
   }
 
-  private async takeHeap(pid: number, file: string): Promise<string[]> {
+  private async takeHeap(target: Running, file: string): Promise<string[]> {
     try {
       const maxPauseMs = Number.isFinite(this.limitMs) ? this.limitMs : undefined;
-      return (await untilAborted(takeHeap({ target: { pid }, file, maxPauseMs }), this.signal)).notes;
+      return (await untilAborted(takeHeap({ target, file, maxPauseMs }), this.signal)).notes;
     } catch (error) {
       const pause = /would pause the program for about [\d.]+ s/.exec(toDotflameError(error).message)?.[0];
       if (!pause) throw error;
-      if (await this.ask(`A heap snapshot ${pause}`)) return this.takeHeap(pid, file);
+      if (await this.ask(`A heap snapshot ${pause}`)) return this.takeHeap(target, file);
       throw new DotflameError('usage', `It ${pause}: --max-pause allows that.`);
     }
   }

@@ -13,6 +13,7 @@ import { checkFix, conclude, type Seen } from '../../diagnosis/case.ts';
 import { makePrivate } from '../../platform/private-files.ts';
 import { recordArmed } from '../armed.ts';
 import type { EventPipeOptions } from '../event-pipe.ts';
+import type { Place } from '../machine.ts';
 import { defaultBeforeMs } from '../repeat.ts';
 import { findOwnProcess, isRunning } from '../processes.ts';
 import type { RecordingResult, Target } from '../recording.ts';
@@ -38,6 +39,8 @@ export interface CaseOptions extends Consent {
   /** An empty folder, in which the captures and then the archive are made. */
   staging: string;
   budgetMs?: number;
+  /** Which of a launch's processes; by default the one that does the work. */
+  process?: string;
   /** For a running program whose fault comes and goes. */
   wait?: Waiting;
   /** Its steps are repeated, to see whether its cause is gone. */
@@ -71,7 +74,7 @@ class Investigation {
 
   /** A launched program lives as long as its first recorder, so the other steps are taken before that closes. Gives the process's id. */
   async run(): Promise<number> {
-    const { target, earlier, wait } = this.options;
+    const { target, earlier, wait, process } = this.options;
     let pid = 'command' in target ? 0 : await findOwnProcess(target);
     const step: Step = wait
       ? { ...afterSymptom(wait.condition), atMs: 0 }
@@ -84,7 +87,7 @@ class Investigation {
         await this.follow(next, pid);
     };
     if (wait) await this.lookWhenItComes(step, pid, wait, onSaved);
-    else await this.captures.record(step, { target: pid ? { pid } : target, file, onSaved });
+    else await this.captures.record(step, { target: pid ? this.at(pid) : target, file, onSaved, process });
     return pid;
   }
 
@@ -97,11 +100,11 @@ class Investigation {
     const { signal, onStep } = this.options;
     const [file, notes]: [string, string[]] = [this.fileOf(step), []];
     const { isSaved } = await recordArmed(
-      { pid, signal, condition: wait.condition, onNote: (note) => notes.push(note) },
+      { ...this.at(pid), signal, condition: wait.condition, onNote: (note) => notes.push(note) },
       defaultBeforeMs,
       {
         record: async (_, ended, arming) => {
-          const result = await this.captures.record(step, { target: { pid }, file, ...arming }, ended);
+          const result = await this.captures.record(step, { target: this.at(pid), file, ...arming }, ended);
           notes.push(...result.notes);
           return result.files.length > 0;
         },
@@ -120,6 +123,10 @@ class Investigation {
     if (!isSaved) throw new DotflameError('cancelled', 'It was stopped before anything happened, so there is no case.');
     if (!step.fired) [step.fired, this.startedAtMs] = ['the program ended', performance.now()];
     await then({ files: [file], notes }, pid);
+  }
+
+  private at(pid: number): { pid: number } & Place {
+    return { pid, machine: this.options.target.machine };
   }
 
   private begin({ capture, adds, durationMs, why }: Planned): Step {
@@ -148,13 +155,14 @@ class Investigation {
     const count = heaps + Number(planned.capture === 'heap') === 1 ? 2 : 1;
     const endMs = Math.max(notBeforeMs, this.elapsedMs) + (planned.durationMs ?? 0) + count * this.overheadMs;
     if (!earlier && endMs > this.budgetMs) return skip('The time was up: --duration allows more.');
-    if (isRunning(pid)) await sleep(Math.max(0, notBeforeMs - this.elapsedMs), 0, { signal }).catch(() => {});
-    if (signal.aborted || !isRunning(pid))
+    const runs = (): Promise<boolean> => isRunning(pid, this.options.target);
+    if (await runs()) await sleep(Math.max(0, notBeforeMs - this.elapsedMs), 0, { signal }).catch(() => {});
+    if (signal.aborted || !(await runs()))
       return skip(signal.aborted ? 'It was stopped first.' : 'The program had ended.');
     const step = this.begin(planned);
     const file = this.fileOf(step);
     try {
-      await this.learn(step, file, await this.captures.take(step, pid, file));
+      await this.learn(step, file, await this.captures.take(step, this.at(pid), file));
     } catch (error) {
       skip(toDotflameError(error).message);
     }

@@ -2,6 +2,13 @@ import * as Type from 'typebox';
 import type { Static } from 'typebox';
 import { Problem } from './basics.ts';
 
+export const TargetName = Type.Optional(
+  Type.String({ description: 'One of /api/targets; without it, the machine of the server' }),
+);
+
+export const TargetList = Type.Object({ targets: Type.Array(Type.String()) });
+export type TargetList = Static<typeof TargetList>;
+
 export const ProcessList = Type.Object({
   processes: Type.Array(
     Type.Object({
@@ -9,8 +16,12 @@ export const ProcessList = Type.Object({
       name: Type.String(),
       commandLine: Type.String(),
       isWebServer: Type.Boolean({ description: 'Whether there is evidence that it hosts ASP.NET Core' }),
+      container: Type.Optional(Type.String({ description: 'The name of the container that it runs in' })),
     }),
   ),
+  unreachable: Type.Array(Type.Object({ pid: Type.Integer(), name: Type.String(), obstacle: Type.String() }), {
+    description: 'The .NET processes that cannot be recorded, with cause and remedy',
+  }),
 });
 export type ProcessList = Static<typeof ProcessList>;
 
@@ -19,6 +30,7 @@ export type RecordingPreset = Static<typeof RecordingPreset>;
 
 const requestFields = {
   pid: Type.Integer({ minimum: 1, description: 'One of /api/processes' }),
+  target: TargetName,
   preset: Type.Enum([...RecordingPreset.enum, 'diagnose']),
   maxPauseMs: Type.Optional(
     Type.Integer({ minimum: 1, maximum: 600_000, description: 'For diagnose: the longest pause' }),

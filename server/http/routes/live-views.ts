@@ -1,4 +1,5 @@
 import { CounterHistory, historyLimits } from '../../capture/counter-history.ts';
+import type { Machine } from '../../capture/machine.ts';
 import type { DotnetProcess } from '../../capture/processes.ts';
 import { CounterWatch } from '../../capture/watch.ts';
 import { DotflameError, toDotflameError } from '../../contract/errors.ts';
@@ -22,10 +23,12 @@ class LiveView {
 
   constructor(
     private readonly process: DotnetProcess,
+    machine: Machine | undefined,
     onUnwatched: () => void,
   ) {
     this.watch = new CounterWatch({
       pid: process.pid,
+      machine,
       onNote: (note) => this.notes.add(note),
       onReading: (reading) => {
         this.heardAtMs = Date.now();
@@ -67,30 +70,30 @@ class LiveView {
 
 /** The processes that pages are watching. */
 export class LiveViews {
-  private readonly views = new Map<number, LiveView>();
+  private readonly views = new Map<string, LiveView>();
   private isClosed = false;
 
-  has(pid: number): boolean {
-    return this.views.has(pid);
+  has(key: string): boolean {
+    return this.views.has(key);
   }
 
-  open(process: DotnetProcess): void {
+  open(key: string, process: DotnetProcess, machine?: Machine): void {
     if (this.isClosed) throw new DotflameError('cancelled', 'dotflame is shutting down: start it again.');
-    if (this.has(process.pid)) return;
+    if (this.has(key)) return;
     if ([...this.views.values()].filter(({ hasEnded }) => !hasEnded).length >= mostWatched)
       throw new DotflameError(
         'usage',
         `${mostWatched} processes are being watched: close one of their pages, and this one starts within ${unwatchedMs / 1000} s.`,
       );
-    const view = new LiveView(process, () => {
-      this.views.delete(process.pid);
+    const view = new LiveView(process, machine, () => {
+      this.views.delete(key);
       void view.close();
     });
-    this.views.set(process.pid, view);
+    this.views.set(key, view);
   }
 
-  read(pid: number, withCounters: boolean): Live {
-    return (this.views.get(pid) as LiveView).read(withCounters);
+  read(key: string, withCounters: boolean): Live {
+    return (this.views.get(key) as LiveView).read(withCounters);
   }
 
   async close(): Promise<void> {

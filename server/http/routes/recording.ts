@@ -1,7 +1,15 @@
 import * as Type from 'typebox';
-import { listProcesses, requireProcess } from '../../capture/processes.ts';
+import type { Machine } from '../../capture/machine.ts';
+import { requireProcess, surveyProcesses } from '../../capture/processes.ts';
+import { DotflameError } from '../../contract/errors.ts';
 import { Live } from '../../contract/schemas/counters.ts';
-import { LatestRecording, ProcessList, RecordingRequest } from '../../contract/schemas/recording.ts';
+import {
+  LatestRecording,
+  ProcessList,
+  RecordingRequest,
+  TargetList,
+  TargetName,
+} from '../../contract/schemas/recording.ts';
 import { RecordingSlot } from '../../engine/recording-slot.ts';
 import { answers, described } from '../requests.ts';
 import type { App, Services } from '../services.ts';
@@ -9,20 +17,44 @@ import { LiveViews } from './live-views.ts';
 
 const LiveRequest = Type.Object({
   pid: Type.Integer({ minimum: 1, description: 'One of /api/processes' }),
+  target: TargetName,
   counters: Type.Optional(Type.Boolean({ description: 'With every counter, and not only the vitals' })),
 });
 
-export function recordingRoutes(app: App, { folder, engine }: Services): void {
+export function recordingRoutes(app: App, { folder, engine, targets }: Services): void {
   const slot = new RecordingSlot(folder, engine, () => void app.close());
   const latest = (): LatestRecording => ({ recording: slot.latest });
   const config = { ownerOnly: true };
   const live = new LiveViews();
-  app.addHook('onClose', () => Promise.all([slot.close(), live.close()]));
+  app.addHook('onClose', async () => {
+    await Promise.all([slot.close(), live.close()]);
+    await Promise.all(targets.map((machine) => machine.close()));
+  });
+
+  /** A request can only choose among the commands that the server was given. */
+  function machineOf(target: string | undefined): Machine | undefined {
+    const found = targets.find(({ via }) => via.name === target);
+    if (found || !target) return found;
+    throw new DotflameError('not-found', 'The server was not started with that target: choose one of /api/targets.');
+  }
+
+  app.get(
+    '/api/targets',
+    { ...described('List the other machines that the server was started with', {}, TargetList), config },
+    async () => ({ targets: targets.map(({ via }) => via.name) }),
+  );
 
   app.get(
     '/api/processes',
-    { ...described('List the .NET processes that can be recorded', {}, ProcessList), config },
-    async () => ({ processes: await listProcesses() }),
+    {
+      schema: {
+        summary: 'List the .NET processes that can be recorded',
+        querystring: Type.Object({ target: TargetName }),
+        response: answers(ProcessList),
+      },
+      config,
+    },
+    ({ query }) => surveyProcesses(machineOf(query.target)),
   );
 
   app.get(
@@ -35,9 +67,10 @@ export function recordingRoutes(app: App, { folder, engine }: Services): void {
       },
       config,
     },
-    async ({ query: { pid, counters = false } }) => {
-      if (!live.has(pid)) live.open(await requireProcess(pid));
-      return live.read(pid, counters);
+    async ({ query: { pid, target = '', counters = false } }) => {
+      const [key, machine] = [`${pid} ${target}`, machineOf(target)];
+      if (!live.has(key)) live.open(key, await requireProcess(pid, machine), machine);
+      return live.read(key, counters);
     },
   );
 
@@ -49,7 +82,8 @@ export function recordingRoutes(app: App, { folder, engine }: Services): void {
     '/api/recording',
     { schema: { summary: 'Record a running process', body: RecordingRequest, response: answers(LatestRecording) } },
     async ({ body }) => {
-      slot.start(body, (await requireProcess(body.pid)).name);
+      const machine = machineOf(body.target);
+      slot.start(body, (await requireProcess(body.pid, machine)).name, machine);
       return latest();
     },
   );

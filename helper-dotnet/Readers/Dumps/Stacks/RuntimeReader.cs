@@ -13,12 +13,6 @@ internal static class RuntimeReader
     /// <summary>From this version on, the framework itself is built with runtime async.</summary>
     private const int RuntimeAsyncVersion = 11;
 
-    public static ClrRuntime Open(DataTarget target)
-    {
-        ClrInfo clr = target.ClrVersions.FirstOrDefault() ?? throw new StacksException("no runtime was found in its memory");
-        return clr.CreateRuntime((clr.IsSingleFile ? DebuggingLibrary.Trusted(clr) : null) ?? DebuggingLibrary.Beside(clr.ModuleInfo.FileName), ignoreMismatch: true);
-    }
-
     /// <summary>The runtime may call its heap walkable while a collection moves objects. Its handles then point at none.</summary>
     public static bool IsHeapStill(ClrRuntime runtime) => runtime.Heap.CanWalkHeap
         && runtime.EnumerateHandles().Where(handle => handle.HandleKind == ClrHandleKind.Strong).All(handle => handle.Object.IsNull || handle.Object.IsValid);

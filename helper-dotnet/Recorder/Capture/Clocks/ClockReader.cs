@@ -21,6 +21,7 @@ internal sealed class ClockReader(SystemClocks system)
     private long? throttledNs;
 
     public int ThreadCount { get; private set; }
+    public long ProcessNs => reportedProcessNs;
 
     /// <summary>The thread that ran most before the last reading.</summary>
     public (ulong Id, long RanNs) Busiest { get; private set; }

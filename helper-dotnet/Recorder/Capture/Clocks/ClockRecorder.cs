@@ -39,6 +39,9 @@ internal sealed class ClockRecorder : IDisposable
     /// <summary>Of the machine, once this has stopped. Both are 0 if they were not measured.</summary>
     public (double Speed, double StolenShare) Machine => (probe?.Speed ?? 0, probe?.StolenShare ?? 0);
 
+    /// <summary>The process's processor time at the last reading.</summary>
+    public long ProcessorNs { get; private set; }
+
     /// <summary>False if the trace lacks some or all of its clocks.</summary>
     public bool IsComplete => thread is not null && Events is { ToTraceTicks: not null, HasOverflowed: false } && !hasFailed;
 
@@ -126,6 +129,7 @@ internal sealed class ClockRecorder : IDisposable
         long now = Stopwatch.GetTimestamp();
         List<OwnEvent> events = reader.Read() ?? [];
         events.ForEach(each => Events.Add(each.At(now, Events.CaptureThread)));
+        ProcessorNs = reader.ProcessNs;
         probe?.Follow(reader.Busiest.RanNs >= LeastProbedNs ? (system as LinuxClocks)?.FolderOf(reader.Busiest.Id) : null, reader.Busiest.RanNs);
         return events.Count;
     }

@@ -1,0 +1,1 @@
+return Dotflame.Decoder.Program.Main(args);

@@ -1,0 +1,80 @@
+using System.ComponentModel;
+using System.Diagnostics;
+using System.Runtime.InteropServices;
+using Dotflame.Decoder.Capture;
+using Dotflame.Decoder.Capture.Clocks;
+
+namespace Dotflame.Decoder.Reach;
+
+/// <summary>Compares a process's processor time with that of its descendants, from when this was made. macOS tells nothing.</summary>
+internal sealed class Children(int pid)
+{
+    private const double LeastCores = 0.1;
+
+    /// <summary><paramref name="EndedMs"/> is the time of the children that it has waited for, which only Linux keeps.</summary>
+    private sealed record Times(int Pid, int Parent, double OwnMs, double EndedMs);
+
+    private readonly Stopwatch elapsed = Stopwatch.StartNew();
+    private readonly List<Times> before = ReadTree(pid);
+
+    /// <summary>Null unless they did most of the work.</summary>
+    public string? Note()
+    {
+        List<Times> after = ReadTree(pid);
+        double Gained(Times now) => now.OwnMs - (before.Find(each => each.Pid == now.Pid)?.OwnMs ?? 0);
+        static double Sum(List<Times> tree) => tree.Sum(each => each.OwnMs + each.EndedMs);
+        if (after is not [Times own, ..] || Sum(after) - Sum(before) is var all && all - Gained(own) < Math.Max(Gained(own), LeastCores * elapsed.ElapsedMilliseconds))
+        {
+            return null;
+        }
+        string remedy = after.Skip(1).MaxBy(Gained) is Times busiest && Gained(busiest) > all / 10
+            ? $"the busiest is {ProcessList.NameOf(busiest.Pid) ?? "process"} ({busiest.Pid})"
+            : "they are short-lived, and only a launch records those that are .NET programs";
+        return $"Its child processes did {100 * (1 - Gained(own) / all):F0}% of the work, and are not in this recording: {remedy}.";
+    }
+
+    /// <summary>The process itself comes first.</summary>
+    private static List<Times> ReadTree(int pid)
+    {
+        Times[] all = [.. (OperatingSystem.IsLinux() ? KernelFile.Folders("/proc").Select(OnLinux) : OperatingSystem.IsWindows() ? Process.GetProcesses().Select(OnWindows) : []).OfType<Times>()];
+        ILookup<int, Times> byParent = all.Where(each => each.Pid != pid).ToLookup(each => each.Parent);
+        List<Times> tree = [.. all.Where(each => each.Pid == pid)];
+        for (int next = 0; next < tree.Count; next++)
+        {
+            tree.AddRange(byParent[tree[next].Pid]);
+        }
+        return tree;
+    }
+
+    private static Times? OnLinux(string folder)
+    {
+        const int Parent = 1, UserTime = 11, MsPerTick = 10;
+        if (!int.TryParse(Path.GetFileName(folder), out int id) || KernelFile.Text($"{folder}/stat") is not { Length: > 0 } stat)
+        {
+            return null;
+        }
+        string[] fields = stat[(stat.LastIndexOf(')') + 2)..].Split(' ');
+        double Ms(int at) => MsPerTick * (long.Parse(fields[at]) + long.Parse(fields[at + 1]));
+        return id == Environment.ProcessId ? null : new Times(id, int.Parse(fields[Parent]), Ms(UserTime), Ms(UserTime + 2));
+    }
+
+    private static Times? OnWindows(Process process)
+    {
+        const int BasicInformation = 0, Parent = 5;
+        try
+        {
+            using (process)
+            {
+                nint[] words = new nint[Parent + 1];
+                return QueryProcess(process.Handle, BasicInformation, words, words.Length * nint.Size, 0) == 0 ? new Times(process.Id, (int)words[Parent], process.TotalProcessorTime.TotalMilliseconds, 0) : null;
+            }
+        }
+        catch (Exception error) when (error is Win32Exception or InvalidOperationException)
+        {
+            return null;
+        }
+    }
+
+    [DllImport("ntdll", EntryPoint = "NtQueryInformationProcess")]
+    private static extern int QueryProcess(nint process, int kind, [Out] nint[] words, int bytes, nint written);
+}

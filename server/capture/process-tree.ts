@@ -1,0 +1,131 @@
+import { existsSync, readdirSync, renameSync } from 'node:fs';
+import { basename, dirname, extname, join } from 'node:path';
+import { formatShare } from '../contract/format.ts';
+import { hasDefaultName, safeName } from './file-name.ts';
+import { benchmarkOf, programOf } from './launchers.ts';
+import type { SuspendedRuntime } from './launch.ts';
+import type { Saved } from './recorder-process.ts';
+
+export interface TreeChoice {
+  /** Of the processes after the first, only those whose name fits are recorded. `*` stands for anything. */
+  childMask?: string;
+  /** The name or id of the process that gets the output's name. */
+  process?: string;
+  overwrite?: boolean;
+}
+
+export interface Member {
+  pid: number;
+  /** Its program or its benchmark, fit for a file's name, and unlike any other member's. */
+  label: string;
+  isWanted: boolean;
+  isBenchmark: boolean;
+}
+
+const mostAtOnce = 16;
+const mostInAll = 500;
+
+const fitsMask = (name: string, mask: string): boolean =>
+  new RegExp(
+    `^${mask
+      .replace(/\.(dll|exe)$/i, '')
+      .replace(/[^\p{L}\p{N}*?]/gu, (sign) => `\\u{${sign.codePointAt(0)?.toString(16)}}`)
+      .replace(/\*+/g, '.*')
+      .replaceAll('?', '.')}$`,
+    'iu',
+  ).test(name);
+
+/** `Sorting.Quick` and `Quick` fit a benchmark's whole name. */
+const fitsLabel = (label: string, wanted: string): boolean =>
+  `.${label.toLowerCase()}`.endsWith(`.${safeName(wanted).toLowerCase()}`);
+
+export const fileBeside = (file: string, label: string): string =>
+  join(dirname(file), `${basename(file, extname(file))}~${label}${extname(file)}`);
+
+/** The recording of another process of the launch that wrote `file`, if there is one of that name. */
+export function findBeside(file: string, wanted: string): string | undefined {
+  if (extname(file) !== '.nettrace' || !existsSync(file)) return undefined;
+  const stem = `${basename(file, '.nettrace').split('~')[0]}~`;
+  const name = readdirSync(dirname(file)).find(
+    (each) =>
+      each.startsWith(stem) &&
+      each.endsWith('.nettrace') &&
+      fitsLabel(basename(each, '.nettrace').slice(stem.length), wanted),
+  );
+  return name && join(dirname(file), name);
+}
+
+/** Says which processes of a launch are recorded, and which of them the user means. */
+export class ProcessTree {
+  private readonly labels = new Set<string>();
+  private running = 0;
+  private leftOut = 0;
+
+  constructor(private readonly choice: TreeChoice) {}
+
+  /** Undefined for one that runs unrecorded. Call `leave` when a member's recording has ended. */
+  admit({ pid, commandLine }: SuspendedRuntime): Member | undefined {
+    const { childMask } = this.choice;
+    const [program, benchmark] = [programOf(commandLine), benchmarkOf(commandLine)];
+    const isWanted = !childMask || [program, benchmark ?? ''].some((name) => fitsMask(name, childMask));
+    if (!isWanted && this.labels.size) return undefined;
+    if (this.running >= mostAtOnce || this.labels.size >= mostInAll) return void this.leftOut++;
+    const name = safeName(benchmark ?? program);
+    let label = name;
+    for (let copy = 2; this.labels.has(label.toLowerCase()); copy++) label = `${name}-${copy}`;
+    this.labels.add(label.toLowerCase());
+    this.running++;
+    return { pid, label, isWanted, isBenchmark: !!benchmark };
+  }
+
+  leave(): void {
+    this.running--;
+  }
+
+  /** Gives the first member's file to the one that did the work. The result has that one first. */
+  arrange<Recorded extends Member & Saved>(members: Recorded[]): { ordered: Recorded[]; notes: string[] } {
+    const { process: wanted } = this.choice;
+    const notes = this.leftOut
+      ? [
+          `${this.leftOut} of the processes ran unrecorded, beyond ${mostAtOnce} at once or ${mostInAll} in all: --profile-child chooses.`,
+        ]
+      : [];
+    // A benchmark's host is its harness, however much it computes.
+    const ranked = members.toSorted(
+      (a, b) =>
+        +b.isWanted - +a.isWanted ||
+        +b.isBenchmark - +a.isBenchmark ||
+        (a.isBenchmark ? 0 : b.processorMs - a.processorMs),
+    );
+    const chosen = wanted
+      ? ranked.find(({ pid, label }) => wanted === String(pid) || fitsLabel(label, wanted))
+      : undefined;
+    if (wanted && !chosen)
+      notes.push(`No process was named ${wanted}: they were ${members.map(({ label }) => label).join(', ')}.`);
+    const [first, main] = [members[0], chosen ?? ranked[0]];
+    if (members.length < 2) return { ordered: members, notes };
+
+    const { file } = first;
+    // Where the user chose no name, a benchmark's own says more.
+    const isKept = hasDefaultName(file) && main.isBenchmark;
+    if (main !== first) {
+      let aside = fileBeside(file, first.label);
+      for (let copy = 2; !this.choice.overwrite && existsSync(aside); copy++)
+        aside = fileBeside(file, `${first.label} (${copy})`);
+      renameSync(file, (first.file = aside));
+      if (!isKept) renameSync(main.file, (main.file = file));
+    }
+    const share = main.processorMs / members.reduce((sum, { processorMs }) => sum + processorMs, 0);
+    const why = chosen
+      ? ''
+      : main.isBenchmark
+        ? ', the first benchmark'
+        : share
+          ? `, which did ${formatShare(share)} of their work`
+          : '';
+    notes.push(
+      `${members.length} processes were recorded, and this is ${main.label} (${main.pid})${why}; --process chooses another.`,
+    );
+    return { ordered: [main, ...members.filter((each) => each !== main)], notes };
+  }
+}
