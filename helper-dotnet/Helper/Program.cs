@@ -32,7 +32,8 @@ public static class Program
         ["guard", string name] => Capture.Sampling.ResumeGuard.Run(name),
         ["watch", string pid] => WatchCommand.Run(int.Parse(pid), readsMemory: false),
         ["watch", string pid, "memory"] => WatchCommand.Run(int.Parse(pid), readsMemory: true),
-        ["tools", string pid, string idleWatches] => OtherTools.Run(int.Parse(pid), int.Parse(idleWatches)),
+        ["tools", string pid] => OtherTools.Run(int.Parse(pid)),
+        ["guess", string pid, string idleWatches] => OtherTools.Guess(int.Parse(pid), int.Parse(idleWatches)),
         ["stacks", string pid, string source, string pauseMs] => StacksCommand.Run(int.Parse(pid), source, TimeSpan.FromMilliseconds(int.Parse(pauseMs))),
         ["object", string dump, string address, string offset] => ReadValues(dump, opened => new ObjectValues(opened.Runtime).Read(Convert.ToUInt64(address, 16), int.Parse(offset))),
         ["waste", string dump] => ReadValues(dump, opened => new Waste(opened.Runtime).Find()),
@@ -51,7 +52,7 @@ public static class Program
     {
         if (args is not (["decode" or "events", _, _] or ["decode" or "events", _, _, "--watch-stdin"]) || !Directory.Exists(args[2]))
         {
-            Console.Error.WriteLine("Usage: dotflame-helper decode|events INPUT OUTDIR [--watch-stdin] (OUTDIR must exist) | ps | relay FOLDER | record | watch PID [memory] | tools PID IDLE_WATCHES | stacks PID attach|dump|sampler PAUSE_MS | object DUMP ADDRESS OFFSET | waste DUMP");
+            Console.Error.WriteLine("Usage: dotflame-helper decode|events INPUT OUTDIR [--watch-stdin] (OUTDIR must exist) | ps | relay FOLDER | record | watch PID [memory] | tools PID | guess PID IDLE_WATCHES | stacks PID attach|dump|sampler PAUSE_MS | object DUMP ADDRESS OFFSET | waste DUMP");
             return ExitUsage;
         }
         if (args.Length == 4)

@@ -20,6 +20,7 @@ export async function findOtherTools(
   { machine = thisMachine }: Place,
   idleWatches = 0,
 ): Promise<OtherTools> {
-  const words = ['tools', String(pid), String(idleWatches)];
-  return (await askHelper<{ tools: OtherTools }>(machine, words, 10_000)).tools ?? noOtherTools;
+  const ask = async (...words: (string | number)[]): Promise<OtherTools | undefined> =>
+    (await askHelper<{ tools: OtherTools }>(machine, words.map(String), 10_000)).tools;
+  return (await ask('tools', pid)) ?? (await ask('guess', pid, idleWatches)) ?? noOtherTools;
 }

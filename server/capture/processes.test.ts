@@ -1,21 +1,29 @@
+import { execa } from 'execa';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { dotflame, isWindows, tempFolder } from '../testing/programs.ts';
+import { dotflame, dotflameJson, tempFolder } from '../testing/programs.ts';
+import { withReadyWorkload } from '../testing/workload.ts';
 
-test.skipIf(isWindows)('ps lists nothing when the folder that would hold the ports is missing', async () => {
-  const result = await dotflame(['ps', '--json'], { env: { TMPDIR: join(tempFolder(), 'missing') } });
-  expect(result).toMatchObject({ exitCode: 0, stdout: '[]' });
-});
+const isLinux = process.platform === 'linux';
 
-test.runIf(process.platform === 'linux')(
-  "a killed program's socket does not list the next holder of its id",
-  async () => {
-    const folder = tempFolder();
-    const listed = async () => (await dotflame(['ps', '--json'], { env: { TMPDIR: folder } })).stdout;
-    writeFileSync(join(folder, `dotnet-diagnostic-${process.pid}-1-socket`), '');
-    expect(JSON.parse(await listed())).toEqual([]);
-    writeFileSync(join(folder, `dotnet-diagnostic-${process.pid}-0-socket`), '');
-    expect(JSON.parse(await listed())).toMatchObject([{ pid: process.pid }]);
-  },
+test.runIf(isLinux)("ps finds a program whatever dotflame's own temporary folder is", () =>
+  withReadyWorkload('deadlock', async ({ pid }) => {
+    const { stdout } = await dotflame(['ps', '--json'], { env: { TMPDIR: join(tempFolder(), 'missing') } });
+    expect(JSON.parse(stdout)).toContainEqual(expect.objectContaining({ pid, name: 'Workload' }));
+  }),
 );
+
+test.runIf(isLinux)("a killed program's socket does not list the next holder of its id", async () => {
+  const folder = tempFolder();
+  const holder = execa('sleep', ['170'], { reject: false, env: { TMPDIR: folder } });
+  const isListed = async () => (await dotflameJson('ps', '--json')).some(({ pid }) => pid === holder.pid);
+  try {
+    writeFileSync(join(folder, `dotnet-diagnostic-${holder.pid}-1-socket`), '');
+    expect(await isListed()).toBe(false);
+    writeFileSync(join(folder, `dotnet-diagnostic-${holder.pid}-0-socket`), '');
+    expect(await isListed()).toBe(true);
+  } finally {
+    holder.kill();
+  }
+});

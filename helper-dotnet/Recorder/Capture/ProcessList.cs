@@ -47,7 +47,7 @@ internal static class ProcessList
                 continue;
             }
             string[] sockets = DiagnosticPorts.SocketsOf(pid);
-            bool hasPort = (sockets.Length > 0 || published.Contains(pid)) && (Container.HasOwnFiles(pid) || !AreStale(sockets, pid));
+            bool hasPort = (sockets.Length > 0 || (published.Contains(pid) && (!OperatingSystem.IsLinux() || Obstacles.IsDotNet(pid)))) && (Container.HasOwnFiles(pid) || !AreStale(sockets, pid));
             if (hasPort && (Environment.IsPrivilegedProcess || Container.UserOf($"{pid}") == Container.UserOf("self")))
             {
                 var process = new JsonObject { ["pid"] = pid, ["name"] = name, ["commandLine"] = commandLine, ["isWebServer"] = WebServers.IsOne(pid, commandLine) };

@@ -15,12 +15,10 @@ internal static class OtherTools
 {
     private const int MostReadings = 6;
 
-    /// <summary>It prints a guess first, since the reading may fail or crash. <paramref name="idleWatches"/> have not begun their sessions yet.</summary>
-    public static int Run(int pid, int idleWatches)
+    public static int Run(int pid)
     {
         Capture.MemoryRoom.VolunteerForKill();
         var status = new StatusLines(Console.OpenStandardOutput());
-        status.Send(new JsonObject { ["tools"] = Guess(pid, idleWatches) });
         try
         {
             using DataTarget live = DataTarget.AttachToProcess(pid, suspend: false, TrustedRuntimes.Options);
@@ -46,15 +44,17 @@ internal static class OtherTools
         return 1;
     }
 
-    /// <summary>Linux tells this much to anybody. A runtime has a thread for its port and one for each session, dotflame's watches among them.</summary>
-    private static JsonObject Guess(int pid, int idleWatches)
+    /// <summary>Linux tells this much to anybody. A runtime has a thread for its port and one for each session, dotflame's watches among them, but for the idle ones.</summary>
+    public static int Guess(int pid, int idleWatches)
     {
         int threads = KernelFile.Folders($"/proc/{pid}/task").Count(task => KernelFile.Text($"{task}/comm") == ".NET EventPipe\n");
         int watches = KernelFile.Folders("/proc").Count(process => KernelFile.Text($"{process}/cmdline") is string line && line.Contains("dotflame-") && line.Contains($"\0watch\0{pid}\0"));
         bool isUnknown = threads > 1 + Math.Max(0, watches - idleWatches);
         string[] tracers = ["OpenTelemetry", "Microsoft.ApplicationInsights", "Datadog.Trace", "Elastic.Apm", "NewRelic.Agent.Core"];
         string maps = KernelFile.Text($"/proc/{pid}/maps") ?? "";
-        return new JsonObject { ["counterSeconds"] = new JsonObject(), ["isUnknown"] = isUnknown, ["usesBridge"] = isUnknown, ["hasTracer"] = tracers.Any(name => maps.Contains($"/{name}.dll\n")) };
+        var tools = new JsonObject { ["counterSeconds"] = new JsonObject(), ["isUnknown"] = isUnknown, ["usesBridge"] = isUnknown, ["hasTracer"] = tracers.Any(name => maps.Contains($"/{name}.dll\n")) };
+        new StatusLines(Console.OpenStandardOutput()).Send(new JsonObject { ["tools"] = tools });
+        return 0;
     }
 
     private static JsonObject? TryRead(ClrRuntime runtime)
