@@ -36,6 +36,8 @@ test('a launch records every process, and its output is the one that did the wor
   expect((await dotflame(['top', file, '--process', 'parent', '--state', 'all', '--inclusive'])).stdout).toContain(
     'WaitForExit',
   );
+  await dotflame(['record', '-o', file, '--overwrite', '--', dotnet, workloadDll, 'hot-loop', '--seconds', '0.2']);
+  expect((await dotflame(['top', file, '--process', 'parent'])).stderr).toContain('has no process "parent"');
 });
 
 test('--process chooses the output, and --profile-child the children', async () => {

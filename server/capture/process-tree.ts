@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, renameSync } from 'node:fs';
+import { existsSync, readdirSync, renameSync, statSync, utimesSync } from 'node:fs';
 import { basename, dirname, extname, join } from 'node:path';
 import { formatShare } from '../contract/format.ts';
 import { hasDefaultName, safeName } from './file-name.ts';
@@ -16,7 +16,9 @@ export interface TreeChoice {
 
 export interface Member {
   pid: number;
-  /** Its program or its benchmark, fit for a file's name, and unlike any other member's. */
+  /** Its program or its benchmark, fit for a file's name. */
+  name: string;
+  /** The same, but unlike any other member's. */
   label: string;
   isWanted: boolean;
   isBenchmark: boolean;
@@ -46,11 +48,13 @@ export const fileBeside = (file: string, label: string): string =>
 export function findBeside(file: string, wanted: string): string | undefined {
   if (extname(file) !== '.nettrace' || !existsSync(file)) return undefined;
   const stem = `${basename(file, '.nettrace').split('~')[0]}~`;
+  const dateOf = (name: string): number => statSync(join(dirname(file), name)).mtimeMs;
   const name = readdirSync(dirname(file)).find(
     (each) =>
       each.startsWith(stem) &&
       each.endsWith('.nettrace') &&
-      fitsLabel(basename(each, '.nettrace').slice(stem.length), wanted),
+      fitsLabel(basename(each, '.nettrace').slice(stem.length), wanted) &&
+      dateOf(each) === dateOf(basename(file)),
   );
   return name && join(dirname(file), name);
 }
@@ -75,7 +79,7 @@ export class ProcessTree {
     for (let copy = 2; this.labels.has(label.toLowerCase()); copy++) label = `${name}-${copy}`;
     this.labels.add(label.toLowerCase());
     this.running++;
-    return { pid, label, isWanted, isBenchmark: !!benchmark };
+    return { pid, name, label, isWanted, isBenchmark: !!benchmark };
   }
 
   leave(): void {
@@ -115,6 +119,9 @@ export class ProcessTree {
       renameSync(file, (first.file = aside));
       if (!isKept) renameSync(main.file, (main.file = file));
     }
+    // One date tells them from the files of an earlier launch with this output.
+    const now = new Date();
+    for (const member of members) utimesSync(member.file, now, now);
     const share = main.processorMs / members.reduce((sum, { processorMs }) => sum + processorMs, 0);
     const why = chosen
       ? ''
@@ -124,7 +131,7 @@ export class ProcessTree {
           ? `, which did ${formatShare(share)} of their work`
           : '';
     notes.push(
-      `${members.length} processes were recorded, and this is ${main.label} (${main.pid})${why}; --process chooses another.`,
+      `${members.length} processes were recorded, and this is ${main.name} (${main.pid})${why}; --process chooses another.`,
     );
     return { ordered: [main, ...members.filter((each) => each !== main)], notes };
   }

@@ -44,16 +44,17 @@ export const isRunning = async (pid: number, { machine = thisMachine }: Place): 
 /** The id of a running process of this user's. */
 export async function findOwnProcess(target: Running): Promise<number> {
   const { machine = thisMachine } = target;
+  const hint = machine === thisMachine ? ': see dotflame ps.' : ' there: see dotflame ps with the same target.';
   if ('name' in target) {
     const found = await processNamed(target.name, machine);
     if (found) return found.pid;
-    throw new DotflameError('unreadable', `No .NET process of yours is named ${target.name}: see dotflame ps.`);
+    throw new DotflameError('unreadable', `No .NET process of yours is named ${target.name}${hint}`);
   }
   const { pid } = target;
   // Ids below 1 stand for groups of processes.
   const state = pid > 0 && pid < 2 ** 31 ? await machine.probe(pid) : 'ended';
   if (state === 'running') return pid;
-  if (state === 'ended') throw new DotflameError('unreadable', `There is no process ${pid}: see dotflame ps.`);
+  if (state === 'ended') throw new DotflameError('unreadable', `There is no process ${pid}${hint}`);
   const kept = (await surveyProcesses(machine)).unreachable.find((each) => each.pid === pid);
   throw new DotflameError(
     'unreadable',

@@ -70,7 +70,7 @@ const launchOptions = [
   new Option('--propagate-exit-code', "exit with the launched program's exit code"),
   new Option(
     '--profile-child [mask]',
-    'record only the child processes that fit, such as Worker*; dottrace needs it for any',
+    'after the first process, record only those that fit, such as Worker*; dottrace needs it for any',
   ),
 ];
 

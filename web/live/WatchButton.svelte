@@ -13,8 +13,8 @@
   }
 
   /** A click chooses at once. The arrow keys make clicks too, but only move the choice. */
-  function onclick({ detail, target }: MouseEvent): void {
-    const choice = (target as HTMLElement).closest('label')?.querySelector('input');
+  function onclick({ detail, target: clicked }: MouseEvent): void {
+    const choice = (clicked as HTMLElement).closest('label')?.querySelector('input');
     if (detail && choice) address.change(freshQuery({ pid: choice.value, target }));
   }
 </script>

@@ -5,6 +5,7 @@
 
   let { recording, onstop }: { recording: RecordingStatus; onstop: () => void } = $props();
   const { name, pid, phase, elapsedMs, durationMs, sizeBytes, preset, waiting, saved, count } = $derived(recording);
+  const where = $derived(`process ${pid}${recording.target ? ` on ${recording.target}` : ''}`);
   const { saveNow } = getRecorder();
 
   const isHeap = $derived(preset === 'heap');
@@ -25,7 +26,7 @@
 </script>
 
 {#if phase === 'waiting'}
-  <p role="status">Watching <b>{name}</b> <span class="muted">(process {pid})</span></p>
+  <p role="status">Watching <b>{name}</b> <span class="muted">({where})</span></p>
   <p class="figures">
     <span>{waiting}</span>{#if count && count > 1}<span>{saved.length} of {count} saved</span>{/if}
   </p>
@@ -38,14 +39,14 @@
   {/if}
   <button class="primary" onclick={onstop}>Stop waiting</button>
 {:else if preset === 'diagnose'}
-  <p role="status">Diagnosing <b>{name}</b> <span class="muted">(process {pid})</span></p>
+  <p role="status">Diagnosing <b>{name}</b> <span class="muted">({where})</span></p>
   <progress aria-label="Diagnosing"></progress>
   <ol aria-label="Steps">
     {#each recording.steps ?? [] as step, index (index)}<li>{step}</li>{/each}
   </ol>
   <button class="primary" onclick={onstop}>Stop, and keep what is known</button>
 {:else}
-  <p role="status">{activities[phase]} <b>{name}</b> <span class="muted">(process {pid})</span></p>
+  <p role="status">{activities[phase]} <b>{name}</b> <span class="muted">({where})</span></p>
   {#if durationMs && phase === 'recording'}
     <progress aria-label="Recording" value={elapsedMs} max={durationMs}></progress>
   {:else}

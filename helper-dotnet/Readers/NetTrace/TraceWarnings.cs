@@ -17,7 +17,7 @@ internal static class TraceWarnings
         }
         else if (events.BrokeOff)
         {
-            profile.Warn("cut-short", $"The recording is truncated after {profile.Description.DurationMs / 1000:N1} s, because the program was killed or crashed, so its last moments and some names may be missing; stop the recording first, or let the program end by itself.");
+            profile.Warn("cut-short", $"The recording is truncated after {profile.Description.DurationMs / 1000:N1} s, so its last moments and some names may be missing. Either the connection to the program broke, or it was killed or crashed.");
         }
         else if (fileBytes - container.Position >= SmallestBlockBytes)
         {

@@ -142,7 +142,7 @@ class Investigation {
   private async follow({ notBeforeMs = 0, ...planned }: Planned, pid: number): Promise<void> {
     const { signal, earlier } = this.options;
     const skip = (why: string): void => {
-      const skipped = `${describeStep(planned)} was not taken. ${why}`;
+      const skipped = `${describeStep(planned)} ${planned.capture === 'stacks' ? 'were' : 'was'} not taken. ${why}`;
       this.seen.push({
         step: { ...planned, atMs: this.elapsedMs, skipped },
         findings: [],

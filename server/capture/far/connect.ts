@@ -21,6 +21,8 @@ const settings = Object.entries({
   DOTNET_EnableDiagnostics: 0,
   DOTNET_EnableEventPipe: 0,
   DOTNET_gcServer: 0,
+  // The relay reads a recording while the recorder opens it again.
+  DOTNET_SYSTEM_IO_DISABLEFILELOCKING: 1,
 });
 const unwanted = 'DOTNET_GCHeapHardLimit DOTNET_GCHeapHardLimitPercent DOTNET_DbgEnableMiniDump';
 
@@ -87,6 +89,8 @@ function remedyFor(complaint: string): string {
     return 'it may have no shell, so reach it from its host or with kubectl debug';
   if (/libstdc\+\+|libgcc|GLIBC/.test(complaint))
     return 'it lacks a library that .NET needs, so install libstdc++ there';
+  if (/connect|resolve|denied|no such container|not ?found/i.test(complaint))
+    return 'check its name, that it is up, and your credentials';
   if (/No space left/.test(complaint)) return 'set TMPDIR there to a folder with 100 MB of room';
   return 'check that the command gives a shell there, with its input and without a terminal';
 }
