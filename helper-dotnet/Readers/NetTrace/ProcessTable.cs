@@ -9,9 +9,9 @@ internal sealed class ProcessTable
     private readonly List<TraceProcess> all = [];
     private readonly List<TraceThread> listed = [];
     private List<TraceProcess> shown = [];
-    private int threadCount;
 
     public IReadOnlyList<TraceProcess> All => all;
+    public List<TraceThread> Threads { get; } = [];
     public IReadOnlyList<TraceThread> Listed => listed;
 
     public TraceProcess Process(ulong id) => current.GetValueOrDefault(id) ?? Add(id, generation: 1);
@@ -101,8 +101,9 @@ internal sealed class ProcessTable
 
     private TraceThread AddThread(TraceProcess process, ulong threadId)
     {
-        Limits.Check(++threadCount, Limits.Threads, "threads");
-        return process.AddThread(threadId);
+        Limits.Check(Threads.Count + 1L, Limits.Threads, "threads");
+        Threads.Add(process.AddThread(threadId, Threads.Count));
+        return Threads[^1];
     }
 
     private TraceProcess Add(ulong id, int generation)

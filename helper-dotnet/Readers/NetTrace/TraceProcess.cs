@@ -3,7 +3,7 @@ using Dotflame.Decoder.NetTrace.Events;
 
 namespace Dotflame.Decoder.NetTrace;
 
-internal sealed class TraceThread(TraceProcess process, ulong id)
+internal sealed class TraceThread(TraceProcess process, ulong id, int number)
 {
     /// <summary>Set in the id of a thread that the file knows only by its index.</summary>
     public const ulong NoOsId = 1UL << 63;
@@ -12,6 +12,9 @@ internal sealed class TraceThread(TraceProcess process, ulong id)
 
     public TraceProcess Process { get; } = process;
     public ulong Id { get; } = id;
+
+    /// <summary>Its place among all of the trace's threads.</summary>
+    public int Number { get; } = number;
     public string Name { get; set; } = "";
     public StackTable.Trail Trail { get; } = new();
 
@@ -49,10 +52,10 @@ internal sealed class TraceProcess(ulong id, int generation)
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
     public TraceThread? FindThread(ulong threadId) => threadIds.Find(threadId) is >= 0 and int index ? threads[index] : null;
 
-    public TraceThread AddThread(ulong threadId)
+    public TraceThread AddThread(ulong threadId, int number)
     {
         threadIds.Intern(threadId);
-        threads.Add(new TraceThread(this, threadId));
+        threads.Add(new TraceThread(this, threadId, number));
         return threads[^1];
     }
 }

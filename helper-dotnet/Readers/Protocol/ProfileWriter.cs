@@ -79,7 +79,7 @@ internal static class ProfileWriter
         foreach ((string column, object values, bool holdsNodes) in table.Columns)
         {
             string name = $"{table.Name}.{column}";
-            switch (values)
+            switch (values is Func<Array> make ? make() : values)
             {
                 case ComputedColumn computed:
                     columns.Add(name, holdsNodes ? computed with { At = row => positions[computed.At(row)] } : computed);
@@ -93,8 +93,8 @@ internal static class ProfileWriter
                 case double[] amounts:
                     columns.Add(name, "f64", amounts.AsSpan(0, LengthOf(amounts)));
                     break;
-                default:
-                    columns.Add(name, "u8", ((byte[])values).AsSpan(0, LengthOf((byte[])values)));
+                case byte[] bytes:
+                    columns.Add(name, "u8", bytes.AsSpan(0, LengthOf(bytes)));
                     break;
             }
         }

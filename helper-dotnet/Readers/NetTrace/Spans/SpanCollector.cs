@@ -1,4 +1,5 @@
 using System.Runtime.InteropServices;
+using Dotflame.Decoder.NetTrace.Tasks;
 using static Dotflame.Decoder.NetTrace.Spans.SpanRow;
 
 namespace Dotflame.Decoder.NetTrace.Spans;
@@ -11,9 +12,9 @@ internal sealed class SpanCollector
     private readonly SlicedEvents sliced;
     private readonly SpanTexts texts = new();
     private readonly SpanEventReader reader;
-    private readonly List<SpanEvent> starts = [];
-    private readonly List<SpanEvent> stops = [];
-    private readonly List<SpanEvent> notes = [];
+    private readonly TimeLog<SpanEvent> starts = new();
+    private readonly TimeLog<SpanEvent> stops = new();
+    private readonly TimeLog<SpanEvent> notes = new();
     private long damagedCount;
     private SpanPairing? pairing;
 
@@ -29,28 +30,27 @@ internal sealed class SpanCollector
 
     public int Count => kept.Length;
 
-    /// <summary>Each span's start, and its stop if it has one, in the order of the spans.</summary>
-    public IEnumerable<(TraceThread Thread, long Ticks, int Span, bool IsStart)> Edges
+    /// <summary>Each span's start, and its stop if it has one.</summary>
+    public TimeLog<TaskEvent> ListEdges()
     {
-        get
+        var edges = new TimeLog<TaskEvent>();
+        for (int span = 0; span < kept.Length; span++)
         {
-            for (int span = 0; span < kept.Length; span++)
+            ref SpanRow row = ref pairing!.Rows[kept[span]];
+            edges.Add(new TaskEvent { Thread = row.Start.Thread.Number, Ticks = row.Start.Ticks, Kind = TaskEventKind.SpanStart, Span = span });
+            if (row.StopThread is not null)
             {
-                SpanRow row = pairing!.Rows[kept[span]];
-                yield return (row.Start.Thread, row.Start.Ticks, span, true);
-                if (row.StopThread is not null)
-                {
-                    yield return (row.StopThread, row.StopTicks, span, false);
-                }
+                edges.Add(new TaskEvent { Thread = row.StopThread.Number, Ticks = row.StopTicks, Kind = TaskEventKind.SpanStop, Span = span });
             }
         }
+        return edges;
     }
 
     /// <summary>The innermost span whose activity id is this one or an ancestor of it, or -1.</summary>
-    public int SpanAt(Guid activityId, long ticks) => SpanOf(pairing?.RowAt(ActivityPath.Of(activityId), ticks) ?? None);
+    public int SpanAt(ActivityPath id, long ticks) => SpanOf(pairing?.RowAt(id, ticks) ?? None);
 
     /// <summary>Whether the span at an id depends on the time.</summary>
-    public bool IsShared(Guid activityId) => pairing?.IsShared(ActivityPath.Of(activityId)) ?? false;
+    public bool IsShared(ActivityPath id) => pairing?.IsShared(id) ?? false;
 
     /// <summary>-1 for a span outside every followed request, and for -1.</summary>
     public int RequestOf(int span) => span != None && pairing!.Rows[kept[span]].Request is not None and int request && IsFollowed(pairing.Rows[request]) ? SpanOf(request) : None;
@@ -73,7 +73,7 @@ internal sealed class SpanCollector
         }
         (read.Thread, read.Ticks, read.Id) = (current.Thread, current.Ticks, ActivityPath.Of(current.ActivityId));
         read.Node = read.Role == SpanEventRole.Start ? stacks.NodeOf(current) : 0;
-        List<SpanEvent> events = read.Role switch { SpanEventRole.Start => starts, SpanEventRole.Stop => stops, _ => notes };
+        TimeLog<SpanEvent> events = read.Role switch { SpanEventRole.Start => starts, SpanEventRole.Stop => stops, _ => notes };
         Limits.Check(events.Count + 1L, Limits.Spans, "requests and calls");
         Limits.Check(texts.PathByteCount, Limits.BufferBytes, "bytes of requests' paths");
         events.Add(read);
@@ -116,21 +116,6 @@ internal sealed class SpanCollector
         }
     }
 
-    /// <summary>Empties the list. Events of the same time keep the file's order.</summary>
-    private static T[] TakeInTimeOrder<T>(List<SpanEvent> events, Func<SpanEvent, T> convert)
-    {
-        var order = new (long Ticks, int Index)[events.Count];
-        for (int index = 0; index < order.Length; index++)
-        {
-            order[index] = (CollectionsMarshal.AsSpan(events)[index].Ticks, index);
-        }
-        Array.Sort(order);
-        T[] sorted = Array.ConvertAll(order, each => convert(events[each.Index]));
-        events.Clear();
-        events.TrimExcess();
-        return sorted;
-    }
-
     private Slices SlicesOf(in SpanRow row) => row.Start.Source == SpanSource.Hosting ? sliced.Requests : sliced.Details;
 
     /// <summary>Whether all that happened inside it was recorded.</summary>
@@ -167,10 +152,15 @@ internal sealed class SpanCollector
 
     private SpanRow[] Pair(bool hasLostEvents)
     {
-        pairing = new SpanPairing(TakeInTimeOrder(starts, start => new SpanRow(start)));
-        pairing.AddStops(TakeInTimeOrder(stops, stop => stop), hasLostEvents);
+        var rows = new SpanRow[starts.Count];
+        for (int index = 0; starts.MoveNext(); index++)
+        {
+            rows[index] = new SpanRow(starts.Current);
+        }
+        pairing = new SpanPairing(rows);
+        pairing.AddStops(stops, hasLostEvents);
         var connections = new ConnectionWaits(pairing.Rows, texts, header);
-        foreach (SpanEvent note in TakeInTimeOrder(notes, note => note))
+        foreach (ref SpanEvent note in notes)
         {
             connections.Add(pairing.AddNote(note), note);
         }
@@ -207,30 +197,30 @@ internal sealed class SpanCollector
 
     private void AddTables(Profile profile, SpanRow[] rows, int[] names, int[] functionNodeOf, ProcessTable processes, long endTicks)
     {
-        T[] Column<T>(Func<SpanRow, T> valueOf) => Array.ConvertAll(kept, row => valueOf(rows[row]));
-        double Within(in SpanRow row, double partMs) => Math.Clamp(partMs, 0, EndMsOf(row, endTicks) - header.MsSinceStart(row.Start.Ticks));
+        ref SpanRow Row(int span) => ref rows[kept[span]];
+        double Within(int span, double partMs) => partMs == 0 ? 0 : Math.Clamp(partMs, 0, EndMsOf(Row(span), endTicks) - header.MsSinceStart(Row(span).Start.Ticks));
         var paths = new List<byte>(texts.PathByteCount);
-        int[] pathEnds = Column(row =>
+        int[] pathEnds = Array.ConvertAll(kept, row =>
         {
-            paths.AddRange(texts.Path(row.Start.Path));
+            paths.AddRange(texts.Path(rows[row].Start.Path));
             return paths.Count;
         });
-        profile.Tables.Add(new ColumnTable("spans:spans")
-            .With("kind", Column(row => (byte)row.Kind))
-            .With("status", Column(row => (byte)row.Status))
+        profile.Tables.Add(new ColumnTable("spans:spans", kept.Length)
+            .With("kind", span => (byte)Row(span).Kind)
+            .With("status", span => (byte)Row(span).Status)
             .With("name", names)
-            .With("request", Column(row => SpanOf(row.Request)))
-            .With("thread", Column(row => processes.List(row.Start.Thread)))
-            .WithNodes("node", Column(row => functionNodeOf[row.Start.Node]))
-            .With("startMs", Column(row => header.MsSinceStart(row.Start.Ticks)))
-            .With("endMs", Column(row => EndMsOf(row, endTicks)))
-            .With("queuedMs", Column(row => Within(row, row.QueuedMs)))
-            .With("connectingMs", Column(row => Within(row, row.ConnectingMs)))
-            .With("bodyMs", Column(row => row.BodyTicks == 0 ? 0 : Within(row, EndMsOf(row, endTicks) - header.MsSinceStart(row.BodyTicks))))
-            .With("statusCode", Column(row => (int)row.HttpStatus))
-            .With("isStream", Column(row => (byte)(IsUpgraded(row) ? 1 : 0)))
+            .With("request", span => SpanOf(Row(span).Request))
+            .With("thread", Array.ConvertAll(kept, row => processes.List(rows[row].Start.Thread)))
+            .WithNodes("node", Array.ConvertAll(kept, row => functionNodeOf[rows[row].Start.Node]))
+            .With("startMs", span => header.MsSinceStart(Row(span).Start.Ticks))
+            .With("endMs", span => EndMsOf(Row(span), endTicks))
+            .With("queuedMs", span => Within(span, Row(span).QueuedMs))
+            .With("connectingMs", span => Within(span, Row(span).ConnectingMs))
+            .With("bodyMs", span => Row(span).BodyTicks == 0 ? 0 : Within(span, EndMsOf(Row(span), endTicks) - header.MsSinceStart(Row(span).BodyTicks)))
+            .With("statusCode", span => (int)Row(span).HttpStatus)
+            .With("isStream", span => (byte)(IsUpgraded(Row(span)) ? 1 : 0))
             .With("standsFor", WeighRows(rows, names))
-            .With("isFollowed", Column(row => (byte)(IsFollowed(row) ? 1 : 0)))
+            .With("isFollowed", span => (byte)(IsFollowed(Row(span)) ? 1 : 0))
             .With("pathEnd", pathEnds));
         profile.Tables.Add(new ColumnTable("spans:spanPaths").With("bytes", paths.ToArray()));
     }

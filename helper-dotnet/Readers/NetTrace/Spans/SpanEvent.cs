@@ -7,7 +7,7 @@ internal enum SpanSource : byte { Hosting, Http, EntityFramework, SqlClient, Npg
 internal enum SpanEventRole : byte { None, Start, Stop, Failure, Status, Route, Method, LeftQueue, Connected, ConnectedForAll, BodyStart }
 
 /// <summary>What one event says about a request or a call.</summary>
-internal record struct SpanEvent(SpanEventRole Role, SpanSource Source)
+internal record struct SpanEvent(SpanEventRole Role, SpanSource Source) : ITimed
 {
     public const int NoText = -1;
 
@@ -30,4 +30,6 @@ internal record struct SpanEvent(SpanEventRole Role, SpanSource Source)
     public float WaitedMs;
     public short Status;
     public bool Failed;
+
+    public readonly long Time => Ticks;
 }

@@ -57,7 +57,7 @@ internal sealed class SpanPairing
 
     public int RowOfKey(SpanSource source, ulong key) => byKey.GetValueOrDefault((source, key), None);
 
-    public void AddStops(ReadOnlySpan<SpanEvent> stops, bool hasLostEvents)
+    public void AddStops(TimeLog<SpanEvent> stops, bool hasLostEvents)
     {
         var unpaired = new List<SpanEvent>();
         foreach (ref readonly SpanEvent stop in stops)

@@ -3,69 +3,83 @@ using System.Runtime.InteropServices;
 namespace Dotflame.Decoder.NetTrace.Tasks;
 
 /// <summary>Pairs each await with its end by task ids, and tells which await a thread takes up. Events come in order of time.</summary>
-internal sealed class AwaitLinker(TraceHeader header, ProcessTable processes)
+internal sealed class AwaitLinker
 {
-    /// <summary>What an event takes up again: the await's span, and the task that then runs, or 0.</summary>
-    public readonly record struct Resumed(int Span, int Task);
-
     private enum Kind : byte { Leaf, Outer, Queued, Yielded }
 
-    private sealed class Await(Kind kind, TaskEvent begin)
+    /// <summary>Awaits refer to each other by their place in the list, whose first stands for none.</summary>
+    private struct Await
     {
-        public readonly TaskEvent Begin = begin;
-        public Kind Kind = kind;
-        public long? EndTicks;
-        public int EndNode;
+        public long StartTicks, EndTicks;
+        public int Thread, Task, Span, Node, LineFrame, EndNode;
+
+        /// <summary>The next that awaits the same task. Once all are linked, its row, or -1.</summary>
+        public int Next;
+
+        /// <summary>For a yield, the await that began right after it, which may be its caller's.</summary>
+        public int Follower;
+        public Kind Kind;
+        public bool HasEnded;
 
         /// <summary>Its method went on, and so its end was lost.</summary>
         public bool IsAbandoned;
-        public int Index = -1;
-
-        /// <summary>The next that awaits the same task.</summary>
-        public Await? Next;
-
-        /// <summary>For a yield, the await that began right after it, which may be its caller's.</summary>
-        public Await? Follower;
     }
 
     private struct TaskState
     {
-        public Await? FirstPending;
-        public Await? LastPending;
+        public int FirstPending, LastPending;
 
         /// <summary>The latest of its own awaits, or its wait for a thread.</summary>
-        public Await? Own;
+        public int Own;
         public int CompleterNode;
     }
 
-    private readonly List<Await> awaits = [];
-    private readonly List<(TraceThread Thread, long Ticks, Await? Await, int Node)> resumes = [];
-    private readonly Dictionary<ulong, TaskState> tasks = [];
+    [StructLayout(LayoutKind.Sequential, Pack = 4)]
+    private readonly record struct Resume(long Ticks, int Thread, int Await, int Node);
 
-    /// <summary>Each thread's latest event that began or ended an await, and that await.</summary>
-    private readonly Dictionary<TraceThread, (TaskEventKind Kind, Await Await)> latest = [];
+    private const int None = 0;
 
-    private int settledCount;
+    /// <summary>A process numbers its tasks in turn, so their states are kept in groups, and most look-ups meet the cache.</summary>
+    private const int GroupLength = 16;
+    private readonly TraceHeader header;
+    private readonly ProcessTable processes;
+    private readonly PagedList<Await> awaits = new();
+    private readonly PagedList<Resume> resumes = new();
+    private PagedList<TaskState> tasks = new();
+    private readonly Dictionary<ulong, int> groups = [];
 
-    public Resumed? Add(in TaskEvent current)
+    /// <summary>By thread: its latest event that began or ended an await, and that await.</summary>
+    private readonly (TaskEventKind Kind, int Await)[] latest;
+    private int settledCount = 1;
+
+    public AwaitLinker(TraceHeader header, ProcessTable processes)
+    {
+        (this.header, this.processes) = (header, processes);
+        latest = new (TaskEventKind, int)[processes.Threads.Count];
+        awaits.Add(new Await { Next = -1 });
+    }
+
+    /// <summary>Returns the span of the await that the event takes up again, if it takes one up.</summary>
+    public int? Add(in TaskEvent current, int lineFrame)
     {
         if (current.Kind >= TaskEventKind.ActivitySet)
         {
             return null;
         }
-        latest.Remove(current.Thread, out var before);
+        (TaskEventKind Kind, int Await) before = latest[current.Thread];
+        latest[current.Thread] = default;
         switch (current.Kind)
         {
             case TaskEventKind.WaitBegin:
-                BeginWait(current, before);
+                BeginWait(current, Begin(Kind.Leaf, current, lineFrame), before);
                 return null;
             case TaskEventKind.Scheduled or TaskEventKind.Yielded:
-                Await queued = Begin(current.Kind == TaskEventKind.Yielded ? Kind.Yielded : Kind.Queued, current);
-                queued.Follower = before.Kind == TaskEventKind.YieldEnded ? before.Await.Follower : null;
-                StateOf(current, current.Task).Own = queued;
+                int queued = Begin(current.Kind == TaskEventKind.Yielded ? Kind.Yielded : Kind.Queued, current, lineFrame);
+                awaits[queued].Follower = before.Kind == TaskEventKind.YieldEnded ? awaits[before.Await].Follower : None;
+                StateOf(current.Thread, current.Task).Own = queued;
                 return null;
             case TaskEventKind.Completed:
-                StateOf(current, current.Task).CompleterNode = current.Node;
+                StateOf(current.Thread, current.Task).CompleterNode = current.Node;
                 return null;
             case TaskEventKind.Step:
                 TakeStep(current, before);
@@ -73,7 +87,8 @@ internal sealed class AwaitLinker(TraceHeader header, ProcessTable processes)
             case TaskEventKind.WaitEnd:
                 return EndWait(current, before);
             default:
-                return StateOf(current, current.Task).Own is { EndTicks: null, Kind: >= Kind.Queued } started ? End(started, current, 0) : null;
+                int started = StateOf(current.Thread, current.Task).Own;
+                return awaits[started] is { HasEnded: false, Kind: >= Kind.Queued } ? End(started, current, 0) : null;
         }
     }
 
@@ -82,109 +97,132 @@ internal sealed class AwaitLinker(TraceHeader header, ProcessTable processes)
     {
         for (; settledCount < awaits.Count; settledCount++)
         {
-            Await each = awaits[settledCount];
-            ref TaskState awaited = ref StateOf(each.Begin, each.Begin.Task);
-            (each.IsAbandoned, awaited.FirstPending, awaited.LastPending) = (true, null, null);
+            ref Await each = ref awaits[settledCount];
+            ref TaskState awaited = ref StateOf(each.Thread, each.Task);
+            (each.IsAbandoned, awaited.FirstPending, awaited.LastPending) = (true, None, None);
         }
-        latest.Clear();
+        Array.Clear(latest);
     }
 
     public ColumnTable[] Finish(long endTicks, bool keepsOpen)
     {
-        List<Await> kept = awaits.FindAll(each => each.EndTicks is not null || (keepsOpen && each.Kind < Kind.Queued && !each.IsAbandoned));
-        for (int index = 0; index < kept.Count; index++)
+        var kept = new List<int>(awaits.Count);
+        for (int index = 1; index < awaits.Count; index++)
         {
-            Await each = kept[index];
-            each.Index = index;
-            if (each.Kind == Kind.Leaf && tasks[each.Begin.KeyOf(each.Begin.Task)].Own is not null)
+            ref Await each = ref awaits[index];
+            each.Next = each.HasEnded || (keepsOpen && each.Kind < Kind.Queued && !each.IsAbandoned) ? kept.Count : -1;
+            if (each.Next >= 0)
             {
-                each.Kind = Kind.Outer;
+                kept.Add(index);
+                each.Kind = each.Kind == Kind.Leaf && StateOf(each.Thread, each.Task).Own != None ? Kind.Outer : each.Kind;
+                each.EndTicks = Math.Max(each.HasEnded ? each.EndTicks : endTicks, each.StartTicks);
+                each.Thread = processes.List(processes.Threads[each.Thread]);
             }
         }
+        for (int index = 0; index < resumes.Count; index++)
+        {
+            resumes[index] = resumes[index] with { Thread = processes.List(processes.Threads[resumes[index].Thread]) };
+        }
+        tasks = new();
         return
         [
-            new ColumnTable("spans:awaits")
-                .With("kind", kept.Select(each => (byte)each.Kind).ToArray())
-                .With("span", kept.Select(each => each.Begin.Span).ToArray())
-                .With("thread", kept.Select(each => processes.List(each.Begin.Thread)).ToArray())
-                .WithNodes("node", [.. kept.Select(each => each.Begin.Node)])
-                .With("lineFrame", kept.Select(each => each.Begin.LineFrame).ToArray())
-                .WithNodes("endNode", [.. kept.Select(each => each.EndNode)])
-                .With("startMs", kept.Select(each => header.MsSinceStart(each.Begin.Ticks)).ToArray())
-                .With("endMs", kept.Select(each => header.MsSinceStart(Math.Max(each.EndTicks ?? endTicks, each.Begin.Ticks))).ToArray()),
-            new ColumnTable("spans:resumes")
-                .With("thread", resumes.Select(each => processes.List(each.Thread)).ToArray())
-                .With("timeMs", resumes.Select(each => header.MsSinceStart(each.Ticks)).ToArray())
-                .With("await", resumes.Select(each => each.Await?.Index ?? -1).ToArray())
-                .WithNodes("node", [.. resumes.Select(each => each.Node)]),
+            new ColumnTable("spans:awaits", kept.Count)
+                .With("kind", row => (byte)awaits[kept[row]].Kind)
+                .With("span", row => awaits[kept[row]].Span)
+                .With("thread", row => awaits[kept[row]].Thread)
+                .WithNodes("node", new ComputedColumn(kept.Count, row => awaits[kept[row]].Node))
+                .With("lineFrame", row => awaits[kept[row]].LineFrame)
+                .WithNodes("endNode", new ComputedColumn(kept.Count, row => awaits[kept[row]].EndNode))
+                .With("startMs", row => header.MsSinceStart(awaits[kept[row]].StartTicks))
+                .With("endMs", row => header.MsSinceStart(awaits[kept[row]].EndTicks)),
+            new ColumnTable("spans:resumes", resumes.Count)
+                .With("thread", row => resumes[row].Thread)
+                .With("timeMs", row => header.MsSinceStart(resumes[row].Ticks))
+                .With("await", row => awaits[resumes[row].Await].Next)
+                .WithNodes("node", new ComputedColumn(resumes.Count, row => resumes[row].Node)),
         ];
     }
 
-    private ref TaskState StateOf(in TaskEvent current, int task) => ref CollectionsMarshal.GetValueRefOrAddDefault(tasks, current.KeyOf(task), out _);
-
-    private Await Begin(Kind kind, in TaskEvent current)
+    /// <summary>Task ids are unique only within a process.</summary>
+    private ref TaskState StateOf(int thread, int task)
     {
-        awaits.Add(new Await(kind, current));
-        latest[current.Thread] = (current.Kind, awaits[^1]);
-        return awaits[^1];
+        ulong key = processes.Threads[thread].Process.Id << 32 | (uint)task / GroupLength;
+        ref int first = ref CollectionsMarshal.GetValueRefOrAddDefault(groups, key, out bool isKnown);
+        if (!isKnown)
+        {
+            Limits.Check(tasks.Count, 2 * Limits.TaskEvents, "task ids");
+            for (first = tasks.Count; tasks.Count < first + GroupLength;)
+            {
+                tasks.Add(default);
+            }
+        }
+        return ref tasks[first + (int)((uint)task % GroupLength)];
     }
 
-    private void BeginWait(in TaskEvent current, (TaskEventKind Kind, Await Await) before)
+    private int Begin(Kind kind, in TaskEvent current, int lineFrame)
     {
-        Await wait = Begin(Kind.Leaf, current);
-        if (before.Kind == TaskEventKind.Yielded)
+        int index = awaits.Add(new Await { Kind = kind, StartTicks = current.Ticks, Thread = current.Thread, Task = current.Task, Span = current.Span, Node = current.Node, LineFrame = lineFrame });
+        latest[current.Thread] = (current.Kind, index);
+        return index;
+    }
+
+    private void BeginWait(in TaskEvent current, int wait, (TaskEventKind Kind, int Await) before)
+    {
+        if (before.Kind == TaskEventKind.Yielded && awaits[before.Await].Follower == None)
         {
-            before.Await.Follower ??= wait;
+            awaits[before.Await].Follower = wait;
         }
-        ref TaskState awaited = ref StateOf(current, current.Task);
-        awaited.LastPending?.Next = wait;
-        awaited.LastPending = wait;
-        awaited.FirstPending ??= wait;
+        ref TaskState awaited = ref StateOf(current.Thread, current.Task);
+        if (awaited.LastPending != None)
+        {
+            awaits[awaited.LastPending].Next = wait;
+        }
+        (awaited.LastPending, awaited.FirstPending) = (wait, awaited.FirstPending == None ? wait : awaited.FirstPending);
         if (current.Waiter != 0)
         {
-            ref TaskState waiter = ref StateOf(current, current.Waiter);
-            waiter.Own?.IsAbandoned = true;
-            waiter.Own = wait;
+            ref TaskState waiter = ref StateOf(current.Thread, current.Waiter);
+            (awaits[waiter.Own].IsAbandoned, waiter.Own) = (true, wait);
         }
     }
 
-    private Resumed? EndWait(in TaskEvent current, (TaskEventKind Kind, Await Await) before)
+    private int? EndWait(in TaskEvent current, (TaskEventKind Kind, int Await) before)
     {
-        ref TaskState awaited = ref StateOf(current, current.Task);
-        if (awaited.FirstPending is not Await wait)
+        ref TaskState awaited = ref StateOf(current.Thread, current.Task);
+        int wait = awaited.FirstPending;
+        if (wait == None)
         {
             return null;
         }
-        awaited.FirstPending = wait.Next;
+        awaited.FirstPending = awaits[wait].Next;
         // A yield does not name its method's task. The await that began right after it and ends right after it is on that task.
-        if (before.Kind == TaskEventKind.YieldEnded && before.Await.Follower == wait)
+        if (before.Kind == TaskEventKind.YieldEnded && awaits[before.Await].Follower == wait)
         {
-            wait.Kind = Kind.Outer;
+            awaits[wait].Kind = Kind.Outer;
         }
         return End(wait, current, awaited.CompleterNode == 0 ? current.Node : awaited.CompleterNode);
     }
 
-    private Resumed End(Await ended, in TaskEvent current, int endNode)
+    private int End(int index, in TaskEvent current, int endNode)
     {
-        (ended.EndTicks, ended.EndNode) = (current.Ticks, endNode);
-        bool isOwnTask = ended.Kind == Kind.Queued;
-        resumes.Add((current.Thread, current.Ticks, ended, isOwnTask ? current.Node : 0));
-        latest[current.Thread] = (current.Kind, ended);
-        return new Resumed(ended.Begin.Span, isOwnTask ? current.Task : ended.Begin.Waiter);
+        ref Await ended = ref awaits[index];
+        (ended.HasEnded, ended.EndTicks, ended.EndNode) = (true, current.Ticks, endNode);
+        resumes.Add(new Resume(current.Ticks, current.Thread, index, ended.Kind == Kind.Queued ? current.Node : 0));
+        latest[current.Thread] = (current.Kind, index);
+        return ended.Span;
     }
 
     /// <summary>An await of a socket or pipe has no events of its own, and only this one shows that its method goes on.</summary>
-    private void TakeStep(in TaskEvent current, (TaskEventKind Kind, Await Await) before)
+    private void TakeStep(in TaskEvent current, (TaskEventKind Kind, int Await) before)
     {
-        ref TaskState task = ref StateOf(current, current.Task);
+        ref TaskState task = ref StateOf(current.Thread, current.Task);
         if (before.Kind == TaskEventKind.YieldEnded)
         {
             task.Own = before.Await;
         }
         else if (before.Kind is not (TaskEventKind.WaitEnd or TaskEventKind.Started) || task.Own != before.Await)
         {
-            bool hasOwn = task.Own is { Kind: not Kind.Queued };
-            resumes.Add((current.Thread, current.Ticks, hasOwn ? task.Own : task.FirstPending, hasOwn ? 0 : current.Node));
+            bool hasOwn = task.Own != None && awaits[task.Own].Kind != Kind.Queued;
+            resumes.Add(new Resume(current.Ticks, current.Thread, hasOwn ? task.Own : task.FirstPending, hasOwn ? 0 : current.Node));
         }
     }
 }

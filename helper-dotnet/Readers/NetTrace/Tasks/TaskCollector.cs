@@ -1,4 +1,3 @@
-using System.Runtime.InteropServices;
 using Dotflame.Decoder.NetTrace.Spans;
 
 namespace Dotflame.Decoder.NetTrace.Tasks;
@@ -12,8 +11,9 @@ internal sealed class TaskCollector(TraceHeader header, StackTable stacks, Slice
     private const int SchedulerAndOriginBytes = 8;
     private const string Remedy = "record with dotflame record --requests.";
 
-    private readonly List<TaskEvent> events = [];
-    private readonly Dictionary<Guid, int> activities = new() { [Guid.Empty] = 0 };
+    private readonly TimeLog<TaskEvent> events = new();
+    private readonly PagedList<ActivityPath> activities = new();
+    private Guid lastActivity;
     private readonly bool[] isSeen = new bool[Enum.GetValues<TaskEventKind>().Length];
 
     public void Add(in TraceEvent current)
@@ -66,19 +66,36 @@ internal sealed class TaskCollector(TraceHeader header, StackTable stacks, Slice
             profile.Warnings.Add(warning);
         }
 
-        TaskEvent[] ordered = PutInOrder(spans, functionNodeOf, lineFrameOf);
+        TimeLog<TaskEvent> edges = spans.ListEdges();
         var awaits = new AwaitLinker(header, sink.Processes);
         var turns = new TurnFinder(header, sink.Processes, spans, hasSwitches);
         double sliceEndMs = slices.EndAround(0);
-        foreach (TaskEvent each in ordered)
+        void Take(in TaskEvent each, int lineFrame)
         {
-            double timeMs = header.MsSinceStart(each.Ticks);
-            if (slices.EndAround(timeMs) > sliceEndMs)
+            if (double.IsFinite(sliceEndMs) && slices.EndAround(header.MsSinceStart(each.Ticks)) is double endMs && endMs > sliceEndMs)
             {
                 awaits.BreakOff();
-                sliceEndMs = slices.EndAround(timeMs);
+                sliceEndMs = endMs;
             }
-            turns.Add(each, awaits.Add(each));
+            turns.Add(each, awaits.Add(each, lineFrame));
+        }
+        // By activity, unless it depends on the time.
+        const int Shared = -2;
+        int[] known = [.. Enumerable.Range(0, activities.Count).Select(number => spans.IsShared(activities[number]) ? Shared : spans.SpanAt(activities[number], 0))];
+        bool hasEdge = edges.MoveNext();
+        foreach (ref TaskEvent each in events)
+        {
+            for (; hasEdge && edges.Current.Ticks < each.Ticks; hasEdge = edges.MoveNext())
+            {
+                Take(edges.Current, 0);
+            }
+            int lineFrame = lineFrameOf?[each.Node] ?? 0;
+            (each.Span, each.Node) = (known[each.Span] == Shared ? spans.SpanAt(activities[each.Span], each.Ticks) : known[each.Span], functionNodeOf[each.Node]);
+            Take(each, lineFrame);
+        }
+        for (; hasEdge; hasEdge = edges.MoveNext())
+        {
+            Take(edges.Current, 0);
         }
         long endTicks = sliceEndMs < header.MsSinceStart(sink.LastEventTicks) ? header.StartTicks + (long)(sliceEndMs / 1000 * header.TicksPerSecond) : sink.LastEventTicks;
         // Where events were lost, an await without an end may well have had one.
@@ -89,35 +106,12 @@ internal sealed class TaskCollector(TraceHeader header, StackTable stacks, Slice
     private void Keep(in TraceEvent current, TaskEventKind kind, Guid activity, int task = 0, int waiter = 0, int node = 0)
     {
         Limits.Check(events.Count + 1L, Limits.TaskEvents, "task events");
-        ref int number = ref CollectionsMarshal.GetValueRefOrAddDefault(activities, activity, out bool isKnown);
-        if (!isKnown)
+        // A thread stays in one activity for several events, and looking each up would cost more than it saves.
+        if (activities.Count == 0 || activity != lastActivity)
         {
-            number = activities.Count - 1;
+            activities.Add(ActivityPath.Of(lastActivity = activity));
         }
         isSeen[(int)kind] = true;
-        events.Add(new TaskEvent { Thread = current.Thread, Ticks = current.Ticks, Kind = kind, Task = task, Waiter = waiter, Node = node, Span = number });
-    }
-
-    /// <summary>A file is in time order only within each thread. Events of one tick keep their order.</summary>
-    private TaskEvent[] PutInOrder(SpanCollector spans, int[] functionNodeOf, int[]? lineFrameOf)
-    {
-        var known = new (Guid Id, int? Span)[activities.Count];
-        foreach ((Guid activity, int number) in activities)
-        {
-            known[number] = (activity, spans.IsShared(activity) ? null : spans.SpanAt(activity, 0));
-        }
-        foreach (ref TaskEvent each in CollectionsMarshal.AsSpan(events))
-        {
-            each.LineFrame = lineFrameOf?[each.Node] ?? 0;
-            (each.Span, each.Node) = (known[each.Span].Span ?? spans.SpanAt(known[each.Span].Id, each.Ticks), functionNodeOf[each.Node]);
-        }
-        foreach ((TraceThread thread, long ticks, int span, bool isStart) in spans.Edges)
-        {
-            events.Add(new TaskEvent { Thread = thread, Ticks = ticks, Kind = isStart ? TaskEventKind.SpanStart : TaskEventKind.SpanStop, Span = span });
-        }
-        TaskEvent[] ordered = [.. events.OrderBy(each => each.Ticks)];
-        events.Clear();
-        events.TrimExcess();
-        return ordered;
+        events.Add(new TaskEvent { Thread = current.Thread.Number, Ticks = current.Ticks, Kind = kind, Task = task, Waiter = waiter, Node = node, Span = activities.Count - 1 });
     }
 }

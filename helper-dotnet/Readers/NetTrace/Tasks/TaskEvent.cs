@@ -20,21 +20,21 @@ internal enum TaskEventKind : byte
 }
 
 /// <summary>What is kept of a task event until all can be put in order of time.</summary>
-internal struct TaskEvent
+internal struct TaskEvent : ITimed
 {
-    public TraceThread Thread;
     public long Ticks;
-    public TaskEventKind Kind;
+
+    /// <summary>Its number. A reference would have the GC go through all of them.</summary>
+    public int Thread;
     public int Task;
 
     /// <summary>The async method that awaits, or 0 if it is unknown.</summary>
     public int Waiter;
     public int Node;
-    public int LineFrame;
 
     /// <summary>First the number of its activity id, and then the index of its span. -1 for none.</summary>
     public int Span;
+    public TaskEventKind Kind;
 
-    /// <summary>Task ids are unique only within a process.</summary>
-    public readonly ulong KeyOf(int task) => Thread.Process.Id << 32 | (uint)task;
+    public readonly long Time => Ticks;
 }

@@ -12,17 +12,23 @@ internal sealed class TurnFinder(TraceHeader header, ProcessTable processes, Spa
         public TaskEvent Latest;
     }
 
-    private readonly Dictionary<TraceThread, ThreadState> threads = [];
-    private readonly List<(TraceThread Thread, int Request, long StartTicks, long EndTicks)> turns = [];
+    private readonly ThreadState?[] threads = new ThreadState?[processes.Threads.Count];
+    private readonly List<int> seen = [];
+    private readonly PagedList<(int Thread, int Request, long StartTicks, long EndTicks)> turns = new();
 
     /// <summary>Work that a request leaves behind keeps its activity id, but is no part of it.</summary>
-    private readonly Dictionary<int, long> requestEndTicks = [];
+    private readonly long[] requestEndTicks = [.. Enumerable.Repeat(long.MaxValue, spans.Count)];
 
-    public void Add(in TaskEvent current, AwaitLinker.Resumed? resumed)
+    public void Add(in TaskEvent current, int? resumedSpan)
     {
-        if (!threads.TryGetValue(current.Thread, out ThreadState? thread))
+        if (threads[current.Thread] is not ThreadState thread)
         {
+            seen.Add(current.Thread);
             threads[current.Thread] = thread = new ThreadState();
+        }
+        if (hasSwitches && current.Kind < TaskEventKind.ActivitySet)
+        {
+            return;
         }
         int request = RequestOf(current.Span);
         if (current.Kind == TaskEventKind.SpanStop && request == current.Span)
@@ -49,21 +55,18 @@ internal sealed class TurnFinder(TraceHeader header, ProcessTable processes, Spa
             Switch(current.Thread, thread, -1, thread.Latest.Ticks, current.Ticks);
         }
         // The end of an await still has the activity of whoever completed the task.
-        Switch(current.Thread, thread, resumed is { } next ? RequestOf(next.Span) : request, current.Ticks, current.Ticks);
+        Switch(current.Thread, thread, resumedSpan is int span ? RequestOf(span) : request, current.Ticks, current.Ticks);
         thread.Latest = current;
     }
 
     public ColumnTable Finish(long endTicks)
     {
-        foreach ((TraceThread owner, ThreadState thread) in threads)
-        {
-            Switch(owner, thread, -1, hasSwitches ? endTicks : thread.Latest.Ticks, endTicks);
-        }
-        return new ColumnTable("spans:turns")
-            .With("thread", turns.Select(turn => processes.List(turn.Thread)).ToArray())
-            .With("request", turns.Select(turn => turn.Request).ToArray())
-            .With("startMs", turns.Select(turn => header.MsSinceStart(turn.StartTicks)).ToArray())
-            .With("endMs", turns.Select(turn => header.MsSinceStart(turn.EndTicks)).ToArray());
+        seen.ForEach(owner => Switch(owner, threads[owner]!, -1, hasSwitches ? endTicks : threads[owner]!.Latest.Ticks, endTicks));
+        return new ColumnTable("spans:turns", turns.Count)
+            .With("thread", Enumerable.Range(0, turns.Count).Select(row => processes.List(processes.Threads[turns[row].Thread])).ToArray())
+            .With("request", row => turns[row].Request)
+            .With("startMs", row => header.MsSinceStart(turns[row].StartTicks))
+            .With("endMs", row => header.MsSinceStart(turns[row].EndTicks));
     }
 
     /// <summary>Whether two events of one request show that the thread did not leave it in between.</summary>
@@ -76,13 +79,13 @@ internal sealed class TurnFinder(TraceHeader header, ProcessTable processes, Spa
 
     private int RequestOf(int span) => span < 0 ? -1 : spans.RequestOf(span);
 
-    private void Switch(TraceThread owner, ThreadState thread, int request, long endTicks, long startTicks)
+    private void Switch(int owner, ThreadState thread, int request, long endTicks, long startTicks)
     {
         if (request == thread.Request)
         {
             return;
         }
-        endTicks = Math.Min(endTicks, requestEndTicks.GetValueOrDefault(thread.Request, long.MaxValue));
+        endTicks = Math.Min(endTicks, thread.Request < 0 ? endTicks : requestEndTicks[thread.Request]);
         if (thread.Request >= 0 && endTicks > thread.StartTicks)
         {
             turns.Add((owner, thread.Request, thread.StartTicks, endTicks));
