@@ -17,9 +17,10 @@ export class Groups {
   }
 }
 
-/** How many of these rows have a value of at most `limit`. Their values ascend. */
-export function countUpTo(rows: Int32Array, values: Float64Array, limit: number): number {
-  let [low, high] = [0, rows.length];
+/** How many of these rows have a value of at most `limit`. Their values ascend. A guess that is a little low saves most of the search. */
+export function countUpTo(rows: Int32Array, values: Float64Array, limit: number, guess = 0): number {
+  let low = guess > 0 && values[rows[guess - 1]] <= limit ? guess : 0;
+  let high = low + 8 < rows.length && values[rows[low + 8]] > limit ? low + 8 : rows.length;
   while (low < high) {
     const middle = (low + high) >>> 1;
     if (values[rows[middle]] <= limit) low = middle + 1;

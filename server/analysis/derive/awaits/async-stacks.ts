@@ -32,7 +32,9 @@ export class AsyncStacks {
   private readonly resumed: Int32Array;
   private readonly roles: Uint32Array;
   private readonly isBody: boolean[];
-  private readonly resumesByThread: Groups;
+  private readonly resumesByThread: Int32Array[];
+  /** By thread: how many of its resumes lay before the time that was last asked for. Times mostly come in order. */
+  private readonly passed: Int32Array;
   private readonly grafts = new Map<number, Map<number, number>>();
   private readonly specials = new Map<string, number>();
   private readonly copies: Int32Array;
@@ -52,7 +54,9 @@ export class AsyncStacks {
     this.copies = new Int32Array(tree.fn.length);
     this.stepper = new Int32Array(tree.fn.length);
     this.resumed = new Int32Array(tree.fn.length);
-    this.resumesByThread = new Groups(resumes.thread, threads.length);
+    const groups = new Groups(resumes.thread, threads.length);
+    this.resumesByThread = threads.map((_, thread) => groups.of(thread));
+    this.passed = new Int32Array(threads.length);
     const isMachinery = functions.name.map((name, fn) => isTaskMachinery(name) && !this.isBody[fn]);
     const awaiter = this.findSteps(isMachinery);
 
@@ -105,14 +109,15 @@ export class AsyncStacks {
 
   /** The child of a node for a frame that is no method. */
   special(parent: number, name: string): number {
-    if (!this.specials.has(name)) {
+    let fn = this.specials.get(name);
+    if (fn === undefined) {
       const { functions } = this;
-      this.specials.set(name, functions.name.push(name) - 1);
+      this.specials.set(name, (fn = functions.name.push(name) - 1));
       functions.module.push('');
       functions.signature.push('');
       functions.kind.push(name === unattributedFrame ? FunctionKind.special : FunctionKind.awaited);
     }
-    return this.child(parent, this.specials.get(name) as number);
+    return this.child(parent, fn);
   }
 
   depthOf(node: number): number {
@@ -150,10 +155,11 @@ export class AsyncStacks {
   ): { origin: number; goesOn?: boolean } | undefined {
     const { resumes, awaits, awaitNodes, builder, stepper } = this;
     const { fn } = this.dataset.tree;
-    const rows = this.resumesByThread.of(thread);
-    const latest = countUpTo(rows, resumes.timeMs, timeMs) - 1;
+    const rows = this.resumesByThread[thread];
+    const latest = (this.passed[thread] = countUpTo(rows, resumes.timeMs, timeMs, this.passed[thread])) - 1;
     for (let index = latest; index >= 0 && index > latest - mostNestedSteps; index--) {
-      const [origin, node] = [resumes.await[rows[index]], resumes.node[rows[index]]];
+      const origin = resumes.await[rows[index]];
+      const node = resumes.node[rows[index]];
       if (node) {
         if (!this.isSameStep(stepper[node], stepper[first])) continue;
         if (origin === none) return undefined;

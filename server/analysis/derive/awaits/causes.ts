@@ -14,6 +14,7 @@ import type { Dataset } from '../../../model/dataset.ts';
 import { AwaitKind, none, SpanKind, type Awaits } from '../../../model/spans.ts';
 import { classifyFrames } from '../../select/methods/roles.ts';
 import { markStacks } from '../../select/tree/mark-stacks.ts';
+import { makeColumn } from '../../support/columns.ts';
 import { countUpTo, Groups } from '../../support/groups.ts';
 import type { AsyncStacks } from './async-stacks.ts';
 import type { StreamedBodies } from './bodies.ts';
@@ -81,12 +82,13 @@ function statementFinder({ spans }: Dataset, awaits: Awaits): (row: number) => n
 
 export function findCauses(dataset: Dataset, awaits: Awaits, stacks: AsyncStacks, bodies?: StreamedBodies): Causes {
   const { resumes, spans, spanNames = [] } = dataset;
-  const completions = new Map<number, Completion>();
+  const completions = new Array<Completion | undefined>(dataset.tree.fn.length);
   const callFrames = new Map<number, string>();
   const ownCauses = dataset.functions.name.map((name) => (isStateMachine(name) ? awaitedByFrame(name) : undefined));
   const isOuter = new Uint8Array(awaits.kind.length);
   const awaitsMethod = new Uint8Array(awaits.kind.length);
-  resumes?.node.forEach((node, row) => node && (awaitsMethod[resumes.await[row]] = 1));
+  for (let row = 0; resumes && row < resumes.node.length; row++)
+    if (resumes.node[row] && resumes.await[row] !== none) awaitsMethod[resumes.await[row]] = 1;
 
   function callOf(span: number): string | undefined {
     if (!spans || span === none || (spans.kind[span] !== SpanKind.http && spans.kind[span] !== SpanKind.database))
@@ -104,11 +106,12 @@ export function findCauses(dataset: Dataset, awaits: Awaits, stacks: AsyncStacks
     dataset.tree,
     Uint8Array.from(dataset.functions.name, (name) => Number(drainsHttpBody(name))),
   );
-  const node = stacks.awaitNodes.map((own, row) => {
-    const [kind, endNode] = [awaits.kind[row], awaits.endNode[row]];
+  const node = makeColumn(awaits.kind.length, (row) => {
+    const own = stacks.awaitNodes[row];
+    const kind = awaits.kind[row];
+    const endNode = awaits.endNode[row];
     if (kind >= AwaitKind.queued) return stacks.special(own, awaitedFrames.thread);
-    if (!completions.has(endNode)) completions.set(endNode, readCompletion(dataset, endNode));
-    const completion = completions.get(endNode) as Completion;
+    const completion = (completions[endNode] ??= readCompletion(dataset, endNode));
     isOuter[row] = Number(kind === AwaitKind.outer || !!completion.isOuter);
     const isInDriver = isDriver[completion.method ?? 0] || isDriver[stacks.builder.functionOf(own)];
     const isRead =

@@ -1,6 +1,7 @@
 import type { MetricInfo } from '../../../contract/schemas/basics.ts';
 import type { Dataset, Metric, Samples } from '../../../model/dataset.ts';
 import { none } from '../../../model/spans.ts';
+import { makeColumn, rowsWhere } from '../../support/columns.ts';
 import { memoize } from '../../support/memo.ts';
 import { AsyncStacks } from './async-stacks.ts';
 import { assignRows } from './assign-rows.ts';
@@ -26,9 +27,7 @@ function listLatencyRows(time: Samples, awaiting: Samples, isStream?: Uint8Array
   const parts = [time, awaiting].map((rows) =>
     pickRows(
       rows,
-      Array.from(rows.node.keys()).filter(
-        (row) => rows.request?.[row] !== none && !isStream?.[rows.request?.[row] ?? none],
-      ),
+      rowsWhere(rows.node.length, (row) => rows.request?.[row] !== none && !isStream?.[rows.request?.[row] ?? none]),
     ),
   );
   const concat = <Column extends Int32Array | Float64Array>(
@@ -43,7 +42,7 @@ function listLatencyRows(time: Samples, awaiting: Samples, isStream?: Uint8Array
     node: concat(Int32Array, ({ asyncNode, node }) => asyncNode ?? node),
     thread: concat(Int32Array, ({ thread }) => thread),
     request: concat(Int32Array, ({ request }) => request),
-    lineFrame: concat(Int32Array, ({ lineFrame, node }) => lineFrame ?? node.map(() => none)),
+    lineFrame: concat(Int32Array, ({ lineFrame, node }) => lineFrame ?? new Int32Array(node.length).fill(none)),
     lineJoin: concat(Int32Array, ({ lineJoin }) => lineJoin),
     weight: concat(Float64Array, ({ weight }) => weight),
     startMs: concat(Float64Array, ({ startMs }) => startMs),
@@ -57,7 +56,9 @@ function listLatencyRows(time: Samples, awaiting: Samples, isStream?: Uint8Array
 export const followAwaits = memoize((recorded: Dataset): Dataset => {
   const { awaits, resumes, spans, ...rest } = recorded;
   if (!awaits || !resumes) return recorded;
-  const requests = awaits.span.map((span) => (span === none ? none : (spans?.request[span] ?? none)));
+  const requests = makeColumn(awaits.span.length, (row) =>
+    spans && awaits.span[row] !== none ? spans.request[awaits.span[row]] : none,
+  );
   const stacks = new AsyncStacks(recorded, awaits, resumes, requests);
   const bodies = spans && new StreamedBodies(spans, awaits);
   const isStream = spans && findStreams(recorded, spans, awaits);
@@ -70,13 +71,15 @@ export const followAwaits = memoize((recorded: Dataset): Dataset => {
   const latency = listLatencyRows(metrics[0].rows, awaiting, isStream);
   if (awaiting.node.length) metrics.push({ info: awaitMetric, rows: awaiting });
   if (latency.node.length) metrics.push({ info: latencyMetric, rows: latency });
-  const spanNodes = spans?.node.map((node, span) =>
-    stacks.join(node, spans.thread[span], spans.startMs[span], spans.request[span]),
-  );
+  const spanNodes =
+    spans &&
+    makeColumn(spans.node.length, (span) =>
+      stacks.join(spans.node[span], spans.thread[span], spans.startMs[span], spans.request[span]),
+    );
 
   const { tree, renumbered } = stacks.builder.finish();
   for (const nodes of [spanNodes, causes.node, ...metrics.flatMap(({ rows }) => [rows.node, rows.asyncNode])])
-    nodes?.forEach((node, row) => (nodes[row] = renumbered[node]));
+    for (let row = 0; nodes && row < nodes.length; row++) nodes[row] = renumbered[nodes[row]];
   const { startMs, endMs } = awaits;
   return {
     ...rest,
@@ -86,7 +89,7 @@ export const followAwaits = memoize((recorded: Dataset): Dataset => {
       isStream && { ...spans, node: spanNodes, endMs: bodies.endMs, bodyMs: bodies.bodyMs, isStream },
     innerAwaits: {
       node: causes.node,
-      request: requests.map((request, row) => (causes.isOuter[row] ? none : request)),
+      request: makeColumn(requests.length, (row) => (causes.isOuter[row] ? none : requests[row])),
       startMs,
       endMs,
     },

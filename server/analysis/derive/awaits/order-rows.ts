@@ -1,4 +1,5 @@
 import type { Samples } from '../../../model/dataset.ts';
+import { orderOf } from '../../support/columns.ts';
 
 type Column = Int32Array | Uint32Array | Float64Array | Uint8Array;
 
@@ -14,11 +15,5 @@ export function pickRows(rows: Samples, chosen: ArrayLike<number>): Samples {
 }
 
 export function orderRows(rows: Samples): Samples {
-  const { startMs } = rows;
-  return startMs
-    ? pickRows(
-        rows,
-        Array.from(startMs.keys()).sort((a, b) => startMs[a] - startMs[b]),
-      )
-    : rows;
+  return rows.startMs ? pickRows(rows, orderOf(rows.startMs)) : rows;
 }
