@@ -49,7 +49,7 @@ export function addExportCommand(program: Command): void {
     .description('write a snapshot for another tool, or as an image, a table or a page')
     .argument('<snapshot...>', 'several are merged into one profile')
     .option('--format <format>', `one of ${exportFormatNames.join(', ')}`, formatName)
-    .option('-o, --out <file>', 'write to a file, not to standard output')
+    .option('-o, --out <file>', 'write to a file, not to standard output; a snapshot is never overwritten')
     .addOption(new Option('--raw', 'convert: keep waiting time, and fold nothing').conflicts('state'))
     .action(exportSnapshot);
   addShareSourceOption(addSymbolsOption(command), 'give source files their whole paths in pprof');

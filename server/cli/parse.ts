@@ -11,7 +11,7 @@ export function addParseCommand(program: Command): void {
     .description('write the raw profile as JSON: all threads, nothing hidden or folded')
     .argument('<snapshot>')
     .addOption(new Option('--stdout', 'write to standard output (the default)').conflicts('out'))
-    .option('--out <file>', 'write to a file')
+    .option('--out <file>', 'write to a file; a snapshot is never overwritten')
     .option('--process <name|pid>', 'only this one of several processes')
     .option('--top <n>', 'rows in each hotspot list', wholeNumber, 200)
     .option('--filter <text>', 'only hotspots whose name or assembly contains this')

@@ -66,7 +66,7 @@ const booleanOption = (flag: string, description: string): Option =>
   });
 
 const launchOptions = [
-  new Option('--show-child-io', 'give the launched program this terminal'),
+  new Option('--show-child-io', 'give the launched program this terminal, and with it the Enter key'),
   new Option('--propagate-exit-code', "exit with the launched program's exit code"),
   new Option(
     '--profile-child [mask]',
@@ -79,7 +79,10 @@ const processOption = new Option(
   "which of a launch's processes the output is (default: the busiest)",
 );
 
-const frameworkOption = new Option('--framework <name>', "for dottrace: the launched program's runtime");
+const frameworkOption = new Option(
+  '--framework <name>',
+  "for dottrace: the launched program's runtime (default: NetCore, and on Windows none)",
+);
 
 const profilerOptions: Record<RecordOptions['profiler'], Option[]> = {
   eventpipe: [
@@ -91,40 +94,71 @@ const profilerOptions: Record<RecordOptions['profiler'], Option[]> = {
     processOption,
     new Option('--allocations', 'also record allocations'),
     new Option('--requests', 'also record requests, HTTP calls, database commands and awaits'),
-    new Option('--activity-source <name>', 'with --requests: also record this ActivitySource').argParser(repeated),
+    new Option(
+      '--activity-source <name>',
+      'with --requests: also record this ActivitySource (repeatable, up to 50)',
+    ).argParser(repeated),
     new Option('--counters <list>', 'also record these meters and EventCounters, listed as for dotnet-counters'),
-    new Option('--max-size <size>', 'stop when the trace has reached this (default: 1GB)').argParser(byteCount),
+    new Option(
+      '--max-size <size>',
+      'stop when the trace has reached this (default: 1GB, and 250MB on another machine)',
+    ).argParser(byteCount),
     new Option('--keep-sensitive', 'keep arguments, messages, query strings, SQL literals and whole paths'),
     new Option('--every-event', 'take no slices of costly events, however much they slow the program'),
     new Option('--take-over', 'ask for counters and events even where that disturbs another monitoring tool'),
-    new Option('--profile <names>', `any of ${profileNames.join(', ')}`).argParser(repeated),
-    new Option('--providers <list>', 'Name:keywords:level:key=value, separated by commas').argParser(repeated),
-    new Option('--clrevents <list>', 'runtime events, such as gc+contention'),
-    new Option('--clreventlevel <level>', 'the level of --clrevents'),
-    new Option('--buffersize <MB>', "the runtime's event buffer (default: 256); with --heap, use its events").argParser(
-      megabytes,
+    new Option('--profile <names>', `in place of the default, any of ${profileNames.join(', ')}`).argParser(repeated),
+    new Option(
+      '--providers <list>',
+      'Name:keywords:level:key=value, separated by commas; wins over --profile; alone, needs --sampler for samples',
+    ).argParser(repeated),
+    new Option(
+      '--clrevents <list>',
+      'runtime events in place of the default, such as gc+contention; exception adds catch and finally blocks',
     ),
-    new Option('--diagnostic-port <address>', 'wait here for a runtime, or with ,connect connect to one'),
+    new Option('--clreventlevel <level>', 'the level of --clrevents'),
+    new Option(
+      '--buffersize <MB>',
+      "the runtime's event buffer (default: 256), at most half of its free memory; with --heap, use its events",
+    ).argParser(megabytes),
+    new Option(
+      '--diagnostic-port <address>',
+      'wait here for a runtime with DOTNET_DiagnosticPorts, or with ,connect connect to one; no exact sampler',
+    ),
     booleanOption('--resume-runtime', 'resume a runtime that waits at its start (default: true)'),
     booleanOption('--rundown', 'list method names at the end (default: true, but for gc-collect)'),
-    new Option('--stopping-event-provider-name <name>', 'stop at the first event of this provider'),
+    new Option(
+      '--stopping-event-provider-name <name>',
+      'stop soon after the first event of this provider, which must be recorded',
+    ),
     new Option('--stopping-event-event-name <name>', 'only at this event, such as Method/JittingStarted'),
-    new Option('--stopping-event-payload-filter <list>', 'only with these field:value pairs, separated by commas'),
+    new Option(
+      '--stopping-event-payload-filter <list>',
+      'only with exactly these field:value pairs, separated by commas; a message needs --keep-sensitive',
+    ),
     new Option('--early-rundown', 'list method names on attaching, so that a crash keeps them (the default)'),
-    new Option('--no-early-rundown', 'list them only at the end'),
+    new Option(
+      '--no-early-rundown',
+      'list them only at the end, so that the program stalls then, and a crash loses them',
+    ),
     choiceOption('--format <format>', 'also write a conversion', ['NetTrace', 'Speedscope', 'Chromium']),
   ],
   dottrace: [
-    choiceOption('--profiling-type <type>', 'for dottrace', ['Sampling', 'Tracing']),
-    new Option('--time-measurement <kind>', 'for dottrace: how time is measured'),
+    choiceOption('--profiling-type <type>', 'for dottrace, where Tracing counts calls and needs a launch', [
+      'Sampling',
+      'Tracing',
+    ]),
+    new Option(
+      '--time-measurement <kind>',
+      "for dottrace: how time is measured; a thread's own clock leaves out waits",
+    ),
     frameworkOption,
   ],
 };
 
 export function addRecordOptions(command: Command): void {
   addProcessOptions(command)
-    .option('-o, --output <file>', 'default: <program>_<date>_<time> in the snapshots folder')
-    .option('--duration <time>', 'stop after this long, such as 30s or 00:00:30', durationMs)
+    .option('-o, --output <file>', 'a file or folder (default: <program>_<date>_<time> in the snapshots folder)')
+    .option('--duration <time>', 'stop after this long, such as 30s or 00:00:30; 00:30 is 30 minutes', durationMs)
     .option('--overwrite', 'replace the output file if it exists')
     .addOption(choiceOption('--profiler <name>', 'what records', Object.keys(profilerOptions)).default('eventpipe'));
   for (const option of [...launchOptions, ...Object.values(profilerOptions).flat()]) command.addOption(option);

@@ -85,7 +85,7 @@ export function addServeCommand(program: Command): void {
     .option('--port <n>', 'the port to listen on; 0 takes a free one', portNumber, defaultPort)
     .option('--open', 'open the browser')
     .option('--share', 'listen on the network, and print a link with which teammates can read')
-    .option('--host <address>', 'the address to listen on')
+    .option('--host <address>', 'the address to listen on; any but loopback turns sharing on')
     .option('--public-url <url>', 'where a tunnel or reverse proxy offers this server; may have a sub-path', webAddress)
     .option('--new-key', "replace this folder's share key, which ends all earlier links")
     .action(serve);
