@@ -1,3 +1,6 @@
+// `npm run bench -- [--runs N] [PART...]`. DOTFLAME_BENCH_DIR keeps the inputs, _VERBOSE prints every run, and _SCALE
+// shrinks the parts on requests. The sampler's parts need Linux, perf, readelf and wrk. There _PROGRAMS, _RUNTIMES,
+// _ENGINES and _WAYS choose cells, and _SECONDS sets the window.
 import { cpus, totalmem } from 'node:os';
 import { parseArgs } from 'node:util';
 import { formatBytes } from '../../server/contract/format.ts';

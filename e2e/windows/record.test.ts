@@ -22,7 +22,7 @@ import {
   windowsPath,
 } from './windows.ts';
 
-// Under Wine 8 the runtime cannot interrupt a loop, so its samples land in the caller: see docs/platforms.md.
+// Under Wine 8 the runtime cannot interrupt a loop, so its samples land in the caller.
 const hotMethods = isWindows ? /HotLoop\.Checksum$/ : /HotLoop\.(Checksum|Run)$/;
 const newFile = () => windowsPath(join(userFolder(), 'out.nettrace'));
 

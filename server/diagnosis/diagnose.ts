@@ -48,7 +48,7 @@ function examine(dataset: Dataset, measured: boolean): [Summary, Claim[]] {
   ];
 }
 
-/** Where it went, and the causes among that. docs/findings.md says how. */
+/** Where it went, and the causes among that. docs/reference.md says how. */
 export const diagnose = memoize((dataset: Dataset): Findings => {
   const measured = timeRows(dataset).node.length > 0 && !!dataset.measuredMs?.length;
   const [summary, claims] = examine(dataset, measured);

@@ -10,7 +10,7 @@ export const natures = {
   ambient: { share: 0.5, load: 0.4, requestMs: Infinity },
 };
 
-/** Every other threshold of a diagnosis. docs/findings.md says what each one decides. */
+/** Every other threshold of a diagnosis. docs/reference.md has the method. */
 export const least = {
   /** Of an account, for a mechanism or a frame to be its cause. Of a route's latency, for an account to matter there. */
   majorShare: 0.3,
@@ -63,7 +63,7 @@ export const least = {
   vitals: { cpu: 80, busyCores: 0.85, gc: 10, queue: 10, exceptions: 50, contention: 50, latency: 500 },
 };
 
-/** Those of a comparison, as shares of the earlier total unless they say otherwise. docs/compare.md says what each one decides. */
+/** Those of a comparison, as shares of the earlier total unless they say otherwise. */
 export const changes = {
   /** For the total of two runs to have changed, and for a part of it to be a cause. */
   leastChange: 0.06,

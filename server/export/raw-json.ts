@@ -86,7 +86,7 @@ function* threadJson(
   }
 }
 
-/** The output of `dotflame parse`: the raw profile, with all threads and nothing folded. See docs/json.md. */
+/** The output of `dotflame parse`: the raw profile, with all threads and nothing folded. See docs/reference.md. */
 export function* rawJson(dataset: Dataset, path: string, options: RawJsonOptions): Generator<string> {
   const threadRoots: { id: number; name: string; threadId: string; inclusiveTime: number }[] = [];
   let nodeCount = 0;

@@ -22,7 +22,11 @@ internal sealed record Section(SectionType Type, int Version, InputFile File, lo
         : throw DecodeException.Damaged($"section 0x{(int)Type:X4} is too short");
 }
 
-/// <summary>Finds the sections of a single-file snapshot or of a family.</summary>
+/// <summary>
+/// Finds the sections of a single-file snapshot or of a family. Both begin with their magic and a u32 count of sections. An entry of
+/// the table is u16 type, u16 version and u64 size, and FF FF ends it. In a family the table follows at once, each entry adds a u16
+/// part number, and a part holds its sections in the table's order. In a single file the table's u64 offset follows, and then the sections.
+/// </summary>
 internal sealed class DtpContainer : IDisposable
 {
     private const int SingleFileHeaderBytes = 18;

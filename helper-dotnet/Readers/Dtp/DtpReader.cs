@@ -1,6 +1,6 @@
 namespace Dotflame.Decoder.Dtp;
 
-/// <summary>Decodes a dotTrace sampling or tracing snapshot; docs/formats.md has the layout.</summary>
+/// <summary>Decodes a dotTrace sampling or tracing snapshot. Its layout is unpublished: docs/platforms.md says what has been verified.</summary>
 internal static class DtpReader
 {
     public static Profile Read(InputFile file, Action<double> progress)

@@ -2,7 +2,10 @@ using System.Runtime.CompilerServices;
 
 namespace Dotflame.Decoder.Dtp;
 
-/// <summary>Turns dotTrace's function ids into the profile's functions, reading a module's metadata when first needed.</summary>
+/// <summary>
+/// Turns dotTrace's function ids into the profile's functions, reading a module's metadata when first needed. A method's id has its
+/// module's number from bit 20 up and its MethodDef row below. With the top bit set, it indexes the overflow table of module and token.
+/// </summary>
 internal sealed class FunctionIds : IDisposable
 {
     private const uint FirstMethodId = 0x100000;

@@ -12,7 +12,10 @@ internal struct StoredNode
     public uint Count;
 }
 
-/// <summary>Section 0x1100: one thread's call tree, read in chunks so that its size costs no memory.</summary>
+/// <summary>
+/// Section 0x1100: one thread's call tree in post-order, read in chunks so that its size costs no memory. A node's count is its calls
+/// when tracing, and its subtree's samples when sampling. The root's own time is the thread's time outside recorded frames.
+/// </summary>
 internal sealed class ThreadSection
 {
     public const int ChunkNodes = 8192;

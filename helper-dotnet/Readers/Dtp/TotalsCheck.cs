@@ -4,6 +4,7 @@ namespace Dotflame.Decoder.Dtp;
 
 /// <summary>
 /// Sums a thread's nodes by function id and compares the sums with dotTrace's own (section 0x1102).
+/// That has an entry for each function with two or more nodes, whose total covers only the outermost ones.
 /// If dotTrace changes its layout, this check fails instead of wrong numbers being shown.
 /// </summary>
 internal sealed class TotalsCheck

@@ -1,6 +1,9 @@
 namespace Dotflame.Decoder.Heap;
 
-/// <summary>What the reader and the writer of a .gcdump share. docs/formats.md has the layout.</summary>
+/// <summary>
+/// What the reader and the writer of a .gcdump share. The layout is that of GCHeapDump, MemoryGraph and Graph in dotnet/diagnostics,
+/// and docs/reference.md has what we append.
+/// </summary>
 internal static class GcDumpFormat
 {
     public const byte NullTag = 1;

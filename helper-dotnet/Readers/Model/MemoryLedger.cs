@@ -1,6 +1,6 @@
 namespace Dotflame.Decoder.Model;
 
-/// <summary>A process's resident bytes, each booked once. The first three are the managed heap's. docs/heap.md says what each part holds.</summary>
+/// <summary>A process's resident bytes, each booked once. The first three are the managed heap's. Alive is what the last collection left, and Garbage all allocated since.</summary>
 internal sealed record MemoryLedger(long Alive, long Garbage, long Free, long Code, long Stacks, long Files, long Native)
 {
     /// <summary>The system did not say which pages were resident.</summary>

@@ -1,6 +1,6 @@
 namespace Dotflame.Decoder.NetTrace;
 
-/// <summary>An event that dotflame adds to its recordings. Stored snapshots hold these, so fields may only be appended: see docs/record.md.</summary>
+/// <summary>An event that dotflame adds to its recordings. Stored snapshots hold these, so fields may only be appended: see docs/reference.md.</summary>
 internal sealed record RecorderEvent(uint Id, string Name, params (TypeCode Type, string Name)[] Fields)
 {
     public const uint ProcessClockId = 2;

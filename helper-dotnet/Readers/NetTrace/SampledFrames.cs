@@ -1,6 +1,6 @@
 namespace Dotflame.Decoder.NetTrace;
 
-/// <summary>What the samples of dotflame's own sampler hold beyond the runtime's. This is a stored format: see docs/record.md.</summary>
+/// <summary>What the samples of dotflame's own sampler hold beyond the runtime's. This is a stored format: see docs/reference.md.</summary>
 internal static class SampledFrames
 {
     /// <summary>Addresses that no code can have.</summary>

@@ -10,7 +10,8 @@ import { least } from '../thresholds.ts';
 
 /**
  * A thread runs on to its next safe point, so one innermost method can collect nearly all samples of the code before it.
- * The time in the other innermost methods is evidence, and so is waiting. docs/performance.md has the measurement.
+ * The time in the other innermost methods is evidence, and so is waiting. In 54 pairs of recordings by both samplers,
+ * neither the samples' type nor the length of their runs told a real hot loop from a false one.
  */
 function mayBeBias({ ledger: { dataset, entries }, own, entries: all }: Account): boolean {
   const { parent, fn } = dataset.tree;

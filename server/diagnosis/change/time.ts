@@ -81,7 +81,7 @@ function listBlindSpots(
   ].filter((text) => text !== false);
 }
 
-/** Whether it changed, and why. docs/compare.md says how. */
+/** Whether it changed, and why. docs/reference.md says how. */
 export const weighTime = memoize((comparison: Comparison): Weighed => {
   const { runs, metric, scale, notices } = comparison;
   const [{ query }] = runs;

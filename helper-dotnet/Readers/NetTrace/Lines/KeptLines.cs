@@ -3,7 +3,7 @@ using Dotflame.Decoder.Lines;
 
 namespace Dotflame.Decoder.NetTrace.Lines;
 
-/// <summary>The lines that dotflame's recorder copied from the PDBs into the trace. docs/record.md has their format.</summary>
+/// <summary>The lines that dotflame's recorder copied from the PDBs into the trace. docs/reference.md has their format.</summary>
 internal sealed class KeptLines
 {
     private const int MostActions = 12;

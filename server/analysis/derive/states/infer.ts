@@ -56,7 +56,7 @@ function readRows(dataset: Dataset): Uint8Array {
   return activities;
 }
 
-/** The activity of each row of time. Where a clock has not decided it, it is inferred; docs/analysis.md says how. */
+/** The activity of each row of time. Where a clock has not decided it, it is inferred; see docs/reference.md. */
 export const inferActivities = memoize((dataset: Dataset): Uint8Array => {
   // Bytes are not spent waiting.
   if (!dataset.metrics[0].info.hasStates) return new Uint8Array(timeRows(dataset).node.length);

@@ -22,8 +22,9 @@ import { measureChange, samplingVariance } from './noise.ts';
 import { meansOf, requireComparable, type Run, type Runs } from './runs.ts';
 import { countWork, driftOfMix, withMeasured } from './work.ts';
 
-// docs/compare.md explains these.
+/** How much an amount varies between two runs of one build, as a share of itself. */
 const scatters = { waiting: 0.15, other: 0.08 };
+/** A smaller share of the whole counts as noise. */
 const slightShares = { heap: 0.0005, other: 0.005 };
 
 export interface Comparison extends Naming {

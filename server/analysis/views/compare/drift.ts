@@ -10,7 +10,7 @@ import { ChangeBranch } from './change-branch.ts';
 import type { Variation } from './noise.ts';
 import { meansOf, type Run } from './runs.ts';
 
-// docs/compare.md explains these.
+// A change of code moves some pieces of the call tree, and a change of speed moves all: see docs/reference.md.
 const pieceShare = 0.04;
 const fewestPieces = 4;
 /** How much a program follows the recorder's measure of speed, and how far that may be off, by itself and for each part of the speed's change. */

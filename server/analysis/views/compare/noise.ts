@@ -5,7 +5,7 @@ import type { FilteredProfile } from '../../select/filters/filtered-profile.ts';
 import { sumOf } from '../../support/sums.ts';
 import { meansOf, type Run } from './runs.ts';
 
-// docs/compare.md explains these.
+// docs/reference.md says what noise consists of.
 const deviations = 3;
 const assumedPeriodMs = 2;
 

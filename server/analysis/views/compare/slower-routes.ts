@@ -7,7 +7,7 @@ import { measureRoutes } from '../requests/route-table.ts';
 import { chooseRequests, endedRequests, routesOf } from '../requests/routes.ts';
 import type { Runs } from './runs.ts';
 
-// docs/compare.md explains these.
+// A route is slower only with so many requests in every run, and a median that grew by this much.
 const fewestRequests = 5;
 const leastGrowthMs = 2;
 const mostRoutes = 20;
