@@ -15,6 +15,8 @@ internal sealed class ColumnTable(string name, int? rowCount = null)
 
     public ColumnTable With(string column, ComputedColumn values) => Add(column, values, false);
 
+    public ColumnTable With(string column, Func<int, int> valueAt) => With(column, new ComputedColumn(RowCount!.Value, valueAt));
+
     /// <summary>Its values are worked out when it is written, so that a large table has only one column in memory.</summary>
     public ColumnTable With<T>(string column, Func<int, T> valueAt) where T : unmanaged => Add(column, () =>
     {

@@ -11,12 +11,13 @@ internal interface ITimed
 /// </summary>
 internal sealed class TimeLog<T> where T : struct, ITimed
 {
+    private const int LeastCollectedPages = 128;
     private readonly PagedList<T> items = new();
 
     /// <summary>By page. Once reading has begun, of that page and all later ones.</summary>
     private readonly List<long> earliest = [];
     private T[] window = [], spare = [];
-    private int nextPage, windowLength, readyLength, position = -1;
+    private int nextPage, collectedPage, windowLength, readyLength, position = -1;
 
     public int Count => items.Count;
     public ref T Current => ref window[position];
@@ -59,12 +60,23 @@ internal sealed class TimeLog<T> where T : struct, ITimed
                 windowLength += page.Length;
             }
             MergeRuns();
+            CollectNowAndThen();
             for (readyLength = windowLength; nextPage < earliest.Count && readyLength > 0 && window[readyLength - 1].Time > earliest[nextPage];)
             {
                 readyLength--;
             }
         }
         return readyLength > 0;
+    }
+
+    /// <summary>Left alone, the GC would let the freed pages lie until the heap had doubled.</summary>
+    private void CollectNowAndThen()
+    {
+        if (nextPage - collectedPage >= Math.Max(LeastCollectedPages, earliest.Count / 4))
+        {
+            collectedPage = nextPage;
+            GC.Collect();
+        }
     }
 
     /// <summary>A stable sort that gains by each thread's events being in order already.</summary>

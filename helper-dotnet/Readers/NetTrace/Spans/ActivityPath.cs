@@ -47,7 +47,7 @@ internal readonly record struct ActivityPath(ulong Head, uint Tail, uint Process
             : new(Head, Tail & (uint.MaxValue << (96 - 4 * last)), Process);
     }
 
-    public override int GetHashCode() => HashCode.Combine((uint)(Head >> 32), (uint)Head, Tail, Process);
+    public override int GetHashCode() => (int)((((Head ^ Head >> 29) * 0x9E3779B97F4A7C15 + Tail + ((ulong)Process << 32)) * 0xBF58476D1CE4E5B9) >> 32);
 
     /// <summary>Finds the nibble at which the last number starts.</summary>
     private (int Last, bool HasLost) Walk(bool losesNumbers)

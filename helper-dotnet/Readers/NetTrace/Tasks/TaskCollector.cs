@@ -13,7 +13,9 @@ internal sealed class TaskCollector(TraceHeader header, StackTable stacks, Slice
 
     private readonly TimeLog<TaskEvent> events = new();
     private readonly PagedList<ActivityPath> activities = new();
-    private Guid lastActivity;
+
+    /// <summary>An activity's events lie close together, so this finds most numbers without a table of millions. It holds them plus one.</summary>
+    private readonly (Guid Id, int Next)[] recentActivities = new (Guid, int)[1 << 12];
     private readonly bool[] isSeen = new bool[Enum.GetValues<TaskEventKind>().Length];
 
     public void Add(in TraceEvent current)
@@ -66,6 +68,8 @@ internal sealed class TaskCollector(TraceHeader header, StackTable stacks, Slice
             profile.Warnings.Add(warning);
         }
 
+        // The events of spans have been read, and the awaits can take their memory.
+        GC.Collect();
         TimeLog<TaskEvent> edges = spans.ListEdges();
         var awaits = new AwaitLinker(header, sink.Processes);
         var turns = new TurnFinder(header, sink.Processes, spans, hasSwitches);
@@ -106,12 +110,13 @@ internal sealed class TaskCollector(TraceHeader header, StackTable stacks, Slice
     private void Keep(in TraceEvent current, TaskEventKind kind, Guid activity, int task = 0, int waiter = 0, int node = 0)
     {
         Limits.Check(events.Count + 1L, Limits.TaskEvents, "task events");
-        // A thread stays in one activity for several events, and looking each up would cost more than it saves.
-        if (activities.Count == 0 || activity != lastActivity)
+        ActivityPath path = ActivityPath.Of(activity);
+        ref (Guid Id, int Next) recent = ref recentActivities[path.GetHashCode() & (recentActivities.Length - 1)];
+        if (recent.Next == 0 || recent.Id != activity)
         {
-            activities.Add(ActivityPath.Of(lastActivity = activity));
+            recent = (activity, activities.Add(path) + 1);
         }
         isSeen[(int)kind] = true;
-        events.Add(new TaskEvent { Thread = current.Thread.Number, Ticks = current.Ticks, Kind = kind, Task = task, Waiter = waiter, Node = node, Span = activities.Count - 1 });
+        events.Add(new TaskEvent { Thread = current.Thread.Number, Ticks = current.Ticks, Kind = kind, Task = task, Waiter = waiter, Node = node, Span = recent.Next - 1 });
     }
 }

@@ -66,17 +66,27 @@ const markSettled = memoize((dataset: Dataset): Uint8Array => {
   });
 });
 
+/** 1 for each request that has a statement. */
+const markAsking = memoize((dataset: Dataset): Uint8Array => {
+  const { kind, request } = routesOf(dataset).spans;
+  const asks = new Uint8Array(kind.length);
+  for (let span = 0; span < kind.length; span++)
+    if (kind[span] === SpanKind.database && request[span] !== none) asks[request[span]] = 1;
+  return asks;
+});
+
 /** The share of a route's statements that were recorded. It is below 1 where the early requests evidently lack theirs. */
-function recordedShareOf(dataset: Dataset, route: Route, requests: Int32Array): number {
-  const [{ request, isFollowed }, isSettled] = [routesOf(dataset).spans, markSettled(dataset)];
-  const asking = new Set<number>();
-  for (const { kind, spans } of groupCalls(dataset).get(route) ?? [])
-    if (kind === 'database') for (const span of spans) asking.add(request[span]);
-  const [settled, followed] = asking.size
-    ? [isSettled, isFollowed].map((marks) => requests.filter((span) => marks[span]))
-    : [];
-  const alwaysAsks = settled && settled.length >= leastSettled && settled.every((span) => asking.has(span));
-  return alwaysAsks ? followed.filter((span) => asking.has(span)).length / followed.length : 1;
+function recordedShareOf(dataset: Dataset, requests: Int32Array): number {
+  const [{ isFollowed }, isSettled, asks] = [routesOf(dataset).spans, markSettled(dataset), markAsking(dataset)];
+  let [settled, followed, asking] = [0, 0, 0];
+  for (let index = 0; index < requests.length; index++) {
+    const span = requests[index];
+    if (isSettled[span] && !asks[span]) return 1;
+    settled += isSettled[span];
+    followed += isFollowed[span];
+    asking += isFollowed[span] * asks[span];
+  }
+  return settled >= leastSettled ? asking / followed : 1;
 }
 
 /** What these requests of a route call, longest in total first. `isChosen` marks them, unless they are all of its. */
@@ -89,7 +99,7 @@ export function sumCalls(dataset: Dataset, route: Route, requests: Int32Array, i
   const marks = requests.length === route.requests.length ? undefined : (isChosen ?? markSpans(routes, requests));
   const scale = scaleOf(routes, requests) ?? { count: 0, time: 0 };
   const followed = requests.reduce((sum, span) => sum + isFollowed[span], 0);
-  const recorded = recordedShareOf(dataset, route, requests);
+  const recorded = recordedShareOf(dataset, requests);
   return (groupCalls(dataset).get(route) ?? [])
     .map(({ kind, name, caller, spans }): CallTotals => {
       let [count, errors, untimed, total, queued, connecting, body] = [0, 0, 0, 0, 0, 0, 0];

@@ -3,6 +3,7 @@ import type { Query } from '../../../contract/query.ts';
 import { keyOfRequest, parseRequestKey, type Cohort } from '../../../contract/request-keys.ts';
 import type { Dataset } from '../../../model/dataset.ts';
 import { none, SpanKind, SpanStatus, type Spans } from '../../../model/spans.ts';
+import { makeColumn, orderOf } from '../../support/columns.ts';
 import { Groups } from '../../support/groups.ts';
 import { memoize } from '../../support/memo.ts';
 import { sumOf } from '../../support/sums.ts';
@@ -30,6 +31,13 @@ const noSpans: Spans = {
   ...{ queuedMs: noTimes, connectingMs: noTimes, bodyMs: noTimes, statusCode: noIndexes, isStream: noBytes },
 };
 
+function sortedBy(rows: Int32Array, values: Float64Array): Int32Array {
+  const own = new Float64Array(rows.length);
+  for (let index = 0; index < rows.length; index++) own[index] = values[rows[index]];
+  const order = orderOf(own);
+  return makeColumn(rows.length, (index) => rows[order[index]]);
+}
+
 export const routesOf = memoize(({ spans = noSpans, spanNames = [] }: Dataset): Routes => {
   const durationMs = spans.endMs.map((endMs, span) => endMs - spans.startMs[span]);
   // Where a route has streams among other requests, those are a route of their own.
@@ -42,7 +50,7 @@ export const routesOf = memoize(({ spans = noSpans, spanNames = [] }: Dataset): 
     const [requests, isStream] = [groups.of(group), group % 2 === 1];
     if (!requests.length) return none;
     const name = spanNames[group >> 1] + (isStream && groups.of(group - 1).length ? ' (streams)' : '');
-    return all.push({ name, isStream, requests: requests.sort((a, b) => durationMs[a] - durationMs[b]) }) - 1;
+    return all.push({ name, isStream, requests: sortedBy(requests, durationMs) }) - 1;
   });
   const routeOf = spans.request.map((request) => (request === none ? none : indexes[groupOf[request]]));
   return { spans, all, durationMs, routeOf };

@@ -60,6 +60,20 @@ function without([startMs, endMs]: Part, waits: Wait[]): Part[] {
   return [...left, [atMs, endMs]];
 }
 
+/** The time between two moments that any of these turns covers. */
+function heldWithin({ startMs, endMs }: Turns, rows: Int32Array, fromMs: number, toMs: number): number {
+  let heldMs = 0;
+  const ordered = rows.every((turn, at) => !at || startMs[rows[at - 1]] <= startMs[turn])
+    ? rows
+    : rows.toSorted((a, b) => startMs[a] - startMs[b]);
+  for (let index = 0, atMs = fromMs; index < ordered.length; index++) {
+    const untilMs = Math.min(endMs[ordered[index]], toMs);
+    heldMs += Math.max(0, untilMs - Math.max(startMs[ordered[index]], atMs));
+    atMs = Math.max(atMs, untilMs);
+  }
+  return heldMs;
+}
+
 /** With this much of its own sampled, a request needs no others to say how it spent its turns. */
 const enoughSampledMs = 60;
 
@@ -110,17 +124,24 @@ const splitRequests = memoize((dataset: Dataset): Splits | undefined => {
   const turnsOf = turnsByRequest(dataset);
   for (let span = 0; span < durationMs.length; span++) {
     if (spans.kind[span] !== SpanKind.request || !spans.isFollowed[span]) continue;
-    const own = Array.from(turnsOf.of(span));
+    const rows = turnsOf.of(span);
+    const heldMs = heldWithin(turns, rows, spans.startMs[span], spans.endMs[span]);
+    // Most requests of a large trace met no sample of a wait.
+    if (!waits.size || !rows.some((turn) => waits.has(turn))) {
+      running[span] = Math.min(heldMs, turnsMs[span] * (shares?.[span] ?? 1));
+      blocked[span] = heldMs - running[span];
+      awaiting[span] = Math.max(0, durationMs[span] - heldMs);
+      continue;
+    }
+    const own = Array.from(rows);
     const partOf = (turn: number): Part => [
       Math.max(turns.startMs[turn], spans.startMs[span]),
       Math.min(turns.endMs[turn], spans.endMs[span]),
     ];
-    const heldMs = lengthOf(unite(own.map(partOf)));
     const lengthWithout = (isLeftOut: (wait: Wait) => boolean): number =>
       lengthOf(unite(own.flatMap((turn) => without(partOf(turn), waits.get(turn)?.filter(isLeftOut) ?? []))));
-    const hasWaits = own.some((turn) => waits.has(turn));
-    running[span] = hasWaits ? lengthWithout(() => true) : Math.min(heldMs, turnsMs[span] * (shares?.[span] ?? 1));
-    unknown[span] = hasWaits ? lengthWithout(([, , isUnknown]) => !isUnknown) - running[span] : 0;
+    running[span] = lengthWithout(() => true);
+    unknown[span] = lengthWithout(([, , isUnknown]) => !isUnknown) - running[span];
     blocked[span] = Math.max(0, heldMs - running[span]);
     awaiting[span] = Math.max(0, durationMs[span] - heldMs);
   }
