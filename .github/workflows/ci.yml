@@ -34,6 +34,7 @@ jobs:
         with:
           dotnet-version: 10.0.x
       - run: npm test
+      - run: npm test -- live
       - run: npm test -- windows
         if: ${{ !cancelled() && runner.os == 'Windows' }}
       - uses: actions/upload-artifact@v5

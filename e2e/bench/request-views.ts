@@ -67,8 +67,11 @@ async function timeView(page: Page, snapshot: string, view: View): Promise<{ fir
   await clickToPaint(page, { address: addressOf(0) });
   // A tab's code, and the second decode that the events need, come before its panels exist.
   if (view(0).view === 'events') await painted(page, '[aria-label="Events"] tbody tr');
-  await settled(page);
+  else await settled(page);
   const firstMs = performance.now() - startMs;
+  // Those rows may be of the trace's start, while the rest is read.
+  if (view(0).view === 'events') await painted(page, '[aria-label="Events"] tbody tr.choosable');
+  await settled(page);
   const timesMs: number[] = [];
   for (let index = 1; index < addressCount; index++) {
     await page.waitForTimeout(150);

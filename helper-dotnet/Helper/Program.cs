@@ -14,6 +14,7 @@ public static class Program
     private const int ExitUnreadable = 65;
     private const int ExitCancelled = 130;
     private const double ReadingShare = 0.9;
+    private const long FirstEventBytes = 2 << 20;
     private const long LeastBytesWorthCollecting = 64 << 20;
 
     public static int Main(string[] args)
@@ -50,9 +51,9 @@ public static class Program
 
     private static int Decode(string[] args)
     {
-        if (args is not (["decode" or "events", _, _] or ["decode" or "events", _, _, "--watch-stdin"]) || !Directory.Exists(args[2]))
+        if (args is not (["decode" or "events" or "first-events", _, _] or ["decode" or "events" or "first-events", _, _, "--watch-stdin"]) || !Directory.Exists(args[2]))
         {
-            Console.Error.WriteLine("Usage: dotflame-helper decode|events INPUT OUTDIR [--watch-stdin] (OUTDIR must exist) | ps | relay FOLDER | record | watch PID [memory] | tools PID | guess PID IDLE_WATCHES | stacks PID attach|dump|sampler PAUSE_MS | object DUMP ADDRESS OFFSET | waste DUMP");
+            Console.Error.WriteLine("Usage: dotflame-helper decode|events|first-events INPUT OUTDIR [--watch-stdin] (OUTDIR must exist) | ps | relay FOLDER | record | watch PID [memory] | tools PID | guess PID IDLE_WATCHES | stacks PID attach|dump|sampler PAUSE_MS | object DUMP ADDRESS OFFSET | waste DUMP");
             return ExitUsage;
         }
         if (args.Length == 4)
@@ -63,7 +64,7 @@ public static class Program
         return Report(status =>
         {
             status.Progress(0);
-            Profile profile = SnapshotDecoder.Decode(args[1], done => status.Progress(done * ReadingShare), listsEvents: args[0] == "events");
+            Profile profile = SnapshotDecoder.Decode(args[1], done => status.Progress(done * ReadingShare), listsEvents: args[0] != "decode", args[0] == "first-events" ? FirstEventBytes : long.MaxValue);
             // So that writing takes the memory that reading has no more use for.
             if (GC.GetTotalAllocatedBytes() > LeastBytesWorthCollecting)
             {

@@ -10,7 +10,7 @@ namespace Dotflame.Decoder;
 /// <summary>Tells a snapshot's format from its first bytes and runs that format's reader.</summary>
 internal static class SnapshotDecoder
 {
-    public static Profile Decode(string path, Action<double> progress, bool listsEvents = false)
+    public static Profile Decode(string path, Action<double> progress, bool listsEvents = false, long mostTraceBytes = long.MaxValue)
     {
         using var file = InputFile.Open(path);
         ReadOnlySpan<byte> head = file.Read(0, Math.Min(file.Length, 80));
@@ -24,7 +24,7 @@ internal static class SnapshotDecoder
         }
         if (TraceContainer.Recognises(head))
         {
-            return NetTraceReader.Read(file, progress, listsEvents ? Limits.PayloadTextBytes : null);
+            return NetTraceReader.Read(file, progress, listsEvents ? Limits.PayloadTextBytes : null, mostTraceBytes);
         }
         if (DumpFormat.Recognises(head))
         {

@@ -73,7 +73,9 @@ export class Engine {
 
   private ask(snapshots: Snapshot[], asked: Omit<Question, 'entries'>, signal?: AbortSignal): Promise<unknown> {
     const { needs, isSlow } = definitionOf(asked.name);
-    return this.decodes.withEntries(needs === 'events' ? snapshots.map(withEvents) : snapshots, async (entries) => {
+    const listed = asked.name === 'events/first' ? 'first-events' : 'events';
+    const wanted = needs === 'events' ? snapshots.map((each) => withEvents(each, listed)) : snapshots;
+    return this.decodes.withEntries(wanted, async (entries) => {
       const question = { ...asked, entries };
       if (needs === 'events') return this.queues.slow.send(question, signal);
       if (await this.isQuick(question)) return this.queues.quick.send(question, signal);

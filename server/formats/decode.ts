@@ -37,7 +37,7 @@ export async function decode(
   const scratch = join(outFolder, 'unpacked');
   const input = content.archive ? await unpack(file, content, scratch, stage(0, unpackShare)) : file;
   await runDecoder(
-    [...decoder, content.listsEvents ? 'events' : 'decode', input, outFolder, '--watch-stdin'],
+    [...decoder, content.listsEvents ?? 'decode', input, outFolder, '--watch-stdin'],
     stage(content.archive ? unpackShare : 0, 1),
   );
   await rm(scratch, { recursive: true, force: true });

@@ -7,7 +7,7 @@ import { defaultQuery } from '../contract/query.ts';
 import type { EventDetail, EventList, EventTypeList } from '../contract/schemas/events.ts';
 import { loadDataset } from '../library/stored-dataset.ts';
 import { runQuery } from '../queries/run.ts';
-import { serve, tempFolder, type Server } from '../testing/programs.ts';
+import { examples, serve, settle, tempFolder, type Server } from '../testing/programs.ts';
 import { rawRequest } from '../testing/raw-request.ts';
 import { committedRecording } from '../testing/recordings.ts';
 
@@ -147,4 +147,17 @@ test('a zipped trace without samples has events, and a profile has none', async 
   );
   expect((await server.get('api/summary?snapshot=z.folded')).hasEvents).toBe(false);
   expect((await server.get('api/events?snapshot=z.folded')).error.message).toContain('has no events');
+});
+
+test("a trace's first events come from its start alone, and are those of the whole list", async () => {
+  cpSync(join(examples, 'orders-service.nettrace'), join(server.folder, 'large.nettrace'));
+  settle(server.folder);
+  const [first, whole]: EventList[] = await Promise.all(
+    ['events/first', 'events'].map((route) =>
+      server.get(`api/${route}?snapshot=large.nettrace&eventName=RequestStart&limit=3`),
+    ),
+  );
+  const shown = ({ rows }: EventList) => rows.map(({ timeMs, payload }) => [timeMs, payload]);
+  expect([first.rows.length, shown(first)]).toEqual([3, shown(whole)]);
+  expect(first.rowCount).toBeLessThan(whole.rowCount / 2);
 });

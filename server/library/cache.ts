@@ -87,7 +87,7 @@ export class Cache {
     if (!entry) {
       const { file, member, revision, listsEvents } = snapshot;
       const hash = createHash('sha256').update([file, member, revision, this.decoderVersion].join('\0'));
-      if (listsEvents) hash.update('\0events');
+      if (listsEvents) hash.update(`\0${listsEvents}`);
       entry = join(this.folder, `entry-${hash.digest('hex').slice(0, 32)}`);
       this.knownEntries.set(snapshot, entry);
     }

@@ -49,11 +49,11 @@ export function statParts(parts: string[], stats: Stats[] = parts.map((part) => 
 }
 
 /** The same trace with all its events: a decode and a cache entry of its own, so that only the Events view pays for them. */
-export function withEvents(snapshot: Snapshot): Snapshot {
+export function withEvents(snapshot: Snapshot, listsEvents: Snapshot['listsEvents'] = 'events'): Snapshot {
   if (snapshot.members) throw new DotflameError('usage', 'Merged snapshots have no list of events: open one of them.');
   if (!snapshot.refusal && !hasEvents(snapshot.format))
     throw new DotflameError('usage', 'This snapshot has no events: open a .nettrace file.');
-  return { ...snapshot, listsEvents: true };
+  return { ...snapshot, listsEvents };
 }
 
 export function hasChanged({ parts, revision }: Snapshot): boolean {

@@ -10,3 +10,9 @@ export const events = defineQuery({
   route: { result: EventList, visitorsSee: 'everything', visitorsAsk: { payloads: false } },
   run: listEvents,
 });
+
+export const firstEvents = defineQuery({
+  ...events,
+  name: 'events/first',
+  description: "A page of the events in a trace's first 2 MB, which come at once. Their numbers hold only here",
+});

@@ -13,7 +13,7 @@ export { compareSummary } from './compare-summary.ts';
 export { compareTable } from './compare-table.ts';
 export { eventDetail } from './event-detail.ts';
 export { eventTypes } from './event-types.ts';
-export { events } from './events.ts';
+export { events, firstEvents } from './events.ts';
 export { examine } from './examine.ts';
 export { exportNotes } from './export-notes.ts';
 export { exportPush } from './export-push.ts';

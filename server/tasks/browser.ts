@@ -3,6 +3,7 @@ import { execa } from 'execa';
 import { existsSync } from 'node:fs';
 import which from 'which';
 import { DotflameError } from '../contract/errors.ts';
+import { mayInstall } from './debian.ts';
 
 const browserCommands = ['chromium', 'chromium-browser', 'google-chrome', 'google-chrome-stable', 'chrome', 'msedge'];
 
@@ -37,8 +38,7 @@ export async function ensureBrowser(): Promise<void> {
   const options = { stdio: 'inherit', reject: false, preferLocal: true, timeout: 600_000 } as const;
   await execa('playwright', ['install', 'chromium', '--no-shell'], options);
 
-  // A test run must not ask for a password, so the package manager is used only when running as root.
-  if (!findBrowser() && process.getuid?.() === 0) {
+  if (!findBrowser() && mayInstall()) {
     const steps = packageManagers.find(([[manager]]) => which.sync(manager, { nothrow: true })) ?? [];
     for (const [command, ...commandArguments] of steps) {
       await execa(command, commandArguments, { ...options, env: { DEBIAN_FRONTEND: 'noninteractive' } });
@@ -47,7 +47,7 @@ export async function ensureBrowser(): Promise<void> {
   if (!findBrowser()) {
     throw new DotflameError(
       'usage',
-      'No browser was found or could be installed: install Chrome or Chromium, or set DOTFLAME_BROWSER to one.',
+      'No browser was found or could be installed: install Chrome or Chromium, set DOTFLAME_BROWSER to one, or as root set DOTFLAME_INSTALL_PACKAGES=1.',
     );
   }
 }

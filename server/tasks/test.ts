@@ -26,13 +26,17 @@ const checks: Record<string, () => Promise<unknown>> = {
     await runTool('svelte-check', '--tsconfig', 'tsconfig.json', '--fail-on-warnings', '--output', 'human');
   },
   helper: () => runSdk('test', 'Helper.slnx', '-c', 'Release', '--no-build'),
-  unit: () => runTool('vitest', 'run'),
+  unit: () => runTool('vitest', 'run', '--project', 'unit', '--project', 'smoke'),
   e2e: () => runPlaywright('e2e'),
 };
 
-/** These download or install large tools, or need a quiet machine, so they run only when named. */
+/** These take long, download or install large tools, or need a quiet machine, so they run only when named. */
 const extraChecks: typeof checks = {
   firefox: () => runPlaywright('firefox', ensureFirefox),
+  async live() {
+    await runTool('vitest', 'run', '--project', 'live');
+    await runPlaywright('live');
+  },
   package: () => runPlaywright('package'),
   perf: checkPerf,
   postgres: checkPostgres,

@@ -12,9 +12,12 @@
   import { apiUrl } from '../state/routes.ts';
   import { formatEventTime, shortProvider, threadLabel } from './event-format.ts';
 
+  /** While the whole trace is read. Its events have no numbers yet, so none can be chosen. */
+  let { isOfStart = false }: { isOfStart?: boolean } = $props();
+
   const paged = new PagedRows((page) =>
     apiUrl(
-      'events',
+      isOfStart ? 'events/first' : 'events',
       pickQuery(address.query, ['snapshot', 'thread', 'range', 'eventProvider', 'eventName', 'eventFilter', 'regex']),
       { ...page, payloads: true },
     ),
@@ -24,12 +27,13 @@
   const hasActivities = $derived(rows.some(({ activity }) => activity));
   const chosen = $derived([address.query.eventProvider, address.query.eventName].filter(Boolean).join('/'));
 
-  const toggle = (event: string): void => address.change({ event: address.query.event === event ? '' : event });
+  const toggle = (event: string): void =>
+    void (isOfStart || address.change({ event: address.query.event === event ? '' : event }));
 </script>
 
 <section class="view" aria-label="Events" aria-busy={paged.first.isLoading}>
   <div class="panel-head">
-    <h2 aria-live="polite">{list ? plural(list.rowCount, 'event') : 'Events'}</h2>
+    <h2 aria-live="polite">{list ? plural(list.rowCount, 'event') : 'Events'}{isOfStart ? ' so far' : ''}</h2>
     <span class="muted truncate spacer" title={chosen}>{chosen && `of ${shortProvider(chosen)}`}</span>
     <QueryInput
       name="eventFilter"
@@ -54,8 +58,8 @@
           </thead>
           <tbody>
             {#each rows as { number, timeMs, provider, name, thread, activity, payload } (number)}
-              {const isSelected = $derived(address.query.event === String(number))}
-              <tr class={['choosable', isSelected && 'selected']} onclick={() => toggle(String(number))}>
+              {const isSelected = $derived(!isOfStart && address.query.event === String(number))}
+              <tr class={[!isOfStart && 'choosable', isSelected && 'selected']} onclick={() => toggle(String(number))}>
                 <td>
                   <button class="plain" data-row aria-pressed={isSelected} title="{provider}/{name}">
                     <span class="name truncate">{name}</span>
@@ -74,7 +78,7 @@
             {/each}
           </tbody>
         </table>
-        {#if !rowCount}<Message title="No events match" />{/if}
+        {#if !rowCount}<Message title="No events match{isOfStart ? ' so far' : ''}" />{/if}
         <MoreRows remaining={paged.remaining} onmore={paged.showMore} />
       {/snippet}
     </RemoteContent>

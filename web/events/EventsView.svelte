@@ -22,6 +22,13 @@
     post(apiUrl(route, { snapshot })).then(status.reload, status.reload);
 </script>
 
+{#snippet progress()}
+  {#if status.value?.state === 'decoding'}
+    <progress aria-label="Reading events" value={status.value.progress ?? 0}></progress>
+    {#if session.isOwner}<button onclick={() => tell('events/cancel')}>Cancel</button>{/if}
+  {/if}
+{/snippet}
+
 {#if status.value?.state === 'ready'}
   <div class={['view', 'events', address.query.event && 'with-detail']}>
     <EventTypes />
@@ -35,13 +42,13 @@
       <button onclick={() => tell('events/retry')}>Retry</button>
     {/if}
   </Message>
+{:else if status.value?.isLarge}
+  <div class="view start">
+    <p class="notice" role="status">This is the start of the trace. The rest is being read. {@render progress()}</p>
+    <EventList isOfStart />
+  </div>
 {:else}
-  <Message title="Reading every event…">
-    {#if status.value?.state === 'decoding'}
-      <progress aria-label="Reading events" value={status.value.progress ?? 0}></progress>
-      {#if session.isOwner}<button onclick={() => tell('events/cancel')}>Cancel</button>{/if}
-    {/if}
-  </Message>
+  <Message title="Reading every event…">{@render progress()}</Message>
 {/if}
 
 <style>
@@ -72,7 +79,7 @@
       border-right: 0;
       border-bottom: 1px solid var(--line);
     }
-    .events > :global(section > .panel-body) {
+    :is(.events, .start) > :global(section > .panel-body) {
       height: var(--height, clamp(240px, 45svh, 520px));
     }
   }

@@ -11,7 +11,7 @@ internal static class NetTraceReader
     private const double BlocksShare = 0.85;
 
     /// <summary>With a limit for the text of their payloads, it also lists every event.</summary>
-    public static Profile Read(InputFile file, Action<double> progress, int? payloadTextBytes = null)
+    public static Profile Read(InputFile file, Action<double> progress, int? payloadTextBytes = null, long mostBytes = long.MaxValue)
     {
         TraceContainer container = TraceContainer.Open(file);
         TraceHeader header = container.Header;
@@ -19,7 +19,7 @@ internal static class NetTraceReader
         profile.Time.HasTimes = true;
         var events = new EventSink(profile, header);
         events.Types.Listing = payloadTextBytes is int limit ? new EventListing(header, container is Version6Container, limit) : null;
-        while (container.ReadBlock(events))
+        while (container.Position < mostBytes && container.ReadBlock(events))
         {
             progress(BlocksShare * container.Position / file.Length);
         }

@@ -8,6 +8,8 @@ import type { App, Services } from '../services.ts';
 /** How long /api/status waits for a decode. Most finish in this time, which saves the page a second request. */
 const statusWaitMs = 250;
 
+const largeTraceBytes = 20e6;
+
 /** How long the list waits for what it can do without. */
 const listWaitMs = 150;
 
@@ -55,7 +57,10 @@ export function snapshotRoutes(app: App, { folder, decodes, engine: { previews }
       if (!folder.writes.isBeingWritten(snapshot)) {
         await Promise.race([Promise.allSettled([decodes.ensure(snapshot)]), setTimeout(statusWaitMs)]);
       }
-      return stateOf(snapshot);
+      return {
+        ...stateOf(snapshot),
+        isLarge: (!snapshot.archive && snapshot.sizeBytes > largeTraceBytes) || undefined,
+      };
     });
 
     app.post(`${prefix}/retry`, schemaOf(`Forget that decoding ${subject} failed`), async ({ query }) => {
