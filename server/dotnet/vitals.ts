@@ -27,6 +27,8 @@ interface Vital {
   isHighest?: boolean;
   /** Only symptoms and findings use it. */
   isHidden?: boolean;
+  /** It is left out where the runtime has this better vital. */
+  standsInFor?: 'gc';
   /** The first that has readings is used. */
   sources: Source[];
 }
@@ -74,6 +76,13 @@ const table = {
       { ...rate('total-pause-time-by-gc', 'Time paused by GC'), scale: 0.1 },
       { ...rate('dotnet.gc.pause.time'), scale: 100 },
     ],
+  },
+  // It stays the same until the next collection, so it is no source of the pauses.
+  lastGc: {
+    label: 'Time in GC, as of the last collection',
+    unit: '%',
+    standsInFor: 'gc',
+    sources: [gauge('time-in-gc', '% Time in GC since last GC')],
   },
   queue: {
     label: 'Thread-pool queue',
@@ -209,6 +218,7 @@ export function computeVitals(counters: CounterSeries[]): Vitals {
   const cores = findSeries(counters, table.cores.sources[0]).at(0)?.values.at(-1);
   const found: Vitals = {};
   for (const [name, vital] of vitals) {
+    if (vital.standsInFor && found[vital.standsInFor]) continue;
     for (const source of vital.sources) {
       const series = found[name] || (source.perCore && !cores) ? [] : findSeries(counters, source);
       if (!series.length) continue;

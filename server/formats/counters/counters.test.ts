@@ -1,7 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { computeVitals } from '../../dotnet/vitals.ts';
+import { chartedVitals, computeVitals } from '../../dotnet/vitals.ts';
+import type { Dataset } from '../../model/dataset.ts';
 import { corpus, skipCorpus } from '../../testing/programs.ts';
 import { readBytes, warningsOf } from '../../testing/read-text-support.ts';
 
@@ -55,13 +56,94 @@ test.each([
   expect(countersIn(change(clean))).toEqual(countersIn(clean));
 });
 
-test('a last line that breaks off is left out, and a bad line elsewhere is an error', () => {
+test('a last line that breaks off is left out, with a warning', () => {
   const whole = csvAt('2026-12-26 09:00:00', '2026-12-26 09:00:01');
   for (const lost of [2, 20]) {
     const broken = readBytes(whole.slice(0, -lost - 1));
     expect([broken.runtime?.counters[0].values, warningsOf(broken)]).toEqual([[12.5], ['cut-short']]);
   }
-  expect(() => readBytes(whole.replace('12.5', 'much'))).toThrow('damaged');
+});
+
+const saved = (name: string) => readBytes(readFileSync(join(import.meta.dirname, '../../testing/inputs/saved', name)));
+const valuesOf = (dataset: Dataset) => dataset.runtime?.counters.flatMap(({ values }) => values);
+const csvOf = (delimiter: string, ...numbers: string[]) =>
+  csvAt(...numbers.map((_, second) => `2026-12-26 09:00:0${second}`))
+    .replaceAll(',', delimiter)
+    .replaceAll('12.5', () => numbers.shift() as string);
+
+test.each([
+  ['extra-column', []],
+  ['index-column', []],
+  ['padded', []],
+  ['type-line', []],
+  ['total-row', ['(line 20)']],
+  ['grouped-de', ['"2.410" in line 3 can be read in two ways']],
+  ['grouped-us', ['"2,410" in line 3 can be read in two ways']],
+])('counters-%s.csv reads as the clean file', (name, said) => {
+  const { runtime, warnings } = saved(`counters-${name}.csv`);
+  expect(runtime).toEqual(saved('counters.csv').runtime);
+  expect(warnings.map(({ message }) => message)).toEqual(said.map((words) => expect.stringContaining(words)));
+});
+
+test('an empty cell costs only its reading', () => {
+  const dataset = saved('counters-empty-cell.csv');
+  expect(valuesOf(dataset)?.sort()).toEqual(valuesOf(saved('counters.csv'))?.slice(1).sort());
+  expect(dataset.warnings).toEqual([{ code: 'lines-skipped', message: expect.stringContaining('(line 2)') }]);
+});
+
+test.each([
+  [',', ['2.410', '0.5'], [2.41, 0.5], false],
+  [',', ['"2,410"', '0.5'], [2410, 0.5], false],
+  [',', ['"2,410"', '"0,5"'], [2.41, 0.5], false],
+  [',', ['"2,410"', '"1,234,567"'], [2410, 1_234_567], false],
+  [',', ['2,410', '7'], [2.41, 7], true],
+  [';', ['1.001', '1.234,5'], [1001, 1234.5], false],
+  [';', ['2,410', '7'], [2.41, 7], true],
+  [';', ['1\u202f234,5', "1'234"], [1234.5, 1234], false],
+  [';', ['0.5', '12.345.678'], [0.5, 12_345_678], true],
+])('between %j, the numbers %j are %j', (delimiter, numbers, values, isGuess) => {
+  const dataset = readBytes(csvOf(delimiter, ...numbers));
+  expect([valuesOf(dataset), warningsOf(dataset)]).toEqual([values, isGuess ? ['ambiguous-number'] : []]);
+});
+
+test('lines that cannot be read are named, and an open quote takes no other line with it', () => {
+  const text = csvOf(',', '1', 'n/a', '"3', '4', '5', '6"', '7').replace('2026-12-26 09:00:04', '2026-13-45 09:00:04');
+  const dataset = readBytes(`Counters of Shop\n${text}`);
+  expect(valuesOf(dataset)).toEqual([1, 4, 7]);
+  expect(dataset.warnings[0].message).toContain('(lines 1, 4, 5, 7, 8)');
+});
+
+test('columns are found by their titles, and a name keeps its commas', () => {
+  const time = '2026-12-26 09:00:00';
+  for (const text of [
+    `Mean/Increment,Counter Type,Counter Name,Provider,Timestamp\n1.5,Metric,"a,b[c=d]",Shop,${time}\n`,
+    `,${header.trim()},Host\n0,${time},Shop,a,b[c=d],Metric,1,5,7\n`,
+  ])
+    expect(countersIn(text)).toMatchObject([{ provider: 'Shop', name: 'a,b', tags: 'c=d', values: [1.5] }]);
+});
+
+test('a gap is told, and a long interval is none', () => {
+  const at = (...times: string[]) => readBytes(csvAt(...times.map((time) => `2026-12-26 09:${time}`))).warnings;
+  expect(at('00:00', '00:02', '00:04', '27:04', '27:06')).toEqual([
+    { code: 'readings-gap', message: expect.stringContaining('no readings for 27 minutes, from 4 seconds after') },
+  ]);
+  expect(at('00:00', '05:00', '10:00', '16:00')).toEqual([]);
+});
+
+test("an older runtime's time in GC is charted, and is not taken for its pauses", () => {
+  const text = csvAt('2026-12-26 09:00:00').replace('CPU Usage', '% Time in GC since last GC');
+  const vitals = computeVitals(countersIn(text));
+  expect([vitals.gc, chartedVitals(vitals)]).toMatchObject([undefined, [{ unit: '%', values: [12.5] }]]);
+});
+
+test('in JSON, NaN and Infinity are no readings, and one that lacks its time is named', () => {
+  const events = ['1', 'NaN', '-Infinity', 'Infinity', 'null', '"NaN"', '2', '3'].map(
+    (value, second) =>
+      `{ "timestamp": "${second === 7 ? '' : `2026-12-26T09:00:0${second}Z`}", "provider": "Shop", "name": "ratio", "value": ${value} }`,
+  );
+  const dataset = readBytes(`{ "TargetProcess": "Shop", "Events": [${events.join()}]}`, 1);
+  expect(valuesOf(dataset)).toEqual([1, 2]);
+  expect(dataset.warnings).toEqual([{ code: 'lines-skipped', message: expect.stringContaining('(reading 8)') }]);
 });
 
 test('the readings of a collection add up even if a second begins among them', () => {

@@ -1,39 +1,35 @@
-import { parse } from 'csv-parse/sync';
+import { parse, type Options } from 'csv-parse/sync';
 import type { Problem } from '../../contract/schemas/basics.ts';
 import type { Dataset } from '../../model/dataset.ts';
-import { checkLimit, limits } from '../../model/limits.ts';
-import { counted, damaged } from '../text/problems.ts';
+import { limits } from '../../model/limits.ts';
+import { forEachLine } from '../text/lines.ts';
+import { SkippedLines } from '../text/skipped-lines.ts';
 import { decodeName, type TextWindow } from '../text/text-window.ts';
+import { parseHeader, type Columns } from './csv-header.ts';
+import { Numbers } from './numbers.ts';
 import { Readings } from './readings.ts';
 
-const isLineEnd = (byte: number): boolean => byte === 0x0a || byte === 0x0d;
+const linesAtOnce = 500;
 
-/** Whole lines, many at a time. What follows the last line break stays in the window. */
-function* piecesOf(window: TextWindow): Generator<string> {
-  while (window.refill()) {
-    const length = window.bytes.subarray(0, window.end).findLastIndex(isLineEnd) + 1;
-    checkLimit(window.end - length, limits.lineBytes);
-    window.position = length;
-    yield decodeName(window.bytes.subarray(0, length));
-  }
+/** Empty rows, what pads the end of some files, and what PowerShell, Excel and Markdown put around a table. */
+// eslint-disable-next-line no-control-regex -- zeros and Ctrl+Z are such padding
+const isFiller = (line: string): boolean => /^([\0\x1a\s,;"]*$|#TYPE |sep=|```)/.test(line);
+
+/** A spreadsheet that expects another delimiter takes a line for one cell, and adds empty ones. */
+function withoutPadding(line: string, delimiter: string): string {
+  let end = line.length;
+  while (line[end - 1] !== delimiter && ',;\t'.includes(line[end - 1])) end--;
+  return line.slice(0, end);
 }
 
-// eslint-disable-next-line no-control-regex -- zeros and Ctrl+Z pad the end of some files
-const isBlank = (text: string): boolean => !/[^\0\x1a\s]/.test(text);
-
-/** dotnet-counters quotes nothing, so a comma in a name, or a decimal comma of its older versions, makes more fields. */
-function splitRow(fields: string[]): Parameters<Readings['add']>[0] | undefined {
-  const typeAt = fields.findLastIndex((field) => field === 'Metric' || field === 'Rate');
-  const number = fields
-    .slice(typeAt + 1)
-    .filter(Boolean)
-    .join('.')
-    .replace(',', '.')
-    .replace('\u2212', '-');
-  if (typeAt < 3 || !/^([-+]?(\d*\.?\d+(e[-+]?\d+)?|Infinity|∞)|NaN)$/i.test(number)) return undefined;
-  const [, display, tags = ''] = /^(.*?)(?:\[(.*=.*)\])?$/s.exec(fields.slice(2, typeAt).join(',')) as string[];
-  const [timestamp, provider] = fields;
-  return { timestamp, provider, display, tags: tags.replaceAll(';', ','), type: fields[typeAt], value: Number(number) };
+/** One row for each line, even if a quote is never closed. The parser is four times as fast on many lines as on one. */
+function splitLines(lines: string[], delimiter: string): string[][] {
+  const text = lines.join('\n');
+  if (!text.includes('"')) return lines.map((line) => line.split(delimiter));
+  const lenient: Options = { ltrim: true, relax_column_count: true, relax_quotes: true, skip_records_with_error: true };
+  const rows = parse(text, { ...lenient, delimiter, record_delimiter: '\n' });
+  if (rows.length === lines.length) return rows.map((row) => (row.length === 1 ? row[0].split(delimiter) : row));
+  return lines.length === 1 ? [[]] : lines.flatMap((line) => splitLines([line], delimiter));
 }
 
 /** dotnet-counters ends every line, so one without an end may have lost digits. */
@@ -42,35 +38,78 @@ const unendedLine: Problem = {
   message: 'The last line has no line break, so it may be truncated, and is left out. If it is whole, end it with one.',
 };
 
-export function readCountersCsv(window: TextWindow): Dataset {
-  const readings = new Readings();
-  let delimiter: string | undefined;
-  let rowCount = 0;
-  const badLine = (): Error =>
-    damaged(`after ${counted(rowCount, 'reading')} comes a line that is not time, provider, counter, type and number`);
-  const addRow = (fields: string[]): null => {
-    // Files that were joined have a header each.
-    if (/^(\uFEFF?Timestamp$|sep=)/i.test(fields[0]) || fields.every(isBlank)) return null;
-    const row = splitRow(fields);
-    if (!row) throw badLine();
-    readings.add(row);
-    rowCount++;
-    return null;
-  };
-  for (const piece of piecesOf(window)) {
-    delimiter ??= /Timestamp"? *([,;\t])/i.exec(piece)?.[1];
-    parse(piece, {
-      delimiter,
-      record_delimiter: ['\r\n', '\n', '\r'],
-      relax_column_count: true,
-      relax_quotes: true,
-      skip_records_with_error: true,
-      on_skip: () => {
-        throw badLine();
-      },
-      on_record: (fields) => addRow(fields.map((field) => field.trim())),
+export const readCountersCsv = (window: TextWindow): Dataset => new CsvReader().read(window);
+
+class CsvReader {
+  private readonly skipped = new SkippedLines(
+    'without a time, provider, counter, type and number',
+    'if readings are missing, open the file that dotnet-counters wrote',
+  );
+  private readonly readings = new Readings(this.skipped);
+  private readonly numbers = new Numbers();
+  private columns?: Columns;
+  private readonly waiting = { lines: [] as string[], numbers: [] as number[] };
+
+  read(window: TextWindow): Dataset {
+    const { waiting, readings } = this;
+    const warnings: Problem[] = [];
+    forEachLine(window, (bytes, start, end, lineNumber, isLast) => {
+      const isTooLong = end - start > limits.nameChars.most;
+      const line = start === end || isTooLong ? '' : decodeName(bytes.subarray(start, end)).replaceAll('\u00a0', ' ');
+      if (!isTooLong && isFiller(line)) return;
+      // Files that were joined have a header each.
+      const header = parseHeader(line);
+      if (header || isTooLong || waiting.lines.length === linesAtOnce) this.readWaiting();
+      if (header) this.columns = header;
+      else if (isLast) warnings.push(unendedLine);
+      else if (isTooLong || !this.columns) this.skipped.add(lineNumber);
+      else {
+        waiting.lines.push(withoutPadding(line, this.columns.delimiter));
+        waiting.numbers.push(lineNumber);
+      }
+    });
+    this.readWaiting();
+    warnings.push(...this.numbers.settle(readings.values));
+    return readings.toDataset({ format: 'counters-csv' }, warnings);
+  }
+
+  private readWaiting(): void {
+    const { columns, waiting } = this;
+    if (!columns) return;
+    const lineNumbers = waiting.numbers.splice(0);
+    splitLines(waiting.lines.splice(0), columns.delimiter).forEach((fields, at) => {
+      const cells = fields.map((field) => field.trim());
+      if (!this.readRow(cells, columns, lineNumbers[at])) this.skipped.add(lineNumbers[at]);
     });
   }
-  const rest = decodeName(window.bytes.subarray(window.position, window.end));
-  return readings.toDataset({ format: 'counters-csv' }, isBlank(rest) ? [] : [unendedLine]);
+
+  /** dotnet-counters quotes nothing, so a comma in a name, or a decimal comma of its older versions, makes more cells. */
+  private readRow(cells: string[], columns: Columns, lineNumber: number): boolean {
+    const typeAt = cells.findIndex((cell, at) => at >= columns.type && (cell === 'Metric' || cell === 'Rate'));
+    if (typeAt < 0) return false;
+    const name = cells
+      .splice(columns.name + 1, typeAt - columns.type)
+      .reduce((a, b) => `${a},${b}`, cells[columns.name]);
+    const parts = cells.splice(columns.value + 1, cells.length - columns.count).filter(Boolean);
+    const [timestamp, provider, whole] = [cells[columns.timestamp], cells[columns.provider], cells[columns.value]];
+    if (!timestamp || !provider || !name || !whole) return false;
+    const text = [whole, ...parts].join(columns.delimiter).replace('\u2212', '-');
+    // A spreadsheet uses semicolons where the comma marks decimals.
+    const usualDecimal = parts.length || columns.delimiter === ';' ? ',' : '.';
+    if (!this.readings.acceptsTime(timestamp)) return false;
+    const value = this.numbers.read(text, usualDecimal, lineNumber, this.readings.values.length);
+    if (value === undefined) return false;
+    const tagsAt = name.endsWith(']') ? name.indexOf('[') : -1;
+    const hasTags = tagsAt >= 0 && name.includes('=', tagsAt);
+    const [display, tags] = hasTags ? [name.slice(0, tagsAt), name.slice(tagsAt + 1, -1)] : [name, ''];
+    this.readings.add({
+      timestamp,
+      provider,
+      display,
+      tags: tags.replaceAll(';', ','),
+      type: cells[columns.type],
+      value,
+    });
+    return true;
+  }
 }

@@ -1,10 +1,12 @@
 import type { Format } from '../format.ts';
+import { parseHeader } from './csv-header.ts';
 
 export const countersCsv: Format = {
   id: 'counters-csv',
   label: 'dotnet-counters',
   extensions: [],
-  sniff: ({ text }) => /^\s*(sep=.\s+)?"?Timestamp"? *[,;\t] *"?Provider"? *[,;\t] *"?Counter Name/i.test(text),
+  // A title may stand above the header.
+  sniff: ({ text }) => text.split(/[\r\n]+/, 10).some(parseHeader),
   reader: async () => (await import('./csv-reader.ts')).readCountersCsv,
 };
 

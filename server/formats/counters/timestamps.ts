@@ -26,18 +26,31 @@ const orders = [
   [2, 0, 1],
   [0, 1, 2],
 ];
-const zoned = /^\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(\.\d+)?(Z|[-+]\d\d:\d\d)$/;
+const zoned = /^\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(\.\d{1,9})?(Z|[-+]\d\d:\d\d)$/;
 const [morning, afternoon] = [/^(am|上午|午前|오전|πμ|ص)$/, /^(pm|下午|午後|오후|μμ|م)$/];
 
-function toStamp(text: string): Stamp {
-  const numbers = text.match(/\d+/g) ?? [];
+/** Why a text is no timestamp, if it is none. */
+export function faultOfTime(text: string): string | undefined {
+  const fault = `"${text.slice(0, 60)}" is no date and time: open the file that dotnet-counters wrote.`;
+  if (text.length > 60) return fault;
+  const numbers = text.match(/\d+/g)?.map(Number) ?? [];
   if (numbers.length === 5)
-    throw unreadable(
-      `The times have no seconds ("${text}"), as when a spreadsheet has saved the file: open the one that dotnet-counters wrote.`,
-    );
+    return `The times have no seconds ("${text}"), as when a spreadsheet has saved the file: open the one that dotnet-counters wrote.`;
+  const [hour, minute, second] = numbers.slice(3);
+  const date = numbers.slice(0, 3);
+  const isDate = orders.some((order) => !Number.isNaN(dayIn(date, order))) || hasOtherYear(date);
+  return isDate && numbers.length <= 7 && hour < 24 && minute < 60 && second < 61 ? undefined : fault;
+}
+
+/** NaN for a time without a zone. */
+export const zonedMs = (text: string): number => (zoned.test(text) ? Date.parse(text.replace(' ', 'T')) : NaN);
+
+const hasOtherYear = (date: number[]): boolean => date.some((number) => number > 1300 && number < 1600);
+
+function toStamp(text: string): Stamp {
+  // Among times without a zone, one with a zone is a clock time too.
+  const numbers = (zoned.test(text) ? text.slice(0, 19) : text).match(/\d+/g) ?? [];
   const [hour, minute, second] = numbers.slice(3).map(Number);
-  if (!(numbers.length <= 7 && hour < 24 && minute < 60 && second < 61))
-    throw unreadable(`"${text.slice(0, 60)}" is no date and time: open the file that dotnet-counters wrote.`);
   const restMs = (minute * 60 + second + Number(`0.${numbers[6] ?? 0}`)) * 1000;
   return { date: numbers.slice(0, 3).map(Number), hour, restMs, mark: text.replace(/\P{L}/gu, '').toLowerCase() };
 }
@@ -84,7 +97,7 @@ function readDays(stamps: Stamp[]): number[][] {
 /** In a calendar that is not the Gregorian, each new date is taken for the next day. */
 function countDays(stamps: Stamp[]): number[] {
   const dates = [...new Set(stamps.map(({ date }) => String(date)))];
-  if (!stamps.every(({ date }) => date.some((number) => number > 1300 && number < 1600)))
+  if (!stamps.every(({ date }) => hasOtherYear(date)))
     throw unreadable(
       `${dates[0].replaceAll(',', '/')} and the dates after it fit no order of day, month and year: open the file that dotnet-counters wrote.`,
     );
@@ -109,7 +122,7 @@ function sinceEarliest(timeMs: number[]): { timeMs: number[]; earliest: string }
 
 /** Reads a file's timestamps, which dotnet-counters writes as its user's culture does. */
 export function readTimestamps(texts: string[]): Times {
-  const absolute = texts.map((text) => (zoned.test(text) ? Date.parse(text.replace(' ', 'T')) : NaN));
+  const absolute = texts.map(zonedMs);
   if (!absolute.includes(NaN)) {
     const { timeMs, earliest } = sinceEarliest(absolute);
     return { timeMs, startedAt: earliest, warnings: [] };

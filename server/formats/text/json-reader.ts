@@ -84,6 +84,16 @@ export class JsonReader extends JsonScanner {
     return true;
   }
 
+  /** Takes the next value if it is NaN or Infinity, which JSON does not allow. */
+  skipNonFinite(): boolean {
+    const byte = this.peek();
+    if (byte === 0x2d) while (this.window.end - this.window.position < 2 && this.window.refill());
+    const first = byte === 0x2d ? this.window.bytes[this.window.position + 1] : byte;
+    if (first !== 0x4e && first !== 0x49) return false;
+    this.scanLiteral(['NaN', 'Infinity', '-Infinity']);
+    return true;
+  }
+
   enterObject(): boolean {
     if (!this.take(openBrace)) throw this.unexpected('an object');
     return !this.take(closeBrace);
@@ -159,7 +169,7 @@ export class JsonReader extends JsonScanner {
       const opensObject = this.isAtObject();
       if (!opensObject && !this.isAtArray()) this.skipScalar();
       else if (opensObject ? this.enterObject() : this.enterArray()) {
-        checkLimit(isObject.push(opensObject), limits.depth);
+        checkLimit(isObject.push(opensObject), limits.nesting);
         continue;
       }
       while (isObject.length > 0 && !(isObject.at(-1) ? this.nextMember() : this.nextElement())) isObject.pop();

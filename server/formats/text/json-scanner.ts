@@ -13,6 +13,7 @@ const zero = 0x30;
 const nine = 0x39;
 const longestNumberBytes = 400;
 const longestEscapeBytes = 6;
+const longestLiteralBytes = '-Infinity'.length;
 const powersOfTen = Float64Array.from({ length: 23 }, (_, exponent) => Number(`1e${exponent}`));
 const escaped = (character: string): string => JSON.stringify(character).slice(1, -1);
 
@@ -99,11 +100,11 @@ export class JsonScanner {
     return firstDigit === start ? value : -value;
   }
 
-  protected scanLiteral(): void {
+  protected scanLiteral(literals = ['true', 'false', 'null']): void {
     const { window } = this;
-    while (window.end - window.position < 'false'.length && window.refill());
-    const text = this.textAhead(window.position, 'false'.length);
-    const literal = ['true', 'false', 'null'].find((word) => word.startsWith(text.slice(0, word.length)));
+    while (window.end - window.position < longestLiteralBytes && window.refill());
+    const text = this.textAhead(window.position, longestLiteralBytes);
+    const literal = literals.find((word) => word.startsWith(text.slice(0, word.length)));
     if (!literal) throw this.invalid('a value');
     if (text.length < literal.length) throw new EndOfFile();
     window.position += literal.length;
