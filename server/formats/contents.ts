@@ -14,6 +14,12 @@ export interface Content extends Detection {
   listsEvents?: boolean;
 }
 
+const onlyLttng: Content = {
+  format: 'lttng',
+  refusal:
+    'This perfcollect archive has only LTTng events, which dotflame cannot read, and no samples of perf: collect again without -noperf, -gconly, -gccollectonly and -gcwithheap, or use dotflame record.',
+};
+
 const headBuffer = Buffer.allocUnsafe(headBytes);
 
 /** Without a stream, which would cost more than the read: a list does this for every file in its folder. */
@@ -50,6 +56,8 @@ async function contentsOfZip(file: string): Promise<Content[]> {
   const cases = related.filter(({ format }) => format === 'case');
   if (cases.length === 1 && cases[0].member === 'case.json')
     return related.map((each) => ({ ...each, isInCase: each !== cases[0] }));
+  const hasSamples = related.some(({ format, refusal }) => !refusal || format === 'perf-data');
+  if (!hasSamples && members.some(({ member }) => /(^|\/)lttngTrace\//.test(member))) return [onlyLttng];
   // Visual Studio's and dotMemory's own files are zips too, and their name says more than their entries do.
   const byName = detectByName(file);
   if (related.some(({ refusal }) => !refusal) || (related.length && byName.format === 'unknown')) return related;

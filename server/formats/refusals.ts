@@ -81,6 +81,12 @@ export const refusals: Refusal[] = [
     isGeneric: true,
   },
   {
+    id: 'code-fence',
+    message: 'This is in a Markdown code fence: remove the lines with ``` before and after it.',
+    sniff: ({ start }) => /^```\w*\s+(\{|\[\s*\{|<)/.test(start),
+    isGeneric: true,
+  },
+  {
     id: 'tar',
     message: 'This is a tar archive, which dotflame does not open: unpack it, or use zip.',
     sniff: ({ start }) => start.startsWith('ustar', 257),

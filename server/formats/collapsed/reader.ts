@@ -5,7 +5,8 @@ import { mostLabels } from '../text/frame-text.ts';
 import { forEachLine } from '../text/lines.ts';
 import { NameTable } from '../text/name-table.ts';
 import { RawStacks, type ParsedFile } from '../text/parsed-file.ts';
-import { counted, truncatedFile } from '../text/problems.ts';
+import { truncatedFile } from '../text/problems.ts';
+import { SkippedLines } from '../text/skipped-lines.ts';
 import type { TextWindow } from '../text/text-window.ts';
 
 const semicolon = 0x3b;
@@ -23,10 +24,11 @@ class CollapsedReader {
   private readonly names = new NameTable();
   private weightOfNode = new Float64Array(256);
   private lineNumber = 1;
-  private stackLines = 0;
   private linesWithTwoCounts = 0;
-  private skippedLines = 0;
-  private firstSkippedLine = 0;
+  private readonly skipped = new SkippedLines(
+    'without a stack and a count of 0 or more',
+    'write each as "frame;frame 12", or start it with # if it is a comment',
+  );
 
   constructor(private readonly window: TextWindow) {}
 
@@ -37,7 +39,7 @@ class CollapsedReader {
       this.lineNumber = lineNumber;
       if (this.readLine(bytes, start, end)) return;
       if (isLast) warnings.push(truncatedFile(window.input.sizeBytes, 'its last line is left out'));
-      else this.skipLine();
+      else this.skipped.add(lineNumber);
     });
     this.weightOfNode.forEach((weight, node) => weight > 0 && stacks.rows.add(0, node, 0, weight));
     return {
@@ -49,16 +51,9 @@ class CollapsedReader {
     };
   }
 
-  private skipLine(): void {
-    if (this.skippedLines++ === 0) this.firstSkippedLine = this.lineNumber;
-  }
-
   private *lineWarnings(): Iterable<Problem> {
-    if (this.skippedLines > 0) {
-      const message = `Left out ${counted(this.skippedLines, 'line')} without a stack and a count of 0 or more, the first at line ${this.firstSkippedLine}; write each as "frame;frame 12", or start it with # if it is a comment.`;
-      yield { code: 'lines-skipped', message };
-    }
-    if (this.stackLines > 1 && this.linesWithTwoCounts === this.stackLines) {
+    yield* this.skipped.warnings();
+    if (this.linesWithTwoCounts > 1 && this.linesWithTwoCounts === this.skipped.readCount) {
       const message =
         'Every line ends in two numbers, and only the last is read as its count; if this is a difference of two profiles, open the two and compare them.';
       yield { code: 'two-counts', message };
@@ -78,7 +73,7 @@ class CollapsedReader {
     if (stackEnd === start || !/^-?\d+(\.\d+)?(e[-+]?\d+)?$/i.test(count) || !Number.isFinite(Number(count)))
       return false;
     if (Number(count) < 0) {
-      this.skipLine();
+      this.skipped.add(this.lineNumber);
       return true;
     }
     while (isBlank(bytes[stackEnd - 1])) stackEnd--;
@@ -86,7 +81,7 @@ class CollapsedReader {
     let beforeDigits = stackEnd - 1;
     while (beforeDigits > start && isDigit(bytes[beforeDigits])) beforeDigits--;
     if (isBlank(bytes[beforeDigits])) this.linesWithTwoCounts++;
-    this.stackLines++;
+    this.skipped.readCount++;
     const node = this.nodeOf(bytes, start, stackEnd);
     this.weightOfNode = withRoomFor(this.weightOfNode, node);
     this.weightOfNode[node] += Number(count);

@@ -1,7 +1,11 @@
 import type { Format } from '../format.ts';
 import { parseSampleLine } from './sample-line.ts';
 
-const isPerfLine = (line: string): boolean => !/^\s*[[{<"]/.test(line) && !!parseSampleLine(line);
+/** A frame, or a sample without its event: the reader says what such a file lacks. */
+const partialLine = /^\t[ \da-f]{15}[\da-f] \S|\d +(\[\d+\] +)?\d+\.\d{6,9}: *(\d+ *)?($| [\da-f]{4,16} \S)/;
+
+const isPerfLine = (line: string): boolean =>
+  !/^\s*[[{<"]/.test(line) && (!!parseSampleLine(line) || partialLine.test(line));
 
 export const perf: Format = {
   id: 'perf',

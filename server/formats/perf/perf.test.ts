@@ -8,6 +8,7 @@ import { expectDamageSurvived } from '../../testing/damage.ts';
 import { recordPlantedLines } from '../../testing/planted-lines.ts';
 import { corpus, dotflame, dotflameJson, dotnet, skipCorpus, tempFolder, workloadDll } from '../../testing/programs.ts';
 import { readBytes, stacksOf, warningsOf } from '../../testing/read-text-support.ts';
+import { contentsOf } from '../contents.ts';
 
 const managed = (method: string, tier: string) =>
   `\t7f20a1e74570 void [Shop] Shop.${method}[${tier}]+0xe0 (/tmp/perf-10.map)`;
@@ -83,6 +84,30 @@ test('a sample that is cut off is left out, and missing names and damage are tol
     'no-symbols',
   ]);
   expectDamageSurvived(script);
+});
+
+test('a file that is cut between two lines loses its last sample, but not one that only lacks its empty line', () => {
+  const two = script.slice(0, script.indexOf('Shop    10 [000]  5.002'));
+  const cut = readBytes(two.slice(0, two.lastIndexOf(main)));
+  expect([stacksOf(cut), warningsOf(cut)]).toEqual([{ 'Shop.Program.Main;Shop.Cart.Total': 2 }, ['cut-short']]);
+  expect(readBytes(two.slice(0, -1))).toEqual(readBytes(two));
+});
+
+test('a line that cannot be read is named', () => {
+  expect(readBytes(script.replace('.NET TP', 'Warning: lost 3 chunks\n.NET TP')).warnings).toEqual([
+    { code: 'lines-skipped', message: expect.stringContaining('(line 6)') },
+  ]);
+});
+
+test.each([`Shop 10 [000] 5.000000: 2000000 \n${main}\n\n`, 'Shop 10 5.000000:  4a10 Work (/usr/bin/shop)\n'])(
+  'text without events is refused for that: %j',
+  (text) => expect(() => readBytes(text)).toThrow(/time and event of a sample.*perf script -F/),
+);
+
+test('an archive of perfcollect without samples is refused for that', async () => {
+  const file = join(tempFolder(), 'a.trace.zip');
+  writeFileSync(file, zipSync({ 'a.trace/lttngTrace/auto/ust/metadata': Buffer.from('/* CTF 1.8 */') }));
+  expect(await contentsOf(file)).toEqual([{ format: 'lttng', refusal: expect.stringContaining('only LTTng events') }]);
 });
 
 test.skipIf(skipCorpus).each([

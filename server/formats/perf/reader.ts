@@ -7,6 +7,7 @@ import { describeTimeMetric } from '../../model/time-metric.ts';
 import { forEachLine } from '../text/lines.ts';
 import { NameTable } from '../text/name-table.ts';
 import { counted, truncatedBefore, truncatedFile } from '../text/problems.ts';
+import { SkippedLines } from '../text/skipped-lines.ts';
 import { StackBuilder, toMetricId } from '../text/stack-builder.ts';
 import { decodeName, type TextWindow } from '../text/text-window.ts';
 import { parseFrameLine, type PerfFrame } from './frame-line.ts';
@@ -14,7 +15,7 @@ import { parseSampleLine, type SampleLine } from './sample-line.ts';
 import { PerfThreads } from './threads.ts';
 import { TimeRows } from './time-rows.ts';
 
-type Frame = PerfFrame & { fn: number };
+type Frame = PerfFrame & { fn: number; wasOutermost: boolean };
 
 const [tab, space, hash] = [0x09, 0x20, 0x23];
 
@@ -31,16 +32,24 @@ class PerfReader {
   private readonly events = new Map<string, RowsBuilder>();
   private readonly frameLines = new NameTable();
   private readonly frames: (Frame | undefined)[] = [];
-  private readonly warnings: Problem[] = [];
+  private isCut = false;
   private sample?: SampleLine;
   private stack: Frame[] = [];
   private originMs?: number;
   private endMs = 0;
-  private readonly counts = { samples: 0, withoutMap: 0, withCallers: 0, skippedLines: 0, firstSkipped: 0 };
+  private readonly counts = { samples: 0, withoutMap: 0, withCallers: 0 };
+  private readonly skipped = new SkippedLines(
+    'with neither a frame nor the thread, time and event of a sample',
+    'write the file with perf script -F +pid,+ip,+sym,+dso and no other options',
+  );
+  /** With callers, perf ends each sample with an empty line. */
+  private readonly emptyLine = { isSeen: false, isLatest: false };
 
   constructor(private readonly sizeBytes: number) {}
 
   addLine(bytes: Buffer, start: number, end: number, lineNumber: number, isLast: boolean): void {
+    const { skipped, emptyLine } = this;
+    if (start === end && !isLast) emptyLine.isSeen = emptyLine.isLatest = !!this.sample;
     if (start === end || bytes[start] === hash) return;
     const text = bytes[start] === tab ? '' : decodeName(bytes.subarray(start, end));
     // Options such as --show-task-events add the records of perf's own bookkeeping.
@@ -49,27 +58,33 @@ class PerfReader {
     if (sample) {
       this.endSample();
       this.sample = sample;
+      emptyLine.isLatest = false;
+      skipped.readCount++;
       return;
     }
     const isIndented = bytes[start] <= space;
     const frame = this.sample && isIndented ? this.frameOf(this.frameLines.numberOf(bytes, start, end)) : undefined;
-    if (frame && (!isLast || / \(.*\)\s*$/.test(bytes.toString('latin1', Math.max(start, end - 1000), end))))
+    if (frame && (!isLast || / \(.*\)\s*$/.test(bytes.toString('latin1', Math.max(start, end - 1000), end)))) {
+      skipped.readCount++;
       return checkLimit(this.stack.push(frame), limits.depth);
+    }
     // `-F +srcline` gives a frame a second line.
-    if (/^\s*(\S+(:\d+|\[[\da-f]+\])\s*)?$/.test(bytes.toString('latin1', start, Math.min(end, start + 1000)))) return;
+    if (/^\s+(\S+(:\d+|\[[\da-f]+\])\s*)?$/.test(bytes.toString('latin1', start, Math.min(end, start + 1000)))) return;
     if (isLast) {
       if (isIndented) this.sample = undefined;
-      this.warnings.push(truncatedFile(this.sizeBytes, 'its last sample is left out'));
+      this.isCut = true;
       return;
     }
-    if (this.counts.skippedLines++ === 0) this.counts.firstSkipped = lineNumber;
+    skipped.add(lineNumber);
     // The frames that follow may be those of a sample that could not be read.
     if (!isIndented) this.endSample();
   }
 
   finish(): Dataset {
+    if (this.lacksOuterFrames()) [this.sample, this.isCut] = [undefined, true];
     this.endSample();
-    if (!this.counts.samples) throw truncatedBefore('the end of its first sample');
+    if (!this.counts.samples)
+      throw this.skipped.count ? this.skipped.refusal() : truncatedBefore('the end of its first sample');
     const { rows: timeRows, unit, waits } = this.time.finish();
     const { program, processId, ...threads } = this.threads.describe();
     const description: Description = {
@@ -96,13 +111,19 @@ class PerfReader {
     if (waits)
       metrics.push({ info: describe('off-cpu', { label: 'Time off the core', unit: 'milliseconds' }), rows: waits });
     const stacks = this.stacks.finish(...metrics.map(({ rows }) => rows.node));
-    return { description, ...threads, ...stacks, metrics, warnings: [...this.warnings, ...this.listWarnings()] };
+    return { description, ...threads, ...stacks, metrics, warnings: [...this.listWarnings()] };
+  }
+
+  /** Editors remove a last empty line, so a sample without one is still whole if it ends where another did. */
+  private lacksOuterFrames(): boolean {
+    const { isSeen, isLatest } = this.emptyLine;
+    return !!this.sample && this.counts.withCallers > 0 && isSeen && !isLatest && !this.stack.at(-1)?.wasOutermost;
   }
 
   private frameOf(line: number): Frame | undefined {
     if (line === this.frames.length) {
       const frame = parseFrameLine(this.frameLines.textOf(line));
-      this.frames.push(frame && { ...frame, fn: this.stacks.addFunction(frame.name) });
+      this.frames.push(frame && { ...frame, fn: this.stacks.addFunction(frame.name), wasOutermost: false });
     }
     return this.frames[line];
   }
@@ -122,6 +143,7 @@ class PerfReader {
       thread.isDotNet ||= stack[depth].isDotNet;
       thread.processId ??= stack[depth].processId;
     }
+    if (stack.length) stack[stack.length - 1].wasOutermost = true;
     counts.samples++;
     counts.withoutMap += Number(stack.some(({ lacksMap }) => lacksMap));
     counts.withCallers += Number(stack.length > 1);
@@ -134,11 +156,9 @@ class PerfReader {
   }
 
   private *listWarnings(): Iterable<Problem> {
-    const { samples, withoutMap, withCallers, skippedLines, firstSkipped } = this.counts;
-    if (skippedLines > 0) {
-      const message = `Left out ${counted(skippedLines, 'line')} with neither a sample nor a frame, the first at line ${firstSkipped}; write the file with perf script -F +pid,+ip,+sym,+dso and no other options.`;
-      yield { code: 'lines-skipped', message };
-    }
+    const { samples, withoutMap, withCallers } = this.counts;
+    if (this.isCut) yield truncatedFile(this.sizeBytes, 'its last sample is left out');
+    yield* this.skipped.warnings();
     if (withoutMap > samples / 10) {
       const message = `${counted(withoutMap, 'sample')} of ${samples.toLocaleString('en-US')} have managed frames without names; start the program with DOTNET_PerfMapEnabled=1 and DOTNET_EnableWriteXorExecute=0, and run perf script on that machine.`;
       yield { code: 'no-symbols', message };

@@ -12,7 +12,7 @@ export interface SampleLine {
 }
 
 const pattern =
-  /^(?:(\S.{0,99}?)\s+)??(?:(-?\d+)\/)?(-?\d+)\s+(?:\[\d+\]\s+)?(?:[KUHGgMESp]{1,4}\s+)?(\d{1,12}\.\d+):\s+(?:(\d{1,19})\s+)?(\S+):(?:\s+|$)/;
+  /^(?:(\S(?:.{0,98}?\S)??)\s+)??(?:(-?\d+)\/)?(-?\d+)\s+(?:\[\d+\]\s+)?(?:[KUHGgMESp]{1,4}\s+)?(\d{1,12}\.\d+):\s+(?:(\d{1,19})\s+)?(\S+):(?:\s+|$)/;
 
 export function parseSampleLine(text: string): SampleLine | undefined {
   const line = text.trimStart();

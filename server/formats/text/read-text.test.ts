@@ -145,6 +145,10 @@ test.each([
   expect(detect(Buffer.from(text), 'x').refusal).toBeDefined();
 });
 
+test('JSON in a code fence is refused for that', () => {
+  expect(detect(Buffer.from(`\`\`\`json\n${texts[0]}\n\`\`\`\n`), 'x').refusal).toContain('code fence');
+});
+
 describe('properties', () => {
   const seeded = { seed: 1, numRuns: 300 };
 
