@@ -6,7 +6,7 @@ import { formatCount } from '../../contract/format.ts';
 import type { DecodeControls } from '../decoder-process.ts';
 import { detect, detectByName, type Detection } from '../detect.ts';
 import { indexMissing, indexOfPart, isPartByName, mayBePointer, pointerAsPart } from '../dtp/family.ts';
-import { sessionsOf } from '../etl/sessions.ts';
+import { groupSessions } from '../etl/sessions.ts';
 import { checkUnpackedSize, maxArchiveEntries } from '../size-limits.ts';
 import { copyToFile, readHead } from './streams.ts';
 
@@ -26,6 +26,9 @@ async function withEntries<Result>(
     for await (const entry of zip.eachEntry()) {
       if (!/\/$|^__MACOSX\//.test(entry.fileName)) entries.set(entry.fileName, entry);
     }
+    // Entries that share their bytes would have them read once for each.
+    if ([...entries.values()].reduce((sum, entry) => sum + entry.compressedSize, 0) > zip.fileSize)
+      throw new Error('its entries are larger than itself');
     return await use(zip, entries);
   } finally {
     zip.close();
@@ -44,9 +47,9 @@ async function detectEntry(zip: ZipFile, entry: Entry): Promise<Detection> {
 export function listZip(file: string): Promise<Map<string, Detection>> {
   return withEntries(file, async (zip, entries) => {
     const found = new Map<string, Detection>();
-    const traces = [...entries.keys()].filter((name) => /\.(etl|xml)$/i.test(name));
+    const sessions = groupSessions([...entries.keys()]);
     for (const [name, entry] of entries) {
-      if (sessionsOf(name, traces)[0] !== name) continue;
+      if ((sessions.get(name)?.[0] ?? name) !== name) continue;
       const index = indexOfPart(name) ?? '';
       if (!isPartByName(name)) found.set(name, await detectEntry(zip, entry));
       else if (!entries.has(index)) found.set(index, indexMissing(posix.basename(index)));
@@ -76,17 +79,14 @@ export function unpackZip(
         .slice(-100 - (name.length - member.length)),
     );
   return withEntries(file, async (zip, entries) => {
-    const sessions = new Set(sessionsOf(member, [...entries.keys()]));
+    const sessions = new Set(groupSessions([...entries.keys()]).get(member) ?? [member]);
     const wanted = [...entries.values()].filter(
       ({ fileName }) => sessions.has(fileName) || indexOfPart(fileName) === member,
     );
     const totalBytes = wanted.reduce((sum, entry) => sum + entry.uncompressedSize, 0);
     checkUnpackedSize(
       totalBytes,
-      Math.min(
-        zip.fileSize,
-        wanted.reduce((sum, entry) => sum + entry.compressedSize, 0),
-      ),
+      wanted.reduce((sum, entry) => sum + entry.compressedSize, 0),
     );
 
     let doneBytes = 0;

@@ -93,7 +93,8 @@ class ChromiumReader {
       track.scale = scale;
       if (pids.size < 2) continue;
       const process = this.processNames.get(track.pid) ?? `Process ${this.names.textOf(track.pid)}`;
-      track.name = `${process}: ${track.name || `Thread ${track.threadId ?? ''}`.trim()}`;
+      // Every thread repeats it.
+      track.name = `${process.slice(0, 200)}: ${track.name || `Thread ${track.threadId ?? ''}`.trim()}`;
     }
     const description: Description = { format: 'chromium', timeUnit: 'milliseconds', ...kind };
     if (last > first) description.durationMs = (last - first) * scale;

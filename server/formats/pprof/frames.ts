@@ -29,6 +29,7 @@ export class Frames {
   /** Numbers the pairs of a node and a place. */
   private readonly lineKeys = new TreeBuilder();
   private readonly lineNodes = [0];
+  private frameCount = 0;
 
   constructor(
     private readonly tables: Tables,
@@ -47,7 +48,8 @@ export class Frames {
         this.lineNodes[lineFrame] = node;
       }
     }
-    checkLimit(this.lineTree.size, limits.nodes);
+    checkLimit(this.lineTree.size, limits.sourceFrames);
+    checkLimit((this.frameCount += depth), limits.sampledFrames);
     return [node, lineFrame];
   }
 
@@ -95,11 +97,13 @@ export class Frames {
     const { tables } = this;
     const listed = tables.functions.get(id);
     if (!listed) throw damaged('a frame has a function that the profile does not list, as when it is truncated');
-    const [name, systemName, path] = [listed.name, listed.systemName, listed.file].map((index) => tables.text(index));
+    const path = tables.text(listed.file);
     const fn =
       this.fnById.get(id) ??
       this.stacks.addFunction(
-        this.isOwnExport ? parseFunctionName(systemName) : parseName(name || systemName, path, module),
+        this.isOwnExport
+          ? parseFunctionName(tables.text(listed.systemName))
+          : parseName(tables.text(listed.name) || tables.text(listed.systemName), path, module),
       );
     this.fnById.set(id, fn);
     const startLine = toLine(listed.startLine) || line;
@@ -113,6 +117,7 @@ export class Frames {
 }
 
 function parseName(text: string, file: string, mappedModule: string): FunctionName {
+  checkLimit(text.length, limits.nameChars);
   const managed = parseDatadogName(text) ?? parsePerfMapName(text) ?? parsePyroscopeName(text, file);
   if (!managed) {
     const parsed = parseFunctionName(text);

@@ -30,6 +30,7 @@ class SampleReader {
   private readonly threads = new Map<string, Thread & { index: number }>();
   private readonly tagSets = new Map<string, number>();
   private negativeCount = 0;
+  private valueCount = 0;
 
   constructor(private readonly tables: Tables) {
     this.isOwnExport = tables.comments.some((comment) => tables.text(comment) === pprofMark);
@@ -45,11 +46,12 @@ class SampleReader {
     const [locations, values]: number[][] = [[], []];
     const labels: number[][] = [];
     for (const field = sample.inner(); field.next();) {
-      if (field.number === 1) field.addNumbersTo(locations);
-      else if (field.number === 2) field.addNumbersTo(values);
-      else if (field.number === 3) labels.push(field.numbers());
+      if (field.number === 1) field.addNumbersTo(locations, limits.depth);
+      else if (field.number === 2) field.addNumbersTo(values, limits.metrics);
+      else if (field.number === 3) checkLimit(labels.push(field.numbers()), limits.labels);
     }
     if (values.length !== this.metrics.length) throw damaged('a sample does not have a value of each type');
+    checkLimit((this.valueCount += values.length), limits.sampleValues);
     if (values.some((value) => value < 0)) this.negativeCount++;
     if (!values.some((value) => value > 0)) return;
     const [node, lineFrame] = this.frames.addStack(locations);

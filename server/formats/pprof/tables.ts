@@ -44,15 +44,22 @@ export class Tables {
   timeNanos = 0;
   durationNanos = 0;
   private stringBytes = 0;
+  private usedChars = 0;
+  private lineCount = 0;
+  private sampleCount = 0;
 
   text(index: number): string {
     const text = this.strings[index] as string | undefined;
     if (text === undefined) throw damaged('it refers to a name that it does not list, as when it is truncated');
+    // A few bytes can refer to a long name, and each use costs its length.
+    checkLimit((this.usedChars += text.length), limits.usedChars);
     return text;
   }
 
   add(field: Fields): void {
-    if (field.number === ProfileField.string && field.type === WireType.bytes) {
+    if (field.number === ProfileField.sample)
+      checkLimit(++this.sampleCount * (this.sampleTypes.length || 1), limits.sampleValues);
+    else if (field.number === ProfileField.string && field.type === WireType.bytes) {
       checkLimit((this.stringBytes += field.value), limits.bufferBytes);
       checkLimit(
         this.strings.push(decodeName(field.bytes.subarray(field.start, field.position) as Buffer)),
@@ -68,7 +75,7 @@ export class Tables {
       const [, id, name, systemName, file, startLine] = field.numbers();
       define(this.functions, id, { name, systemName, file, startLine });
     } else if (field.number === ProfileField.location) this.addLocation(field);
-    else if (field.number === ProfileField.comment) field.addNumbersTo(this.comments);
+    else if (field.number === ProfileField.comment) field.addNumbersTo(this.comments, limits.tableEntries);
     else if (field.number === ProfileField.timeNanos) this.timeNanos = field.value;
     else if (field.number === ProfileField.durationNanos) this.durationNanos = field.value;
   }
@@ -80,6 +87,7 @@ export class Tables {
       if (inner.number !== 4) continue;
       const [, fn, line] = inner.numbers();
       lines.push({ fn, line });
+      checkLimit(++this.lineCount, limits.tableEntries);
     }
     define(this.locations, id, { mapping, lines });
   }
@@ -89,5 +97,5 @@ export class Tables {
 function define<Entry>(table: Map<number, Entry>, givenId: number, entry: Entry): void {
   const id = givenId || table.size + 1;
   if (table.has(id)) throw damaged('two entries of the profile have the same id');
-  checkLimit(table.set(id, entry).size, limits.names);
+  checkLimit(table.set(id, entry).size, limits.tableEntries);
 }

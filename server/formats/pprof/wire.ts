@@ -1,3 +1,5 @@
+import { checkLimit, type Limit } from '../../model/limits.ts';
+
 export const WireType = { varint: 0, fixed64: 1, bytes: 2, fixed32: 5 } as const;
 
 /** Thrown where the bytes end inside a field, or are no protobuf. */
@@ -46,9 +48,9 @@ export class Fields {
   }
 
   /** A repeated number may come alone or packed. */
-  addNumbersTo(numbers: number[]): void {
-    if (this.type === WireType.varint) numbers.push(this.value);
-    else for (const packed = this.inner(); packed.position < packed.end;) numbers.push(packed.varint());
+  addNumbersTo(numbers: number[], limit: Limit): void {
+    if (this.type === WireType.varint) return checkLimit(numbers.push(this.value), limit);
+    for (const packed = this.inner(); packed.position < packed.end;) checkLimit(numbers.push(packed.varint()), limit);
   }
 
   /** The numbers of a message by their field, with 0 for those that it lacks. */

@@ -24,8 +24,11 @@ function readAmounts({ TotalTime, OwnTime, Calls = '0' }: Partial<Record<string,
 function parse(window: TextWindow, tree: ReportTree): { hasCalls: boolean } {
   const parser = new SaxesParser();
   const decoder = new TextDecoder();
-  let [hasCalls, pendingBytes, isAtEnd] = [false, 0, false];
+  let [hasCalls, pendingBytes, isAtEnd, elementCount, depth] = [false, 0, false, 0, 0];
+  parser.on('closetag', () => depth--);
   parser.on('opentag', ({ name, attributes }) => {
+    checkLimit(++depth, limits.nesting);
+    checkLimit(++elementCount, limits.reportedStacks);
     const { FQN, CallStack, Calls } = attributes as Partial<Record<string, string>>;
     if (name === 'Function') tree.addFunction(FQN ?? '', readAmounts(attributes));
     else if (name === 'Instance' && CallStack) tree.addInstance(CallStack, readAmounts(attributes));
@@ -34,7 +37,7 @@ function parse(window: TextWindow, tree: ReportTree): { hasCalls: boolean } {
   });
   try {
     for (; window.refill(); window.position = window.end) {
-      checkLimit((pendingBytes += window.end), limits.messageBytes);
+      checkLimit((pendingBytes += window.end), limits.elementBytes);
       parser.write(decoder.decode(window.bytes.subarray(0, window.end), { stream: true }));
     }
     isAtEnd = true;

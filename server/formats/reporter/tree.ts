@@ -49,13 +49,11 @@ export class ReportTree {
   addFunction(fullName: string, amounts: Amounts): void {
     const name = parseFunctionName(fullName);
     const ordinal = (this.namesakes.get(fullName) ?? 0) + 1;
+    checkLimit(ordinal, limits.namesakes);
     this.namesakes.set(fullName, ordinal);
     // Without --save-signature, overloads have the same name.
     const fn = this.stacks.addFunction(ordinal > 1 ? { ...name, name: `${name.name} #${ordinal}` } : name);
-    checkLimit(
-      this.reported.push({ ...amounts, fn, placed: [], depth: 0 }) + this.instances.size,
-      limits.reportedStacks,
-    );
+    this.reported.push({ ...amounts, fn, placed: [], depth: 0 });
   }
 
   addInstance(callStack: string, amounts: Amounts): void {
@@ -69,7 +67,7 @@ export class ReportTree {
     const same = here.at(-1);
     if (same?.of === of) for (const key of ['total', 'own', 'calls'] as const) same[key] += amounts[key];
     else here.push({ ...amounts, of });
-    checkLimit(this.instances.set(path, here).size + this.reported.length, limits.reportedStacks);
+    this.instances.set(path, here);
   }
 
   finish(hasCalls: boolean): Pick<Dataset, 'functions' | 'tree'> & { rows: Samples; hasUnplaced: boolean } {

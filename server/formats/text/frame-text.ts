@@ -24,7 +24,7 @@ const syntheticFrames =
 const offCpuFrames =
   /^((BLOCKED|DISK|NETWORK|READIED)_TIME( \(.*\))?$|HARD_FAULT$|BLOCKED_FOR <= |BLOCKED on CPU |DiskFile: |NETWORK \(probably\) |READIED BY TID\()|\(READIED_BY\)$/;
 
-const plainModule = (module: string): string => module.replace(/(\.(il|ni))+$/, '');
+const plainModule = (module: string): string => module.replace(/(\.(il|ni)){1,4}$/, '');
 
 /** A frame's text without what tools add to it. */
 export function plainFrame(text: string): string {

@@ -4,7 +4,7 @@ import { FunctionKind, SampleType, timeRows, type Dataset } from '../../model/da
 /** A thread that begins in one of these has a managed stack for all its life. A tail call can hide `StartCallback`. */
 const threadEntry =
   /^System\.Threading\.(Thread(\.StartCallback|Helper\.ThreadStart|\+StartHelper\.)|ExecutionContext\.Run)|[.<]main[>$@]*$/i;
-const wait = /\.(\w*Wait\w*|Sleep\w*|Join\w*)$/;
+const wait = /\.(?=\w*$)(\w*Wait|Sleep|Join)/;
 
 /** Ten rounds of the sampler or more. */
 const longStayMs = 20;
@@ -48,6 +48,7 @@ export function findHiddenGaps(dataset: Dataset): Problem | undefined {
   const bottoms = bottomFunctions(dataset);
   const isIdle = markIdleFinalizer(dataset);
   const isEntry = functions.name.map((name) => threadEntry.test(name));
+  const isWait = functions.name.map((name) => wait.test(name));
   // On Linux, the main thread has the id of the process.
   const staysManaged = threads.map(({ id }) => id === String(description.processId));
   for (let row = 0; row < node.length; row++) staysManaged[thread[row]] ||= isEntry[bottoms[node[row]]];
@@ -57,7 +58,7 @@ export function findHiddenGaps(dataset: Dataset): Problem | undefined {
   let otherManagedMs = 0;
   for (let row = 0; row < node.length; row++) {
     const callback = staysManaged[thread[row]] || isIdle[node[row]] ? 0 : bottoms[node[row]];
-    if (callback !== 0 && weight[row] >= longStayMs && !wait.test(functions.name[tree.fn[node[row]]])) {
+    if (callback !== 0 && weight[row] >= longStayMs && !isWait[tree.fn[node[row]]]) {
       doubtfulMs += weight[row];
       msByCallback.set(callback, (msByCallback.get(callback) ?? 0) + weight[row]);
     } else if (sampleType[row] === SampleType.managed) otherManagedMs += weight[row];
