@@ -1,13 +1,16 @@
 import type { Format } from '../format.ts';
 import { startsLikeJson } from '../text/sniff-json.ts';
 
+/** An archive's list sniffs thousands of files. */
+const mostLines = 500;
+
 const endsInCount = (line: string): boolean => /[^;=,\s][ \t]+-?\d+(\.\d+)?([eE][+-]?\d+)?$/.test(line.slice(-64));
 const startsLikeLog = (line: string): boolean => /^\[?(\d{1,4}[-/.]\d\d?[-/.]\d|(\w{3} +\d+ )?\d\d:\d\d)/.test(line);
 
 function isCollapsed(text: string, isPartial: boolean): boolean {
   // eslint-disable-next-line no-control-regex -- control characters are what marks a binary file
   if (/[\0-\x08\x0e-\x19]/.test(text)) return false;
-  const lines = text.split(/[\r\n]/).map((line) => line.trim());
+  const lines = text.split(/[\r\n]+/, mostLines).map((line) => line.trim());
   const last = lines.at(-1) as string;
   if (isPartial || !endsInCount(last)) lines.pop();
   const content = lines.filter((line) => line !== '' && !/^(#|\/\/)/.test(line));

@@ -12,6 +12,11 @@ export const perf: Format = {
   label: 'perf script',
   extensions: ['perf.data.txt', 'perf.data.dump'],
   // perf's own warnings may have been redirected into the file too.
-  sniff: ({ text }) => (text.match(/^[^#\r\n].{0,400}/gm) ?? []).slice(0, 10).some(isPerfLine),
+  sniff: ({ text }) =>
+    text
+      .split(/[\r\n]+/, 1000)
+      .filter((line) => /^[^#]/.test(line))
+      .slice(0, 10)
+      .some((line) => isPerfLine(line.slice(0, 400))),
   reader: async () => (await import('./reader.ts')).readPerf,
 };
