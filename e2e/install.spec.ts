@@ -1,9 +1,10 @@
 import { execa } from 'execa';
-import { cpSync, existsSync, readdirSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, readdirSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { packageRoot } from '../server/platform/installation.ts';
 import { shopStacks, tempFolder, writeDtp } from '../server/testing/programs.ts';
+import { withReadyWorkload } from '../server/testing/workload.ts';
 import { expect, frame, test } from './fixtures.ts';
 
 /** A repository of the work tree as it is now, with nothing built. */
@@ -24,7 +25,9 @@ async function freshRepository() {
 async function packedPackage() {
   const destination = tempFolder();
   await execa('npm', ['pack', '--pack-destination', destination], { cwd: packageRoot });
-  return join(destination, readdirSync(destination)[0]);
+  const file = join(destination, readdirSync(destination)[0]);
+  expect(statSync(file).size).toBeLessThan(4e6);
+  return file;
 }
 
 const sources = [
@@ -44,6 +47,11 @@ for (const [source, prepare, flag] of sources) {
     const command = join(project, 'node_modules', '.bin', 'dotflame');
     const options = () => ({ cwd: snapshots, env: { DOTFLAME_CACHE_DIR: tempFolder() } });
     expect((await execa(command, ['top', 'x.dtp'], options())).stdout).toContain('System.String.Concat(string[])');
+    // The package leaves out some of the debugging library's dependencies.
+    const { stdout } = await withReadyWorkload('deadlock', ({ pid }) =>
+      execa(command, ['stacks', '-p', `${pid}`], options()),
+    );
+    expect(stdout).toContain(process.platform === 'linux' ? 'DEADLOCK' : 'threads');
 
     const server = execa(command, [snapshots, '--port', '0'], { ...options(), reject: false });
     try {

@@ -86,7 +86,7 @@ async function awaitRuntime(
   let sdk: string | undefined;
   const ending = [
     first.then(() => true),
-    launched.exitCode.then((code) => `ended with exit code ${code}`),
+    launched.exitCode.then((code) => `ended with exit code ${code ?? 'unknown'}`),
     stopped.then(() => 'was stopped'),
   ];
   const outcome = await Promise.race([
@@ -131,8 +131,8 @@ function orderOf(options: EventPipeOptions, resolved: ReturnType<typeof resolveP
   };
 }
 
-const notesOf = ({ isWhole, remedy, hasClocks, farNotes = [] }: Saved): string[] =>
-  [!isWhole && truncatedNote, remedy && `${fallbackNote} ${remedy}`, !hasClocks && noClocksNote, ...farNotes].filter(
+const notesOf = ({ isWhole, remedy, hasClocks, notes = [] }: Saved): string[] =>
+  [!isWhole && truncatedNote, remedy && `${fallbackNote} ${remedy}`, !hasClocks && noClocksNote, ...notes].filter(
     (note): note is string => !!note,
   );
 

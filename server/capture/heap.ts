@@ -49,7 +49,7 @@ async function take(
     void stopped.then(() => recorder.send({ stop: true }));
     const saved = (await taken.saved) as Saved;
     makePrivate(saved.file);
-    return { files: [saved.file], notes: saved.farNotes ?? [] };
+    return { files: [saved.file], notes: saved.notes ?? [] };
   } finally {
     clearInterval(ticker);
     await recorder.close();

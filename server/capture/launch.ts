@@ -105,7 +105,7 @@ export async function launchSuspended(
     throw new DotflameError('unreadable', `${command[0]} cannot be started (${started}): check that it may be run.`);
   }
   let hasEnded = false;
-  void started.exitCode.then(() => (hasEnded = true));
+  void started.exitCode.then((code) => (hasEnded = code !== undefined));
   const dispose = (): void => {
     port.close();
     try {

@@ -1,3 +1,4 @@
+import { rm } from 'node:fs/promises';
 import { DotflameError, type ErrorCode } from '../contract/errors.ts';
 import { lightFootprint } from '../platform/dotnet.ts';
 import { onMessages, thisMachine, type Machine, type ProgramStdio } from './machine.ts';
@@ -13,8 +14,8 @@ export interface Saved {
   processorMs: number;
   /** That the process's children did most of the work. */
   note: string | null;
-  /** On how it got here from another machine. */
-  farNotes?: string[];
+  /** On how it got here, where that was not the usual way. */
+  notes?: string[];
 }
 
 interface RecorderMessage {
@@ -32,8 +33,8 @@ interface RecorderMessage {
 
 export interface StartedProgram {
   pid: number;
-  /** As a shell reports it: 128 and the number, for a signal. */
-  exitCode: Promise<number>;
+  /** As a shell reports it: 128 and the number, for a signal. Undefined if its recorder was lost first. */
+  exitCode: Promise<number | undefined>;
 }
 
 /** The helper's RecordRequest says what else it takes. */
@@ -67,12 +68,30 @@ export interface RecorderOptions {
   programStdio?: ProgramStdio;
 }
 
+/** It was killed, or the way to it broke. */
+export class LostRecorder extends DotflameError {
+  constructor(readonly how: string) {
+    super('unreadable', `${how}: try again.`);
+  }
+}
+
 const defaults = { pid: 0, bufferMb: 1, isLaunched: false, providers: [] };
 
 /** Moves a draft into place. One that is broken is first made readable. */
 export async function finishDraft({ draft, file, overwrite }: Order, takes: 'draft' | 'broken'): Promise<Saved> {
   const recorder = runRecorder(thisMachine, {}, () => Promise.reject(new Error('The draft was not moved.')));
   return recorder.record({ takes, draft, file, overwrite }).saved.finally(recorder.close) as Promise<Saved>;
+}
+
+/** Saves what a lost recorder had written of a trace. Any other error is thrown again. */
+export async function salvage(order: Order, error: unknown): Promise<Saved> {
+  if (order.takes || !(error instanceof LostRecorder)) throw error;
+  const drafts = [order.draft, `${order.draft}.rundown`];
+  const mended = await finishDraft(order, 'broken')
+    .catch(() => Promise.reject(error))
+    .finally(() => Promise.all(drafts.map((path) => rm(path, { force: true }))));
+  const note = `${error.how}: what had arrived is kept, but lacks source lines and the names of native code.`;
+  return { ...mended, isWhole: true, hasClocks: true, notes: [note] };
 }
 
 /** Starts the helper's `record`. It closes by itself if this process dies, since its stdin then ends. `move` is for a helper that was confined. */
@@ -90,10 +109,7 @@ export function runRecorder(
   const next = (test: (message: RecorderMessage) => unknown): Promise<RecorderMessage> =>
     new Promise((resolve) => listeners.add((message) => test(message) && resolve(message)));
   const endedEarly = ended.then(({ signal, exitCode }): never => {
-    throw new DotflameError(
-      'unreadable',
-      `The recorder ended early (${signal ?? `exit code ${exitCode}`}): try again.`,
-    );
+    throw new LostRecorder(`The recorder ended early (${signal ?? `exit code ${exitCode}`})`);
   });
   endedEarly.catch(() => {});
   const send = (order: object): void => void (input.writable && input.write(`${JSON.stringify(order)}\n`));
@@ -104,11 +120,8 @@ export function runRecorder(
       send({ launch: command });
       const exit = next(({ exitCode }) => exitCode !== undefined);
       const answer = await Promise.race([next(({ launched, launchError }) => launched ?? launchError), endedEarly]);
-      // With its recorder, the program is out of sight.
-      const exitCode = Promise.race([exit, ended.catch(() => {}).then(() => ({ exitCode: 1 }))]);
-      return (
-        answer.launchError ?? { pid: Number(answer.launched), exitCode: exitCode.then((end) => Number(end.exitCode)) }
-      );
+      const exitCode = Promise.race([exit.then((end) => Number(end.exitCode)), endedEarly.catch(() => undefined)]);
+      return answer.launchError ?? { pid: Number(answer.launched), exitCode };
     },
     record(order) {
       const id = ++lastId;

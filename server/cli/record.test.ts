@@ -134,6 +134,16 @@ test('a killed target leaves a snapshot with names, which dotnet-trace reads too
   await expectDotnetTraceToRead(file);
 });
 
+test.runIf(process.platform === 'linux')('a killed recorder leaves what had arrived, and no hidden file', async () => {
+  const { pid } = await startWorkload();
+  const { folder, file, command } = await startRecording(['-p', String(pid)]);
+  const children = readFileSync(`/proc/${command.pid}/task/${command.pid}/children`, 'utf8');
+  process.kill(parseInt(children), 'SIGKILL');
+  expect((await command).stderr).toContain('The recorder ended early (SIGKILL): what had arrived is kept');
+  expect([readdirSync(folder), isAlive(pid)]).toEqual([['out.nettrace'], true]);
+  await expectHotMethod(file, ['cut-short']);
+});
+
 posixTest('Ctrl+C stops with names, and ends the launched program', async () => {
   const workload = renamedWorkload();
   const { file, command } = await startRecording(['--', ...workload.command], { detached: true });

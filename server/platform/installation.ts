@@ -21,7 +21,7 @@ export const installed = {
   merger: built('server', 'workers', 'merger.mjs'),
   versions: built('server', 'versions.json'),
   helper: built('helper', 'dotflame-helper.dll'),
-  /** It is there only if dotflame was built on this kind of system. */
+  /** It is there only in a checkout that was built on this kind of system. It would be a third of the package. */
   precompiledHelper: built('helper', `${process.platform}-${process.arch}`, 'dotflame-helper.dll'),
   /** Makes the helper into one file for another machine. */
   portableProject: built('helper', 'portable'),

@@ -8,6 +8,7 @@ import { thisMachine, type Place } from '../machine.ts';
 import {
   finishDraft,
   runRecorder,
+  salvage,
   type Order,
   type Recorder,
   type RecorderOptions,
@@ -15,7 +16,7 @@ import {
   type Take,
 } from '../recorder-process.ts';
 import { FarMachine } from './far-machine.ts';
-import { BrokenLink, type Link } from './link.ts';
+import type { Link } from './link.ts';
 
 const notableSkewMs = 5000;
 const roomCheckBytes = 32 << 20;
@@ -69,13 +70,10 @@ async function recordFar(machine: FarMachine, recorder: Recorder, order: Order):
       const saved = await take.saved;
       if (!saved) return undefined;
       await endCopy(saved.file === draft ? draft : file);
-      return { ...saved, file: (await finishDraft(order, 'draft')).file, farNotes: noteClock(machine) };
+      return { ...saved, file: (await finishDraft(order, 'draft')).file, notes: noteClock(machine) };
     } catch (error) {
-      if (order.takes || !(error instanceof BrokenLink)) throw error;
       await Promise.all([endCopy(), endNames()]);
-      const mended = await finishDraft(order, 'broken').catch(() => Promise.reject(error));
-      const note = `The connection to ${machine.via.name} broke: what had arrived is kept, but lacks source lines and the names of native code.`;
-      return { ...mended, isWhole: true, hasClocks: true, farNotes: [note, ...noteClock(machine)] };
+      return await salvage(order, error);
     } finally {
       await Promise.all([endCopy(), endNames(), link.ask('clear', { name }).catch(() => {})]);
       await Promise.all([order.draft, `${order.draft}.rundown`].map((path) => rm(path, { force: true })));
@@ -86,7 +84,14 @@ async function recordFar(machine: FarMachine, recorder: Recorder, order: Order):
 
 /** Wherever it runs, its orders name files of this machine. */
 export function startRecorder({ machine = thisMachine }: Place, options: RecorderOptions = {}): Recorder {
-  if (!(machine instanceof FarMachine)) return runRecorder(machine, options);
+  if (!(machine instanceof FarMachine)) {
+    const near = runRecorder(machine, options);
+    function record(order: Order): Take {
+      const take = near.record(order);
+      return { ...take, saved: take.saved.catch((error: unknown) => salvage(order, error)) };
+    }
+    return { ...near, record };
+  }
   const recorder = runRecorder(machine, options, async ({ draft }) => draft);
   return {
     ...recorder,

@@ -1,6 +1,7 @@
 import type { Writable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { DotflameError } from '../../contract/errors.ts';
+import { LostRecorder } from '../recorder-process.ts';
 
 /** The command that leads to the other machine. */
 export interface Transport {
@@ -34,9 +35,9 @@ export interface Channel {
   closed: Promise<Closing>;
 }
 
-export class BrokenLink extends DotflameError {
+export class BrokenLink extends LostRecorder {
   constructor(name: string, cause: string) {
-    super('unreadable', `The connection to ${name} broke (${cause}), and the program runs on: try again.`);
+    super(`The connection to ${name} broke (${cause})`);
   }
 }
 

@@ -151,7 +151,7 @@ describe.runIf(process.env.DOTFLAME_TEST_REACH)('elsewhere', () => {
       await expect.poll(draftBytes, patiently).toBeGreaterThan(before + 60_000);
       ssh.signalClient('SIGKILL');
       const { stdout, stderr } = await recording;
-      expect(stderr).toContain('The connection to web1 broke: what had arrived is kept');
+      expect(stderr).toMatch(/The connection to web1 broke .*: what had arrived is kept/);
       expect(readdirSync(folder)).toEqual([basename(stdout)]);
       expect(await hottest(stdout)).toContain('HotLoop.');
       await expect.poll(ssh.leftovers, patiently).toEqual([]);
