@@ -3,7 +3,7 @@ import { cpSync, existsSync, mkdirSync, rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { formatMs } from '../../server/contract/format.ts';
 import { installed, packageRoot } from '../../server/platform/installation.ts';
-import { examples, tempFolder, type Server } from '../../server/testing/programs.ts';
+import { dotnet, examples, fixturesDll, tempFolder, type Server } from '../../server/testing/programs.ts';
 import {
   clickToPaint,
   drillDowns,
@@ -13,12 +13,14 @@ import {
   withPage,
   withServer,
 } from './browser.ts';
-import { dtpOf, folderOf, inputFolder, speedscopeOf } from './inputs.ts';
+import { dtpOf, folderOf, inputFolder, requestsOf, sizeOf, speedscopeOf } from './inputs.ts';
 import { open, searches } from './interaction.ts';
-import { coldTop, median, medianCosts, report, times } from './measure.ts';
+import { coldTop, describeCost, measure, median, medianCosts, report, times } from './measure.ts';
 import { openInDotflame } from './opening.ts';
 
-const release = 'd13df87';
+const release = '68bd44e';
+/** What was quick enough in the release may get a quarter slower. */
+const leastGain = 0.8;
 
 /** The commands of this build and of the release, which is built from git once. */
 async function bothBuilds(): Promise<string[]> {
@@ -35,9 +37,9 @@ async function bothBuilds(): Promise<string[]> {
   return [installed.command, join(folder, 'dist', 'server', 'dotflame.js')];
 }
 
-function reportGain(work: string, [oursMs, releaseMs]: number[], target: number): void {
+function reportGain(work: string, [oursMs, releaseMs]: number[]): void {
   const gain = releaseMs / oursMs;
-  report(work, formatMs(oursMs), `the release ${formatMs(releaseMs)}`, `${times(gain)} as fast`, gain >= target);
+  report(work, formatMs(oursMs), `the release ${formatMs(releaseMs)}`, `${times(gain)} as fast`, gain >= leastGain);
 }
 
 /** The builds take turns. Each run gives several times, and the result has each one's medians by build. */
@@ -70,9 +72,9 @@ export async function clicksBesideRelease(runs: number): Promise<void> {
         build,
       ),
     );
-    reportGain(`Drill down, ${size} nodes`, drillDown, 3);
-    reportGain(`Drill down after the button was held for 80 ms, ${size} nodes`, heldDrillDown, 3);
-    reportGain(`Search, ${size} nodes`, search, 3);
+    reportGain(`Drill down, ${size} nodes`, drillDown);
+    reportGain(`Drill down after the button was held for 80 ms, ${size} nodes`, heldDrillDown);
+    reportGain(`Search, ${size} nodes`, search);
   }
 }
 
@@ -85,7 +87,6 @@ export async function smallFilesBesideRelease(runs: number): Promise<void> {
     reportGain(
       `Cold \`top\`, \`${name}\``,
       tops.map(({ timeMs }) => timeMs),
-      1.3,
     );
     const opens = await medianCosts(
       runs + 2,
@@ -94,7 +95,6 @@ export async function smallFilesBesideRelease(runs: number): Promise<void> {
     reportGain(
       `Cold open to first graph, \`${name}\``,
       opens.map(({ timeMs }) => timeMs),
-      1.5,
     );
   }
 }
@@ -140,4 +140,21 @@ export async function comparisonLinkBesideRelease(runs: number): Promise<void> {
       ratio <= 3,
     );
   }
+}
+
+export async function requestsBesideRelease(runs: number, spans: number): Promise<void> {
+  const [file, builds] = [await requestsOf(spans), await bothBuilds()];
+  const [ours, released, theirs] = await medianCosts(
+    runs,
+    ...builds.map((build) => () => coldTop(file, 'requests', build)),
+    () => measure(() => execa(dotnet, [fixturesDll, 'count', file])),
+  );
+  const [speed, memory] = [released.timeMs / ours.timeMs, ours.peakBytes / released.peakBytes];
+  report(
+    `Cold \`requests\`, ${sizeOf(file)}`,
+    describeCost(ours),
+    `the release ${describeCost(released)}; TraceEvent only counting its events ${describeCost(theirs)}`,
+    `${times(speed)} as fast, ${times(memory)} the memory`,
+    speed >= 4 && memory <= 0.25,
+  );
 }

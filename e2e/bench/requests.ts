@@ -1,3 +1,4 @@
+import { requestsBesideRelease } from './release.ts';
 import { requestOverhead } from './request-overhead.ts';
 import { requestViews, tenTimesTheRequests } from './request-views.ts';
 
@@ -13,5 +14,6 @@ const spans = (): number => Math.round(1_000_000 * scale());
 export const requestBenchmarks: Record<string, (runs: number) => Promise<void>> = {
   'request-overhead': (runs) => requestOverhead(runs, Math.max(1, 5 * scale())),
   'request-scaling': (runs) => tenTimesTheRequests(runs, spans()),
+  'request-release': (runs) => requestsBesideRelease(runs, spans()),
   'request-views': () => requestViews(spans()),
 };

@@ -6,6 +6,7 @@ internal static class Program
         Writes dotTrace snapshots for tests and benchmarks.
           dotflame-fixtures dtp OUT --from STACKS.txt [--tracing] [--family] [--debug-build]
           dotflame-fixtures dtp OUT --nodes N [--seed S] [--tracing] [--family] [--debug-build]
+          dotflame-fixtures count TRACE.nettrace
         A line of STACKS.txt: thread;Module!Ns.Type.Method(int32,class System.String);[Native code] ownMs [calls]
         """;
 
@@ -13,7 +14,14 @@ internal static class Program
     {
         try
         {
-            Write(args);
+            if (args is ["count", string trace])
+            {
+                CountEvents(trace);
+            }
+            else
+            {
+                Write(args);
+            }
             return 0;
         }
         catch (Exception error) when (error is FormatException or OverflowException or IOException)
@@ -21,6 +29,17 @@ internal static class Program
             Console.Error.WriteLine($"{error.Message}\n{Usage}");
             return 2;
         }
+    }
+
+    /// <summary>The least that a tool which is built on TraceEvent has to do.</summary>
+    private static void CountEvents(string trace)
+    {
+        long count = 0;
+        using var source = new Microsoft.Diagnostics.Tracing.EventPipeEventSource(trace);
+        source.Dynamic.All += _ => count++;
+        source.Clr.All += _ => count++;
+        source.Process();
+        Console.WriteLine(count);
     }
 
     private static void Write(string[] args)

@@ -20,7 +20,7 @@ export const builtServer = dirname(installed.command);
 export const helperRoot = join(packageRoot, 'helper-dotnet');
 export const examples = join(packageRoot, 'snapshots', 'examples');
 export const workloadDll = join(helperRoot, 'artifacts', 'bin', 'Workload', 'release', 'Workload.dll');
-const fixturesDll = join(helperRoot, 'artifacts', 'bin', 'Fixtures', 'release', 'dotflame-fixtures.dll');
+export const fixturesDll = join(helperRoot, 'artifacts', 'bin', 'Fixtures', 'release', 'dotflame-fixtures.dll');
 
 export const corpus = resolve(process.env.DOTFLAME_CORPUS || join(packageRoot, '..', 'shared', 'corpus'));
 /** Where the corpus is required, its absence fails the tests that need it. */
