@@ -20,7 +20,7 @@ internal sealed class ColumnTable(string name, int? rowCount = null)
     /// <summary>Its values are worked out when it is written, so that a large table has only one column in memory.</summary>
     public ColumnTable With<T>(string column, Func<int, T> valueAt) where T : unmanaged => Add(column, () =>
     {
-        T[] values = GC.AllocateUninitializedArray<T>(RowCount!.Value);
+        T[] values = LargeArrays.Zeroed<T>(RowCount!.Value);
         for (int row = 0; row < values.Length; row++)
         {
             values[row] = valueAt(row);

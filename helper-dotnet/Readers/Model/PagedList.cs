@@ -3,31 +3,38 @@ namespace Dotflame.Decoder.Model;
 /// <summary>For millions of structs. A List would copy them each time that it grows, and hold up to three times their size meanwhile.</summary>
 internal sealed class PagedList<T> where T : struct
 {
-    public const int PageLength = 1 << PageBits;
-    private const int PageBits = 14;
-    private T[][] pages = [];
+    private const int PageBits = 19, PageLength = 1 << PageBits;
+    private T[][] pages = [[]];
 
     public int Count { get; private set; }
 
+    /// <summary>The reference holds until the next <see cref="Add"/>.</summary>
     public ref T this[int index] => ref pages[index >> PageBits][index & (PageLength - 1)];
 
     /// <summary>Returns its index.</summary>
     public int Add(in T item)
     {
-        if (Count % PageLength == 0)
+        // The first page grows, since most traces are small.
+        if (Count == pages[0].Length && Count < PageLength)
         {
-            if (pages.Length == Count >> PageBits)
-            {
-                Array.Resize(ref pages, 2 * pages.Length + 1);
-            }
-            pages[Count >> PageBits] = GC.AllocateUninitializedArray<T>(PageLength);
+            Array.Resize(ref pages[0], Math.Max(128, 8 * Count));
+        }
+        else if (Count % PageLength == 0)
+        {
+            pages = [.. pages, LargeArrays.Zeroed<T>(PageLength)];
         }
         this[Count] = item;
         return Count++;
     }
 
-    public Span<T> Page(int page) => pages[page].AsSpan(0, Math.Min(PageLength, Count - page * PageLength));
-
-    /// <summary>Its items can no longer be read.</summary>
-    public void Free(int page) => pages[page] = [];
+    /// <summary>Moves items out, in order and once. They must lie in one page, as a power of two of them does.</summary>
+    public void MoveTo(int start, Span<T> destination)
+    {
+        pages[start >> PageBits].AsSpan(start & (PageLength - 1), destination.Length).CopyTo(destination);
+        if ((start + destination.Length) % PageLength == 0 || start + destination.Length == Count)
+        {
+            LargeArrays.Release(pages[start >> PageBits]);
+            pages[start >> PageBits] = [];
+        }
+    }
 }

@@ -7,24 +7,24 @@ internal interface ITimed
 
 /// <summary>
 /// Takes events in a file's order, and gives them once in order of time. Those of one tick keep their order. A file is out
-/// of order only over short stretches, so this sorts a page or two at a time, and frees each page that it has read.
+/// of order only over short stretches, so this sorts one or two at a time, and frees what it has read.
 /// </summary>
 internal sealed class TimeLog<T> where T : struct, ITimed
 {
-    private const int LeastCollectedPages = 128;
+    private const int StretchLength = 1 << 14;
     private readonly PagedList<T> items = new();
 
-    /// <summary>By page. Once reading has begun, of that page and all later ones.</summary>
+    /// <summary>By stretch. Once reading has begun, of that stretch and all later ones.</summary>
     private readonly List<long> earliest = [];
     private T[] window = [], spare = [];
-    private int nextPage, collectedPage, windowLength, readyLength, position = -1;
+    private int nextStretch, windowLength, readyLength, position = -1;
 
     public int Count => items.Count;
     public ref T Current => ref window[position];
 
     public void Add(in T item)
     {
-        if (items.Add(item) % PagedList<T>.PageLength == 0)
+        if (items.Add(item) % StretchLength == 0)
         {
             earliest.Add(item.Time);
         }
@@ -40,43 +40,32 @@ internal sealed class TimeLog<T> where T : struct, ITimed
 
     private bool Refill()
     {
-        for (int page = earliest.Count - 2; nextPage == 0 && page >= 0; page--)
+        for (int at = earliest.Count - 2; nextStretch == 0 && at >= 0; at--)
         {
-            earliest[page] = Math.Min(earliest[page], earliest[page + 1]);
+            earliest[at] = Math.Min(earliest[at], earliest[at + 1]);
         }
         windowLength -= readyLength;
         Array.Copy(window, readyLength, window, 0, windowLength);
-        for ((position, readyLength) = (0, 0); readyLength == 0 && nextPage < earliest.Count;)
+        for ((position, readyLength) = (0, 0); readyLength == 0 && nextStretch < earliest.Count;)
         {
             // At least as much again as is waiting, so that a file in any order is sorted in the usual time.
-            for (int wanted = 2 * windowLength; nextPage < earliest.Count && windowLength <= wanted; items.Free(nextPage++))
+            for (int wanted = 2 * windowLength; nextStretch < earliest.Count && windowLength <= wanted; nextStretch++)
             {
-                Span<T> page = items.Page(nextPage);
-                if (window.Length < windowLength + page.Length)
+                int length = Math.Min(StretchLength, Count - nextStretch * StretchLength);
+                if (window.Length < windowLength + length)
                 {
-                    Array.Resize(ref window, Math.Min(Count, 2 * (windowLength + page.Length)));
+                    Array.Resize(ref window, Math.Min(Count, 2 * (windowLength + length)));
                 }
-                page.CopyTo(window.AsSpan(windowLength));
-                windowLength += page.Length;
+                items.MoveTo(nextStretch * StretchLength, window.AsSpan(windowLength, length));
+                windowLength += length;
             }
             MergeRuns();
-            CollectNowAndThen();
-            for (readyLength = windowLength; nextPage < earliest.Count && readyLength > 0 && window[readyLength - 1].Time > earliest[nextPage];)
+            for (readyLength = windowLength; nextStretch < earliest.Count && readyLength > 0 && window[readyLength - 1].Time > earliest[nextStretch];)
             {
                 readyLength--;
             }
         }
         return readyLength > 0;
-    }
-
-    /// <summary>Left alone, the GC would let the freed pages lie until the heap had doubled.</summary>
-    private void CollectNowAndThen()
-    {
-        if (nextPage - collectedPage >= Math.Max(LeastCollectedPages, earliest.Count / 4))
-        {
-            collectedPage = nextPage;
-            GC.Collect();
-        }
     }
 
     /// <summary>A stable sort that gains by each thread's events being in order already.</summary>

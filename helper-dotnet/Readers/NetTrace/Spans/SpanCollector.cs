@@ -152,7 +152,7 @@ internal sealed class SpanCollector
 
     private SpanRow[] Pair(bool hasLostEvents)
     {
-        var rows = new SpanRow[starts.Count];
+        var rows = LargeArrays.Zeroed<SpanRow>(starts.Count);
         for (int index = 0; starts.MoveNext(); index++)
         {
             rows[index] = new SpanRow(starts.Current);

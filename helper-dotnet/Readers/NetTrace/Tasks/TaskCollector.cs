@@ -68,8 +68,6 @@ internal sealed class TaskCollector(TraceHeader header, StackTable stacks, Slice
             profile.Warnings.Add(warning);
         }
 
-        // The events of spans have been read, and the awaits can take their memory.
-        GC.Collect();
         TimeLog<TaskEvent> edges = spans.ListEdges();
         var awaits = new AwaitLinker(header, sink.Processes);
         var turns = new TurnFinder(header, sink.Processes, spans, hasSwitches);
