@@ -4,6 +4,12 @@ import { CounterHistory, historyLimits } from './counter-history.ts';
 import { holdTest } from './trigger.ts';
 
 const counter = { provider: 'System.Runtime', displayName: '', unit: '', tags: '' };
+const finished = 'threadpool-completed-items-count';
+const onFourCores = (cpu: number, workItems: number) => ({
+  'cpu-usage': () => cpu,
+  'dotnet.process.cpu.count': () => 4,
+  [finished]: () => workItems,
+});
 
 test('two days of readings with ever new tags leave a bounded history', () => {
   const history = new CounterHistory();
@@ -19,6 +25,8 @@ test.each([
   ['calm', { 'cpu-usage': () => 20, 'threadpool-queue-length': () => 2 }, []],
   ['one burst', { 'cpu-usage': (second: number) => (second > 57 ? 100 : 1) }, []],
   ['a busy program', { 'cpu-usage': () => 95, 'threadpool-queue-length': () => 500 }, ['cpu default']],
+  ['a thread that spins on a crowded machine', onFourCores(10, 0), ['cpu default']],
+  ['light work', onFourCores(10, 200), []],
   ['a starved pool', { 'cpu-usage': () => 3, 'threadpool-queue-length': () => 500 }, ['queue stacks']],
   ['a rising heap', { 'gen-2-size': (second: number) => 5e7 + second * 1e6 }, ['heap-growth heap']],
   [
@@ -32,7 +40,13 @@ test.each([
   const history = new CounterHistory();
   for (let second = 0; second < 60; second++)
     for (const [name, valueAt] of Object.entries(counters))
-      history.add({ ...counter, name, timeMs: second * 1000, value: valueAt(second) });
+      history.add({
+        ...counter,
+        name,
+        timeMs: second * 1000,
+        value: valueAt(second),
+        intervalMs: name === finished ? 1000 : undefined,
+      });
   expect(history.summarize(1000, false).symptoms.map(({ kind, next }) => `${kind} ${next}`)).toEqual(expected);
 });
 

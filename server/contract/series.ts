@@ -49,3 +49,12 @@ export function formatAmount(value: number, { unit, intervalMs }: Pick<Series, '
   const amount = formatInUnit(value, unit);
   return !intervalMs ? amount : intervalMs === 1000 ? `${amount}/s` : `${amount} per ${intervalMs / 1000} s`;
 }
+
+/** The stretches without readings, such as a latency's while no request ends. A line across one would be made up. */
+export function findGaps(timeMs: number[]): [fromMs: number, toMs: number][] {
+  const stretches = timeMs.slice(1).map((toMs, index): [number, number] => [timeMs[index], toMs]);
+  const stepsMs = stretches.map(([fromMs, toMs]) => toMs - fromMs).sort((a, b) => a - b);
+  // Two readings do not tell how often there should be one.
+  const usualMs = stepsMs.length > 1 ? stepsMs[(stepsMs.length - 1) >> 1] : 1000;
+  return stretches.filter(([fromMs, toMs]) => toMs - fromMs > 4 * usualMs);
+}

@@ -60,7 +60,17 @@ export const least = {
     native: { step: 0.125, total: 20e6, spanMs: 7000, readings: 4, perCode: 2, perHeap: 0.05 },
   },
   /** Of counters, in their own units. */
-  vitals: { cpu: 80, busyCores: 0.85, gc: 10, queue: 10, exceptions: 50, contention: 50, latency: 500 },
+  vitals: {
+    cpu: 80,
+    busyCores: 0.85,
+    spinningCores: 0.2,
+    finished: 5,
+    gc: 10,
+    queue: 10,
+    exceptions: 50,
+    contention: 50,
+    latency: 500,
+  },
 };
 
 /** Those of a comparison, as shares of the earlier total unless they say otherwise. docs/compare.md says what each one decides. */

@@ -1,7 +1,7 @@
 import uPlot from 'uplot';
 import 'uplot/dist/uPlot.min.css';
 import type { Series } from '../../server/contract/schemas/counters.ts';
-import { formatAmount } from '../../server/contract/series.ts';
+import { findGaps, formatAmount } from '../../server/contract/series.ts';
 import { formatTime, isShownAsClock, type TimeSpan } from './time-axis.ts';
 
 const font = "11px system-ui, -apple-system, 'Segoe UI', sans-serif";
@@ -44,9 +44,11 @@ export function drawPlot(
 ): Plot {
   const [text, grid, stroke, fill] = ['muted', 'line', 'running', 'accent-wash'].map((name) => colourOf(host, name));
   const axis = { font, stroke: text, gap: 4, ticks: { show: false }, grid: { stroke: grid, width: 1 } };
+  const gaps = (plot: uPlot): uPlot.Series.Gaps =>
+    findGaps(series.timeMs).map(([fromMs, toMs]) => [plot.valToPos(fromMs, 'x', true), plot.valToPos(toMs, 'x', true)]);
   const line = holds
     ? { points: { show: false }, paths: uPlot.paths.stepped?.({ align: 1 }) }
-    : { points: { size: 4, fill: stroke } };
+    : { points: { size: 4, fill: stroke }, gaps };
   function toData(): uPlot.AlignedData {
     const { timeMs, values } = series;
     return holds

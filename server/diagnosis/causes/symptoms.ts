@@ -100,6 +100,11 @@ export function findSymptoms(vitals: Vitals, nowMs: number, intervalMs = 1000, m
   const [contention, exceptions, latency] = [typical('contention'), typical('exceptions'), typical('latency', 2)];
   const busyCores = (cpu / 100) * (vitals.cores?.values.at(-1) ?? 0);
   const isSaturated = cpu >= least.vitals.cpu;
+  // On a crowded machine a spinning thread gets only part of a core.
+  const isSpinning =
+    busyCores >= least.vitals.spinningCores &&
+    !!vitals.finished &&
+    typical('finished') + typical('requests') < least.vitals.finished;
   const errorShare = typical('errors') / (typical('requests') || Infinity);
   const riseOf = (series: Series | undefined, name: 'heap' | 'backlog'): Rise | undefined =>
     series &&
@@ -165,6 +170,13 @@ export function findSymptoms(vitals: Vitals, nowMs: number, intervalMs = 1000, m
         title: native.title,
         // Only where the resident size is measured can a recording sample page faults.
         next: native.to.ledger.isEstimate ? 'heap' : 'default',
+      },
+    isSpinning &&
+      !isSaturated &&
+      busyCores < least.vitals.busyCores && {
+        kind: 'cpu',
+        title: `It keeps ${busyCores.toFixed(1)} processors busy, while it finishes almost no requests or work items`,
+        next: 'default',
       },
     contention >= least.vitals.contention && {
       kind: 'contention',
