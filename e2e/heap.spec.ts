@@ -57,6 +57,8 @@ for (const { scenario, type, holder } of plantedLeaks) {
       await expect(frame(page, 'byte[]')).toBeVisible();
       await afterVisits(600);
       await page.getByRole('button', { name: 'Take another and compare' }).click();
+      await page.waitForFunction(() => sessionStorage.getItem('dotflame-recording')?.includes('base'));
+      await page.reload();
       await expect(page.getByRole('list', { name: 'Findings' }).getByRole('listitem')).toHaveText([
         new RegExp(`New\\s+${type} grew by.*${holder}`),
       ]);

@@ -22,7 +22,8 @@
   };
 
   const recorder = getRecorder();
-  const isBusy = $derived(recorder.isSending || !!recorder.running);
+  const isBusy = (preset: RecordingPreset): boolean =>
+    recorder.isSending || (!!recorder.running && (preset !== 'stacks' || recorder.running.phase !== 'waiting'));
   const [first, ...others] = $derived(live.symptoms);
 
   function take(preset: RecordingPreset): void {
@@ -37,7 +38,9 @@
 </script>
 
 {#snippet step(preset: RecordingPreset, isPrimary = false)}
-  <button class={{ primary: isPrimary }} disabled={isBusy} onclick={() => take(preset)}>{labels[preset]}</button>
+  <button class={{ primary: isPrimary }} disabled={isBusy(preset)} onclick={() => take(preset)}>
+    {labels[preset]}
+  </button>
 {/snippet}
 
 <section class="panel" aria-label="Symptoms">
@@ -54,8 +57,8 @@
       {@render step('stacks')}{@render step('default')}
       {#if live.isWebServer}{@render step('requests')}{/if}
       {@render step('heap')}
-      <RecordButton {recorder} label="Record when…" process={{ ...live, target }} />
     {/if}
+    <RecordButton {recorder} label="Record when…" process={{ ...live, target }} isOffered={live.state !== 'ended'} />
   </div>
 </section>
 

@@ -9,8 +9,10 @@
     label?: string;
     /** Without it, the form lets the user choose one. */
     process?: { pid: number; target: string; isWebServer: boolean };
+    /** The dialog stays either way, since it tells how a recording ended. */
+    isOffered?: boolean;
   }
-  let { recorder, label = 'Diagnose', process }: Props = $props();
+  let { recorder, label = 'Diagnose', process, isOffered = true }: Props = $props();
 
   const busyLabel = $derived(
     recorder.running &&
@@ -22,7 +24,7 @@
   );
 </script>
 
-<button class={{ primary: !process }} onclick={recorder.open}>{busyLabel ?? label}</button>
+{#if isOffered}<button class={{ primary: !process }} onclick={recorder.open}>{busyLabel ?? label}</button>{/if}
 {#if recorder.isOpen}
   <Dialog title="Diagnose or record a .NET program" onclose={recorder.close}>
     <div class="content">

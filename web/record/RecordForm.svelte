@@ -47,6 +47,12 @@
   let seconds = $state(30);
   let trigger = $state.raw<TriggerChoice>();
 
+  function chooseTrigger(choice?: TriggerChoice): void {
+    trigger = choice;
+    // Nobody may be there to stop it.
+    if (choice && !seconds) seconds = 30;
+  }
+
   function onsubmit(event: SubmitEvent): void {
     event.preventDefault();
     if (pid === undefined) return;
@@ -95,7 +101,7 @@
         {@render choices(lighter)}
       </details>
     </fieldset>
-    <div class="foot"><TriggerFields isArmedAtFirst={!!process} onchange={(choice) => (trigger = choice)} /></div>
+    <div class="foot"><TriggerFields isArmedAtFirst={!!process} onchange={chooseTrigger} /></div>
     <div class="foot">
       {#if preset === 'heap'}
         <span class="muted">It holds types, fields and sizes, and no values.</span>

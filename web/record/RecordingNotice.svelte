@@ -3,7 +3,7 @@
 
   let { recorder }: { recorder: Recorder } = $props();
 
-  const outcome = $derived(recorder.isOnList ? undefined : recorder.outcome);
+  const outcome = $derived(recorder.isOpen || (recorder.isOnList && recorder.isOwn) ? undefined : recorder.outcome);
 </script>
 
 {#if outcome?.snapshot || outcome?.problem}
@@ -14,6 +14,11 @@
       The recording was saved as <b>{outcome.snapshot}</b>. {outcome.notes.join(' ')}
       <button class="plain link" onclick={recorder.openSnapshot}>Open it</button>
     {/if}
+    <button class="plain link" onclick={recorder.close}>Dismiss</button>
+  </p>
+{:else if recorder.lostCondition}
+  <p class="notice" role="alert">
+    dotflame was restarted, and no longer waits for <b>{recorder.lostCondition}</b>. To go on, set the condition again.
     <button class="plain link" onclick={recorder.close}>Dismiss</button>
   </p>
 {/if}

@@ -23,11 +23,13 @@ const LiveRequest = Type.Object({
 
 export function recordingRoutes(app: App, { folder, engine, targets }: Services): void {
   const slot = new RecordingSlot(folder, engine, () => void app.close());
+  // Stacks take a moment, so they need not wait for the end of a condition that may be armed for days.
+  const sideSlot = new RecordingSlot(folder, engine, () => void app.close());
   const latest = (): LatestRecording => ({ recording: slot.latest });
   const config = { ownerOnly: true };
   const live = new LiveViews();
   app.addHook('onClose', async () => {
-    await Promise.all([slot.close(), live.close()]);
+    await Promise.all([slot.close(), sideSlot.close(), live.close()]);
     await Promise.all(targets.map((machine) => machine.close()));
   });
 
@@ -83,8 +85,13 @@ export function recordingRoutes(app: App, { folder, engine, targets }: Services)
     { schema: { summary: 'Record a running process', body: RecordingRequest, response: answers(LatestRecording) } },
     async ({ body }) => {
       const machine = machineOf(body.target);
-      slot.start(body, (await requireProcess(body.pid, machine)).name, machine);
-      return latest();
+      const { name } = await requireProcess(body.pid, machine);
+      const isWaiting = slot.latest?.phase === 'waiting' && !slot.latest.outcome;
+      const chosen = isWaiting && body.preset === 'stacks' && !body.when ? sideSlot : slot;
+      chosen.start(body, name, machine);
+      const recording = chosen.latest;
+      if (chosen === sideSlot) await chosen.outcome();
+      return { recording };
     },
   );
 
