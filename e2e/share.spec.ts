@@ -44,6 +44,7 @@ test('a teammate opens the exact view with the key, and nothing without it', asy
   for (const wrong of [link.replace(/key=.{4}/, 'key=AAAA'), link.replace(/key=[^&]+&/, '')]) {
     expect((await visitor.goto(wrong))?.status()).toBe(401);
     await expect(visitor.getByText('needs its key')).toBeVisible();
+    await expect(visitor.locator('meta[name=viewport]')).toHaveAttribute('content', 'width=device-width');
   }
   await visitor.goto(link);
   await expect(crumbs(visitor)).toHaveText(['All', 'Program.Main', 'Cart.Total']);

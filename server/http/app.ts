@@ -57,10 +57,16 @@ function classifyError(error: FastifyError): DotflameError {
 function sendProblem(error: FastifyError, request: FastifyRequest, reply: FastifyReply): FastifyReply {
   const problem = classifyError(error);
   reply.code(httpStatusOf(problem.code));
-  // Outside /api/ the error is shown in a browser, so it is plain text.
-  return request.url.startsWith('/api/')
-    ? reply.send({ error: problem.toJSON() })
-    : reply.type('text/plain; charset=utf-8').send(problem.message);
+  if (request.url.startsWith('/api/')) return reply.send({ error: problem.toJSON() });
+  if (!request.headers.accept?.includes('text/html'))
+    return reply.type('text/plain; charset=utf-8').send(problem.message);
+  // A phone lays plain text out as wide as a desktop's window, and so too small to read.
+  const text = problem.message.replace(/[&<]/g, (sign) => `&#${sign.charCodeAt(0)};`);
+  return reply
+    .type('text/html; charset=utf-8')
+    .send(
+      `<!doctype html><html lang="en"><meta name="viewport" content="width=device-width"><title>dotflame</title><p style="font: 16px/1.4 system-ui">${text}`,
+    );
 }
 
 /** Some proxies pass their sub-path on, and some strip it. */
