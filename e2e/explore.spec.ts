@@ -57,7 +57,7 @@ test('a real .nettrace opens, and its long tables can be read to the end', async
   await expect(crumbs(page)).toHaveCount(2);
   await page.getByRole('button', { name: 'Reset' }).click();
 
-  const { rowCount } = await server.get(`api/hotspots${new URL(page.url()).search}`);
+  const { rowCount } = await server.get(`api/hotspots${new URL(page.url()).search}&folded=true`);
   expect(rowCount).toBeGreaterThan(100);
   await expect(async () => {
     await methodsIn(page, 'Inclusive').last().scrollIntoViewIfNeeded();

@@ -83,6 +83,7 @@ export const queryFields = {
   selected: text('The key of the selected method'),
   inclusiveSort: choice('The order of the inclusive table', hotspotSorts, '-inclusive'),
   exclusiveSort: choice('The order of the exclusive table', hotspotSorts, '-exclusive'),
+  showInternals: flag('The inclusive table also has the framework methods that only the framework calls'),
   inclusiveFilter: text('Only rows of the inclusive table that contain this text'),
   exclusiveFilter: text('Only rows of the exclusive table that contain this text'),
   routeSort: choice(

@@ -1,3 +1,4 @@
+import { hasMeasuredStates } from '../analysis/derive/clocks/apply-clocks.ts';
 import { filterProfile } from '../analysis/select/filters/filtered-profile.ts';
 import { stateTotals } from '../analysis/derive/states/totals.ts';
 import type { ExportFormat } from '../contract/export-formats.ts';
@@ -26,6 +27,11 @@ export function collectExportNotes(
   const { metric, inclusive } = filterProfile(dataset, query);
   return [
     isStateDefault && metric.hasStates && waitingNote(dataset, query),
+    metric.hasStates &&
+      query.state === 'all' &&
+      hasMeasuredStates(dataset) &&
+      !['html', 'svg', 'csv'].includes(format) &&
+      'This format cannot hold the measured thread states: to keep them apart, export one --state at a time.',
     ...filterCaveats(query),
     inclusive[0] === 0 && 'The export is empty: no samples were recorded, or none pass the filters.',
     format === 'chromium' && layoutNote(new ShownStacks(dataset, query)),

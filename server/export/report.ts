@@ -215,9 +215,9 @@ export function writeReport(report: Report): string {
     ...section(
       'Exceptions',
       beforeDrillDown(exceptions),
-      !!filters && !!exceptions?.messages?.length && 'The messages are of the whole recording.',
       amountTable(['Method', 'Thrown'], exceptions?.byMethod, 'count'),
       !!exceptions?.rethrows && `Not counted here: ${plural(exceptions.rethrows, 'rethrow')}.`,
+      !!exceptions?.messages?.length && 'Some messages of the commonest types, from the whole recording:',
       exceptions?.messages
         ?.map(({ type, message, count }) => `- ${formatCount(count)} × ${code(type)}: ${code(message)}`)
         .join('\n'),

@@ -11,9 +11,20 @@ export const hotspots = defineQuery({
   name: 'hotspots',
   description: 'A page of a hotspot table',
   needs: 'profile',
-  parameters: { ...pageParameters, table: Type.Enum([...tables], { default: 'exclusive' }) },
+  parameters: {
+    ...pageParameters,
+    table: Type.Enum([...tables], { default: 'exclusive' }),
+    folded: Type.Optional(
+      Type.Boolean({ description: 'Leave out the framework methods that only the framework calls' }),
+    ),
+  },
   route: { result: Hotspots, visitorsSee: 'everything', isLarge: true },
-  firstScreen: tables.map((table) => ({ table, offset: 0, limit: firstPageRows })),
+  firstScreen: tables.map((table) => ({
+    table,
+    offset: 0,
+    limit: firstPageRows,
+    ...(table === 'inclusive' && { folded: true }),
+  })),
   tool: {
     name: 'hotspots',
     description:

@@ -93,7 +93,7 @@
   h2 {
     overflow-wrap: anywhere;
   }
-  p.muted {
+  .panel-body > :global(p.muted) {
     padding: 4px 10px 10px;
     font-size: 12px;
   }

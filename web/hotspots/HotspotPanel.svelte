@@ -1,5 +1,12 @@
 <script lang="ts">
-  import { formatCount, formatShortCount, formatShare, formatValue, shareOf } from '../../server/contract/format.ts';
+  import {
+    formatCount,
+    formatShortCount,
+    formatShare,
+    formatValue,
+    plural,
+    shareOf,
+  } from '../../server/contract/format.ts';
   import { frameNoun } from '../../server/contract/metric-labels.ts';
   import type { Query } from '../../server/contract/query.ts';
   import type { Method } from '../../server/contract/schemas/basics.ts';
@@ -51,6 +58,7 @@
   });
   const outside = $derived(
     hotspots?.outsideMethods
+      .filter(({ exclusive }) => exclusive >= hotspots.scopeTotal / 1000)
       .map(({ name, exclusive }) => `${name} ${formatShare(shareOf(exclusive, hotspots.scopeTotal))}`)
       .join(', '),
   );
@@ -70,11 +78,13 @@
         ? ', estimated'
         : ''}
     </span>
-    <QueryInput name="{table}Filter" label="Filter the {table} table" placeholder="Filter" width="130px" />
+    <QueryInput name="{table}Filter" label="Filter the {table} table" placeholder="Filter" width="140px" offersRegex />
   </div>
   <div class="panel-body" {@attach scrollToTopOn(() => hotspots)}>
     <RemoteContent remote={paged.first}>
       {#snippet children({ unit, counts, scopeTotal, rowCount, notices })}
+        <!-- A count of samples says again what the time says, so it is only a row's tooltip. -->
+        {const hasCounts = $derived(counts !== 'none' && (counts !== 'samples' || header.sort.endsWith('count')))}
         <table {@attach rowKeys}>
           <thead>
             <tr>
@@ -88,7 +98,7 @@
                 numeric
                 {...header}
               />
-              {#if counts !== 'none'}<SortHeader
+              {#if hasCounts}<SortHeader
                   label={noun === 'type' && table === 'inclusive' ? 'Objects held' : countLabels[counts]}
                   column="count"
                   width={noun === 'type' ? '96px' : '72px'}
@@ -101,13 +111,14 @@
             {#each rows().slice(0, mostRows) as row, index (index)}
               <tr
                 class={['choosable', row.method.key === address.query.selected && 'selected']}
+                title={counts === 'samples' ? plural(row.count, 'sample') : undefined}
                 onclick={() => toggleSelected(row.method)}
               >
                 <MethodCell method={row.method} isFirst={!index} />
                 <td class="muted" title={row.method.module}>{assemblyName(row.method.module)}</td>
                 <ShareCell value={row[table]} whole={scopeTotal} {unit} isUser={row.method.origin === 'user'} />
                 <td class="number muted">{formatValue(row[other], unit)}</td>
-                {#if counts !== 'none'}<td class="number muted" title={formatCount(row.count)}>
+                {#if hasCounts}<td class="number muted" title={formatCount(row.count)}>
                     {formatShortCount(row.count)}
                   </td>{/if}
               </tr>
@@ -124,6 +135,16 @@
   {#if table === 'exclusive' && outside}<p class="panel-foot truncate" title={outside}>
       Outside {noun}s: {outside}
     </p>{/if}
+  {#if table === 'inclusive' && (hotspots?.foldedCount || address.query.showInternals)}
+    {const { showInternals } = $derived(address.query)}
+    <p class="panel-foot">
+      {showInternals ? 'With the methods' : `Not shown: ${plural(hotspots?.foldedCount ?? 0, 'method')}`} that only the framework
+      calls.
+      <button class="plain link" onclick={() => address.change({ showInternals: !showInternals })}>
+        {showInternals ? 'Leave them out' : 'Show them'}
+      </button>
+    </p>
+  {/if}
 </section>
 
 <style>

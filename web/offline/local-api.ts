@@ -19,7 +19,7 @@ export function localApi(profile: Inputs['profile']): typeof fetch {
     }
     const parameters = Object.entries(definition.parameters ?? {}).map(([name, schema]) => [
       name,
-      'type' in schema && schema.type === 'integer' ? Number(given.get(name)) : given.get(name),
+      'type' in schema && schema.type !== 'string' ? JSON.parse(given.get(name) ?? 'null') : given.get(name),
     ]);
     return Response.json(definition.run(profile, parseQuery(given), Object.fromEntries(parameters)));
   };

@@ -13,7 +13,7 @@
 <table {@attach rowKeys}>
   <thead>
     <tr>
-      <th scope="col">Statement or address</th>
+      <th scope="col" class="names">Statement or address</th>
       <th scope="col" class="number" style:width="82px">Per request</th>
       <th scope="col" class="number" style:width="70px">Each</th>
       <th scope="col" class="number" style:width="70px" title="Calls in parallel each count in full">Total</th>
@@ -23,7 +23,7 @@
     {#each calls as { kind, name, count, perRequest, errors, total, untimed, each, method, ...parts }, index (index)}
       {const partsInWords = $derived(describeCallParts(parts, total))}
       <tr>
-        <td class="call">
+        <td class="call names">
           <Statement text={name} />
           <div>
             {#if errors}<span class="failed">{formatCount(errors)} failed</span>{/if}

@@ -1,12 +1,17 @@
 <script lang="ts">
   import type { RouteDetails } from '../../server/contract/schemas/requests.ts';
+  import LeftOut from '../controls/LeftOut.svelte';
   import Legend from '../controls/Legend.svelte';
   import { rowKeys } from '../controls/row-keys.ts';
   import ShareCell from '../controls/ShareCell.svelte';
   import MethodButton from './MethodButton.svelte';
   import { stateLabels } from './wording.ts';
 
-  let { causes, note, totalMs }: { causes: RouteDetails['causes']; note?: string; totalMs: number } = $props();
+  interface Props extends Pick<RouteDetails, 'causes' | 'causeCount'> {
+    note?: string;
+    totalMs: number;
+  }
+  let { causes, causeCount, note, totalMs }: Props = $props();
 
   /** Smaller causes would push the calls out of sight. */
   const leastShare = 0.01;
@@ -17,7 +22,7 @@
 <table {@attach rowKeys}>
   <thead>
     <tr>
-      <th scope="col">Your nearest method</th>
+      <th scope="col" class="names">Your nearest method</th>
       <th scope="col" style:width="80px">State</th>
       <th
         scope="col"
@@ -32,7 +37,7 @@
   <tbody>
     {#each shown as { state, method, awaited, isRecording, total }, index (index)}
       <tr>
-        <td>
+        <td class="names">
           {#if method}<MethodButton {method} />{:else if !awaited}<span class="muted">
               {isRecording ? 'The recording itself' : 'Framework code'}
             </span>{/if}
@@ -44,6 +49,7 @@
     {/each}
   </tbody>
 </table>
+{#if shown.length === causes.length}<LeftOut count={causeCount - causes.length} noun="smaller part" />{/if}
 {#if note}<p class="muted">{note}</p>{/if}
 {#if shown.length < causes.length || showsAll}
   <button class="plain link" aria-expanded={showsAll} onclick={() => (showsAll = !showsAll)}>
@@ -53,7 +59,6 @@
 
 <style>
   p {
-    margin: 4px 10px;
     font-size: 12px;
   }
   code {

@@ -10,16 +10,16 @@
 <table {@attach rowKeys}>
   <thead>
     <tr>
-      <th scope="col">Exception</th>
-      <th scope="col">Your nearest method</th>
+      <th scope="col" class="names">Exception</th>
+      <th scope="col" class="names">Your nearest method</th>
       <th scope="col" class="number" style:width="70px">Requests</th>
     </tr>
   </thead>
   <tbody>
     {#each failures as { exception, method, count }, index (index)}
       <tr>
-        <td><code class="truncate" title={exception}>{exception}</code></td>
-        <td>
+        <td class="names"><code class="truncate" title={exception}>{exception}</code></td>
+        <td class="names">
           {#if method}<MethodButton {method} />{:else}<span class="muted">Framework code</span>{/if}
         </td>
         <td class="number">{formatCount(count)}</td>

@@ -1,8 +1,9 @@
 <script lang="ts">
-  import { formatCount, formatMs, plural } from '../../server/contract/format.ts';
+  import { formatCount, formatMs } from '../../server/contract/format.ts';
   import { pickQuery, type Query } from '../../server/contract/query.ts';
   import { describeStatusCodes, formatThreadWait } from '../../server/contract/route-cells.ts';
   import type { RouteDetails, RouteRow } from '../../server/contract/schemas/requests.ts';
+  import LeftOut from '../controls/LeftOut.svelte';
   import Message from '../controls/Message.svelte';
   import MoreRows from '../controls/MoreRows.svelte';
   import RemoteContent from '../controls/RemoteContent.svelte';
@@ -61,7 +62,7 @@
   {#each paged.first.value?.notices ?? [] as notice (notice)}<p class="notice" role="status">{notice}</p>{/each}
   <div class="panel-body">
     <RemoteContent remote={paged.first}>
-      {#snippet children({ route, histogram, causes, causesNote, failures, cohorts })}
+      {#snippet children({ route, histogram, causes, causeCount, causesNote, failures, failureCount, cohorts })}
         {#if route}
           {const [measure, longest] = $derived(
             route.isStream ? ['Open for', 'Longest streams'] : ['Latency', 'Slowest requests'],
@@ -98,6 +99,7 @@
                   {#if route.statusCodes.length}<p>Status {describeStatusCodes(route)}</p>{/if}
                   {#if failures.length}
                     <Failures {failures} />
+                    <LeftOut count={failureCount - failures.length} noun="rarer failure" />
                   {:else if route.errors}
                     <p class="muted">No exception was recorded behind its errors.</p>
                   {/if}
@@ -106,7 +108,7 @@
               {#if causes.length || causesNote}
                 <section aria-label="Where its time goes">
                   <h3>Where its time goes</h3>
-                  <Causes {causes} note={causesNote} totalMs={route.total} />
+                  <Causes {causes} {causeCount} note={causesNote} totalMs={route.total} />
                 </section>
               {/if}
               <section aria-label="What it calls">
@@ -114,11 +116,7 @@
                 {#if route.calls.length}<Calls calls={route.calls} />{:else}<p class="muted">
                     No calls were recorded.
                   </p>{/if}
-                {#if route.callCount > route.calls.length}
-                  <p class="muted">
-                    And {plural(route.callCount - route.calls.length, 'other call')}, each with less time.
-                  </p>
-                {/if}
+                <LeftOut count={route.callCount - route.calls.length} noun="shorter call" />
               </section>
             </div>
           </div>
@@ -142,7 +140,7 @@
   h3 {
     padding: 12px 10px 2px;
   }
-  section > p {
+  section > :global(p) {
     padding: 4px 10px;
   }
   .compare {
@@ -158,6 +156,15 @@
     max-height: max(220px, 100dvh - 660px);
     overflow: auto;
     scroll-padding-top: 26px;
+  }
+  /* Figures take the room that their text needs, however large it is, and names share the rest. */
+  @media (width >= 520px) {
+    .halves :global(table) {
+      table-layout: auto;
+    }
+    .halves :global(.names) {
+      max-width: 0;
+    }
   }
   @media (width < 1000px) {
     .halves {

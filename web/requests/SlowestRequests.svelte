@@ -14,7 +14,7 @@
 <table {@attach rowKeys}>
   <thead>
     <tr>
-      <th scope="col">Request</th>
+      <th scope="col" class="names">Request</th>
       <th scope="col" class="number" style:width="70px">Started</th>
       <th scope="col" class="number" style:width="76px">{measure}</th>
       {#if hasSplits}<th scope="col" style:width="22%">Its time</th>{/if}
@@ -23,7 +23,7 @@
   <tbody>
     {#each requests as request, index (index)}
       <tr class="choosable" onclick={followRowLink}>
-        <td>
+        <td class="names">
           <div class="name">
             <RowLink request={request.key} text={request.path || route} />
             <span class={request.status === 'failed' ? 'failed' : 'muted'}>{statusLabels[request.status]}</span>

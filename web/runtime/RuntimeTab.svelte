@@ -8,7 +8,7 @@
     isWide: true,
     needsNoStacks: true,
     obeys: ['process', 'range', 'mine', 'notMine'],
-    isOffered: (summary) => summary?.hasRuntimeEvents ?? false,
+    isOffered: (summary) => !!summary?.hasRuntimeEvents || summary?.processes?.chosen === 'all',
     whenAbsent: {
       shows: 'Collections, the thread pool, exceptions and counters',
       choice: 'High CPU, or not sure',

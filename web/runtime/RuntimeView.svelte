@@ -2,6 +2,8 @@
   import { formatCount, formatMs, formatShare, plural, shareOf } from '../../server/contract/format.ts';
   import { pickQuery } from '../../server/contract/query.ts';
   import type { Runtime } from '../../server/contract/schemas/insights.ts';
+  import LeftOut from '../controls/LeftOut.svelte';
+  import Message from '../controls/Message.svelte';
   import MethodName from '../controls/MethodName.svelte';
   import RemoteContent from '../controls/RemoteContent.svelte';
   import ShareCell from '../controls/ShareCell.svelte';
@@ -49,144 +51,151 @@
 <div class="view" aria-busy={remote.isLoading}>
   <!-- svelte-ignore a11y_no_noninteractive_tabindex -->
   <div class="panel-body" tabindex="0" role="group" aria-label="Runtime">
-    <RemoteContent {remote}>
-      {#snippet children({
-        gc,
-        jit,
-        threadPool,
-        vitals,
-        counters,
-        heap,
-        memory,
-        processor,
-        exceptionMessages,
-        startMs,
-        endMs,
-      })}
-        <p class="scope muted">
-          Of the whole process. The time range applies here; threads, states and stack filters do not.
-        </p>
-        <div class="cards">
-          <section aria-label="Counters" class="full">
-            <h2>Counters</h2>
-            {#if counters.length}
-              <Charts all={vitals} {startMs} {endMs} />
-              {#if vitals.length}
-                <button aria-expanded={showsAll} onclick={() => (showsAll = !showsAll)}>
-                  {showsAll ? 'Hide the counters' : `Show all ${plural(counters.length, 'counter')}`}
-                </button>
-              {/if}
-              {#if showsAll || !vitals.length}<Counters {counters} {startMs} {endMs} />{/if}
-            {:else if isOnlyOutside((all) => all.counters.length)}
-              <p class="muted">Readings: none in this range.</p>
-            {:else}
-              <p class="muted">
-                No counters were recorded. <code>dotflame record</code> takes them by default, once a second.
-              </p>
-            {/if}
-          </section>
-          {#if memory}
-            <section aria-label="Resident memory" class="full">
-              <h2>Resident memory</h2>
-              <MemoryParts {memory} {startMs} {endMs} />
-            </section>
-          {/if}
-          {#if !onlyCounters}
-            <section aria-label="Garbage collection">
-              <h2>Garbage collection</h2>
-              {#if heap}<LineChart series={heap} holds {startMs} {endMs} />{/if}
-              {#if gc.count}
-                <Figures
-                  figures={[
-                    ['Collections', formatCount(gc.count)],
-                    ...counted(gc.generations),
-                    ['Paused in all', formatMs(gc.pauseTotalMs)],
-                    ['Longest pause', formatMs(gc.pauseMaxMs)],
-                    ['Share of the run', formatShare(gc.pauseShare)],
-                    ...counted(gc.reasons, 'Reason: '),
-                  ]}
-                />
-              {:else if isOnlyOutside((all) => all.gc.count)}
-                <p class="muted">Collections: none in this range.</p>
-              {:else}
-                <p class="muted">No collections were recorded.</p>
-              {/if}
-            </section>
-            {#if processor}
-              <section aria-label="Processor">
-                <h2>Processor</h2>
-                <Figures figures={processorFigures(processor, endMs - startMs)} />
-              </section>
-            {/if}
-            <section aria-label="Thread pool">
-              <h2>Thread pool</h2>
-              {#if threadPool.count}
-                <LineChart series={threadPool.size} holds {startMs} {endMs} />
-                <Figures
-                  figures={[
-                    ['Changes of size', formatCount(threadPool.count)],
-                    ['Starvation events', formatCount(threadPool.starvations)],
-                    ...counted(threadPool.reasons, 'Reason: '),
-                  ]}
-                />
-              {:else if isOnlyOutside((all) => all.threadPool.count)}
-                <p class="muted">Changes of size: none in this range.</p>
-              {:else}
-                <p class="muted">No change of size was recorded.</p>
-              {/if}
-            </section>
-            <section aria-label="JIT" class="full">
-              <h2>JIT</h2>
-              {#if jit.count}
-                <Figures
-                  figures={[
-                    ['Compilations', formatCount(jit.count)],
-                    ['Time in all', formatMs(jit.totalMs)],
-                    ["On the program's own threads", formatMs(jit.foregroundMs)],
-                  ]}
-                />
-                <div class="methods" tabindex="0" role="group" aria-label="JIT time by method">
-                  <table>
-                    <thead>
-                      <tr>
-                        <th scope="col">Slowest to compile</th><th scope="col" class="number" style:width="60px">
-                          Times
-                        </th><th scope="col" class="number" style:width="120px">JIT time</th>
-                      </tr>
-                    </thead>
-                    <tbody>
-                      {#each jit.rows as { method, count, timeMs } (method.key)}
-                        <tr>
-                          <td><MethodName {method} /></td>
-                          <td class="number muted">{count}</td>
-                          <ShareCell
-                            value={timeMs}
-                            whole={jit.totalMs}
-                            unit="milliseconds"
-                            isUser={method.origin === 'user'}
-                          />
-                        </tr>
-                      {/each}
-                    </tbody>
-                  </table>
-                </div>
-              {:else if isOnlyOutside((all) => all.jit.count)}
-                <p class="muted">Compilations: none in this range.</p>
+    {#if summary.value?.processes?.chosen === 'all'}
+      <Message title="Choose one process"><p>Each has its own collections, thread pool and counters.</p></Message>
+    {:else}
+      <RemoteContent {remote}>
+        {#snippet children({
+          gc,
+          jit,
+          threadPool,
+          vitals,
+          counters,
+          countersLeftOut,
+          heap,
+          memory,
+          processor,
+          exceptions,
+          exceptionMessages,
+          startMs,
+          endMs,
+        })}
+          <div class="cards">
+            <section aria-label="Counters" class="full">
+              <h2>Counters</h2>
+              {#if counters.length}
+                <Charts all={vitals} {startMs} {endMs} />
+                {#if vitals.length}
+                  <button aria-expanded={showsAll} onclick={() => (showsAll = !showsAll)}>
+                    {showsAll ? 'Hide the counters' : `Show all ${plural(counters.length, 'counter')}`}
+                  </button>
+                {/if}
+                {#if showsAll || !vitals.length}<Counters {counters} {startMs} {endMs} /><LeftOut
+                    count={countersLeftOut}
+                    noun="counter"
+                  />{/if}
+              {:else if isOnlyOutside((all) => all.counters.length)}
+                <p class="muted">Readings: none in this range.</p>
               {:else}
                 <p class="muted">
-                  No JIT times were recorded. They need <code>dotflame record --allocations</code>.
+                  No counters were recorded. <code>dotflame record</code> takes them by default, once a second.
                 </p>
               {/if}
             </section>
-          {/if}
-          {#if exceptionMessages?.length}
-            <section aria-label="Exception messages" class="full">
-              <ExceptionMessages messages={exceptionMessages} />
-            </section>
-          {/if}
-        </div>
-      {/snippet}
-    </RemoteContent>
+            {#if memory}
+              <section aria-label="Resident memory" class="full">
+                <h2>Resident memory</h2>
+                <MemoryParts {memory} {startMs} {endMs} />
+              </section>
+            {/if}
+            {#if !onlyCounters}
+              <section aria-label="Garbage collection">
+                <h2>Garbage collection</h2>
+                {#if heap}<LineChart series={heap} holds {startMs} {endMs} />{/if}
+                {#if gc.count}
+                  <Figures
+                    figures={[
+                      ['Collections', formatCount(gc.count)],
+                      ...counted(gc.generations),
+                      ['Paused in all', formatMs(gc.pauseTotalMs)],
+                      ['Longest pause', formatMs(gc.pauseMaxMs)],
+                      ['Share of the run', formatShare(gc.pauseShare)],
+                      ...counted(gc.reasons, 'Reason: '),
+                    ]}
+                  />
+                {:else if isOnlyOutside((all) => all.gc.count)}
+                  <p class="muted">Collections: none in this range.</p>
+                {:else}
+                  <p class="muted">No collections were recorded.</p>
+                {/if}
+              </section>
+              {#if processor}
+                <section aria-label="Processor">
+                  <h2>Processor</h2>
+                  <Figures figures={processorFigures(processor, endMs - startMs)} />
+                </section>
+              {/if}
+              <section aria-label="Thread pool">
+                <h2>Thread pool</h2>
+                {#if threadPool.count}
+                  <LineChart series={threadPool.size} holds {startMs} {endMs} />
+                  <Figures
+                    figures={[
+                      ['Changes of size', formatCount(threadPool.count)],
+                      ['Starvation events', formatCount(threadPool.starvations)],
+                      ...counted(threadPool.reasons, 'Reason: '),
+                    ]}
+                  />
+                {:else if isOnlyOutside((all) => all.threadPool.count)}
+                  <p class="muted">Changes of size: none in this range.</p>
+                {:else}
+                  <p class="muted">No change of size was recorded.</p>
+                {/if}
+              </section>
+              <section aria-label="JIT" class="full">
+                <h2>JIT</h2>
+                {#if jit.count}
+                  <Figures
+                    figures={[
+                      ['Compilations', formatCount(jit.count)],
+                      ['Time in all', formatMs(jit.totalMs)],
+                      ["On the program's own threads", formatMs(jit.foregroundMs)],
+                    ]}
+                  />
+                  <div class="methods" tabindex="0" role="group" aria-label="JIT time by method">
+                    <table>
+                      <thead>
+                        <tr>
+                          <th scope="col">Slowest to compile</th><th scope="col" class="number" style:width="60px">
+                            Times
+                          </th><th scope="col" class="number" style:width="120px">JIT time</th>
+                        </tr>
+                      </thead>
+                      <tbody>
+                        {#each jit.rows as { method, count, timeMs } (method.key)}
+                          <tr>
+                            <td><MethodName {method} /></td>
+                            <td class="number muted">{count}</td>
+                            <ShareCell
+                              value={timeMs}
+                              whole={jit.totalMs}
+                              unit="milliseconds"
+                              isUser={method.origin === 'user'}
+                            />
+                          </tr>
+                        {/each}
+                      </tbody>
+                    </table>
+                  </div>
+                  <LeftOut count={jit.rowCount - jit.rows.length} noun="quicker method" />
+                {:else if isOnlyOutside((all) => all.jit.count)}
+                  <p class="muted">Compilations: none in this range.</p>
+                {:else}
+                  <p class="muted">
+                    No JIT times were recorded. They need <code>dotflame record --allocations</code>.
+                  </p>
+                {/if}
+              </section>
+            {/if}
+            {#if exceptions?.count}
+              <section aria-label="Exceptions" class="full">
+                <ExceptionMessages {exceptions} messages={exceptionMessages} />
+              </section>
+            {/if}
+          </div>
+        {/snippet}
+      </RemoteContent>
+    {/if}
   </div>
 </div>
 
@@ -196,10 +205,6 @@
     flex-wrap: wrap;
     gap: 20px 32px;
     padding: 10px 16px 14px;
-  }
-  .scope {
-    padding: 8px 16px 0;
-    font-size: 12px;
   }
   section {
     display: flex;

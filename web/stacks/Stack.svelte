@@ -2,7 +2,7 @@
   import type { Snippet } from 'svelte';
   import { plural } from '../../server/contract/format.ts';
   import type { Stacks } from '../../server/contract/schemas/stacks.ts';
-  import MethodName from '../controls/MethodName.svelte';
+  import FrameLink from '../controls/FrameLink.svelte';
 
   interface Props {
     title: string;
@@ -19,7 +19,7 @@
     <div>
       {@render children?.()}
       <ol aria-label="Frames, innermost first">
-        {#each stack.frames as method, index (index)}<li><MethodName {method} /></li>{:else}<li class="muted">
+        {#each stack.frames as method, index (index)}<FrameLink {method} />{:else}<li class="muted">
             No managed frame
           </li>{/each}
       </ol>

@@ -1,6 +1,7 @@
 <script lang="ts">
   import { formatCount, plural } from '../../server/contract/format.ts';
   import { pickQuery } from '../../server/contract/query.ts';
+  import type { Hang } from '../../server/contract/schemas/stacks.ts';
   import {
     describeChain,
     describeCrash,
@@ -12,6 +13,7 @@
     describeLocks,
     nameThread,
   } from '../../server/contract/stack-wording.ts';
+  import LeftOut from '../controls/LeftOut.svelte';
   import RemoteContent from '../controls/RemoteContent.svelte';
   import { address } from '../state/address.svelte.ts';
   import { Remote } from '../state/remote.svelte.ts';
@@ -20,13 +22,18 @@
 
   const openAtFirst = 4;
   const remote = new Remote(() => apiUrl('stacks', pickQuery(address.query, ['snapshot', 'mine', 'notMine'])));
+
+  function unlistedWaits({ steps, behind, waiting, totalBehind }: Hang): number {
+    const all = waiting.threads + waiting.calls + totalBehind.threads + totalBehind.calls;
+    return [...steps, ...behind].reduce((left, { who }) => left - who.count, all);
+  }
 </script>
 
 <div class="view" aria-busy={remote.isLoading}>
   <!-- svelte-ignore a11y_no_noninteractive_tabindex -->
   <div class="panel-body" tabindex="0" role="group" aria-label="Stacks">
     <RemoteContent {remote}>
-      {#snippet children({ source, threadCount, crash, hangs, groups, groupCount, awaiting, chainCount })}
+      {#snippet children({ source, threadCount, crash, hangs, hangCount, groups, groupCount, awaiting, chainCount })}
         <div class="parts">
           {#if crash}
             <section class="cause fatal" aria-label="Crash">
@@ -46,8 +53,10 @@
                 {#each describeSteps(hang) as step, at (at)}<li>{step}.</li>{/each}
               </ol>
               {#each hang.behind as step, at (at)}<p class="muted">↳ {describeStep(step)}.</p>{/each}
+              <LeftOut count={unlistedWaits(hang)} noun="other wait" />
             </section>
           {/each}
+          <LeftOut count={hangCount - hangs.length} noun="smaller hang" />
           <section aria-label="Threads">
             <h2>{plural(threadCount, 'thread')}</h2>
             {#each groups as group, index (index)}

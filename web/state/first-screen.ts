@@ -13,6 +13,7 @@ export const hotspotsUrl = (query: Query, table: 'inclusive' | 'exclusive', page
   apiUrl('hotspots', pickQuery(query, [...drillDownNames, 'group', 'regex', `${table}Sort`, `${table}Filter`]), {
     table,
     ...page,
+    ...(table === 'inclusive' && !query.showInternals && { folded: true }),
   });
 
 export const changeGraphUrl = (query: Query): ApiUrl<ChangeGraph> =>

@@ -21,6 +21,7 @@ export const Overview = Type.Object({
 export type Overview = Static<typeof Overview>;
 
 export const Assemblies = Type.Object({
+  rowCount: Type.Number(),
   rows: Type.Array(Type.Object({ name: Type.String(), isUser: Type.Boolean() })),
 });
 export type Assemblies = Static<typeof Assemblies>;
@@ -55,6 +56,7 @@ export const Runtime = Type.Object({
     count: Type.Number(),
     totalMs: Type.Number(),
     foregroundMs: Type.Number(),
+    rowCount: Type.Number(),
     rows: Type.Array(Type.Object({ method: Method, count: Type.Number(), timeMs: Type.Number() })),
   }),
   threadPool: Type.Object({
@@ -77,9 +79,12 @@ export const Runtime = Type.Object({
       throttledMs: Type.Optional(Type.Number()),
     }),
   ),
+  exceptions: Type.Optional(
+    Type.Object({ count: Type.Number(), types: Tally }, { description: 'Of the whole recording, commonest first' }),
+  ),
   exceptionMessages: Type.Optional(
     Type.Array(Type.Object({ type: Type.String(), message: Type.String(), count: Type.Number() }), {
-      description: 'Of the whole recording, and for the local user only',
+      description: 'The commonest of each of those types, for the local user only',
     }),
   ),
 });

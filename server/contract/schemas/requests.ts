@@ -105,6 +105,7 @@ export const RouteDetails = Type.Object({
   histogram: Type.Array(Type.Object({ fromMs: Type.Number(), toMs: Type.Number(), count: Type.Number() }), {
     description: 'Of the requests that ended. The bounds grow by a constant factor',
   }),
+  causeCount: Type.Number(),
   causes: Type.Array(
     Type.Object({
       state: Type.Enum(['running', 'blocked', 'unknown', 'awaiting']),
@@ -120,6 +121,7 @@ export const RouteDetails = Type.Object({
       description: 'Set where the causes add up to much less than the total, or the recording is a large one',
     }),
   ),
+  failureCount: Type.Number(),
   failures: Type.Array(
     Type.Object({ exception: Type.String({ description: 'Its type' }), method: Caller, count: Type.Number() }),
     { description: "The last exception of each failed request, by the user's nearest method, commonest first" },

@@ -169,6 +169,7 @@ export const Stacks = Type.Object({
       exceptions: Type.Array(Type.Object({ ...thrown, ...place, ...shownFrames })),
     }),
   ),
+  hangCount: Type.Integer(),
   hangs: Type.Array(Hang, { description: 'Deadlocks of every kind, and then queues, each with what it holds up' }),
   deadlocks: Type.Array(Type.Array(Type.Object({ thread: ThreadName, ...place, lockType: Type.String() }))),
   groupCount: Type.Integer(),

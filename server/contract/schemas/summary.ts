@@ -67,6 +67,7 @@ export const Summary = Type.Object({
   tags: Type.Optional(
     Type.Array(Type.String(), { description: "The commonest of its samples' labels, each as key=value" }),
   ),
+  tagCount: Type.Optional(Type.Number()),
   threadCount: Type.Number(),
   warnings: Type.Array(Problem),
   metrics: Type.Array(

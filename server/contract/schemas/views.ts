@@ -64,6 +64,7 @@ export const Hotspots = Type.Object({
   ...noticeSchemas,
   scopeTotal: Type.Number({ description: 'Of the drill-down' }),
   rowCount: Type.Number(),
+  foldedCount: Type.Optional(Type.Number({ description: 'The rows that `folded` has left out' })),
   rows: Type.Array(HotspotRow),
   outsideMethods: Type.Array(Type.Object({ name: Type.String(), exclusive: Type.Number() }), {
     description: 'Own values of the frames that are not methods, largest first',

@@ -15,7 +15,11 @@ export function listEventTypes(
   const { countOfType } = selectEvents(dataset, query, access);
   const types = eventsOf(dataset)
     .types.map((type, index) => ({ ...type, count: countOfType[index] }))
-    .filter(({ count }) => count > 0)
+    // The chosen type stays, since it still filters.
+    .filter(
+      ({ provider, name, count }) =>
+        count > 0 || (provider === query.eventProvider && (name === query.eventName || !query.eventName)),
+    )
     .sort((a, b) => compareText(a.provider, b.provider) || compareText(a.name, b.name));
   const providerCounts = new Map<string, number>();
   for (const { provider, count } of types) providerCounts.set(provider, (providerCounts.get(provider) ?? 0) + count);

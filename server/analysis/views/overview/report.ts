@@ -1,5 +1,6 @@
 import { withoutFolders } from '../../../contract/export-formats.ts';
 import { filterCaveats, type ThreadState } from '../../../contract/filters.ts';
+import { plural } from '../../../contract/format.ts';
 import { isOfHeap, measureLabel } from '../../../contract/metric-labels.ts';
 import { defaultQuery, drillDownNames, pickQuery, type Query } from '../../../contract/query.ts';
 import { describeRecording } from '../../../contract/recording-facts.ts';
@@ -7,6 +8,7 @@ import type { MethodAmounts } from '../../../contract/schemas/basics.ts';
 import type { Report } from '../../../contract/schemas/report.ts';
 import { totalOfStates } from '../../../contract/states.ts';
 import { findMetric, type Dataset } from '../../../model/dataset.ts';
+import { allProcesses } from '../../../model/processes.ts';
 import { timeMetricId } from '../../../model/time-metric.ts';
 import { awaitMetric } from '../../derive/awaits/follow-awaits.ts';
 import {
@@ -26,7 +28,7 @@ import { findHotPaths } from './hot-paths.ts';
 import { describeVitals, summarizeRuntime } from './runtime.ts';
 import { summarize } from './summary.ts';
 
-const limits = { warnings: 8, hotspots: 10, others: 5, routes: 12, calls: 3 };
+const limits = { warnings: 8, hotspots: 10, others: 5, routes: 12, calls: 3, messagesOfType: 2 };
 
 function listHotspots(profile: FilteredProfile, query: Query, table: HotspotTable, limit: number): MethodAmounts {
   const whole: Query = { ...defaultQuery, ...pickQuery(query, [...drillDownNames, 'group']) };
@@ -57,6 +59,19 @@ function summarizeHeap(dataset: Dataset, query: Query): Report['heap'] {
   return { bytes, objects, unreachableBytes, types };
 }
 
+/** What a reader of the page that the report was made from would miss in it. */
+function describeOmissions({ processChoice }: Dataset, query: Query): string[] {
+  const ofTables = (['exclusive', 'inclusive'] as const)
+    .filter((table) => query[`${table}Filter`])
+    .map((table) => `The ${table} table's filter, "${query[`${table}Filter`]}", does not apply to this report.`);
+  return processChoice?.chosen === allProcesses
+    ? [
+        ...ofTables,
+        'Each process has its own collections and counters, so they are left out: choose one with --process.',
+      ]
+    : ofTables;
+}
+
 /** A brief whose length does not depend on the dataset's size. It holds no command line and no folder. */
 export function buildReport(dataset: Dataset, query: Query): Omit<Report, 'findings' | 'ledger'> {
   const summary = summarize(dataset);
@@ -74,6 +89,13 @@ export function buildReport(dataset: Dataset, query: Query): Omit<Report, 'findi
     hasStates && states[state] > 0 && !(profile.metric.hasStates && query.state === state)
       ? rank({ metric: timeMetricId, state })
       : undefined;
+  const warnings = [
+    ...filterCaveats(query),
+    ...describeOmissions(dataset, query),
+    ...[...drillDownNotices(profile, drilled), ...summary.warnings].map(({ message }) => message),
+  ];
+  if (warnings.length > limits.warnings)
+    warnings.push(`Not shown: ${plural(warnings.splice(limits.warnings - 1).length, 'other warning')}.`);
 
   return {
     snapshot: withoutFolders(query.snapshot),
@@ -89,10 +111,7 @@ export function buildReport(dataset: Dataset, query: Query): Omit<Report, 'findi
     group: query.group,
     filters: filterPhrases(profile, query),
     drillDown: drillDownPhrases(profile, drilled, query).at(0),
-    warnings: [
-      ...filterCaveats(query),
-      ...[...drillDownNotices(profile, drilled), ...summary.warnings].map(({ message }) => message),
-    ].slice(0, limits.warnings),
+    warnings,
     exclusive: listHotspots(profile, query, 'exclusive', limits.hotspots),
     inclusive: listHotspots(profile, query, 'inclusive', limits.hotspots),
     ownCode: rankByUserCode(profile, limits.hotspots, { onlyUserCode: true, scope: top.scope() }),
@@ -120,7 +139,9 @@ export function buildReport(dataset: Dataset, query: Query): Omit<Report, 'findi
       ? {
           byMethod: rank({ metric: 'exceptions' }),
           rethrows: has('rethrows') ? under({ metric: 'rethrows' }).inclusive[0] : 0,
-          messages: exceptionMessages?.slice(0, limits.others),
+          messages: exceptionMessages
+            ?.filter(({ type }, index, all) => type !== all[index - limits.messagesOfType]?.type)
+            .slice(0, limits.others),
         }
       : undefined,
     gc: gc.count ? gc : undefined,

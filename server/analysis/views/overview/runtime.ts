@@ -6,25 +6,47 @@ import type { Report } from '../../../contract/schemas/report.ts';
 import { formatAmount, isProgramsCounter, pointsWhere, thinned, toSeries } from '../../../contract/series.ts';
 import { summarizeMemory } from '../../../dotnet/memory.ts';
 import { chartedVitals } from '../../../dotnet/vitals.ts';
-import { FunctionKind, type Dataset, type RuntimeEvents } from '../../../model/dataset.ts';
+import { findMetric, FunctionKind, type Dataset, type RuntimeEvents } from '../../../model/dataset.ts';
 import { Methods } from '../../select/methods/methods.ts';
 import { ownerTest } from '../../select/methods/user-code.ts';
-import { sumOf } from '../../support/sums.ts';
+import { sumColumn, sumOf } from '../../support/sums.ts';
 import { durationOf } from '../threads/duration.ts';
 import { memoryOverTime } from './memory.ts';
 import { summarizeProcessor } from './processor.ts';
 import { vitalsOf } from './vitals.ts';
 
 const mostCounters = 2000;
+const mostMessagesOfType = 5;
 const noEvents: RuntimeEvents = { gcs: [], pauses: [], jit: [], threadPool: [], counters: [] };
 
-function tally(names: string[]): { name: string; count: number }[] {
+function tally(names: string[], countOf: (index: number) => number = () => 1): { name: string; count: number }[] {
   const counts = new Map<string, number>();
-  for (const name of names) counts.set(name, (counts.get(name) ?? 0) + 1);
+  names.forEach((name, index) => counts.set(name, (counts.get(name) ?? 0) + countOf(index)));
   return [...counts]
-    .map(([name, count]) => ({ name, count }))
+    .map(([name, count]) => ({ name, count: Math.round(count) }))
+    .filter(({ name, count }) => name && count > 0)
     .sort((a, b) => b.count - a.count)
     .slice(0, 20);
+}
+
+/** By type first, since a type whose messages each hold an id has no common one. */
+function summarizeExceptions(dataset: Dataset): Pick<Runtime, 'exceptions' | 'exceptionMessages'> {
+  const { functions, tree, runtime } = dataset;
+  const rows = findMetric(dataset, 'exceptions')?.rows;
+  const messages = runtime?.exceptionMessages;
+  if (!rows) return { exceptionMessages: messages && [] };
+  const thrown = new Float64Array(functions.name.length);
+  rows.node.forEach((node, row) => (thrown[tree.fn[node]] += rows.weight[row]));
+  const types = tally(
+    functions.name.map((name, fn) => (functions.kind[fn] === FunctionKind.type ? name : '')),
+    (fn) => thrown[fn],
+  );
+  return {
+    exceptions: { count: Math.round(sumColumn(thrown)), types },
+    exceptionMessages:
+      messages &&
+      types.flatMap(({ name }) => messages.filter(({ type }) => type === name).slice(0, mostMessagesOfType)),
+  };
 }
 
 const seriesOf = (name: string, unit: string, points: [timeMs: number, value: number][]): Series =>
@@ -62,6 +84,7 @@ function summariseJit(jit: RuntimeEvents['jit'], isUsers: (owner: string) => boo
     count: jit.length,
     totalMs: sumOf(jit, (event) => event.durationMs),
     foregroundMs: sumOf(jit, (event) => (event.isBackground ? 0 : event.durationMs)),
+    rowCount: byMethod.size,
     rows: slowest.map(({ first, count, timeMs }, index) => ({
       method: methods.describe(index + 1, isUsers(first.module || first.name)),
       count,
@@ -125,6 +148,6 @@ export function summarizeRuntime(dataset: Dataset, query: Query): Runtime {
       : undefined,
     memory: summarizeMemory(memoryOverTime(dataset).filter(({ atMs }) => isInRange(atMs))),
     processor: summarizeProcessor(dataset, isInRange),
-    exceptionMessages: events.exceptionMessages?.slice(0, 20),
+    ...summarizeExceptions(dataset),
   };
 }

@@ -19,8 +19,8 @@ function countThreads(threadCount: number, samples: Samples | undefined): number
 
 const mostTags = { ofKey: 20, inAll: 200 };
 
-function listTags({ tagSets, metrics }: Dataset): string[] | undefined {
-  if (!tagSets) return undefined;
+function listTags({ tagSets, metrics }: Dataset): Pick<Summary, 'tags' | 'tagCount'> {
+  if (!tagSets) return {};
   const rowCounts = new Float64Array(tagSets.length);
   for (const { rows } of metrics) for (const set of rows.tagSet ?? []) rowCounts[set]++;
   const counts = new Map<string, number>();
@@ -29,10 +29,11 @@ function listTags({ tagSets, metrics }: Dataset): string[] | undefined {
   const hasRoom = (key: string): boolean =>
     (listed.set(key, (listed.get(key) ?? 0) + 1).get(key) as number) <= mostTags.ofKey;
   const commonest = [...counts].sort((a, b) => b[1] - a[1]).map(([tag]) => tag);
-  return commonest
+  const tags = commonest
     .filter((tag) => hasRoom(tag.split('=')[0]))
     .slice(0, mostTags.inAll)
     .sort();
+  return { tags, tagCount: commonest.length };
 }
 
 export const summarize = memoize((dataset: Dataset): Summary => {
@@ -43,7 +44,7 @@ export const summarize = memoize((dataset: Dataset): Summary => {
   return {
     description: dataset.description,
     processes: dataset.processChoice,
-    tags: listTags(dataset),
+    ...listTags(dataset),
     threadCount:
       dataset.stacks?.threads.length ??
       (isOfHeap(metrics.at(0)?.info) ? 0 : countThreads(dataset.threads.length, main)),

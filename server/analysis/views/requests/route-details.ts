@@ -83,7 +83,16 @@ function qualifyCauses(causes: Cause[], totalMs: number): string | undefined {
 export function buildRouteDetails(dataset: Dataset, query: Query, { offset, limit }: Page): RouteDetails {
   const { route, requests: chosen, notices } = chooseRequests(dataset, query);
   if (!route)
-    return { ...noticeFields(notices), histogram: [], causes: [], failures: [], requestCount: 0, requests: [] };
+    return {
+      ...noticeFields(notices),
+      histogram: [],
+      causeCount: 0,
+      causes: [],
+      failureCount: 0,
+      failures: [],
+      requestCount: 0,
+      requests: [],
+    };
   const routes = routesOf(dataset);
   const inRange = requestsInRange(routes, route, query.range);
   const requests = parseRequestKey(query.request).cohort ? chosen : inRange;
@@ -101,10 +110,12 @@ export function buildRouteDetails(dataset: Dataset, query: Query, { offset, limi
   const latencies = measureLatencies(routes, route, requests);
   const row = describeRoute(dataset, { route, requests, latencies }, limits.calls, isChosen);
   const causes = sumCauses(dataset, requests);
+  const failures = findFailures(dataset, { requests });
   return {
     ...noticeFields(notices),
     route: row,
     histogram: buildHistogram(requests === inRange ? ended : requests, routes.durationMs),
+    causeCount: causes.length,
     causes: causes.slice(0, limits.causes).map(({ state, caller, awaited, isRecording, total }) => ({
       state,
       method: describeCaller(dataset, caller),
@@ -113,7 +124,8 @@ export function buildRouteDetails(dataset: Dataset, query: Query, { offset, limi
       total,
     })),
     causesNote: noteSlices(explained.length, requests.length) ?? qualifyCauses(causes, row.total),
-    failures: findFailures(dataset, { requests })
+    failureCount: failures.length,
+    failures: failures
       .slice(0, limits.failures)
       .map(({ exception, fn, count }) => ({ exception, method: describeCaller(dataset, fn), count })),
     cohorts:

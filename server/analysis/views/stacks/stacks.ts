@@ -148,6 +148,7 @@ export function summarizeStacks(dataset: Dataset, query: Query): Stacks {
         ...framesOf(node),
       })),
     },
+    hangCount: hangs.length,
     hangs: hangs.slice(0, limits.deadlocks),
     deadlocks: deadlocks.slice(0, limits.deadlocks).map((cycle) =>
       cycle.map((id) => {

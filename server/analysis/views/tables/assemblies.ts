@@ -22,5 +22,8 @@ export function listAssemblies(dataset: Dataset, query: Query): Assemblies {
   const used = [...inclusive.keys()]
     .filter((group) => module[group] && inclusive[group] > 0)
     .sort((a, b) => inclusive[b] - inclusive[a]);
-  return { rows: used.slice(0, 200).map((group) => ({ name: module[group], isUser: isUser[group] === 1 })) };
+  return {
+    rowCount: used.length,
+    rows: used.slice(0, 200).map((group) => ({ name: module[group], isUser: isUser[group] === 1 })),
+  };
 }

@@ -41,3 +41,15 @@ test('drilling down rescopes the tables', () => {
   expect(lines(scoped)).toEqual(['Leaf 6/6', 'Walk 10/4']);
   expect([scoped.scopeTotal, scoped.total]).toEqual([10, 18]);
 });
+
+test("the framework's internals are folded, unless they are asked for or all that there is", () => {
+  const linq = 'System.Linq!System.ToList;System.Linq!System.MoveNext';
+  const folded = (stack: string, query: Partial<Query> = {}) => {
+    const page = { offset: 0, limit: 10, folded: true };
+    const { rows, foldedCount } = buildHotspots(...ask(drawProfile(`${stack} 5`), query), 'inclusive', page);
+    return [rows.map(({ method }) => method.shortLabel).join(), foldedCount];
+  };
+  expect(folded(`Main;${linq};Select`)).toEqual(['Main,ToList,Select', 1]);
+  expect(folded(`Main;${linq}`, { inclusiveFilter: 'M' })).toEqual(['Main,ToList,MoveNext', 0]);
+  expect(folded(linq)).toEqual(['ToList,MoveNext', 0]);
+});

@@ -9,6 +9,7 @@ import { search } from '../../select/methods/search.ts';
 import { compareText, firstInOrder } from '../../support/first-in-order.ts';
 import { recentResults } from '../../support/memo.ts';
 import { drillDown, drillDownNotices, shownBranch, type DrillDown } from '../../select/tree/drill-down.ts';
+import { markInternals } from './internals.ts';
 import { isWholeScope, totalsOver, wholeTotalsOf, type FunctionTotals } from './totals.ts';
 
 export type HotspotTable = 'inclusive' | 'exclusive';
@@ -50,7 +51,7 @@ export function buildHotspots(
   profile: FilteredProfile,
   query: Query,
   table: HotspotTable,
-  { offset, limit }: Page,
+  { offset, limit, folded }: Page & { folded?: boolean },
 ): Hotspots {
   const groups = groupMethods(profile, query.group);
   const { methods } = groups;
@@ -60,7 +61,11 @@ export function buildHotspots(
 
   const { matches, notices } = search(methods, query[`${table}Filter`], query);
   const { kind, module, name } = methods.functions;
-  const { listed, outside } = findRows(kind, totals, profile.metric.counts === 'calls', matches);
+  const { listed: found, outside } = findRows(kind, totals, profile.metric.counts === 'calls', matches);
+  // Without the user's code, the framework's is all that there is to see.
+  const folds = folded && !matches && query.group === 'method' && found.some((fn) => profile.isUser[fn]);
+  const isInternal = folds && markInternals(profile);
+  const listed = isInternal ? found.filter((fn) => !isInternal[fn]) : found;
 
   const { column, descending } = splitSort<HotspotColumn>(query[`${table}Sort`]);
   const texts = column === 'name' ? methods.sortNames.all : module;
@@ -78,6 +83,7 @@ export function buildHotspots(
     ...noticeFields([...drillDownNotices(profile, drilled), ...notices]),
     scopeTotal: shownBranch(drilled).inclusive,
     rowCount: listed.length,
+    foldedCount: folded ? found.length - listed.length : undefined,
     rows: firstInOrder(listed, offset + limit, order)
       .slice(offset)
       .map((fn) => ({
