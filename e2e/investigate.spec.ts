@@ -143,11 +143,12 @@ test('bottom-up, the call tree, callers and groups share one selection', async (
   await panel(page, 'Call tree').getByRole('button', { name: 'System.String.Concat' }).click();
   await expectNoSeriousFault(page);
 
-  await tab(page, 'Callers').click();
+  await button(page, 'Callers').click();
   await methodsIn(page, 'Callers').filter({ hasText: 'Cart.Total' }).click();
   await expect(methodsIn(page, 'Callees')).toHaveText(['String.Concat', 'Cart.Total']);
 
-  await page.getByRole('combobox', { name: 'Group hotspots' }).selectOption('assembly');
+  await button(page, 'Filters').click();
+  await page.getByRole('combobox', { name: 'Rows of the tables' }).selectOption('assembly');
   await beforeAndAfterReload(page, () =>
     expect(methodsIn(page, 'Exclusive')).toHaveText(['Shop', 'System.Private.CoreLib']),
   );

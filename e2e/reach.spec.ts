@@ -46,19 +46,67 @@ test('nothing is lost from the width of a phone up', async ({ page, server }) =>
   await methodsIn(page, 'Exclusive').first().click();
   await expect(panel(page, 'Selection')).toBeVisible();
   await expectNothingLost();
-  for (const name of ['Call tree', 'Callers', 'Threads', 'Runtime', 'Timeline']) {
+  await panel(page, 'Selection').getByRole('button', { name: 'Callers' }).click();
+  await expectNothingLost([375]);
+  for (const name of ['Call tree', 'Threads', 'Runtime', 'Timeline']) {
     await tab(page, name).click();
     await expectNothingLost([375]);
-  }
-  for (const name of ['Filters', 'Export']) {
-    await page.getByRole('button', { name, exact: true }).click();
-    await expectNothingLost([375]);
-    await press(page, 'Escape');
   }
   await page.goto(`${server.url}${shop}&base=examples/shop-allocations.nettrace`);
   await expect(methodsIn(page, 'Changes').first()).toBeVisible();
   await page.getByRole('button', { name: 'Threads', exact: true }).click();
   await expectNothingLost();
+});
+
+test('every menu, dialog and panel opens inside the window', async ({ page, server }) => {
+  const inWindow = (locator: Locator) => expect(locator).toBeInViewport({ ratio: 0.99 });
+  const widths = [768, 900, 1024, 1280];
+  for (const address of [
+    '?snapshot=examples/shop-allocations.nettrace&metric=allocations',
+    `${shop}&base=examples/shop-allocations.nettrace`,
+  ]) {
+    await page.goto(server.url + address);
+    await expect(page.getByRole('combobox', { name: 'Metric' })).toBeVisible();
+    await settled(page);
+    const openers = page.locator('.menu > button').or(page.getByRole('button', { name: /^(More…|Share$|Keyboard)/ }));
+    expect(await openers.count()).toBeGreaterThan(4);
+    for (const opener of await openers.all()) {
+      await opener.press('Enter');
+      for (const width of widths) {
+        await page.setViewportSize({ width, height: 600 });
+        await inWindow(page.locator('.menu > .sheet, dialog'));
+      }
+      await press(page, 'Escape');
+    }
+  }
+  await page.goto(server.url + shop);
+  for (const [index, width] of widths.entries()) {
+    await page.setViewportSize({ width, height: 768 });
+    await tab(page, 'Events').click();
+    await page.getByRole('region', { name: 'Events', exact: true }).locator('[data-row]').nth(index).click();
+    await inWindow(panel(page, 'Selected event'));
+    await tab(page, 'Flame graph').click();
+    await settled(page);
+    const row = methodsIn(page, 'Exclusive').nth(index);
+    await row.evaluate((element) => element.scrollIntoView({ block: 'end' }));
+    await row.click();
+    await inWindow(panel(page, 'Selection'));
+    expect(await isInSight(row)).toBe(true);
+    await press(page, 'Escape');
+  }
+});
+
+test("large text cuts off none of a route's figures", async ({ page, server }) => {
+  await page.setViewportSize({ width: 1024, height: 768 });
+  await page.goto(`${server.url}?snapshot=examples/orders-service.nettrace&view=requests&request=GET /quote`);
+  await expect(panel(page, 'What it calls').getByRole('table')).toBeVisible();
+  await page.addStyleTag({ content: '* { font-size: 22px !important }' });
+  const cut = await page
+    .locator('.halves .number')
+    .evaluateAll((cells) =>
+      cells.filter((cell) => cell.scrollWidth > cell.clientWidth).map((cell) => cell.textContent),
+    );
+  expect([cut, await lostIn(page)]).toEqual([[], []]);
 });
 
 test("a long folder gives way to the file's name", async ({ page, server }) => {
@@ -101,6 +149,8 @@ test('Space keeps the place in the graph, and Enter drills down in the call tree
   await page.getByRole('application').focus();
   await press(page, 'ArrowDown', 'ArrowDown', 'Space');
   await expect(page.locator('g.marked.pointed')).toHaveAttribute('name', 'Cart.Total');
+  // The bar comes with an answer of its own. Between the two keys, it would take the place that Shift+Tab returns to.
+  await expect(panel(page, 'Selection')).toBeVisible();
   await press(page, 'Tab', 'Shift+Tab', 'ArrowDown');
   await expect(page.locator('g.pointed')).toHaveAttribute('name', 'String.Concat');
 

@@ -18,6 +18,13 @@ test('when the server returns, every panel catches up by itself', async ({ page,
   await panel(page, 'Threads').getByRole('checkbox').first().check();
   await expect(panel(page, 'Exclusive')).toContainText('does not answer');
   await expect(shares).toHaveCount(0);
+  await page.getByRole('button', { name: 'Share' }).click();
+  await expect(page.getByRole('dialog', { name: 'No link was copied' })).toContainText('does not answer');
+  await page.keyboard.press('Escape');
+  await page.getByRole('button', { name: 'Export' }).click();
+  await page.getByRole('link', { name: 'pprof' }).click();
+  await expect(page.getByRole('group', { name: 'Export' })).toContainText('does not answer');
+  await page.keyboard.press('Escape');
 
   await start(folder, ['--port', new URL(server.url).port], { DOTFLAME_CACHE_DIR: server.cache });
   await expect(shares).not.toHaveText(before ?? '');

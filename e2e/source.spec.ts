@@ -10,7 +10,7 @@ test('a hot method leads to its text, its callees and an editor', async ({ page,
   const { url } = await start(folder, ['--source', helperRoot]);
   await page.goto(`${url}?snapshot=a.nettrace`);
   await methodsIn(page, 'Inclusive').filter({ hasText: 'PlantedLines.Plain' }).click();
-  await page.getByRole('link', { name: 'Source', exact: true }).first().click();
+  await panel(page, 'Selection').getByRole('button', { name: 'Source' }).click();
   const source = panel(page, 'Source');
   // On a busy machine any of the three calls may take longest. lines.test.ts checks their shares.
   const hottest = source.locator('tr.hottest code');

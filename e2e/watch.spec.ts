@@ -72,13 +72,47 @@ test('the stacks of a hang are one button away, and a visitor sees them but noth
     await expect(panel(page, 'Deadlock 1')).toContainText(/Payer.*Hangs.Pay.*Refunder.*Hangs.Refund/s);
     await expect(panel(page, 'Threads')).toContainText(/Auditor \(\d+\): waiting for a lock in Hangs.Audit/);
     await expectNoSeriousFault(page);
+    await panel(page, 'Threads').getByRole('link', { name: 'Hangs.Audit' }).click();
+    await expect(panel(page, 'Selection').getByRole('button', { name: 'Source' })).toBeVisible();
     const snapshot = new URL(page.url()).searchParams.get('snapshot');
     expect((await (await asVisitor(`stacks?snapshot=${snapshot}`)).json()).deadlocks).toHaveLength(1);
     await page.goto(`${server.url}?pid=${pid}`);
     await expect(panel(page, 'Counters').getByRole('img', { name: /^Memory/ })).toBeVisible();
   });
   await expect(panel(page, 'Symptoms')).toContainText('The process has ended');
+  await expect(panel(page, 'Symptoms').getByRole('button')).toHaveCount(0);
   await expect(panel(page, 'Counters').getByRole('img', { name: /^Memory/ })).toBeVisible();
+});
+
+test('a waiting condition leaves stacks and other tabs free, and its loss is told', async ({ page, start }) => {
+  const server = await start(tempFolder());
+  await withReadyWorkload('deadlock', async ({ pid }) => {
+    const other = await page.context().newPage();
+    for (const each of [other, page]) await each.goto(`${server.url}?pid=${pid}`);
+    await page.getByRole('button', { name: 'Record when…' }).click();
+    await page.getByLabel('Start').selectOption('Now');
+    await page.getByLabel('For how long').selectOption('Until stopped');
+    await page.getByLabel('Start').selectOption('queue');
+    await expect(page.getByLabel('For how long')).toHaveValue('30');
+    await page.getByRole('button', { name: 'Wait and record' }).click();
+    await expect(page.getByRole('button', { name: 'Save now' })).toBeVisible({ timeout: 60_000 });
+    await page.getByRole('button', { name: 'Close' }).click();
+    await page.reload();
+    for (const each of [other, page]) {
+      await expect(each.getByRole('button', { name: 'Waiting to record…' })).toBeVisible();
+      await expect(each.getByRole('dialog')).toHaveCount(0);
+    }
+    await other.close();
+
+    await page.getByRole('button', { name: 'Show stacks' }).click();
+    await expect(panel(page, 'Deadlock 1')).toBeVisible();
+    expect((await server.get('api/recording')).recording).toMatchObject({ phase: 'waiting' });
+    await server.stop();
+  });
+  await start(server.folder, ['--port', new URL(server.url).port]);
+  await expect(page.getByRole('alert')).toContainText('no longer waits for queue>100 in Workload');
+  await page.getByRole('button', { name: 'Dismiss' }).click();
+  await expect(page.getByRole('alert')).toHaveCount(0);
 });
 
 test('watching stops when nobody looks', async ({ start }) => {

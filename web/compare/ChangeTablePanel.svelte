@@ -66,7 +66,7 @@
       onchoose={(only) => address.change({ only })}
     />
     <span class="spacer"></span>
-    <QueryInput name="changeFilter" label="Filter the changes" placeholder="Filter" width="130px" />
+    <QueryInput name="changeFilter" label="Filter the changes" placeholder="Filter" width="130px" offersRegex />
   </div>
   {#if table}
     <div class="panel-head">

@@ -4,6 +4,7 @@
   import { isOfHeap } from '../../server/contract/metric-labels.ts';
   import { filterNames, pickQuery } from '../../server/contract/query.ts';
   import { parseRequestKey } from '../../server/contract/request-keys.ts';
+  import DownloadLink from '../controls/DownloadLink.svelte';
   import Menu from '../controls/Menu.svelte';
   import Message from '../controls/Message.svelte';
   import OnDemand from '../controls/OnDemand.svelte';
@@ -85,7 +86,7 @@
   {/snippet}
   {#snippet actions()}
     {#if !comparesHeaps && isOfOneRun}
-      <Menu label="Threads" align="right">
+      <Menu label="Threads">
         <div class="view threads">
           <OnDemand load={() => import('../threads/ThreadsView.svelte')} props={{ inferred }} />
         </div>
@@ -93,10 +94,12 @@
     {:else if comparesHeaps && summary.value}
       <TakeAnother {snapshot} process={summary.value.description} />
     {/if}
-    <Menu label="Export" align="right">
+    <Menu label="Export">
       <h2>This table</h2>
-      <a href={apiUrl('compare/export', address.query, { format: 'csv' })} download>Every row (CSV)</a>
-      <a href={apiUrl('compare/export', address.query, { format: 'markdown' })} download>The first rows (Markdown)</a>
+      <DownloadLink href={apiUrl('compare/export', address.query, { format: 'csv' })}>Every row (CSV)</DownloadLink>
+      <DownloadLink href={apiUrl('compare/export', address.query, { format: 'markdown' })}>
+        The first rows (Markdown)
+      </DownloadLink>
     </Menu>
     <button onclick={swap}>Swap</button>
     <Shortcuts {selected} />

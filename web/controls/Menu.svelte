@@ -1,13 +1,13 @@
 <script lang="ts">
   import type { Snippet } from 'svelte';
+  import { on } from 'svelte/events';
 
   interface Props {
     label: string;
-    align?: 'left' | 'right';
     /** Rendered only while open. */
     children: Snippet<[close: () => void]>;
   }
-  let { label, align = 'left', children }: Props = $props();
+  let { label, children }: Props = $props();
 
   let isOpen = $state(false);
   let root: HTMLElement;
@@ -27,6 +27,26 @@
     event.stopPropagation();
     close();
   }
+
+  /** Moves the sheet into the window, wherever its button has wrapped to. */
+  function keepInWindow(sheet: HTMLElement): () => void {
+    const marginPx = 8;
+    const shift = (start: number, end: number, size: number): number =>
+      Math.max(marginPx - start, Math.min(0, size - marginPx - end));
+    function place(): void {
+      sheet.style.translate = '';
+      const { left, right, top, bottom } = sheet.getBoundingClientRect();
+      const { clientWidth, clientHeight } = document.documentElement;
+      sheet.style.translate = `${shift(left, right, clientWidth)}px ${shift(top, bottom, clientHeight)}px`;
+    }
+    const observer = new ResizeObserver(place);
+    observer.observe(sheet);
+    const stopListening = on(window, 'resize', place);
+    return () => {
+      observer.disconnect();
+      stopListening();
+    };
+  }
 </script>
 
 <svelte:document onpointerdown={closeIfOutside} onfocusin={closeIfOutside} {onkeydowncapture} />
@@ -35,7 +55,9 @@
   <button bind:this={trigger} aria-expanded={isOpen} onclick={() => (isOpen = !isOpen)}>
     {label}<span class="muted" aria-hidden="true">▾</span>
   </button>
-  {#if isOpen}<div class="sheet {align}" role="group" aria-label={label}>{@render children(close)}</div>{/if}
+  {#if isOpen}<div class="sheet" role="group" aria-label={label} {@attach keepInWindow}>
+      {@render children(close)}
+    </div>{/if}
 </div>
 
 <style>
@@ -46,12 +68,13 @@
   .sheet {
     position: absolute;
     top: 30px;
+    right: 0;
     z-index: 15;
     display: flex;
     flex-direction: column;
     gap: 2px;
     width: max-content;
-    max-width: 560px;
+    max-width: min(560px, 100vw - 32px);
     max-height: 72vh;
     padding: 6px;
     overflow: auto;
@@ -59,12 +82,6 @@
     border-radius: 8px;
     background: var(--panel);
     box-shadow: var(--shadow);
-  }
-  .left {
-    left: 0;
-  }
-  .right {
-    right: 0;
   }
   .sheet > :global(:is(label, a, button.item)) {
     display: flex;
@@ -86,17 +103,5 @@
     padding: 6px 8px 2px;
     color: var(--muted);
     font-size: 12px;
-  }
-  /* Wherever its button has wrapped to, the sheet stays on the screen. */
-  @media (width < 700px) {
-    .menu {
-      position: static;
-    }
-    .sheet {
-      inset: auto 8px;
-      width: auto;
-      max-width: none;
-      margin-top: 4px;
-    }
   }
 </style>

@@ -12,7 +12,9 @@
 </script>
 
 <span class="method" title={[method.displayName, method.module, formatPlace(method)].filter(Boolean).join('\n')}>
-  <span class="swatch" style:background={colourOf(method)}></span><span class="label">
+  <span class="swatch" style:background={colourOf(method)}></span><span
+    class={['label', owner.length > 7 && 'has-long-owner']}
+  >
     <span class="owner truncate">{owner}</span><span class="member truncate {method.origin}">
       {method.shortLabel}
     </span>
@@ -45,6 +47,10 @@
   .member {
     flex: none;
     max-width: 100%;
+  }
+  /* Leaves room for an ellipsis, without which a type's first letter reads as another type. */
+  .has-long-owner .member {
+    max-width: calc(100% - 3.5ch);
   }
   .parameters {
     flex: 1 1 0;

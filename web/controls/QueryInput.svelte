@@ -8,7 +8,7 @@
     label: string;
     placeholder: string;
     width: string;
-    /** It has the switch for regular expressions, which applies to all such boxes of the page. */
+    /** While it holds text, it has the switch for regular expressions, which applies to all such boxes of the page. */
     offersRegex?: boolean;
   }
   let { name, label, placeholder, width, offersRegex = false }: Props = $props();
@@ -17,35 +17,43 @@
   const type = (text: string): void => address.change({ [name]: text }, { replace: !!text && !!address.query[name] });
 </script>
 
-<input
-  type="search"
-  {name}
-  aria-label={label}
-  {placeholder}
-  style:width
-  spellcheck="false"
-  autocomplete="off"
-  value={address.query[name]}
-  oninput={(event) => type(event.currentTarget.value)}
-/>
-{#if offersRegex}
-  <button
-    class="regex"
-    aria-label="Regular expressions"
-    title="Read the search and the tables' filters as regular expressions"
-    aria-pressed={address.query.regex}
-    onclick={() => address.change({ regex: !address.query.regex })}
-  >
-    .*
-  </button>
-{/if}
+<span class="box" style:width>
+  <input
+    type="search"
+    {name}
+    aria-label={label}
+    {placeholder}
+    spellcheck="false"
+    autocomplete="off"
+    value={address.query[name]}
+    oninput={(event) => type(event.currentTarget.value)}
+  />
+  {#if offersRegex && address.query[name]}
+    <button
+      class="regex"
+      aria-label="Regular expressions"
+      title="Read the search and the tables' filters as regular expressions"
+      aria-pressed={address.query.regex}
+      onclick={() => address.change({ regex: !address.query.regex })}
+    >
+      .*
+    </button>
+  {/if}
+</span>
 
 <style>
+  .box {
+    display: flex;
+    gap: 2px;
+    min-width: 90px;
+  }
   input {
-    min-width: 60px;
+    flex: 1;
+    width: 0;
   }
   .regex {
     flex: none;
+    padding: 0 4px;
     font-family: monospace;
   }
   .regex[aria-pressed='true'] {

@@ -3,7 +3,7 @@
   import { pickQuery } from '../../server/contract/query.ts';
   import type { EventDetail } from '../../server/contract/schemas/events.ts';
   import type { Interval } from '../../server/contract/query-fields.ts';
-  import MethodName from '../controls/MethodName.svelte';
+  import FrameLink from '../controls/FrameLink.svelte';
   import QueryLink from '../controls/QueryLink.svelte';
   import RemoteContent from '../controls/RemoteContent.svelte';
   import { scrollToTopOn } from '../controls/scroll-to-top.svelte.ts';
@@ -23,6 +23,11 @@
     Math.floor(lastEventMs) + 1,
   ];
 
+  /** Among stacked panels it lies below the list, and so below the window. */
+  function reveal(section: HTMLElement): void {
+    if (event) section.scrollIntoView({ block: 'nearest' });
+  }
+
   function close(): void {
     // The button goes with the panel, so the keyboard returns to the list.
     document.querySelector<HTMLElement>('[aria-label=Events] [data-row]:not([tabindex="-1"])')?.focus();
@@ -30,7 +35,7 @@
   }
 </script>
 
-<section class="view" aria-label="Selected event" aria-busy={remote.isLoading}>
+<section class="view" aria-label="Selected event" aria-busy={remote.isLoading} {@attach reveal}>
   <div class="panel-head">
     <h2 class="truncate">{event?.name ?? 'Event'}</h2>
     <span class="muted truncate spacer">{event?.provider}</span>
@@ -75,7 +80,7 @@
             <h3>Stack</h3>
             {#if stack.length}
               <ol aria-label="Stack, innermost frame first">
-                {#each stack as method, index (index)}<li><MethodName {method} /></li>{/each}
+                {#each stack as method, index (index)}<FrameLink {method} />{/each}
               </ol>
               {#if frameCount > stack.length}<p class="muted">
                   and {plural(frameCount - stack.length, 'outer frame')}

@@ -36,6 +36,7 @@
       label="Filter the events"
       placeholder={list?.hasPayloads === false ? 'Filter by name' : 'Filter by name or payload'}
       width="200px"
+      offersRegex
     />
   </div>
   {#each list?.notices ?? [] as notice (notice)}<p class="notice" role="status">{notice}</p>{/each}

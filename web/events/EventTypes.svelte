@@ -10,11 +10,15 @@
   import { shortProvider } from './event-format.ts';
 
   const paged = new PagedRows((page) =>
-    apiUrl('events/types', pickQuery(address.query, ['snapshot', 'thread', 'range', 'eventFilter', 'regex']), {
-      ...page,
-      limit: 200,
-      payloads: true,
-    }),
+    apiUrl(
+      'events/types',
+      pickQuery(address.query, ['snapshot', 'thread', 'range', 'eventProvider', 'eventName', 'eventFilter', 'regex']),
+      {
+        ...page,
+        limit: 200,
+        payloads: true,
+      },
+    ),
   );
   const rows = $derived(paged.rows);
 </script>

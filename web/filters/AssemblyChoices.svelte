@@ -1,5 +1,6 @@
 <script lang="ts">
   import { pickQuery } from '../../server/contract/query.ts';
+  import LeftOut from '../controls/LeftOut.svelte';
   import { reshape } from '../state/actions.ts';
   import { address } from '../state/address.svelte.ts';
   import { apiUrl } from '../state/routes.ts';
@@ -30,3 +31,7 @@
     </span>
   </label>
 {/each}
+{#if assemblies.value}<LeftOut
+    count={assemblies.value.rowCount - assemblies.value.rows.length}
+    noun="smaller one"
+  />{/if}

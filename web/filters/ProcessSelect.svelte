@@ -1,17 +1,12 @@
 <script lang="ts">
-  import { formatValue, type Unit } from '../../server/contract/format.ts';
+  import { formatCount, formatValue, type Unit } from '../../server/contract/format.ts';
   import type { ProcessChoice } from '../../server/contract/schemas/summary.ts';
-  import { reshape } from '../state/actions.ts';
+  import { chooseProcess } from '../state/actions.ts';
 
   let { choice, unit }: { choice: ProcessChoice; unit: Unit } = $props();
 </script>
 
-<select
-  aria-label="Process"
-  value={choice.chosen}
-  onchange={(event) =>
-    reshape({ process: event.currentTarget.value, thread: [], lane: [], selected: '', measured: false })}
->
+<select aria-label="Process" value={choice.chosen} onchange={(event) => chooseProcess(event.currentTarget.value)}>
   {#each [true, false] as isDotNet (isDotNet)}
     <optgroup label={isDotNet ? '.NET, by running time' : 'Others'}>
       {#each choice.busiest.filter((each) => each.isDotNet === isDotNet) as { id, name, running } (id)}
@@ -19,6 +14,9 @@
       {/each}
     </optgroup>
   {/each}
+  {#if choice.count > choice.busiest.length}<option disabled>
+      Not shown: {formatCount(choice.count - choice.busiest.length)} less busy
+    </option>{/if}
   <option value="all">All {choice.count} processes</option>
 </select>
 

@@ -1,5 +1,4 @@
 <script lang="ts">
-  import type { FilterName } from '../../server/contract/filters.ts';
   import { frameNoun, groupLabels, isOfHeap } from '../../server/contract/metric-labels.ts';
   import type { Overview } from '../../server/contract/schemas/insights.ts';
   import type { Summary } from '../../server/contract/schemas/summary.ts';
@@ -7,6 +6,7 @@
   import QueryInput from '../controls/QueryInput.svelte';
   import Segments from '../controls/Segments.svelte';
   import HeapFacts from '../heap/HeapFacts.svelte';
+  import type { Tab } from '../snapshot/tabs.ts';
   import { reshape } from '../state/actions.ts';
   import { address } from '../state/address.svelte.ts';
   import FilterChips from './FilterChips.svelte';
@@ -14,15 +14,20 @@
   import ProcessSelect from './ProcessSelect.svelte';
   import StateControl from './StateControl.svelte';
 
-  let { summary, overview, obeyed }: { summary?: Summary; overview?: Overview; obeyed?: FilterName[] } = $props();
+  /** A comparison has no tabs, and needs every control. */
+  let { summary, overview, tab }: { summary?: Summary; overview?: Overview; tab?: Tab } = $props();
 
+  const obeyed = $derived(tab?.obeys);
+  const hasTables = $derived(!tab?.isWide);
+  const drawsStacks = $derived(hasTables || !!tab?.searches);
+  const { base, group, path } = $derived(address.query);
   const metrics = $derived(summary?.metrics ?? []);
   const metric = $derived(overview?.metricInfo ?? metrics.at(0));
 </script>
 
 <div class="toolbar">
   {#if summary?.processes}<ProcessSelect choice={summary.processes} unit={summary.description.timeUnit} />{/if}
-  {#if metrics.length > 1 || metrics.some(({ id, hasStates }) => !hasStates || id !== metric?.id)}
+  {#if drawsStacks && (metrics.length > 1 || metrics.some(({ id, hasStates }) => !hasStates || id !== metric?.id))}
     <select
       aria-label="Metric"
       value={metric?.id}
@@ -32,16 +37,8 @@
     </select>
   {/if}
   {#if isOfHeap(metric)}
-    {#if !address.query.base}<HeapFacts />{/if}
-  {:else if obeyed && !obeyed.includes('state')}
-    <span class="muted">{obeyed.includes('thread') ? 'Every state' : 'All threads, in every state'}</span>
-  {:else if overview?.metricInfo.hasStates && metrics.length}
-    <StateControl {overview} />
-    <span class="muted truncate">
-      of {address.query.base ? `the ${sideNames(address.query).later} side's` : address.query.path.length ? 'all' : ''} thread
-      time{address.query.path.length ? ', without the drill-down' : ''}
-    </span>
-  {:else if metric?.endsInType}
+    {#if !base}<HeapFacts />{/if}
+  {:else if drawsStacks && metric?.endsInType}
     <Segments
       label="Charge to"
       value={address.query.types}
@@ -51,25 +48,35 @@
       ]}
       onchoose={(types) => reshape({ types })}
     />
+  {:else if obeyed && !obeyed.includes('state')}
+    <span class="muted">{obeyed.includes('thread') ? 'Every state' : 'All threads, in every state'}</span>
+  {:else if overview?.metricInfo.hasStates && metrics.length}
+    <StateControl {overview} />
+    <span class="muted truncate">
+      of {base ? `the ${sideNames(address.query).later} side's` : path.length ? 'all' : ''} thread time{path.length
+        ? ', without the drill-down'
+        : ''}
+    </span>
   {/if}
   <span class="spacer"></span>
-  <QueryInput
-    name="search"
-    label="Search {frameNoun(metric)}s"
-    placeholder="Search {frameNoun(metric)}s  /"
-    width="200px"
-    offersRegex
-  />
-  <select
-    aria-label="Group hotspots"
-    value={address.query.group}
-    onchange={(event) => address.change({ group: event.currentTarget.value as 'method', selected: '' })}
-  >
-    {#each groupLabels(metric) as [value, label] (value)}<option {value}>{label}</option>{/each}
-  </select>
-  <OptionsMenu hasMeasuredIterations={summary?.hasMeasuredIterations ?? false} tags={summary?.tags ?? []} />
+  {#if !tab || tab.searches}
+    <QueryInput
+      name="search"
+      label="Search {frameNoun(metric)}s"
+      placeholder="Search {frameNoun(metric)}s  /"
+      width="200px"
+      offersRegex
+    />
+  {/if}
+  {#if drawsStacks || obeyed?.includes('mine')}
+    <OptionsMenu {summary} groups={hasTables ? groupLabels(metric) : []} onlyOwnership={!drawsStacks} />
+  {/if}
 </div>
-<FilterChips methods={overview?.methods ?? {}} {obeyed} />
+<FilterChips
+  methods={overview?.methods ?? {}}
+  {obeyed}
+  grouping={hasTables && group !== 'method' ? Object.fromEntries(groupLabels(metric))[group] : undefined}
+/>
 
 <style>
   .toolbar {
@@ -77,12 +84,14 @@
     flex-wrap: wrap;
     align-items: center;
     gap: 6px 8px;
+    /* The tabs below must not move when one of them has no controls here. */
+    min-height: 26px;
   }
   select {
     min-width: 90px;
   }
   /* The search gives way before a control moves to the next line. */
-  .toolbar > :global(input) {
+  .toolbar > :global(.box) {
     flex: 1000 1 120px;
     max-width: 200px;
   }
@@ -90,7 +99,7 @@
     .spacer {
       display: none;
     }
-    .toolbar > :global(input) {
+    .toolbar > :global(.box) {
       max-width: none;
     }
   }

@@ -1,7 +1,7 @@
 <script lang="ts" module>
   import type { Tab } from '../snapshot/tabs.ts';
 
-  export const tab: Tab = { id: 'flame', label: 'Flame graph', order: 1, hasDrillDown: true };
+  export const tab: Tab = { id: 'flame', label: 'Flame graph', order: 1, hasDrillDown: true, searches: true };
 </script>
 
 <script lang="ts">

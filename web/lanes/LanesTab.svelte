@@ -7,6 +7,7 @@
     label: 'Timeline',
     order: 8,
     isWide: true,
+    searches: true,
     obeys: (Object.keys(filters) as FilterName[]).filter((name) => name !== 'state'),
     isOffered: (summary) => summary?.hasTimes ?? false,
     whenAbsent: { shows: 'What each thread did, and when', choice: 'High CPU, or not sure', command: 'record' },

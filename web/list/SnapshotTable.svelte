@@ -27,7 +27,7 @@
     <tr aria-rowindex="1">
       <th scope="col" class="tick"><span class="visually-hidden">Compare</span></th>
       <SortHeader label="Snapshot" column="name" {...header} />
-      <SortHeader label="Program" column="program" width="140px" {...header} />
+      <SortHeader label="Program" column="program" width="190px" {...header} />
       <SortHeader label="Duration" column="duration" width="80px" numeric {...header} />
       <SortHeader label="Format" column="format" width="120px" {...header} />
       <SortHeader label="Size" column="size" width="70px" numeric {...header} />

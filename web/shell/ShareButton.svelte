@@ -23,7 +23,13 @@
 <button onclick={share}>Share</button>
 {#if outcome}
   <Dialog
-    title={outcome.link ? (outcome.isCopied ? 'Link copied' : 'Copy this link') : 'Sharing is off'}
+    title={outcome.link
+      ? outcome.isCopied
+        ? 'Link copied'
+        : 'Copy this link'
+      : outcome.problem
+        ? 'No link was copied'
+        : 'Sharing is off'}
     onclose={() => (outcome = undefined)}
   >
     {#if outcome.link}

@@ -2,6 +2,7 @@
   import { formatPlace } from '../../server/contract/place.ts';
   import type { Method } from '../../server/contract/schemas/basics.ts';
   import CopyButton from '../controls/CopyButton.svelte';
+  import { keepFocus } from '../controls/keep-focus.ts';
   import MethodName from '../controls/MethodName.svelte';
   import { focusOn, foldAssembly, hide, isRoot } from '../state/actions.ts';
   import { address } from '../state/address.svelte.ts';
@@ -9,9 +10,23 @@
   let { method, isOfHeap }: { method: Method; isOfHeap: boolean } = $props();
 
   const rawName = $derived(`${method.module && `${method.module}!`}${method.name}${method.signature}`);
+  const key = $derived(method.key);
+
+  /** Among stacked panels the bar floats, and may have landed on the row that was chosen. */
+  function uncoverRow(bar: HTMLElement): void {
+    void key;
+    const row = document.activeElement?.closest('tr')?.getBoundingClientRect();
+    const overlapPx = (row?.bottom ?? 0) - bar.getBoundingClientRect().top;
+    if (overlapPx > 0 && getComputedStyle(bar).position === 'fixed') scrollBy(0, overlapPx + 4);
+  }
+
+  function clear(): void {
+    address.change({ selected: '' });
+    void keepFocus('.column [role=application], .column [data-row][tabindex="0"]');
+  }
 </script>
 
-<section class="panel" aria-label="Selection">
+<section class="panel" aria-label="Selection" {@attach uncoverRow}>
   <div class="name"><MethodName {method} /></div>
   <div class="actions">
     {#if isOfHeap && method.origin !== 'special'}<button onclick={() => address.change({ view: 'why' })}>
@@ -27,7 +42,14 @@
       </button>
     {/if}
     {#if !isRoot(method) && !method.isGroup}
-      <button onclick={() => focusOn(method)} title="Only stacks through it, with it as their root (F)">Focus</button>
+      <button
+        onclick={() => focusOn(method)}
+        title={method.origin === 'type'
+          ? 'Only the stacks that make it, bottom-up (F)'
+          : 'Only stacks through it, with it as their root (F)'}
+      >
+        Focus
+      </button>
       <button onclick={() => hide(method)} title="Take it out of every stack; its own time goes to its caller (H)">
         Hide
       </button>
@@ -39,7 +61,7 @@
         Fold assembly
       </button>{/if}
     <CopyButton text={() => rawName} title={rawName}>Copy raw name</CopyButton>
-    <button aria-label="Clear the selection" onclick={() => address.change({ selected: '' })}>×</button>
+    <button aria-label="Clear the selection" onclick={clear}>×</button>
   </div>
 </section>
 

@@ -43,7 +43,14 @@
 
   function onkeydown(event: KeyboardEvent): void {
     const target = event.target as HTMLElement;
-    if (event.key === 'Escape' && target.matches('input')) return target.blur();
+    if (event.key === 'Escape' && target instanceof HTMLInputElement) {
+      // Chrome empties a search box itself, but tells nobody once the box has lost the focus.
+      if (target.type === 'search') {
+        target.value = '';
+        target.dispatchEvent(new Event('input', { bubbles: true }));
+      }
+      return target.blur();
+    }
     if (
       event.ctrlKey ||
       event.metaKey ||

@@ -63,7 +63,7 @@
     {#snippet details()}{#if summary}<Facts {summary} />{/if}{/snippet}
     {#snippet actions()}
       {#if summary?.hasHeap}<TakeAnother {snapshot} process={summary.description} />{/if}
-      <ExportMenu {path} />
+      <ExportMenu shown={{ ...address.query, path, ...(tab.isWide && { exclusiveFilter: '', inclusiveFilter: '' }) }} />
       <Shortcuts {selected} />
     {/snippet}
   </TopBar>
@@ -83,7 +83,7 @@
     {#if summary?.description.payloadType !== 'counters' || address.query.range}<Toolbar
         {summary}
         {overview}
-        obeyed={tab.obeys}
+        {tab}
       />{/if}
     <div class={['columns', tab.isWide && 'single']}>
       <div class="column">

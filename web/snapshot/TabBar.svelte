@@ -9,7 +9,7 @@
 
   const isOffered = (tab: Tab): boolean =>
     (summary?.metrics.length !== 0 || !!tab.needsNoStacks) && (tab.isOffered?.(summary) ?? true);
-  const shown = $derived(tabs.filter((tab) => tab.id === current.id || isOffered(tab)));
+  const shown = $derived(tabs.filter((tab) => tab.id === current.id || (isOffered(tab) && !tab.isOfSelection)));
   const absent = $derived(summary ? tabs.filter((tab) => tab.whenAbsent && !isOffered(tab)) : []);
 </script>
 

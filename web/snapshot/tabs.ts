@@ -22,6 +22,10 @@ export interface Tab {
   obeys?: FilterName[];
   /** It has something to show for a trace without stacks. */
   needsNoStacks?: boolean;
+  /** It marks what the search finds. */
+  searches?: boolean;
+  /** It is about the selected method, so the selection's bar leads to it, and the bar of tabs does not. */
+  isOfSelection?: boolean;
   /** It takes the place of the hotspot tables too. */
   isWide?: boolean;
 }

@@ -11,7 +11,7 @@
 
 {#if url}<a class="button" href={url} target="_blank" rel="noreferrer" title={url}>Source Link</a>{/if}
 {#if file}
-  <Menu label="Open in editor" align="right">
+  <Menu label="Open in editor">
     <a href="vscode://file/{urlPath}:{line}">VS Code, at line {line}</a>
     {#if isQuotable}
       <CopyButton class="item" text={() => `rider --line ${line} "${file}"`}>Rider: copy the command</CopyButton>

@@ -5,6 +5,7 @@
     id: 'source',
     label: 'Source',
     order: 12,
+    isOfSelection: true,
     isOffered: (summary) => !!summary?.hasLines && !isOnlyHeap(summary),
     whenAbsent: {
       shows: 'The weight of each line, where the program has its PDBs',

@@ -1,5 +1,6 @@
-import type { Query } from '../../server/contract/query.ts';
+import { defaultMetric, type Query } from '../../server/contract/query.ts';
 import type { Method } from '../../server/contract/schemas/basics.ts';
+import { keepFocusOnFilters } from '../controls/keep-focus.ts';
 import { address } from './address.svelte.ts';
 
 export const toggled = (list: string[], item: string): string[] =>
@@ -25,9 +26,30 @@ export function keepingDrillDown(changes: Partial<Query>): void {
   address.change({ ...changes, path: keys.map((key) => `_${key}`), expand: [] });
 }
 
-export const focusOn = ({ key }: Method): void => reshape({ focus: key });
-export const hide = ({ key }: Method): void =>
+/** Another process has other threads, methods and metrics. */
+export const chooseProcess = (process: string): void =>
+  reshape({
+    process,
+    thread: [],
+    lane: [],
+    selected: '',
+    focus: '',
+    metric: defaultMetric,
+    types: false,
+    measured: false,
+  });
+
+/** A type ends its stacks, so as their root it would leave nothing of who makes it. */
+export const focusOn = ({ key, origin }: Method): void =>
+  origin === 'type'
+    ? address.change({ view: 'flame', direction: 'bottom-up', path: [key], expand: [] })
+    : reshape({ focus: key });
+
+export function hide({ key }: Method): void {
   reshape({ hide: toggled(address.query.hide, key), selected: '', ...(address.query.focus === key && { focus: '' }) });
+  void keepFocusOnFilters();
+}
+
 export const foldAssembly = ({ module }: Method): void =>
   reshape({ fold: module ? toggled(address.query.fold, module) : address.query.fold });
 export const flipDirection = (): void =>
