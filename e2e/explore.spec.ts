@@ -57,7 +57,8 @@ test('a real .nettrace opens, and its long tables can be read to the end', async
   await expect(crumbs(page)).toHaveCount(2);
   await page.getByRole('button', { name: 'Reset' }).click();
 
-  const { rowCount } = await server.get(`api/hotspots${new URL(page.url()).search}&folded=true`);
+  await panel(page, 'Inclusive').getByRole('button', { name: 'Show them' }).click();
+  const { rowCount } = await server.get(`api/hotspots${new URL(page.url()).search}`);
   expect(rowCount).toBeGreaterThan(100);
   await expect(async () => {
     await methodsIn(page, 'Inclusive').last().scrollIntoViewIfNeeded();

@@ -81,6 +81,23 @@ test('a list that is cut short says so', async ({ page, server }) => {
   await inclusive.getByRole('button', { name: 'Show them' }).click();
   await expect(methodsIn(page, 'Inclusive').nth(2)).toContainText('ToListNoPresizing');
 
-  await page.goto(`${server.url}${allocations}&view=runtime`);
-  await expect(panel(page, 'JIT')).toContainText(/Not shown: [\d,]+ quicker methods/);
+  await page.route('**/api/runtime?**', async (route) => {
+    const runtime = await (await route.fetch()).json();
+    const exceptions = { count: 9, types: [{ name: 'Timeout', count: 7 }] };
+    const exceptionMessages = [{ type: 'Timeout', message: 'order 1', count: 1 }];
+    await route.fulfill({
+      json: { ...runtime, jit: { ...runtime.jit, count: 3, rowCount: 3 }, exceptions, exceptionMessages },
+    });
+  });
+  await page.getByRole('link', { name: 'Runtime', exact: true }).click();
+  await expect(panel(page, 'JIT')).toContainText('Not shown: 3 quicker methods');
+  await expect(panel(page, 'Exceptions')).toContainText(/6\s*with other messages.*Not shown: 2 other exceptions/s);
+});
+
+test("the list's search reads the State column", async ({ page, server }) => {
+  await server.get('api/summary?snapshot=shop.dtp');
+  await page.goto(`${server.url}?search=ready shop.dtp`);
+  await expect(page.getByRole('link', { name: 'shop.dtp' })).toBeVisible();
+  await page.getByRole('searchbox').fill('failed shop.dtp');
+  await expect(page.getByText('No snapshot matches')).toBeVisible();
 });

@@ -10,7 +10,10 @@
 
 <li>
   {#if method.origin === 'user'}
-    <QueryLink to={{ selected: method.key, group: 'method', ...(method.file && { view: 'source' }) }}>
+    <QueryLink
+      aria-label={method.displayName}
+      to={{ selected: method.key, group: 'method', ...(method.file && { view: 'source' }) }}
+    >
       <MethodName {method} />{formatPlace(method)}
     </QueryLink>
   {:else}
