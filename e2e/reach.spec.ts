@@ -76,6 +76,7 @@ test('every menu, dialog and panel opens inside the window', async ({ page, serv
         await page.setViewportSize({ width, height: 600 });
         await inWindow(page.locator('.menu > .sheet, dialog'));
       }
+      if (await opener.getAttribute('aria-expanded')) expect(await isInSight(opener)).toBe(true);
       await press(page, 'Escape');
     }
   }

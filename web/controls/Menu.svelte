@@ -35,11 +35,14 @@
       Math.max(marginPx - start, Math.min(0, size - marginPx - end));
     function place(): void {
       sheet.style.translate = '';
-      const { left, right, top, bottom } = sheet.getBoundingClientRect();
       const { clientWidth, clientHeight } = document.documentElement;
+      // It scrolls before it covers its button, where a click that was meant to close it would choose something.
+      sheet.style.maxHeight = `${Math.max(120, clientHeight - marginPx - sheet.getBoundingClientRect().top)}px`;
+      const { left, right, top, bottom } = sheet.getBoundingClientRect();
       sheet.style.translate = `${shift(left, right, clientWidth)}px ${shift(top, bottom, clientHeight)}px`;
     }
-    const observer = new ResizeObserver(place);
+    place();
+    const observer = new ResizeObserver(() => requestAnimationFrame(place));
     observer.observe(sheet);
     const stopListening = on(window, 'resize', place);
     return () => {
@@ -75,7 +78,6 @@
     gap: 2px;
     width: max-content;
     max-width: min(560px, 100vw - 32px);
-    max-height: 72vh;
     padding: 6px;
     overflow: auto;
     border: 1px solid var(--line);
