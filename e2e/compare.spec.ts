@@ -173,7 +173,7 @@ test('several runs are sorted into two sides', async ({ page, start }) => {
 
 test('stacks are not compared with a trace', async ({ page, server }) => {
   await page.goto(`${server.url}?base=examples/deadlock.stacks.json&snapshot=examples/build-after.nettrace`);
-  await expect(page.getByRole('alert')).toContainText('only the stacks of one moment');
+  await expect(page.getByRole('alert')).toHaveText([/cannot be compared.*only the stacks of one moment/s]);
 });
 
 test('a file that is added keeps its date', async ({ page, start }) => {

@@ -99,7 +99,7 @@ test('every menu, dialog and panel opens inside the window', async ({ page, serv
 
 test("large text cuts off none of a route's figures", async ({ page, server }) => {
   await page.setViewportSize({ width: 1024, height: 768 });
-  await page.goto(`${server.url}?snapshot=examples/orders-service.nettrace&view=requests&request=GET /quote`);
+  await page.goto(`${server.url}?snapshot=examples/orders-service.nettrace.gz&view=requests&request=GET /quote`);
   await expect(panel(page, 'What it calls').getByRole('table')).toBeVisible();
   await page.addStyleTag({ content: '* { font-size: 22px !important }' });
   const cut = await page

@@ -18,7 +18,7 @@ async function expectUsable(page: Page) {
 test('from the routes to a route, a request, its flame graph and comparisons', async ({ page, start }) => {
   const folder = tempFolder();
   for (const name of ['orders', 'earlier'])
-    cpSync(join(examples, 'orders-service.nettrace'), join(folder, `${name}.nettrace`));
+    cpSync(join(examples, 'orders-service.nettrace.gz'), join(folder, `${name}.nettrace`));
   settle(folder);
   const { url } = await start(folder);
   await page.goto(`${url}?snapshot=orders.nettrace&view=threads`);

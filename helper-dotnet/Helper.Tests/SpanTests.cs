@@ -44,9 +44,14 @@ public sealed class SpanTests : IDisposable
         }
         events.Spans.AddTo(profile, [0], events.Processes, 20, 0);
         string[] ids = ["11", "1123", "111", "11115", "12", ""];
-        Assert.Equal([0, 0, 1, 1, -1, -1], ids.Select(id => events.Spans.SpanAt(Id(id), 0)));
+        Assert.Equal([0, 0, 1, 1, -1, -1], ids.Select(id => events.Spans.SpanAt(NetTrace.Spans.ActivityPath.Of(Id(id)), 0)));
         Assert.Equal(0, events.Spans.RequestOf(1));
-        Assert.Equal([(1UL, 10L, 0, true), (2, 20, 0, false), (1, 11, 1, true), (2, 15, 1, false)], events.Spans.Edges.Select(edge => (edge.Thread.Id, edge.Ticks, edge.Span, edge.IsStart)));
+        List<(ulong, long, int, bool)> edges = [];
+        foreach (NetTrace.Tasks.TaskEvent edge in events.Spans.ListEdges())
+        {
+            edges.Add((events.Processes.Threads[edge.Thread].Id, edge.Ticks, edge.Span, edge.Kind == NetTrace.Tasks.TaskEventKind.SpanStart));
+        }
+        Assert.Equal([(1UL, 10L, 0, true), (1, 11, 1, true), (2, 15, 1, false), (2, 20, 0, false)], edges);
     }
 
     [Fact]

@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { dotflame, dotflameJson, examples } from '../testing/programs.ts';
 import { committedRecording } from '../testing/recordings.ts';
 
-const orders = join(examples, 'orders-service.nettrace');
+const orders = join(examples, 'orders-service.nettrace.gz');
 
 test('requests leads from the routes to one route and to one request', async () => {
   expect((await dotflame(['requests', orders])).stdout).toMatch(/^ +40 .* GET \/orders calls SELECT /m);

@@ -150,7 +150,7 @@ test('a zipped trace without samples has events, and a profile has none', async 
 });
 
 test("a trace's first events come from its start alone, and are those of the whole list", async () => {
-  cpSync(join(examples, 'orders-service.nettrace'), join(server.folder, 'large.nettrace'));
+  cpSync(join(examples, 'orders-service.nettrace.gz'), join(server.folder, 'large.nettrace'));
   settle(server.folder);
   const [first, whole]: EventList[] = await Promise.all(
     ['events/first', 'events'].map((route) =>

@@ -27,7 +27,7 @@ test('merged snapshots hold the sum of each method', async () => {
 
 test('requests, awaits and processor time survive a merge, which has a URL', async () => {
   const folder = tempFolder();
-  for (const name of ['a', 'b']) cpSync(join(examples, 'orders-service.nettrace'), join(folder, `${name}.nettrace`));
+  for (const name of ['a', 'b']) cpSync(join(examples, 'orders-service.nettrace.gz'), join(folder, `${name}.nettrace`));
   const server = await serve(folder);
   try {
     const ask = (route: string) =>

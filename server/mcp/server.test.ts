@@ -56,7 +56,7 @@ test('a client goes from the list to the planted line in four calls, with the nu
   );
 });
 
-const service = { snapshot: 'examples/orders-service.nettrace' };
+const service = { snapshot: 'examples/orders-service.nettrace.gz' };
 const heaps = { base: 'examples/heap-before.gcdump', snapshot: 'examples/heap-after.gcdump' };
 
 test.each([

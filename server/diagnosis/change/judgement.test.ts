@@ -149,7 +149,7 @@ describe('where the amounts of work differ', () => {
 
   test('a service goes by its requests, and its findings are new or gone', async () => {
     const [healthy, faulty] = await Promise.all(
-      [committedRecording('healthy-service'), join(examples, 'orders-service.nettrace')].map(openProfile),
+      [committedRecording('healthy-service'), join(examples, 'orders-service.nettrace.gz')].map(openProfile),
     );
     const slower = judge(healthy, faulty, { request: 'GET /orders' });
     expect(slower).toMatchObject({ outcome: 'slower', change: { scale: 'per-request' } });

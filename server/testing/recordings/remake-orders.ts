@@ -51,7 +51,7 @@ await inNeutralFolder(async (folder) => {
   for (const name of names) {
     const { scenario, isExample, ...recording } = recipes[name];
     const stem = join(import.meta.dirname, name);
-    const destination = isExample ? join(examples, `${name}.nettrace`) : `${stem}.nettrace.gz`;
+    const destination = isExample ? join(examples, `${name}.nettrace.gz`) : `${stem}.nettrace.gz`;
     if (scenario === 'yield' || scenario === 'awaits') {
       const file = join(tempFolder(), 'x.nettrace');
       await recordCommand(recording.recorder, [dotnet, workload, scenario], file, recording.flags);

@@ -14,7 +14,7 @@ const opened = new Map<string, ReturnType<typeof openProfile>>();
 
 async function open(name = example) {
   if (!opened.has(name))
-    opened.set(name, openProfile(name === example ? join(examples, `${name}.nettrace`) : committedRecording(name)));
+    opened.set(name, openProfile(name === example ? join(examples, `${name}.nettrace.gz`) : committedRecording(name)));
   const dataset = await opened.get(name);
   const ask = (query, changes: Partial<Query> = {}, parameters: object = page) =>
     runQuery(
