@@ -1,5 +1,6 @@
 // What .netperf and .nettrace have in common.
-const beginObject = 4;
+/** .netperf has public objects, and .nettrace private ones. */
+const beginTagOf = (isPrivate: boolean): number => (isPrivate ? 5 : 4);
 export const [endOfObject, endOfFile] = [6, 1];
 
 /** A number takes four bytes, a bigint eight, and a string is UTF-16 with an end mark. */
@@ -16,5 +17,12 @@ function bytesOf(field: Field): Buffer {
 export const pack = (...fields: Field[]): Buffer => Buffer.concat(fields.map(bytesOf));
 export const padding = (bytes: number): Buffer => Buffer.alloc(-bytes & 3);
 
-export const objectHead = (name: string, version: number): Buffer =>
-  pack(Buffer.of(beginObject, beginObject, 1), version, 0, name.length, Buffer.from(name), Buffer.of(endOfObject));
+export const objectHead = (name: string, version: number, isPrivate = false): Buffer =>
+  pack(
+    Buffer.of(beginTagOf(isPrivate), beginTagOf(isPrivate), 1),
+    version,
+    0,
+    name.length,
+    Buffer.from(name),
+    Buffer.of(endOfObject),
+  );

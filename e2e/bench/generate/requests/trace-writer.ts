@@ -55,7 +55,7 @@ export class TraceWriter {
     this.descriptor = openSync(file, 'w');
     const startDate = Buffer.from(Uint16Array.of(2026, 1, 1, 5, 9, 0, 0, 0).buffer);
     const [startTicks, ticksPerSecond, pointerBytes, samplePeriodNs] = [0n, 1_000_000_000n, 8, 1_000_000];
-    this.write(pack(Buffer.from('Nettrace'), 20, Buffer.from('!FastSerialization.1'), objectHead('Trace', 4)));
+    this.write(pack(Buffer.from('Nettrace'), 20, Buffer.from('!FastSerialization.1'), objectHead('Trace', 4, true)));
     this.write(pack(startDate, startTicks, ticksPerSecond, pointerBytes, processId, cores, samplePeriodNs));
     this.write(Buffer.of(endOfObject));
   }
@@ -145,7 +145,7 @@ export class TraceWriter {
   }
 
   private writeBlock(name: string, content: Buffer): void {
-    const head = pack(objectHead(name, 2), content.length);
+    const head = pack(objectHead(name, 2, true), content.length);
     this.write(pack(head, padding(this.fileEnd + head.length), content, Buffer.of(endOfObject)));
   }
 

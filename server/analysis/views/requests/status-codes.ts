@@ -6,9 +6,11 @@ import { routesOf, scaleOf } from './routes.ts';
 export function countStatusCodes(dataset: Dataset, requests: Int32Array): RouteRow['statusCodes'] {
   const routes = routesOf(dataset);
   const { statusCode, isFollowed } = routes.spans;
-  const counts = new Map<number, number>();
-  for (const span of requests)
-    if (statusCode[span] && isFollowed[span]) counts.set(statusCode[span], (counts.get(statusCode[span]) ?? 0) + 1);
+  const counts: number[] = [];
+  for (let index = 0; index < requests.length; index++) {
+    const code = statusCode[requests[index]];
+    if (code && isFollowed[requests[index]]) counts[code] = (counts[code] ?? 0) + 1;
+  }
   const scale = scaleOf(routes, requests)?.count ?? 0;
-  return [...counts].map(([code, seen]) => ({ code, count: Math.round(scale * seen) })).sort((a, b) => a.code - b.code);
+  return counts.flatMap((seen, code) => ({ code, count: Math.round(scale * seen) }));
 }
