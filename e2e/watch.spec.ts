@@ -97,6 +97,8 @@ test('a waiting condition leaves stacks and other tabs free, and its loss is tol
     await page.getByRole('button', { name: 'Wait and record' }).click();
     await expect(page.getByRole('button', { name: 'Save now' })).toBeVisible({ timeout: 60_000 });
     await page.getByRole('button', { name: 'Close' }).click();
+    // The browser tells the page a moment later that its dialog was closed.
+    await expect(page.locator('dialog')).toHaveCount(0);
     await page.reload();
     for (const each of [other, page]) {
       await expect(each.getByRole('button', { name: 'Waiting to record…' })).toBeVisible();
@@ -111,7 +113,7 @@ test('a waiting condition leaves stacks and other tabs free, and its loss is tol
   });
   await start(server.folder, ['--port', new URL(server.url).port]);
   await expect(page.getByRole('alert')).toContainText('no longer waits for queue>100 in Workload');
-  await page.getByRole('button', { name: 'Dismiss' }).click();
+  await page.getByRole('alert').getByRole('button', { name: 'Dismiss' }).click();
   await expect(page.getByRole('alert')).toHaveCount(0);
 });
 

@@ -2,6 +2,8 @@ import { execa } from 'execa';
 import { readdirSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { expect, test } from 'vitest';
+import { defaultQuery, formatQuery } from '../contract/query.ts';
+import { runQuery } from '../queries/run.ts';
 import { dotflame, dotflameJson, dotnet, tempFolder, workloadDll } from '../testing/programs.ts';
 import { burnSource, writeProject } from '../testing/projects.ts';
 import { openProfile } from '../testing/recordings.ts';
@@ -90,7 +92,16 @@ test.runIf(process.env.DOTFLAME_TEST_REACH)(
     ]) {
       const { findings } = await dotflameJson('report', file, '--json');
       expect(findings[0].title).toContain(`Sums.${method}`);
-      expect((await dotflame(['top', file])).stdout).not.toContain('Burn');
+      const [whole, measured] = await Promise.all(
+        [[], ['--measured']].map((flags) => dotflame(['top', file, ...flags])),
+      );
+      expect([whole, measured].map(({ stdout }) => [stdout.includes(method), stdout.includes('Burn')])).toEqual([
+        [true, true],
+        [true, false],
+      ]);
+      expect(runQuery('summary', [await openProfile(file)], defaultQuery, {}).opening).toBe(
+        formatQuery({ measured: true }),
+      );
     }
   },
 );

@@ -68,11 +68,12 @@ const booleanOption = (flag: string, description: string): Option =>
 const launchOptions = [
   new Option('--show-child-io', 'give the launched program this terminal, and with it the Enter key'),
   new Option('--propagate-exit-code', "exit with the launched program's exit code"),
-  new Option(
-    '--profile-child [mask]',
-    'after the first process, record only those that fit, such as Worker*; dottrace needs it for any',
-  ),
 ];
+
+const childOption = new Option(
+  '--profile-child [mask]',
+  'after the first process, record only those that fit, such as Worker*; dottrace needs it for any',
+);
 
 const processOption = new Option(
   '--process <name|pid>',
@@ -161,7 +162,8 @@ export function addRecordOptions(command: Command): void {
     .option('--duration <time>', 'stop after this long, such as 30s or 00:00:30; 00:30 is 30 minutes', durationMs)
     .option('--overwrite', 'replace the output file if it exists')
     .addOption(choiceOption('--profiler <name>', 'what records', Object.keys(profilerOptions)).default('eventpipe'));
-  for (const option of [...launchOptions, ...Object.values(profilerOptions).flat()]) command.addOption(option);
+  for (const option of [...launchOptions, childOption, ...Object.values(profilerOptions).flat()])
+    command.addOption(option);
   addPlanOptions(command);
   addPushOptions(command);
 }
@@ -200,7 +202,9 @@ export function targetOf(command: string[], options: RecordOptions): TargetOrPor
   for (const [profiler, candidates] of Object.entries(profilerOptions))
     if (profiler !== options.profiler) refuseGiven(candidates, options, `with --profiler ${profiler}`);
   if (momentOf(options)) checkMomentOptions(options, `--${momentOf(options)}`);
-  if (command.length === 0) refuseGiven([...launchOptions, frameworkOption, processOption], options, 'with -- COMMAND');
+  const ofLaunches = [...launchOptions, frameworkOption, processOption];
+  if (options.profiler !== 'dottrace') ofLaunches.push(childOption);
+  if (command.length === 0) refuseGiven(ofLaunches, options, 'with -- COMMAND');
   else if (options.resumeRuntime === false)
     throw new DotflameError('usage', '--resume-runtime false would leave the launched program waiting: leave it out.');
   if (options.earlyRundown && options.rundown === false)

@@ -201,7 +201,8 @@ test.each([
   [['-n', 'x', '--', 'y'], 2, 'exactly one of'],
   [['-n', 'x', '--profile', 'fast'], 2, 'is no profile'],
   [['-n', 'x', '--show-child-io'], 2, 'only with -- COMMAND'],
-  [['-n', 'x', '--profile-child'], 2, 'only with --profiler dottrace'],
+  [['-n', 'x', '--profile-child'], 2, 'only with -- COMMAND'],
+  [['-n', 'x', '--profiling-type', 'Sampling'], 2, 'only with --profiler dottrace'],
   [['-n', 'x', '--profiler', 'dottrace', '--allocations'], 2, 'only with --profiler eventpipe'],
 ])('fails case %#, with its cause, and leaves no file', async (flags, exitCode, cause) => {
   const folder = tempFolder();
