@@ -9,6 +9,14 @@ import type { Account } from '../ledgers/accounts.ts';
 import { amountOf, findEpisodes, findMoments } from '../ledgers/entry.ts';
 import { least } from '../thresholds.ts';
 
+/** The usual time between these, if nearly all keep to it. */
+function evenGapOf(timesMs: number[]): number | undefined {
+  const gaps = timesMs.slice(1).map((timeMs, index) => timeMs - timesMs[index]);
+  const usualMs = gaps.toSorted((a, b) => a - b)[gaps.length >> 1];
+  const even = gaps.filter((gap) => Math.abs(gap - usualMs) < least.minorShare * usualMs);
+  return even.length > least.lastingShare * gaps.length ? usualMs : undefined;
+}
+
 /** Such as ", for 300 ms every 10.0 s", if most of it comes in moments at even intervals. */
 export function describePeriod({ own }: Account): string {
   // Awaits may have been recorded in slices, which have a period of their own.
@@ -16,19 +24,13 @@ export function describePeriod({ own }: Account): string {
     own.filter(({ state }) => state !== 'awaits'),
     least.stallMs,
   );
-  const gaps = moments
-    .slice(1)
-    .map(({ startMs }, index) => startMs - moments[index].startMs)
-    .sort((a, b) => a - b);
-  const [periodMs, lengthMs] = [
-    gaps[gaps.length >> 1],
-    sumOf(moments, ({ durationMs }) => durationMs) / moments.length,
-  ];
-  const isEven =
-    gaps.filter((gap) => Math.abs(gap - periodMs) < least.minorShare * periodMs).length >
-    least.lastingShare * gaps.length;
+  // The recording may have cut into the first or the last, and a wait's start is seen later than its end.
+  const periodMs =
+    evenGapOf(moments.map(({ startMs }) => startMs)) ??
+    evenGapOf(moments.map(({ startMs, durationMs }) => startMs + durationMs));
+  const lengthMs = sumOf(moments, ({ durationMs }) => durationMs) / moments.length;
   const isMost = lengthMs * moments.length > sumOf(findEpisodes(own), ({ durationMs }) => durationMs) / 2;
-  return isEven && isMost && lengthMs < periodMs / 2 ? `, for ${formatMs(lengthMs)} every ${formatMs(periodMs)}` : '';
+  return periodMs && isMost && lengthMs < periodMs / 2 ? `, for ${formatMs(lengthMs)} every ${formatMs(periodMs)}` : '';
 }
 
 export function listConsequences(account: Account, kind: Claim['kind']): Claim['consequences'] {
