@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { DotflameError, type ErrorCode } from '../contract/errors.ts';
 import { lightFootprint } from '../platform/dotnet.ts';
@@ -86,10 +87,11 @@ export async function finishDraft({ draft, file, overwrite }: Order, takes: 'dra
 /** Saves what a lost recorder had written of a trace. Any other error is thrown again. */
 export async function salvage(order: Order, error: unknown): Promise<Saved> {
   if (order.takes || !(error instanceof LostRecorder)) throw error;
-  const drafts = [order.draft, `${order.draft}.rundown`];
+  // Mending needs room on the disk. Without that the draft stays, and a server puts it into its list.
+  const unmended = new DotflameError('unreadable', `${error.how}: whatever had arrived is in ${order.draft}.`);
   const mended = await finishDraft(order, 'broken')
-    .catch(() => Promise.reject(error))
-    .finally(() => Promise.all(drafts.map((path) => rm(path, { force: true }))));
+    .catch(() => Promise.reject(existsSync(order.draft) ? unmended : error))
+    .finally(() => rm(`${order.draft}.rundown`, { force: true }));
   const note = `${error.how}: what had arrived is kept, but lacks source lines and the names of native code.`;
   return { ...mended, isWhole: true, hasClocks: true, notes: [note] };
 }

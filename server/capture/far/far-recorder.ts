@@ -7,6 +7,7 @@ import { describeFullDisk } from '../disk-room.ts';
 import { thisMachine, type Place } from '../machine.ts';
 import {
   finishDraft,
+  LostRecorder,
   runRecorder,
   salvage,
   type Order,
@@ -66,6 +67,7 @@ async function recordFar(machine: FarMachine, recorder: Recorder, order: Order):
   const endNames = follow(link, `${draft}.rundown`, `${order.draft}.rundown`);
   const take = recorder.record({ ...order, draft, file });
   async function bring(): Promise<Saved | undefined> {
+    let unwanted = [order.draft, `${order.draft}.rundown`];
     try {
       const saved = await take.saved;
       if (!saved) return undefined;
@@ -73,10 +75,11 @@ async function recordFar(machine: FarMachine, recorder: Recorder, order: Order):
       return { ...saved, file: (await finishDraft(order, 'draft')).file, notes: noteClock(machine) };
     } catch (error) {
       await Promise.all([endCopy(), endNames()]);
+      if (!order.takes && error instanceof LostRecorder) unwanted = [];
       return await salvage(order, error);
     } finally {
       await Promise.all([endCopy(), endNames(), link.ask('clear', { name }).catch(() => {})]);
-      await Promise.all([order.draft, `${order.draft}.rundown`].map((path) => rm(path, { force: true })));
+      await Promise.all(unwanted.map((path) => rm(path, { force: true })));
     }
   }
   return { ...take, saved: bring() };
