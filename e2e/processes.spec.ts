@@ -1,7 +1,7 @@
-import { writeFileSync } from 'node:fs';
+import { cpSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { shopTrace } from '../server/testing/etl.ts';
-import { tempFolder } from '../server/testing/programs.ts';
+import { examples, tempFolder } from '../server/testing/programs.ts';
 import { expectNoSeriousFault } from './accessibility.ts';
 import { expect, frame, methodsIn, test } from './fixtures.ts';
 
@@ -24,4 +24,19 @@ test('a trace of the whole machine opens on the .NET program, and its picker sho
   await page.getByLabel('Process', { exact: true }).selectOption('all');
   await page.getByRole('link', { name: 'Runtime' }).click();
   await expect(page.getByRole('group', { name: 'Runtime' })).toContainText('Choose one process');
+});
+
+test("a launch's picker leads from one process's recording to another's", async ({ page, start }) => {
+  const folder = tempFolder();
+  const date = new Date('2025-01-31');
+  for (const name of ['a~b.nettrace', 'a~b~Worker.nettrace', 'a~b~Earlier.nettrace']) {
+    cpSync(join(examples, 'build-before.nettrace'), join(folder, name));
+    utimesSync(join(folder, name), date, name.includes('Earlier') ? new Date('2025-01-30') : date);
+  }
+  await page.goto(`${(await start(folder)).url}?snapshot=a~b.nettrace`);
+  const picker = page.getByLabel('Process', { exact: true });
+  await expect(picker.getByRole('option')).toHaveText(['a~b.nettrace', 'Worker']);
+  await picker.selectOption('Worker');
+  await expect(page.getByRole('banner')).toContainText('a~b~Worker.nettrace');
+  await expect(picker.getByRole('option')).toHaveText(['a~b.nettrace', 'Worker']);
 });

@@ -36,6 +36,7 @@ public static class Program
         ["tools", string pid] => OtherTools.Run(int.Parse(pid)),
         ["guess", string pid, string idleWatches] => OtherTools.Guess(int.Parse(pid), int.Parse(idleWatches)),
         ["stacks", string pid, string source, string pauseMs] => StacksCommand.Run(int.Parse(pid), source, TimeSpan.FromMilliseconds(int.Parse(pauseMs))),
+        ["library", string pid] => Report(status => DebuggingLibrary.Send(int.Parse(pid), status)),
         ["object", string dump, string address, string offset] => ReadValues(dump, opened => new ObjectValues(opened.Runtime).Read(Convert.ToUInt64(address, 16), int.Parse(offset))),
         ["waste", string dump] => ReadValues(dump, opened => new Waste(opened.Runtime).Find()),
         _ => Decode(args),
@@ -44,6 +45,7 @@ public static class Program
     /// <summary>They are secrets, so they go to the caller and into no file.</summary>
     private static int ReadValues(string path, Func<Dump, JsonObject> read) => Report(status =>
     {
+        OfferKeptLibrary(() => { });
         using var file = InputFile.Open(path);
         using var dump = new Dump(file);
         status.Send(new JsonObject { ["values"] = read(dump) });
@@ -53,16 +55,20 @@ public static class Program
     {
         if (args is not (["decode" or "events" or "first-events", _, _] or ["decode" or "events" or "first-events", _, _, "--watch-stdin"]) || !Directory.Exists(args[2]))
         {
-            Console.Error.WriteLine("Usage: dotflame-helper decode|events|first-events INPUT OUTDIR [--watch-stdin] (OUTDIR must exist) | ps | relay FOLDER | record | watch PID [memory] | tools PID | guess PID IDLE_WATCHES | stacks PID attach|dump|sampler PAUSE_MS | object DUMP ADDRESS OFFSET | waste DUMP");
+            Console.Error.WriteLine("Usage: dotflame-helper decode|events|first-events INPUT OUTDIR [--watch-stdin] (OUTDIR must exist) | ps | relay FOLDER | record | watch PID [memory] | tools PID | guess PID IDLE_WATCHES | stacks PID attach|dump|sampler PAUSE_MS | library PID | object DUMP ADDRESS OFFSET | waste DUMP");
             return ExitUsage;
         }
         if (args.Length == 4)
         {
-            new Thread(ExitWhenStdinEnds) { IsBackground = true }.Start();
+            // It is opened here, since confining takes its descriptor.
+            Stream stdin = Console.OpenStandardInput();
+            new Thread(() => ExitWhenEnded(stdin)) { IsBackground = true }.Start();
         }
 
         return Report(status =>
         {
+            Dictionary<string, FileStream>? opened = null;
+            OfferKeptLibrary(() => opened = ProfileWriter.OpenFiles(args[2]));
             status.Progress(0);
             Profile profile = SnapshotDecoder.Decode(args[1], done => status.Progress(done * ReadingShare), listsEvents: args[0] != "decode", args[0] == "first-events" ? FirstEventBytes : long.MaxValue);
             // So that writing takes the memory that reading has no more use for.
@@ -70,10 +76,29 @@ public static class Program
             {
                 GC.Collect();
             }
-            ProfileWriter.Write(profile, args[2], done => status.Progress(ReadingShare + done * (1 - ReadingShare)));
+            ProfileWriter.Write(profile, args[2], done => status.Progress(ReadingShare + done * (1 - ReadingShare)), opened);
             status.Progress(1);
         });
     }
+
+    /// <summary>It came from a container or another machine, so it runs confined.</summary>
+    private static void OfferKeptLibrary(Action beforeConfining) => Dump.LoadKeptLibrary = () =>
+    {
+        if (Environment.GetEnvironmentVariable("DOTFLAME_DUMP_LIBRARY") is not string library)
+        {
+            return null;
+        }
+        try
+        {
+            beforeConfining();
+            Reach.Confinement.Load(library, pid: 0);
+            return library;
+        }
+        catch (StacksException)
+        {
+            throw new DecodeException("This dump's runtime is not installed here, and its debugging library does not load, as when only one side has musl: take the program's heap and stacks with record --heap and stacks, through --docker or --pod.");
+        }
+    };
 
     private static int Report(Action<StatusLines> work)
     {
@@ -100,11 +125,11 @@ public static class Program
     }
 
     /// <summary>The pipe closes when the parent cancels or dies, however it dies.</summary>
-    private static void ExitWhenStdinEnds()
+    private static void ExitWhenEnded(Stream stdin)
     {
         try
         {
-            Console.OpenStandardInput().CopyTo(Stream.Null, 256);
+            stdin.CopyTo(Stream.Null, 256);
         }
         catch (IOException)
         {

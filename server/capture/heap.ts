@@ -1,11 +1,14 @@
 import { rm } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
-import { DotflameError, toDotflameError } from '../contract/errors.ts';
+import { DotflameError, systemCodeOf, toDotflameError } from '../contract/errors.ts';
 import { newDraftIn } from '../platform/drafts.ts';
 import { makePrivate } from '../platform/private-files.ts';
+import { keepLibrary } from '../platform/runtime-libraries.ts';
+import { configFolder } from '../platform/user-folders.ts';
 import { sizeIfThere } from './disk-room.ts';
 import { startRecorder } from './far/far-recorder.ts';
 import { BrokenLink } from './far/link.ts';
+import { askHelper, thisMachine } from './machine.ts';
 import { findOwnProcess } from './processes.ts';
 import type { Saved } from './recorder-process.ts';
 import { stoppable, type Recording, type RecordingProgress, type RecordingResult, type Running } from './recording.ts';
@@ -23,6 +26,7 @@ export interface HeapOptions {
   onProgress?: (progress: RecordingProgress) => void;
 }
 
+const libraryLimitMs = 120_000;
 const withoutFields = "This snapshot names no fields, since it comes from the runtime's events. That is because";
 const fromMemory = { 'heap-attach': 'attaching failed', 'heap-dump': 'a dump failed' };
 
@@ -57,11 +61,28 @@ async function take(
   }
 }
 
+/** The library is fetched first, since a program that is being dumped may not last. */
+async function takeDump(options: HeapOptions, pid: number, stopped: Promise<void>): Promise<RecordingResult> {
+  const { machine = thisMachine } = options.target;
+  const { library } =
+    process.platform === 'linux'
+      ? await askHelper<{ library: string | null }>(machine, ['library', `${pid}`], libraryLimitMs)
+      : {};
+  const result = await take(options, 'dump', pid, stopped);
+  if (library)
+    await keepLibrary(result.files[0], Buffer.from(library, 'base64')).catch((error: unknown) =>
+      result.notes.push(
+        `Its runtime's debugging library could not be kept in ${configFolder()} (${systemCodeOf(error)}), so it opens only where that runtime is installed.`,
+      ),
+    );
+  return result;
+}
+
 /** Takes a heap snapshot or a dump. The program may be paused while the phase is `recording`. Stopping cancels it. */
 export const takeHeap = (options: HeapOptions): Recording =>
   stoppable(async (stopped) => {
     const pid = await findOwnProcess(options.target);
-    if (options.takes === 'dump') return take(options, 'dump', pid, stopped);
+    if (options.takes === 'dump') return takeDump(options, pid, stopped);
     const reasons = options.bufferMb ? ['--buffersize asks for those'] : [];
     for (const [source, failure] of options.bufferMb ? [] : Object.entries(fromMemory)) {
       try {

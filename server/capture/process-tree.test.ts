@@ -1,10 +1,10 @@
 import { execa } from 'execa';
 import { readdirSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { defaultQuery, formatQuery } from '../contract/query.ts';
 import { runQuery } from '../queries/run.ts';
-import { dotflame, dotflameJson, dotnet, tempFolder, workloadDll } from '../testing/programs.ts';
+import { dotflame, dotflameJson, dotnet, serve, tempFolder, workloadDll } from '../testing/programs.ts';
 import { burnSource, writeProject } from '../testing/projects.ts';
 import { openProfile } from '../testing/recordings.ts';
 
@@ -38,6 +38,13 @@ test('a launch records every process, and its output is the one that did the wor
   expect((await dotflame(['top', file, '--process', 'parent', '--state', 'all', '--inclusive'])).stdout).toContain(
     'WaitForExit',
   );
+  const server = await serve(dirname(file));
+  expect(await server.get('api/launch?snapshot=out~Parent.nettrace').finally(server.stop)).toEqual({
+    processes: [
+      { path: 'out.nettrace', name: 'out.nettrace' },
+      { path: 'out~Parent.nettrace', name: 'Parent' },
+    ],
+  });
   await dotflame(['record', '-o', file, '--overwrite', '--', dotnet, workloadDll, 'hot-loop', '--seconds', '0.2']);
   expect((await dotflame(['top', file, '--process', 'parent'])).stderr).toContain('has no process "parent"');
 });

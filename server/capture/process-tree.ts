@@ -1,7 +1,7 @@
-import { existsSync, readdirSync, renameSync, statSync, utimesSync } from 'node:fs';
-import { basename, dirname, extname, join } from 'node:path';
+import { existsSync, renameSync, utimesSync } from 'node:fs';
 import { formatShare } from '../contract/format.ts';
 import { hasDefaultName, safeName } from './file-name.ts';
+import { fileBeside, fitsLabel } from './launch-files.ts';
 import { benchmarkOf, programOf } from './launchers.ts';
 import type { SuspendedRuntime } from './launch.ts';
 import type { Saved } from './recorder-process.ts';
@@ -36,28 +36,6 @@ const fitsMask = (name: string, mask: string): boolean =>
       .replaceAll('?', '.')}$`,
     'iu',
   ).test(name);
-
-/** `Sorting.Quick` and `Quick` fit a benchmark's whole name. */
-const fitsLabel = (label: string, wanted: string): boolean =>
-  `.${label.toLowerCase()}`.endsWith(`.${safeName(wanted).toLowerCase()}`);
-
-export const fileBeside = (file: string, label: string): string =>
-  join(dirname(file), `${basename(file, extname(file))}~${label}${extname(file)}`);
-
-/** The recording of another process of the launch that wrote `file`, if there is one of that name. */
-export function findBeside(file: string, wanted: string): string | undefined {
-  if (extname(file) !== '.nettrace' || !existsSync(file)) return undefined;
-  const stem = `${basename(file, '.nettrace').split('~')[0]}~`;
-  const dateOf = (name: string): number => statSync(join(dirname(file), name)).mtimeMs;
-  const name = readdirSync(dirname(file)).find(
-    (each) =>
-      each.startsWith(stem) &&
-      each.endsWith('.nettrace') &&
-      fitsLabel(basename(each, '.nettrace').slice(stem.length), wanted) &&
-      dateOf(each) === dateOf(basename(file)),
-  );
-  return name && join(dirname(file), name);
-}
 
 /** Says which processes of a launch are recorded, and which of them the user means. */
 export class ProcessTree {

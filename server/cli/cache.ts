@@ -2,7 +2,7 @@ import { Argument, type Command } from 'commander';
 import { rm } from 'node:fs/promises';
 import { formatBytes, plural } from '../contract/format.ts';
 import { Cache } from '../library/cache.ts';
-import { configuredCacheFolder, recordersFolder } from '../platform/cache-folder.ts';
+import { configuredCacheFolder, recordersFolder } from '../platform/user-folders.ts';
 
 export function addCacheCommand(program: Command): void {
   program

@@ -1,5 +1,5 @@
 import { Option, type Command } from 'commander';
-import { findBeside } from '../capture/process-tree.ts';
+import { findBeside } from '../capture/launch-files.ts';
 import { DotflameError } from '../contract/errors.ts';
 import type { Notice } from '../contract/notices.ts';
 import type { Field } from '../contract/query-fields.ts';

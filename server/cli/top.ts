@@ -97,6 +97,8 @@ async function top(paths: string[], options: TopOptions): Promise<void> {
   const [overview, summary] = [ask('overview', query, {}), ask('summary', query, {})];
   console.log(options.json ? asJson(hotspots, overview, summary) : asText(hotspots, overview, summary, query));
   for (const caveat of filterCaveats(query)) console.error(`note: ${caveat}`);
+  if (!query.measured && new URLSearchParams(summary.opening).has('measured'))
+    console.error("note: This includes the benchmark's set-up and warm-up: --measured leaves them out.");
   if (!options.json) for (const { message } of summary.warnings) console.error(`warning: ${printable(message)}`);
 }
 

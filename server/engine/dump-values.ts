@@ -5,6 +5,7 @@ import type { DumpObject, DumpWaste } from '../contract/schemas/dump.ts';
 import { labelOfField, nameOfVariable, toHeapSourceName } from '../dotnet/heap-names.ts';
 import type { Snapshot } from '../library/snapshot.ts';
 import { helperCommand } from '../platform/dotnet.ts';
+import { libraryEnvironment } from '../platform/runtime-libraries.ts';
 
 // What a dump holds is secret, so it is read for each question, and never goes into the cache.
 
@@ -23,6 +24,7 @@ async function ask<Values>(dump: Snapshot, [command, ...rest]: string[], signal:
     windowsHide: true,
     cancelSignal: signal,
     timeout: limitMs,
+    env: await libraryEnvironment(dump.file),
   } as const;
   const { stdout } = await execa(dotnet, [helper, command, dump.file, ...rest], options);
   const line = stdout.split('\n').find((each) => /^\{"(values|error)".*\}$/.test(each)) ?? '{}';

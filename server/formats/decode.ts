@@ -2,6 +2,7 @@ import { mkdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { helperCommand } from '../platform/dotnet.ts';
 import { installed } from '../platform/installation.ts';
+import { libraryEnvironment } from '../platform/runtime-libraries.ts';
 import { unpackGzip } from './archives/gzip.ts';
 import { archiveProblem } from './archives/streams.ts';
 import type { Content } from './contents.ts';
@@ -39,6 +40,7 @@ export async function decode(
   await runDecoder(
     [...decoder, content.listsEvents ?? 'decode', input, outFolder, '--watch-stdin'],
     stage(content.archive ? unpackShare : 0, 1),
+    content.format === 'dump' ? await libraryEnvironment(input) : undefined,
   );
   await rm(scratch, { recursive: true, force: true });
 }

@@ -40,8 +40,10 @@ function yieldToQueries(pid: number | undefined): void {
 export async function runDecoder(
   [program, ...programArguments]: string[],
   { signal, onProgress }: DecodeControls,
+  env?: Record<string, string>,
 ): Promise<void> {
   const child = execa(program, programArguments, {
+    env,
     reject: false,
     buffer: { stdout: false },
     cancelSignal: signal,

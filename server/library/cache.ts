@@ -16,7 +16,7 @@ import { join, resolve } from 'node:path';
 import { writeAtomically } from '../platform/atomic-write.ts';
 import { abandonedAfterMs, newDraftId, quietMsOf, writerOf } from '../platform/drafts.ts';
 import { readVersions } from '../platform/installation.ts';
-import { configuredCacheFolder, recordersName } from '../platform/cache-folder.ts';
+import { configuredCacheFolder, recordersName } from '../platform/user-folders.ts';
 import { makePrivate } from '../platform/private-files.ts';
 import { stampSymbols } from '../platform/source-settings.ts';
 import { addUsage, forgetUsage, resetUsage, usageFileName } from './cache-usage.ts';

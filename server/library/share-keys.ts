@@ -1,10 +1,10 @@
-import envPaths from 'env-paths';
 import { createHash, randomBytes } from 'node:crypto';
 import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { DotflameError, systemCodeOf } from '../contract/errors.ts';
 import { makePrivate } from '../platform/private-files.ts';
+import { configFolder } from '../platform/user-folders.ts';
 
 export interface ShareKeys {
   visitor: string;
@@ -13,8 +13,6 @@ export interface ShareKeys {
 }
 
 const newKey = (): string => randomBytes(24).toString('base64url');
-
-const configFolder = (): string => process.env.DOTFLAME_CONFIG_DIR || envPaths('dotflame', { suffix: '' }).config;
 
 /** Each folder has its own keys, so a link to one opens no other. */
 const keyFileOf = (folderRoot: string): string =>

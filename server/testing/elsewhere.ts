@@ -76,6 +76,21 @@ export async function withContainer<Result>(
   }
 }
 
+// The root has a static BusyBox, and no library at all.
+const enterSidecar = `set -e; root=$1; shift
+mount -t tmpfs -o mode=755 root "$root"; cd "$root"; mkdir bin dev proc old tmp
+cp "$(command -v busybox)" bin/; bin/busybox --install bin
+for device in null zero urandom; do : >dev/$device; mount --bind /dev/$device dev/$device; done
+mount -t proc proc proc; pivot_root . old; cd /; /bin/umount -l old
+PATH=/bin exec "$@"`;
+
+/** The flags that reach root's shell among a container's process ids, as `kubectl debug --image=busybox` gives it. */
+export function bareSidecarOf(pid: number): string[] {
+  const script = join(tempFolder(), 'enter');
+  writeFileSync(script, enterSidecar);
+  return ['--via', `env -i PATH=/usr/sbin:/usr/bin nsenter -t ${pid} -p unshare -m sh ${script} ${tempFolder()}`];
+}
+
 async function freePort(): Promise<number> {
   const server = createServer();
   await new Promise<void>((resolve) => server.listen(0, '127.0.0.1', resolve));

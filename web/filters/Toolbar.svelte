@@ -10,6 +10,7 @@
   import { reshape } from '../state/actions.ts';
   import { address } from '../state/address.svelte.ts';
   import FilterChips from './FilterChips.svelte';
+  import LaunchSelect from './LaunchSelect.svelte';
   import OptionsMenu from './OptionsMenu.svelte';
   import ProcessSelect from './ProcessSelect.svelte';
   import StateControl from './StateControl.svelte';
@@ -20,13 +21,16 @@
   const obeyed = $derived(tab?.obeys);
   const hasTables = $derived(!tab?.isWide);
   const drawsStacks = $derived(hasTables || !!tab?.searches);
-  const { base, group, path } = $derived(address.query);
+  const { snapshot, base, group, path } = $derived(address.query);
   const metrics = $derived(summary?.metrics ?? []);
   const metric = $derived(overview?.metricInfo ?? metrics.at(0));
 </script>
 
 <div class="toolbar">
-  {#if summary?.processes}<ProcessSelect choice={summary.processes} unit={summary.description.timeUnit} />{/if}
+  {#if summary?.processes}<ProcessSelect
+      choice={summary.processes}
+      unit={summary.description.timeUnit}
+    />{:else if tab}<LaunchSelect {snapshot} />{/if}
   {#if drawsStacks && (metrics.length > 1 || metrics.some(({ id, hasStates }) => !hasStates || id !== metric?.id))}
     <select
       aria-label="Metric"

@@ -3,7 +3,13 @@ import type { History } from '../../server/contract/schemas/comparison.ts';
 import type { Live } from '../../server/contract/schemas/counters.ts';
 import type { DumpObject, DumpWaste } from '../../server/contract/schemas/dump.ts';
 import type { AllocationSites } from '../../server/contract/schemas/heap.ts';
-import type { Session, SnapshotList, SnapshotState, UploadResult } from '../../server/contract/schemas/library.ts';
+import type {
+  Launch,
+  Session,
+  SnapshotList,
+  SnapshotState,
+  UploadResult,
+} from '../../server/contract/schemas/library.ts';
 import type { LatestRecording, ProcessList, TargetList } from '../../server/contract/schemas/recording.ts';
 import type { ParametersOf, QueryName, ResultOf } from '../../server/queries/run.ts';
 
@@ -11,6 +17,7 @@ import type { ParametersOf, QueryName, ResultOf } from '../../server/queries/run
 interface ServiceResults {
   session: Session;
   snapshots: SnapshotList;
+  launch: Launch;
   status: SnapshotState;
   retry: SnapshotState;
   cancel: SnapshotState;

@@ -30,6 +30,9 @@ internal sealed partial class Dump : IDisposable
         }
     }
 
+    /// <summary>Loads the library that was kept when this dump was taken, and gives its path. No file can be opened afterwards.</summary>
+    public static Func<string?>? LoadKeptLibrary { get; set; }
+
     public ClrRuntime Runtime { get; }
     public IDataReader Memory => file.DataReader;
     public bool IsCutShort { get; }
@@ -55,7 +58,7 @@ internal sealed partial class Dump : IDisposable
             throw new DecodeException($"{needs}, and only that runtime can read it: open it with dotflame on {system}.");
         }
         string build = clr.BuildId.IsDefaultOrEmpty ? $"{clr.IndexTimeStamp:X8}{clr.IndexFileSize:x}" : Convert.ToHexStringLower(clr.BuildId.AsSpan());
-        return TrustedRuntimes.DebuggingLibraryOf(clr) ?? throw new DecodeException(
+        return TrustedRuntimes.DebuggingLibraryOf(clr) ?? LoadKeptLibrary?.Invoke() ?? throw new DecodeException(
             $"{needs} (build {build}), which is not installed here: install that version, or give --symbols a folder that has the runtime, such as that of a self-contained program.");
     }
 

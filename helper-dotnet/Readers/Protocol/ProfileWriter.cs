@@ -7,11 +7,17 @@ internal sealed record ColumnPlace(string Name, string Type, long OffsetBytes, i
 /// <summary>Writes profile.bin, with the nodes renumbered in pre-order, and then profile.json.</summary>
 internal static class ProfileWriter
 {
-    public static void Write(Profile profile, string folder, Action<double> progress)
+    private const string Columns = "profile.bin", Document = "profile.json";
+
+    /// <summary>For a decoder that is about to lose the right to open files.</summary>
+    public static Dictionary<string, FileStream> OpenFiles(string folder) => new[] { Columns, Document }.ToDictionary(name => name, name => File.Create(Path.Combine(folder, name)));
+
+    public static void Write(Profile profile, string folder, Action<double> progress, Dictionary<string, FileStream>? opened = null)
     {
+        FileStream Create(string name) => opened?[name] ?? File.Create(Path.Combine(folder, name));
         try
         {
-            using var binary = File.Create(Path.Combine(folder, "profile.bin"));
+            using var binary = Create(Columns);
             var columns = new ColumnFile(binary, progress, estimatedBytes: profile.Tree.Count * 8L + profile.Time.Length * 30L);
             int[] positions = profile.Tree.PreOrderPositions();
             WriteNodes(columns, profile.Tree, positions);
@@ -29,7 +35,7 @@ internal static class ProfileWriter
                 WriteClocks(columns, profile.Clocks);
             }
             profile.Tables.ForEach(table => WriteTable(columns, table, positions));
-            using var json = File.Create(Path.Combine(folder, "profile.json"));
+            using var json = Create(Document);
             ProfileJson.Write(json, profile, columns.Places);
         }
         catch (IOException error) when (IsDiskFull(error))

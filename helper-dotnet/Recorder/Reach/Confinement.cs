@@ -61,7 +61,7 @@ internal static unsafe class Confinement
             .. new[] { 4, 8, 16, 17 }.Select(advice => new Rule(28, 233, Allow, 2, advice)), // madvise, to give memory back
             new(56, 220, Allow, 0, GlibcThread), new(56, 220, Allow, 0, MuslThread), new(435, 435, Fail | NoSuchCall), // clone, clone3
             new(234, 131, Allow, 0, Environment.ProcessId), new(200, 130, Fail | Libc.NoSuchProcess), // tgkill, tkill
-            new(302, 261, Allow, 0, 0), // prlimit, of itself
+            new(302, 261, Allow, 0, 0), new(203, 122, Allow, 0, 0), // prlimit and sched_setaffinity, of itself
             .. new[] { 1, 2, 3, 4, 1030 }.Select(command => new Rule(72, 25, Allow, 1, command)), // fcntl, for flags and copies
             new(310, 270, Allow, 0, pid), // process_vm_readv
             new(317, 277, Allow, 1, AllThreads), // seccomp, which can only take more away

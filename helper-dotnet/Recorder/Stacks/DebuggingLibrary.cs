@@ -1,4 +1,6 @@
+using Dotflame.Decoder.Capture.Clocks;
 using Dotflame.Decoder.Dumps;
+using Dotflame.Decoder.Protocol;
 using Dotflame.Decoder.Reach;
 using Microsoft.Diagnostics.Runtime;
 
@@ -17,7 +19,24 @@ internal sealed record DebuggingLibrary(string File, int Pid, bool NeedsConfinem
             : new(Beside(clr.ModuleInfo.FileName, pid), pid, isForeign || (clr.IsSingleFile && OperatingSystem.IsLinux()));
     }
 
-    public static string Beside(string runtimeFile, int pid)
+    /// <summary>Null where no runtime is listed: in a single-file program, and outside Linux.</summary>
+    public static string? BesideMappedRuntime(int pid) =>
+        OperatingSystem.IsLinux() && KernelFile.Text($"/proc/{pid}/maps")?.Split('\n').FirstOrDefault(line => line.EndsWith("/libcoreclr.so", StringComparison.Ordinal)) is string line
+            ? Beside(line[line.IndexOf('/')..], pid) : null;
+
+    /// <summary>The `library` command, for a dump that is read later. A program of our own user and files needs none.</summary>
+    public static void Send(int pid, StatusLines status)
+    {
+        const int MostBytes = 32 << 20;
+        bool isPortable = typeof(object).Assembly.Location is "";
+        if ((isPortable || Container.IsForeign(pid)) && BesideMappedRuntime(pid) is string file)
+        {
+            using var input = new BinaryReader(System.IO.File.OpenRead(file));
+            status.Send(json => json.WriteBase64String("library", input.ReadBytes(MostBytes)));
+        }
+    }
+
+    private static string Beside(string runtimeFile, int pid)
     {
         string library = Container.RootOf(pid) + Path.Combine(Path.GetDirectoryName(runtimeFile) ?? "", TrustedRuntimes.LibraryName);
         // A pipe has no length, and opening one could block.

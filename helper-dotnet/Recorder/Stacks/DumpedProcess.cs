@@ -1,6 +1,5 @@
 using System.Diagnostics;
 using Dotflame.Decoder.Capture;
-using Dotflame.Decoder.Capture.Clocks;
 using Dotflame.Decoder.Dumps;
 using Dotflame.Decoder.Reach;
 using Microsoft.Diagnostics.Runtime;
@@ -27,11 +26,8 @@ internal static class DumpedProcess
                 throw new StacksException($"it has more than {MostBytes >> 30} GB of memory, and would stand still for too long");
             }
             RequireRest(process, pauseLimit);
-            // So that the program is not paused for a dump that cannot be read. macOS does not list another process's libraries.
-            if (OperatingSystem.IsLinux() && KernelFile.Text($"/proc/{pid}/maps")?.Split('\n').FirstOrDefault(line => line.EndsWith("/libcoreclr.so", StringComparison.Ordinal)) is string runtimeLine)
-            {
-                _ = DebuggingLibrary.Beside(runtimeLine[runtimeLine.IndexOf('/')..], pid);
-            }
+            // So that the program is not paused for a dump that cannot be read.
+            _ = DebuggingLibrary.BesideMappedRuntime(pid);
         }
         var clock = Stopwatch.StartNew();
         using FileStream dump = (Container.IsForeign(pid) ? DumpWriter.WriteInItsFolderAsync(pid, WriteLimit) : WriteInOurFolderAsync(pid)).GetAwaiter().GetResult();

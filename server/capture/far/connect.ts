@@ -1,9 +1,11 @@
 import { execa } from 'execa';
 import { randomBytes } from 'node:crypto';
+import { readFile } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { DotflameError } from '../../contract/errors.ts';
 import { lightFootprint } from '../../platform/dotnet.ts';
 import { Link, type Transport } from './link.ts';
+import { useOwnLibraries, withOwnLibraries } from './own-libraries.ts';
 import { portableName, portableRecorder } from './portable.ts';
 import type { Via } from './via.ts';
 
@@ -26,8 +28,9 @@ const settings = Object.entries({
 });
 const unwanted = 'DOTNET_GCHeapHardLimit DOTNET_GCHeapHardLimitPercent DOTNET_DbgEnableMiniDump';
 
-/** One compound command, so that the shell has read all of it before the recorder's bytes follow. */
-const install = (bytes: number): string => `{
+// Each step is one compound command and ends with an answer, so that the shell has read all of it before other bytes follow.
+
+const makeFolder = (): string => `{
 trap '' INT; why=read-only
 for parent in "$TMPDIR" /tmp /var/tmp "$HOME" /dev/shm "$PWD"; do
   d=$parent/.dotflame-${randomBytes(6).toString('hex')}; r=$d/${portableName}
@@ -38,12 +41,18 @@ for parent in "$TMPDIR" /tmp /var/tmp "$HOME" /dev/shm "$PWD"; do
 done
 [ -z "$why" ] || { echo "dotflame-folder $why"; exit; }
 trap 'rm -rf "$d"' EXIT; trap exit HUP TERM PIPE
-echo "dotflame-folder $$ $d"
-head -c ${bytes} >"$r" || exit
-echo dotflame-arrived
 unset ${unwanted}
-${settings.map(([name, value]) => `${name}=${value}`).join(' ')} TMPDIR="$d" "$r" relay "$d"; exit
+echo "dotflame-folder $$ $d"
 }`;
+
+const receive = (name: string, bytes: number): string =>
+  `{ echo dotflame-ready; head -c ${bytes} >"$d/${name}" && chmod 700 "$d/${name}" || exit; echo dotflame-arrived; }`;
+
+const recorderCommand = `${settings.map(([name, value]) => `${name}=${value}`).join(' ')} TMPDIR="$d" "$r"`;
+
+/** Without a command, a recorder that runs gives its usage. */
+const tryRecorder = `{ ${recorderCommand} </dev/null >/dev/null 2>&1; echo "dotflame-tried $?"; }`;
+const usageExitCode = '2';
 
 const withoutFolder: Partial<Record<string, string>> = {
   'read-only': 'every folder that it tried is read-only',
@@ -87,8 +96,8 @@ function start({ command }: Via): Transport {
 function remedyFor(complaint: string): string {
   if (/executable file not found|\bsh\b.*(no such file|not found)/i.test(complaint) && !/^\S*sh: /.test(complaint))
     return 'it may have no shell, so reach it from its host or with kubectl debug';
-  if (/libstdc\+\+|libgcc|GLIBC/.test(complaint))
-    return 'it lacks a library that .NET needs, so install libstdc++ there';
+  if (/libstdc\+\+|libgcc|GLIBC|dotflame-recorder: not found/.test(complaint))
+    return 'it lacks a library that .NET needs, so install libstdc++ there or choose an image such as debian';
   if (/connect|resolve|denied|no such container|not ?found/i.test(complaint))
     return 'check its name, that it is up, and your credentials';
   if (/No space left/.test(complaint)) return 'set TMPDIR there to a folder with 100 MB of room';
@@ -115,6 +124,10 @@ export async function connect(via: Via, onStatus: (status: string) => void): Pro
       ),
     ]);
   }
+  async function send(name: string, bytes: Buffer): Promise<void> {
+    await exchange(`${receive(name, bytes.length)}\n`, 'ready');
+    await exchange(bytes, 'arrived', 15 * answerLimitMs);
+  }
   try {
     const told = await exchange(`${askSystem}\n`, 'system');
     if (told.endsWith('\r')) throw failure(' through a terminal, which alters bytes: leave out -t');
@@ -123,17 +136,20 @@ export async function connect(via: Via, onStatus: (status: string) => void): Pro
       throw failure(
         `, since it is ${system || 'of an unknown kind'} ${machine}: only Linux on x64 or arm64 can be, so run dotflame there`,
       );
-    const recorder = await portableRecorder(
-      `linux${libc === 'musl' ? '-musl' : ''}-${architectures[machine]}`,
-      onStatus,
-    );
-    const place = await exchange(`${install(recorder.length)}\n`, 'folder');
+    const architecture = architectures[machine];
+    const recorder = await portableRecorder(`linux${libc === 'musl' ? '-musl' : ''}-${architecture}`, onStatus);
+    const place = await exchange(`${makeFolder()}\n`, 'folder');
     if (withoutFolder[place])
       throw failure(
         `, since the recorder cannot run there: ${withoutFolder[place]}. Name another with "env TMPDIR=FOLDER" at the end of --via, or reach it from its host or a sidecar`,
       );
     const [, shell, folder] = /^(\d*) ?(.*)$/s.exec(place) as string[];
-    await exchange(recorder, 'arrived', 15 * answerLimitMs);
+    await send(portableName, await readFile(recorder));
+    const lacksLibraries = (await exchange(`${tryRecorder}\n`, 'tried')) !== usageExitCode;
+    const carried = lacksLibraries && architecture === process.arch ? await withOwnLibraries(onStatus) : [];
+    for (const [name, bytes] of carried) await send(name, bytes);
+    const command = carried.length ? useOwnLibraries(recorderCommand) : recorderCommand;
+    await exchange(`{ echo dotflame-starting; ${command} relay "$d"; exit; }\n`, 'starting');
     const link = new Link(via.name, transport, folder, Number(shell));
     await Promise.race([lost, link.compareClocks().catch(() => lost)]);
     return link;

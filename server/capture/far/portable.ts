@@ -6,7 +6,7 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { DotflameError } from '../../contract/errors.ts';
 import { writeAtomically } from '../../platform/atomic-write.ts';
-import { recordersFolder } from '../../platform/cache-folder.ts';
+import { recordersFolder } from '../../platform/user-folders.ts';
 import { findDotnet, helperCommand } from '../../platform/dotnet.ts';
 import { installed } from '../../platform/installation.ts';
 import { makePrivate } from '../../platform/private-files.ts';
@@ -47,8 +47,8 @@ async function build(system: string, file: string): Promise<void> {
   }
 }
 
-/** The self-contained recorder for a system such as linux-musl-arm64. It is built once for each version of the helper. */
-export async function portableRecorder(system: string, onStatus: (status: string) => void): Promise<Buffer> {
+/** The file of the self-contained recorder for a system such as linux-musl-arm64. It is built once for each version of the helper. */
+export async function portableRecorder(system: string, onStatus: (status: string) => void): Promise<string> {
   helperCommand();
   const hash = createHash('sha256');
   for (const name of ingredients) hash.update(await readFile(join(helperFolder, name)));
@@ -67,5 +67,5 @@ export async function portableRecorder(system: string, onStatus: (status: string
       if (name.startsWith(`${system}.`)) await rm(join(folder, name), { force: true });
     await build(system, file);
   }
-  return readFile(file);
+  return file;
 }

@@ -2,7 +2,7 @@ import { execa } from 'execa';
 import { chmodSync, cpSync, existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { containerUser, incidentsNet8, startSshServer, withContainer } from '../../testing/elsewhere.ts';
+import { bareSidecarOf, containerUser, incidentsNet8, startSshServer, withContainer } from '../../testing/elsewhere.ts';
 import { dotflame, dotnet, isAlive, serve, tempFolder, workloadDll } from '../../testing/programs.ts';
 import { withReadyWorkload, withWorkload } from '../../testing/workload.ts';
 import { parseVia } from './via.ts';
@@ -31,7 +31,9 @@ const cosines = ['/incidents/Incidents', 'Cosines'];
 const cache = process.env.DOTFLAME_CACHE_DIR ?? tempFolder();
 let ssh: Awaited<ReturnType<typeof startSshServer>>;
 
-const run = (words: string[], env = {}) => dotflame(words, { env: { ...ssh.env, DOTFLAME_CACHE_DIR: cache, ...env } });
+const config = tempFolder();
+const run = (words: string[], env = {}) =>
+  dotflame(words, { env: { ...ssh.env, DOTFLAME_CACHE_DIR: cache, DOTFLAME_CONFIG_DIR: config, ...env } });
 
 async function json(words: string[], env = {}) {
   const { stdout, stderr, exitCode } = await run([...words, '--json'], env);
@@ -108,13 +110,23 @@ describe.runIf(process.env.DOTFLAME_TEST_REACH)('elsewhere', () => {
   test("a container's own debugging library finds lock holders and fields, and can do nothing else", async () => {
     // The runtime of this program is then installed nowhere.
     const env = { NUGET_PACKAGES: tempFolder() };
-    await withContainer(['/incidents/Incidents', 'ThreadDeadlocks'], {}, async ({ pid }) => {
+    const held = /The lock Worker.state is held by Stopper \(\d+\), which is deadlocked/;
+    const dumps = await withContainer(['/incidents/Incidents', 'ThreadDeadlocks'], {}, async ({ pid, via }) => {
       for (const source of ['attach', 'dump']) {
         const { stdout, stderr } = await run(['stacks', '-p', `${pid}`, '--source', source], env);
-        expect(stdout, stderr).toMatch(/The lock Worker.state is held by Stopper \(\d+\), which is deadlocked/);
+        expect(stdout, stderr).toMatch(held);
       }
       expect((await record(['-p', `${pid}`, '--heap'], env)).stderr).not.toContain('names no fields');
+      return [await record(['-p', `${pid}`, '--dump'], env), await record([...via, '-p', '1', '--dump'], env)];
     });
+    // The container is gone by now.
+    for (const { file } of dumps) {
+      const { stdout, stderr } = await run(['stacks', file], env);
+      expect(stdout, stderr).toMatch(held);
+    }
+    const server = await serve(dirname(dumps[0].file), [], { ...env, DOTFLAME_CONFIG_DIR: config });
+    const waste = await server.get(`api/dump/waste?snapshot=${basename(dumps[0].file)}`).finally(server.stop);
+    expect(waste.strings.rows).not.toEqual([]);
 
     const [incidents, loot] = [tempFolder(), join(tempFolder(), 'loot')];
     cpSync(incidentsNet8, incidents, { recursive: true });
@@ -134,9 +146,22 @@ describe.runIf(process.env.DOTFLAME_TEST_REACH)('elsewhere', () => {
     });
     await withContainer(cosines, { incidents }, async ({ pid }) => {
       expect((await run(['stacks', '-p', `${pid}`, '--source', 'attach'], env)).stderr).toContain('(0 succeeded)');
-      expect(existsSync(loot)).toBe(false);
     });
+    const kept = join(config, 'debugging-libraries');
+    for (const name of readdirSync(kept).filter((each) => each.endsWith('.so')))
+      cpSync(join(incidents, 'libmscordaccore.so'), join(kept, name));
+    const undecoded = { ...env, DOTFLAME_CACHE_DIR: tempFolder() };
+    expect((await run(['stacks', dumps[0].file], undecoded)).stderr).toContain('0 succeeded');
+    expect(existsSync(loot)).toBe(false);
+    const elsewhere = { ...undecoded, DOTFLAME_CONFIG_DIR: tempFolder() };
+    expect((await run(['stacks', dumps[0].file], elsewhere)).stderr).toContain('is not installed here');
   });
+
+  test('a sidecar needs nothing but its shell', () =>
+    withContainer(['/incidents/Incidents', 'ThreadDeadlocks'], {}, async ({ pid }) => {
+      const { stdout, stderr } = await run(['stacks', '-n', 'Incidents', ...bareSidecarOf(pid)]);
+      expect(stdout, stderr).toMatch(/The lock Worker.state is held by Stopper/);
+    }));
 
   test('a cut connection ends the recorder, leaves the program running, and keeps what had arrived', () =>
     withWorkload(['hot-loop'], async ({ pid }) => {

@@ -44,6 +44,13 @@ export const SnapshotList = Type.Object({
 });
 export type SnapshotList = Static<typeof SnapshotList>;
 
+export const Launch = Type.Object({
+  processes: Type.Array(Type.Object({ path: Type.String(), name: Type.String() }), {
+    description: 'Empty unless the launch recorded several',
+  }),
+});
+export type Launch = Static<typeof Launch>;
+
 export const UploadResult = Type.Object({
   saved: Type.Array(Type.String(), { description: 'The paths of the new snapshots' }),
   skipped: Type.Array(Type.Object({ name: Type.String(), reason: Type.String() })),

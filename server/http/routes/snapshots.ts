@@ -1,6 +1,7 @@
 import { setTimeout } from 'node:timers/promises';
 import * as Type from 'typebox';
-import { SnapshotList, SnapshotState, type SnapshotRow } from '../../contract/schemas/library.ts';
+import { filesOfLaunch } from '../../capture/launch-files.ts';
+import { Launch, SnapshotList, SnapshotState, type SnapshotRow } from '../../contract/schemas/library.ts';
 import { withEvents, type Snapshot } from '../../library/snapshot.ts';
 import { answers, described, snapshotParameter } from '../requests.ts';
 import type { App, Services } from '../services.ts';
@@ -45,6 +46,21 @@ export function snapshotRoutes(app: App, { folder, decodes, engine: { previews }
       isPartial: whole || wasRead ? undefined : true,
       ...(role === 'owner' && { folder: folder.root, recovered: folder.recovered }),
     };
+  });
+
+  // A visitor sees only names that the list shows too.
+  const ofLaunch = described('The recordings of the launch that wrote a snapshot', snapshotParameter, Launch);
+  app.get('/api/launch', ofLaunch, async ({ query }) => {
+    const { file, path } = await folder.find(query.snapshot);
+    const processes = await Promise.all(
+      filesOfLaunch(file).map(async ({ name, label }) =>
+        (await folder.inspect(path.replace(/[^/]*$/, () => name))).map((each) => ({
+          path: each.path,
+          name: label || name,
+        })),
+      ),
+    );
+    return { processes: processes.flat() };
   });
 
   const stateSchema = { querystring: Type.Object(snapshotParameter), response: answers(SnapshotState) };

@@ -1,0 +1,41 @@
+import { readdirSync, statSync } from 'node:fs';
+import { basename, dirname, extname, join } from 'node:path';
+import { safeName } from './file-name.ts';
+
+// A launch writes OUTPUT.nettrace for one process, and OUTPUT~LABEL.nettrace for each other, all with one date.
+
+export interface LaunchFile {
+  name: string;
+  /** Empty for the output itself. */
+  label: string;
+}
+
+/** `Sorting.Quick` and `Quick` fit a benchmark's whole name. */
+export const fitsLabel = (label: string, wanted: string): boolean =>
+  `.${label.toLowerCase()}`.endsWith(`.${safeName(wanted).toLowerCase()}`);
+
+export const fileBeside = (file: string, label: string): string =>
+  join(dirname(file), `${basename(file, extname(file))}~${label}${extname(file)}`);
+
+/** The recordings of the launch that wrote `file`, with the output first. Empty if it is alone. */
+export function filesOfLaunch(file: string): LaunchFile[] {
+  const dateOf = (name: string): number | undefined =>
+    statSync(join(dirname(file), name), { throwIfNoEntry: false })?.mtimeMs;
+  const date = extname(file) === '.nettrace' && dateOf(basename(file));
+  if (!date) return [];
+  const [names, own] = [readdirSync(dirname(file)), basename(file, '.nettrace')];
+  const ofOutput = (output: string): LaunchFile[] =>
+    names.flatMap((name) => {
+      const ending = name.startsWith(output) && /^(?:~([^~]+))?\.nettrace$/.exec(name.slice(output.length));
+      return ending && dateOf(name) === date ? { name, label: ending.at(1) ?? '' } : [];
+    });
+  // No label has a ~, but an output's name may.
+  const files = [own, own.replace(/~[^~]*$/, '')].map(ofOutput).find(({ length }) => length > 1) ?? [];
+  return files.sort((a, b) => a.label.localeCompare(b.label, 'en'));
+}
+
+/** The recording of another process of the launch that wrote `file`, if there is one of that name. */
+export function findBeside(file: string, wanted: string): string | undefined {
+  const found = filesOfLaunch(file).find(({ label }) => label && fitsLabel(label, wanted));
+  return found && join(dirname(file), found.name);
+}
