@@ -14,7 +14,6 @@ public static class Program
     private const int ExitUnreadable = 65;
     private const int ExitCancelled = 130;
     private const double ReadingShare = 0.9;
-    private const long FirstEventBytes = 2 << 20;
     private const long LeastBytesWorthCollecting = 64 << 20;
 
     public static int Main(string[] args)
@@ -53,9 +52,9 @@ public static class Program
 
     private static int Decode(string[] args)
     {
-        if (args is not (["decode" or "events" or "first-events", _, _] or ["decode" or "events" or "first-events", _, _, "--watch-stdin"]) || !Directory.Exists(args[2]))
+        if (args is not ([_, _, _] or [_, _, _, "--watch-stdin"]) || args[0].Split(':') is not (["decode" or "events"] or ["events", _]) || !Directory.Exists(args[2]))
         {
-            Console.Error.WriteLine("Usage: dotflame-helper decode|events|first-events INPUT OUTDIR [--watch-stdin] (OUTDIR must exist) | ps | relay FOLDER | record | watch PID [memory] | tools PID | guess PID IDLE_WATCHES | stacks PID attach|dump|sampler PAUSE_MS | library PID | object DUMP ADDRESS OFFSET | waste DUMP");
+            Console.Error.WriteLine("Usage: dotflame-helper decode|events|events:FIRST_MB INPUT OUTDIR [--watch-stdin] (OUTDIR must exist) | ps | relay FOLDER | record | watch PID [memory] | tools PID | guess PID IDLE_WATCHES | stacks PID attach|dump|sampler PAUSE_MS | library PID | object DUMP ADDRESS OFFSET | waste DUMP");
             return ExitUsage;
         }
         if (args.Length == 4)
@@ -70,7 +69,7 @@ public static class Program
             Dictionary<string, FileStream>? opened = null;
             OfferKeptLibrary(() => opened = ProfileWriter.OpenFiles(args[2]));
             status.Progress(0);
-            Profile profile = SnapshotDecoder.Decode(args[1], done => status.Progress(done * ReadingShare), listsEvents: args[0] != "decode", args[0] == "first-events" ? FirstEventBytes : long.MaxValue);
+            Profile profile = SnapshotDecoder.Decode(args[1], done => status.Progress(done * ReadingShare), listsEvents: args[0] != "decode", args[0].Split(':') is [_, string firstMb] ? long.Parse(firstMb) * 1_000_000 : long.MaxValue);
             // So that writing takes the memory that reading has no more use for.
             if (GC.GetTotalAllocatedBytes() > LeastBytesWorthCollecting)
             {

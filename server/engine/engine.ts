@@ -2,6 +2,7 @@ import { LRUCache } from 'lru-cache';
 import type { Query } from '../contract/query.ts';
 import { sizeOfEntry } from '../library/cache.ts';
 import type { Decodes } from '../library/decodes.ts';
+import { firstEventsMb } from '../contract/defaults.ts';
 import { withEvents, type Snapshot } from '../library/snapshot.ts';
 import { definitionOf, type ParametersOf, type QueryName, type ResultOf } from '../queries/run.ts';
 import { answerFileOf, keepAnswer, readAnswer } from './first-screen.ts';
@@ -73,7 +74,8 @@ export class Engine {
 
   private ask(snapshots: Snapshot[], asked: Omit<Question, 'entries'>, signal?: AbortSignal): Promise<unknown> {
     const { needs, isSlow } = definitionOf(asked.name);
-    const listed = asked.name === 'events/first' ? 'first-events' : 'events';
+    const { megabytes = firstEventsMb[0] } = asked.parameters as { megabytes?: number };
+    const listed = asked.name === 'events/first' ? (`events:${megabytes}` as const) : 'events';
     const wanted = needs === 'events' ? snapshots.map((each) => withEvents(each, listed)) : snapshots;
     return this.decodes.withEntries(wanted, async (entries) => {
       const question = { ...asked, entries };

@@ -11,7 +11,7 @@ export interface Content extends Detection {
   /** It is a capture of a case, which stands for it in lists. */
   isInCase?: boolean;
   /** The decode also lists every event. */
-  listsEvents?: 'events' | 'first-events';
+  listsEvents?: 'events' | `events:${number}`;
 }
 
 const onlyLttng: Content = {

@@ -160,4 +160,7 @@ test("a trace's first events come from its start alone, and are those of the who
   const shown = ({ rows }: EventList) => rows.map(({ timeMs, payload }) => [timeMs, payload]);
   expect([first.rows.length, shown(first)]).toEqual([3, shown(whole)]);
   expect(first.rowCount).toBeLessThan(whole.rowCount);
+  const further = await server.get('api/events/first?snapshot=large.nettrace&eventName=RequestStart&megabytes=8');
+  expect(further.rowCount).toBeGreaterThan(first.rowCount);
+  expect((await server.get('api/events/first?snapshot=large.nettrace&megabytes=9')).error.code).toBe('usage');
 });

@@ -1,4 +1,6 @@
+import * as Type from 'typebox';
 import { listEvents } from '../analysis/views/events/list.ts';
+import { firstEventsMb } from '../contract/defaults.ts';
 import { EventList, payloadsParameter } from '../contract/schemas/events.ts';
 import { defineQuery, pageParameters } from './definition.ts';
 
@@ -14,5 +16,9 @@ export const events = defineQuery({
 export const firstEvents = defineQuery({
   ...events,
   name: 'events/first',
-  description: "A page of the events in a trace's first 2 MB, which come at once. Their numbers hold only here",
+  description: "A page of the events at a trace's start, which come at once. Their numbers hold only here",
+  parameters: {
+    ...events.parameters,
+    megabytes: Type.Optional(Type.Integer({ enum: firstEventsMb, description: 'How much of the file; 2 by default' })),
+  },
 });

@@ -1,4 +1,5 @@
 <script lang="ts">
+  import { firstEventsMb, firstPageRows } from '../../server/contract/defaults.ts';
   import { plural } from '../../server/contract/format.ts';
   import { pickQuery } from '../../server/contract/query.ts';
   import Message from '../controls/Message.svelte';
@@ -12,20 +13,29 @@
   import { apiUrl } from '../state/routes.ts';
   import { formatEventTime, shortProvider, threadLabel } from './event-format.ts';
 
-  /** While the whole trace is read. Its events have no numbers yet, so none can be chosen. */
-  let { isOfStart = false }: { isOfStart?: boolean } = $props();
+  /** Given while the whole trace is read. Its events have no numbers yet, so none can be chosen. */
+  let { wholeMb = 0 }: { wholeMb?: number } = $props();
+
+  const isOfStart = $derived(wholeMb > 0);
+  let megabytes = $state(firstEventsMb[0]);
 
   const paged = new PagedRows((page) =>
     apiUrl(
       isOfStart ? 'events/first' : 'events',
       pickQuery(address.query, ['snapshot', 'thread', 'range', 'eventProvider', 'eventName', 'eventFilter', 'regex']),
-      { ...page, payloads: true },
+      { ...page, payloads: true, ...(isOfStart && { megabytes }) },
     ),
   );
   const list = $derived(paged.first.value);
   const rows = $derived(paged.rows);
   const hasActivities = $derived(rows.some(({ activity }) => activity));
   const chosen = $derived([address.query.eventProvider, address.query.eventName].filter(Boolean).join('/'));
+
+  // Until a page is full. Beyond half of the trace, the whole list comes as soon.
+  $effect(() => {
+    const next = firstEventsMb.find((each) => each > megabytes && each < wholeMb / 2);
+    if (next && list && !paged.first.isLoading && list.rowCount < firstPageRows) megabytes = next;
+  });
 
   const toggle = (event: string): void =>
     void (isOfStart || address.change({ event: address.query.event === event ? '' : event }));

@@ -42,10 +42,10 @@
       <button onclick={() => tell('events/retry')}>Retry</button>
     {/if}
   </Message>
-{:else if status.value?.isLarge}
+{:else if status.value?.largeMb}
   <div class="view start">
     <p class="notice" role="status">This is the start of the trace. The rest is being read. {@render progress()}</p>
-    <EventList isOfStart />
+    <EventList wholeMb={status.value.largeMb} />
   </div>
 {:else}
   <Message title="Reading every event…">{@render progress()}</Message>

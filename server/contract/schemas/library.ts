@@ -7,7 +7,7 @@ export const SnapshotState = Type.Object({
   state: Type.Enum(['new', 'writing', 'decoding', 'ready', 'failed', 'unsupported']),
   progress: Type.Optional(Type.Number({ description: '0 to 1, while decoding' })),
   problem: Type.Optional(Problem),
-  isLarge: Type.Optional(Type.Boolean({ description: 'Listing its events takes seconds' })),
+  largeMb: Type.Optional(Type.Number({ description: 'Its size, if listing its events takes seconds' })),
   version: Type.String({ description: "For links: changes when the file's size or date does" }),
   revision: Type.String({ description: 'Changes whenever the file is written or replaced' }),
 });

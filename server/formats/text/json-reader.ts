@@ -145,7 +145,10 @@ export class JsonReader extends JsonScanner {
     const { window } = this;
     if (startsNumber(this.peek())) {
       this.scanNumber();
-      return names.numberOf(window.bytes, this.textStart, window.position);
+      // A program that holds every number as a float writes the id 7 as 7.0.
+      const end = window.position;
+      const isFloat = end - this.textStart > 2 && window.bytes[end - 2] === 0x2e && window.bytes[end - 1] === 0x30;
+      return names.numberOf(window.bytes, this.textStart, isFloat ? end - 2 : end);
     }
     this.scanString(true);
     if (this.hasEscapes) return names.numberOfText(this.scannedText());

@@ -84,6 +84,10 @@ describe("dotnet-trace's pseudo-frames", () => {
     expect(warnings).toEqual([]);
   });
 
+  test('survive a tool that writes every number as a float', () => {
+    expect(readBytes(exports[1].replace(/(?<=":\d+)(?=[,}])/g, '.0'))).toEqual(readBytes(exports[1]));
+  });
+
   test('survive a tool that mixes the threads', () => {
     const profile = readBytes(JSON.stringify(chromium('3.1.21.0', 1000, [7, 8])));
     expect([totalOf(profile), profile.threads.length, warningsOf(profile)]).toEqual([20, 2, []]);

@@ -75,7 +75,7 @@ export function snapshotRoutes(app: App, { folder, decodes, engine: { previews }
       }
       return {
         ...stateOf(snapshot),
-        isLarge: (!snapshot.archive && snapshot.sizeBytes > largeTraceBytes) || undefined,
+        largeMb: !snapshot.archive && snapshot.sizeBytes > largeTraceBytes ? snapshot.sizeBytes / 1e6 : undefined,
       };
     });
 
