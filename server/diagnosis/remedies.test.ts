@@ -50,9 +50,9 @@ describe.runIf(process.env.DOTFLAME_TEST_REMEDIES === '1')('on a quiet machine',
     const program = (await listCases(command)).find((each) => each.name === name);
     const file = join(tempFolder(), 'x.nettrace');
     const flags = program.loads.length ? ['--requests'] : [];
-    // Of only three gaps, one that is seen wrongly hides a period.
-    const seconds = name === 'timer-holds-lock' ? 12 : 4;
-    await whileWarm(command, program, (pid) => attach('dotflame', pid, seconds, file, flags));
+    await whileWarm(command, program, (pid) =>
+      attach('dotflame', pid, name === 'timer-holds-lock' ? 8 : 4, file, flags),
+    );
     const [first] = (await dotflameJson('report', file, '--json')).findings;
     expect(first).toMatchObject({
       kind: expect.stringMatching(`^(${kind})$`),

@@ -1,12 +1,13 @@
 import { isPoolShort } from '../../analysis/views/overview/pool-queue.ts';
 import { sumOf } from '../../analysis/support/sums.ts';
 import { formatMs, plural } from '../../contract/format.ts';
+import { findMetric } from '../../model/dataset.ts';
 import { starvesPool } from '../causes/blocking.ts';
 import { areForLargeObjects } from '../causes/collections.ts';
 import { describeCores } from '../causes/overheads.ts';
 import type { Claim } from '../claim.ts';
 import type { Account } from '../ledgers/accounts.ts';
-import { amountOf, findEpisodes, findMoments } from '../ledgers/entry.ts';
+import { amountOf, findEpisodes, findMoments, newEntry, type Entry } from '../ledgers/entry.ts';
 import { least } from '../thresholds.ts';
 
 /** The usual time between these, if nearly all keep to it. */
@@ -17,21 +18,32 @@ function evenGapOf(timesMs: number[]): number | undefined {
   return even.length > least.lastingShare * gaps.length ? usualMs : undefined;
 }
 
-/** Such as ", for 300 ms every 10.0 s", if most of it comes in moments at even intervals. */
-export function describePeriod({ own }: Account): string {
-  // Awaits may have been recorded in slices, which have a period of their own.
-  const moments = findMoments(
-    own.filter(({ state }) => state !== 'awaits'),
-    least.stallMs,
-  );
-  // The recording may have cut into the first or the last, and a wait's start is seen later than its end.
+function periodOf(entries: Entry[]): string {
+  const moments = findMoments(entries, least.stallMs);
+  // The recording may have cut into the first or the last.
   const periodMs =
     evenGapOf(moments.map(({ startMs }) => startMs)) ??
     evenGapOf(moments.map(({ startMs, durationMs }) => startMs + durationMs));
   const lengthMs = sumOf(moments, ({ durationMs }) => durationMs) / moments.length;
-  const isMost = lengthMs * moments.length > sumOf(findEpisodes(own), ({ durationMs }) => durationMs) / 2;
+  const isMost = lengthMs * moments.length > sumOf(findEpisodes(entries), ({ durationMs }) => durationMs) / 2;
   return periodMs && isMost && lengthMs < periodMs / 2 ? `, for ${formatMs(lengthMs)} every ${formatMs(periodMs)}` : '';
 }
+
+/** The runtime times these exactly, where a sampler sees their edges only to a tenth of a second. */
+function reportedLockWaits(account: Account): Entry[] {
+  const { dataset, stacks } = account.ledger;
+  const waiters = new Set(account.of('lock').map(({ seenAt }) => stacks.method[seenAt]));
+  const { node = [], weight = [], startMs } = findMetric(dataset, 'contention')?.rows ?? {};
+  return [...(waiters.size ? (startMs ?? []) : [])].flatMap((atMs, row) =>
+    waiters.has(stacks.method[node[row]])
+      ? { ...newEntry(node[row], weight[row], 'lock'), startMs: atMs, lengthMs: weight[row] }
+      : [],
+  );
+}
+
+/** Such as ", for 300 ms every 10.0 s", if most of it comes in moments at even intervals. Awaits may come in slices, which have a period of their own. */
+export const describePeriod = (account: Account): string =>
+  periodOf(reportedLockWaits(account)) || periodOf(account.own.filter(({ state }) => state !== 'awaits'));
 
 export function listConsequences(account: Account, kind: Claim['kind']): Claim['consequences'] {
   const { ledger } = account;
