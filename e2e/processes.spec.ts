@@ -35,8 +35,8 @@ test("a launch's picker leads from one process's recording to another's", async 
   }
   await page.goto(`${(await start(folder)).url}?snapshot=a~b.nettrace`);
   const picker = page.getByLabel('Process', { exact: true });
-  await expect(picker.getByRole('option')).toHaveText(['a~b.nettrace', 'Worker']);
-  await picker.selectOption('Worker');
+  await expect(picker.getByRole('option')).toHaveText(['Process: Workload', 'Process: Worker']);
+  await picker.selectOption('Process: Worker');
   await expect(page.getByRole('banner')).toContainText('a~b~Worker.nettrace');
-  await expect(picker.getByRole('option')).toHaveText(['a~b.nettrace', 'Worker']);
+  await expect(picker.getByRole('option')).toHaveText(['Process: Workload', 'Process: Worker']);
 });

@@ -33,9 +33,3 @@ export function filesOfLaunch(file: string): LaunchFile[] {
   const files = [own, own.replace(/~[^~]*$/, '')].map(ofOutput).find(({ length }) => length > 1) ?? [];
   return files.sort((a, b) => a.label.localeCompare(b.label, 'en'));
 }
-
-/** The recording of another process of the launch that wrote `file`, if there is one of that name. */
-export function findBeside(file: string, wanted: string): string | undefined {
-  const found = filesOfLaunch(file).find(({ label }) => label && fitsLabel(label, wanted));
-  return found && join(dirname(file), found.name);
-}

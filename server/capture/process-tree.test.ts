@@ -34,7 +34,12 @@ test('a launch records every process, and its output is the one that did the wor
   const { file, stderr, written } = await recordTree();
   expect(written).toEqual(['out.nettrace Workload.dll', 'out~Parent.nettrace Parent.dll']);
   expect(stderr).toMatch(/2 processes were recorded, and this is Workload \(\d+\), which did [\d.]+% of their work/);
-  expect((await dotflame(['top', file])).stdout).toContain('HotLoop.');
+  expect(await dotflame(['top', file])).toMatchObject({
+    stdout: expect.stringContaining('HotLoop.'),
+    stderr: expect.stringContaining('Its launch also recorded Parent'),
+  });
+  const ofParent = join(dirname(file), 'out~Parent.nettrace');
+  expect((await dotflame(['top', ofParent, '--process', 'Workload'])).stdout).toContain('HotLoop.');
   expect((await dotflame(['top', file, '--process', 'parent', '--state', 'all', '--inclusive'])).stdout).toContain(
     'WaitForExit',
   );
@@ -61,8 +66,13 @@ test('--process chooses the output, and --profile-child the children', async () 
 test.skipIf(process.platform === 'darwin')('attaching says when the children do the work', async () => {
   const child = execa(dotnet, await parentOf(12), { reject: false });
   await new Promise((resolve) => child.stdout.once('data', resolve));
-  const { stderr } = await dotflame(['record', '-o', tempFolder(), '-p', `${child.pid}`, '--duration', '2s']);
-  expect(stderr).toMatch(/child processes did \d+% of the work.*the busiest is Workload \(\d+\)/);
+  const target = ['-o', tempFolder(), '-p', `${child.pid}`];
+  const [untilItsEnd, diagnosis] = await Promise.all([
+    dotflame(['record', ...target]),
+    dotflame(['diagnose', ...target, '--duration', '6s']),
+  ]);
+  expect(untilItsEnd.stderr).toMatch(/child processes did \d+% of the work/);
+  expect(diagnosis.stdout).toMatch(/The work is done elsewhere.*the busiest is Workload \(\d+\)/);
   await child;
 });
 

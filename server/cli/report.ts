@@ -1,5 +1,7 @@
 import type { Command } from 'commander';
+import { DotflameError } from '../contract/errors.ts';
 import { mergedPath } from '../contract/merged.ts';
+import { formatQuery } from '../contract/query.ts';
 import { openForQueries } from './ask.ts';
 import { caseAsText } from './case-output.ts';
 import { addQueryOptions, queryFromOptions, refuseUnappliedFilters } from './query-options.ts';
@@ -16,6 +18,11 @@ export function addReportCommand(program: Command): void {
       const query = queryFromOptions(path, options);
       const ask = await openForQueries(path);
       if (ask('summary', query, {}).description.format === 'case') {
+        if (formatQuery({ ...query, snapshot: '' }))
+          throw new DotflameError(
+            'usage',
+            'A case is reported whole: drop the filters, or give them to diagnose or to one of its captures.',
+          );
         const result = ask('case', query, {});
         return console.log(options.json ? JSON.stringify(result, null, 2) : caseAsText(result, path));
       }

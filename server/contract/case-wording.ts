@@ -22,11 +22,12 @@ export function describeImpact({ kind, impact: { amount, unit, share } }: CaseFi
 }
 
 /** For a case without a certain finding. */
-export const describeNoCause = ({ findings, steps, check }: CaseFile): string =>
-  findings.length
-    ? 'No cause is certain. This is the likeliest:'
-    : check?.outcome === 'unclear'
-      ? 'No cause showed itself this time.'
-      : steps.some(({ skipped }) => skipped)
-        ? 'Nothing is wrong in what could be seen.'
-        : 'Nothing is wrong: it looks healthy at this load.';
+export function describeNoCause({ findings, steps, check, unseen }: CaseFile): string {
+  if (findings.length) return 'No cause is certain. This is the likeliest:';
+  if (check?.outcome === 'unclear') return 'No cause showed itself this time.';
+  const ofChildren = unseen.find((text) => text.startsWith('Its child processes did'));
+  if (ofChildren) return `The work is done elsewhere. ${ofChildren}`;
+  return steps.some(({ skipped }) => skipped)
+    ? 'Nothing is wrong in what could be seen.'
+    : 'Nothing is wrong: it looks healthy at this load.';
+}

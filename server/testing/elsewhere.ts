@@ -30,6 +30,8 @@ export interface ContainerOptions {
   /** As with a sidecar. */
   sharesPids?: boolean;
   incidents?: string;
+  /** NuGet leaves it to its owner. */
+  createdumpMode?: number;
 }
 
 /** Without the ports of the programs themselves. */
@@ -40,12 +42,11 @@ export const incidentsNet8 = join(helperRoot, 'artifacts', 'incidents-net8');
 /** Runs a program in namespaces of its own, as another user, until `work` has ended. It must print a line first. */
 export async function withContainer<Result>(
   command: string[],
-  { env, tmp = 'mode=1777', sharesPids, incidents = incidentsNet8 }: ContainerOptions,
+  { env, tmp = 'mode=1777', sharesPids, incidents = incidentsNet8, createdumpMode = 0o755 }: ContainerOptions,
   work: (container: { pid: number; via: string[]; leftovers(): string[] }) => Promise<Result>,
 ): Promise<Result> {
   const folders = [tempFolder(), dirname(realpathSync(dotnet)), dirname(workloadDll), incidents];
-  // NuGet leaves it to its owner.
-  chmodSync(join(incidents, 'createdump'), 0o755);
+  chmodSync(join(incidents, 'createdump'), createdumpMode);
   const namespaces = ['--mount', '--uts', ...(sharesPids ? [] : ['--pid']), '--fork', '--kill-child'];
   const child = execa('unshare', [...namespaces, 'sh', '-c', enter, 'sh', ...folders, tmp, ...command], {
     reject: false,

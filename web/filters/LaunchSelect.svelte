@@ -15,7 +15,7 @@
     value={snapshot}
     onchange={(event) => address.change(freshQuery({ snapshot: event.currentTarget.value }))}
   >
-    {#each launch.value.processes as { path, name } (path)}<option value={path}>{name}</option>{/each}
+    {#each launch.value.processes as { path, name } (path)}<option value={path}>Process: {name}</option>{/each}
   </select>
 {/if}
 

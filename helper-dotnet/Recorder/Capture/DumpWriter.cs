@@ -30,6 +30,10 @@ internal static class DumpWriter
                 throw new HeapException("The dump was cancelled: the program runs on once its runtime has finished writing.");
             }
             await writing;
+            if (new FileInfo(request.Draft).Length == 0)
+            {
+                throw new StacksException("its runtime wrote nothing");
+            }
         }
         catch (Exception error)
         {
@@ -90,6 +94,7 @@ internal static class DumpWriter
 
     public static async Task WriteAsync(int pid, string path, TimeSpan longest)
     {
+        CreateDump.RequireUsable(pid);
         using var limit = new CancellationTokenSource(longest);
         // A single-file program writes only full dumps.
         foreach (DumpType type in new[] { DumpType.WithHeap, DumpType.Full })

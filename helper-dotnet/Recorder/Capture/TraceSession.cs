@@ -25,7 +25,7 @@ internal static class TraceSession
     {
         await using DiagnosticsClientConnector? connector = request.Port is null ? null : await DiagnosticPorts.ConnectAsync(request.Port, stop);
         DiagnosticsClient client = connector?.Instance ?? DiagnosticPorts.ClientOf(request.Pid);
-        Children? children = request is { Port: null, Kept: null } ? new Children(request.Pid) : null;
+        Children? children = request is { Port: null, Kept: null } ? new Children(request.Pid, stop) : null;
         if (!request.IsLaunched)
         {
             MemoryRoom.VolunteerForKill();

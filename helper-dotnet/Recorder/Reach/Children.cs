@@ -7,7 +7,7 @@ using Dotflame.Decoder.Capture.Clocks;
 namespace Dotflame.Decoder.Reach;
 
 /// <summary>Compares a process's processor time with that of its descendants, from when this was made. macOS tells nothing.</summary>
-internal sealed class Children(int pid)
+internal sealed class Children
 {
     private const double LeastCores = 0.1;
 
@@ -15,15 +15,33 @@ internal sealed class Children(int pid)
     private sealed record Times(int Pid, int Parent, double OwnMs, double EndedMs);
 
     private readonly Stopwatch elapsed = Stopwatch.StartNew();
-    private readonly List<Times> before = ReadTree(pid);
+    private readonly int pid;
+    private readonly List<Times> before;
+
+    /// <summary>A parent that has ended tells nothing, so it is looked at meanwhile, ever less often.</summary>
+    private volatile List<Times> latest;
+    private long latestAtMs;
+
+    public Children(int pid, Task stop)
+    {
+        this.pid = pid;
+        latest = before = ReadTree(pid);
+        _ = Task.Run(async () =>
+        {
+            while (await Task.WhenAny(stop, Task.Delay(TimeSpan.FromMilliseconds(300) + elapsed.Elapsed / 2)) != stop && ReadTree(pid) is [_, ..] tree)
+            {
+                (latest, latestAtMs) = (tree, elapsed.ElapsedMilliseconds);
+            }
+        });
+    }
 
     /// <summary>Null unless they did most of the work.</summary>
     public string? Note()
     {
-        List<Times> after = ReadTree(pid);
+        (List<Times> after, long elapsedMs) = ReadTree(pid) is [_, ..] tree ? (tree, elapsed.ElapsedMilliseconds) : (latest, latestAtMs);
         double Gained(Times now) => now.OwnMs - (before.Find(each => each.Pid == now.Pid)?.OwnMs ?? 0);
         static double Sum(List<Times> tree) => tree.Sum(each => each.OwnMs + each.EndedMs);
-        if (after is not [Times own, ..] || Sum(after) - Sum(before) is var all && all - Gained(own) < Math.Max(Gained(own), LeastCores * elapsed.ElapsedMilliseconds))
+        if (after is not [Times own, ..] || Sum(after) - Sum(before) is var all && all - Gained(own) <= Math.Max(Gained(own), LeastCores * elapsedMs))
         {
             return null;
         }
@@ -36,7 +54,7 @@ internal sealed class Children(int pid)
     /// <summary>The process itself comes first.</summary>
     private static List<Times> ReadTree(int pid)
     {
-        Times[] all = [.. (OperatingSystem.IsLinux() ? KernelFile.Folders("/proc").Select(OnLinux) : OperatingSystem.IsWindows() ? Process.GetProcesses().Select(OnWindows) : []).OfType<Times>()];
+        Times[] all = [.. (OperatingSystem.IsLinux() ? KernelFile.Folders("/proc").Select(folder => OnLinux(folder, pid)) : OperatingSystem.IsWindows() ? Process.GetProcesses().Select(OnWindows) : []).OfType<Times>()];
         ILookup<int, Times> byParent = all.Where(each => each.Pid != pid).ToLookup(each => each.Parent);
         List<Times> tree = [.. all.Where(each => each.Pid == pid)];
         for (int next = 0; next < tree.Count; next++)
@@ -46,7 +64,7 @@ internal sealed class Children(int pid)
         return tree;
     }
 
-    private static Times? OnLinux(string folder)
+    private static Times? OnLinux(string folder, int root)
     {
         const int Parent = 1, UserTime = 11, MsPerTick = 10;
         if (!int.TryParse(Path.GetFileName(folder), out int id) || KernelFile.Text($"{folder}/stat") is not { Length: > 0 } stat)
@@ -55,7 +73,8 @@ internal sealed class Children(int pid)
         }
         string[] fields = stat[(stat.LastIndexOf(')') + 2)..].Split(' ');
         double Ms(int at) => MsPerTick * (long.Parse(fields[at]) + long.Parse(fields[at + 1]));
-        return id == Environment.ProcessId ? null : new Times(id, int.Parse(fields[Parent]), Ms(UserTime), Ms(UserTime + 2));
+        // A parent that has ended, and not yet been waited for, has lost its children.
+        return id == Environment.ProcessId || (id == root && fields[0] == "Z") ? null : new Times(id, int.Parse(fields[Parent]), Ms(UserTime), Ms(UserTime + 2));
     }
 
     private static Times? OnWindows(Process process)

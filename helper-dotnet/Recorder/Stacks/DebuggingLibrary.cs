@@ -20,9 +20,11 @@ internal sealed record DebuggingLibrary(string File, int Pid, bool NeedsConfinem
     }
 
     /// <summary>Null where no runtime is listed: in a single-file program, and outside Linux.</summary>
-    public static string? BesideMappedRuntime(int pid) =>
-        OperatingSystem.IsLinux() && KernelFile.Text($"/proc/{pid}/maps")?.Split('\n').FirstOrDefault(line => line.EndsWith("/libcoreclr.so", StringComparison.Ordinal)) is string line
-            ? Beside(line[line.IndexOf('/')..], pid) : null;
+    public static string? MappedRuntime(int pid) =>
+        OperatingSystem.IsLinux() && KernelFile.Text($"/proc/{pid}/maps")?.Split('\n').FirstOrDefault(line => line.Contains("/libcoreclr.so", StringComparison.Ordinal)) is string line
+            ? line[line.IndexOf('/')..] : null;
+
+    public static string? BesideMappedRuntime(int pid) => MappedRuntime(pid) is string runtime ? Beside(runtime, pid) : null;
 
     /// <summary>The `library` command, for a dump that is read later. A program of our own user and files needs none.</summary>
     public static void Send(int pid, StatusLines status)

@@ -215,6 +215,11 @@ describe.runIf(process.env.DOTFLAME_TEST_REACH)('elsewhere', () => {
     await withContainer(cosines, { tmp: 'mode=1777,noexec' }, async ({ via }) =>
       expect(await said('ps', ...via)).toMatch(/mounted noexec.*TMPDIR=FOLDER.*host or a sidecar/),
     );
+    await withContainer(cosines, { createdumpMode: 0o744 }, async ({ pid }) => {
+      expect(await said('record', '-p', `${pid}`, '--dump', '-o', tempFolder())).toMatch(/may not run it: chmod a\+x/);
+      // A runtime that had been asked would have lost its port.
+      await record(['-p', `${pid}`, '--duration', '1s']);
+    });
     await withContainer(cosines, { tmp: 'ro' }, async ({ pid, via }) => {
       expect(await said('ps', ...via)).toMatch(/is read-only.*TMPDIR=FOLDER/);
       expect(await said('monitor', '-p', `${pid}`)).toMatch(/temporary folder is read-only.*emptyDir/);

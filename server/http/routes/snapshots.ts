@@ -52,15 +52,17 @@ export function snapshotRoutes(app: App, { folder, decodes, engine: { previews }
   const ofLaunch = described('The recordings of the launch that wrote a snapshot', snapshotParameter, Launch);
   app.get('/api/launch', ofLaunch, async ({ query }) => {
     const { file, path } = await folder.find(query.snapshot);
-    const processes = await Promise.all(
-      filesOfLaunch(file).map(async ({ name, label }) =>
-        (await folder.inspect(path.replace(/[^/]*$/, () => name))).map((each) => ({
+    const processes = [];
+    for (const { name, label } of filesOfLaunch(file))
+      for (const each of await folder.inspect(path.replace(/[^/]*$/, () => name))) {
+        // Only the output's content says which process it holds.
+        if (!label) await previews.learn(each);
+        processes.push({
           path: each.path,
-          name: label || name,
-        })),
-      ),
-    );
-    return { processes: processes.flat() };
+          name: label || (previews.of(each)?.program?.replace(/\.(dll|exe)$/i, '') ?? name),
+        });
+      }
+    return { processes };
   });
 
   const stateSchema = { querystring: Type.Object(snapshotParameter), response: answers(SnapshotState) };
