@@ -4,7 +4,8 @@ import { jsonOf, outputOf, processesNamed, start, startHotLoop, until, windowsNo
 
 test('lists a program with its command line until it ends, and never the helper', async () => {
   const { pid, name, commandLine, command, kill } = await startHotLoop();
-  expect(commandLine).toContain(`"${command[1]}" hot-loop --seconds 170`);
+  expect(commandLine.slice(-command[1].length - 2)).toBe(`"${command[1]}"`);
+  expect(await outputOf(['ps', '--keep-sensitive'])).toContain(`"${command[1]}" hot-loop --seconds 170`);
   const table = await outputOf(['ps']);
   expect(table).toMatch(new RegExp(`^ *${pid} +${name} `, 'm'));
   expect(table).not.toContain('dotflame-helper');

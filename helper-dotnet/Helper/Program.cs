@@ -27,7 +27,8 @@ public static class Program
 
     private static int Run(string[] args) => args switch
     {
-        ["ps"] => ProcessList.Print(),
+        ["ps"] => ProcessList.Print(showsArguments: false),
+        ["ps", "arguments"] => ProcessList.Print(showsArguments: true),
         ["relay", string folder] => new Relay.RelayCommand(folder).Run(),
         ["record"] => RecordCommand.Run(),
         ["guard", string name] => Capture.Sampling.ResumeGuard.Run(name),
@@ -53,7 +54,7 @@ public static class Program
     {
         if (args is not (["decode" or "events" or "first-events", _, _] or ["decode" or "events" or "first-events", _, _, "--watch-stdin"]) || !Directory.Exists(args[2]))
         {
-            Console.Error.WriteLine("Usage: dotflame-helper decode|events|first-events INPUT OUTDIR [--watch-stdin] (OUTDIR must exist) | ps | relay FOLDER | record | watch PID [memory] | tools PID | guess PID IDLE_WATCHES | stacks PID attach|dump|sampler PAUSE_MS | object DUMP ADDRESS OFFSET | waste DUMP");
+            Console.Error.WriteLine("Usage: dotflame-helper decode|events|first-events INPUT OUTDIR [--watch-stdin] (OUTDIR must exist) | ps [arguments] | relay FOLDER | record | watch PID [memory] | tools PID | guess PID IDLE_WATCHES | stacks PID attach|dump|sampler PAUSE_MS | object DUMP ADDRESS OFFSET | waste DUMP");
             return ExitUsage;
         }
         if (args.Length == 4)

@@ -14,6 +14,14 @@ test.runIf(isLinux)("ps finds a program whatever dotflame's own temporary folder
   }),
 );
 
+test("ps shows a program's arguments only with --keep-sensitive", () =>
+  withReadyWorkload('deadlock', async ({ pid }) => {
+    const listed = async (...flags: string[]) =>
+      (await dotflameJson('ps', '--json', ...flags)).find((each) => each.pid === pid).commandLine;
+    expect(await listed()).toMatch(/Workload\.dll"?$/);
+    expect(await listed('--keep-sensitive')).toMatch(/Workload\.dll"? deadlock --seconds 600$/);
+  }));
+
 test.runIf(isLinux)("a killed program's socket does not list the next holder of its id", async () => {
   const folder = tempFolder();
   const holder = execa('sleep', ['170'], { reject: false, env: { TMPDIR: folder } });

@@ -7,8 +7,9 @@ export type DotnetProcess = ProcessList['processes'][number];
 type Survey = Pick<ProcessList, 'processes' | 'unreachable'>;
 
 /** The .NET processes that this user can record, without dotflame's own helpers, and those that something keeps from it. */
-export async function surveyProcesses(machine = thisMachine): Promise<Survey> {
-  const { processes, unreachable = [], error } = await askHelper<Survey & { error: Error }>(machine, ['ps']);
+export async function surveyProcesses(machine = thisMachine, showsArguments = false): Promise<Survey> {
+  const words = showsArguments ? ['ps', 'arguments'] : ['ps'];
+  const { processes, unreachable = [], error } = await askHelper<Survey & { error: Error }>(machine, words);
   if (processes) return { processes, unreachable };
   throw new DotflameError('unreadable', error?.message ?? 'The .NET processes could not be listed: try again.');
 }
@@ -33,7 +34,7 @@ export async function processNamed(name: string, machine = thisMachine): Promise
   );
   throw new DotflameError(
     'unreadable',
-    `${matches.length} .NET processes are named ${name}: choose with --process-id from ${candidates.join(', ')}.`,
+    `${matches.length} .NET processes are named ${name}: choose with --process-id from ${candidates.join(', ')}. dotflame ps --keep-sensitive shows their arguments.`,
   );
 }
 

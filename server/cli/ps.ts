@@ -4,8 +4,12 @@ import { describeObstacle, surveyProcesses } from '../capture/processes.ts';
 import { addViaOptions, onItsMachine } from './process-options.ts';
 import { alignColumns, printable } from './terminal.ts';
 
-async function ps({ json, machine }: { json?: boolean } & Place): Promise<void> {
-  const { processes, unreachable } = await surveyProcesses(machine);
+async function ps({
+  json,
+  keepSensitive,
+  machine,
+}: { json?: boolean; keepSensitive?: boolean } & Place): Promise<void> {
+  const { processes, unreachable } = await surveyProcesses(machine, keepSensitive);
   const hasContainers = processes.some(({ container }) => container);
   const rows = [
     ['PID', 'Name', 'Container', 'Command line'],
@@ -20,5 +24,6 @@ async function ps({ json, machine }: { json?: boolean } & Place): Promise<void> 
 export function addPsCommand(program: Command): void {
   addViaOptions(program.command('ps').description('list the .NET processes that can be recorded'))
     .option('--json', 'print JSON')
+    .option('--keep-sensitive', "include the programs' arguments")
     .action(onItsMachine(ps));
 }

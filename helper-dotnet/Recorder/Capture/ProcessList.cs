@@ -13,12 +13,12 @@ internal static class ProcessList
 {
     private static readonly TimeSpan AnswerLimit = TimeSpan.FromSeconds(2);
 
-    public static int Print()
+    public static int Print(bool showsArguments)
     {
         var status = new StatusLines(Console.OpenStandardOutput());
         try
         {
-            status.Send(Find());
+            status.Send(Find(showsArguments));
             return 0;
         }
         catch (Exception error)
@@ -34,7 +34,7 @@ internal static class ProcessList
 
     private static string? NameIn(string commandLine) => ProgramName.FromCommandLine(commandLine) is string file ? ProgramName.IsProgramFile(file) ? file[..^4] : file : null;
 
-    private static JsonObject Find()
+    private static JsonObject Find(bool showsArguments)
     {
         (JsonArray processes, JsonArray unreachable) = ([], []);
         int[] published = DiagnosticPorts.ProcessIds();
@@ -50,7 +50,7 @@ internal static class ProcessList
             bool hasPort = (sockets.Length > 0 || (published.Contains(pid) && (!OperatingSystem.IsLinux() || Obstacles.IsDotNet(pid)))) && (Container.HasOwnFiles(pid) || !AreStale(sockets, pid));
             if (hasPort && (Environment.IsPrivilegedProcess || Container.UserOf($"{pid}") == Container.UserOf("self")))
             {
-                var process = new JsonObject { ["pid"] = pid, ["name"] = name, ["commandLine"] = commandLine, ["isWebServer"] = WebServers.IsOne(pid, commandLine) };
+                var process = new JsonObject { ["pid"] = pid, ["name"] = name, ["commandLine"] = showsArguments ? commandLine : Redactor.WithoutArguments(commandLine).ToString(), ["isWebServer"] = WebServers.IsOne(pid, commandLine) };
                 if (Container.NameOf(pid) is string container)
                 {
                     process["container"] = container;

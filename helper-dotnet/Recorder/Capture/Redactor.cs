@@ -76,7 +76,7 @@ internal sealed class Redactor
     private static byte[]? WithSecondText(ReadOnlySpan<byte> payload, Change change) => WithText(payload, new ByteReader(payload).TerminatedUtf16Bytes().Length + 2, change);
 
     /// <summary>Arguments can set any part of a program's configuration, connection strings too.</summary>
-    private static ReadOnlySpan<char> WithoutArguments(ReadOnlySpan<char> commandLine)
+    public static ReadOnlySpan<char> WithoutArguments(ReadOnlySpan<char> commandLine)
     {
         string whole = commandLine.ToString();
         string program = ProgramName.FromCommandLine(whole) ?? "";
