@@ -108,6 +108,15 @@ test.runIf(isLinux)('where memory cannot be read, the sampler gives the stacks a
   }),
 );
 
+test.runIf(isLinux)('a program at work that cannot be attached is not paused for a dump', () =>
+  withReadyWorkload('native-work', async ({ pid }) => {
+    const { stdout, stderr } = await dotflame(['stacks', '-p', String(pid), '--json'], {
+      env: { DOTFLAME_DOTNET: wrappedDotnet('[ "$4" = attach ] && exit 134') },
+    });
+    expect([JSON.parse(stdout).source, stderr]).toEqual(['sampler', expect.stringMatching(/at work.*--source dump/)]);
+  }),
+);
+
 test.runIf(isLinux)('the program runs on when the reader is killed while it holds it', () =>
   withWorkload(['large-heap', '--objects', '3000000'], async ({ pid, untilLine }) => {
     await untilLine(() => true);
