@@ -55,7 +55,7 @@ internal static class Program
         {
             Console.Error.WriteLine($"Usage: Workload [{string.Join('|', Scenarios.Keys)}] [--seconds S]");
             Console.Error.WriteLine("       Workload hot-loop --work N [--slowdown PERCENT]");
-            Console.Error.WriteLine("       Workload deep [--seconds S] [--threads N]");
+            Console.Error.WriteLine("       Workload deep|cycle [--seconds S] [--threads N]");
             Console.Error.WriteLine("       Workload large-heap|long-chain [--seconds S] [--objects N]");
             return 2;
         }

@@ -28,6 +28,9 @@ const budgets = {
   requests: { share: 0.04, sliceSeconds: [1, 1, 2] },
 };
 
+/** Of the time, for which the runtime's sampler may stop the program. An armed recording can last for days. */
+export const samplerShares = { recording: 0.05, armed: 0.02 };
+
 export const costly = (name: CostlyEvents['name'], providers: Provider[], keptEvents?: number[]): CostlyEvents => ({
   name,
   providers,

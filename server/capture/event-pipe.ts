@@ -4,6 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { DotflameError } from '../contract/errors.ts';
 import { newDraftIn } from '../platform/drafts.ts';
 import { makePrivate } from '../platform/private-files.ts';
+import { samplerShares } from './costly-events.ts';
 import { defaultFarMaxBytes, defaultMaxBytes, noteEndOfRoom, requireDiskRoom, sizeIfThere } from './disk-room.ts';
 import { roomForRecording, startRecorder } from './far/far-recorder.ts';
 import { launchSuspended, stdioOf, type Launched, type SuspendedRuntime } from './launch.ts';
@@ -112,6 +113,7 @@ function orderOf(options: EventPipeOptions, resolved: ReturnType<typeof resolveP
   const isLaunched = 'command' in target;
   return {
     ...{ bufferMb, sampler, stoppingEvent, isLaunched },
+    samplerShare: options.wantsEveryEvent ? undefined : samplerShares[before ? 'armed' : 'recording'],
     port: 'port' in target ? target.port : undefined,
     rundown: options.rundown ?? (!!sampler || costly.length > 0 || !isGcOnly(providers)),
     resumeRuntime: options.resumeRuntime,

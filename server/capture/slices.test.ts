@@ -19,6 +19,25 @@ test('a storm of exceptions is taken in slices, and its count is an estimate nea
   expect(rows[0].name).toContain('ParseQuantity');
 });
 
+test("beside many threads the runtime's sampler is taken in slices, and agrees with the program's own clock", async () => {
+  const recordBeside = async (threads: number, seconds: number) => {
+    const file = join(tempFolder(), 'out.nettrace');
+    const command = [dotnet, workloadDll, 'cycle', '--seconds', String(seconds), '--threads', String(threads)];
+    const printed = await recordCommand('dotflame', command, file, ['--sampler', 'runtime', '--show-child-io']);
+    const { rows, warnings } = await dotflameJson('top', file, '--state', 'all', '--json', '-n', '500');
+    const msIn = (method: string): number => rows.find(({ name }) => name.endsWith(`Cycle.${method}`)).inclusive;
+    return { msIn, timed: JSON.parse(/{.*}/.exec(printed)?.[0] ?? ''), warnings: warnings.join() };
+  };
+  const [few, many] = await Promise.all([recordBeside(4, 1), recordBeside(500, 6)]);
+  expect(few.warnings).not.toContain('samples were recorded');
+  const { msIn, timed, warnings } = many;
+  expect(warnings).toMatch(/samples were recorded for \d+% of the time.*estimate/);
+  const allMs = timed.WaitLong + timed.WaitBriefly + timed.Work;
+  expect(Math.abs(msIn('Repeat') / allMs - 1)).toBeLessThan(0.1);
+  for (const method of ['WaitLong', 'WaitBriefly'])
+    expect(Math.abs(msIn(method) - timed[method]) / allMs, method).toBeLessThan(0.15);
+});
+
 test('under heavy traffic, calls and awaits are taken in slices, and routes are still counted and explained', async () => {
   const { file, client } = await recordService({
     scenario: 'orders',

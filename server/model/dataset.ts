@@ -96,8 +96,10 @@ export interface Samples {
   /** The rows of one thread are in time order. */
   startMs?: Float64Array;
   sampleType?: Uint8Array;
-  /** From dotflame's own sampler, whose rows lie near the moment of their sample but not at it. */
+  /** From dotflame's own sampler and from slices of the runtime's, whose rows lie near the moment of their sample but not at it. */
   takenAtMs?: Float64Array;
+  /** The time over which a row's samples were taken, where that is not its weight. */
+  takenForMs?: Float64Array;
   /** Once awaits have been followed: the stack under the methods that awaited it, and the span of its request or -1. */
   asyncNode?: Int32Array;
   request?: Int32Array;

@@ -2,7 +2,7 @@ import { DotflameError } from '../contract/errors.ts';
 import type { Problem } from '../contract/schemas/basics.ts';
 import type { Description } from '../contract/schemas/summary.ts';
 import { FunctionsBuilder } from './builders.ts';
-import { timeRows, type Dataset, type Metric, type Thread } from './dataset.ts';
+import { timeRows, type Dataset, type Samples, type Metric, type Thread } from './dataset.ts';
 import { checkLimit, limits } from './limits.ts';
 import {
   joinClocks,
@@ -20,13 +20,16 @@ function refuse(cause: string): never {
   throw new DotflameError('unreadable', `These snapshots cannot be merged: ${cause}.`);
 }
 
+const describeSampling = ({ takenAtMs, takenForMs }: Samples): string =>
+  takenForMs ? ' of requests in slices' : takenAtMs ? ' by the exact sampler' : '';
+
 function requireAlike(datasets: Dataset[]): void {
   if (datasets.some(({ heap, stacks }) => heap || stacks))
     refuse('a heap or a set of stacks is one moment, and moments do not add up, so compare them instead');
   const kinds = new Set(
     datasets.map(
       ({ description: { format, payloadType, timeUnit, timeLabel = payloadType }, metrics }) =>
-        `${format} ${timeLabel} in ${timeUnit}${metrics[0].rows.takenAtMs ? ' by the exact sampler' : ''}`,
+        `${format} ${timeLabel} in ${timeUnit}${describeSampling(metrics[0].rows)}`,
     ),
   );
   if (kinds.size > 1)

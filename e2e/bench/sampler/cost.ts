@@ -36,7 +36,7 @@ async function stepsPerSecond(program: Program, seconds: number): Promise<number
   return (after.steps - before.steps) / (after.seconds - before.seconds);
 }
 
-/** Many short windows, since the machine's speed wanders within seconds. The runtime's sampler costs enough to show in few. */
+/** Many short windows, since the machine's speed wanders within seconds. dotnet-trace costs enough to show in few. */
 async function alternate(program: Program, engines: string[], rounds: number, seconds: number) {
   const windows = new Map(engines.map((engine): [string, Window[]] => [engine, []]));
   // The first recording also compiles the code that writes events.
@@ -44,7 +44,7 @@ async function alternate(program: Program, engines: string[], rounds: number, se
   await sleep(1000);
   let before = await stepsPerSecond(program, seconds);
   for (let round = 0; round < rounds; round++) {
-    for (const engine of engines.filter((each) => !/^(runtime|dotnet-trace)$/.test(each) || round % 4 === 3)) {
+    for (const engine of engines.filter((each) => each !== 'dotnet-trace' || round % 4 === 3)) {
       const { file, result } = await recordDuring(engine, program.pid, () => stepsPerSecond(program, seconds));
       const after = await stepsPerSecond(program, seconds);
       const ratio = result / mean([before, after]);

@@ -56,6 +56,11 @@ internal sealed class EventSink
             OwnSamples.Add(current);
             return;
         }
+        // The sampler's session outlasts the recording's own in a program that ends by itself.
+        if (kind == EventKind.Sample && current.Ticks > Clocks.RundownStartTicks && OwnSamples.Sampler is not null)
+        {
+            return;
+        }
         // The process's details are written as the session stops, like the rundown. Our own events go on after the program's.
         if (!current.Type.IsRundown && kind is not (EventKind.ProcessInfo or EventKind.EntryPoint or (>= EventKind.BrokeOff and <= EventKind.MethodLines)))
         {
@@ -100,7 +105,11 @@ internal sealed class EventSink
                 OwnSamples.AddWoke(current);
                 break;
             case EventKind.Slice:
-                Sliced.Add(current);
+                // A row's samples are given to requests by their moments, so those must not be guessed across a gap.
+                if (Sliced.Add(current) && Tasks.HasEvents)
+                {
+                    Samples.BeginNewRows();
+                }
                 break;
             case EventKind.Module:
                 process.Methods.Lines.AddModule(current.Payload);

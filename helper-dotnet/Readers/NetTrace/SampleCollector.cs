@@ -9,6 +9,7 @@ internal sealed class SampleCollector(MetricRows rows, TraceHeader header, Stack
     private sealed class ThreadState
     {
         public int Row = -1;
+        public bool NeedsNewRow;
         public long RowStartTicks;
         public long LatestTicks = long.MinValue;
         public int LatestRound = -1;
@@ -71,7 +72,7 @@ internal sealed class SampleCollector(MetricRows rows, TraceHeader header, Stack
         if (thread.Row >= 0)
         {
             rows.Weight[thread.Row] = header.MsBetween(thread.RowStartTicks, ticks);
-            if (rows.Node[thread.Row] == node && rows.SampleType[thread.Row] == type)
+            if (rows.Node[thread.Row] == node && rows.SampleType[thread.Row] == type && !thread.NeedsNewRow)
             {
                 rows.Count[thread.Row]++;
                 return;
@@ -80,11 +81,29 @@ internal sealed class SampleCollector(MetricRows rows, TraceHeader header, Stack
         StartRow(thread, sample.Thread, node, ticks, type, 1);
     }
 
+    public void BeginNewRows() => threads.ForEach(thread => thread.NeedsNewRow = true);
+
+    /// <summary>Spreads the rows of each slice evenly over the gaps beside it. Returns when, and over how long, each row's samples were taken.</summary>
+    public ColumnTable Stretch(Slices slices)
+    {
+        (double[] takenAtMs, double[] takenForMs) = ([.. rows.StartMs], [.. rows.Weight]);
+        for (int row = 0; row < takenAtMs.Length; row++)
+        {
+            // A thread's last sample weighs nothing, which in a short slice would leave out much.
+            double endMs = takenAtMs[row] + takenForMs[row] + (threads[rows.Thread[row]].Row == row ? periodMs : 0);
+            rows.StartMs[row] = slices.Stretch(takenAtMs[row]);
+            rows.Weight[row] = slices.Stretch(endMs) - rows.StartMs[row];
+            takenForMs[row] = Math.Max(0, Math.Min(endMs, slices.EndAround(takenAtMs[row])) - takenAtMs[row]);
+        }
+        return new ColumnTable("time").With("takenAtMs", takenAtMs).With("takenForMs", takenForMs);
+    }
+
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
     private void StartRow(ThreadState thread, TraceThread owner, int node, long ticks, byte type, uint count)
     {
         thread.Row = rows.Add(node, owner.ProfileIndex, 0, count);
         thread.RowStartTicks = ticks;
+        thread.NeedsNewRow &= count == 0;
         rows.StartMs.Add(header.ToMs(ticks - header.StartTicks));
         rows.SampleType.Add(type);
     }

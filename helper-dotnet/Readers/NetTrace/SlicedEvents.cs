@@ -3,6 +3,13 @@ namespace Dotflame.Decoder.NetTrace;
 /// <summary>The kinds of events that dotflame's recorder takes in slices, by their names in server/capture/costly-events.ts.</summary>
 internal sealed class SlicedEvents(TraceHeader header)
 {
+    public const string SamplesName = "samples";
+
+    /// <summary>Those of the runtime's sampler.</summary>
+    public Slices Samples { get; } = new();
+
+    /// <summary>Known only where samples have gaps, in which no event may show that the recording went on.</summary>
+    public long EndTicks { get; private set; } = long.MinValue;
     public Slices Exceptions { get; } = new();
     public Slices Contention { get; } = new();
     public Slices Allocations { get; } = new();
@@ -13,6 +20,7 @@ internal sealed class SlicedEvents(TraceHeader header)
 
     private (string Name, Slices Slices, string Effect)[] All =>
     [
+        (SamplesName, Samples, "so the split of each thread's time is an estimate, and brief work may be missing"),
         ("exceptions", Exceptions, "so their counts are estimates"),
         ("contention", Contention, "so its times are estimates"),
         ("allocations", Allocations, "and scaled to the whole"),
@@ -20,11 +28,14 @@ internal sealed class SlicedEvents(TraceHeader header)
         ("details", Details, "so a route's errors, calls and split are estimated from the requests that fit into a slice, and graphs of requests and awaits hold only those"),
     ];
 
-    public void Add(in TraceEvent current)
+    /// <summary>Tells whether a slice of samples begins.</summary>
+    public bool Add(in TraceEvent current)
     {
         var reader = new ByteReader(current.Payload);
-        string name = reader.TerminatedUtf16();
-        Array.Find(All, each => each.Name == name).Slices?.Add(header.MsSinceStart(current.Ticks), (SliceEdge)reader.U32());
+        (string name, var edge) = (reader.TerminatedUtf16(), (SliceEdge)reader.U32());
+        Array.Find(All, each => each.Name == name).Slices?.Add(header.MsSinceStart(current.Ticks), edge);
+        EndTicks = (name, edge) is (SamplesName, SliceEdge.RecordingEnds) ? current.Ticks : EndTicks;
+        return (name, edge) is (SamplesName, SliceEdge.Begins);
     }
 
     public void Finish(Profile profile, long endTicks)

@@ -12,6 +12,9 @@ internal sealed class Slices
         public double Weight => (GapToMs - GapFromMs) / (ToMs - FromMs);
 
         public bool Holds(double timeMs) => timeMs >= FromMs && timeMs < ToMs;
+
+        /// <summary>How much of the gap the part before this time stands for.</summary>
+        public double GapBefore(double timeMs) => Weight * (Math.Clamp(timeMs, FromMs, ToMs) - FromMs);
     }
 
     /// <summary>A slice that lasted longer was quiet, and only its end is like the gap after it.</summary>
@@ -81,6 +84,14 @@ internal sealed class Slices
         int slice = SliceAt(timeMs);
         double For(StandIn standIn) => standIn.Holds(timeMs) ? gapFactor * standIn.Weight : 0;
         return !HasGaps ? 1 : timeMs >= ends[slice] ? 0 : 1 + For(standIns[2 * slice]) + For(standIns[2 * slice + 1]);
+    }
+
+    /// <summary>Where a moment lies once each slice is stretched over the parts of the gaps that it stands for.</summary>
+    public double Stretch(double timeMs)
+    {
+        int slice = SliceAt(timeMs);
+        (StandIn before, StandIn after) = (standIns[2 * slice], standIns[2 * slice + 1]);
+        return before.GapFromMs + Math.Clamp(timeMs, before.FromMs, after.ToMs) - before.FromMs + before.GapBefore(timeMs) + after.GapBefore(timeMs);
     }
 
     private int SliceAt(double timeMs) => starts.BinarySearch(timeMs) is int found && found >= 0 ? found : Math.Max(0, ~found - 1);

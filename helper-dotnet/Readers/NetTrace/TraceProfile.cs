@@ -8,7 +8,15 @@ internal static class TraceProfile
     {
         TraceHeader header = events.Header;
         events.Stacks.Finish();
+        events.NoteTime(Math.Min(events.Sliced.EndTicks, events.Clocks.RundownStartTicks));
         events.Sliced.Finish(profile, events.LastEventTicks);
+        // Only requests and awaits need the samples' true moments, and rows that keep those cannot be joined.
+        bool keepsMoments = false;
+        if (events.Sliced.Samples.HasGaps && events.Samples.KernelSampleCount == 0 && events.Samples.Stretch(events.Sliced.Samples) is var moments && events.Tasks.HasEvents)
+        {
+            profile.Tables.Add(moments);
+            keepsMoments = true;
+        }
         // So that the steps below take the memory that growing lists have left behind.
         GC.Collect();
         var naming = new Naming(payloads, profile, events.Stacks.FrameCount, () => progress(0));
@@ -21,7 +29,7 @@ internal static class TraceProfile
         }
         int[] functionNodeOf = FunctionTree.Fold(events.Stacks.Tree, naming, profile.Tree, events.Images.Functions, progress);
         naming.LineFrames.Build(profile, events.Stacks.Tree, functionNodeOf, naming);
-        events.Samples.MoveToFunctionNodes(functionNodeOf, joins: !isOwn);
+        events.Samples.MoveToFunctionNodes(functionNodeOf, joins: !isOwn && !keepsMoments);
         events.StackEvents.AddTo(profile, events.Images.LeaveModules(profile.Tree, functionNodeOf), naming.LineFrames, events.Processes, events.LastEventTicks);
         naming.LineFrames.AddTo(profile);
         profile.Sources.AddTo(profile);

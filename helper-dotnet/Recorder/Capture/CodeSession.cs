@@ -24,7 +24,7 @@ internal sealed class CodeSession : IAsyncDisposable
     private CodeSession(EventPipeSession? session, bool passesLoadsOn)
     {
         (this.session, PassesLoadsOn) = (session, passesLoadsOn && session is not null);
-        reading = session is null ? Task.CompletedTask : StreamedTrace.ReadSideSessionAsync(session.EventStream, Take, header.SetResult);
+        reading = session is null ? Task.CompletedTask : StreamedTrace.ReadSideSessionAsync(session.EventStream, Take, _ => header.SetResult());
     }
 
     /// <summary>Whether the recording gets each compiled method from here, with its map of lines.</summary>

@@ -31,6 +31,9 @@ internal sealed record RecordRequest(int Pid, string Draft, string File, bool Ov
     /// <summary>"auto", or the name of a sampler. Null leaves sampling to the providers.</summary>
     public string? Sampler { get; init; }
 
+    /// <summary>Of the time, for which the runtime's sampler may stop the program. Null is no limit.</summary>
+    public double? SamplerShare { get; init; }
+
     /// <summary>These are recorded beside the providers. They start in this order, and end in the opposite one.</summary>
     public CostlyEvents[] Costly { get; init; } = [];
 
@@ -69,6 +72,7 @@ internal sealed record RecordRequest(int Pid, string Draft, string File, bool Ov
         WantsEarlyRundown = (bool?)json["earlyRundown"] ?? true,
         Kept = json["kept"] is JsonNode kept ? ((long)kept["ms"]!, (long)kept["bytes"]!) : null,
         Sampler = (string?)json["sampler"],
+        SamplerShare = (double?)json["samplerShare"],
         Costly = [.. json["costly"]?.AsArray().Select(each => CostlyEvents.From(each!)) ?? []],
     };
 

@@ -47,11 +47,11 @@ internal static class StreamedTrace
     public static ReadOnlySpan<byte> NameIn(ReadOnlySpan<byte> head) => head[TypeBytesBeforeName..^5];
 
     /// <summary>Reads a session whose events are merged into another's. One in a newer format is drained, and adds nothing.</summary>
-    public static async Task ReadSideSessionAsync(Stream input, ContentHandler handle, Action? started = null)
+    public static async Task ReadSideSessionAsync(Stream input, ContentHandler handle, Action<TraceHeader?>? started = null)
     {
-        bool isKnownFormat = HeaderIn(await ReadStartAsync(input, CancellationToken.None)) is not null;
-        started?.Invoke();
-        await (isKnownFormat ? ReadBlocksAsync(input, (head, content) => handle(NameIn(head), content), CancellationToken.None) : input.CopyToAsync(Stream.Null));
+        TraceHeader? header = HeaderIn(await ReadStartAsync(input, CancellationToken.None));
+        started?.Invoke(header);
+        await (header is not null ? ReadBlocksAsync(input, (head, content) => handle(NameIn(head), content), CancellationToken.None) : input.CopyToAsync(Stream.Null));
     }
 
     /// <summary>Reads all that follows the start. Throws if the input breaks off.</summary>

@@ -46,7 +46,8 @@ internal static class TraceSession
             using var clocks = new ClockRecorder(code.Peer ?? request.Pid);
             using var memory = new MemoryRecorder(code.Peer ?? request.Pid, clocks.Events);
             string? remedy = ChooseSampler(request, code.Peer ?? request.Pid, clocks);
-            EventPipeProvider[] providers = request.Sampler is null || clocks.Sampler is not null ? request.Providers : [.. request.Providers, new(EventTypes.Sampler, EventLevel.Informational)];
+            bool runtimeSamples = request.Sampler is not null && clocks.Sampler is null;
+            EventPipeProvider[] providers = runtimeSamples && request.SamplerShare is null ? [.. request.Providers, SamplerSlicer.Provider] : request.Providers;
 
             bool hasEnded;
             long requestedAt = Stopwatch.GetTimestamp();
@@ -60,7 +61,7 @@ internal static class TraceSession
                     memory.Start(mayUnwind: clocks.Sampler is LinuxSampler);
                 }
                 Task copy = CopyAsync(session, request, clocks, memory, code, slicer, ring, requestedAt, stop);
-                await slicer.StartAsync();
+                await slicer.StartAsync(runtimeSamples ? request.SamplerShare : null);
                 using var ended = new CancellationTokenSource();
                 Task watch = report is null || request.StoppingEvent is null ? Task.CompletedTask : request.StoppingEvent.WatchAsync(request.Draft, report, ended.Token);
                 if (request.ResumesRuntime)

@@ -12,7 +12,7 @@ internal static class Cycle
 
     public static void Run(Options options)
     {
-        for (int thread = 0; thread < 200; thread++)
+        for (int thread = 0; thread < options.Threads; thread++)
         {
             new Thread(Idle) { IsBackground = true }.Start();
         }

@@ -61,7 +61,7 @@ function followThreads(dataset: Dataset, { leaf, outermost }: UserStacks): { sin
 
 /** Books what each thread did, by the evidence of its own stack. */
 export function bookThreads({ dataset, stacks }: TimeLedger, query: Query, book: (entry: Entry) => void): void {
-  const { node, asyncNode = node, thread, weight, startMs, sampleType, request, takenAtMs } = timeRows(dataset);
+  const { node, asyncNode = node, thread, weight, startMs, sampleType, request } = timeRows(dataset);
   const selection = query.measured
     ? new Selection(dataset, { ...query, metric: timeMetricId, state: 'all' })
     : undefined;
@@ -156,8 +156,7 @@ export function bookThreads({ dataset, stacks }: TimeLedger, query: Query, book:
   }
 
   // The runtime's sampler does not see the threads without managed code, but their clocks do.
-  const cpu =
-    !takenAtMs && dataset.withoutClocks && !query.measured ? findMetric(dataset, cpuMetric.id)?.rows : undefined;
+  const cpu = dataset.withoutClocks && !query.measured ? findMetric(dataset, cpuMetric.id)?.rows : undefined;
   cpu?.node.forEach((stack, row) => {
     if (dataset.tree.parent[stack] || dataset.functions.kind[dataset.tree.fn[stack]] !== FunctionKind.special) return;
     const [zone, amount] = [stacks.zone[stack], cpu.weight[row]];

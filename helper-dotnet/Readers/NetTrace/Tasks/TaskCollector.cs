@@ -18,6 +18,8 @@ internal sealed class TaskCollector(TraceHeader header, StackTable stacks, Slice
     private readonly (Guid Id, int Next)[] recentActivities = new (Guid, int)[1 << 12];
     private readonly bool[] isSeen = new bool[Enum.GetValues<TaskEventKind>().Length];
 
+    public bool HasEvents => isSeen.Contains(true);
+
     public void Add(in TraceEvent current)
     {
         var reader = new ByteReader(current.Payload);

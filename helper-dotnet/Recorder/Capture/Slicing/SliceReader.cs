@@ -16,10 +16,14 @@ internal sealed class SliceReader(CostlyEvents wanted, AddedEvents events, Dicti
     private readonly Dictionary<uint, byte[]> stacks = [];
     private readonly LostEvents lost = new();
     private long costNs;
+    private TraceHeader? header;
+
+    /// <summary>Gets each event's time and thread, before the recording does.</summary>
+    public Action<TraceHeader, long, ulong>? OnEvent { get; init; }
 
     public double TakeCostSeconds() => Interlocked.Exchange(ref costNs, 0) / 1e9;
 
-    public Task ReadAsync(Stream input) => StreamedTrace.ReadSideSessionAsync(input, Take);
+    public Task ReadAsync(Stream input) => StreamedTrace.ReadSideSessionAsync(input, Take, read => header = read);
 
     private void Take(ReadOnlySpan<byte> name, ReadOnlySpan<byte> content)
     {
@@ -62,6 +66,7 @@ internal sealed class SliceReader(CostlyEvents wanted, AddedEvents events, Dicti
             blockNs += wanted.EventNs + StackByteNs * (stack?.Length ?? 0);
             if (types.TryGetValue(cursor.MetadataId, out (uint Id, Redactor.Rule? Rule) type))
             {
+                OnEvent?.Invoke(header!, cursor.Event.Ticks, cursor.Thread);
                 byte[] payload = Redactor.Apply(type.Rule, cursor.Event.Payload) ?? cursor.Event.Payload.ToArray();
                 events.Add(new AddedEvent(type.Id, cursor.Event.Ticks, cursor.Thread, payload)
                 {

@@ -18,10 +18,10 @@ internal sealed class Slicer(DiagnosticsClient client, RecordRequest request, in
         public Redactor? Redactor { get; } = redactor;
         public Allowance Allowance { get; } = new(wanted.Share ?? double.PositiveInfinity, wanted.SliceSeconds);
         public SliceReader? Reader { get; set; }
-        public (EventPipeSession Session, Task Reading)? Slice { get; set; }
+        public SliceSession? Slice { get; set; }
     }
 
-    private static readonly TimeSpan Period = TimeSpan.FromMilliseconds(50), StopLimit = TimeSpan.FromSeconds(10);
+    private static readonly TimeSpan Period = TimeSpan.FromMilliseconds(50);
     private readonly Kind[] kinds = [.. request.Costly.Select(wanted => new Kind(wanted, request.Redacts ? new Redactor() : null))];
     private readonly Dictionary<string, uint> definedIds = [];
     private readonly TaskCompletionSource starting = new(TaskCreationOptions.RunContinuationsAsynchronously), stopping = new(TaskCreationOptions.RunContinuationsAsynchronously);
@@ -33,8 +33,10 @@ internal sealed class Slicer(DiagnosticsClient client, RecordRequest request, in
     public AddedEvents Events { get; } = new(RecorderEvent.SliceThread) { ToTraceTicks = ticks => ticks };
     public TraceClock? Clock { get; set; }
 
-    public async Task StartAsync()
+    /// <summary>With a share, it also runs the runtime's sampler.</summary>
+    public async Task StartAsync(double? samplerShare)
     {
+        Task sampling = Task.CompletedTask;
         Events.Define(OwnEvent.Definition(RecorderEvent.Slice));
         try
         {
@@ -42,10 +44,16 @@ internal sealed class Slicer(DiagnosticsClient client, RecordRequest request, in
             {
                 await OpenAsync(kind);
             }
+            if (samplerShare is double share)
+            {
+                var sampler = new SamplerSlicer(client, request.SliceBufferMb, share, Events, definedIds);
+                await sampler.OpenAsync();
+                sampling = SampleAsync(sampler);
+            }
         }
         finally
         {
-            running = RunAsync();
+            running = Task.WhenAll(RunAsync(), sampling);
             starting.SetResult();
         }
     }
@@ -58,6 +66,15 @@ internal sealed class Slicer(DiagnosticsClient client, RecordRequest request, in
     }
 
     public ValueTask DisposeAsync() => new(starting.Task.IsCompleted ? StopAsync() : Task.CompletedTask);
+
+    /// <summary>Nothing else may show how long the last gap is.</summary>
+    private async Task SampleAsync(SamplerSlicer sampler)
+    {
+        if (await sampler.RunAsync(stopping.Task) && Clock is not null)
+        {
+            sampler.Mark(SliceEdge.RecordingEnds, Clock.TicksAt(Stopwatch.GetTimestamp()));
+        }
+    }
 
     private async Task RunAsync()
     {
@@ -95,9 +112,9 @@ internal sealed class Slicer(DiagnosticsClient client, RecordRequest request, in
             kind.Allowance.BeginSlice();
             Mark(kind, SliceEdge.Begins);
         }
-        catch (Exception error) when (error is DiagnosticsClientException or IOException or OperationCanceledException or System.Net.Sockets.SocketException)
+        catch (Exception error) when (SliceSession.IsRefusal(error))
         {
-            // The program is ending or busy. The gap goes on, and the recording says so.
+            // It is tried again at the next turn.
         }
     }
 
@@ -105,27 +122,21 @@ internal sealed class Slicer(DiagnosticsClient client, RecordRequest request, in
     {
         EventPipeSession session = await Sessions.StartAsync(client, kind.Wanted.Providers, request.SliceBufferMb, Sessions.NoRundown);
         kind.Reader = new SliceReader(kind.Wanted, Events, definedIds, kind.Redactor);
-        kind.Slice = (session, Task.Run(() => kind.Reader.ReadAsync(session.EventStream)));
+        kind.Slice = new SliceSession(session, kind.Reader);
     }
 
     private async Task CloseAsync(Kind kind, SliceEdge edge)
     {
-        if (kind.Slice is not (EventPipeSession session, Task reading))
+        if (kind.Slice is not SliceSession slice)
         {
             return;
         }
         kind.Slice = null;
-        using (session)
+        if (!slice.HasEnded)
         {
-            // A session that has ended by itself did so with the program.
-            if (!reading.IsCompleted)
-            {
-                Mark(kind, edge);
-                _ = session.StopAsync(CancellationToken.None);
-                // How many are left in a program that has fallen silent is not known.
-                Events.Lose(await Task.WhenAny(reading, Task.Delay(StopLimit)) == reading ? 0 : 1);
-            }
+            Mark(kind, edge);
         }
+        await slice.CloseAsync(Events);
     }
 
     /// <summary>The runtime goes on preparing a stopped session's events, at most of their cost, until another session comes or goes.</summary>
@@ -134,7 +145,7 @@ internal sealed class Slicer(DiagnosticsClient client, RecordRequest request, in
         if (kind.Wanted.Providers.Any(each => each.Name == EventTypes.Runtime))
         {
             using EventPipeSession session = await Sessions.StartAsync(client, [new(EventTypes.Runtime, EventLevel.Critical, keywords: 0)], bufferMb: 1, Sessions.NoRundown);
-            await Task.WhenAny(Task.WhenAll(session.EventStream.CopyToAsync(Stream.Null), session.StopAsync(CancellationToken.None)), Task.Delay(StopLimit));
+            await Task.WhenAny(Task.WhenAll(session.EventStream.CopyToAsync(Stream.Null), session.StopAsync(CancellationToken.None)), Task.Delay(SliceSession.StopLimit));
         }
     }
 

@@ -11,7 +11,7 @@ import { pickRows } from './order-rows.ts';
  * requests, so only the moment at which it was taken counts. A row of equal samples is split where those differ.
  */
 export function assignRows(dataset: Dataset, { info, rows }: Metric, stacks: AsyncStacks): Samples {
-  const { node, thread, weight, count, takenAtMs, startMs } = rows;
+  const { node, thread, weight, count, takenAtMs, takenForMs = weight, startMs } = rows;
   const { turns, spans } = dataset;
   const routeAt = (request: number): number | undefined => spans?.name[request];
   const contexts = readStackContexts(dataset, defaultQuery);
@@ -30,7 +30,7 @@ export function assignRows(dataset: Dataset, { info, rows }: Metric, stacks: Asy
     const mayWork = !info.hasStates || stacks.isResumed(node[row]) || holdsUpWork(contexts[node[row]]);
     let firstRequest = none;
     for (let sample = 0; sample < (mayWork ? samples : 1); sample++) {
-      const timeMs = ((takenAtMs ?? startMs)?.[row] ?? 0) + (sample && (sample * weight[row]) / samples);
+      const timeMs = ((takenAtMs ?? startMs)?.[row] ?? 0) + (sample && (sample * takenForMs[row]) / samples);
       const found = mayWork ? requestAt(thread[row], timeMs) : none;
       // Nor may they give it the stack of another route, which happens when the sampler was late.
       const isOtherRoute = sample > 0 && found !== none && routeAt(found) !== routeAt(firstRequest);

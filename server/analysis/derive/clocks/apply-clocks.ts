@@ -10,6 +10,7 @@ import {
   type Samples,
   type Thread,
 } from '../../../model/dataset.ts';
+import { isBiased } from '../../../model/sampler.ts';
 import { none } from '../../../model/spans.ts';
 import { pickRows } from '../awaits/order-rows.ts';
 import { chooseMetric } from '../../select/filters/metric.ts';
@@ -144,7 +145,9 @@ function withSampledCpu(dataset: Dataset): Dataset {
 export const applyClocks = memoize((dataset: Dataset): Dataset => {
   const { clocks } = dataset;
   if (!clocks || findMetric(dataset, cpuMetric.id) || clocks.readings.timeMs.length < 2) return withSampledCpu(dataset);
-  return timeRows(dataset).takenAtMs ? withClockMetrics(dataset, clocks) : measure(dataset, clocks);
+  return timeRows(dataset).takenAtMs && !isBiased(dataset)
+    ? withClockMetrics(dataset, clocks)
+    : measure(dataset, clocks);
 });
 
 export const hasMeasuredStates = memoize((dataset: Dataset): boolean => {

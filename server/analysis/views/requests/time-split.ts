@@ -78,7 +78,7 @@ function heldWithin({ startMs, endMs }: Turns, rows: Int32Array, fromMs: number,
 const enoughSampledMs = 60;
 
 /**
- * The exact sampler's rows lie only near their moment, so they say how much of a request's turns ran, but not which part.
+ * Exact and sliced samples' rows lie only near their moment, so they say how much of a request's turns ran, but not which part.
  * Most requests meet few samples or none, and go by those of their route that held a thread about as long.
  */
 function estimateRunningShares(dataset: Dataset, turnsMs: Float64Array): Float64Array {
@@ -119,7 +119,7 @@ const splitRequests = memoize((dataset: Dataset): Splits | undefined => {
   turns.request.forEach((span, turn) => {
     if (span !== none) turnsMs[span] += turns.endMs[turn] - turns.startMs[turn];
   });
-  const shares = timeRows(dataset).takenAtMs && estimateRunningShares(dataset, turnsMs);
+  const shares = timeRows(dataset.withoutClocks ?? dataset).takenAtMs && estimateRunningShares(dataset, turnsMs);
   const waits = shares ? new Map<number, Wait[]>() : findWaits(dataset, turns);
   const turnsOf = turnsByRequest(dataset);
   for (let span = 0; span < durationMs.length; span++) {
