@@ -172,6 +172,17 @@ test('the server attaches, saves into its folder and opens the result', async ()
   expect(hotspots.inclusive[0].name).toBe('Workload.Scenarios.HotLoop.Run');
 });
 
+test('a heap snapshot is refused where the limit that the runtime found leaves no room', async () => {
+  const { name, command } = hotLoop(170);
+  // Wine has no limits for jobs, and the runtime takes this setting as it does those.
+  const { kill } = start(command, { env: { DOTNET_GCTotalPhysicalMemory: (28 << 20).toString(16) } });
+  await until(async () => (await processesNamed(name))[0]);
+  const flags = ['--heap', '--buffersize', '100', '-o', windowsPath(userFolder())];
+  const { exitCode, stderr } = await startDotflame(['record', '-n', name, ...flags]).ended;
+  await kill();
+  expect([exitCode, stderr]).toEqual([65, expect.stringMatching(/container or job.*limit of 28 MB/)]);
+});
+
 test('a program that is not .NET is reported with its exit code', async () => {
   const command = [windowsNode, '-e', 'process.exit(7)'];
   const { exitCode, stderr } = await startDotflame(['record', '-o', newFile(), '--', ...command]).ended;

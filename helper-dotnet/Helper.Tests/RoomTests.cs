@@ -1,3 +1,4 @@
+using System.Diagnostics;
 using Dotflame.Decoder.Capture;
 
 namespace Dotflame.Decoder.Tests;
@@ -60,6 +61,31 @@ public sealed class RoomTests : IDisposable
         Assert.StartsWith("there is room for 200 MB in the process's address space", Words());
         Put("sys/vm/overcommit_memory", 2);
         Assert.StartsWith("there is room for 10 MB in the machine's committed memory", Words());
+    }
+
+    [Theory]
+    [InlineData("DOTNET_GCTotalPhysicalMemory", 300 * Mb)]
+    [InlineData("DOTNET_GCHeapHardLimit", null)]
+    public async Task ARuntimeTellsTheLimitAroundItButNotThatOfItsHeap(string setting, long? limit)
+    {
+        // The runtime takes the first as it does a container's limit.
+        using Process program = Dotnet.Start([Dotnet.Built("Workload.dll"), "deadlock", "--seconds", "600"], new() { [setting] = $"{300 * Mb:X}" });
+        try
+        {
+            await program.StandardOutput.ReadLineAsync();
+            Assert.Equal(limit, await ContainerLimit.ReadAsync(program.Id));
+        }
+        finally
+        {
+            program.Kill();
+        }
+    }
+
+    [Fact]
+    public void OurOwnRuntimeTellsWhatIsInUse()
+    {
+        Room room = MemoryRoom.AsOurRuntimeSeesIt()!;
+        Assert.InRange(room.Bytes, 0, GC.GetGCMemoryInfo().HighMemoryLoadThresholdBytes - 1);
     }
 
     [Fact]

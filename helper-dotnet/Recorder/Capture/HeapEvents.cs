@@ -23,7 +23,7 @@ internal static class HeapEvents
         DiagnosticsClient client = DiagnosticPorts.ClientOf(request.Pid);
         string trace = request.Draft + ".heap";
         // The trace is as large as what the buffer held.
-        Room? room = Room.Least(MemoryRoom.Of(request.Pid), Room.InFolder(Path.GetDirectoryName(trace)!, "the output folder", Environment.ProcessId));
+        Room? room = Room.Least(MemoryRoom.ForEvents(request.Pid), Room.InFolder(Path.GetDirectoryName(trace)!, "the output folder", Environment.ProcessId));
         if (room?.Bytes < LeastRoom)
         {
             throw new HeapException($"No snapshot was taken, and process {request.Pid} was not paused. Even a small heap needs {Room.Mb(LeastRoom)}, and {room}: make more room first.");

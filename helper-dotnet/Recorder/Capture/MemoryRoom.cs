@@ -1,3 +1,4 @@
+using System.Diagnostics;
 using System.Runtime.InteropServices;
 using Dotflame.Decoder.Capture.Clocks;
 
@@ -9,14 +10,20 @@ internal static class MemoryRoom
     /// <summary>Version 1 writes "no limit" as a number near the largest.</summary>
     private const long NoLimit = 1L << 62;
 
-    /// <summary>Null where nothing can be read, as on macOS.</summary>
+    /// <summary>Null where nothing can be read.</summary>
     public static Room? Of(int pid) => pid == 0 ? null
         : OperatingSystem.IsLinux() ? Read("/proc", pid)
         : OperatingSystem.IsWindows() ? OfWindows()
-        : null;
+        : AsOurRuntimeSeesIt();
+
+    /// <summary>
+    /// On Windows this also asks the runtime for its job's limit, unless it waits at its start. Only what needs a session anyway
+    /// may ask, since a runtime that is stuck in a collection would then answer no request for a dump.
+    /// </summary>
+    public static Room? ForEvents(int pid, bool isWaiting = false) => Room.Least(Of(pid), OperatingSystem.IsWindows() && pid != 0 && !isWaiting ? OfJob(pid) : null);
 
     /// <summary>The size of an event buffer that the process can afford.</summary>
-    public static int FitBuffer(int pid, int wantedMb) => Of(pid)?.FitBuffer(wantedMb) ?? wantedMb;
+    public static int FitBuffer(int pid, int wantedMb, bool isWaiting = false) => ForEvents(pid, isWaiting)?.FitBuffer(wantedMb) ?? wantedMb;
 
     /// <summary>Makes the helper the one that the kernel ends, if it shares a limit with the program and that is reached.</summary>
     public static void VolunteerForKill()
@@ -79,7 +86,25 @@ internal static class MemoryRoom
     private static long? Column(string? text, string key) =>
         long.TryParse(text?.Split('\n').FirstOrDefault(line => line.StartsWith(key, StringComparison.Ordinal))?[key.Length..].Trim().Split(' ')[0], out long value) ? value : null;
 
-    /// <summary>Windows does not tell the limits of another process's job.</summary>
+    /// <summary>For macOS, which has no limit but the machine's. The GC reads the load in a collection of generation 1, and calls nine tenths high.</summary>
+    public static Room? AsOurRuntimeSeesIt()
+    {
+        GC.Collect(1);
+        GCMemoryInfo seen = GC.GetGCMemoryInfo();
+        return Under("on the machine", seen.HighMemoryLoadThresholdBytes, seen.MemoryLoadBytes);
+    }
+
+    /// <summary>A job limits committed memory. What its other processes use is not known.</summary>
+    private static Room? OfJob(int pid)
+    {
+        if (ContainerLimit.ReadAsync(pid).GetAwaiter().GetResult() is not long limit)
+        {
+            return null;
+        }
+        using var process = Process.GetProcessById(pid);
+        return Under("in the program's container or job", limit, Math.Max(process.PrivateMemorySize64, process.WorkingSet64));
+    }
+
     private static Room? OfWindows()
     {
         var memory = new MemoryStatus { Length = (uint)Marshal.SizeOf<MemoryStatus>() };

@@ -31,7 +31,7 @@ internal static class TraceSession
             MemoryRoom.VolunteerForKill();
         }
         // The other sessions together take less than the recording's own.
-        request = request with { BufferMb = Math.Max(1, MemoryRoom.FitBuffer(request.Pid, 2 * Math.Min(request.BufferMb, int.MaxValue / 2)) / 2) };
+        request = request with { BufferMb = Math.Max(1, MemoryRoom.FitBuffer(request.Pid, 2 * Math.Min(request.BufferMb, int.MaxValue / 2), request.IsLaunched) / 2) };
         // The recorder may share the program's limit of memory, to which the buffer has been fitted.
         Ring? ring = request.Kept is (long keptMs, long keptBytes) ? new Ring(request.Trigger, keptMs, Math.Min(keptBytes, (long)request.BufferMb << 19)) : null;
         string earlyRundown = request.Draft + ".rundown";
