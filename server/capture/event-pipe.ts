@@ -9,10 +9,17 @@ import { defaultFarMaxBytes, defaultMaxBytes, noteEndOfRoom, requireDiskRoom, si
 import { roomForRecording, startRecorder } from './far/far-recorder.ts';
 import { launchSuspended, stdioOf, type Launched, type SuspendedRuntime } from './launch.ts';
 import { launcherOf } from './launchers.ts';
-import { findOtherTools } from './other-tools.ts';
+import { findOtherTools, noOtherTools } from './other-tools.ts';
 import { fileBeside, ProcessTree, type Member, type TreeChoice } from './process-tree.ts';
 import { findOwnProcess } from './processes.ts';
-import { benchmarkEvents, isGcOnly, mayDisturbOthers, resolveProviders, type ProviderChoice } from './providers.ts';
+import {
+  benchmarkEvents,
+  isBridge,
+  isGcOnly,
+  mayDisturbOthers,
+  resolveProviders,
+  type ProviderChoice,
+} from './providers.ts';
 import { spellForHelper } from './provider-syntax.ts';
 import type { Saved, Take } from './recorder-process.ts';
 import {
@@ -74,6 +81,8 @@ const truncatedNote =
   'The process was killed, crashed or fell silent before the recording was complete: what arrived is kept, but some methods may lack names.';
 const endedWhileArmedNote = 'The program ended while the recording was armed, so its last moments were saved.';
 const fallbackNote = "The runtime's sampler had to be used, so the split between methods may be far off.";
+const bridgeLostNote =
+  "Another tool began to read the program's DiagnosticSources meanwhile, and a runtime serves them to only one. Restart that tool, whose subscription ended with this recording. Route templates, status codes and database commands may be missing here.";
 const noClocksNote =
   "The threads' processor time could not be read from the system, so what ran is inferred from the stacks: record as the program's user, on its machine and in its container.";
 
@@ -240,6 +249,10 @@ async function record(options: EventPipeOptions, stopped: Promise<void>, stop: (
     const exitCode = await (launched && Promise.race([launched.exitCode, stopped.then(() => undefined)]));
     stop();
     await stopped;
+    if (fitted !== asked && [fitted, ...fitted.costly].some(({ providers }) => providers.some(isBridge))) {
+      const { usesBridge, isUnknown } = await findOtherTools(takes[0].pid, target).catch(() => noOtherTools);
+      if (usesBridge && !isUnknown) notes.add(bridgeLostNote);
+    }
     const members = [{ ...takes[0], ...saved }];
     for (const child of takes.slice(1)) {
       const failed = ({ message }: Error): undefined => void notes.add(`${child.label} was not recorded. ${message}`);

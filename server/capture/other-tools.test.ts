@@ -1,4 +1,5 @@
 import { execa } from 'execa';
+import { once } from 'node:events';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
@@ -112,6 +113,18 @@ test.skipIf(process.platform === 'win32')('dotnet-trace keeps its subscription t
   const server = await serve(folder);
   const { rows: types } = await server.get('api/events/types?snapshot=a.nettrace').finally(server.stop);
   expect(types.find(({ name }) => name === 'Event').count).toBeGreaterThanOrEqual(made);
+});
+
+test.skipIf(process.platform !== 'linux')('a tool that subscribes during a recording is to be restarted', async () => {
+  const { pid, target } = await startMonitored();
+  const recording = dotflame(['record', ...target, '--requests', '-o', tempFolder()]);
+  await once(recording.stderr, 'data');
+  const flags = ['--providers', 'Microsoft-Diagnostics-DiagnosticSource:3:5:FilterAndPayloadSpecs=Shop/Order'];
+  await whileRecording({ recorder: 'dotnet-trace', flags }, pid, join(tempFolder(), 'a.nettrace'), async () => {
+    recording.stdin.end('\n');
+    expect((await recording).stderr).toContain('Restart that tool');
+  });
+  expect((await record(target, ['--requests'])).stderr).not.toContain('Another tool');
 });
 
 test('a watch leaves the meters to a tool that comes later and cannot share them', async () => {

@@ -133,7 +133,7 @@ function allocationsBeside(providers: Provider[]): CostlyEvents {
   return costly('allocations', [allocations], kept);
 }
 
-const isBridge = ({ name }: Provider): boolean => name.toLowerCase() === diagnosticSource.toLowerCase();
+export const isBridge = ({ name }: Provider): boolean => name.toLowerCase() === diagnosticSource.toLowerCase();
 
 /** A runtime has one set of arguments for a provider, such as its counters' interval, and one subscription to the bridge. */
 export const mayDisturbOthers = (provider: Provider): boolean => !!provider.arguments || isBridge(provider);
