@@ -26,7 +26,8 @@ public static class Program
 
     private static int Run(string[] args) => args switch
     {
-        ["ps"] => ProcessList.Print(),
+        ["ps"] => ProcessList.Print(showsArguments: false),
+        ["ps", "arguments"] => ProcessList.Print(showsArguments: true),
         ["relay", string folder] => new Relay.RelayCommand(folder).Run(),
         ["record"] => RecordCommand.Run(),
         ["guard", string name] => Capture.Sampling.ResumeGuard.Run(name),
@@ -54,7 +55,7 @@ public static class Program
     {
         if (args is not ([_, _, _] or [_, _, _, "--watch-stdin"]) || args[0].Split(':') is not (["decode" or "events"] or ["events", _]) || !Directory.Exists(args[2]))
         {
-            Console.Error.WriteLine("Usage: dotflame-helper decode|events|events:FIRST_MB INPUT OUTDIR [--watch-stdin] (OUTDIR must exist) | ps | relay FOLDER | record | watch PID [memory] | tools PID | guess PID IDLE_WATCHES | stacks PID attach|dump|sampler PAUSE_MS | library PID | object DUMP ADDRESS OFFSET | waste DUMP");
+            Console.Error.WriteLine("Usage: dotflame-helper decode|events|events:FIRST_MB INPUT OUTDIR [--watch-stdin] (OUTDIR must exist) | ps [arguments] | relay FOLDER | record | watch PID [memory] | tools PID | guess PID IDLE_WATCHES | stacks PID attach|dump|sampler PAUSE_MS | library PID | object DUMP ADDRESS OFFSET | waste DUMP");
             return ExitUsage;
         }
         if (args.Length == 4)

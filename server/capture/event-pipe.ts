@@ -4,15 +4,23 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { DotflameError } from '../contract/errors.ts';
 import { newDraftIn } from '../platform/drafts.ts';
 import { makePrivate } from '../platform/private-files.ts';
+import { samplerShares } from './costly-events.ts';
 import { defaultFarMaxBytes, defaultMaxBytes, noteEndOfRoom, requireDiskRoom, sizeIfThere } from './disk-room.ts';
 import { roomForRecording, startRecorder } from './far/far-recorder.ts';
 import { launchSuspended, stdioOf, type Launched, type SuspendedRuntime } from './launch.ts';
 import { launcherOf } from './launchers.ts';
-import { findOtherTools } from './other-tools.ts';
+import { findOtherTools, noOtherTools } from './other-tools.ts';
 import { fileBeside } from './launch-files.ts';
 import { ProcessTree, type Member, type TreeChoice } from './process-tree.ts';
 import { findOwnProcess } from './processes.ts';
-import { benchmarkEvents, isGcOnly, mayDisturbOthers, resolveProviders, type ProviderChoice } from './providers.ts';
+import {
+  benchmarkEvents,
+  isBridge,
+  isGcOnly,
+  mayDisturbOthers,
+  resolveProviders,
+  type ProviderChoice,
+} from './providers.ts';
 import { spellForHelper } from './provider-syntax.ts';
 import type { Saved, Take } from './recorder-process.ts';
 import {
@@ -74,6 +82,8 @@ const truncatedNote =
   'The process was killed, crashed or fell silent before the recording was complete: what arrived is kept, but some methods may lack names.';
 const endedWhileArmedNote = 'The program ended while the recording was armed, so its last moments were saved.';
 const fallbackNote = "The runtime's sampler had to be used, so the split between methods may be far off.";
+const bridgeLostNote =
+  "Another tool began to read the program's DiagnosticSources meanwhile, and a runtime serves them to only one. Restart that tool, whose subscription ended with this recording. Route templates, status codes and database commands may be missing here.";
 const noClocksNote =
   "The threads' processor time could not be read from the system, so what ran is inferred from the stacks: record as the program's user, on its machine and in its container.";
 
@@ -113,6 +123,7 @@ function orderOf(options: EventPipeOptions, resolved: ReturnType<typeof resolveP
   const isLaunched = 'command' in target;
   return {
     ...{ bufferMb, sampler, stoppingEvent, isLaunched },
+    samplerShare: options.wantsEveryEvent ? undefined : samplerShares[before ? 'armed' : 'recording'],
     port: 'port' in target ? target.port : undefined,
     rundown: options.rundown ?? (!!sampler || costly.length > 0 || !isGcOnly(providers)),
     resumeRuntime: options.resumeRuntime,
@@ -239,6 +250,10 @@ async function record(options: EventPipeOptions, stopped: Promise<void>, stop: (
     const exitCode = await (launched && Promise.race([launched.exitCode, stopped.then(() => undefined)]));
     stop();
     await stopped;
+    if (fitted !== asked && [fitted, ...fitted.costly].some(({ providers }) => providers.some(isBridge))) {
+      const { usesBridge, isUnknown } = await findOtherTools(takes[0].pid, target).catch(() => noOtherTools);
+      if (usesBridge && !isUnknown) notes.add(bridgeLostNote);
+    }
     const members = [{ ...takes[0], ...saved }];
     for (const child of takes.slice(1)) {
       const failed = ({ message }: Error): undefined => void notes.add(`${child.label} was not recorded. ${message}`);
