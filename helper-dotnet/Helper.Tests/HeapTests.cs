@@ -17,7 +17,7 @@ public sealed class HeapTests : IDisposable
             HeapGraph graph = HeapBuilder.Random(seed).Build();
             HashSet<int> all = Reach(graph, _ => false);
             Dictionary<int, HashSet<int>> lost = all.ToDictionary(node => node, node => all.Except(Reach(graph, other => other == node)).ToHashSet());
-            var found = new Dominators(graph, () => { });
+            var found = new Dominators(graph.Count).Find(graph, () => { });
             Assert.Equal(all.Order(), found.Node.Take(found.Count).Order());
             for (int number = 1; number < found.Count; number++)
             {

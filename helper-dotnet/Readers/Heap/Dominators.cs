@@ -27,11 +27,23 @@ internal sealed class Dominators
     /// <summary>The head of each one's bucket, and once it is linked the node that has that least semidominator.</summary>
     private readonly int[] labels;
 
-    /// <summary>It calls <paramref name="referencesAreRead"/> before it takes half of its memory.</summary>
-    public Dominators(HeapGraph graph, Action referencesAreRead)
+    public Dominators(int nodeCount)
     {
-        (Node, Dominator, labels) = (LargeArrays.Zeroed<int>(graph.Count), LargeArrays.Zeroed<int>(graph.Count), LargeArrays.Zeroed<int>(graph.Count));
-        (vertices, firstSource) = (LargeArrays.Zeroed<Vertex>(graph.Count), LargeArrays.Zeroed<int>(graph.Count + 1));
+        (Node, Dominator, labels) = (LargeArrays.Zeroed<int>(nodeCount), LargeArrays.Zeroed<int>(nodeCount), LargeArrays.Zeroed<int>(nodeCount));
+        (vertices, firstSource) = (LargeArrays.Zeroed<Vertex>(nodeCount), LargeArrays.Zeroed<int>(nodeCount + 1));
+    }
+
+    /// <summary>Getting them takes a quarter of the time, which an idle core can spend while the graph is read.</summary>
+    public Dominators WithItsPages()
+    {
+        LargeArrays.Touch(vertices);
+        Array.ForEach([firstSource, Node, Dominator, labels], LargeArrays.Touch);
+        return this;
+    }
+
+    /// <summary>It calls <paramref name="referencesAreRead"/> before it takes half of its memory.</summary>
+    public Dominators Find(HeapGraph graph, Action referencesAreRead)
+    {
         (int Source, int Target)[] backward = LargeArrays.Zeroed<(int, int)>(graph.FirstReference[^1]);
         (Count, int backwardCount) = Number(graph, numberPlusOne: firstSource, backward);
         referencesAreRead();
@@ -40,10 +52,11 @@ internal sealed class Dominators
         int[] sources = GroupSources(backward.AsSpan(0, backwardCount), LargeArrays.Zeroed<int>(backwardCount));
         LargeArrays.Release(backward);
         Solve(sources);
+        return this;
     }
 
     /// <summary>How many nodes the root reaches.</summary>
-    public int Count { get; }
+    public int Count { get; private set; }
 
     /// <summary>The graph's node that has each number.</summary>
     public int[] Node { get; }

@@ -13,6 +13,8 @@ internal static class GcDumpDetails
 
     private static ReadOnlySpan<byte> Magic => "dotflame"u8;
 
+    public static DecodeException Damaged => DecodeException.Damaged("the names of its fields cannot be read");
+
     public static void Write(BinaryWriter writer, HeapGraph graph)
     {
         if (graph.Details is null)
@@ -28,7 +30,8 @@ internal static class GcDumpDetails
         packed.Write(MemoryMarshal.AsBytes(graph.FieldOf.AsSpan(0, graph.FirstReference[^1])));
     }
 
-    public static (HeapDetails?, ushort[]? FieldOf) Read(InputFile file, long offset, int references)
+    /// <summary>It also says how many references have a field, so that it can run before they are counted.</summary>
+    public static (HeapDetails?, ushort[]? FieldOf, int References) Read(InputFile file, long offset, int mostReferences)
     {
         if (file.Length - offset < 32 || !Magic.SequenceEqual(file.Read(offset, Magic.Length)))
         {
@@ -41,19 +44,19 @@ internal static class GcDumpDetails
         }
         uint jsonBytes = head.U32();
         Limits.Check(jsonBytes, MostJsonBytes, "bytes of names");
-        (byte[] json, ushort[] fieldOf) = (new byte[jsonBytes], LargeArrays.Zeroed<ushort>(references));
+        (byte[] json, ushort[] fieldOf) = (new byte[jsonBytes], LargeArrays.Zeroed<ushort>(mostReferences));
         try
         {
             using var packed = new GZipStream(new FileStream(file.FullPath, FileMode.Open, FileAccess.Read, FileShare.ReadWrite | FileShare.Delete) { Position = offset + Magic.Length + 8 }, CompressionMode.Decompress);
             packed.ReadExactly(json);
-            packed.ReadExactly(MemoryMarshal.AsBytes(fieldOf.AsSpan()));
+            int references = packed.ReadAtLeast(MemoryMarshal.AsBytes(fieldOf.AsSpan()), 2 * mostReferences, throwOnEndOfStream: false) / 2;
             // Reading the end checks the sum.
             HeapDetails? details = packed.ReadByte() < 0 ? JsonSerializer.Deserialize(json, ModelJson.Default.HeapDetails) : null;
-            return details is not null && !fieldOf.AsSpan().ContainsAnyExceptInRange((ushort)0, (ushort)details.Fields.Count) ? (details, fieldOf) : throw new InvalidDataException();
+            return details is not null && !fieldOf.AsSpan(0, references).ContainsAnyExceptInRange((ushort)0, (ushort)details.Fields.Count) ? (details, fieldOf, references) : throw new InvalidDataException();
         }
         catch (Exception error) when (error is InvalidDataException or EndOfStreamException or JsonException)
         {
-            throw DecodeException.Damaged("the names of its fields cannot be read");
+            throw Damaged;
         }
     }
 }

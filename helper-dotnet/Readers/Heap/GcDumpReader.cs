@@ -22,6 +22,7 @@ internal static class GcDumpReader
         GC.Collect();
         progress(0.2);
         HeapProfile.AddTo(profile, graph, done => progress(0.2 + 0.8 * done));
+        profile.Sources.AddTo(profile);
         return profile;
     }
 
@@ -52,6 +53,10 @@ internal static class GcDumpReader
         bool wasCapped = ReadDetails(reader, types, profile, count);
 
         Limits.Check(blobBytes, Limits.BufferBytes, "bytes in one piece");
+        // Another core reads the fields meanwhile. A reference takes at least a byte.
+        long detailsOffset = reader.Position + 2;
+        var readingFields = Task.Run(() => GcDumpDetails.Read(file, detailsOffset, Math.Min(blobBytes, Limits.HeapReferences)));
+        Task<Dominators> preparing = readingFields.ContinueWith(_ => new Dominators(count).WithItsPages(), TaskScheduler.Default);
         byte[] blob = LargeArrays.Zeroed<byte>(blobBytes);
         file.Fill(blobOffset, blob);
         (int[] typeOf, uint[] sizeOf, int[] targets) = PackedNodes.Unpack(blob, offsets, [.. usualSizes]);
@@ -63,9 +68,14 @@ internal static class GcDumpReader
             SizeOf = sizeOf,
             FirstReference = offsets,
             Targets = targets,
+            Unsolved = preparing,
             AddressOf = node => BitConverter.ToUInt64(file.Read(addressesOffset + 8L * node, 8)),
         };
-        (graph.Details, graph.FieldOf) = GcDumpDetails.Read(file, reader.Position + 2, offsets[^1]);
+        (graph.Details, graph.FieldOf, int withField) = readingFields.GetAwaiter().GetResult();
+        if (graph.Details is not null && withField != offsets[^1])
+        {
+            throw GcDumpDetails.Damaged;
+        }
         profile.Memory = graph.Details?.Memory;
         HeapWarnings.AboutDump(profile, graph, statedBytes, wasCapped);
         return graph;

@@ -25,6 +25,9 @@ internal sealed record HeapGraph
     /// <summary>For each reference, the number of its field in <see cref="Details"/>, from 1. 0 is none.</summary>
     public ushort[]? FieldOf { get; set; }
 
+    /// <summary>Room for its dominators, if a reader has begun to get that.</summary>
+    public Task<Dominators>? Unsolved { get; init; }
+
     public int Count => TypeOf.Length;
 
     public Span<int> ReferencesOf(int node) => Targets.AsSpan(FirstReference[node], FirstReference[node + 1] - FirstReference[node]);

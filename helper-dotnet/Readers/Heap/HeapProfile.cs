@@ -61,7 +61,6 @@ internal sealed class HeapProfile
                 profile.Sources.AddPlace(function, place.File, place.Line, place.EndLine);
             }
         }
-        profile.Sources.AddTo(profile);
     }
 
     /// <summary>A weak handle keeps nothing alive.</summary>
@@ -84,15 +83,20 @@ internal sealed class HeapProfile
     {
         // Only one of these at a time adds to the tree of types.
         Task<(RootPaths, Sums)> findingPaths = Task.Run(FindPaths);
-        ColumnTable Count() => new TypeReferences(functionOf, multipliers).Count(graph);
-        Task<ColumnTable> counting = savesMemory ? Task.FromResult(Count()) : findingPaths.ContinueWith(_ => Count(), TaskScheduler.Default);
-        int[][] spent = savesMemory ? [graph.FirstReference, graph.Targets] : [];
+        Task<ColumnTable> counting = findingPaths.ContinueWith(found => new TypeReferences(functionOf, multipliers).Count(graph, found.GetAwaiter().GetResult().Item1.PlaceOf), TaskScheduler.Default);
         if (savesMemory)
         {
             findingPaths.GetAwaiter().GetResult();
             LargeArrays.Release(graph.FieldOf ?? []);
         }
-        var dominators = new Dominators(graph, () => Array.ForEach(spent, LargeArrays.Release));
+        Dominators dominators = (graph.Unsolved?.GetAwaiter().GetResult() ?? new(graph.Count)).Find(graph, () =>
+        {
+            if (savesMemory)
+            {
+                counting.GetAwaiter().GetResult();
+                Array.ForEach([graph.FirstReference, graph.Targets], LargeArrays.Release);
+            }
+        });
         progress(0.6);
         Task<LargestInstances> ranking = Task.Run(() => FindLargest(dominators));
         (RootPaths paths, Sums byPath) = findingPaths.GetAwaiter().GetResult();
@@ -120,6 +124,21 @@ internal sealed class HeapProfile
             isRootPlace[place] = true;
         }
         bool[] isField = [.. profile.Functions.All.Select(function => function.Kind == FunctionKind.Field)];
+        int PlaceUnder(int place, int byPath, int function)
+        {
+            int above = tree.Parent(byPath);
+            if (place < isRootPlace.Length && isRootPlace[place])
+            {
+                // The runtime holds each static's value in an array too, so the field dominates nothing. It is the better name.
+                return isRootPlace[above] ? byPath : tree.Step(tree.Step(place, sharedFunction), function);
+            }
+            // Where its dominator is of the type that holds it on its path, the field between them is the same.
+            bool isInField = isField[tree.Frame(above)] && tree.Frame(tree.Parent(above)) == tree.Frame(place);
+            return tree.Step(isInField ? tree.Step(place, tree.Frame(above)) : place, function);
+        }
+        // Objects on one path nearly always have their dominators in one place too. No object's place is 0.
+        var recent = new (int Above, int Place)[profile.Tree.Count];
+        int[] placeByPath = paths.PlaceOf;
         Span<int> places = dominators.SpareIntegers;
         places[0] = 0;
         for (int number = 1; number < places.Length; number++)
@@ -127,18 +146,14 @@ internal sealed class HeapProfile
             int node = nodes[number];
             int type = typeOf[node];
             int place = places[dominatorOf[number]];
-            if (functionOf[type] >= 0 && place < isRootPlace.Length && isRootPlace[place])
+            if (functionOf[type] >= 0)
             {
-                // The runtime holds each static's value in an array too, so the field dominates nothing. It is the better name.
-                int byPath = paths.PlaceOf[node];
-                place = isRootPlace[tree.Parent(byPath)] ? byPath : tree.Step(tree.Step(place, sharedFunction), functionOf[type]);
-            }
-            else if (functionOf[type] >= 0)
-            {
-                // Where its dominator is of the type that holds it on its path, the field between them is the same.
-                int above = tree.Parent(paths.PlaceOf[node]);
-                bool isInField = isField[tree.Frame(above)] && tree.Frame(tree.Parent(above)) == tree.Frame(place);
-                place = tree.Step(isInField ? tree.Step(place, tree.Frame(above)) : place, functionOf[type]);
+                ref (int Above, int Place) known = ref recent[placeByPath[node]];
+                if (known.Above != place || known.Place == 0)
+                {
+                    known = (place, PlaceUnder(place, placeByPath[node], functionOf[type]));
+                }
+                place = known.Place;
             }
             byDominator.Add(places[number] = place, sizeOf[node], multipliers[type]);
         }

@@ -2,7 +2,7 @@ using System.Runtime.CompilerServices;
 
 namespace Dotflame.Decoder.Heap;
 
-/// <summary>Counts the references from each type or root to each type.</summary>
+/// <summary>Counts the references from each type or root to each type. Those of garbage keep nothing alive, and are left out.</summary>
 internal sealed class TypeReferences(int[] functionOf, float[] multipliers)
 {
     private const int RecentPairs = 1024;
@@ -10,14 +10,14 @@ internal sealed class TypeReferences(int[] functionOf, float[] multipliers)
     private readonly List<double> counts = [];
 
     [MethodImpl(MethodImplOptions.AggressiveOptimization)]
-    public ColumnTable Count(HeapGraph graph)
+    public ColumnTable Count(HeapGraph graph, int[] placeOf)
     {
         // A few pairs make nearly all references, and are counted here until another takes their slot.
         var recent = new (int From, int To, int Count)[RecentPairs];
         (int[] typeOf, int[] first, int[] targets) = (graph.TypeOf, graph.FirstReference, graph.Targets);
-        for (int node = 0, at = 0; node < typeOf.Length; node++)
+        for (int node = 0; node < typeOf.Length; node++)
         {
-            for (int from = typeOf[node], end = first[node + 1]; at < end; at++)
+            for (int from = typeOf[node], at = first[node], end = placeOf[node] == RootPaths.Unreached ? at : first[node + 1]; at < end; at++)
             {
                 int to = typeOf[targets[at]];
                 ref (int From, int To, int Count) slot = ref recent[(from * 37 + to) & (RecentPairs - 1)];

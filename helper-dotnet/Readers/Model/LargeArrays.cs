@@ -17,6 +17,15 @@ internal static class LargeArrays
         return array;
     }
 
+    /// <summary>Gets the pages of an array that is not in use yet.</summary>
+    public static void Touch<T>(T[] array) where T : struct
+    {
+        for (long at = 0; at < array.Length; at += Environment.SystemPageSize / Unsafe.SizeOf<T>())
+        {
+            array[at] = default;
+        }
+    }
+
     /// <summary>Gives the memory of an array that is of no more use back at once, where the system allows that.</summary>
     public static void Release<T>(T[] array) where T : struct => Advise(array, DropPages);
 
