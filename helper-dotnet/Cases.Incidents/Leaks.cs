@@ -175,3 +175,22 @@ internal static class UndisposedImages
 
     private static void Draw() => new Image().Clear();
 }
+
+/// <summary>One of a container's services grows, and only the framework's objects lead to the container.</summary>
+internal static class HostedService
+{
+    private sealed class Service<T>;
+
+    private sealed class Archive
+    {
+        public ConcurrentDictionary<int, Parcel> Parcels { get; } = [];
+    }
+
+    public static void Run()
+    {
+        ServiceProvider services = new ServiceCollection().AddSingleton<Archive>().AddSingleton(typeof(Service<>)).BuildServiceProvider();
+        Array.ForEach([typeof(int), typeof(long), typeof(byte), typeof(char), typeof(bool)], type => services.GetRequiredService(typeof(Service<>).MakeGenericType(type)));
+        AppContext.SetData("host", new List<object> { services });
+        Program.Repeat(3000, number => services.GetRequiredService<Archive>().Parcels[number] = new Parcel());
+    }
+}

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { formatBytes } from '../contract/format.ts';
 import { recordHeap } from '../testing/heaps.ts';
 import { recordDump, runtimes, withIncident } from '../testing/incidents.ts';
 import { dotflameJson, tempFolder } from '../testing/programs.ts';
@@ -70,6 +71,16 @@ test.each([
     advice: expect.stringContaining('names no fields'),
   });
   expect(findings.slice(1).filter(({ isUncertain }) => !isUncertain)).toEqual([]);
+});
+
+test("one dump names a service's own field, with the table's bytes and only live references", async () => {
+  const dump = await withIncident('HostedService', 10, ({ pid }) => recordDump(pid));
+  const { findings, types, why } = await dotflameJson('heap', dump, '--why', 'Parcel', '--json');
+  const retained = formatBytes(types.find(({ name }) => name === 'Incidents.Parcel').retainedBytes);
+  expect(findings[0].title).toMatch(RegExp(`^3,000 of Parcel take ${retained}, .* in HostedService.Archive.Parcels$`));
+  expect(why.roots).toMatchObject([{ name: 'the service container', count: 3000 }]);
+  // The nodes of the dictionary's earlier tables are garbage.
+  expect(why.referrers.rows).toMatchObject([{ references: 3000 }]);
 });
 
 test('a heap with fields and one without compare only in their totals', () =>

@@ -39,7 +39,7 @@ export const least = {
   waiters: { lock: 3, task: 4, await: 10 },
   /** Of a heap: what grew under the user's types or under others, what one snapshot alone holds, and what grew in the seconds of a case. */
   leakBytes: { users: 100e3, others: 1e6, alone: 20e6, inCase: 5e6 },
-  leakShare: { grown: 0.01, alone: 0.5, ofItself: 0.1 },
+  leakShare: { grown: 0.01, alone: 0.5, ofItself: 0.1, ofSite: 0.9 },
   leakObjects: 1000,
   undisposed: 10,
   /** Growth in a recording that is worth a closer look, and how long a recording must be to judge native memory's. */

@@ -65,7 +65,7 @@ export function findLeaks(dataset: Dataset, base: Dataset | undefined, ownership
   const hasGaps = [dataset, base].some((each) => each && gapsOf(each).length);
 
   const toLeak = (site: Site): Leak[] => {
-    const { objects, bytes, subject } = site;
+    const { objects, bytes, subjectBytes, subject } = site;
     const fn = dataset.tree.fn[subject];
     const holder = describeHolder(heap, growth, isUser, site);
     const bytesBefore = heap.paths.inclusive[subject] - growth.bytes[subject];
@@ -85,9 +85,11 @@ export function findLeaks(dataset: Dataset, base: Dataset | undefined, ownership
     if ((bytes < leastBytes && !(isContext && base)) || isSteady) return [];
 
     const label = isContext ? 'AssemblyLoadContext' : methods.labelOf(fn);
-    const size = `${heap.isEstimate ? 'about ' : ''}${formatBytes(bytes)}`;
+    // The amount is the type's own, as in the table, unless much more came with it.
+    const shown = subjectBytes >= least.leakShare.ofSite * bytes ? subjectBytes : bytes;
+    const size = `${heap.isEstimate ? 'about ' : ''}${formatBytes(shown)}${shown > subjectBytes ? ' with what goes with them' : ''}`;
     const amount = !base
-      ? `${formatCount(objects)} of ${label} take ${size}, ${formatShare(shareOf(bytes, heapBytes))} of the live heap`
+      ? `${formatCount(objects)} of ${label} take ${size}, ${formatShare(shareOf(shown, heapBytes))} of the live heap`
       : `${label} grew by ${objects ? `${plural(objects, 'object')} and ` : ''}${size}`;
     const doubt = hasGaps
       ? 'A snapshot is incomplete.'

@@ -12,6 +12,9 @@ export interface Site {
   subject: number;
   /** How many objects of that type. */
   objects: number;
+  /** Of those objects, with what lies under them. */
+  subjectBytes: number;
+  /** With the entries, timers and the like that came with them. */
   bytes: number;
 }
 
@@ -53,13 +56,16 @@ export function findSites(heap: Heap, growth: Growth, isUser: Uint8Array): Site[
   const { tree, functions } = heap.dataset;
   const { parent, fn, end } = tree;
   const siteOf = new Int32Array(fn.length);
-  const bytes = new Float64Array(fn.length);
+  const [bytes, isAmongMany] = [new Float64Array(fn.length), new Uint8Array(fn.length)];
   for (let node = 1; node < fn.length; node++) {
     const above = siteOf[parent[node]];
     // Even one more page or window of the user's can hold megabytes. The first of its kind is a holder, though.
     const isOneMore = isUser[fn[node]] && growth.objects[node] >= 1 && heap.paths.ownCount[node] > growth.objects[node];
     const isAdded = growth.objects[node] >= severalObjects || (isOneMore && !isArray(functions.name[fn[node]]));
-    siteOf[node] = above !== parent[node] || isAdded ? above : node;
+    // A lone object under many is a holder again, as one service is among a container's entries.
+    const isLone = isAmongMany[parent[node]] && heap.paths.ownCount[node] === 1;
+    isAmongMany[node] = Number(growth.objects[node] >= severalObjects || (isAmongMany[parent[node]] && !isLone));
+    siteOf[node] = !isLone && (above !== parent[node] || isAdded) ? above : node;
     bytes[siteOf[node]] += growth.ownBytes[node];
   }
   const grown = [...bytes.keys()].filter((node) => bytes[node] > 0);
@@ -70,6 +76,11 @@ export function findSites(heap: Heap, growth: Growth, isUser: Uint8Array): Site[
         members.push(below);
     const subject = chooseSubject(heap, growth, isUser, members, bytes[node]);
     const objects = members.reduce((sum, each) => sum + (fn[each] === fn[subject] ? growth.objects[each] : 0), 0);
-    return { members, subject, objects: Math.round(objects), bytes: bytes[node] };
+    let [subjectBytes, coveredUntil] = [0, 0];
+    for (const each of members) {
+      if (fn[each] === fn[subject]) coveredUntil = Math.max(coveredUntil, end[each]);
+      if (each < coveredUntil) subjectBytes += growth.ownBytes[each];
+    }
+    return { members, subject, objects: Math.round(objects), subjectBytes, bytes: bytes[node] };
   });
 }
