@@ -22,6 +22,10 @@ internal sealed partial class Dump : IDisposable
             Runtime = clr.CreateRuntime(IsCutShort ? TrustedRuntimes.DebuggingLibraryOf(clr) ?? throw CutShort : FindLibrary(clr), ignoreMismatch: true);
             _ = (Runtime.Threads, Runtime.Heap);
         }
+        catch (ClrDiagnosticsException error) when (error.Message.Contains("not properly signed"))
+        {
+            throw new DecodeException("The debugging library of this dump's runtime lacks Microsoft's signature for such libraries, as that of .NET Framework can, so it was not loaded: open the dump in Visual Studio.");
+        }
         catch (Exception error) when (error is not (DecodeException or OutOfMemoryException))
         {
             throw IsCutShort ? CutShort : new DecodeException(file?.DataReader is IDumpInfoProvider { IsCreatedByDotNetRuntime: false } && file.DataReader.TargetPlatform != OSPlatform.Windows
@@ -43,13 +47,24 @@ internal sealed partial class Dump : IDisposable
 
     public static string SystemOf(IDataReader memory) => memory.TargetPlatform == OSPlatform.Windows ? "Windows" : memory.TargetPlatform == OSPlatform.OSX ? "macOS" : "Linux";
 
-    public void Dispose() => file.Dispose();
+    public void Dispose()
+    {
+        // On Windows this deletes ClrMD's temporary copy of the debugging library.
+        Runtime.Dispose();
+        file.Dispose();
+    }
 
     private static string FindLibrary(ClrInfo clr)
     {
         IDataReader memory = clr.DataTarget.DataReader;
-        string system = $"{SystemOf(memory)} {memory.Architecture.ToString().ToLowerInvariant()}";
+        // The 64-bit Task Manager calls a 32-bit program's dump one of its own processor.
+        bool isWow64 = memory.EnumerateModules().Any(module => ProgramName.FileName(module.FileName).Equals("wow64.dll", StringComparison.OrdinalIgnoreCase));
+        string system = $"{SystemOf(memory)} {(isWow64 ? Architecture.X86 : memory.Architecture).ToString().ToLowerInvariant()}";
         string needs = $"This dump is of {NameOf(clr) ?? ".NET"} on {system}";
+        if (isWow64 || memory.Architecture == Architecture.X86)
+        {
+            throw new DecodeException($"{needs}, and dotflame reads no dump of such a 32-bit program: open it in WinDbg.");
+        }
         if (memory.Architecture != RuntimeInformation.ProcessArchitecture || !RuntimeInformation.IsOSPlatform(memory.TargetPlatform))
         {
             throw new DecodeException($"{needs}, and only that runtime can read it: open it with dotflame on {system}.");

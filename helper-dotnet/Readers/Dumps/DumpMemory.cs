@@ -15,7 +15,8 @@ internal static class DumpMemory
     public static MemoryLedger? Estimate(Dump dump, long objectBytes)
     {
         (ClrHeap heap, IDataReader memory) = (dump.Runtime.Heap, dump.Memory);
-        if (memory is not (IMemoryRegionReader regions and IThreadReader threads))
+        // A minidump need not say what its regions are, and its libraries would then count as native memory.
+        if (memory is not (IMemoryRegionReader regions and IThreadReader threads) || regions.EnumerateMemoryRegions().All(region => region.Type == MemoryRegionType.Unknown))
         {
             return null;
         }

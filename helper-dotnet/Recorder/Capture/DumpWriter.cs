@@ -1,5 +1,6 @@
 using System.Diagnostics;
 using System.Runtime.InteropServices;
+using System.Text;
 using Dotflame.Decoder.Reach;
 using Dotflame.Decoder.Stacks;
 using Microsoft.Diagnostics.NETCore.Client;
@@ -91,8 +92,9 @@ internal static class DumpWriter
     public static async Task WriteAsync(int pid, string path, TimeSpan longest)
     {
         using var limit = new CancellationTokenSource(longest);
-        // A single-file program writes only full dumps.
-        foreach (DumpType type in new[] { DumpType.WithHeap, DumpType.Full })
+        path = OperatingSystem.IsWindows() ? WithShortFolder(path) : path;
+        // A single-file program writes only full dumps. On Windows a full one adds just the libraries, and is what the other tools write.
+        foreach (DumpType type in OperatingSystem.IsWindows() ? [DumpType.Full] : new[] { DumpType.WithHeap, DumpType.Full })
         {
             try
             {
@@ -108,6 +110,17 @@ internal static class DumpWriter
                 }
             }
         }
-        throw new StacksException("its runtime could not write one, as when the program's user may not write to that folder, or may not run createdump");
+        throw new StacksException(OperatingSystem.IsWindows() && !Ascii.IsValid(path) ? "its runtime could not write one, as when the folder's path has a letter outside the system's code page"
+            : "its runtime could not write one, as when the program's user may not write to that folder, or may not run createdump");
     }
+
+    /// <summary>On Windows createdump knows only the letters of the system's code page. A short name, where the volume has them, needs no others.</summary>
+    private static string WithShortFolder(string path)
+    {
+        char[] folder = new char[short.MaxValue];
+        return !Ascii.IsValid(path) && GetShortPathNameW(Path.GetDirectoryName(path)!, folder, folder.Length) is > 0 and int length ? Path.Combine(new string(folder, 0, length), Path.GetFileName(path)) : path;
+    }
+
+    [DllImport("kernel32", CharSet = CharSet.Unicode)]
+    private static extern int GetShortPathNameW(string path, [Out] char[] shortPath, int length);
 }
