@@ -39,17 +39,17 @@ afterAll(async () => {
   removeScratch();
 });
 
-type Options = { cwd?: string; env?: Record<string, string> };
+type Options = { cwd?: string; env?: Record<string, string>; stdin?: 'ignore' | 'pipe' };
 
 /** Output goes to files, since Node under Wine cannot write to a Linux pipe. */
-export function start(command: string[], { cwd, env }: Options = {}) {
+export function start(command: string[], { cwd, env, stdin = 'ignore' }: Options = {}) {
   const folder = tempFolder();
   const files = [join(folder, 'stdout'), join(folder, 'stderr')];
   const descriptors = files.map((file) => openSync(file, 'w'));
   const [program, ...programArguments] = isWindows ? command : ['wine', ...command];
   const child = spawn(program, programArguments, {
     cwd,
-    stdio: ['ignore', ...descriptors],
+    stdio: [stdin, ...descriptors],
     // A DOTFLAME_DOTNET of the user's names a Linux program.
     env: { ...process.env, ...(!isWindows && { DOTFLAME_DOTNET: undefined }), ...ownFolders, ...env },
   });

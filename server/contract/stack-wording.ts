@@ -42,7 +42,8 @@ const waitWords: Record<WaitKind, [part: string, noun: string, verb: string]> = 
 const namedByType: WaitKind[] = ['lock', 'context'];
 
 export function nameAwaited({ kind, name, type }: Step['waitsFor']): string {
-  const [part, noun] = waitWords[kind];
+  // Only a task that no method finishes has a type.
+  const [part, noun] = kind === 'task' && type ? ['', 'TaskCompletionSource'] : waitWords[kind];
   if (kind === 'staticConstructor') return `the ${noun} of ${type}`;
   return (
     part +
@@ -67,12 +68,12 @@ function describeAwaited({ who, waitsFor, holder, isOwn, takenIn }: Step): strin
 }
 
 export function describeStep(step: Step): string {
-  const { count, thread, method } = step.who;
+  const { count, thread, method, file } = step.who;
   const who =
     count > 1
       ? `${plural(count, thread ? 'thread' : 'async call')} wait`
       : `${thread ? nameThread(thread) : 'An async call'} waits`;
-  return `${who}${within(method)} for ${describeAwaited(step)}`;
+  return `${who}${within(method)}${file ? ` (${formatPlace(step.who)})` : ''} for ${describeAwaited(step)}`;
 }
 
 /** A queue's title says what they wait for already. */

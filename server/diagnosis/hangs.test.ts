@@ -10,8 +10,9 @@ import { cookieFrom, dotflame, dotflameJson, serve, tempFolder } from '../testin
 /** A scenario's threads block a moment after it says that it is ready. */
 const patiently = { timeout: 90_000, interval: 200 };
 
-/** Without the ids of threads, and the scenario's class. */
-const plain = (text: string): string => text.replace(/ \(\d+\)|\b(ThreadDeadlocks|AsyncDeadlocks|LongWaits)\./g, '');
+/** Without the ids of threads, lines, and the scenario's class. */
+const plain = (text: string): string =>
+  text.replace(/ \((\w+\.cs:)?\d+\)|\b(ThreadDeadlocks|AsyncDeadlocks|LongWaits)\./g, '');
 
 /** The causes that `stacks` prints first: each one's title, and then its lines in order of the alphabet. */
 const causesIn = (output: string): string[][] =>
@@ -82,6 +83,8 @@ describe.each(runtimes)('on .NET %i', (runtime) => {
     expect([file.deadlocks.length, file.cycles?.length]).toEqual([2, 8]);
     expect(file.awaiting).toMatchObject([{ count: 1, isReady: true, awaits: '' }]);
     expect(findings.map(({ kind }) => kind)).toEqual(Array(7).fill('deadlock'));
+    expect(file.threads.find(({ name }) => name === 'Poster')).toMatchObject({ file: 'ThreadDeadlocks.cs', line: 38 });
+    expect(findings[0]).toMatchObject({ file: 'ThreadDeadlocks.cs', sourceQuery: expect.stringContaining('source') });
     expect(findings.filter(({ isUncertain }) => isUncertain)).toMatchObject([
       { title: expect.stringContaining('Printer') },
     ]);
@@ -126,6 +129,8 @@ describe.each(runtimes)('on .NET %i', (runtime) => {
       ],
     ]);
     expect(file.cycles).toEqual([]);
+    expect(text).toContain('1 call in GreetAsync, awaiting the TaskCompletionSource Connected');
+    expect(file.awaiting.find(({ frames }) => frames[0].includes('GreetAsync'))?.line).toBe(36);
     expect(text).toContain('11 calls in ListenAsync, awaiting an item of the empty channel Inbox');
     expect(findings).toMatchObject([
       { kind: 'pending-work', isUncertain: true, title: expect.stringContaining('Outbox') },
@@ -162,6 +167,7 @@ describe.each(runtimes)('on .NET %i', (runtime) => {
     try {
       const { findings } = await server.get('api/findings?snapshot=crash.dmp');
       expect(findings).toMatchObject([{ kind: 'crash', isUncertain: false, file: 'Crash.cs', line: 38 }]);
+      expect((await server.get(`api/lines?snapshot=crash.dmp&${findings[0].sourceQuery}`)).firstLine).toBe(38);
       const route = 'api/stacks?snapshot=crash.dmp';
       expect((await server.get(route)).crash.exceptions[1].address).toMatch(/^0x[\da-f]+$/);
       const visited = await (await fetch(server.url + route, { headers: await cookieFrom(server.shareLink) })).text();

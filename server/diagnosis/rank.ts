@@ -20,8 +20,12 @@ export function writeLink(
 }
 
 /** The line of the blamed method that has most of what the finding measures. */
-function placeOf(dataset: Dataset, { subject, link, file, line }: Claim, measured: boolean): Partial<Finding> {
-  if (file) return { file, line, sourceQuery: writeLink(dataset, link, measured) };
+function placeOf(
+  dataset: Dataset,
+  { subject, link, file, line, sourceLink = link }: Claim,
+  measured: boolean,
+): Partial<Finding> {
+  if (file) return { file, line, sourceQuery: writeLink(dataset, sourceLink, measured) };
   const source = subject ? findSource(dataset, subject) : undefined;
   if (!subject || !source) return {};
   const {

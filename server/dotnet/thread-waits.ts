@@ -1,10 +1,11 @@
+import type { Place } from '../contract/place.ts';
 import type { Resource, StacksFile, Wait, WaitState } from '../contract/schemas/stacks.ts';
 import { ioRoles, Role } from './frame-roles.ts';
 import { isLibrary } from './libraries.ts';
 import { rolesOfName } from './match-frames.ts';
 import { followWaits } from './wait-graph.ts';
 
-export interface ReadThread {
+export interface ReadThread extends Place {
   id: number;
   name: string;
   /** `module!Type.Method(arguments)`, innermost first. */
@@ -51,14 +52,14 @@ export function judgeThreads(
   const { cycles } = followWaits(stacks);
   const deadlocked = new Set(cycles.flat());
   const threads = stacks.threads.map((thread, party) => {
-    const { id, name, frames, wait } = thread;
+    const { id, name, frames, wait, file, line } = thread;
     const awaited = wait && resources[wait.resource];
     const state = deadlocked.has(party) ? 'deadlocked' : (thread.state ?? classifyWait(thread, awaited));
     const waitsFor =
       wait && awaited?.kind === 'lock'
         ? { lock: wait.resource + 1, type: awaited.type, heldBy: awaited.threads.at(0), hasTimeout: wait.hasTimeout }
         : undefined;
-    return { id, name, state, frames, waitsFor, wait };
+    return { id, name, state, frames, waitsFor, wait, file, line };
   });
   return {
     threads,

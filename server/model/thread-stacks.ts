@@ -1,3 +1,4 @@
+import type { Place } from '../contract/place.ts';
 import type { Crash, Resource, StacksFile, StackSource, Wait, WaitState } from '../contract/schemas/stacks.ts';
 
 type AtNode<Stack> = Omit<Stack, 'frames'> & { node: number };
@@ -7,7 +8,14 @@ export interface ThreadStacks {
   source: StackSource;
   pauseMs?: number;
   /** A file says what state each is in. For a dump that follows from its frames, and from whether it ran managed code. */
-  threads: { id: number; name: string; node: number; wait?: Wait; state?: WaitState; isInManagedCode?: boolean }[];
+  threads: (Place & {
+    id: number;
+    name: string;
+    node: number;
+    wait?: Wait;
+    state?: WaitState;
+    isInManagedCode?: boolean;
+  })[];
   awaiting: AtNode<StacksFile['awaiting'][number]>[];
   resources: Resource[];
   crash?: Omit<Crash, 'exceptions'> & { exceptions: AtNode<Crash['exceptions'][number]>[] };

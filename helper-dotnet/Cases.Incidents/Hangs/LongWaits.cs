@@ -8,6 +8,7 @@ internal static class LongWaits
     private static readonly TimeSpan Hour = TimeSpan.FromHours(1);
     private static readonly Channel<int> Outbox = Channel.CreateBounded<int>(1), Inbox = Channel.CreateUnbounded<int>();
     private static readonly SemaphoreSlim Exports = new(2, 2);
+    private static readonly TaskCompletionSource Connected = new();
 
     public static void Run()
     {
@@ -15,6 +16,7 @@ internal static class LongWaits
         [
             .. Enumerable.Range(0, 16).Select(SendAsync),
             .. Enumerable.Range(0, 11).Select(_ => ListenAsync()),
+            GreetAsync(),
             ExportTwiceAsync(),
             .. Enumerable.Range(0, 5).Select(_ => ExportAsync()),
             ReenterAsync(gate => gate.WaitAsync(Hour)),
@@ -30,6 +32,8 @@ internal static class LongWaits
     }
 
     private static async Task SendAsync(int letter) => await Outbox.Writer.WriteAsync(letter);
+
+    private static async Task GreetAsync() => await Connected.Task;
 
     private static async Task ListenAsync()
     {

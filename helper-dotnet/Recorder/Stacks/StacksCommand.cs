@@ -32,5 +32,5 @@ internal static class StacksCommand
     /// <summary>Only the type is shown: the runtime's own messages can hold folder paths.</summary>
     public static string CauseOf(Exception error) => error is StacksException ? error.Message : error is UnauthorizedAccessException ? PausedProcess.NotAllowed : $"it failed with {error.GetType().Name}";
 
-    private static StackReport ReadStacks(Moment moment) => RuntimeReader.Read(moment.Runtime, new HeapCursor(moment.Runtime.Heap), moment.Gap) with { PauseMs = moment.Pause.TotalMilliseconds, Room = moment.Room };
+    private static StackReport ReadStacks(Moment moment) => RuntimeReader.Read(moment.Runtime, new HeapCursor(moment.Runtime.Heap), new StackPlaces(new(moment.Runtime, new())), moment.Gap) with { PauseMs = moment.Pause.TotalMilliseconds, Room = moment.Room };
 }

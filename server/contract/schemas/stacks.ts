@@ -99,6 +99,7 @@ export const StacksFile = Type.Object({
       frames,
       waitsFor: Type.Optional(LockWait),
       wait: Type.Optional(Wait),
+      ...placeFields,
     }),
   ),
   deadlocks: Type.Array(Type.Array(Type.Integer(), { minItems: 1 }), {
@@ -111,6 +112,7 @@ export const StacksFile = Type.Object({
       awaits: Type.String(),
       isReady: Type.Optional(Type.Boolean({ description: 'Its await has finished, and it has yet to resume' })),
       wait: Type.Optional(Wait),
+      ...placeFields,
     }),
   ),
   resources: Type.Optional(Type.Array(Resource)),
@@ -129,12 +131,16 @@ const place = {
 };
 const shownFrames = { frames: Type.Array(Method, { description: 'Innermost first' }), frameCount: Type.Integer() };
 
+const sourceKey = Type.Optional(Type.String({ description: 'The key of the method at that line, if it opens' }));
+
 const Party = Type.Object({
   count: Type.Integer(),
   thread: Type.Optional(
     Type.Object(ThreadName.properties, { description: 'The first of them. Without it, they are async calls' }),
   ),
   ...place,
+  ...placeFields,
+  sourceKey,
   doing: Type.String(),
 });
 const Step = Type.Object({
@@ -166,7 +172,7 @@ export const Stacks = Type.Object({
       thread: ThreadName,
       signal,
       ...place,
-      exceptions: Type.Array(Type.Object({ ...thrown, ...place, ...shownFrames })),
+      exceptions: Type.Array(Type.Object({ ...thrown, ...place, sourceKey, ...shownFrames })),
     }),
   ),
   hangCount: Type.Integer(),

@@ -39,6 +39,14 @@ function kindOfWait({ who: { thread }, waitsFor: { kind } }: Step): Claim['kind'
   return kind === 'semaphore' ? 'async-lock' : 'pending-work';
 }
 
+/** A finding leads to the line of a wait or an exception, and in a dump to its source. */
+function lineOf(
+  { file, line, sourceKey }: Pick<Step['who'], 'file' | 'line' | 'sourceKey'> = {},
+  metric = 'threads',
+): Pick<Claim, 'file' | 'line' | 'sourceLink'> {
+  return { file, line, sourceLink: sourceKey ? { view: 'source', selected: sourceKey, metric } : undefined };
+}
+
 /** What the stacks of one moment show, each with the threads or calls that it holds up. Only a deadlock is certain to last. */
 export function findHangs({ crash, hangs, groups, awaiting, threadCount, callCount }: Stacks): Claim[] {
   const claim = (kind: Claim['kind'], { threads = 0, calls = 0 }, title: string, advice = oneMoment): Claim => ({
@@ -57,6 +65,8 @@ export function findHangs({ crash, hangs, groups, awaiting, threadCount, callCou
       title: `Behind it: ${countParties(totalBehind)}, in ${places.slice(0, 3).join(', ')}${places.length > 3 ? ` and ${formatCount(places.length - 3)} more` : ''}`,
       link,
     }));
+    const first = steps.find(({ who }) => who.file)?.who;
+    const place = lineOf(first, first?.thread ? 'threads' : 'pending');
     if (!isDeadlock)
       return {
         ...claim(
@@ -65,6 +75,7 @@ export function findHangs({ crash, hangs, groups, awaiting, threadCount, callCou
           describeHang(hang),
           `${describeSteps(hang).slice(0, 3).join('; ')}. ${oneMoment}`,
         ),
+        ...place,
         consequences,
       };
     const methods = [...new Set(steps.flatMap(({ who }) => who.method ?? []))].join(' and ');
@@ -75,11 +86,10 @@ export function findHangs({ crash, hangs, groups, awaiting, threadCount, callCou
         `${describeHang(hang)}, in ${methods}`,
         `${[...new Set(describeSteps(hang))].join('. ')}. ${remedyFor(hang)}`,
       ),
-      ...{ isUncertain: isInferred(hang), keepsRank: true, consequences },
+      ...{ isUncertain: isInferred(hang), keepsRank: true, consequences, ...place },
       ...(!isInferred(hang) && { nextCapture: undefined }),
     };
   }
-  const { file, line } = crash?.exceptions.findLast((each) => each.file) ?? {};
   return [
     ...(crash
       ? [
@@ -87,8 +97,7 @@ export function findHangs({ crash, hangs, groups, awaiting, threadCount, callCou
             ...claim('crash', { threads: threadCount, calls: callCount }, describeCrash(crash), ''),
             isUncertain: false,
             nextCapture: undefined,
-            file,
-            line,
+            ...lineOf(crash.exceptions.findLast((each) => each.file)),
           },
         ]
       : []),

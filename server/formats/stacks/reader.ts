@@ -79,7 +79,9 @@ export function stacksToDataset(file: StacksFile, format: string): Dataset {
     checkLimit(frames.length, limits.depth);
     return { ...rest, node: frames.reduceRight(addFrame, 0) };
   }
-  const threads = file.threads.map(({ id, name, state, wait, frames }) => addStack({ id, name, state, wait, frames }));
+  const threads = file.threads.map(({ id, name, state, wait, file, line, frames }) =>
+    addStack({ id, name, state, wait, file, line, frames }),
+  );
   const awaiting = file.awaiting.map(addStack);
   const crash = file.crash && { ...file.crash, exceptions: file.crash.exceptions.map(addStack) };
   const { tree, renumbered } = builder.finish();

@@ -30,6 +30,24 @@ internal sealed class CodePlaces(ClrRuntime runtime, SourceTable sources)
         return name;
     }
 
+    /// <summary>Empty for a method without source.</summary>
+    public LinePoint[] PointsOf(ClrMethod? method)
+    {
+        try
+        {
+            if (method?.Type?.Module is ClrModule module && PdbOf(module) is PortablePdb pdb)
+            {
+                sources.AddPdb(pdb);
+                return pdb.PointsOf(method.MetadataToken);
+            }
+        }
+        catch (Exception error) when (PortablePdb.IsDamage(error))
+        {
+            // It has none then.
+        }
+        return [];
+    }
+
     private void Add(string name, ClrModule? module, Func<ModuleCode, IEnumerable<(int Method, int Offset)>> find)
     {
         try

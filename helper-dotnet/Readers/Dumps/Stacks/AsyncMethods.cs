@@ -7,11 +7,16 @@ namespace Dotflame.Decoder.Stacks;
 /// <summary>Finds the async methods that stand at an await, and the semaphores and channels that they may be queued at.</summary>
 internal sealed class AsyncMethods
 {
+    private const string CompletionSource = "System.Threading.Tasks.TaskCompletionSource";
+
     private readonly Dictionary<IClrType, ClrMethod?> steps = [];
 
     /// <summary>By the address of the box in which the runtime keeps a method's state machine.</summary>
     public Dictionary<ulong, AsyncMethod> ByBox { get; } = [];
     public List<ClrObject> Queues { get; } = [];
+
+    /// <summary>The TaskCompletionSources that somebody waits for.</summary>
+    public List<ClrObject> Sources { get; } = [];
 
     /// <summary>Whether the heap has one of the tasks that stand for a chain of runtime-async methods. .NET 10 has them as a preview.</summary>
     public bool SawRuntimeAsync { get; private set; }
@@ -25,7 +30,14 @@ internal sealed class AsyncMethods
             {
                 return false;
             }
-            if (found.Get("StateMachine") is not IClrValue machine)
+            if (found.Is(CompletionSource))
+            {
+                if (found.Get("_task") is IClrValue task && !task.HasEnded() && task.Get("m_continuationObject") is not null)
+                {
+                    Sources.Add(found);
+                }
+            }
+            else if (found.Get("StateMachine") is not IClrValue machine)
             {
                 if (!found.Is("System.Threading.SemaphoreSlim") || found.Get("m_asyncHead") is not null)
                 {
@@ -68,7 +80,7 @@ internal sealed class AsyncMethods
         }
         bool Starts(string prefix) => name.StartsWith(prefix, StringComparison.Ordinal);
         SawRuntimeAsync |= Starts("System.Runtime.CompilerServices.AsyncHelpers+") && type.GetFieldByName("m_stateFlags") is not null;
-        return name == "System.Threading.SemaphoreSlim"
+        return name == "System.Threading.SemaphoreSlim" || Starts(CompletionSource)
             || (Starts("System.Threading.Channels.") && type.GetFieldByName("_doneWriting") is not null)
             || (Starts("System.Runtime.CompilerServices.") && name.Contains("StateMachineBox<") && type.GetFieldByName("StateMachine") is not null);
     }

@@ -1,4 +1,6 @@
-using Dotflame.Decoder.Lines;
+using System.Runtime.InteropServices;
+using System.Text;
+using Dotflame.Decoder.Dumps;
 using Microsoft.Diagnostics.Runtime;
 
 namespace Dotflame.Decoder.Stacks;
@@ -6,11 +8,11 @@ namespace Dotflame.Decoder.Stacks;
 /// <summary>Finds what a program died of. Any thread may be handling an exception, so the dump's own record must say which one crashed.</summary>
 internal static class CrashReader
 {
-    private const int MostExceptions = 16, MostFrames = 200, ElfNotes = 4, ThreadStatus = 1, ExceptionStream = 6;
+    private const int MostExceptions = 16, MostFrames = 200, ElfNotes = 4, ThreadStatus = 1, ExceptionStream = 6, StartupInfoBytes = 104, NearBytes = 2048;
 
-    public static Crash? Read(ClrRuntime runtime, InputFile file, PdbFinder pdbs)
+    public static Crash? Read(ClrRuntime runtime, InputFile file, StackPlaces places)
     {
-        if (FindFault(file) is not var (id, signal))
+        if ((FindFault(file) ?? FindDumpingThread(runtime)) is not var (id, signal))
         {
             return null;
         }
@@ -21,19 +23,34 @@ internal static class CrashReader
             error is not null && exceptions.Count < MostExceptions; error = error.AsObject().Get("_innerException") is ClrObject { IsException: true } inner ? inner.AsException() : null)
         {
             ClrStackFrame[] frames = [.. error.EnumerateExceptionStackTrace().Where(frame => frame.Method is not null).Take(MostFrames)];
-            LinePoint? place = frames.Select(frame => LineOf(frame, pdbs)).FirstOrDefault(point => point is not null);
-            exceptions.Add(new CrashException(error.Type.Name ?? "?", $"0x{error.Address:x}", place is null ? null : ProgramName.FileName(place.File!.Path), place?.Line)
+            exceptions.Add(new CrashException(error.Type.Name ?? "?", $"0x{error.Address:x}")
             {
                 Frames = [.. frames.Select(frame => names.Of(frame.Method!))],
+                Place = places.Of(frames, back: 0),
             });
         }
         return signal is null && exceptions.Count == 0 ? null : new Crash(id, signal, exceptions);
     }
 
-    private static LinePoint? LineOf(ClrStackFrame frame, PdbFinder pdbs) =>
-        frame.Method!.Type?.Module is { Name: string path, Pdb: PdbInfo pdb } && FrameNames.ILOffsetOf(frame.Method, frame.InstructionPointer) is int offset
-            ? pdbs.Find(new ModuleIdentity(ProgramName.AssemblyName(path), path, pdb.Guid, pdb.Path))?.PointsOf(frame.Method.MetadataToken).LastOrDefault(point => point.Offset <= offset && point.File is not null)
-            : null;
+    /// <summary>On Windows, createdump writes no such record. But the thread that crashed waits for it, and still has the blank STARTUPINFO and the command line that started it.</summary>
+    private static (uint Thread, string? Signal)? FindDumpingThread(ClrRuntime runtime)
+    {
+        // The runtime's own reader has other registers for a thread that throws.
+        IDataReader memory = ((ContextReader)runtime.DataTarget.DataReader).Source;
+        byte[] Near(ulong address)
+        {
+            byte[] bytes = new byte[NearBytes];
+            memory.Read(address, bytes);
+            return bytes;
+        }
+        bool HasStartedIt(uint thread)
+        {
+            byte[] top = [.. ThreadRegisters.Of(memory, thread), .. Near(ThreadRegisters.StackPointer(memory, thread))];
+            return top.AsSpan().IndexOf([(byte)StartupInfoBytes, .. new byte[StartupInfoBytes - 1]]) >= 0
+                && MemoryMarshal.Cast<byte, ulong>(top).ToArray().Any(word => Encoding.Unicode.GetString(Near(word)).Split('\0')[0].Contains("createdump.exe"));
+        }
+        return memory.TargetPlatform == OSPlatform.Windows && runtime.Threads.FirstOrDefault(thread => thread.CurrentException is not null && HasStartedIt(thread.OSThreadId)) is ClrThread crashed ? (crashed.OSThreadId, null) : null;
+    }
 
     /// <summary>ClrMD gives neither a core file's signal nor a minidump's record of an exception.</summary>
     private static (uint Thread, string? Signal)? FindFault(InputFile file)

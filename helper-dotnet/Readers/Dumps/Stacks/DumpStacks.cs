@@ -1,4 +1,5 @@
 using Dotflame.Decoder.Dumps;
+using Dotflame.Decoder.Lines;
 
 namespace Dotflame.Decoder.Stacks;
 
@@ -7,12 +8,20 @@ internal static class DumpStacks
 {
     public static void AddTo(Profile profile, Dump dump, HeapCursor cursor, InputFile file)
     {
-        StackReport report = RuntimeReader.Read(dump.Runtime, cursor) with { Crash = CrashReader.Read(dump.Runtime, file, new()) };
+        var places = new StackPlaces(new(dump.Runtime, profile.Sources));
+        StackReport report = RuntimeReader.Read(dump.Runtime, cursor, places) with { Crash = CrashReader.Read(dump.Runtime, file, places) };
         profile.Warnings.AddRange(report.Warnings ?? []);
         if ((report.Gap is not null || cursor.UnreadBytes > 0) && !profile.Warnings.Any(warning => warning.Code == "no-heap"))
         {
             profile.Warnings.Add(new("awaits-incomplete", "Not all of the heap could be searched, so pending async methods, and the deadlocks through them, may be missing."));
         }
+        // A method has one place, and that of a crash matters most.
+        foreach (Stacked stack in report.Stacks.Where(stack => stack.Place is not null).OrderBy(stack => stack is not CrashException))
+        {
+            (int frame, LinePoint point) = stack.Place!;
+            profile.Sources.AddPlace(FunctionOf(stack.Frames![frame], profile.Functions), point.File!, point.Line, point.EndLine);
+        }
+        profile.Sources.AddTo(profile);
         foreach (Stacked stack in report.Stacks)
         {
             (stack.Node, stack.Frames) = (Enumerable.Reverse(stack.Frames!).Aggregate(0, (node, frame) => profile.Tree.Child(node, FunctionOf(frame, profile.Functions))), null);

@@ -3,7 +3,7 @@ using Microsoft.Diagnostics.Runtime;
 namespace Dotflame.Decoder.Stacks;
 
 /// <summary>Merges equal chains of async methods, and numbers what they and the threads wait for. Chains are equal only if they wait for the same, so merging makes no cycle.</summary>
-internal sealed class ReportBuilder(FrameNames names)
+internal sealed class ReportBuilder(FrameNames names, StackPlaces places, CodeReader code)
 {
     private const int MostFrames = 200, MostNameChars = 256;
 
@@ -18,12 +18,13 @@ internal sealed class ReportBuilder(FrameNames names)
         Dictionary<object, int> frameNumbers = [];
         int PathOf(AsyncMethod leaf) => Callers(leaf).Aggregate(0, (node, method) => paths.Child(node, frameNumbers.TryAdd(method.Machine.Type!, frameNumbers.Count) ? frameNumbers.Count - 1 : frameNumbers[method.Machine.Type!]));
         List<AwaitChain> chains = [];
-        foreach (var chain in methods.Where(IsLeaf).GroupBy(leaf => (Path: PathOf(leaf), Awaits: leaf.IsReady ? "" : leaf.Awaiter?.Type?.Name ?? "", leaf.IsReady, Wait: WaitOf(leaf))).OrderByDescending(chain => chain.Count()))
+        foreach (var chain in methods.Where(IsLeaf).GroupBy(leaf => (Path: PathOf(leaf), Awaits: leaf.IsReady ? "" : leaf.Awaiter?.Type?.Name ?? "", leaf.IsReady, Wait: WaitOf(leaf), Place: leaf.Awaited is null ? null : places.Of(Callers(leaf), code))).OrderByDescending(chain => chain.Count()))
         {
             chain.ToList().ForEach(leaf => chainOf[leaf] = chains.Count);
             chains.Add(new AwaitChain(chain.Count(), chain.Key.Awaits, chain.Key.IsReady ? true : null, chain.Key.Wait)
             {
                 Frames = [.. Callers(chain.First()).Select(method => method.Step is ClrMethod step ? names.Of(step) : method.Machine.Type!.Name ?? "?")],
+                Place = chain.Key.Place,
             });
         }
         return new StackReport(stacks, chains, [.. resources.Select(RowOf)]);
@@ -45,7 +46,11 @@ internal sealed class ReportBuilder(FrameNames names)
         string name = thread.Managed.Get("_name") is ClrObject text ? text.AsString(MostNameChars) ?? "" : thread.Clr.IsFinalizer ? ".NET Finalizer" : "";
         // A call into native code is listed twice: as the runtime's marker, and as its stub.
         IEnumerable<ClrStackFrame> shown = thread.Frames.Where((frame, index) => frame.Kind == ClrStackFrameKind.ManagedMethod || thread.Frames.ElementAtOrDefault(index + 1)?.Method != frame.Method);
-        return new ThreadStack(thread.Clr.OSThreadId, name, thread.Clr.GCMode == GCMode.Cooperative, WaitOf(thread)) { Frames = [.. shown.Select(frame => names.Of(frame.Method!))] };
+        return new ThreadStack(thread.Clr.OSThreadId, name, thread.Clr.GCMode == GCMode.Cooperative, WaitOf(thread))
+        {
+            Frames = [.. shown.Select(frame => names.Of(frame.Method!))],
+            Place = thread.Awaited is null ? null : places.Of([.. shown], back: 1),
+        };
     }
 
     private Wait? WaitOf(Party party)

@@ -5,14 +5,14 @@ using Microsoft.Diagnostics.Runtime;
 
 namespace Dotflame.Decoder.Stacks;
 
-/// <summary>Names locks, semaphores and channels by a field that holds them, as in `Ledger._accountsLock`.</summary>
+/// <summary>Names locks, semaphores, channels and completion sources by a field that holds them, as in `Ledger._accountsLock`.</summary>
 internal static partial class ResourceNames
 {
     public static void Give(IEnumerable<Resource> resources, HeapCursor cursor, Lazy<ILookup<string?, (ClrField Field, ClrObject Value)>> statics)
     {
         // Names cost a second walk of the heap, which idle consumers alone are not worth.
         if (!resources.Any(resource => resource.Kind is WaitKind.Lock or WaitKind.FullChannel or WaitKind.ReaderWriterLock or WaitKind.Callback
-            || resource.InferredFrom.Count > 0 || resource.Target.Get("m_asyncHead") is not null))
+            || resource.InferredFrom.Count > 0 || (resource.Target.Get("m_asyncHead") ?? resource.Target.Get("_task")) is not null))
         {
             return;
         }

@@ -21,7 +21,7 @@ internal static class RuntimeReader
     public static bool IsOfChangedMemory(Exception error) => error is ClrDiagnosticsException or InvalidDataException or InvalidOperationException or ArgumentException or IOException;
 
     /// <summary><paramref name="gap"/> says why part of the memory is that of the running program, if it is.</summary>
-    public static StackReport Read(ClrRuntime runtime, HeapCursor cursor, AwaitsGap? gap = null)
+    public static StackReport Read(ClrRuntime runtime, HeapCursor cursor, StackPlaces places, AwaitsGap? gap = null)
     {
         var clock = Stopwatch.StartNew();
         LeafHelpers.StepOut(runtime);
@@ -55,10 +55,14 @@ internal static class RuntimeReader
         {
             warnings.Add(new("runtime-async", "This program may use runtime async, as the libraries of .NET 11 do. Such methods have no state machine, so they are missing from the pending async methods."));
         }
+        if (runtime.ClrInfo.Flavor == ClrFlavor.Desktop)
+        {
+            warnings.Add(new("awaits-incomplete", "On .NET Framework, pending async methods and the deadlocks through them are not found."));
+        }
         if (code.Missing.Count > 0)
         {
             warnings.Add(new("code-missing", $"The code of {string.Join(", ", code.Missing.Take(3))}{(code.Missing.Count > 3 ? " and more" : "")} was not found, so holders of semaphores, and deadlocks, may be missing: give --symbols the program's folder."));
         }
-        return new ReportBuilder(new FrameNames()).Build(threads, methods.ByBox.Values) with { Runtime = version, Gap = gap, Warnings = warnings };
+        return new ReportBuilder(new FrameNames(), places, code).Build(threads, methods.ByBox.Values) with { Runtime = version, Gap = gap, Warnings = warnings };
     }
 }

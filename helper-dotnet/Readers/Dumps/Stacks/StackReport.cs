@@ -42,6 +42,12 @@ internal abstract record Stacked
 {
     public required List<string>? Frames { get; set; }
     public int? Node { get; set; }
+
+    /// <summary>Of a wait or an exception.</summary>
+    [JsonIgnore]
+    public StackPlace? Place { get; init; }
+    public string? File => Place is null ? null : ProgramName.FileName(Place.Point.File!.Path);
+    public int? Line => Place?.Point.Line;
 }
 
 /// <summary>A thread that is not in managed code waits, or works in native code.</summary>
@@ -57,7 +63,7 @@ internal sealed record ResourceRow(string Kind, string Type, string? Name, List<
 
 internal sealed record Crash(long Thread, string? Signal, List<CrashException> Exceptions);
 
-internal sealed record CrashException(string Type, string Address, string? File, int? Line) : Stacked;
+internal sealed record CrashException(string Type, string Address) : Stacked;
 
 /// <summary>Its message says why one way to read a process does not work, and goes into a sentence.</summary>
 internal sealed class StacksException(string message) : Exception(message);

@@ -28,6 +28,7 @@ internal sealed class TaskLinks(ThreadList threads, AsyncMethods methods, Resour
             }
         }
         methods.Queues.ForEach(LinkQueue);
+        methods.Sources.ForEach(LinkSource);
         CutCircles();
         Dictionary<Party, Resource> ofOne = [];
         foreach (Party party in methods.ByBox.Values.Concat<Party>(threads.All).Where(party => party.Awaited is null))
@@ -84,6 +85,19 @@ internal sealed class TaskLinks(ThreadList threads, AsyncMethods methods, Resour
                     waiter.Awaited = resources.Of(kind!.Value, queue);
                     waiter.HasTimeout |= isTimed || !isBound;
                 }
+            }
+        }
+    }
+
+    /// <summary>Nobody holds a TaskCompletionSource, but its field says what is waited for. The framework's own methods wait for some all the time.</summary>
+    private void LinkSource(ClrObject source)
+    {
+        foreach ((Party waiter, bool isBound) in WaitersFrom(source.Get("_task").Get("m_continuationObject")))
+        {
+            if (waiter is { Awaited: null, Callees: [] } && !(waiter is AsyncMethod { Machine: var machine } && (machine.Is("System.") || machine.Is("Microsoft."))))
+            {
+                waiter.Awaited = resources.Of(WaitKind.Task, source);
+                waiter.HasTimeout |= !isBound;
             }
         }
     }

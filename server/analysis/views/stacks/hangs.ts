@@ -11,7 +11,7 @@ export const isContended = ({ kind, threads, chains }: Resource): boolean =>
   kind === 'fullChannel' || (kind !== 'task' && kind !== 'thread' && threads.length + chains.length > 0);
 
 /** What is the same for two waits in the same code, whichever threads and objects they are of. */
-const shapeOf = ({ who, waitsFor }: Step): string => JSON.stringify([!who.thread, who.method, waitsFor]);
+const shapeOf = ({ who, waitsFor }: Step): string => JSON.stringify([!who.thread, who.method, who.line, waitsFor]);
 
 function mergeSteps(steps: Step[]): Step[] {
   const merged = new Map<string, Step>();

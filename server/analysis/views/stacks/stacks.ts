@@ -1,3 +1,4 @@
+import type { Place } from '../../../contract/place.ts';
 import type { Query } from '../../../contract/query.ts';
 import type { Method } from '../../../contract/schemas/basics.ts';
 import type { Resource, Stacks, StacksFile, Step } from '../../../contract/schemas/stacks.ts';
@@ -8,6 +9,7 @@ import type { Dataset } from '../../../model/dataset.ts';
 import { methodsOf } from '../../select/methods/methods.ts';
 import { markUserCode } from '../../select/methods/user-code.ts';
 import { sumOf } from '../../support/sums.ts';
+import { fileOf } from '../lines/method-lines.ts';
 import { findCauses, isContended } from './hangs.ts';
 import { noStacks, stacksFileOf } from './stacks-file.ts';
 
@@ -48,6 +50,10 @@ export function summarizeStacks(dataset: Dataset, query: Query): Stacks {
   }
   const placeOf = (node: number): { method?: string } =>
     node ? { method: describe(userNodes[node] || callerNodes[node] || node).label } : {};
+  function sourceOf({ node, file, line }: Place & { node: number }): Place & { sourceKey?: string } {
+    while (node > 0 && fileOf(dataset, fn[node]) < 0) node = parent[node];
+    return { file, line, sourceKey: file && node ? methods.keyOf(fn[node]) : undefined };
+  }
   function framesOf(leaf: number): { frames: Method[]; frameCount: number } {
     const frames: Method[] = [];
     for (let node = leaf; node > 0 && frames.length < limits.frames; node = parent[node]) frames.push(describe(node));
@@ -63,9 +69,11 @@ export function summarizeStacks(dataset: Dataset, query: Query): Stacks {
   }
   function partyOf(party: number): Step['who'] {
     const thread = threads.at(party);
-    if (thread) return { count: 1, thread: nameOf(thread), ...placeOf(thread.node), doing: waitLabels[thread.state] };
-    const { count, node, isReady } = awaiting[party - threads.length];
-    return { count, ...placeOf(node), doing: isReady ? 'ready to resume' : `awaiting ${awaitedBy(party)}`.trim() };
+    const stack = thread ?? awaiting[party - threads.length];
+    const place = { ...placeOf(stack.node), ...sourceOf(stack) };
+    if (thread) return { count: 1, thread: nameOf(thread), ...place, doing: waitLabels[thread.state] };
+    const { count, isReady } = awaiting[party - threads.length];
+    return { count, ...place, doing: isReady ? 'ready to resume' : `awaiting ${awaitedBy(party)}`.trim() };
   }
   function takenIn(party: number, { inferredFrom }: Resource): string | undefined {
     const depth = inferredFrom ? frameTexts[party].frames.findIndex((frame) => inferredFrom.includes(frame)) : -1;
@@ -145,6 +153,7 @@ export function summarizeStacks(dataset: Dataset, query: Query): Stacks {
         type: shortType(type),
         ...rest,
         ...placeOf(node),
+        ...sourceOf({ node, ...rest }),
         ...framesOf(node),
       })),
     },
