@@ -79,6 +79,9 @@ test("one dump names a service's own field, with the table's bytes and only live
   const retained = formatBytes(types.find(({ name }) => name === 'Incidents.Parcel').retainedBytes);
   expect(findings[0].title).toMatch(RegExp(`^3,000 of Parcel take ${retained}, .* in HostedService.Archive.Parcels$`));
   expect(why.roots).toMatchObject([{ name: 'the service container', count: 3000 }]);
+  expect((await dotflameJson('report', dump, '--json')).ledger.parts).toContainEqual(
+    expect.objectContaining({ owner: 'the service container' }),
+  );
   // The nodes of the dictionary's earlier tables are garbage.
   expect(why.referrers.rows).toMatchObject([{ references: 3000 }]);
 });

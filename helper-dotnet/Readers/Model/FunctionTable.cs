@@ -34,6 +34,8 @@ internal sealed class FunctionTable
 
     public int Type(string name) => Intern(new("", name, "", FunctionKind.Type));
 
+    public int? Find(Function function) => indexes.TryGetValue(function, out int index) ? index : null;
+
     public int Intern(Function function)
     {
         if (!indexes.TryGetValue(function, out int index))

@@ -47,7 +47,7 @@ internal sealed class SourceTable
         }
     }
 
-    public void AddPlace(int function, SourceFile file, int line, int endLine) => methods.TryAdd(function, (NumberOf(file), line, endLine));
+    public void AddPlace(int function, SourceFile file, int line, int endLine) => methods[function] = (NumberOf(file), line, endLine);
 
     public void AddTo(Profile profile)
     {

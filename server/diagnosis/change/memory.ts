@@ -2,10 +2,10 @@ import { sumOf } from '../../analysis/support/sums.ts';
 import type { Comparison } from '../../analysis/views/compare/comparison.ts';
 import { measureChange } from '../../analysis/views/compare/noise.ts';
 import { gapsOf, heapOf } from '../../analysis/views/heap/heap.ts';
+import { bytesByStart, describeStart } from '../../analysis/views/heap/starts.ts';
 import { areUnlike } from '../../analysis/views/heap/mismatches.ts';
 import { isBeyondNoise, type Change } from '../../contract/format-change.ts';
 import { mechanisms } from '../../contract/mechanisms.ts';
-import { describeRoot } from '../../dotnet/heap-names.ts';
 import type { Dataset } from '../../model/dataset.ts';
 import { runningFinalizer } from '../causes/leaks.ts';
 import { groupBy } from '../ledgers/entry.ts';
@@ -23,10 +23,8 @@ const mostCauses = 6;
 /** By root, and without garbage, which includes the finalizer queue unless a finalizer holds that up. */
 export function listLiveParts(dataset: Dataset): Part[] {
   const heap = heapOf(dataset);
-  const bytes = new Map<number, number>();
-  heap.paths.exclusive.forEach((own, node) => bytes.set(heap.rootOf[node], (bytes.get(heap.rootOf[node]) ?? 0) + own));
-  return [...bytes].flatMap(([root, amount]) => {
-    const { kind, text } = describeRoot(dataset.functions.name[dataset.tree.fn[root]]);
+  return bytesByStart(heap).flatMap(([root, amount]) => {
+    const { kind, text } = describeStart(heap, root);
     return !root || (kind === 'finalizer' && !runningFinalizer(heap))
       ? []
       : { mechanism: 'alive', owner: text, amount };

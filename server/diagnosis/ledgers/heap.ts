@@ -1,8 +1,9 @@
 import { methodsOf } from '../../analysis/select/methods/methods.ts';
 import { sumOf } from '../../analysis/support/sums.ts';
 import { heapOf, unreachableKey } from '../../analysis/views/heap/heap.ts';
+import { bytesByStart, describeStart } from '../../analysis/views/heap/starts.ts';
 import { memoryParts, type MemoryPart } from '../../contract/memory.ts';
-import { describeRoot, labelOfField, toHeapSourceName } from '../../dotnet/heap-names.ts';
+import { labelOfField, toHeapSourceName } from '../../dotnet/heap-names.ts';
 import type { Dataset } from '../../model/dataset.ts';
 import { heapMetricIds } from '../../model/heap.ts';
 import type { Summary } from './parts.ts';
@@ -11,14 +12,12 @@ type Part = Summary['parts'][number];
 
 /** The live objects by root, and where the snapshot tells, all the rest of the process's memory. */
 export function summarizeHeap(dataset: Dataset): Summary {
-  const { paths, rootOf } = heapOf(dataset);
-  const bytes = new Map<number, number>();
-  paths.exclusive.forEach((own, node) => bytes.set(rootOf[node], (bytes.get(rootOf[node]) ?? 0) + own));
-  const parts = [...bytes].map(([root, amount]): Part => {
+  const heap = heapOf(dataset);
+  const parts = bytesByStart(heap).map(([root, amount]): Part => {
     const fn = dataset.tree.fn[root];
     const link = { metric: heapMetricIds.paths, focus: root ? methodsOf(dataset).keyOf(fn) : '' };
     return root
-      ? { mechanism: 'alive', owner: describeRoot(dataset.functions.name[fn]).text, amount, link }
+      ? { mechanism: 'alive', owner: describeStart(heap, root).text, amount, link }
       : { mechanism: 'garbage', amount, link };
   });
   const alone = 'One snapshot seldom shows a leak, but a comparison of two does.';

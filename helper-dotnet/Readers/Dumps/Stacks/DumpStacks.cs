@@ -15,11 +15,12 @@ internal static class DumpStacks
         {
             profile.Warnings.Add(new("awaits-incomplete", "Not all of the heap could be searched, so pending async methods, and the deadlocks through them, may be missing."));
         }
-        // A method has one place, and that of a crash matters most.
-        foreach (Stacked stack in report.Stacks.Where(stack => stack.Place is not null).OrderBy(stack => stack is not CrashException))
+        // A method has one place, and that of a crash comes last. The heap has the method too, if a delegate calls it.
+        foreach (Stacked stack in report.Stacks.Where(stack => stack.Place is not null))
         {
             (int frame, LinePoint point) = stack.Place!;
-            profile.Sources.AddPlace(FunctionOf(stack.Frames![frame], profile.Functions), point.File!, point.Line, point.EndLine);
+            int method = FunctionOf(stack.Frames![frame], profile.Functions);
+            Array.ForEach([method, profile.Functions.Find(profile.Functions.All[method] with { Kind = FunctionKind.Field }) ?? method], function => profile.Sources.AddPlace(function, point.File!, point.Line, point.EndLine));
         }
         profile.Sources.AddTo(profile);
         foreach (Stacked stack in report.Stacks)

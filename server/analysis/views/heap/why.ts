@@ -2,7 +2,7 @@ import { notice, noticeFields, type Notice } from '../../../contract/notices.ts'
 import type { Query } from '../../../contract/query.ts';
 import type { Method } from '../../../contract/schemas/basics.ts';
 import type { WhyAlive } from '../../../contract/schemas/heap.ts';
-import { describeRoot, isCollection, isConnection, isContainer } from '../../../dotnet/heap-names.ts';
+import { isCollection } from '../../../dotnet/heap-names.ts';
 import { FunctionKind, type Dataset } from '../../../model/dataset.ts';
 import { describeMethod, type Naming } from '../../select/filters/filtered-profile.ts';
 import { describeSelected, selectedFunctions } from '../../select/methods/groups.ts';
@@ -12,8 +12,9 @@ import { firstInOrder } from '../../support/first-in-order.ts';
 import { sumOf } from '../../support/sums.ts';
 import { totalsOver, wholeScope } from '../tables/totals.ts';
 import { fieldAbove, heapOf, pathTo, type Heap } from './heap.ts';
+import { describeStart, startsOf } from './starts.ts';
 
-const limits = { roots: 10, pathsOfRoot: 3, steps: 16, nearSteps: 3, references: 20, instances: 10, candidates: 5 };
+const limits = { roots: 10, pathsOfRoot: 3, steps: 16, references: 20, instances: 10, candidates: 5 };
 
 type Amounts = { count: number; bytes: number };
 type PathEnd = Amounts & { node: number };
@@ -66,25 +67,10 @@ function listReferences(heap: Heap, naming: Naming, isChosen: Uint8Array, own: '
   };
 }
 
-/**
- * Where a path is shown from: its root, or else the service container. Much of the framework leads to that, and which
- * part does so in the fewest steps says nothing.
- */
-function startOf(heap: Heap, { isUser }: Naming, end: number): number {
-  const { tree, functions } = heap.dataset;
-  const nameAt = (node: number): string => functions.name[tree.fn[node]];
-  const path = pathTo(heap, end).slice(0, -1);
-  // Past these, a scope may be that of one request or job.
-  const step = path.findIndex(
-    (node) => isUser[tree.fn[node]] || isConnection(nameAt(node)) || isContainer(nameAt(node)),
-  );
-  return step >= limits.nearSteps && isContainer(nameAt(path[step])) ? path[step] : heap.rootOf[end];
-}
+/** The container's own path starts at its root. */
+const startOf = (heap: Heap, node: number): number => startsOf(heap)[heap.dataset.tree.parent[node]];
 
-const describeStart = ({ dataset: { tree, functions }, rootOf }: Heap, start: number): string =>
-  start === rootOf[start] ? describeRoot(functions.name[tree.fn[start]]).text : 'the service container';
-
-function listInstances(heap: Heap, naming: Naming, isChosen: Uint8Array): WhyAlive['instances'] {
+function listInstances(heap: Heap, isChosen: Uint8Array): WhyAlive['instances'] {
   const { node, bytes, retainedBytes, addressHigh, addressLow } = heap.instances;
   const hex = (half: number): string => (half >>> 0).toString(16).padStart(8, '0');
   const rows = [...node.keys()].filter((row) => isChosen[heap.dataset.tree.fn[node[row]]]);
@@ -92,7 +78,7 @@ function listInstances(heap: Heap, naming: Naming, isChosen: Uint8Array): WhyAli
     address: `0x${(hex(addressHigh[row]) + hex(addressLow[row])).replace(/^0+(?=.)/, '')}`,
     bytes: bytes[row],
     retainedBytes: retainedBytes[row],
-    root: describeStart(heap, startOf(heap, naming, node[row])),
+    root: describeStart(heap, startOf(heap, node[row])).text,
   }));
 }
 
@@ -123,7 +109,7 @@ export function explainType(dataset: Dataset, query: Query): WhyAlive {
   const ends = findPaths(heap, isChosen);
   const byRoot = new Map<number, PathEnd[]>();
   for (const end of ends) {
-    const root = heap.rootOf[end.node] && startOf(heap, naming, end.node);
+    const root = startOf(heap, end.node);
     if (root) (byRoot.get(root) ?? byRoot.set(root, []).get(root))?.push(end);
   }
   const amountsOf = (some: PathEnd[]): Amounts => ({
@@ -153,13 +139,13 @@ export function explainType(dataset: Dataset, query: Query): WhyAlive {
         : undefined,
     rootCount: roots.length,
     roots: firstInOrder(roots, limits.roots, mostBytesFirst).map(({ root, paths, ...amounts }) => ({
-      name: describeStart(heap, root),
+      name: describeStart(heap, root).text,
       ...amounts,
       pathCount: paths.length,
       paths: firstInOrder(paths, limits.pathsOfRoot, mostBytesFirst).map((end) => describePath(root, end)),
     })),
     referrers: listReferences(heap, naming, isChosen, 'to'),
     referents: listReferences(heap, naming, isChosen, 'from'),
-    instances: listInstances(heap, naming, isChosen),
+    instances: listInstances(heap, isChosen),
   };
 }
