@@ -2,7 +2,7 @@ import { notice, noticeFields, type Notice } from '../../../contract/notices.ts'
 import type { Query } from '../../../contract/query.ts';
 import type { Method } from '../../../contract/schemas/basics.ts';
 import type { WhyAlive } from '../../../contract/schemas/heap.ts';
-import { describeRoot, isCollection } from '../../../dotnet/heap-names.ts';
+import { isCollection } from '../../../dotnet/heap-names.ts';
 import { FunctionKind, type Dataset } from '../../../model/dataset.ts';
 import { describeMethod, type Naming } from '../../select/filters/filtered-profile.ts';
 import { describeSelected, selectedFunctions } from '../../select/methods/groups.ts';
@@ -12,6 +12,7 @@ import { firstInOrder } from '../../support/first-in-order.ts';
 import { sumOf } from '../../support/sums.ts';
 import { totalsOver, wholeScope } from '../tables/totals.ts';
 import { fieldAbove, heapOf, pathTo, type Heap } from './heap.ts';
+import { describeStart, startsOf } from './starts.ts';
 
 const limits = { roots: 10, pathsOfRoot: 3, steps: 16, references: 20, instances: 10, candidates: 5 };
 
@@ -66,8 +67,8 @@ function listReferences(heap: Heap, naming: Naming, isChosen: Uint8Array, own: '
   };
 }
 
-const rootText = ({ dataset: { tree, functions }, rootOf }: Heap, node: number): string =>
-  describeRoot(functions.name[tree.fn[rootOf[node]]]).text;
+/** The container's own path starts at its root. */
+const startOf = (heap: Heap, node: number): number => startsOf(heap)[heap.dataset.tree.parent[node]];
 
 function listInstances(heap: Heap, isChosen: Uint8Array): WhyAlive['instances'] {
   const { node, bytes, retainedBytes, addressHigh, addressLow } = heap.instances;
@@ -77,14 +78,14 @@ function listInstances(heap: Heap, isChosen: Uint8Array): WhyAlive['instances'] 
     address: `0x${(hex(addressHigh[row]) + hex(addressLow[row])).replace(/^0+(?=.)/, '')}`,
     bytes: bytes[row],
     retainedBytes: retainedBytes[row],
-    root: rootText(heap, node[row]),
+    root: describeStart(heap, startOf(heap, node[row])).text,
   }));
 }
 
 /** With fields, a path reads as code does: a type is named with its field, and a collection without its inner arrays and nodes. */
-function readPath(heap: Heap, naming: Naming, end: number): Method[] {
+function readPath(heap: Heap, naming: Naming, start: number, end: number): Method[] {
   const { tree, functions, heapFacts } = heap.dataset;
-  const path = pathTo(heap, end);
+  const path = pathTo(heap, end).filter((node) => node >= start);
   const nameAt = (step: number): string => functions.name[tree.fn[path[step]]] ?? '';
   return path.flatMap((node, step) => {
     const isInner = isCollection(nameAt(step)) && nameAt(step - 1).startsWith('System.Collections.');
@@ -108,7 +109,7 @@ export function explainType(dataset: Dataset, query: Query): WhyAlive {
   const ends = findPaths(heap, isChosen);
   const byRoot = new Map<number, PathEnd[]>();
   for (const end of ends) {
-    const root = heap.rootOf[end.node];
+    const root = startOf(heap, end.node);
     if (root) (byRoot.get(root) ?? byRoot.set(root, []).get(root))?.push(end);
   }
   const amountsOf = (some: PathEnd[]): Amounts => ({
@@ -116,8 +117,8 @@ export function explainType(dataset: Dataset, query: Query): WhyAlive {
     bytes: sumOf(some, ({ bytes }) => bytes),
   });
   const mostBytesFirst = (a: Amounts, b: Amounts): number => b.bytes - a.bytes;
-  const describePath = ({ node, ...amounts }: PathEnd): WhyAlive['roots'][number]['paths'][number] => {
-    const steps = readPath(heap, naming, node);
+  const describePath = (start: number, { node, ...amounts }: PathEnd): WhyAlive['roots'][number]['paths'][number] => {
+    const steps = readPath(heap, naming, start, node);
     const skipped = steps.splice(1, Math.max(0, steps.length - limits.steps)).length;
     return { ...amounts, skipped, steps };
   };
@@ -138,10 +139,10 @@ export function explainType(dataset: Dataset, query: Query): WhyAlive {
         : undefined,
     rootCount: roots.length,
     roots: firstInOrder(roots, limits.roots, mostBytesFirst).map(({ root, paths, ...amounts }) => ({
-      name: rootText(heap, root),
+      name: describeStart(heap, root).text,
       ...amounts,
       pathCount: paths.length,
-      paths: firstInOrder(paths, limits.pathsOfRoot, mostBytesFirst).map(describePath),
+      paths: firstInOrder(paths, limits.pathsOfRoot, mostBytesFirst).map((end) => describePath(root, end)),
     })),
     referrers: listReferences(heap, naming, isChosen, 'to'),
     referents: listReferences(heap, naming, isChosen, 'from'),
