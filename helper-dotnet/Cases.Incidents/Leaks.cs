@@ -108,6 +108,32 @@ internal static class AppData
     private static void Issue(int number) => AppContext.SetData($"receipt {number}", new Receipt(new byte[10_000]));
 }
 
+/// <summary>The only path to the container leads through a timer and a worker that have nothing to do with the leak.</summary>
+internal sealed class SleepingWorker(ServiceProvider services)
+{
+    public static void Run()
+    {
+        WeakReference worker = Start();
+        Program.Repeat(300, _ => ((SleepingWorker)worker.Target!).Queue.Enqueue(new Parcel()));
+    }
+
+    private Queue<Parcel> Queue => services.GetRequiredService<Queue<Parcel>>();
+
+    private static WeakReference Start()
+    {
+        var worker = new SleepingWorker(new ServiceCollection().AddSingleton(_ => new Queue<Parcel>()).BuildServiceProvider());
+        // A thread that has ended leaves no root.
+        Stage.Start("Starter", () => _ = worker.SleepAsync()).Join();
+        return new WeakReference(worker);
+    }
+
+    private async Task SleepAsync()
+    {
+        await Task.Delay(TimeSpan.FromHours(1));
+        Queue.Clear();
+    }
+}
+
 internal static class PerThread
 {
     [ThreadStatic]

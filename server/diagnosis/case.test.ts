@@ -25,6 +25,17 @@ test.each([
   ]);
 });
 
+test('a few waiting requests matter only where a recording shows that the same method gives no answer', () => {
+  const few = (count: number) =>
+    finding('pending-work', `Pending: ${count} calls in Permits.Find, awaiting a semaphore`, count);
+  const after = (...leads) =>
+    conclude([seen('recording', 0, ...leads), seen('stacks', 9000, few(3)), seen('stacks', 20_000, few(6))]).findings;
+  const unanswered = (method: string) => ({ ...finding('pending-requests', 'No answer', 5), method });
+  expect(after()).toEqual([]);
+  expect(after(unanswered('Chat.Poll'))).toMatchObject([{ kind: 'pending-requests' }]);
+  expect(after(unanswered('Permits.Find'))).toMatchObject([{ kind: 'pending-work', isUncertain: true }]);
+});
+
 test('a check without the earlier traffic calls nothing gone or healthy', () => {
   const { step } = seen('recording', 0);
   const earlier = {

@@ -33,13 +33,17 @@ export const isSameFinding = (one: Finding, other: Finding): boolean =>
   one.kind === other.kind && whoOf(one) === whoOf(other);
 const isCertain = ({ isUncertain }: Finding): boolean => !isUncertain;
 
+/** So few are ordinary traffic, unless a recording shows that they get no answer. */
+const areFew = ({ kind, impact }: Finding): boolean => kind === 'pending-work' && impact.amount < least.waiters.await;
+
 /** One moment proves only a deadlock. A queue that is gone at the second look was passing, and one that has grown is not. */
 function judgeStacks([first, second]: Seen[]): CaseFinding[] {
   if (!second) return first?.findings ?? [];
   return second.findings.flatMap((now) => {
     const then = first.findings.find((each) => isSameFinding(each, now));
     if (!then || isCertain(now)) return isCertain(now) ? now : [];
-    const lasts = now.kind === 'deadlock' || now.impact.amount >= least.queueGrowth * then.impact.amount;
+    const lasts =
+      now.kind === 'deadlock' || (!areFew(now) && now.impact.amount >= least.queueGrowth * then.impact.amount);
     const again = `${then.impact.amount} waited there ${Math.round((second.step.atMs - first.step.atMs) / 1000)} s before.`;
     const advice = now.kind === 'deadlock' ? now.advice : now.advice.replace(/This is one moment.*/, again);
     return { ...now, advice, isUncertain: !lasts };
@@ -73,7 +77,11 @@ function rankAcross(seen: Seen[]): CaseFinding[] {
     if ((next !== 'stacks' && next !== 'heap') || taken(next).length < (next === 'heap' ? 2 : 1)) return lead;
     // What waited at both looks says more than that some requests had no answer.
     const mayBeUncertain = kind === 'pending-requests' && taken(next).length > 1;
-    const answer = answers[next].find(isCertain) ?? (mayBeUncertain ? answers[next].at(0) : undefined);
+    const answer =
+      answers[next].find(isCertain) ??
+      (mayBeUncertain
+        ? answers[next].find((each) => !areFew(each) || each.title.includes(` ${lead.method},`))
+        : undefined);
     // Two heaps see all growth, but stacks show only some of the ways to wait.
     if (!answer) return next === 'heap' && kind === 'heap-growth' ? [] : lead;
     answer.consequences = [...answer.consequences, { kind, title, query, snapshot: lead.snapshot }];
@@ -82,7 +90,9 @@ function rankAcross(seen: Seen[]): CaseFinding[] {
   const deadlocks = answers.stacks.filter(({ kind }) => kind === 'deadlock');
   const native = answered.filter(({ kind }) => kind === 'native-growth');
   const leaks = answers.heap.filter((each) => each.kind !== 'native-growth' || isCertain(each) || !native.length);
-  const all = [...new Set([...deadlocks, ...leaks, ...native, ...answered, ...answers.stacks])];
+  const all = [
+    ...new Set([...deadlocks, ...leaks, ...native, ...answered, ...answers.stacks.filter((each) => !areFew(each))]),
+  ];
   return [...all.filter(isCertain), ...all.filter((each) => !isCertain(each))].slice(0, mostFindings);
 }
 

@@ -1,8 +1,8 @@
-import { writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { drawProfile } from '../testing/drawn-profile.ts';
-import { tempFolder } from '../testing/programs.ts';
+import { examples, tempFolder } from '../testing/programs.ts';
 import { openProfile } from '../testing/recordings.ts';
 import { findingsOf } from '../testing/findings.ts';
 
@@ -131,4 +131,31 @@ test('a job that takes every core of a server for a moment is found, with its pe
   const stacks = [1, 1, 1, 2, 2, 2].map(round).join('\n');
   expect(findingsOf(drawProfile(stacks, { coreCount: 2 }))[0].title).toMatch(/^Job.Hash .* 200 ms every 3.00 s$/);
   expect(findingsOf(drawProfile(stacks, { coreCount: 8 }))).toEqual([]);
+});
+
+test("sleeping inside SQLite's provider is a wait for the database's lock", () => {
+  const busy = `Save;Microsoft.Data.Sqlite!Microsoft.Data.Sqlite.SqliteDataReader.NextResult;${core}Threading.Thread.Sleep`;
+  expect(findingsOf(drawProfile(requests(busy)))[0].title).toMatch(
+    /^Locked database: .*Save waits .* another connection's/,
+  );
+});
+
+test.each([
+  ['System.Threading.SemaphoreSlim+TaskNode', true, [/3 calls in Permits.Find, .*SemaphoreSlim.* no holder was found/]],
+  ['System.Threading.Tasks.Task<System.String>', true, [/3 calls in Permits.Find, .* no method was found/]],
+  ['System.Threading.Tasks.Task+DelayPromise', true, []],
+  ['System.Threading.SemaphoreSlim+TaskNode', false, []],
+])('three calls that await %s, in requests: %s', async (awaits, areRequests, titles) => {
+  const server =
+    'Microsoft.AspNetCore.Server.Kestrel.Core!Microsoft.AspNetCore.Server.Kestrel.Core.Internal.Http.HttpProtocol+<ProcessRequests>d__237`1.MoveNext()';
+  const frames = ['Shop!Shop.Permits+<Find>d__4.MoveNext()', ...(areRequests ? [server] : [])];
+  const file = join(tempFolder(), 'a.stacks.json');
+  const stacks = JSON.parse(readFileSync(join(examples, 'deadlock.stacks.json'), 'utf8'));
+  writeFileSync(
+    file,
+    JSON.stringify({ ...stacks, threads: [], deadlocks: [], cycles: [], awaiting: [{ count: 3, awaits, frames }] }),
+  );
+  expect(findingsOf(await openProfile(file)).map(({ title }) => title)).toEqual(
+    titles.map((each) => expect.stringMatching(each)),
+  );
 });

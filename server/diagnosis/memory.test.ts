@@ -86,6 +86,12 @@ test("one dump names a service's own field, with the table's bytes and only live
   expect(why.referrers.rows).toMatchObject([{ references: 3000 }]);
 });
 
+test('a worker that sleeps does not answer for the container that it uses', () =>
+  withIncident('SleepingWorker', 10, async ({ pid }) => {
+    const { why } = await dotflameJson('heap', await snapshot(pid), '--why', 'Parcel', '--json');
+    expect(why.roots).toMatchObject([{ name: 'the service container', count: 300 }]);
+  }));
+
 test('a heap with fields and one without compare only in their totals', () =>
   withIncident('ThreeIndexes', 10, async ({ pid }) => {
     const [before, after] = [await snapshot(pid, '--buffersize', '64'), await snapshot(pid)];

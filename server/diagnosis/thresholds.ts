@@ -36,7 +36,7 @@ export const least = {
   throwMs: { managed: 0.002, native: 0.015 },
   failingShare: 0.05,
   /** In the stacks of one moment. */
-  waiters: { lock: 3, task: 4, await: 10 },
+  waiters: { lock: 3, task: 4, await: 10, request: 3 },
   /** Of a heap: what grew under the user's types or under others, what one snapshot alone holds, and what grew in the seconds of a case. */
   leakBytes: { users: 100e3, others: 1e6, alone: 20e6, inCase: 5e6 },
   leakShare: { grown: 0.01, alone: 0.5, ofItself: 0.1, ofSite: 0.9 },

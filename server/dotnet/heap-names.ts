@@ -89,7 +89,8 @@ export const adviceForOwner = (type: string): string | undefined =>
 export const isServiceScope = (type: string): boolean => type.endsWith('.ServiceProviderEngineScope');
 
 export const isContainer = (type: string): boolean =>
-  isServiceScope(type) || type === 'Microsoft.Extensions.DependencyInjection.ServiceProvider';
+  isServiceScope(type) ||
+  /^Microsoft\.Extensions\.(DependencyInjection\.ServiceProvider|Hosting\.Internal\.Host)$/.test(type);
 
 /** All that a load context has loaded lives as long as this object does. */
 export const isLoadContext = (type: string): boolean => type === 'System.Reflection.LoaderAllocator';

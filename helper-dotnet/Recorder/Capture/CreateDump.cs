@@ -16,23 +16,20 @@ internal static class CreateDump
     /// <summary>A single-file program starts with its runtime.</summary>
     private const int RuntimeBytes = 20 << 20;
 
-    public static void RequireUsable(int pid)
+    /// <summary>True if it is known to be a single-file program.</summary>
+    public static bool RequireUsable(int pid)
     {
         if (!OperatingSystem.IsLinux() || KernelFile.Text($"/proc/{pid}/maps") is not { Length: > 0 })
         {
-            return;
+            return false;
         }
         if (DebuggingLibrary.MappedRuntime(pid) is string runtime)
         {
-            if (!MayRun(pid, $"{Container.RootOf(pid)}{Path.GetDirectoryName(runtime)}/createdump"))
-            {
-                throw new StacksException("createdump, beside its runtime, is missing or its user may not run it: chmod a+x that file");
-            }
+            return MayRun(pid, $"{Container.RootOf(pid)}{Path.GetDirectoryName(runtime)}/createdump") ? false
+                : throw new StacksException("createdump, beside its runtime, is missing or its user may not run it: chmod a+x that file");
         }
-        else if (SingleFileVersionOf(pid) < 10)
-        {
-            throw new StacksException("only from .NET 10 on can a single-file program write one without losing its diagnostic port");
-        }
+        return SingleFileVersionOf(pid) >= 10 ? true
+            : throw new StacksException("only from .NET 10 on can a single-file program write one without losing its diagnostic port");
     }
 
     private static int SingleFileVersionOf(int pid)

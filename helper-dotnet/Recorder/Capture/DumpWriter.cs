@@ -95,11 +95,11 @@ internal static class DumpWriter
 
     public static async Task WriteAsync(int pid, string path, TimeSpan longest)
     {
-        CreateDump.RequireUsable(pid);
+        bool isSingleFile = CreateDump.RequireUsable(pid);
         using var limit = new CancellationTokenSource(longest);
         path = OperatingSystem.IsWindows() ? WithShortFolder(path) : path;
         // A single-file program writes only full dumps. On Windows a full one adds just the libraries, and is what the other tools write.
-        foreach (DumpType type in OperatingSystem.IsWindows() ? [DumpType.Full] : new[] { DumpType.WithHeap, DumpType.Full })
+        foreach (DumpType type in isSingleFile || OperatingSystem.IsWindows() ? [DumpType.Full] : new[] { DumpType.WithHeap, DumpType.Full })
         {
             try
             {

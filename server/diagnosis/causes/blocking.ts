@@ -65,6 +65,16 @@ export const blocking: Cause = (account) => {
       };
     return !!(account.owner || what) && { kind: 'blocking-call', nature: 'work', title, advice: freeing };
   }
+  // SQLite's provider sleeps and tries again while another connection has the database.
+  if (
+    account.has(/^Microsoft\.Data\.Sqlite\./) &&
+    account.isMostly(({ node }) => !!(ledger.stacks.roles[node] & Role.sleeps))
+  )
+    return {
+      kind: 'blocking-io',
+      nature: 'waste',
+      title: `Locked database: ${says(account, 'wait')} ${amount} for another connection's transaction to end${describeCall(account).replace(/, mostly in .*/, '')}`,
+    };
   const isCommit = isFlushed && role === Role.database;
   return {
     kind: 'blocking-io',

@@ -25,6 +25,21 @@ const remedies: [WaitKind, string][] = [
   ['fullChannel', 'Let the reader write with TryWrite, or to an unbounded channel.'],
 ];
 
+/** What a request can await for ever, since neither a timer nor a peer ends it. */
+const unanswered: [awaited: RegExp, { title: string; advice: string }][] = [
+  [
+    /\bsemaphore/i,
+    { title: ', of which no holder was found', advice: 'Unless it is a signal, some path skips its Release. ' },
+  ],
+  [
+    /\bTaskCompletionSource\b|^Task(<|$)/,
+    {
+      title: ', on which no method was found to work',
+      advice: 'Unless it is a long poll, some path never completes it. ',
+    },
+  ],
+];
+
 function remedyFor({ steps }: Hang): string {
   const locks = steps.filter(({ waitsFor: { kind } }) => kind !== 'task' && kind !== 'thread').length;
   return (
@@ -113,11 +128,23 @@ export function findHangs({ crash, hangs, groups, awaiting, threadCount, callCou
         claim('sync-over-async', { threads }, `${plural(threads, 'thread')} are blocked on a task in ${method}`),
       ),
     ...awaiting
-      .filter(({ count, hasUserCode, state }) => hasUserCode && state === 'pending' && count >= least.waiters.await)
-      .filter(({ blockedThreads }) => blockedThreads < least.waiters.task)
-      .map((chain) => ({
-        ...claim('pending-work', { calls: chain.count }, `Pending: ${describeChain(chain)}`),
-        isAside: true,
-      })),
+      .filter(
+        ({ hasUserCode, state, blockedThreads }) =>
+          hasUserCode && state === 'pending' && blockedThreads < least.waiters.task,
+      )
+      .flatMap((chain) => {
+        const suspicion = chain.isRequest ? unanswered.find(([awaited]) => awaited.test(chain.awaits))?.[1] : undefined;
+        if (chain.count < (suspicion ? least.waiters.request : least.waiters.await)) return [];
+        return {
+          ...claim(
+            'pending-work',
+            { calls: chain.count },
+            `Pending: ${describeChain(chain)}${suspicion?.title ?? ''}`,
+            `${suspicion?.advice ?? ''}${oneMoment}`,
+          ),
+          ...lineOf(chain, 'pending'),
+          isAside: true,
+        };
+      }),
   ];
 }

@@ -6,7 +6,8 @@ import type { HeapTypes } from '../../contract/schemas/heap.ts';
 import { rank } from '../rank.ts';
 import type { Claim } from '../claim.ts';
 import { least } from '../thresholds.ts';
-import { describeRoot, finalizerIn, isLoadContext, labelOfField } from '../../dotnet/heap-names.ts';
+import { describeRoot, finalizerIn, isLoadContext } from '../../dotnet/heap-names.ts';
+import { joinName, toSourceName } from '../../dotnet/method-names.ts';
 import type { Dataset } from '../../model/dataset.ts';
 import { heapMetricIds } from '../../model/heap.ts';
 import { methodsOf } from '../../analysis/select/methods/methods.ts';
@@ -107,7 +108,7 @@ export function findLeaks(dataset: Dataset, base: Dataset | undefined, ownership
     return [
       {
         kind: holder.kind,
-        title: `${amount}, held by ${holder.text}${finalizer ? `, while ${finalizer} runs` : ''}${maker ? `, and made only in ${labelOfField(maker)}` : ''}`,
+        title: `${amount}, held by ${holder.text}${finalizer ? `, while ${finalizer} runs` : ''}${maker ? `, and made only in ${joinName(toSourceName(maker).type, toSourceName(maker).method)}` : ''}`,
         advice: (doubt ?? holder.advice) + lack,
         subject: maker ? Math.max(0, dataset.functions.name.indexOf(maker)) : holder.fn,
         isUncertain: !!doubt,

@@ -1,6 +1,7 @@
 import { describeRoot, isCollectionPart, isServiceCallSite } from '../../../dotnet/heap-names.ts';
 import { methodsOf } from '../../select/methods/methods.ts';
 import { fieldAbove, holderOf, pathTo, type Heap } from './heap.ts';
+import { describeStart, startsOf } from './starts.ts';
 
 /** What a collection, an event or an object belongs to. */
 export interface Owner {
@@ -46,6 +47,9 @@ export function findOwner(heap: Heap, isUser: Uint8Array, start: number): Owner 
     step < 0 ? [] : tree.fn[fieldAbove(heap, path[step + 1])] || types[step],
   );
   const names = named.map((fn) => methodsOf(heap.dataset).labelOf(fn)).join(', under ');
+  const from = startsOf(heap)[start];
+  const nearest = types.findLast((each, step) => isOwn(each) && path[step] > from);
+  const leader = nearest === undefined ? describeStart(heap, from).text : methodsOf(heap.dataset).labelOf(nearest);
   const text =
     user >= 0 && named.at(-1) !== types[user]
       ? names
@@ -53,7 +57,7 @@ export function findOwner(heap: Heap, isUser: Uint8Array, start: number): Owner 
         ? `${names}, under ${root}`
         : isSingleton(heap, types[user < 0 ? direct : user])
           ? `${names}, a singleton service`
-          : `${names}, which ${root} and other objects lead to`;
+          : `${names}, which ${leader} and other objects lead to`;
   const fn = user < 0 && onlyWayFrom === 0 ? rootFn : named[named.length - 1];
   return { type: functions.name[types[direct]], fn, isUsers: user >= 0, text };
 }

@@ -12,7 +12,7 @@ const farSteps = 3;
  * By node, where its path is told from: its root, or else the service container. Much of the framework leads to that,
  * and which part does so in the fewest steps says nothing.
  */
-export const startsOf = memoize(({ dataset, rootOf }: Heap): Int32Array => {
+export const startsOf = memoize(({ dataset, rootOf, paths }: Heap): Int32Array => {
   const { tree, functions } = dataset;
   const isUser = markUserCode(dataset, defaultQuery);
   const starts = rootOf.slice();
@@ -24,7 +24,9 @@ export const startsOf = memoize(({ dataset, rootOf }: Heap): Int32Array => {
     const type = functions.kind[fn] === FunctionKind.object ? functions.name[fn] : '';
     starts[node] = steps[parent] >= farSteps && isContainer(type) ? node : starts[parent];
     // Past the user's object or a connection, a scope may be that of one job or request.
-    const isPast = type && (isUser[fn] || isConnection(type) || isContainer(type));
+    // A worker that sleeps is nearer to a root than the host is, but only borrows the container.
+    const isBorrower = paths.ownCount[node] === 1 && functions.name[tree.fn[rootOf[node]]].includes('TimerQueue');
+    const isPast = type && ((isUser[fn] && !isBorrower) || isConnection(type) || isContainer(type));
     steps[node] = isPast ? -Infinity : steps[parent] + Number(!!type);
   }
   return starts;

@@ -4,10 +4,13 @@ import type { Method } from '../../../contract/schemas/basics.ts';
 import type { Resource, Stacks, StacksFile, Step } from '../../../contract/schemas/stacks.ts';
 import { nameAwaited, waitLabels } from '../../../contract/stack-wording.ts';
 import { describeAwaitedType } from '../../../dotnet/awaited.ts';
+import { Role } from '../../../dotnet/frame-roles.ts';
 import { followWaits } from '../../../dotnet/wait-graph.ts';
 import type { Dataset } from '../../../model/dataset.ts';
 import { methodsOf } from '../../select/methods/methods.ts';
+import { classifyFrames } from '../../select/methods/roles.ts';
 import { markUserCode } from '../../select/methods/user-code.ts';
+import { markStacks } from '../../select/tree/mark-stacks.ts';
 import { sumOf } from '../../support/sums.ts';
 import { fileOf } from '../lines/method-lines.ts';
 import { findCauses, isContended } from './hangs.ts';
@@ -48,6 +51,10 @@ export function summarizeStacks(dataset: Dataset, query: Query): Stacks {
     callerNodes[node] =
       methods.functions.module[fn[node]] === 'System.Private.CoreLib' ? callerNodes[parent[node]] : node;
   }
+  const inRequest = markStacks(
+    dataset.tree,
+    Uint8Array.from(classifyFrames(dataset), (roles) => Number((roles & Role.servesRequests) !== 0)),
+  );
   const placeOf = (node: number): { method?: string } =>
     node ? { method: describe(userNodes[node] || callerNodes[node] || node).label } : {};
   function sourceOf({ node, file, line }: Place & { node: number }): Place & { sourceKey?: string } {
@@ -96,8 +103,11 @@ export function summarizeStacks(dataset: Dataset, query: Query): Stacks {
 
   const blockedThreads = new Int32Array(waits.length);
   for (const { party } of threads) if (resourceOf(party)?.kind === 'task') blockedThreads[graph.next[party] ?? party]++;
-  const chains = new Map<string, Pick<Chain, 'count' | 'awaits' | 'state' | 'blockedThreads'> & { node: number }>();
-  awaiting.forEach(({ count, node, isReady }, at) => {
+  const chains = new Map<
+    string,
+    Pick<Chain, 'count' | 'awaits' | 'state' | 'blockedThreads'> & Place & { node: number }
+  >();
+  awaiting.forEach(({ count, node, isReady, file, line }, at) => {
     const party = threads.length + at;
     const state = heldUp.has(party)
       ? 'heldUp'
@@ -107,7 +117,15 @@ export function summarizeStacks(dataset: Dataset, query: Query): Stacks {
           ? 'idle'
           : 'pending';
     const awaits = awaitedBy(party);
-    const chain = chains.get(`${node} ${state} ${awaits}`) ?? { count: 0, awaits, state, blockedThreads: 0, node };
+    const chain = chains.get(`${node} ${state} ${awaits}`) ?? {
+      count: 0,
+      awaits,
+      state,
+      blockedThreads: 0,
+      node,
+      file,
+      line,
+    };
     chain.count += count;
     chain.blockedThreads += blockedThreads[party];
     chains.set(`${node} ${state} ${awaits}`, chain);
@@ -199,7 +217,9 @@ export function summarizeStacks(dataset: Dataset, query: Query): Stacks {
       .map(({ node, ...chain }) => ({
         ...chain,
         hasUserCode: userNodes[node] > 0,
+        isRequest: inRequest[node] === 1,
         ...placeOf(node),
+        ...sourceOf({ node, ...chain }),
         ...framesOf(node),
       })),
   };
