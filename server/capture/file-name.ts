@@ -11,9 +11,11 @@ export function safeName(program: string): string {
   return letters.join('');
 }
 
-/** `Shop_20250131_140500.nettrace`, in local time. */
-export const recordingName = (program: string, extension: string): string =>
-  `${safeName(program)}_${stamp()}.${extension}`;
+/** `Shop_20250131_140500.nettrace`, in local time. Only an armed trace can hold what triggered it, so others say it here. */
+export function recordingName(program: string, extension: string, condition?: string): string {
+  const trigger = condition ? `_${safeName(condition.replace(/[\s%]/g, '').replace('>', '-over-'))}` : '';
+  return `${safeName(program)}_${stamp()}${trigger}.${extension}`;
+}
 
 const defaultDate = /\d{8}_\d{6}(?=\.nettrace$)/;
 export const hasDefaultName = (file: string): boolean => defaultDate.test(file);

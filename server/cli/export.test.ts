@@ -87,6 +87,16 @@ describe.each([
     }
   });
 
+  test('keeps the states that were measured', async () => {
+    const recording = join(examples, 'orders-service.nettrace.gz');
+    const { file } = await exported(recording, format, '--raw');
+    for (const state of ['running', 'blocked', 'preempted']) {
+      const [before, after] = await Promise.all([top(recording, '--state', state), top(file, '--state', state)]);
+      expect([before, after]).toMatchObject([{ stateSource: 'measured' }, { stateSource: 'measured' }]);
+      expect(after.total / scale, state).toBeCloseTo(before.total, 0);
+    }
+  });
+
   test("keeps a .dtp's time outside managed code idle", async () => {
     const stacks = 'Main;App!App.Work();[Native code] 30\nMain;[Native code] 60\nSleeper;[Native code] 110';
     const { file } = await exported(await writeDtp(join(tempFolder(), 'x.dtp'), stacks), format, '--raw');

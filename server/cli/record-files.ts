@@ -33,17 +33,26 @@ const namesFolder = (output: string): boolean =>
   /[\\/]$/.test(output) || (existsSync(output) && statSync(output).isDirectory());
 
 /** `output` itself, or for a folder the default name in it. */
-export async function outputFile(target: TargetOrPort, output: string | undefined, extension: string): Promise<string> {
+export async function outputFile(
+  target: TargetOrPort,
+  output: string | undefined,
+  extension: string,
+  condition?: string,
+): Promise<string> {
   if (output && !namesFolder(output)) return output;
-  return join(output || defaultSnapshotsFolder(), recordingName(withoutFolders(await programOf(target)), extension));
+  return join(
+    output || defaultSnapshotsFolder(),
+    recordingName(withoutFolders(await programOf(target)), extension, condition),
+  );
 }
 
 export async function recordingFile(
   target: TargetOrPort,
   { output, profiler, format, heap, dump }: RecordOptions,
+  condition?: string,
 ): Promise<string> {
   const extension = heap ? 'gcdump' : dump ? 'dmp' : profiler === 'dottrace' ? 'dtp' : 'nettrace';
-  const file = await outputFile(target, output, extension);
+  const file = await outputFile(target, output, extension, condition);
   // An output that names the conversion gets it, and the trace goes beside it.
   const conversion = conversionOf(format);
   const ending = conversion && `.${exportFormats[conversion].extension}`;

@@ -40,6 +40,13 @@ test('a spike triggers a recording that holds its method, and calm does not', ()
       expect((await dotflameJson('top', file, '--json')).rows[0].name).toContain('RebuildSearchIndex');
   }));
 
+test('a heap snapshot that a condition triggered has it in its name', () =>
+  withReadyWorkload('spike', async ({ pid }) => {
+    const folder = tempFolder();
+    await dotflame(['record', '-p', String(pid), '--heap', '--when', 'memory > 1MB', '-o', folder]);
+    expect(visible(folder)).toEqual([expect.stringMatching(/^Workload_\d{8}_\d{6}_memory-over-1MB\.gcdump$/)]);
+  }));
+
 test('a schedule follows a program through its restart', async () => {
   const [copy, folder] = [tempFolder(), tempFolder()];
   const name = `Scheduled${process.pid}`;

@@ -205,7 +205,7 @@ async function recordByPlan(plan: Plan, given: RecordOptions): Promise<void> {
   const kept = new KeptRecordings(options.keep, options.maxTotal);
   async function follow(signal: AbortSignal, stop: () => void): Promise<void> {
     async function record(pid: number, ended: AbortSignal, arming?: Arming): Promise<boolean> {
-      const file = await recordingFile(plan.target, options);
+      const file = await recordingFile(plan.target, options, arming ? undefined : condition?.text);
       const result = await untilAborted(
         start({ pid, machine: plan.target.machine }, file, options, false, arming),
         ended,

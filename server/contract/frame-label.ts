@@ -2,6 +2,8 @@ import type { Method } from './schemas/basics.ts';
 
 export const smallerCalls = 'smaller calls';
 export const noManagedFrame = '[no managed frame]';
+/** In an export, these end the stacks that were measured not to run. */
+export const stateFrames = ['[waiting]', '[preempted]'];
 
 /** Fewer letters than this say nothing about a type. */
 const fewestTypeLetters = 3;

@@ -161,7 +161,7 @@ export class RecordingSlot {
     stopRequest: AbortSignal,
     arming?: Arming,
   ): Promise<string[]> {
-    const name = recordingName(status.name, extensions[status.preset] ?? 'nettrace');
+    const name = recordingName(status.name, extensions[status.preset] ?? 'nettrace', arming ? undefined : status.when);
     return withStaging(this.folder, async (staging) => {
       const { files, notes } = await (status.preset === 'diagnose'
         ? makeCase(this.folder, this.engine, status, target, staging, stopRequest)

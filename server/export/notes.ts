@@ -30,7 +30,7 @@ export function collectExportNotes(
     metric.hasStates &&
       query.state === 'all' &&
       hasMeasuredStates(dataset) &&
-      !['html', 'svg', 'csv'].includes(format) &&
+      format === 'pprof' &&
       'This format cannot hold the measured thread states: to keep them apart, export one --state at a time.',
     ...filterCaveats(query),
     inclusive[0] === 0 && 'The export is empty: no samples were recorded, or none pass the filters.',

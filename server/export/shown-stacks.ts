@@ -1,3 +1,5 @@
+import { hasMeasuredStates } from '../analysis/derive/clocks/apply-clocks.ts';
+import { classifyThreads, State } from '../analysis/derive/states/states.ts';
 import { filterProfile, type FilteredProfile } from '../analysis/select/filters/filtered-profile.ts';
 import { reshapeStacks } from '../analysis/select/filters/reshape.ts';
 import { Selection } from '../analysis/select/filters/selection.ts';
@@ -7,7 +9,7 @@ import { nameThreads } from '../analysis/views/threads/names.ts';
 import { rowsByThread } from '../analysis/views/threads/trees.ts';
 import { drillDown, shownBranch } from '../analysis/select/tree/drill-down.ts';
 import { shareOf } from '../contract/format.ts';
-import { noManagedFrame } from '../contract/frame-label.ts';
+import { noManagedFrame, stateFrames } from '../contract/frame-label.ts';
 import type { Query } from '../contract/query.ts';
 import { FunctionKind, type Dataset } from '../model/dataset.ts';
 
@@ -30,22 +32,28 @@ export interface StackWithLines {
   weight: number;
 }
 
+/** By state: 1 more than the index of its frame among `stateFrames`. */
+const marks: Partial<Record<number, number>> = { [State.blocked]: 1, [State.idle]: 1, [State.preempted]: 2 };
+
 /** The samples that a query's hotspot tables count, for the formats that list stacks. */
 export class ShownStacks {
   readonly profile: FilteredProfile;
   /** Whether each sample has a recorded start and lasts as long as it weighs. */
   readonly hasTimes: boolean;
-  /** The functions in these stacks. A frame is an index into this list. */
+  /** The functions in these stacks, and the negative marks of states. A frame is an index into this list. */
   readonly functions: number[] = [];
   private readonly selection: Selection;
   private readonly frameOfFunction: Int32Array;
   /** By node: its own weight under the drill-down, and whether stacks begin with it. */
   private readonly ownWeight: Float64Array;
   private readonly isTop: Uint8Array;
+  private readonly marksStates: boolean;
 
+  /** `marksStates` ends a stack that was measured not to run with a frame that says so. Its node lies past the tree's. */
   constructor(
     private readonly dataset: Dataset,
     private readonly query: Query,
+    { marksStates = false } = {},
   ) {
     const profile = (this.profile = filterProfile(dataset, query));
     const { fn, end } = profile.tree;
@@ -66,6 +74,8 @@ export class ShownStacks {
           this.frameOfFunction[fn[node]] = this.functions.push(fn[node]) - 1;
       }
     }
+    this.marksStates = marksStates && !!metric.hasStates && hasMeasuredStates(dataset);
+    if (this.marksStates) this.functions.push(-2, -1);
   }
 
   /** Outermost first. A sample without frames gets the root as its one frame, so that its weight is not lost. */
@@ -76,11 +86,13 @@ export class ShownStacks {
   }
 
   frameOf(node: number): number {
-    return this.frameOfFunction[this.profile.tree.fn[node]];
+    const mark = Math.floor(node / this.ownWeight.length);
+    return mark ? this.functions.length - mark : this.frameOfFunction[this.profile.tree.fn[node]];
   }
 
   /** -1 for a stack's outermost node. */
   callerOf(node: number): number {
+    if (node >= this.ownWeight.length) return node % this.ownWeight.length;
     const caller = this.profile.tree.parent[node];
     return this.isTop[node] || caller === 0 ? -1 : caller;
   }
@@ -99,14 +111,17 @@ export class ShownStacks {
   /** As dotnet-trace writes a frame, which is also how dotflame reads one. */
   recordedNameOf(fn: number): string {
     const { module, name, signature, kind } = this.profile.methods.functions;
-    if (fn === 0) return noManagedFrame;
+    if (fn <= 0) return fn ? stateFrames[-fn - 1] : noManagedFrame;
     if (kind[fn] === FunctionKind.unnamed) return '?!?';
     return `${module[fn] && `${module[fn]}!`}${name[fn]}${signature[fn]}`;
   }
 
-  /** Each stack once, in depth-first order, whatever its thread. */
+  /** Each stack once, whatever its thread. */
   *merged(): Generator<[node: number, weight: number]> {
-    for (const [node, weight] of this.ownWeight.entries()) if (weight > 0) yield [node, weight];
+    const sums = this.marksStates ? this.newSums() : this.ownWeight;
+    for (const { node, weight } of this.marksStates ? this.samplesByThread() : [])
+      node.forEach((leaf, row) => (sums[leaf] += weight[row]));
+    for (const [node, weight] of sums.entries()) if (weight > 0) yield [node, weight];
   }
 
   /** Each thread's samples in time order. Without times, as `totalsByThread`. */
@@ -116,7 +131,7 @@ export class ShownStacks {
 
   /** Each stack once for each thread, in depth-first order. */
   *totalsByThread(): Generator<ThreadStacks> {
-    const sums = new Float64Array(this.ownWeight.length);
+    const sums = this.newSums();
     for (const { id, name, node, weight } of this.samplesByThread()) {
       const distinct = node.filter((leaf, index) => {
         const isFirst = sums[leaf] === 0;
@@ -144,6 +159,10 @@ export class ShownStacks {
     return this.dataset.sourceFiles?.[fileOf(this.dataset, fn)]?.path;
   }
 
+  private newSums(): Float64Array {
+    return new Float64Array(this.ownWeight.length * (this.marksStates ? 1 + stateFrames.length : 1));
+  }
+
   private *withLines(stacks: Iterable<LineStack>): Generator<StackWithLines> {
     const { fn } = this.profile.tree;
     const all = this.dataset.lines?.frames;
@@ -162,6 +181,8 @@ export class ShownStacks {
     const { node, thread, weight, startMs } = selection.samples;
     const { nodeMap } = reshapeStacks(dataset, this.query, selection.metric);
     const shownNode = (row: number): number => (nodeMap ? nodeMap[node[row]] : node[row]);
+    const states = this.marksStates ? classifyThreads(dataset, this.query) : undefined;
+    const markOf = (row: number): number => (states && marks[states[row]]) ?? 0;
     const shownWeight = (row: number): number => weight[row] * selection.shareOf(row);
     for (const [index, allRows] of rowsByThread(thread, dataset.threads.length).entries()) {
       const rows = allRows.filter(
@@ -171,7 +192,7 @@ export class ShownStacks {
       yield {
         id: dataset.threads[index].id,
         name: nameThreads(dataset)[index],
-        node: rows.map(shownNode),
+        node: rows.map((row) => shownNode(row) + markOf(row) * this.ownWeight.length),
         weight: Float64Array.from(rows, shownWeight),
         startMs: startMs && Float64Array.from(rows, (row) => this.firstShownMs(startMs[row])),
       };

@@ -36,7 +36,7 @@ export function pprofForServer(dataset: Dataset, query: Query, { timeMs }: { tim
 export function writeExport(dataset: Dataset, query: Query, format: ExportFormat): Chunks {
   const profile = filterProfile(dataset, query);
   const title = titleOf(profile, query);
-  const stacks = (): ShownStacks => new ShownStacks(dataset, query);
+  const stacks = (): ShownStacks => new ShownStacks(dataset, query, { marksStates: format !== 'pprof' });
   const writers: Record<ExportFormat, () => Chunks> = {
     speedscope: () => inChunks(speedscope(stacks(), title)),
     chromium: () => inChunks(chromium(stacks(), title)),

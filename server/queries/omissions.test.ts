@@ -33,15 +33,10 @@ test("a report says that it ignores a table's filter, and has no collections of 
   expect(markdown).toMatch(/filter, "List", does not apply.*Each process has its own collections/s);
 });
 
-test('an export of every state says that it cannot hold the measured ones', () => {
+test('a pprof export of every state says that it cannot hold the measured ones', () => {
   const inferred = drawProfile('Main 100');
   const notesOf = (dataset: typeof inferred) =>
-    runQuery(
-      'export/notes',
-      [dataset],
-      { ...defaultQuery, state: 'all' },
-      { format: 'speedscope', isStateDefault: false },
-    );
+    runQuery('export/notes', [dataset], { ...defaultQuery, state: 'all' }, { format: 'pprof', isStateDefault: false });
   expect(notesOf(interpret(withClocks(inferred, { 1: [50, 0] })))).toEqual([expect.stringContaining('measured')]);
   expect(notesOf(inferred)).toEqual([]);
 });

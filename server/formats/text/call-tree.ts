@@ -23,6 +23,8 @@ export interface CallTree {
   sampleTypeOf: Uint8Array;
   /** Whose samples the leaves describe, if there are any. */
   sampler?: 'runtime' | 'kernel';
+  /** dotflame's exports mark only the stacks that did not run. */
+  marksStates: boolean;
 }
 
 interface Frame {
@@ -118,7 +120,7 @@ export function buildCallTree(parsed: ParsedFile, stillWorking: () => void): Cal
     groupingOf[node] = groupingOf[parent];
     // A process frame goes wherever it stands, because it holds the command line.
     if (pseudo?.role === 'process') continue;
-    if (pseudo?.role === 'leaf') {
+    if (pseudo?.role === 'leaf' || pseudo?.role === 'state') {
       sampleTypeOf[node] = pseudo.sampleType;
     } else if (pseudo?.role === 'thread' && isAtBottom) {
       groupingOf[node] = groupings.push({ ...groupings[groupingOf[parent]], thread: pseudo }) - 1;
@@ -136,8 +138,10 @@ export function buildCallTree(parsed: ParsedFile, stillWorking: () => void): Cal
   const { tree, renumbered } = builder.finish();
   for (let node = 1; node < raw.size; node++) nodeOf[node] = renumbered[nodeOf[node]];
   const sampler = findSampler(frames);
-  for (let node = 1; sampler === 'kernel' && node < raw.size; node++) {
-    if (sampleTypeOf[node] === SampleType.managed) sampleTypeOf[node] = SampleType.onCpu;
+  const marksStates = frames.some((frame) => frame?.pseudo?.role === 'state');
+  const running = marksStates ? SampleType.unknown : SampleType.managed;
+  for (let node = 1; (marksStates || sampler === 'kernel') && node < raw.size; node++) {
+    if (sampleTypeOf[node] === running) sampleTypeOf[node] = SampleType.onCpu;
   }
   return {
     functions: functions.functions,
@@ -148,5 +152,6 @@ export function buildCallTree(parsed: ParsedFile, stillWorking: () => void): Cal
     groupingOf,
     sampleTypeOf,
     sampler,
+    marksStates,
   };
 }

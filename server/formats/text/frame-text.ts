@@ -1,3 +1,4 @@
+import { stateFrames } from '../../contract/frame-label.ts';
 import { FunctionKind, SampleType } from '../../model/dataset.ts';
 
 export interface FunctionName {
@@ -12,7 +13,7 @@ export type PseudoFrame =
   | { role: 'process'; program?: string; processId: number; commandLine?: string }
   | { role: 'thread'; id: string; name: string }
   | { role: 'group'; standsAlone: boolean; isMeasured: boolean }
-  | { role: 'leaf'; sampleType: number };
+  | { role: 'leaf' | 'state'; sampleType: number };
 
 /** How many labels, such as a container's name, may stand before a process frame. */
 export const mostLabels = 8;
@@ -55,6 +56,8 @@ function parseProcess(text: string): PseudoFrame | undefined {
 export function parsePseudoFrame(text: string): PseudoFrame | undefined {
   if (text === 'CPU_TIME') return { role: 'leaf', sampleType: SampleType.managed };
   if (text === 'UNMANAGED_CODE_TIME') return { role: 'leaf', sampleType: SampleType.external };
+  if (stateFrames.includes(text))
+    return { role: 'state', sampleType: text === stateFrames[0] ? SampleType.offCpu : SampleType.preempted };
   if (offCpuFrames.test(text)) return { role: 'leaf', sampleType: SampleType.offCpu };
   if (/^\((Non-)?Activities\)$/.test(text)) return { role: 'group', standsAlone: true, isMeasured: false };
   if (text === 'Threads' || text.startsWith('Activity ')) {

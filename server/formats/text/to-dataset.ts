@@ -49,7 +49,7 @@ function describe({ description, isFromTraceEvent }: ParsedFile, { processes, sa
 /** In place, since no row is written ahead of the one being read. */
 function rewriteRows(
   { stacks: { rows }, tracks, originMs, description }: ParsedFile,
-  { nodeOf, groupingOf, groupings, sampleTypeOf, sampler }: CallTree,
+  { nodeOf, groupingOf, groupings, sampleTypeOf, sampler, marksStates }: CallTree,
   threadTable: ThreadTable,
   stillWorking: () => void,
 ): { samples: Samples; measuredMs: Span[] } {
@@ -105,7 +105,7 @@ function rewriteRows(
   const measuredMs: Span[] = [];
   for (const [start, end] of measured.sort((a, b) => a[0] - b[0])) extend(measuredMs, start, end);
   const samples = rows.samples(size, has);
-  if (sampler) samples.sampleType = sampleTypes.subarray(0, size);
+  if (sampler || marksStates) samples.sampleType = sampleTypes.subarray(0, size);
   return { samples, measuredMs };
 }
 
