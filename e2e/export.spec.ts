@@ -77,6 +77,8 @@ test('the page exports its drill-down, and the HTML file works without the serve
   expect((await fetch(`${server.url}api/export?snapshot=shop.dtp&format=png`)).status).toBe(400);
   await server.stop();
 
+  // The served page polls for as long as it is open.
+  await page.goto('about:blank');
   const requests: string[] = [];
   page.on('request', (request) => requests.push(request.url()));
   await page.goto(pathToFileURL(file).href);
