@@ -1,4 +1,4 @@
-import { readdirSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, statSync } from 'node:fs';
 import { basename, dirname, extname, join } from 'node:path';
 import { safeName } from './file-name.ts';
 
@@ -21,7 +21,8 @@ export const fileBeside = (file: string, label: string): string =>
 export function filesOfLaunch(file: string): LaunchFile[] {
   const dateOf = (name: string): number | undefined =>
     statSync(join(dirname(file), name), { throwIfNoEntry: false })?.mtimeMs;
-  const date = extname(file) === '.nettrace' && dateOf(basename(file));
+  // A path may lead into an archive, as to a capture of a case.
+  const date = extname(file) === '.nettrace' && existsSync(file) && dateOf(basename(file));
   if (!date) return [];
   const [names, own] = [readdirSync(dirname(file)), basename(file, '.nettrace')];
   const ofOutput = (output: string): LaunchFile[] =>

@@ -69,6 +69,13 @@ test('a part opens its family, and a missing part or index is named', async () =
   ]);
 });
 
+test('a trace inside an archive opens in a command that takes filters, and a path through a plain file is not found', async () => {
+  const trace = readFileSync(join(import.meta.dirname, '../../snapshots/examples/build-before.nettrace'));
+  const folder = folderWith({ 'a.zip': zipSync({ 'one.nettrace': trace, 'other.txt': folded }), plain: folded });
+  expect((await dotflame(['top', join(folder, 'a.zip', 'one.nettrace')])).stdout).toContain('HotLoop.');
+  expect((await dotflame(['top', join(folder, 'plain', 'one.nettrace')])).stderr).toContain('no snapshot file');
+});
+
 test('known files that cannot be opened are listed with what to do', async () => {
   const binary = Buffer.from([0, 0, 1, 0, 9, 9]);
   const folder = folderWith({
