@@ -36,6 +36,17 @@ test('a few waiting requests matter only where a recording shows that the same m
   expect(after(unanswered('Permits.Find'))).toMatchObject([{ kind: 'pending-work', isUncertain: true }]);
 });
 
+test('requests that hang at both looks come before a slow await, whose own calls are no second finding', () => {
+  const slow = { ...finding('slow-await', 'Slow await', 5), method: 'Scale.Read', nextCapture: undefined };
+  const hung = finding('pending-work', 'Pending: 40 calls in Pool.Rent, awaiting it, of which no holder was found', 40);
+  const passing = finding('pending-work', 'Pending: 40 calls in Scale.Read, awaiting a socket', 40);
+  const after = (wait) =>
+    conclude([seen('recording', 0, slow), seen('stacks', 9000, wait), seen('stacks', 20_000, wait)]);
+  expect(after(hung).findings.map(({ title }) => title)).toEqual([hung.title, slow.title]);
+  expect(after(hung).ruledOut).not.toContain('a deadlock');
+  expect(after(passing).findings.map(({ title }) => title)).toEqual([slow.title]);
+});
+
 test('a check without the earlier traffic calls nothing gone or healthy', () => {
   const { step } = seen('recording', 0);
   const earlier = {

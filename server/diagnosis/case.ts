@@ -3,6 +3,7 @@ import { parseRequestKey } from '../contract/request-keys.ts';
 import type { CaseFile, CaseFinding, Step } from '../contract/schemas/case.ts';
 import type { Finding, Lead, NextCapture } from '../contract/schemas/diagnosis.ts';
 import { sumOf } from '../analysis/support/sums.ts';
+import { mayNeverEnd } from './causes/hangs.ts';
 import { least } from './thresholds.ts';
 
 /** A step that was taken, and what it showed. A second heap's findings are those of the pair. */
@@ -90,10 +91,15 @@ function rankAcross(seen: Seen[]): CaseFinding[] {
   const deadlocks = answers.stacks.filter(({ kind }) => kind === 'deadlock');
   const native = answered.filter(({ kind }) => kind === 'native-growth');
   const leaks = answers.heap.filter((each) => each.kind !== 'native-growth' || isCertain(each) || !native.length);
-  const all = [
-    ...new Set([...deadlocks, ...leaks, ...native, ...answered, ...answers.stacks.filter((each) => !areFew(each))]),
-  ];
-  return [...all.filter(isCertain), ...all.filter((each) => !isCertain(each))].slice(0, mostFindings);
+  // A wait that a recording has timed is no second cause.
+  const isTimed = (wait: Finding): boolean =>
+    !isCertain(wait) && answered.some(({ method }) => method && wait.title.split(/[ ,]/).includes(method));
+  const waits = answers.stacks.filter((each) => !areFew(each) && !isTimed(each));
+  const all = [...new Set([...deadlocks, ...leaks, ...native, ...answered, ...waits])];
+  // Once its clients all hang, a route is in no recording.
+  const tierOf = (each: Finding): number =>
+    isCertain(each) ? 0 : taken('stacks').length > 1 && mayNeverEnd(each) ? 1 : 2;
+  return all.toSorted((a, b) => tierOf(a) - tierOf(b)).slice(0, mostFindings);
 }
 
 /** What each capture looks for, and the kinds of finding that it would then have. */
@@ -105,7 +111,7 @@ const suspects: [needs: NextCapture | 'recording', text: string, kinds: RegExp][
   ['recording', 'too few cores', /throttled|cpu-starved/],
   ['requests', 'slow dependencies and repeated calls', /slow-|repeated|connection|blocking|pending-requests/],
   ['requests', 'failing routes', /errors/],
-  ['stacks', 'a deadlock', /deadlock|stuck/],
+  ['stacks', 'a deadlock', /deadlock|stuck|pending-work/],
   ['heap', 'a fast leak', /growth|holder|static|event|timers|finalizer-queue|callbacks|context|weak|pinned|pool/],
 ];
 

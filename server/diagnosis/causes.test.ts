@@ -1,6 +1,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { SampleType } from '../model/dataset.ts';
 import { drawProfile } from '../testing/drawn-profile.ts';
 import { examples, tempFolder } from '../testing/programs.ts';
 import { openProfile } from '../testing/recordings.ts';
@@ -90,6 +91,23 @@ test('pure computing that fills the pool is not told to await', () => {
   expect(findingsOf({ ...drawProfile(requests('Compile').replaceAll('190', '190m')), runtime })).toMatchObject([
     { kind: 'dominant-method', advice: '', consequences: [] },
   ]);
+});
+
+test('a wait where a method allocates is no second cause beside its collections, but a wait for an event is', () => {
+  const concat = `Export;${core}String.Concat`;
+  const beside = (wait: string) => {
+    const stacks = [`${concat};[Garbage collection] 100`, `${wait} 90`].map((each) => `${pool};${dispatch};${each}`);
+    const profile = drawProfile(
+      Array(20)
+        .fill(`${stacks.join('\n')}\n${pool} 10`)
+        .join('\n'),
+    );
+    const { rows } = profile.metrics[0];
+    rows.sampleType = Uint8Array.from(rows.weight, (ms) => (ms === 100 ? SampleType.onCpu : SampleType.offCpu));
+    return findingsOf(profile).map(({ kind }) => kind);
+  };
+  expect(beside(concat)).toEqual(['gc']);
+  expect(beside(`Export;${core}Threading.WaitHandle.WaitOneNoCheck`)).toEqual(['gc', 'blocking-call']);
 });
 
 test('Main is named only with what it does', () => {

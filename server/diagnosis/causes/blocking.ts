@@ -3,7 +3,7 @@ import { howToFindOut } from '../../contract/states.ts';
 import { Role } from '../../dotnet/frame-roles.ts';
 import type { Cause } from '../claim.ts';
 import type { Account } from '../ledgers/accounts.ts';
-import { amountOf } from '../ledgers/entry.ts';
+import { amountOf, where } from '../ledgers/entry.ts';
 import { describeAmount, describeCallees, says } from '../words/accounts.ts';
 import { advice } from '../words/advice.ts';
 import { describeCall } from '../words/calls.ts';
@@ -15,6 +15,16 @@ export function starvesPool({ ledger, own }: Account): boolean {
     blocked > amountOf(own) / 2 &&
     (isPoolShort(ledger.dataset) ||
       blocked > 2 * ledger.durationMs * (ledger.dataset.description.coreCount ?? Infinity))
+  );
+}
+
+/** Who allocates also waits for the thread that collects just outside its pauses, and no frame says so. */
+function waitsForHeap(account: Account): boolean {
+  const { entries, stacks } = account.ledger;
+  const collecting = where(entries, 'collecting').filter(({ node }) => stacks.method[node] === account.owner);
+  return (
+    amountOf(collecting) > amountOf(account.own) &&
+    account.isMostly(({ node }) => !(stacks.roles[node] & (Role.wait | Role.waitAtLeaf)))
   );
 }
 
@@ -53,6 +63,7 @@ export const blocking: Cause = (account) => {
       title: `Sync over async: ${says(account, 'block')} on tasks for ${amount}`,
       advice: freeing,
     };
+  if (family === 'wait' && waitsForHeap(account)) return false;
   if (family !== 'io') {
     const title = `Blocking call: ${says(account, 'block')} for ${amount}${what ? ` in ${what}` : describeCallees(account)}`;
     if (account.isMostly(({ isPresumed }) => !!isPresumed))

@@ -40,6 +40,9 @@ const unanswered: [awaited: RegExp, { title: string; advice: string }][] = [
   ],
 ];
 
+export const mayNeverEnd = ({ title }: Pick<Claim, 'title'>): boolean =>
+  unanswered.some(([, each]) => title.endsWith(each.title));
+
 function remedyFor({ steps }: Hang): string {
   const locks = steps.filter(({ waitsFor: { kind } }) => kind !== 'task' && kind !== 'thread').length;
   return (
