@@ -75,7 +75,10 @@ function findToucher(dataset: Dataset, rise: Rise): { fn: number; caller: number
   });
   const [fn, bytes] = [...byMethod].sort((a, b) => b[1] - a[1]).at(0) ?? [0, 0];
   const heaviest = byStack.reduce((most, own, at) => (tree.fn[at] === fn && own > byStack[most] ? at : most), 0);
-  const caller = byStack[heaviest] > bytes / 2 && heaviest ? tree.fn[tree.parent[heaviest]] : 0;
+  let above = byStack[heaviest] > bytes / 2 ? heaviest : 0;
+  // An async method's body lies beneath a frame of the same name.
+  while (above && labelOfOwner(dataset, tree.fn[above]) === labelOfOwner(dataset, fn)) above = tree.parent[above];
+  const caller = tree.fn[above];
   return fn && bytes >= least.majorShare * Math.max(total, rise.bytes)
     ? {
         fn,
