@@ -117,6 +117,21 @@ test('Main is named only with what it does', () => {
   );
 });
 
+test.each([
+  [6, []],
+  [300, ['lock']],
+])('three samples of 300 ms in a monitor, whose waits the runtime timed at %i ms, give %j', (waitedMs, expected) => {
+  const work = [...'ABCDE'].map((name) => `${pool};${dispatch};${name}.Serve 1940`).join('\n');
+  const profile = drawProfile(Array(3).fill(`${work}\n${pool};${dispatch};Prices.Get;${lock} 300`).join('\n'));
+  const [{ info, rows }] = profile.metrics;
+  const waits = Object.entries(rows).map(([name, column]) => [name, column.filter((_, row) => row % 6 === 5)]);
+  profile.metrics.push({
+    info: { ...info, id: 'contention' },
+    rows: { ...Object.fromEntries(waits), weight: new Float64Array(3).fill(waitedMs) },
+  });
+  expect(findingsOf(profile).map(({ kind }) => kind)).toEqual(expected);
+});
+
 test('a lock that a timer holds for 300 ms every 10 s is found beside steady work, with its period', () => {
   const thrice = (text: string) => Array(3).fill(text).join('\n');
   const work = [...'ABCDE'].map((name) => `2: ${pool};${dispatch};${name}.Serve 1940`).join('\n');

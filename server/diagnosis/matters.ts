@@ -1,6 +1,6 @@
 import { sumColumn, sumOf } from '../analysis/support/sums.ts';
 import { shareOf } from '../contract/format.ts';
-import { timeRows } from '../model/dataset.ts';
+import { findMetric, timeRows } from '../model/dataset.ts';
 import type { Verdict } from './claim.ts';
 import type { Account } from './ledgers/accounts.ts';
 import { memoize } from '../analysis/support/memo.ts';
@@ -45,9 +45,18 @@ function takesThreads(account: Account, { share, load }: (typeof natures)['work'
 function slowsRoute({ route }: Account, requestMs: number): boolean {
   if (!route) return false;
   const { count, open, total } = route.latencies;
-  return (
-    count + open >= least.repeats && route.amount >= Math.max(least.majorShare * total, requestMs * (count + open))
-  );
+  // A few long samples of short waits can add up to more than the requests took.
+  const amount = open ? route.amount : Math.min(route.amount, total);
+  return count + open >= least.repeats && amount >= Math.max(least.majorShare * total, requestMs * (count + open));
+}
+
+/** Among many threads, one sample of a wait can stand for a tenth of a second. The runtime times those for a monitor exactly. */
+function timedWaits({ ledger: { dataset, stacks } }: Account, waits: Entry[]): Entry[] {
+  const inMonitor = ({ seenAt }: Entry): boolean =>
+    /^System\.Threading\.Monitor\.\w*Enter/.test(dataset.functions.name[dataset.tree.fn[stacks.leaf[seenAt]]]);
+  const { startMs, weight } = findMetric(dataset, 'contention')?.rows ?? {};
+  if (!startMs || !weight || amountOf(waits.filter(inMonitor)) <= amountOf(waits) / 2) return waits;
+  return Array.from(weight, (lengthMs, row) => ({ ...waits[0], startMs: startMs[row], lengthMs }));
 }
 
 /** A lock and a collection hold others up, and in a server so does work that takes every core. */
@@ -62,7 +71,8 @@ function stallsOthers(account: Account): boolean {
   );
   if (
     amountOf(held) >= least.majorShare * amountOf(where(entries, held[0]?.mechanism)) &&
-    lengthOf(held) >= least.amountMs * crowding
+    lengthOf(held) >= least.amountMs * crowding &&
+    lengthOf(timedWaits(account, held)) > 0
   )
     return true;
   const apart = hasClients && account.owner ? running.filter(({ request }) => request < 0) : [];

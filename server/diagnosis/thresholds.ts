@@ -29,6 +29,8 @@ export const least = {
   timesMedian: 10,
   repeats: 3,
   callsPerRequest: 10,
+  /** Many a service on another network takes a good part of this by design. */
+  slowCallMs: 250,
   /** For each failure, to be a retry's. */
   pauseMs: 1,
   compiledRegexes: 100,

@@ -4,7 +4,7 @@ import { SpanStatus } from '../../model/spans.ts';
 import type { Cause, Verdict } from '../claim.ts';
 import type { Account } from '../ledgers/accounts.ts';
 import { amountOf, where } from '../ledgers/entry.ts';
-import { least, natures } from '../thresholds.ts';
+import { least } from '../thresholds.ts';
 import { describeAmount, describeCallees, nameOf, says } from '../words/accounts.ts';
 import { advice } from '../words/advice.ts';
 import { callsOf, describeCall, quote } from '../words/calls.ts';
@@ -62,7 +62,7 @@ export const awaiting: Cause = (account) => {
   const doubt =
     isPoolShort(ledger.dataset) && queued > least.majorShare * account.amount
       ? 'The thread pool was short, so the answers may have been waiting for a thread.'
-      : (callsOf(account).at(0)?.each || Infinity) < natures.work.requestMs && 'That may be its usual speed.';
+      : (callsOf(account).at(0)?.each || Infinity) < least.slowCallMs && 'That may be its usual speed.';
   return {
     kind: 'slow-dependency',
     nature: route ? 'work' : 'ambient',

@@ -102,7 +102,7 @@ export function findNativeGrowth(dataset: Dataset): Claim[] {
       ? 'In so short a time, it may be warming up'
       : ledger.isEstimate && rise.bytes < heapOf(ledger) && 'It may be pages that the GC had committed before';
   const named = toucher
-    ? `, and ${labelOfOwner(dataset, toucher.fn)} first touched ${formatBytes(toucher.bytes)} of that${toucher.caller ? `, under ${labelOfOwner(dataset, toucher.caller)}` : ''}`
+    ? `, and ${labelOfOwner(dataset, toucher.fn).replace(/^A /, 'a ')} first touched ${formatBytes(toucher.bytes)} of that${toucher.caller ? `, under ${labelOfOwner(dataset, toucher.caller)}` : ''}`
     : '';
   return [
     {

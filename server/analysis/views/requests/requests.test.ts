@@ -91,6 +91,22 @@ test.each([
   );
 });
 
+test('a dependency that answers in 120 ms may be at its usual speed', async () => {
+  const { dataset } = await open();
+  const { kind, startMs, endMs } = dataset.spans;
+  const quicker = endMs.map((ms, span) => (kind[span] === SpanKind.request ? ms : Math.min(ms, startMs[span] + 120)));
+  const { findings } = runQuery(
+    'findings',
+    [{ ...dataset, spans: { ...dataset.spans, endMs: quicker } }],
+    defaultQuery,
+    {},
+  );
+  expect(findings.find(({ title }) => title.includes('GET /quote'))).toMatchObject({
+    kind: 'slow-dependency',
+    isUncertain: true,
+  });
+});
+
 test("the routes that kept clients waiting longest come before a thread's shorter wait", async () => {
   const titles = (await open()).ask('findings').findings.map(({ title }) => title);
   expect(titles[0]).toContain('GET /reserve');
