@@ -1,7 +1,8 @@
+import { execa } from 'execa';
 import { cpSync } from 'node:fs';
 import { join } from 'node:path';
 import { plantedLeaks, recordHeap } from '../server/testing/heaps.ts';
-import { recordDump, withIncident } from '../server/testing/incidents.ts';
+import { incidentsCommand, recordDump, withIncident } from '../server/testing/incidents.ts';
 import { withWorkload } from '../server/testing/workload.ts';
 import { dotflame, examples, helperRoot, tempFolder } from '../server/testing/programs.ts';
 import { expectNoSeriousFault } from './accessibility.ts';
@@ -78,6 +79,16 @@ test('a recording in the folder shows where a type is made', async ({ page, star
   await page.getByRole('link', { name: 'Made in AllocationStorm.BuildLabels' }).click();
   await expect(page).toHaveURL(/snapshot=made\.nettrace/);
   await expect(frame(page, 'AllocationStorm.BuildLabels')).toBeVisible();
+});
+
+test('a crash leads to its message', async ({ page, start }) => {
+  test.skip(process.platform !== 'linux', 'The dump is written as on Linux');
+  const [folder, [program, ...rest]] = [tempFolder(), incidentsCommand(10)];
+  const env = { DOTNET_DbgEnableMiniDump: '1', DOTNET_DbgMiniDumpName: join(folder, 'crash.dmp') };
+  await execa(program, [...rest, 'Crash'], { env, input: '\n', reject: false });
+  await page.goto(`${(await start(folder)).url}?snapshot=crash.dmp&view=stacks`);
+  await page.getByRole('link', { name: 'Its message and fields' }).first().click();
+  await expect(panel(page, 'Object')).toContainText('SECRET-outer');
 });
 
 test("a dump's finding leads to its line, and its objects open for the owner", async ({ page, start }) => {

@@ -14,6 +14,7 @@ import {
   describeGroup,
   describeHang,
   describeLocks,
+  describeNoChains,
   describeStep,
   describeSteps,
   nameThread,
@@ -42,19 +43,21 @@ const frameLines = ({ frames, frameCount }: Pick<Stacks['groups'][number], 'fram
 const moreLines = (count: number, noun: string): string[] =>
   count > 0 ? [`${plural(count, noun)} more: --json lists all.`, ''] : [];
 
-function groupLines(group: Stacks['groups'][number]): string[] {
+function groupLines(group: Stacks['groups'][number], isPartial: boolean): string[] {
   const { threads, threadCount } = group;
   const names =
     threadCount > 1 && threads.map(nameThread).join(', ') + (threadCount > threads.length ? ' and more' : '');
   return [
     describeGroup(group),
-    ...[names, describeLocks(group)].flatMap((line) => (line ? `  ${line}` : [])),
+    ...[names, describeLocks(group, isPartial)].flatMap((line) => (line ? `  ${line}` : [])),
     ...frameLines(group),
   ];
 }
 
-function asLines({ source, threadCount, crash, hangs, groups, groupCount, awaiting, chainCount }: Stacks): string[] {
+function asLines(stacks: Stacks): string[] {
+  const { source, isPartial, threadCount, crash, hangs, groups, groupCount, awaiting, chainCount } = stacks;
   const hasLocks = source !== 'sampler';
+  const deadlocks = isPartial ? '; this dump cannot rule out a deadlock' : '; no deadlock was found';
   const idle = groups.filter(({ state, waiterCount }) => state === 'idle' && !waiterCount);
   return [
     ...(crash ? [describeCrash(crash), ''] : []),
@@ -66,13 +69,13 @@ function asLines({ source, threadCount, crash, hangs, groups, groupCount, awaiti
       ...hang.behind.map((step) => `  Behind it: ${describeStep(step)}`),
       '',
     ]),
-    `${plural(threadCount, 'thread')}${hasLocks && !hangs.at(0)?.isDeadlock ? '; no deadlock was found' : ''}`,
+    `${plural(threadCount, 'thread')}${hasLocks && !hangs.at(0)?.isDeadlock ? deadlocks : ''}`,
     '',
-    ...groups.filter((group) => !idle.includes(group)).flatMap(groupLines),
-    ...(hasLocks ? [chainCount ? 'Pending async methods' : 'No pending async method was found.', ''] : []),
+    ...groups.filter((group) => !idle.includes(group)).flatMap((group) => groupLines(group, isPartial)),
+    ...(hasLocks ? [chainCount ? 'Pending async methods' : describeNoChains(stacks), ''] : []),
     ...awaiting.flatMap((chain) => [describeChain(chain), ...frameLines(chain)]),
     ...moreLines(chainCount - awaiting.length, 'chain'),
-    ...(idle.length ? ['Idle threads', '', ...idle.flatMap(groupLines)] : []),
+    ...(idle.length ? ['Idle threads', '', ...idle.flatMap((group) => groupLines(group, isPartial))] : []),
     ...moreLines(groupCount - groups.length, 'stack'),
   ];
 }

@@ -96,10 +96,12 @@ export function describeHang(hang: Hang): string {
   return `${countParties(waiting)} ${verb} for ${describeAwaited({ ...steps[0], isOwn: false })}${doing}${times > 1 ? `, or for others like it` : ''}`;
 }
 
-export function describeLocks({ wait, lockType, holder, hasTimeout, waiterCount }: Group): string {
+export function describeLocks({ wait, lockType, holder, hasTimeout, waiterCount }: Group, isPartial: boolean): string {
   const holding = holder
     ? `held by ${nameThread(holder.thread)}, which is ${waitLabels[holder.state]}${within(holder.method)}`
-    : 'not held at this moment, or its thread has ended';
+    : isPartial
+      ? 'held by a thread that this dump does not name'
+      : 'not held at this moment, or its thread has ended';
   return [
     wait &&
       (lockType
@@ -112,6 +114,11 @@ export function describeLocks({ wait, lockType, holder, hasTimeout, waiterCount 
     .join(' ');
 }
 
+export const describeNoChains = ({ source, isPartial }: Pick<Stacks, 'source' | 'isPartial'>): string =>
+  source === 'sampler' || isPartial
+    ? `${isPartial ? 'This dump' : 'The sampler'} cannot show pending async methods.`
+    : 'No pending async method was found.';
+
 export const describeChain = ({ count, method, awaits, state }: Stacks['awaiting'][number]): string =>
   `${plural(count, 'call')}${within(method)}${state === 'ready' ? ', ready to resume' : awaits && `, awaiting ${awaits}`}`;
 
@@ -123,5 +130,7 @@ export const describeException = (exception: Crash['exceptions'][number], at: nu
 export function describeCrash({ thread, signal, method, exceptions }: Crash): string {
   const [outer, inner] = [exceptions.at(0), exceptions.slice(1).at(-1)];
   const cause = inner ? `, caused by ${inner.type}${within(inner.method)}` : '';
-  return `Crash of ${nameThread(thread)}: ${outer?.type ?? signal}${within(outer?.method ?? method)}${cause}`;
+  // The runtime gives that call an exception which reads as a fault of its own.
+  const failedFast = outer?.frames.some(({ label }) => label === 'Environment.FailFast') && 'Environment.FailFast';
+  return `Crash of ${nameThread(thread)}: ${failedFast || (outer?.type ?? signal)}${within(outer?.method ?? method)}${cause}`;
 }

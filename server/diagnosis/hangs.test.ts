@@ -137,6 +137,28 @@ describe.each(runtimes)('on .NET %i', (runtime) => {
     ]);
   });
 
+  test('threads that block on tasks have their line, and it is said that they fill the pool', () =>
+    withIncident('StarvedPool', runtime, async ({ pid }) => {
+      const file = join(tempFolder(), 'pool.stacks.json');
+      const look = async () => {
+        rmSync(file, { force: true });
+        await dotflame(['stacks', '-p', String(pid), '--max-pause', '60s', '-o', file]);
+        return (await dotflameJson('report', file, '--json')).findings[0];
+      };
+      const advice = expect.stringContaining('No pool thread is free');
+      await expect.poll(look, patiently).toMatchObject({ kind: 'sync-over-async', line: 12, advice });
+    }));
+
+  test.runIf(process.platform === 'linux')('a crash by FailFast is called that, at its line', async () => {
+    const [program, ...rest] = incidentsCommand(runtime);
+    const dump = join(tempFolder(), 'crash.dmp');
+    const env = { DOTNET_DbgEnableMiniDump: '1', DOTNET_DbgMiniDumpName: dump };
+    await execa(program, [...rest, 'StarvedPool'], { env, input: '\n', reject: false });
+    const [{ title, line }] = (await dotflameJson('report', dump, '--json')).findings;
+    expect([title.replace(/^.*: /, ''), line]).toEqual(['Environment.FailFast in StarvedPool.Run', 15]);
+    rmSync(dump);
+  });
+
   test('threads that handle an exception have their whole stacks, and their locks', () =>
     withIncident('Throwing', runtime, async ({ pid }) => {
       const expected =

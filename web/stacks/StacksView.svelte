@@ -11,9 +11,11 @@
     describeSteps,
     describeGroup,
     describeLocks,
+    describeNoChains,
     nameThread,
   } from '../../server/contract/stack-wording.ts';
   import LeftOut from '../controls/LeftOut.svelte';
+  import QueryLink from '../controls/QueryLink.svelte';
   import RemoteContent from '../controls/RemoteContent.svelte';
   import { address } from '../state/address.svelte.ts';
   import { Remote } from '../state/remote.svelte.ts';
@@ -33,13 +35,20 @@
   <!-- svelte-ignore a11y_no_noninteractive_tabindex -->
   <div class="panel-body" tabindex="0" role="group" aria-label="Stacks">
     <RemoteContent {remote}>
-      {#snippet children({ source, threadCount, crash, hangs, hangCount, groups, groupCount, awaiting, chainCount })}
+      {#snippet children(stacks)}
+        {@const { threadCount, crash, hangs, hangCount, groups, groupCount, awaiting, chainCount } = stacks}
         <div class="parts">
           {#if crash}
             <section class="cause fatal" aria-label="Crash">
               <h2>{describeCrash(crash)}</h2>
               {#each crash.exceptions as exception, index (index)}
-                <Stack title={describeException(exception, index)} stack={exception} isOpen={index < openAtFirst} />
+                <Stack title={describeException(exception, index)} stack={exception} isOpen={index < openAtFirst}>
+                  {#if exception.address && !stacks.isPartial}<QueryLink
+                      to={{ view: 'objects', object: exception.address }}
+                    >
+                      Its message and fields
+                    </QueryLink>{/if}
+                </Stack>
               {/each}
             </section>
           {/if}
@@ -68,7 +77,7 @@
                       : ''}
                   </p>
                 {/if}
-                <p>{describeLocks(group)}</p>
+                <p>{describeLocks(group, stacks.isPartial)}</p>
               </Stack>
             {/each}
             {#if groupCount > groups.length}<p class="muted">
@@ -84,7 +93,7 @@
                 isOpen={index < openAtFirst && chain.hasUserCode && chain.state !== 'idle'}
               />
             {:else}
-              <p class="muted">{source === 'sampler' ? 'The sampler cannot see them.' : 'None was found.'}</p>
+              <p class="muted">{describeNoChains(stacks)}</p>
             {/each}
             {#if chainCount > awaiting.length}<p class="muted">
                 {formatCount(chainCount - awaiting.length)} more chains are in the flame graph.

@@ -166,7 +166,11 @@ export type Hang = Static<typeof Hang>;
 
 export const Stacks = Type.Object({
   source: StackSource,
+  isPartial: Type.Boolean({
+    description: 'A dump that lacks some or all of its heap, and so holders and async methods',
+  }),
   threadCount: Type.Integer(),
+  isPoolHeldUp: Type.Boolean({ description: 'Every thread of the pool waits inside its work' }),
   crash: Type.Optional(
     Type.Object({
       thread: ThreadName,
@@ -185,6 +189,8 @@ export const Stacks = Type.Object({
       threadCount: Type.Integer(),
       threads: Type.Array(ThreadName, { description: 'The first of them' }),
       ...place,
+      ...placeFields,
+      sourceKey,
       lockType: Type.Optional(Type.String()),
       hasTimeout: Type.Optional(Type.Boolean()),
       holder: Type.Optional(Type.Object({ thread: ThreadName, state: WaitState, ...place })),

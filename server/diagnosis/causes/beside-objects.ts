@@ -40,6 +40,9 @@ export function findPinnedSpace(dataset: Dataset, base: Dataset | undefined, hea
   });
 }
 
+/** The runtime's own objects that have a finalizer and no Dispose. */
+const notDisposable = /^System\.(Reflection\.|Gen2GcCallback|WeakReference|Threading\.Thread$)/;
+
 /** Native memory that grew, and the type whose undisposed objects grew with it. */
 export function findNativeLeak(dataset: Dataset, base: Dataset | undefined): Claim[] {
   if (!dataset.memory || !base?.memory || dataset.memory.isEstimate !== base.memory.isEstimate) return [];
@@ -51,7 +54,7 @@ export function findNativeLeak(dataset: Dataset, base: Dataset | undefined): Cla
       const before = base.heapFacts?.undisposed.find(({ type }) => type === each.type)?.count ?? 0;
       return { ...each, count: each.count - before };
     })
-    .filter(({ count }) => count >= least.undisposed)
+    .filter(({ count, type }) => count >= least.undisposed && !notDisposable.test(type))
     .sort((a, b) => Number(!!b.madeIn) - Number(!!a.madeIn) || b.count - a.count);
   if (!most) {
     const advice = 'No undisposed objects grew with it. On Linux, dotflame record names the method that takes it.';

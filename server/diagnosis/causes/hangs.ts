@@ -10,8 +10,10 @@ import {
 } from '../../contract/stack-wording.ts';
 import type { Claim } from '../claim.ts';
 import { least } from '../thresholds.ts';
+import { advice } from '../words/advice.ts';
 
 const oneMoment = 'This is one moment: take the stacks again to see whether it lasts.';
+const starved = 'No pool thread is free, and without one no timer fires and no await resumes.';
 const link = { view: 'stacks' };
 
 /** The first that a cycle has says how to break it. */
@@ -66,9 +68,9 @@ function lineOf(
 }
 
 /** What the stacks of one moment show, each with the threads or calls that it holds up. Only a deadlock is certain to last. */
-export function findHangs({ crash, hangs, groups, awaiting, threadCount, callCount }: Stacks): Claim[] {
-  const claim = (kind: Claim['kind'], { threads = 0, calls = 0 }, title: string, advice = oneMoment): Claim => ({
-    ...{ kind, title, advice, link, isUncertain: true, nextCapture: 'stacks' },
+export function findHangs({ crash, hangs, groups, awaiting, threadCount, callCount, isPoolHeldUp }: Stacks): Claim[] {
+  const claim = (kind: Claim['kind'], { threads = 0, calls = 0 }, title: string, remedy = oneMoment): Claim => ({
+    ...{ kind, title, advice: remedy, link, isUncertain: true, nextCapture: 'stacks' },
     impact: {
       amount: threads + calls,
       unit: 'count',
@@ -127,9 +129,15 @@ export function findHangs({ crash, hangs, groups, awaiting, threadCount, callCou
       .map(claimHang),
     ...groups
       .filter((group) => group.state === 'task' && !group.isHeldUp && group.threadCount >= least.waiters.task)
-      .map(({ threadCount: threads, method }) =>
-        claim('sync-over-async', { threads }, `${plural(threads, 'thread')} are blocked on a task in ${method}`),
-      ),
+      .map(({ threadCount: threads, method, ...place }) => ({
+        ...claim(
+          'sync-over-async',
+          { threads },
+          `${plural(threads, 'thread')} are blocked on a task in ${method}`,
+          isPoolHeldUp ? `${starved} ${advice.awaitIt} ${oneMoment}` : oneMoment,
+        ),
+        ...lineOf(place),
+      })),
     ...awaiting
       .filter(
         ({ hasUserCode, state, blockedThreads }) =>

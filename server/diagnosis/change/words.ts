@@ -35,9 +35,11 @@ export function writeSentence({
     Math.abs(machine) >= noticeableShare * before && causes.find((cause) => cause.isNoise && cause.amount === machine);
   const figures = `${label}${perUnit(change)} went from ${was} to ${is}${speed ? ` on ${speed.text}` : ''}`;
   if (outcome === 'unclear')
-    return before || after ? `Unclear: ${figures}, but that may not be a change of speed.` : `Unclear: ${doubts[0]}`;
+    return before || after
+      ? `Unclear: ${figures}, but that may not be a ${unit === 'bytes' ? 'real change' : 'change of speed'}.`
+      : `Unclear: ${doubts[0]}`;
   const [size, chance] = [Math.abs(amount), noise].map((value) =>
-    before ? formatShare(value / before) : formatScaled(value, change),
+    before && noise < before ? formatShare(value / before) : formatScaled(value, change),
   );
   if (outcome === 'same') return `The same, within a noise of ${chance}: ${figures}.`;
   const isOfTime = unit === 'milliseconds' || unit === 'samples';

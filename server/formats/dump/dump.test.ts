@@ -115,6 +115,13 @@ test('a dump without a heap says so, and one that is cut short gives no heap as 
   }
 });
 
+test('a dump without a heap calls no lock free, and rules out no deadlock', () =>
+  withIncident('ThreadDeadlocks', 10, async ({ pid }) => {
+    const look = async () => (await dotflame(['stacks', await collect(pid, 'Mini')])).stdout;
+    await expect.poll(look, { timeout: 90_000 }).toContain('held by a thread that this dump does not name');
+    expect(await look()).not.toMatch(/is not held|no deadlock was found|No pending async method/);
+  }));
+
 test.runIf(isLinux)('a dump of another kind of program, or of another processor, says what it is', async () => {
   const file = await withIncident('Values', 10, ({ pid }) => recordDump(pid));
   const bytes = readFileSync(file);

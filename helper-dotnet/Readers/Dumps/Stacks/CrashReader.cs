@@ -18,15 +18,18 @@ internal static class CrashReader
         }
         var names = new FrameNames();
         List<CrashException> exceptions = [];
+        ClrThread? crashed = runtime.Threads.FirstOrDefault(thread => thread.OSThreadId == id);
         // The runtime aborts for an exception that nobody catches. Another signal is a fault in native code.
-        for (ClrException? error = signal is null or "SIGABRT" ? runtime.Threads.FirstOrDefault(thread => thread.OSThreadId == id)?.CurrentException : null;
+        for (ClrException? error = signal is null or "SIGABRT" ? crashed?.CurrentException : null;
             error is not null && exceptions.Count < MostExceptions; error = error.AsObject().Get("_innerException") is ClrObject { IsException: true } inner ? inner.AsException() : null)
         {
-            ClrStackFrame[] frames = [.. error.EnumerateExceptionStackTrace().Where(frame => frame.Method is not null).Take(MostFrames)];
+            // That of FailFast or a stack overflow was never thrown, so it is where its thread stands.
+            bool isUnthrown = exceptions.Count == 0 && !error.EnumerateExceptionStackTrace().Any();
+            ClrStackFrame[] frames = [.. (isUnthrown ? crashed!.EnumerateStackTrace() : error.EnumerateExceptionStackTrace()).Where(frame => frame.Method is not null).Take(MostFrames)];
             exceptions.Add(new CrashException(error.Type.Name ?? "?", $"0x{error.Address:x}")
             {
                 Frames = [.. frames.Select(frame => names.Of(frame.Method!))],
-                Place = places.Of(frames, back: 0),
+                Place = places.Of(frames, back: isUnthrown ? 1u : 0),
             });
         }
         return signal is null && exceptions.Count == 0 ? null : new Crash(id, signal, exceptions);

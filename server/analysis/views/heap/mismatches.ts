@@ -38,7 +38,7 @@ export function findHeapMismatches(before: Dataset, after: Dataset): Notice[] {
     areUnlike(before, after)
       ? notice(
           'tools-differ',
-          'Only one of the two names fields and outer classes, so their totals compare, but not their holders or nested types: take both in one way.',
+          'Only one of the two names fields and outer classes, so their totals compare, but not their holders, nested types or native memory: take both in one way.',
         )
       : (differInHandles(before, after) || differInHandles(after, before)) &&
         notice(

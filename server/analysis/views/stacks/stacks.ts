@@ -159,10 +159,13 @@ export function summarizeStacks(dataset: Dataset, query: Query): Stacks {
           ? -1
           : statesByInterest.indexOf(state) + (node ? 0 : 1);
   const crashed = crash && byId.get(crash.thread);
+  const workers = threads.filter(({ frames }) => frames.some((frame) => frame.includes('.WorkerThreadStart(')));
 
   return {
     source,
+    isPartial: dataset.warnings.some(({ code }) => code === 'no-heap' || code === 'heap-incomplete'),
     threadCount: threads.length,
+    isPoolHeldUp: workers.length > 0 && !workers.some(({ state }) => ['idle', 'running', 'native'].includes(state)),
     crash: crash && {
       thread: { id: crash.thread, name: crashed?.name ?? '' },
       signal: crash.signal,
@@ -191,10 +194,12 @@ export function summarizeStacks(dataset: Dataset, query: Query): Stacks {
         const [{ state, node, waitsFor, wait, party }] = members;
         const holder = byId.get(waitsFor?.heldBy ?? NaN);
         return {
-          state,
+          // Main's wait for its own async body is rest only while that can go on.
+          state: state === 'idle' && heldUp.has(party) ? 'waiting' : state,
           threadCount: members.length,
           threads: members.slice(0, limits.names).map(nameOf),
           ...placeOf(node),
+          ...sourceOf(members[0]),
           lockType: waitsFor && shortType(waitsFor.type),
           hasTimeout: wait?.hasTimeout,
           holder: holder && { thread: nameOf(holder), state: holder.state, ...placeOf(holder.node) },
