@@ -100,6 +100,13 @@ test.runIf(isLinux)('the ledger of a snapshot is the resident size, and that of 
   }),
 );
 
+test.each(runtimes)('on .NET %i, a heap is read past a thread that has exactly filled its buffer', async (runtime) => {
+  const file = await withIncident('FullBuffers', runtime, ({ pid }) => collect(pid, 'Heap'));
+  const { stdout, stderr } = await dotflame(['heap', file, '--json']);
+  expect(stderr).toBe('');
+  expect(countOf(JSON.parse(stdout), 'Int64[]')).toBeGreaterThanOrEqual(300);
+});
+
 test('a dump without a heap says so, and one that is cut short gives no heap as whole', async () => {
   const [mini, whole] = await withIncident('Values', 10, async ({ pid }) => [
     await collect(pid, 'Mini'),

@@ -85,6 +85,11 @@ internal sealed class HeapCursor(ClrHeap heap)
                     return true;
                 }
             }
+            if (methodTable == 0 && IsEndOfFullContext())
+            {
+                next += 3 * pointerBytes;
+                continue;
+            }
             UnreadBytes += (long)(end - next);
             next = end;
         }
@@ -102,6 +107,10 @@ internal sealed class HeapCursor(ClrHeap heap)
         ref byte at = ref window[(int)(address - windowStart)];
         return pointerBytes == 8 ? Unsafe.ReadUnaligned<ulong>(ref at) : Unsafe.ReadUnaligned<uint>(ref at);
     }
+
+    /// <summary>ClrMD does not list what a thread has filled exactly, but that too is followed by room for one free object.</summary>
+    private bool IsEndOfFullContext() => next + 3 * pointerBytes is ulong after
+        && (after == end || (after < end && (after == unused[nextUnused].Start || LayoutOf(PointerAt(after) & ~3UL) is not null)));
 
     private bool Slide(ulong address)
     {
