@@ -3,7 +3,7 @@ import { formatPerRequest } from '../../contract/route-cells.ts';
 import { SpanStatus } from '../../model/spans.ts';
 import type { Cause, Verdict } from '../claim.ts';
 import type { Account } from '../ledgers/accounts.ts';
-import { amountOf, where } from '../ledgers/entry.ts';
+import { amountOf, where, type Entry } from '../ledgers/entry.ts';
 import { least } from '../thresholds.ts';
 import { describeAmount, describeCallees, nameOf, says } from '../words/accounts.ts';
 import { advice } from '../words/advice.ts';
@@ -42,7 +42,10 @@ export const awaiting: Cause = (account) => {
   const { own, route, ledger } = account;
   if (!account.isMostly(({ state }) => state === 'awaits')) return false;
   const amount = describeAmount(account, own);
-  if (route && account.isMostly(({ request }) => ledger.dataset.spans?.status[request] === SpanStatus.open))
+  // An open request fits into no slice, so its time is spread over the awaits of those that ended.
+  const exceedsEnded = !!route?.latencies.open && route.amount > 2 * route.latencies.count * (route.latencies.max ?? 0);
+  const isOpen = ({ request }: Entry): boolean => ledger.dataset.spans?.status[request] === SpanStatus.open;
+  if (route && (exceedsEnded || account.isMostly(isOpen)))
     return {
       kind: 'pending-requests',
       nature: 'work',

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { defaultQuery, parseQuery, type Query } from '../../../contract/query.ts';
-import { SpanKind } from '../../../model/spans.ts';
+import { SpanKind, SpanStatus } from '../../../model/spans.ts';
 import { runQuery } from '../../../queries/run.ts';
 import { examples } from '../../../testing/programs.ts';
 import { committedRecording, openProfile } from '../../../testing/recordings.ts';
@@ -105,6 +105,15 @@ test('a dependency that answers in 120 ms may be at its usual speed', async () =
     kind: 'slow-dependency',
     isUncertain: true,
   });
+});
+
+test('an open request whose awaits were not recorded does not make the calls of the others slow', async () => {
+  const { dataset } = await open();
+  const spans = structuredClone(dataset.spans);
+  const hung = spans.name.findIndex((name) => dataset.spanNames[name] === 'GET /quote');
+  [spans.status[hung], spans.endMs[hung]] = [SpanStatus.open, 600_000];
+  const { findings } = runQuery('findings', [{ ...dataset, spans }], defaultQuery, {});
+  expect(findings.filter(({ title }) => title.includes('GET /quote'))).toMatchObject([{ kind: 'pending-requests' }]);
 });
 
 test("the routes that kept clients waiting longest come before a thread's shorter wait", async () => {
