@@ -34,8 +34,8 @@ test.each([4, 8] as const)(
       '[ntdll];Program.Main;Cart.Total 2000',
       '[ntdll];Program.Main;Cart.Total;[ntdll];[ntoskrnl] 4000',
     ]);
-    expect(await stacksOf(file, '--state', 'blocked')).toEqual(['[ntdll];Program.Main;Mail.Send 20000']);
-    expect(await stacksOf(file, '--state', 'preempted')).toEqual(['[ntdll];Program.Main;Cart.Total 5000']);
+    expect(await stacksOf(file, '--state', 'blocked')).toEqual(['[ntdll];Program.Main;Mail.Send;[waiting] 20000']);
+    expect(await stacksOf(file, '--state', 'preempted')).toEqual(['[ntdll];Program.Main;Cart.Total;[preempted] 5000']);
     expect(await stacksOf(file, '--metric', 'exceptions')).toEqual(['[ntdll];Program.Main;Cart.Total 1']);
   },
 );
