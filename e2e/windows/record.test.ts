@@ -131,7 +131,8 @@ test('a dotflame that is killed leaves a whole recording, and no launched progra
   await draftGrows(folder);
   await recording.kill();
   await until(async () => (await processesNamed(name)).length === 0);
-  expect(readdirSync(folder)).toEqual(['out.nettrace']);
+  // The recorder may finish its file after the program has gone.
+  await expect.poll(() => readdirSync(folder), { timeout: 90_000 }).toEqual(['out.nettrace']);
   await expectHotMethod(file);
 });
 
