@@ -130,9 +130,9 @@ test('a dotflame that is killed leaves a whole recording, and no launched progra
   const recording = startDotflame(['record', '-o', file, '--', ...command]);
   await draftGrows(folder);
   await recording.kill();
-  await until(async () => (await processesNamed(name)).length === 0);
-  // The recorder may finish its file after the program has gone.
+  // `ps` would compete with the recorder's stop for the program's one pipe.
   await expect.poll(() => readdirSync(folder), { timeout: 90_000 }).toEqual(['out.nettrace']);
+  await until(async () => (await processesNamed(name)).length === 0);
   await expectHotMethod(file);
 });
 
