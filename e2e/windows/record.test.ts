@@ -123,16 +123,15 @@ test('ends a launched program when the duration is over', async () => {
   await expectHotMethod(file);
 });
 
-// A known fault, see docs/platforms.md: under Wine the recorder hangs in about one such run of three.
-test('a dotflame that is killed leaves a whole recording, and no launched program', { retry: 4 }, async () => {
+test('a dotflame that is killed leaves a whole recording, and no launched program', async () => {
   const folder = userFolder();
   const file = windowsPath(join(folder, 'out.nettrace'));
   const { name, command } = hotLoop(170);
   const recording = startDotflame(['record', '-o', file, '--', ...command]);
   await draftGrows(folder);
   await recording.kill();
-  await expect.poll(() => readdirSync(folder), { timeout: 30_000 }).toEqual(['out.nettrace']);
   await until(async () => (await processesNamed(name)).length === 0);
+  expect(readdirSync(folder)).toEqual(['out.nettrace']);
   await expectHotMethod(file);
 });
 
