@@ -75,7 +75,7 @@ internal sealed class CodeSession : IAsyncDisposable
     {
         if (!reading.IsCompleted)
         {
-            _ = session!.StopAsync(CancellationToken.None);
+            _ = Sessions.StopAsync(session!);
             await Task.WhenAny(reading, Task.Delay(StopLimit));
         }
     }

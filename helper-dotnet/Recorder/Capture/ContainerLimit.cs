@@ -42,7 +42,7 @@ internal static class ContainerLimit
                 }
             }
             // A runtime that waits at its start sends no header, and would crash on being resumed if this session were stopped.
-            await StreamedTrace.ReadSideSessionAsync(session.EventStream, Take, header => _ = session.StopAsync(CancellationToken.None)).WaitAsync(Patience);
+            await StreamedTrace.ReadSideSessionAsync(session.EventStream, Take, header => _ = Sessions.StopAsync(session)).WaitAsync(Patience);
             return limit;
         }
         catch (Exception error) when (SliceSession.IsRefusal(error) || error is TimeoutException or UnauthorizedAccessException)

@@ -1,4 +1,5 @@
 using System.Net.Sockets;
+using System.Runtime.CompilerServices;
 using Microsoft.Diagnostics.NETCore.Client;
 
 namespace Dotflame.Decoder.Capture;
@@ -15,12 +16,18 @@ internal static class Sessions
 
     public static readonly TimeSpan SilenceLimit = TimeSpan.FromSeconds(30);
 
+    /// <summary>One for each client, which its sessions share.</summary>
+    private static readonly ConditionalWeakTable<object, SemaphoreSlim> Turns = [];
+
     public static async Task<EventPipeSession> StartAsync(DiagnosticsClient client, EventPipeProvider[] providers, int bufferMb, long rundownKeywords, TimeSpan? patience = null)
     {
         using var limit = new CancellationTokenSource(patience ?? SilenceLimit);
         try
         {
-            return await client.StartEventPipeSessionAsync(new EventPipeSessionConfiguration(providers, bufferMb, rundownKeywords, requestStackwalk: true), limit.Token);
+            EventPipeSession? session = null;
+            await InTurnAsync(client, async () => session = await client.StartEventPipeSessionAsync(new(providers, bufferMb, rundownKeywords, requestStackwalk: true), limit.Token), limit.Token);
+            Turns.Add(session!, TurnOf(client));
+            return session!;
         }
         // Only since .NET 10 can events be left out by id.
         catch (UnsupportedCommandException) when (providers.Any(each => each.EventFilter is not null))
@@ -28,6 +35,11 @@ internal static class Sessions
             return await StartAsync(client, [.. providers.Select(each => new EventPipeProvider(each.Name, each.EventLevel, each.Keywords, each.Arguments))], bufferMb, rundownKeywords, patience);
         }
     }
+
+    public static Task StopAsync(EventPipeSession session) => InTurnAsync(session, () => session.StopAsync(CancellationToken.None));
+
+    /// <summary>A runtime that does not wait ignores this, and one before .NET 5 refuses it.</summary>
+    public static Task ResumeAsync(DiagnosticsClient client) => Task.WhenAny(InTurnAsync(client, () => Task.Run(client.ResumeRuntime)), Task.Delay(SilenceLimit));
 
     /// <summary>The kernel gives the id that the other end has in our pid namespace, or 0 if it has none.</summary>
     public static int? PeerOf(EventPipeSession session)
@@ -47,7 +59,7 @@ internal static class Sessions
         if (await Task.WhenAny(copy, stop) == stop)
         {
             // Not awaited: the end of the stream is the answer, and a process that is gone gives no other.
-            _ = session.StopAsync(CancellationToken.None);
+            _ = StopAsync(session);
             for (long seenBytes = -1; !copy.IsCompleted && file.Length != seenBytes;)
             {
                 seenBytes = file.Length;
@@ -58,4 +70,24 @@ internal static class Sessions
         // However the stream broke, what arrived is kept.
         await copy.ConfigureAwait(copy.IsCompleted && copy.Exception?.InnerException is PortException ? ConfigureAwaitOptions.None : ConfigureAwaitOptions.SuppressThrowing);
     }
+
+    /// <summary>
+    /// Sends a command once the one before it has been answered. On Windows a runtime misses a client that connects while it
+    /// opens its pipe for the next one, and its port then never answers anybody again.
+    /// </summary>
+    private static async Task InTurnAsync(object sender, Func<Task> command, CancellationToken giveUp = default)
+    {
+        SemaphoreSlim turn = TurnOf(sender);
+        await turn.WaitAsync(giveUp);
+        try
+        {
+            await command();
+        }
+        finally
+        {
+            turn.Release();
+        }
+    }
+
+    private static SemaphoreSlim TurnOf(object sender) => Turns.GetValue(sender, _ => new SemaphoreSlim(1));
 }

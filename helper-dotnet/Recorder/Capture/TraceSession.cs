@@ -66,7 +66,7 @@ internal static class TraceSession
                 Task watch = report is null || request.StoppingEvent is null ? Task.CompletedTask : request.StoppingEvent.WatchAsync(request.Draft, report, ended.Token);
                 if (request.ResumesRuntime)
                 {
-                    await ResumeAsync(client);
+                    await Sessions.ResumeAsync(client);
                 }
                 started();
                 hasEnded = await Task.WhenAny(stop, copy) == copy;
@@ -167,9 +167,6 @@ internal static class TraceSession
             return false;
         }
     }
-
-    /// <summary>A runtime that does not wait ignores this, and one before .NET 5 refuses it.</summary>
-    private static Task ResumeAsync(DiagnosticsClient client) => Task.WhenAny(Task.Run(client.ResumeRuntime), Task.Delay(Sessions.SilenceLimit));
 
     /// <summary>Since .NET 9 a rundown can be limited.</summary>
     private static async Task<(EventPipeSession Session, bool IsLimited)> StartAsync(DiagnosticsClient client, EventPipeProvider[] providers, RecordRequest request, bool limitsRundown)

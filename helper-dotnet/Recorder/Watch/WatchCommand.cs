@@ -47,7 +47,7 @@ internal static class WatchCommand
                 status.Send(new JsonObject { ["ended"] = true });
                 return;
             }
-            await Task.WhenAny(Task.WhenAll(session.StopAsync(CancellationToken.None), reading), Task.Delay(StopLimit));
+            await Task.WhenAny(Task.WhenAll(Sessions.StopAsync(session), reading), Task.Delay(StopLimit));
         }
         catch (Exception error) when (!stop.IsCompleted)
         {

@@ -20,7 +20,7 @@ internal sealed class SliceSession(EventPipeSession session, SliceReader reader)
         {
             if (!HasEnded)
             {
-                _ = session.StopAsync(CancellationToken.None);
+                _ = Sessions.StopAsync(session);
                 // How many are left in a program that has fallen silent is not known.
                 events.Lose(await Task.WhenAny(reading, Task.Delay(StopLimit)) == reading ? 0 : 1);
             }

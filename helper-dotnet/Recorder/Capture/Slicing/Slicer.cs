@@ -145,7 +145,7 @@ internal sealed class Slicer(DiagnosticsClient client, RecordRequest request, in
         if (kind.Wanted.Providers.Any(each => each.Name == EventTypes.Runtime))
         {
             using EventPipeSession session = await Sessions.StartAsync(client, [new(EventTypes.Runtime, EventLevel.Critical, keywords: 0)], bufferMb: 1, Sessions.NoRundown);
-            await Task.WhenAny(Task.WhenAll(session.EventStream.CopyToAsync(Stream.Null), session.StopAsync(CancellationToken.None)), Task.Delay(SliceSession.StopLimit));
+            await Task.WhenAny(Task.WhenAll(session.EventStream.CopyToAsync(Stream.Null), Sessions.StopAsync(session)), Task.Delay(SliceSession.StopLimit));
         }
     }
 
