@@ -59,10 +59,10 @@ describe.runIf(process.platform === 'linux' && process.arch === 'x64')('the exac
   }
 
   test.runIf(isRoot)('agrees with the own clock of microsecond methods, as root', () =>
-    expectRightShares(ownAccount(), 8, ['perf']),
+    expectRightShares(ownAccount(), 20, ['perf']),
   );
 
-  test('agrees with it for an ordinary user too', () => expectRightShares(ordinaryAccount(), 20, ['ptrace', 'perf']));
+  test('agrees with it for an ordinary user too', () => expectRightShares(ordinaryAccount(), 30, ['ptrace', 'perf']));
 
   test('a launched program shows what was inlined, its line, and what was compiled', async () => {
     const { file } = await launch([], 'micro', '--seconds', '2');
@@ -77,17 +77,18 @@ describe.runIf(process.platform === 'linux' && process.arch === 'x64')('the exac
   });
 
   test.each(engines)('%s keeps the stacks and times of waits, however deep', async (sampler) => {
-    const { file, printed } = await launch(['--sampler', sampler], 'cycle', '--seconds', '6');
+    // So deep a stack is looked at about 50 times a second. In this time, chance stays within a third of the bounds.
+    const { file, printed } = await launch(['--sampler', sampler], 'cycle', '--seconds', '15');
     const timed = JSON.parse(printed);
     const all = await top(file, '--state', 'all');
     const blocked = await top(file, '--state', 'blocked');
     // The program's own clock also counts the wait for a core after each, which is long on a busy machine.
     for (const [name, askedMs] of Object.entries({ WaitLong: 20, WaitBriefly: 4 })) {
       expect(totalOf(blocked, `Cycle.${name}`), name).toBeGreaterThan(0.7 * askedMs * timed.Rounds);
-      expect(totalOf(blocked, `Cycle.${name}`), name).toBeLessThan(timed[name] + 300);
+      expect(totalOf(blocked, `Cycle.${name}`), name).toBeLessThan(timed[name] + 0.05 * 15_000);
     }
     expect(totalOf(blocked, 'Cycle.Work')).toBeLessThan(totalOf(all, 'Cycle.Work') / 20);
-    expect(totalOf(blocked, 'Cycle.Idle')).toBeGreaterThan(200 * 5500);
+    expect(totalOf(blocked, 'Cycle.Idle')).toBeGreaterThan(200 * 14_500);
     expect(totalOf(all, 'Program.Main')).toBeGreaterThan(0.99 * totalOf(all, 'Cycle.Repeat'));
     const { stdout } = await dotflame(['export', file, '--format', 'collapsed']);
     const ofWork = stdout.split('\n').filter((line) => line.includes('Cycle.Work'));

@@ -4,8 +4,9 @@ import { cpSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { installed } from '../platform/installation.ts';
-import { plantedLine, recordPlantedLines } from '../testing/planted-lines.ts';
+import { plantedLine } from '../testing/planted-lines.ts';
 import { examples, helperRoot, isWindows, serve, settle, tempFolder } from '../testing/programs.ts';
+import { committedRecording } from '../testing/recordings.ts';
 import { withReadyWorkload } from '../testing/workload.ts';
 import { answerLimits } from './compact.ts';
 
@@ -34,7 +35,8 @@ async function connect(...flags: string[]) {
 let assistant: Awaited<ReturnType<typeof connect>>;
 beforeAll(async () => {
   cpSync(examples, join(folder, 'examples'), { recursive: true });
-  await recordPlantedLines(join(folder, 'planted.nettrace'));
+  // The Workload goes by the clock, so on a busy machine any of its lines may run longest.
+  cpSync(committedRecording('lines-tiered'), join(folder, 'planted.nettrace.gz'));
   settle(folder);
   assistant = await connect('--source', helperRoot);
 });
@@ -62,7 +64,7 @@ const heaps = { base: 'examples/heap-before.gcdump', snapshot: 'examples/heap-af
 test.each([
   ['hotspots', { ...service, state: 'all', limit: 100 }],
   ['tree', service],
-  ['callees', { snapshot: 'planted.nettrace', method: 'Plain' }],
+  ['callees', { snapshot: 'planted.nettrace.gz', method: 'Plain' }],
   ['requests', service],
   ['heap', { snapshot: heaps.snapshot }],
   ['heap_growth', heaps],
@@ -82,7 +84,7 @@ test('an answer says what it left out, and a route follows from the requests', a
 });
 
 test('errors say what to try, and nothing outside the folder is read', async () => {
-  const snapshot = 'planted.nettrace';
+  const snapshot = 'planted.nettrace.gz';
   expect(await assistant.text('lines', { snapshot, method: 'Plane' })).toMatch(/^Error: .*Plane/);
   expect(await assistant.text('requests', { snapshot })).toMatch(/^Error: .*record --requests/);
   expect(await assistant.text('hotspots', { snapshot, stat: 'all' })).toMatch(/^Error: .*"stat".*state/);

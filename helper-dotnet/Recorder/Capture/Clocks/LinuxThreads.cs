@@ -62,8 +62,6 @@ internal sealed class LinuxThreads(string folder, bool sharesIds, Func<long?> re
     /// <summary>Those that ran last come last.</summary>
     private readonly List<LinuxThread> dormant = [];
 
-    /// <summary>The sum of the latest readings, and what threads used that had ended before they were read.</summary>
-    private long explainedNs;
     private long nextSearchAt;
 
     public event Action<LinuxThread>? Ended;
@@ -72,6 +70,9 @@ internal sealed class LinuxThreads(string folder, bool sharesIds, Func<long?> re
     public bool HasSchedstat { get; } = KernelFile.Text($"{folder}/schedstat") is string text && !text.StartsWith("0 0 0", StringComparison.Ordinal);
     public IReadOnlyDictionary<int, LinuxThread> All => all;
     public List<LinuxThread> Recent { get; } = [];
+
+    /// <summary>The sum of the latest readings, and what threads used that had ended before they were read.</summary>
+    public long UsedNs { get; private set; }
 
     /// <summary>How often threads have been given a core between two of their readings.</summary>
     public long TurnsSeen { get; private set; }
@@ -102,7 +103,7 @@ internal sealed class LinuxThreads(string folder, bool sharesIds, Func<long?> re
         // Read before the threads, so that what they run meanwhile cannot pass for a sleeper's waking.
         long? processNs = HasSchedstat ? readExactProcessNs() : null;
         ReadRecent(start);
-        bool IsExplained() => processNs <= explainedNs;
+        bool IsExplained() => processNs <= UsedNs;
         for (int index = dormant.Count - 1; index >= 0 && !IsExplained(); index--)
         {
             LinuxThread thread = dormant[index];
@@ -121,7 +122,7 @@ internal sealed class LinuxThreads(string folder, bool sharesIds, Func<long?> re
             {
                 Open(tid, isFirst);
             }
-            explainedNs = Math.Max(explainedNs, processNs ?? 0);
+            UsedNs = Math.Max(UsedNs, processNs ?? 0);
         }
         searches.End();
         nextSearchAt = start + searches.RestNs;
@@ -133,7 +134,7 @@ internal sealed class LinuxThreads(string folder, bool sharesIds, Func<long?> re
         (long beforeNs, long turnsBefore) = (thread.Times.ProcessorNs, thread.Turns);
         if (all.ContainsKey(thread.Tid) && thread.Read())
         {
-            explainedNs += thread.Times.ProcessorNs - beforeNs;
+            UsedNs += thread.Times.ProcessorNs - beforeNs;
             TurnsSeen += turnsBefore == 0 ? 0 : thread.Turns - turnsBefore;
             return true;
         }

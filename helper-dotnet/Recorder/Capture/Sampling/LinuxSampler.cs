@@ -11,9 +11,14 @@ namespace Dotflame.Decoder.Capture.Sampling;
 /// </summary>
 internal abstract class LinuxSampler : Sampler
 {
+    /// <summary>A program that leaves most cores idle is told by its waits, and loses nothing to more looks at them.</summary>
+    private const int LooksWhenQuiet = 4;
+    private const double QuietShareOfCores = 1 / 3.0, LoadMemoryNs = 2e9;
     private readonly Budget looking = new(parts: 200);
     private readonly Dictionary<LinuxThread, WatchedThread> watched = [];
     private long nextLookAt;
+    private (long At, long UsedNs)? lastLook;
+    private double usualCores;
 
     protected LinuxSampler(LinuxMemory memory, LinuxThreads threads, AddedEvents events) : base(memory, events)
     {
@@ -90,8 +95,15 @@ internal abstract class LinuxSampler : Sampler
             LookAt(Watch(thread));
         }
         looking.End();
-        nextLookAt = now + Jittered(looking.RestNs);
+        if (lastLook is (long at, long usedNs))
+        {
+            usualCores += (Threads.UsedNs - usedNs - usualCores * (now - at)) / Math.Max(LoadMemoryNs, now - at);
+        }
+        lastLook = (now, Threads.UsedNs);
+        nextLookAt = now + Jittered(RestOf(looking));
     }
+
+    protected long RestOf(Budget budget) => budget.RestNs / (usualCores < QuietShareOfCores * Environment.ProcessorCount ? LooksWhenQuiet : 1);
 
     private void LookAt(WatchedThread each)
     {

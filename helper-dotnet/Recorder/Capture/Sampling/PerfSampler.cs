@@ -43,7 +43,7 @@ internal sealed class PerfSampler(int pid, LinuxMemory memory, LinuxThreads thre
     {
         long start = Stopwatch.GetTimestamp();
         stepping.Begin();
-        long stepNs = Jittered(Math.Clamp(stepping.RestNs, (isInBursts ? 3 : 1) * ShortestStepNs, timers.LongestRestNs * (isInBursts ? PartsOfStep : 1)));
+        long stepNs = Jittered(Math.Clamp(RestOf(stepping), (isInBursts ? 3 : 1) * ShortestStepNs, timers.LongestRestNs * (isInBursts ? PartsOfStep : 1)));
         Libc.SleepUntil(start + stepNs - (isInBursts ? stepNs / PartsOfStep : 0));
         if (isInBursts)
         {
