@@ -5,9 +5,12 @@ import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { residentBytes, type MemoryLedger } from '../contract/memory.ts';
+import { defaultQuery } from '../contract/query.ts';
 import type { Report } from '../contract/schemas/report.ts';
+import { runQuery } from '../queries/run.ts';
 import { isRoot, ordinaryAccount, ownAccount, type Account } from '../testing/ordinary-user.ts';
 import { dotflame, dotflameJson, dotnet } from '../testing/programs.ts';
+import { openProfile } from '../testing/recordings.ts';
 
 const megabyte = 1 << 20;
 
@@ -89,6 +92,7 @@ describe.runIf(process.platform === 'linux' && process.arch === 'x64')('resident
     expect(native).toMatchObject([
       { title: expect.stringContaining('ResidentSizes.ScanPage first touched'), query: 'metric=native' },
     ]);
+    expect(runQuery('summary', [await openProfile(file)], defaultQuery, {}).opening).not.toBe('state=blocked');
     const { rows } = await dotflameJson('top', file, '--metric', 'native', '--json');
     const bytesOf = (name: string) => rows.find((row) => row.name.endsWith(name))?.inclusive ?? 0;
     expect(bytesOf('ScanPage')).toBeGreaterThan(bytesOf('ConvertBatch'));

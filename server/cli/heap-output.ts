@@ -76,9 +76,9 @@ function verdictOf({ verdict, failOverPercent, total, leaking }: HeapDiff, quote
   if (failOverPercent === undefined) return 'No limit was set: add --fail-over PERCENT to make this a gate.';
   if (verdict === 'inconclusive') return 'Inconclusive: the snapshots cannot settle it, for the reasons given.';
   if (verdict === 'pass')
-    return `Passed: live objects did not grow by more than ${failOverPercent}% and more than noise explains.`;
+    return `Passed: memory did not grow by more than ${failOverPercent}% and more than noise explains.`;
   const grown = [...leaking.map(quote), ...(total.isRegression ? ['the heap'] : [])];
-  return `Failed: growth above ${failOverPercent}% and above noise in ${grown.join(', ')}.`;
+  return `Failed: growth above ${failOverPercent}% and above noise in ${grown.join(', ') || 'native memory'}.`;
 }
 
 const ownWarningsOf = ({ warnings, judgement }: HeapDiff): string[] =>

@@ -81,7 +81,7 @@ function rankAcross(seen: Seen[]): CaseFinding[] {
     const answer =
       answers[next].find(isCertain) ??
       (mayBeUncertain
-        ? answers[next].find((each) => !areFew(each) || each.title.includes(` ${lead.method},`))
+        ? answers[next].find((each) => !areFew(each) || !lead.method || each.title.includes(` ${lead.method},`))
         : undefined);
     // Two heaps see all growth, but stacks show only some of the ways to wait.
     if (!answer) return next === 'heap' && kind === 'heap-growth' ? [] : lead;

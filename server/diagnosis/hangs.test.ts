@@ -149,13 +149,16 @@ describe.each(runtimes)('on .NET %i', (runtime) => {
       await expect.poll(look, patiently).toMatchObject({ kind: 'sync-over-async', line: 12, advice });
     }));
 
-  test.runIf(process.platform === 'linux')('a crash by FailFast is called that, at its line', async () => {
+  test.runIf(process.platform === 'linux').each([
+    ['StarvedPool', 'Environment.FailFast in StarvedPool.Run', 15],
+    ['Overflow', 'StackOverflowException in Overflow.Category.Depth', 12],
+  ])('the crash of %s is called %s, at its line', async (scenario, ...expected) => {
     const [program, ...rest] = incidentsCommand(runtime);
     const dump = join(tempFolder(), 'crash.dmp');
     const env = { DOTNET_DbgEnableMiniDump: '1', DOTNET_DbgMiniDumpName: dump };
-    await execa(program, [...rest, 'StarvedPool'], { env, input: '\n', reject: false });
+    await execa(program, [...rest, scenario], { env, input: '\n', reject: false });
     const [{ title, line }] = (await dotflameJson('report', dump, '--json')).findings;
-    expect([title.replace(/^.*: /, ''), line]).toEqual(['Environment.FailFast in StarvedPool.Run', 15]);
+    expect([title.replace(/^.*: /, ''), line]).toEqual(expected);
     rmSync(dump);
   });
 

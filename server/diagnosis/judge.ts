@@ -15,6 +15,7 @@ import type { Cause, Claim, Verdict } from './claim.ts';
 import { poolAccounts, type Account } from './ledgers/accounts.ts';
 import { amountOf, type TimeLedger } from './ledgers/entry.ts';
 import { findRareRequests, matters } from './matters.ts';
+import { least } from './thresholds.ts';
 import { describeCaller, linkTo, nameOf } from './words/accounts.ts';
 import { describePeriod, listConsequences } from './words/consequences.ts';
 
@@ -80,8 +81,10 @@ export function judgeAccounts(ledger: TimeLedger, accounts: Account[]): Claim[] 
     ledger,
     accounts.filter((_, index) => !owned[index]),
   ).map(judge);
-  // What is left beside a finding of its kind is mostly the same cause, under a frame into which it was inlined.
+  // What is left beside a finding of its kind is mostly the same cause, under a frame into which it was inlined, unless it dwarfs that.
   const consequences = [...owned, ...pooled].flatMap((claim) => claim?.consequences ?? []);
-  const explained = [...owned, ...consequences].map((each) => each?.kind);
-  return [...owned, ...pooled.filter((claim) => claim && !explained.includes(claim.kind))].filter((claim) => !!claim);
+  const isExplained = ({ kind, impact }: Claim): boolean =>
+    consequences.some((each) => each.kind === kind) ||
+    owned.some((each) => each?.kind === kind && each.impact.amount > least.minorShare * impact.amount);
+  return [...owned, ...pooled.filter((claim) => claim && !isExplained(claim))].filter((claim) => !!claim);
 }

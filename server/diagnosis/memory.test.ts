@@ -1,9 +1,12 @@
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { formatBytes } from '../contract/format.ts';
+import { defaultQuery } from '../contract/query.ts';
 import { recordHeap } from '../testing/heaps.ts';
 import { recordDump, runtimes, withIncident } from '../testing/incidents.ts';
 import { dotflameJson, tempFolder } from '../testing/programs.ts';
+import { openProfile } from '../testing/recordings.ts';
+import { runHeapGate } from './change/heap-gate.ts';
 
 const snapshot = (pid: number, ...flags: string[]) => recordHeap(pid, join(tempFolder(), 'a.gcdump'), ...flags);
 
@@ -85,6 +88,17 @@ test("one dump names a service's own field, with the table's bytes and only live
   // The nodes of the dictionary's earlier tables are garbage.
   expect(why.referrers.rows).toMatchObject([{ references: 3000 }]);
 });
+
+test('native memory that grew fails the gate, whoever took it', () =>
+  withIncident('UndisposedImages', 10, async ({ pid, nextRound }) => {
+    const before = await snapshot(pid);
+    await nextRound();
+    const datasets = await Promise.all([before, await snapshot(pid)].map((file) => openProfile(file)));
+    const [earlier, later] = datasets.map((each) => [{ ...each, heapFacts: undefined }]);
+    const gate = (limitPercent) => runHeapGate({ before: earlier, after: later }, defaultQuery, { limitPercent });
+    expect(gate(10)).toMatchObject({ verdict: 'fail', leaking: [], total: { isRegression: false } });
+    expect(gate(500).verdict).toBe('pass');
+  }));
 
 test('a worker that sleeps does not answer for the container that it uses', () =>
   withIncident('SleepingWorker', 10, async ({ pid }) => {

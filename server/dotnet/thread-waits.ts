@@ -49,12 +49,14 @@ export function judgeThreads(
   stacks: ReadStacks,
 ): Pick<StacksFile, 'threads' | 'deadlocks' | 'awaiting' | 'resources' | 'cycles'> {
   const { awaiting, resources } = stacks;
-  const { cycles } = followWaits(stacks);
+  const { cycles, free } = followWaits(stacks);
   const deadlocked = new Set(cycles.flat());
   const threads = stacks.threads.map((thread, party) => {
     const { id, name, frames, wait, file, line } = thread;
     const awaited = wait && resources[wait.resource];
-    const state = deadlocked.has(party) ? 'deadlocked' : (thread.state ?? classifyWait(thread, awaited));
+    const own = thread.state ?? classifyWait(thread, awaited);
+    // Main's wait for its own async body is rest only while that can go on.
+    const state = deadlocked.has(party) ? 'deadlocked' : own === 'idle' && !free.has(party) ? 'waiting' : own;
     const waitsFor =
       wait && awaited?.kind === 'lock'
         ? { lock: wait.resource + 1, type: awaited.type, heldBy: awaited.threads.at(0), hasTimeout: wait.hasTimeout }

@@ -12,6 +12,8 @@ export interface WaitGraph {
   next: (number | undefined)[];
   /** The deadlocks, in each of which a party waits for the next. */
   cycles: number[][];
+  /** Those that are neither in a deadlock nor behind one. */
+  free: Set<number>;
 }
 
 /** Whoever waits for nothing goes on, and so in turn does whoever waits only for those. The rest are in a deadlock or behind one. */
@@ -48,5 +50,5 @@ export function followWaits({ threads, awaiting, resources }: Waits): WaitGraph 
     }
     return party !== undefined && path.includes(party) ? [path.slice(path.indexOf(party))] : [];
   });
-  return { next, cycles };
+  return { next, cycles, free };
 }

@@ -1,6 +1,16 @@
 import { summarize } from '../analysis/views/overview/summary.ts';
+import { formatQuery } from '../contract/query.ts';
 import { Summary } from '../contract/schemas/summary.ts';
+import { findNativeGrowth } from '../diagnosis/causes/native-growth.ts';
+import type { Dataset } from '../model/dataset.ts';
 import { defineQuery } from './definition.ts';
+
+/** A program that leaks while it mostly waits was not recorded for its waits. */
+function openOnGrowth(dataset: Dataset): Summary {
+  const all = summarize(dataset);
+  const growth = all.opening === formatQuery({ state: 'blocked' }) && findNativeGrowth(dataset).at(0);
+  return growth ? { ...all, opening: formatQuery(growth.link) } : all;
+}
 
 export const summary = defineQuery({
   name: 'summary',
@@ -12,5 +22,5 @@ export const summary = defineQuery({
     ignoresFilters: true,
   },
   firstScreen: [{}],
-  run: summarize,
+  run: openOnGrowth,
 });

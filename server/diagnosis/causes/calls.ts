@@ -42,14 +42,12 @@ export const awaiting: Cause = (account) => {
   const { own, route, ledger } = account;
   if (!account.isMostly(({ state }) => state === 'awaits')) return false;
   const amount = describeAmount(account, own);
-  // An open request fits into no slice, so its time is spread over the awaits of those that ended.
-  const exceedsEnded = !!route?.latencies.open && route.amount > 2 * route.latencies.count * (route.latencies.max ?? 0);
   const isOpen = ({ request }: Entry): boolean => ledger.dataset.spans?.status[request] === SpanStatus.open;
-  if (route && (exceedsEnded || account.isMostly(isOpen)))
+  if (route && account.isMostly(isOpen))
     return {
       kind: 'pending-requests',
       nature: 'work',
-      title: `No answer: ${route.latencies.open} of the requests of ${route.route.name} still await ${nameOf(account)} at the end`,
+      title: `No answer: ${route.latencies.open} of the requests of ${route.route.name} still await${account.owner ? ` ${nameOf(account)}` : ''} at the end`,
       advice: 'That is normal for a long poll.',
       nextCapture: 'stacks',
       isUncertain: true,

@@ -28,13 +28,17 @@ export function runHeapGate(
     .filter(({ impact, bytesBefore }) => isOver(impact.amount, bytesBefore))
     .map(({ type }) => type as string);
   const judgement = judgeChange(runs, query);
-  const { doubts } = judgement;
+  const { doubts, outcome, causes, change } = judgement;
+  // That native memory grew is measured, even where it is uncertain who took it.
+  const growsNatively =
+    outcome === 'slower' &&
+    causes.some(({ mechanism, amount }) => mechanism === 'native' && isOver(amount, change?.before ?? 0));
   const { types, findings, warnings, memoryChange } = listTypesAndLeaks(later, base, query, {
     offset: 0,
     limit: mostTypes,
   });
   return {
-    verdict: doubts.length ? 'inconclusive' : isRegression || leaking.length ? 'fail' : 'pass',
+    verdict: doubts.length ? 'inconclusive' : isRegression || leaking.length || growsNatively ? 'fail' : 'pass',
     judgement,
     unit: 'bytes',
     total: { before, after, noise: changes.heap.bytes, isRegression },

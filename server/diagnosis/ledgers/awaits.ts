@@ -8,8 +8,8 @@ import type { Mechanism } from '../../contract/schemas/diagnosis.ts';
 import { awaitedFrames, isCallFrame } from '../../dotnet/awaited.ts';
 import { Role } from '../../dotnet/frame-roles.ts';
 import { findMetric } from '../../model/dataset.ts';
-import { none } from '../../model/spans.ts';
-import type { Entry, Family, TimeLedger } from './entry.ts';
+import { none, SpanStatus } from '../../model/spans.ts';
+import { newEntry, type Entry, type Family, type TimeLedger } from './entry.ts';
 
 const byAwaited = new Map<string, [Family, Mechanism]>([
   [awaitedFrames.delay, ['sleep', 'sleeping']],
@@ -22,12 +22,25 @@ const byAwaited = new Map<string, [Family, Mechanism]>([
 export function bookAwaits({ dataset, stacks }: TimeLedger, book: (entry: Entry) => void): void {
   const rows = findMetric(dataset, awaitMetric.id)?.rows;
   if (!rows) return;
-  const { all, routeOf } = routesOf(dataset);
+  const { all, routeOf, spans, durationMs } = routesOf(dataset);
   const routeAt = (row: number): number => routeOf[rows.request?.[row] ?? none] ?? none;
   // Awaits run in parallel and are recorded in slices, so they only share out what their route is known to have awaited.
   const seenMs = new Float64Array(all.length);
   rows.weight.forEach((weight, row) => routeAt(row) !== none && (seenMs[routeAt(row)] += weight));
-  const scales = all.map(({ requests }, route) => shareOf(splitTime(dataset, requests)?.awaiting ?? 0, seenMs[route]));
+  const scales = all.map(({ requests, isStream }, route) => {
+    const awaitedMs = splitTime(dataset, requests)?.awaiting ?? 0;
+    // An open request that has outlasted all others fits into no slice, and need not await what they did.
+    const slowest = requests.findLastIndex((span) => spans.status[span] !== SpanStatus.open);
+    const hung = [...requests.subarray(slowest + 1)].filter((span) => !spans.isFollowed[span]);
+    const timeOf = (span: number): number => spans.standsFor[span] * durationMs[span];
+    const share = shareOf(
+      awaitedMs,
+      requests.reduce((sum, span) => sum + timeOf(span), 0),
+    );
+    for (const request of isStream ? [] : hung)
+      book({ ...newEntry(0, share * timeOf(request), 'waiting', 'wait', 'awaits'), request, isAwait: true });
+    return shareOf(awaitedMs - share * sumOf(hung, timeOf), seenMs[route]);
+  });
   const queuedShares = all.map((route) => {
     const calls = sumCalls(dataset, route, route.requests);
     return shareOf(

@@ -121,8 +121,8 @@ const byWait: Record<Stacks['groups'][number]['state'], Mechanism> = {
 
 export function summarizeThreads({ groups, threadCount }: Stacks): Summary {
   const link = { view: 'stacks' };
-  const parts = groups.map(({ state, method, threadCount: amount }): Part => ({
-    mechanism: byWait[state],
+  const parts = groups.map(({ state, method, wait, threadCount: amount }): Part => ({
+    mechanism: byWait[state === 'deadlocked' && wait?.waitsFor.kind === 'task' ? 'task' : state],
     owner: state === 'idle' ? undefined : method,
     amount,
     link,

@@ -26,6 +26,11 @@ internal static class CrashReader
             // That of FailFast or a stack overflow was never thrown, so it is where its thread stands.
             bool isUnthrown = exceptions.Count == 0 && !error.EnumerateExceptionStackTrace().Any();
             ClrStackFrame[] frames = [.. (isUnthrown ? crashed!.EnumerateStackTrace() : error.EnumerateExceptionStackTrace()).Where(frame => frame.Method is not null).Take(MostFrames)];
+            if (error.Type.Name == "System.StackOverflowException")
+            {
+                // Any call can be the one that finds no room. The cause is the first that recurs.
+                frames = frames[Math.Max(0, Array.FindIndex(frames, frame => frames.Count(other => other.InstructionPointer == frame.InstructionPointer) > 1))..];
+            }
             exceptions.Add(new CrashException(error.Type.Name ?? "?", $"0x{error.Address:x}")
             {
                 Frames = [.. frames.Select(frame => names.Of(frame.Method!))],

@@ -111,7 +111,7 @@ test('an open request whose awaits were not recorded does not make the calls of 
   const { dataset } = await open();
   const spans = structuredClone(dataset.spans);
   const hung = spans.name.findIndex((name) => dataset.spanNames[name] === 'GET /quote');
-  [spans.status[hung], spans.endMs[hung]] = [SpanStatus.open, 600_000];
+  [spans.status[hung], spans.endMs[hung], spans.isFollowed[hung]] = [SpanStatus.open, 600_000, 0];
   const { findings } = runQuery('findings', [{ ...dataset, spans }], defaultQuery, {});
   expect(findings.filter(({ title }) => title.includes('GET /quote'))).toMatchObject([{ kind: 'pending-requests' }]);
 });

@@ -5,6 +5,7 @@ import type { Resource, Stacks, StacksFile, Step } from '../../../contract/schem
 import { nameAwaited, waitLabels } from '../../../contract/stack-wording.ts';
 import { describeAwaitedType } from '../../../dotnet/awaited.ts';
 import { Role } from '../../../dotnet/frame-roles.ts';
+import { poolWorker, threadRoleOf } from '../../../dotnet/thread-roles.ts';
 import { followWaits } from '../../../dotnet/wait-graph.ts';
 import type { Dataset } from '../../../model/dataset.ts';
 import { methodsOf } from '../../select/methods/methods.ts';
@@ -159,7 +160,11 @@ export function summarizeStacks(dataset: Dataset, query: Query): Stacks {
           ? -1
           : statesByInterest.indexOf(state) + (node ? 0 : 1);
   const crashed = crash && byId.get(crash.thread);
-  const workers = threads.filter(({ frames }) => frames.some((frame) => frame.includes('.WorkerThreadStart(')));
+  const inPool = markStacks(
+    dataset.tree,
+    Uint8Array.from(dataset.functions.name, (name) => Number(threadRoleOf(name) === poolWorker)),
+  );
+  const workers = threads.filter(({ node }) => inPool[node]);
 
   return {
     source,
@@ -194,8 +199,7 @@ export function summarizeStacks(dataset: Dataset, query: Query): Stacks {
         const [{ state, node, waitsFor, wait, party }] = members;
         const holder = byId.get(waitsFor?.heldBy ?? NaN);
         return {
-          // Main's wait for its own async body is rest only while that can go on.
-          state: state === 'idle' && heldUp.has(party) ? 'waiting' : state,
+          state,
           threadCount: members.length,
           threads: members.slice(0, limits.names).map(nameOf),
           ...placeOf(node),
