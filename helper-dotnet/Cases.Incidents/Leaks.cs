@@ -220,3 +220,19 @@ internal static class HostedService
         Program.Repeat(3000, number => services.GetRequiredService<Archive>().Parcels[number] = new Parcel());
     }
 }
+
+/// <summary>The token's list of callbacks is reached from both of its ends.</summary>
+internal static class LinkedTokens
+{
+    private sealed class Job
+    {
+        private readonly Parcel parcel = new();
+
+        public void Abandon() => GC.KeepAlive(parcel);
+    }
+
+    private static readonly CancellationTokenSource Shutdown = new();
+    private static readonly CancellationTokenRegistration First = Shutdown.Token.Register(() => { });
+
+    public static void Run() => Program.Repeat(300, _ => CancellationTokenSource.CreateLinkedTokenSource(Shutdown.Token).Token.Register(new Job().Abandon));
+}

@@ -162,6 +162,25 @@ internal sealed class FewConnections : Service
     private async Task<int> DescribeAsync() => (await upstream.Value.GetStringAsync("/slow?ms=30")).Length;
 }
 
+internal sealed class RetryOnRefusal : Service
+{
+    public override Truth Truth => new("An ordinary 404 is asked for three times, with a pause after each.", ["RetryOnRefusal.FindAsync"]);
+
+    public override Load[] Loads => [new("/notice", Clients: 4)];
+
+    protected override void Map(WebApplication app) => app.MapGet("/notice", FindAsync);
+
+    private static async Task<int> FindAsync()
+    {
+        int attempt = 0;
+        for (; attempt < 3 && !(await Upstream.GetAsync("/missing")).IsSuccessStatusCode; attempt++)
+        {
+            await Task.Delay(50);
+        }
+        return attempt;
+    }
+}
+
 /// <summary>There is no advice to give: what fails lies elsewhere.</summary>
 internal sealed class RetryWithPause : Worker
 {

@@ -105,6 +105,12 @@ describe.runIf(process.platform === 'linux' && process.arch === 'x64')('the exac
     expect(shareOf(/AllocationStorm.*;\[Garbage collection\] /)).toBeGreaterThan(shareOf(/\[Garbage collection\]/) / 2);
   });
 
+  test("a stack is whole in OpenSSL's assembly", async () => {
+    const shareOf = await stacksOf((await launch([], 'native-work', '--seconds', '2')).file);
+    expect(shareOf(/\[broken stack\]/)).toBeLessThan(0.01);
+    expect(shareOf(/NativeWork.*Pbkdf2.*\[libcrypto/)).toBeGreaterThan(0.5);
+  });
+
   test('a warm program that is killed keeps its names', async () => {
     const { program, file, recording } = await attachToMicro(ownAccount(), 170);
     await new Promise((resolve) => setTimeout(resolve, 3000));

@@ -36,7 +36,7 @@ interface StacksOptions extends ProcessOptions {
 
 const frameLines = ({ frames, frameCount }: Pick<Stacks['groups'][number], 'frames' | 'frameCount'>): string[] => [
   ...frames.map(({ displayName }) => `    ${displayName}`),
-  ...(frameCount > frames.length ? [`    and ${plural(frameCount - frames.length, 'outer frame')}`] : []),
+  ...(frameCount > frames.length ? [`    and at least ${plural(frameCount - frames.length, 'outer frame')}`] : []),
   '',
 ];
 

@@ -43,8 +43,19 @@ test('requests that hang at both looks come before a slow await, whose own calls
   const after = (wait) =>
     conclude([seen('recording', 0, slow), seen('stacks', 9000, wait), seen('stacks', 20_000, wait)]);
   expect(after(hung).findings.map(({ title }) => title)).toEqual([hung.title, slow.title]);
+  const hungThere = { ...hung, title: hung.title.replace('Pool.Rent', 'Scale.Read') };
+  expect(after(hungThere).findings.map(({ title }) => title)).toEqual([hungThere.title, slow.title]);
   expect(after(hung).ruledOut).not.toContain('a deadlock');
   expect(after(passing).findings.map(({ title }) => title)).toEqual([slow.title]);
+});
+
+test('calls that pile up behind a starved pool are no second cause', () => {
+  const [, ...stacks] = looks(50, 120);
+  const cause = { ...finding('blocking-io', 'Blocking I/O', 5), isUncertain: false, nextCapture: undefined };
+  const kindsWith = (consequences) =>
+    conclude([seen('recording', 0, { ...cause, consequences }), ...stacks]).findings.map(({ kind }) => kind);
+  expect(kindsWith([])).toEqual(['blocking-io', 'pending-work']);
+  expect(kindsWith([{ kind: 'starvation' }])).toEqual(['blocking-io']);
 });
 
 test('a check without the earlier traffic calls nothing gone or healthy', () => {

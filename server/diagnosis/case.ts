@@ -72,8 +72,12 @@ function judgeRecordings(recordings: Seen[]): CaseFinding[] {
 /** Shares of different ledgers do not compare. What stops a program comes first, then what will, then what slows it. */
 function rankAcross(seen: Seen[]): CaseFinding[] {
   const taken = (capture: Step['capture']): Seen[] => seen.filter(({ step }) => step.file && step.capture === capture);
-  const answers = { stacks: judgeStacks(taken('stacks')), heap: judgeHeaps(taken('heap')) };
-  const answered = judgeRecordings(taken('recording')).flatMap((lead) => {
+  const recorded = judgeRecordings(taken('recording'));
+  // Without a free pool thread no await resumes, so calls pile up everywhere.
+  const isStarved = recorded.some((each) => [each, ...each.consequences].some(({ kind }) => kind === 'starvation'));
+  const stacks = judgeStacks(taken('stacks')).filter(({ kind }) => !isStarved || kind !== 'pending-work');
+  const answers = { stacks, heap: judgeHeaps(taken('heap')) };
+  const answered = recorded.flatMap((lead) => {
     const { nextCapture: next, kind, title, query } = lead;
     if ((next !== 'stacks' && next !== 'heap') || taken(next).length < (next === 'heap' ? 2 : 1)) return lead;
     // What waited at both looks says more than that some requests had no answer.
@@ -93,7 +97,9 @@ function rankAcross(seen: Seen[]): CaseFinding[] {
   const leaks = answers.heap.filter((each) => each.kind !== 'native-growth' || isCertain(each) || !native.length);
   // A wait that a recording has timed is no second cause.
   const isTimed = (wait: Finding): boolean =>
-    !isCertain(wait) && answered.some(({ method }) => method && wait.title.split(/[ ,]/).includes(method));
+    !isCertain(wait) &&
+    !mayNeverEnd(wait) &&
+    answered.some(({ method }) => method && wait.title.split(/[ ,]/).includes(method));
   const waits = answers.stacks.filter((each) => !areFew(each) && !isTimed(each));
   const all = [...new Set([...deadlocks, ...leaks, ...native, ...answered, ...waits])];
   // Once its clients all hang, a route is in no recording.

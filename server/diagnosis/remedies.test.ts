@@ -33,6 +33,7 @@ const remedies: [name: string, kind: string, title: RegExp, advice?: string][] =
     /ReadRate .* sleeping in TimerHoldsLock\.Reload.*, for \d+ ms every (1\.0\d s|9\d\d ms)/,
   ],
   ['retry-with-pause', 'retries', /RetryWithPause\.Step .* TimeoutException/],
+  ['retry-on-refusal', 'retries', /RetryOnRefusal\.FindAsync .* failed calls/],
 ];
 
 test('every kind of advice has a program', () => {

@@ -24,7 +24,7 @@
           </li>{/each}
       </ol>
       {#if stack.frameCount > stack.frames.length}<p class="muted">
-          and {plural(stack.frameCount - stack.frames.length, 'outer frame')}
+          and at least {plural(stack.frameCount - stack.frames.length, 'outer frame')}
         </p>{/if}
     </div>
   {/if}

@@ -5,7 +5,7 @@ namespace Cases.Hosting;
 /// <summary>The servers that the harness runs on loopback, so that their work is in no recording.</summary>
 internal static class Dependencies
 {
-    /// <summary>Answers `GET /slow?ms=N` with a number, N ms later.</summary>
+    /// <summary>Answers `GET /slow?ms=N` with a number, N ms later, and `GET /missing` with 404.</summary>
     public static Uri Http => new(Setting("CASES_HTTP"));
 
     /// <summary>Answers each line with the same line, as many milliseconds later as its first word says.</summary>

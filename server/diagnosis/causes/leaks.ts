@@ -1,10 +1,12 @@
 import { formatBytes, formatCount, formatShare, plural, shareOf } from '../../contract/format.ts';
+import { sumOf } from '../../analysis/support/sums.ts';
 import { listTypes } from '../../analysis/views/heap/types.ts';
 import type { Query } from '../../contract/query.ts';
 import type { Page } from '../../contract/schemas/views.ts';
 import type { HeapTypes } from '../../contract/schemas/heap.ts';
 import { rank } from '../rank.ts';
 import type { Claim } from '../claim.ts';
+import { groupBy } from '../ledgers/entry.ts';
 import { least } from '../thresholds.ts';
 import { describeRoot, finalizerIn, isLoadContext } from '../../dotnet/heap-names.ts';
 import { joinName, toSourceName } from '../../dotnet/method-names.ts';
@@ -120,5 +122,15 @@ export function findLeaks(dataset: Dataset, base: Dataset | undefined, ownership
       },
     ];
   };
-  return findSites(heap, growth, isUser).flatMap(toLeak);
+  // One holder can have its objects at several places, as in the nodes of a linked list.
+  const alike = groupBy(
+    findSites(heap, growth, isUser),
+    (site) => `${dataset.tree.fn[site.subject]} ${describeHolder(heap, growth, isUser, site).text}`,
+  );
+  return [...alike.values()].flatMap((sites) => {
+    const [objects, bytes, subjectBytes] = (['objects', 'bytes', 'subjectBytes'] as const).map((field) =>
+      sumOf(sites, (site) => site[field]),
+    );
+    return toLeak({ ...sites[0], objects, bytes, subjectBytes });
+  });
 }

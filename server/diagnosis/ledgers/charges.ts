@@ -12,12 +12,12 @@ import { newEntry, split, where, type Entry, type TimeLedger } from './entry.ts'
 import { chargeLockWaits } from './lock-holders.ts';
 import { passesThrough, Zone } from './user-stacks.ts';
 
-/** The exceptions, and the calls that failed, beneath a method. */
+/** The exceptions, and the calls that failed or were refused, beneath a method. */
 export function listFailures({ dataset, stacks }: TimeLedger, method: number): Entry[] {
-  const { kind, status, node } = routesOf(dataset).spans;
+  const { kind, status, statusCode, node } = routesOf(dataset).spans;
   const failures = entriesOfMetric(dataset, 'exceptions', 'throwing');
   for (const span of status.keys())
-    if (status[span] === SpanStatus.failed && kind[span] !== SpanKind.request)
+    if ((status[span] === SpanStatus.failed || statusCode[span] >= 400) && kind[span] !== SpanKind.request)
       failures.push(newEntry(node[span], 1, 'dependency'));
   return method ? failures.filter(passesThrough(stacks, method)) : failures;
 }

@@ -11,6 +11,7 @@ export async function listenOnLoopback(server: Server): Promise<number> {
 /** The slow servers that Dependencies.cs describes. Their connections end with the program that made them. */
 export async function startDependencies(): Promise<{ env: Record<string, string>; stop(): void }> {
   const http = createHttpServer((request, response) => {
+    if (request.url === '/missing') response.statusCode = 404;
     setTimeout(() => response.end('42'), Number(/[?&]ms=(\d+)/.exec(request.url ?? '')?.[1] ?? 0));
   });
   const lines = createServer({ noDelay: true }, (socket) => {

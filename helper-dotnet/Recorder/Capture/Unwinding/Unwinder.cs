@@ -101,9 +101,12 @@ internal sealed class Unwinder(AddressSpace memory)
             {
                 return GuessFramePointer(registers, rule);
             }
+            ulong stackPointer = registers[Registers.Sp];
             if (!rule.TryStep(ref registers, Stack))
             {
-                return false;
+                // Assembly, as OpenSSL's, may keep its frame's base below the stack pointer, where no copy reaches.
+                (registers[Registers.Sp], registers[Registers.Fp]) = (stackPointer, 0);
+                return !Registers.IsArm && libraries is [not null] && GuessReturn(registers);
             }
             if (Registers.IsArm && registers[Registers.Pc] == 0)
             {

@@ -39,9 +39,9 @@ function explainNoSource({ pdbProblems = [], description, lines, functions }: Da
     : { code: 'pdb-missing', message: `No PDB was found for ${module || 'this frame'}: ${remedy}.${gain}` };
 }
 
-function explainUnplaced({ lines, stacks }: Dataset, share: number, callee?: string): Problem[] {
-  // In a dump, a method's place is the line at which it waits or threw.
-  if (stacks) return [];
+function explainUnplaced({ lines, stacks, heap }: Dataset, share: number, callee?: string): Problem[] {
+  // In a dump, a method's place is the line at which it waits or threw. A heap has no moment in a method.
+  if (stacks || (heap && !lines?.frames)) return [];
   if (!lines?.frames) {
     const message =
       'This snapshot says where a method begins, but not at which line it was: for that, record with dotflame record.';
