@@ -20,6 +20,9 @@ internal static class TraceSession
 {
     private const string RuntimeSampler = "runtime";
 
+    /// <summary>A recording may be armed for hours, so its sampler and its readings of memory run this many times as seldom.</summary>
+    private const int ArmedSparing = 2;
+
     /// <summary>Null, and no file, if it was stopped while armed.</summary>
     public static async Task<RecordedTrace?> RecordAsync(RecordRequest request, Action started, Task stop, Action<JsonObject>? report = null)
     {
@@ -43,8 +46,9 @@ internal static class TraceSession
             bool hasEarlyRundown = request is { WantsRundown: true, WantsEarlyRundown: true, IsLaunched: false, Port: null } && await code.RuntimeHasStartedAsync() && await TryListMethodsAsync(client, earlyRundown, request);
             // Listing compiled methods stalls the program, so it is not done twice.
             bool knowsCompiled = hasEarlyRundown && code.PassesLoadsOn;
-            using var clocks = new ClockRecorder(code.Peer ?? request.Pid);
-            using var memory = new MemoryRecorder(code.Peer ?? request.Pid, clocks.Events);
+            int sparing = ring is null ? 1 : ArmedSparing;
+            using var clocks = new ClockRecorder(code.Peer ?? request.Pid, sparing);
+            using var memory = new MemoryRecorder(code.Peer ?? request.Pid, clocks.Events, sparing);
             string? remedy = ChooseSampler(request, code.Peer ?? request.Pid, clocks);
             bool runtimeSamples = request.Sampler is not null && clocks.Sampler is null;
             EventPipeProvider[] providers = runtimeSamples && request.SamplerShare is null ? [.. request.Providers, SamplerSlicer.Provider] : request.Providers;

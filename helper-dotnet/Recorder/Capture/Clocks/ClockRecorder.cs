@@ -15,12 +15,14 @@ internal sealed class ClockRecorder : IDisposable
     private readonly ManualResetEventSlim stopping = new(initialState: false, spinCount: 0);
     private readonly ManualResetEventSlim started = new(initialState: false, spinCount: 0);
     private readonly SystemClocks? system;
+    private readonly int sparing;
     private Thread? thread;
     private SpeedProbe? probe;
     private volatile bool hasFailed;
 
-    public ClockRecorder(int pid)
+    public ClockRecorder(int pid, int sparing)
     {
+        this.sparing = sparing;
         try
         {
             system = SystemClocks.Open(pid);
@@ -48,7 +50,7 @@ internal sealed class ClockRecorder : IDisposable
     /// <summary>Throws a <see cref="SamplerException"/> if the system does not allow it.</summary>
     public void OpenSampler(string wanted, int pid)
     {
-        Sampler = Sampler.Open(wanted, pid, system, Events);
+        Sampler = Sampler.Open(wanted, pid, system, Events, sparing);
         Events.Define(OwnEvent.Definition(RecorderEvent.Sample), OwnEvent.Definition(RecorderEvent.Woke));
     }
 

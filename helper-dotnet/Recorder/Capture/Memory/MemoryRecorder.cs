@@ -7,7 +7,7 @@ using Dotflame.Decoder.NetTrace;
 namespace Dotflame.Decoder.Capture.Memory;
 
 /// <summary>Records a process's resident memory, on a thread of its own, since a large heap takes longer to read than the sampler may rest.</summary>
-internal sealed class MemoryRecorder(int pid, AddedEvents events) : IDisposable
+internal sealed class MemoryRecorder(int pid, AddedEvents events, int sparing) : IDisposable
 {
     private const int ReadingMs = 500, DrainingMs = 25;
 
@@ -23,7 +23,7 @@ internal sealed class MemoryRecorder(int pid, AddedEvents events) : IDisposable
     /// <summary><paramref name="mayUnwind"/> says that the process's stacks can be followed from outside.</summary>
     public void Start(bool mayUnwind)
     {
-        if (ResidentMemory.Open(pid) is ResidentMemory resident)
+        if (ResidentMemory.Open(pid, sparing) is ResidentMemory resident)
         {
             events.Define(OwnEvent.Definition(RecorderEvent.Resident), OwnEvent.Definition(RecorderEvent.NativeHeld));
             thread = new Thread(() => Record(resident, mayUnwind)) { IsBackground = true };
@@ -55,7 +55,7 @@ internal sealed class MemoryRecorder(int pid, AddedEvents events) : IDisposable
                         (faults, mayUnwind) = (OpenFaults(resident), false);
                     }
                 }
-                for (long start = Stopwatch.GetTimestamp(); !stopping.IsSet && Stopwatch.GetElapsedTime(start).TotalMilliseconds < ReadingMs;)
+                for (long start = Stopwatch.GetTimestamp(); !stopping.IsSet && Stopwatch.GetElapsedTime(start).TotalMilliseconds < sparing * ReadingMs;)
                 {
                     stopping.Wait(faults is null ? ReadingMs : Math.Max(DrainingMs, (int)(draining.RestNs / 1_000_000)));
                     draining.Begin();

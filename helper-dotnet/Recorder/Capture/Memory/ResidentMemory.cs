@@ -10,7 +10,7 @@ namespace Dotflame.Decoder.Capture.Memory;
 /// Divides the resident size of a Linux process. It reads /proc/PID/pagemap, which holds the process's address space for
 /// 512 pages at a time. On most kernels smaps holds it for a whole mapping, and meanwhile no thread could map memory.
 /// </summary>
-internal sealed class ResidentMemory(int pid, SafeFileHandle pagemap) : IDisposable
+internal sealed class ResidentMemory(int pid, SafeFileHandle pagemap, int sparing) : IDisposable
 {
     /// <summary>Reading takes one part in this many of a core, so a large heap is read less often.</summary>
     private const int Parts = 100;
@@ -24,8 +24,8 @@ internal sealed class ResidentMemory(int pid, SafeFileHandle pagemap) : IDisposa
     private long dueAt;
 
     /// <summary>Null on other systems, and where this one does not tell.</summary>
-    public static ResidentMemory? Open(int pid) =>
-        OperatingSystem.IsLinux() && Environment.Is64BitProcess && KernelFile.Open($"/proc/{pid}/pagemap") is SafeFileHandle file ? new ResidentMemory(pid, file) : null;
+    public static ResidentMemory? Open(int pid, int sparing = 1) =>
+        OperatingSystem.IsLinux() && Environment.Is64BitProcess && KernelFile.Open($"/proc/{pid}/pagemap") is SafeFileHandle file ? new ResidentMemory(pid, file, sparing) : null;
 
     public bool IsInHeap(ulong address) => address >= heap?.Start && address < heap?.End;
 
@@ -41,7 +41,7 @@ internal sealed class ResidentMemory(int pid, SafeFileHandle pagemap) : IDisposa
         ResidentParts? parts = Read();
         long costNs = (Libc.ReadClock(Libc.OwnThreadClock) ?? 0) - startNs;
         // One slow reading, such as the first, says little of the next.
-        (dueAt, previousCostNs) = (Stopwatch.GetTimestamp() + Parts * Math.Min(costNs, previousCostNs), costNs);
+        (dueAt, previousCostNs) = (Stopwatch.GetTimestamp() + sparing * Parts * Math.Min(costNs, previousCostNs), costNs);
         return parts;
     }
 

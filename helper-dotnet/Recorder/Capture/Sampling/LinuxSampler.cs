@@ -20,9 +20,9 @@ internal abstract class LinuxSampler : Sampler
     private (long At, long UsedNs)? lastLook;
     private double usualCores;
 
-    protected LinuxSampler(LinuxMemory memory, LinuxThreads threads, AddedEvents events) : base(memory, events)
+    protected LinuxSampler(LinuxMemory memory, LinuxThreads threads, AddedEvents events, int sparing) : base(memory, events)
     {
-        Threads = threads;
+        (Threads, Sparing) = (threads, sparing);
         threads.Ended += thread =>
         {
             watched.Remove(thread, out WatchedThread? gone);
@@ -33,7 +33,10 @@ internal abstract class LinuxSampler : Sampler
 
     protected LinuxThreads Threads { get; }
 
-    public static Sampler Open(string wanted, int pid, LinuxThreads threads, AddedEvents events)
+    /// <summary>It samples this many times as seldom as usual.</summary>
+    protected int Sparing { get; }
+
+    public static Sampler Open(string wanted, int pid, LinuxThreads threads, AddedEvents events, int sparing)
     {
         const int ClassOffset = 4, MachineOffset = 18, X64 = 62, Arm64 = 183;
         var memory = new LinuxMemory(pid);
@@ -55,12 +58,12 @@ internal abstract class LinuxSampler : Sampler
         }
         try
         {
-            return wanted == PtraceSampler.Engine ? new PtraceSampler(pid, memory, threads, events) : new PerfSampler(pid, memory, threads, events);
+            return wanted == PtraceSampler.Engine ? new PtraceSampler(pid, memory, threads, events, sparing) : new PerfSampler(pid, memory, threads, events, sparing);
         }
         catch (SamplerException) when (wanted == "auto" && !Registers.IsArm)
         {
             // On Arm a call that the stop made fail cannot be restarted, so ptrace has to be asked for.
-            return new PtraceSampler(pid, memory, threads, events);
+            return new PtraceSampler(pid, memory, threads, events, sparing);
         }
     }
 
@@ -103,7 +106,7 @@ internal abstract class LinuxSampler : Sampler
         nextLookAt = now + Jittered(RestOf(looking));
     }
 
-    protected long RestOf(Budget budget) => budget.RestNs / (usualCores < QuietShareOfCores * Environment.ProcessorCount ? LooksWhenQuiet : 1);
+    protected long RestOf(Budget budget) => Sparing * budget.RestNs / (usualCores < QuietShareOfCores * Environment.ProcessorCount ? LooksWhenQuiet : 1);
 
     private void LookAt(WatchedThread each)
     {

@@ -5,7 +5,7 @@ using Dotflame.Decoder.NetTrace;
 namespace Dotflame.Decoder.Capture.Sampling;
 
 /// <summary>Has the kernel sample each thread as it uses the processor.</summary>
-internal sealed class PerfSampler(int pid, LinuxMemory memory, LinuxThreads threads, AddedEvents events) : LinuxSampler(memory, threads, events)
+internal sealed class PerfSampler(int pid, LinuxMemory memory, LinuxThreads threads, AddedEvents events, int sparing) : LinuxSampler(memory, threads, events, sparing)
 {
     /// <summary>Of a program that fills many cores, only some samples are kept, and weigh more.</summary>
     private const double MostSamplesPerNs = 1500e-9;
@@ -21,7 +21,7 @@ internal sealed class PerfSampler(int pid, LinuxMemory memory, LinuxThreads thre
     private const double MostTurnsPerNs = 8000e-9;
     private const int PartsOfStep = 8;
     private readonly Budget stepping = new(parts: 200);
-    private PerfEvents timers = new(threads, SteadyPeriodNs);
+    private PerfEvents timers = new(threads, sparing * SteadyPeriodNs);
     private bool isInBursts;
     private bool hasTriedBursts;
     private double sampledShare = 1;
@@ -43,13 +43,15 @@ internal sealed class PerfSampler(int pid, LinuxMemory memory, LinuxThreads thre
     {
         long start = Stopwatch.GetTimestamp();
         stepping.Begin();
-        long stepNs = Jittered(Math.Clamp(RestOf(stepping), (isInBursts ? 3 : 1) * ShortestStepNs, timers.LongestRestNs * (isInBursts ? PartsOfStep : 1)));
-        Libc.SleepUntil(start + stepNs - (isInBursts ? stepNs / PartsOfStep : 0));
+        int parts = Sparing * PartsOfStep;
+        long longestNs = timers.LongestRestNs * (isInBursts ? parts : 1);
+        long stepNs = Jittered(Math.Min(longestNs, Math.Max(RestOf(stepping), (isInBursts ? 3 : 1) * Sparing * ShortestStepNs)));
+        Libc.SleepUntil(start + stepNs - (isInBursts ? stepNs / parts : 0));
         if (isInBursts)
         {
             PerfEvents.Switch(isOn: true);
             long onAt = Stopwatch.GetTimestamp();
-            Libc.SleepUntil(onAt + stepNs / PartsOfStep);
+            Libc.SleepUntil(onAt + stepNs / parts);
             PerfEvents.Switch(isOn: false);
             long offAt = Stopwatch.GetTimestamp();
             sampledShare = (double)(offAt - onAt) / (offAt - start);

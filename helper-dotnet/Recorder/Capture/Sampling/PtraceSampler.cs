@@ -31,7 +31,7 @@ internal sealed class PtraceSampler : LinuxSampler
     private long stepNs = ShortestPeriodNs;
     private (Registers Registers, bool IsInKernel, long At) stop;
 
-    public PtraceSampler(int pid, LinuxMemory memory, LinuxThreads threads, AddedEvents events) : base(memory, threads, events)
+    public PtraceSampler(int pid, LinuxMemory memory, LinuxThreads threads, AddedEvents events, int sparing) : base(memory, threads, events, sparing)
     {
         if (!Tracer.IsAllowed(pid))
         {
@@ -61,7 +61,7 @@ internal sealed class PtraceSampler : LinuxSampler
         long wokeAt = Stopwatch.GetTimestamp();
         long weightNs = (long)(stepNs / rota.SeenShare);
         stepping.End();
-        stepNs = Math.Max(stepping.RestNs, (long)(ShortestPeriodNs * rota.SeenShare));
+        stepNs = Sparing * Math.Max(stepping.RestNs, (long)(ShortestPeriodNs * rota.SeenShare));
         nextStep = wokeAt + Jittered(stepNs);
         Threads.Refresh();
         // A thread that is on a core has either come there since the last step, or was there then.

@@ -20,9 +20,9 @@ internal abstract class Sampler(AddressSpace memory, AddedEvents events) : IDisp
     protected Unwinder Unwinder { get; } = new(memory);
 
     /// <summary><paramref name="wanted"/> is a name, or "auto" for the best that the system allows.</summary>
-    public static Sampler Open(string wanted, int pid, SystemClocks? clocks, AddedEvents events) => clocks switch
+    public static Sampler Open(string wanted, int pid, SystemClocks? clocks, AddedEvents events, int sparing) => clocks switch
     {
-        LinuxClocks linux when wanted != WindowsSampler.Engine => LinuxSampler.Open(wanted, pid, linux.Threads, events),
+        LinuxClocks linux when wanted != WindowsSampler.Engine => LinuxSampler.Open(wanted, pid, linux.Threads, events, sparing),
         WindowsClocks windows when wanted == WindowsSampler.Engine => new WindowsSampler(new WindowsMemory(pid), windows, events),
         WindowsClocks when wanted == "auto" => throw new SamplerException("On Windows the exact sampler has been tested only under Wine, so it has to be asked for: record with --sampler suspend."),
         _ => throw new SamplerException(wanted == "auto" ? "macOS lets no ordinary program read another's threads: for exact samples, record the program on Linux." : $"This system has no sampler {wanted}: leave out --sampler."),
