@@ -3,7 +3,7 @@ import { defaultExclude, defineConfig } from 'vitest/config';
 
 /** These record a running program, which takes real time, and which a busy machine can spoil. So only they are retried. */
 const live = [
-  'server/capture/**/!(providers|counter-history).test.ts',
+  'server/capture/**/!(providers|counter-history|plan).test.ts',
   'server/cli/{ci-job,diagnose,disk-room,lines,monitor,push,record-*,requests-*,stacks,tutorial}.test.ts',
   'server/diagnosis/{hangs,memory,remedies}.test.ts',
   'server/formats/{dump,perf}/*.test.ts',

@@ -236,3 +236,38 @@ internal static class LinkedTokens
 
     public static void Run() => Program.Repeat(300, _ => CancellationTokenSource.CreateLinkedTokenSource(Shutdown.Token).Token.Register(new Job().Abandon));
 }
+
+/// <summary>The channel's reader is stuck, and refers to it too.</summary>
+internal static class Backlog
+{
+    private sealed class Relay
+    {
+        public readonly System.Threading.Channels.Channel<Parcel> Outbox = System.Threading.Channels.Channel.CreateUnbounded<Parcel>();
+
+        public async Task SendAsync()
+        {
+            await foreach (Parcel parcel in Outbox.Reader.ReadAllAsync())
+            {
+                await Task.Delay(TimeSpan.FromDays(1));
+                GC.KeepAlive(this);
+            }
+        }
+    }
+
+    private static readonly WeakReference<Relay> Running = new(null!);
+
+    public static void Run()
+    {
+        Start();
+        Program.Repeat(300, Submit);
+    }
+
+    private static void Start()
+    {
+        var relay = new Relay();
+        Running.SetTarget(relay);
+        _ = relay.SendAsync();
+    }
+
+    private static void Submit(int number) => _ = Running.TryGetTarget(out Relay? relay) && relay.Outbox.Writer.TryWrite(new Parcel());
+}

@@ -14,11 +14,12 @@ export function describeStep({
   return `A recording of ${formatMs(durationMs)}${adds.length ? `, with ${adds.join(' and ')}` : ''}`;
 }
 
-export function describeImpact({ kind, impact: { amount, unit, share } }: CaseFinding): string {
+export function describeImpact({ kind, impact: { amount, unit, share }, consequences }: CaseFinding): string {
   if (unit !== 'milliseconds' && unit !== 'bytes')
     return `${formatValue(amount, unit)} ${kind === 'errors' ? 'requests' : 'threads or calls'}`;
   const bytes = kind === 'native-growth' || kind === 'pinned' ? 'its memory' : 'its heap';
-  return `${formatValue(amount, unit)}, ${formatShare(share)} of ${unit === 'bytes' ? bytes : 'the time that it worked or was held up'}`;
+  const effects = unit === 'milliseconds' && consequences.length ? ' with its effects' : '';
+  return `${formatValue(amount, unit)}${effects}, ${formatShare(share)} of ${unit === 'bytes' ? bytes : 'the time that it worked or was held up'}`;
 }
 
 /** For a case without a certain finding. */

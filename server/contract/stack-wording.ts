@@ -132,5 +132,7 @@ export function describeCrash({ thread, signal, method, exceptions }: Crash): st
   const cause = inner ? `, caused by ${inner.type}${within(inner.method)}` : '';
   // The runtime gives that call an exception which reads as a fault of its own.
   const failedFast = outer?.frames.some(({ label }) => label === 'Environment.FailFast') && 'Environment.FailFast';
-  return `Crash of ${nameThread(thread)}: ${failedFast || (outer?.type ?? signal)}${within(outer?.method ?? method)}${cause}`;
+  const beginner = outer?.frames.find((_, at, all) => all[at - 1]?.label.endsWith('of this recursion]'));
+  const recursion = beginner ? `, by a recursion that ${beginner.label} began` : '';
+  return `Crash of ${nameThread(thread)}: ${failedFast || (outer?.type ?? signal)}${within(outer?.method ?? method)}${recursion}${cause}`;
 }

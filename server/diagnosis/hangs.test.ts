@@ -151,7 +151,7 @@ describe.each(runtimes)('on .NET %i', (runtime) => {
 
   test.runIf(process.platform === 'linux').each([
     ['StarvedPool', 'Environment.FailFast in StarvedPool.Run', 15],
-    ['Overflow', 'StackOverflowException in Overflow.Category.Depth', 12],
+    ['Overflow', 'StackOverflowException in Overflow.Category.Depth, by a recursion that Overflow.Run began', 12],
   ])('the crash of %s is called %s, at its line', async (scenario, ...expected) => {
     const [program, ...rest] = incidentsCommand(runtime);
     const dump = join(tempFolder(), 'crash.dmp');

@@ -16,7 +16,7 @@ import { poolAccounts, type Account } from './ledgers/accounts.ts';
 import { amountOf, type TimeLedger } from './ledgers/entry.ts';
 import { findRareRequests, matters } from './matters.ts';
 import { least } from './thresholds.ts';
-import { describeCaller, linkTo, nameOf } from './words/accounts.ts';
+import { describeCallees, describeCaller, linkTo, nameOf } from './words/accounts.ts';
 import { describePeriod, listConsequences } from './words/consequences.ts';
 
 /** From the most specific to those that say only where the time is. */
@@ -41,12 +41,12 @@ const causes: Cause[] = [
 function asRarePath(account: Account, verdict: Verdict): Verdict {
   const { owner, family, route } = account;
   const rare = owner && family === 'processor' ? findRareRequests(account) : [];
-  if (!route || !rare.length) return verdict;
+  if (!route || !rare.length || rare.length > least.majorShare * route.latencies.count) return verdict;
   const { name, count, p50 } = route.latencies;
   return {
     ...verdict,
     kind: 'rare-slow-path',
-    title: `Rare slow path: ${formatCount(rare.length)} of the ${formatCount(count)} requests of ${name} spend ${formatMs(sumColumn(rare) / rare.length)} each in ${nameOf(account)}, against a median of ${formatMs(p50 ?? 0)}`,
+    title: `Rare slow path: ${formatCount(rare.length)} of the ${formatCount(count)} requests of ${name} spend ${formatMs(sumColumn(rare) / rare.length)} each in ${nameOf(account)}, against a median of ${formatMs(p50 ?? 0)}${describeCallees(account)}`,
     link: { metric: latencyMetric.id, request: keyOfCohort(name, 'slowest') },
   };
 }

@@ -31,6 +31,7 @@ const leaks = [
   ['PerThread', 'thread-static', /^Parcel grew by 300 .* the thread-static field PerThread.seen$/],
   ['Local', 'thread-static', /^Parcel grew by 300 .* a ThreadLocal in the static field Local.Seen$/],
   ['PinnedBuffers', 'pinned', /MB of free space lies between 2,000 pinned byte\[\] of PinnedBuffers.Receiver.Handle$/],
+  ['Backlog', 'heap-holder', /^Parcel grew by 300 .* Backlog.Relay.Outbox/],
   ['LinkedTokens', 'cancellation-callbacks', /^LinkedTokens.Job grew by 300 .*, for LinkedTokens.Job.Abandon$/],
   [
     'UndisposedImages',

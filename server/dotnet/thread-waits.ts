@@ -24,6 +24,7 @@ export interface ReadStacks extends Pick<StacksFile, 'awaiting'> {
 const lockKinds = ['lock', 'readerWriterLock', 'staticConstructor'];
 
 const moduleOf = (frame: string): string => frame.slice(0, Math.max(0, frame.indexOf('!')));
+const isUsers = (frame: string): boolean => !isLibrary(moduleOf(frame) || 'System');
 const rolesOf = (frame: string): number => rolesOfName(frame.slice(frame.indexOf('!') + 1).replace(/\(.*/s, ''));
 
 /** What a thread that is in no deadlock is doing. */
@@ -31,7 +32,7 @@ function classifyWait({ frames, isInManagedCode }: ReadThread, awaited?: Resourc
   if (awaited && lockKinds.includes(awaited.kind)) return 'lock';
   if (!frames.length) return isInManagedCode ? 'running' : 'idle';
   // Only the library code below the user's innermost method tells what that method waits for.
-  const userAt = frames.findIndex((frame) => !isLibrary(moduleOf(frame) || 'System'));
+  const userAt = frames.findIndex(isUsers);
   const inner = frames.slice(0, userAt < 0 ? undefined : userAt + 1).map(rolesOf);
   const has = (roles: number): boolean => inner.some((each) => each & roles);
   const waits = has(Role.wait) || (inner[0] & Role.waitAtLeaf) !== 0;
@@ -55,8 +56,9 @@ export function judgeThreads(
     const { id, name, frames, wait, file, line } = thread;
     const awaited = wait && resources[wait.resource];
     const own = thread.state ?? classifyWait(thread, awaited);
-    // Main's wait for its own async body is rest only while that can go on.
-    const state = deadlocked.has(party) ? 'deadlocked' : own === 'idle' && !free.has(party) ? 'waiting' : own;
+    // Main's wait for its own async body is rest only while that stands in a library, as a host does, and can go on.
+    const rests = free.has(party) && !awaited?.chains.some((chain) => isUsers(awaiting[chain]?.frames[0] ?? ''));
+    const state = deadlocked.has(party) ? 'deadlocked' : own === 'idle' && !rests ? 'task' : own;
     const waitsFor =
       wait && awaited?.kind === 'lock'
         ? { lock: wait.resource + 1, type: awaited.type, heldBy: awaited.threads.at(0), hasTimeout: wait.hasTimeout }

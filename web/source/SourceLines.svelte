@@ -31,7 +31,7 @@
     <tbody>
       {#each numbers as line (line)}
         {const row = $derived(byLine.get(line))}
-        <tr class={{ hottest: row && line === hottest }} {@attach line === hottest && scrollWithinPanel}>
+        <tr class={{ hottest: line === hottest }} {@attach line === hottest && scrollWithinPanel}>
           {#if row}<ShareCell value={row.inclusive} whole={subject?.inclusive ?? 0} {unit} isUser />{:else}<td
             ></td>{/if}
           <td class="number">{row?.exclusive ? formatValue(row.exclusive, unit) : ''}</td>

@@ -1,6 +1,6 @@
 import type { Condition } from '../../contract/condition.ts';
 import type { Step } from '../../contract/schemas/case.ts';
-import type { NextCapture } from '../../contract/schemas/diagnosis.ts';
+import type { Finding, Lead, NextCapture } from '../../contract/schemas/diagnosis.ts';
 import { gives, leadsOf, type Seen } from '../../diagnosis/case.ts';
 import { least } from '../../diagnosis/thresholds.ts';
 
@@ -17,6 +17,9 @@ const purposes: Partial<Record<NextCapture, string>> = {
   stacks: 'To see what waits and does not move.',
   requests: 'To see what the requests await.',
 };
+
+/** These can go with a leak, or with any program. */
+const asides: Finding['kind'][] = ['gc', 'jit', 'errors', 'debug-build'];
 
 const stretch = (budgetMs: number): number => Math.max(1, budgetMs / usualBudgetMs);
 
@@ -36,7 +39,14 @@ export const afterSymptom = (condition: Condition | undefined): Planned => ({
 
 /** The next capture that some finding or ledger asks for. The two of a pair lie around the recordings, so that no time is spent waiting. */
 export function planNext(seen: Seen[], budgetMs: number): Planned | undefined {
-  const leads = leadsOf(seen);
+  // Beside a certain cause of another kind, a little growth is not worth the time and the pauses of two heaps.
+  const knows = seen.some(({ findings }) =>
+    findings.some(({ kind, isUncertain, impact }) => !isUncertain && impact.unit !== 'bytes' && !asides.includes(kind)),
+  );
+  const isOfGrowth = ({ nextCapture }: Lead): boolean => nextCapture === 'heap' || nextCapture === 'longer';
+  const leads = leadsOf(
+    seen.map((each) => ({ ...each, unmeasured: each.unmeasured.filter((lead) => !knows || !isOfGrowth(lead)) })),
+  );
   const stepsOf = (capture: Step['capture']): Seen[] => seen.filter(({ step }) => step.capture === capture);
   const askFor = (next: NextCapture): string | undefined =>
     seen.some(({ step }) => gives(step, next))
@@ -61,7 +71,8 @@ export function planNext(seen: Seen[], budgetMs: number): Planned | undefined {
     const notBeforeMs = stacks[0].step.atMs + lengthsMs.betweenStacks;
     return { capture: 'stacks', why: 'To see whether what waits has moved.', notBeforeMs };
   }
-  if (heaps.length !== 1 || !heaps[0].step.file) return undefined;
+  if (heaps.length !== 1 || !heaps[0].step.file || !leads.some(({ nextCapture }) => nextCapture === 'heap'))
+    return undefined;
   const notBeforeMs = heaps[0].step.atMs + lengthsMs.betweenHeaps * stretch(budgetMs);
   return { capture: 'heap', why: 'To see what has grown since the first.', notBeforeMs };
 }

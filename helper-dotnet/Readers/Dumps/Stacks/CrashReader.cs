@@ -26,18 +26,30 @@ internal static class CrashReader
             // That of FailFast or a stack overflow was never thrown, so it is where its thread stands.
             bool isUnthrown = exceptions.Count == 0 && !error.EnumerateExceptionStackTrace().Any();
             ClrStackFrame[] frames = [.. (isUnthrown ? crashed!.EnumerateStackTrace() : error.EnumerateExceptionStackTrace()).Where(frame => frame.Method is not null).Take(MostFrames)];
-            if (error.Type.Name == "System.StackOverflowException")
+            IEnumerable<string> outer = [];
+            // Any call can be the one that finds no room. The cause is those that recur.
+            if (error.Type.Name == "System.StackOverflowException" && frames.GroupBy(frame => frame.InstructionPointer).Where(calls => calls.Count() > 1).ToArray() is [_, ..] recurring)
             {
-                // Any call can be the one that finds no room. The cause is the first that recurs.
-                frames = frames[Math.Max(0, Array.FindIndex(frames, frame => frames.Count(other => other.InstructionPointer == frame.InstructionPointer) > 1))..];
+                frames = [.. recurring.Select(calls => calls.First())];
+                outer = BeyondRecursion(crashed!, [.. recurring.Select(calls => calls.Key)], names);
             }
             exceptions.Add(new CrashException(error.Type.Name ?? "?", $"0x{error.Address:x}")
             {
-                Frames = [.. frames.Select(frame => names.Of(frame.Method!))],
+                Frames = [.. frames.Select(frame => names.Of(frame.Method!)), .. outer],
                 Place = places.Of(frames, back: isUnthrown ? 1u : 0),
             });
         }
         return signal is null && exceptions.Count == 0 ? null : new Crash(id, signal, exceptions);
+    }
+
+    /// <summary>One frame for all later rounds, and then those that began it.</summary>
+    private static IEnumerable<string> BeyondRecursion(ClrThread thread, HashSet<ulong> recurring, FrameNames names)
+    {
+        const int DeepestStack = 2_000_000;
+        ClrStackFrame[] all = [.. thread.EnumerateStackTrace(includeContext: false, DeepestStack).Where(frame => frame.Method is not null)];
+        (int first, int last) = (Array.FindIndex(all, IsOfRecursion), Array.FindLastIndex(all, IsOfRecursion));
+        bool IsOfRecursion(ClrStackFrame frame) => recurring.Contains(frame.InstructionPointer);
+        return [$"[{last + 1 - first - recurring.Count} more frames of this recursion]", .. all.Skip(last + 1).Take(MostFrames).Select(frame => names.Of(frame.Method!))];
     }
 
     /// <summary>On Windows, createdump writes no such record. But the thread that crashed waits for it, and still has the blank STARTUPINFO and the command line that started it.</summary>

@@ -48,8 +48,11 @@ export function findOwner(heap: Heap, isUser: Uint8Array, start: number): Owner 
   );
   const names = named.map((fn) => methodsOf(heap.dataset).labelOf(fn)).join(', under ');
   const from = startsOf(heap)[start];
-  const nearest = types.findLast((each, step) => isOwn(each) && path[step] > from);
-  const leader = nearest === undefined ? describeStart(heap, from).text : methodsOf(heap.dataset).labelOf(nearest);
+  const nearest = types.findLastIndex((each, step) => isOwn(each) && path[step] > from);
+  // A channel is also referred to by its reader, but the user's field that has it says whose it is.
+  const field = nearest >= 0 && nearest === direct - 1 ? tree.fn[fieldAbove(heap, path[direct])] : 0;
+  const leader =
+    nearest < 0 ? describeStart(heap, from).text : methodsOf(heap.dataset).labelOf(field || types[nearest]);
   const text =
     user >= 0 && named.at(-1) !== types[user]
       ? names
@@ -58,6 +61,6 @@ export function findOwner(heap: Heap, isUser: Uint8Array, start: number): Owner 
         : isSingleton(heap, types[user < 0 ? direct : user])
           ? `${names}, a singleton service`
           : `${names}, which ${leader} and other objects lead to`;
-  const fn = user < 0 && onlyWayFrom === 0 ? rootFn : named[named.length - 1];
+  const fn = user < 0 && onlyWayFrom === 0 ? rootFn : (user < 0 && field) || named[named.length - 1];
   return { type: functions.name[types[direct]], fn, isUsers: user >= 0, text };
 }

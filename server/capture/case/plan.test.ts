@@ -1,0 +1,22 @@
+import { expect, test } from 'vitest';
+import { planNext, usualBudgetMs } from './plan.ts';
+
+const growth = { text: 'The heap took 4 MB more.', nextCapture: 'heap' };
+const finding = (kind, isUncertain, unit = 'milliseconds') => ({ kind, title: '', isUncertain, impact: { unit } });
+const seen = (capture, findings, unmeasured = []) => ({ step: { capture, atMs: 0, file: 'a' }, findings, unmeasured });
+
+test.each([
+  ['no finding', [], 'heap'],
+  ['an uncertain one', [finding('slow-await', true)], 'heap'],
+  ['collections', [finding('gc', false)], 'heap'],
+  ['a certain cause', [finding('exceptions', false)], undefined],
+  [
+    'a certain cause and a heap that grows',
+    [finding('exceptions', false), { ...finding('heap-growth', true, 'bytes'), nextCapture: 'heap' }],
+    'heap',
+  ],
+])('with %s, the first and the second heap are planned alike', (_, findings, next) => {
+  const first = seen('recording', findings, [growth]);
+  expect(planNext([first], usualBudgetMs)?.capture).toBe(next);
+  expect(planNext([first, seen('heap', [])], usualBudgetMs)?.capture).toBe(next);
+});
