@@ -9,6 +9,7 @@ test.each([
   ['no finding', [], 'heap'],
   ['an uncertain one', [finding('slow-await', true)], 'heap'],
   ['collections', [finding('gc', false)], 'heap'],
+  ['work that may be needful', [finding('dominant-method', false)], 'heap'],
   ['a certain cause', [finding('exceptions', false)], undefined],
   [
     'a certain cause and a heap that grows',

@@ -18,8 +18,8 @@ const purposes: Partial<Record<NextCapture, string>> = {
   requests: 'To see what the requests await.',
 };
 
-/** These can go with a leak, or with any program. */
-const asides: Finding['kind'][] = ['gc', 'jit', 'errors', 'debug-build'];
+/** These can go with a leak, or with any busy program. */
+const asides: Finding['kind'][] = ['gc', 'dominant-method', 'jit', 'errors', 'debug-build'];
 
 const stretch = (budgetMs: number): number => Math.max(1, budgetMs / usualBudgetMs);
 
