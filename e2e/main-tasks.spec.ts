@@ -38,6 +38,33 @@ test('open, drill down, select, search, choose a range and export', async ({ pag
   await expect(methodsIn(page, 'Exclusive').first()).toHaveText('Catalog.EditDistance');
 });
 
+test('a verdict that arrives during a click does not take the frame from under it', async ({ page, server }) => {
+  let release;
+  const released = new Promise((resolve) => (release = resolve));
+  const answered = new Promise((resolve) =>
+    page.route('**/api/compare/judgement?**', async (route) => {
+      const response = await route.fetch();
+      resolve(null);
+      await released;
+      await route.fulfill({ response });
+    }),
+  );
+  await page.clock.install();
+  await page.goto(`${server.url}?snapshot=examples/shop-allocations.nettrace&base=examples/shop-service.nettrace`);
+  await answered;
+  await frame(page, 'Catalog.Closeness').hover();
+  await page.clock.pauseAt(Date.now() + 60_000);
+  await page.mouse.down();
+  const arrived = page.waitForEvent('requestfinished', (request) => request.url().includes('/judgement'));
+  release();
+  await arrived;
+  await page.clock.runFor(100);
+  await page.mouse.up();
+  await page.clock.resume();
+  await expect(crumbs(page).last()).toHaveText('Catalog.Closeness');
+  await expect(panel(page, 'Verdict').getByRole('status')).toBeVisible();
+});
+
 test('compare two recordings', async ({ page, server }) => {
   await page.goto(server.url);
   for (const name of ['shop-allocations', 'shop-service']) await page.getByRole('checkbox', { name }).check();

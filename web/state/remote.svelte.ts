@@ -1,5 +1,6 @@
 import type { Problem } from '../../server/contract/schemas/basics.ts';
 import { get, toProblem } from './api.ts';
+import { clickEnded } from './press.ts';
 import type { ApiUrl } from './routes.ts';
 
 const reconnectMs = 1000;
@@ -52,6 +53,8 @@ export class Remote<Result> {
           (value) => ({ value, problem: undefined }),
           (error: unknown) => ({ value: undefined, problem: toProblem(error) }),
         );
+        // A first answer can push the graph down, and a click that had begun on a frame would be lost.
+        if (this.answeredUrl === undefined) await clickEnded();
         if (controller.signal.aborted) return;
         // After a failure the old answer stays only if it is to the same question.
         if (!outcome.problem || url !== this.valueUrl) this.value = outcome.value;
