@@ -4,13 +4,13 @@ import { inferActivities } from './infer.ts';
 
 const bucketMs = 250;
 const bucketsInBurst = 4;
-/** Every program is busy while it starts. */
-const startUpMs = 1500;
 
 /** Whether the rows that pass a test keep a core busy for a second on end, as a spike in a quiet program does. */
 export function hasBurst(dataset: Dataset, isCounted: (row: number) => boolean = () => true): boolean {
   const { startMs, weight } = timeRows(dataset);
   if (!startMs) return false;
+  // Every program is busy while it starts, but one that was waited for had started before.
+  const startUpMs = dataset.description.mark ? 0 : 1500;
   const activities = inferActivities(dataset);
   const busyMs = new Map<number, number>();
   for (let row = 0; row < startMs.length; row++) {
