@@ -1,5 +1,6 @@
 using System.Runtime.InteropServices;
 using System.Text.RegularExpressions;
+using Dotflame.Decoder.NetTrace;
 using Microsoft.Diagnostics.Runtime;
 
 namespace Dotflame.Decoder.Dumps;
@@ -12,6 +13,7 @@ internal sealed partial class Dump : IDisposable
     public Dump(InputFile input)
     {
         IsCutShort = DumpFormat.StatedLength(input) > input.Length;
+        Resident = DumpTrailer.Read(input);
         var stream = new FileStream(input.FullPath, FileMode.Open, FileAccess.Read, FileShare.ReadWrite | FileShare.Delete, bufferSize: 0);
         try
         {
@@ -40,6 +42,7 @@ internal sealed partial class Dump : IDisposable
     public ClrRuntime Runtime { get; }
     public IDataReader Memory => file.DataReader;
     public bool IsCutShort { get; }
+    public ResidentParts? Resident { get; }
 
     private static DecodeException CutShort => new("This dump is cut short, and the runtime's own data is in the missing part: copy it again, or take it again where the disk has room.");
 

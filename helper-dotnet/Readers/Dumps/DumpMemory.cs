@@ -53,8 +53,9 @@ internal static class DumpMemory
             var used = new MemoryRange(start, Math.Max(start, end));
             (long ofHeap, long ofLoader) = (Overlap(heaps, used), Overlap(loader, used));
             (inHeap, code) = (inHeap + ofHeap, code + ofLoader);
+            // A core file joins the mappings of neighbouring files, which then have no type. No heap is read-only.
             (region.Protect.HasFlag(MemoryRegionProtect.Execute) ? ref code
-                : ref region.Type is MemoryRegionType.Image or MemoryRegionType.Mapped ? ref files
+                : ref region.Type is MemoryRegionType.Image or MemoryRegionType.Mapped || !region.Protect.HasFlag(MemoryRegionProtect.Write) ? ref files
                 : ref native) += Math.Max(0, (long)used.Length - ofHeap - ofLoader);
         }
         return inHeap == 0 ? null : new MemoryLedger(objectBytes, 0, Math.Max(0, inHeap - objectBytes), code, stacks, files, native) { IsEstimate = true };

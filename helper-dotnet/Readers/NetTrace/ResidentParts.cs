@@ -17,5 +17,8 @@ internal sealed record ResidentParts(long Heap, long Code, long Stacks, long Fil
         return new(Next(ref reader), Next(ref reader), Next(ref reader), Next(ref reader), Next(ref reader), Next(ref reader));
     }
 
+    /// <summary>The pages of a large array are not resident until they are used.</summary>
+    public MemoryLedger ToLedger(long objectBytes) => new(Math.Min(objectBytes, Heap), 0, Math.Max(0, Heap - objectBytes), Code, Stacks, Files, Native);
+
     private static long Next(ref ByteReader reader) => Math.Max(0, (long)reader.U64());
 }

@@ -1,6 +1,9 @@
 using System.Diagnostics;
 using System.Runtime.InteropServices;
 using System.Text;
+using Dotflame.Decoder.Capture.Memory;
+using Dotflame.Decoder.Dumps;
+using Dotflame.Decoder.NetTrace;
 using Dotflame.Decoder.Reach;
 using Dotflame.Decoder.Stacks;
 using Microsoft.Diagnostics.NETCore.Client;
@@ -20,6 +23,7 @@ internal static class DumpWriter
         {
             RequireRoom(request.Pid, Path.GetDirectoryName(request.Draft)!, "the output folder");
             PrivateFile.Create(request.Draft, 0).Dispose();
+            ResidentParts? resident = ResidentMemory.ReadOnce(request.Pid);
             async Task CopyFromItsFolder()
             {
                 using FileStream dump = await WriteInItsFolderAsync(request.Pid, LongestWrite), copy = File.OpenWrite(request.Draft);
@@ -35,6 +39,7 @@ internal static class DumpWriter
             {
                 throw new StacksException("its runtime wrote nothing");
             }
+            File.AppendAllBytes(request.Draft, resident is null ? [] : DumpTrailer.Of(resident));
         }
         catch (Exception error)
         {

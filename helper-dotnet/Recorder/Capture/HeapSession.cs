@@ -63,9 +63,7 @@ internal static class HeapSession
 
     private static void FromMemory(RecordRequest request, Action resumed)
     {
-        // Before a dump makes the program take pages that it never used.
-        using var memory = ResidentMemory.Open(request.Pid);
-        ResidentParts? resident = memory?.ReadIfDue();
+        ResidentParts? resident = ResidentMemory.ReadOnce(request.Pid);
         // Before the helper may be confined.
         FileStream output = PrivateFile.Create(request.Draft, 1 << 16);
         bool Save(Moment moment)
@@ -98,10 +96,7 @@ internal static class HeapSession
         HeapGraph graph = LiveObjects.Of(heap.Build(holdsFinalizable: true, _ => { }));
         if (resident is not null)
         {
-            // The pages of a large array are not resident until they are used.
-            long objects = Math.Min(heap.Objects.ObjectBytes, resident.Heap);
-            var ledger = new MemoryLedger(objects, 0, resident.Heap - objects, resident.Code, resident.Stacks, resident.Files, resident.Native);
-            graph.Details = graph.Details! with { Memory = ledger.WithGarbage(graph.SizeOf.Sum(size => (long)size)) };
+            graph.Details = graph.Details! with { Memory = resident.ToLedger(heap.Objects.ObjectBytes).WithGarbage(graph.SizeOf.Sum(size => (long)size)) };
         }
         var process = new Description("gcdump") { ProcessName = DumpReader.ProgramOf(moment.Runtime), ProcessId = (uint)request.Pid, StartedAt = takenAt };
         GcDumpWriter.Write(output, graph, process, moment.Runtime.DataTarget.DataReader.PointerSize == 8);

@@ -41,7 +41,7 @@ export function summarizeHeap(dataset: Dataset): Summary {
     return { mechanism: 'free', owner, amount: freeBytes, link: {} };
   });
   const owned = [...parts.filter(({ mechanism }) => mechanism === 'alive'), ...pinned];
-  const estimate = 'A dump does not say which pages were resident, and may leave out those of files.';
+  const estimate = 'This dump does not say which pages were resident, so code and mapped files can be far off.';
   return {
     question: 'memory',
     label: memory.isEstimate ? 'in use, as far as the dump tells' : 'resident',

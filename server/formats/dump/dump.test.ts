@@ -85,19 +85,27 @@ test('the owner follows values and sees waste, and neither reaches a visitor, th
     expect(text.replaceAll('\0', '').includes('hunter2')).toBe(false);
 });
 
-test.runIf(isLinux)('the ledger of a snapshot is the resident size, and that of a dump near its private part', () =>
-  withIncident('UndisposedImages', 10, async ({ pid }) => {
-    const resident = (key: string) =>
-      1024 * Number(new RegExp(`${key}:\\s+(\\d+)`).exec(readFileSync(`/proc/${pid}/status`, 'utf8'))?.[1]);
-    const ledgerOf = async (file: string) => (await dotflameJson('report', file, '--json')).ledger;
-    const live = await ledgerOf(await recordHeap(pid, join(tempFolder(), 'a.gcdump')));
-    expect(live.total / resident('VmRSS')).toBeCloseTo(1, 1);
-    const anonymous = resident('RssAnon');
-    const { parts } = await ledgerOf(await recordDump(pid));
-    const own = parts.filter(({ mechanism }) => !/files|code/.test(mechanism));
-    expect(Math.abs(own.reduce((sum, { amount }) => sum + amount, 0) / anonymous - 1)).toBeLessThan(0.15);
-    for (const [largest] of [live.parts, parts]) expect(largest.mechanism).toBe('native');
-  }),
+test.runIf(isLinux)(
+  'the ledger of our snapshots is the resident size, and that of other dumps near its private part',
+  () =>
+    withIncident('UndisposedImages', 10, async ({ pid }) => {
+      const resident = (key: string) =>
+        1024 * Number(new RegExp(`${key}:\\s+(\\d+)`).exec(readFileSync(`/proc/${pid}/status`, 'utf8'))?.[1]);
+      const ledgerOf = async (file: string) => (await dotflameJson('report', file, '--json')).ledger;
+      const live = await ledgerOf(await recordHeap(pid, join(tempFolder(), 'a.gcdump')));
+      expect(live.total / resident('VmRSS')).toBeCloseTo(1, 1);
+      const [whole, anonymous] = ['VmRSS', 'RssAnon'].map(resident);
+      const ours = await recordDump(pid);
+      const dumped = await ledgerOf(ours);
+      expect(dumped.total / whole).toBeCloseTo(1, 2);
+      expect(await dotnetDump('analyze', ours, '-c', 'dumpheap -stat', '-c', 'exit')).toMatch(/Total [\d,]+ objects/);
+      for (const type of ['Heap', 'Full']) {
+        const { parts } = await ledgerOf(await collect(pid, type));
+        const own = parts.filter(({ mechanism }) => !/files|code/.test(mechanism));
+        expect(Math.abs(own.reduce((sum, { amount }) => sum + amount, 0) / anonymous - 1), type).toBeLessThan(0.15);
+        for (const [largest] of [live.parts, dumped.parts, parts]) expect(largest.mechanism).toBe('native');
+      }
+    }),
 );
 
 test.each(runtimes)('on .NET %i, a heap is read past a thread that has exactly filled its buffer', async (runtime) => {

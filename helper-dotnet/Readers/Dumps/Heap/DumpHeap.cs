@@ -29,7 +29,7 @@ internal static class DumpHeap
         {
             profile.Warnings.Add(new("heap-unnamed", $"The dump lacks the names in {string.Join(", ", modules.Take(3))}: give --symbols the folder of that very build."));
         }
-        MemoryLedger? memory = gap is null ? DumpMemory.Estimate(dump, heap.Objects.ObjectBytes) : null;
+        MemoryLedger? memory = gap is null ? dump.Resident?.ToLedger(heap.Objects.ObjectBytes) ?? DumpMemory.Estimate(dump, heap.Objects.ObjectBytes) : null;
         profile.Description.PayloadType = "heap";
         long garbage = HeapProfile.AddTo(profile, graph, done => progress(0.4 + 0.6 * done), savesMemory: true);
         profile.Memory = memory?.WithGarbage(heap.Objects.ObjectBytes - garbage);

@@ -27,6 +27,13 @@ internal sealed class ResidentMemory(int pid, SafeFileHandle pagemap, int sparin
     public static ResidentMemory? Open(int pid, int sparing = 1) =>
         OperatingSystem.IsLinux() && Environment.Is64BitProcess && KernelFile.Open($"/proc/{pid}/pagemap") is SafeFileHandle file ? new ResidentMemory(pid, file, sparing) : null;
 
+    /// <summary>Must come before a dump, which makes the program take pages that it never used.</summary>
+    public static ResidentParts? ReadOnce(int pid)
+    {
+        using ResidentMemory? memory = Open(pid);
+        return memory?.Read();
+    }
+
     public bool IsInHeap(ulong address) => address >= heap?.Start && address < heap?.End;
 
     /// <summary>Null if it is too early, the GC's heap is not found or the process has ended. <paramref name="alongside"/> counts towards the cost.</summary>
