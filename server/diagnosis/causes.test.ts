@@ -13,6 +13,7 @@ const [pool, dispatch] = ['PortableThreadPool+WorkerThread.WorkerThreadStart', '
 );
 const receive = 'System.Net.Sockets!System.Net.Sockets.Socket.Receive';
 const query = `Npgsql!Npgsql.NpgsqlCommand.ExecuteNonQuery;${receive}`;
+const child = 'System.Diagnostics.Process!System.Diagnostics.Process.';
 const semaphore = `${core}Threading.SemaphoreSlim.Wait`;
 const lock = `${core}Threading.Monitor.Enter_Slowpath`;
 
@@ -28,6 +29,13 @@ test.each([
   ['blocking-io', 'an inlined handler runs a query', requests(query)],
   ['blocking-io', 'a worker runs queries', loop(query)],
   ['blocking-io', 'a worker flushes a file', loop(`${core}IO.RandomAccess.FlushToDisk`)],
+  ['blocking-io', 'a worker sends mail', loop(`System.Net.Mail!System.Net.Mail.SmtpClient.Send;${receive}`)],
+  ['blocking-call', 'a worker waits for one child after another', loop(`${child}WaitForExit`)],
+  [
+    'blocking-call',
+    'a worker reads what each child prints',
+    Array(20).fill(`Loop;Convert;${child}Start 2m\nLoop;Convert;${receive} 198`).join('\n'),
+  ],
   ['blocking-call', 'a request sleeps', requests(`Get;${core}Threading.Thread.Sleep`)],
   [
     'blocking-call?',
@@ -49,6 +57,7 @@ test.each([
 
 test.each([
   ['a consumer of a socket', loop(receive)],
+  ['a supervisor of one child', `Watch;${child}Start 2m\nWatch;${child}WaitForExit 4000`],
   ['a consumer of a semaphore', loop(semaphore)],
   ['a consumer that keeps a pool thread', loop(semaphore, `${pool};${dispatch};Loop`)],
   ['a consumer of a channel', loop(`${core}Threading.Tasks.Task.InternalWaitCore`)],

@@ -41,7 +41,7 @@ const causes: Cause[] = [
 function asRarePath(account: Account, verdict: Verdict): Verdict {
   const { owner, family, route } = account;
   const rare = owner && family === 'processor' ? findRareRequests(account) : [];
-  if (!route || !rare.length || rare.length > least.majorShare * route.latencies.count) return verdict;
+  if (!route || !rare.length) return verdict;
   const { name, count, p50 } = route.latencies;
   return {
     ...verdict,

@@ -1,3 +1,4 @@
+import { startUpMsOf } from '../analysis/derive/states/bursts.ts';
 import { sumColumn, sumOf } from '../analysis/support/sums.ts';
 import { shareOf } from '../contract/format.ts';
 import { findMetric, timeRows } from '../model/dataset.ts';
@@ -6,9 +7,6 @@ import type { Account } from './ledgers/accounts.ts';
 import { memoize } from '../analysis/support/memo.ts';
 import { amountOf, findEpisodes, findMoments, sumBy, where, type Entry, type TimeLedger } from './ledgers/entry.ts';
 import { least, natures } from './thresholds.ts';
-
-/** Every program is busy while it starts. */
-const startUpMs = 1500;
 
 /** Requests can await without limit and at no cost, and waiting for a core is more the machine's doing than the program's. */
 const isOnThreads = ({ isAwait, request, mechanism }: Entry): boolean =>
@@ -38,7 +36,9 @@ function takesThreads(account: Account, { share, load }: (typeof natures)['work'
   const busy = amount ? amount + Math.min(core, least.repeats * amount) : core;
   return (
     busy >= Math.max(least.amountMs, load * ledger.durationMs) ||
-    findMoments(own, least.burstMs).some(({ startMs, durationMs }) => startMs + durationMs > startUpMs + least.burstMs)
+    findMoments(own, least.burstMs).some(
+      ({ startMs, durationMs }) => startMs + durationMs > startUpMsOf(ledger.dataset) + least.burstMs,
+    )
   );
 }
 
@@ -90,9 +90,8 @@ export function findRareRequests({ route, own }: Account): number[] {
   if ((route?.latencies.max ?? 0) < leastMs) return [];
   const inRequests = own.filter(({ request }) => request >= 0);
   const slow = sumBy(inRequests, ({ request }) => request).flatMap(([, amount]) => (amount >= leastMs ? amount : []));
-  return slow.length > 1 && sumColumn(slow) > Math.max(least.amountMs, least.lastingShare * amountOf(inRequests))
-    ? slow
-    : [];
+  const areFew = slow.length > 1 && slow.length <= least.majorShare * (route?.latencies.count ?? 0);
+  return areFew && sumColumn(slow) > Math.max(least.amountMs, least.lastingShare * amountOf(inRequests)) ? slow : [];
 }
 
 /** The one place that decides what is too small to mention. */

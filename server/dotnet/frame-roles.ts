@@ -42,14 +42,16 @@ export const Role = {
   spins: 1 << 23,
   /** Native code that only computes. */
   computes: 1 << 24,
-  /** Writes or flushes, which no consumer does while it waits for work. */
-  writes: 1 << 25,
+  /** Writes, connects or waits for the answer to its own question, which no consumer does while it waits for work. */
+  asks: 1 << 25,
   /** Takes the next step of an async method, or runs a task. The code below it was asked for on another stack. */
   takesStep: 1 << 26,
   /** A server's loop over requests, which no caller awaits. */
   servesRequests: 1 << 27,
   /** A helper that polls for a suspension or leaves managed code, and so collects the runtime's samples of earlier code. */
   collectsSamples: 1 << 28,
+  /** Starts another program, or waits for its end. */
+  runsChild: 1 << 29,
 } as const;
 
 export const ioRoles = Role.database | Role.http | Role.network | Role.file;

@@ -32,8 +32,9 @@ const flushes = /^(__)?f(data)?sync|Sys\.FSync$|FlushToDisk$|FlushFileBuffers$/;
 const waitedFor: [role: number, what: string][] = [
   [Role.database, 'a synchronous SQL or database call'],
   [Role.http, 'a synchronous HTTP call'],
-  [Role.network, 'the network'],
+  // On Unix a pipe is read as a socket.
   [Role.file, 'a file or pipe'],
+  [Role.network, 'the network'],
   [Role.sleeps, 'Thread.Sleep'],
 ];
 
@@ -64,6 +65,13 @@ export const blocking: Cause = (account) => {
       advice: freeing,
     };
   if (family === 'wait' && waitsForHeap(account)) return false;
+  if (own.some(({ node }) => ledger.stacks.roles[node] & Role.runsChild))
+    return {
+      kind: 'blocking-call',
+      nature: 'work',
+      title: `Child processes: ${says(account, 'wait')} ${amount} for the programs that it starts`,
+      advice: freeing,
+    };
   if (family !== 'io') {
     const title = `Blocking call: ${says(account, 'block')} for ${amount}${what ? ` in ${what}` : describeCallees(account)}`;
     if (account.isMostly(({ isPresumed }) => !!isPresumed))

@@ -48,6 +48,19 @@ function wakeSleepers(ledger: TimeLedger): void {
   }
 }
 
+/** A method that runs one program after another waits for them, also where it reads what they print. */
+function wakeParents({ entries, resting, stacks }: TimeLedger): void {
+  const isOfChild = ({ node }: Entry): boolean => !!(stacks.roles[node] & Role.runsChild);
+  for (const [method, runs] of groupBy([...entries, ...resting].filter(isOfChild), ({ node }) => stacks.method[node])) {
+    if (!method || countWaits(runs) < least.repeats) continue;
+    const isInside = passesThrough(stacks, method);
+    for (const entry of runs) entry.family = 'io';
+    // Of an inlined WaitForExit only the wait is left.
+    for (const entry of where(resting, 'rests').filter((each) => /io|wait/.test(each.family) && isInside(each)))
+      entries.push(Object.assign(entry, { state: 'blocks', family: 'io', mechanism: 'dependency' }));
+  }
+}
+
 /** Where a method makes one call many times, preparing each and reading its answer are part of the calls. */
 function joinRepeatedCalls({ dataset, stacks, entries }: TimeLedger): void {
   const calls = routesOf(dataset).all.flatMap((route) => sumCalls(dataset, route, route.requests));
@@ -112,6 +125,7 @@ function chargeQueue({ dataset, entries, hasClients }: TimeLedger): void {
 export function chargeConsequences(ledger: TimeLedger): void {
   const { entries, stacks } = ledger;
   wakeSleepers(ledger);
+  wakeParents(ledger);
   setStartApart(ledger);
   joinRepeatedCalls(ledger);
   // The logger's own thread works only because of the calls.

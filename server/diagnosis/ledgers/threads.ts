@@ -142,7 +142,7 @@ export function bookThreads({ dataset, stacks }: TimeLedger, query: Query, book:
       // No consumer waits for work in a reply, a write or a lock. The wait inside Parallel.For only counts its workers again.
       const isHeldUp =
         family === 'logging' ||
-        roles & (Role.database | Role.http | Role.writes) ||
+        roles & (Role.database | Role.http | Role.asks) ||
         (context & Context.mayWaitForWork ? family === 'lock' && serves : family === 'lock' || serves);
       const isIndirect =
         family === 'task' && !(rolesOf[stacks.call[stack]] & Role.waitsForTask) && stacks.method[stack];

@@ -39,11 +39,12 @@ export const ioRules: FrameRule[] = [
   ],
 
   [
-    Role.writes,
+    Role.asks,
     'System.IO.',
     'File.Write* File.Append* FileStream.Write* FileStream.Flush* RandomAccess.Write* RandomAccess.FlushToDisk Strategies.*.Flush*',
   ],
-  [Role.writes, 'Interop+', 'Sys.PWrite* Sys.FSync Kernel32.FlushFileBuffers'],
+  [Role.asks, 'Interop+', 'Sys.PWrite* Sys.FSync Kernel32.FlushFileBuffers'],
+  [Role.runsChild, 'System.Diagnostics.Process.', 'Start StartCore WaitForExit WaitForExitCore'],
 
   // Sockets. SocketPal's receives and sends are left out: asynchronous calls use them too, and never block there.
   [
@@ -60,11 +61,13 @@ export const ioRules: FrameRule[] = [
     'NetworkStream.Read NetworkStream.ReadByte NetworkStream.Write TcpClient.Connect UdpClient.Receive',
   ],
   [Role.waitAtLeaf, net, 'Sockets.SocketAsyncEngine.EventLoop'],
+  [Role.network, net, 'Security.SslStream.Read'],
   [
-    Role.network,
+    Role.network | Role.asks,
     net,
-    `Security.SslStream.Read Security.SslStream.Write Security.SslStream.AuthenticateAsClient Mail.SmtpClient.Send
-     FtpWebRequest.GetResponse NetworkInformation.Ping.Send Dns.*`,
+    `Sockets.Socket.Send Sockets.Socket.Connect Sockets.NetworkStream.Write Sockets.TcpClient.Connect
+     Security.SslStream.Write Security.SslStream.AuthenticateAsClient Mail.SmtpClient.Send FtpWebRequest.GetResponse
+     NetworkInformation.Ping.Send Dns.*`,
   ],
   [
     Role.wait | Role.network,
@@ -88,5 +91,9 @@ export const ioRules: FrameRule[] = [
      System.Web.Services.Protocols.SoapHttpClientProtocol.Invoke System.ServiceModel.Channels.HttpChannelFactory.*
      Azure.Core.Pipeline.HttpPipeline.Send Amazon.Runtime.Internal.HttpHandler.InvokeSync`,
   ],
-  [Role.network, '', 'System.ServiceModel.Channels.ServiceChannel.Call Grpc.*CallInvoker.BlockingUnaryCall'],
+  [
+    Role.network | Role.asks,
+    '',
+    'System.ServiceModel.Channels.ServiceChannel.Call Grpc.*CallInvoker.BlockingUnaryCall',
+  ],
 ];

@@ -5,16 +5,18 @@ import { inferActivities } from './infer.ts';
 const bucketMs = 250;
 const bucketsInBurst = 4;
 
-/** Whether the rows that pass a test keep a core busy for a second on end, as a spike in a quiet program does. */
-export function hasBurst(dataset: Dataset, isCounted: (row: number) => boolean = () => true): boolean {
+/** Every program is busy while it starts, but one that was waited for had started before. */
+export const startUpMsOf = (dataset: Dataset): number => (dataset.description.mark ? 0 : 1500);
+
+/** Whether a core is kept busy for a second on end, as by a spike in a quiet program. */
+export function hasBurst(dataset: Dataset): boolean {
   const { startMs, weight } = timeRows(dataset);
   if (!startMs) return false;
-  // Every program is busy while it starts, but one that was waited for had started before.
-  const startUpMs = dataset.description.mark ? 0 : 1500;
+  const startUpMs = startUpMsOf(dataset);
   const activities = inferActivities(dataset);
   const busyMs = new Map<number, number>();
   for (let row = 0; row < startMs.length; row++) {
-    if (!isBusy(activities[row]) || !isCounted(row)) continue;
+    if (!isBusy(activities[row])) continue;
     const endMs = startMs[row] + weight[row];
     if (weight[row] >= bucketMs * bucketsInBurst && endMs >= startUpMs + bucketMs * bucketsInBurst) return true;
     for (let bucket = Math.floor(Math.max(startUpMs, startMs[row]) / bucketMs); bucket * bucketMs < endMs; bucket++) {
