@@ -1,5 +1,6 @@
 using System.Buffers;
 using System.Globalization;
+using System.Runtime.CompilerServices;
 using System.Text;
 using System.Text.Json;
 using System.Text.Json.Serialization;
@@ -16,7 +17,12 @@ internal sealed class RegexPerCall : Worker
 
     protected override void Step(int number) => Remedy.Compute(IsPostcode($"AB{number % 99} 1CD") ? 20_000 : 0);
 
-    private static bool IsPostcode(string text) => (Remedy.IsFollowed ? Kept : new Regex(Pattern, RegexOptions.Compiled)).IsMatch(text);
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    private static bool IsPostcode(string text)
+    {
+        Regex postcode = Remedy.IsFollowed ? Kept : new Regex(Pattern, RegexOptions.Compiled);
+        return postcode.IsMatch(text);
+    }
 }
 
 internal sealed class OptionsPerCall : Worker

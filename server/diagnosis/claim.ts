@@ -17,6 +17,8 @@ export interface Claim extends Pick<
   link: Partial<Query>;
   /** The method whose line it leads to. */
   subject?: number;
+  /** That line is the one which calls this, where another has more of the time. */
+  callee?: number;
   /** Where its own `file` and `line` lead, if not to `link`. */
   sourceLink?: Partial<Query>;
   consequences?: (Pick<Finding, 'kind' | 'title'> & { link: Partial<Query> })[];

@@ -22,7 +22,7 @@ export function writeLink(
 /** The line of the blamed method that has most of what the finding measures. */
 function placeOf(
   dataset: Dataset,
-  { subject, link, file, line, sourceLink = link }: Claim,
+  { subject, callee, link, file, line, sourceLink = link }: Claim,
   measured: boolean,
 ): Partial<Finding> {
   if (file) return { file, line, sourceQuery: writeLink(dataset, sourceLink, measured) };
@@ -37,7 +37,7 @@ function placeOf(
   const query = { ...defaultQuery, metric, state, request, measured };
   return {
     file: fileNameOf(dataset.sourceFiles?.[source.file].path ?? ''),
-    line: findMainLine(dataset, query, source),
+    line: findMainLine(dataset, query, source, callee),
     sourceQuery: writeLink(
       dataset,
       { ...query, view: 'source', selected: methodsOf(dataset).keyOf(subject) },

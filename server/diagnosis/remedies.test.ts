@@ -62,6 +62,7 @@ describe.runIf(process.env.DOTFLAME_TEST_REMEDIES === '1')('on a quiet machine',
       isUncertain: false,
     });
     if (name === 'track-everything') expect(first).toMatchObject({ file: 'Storage.cs', line: 74 });
+    if (name === 'regex-per-call') expect(first).toMatchObject({ file: 'Processor.cs', line: 23 });
     if (!text) return;
     const rateOf = async (CASES_FIXED: string) => {
       const { facts, clocks } = await whileWarm(command, program, () => sleep(1000), { CASES_FIXED });

@@ -72,7 +72,7 @@
           </li>
         {/each}
       </ul>
-      {#if judgement.wallClock}<p class="muted">{judgement.wallClock}</p>{/if}
+      {#if judgement.wallClock && (isExpanded || !real.length)}<p class="muted">{judgement.wallClock}</p>{/if}
       {#if memoryChange && (isExpanded || change.unit === 'bytes')}<p class="muted">{memoryChange}</p>{/if}
     </div>
     <button class="plain link" aria-expanded={isExpanded} onclick={() => (isExpanded = !isExpanded)}>

@@ -182,7 +182,8 @@
                   <p class="muted">Compilations: none in this range.</p>
                 {:else}
                   <p class="muted">
-                    No JIT times were recorded. They need <code>dotflame record --allocations</code>.
+                    No JIT times were recorded. A recording by dotflame has them, if the program compiles anything
+                    meanwhile.
                   </p>
                 {/if}
               </section>

@@ -19,24 +19,35 @@
     ledger.parts.map(({ mechanism, owner, amount, query }) => {
       const [{ label, hue }, share] = [mechanisms[mechanism], amount / ledger.total];
       const text = `${formatShare(share)} ${label}${owner ? `: ${owner}` : ''}`;
-      return { share, hue, text, query, title: `${text} (${formatValue(amount, ledger.unit)})` };
+      // Parts often share their mechanism and class, so the middle gives way first.
+      const pieces = /^(\S+ )(.*[. ](?=.)|)(.*)$/s.exec(text)?.slice(1) ?? [text];
+      return {
+        share,
+        hue,
+        text,
+        pieces: owner ? pieces : [text],
+        query,
+        title: `${text} (${formatValue(amount, ledger.unit)})`,
+      };
     }),
   );
   const narrow = $derived(parts.filter(({ share }) => share < leastWide));
   const narrowShare = $derived(narrow.reduce((sum, { share }) => sum + share, 0));
 </script>
 
+{#snippet label(pieces: string[])}{#each pieces as piece, index (index)}<span>{piece}</span>{/each}{/snippet}
+
 <svelte:element this={viewOf ? 'nav' : 'figure'} class="ledger" aria-label={viewOf ? 'Where it went' : ledger.label}>
   <span class="muted">{formatValue(ledger.total, ledger.unit)} {ledger.label}</span>
   <div>
-    {#each parts.filter(({ share }) => share >= leastWide) as { share, hue, text, query, title }, index (index)}
+    {#each parts.filter(({ share }) => share >= leastWide) as { share, hue, text, pieces, query, title }, index (index)}
       {const style = $derived(
         `width: ${100 * share}%; --hue: ${hue ?? 220}; --saturation: ${hue === undefined ? 0.1 : 1}`,
       )}
       {#if viewOf}
-        <QueryLink to={viewOf(query)} {title} {style}><span>{text}</span></QueryLink>
+        <QueryLink to={viewOf(query)} {title} {style} aria-label={text}>{@render label(pieces)}</QueryLink>
       {:else}
-        <b {title} {style}><span>{text}</span></b>
+        <b {title} {style}>{@render label(pieces)}</b>
       {/if}
     {/each}
     <i
@@ -74,6 +85,7 @@
   }
   div :global(a),
   b {
+    display: flex;
     overflow: hidden;
     background: light-dark(
       hsl(var(--hue) calc(var(--saturation) * 75%) 78%),
@@ -84,7 +96,6 @@
     font-size: 12px;
     font-weight: inherit;
     text-decoration: none;
-    text-overflow: ellipsis;
     outline-offset: -2px;
   }
   div :global(a:hover) {
@@ -102,6 +113,17 @@
     overflow-wrap: anywhere;
   }
   div span {
+    overflow: hidden;
+    white-space: pre;
+    text-overflow: ellipsis;
+  }
+  div span:first-child {
     margin-left: 5px;
+  }
+  div span:first-child:not(:only-child) {
+    flex: none;
+  }
+  div span:nth-child(2) {
+    flex-shrink: 1e6;
   }
 </style>

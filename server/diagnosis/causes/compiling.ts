@@ -3,7 +3,7 @@ import { formatMs } from '../../contract/format.ts';
 import { Role } from '../../dotnet/frame-roles.ts';
 import { isBiased } from '../../model/sampler.ts';
 import type { Cause } from '../claim.ts';
-import { amountOf } from '../ledgers/entry.ts';
+import { amountOf, sumBy } from '../ledgers/entry.ts';
 import { least } from '../thresholds.ts';
 import { describeAmount, namedFrames, nameOf } from '../words/accounts.ts';
 import { advice } from '../words/advice.ts';
@@ -27,7 +27,7 @@ export const start: Cause = (account) => {
 
 /** New code is compiled at its first call, so the cost goes on outside the frames that build it. */
 export const recompilation: Cause = (whole) => {
-  const { roles } = whole.ledger.stacks;
+  const { roles, method, call } = whole.ledger.stacks;
   const compiling = whole.of('compiling');
   const [regexes, others] = [Role.buildsRegex, Role.buildsCode].map((role) =>
     compiling.filter(({ node }) => roles[node] & role),
@@ -39,7 +39,9 @@ export const recompilation: Cause = (whole) => {
   )
     return false;
   const isRegex = amountOf(regexes) > amountOf(others);
-  const account = whole.ownedBy(isRegex ? regexes : others);
+  const building = isRegex ? regexes : others;
+  const account = whole.ownedBy(building);
+  const direct = building.filter(({ node }) => method[node] === account.owner);
   const builder = namedFrames(account).find(
     ({ fn }) => classifyFrames(account.ledger.dataset)[fn] & (Role.buildsRegex | Role.buildsCode),
   );
@@ -47,6 +49,7 @@ export const recompilation: Cause = (whole) => {
     kind: 'recompilation',
     nature: 'waste',
     account,
+    callee: sumBy(direct, ({ node }) => call[node]).at(0)?.[0],
     title: `${isRegex ? 'A regular expression' : 'Code or serializer metadata'} is compiled again and again, by ${nameOf(account)}, ${builder ? `in ${account.labelOf(builder.fn)}, ` : ''}at a cost of ${describeAmount(account, account.own)}`,
     advice: isRegex ? advice.keepRegex : advice.keepBuilt,
   };

@@ -87,10 +87,12 @@ export function weighLines(
   return result;
 }
 
-/** The line that has most of a method's weight, or else its first. */
-export function findMainLine(dataset: Dataset, query: Query, source: Source): number {
+/** The line that has most of a callee, or else of the method's weight, or else its first. */
+export function findMainLine(dataset: Dataset, query: Query, source: Source, callee = 0): number {
   if (!dataset.lines?.frames) return source.line;
   const { byLine, inclusive } = weighLines(dataset, query, source);
-  const [line, weights] = [...byLine].sort((a, b) => b[1].inclusive - a[1].inclusive).at(0) ?? [];
-  return line && weights && weights.inclusive > inclusive / 2 ? line : source.line;
+  const ofCallee = ({ callees }: LineWeights): number => callees.get(callee) ?? 0;
+  const [line, weights] =
+    [...byLine].sort(([, a], [, b]) => ofCallee(b) - ofCallee(a) || b.inclusive - a.inclusive).at(0) ?? [];
+  return line && weights && (ofCallee(weights) || weights.inclusive > inclusive / 2) ? line : source.line;
 }
