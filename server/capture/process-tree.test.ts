@@ -1,5 +1,5 @@
 import { execa } from 'execa';
-import { readdirSync } from 'node:fs';
+import { cpSync, readdirSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { defaultQuery, formatQuery } from '../contract/query.ts';
@@ -43,7 +43,9 @@ test('a launch records every process, and its output is the one that did the wor
   expect((await dotflame(['top', file, '--process', 'parent', '--state', 'all', '--inclusive'])).stdout).toContain(
     'WaitForExit',
   );
-  const server = await serve(dirname(file));
+  const copies = tempFolder();
+  cpSync(dirname(file), copies, { recursive: true });
+  const server = await serve(copies);
   expect(await server.get('api/launch?snapshot=out~Parent.nettrace').finally(server.stop)).toEqual({
     processes: [
       { path: 'out.nettrace', name: 'out.nettrace' },

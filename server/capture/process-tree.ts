@@ -1,4 +1,4 @@
-import { existsSync, renameSync, utimesSync } from 'node:fs';
+import { existsSync, renameSync, statSync, utimesSync } from 'node:fs';
 import { formatShare } from '../contract/format.ts';
 import { hasDefaultName, safeName } from './file-name.ts';
 import { fileBeside, fitsLabel } from './launch-files.ts';
@@ -72,12 +72,12 @@ export class ProcessTree {
           `${this.leftOut} of the processes ran unrecorded, beyond ${mostAtOnce} at once or ${mostInAll} in all: --profile-child chooses.`,
         ]
       : [];
-    // A benchmark's host is its harness, however much it computes.
+    // A benchmark's host is its harness, however much it computes. Of recordings that broke off, only the size is known.
     const ranked = members.toSorted(
       (a, b) =>
         +b.isWanted - +a.isWanted ||
         +b.isBenchmark - +a.isBenchmark ||
-        (a.isBenchmark ? 0 : b.processorMs - a.processorMs),
+        (a.isBenchmark ? 0 : b.processorMs - a.processorMs || statSync(b.file).size - statSync(a.file).size),
     );
     const chosen = wanted
       ? ranked.find(({ pid, label }) => wanted === String(pid) || fitsLabel(label, wanted))

@@ -26,8 +26,8 @@ export async function processNamed(name: string, machine = thisMachine): Promise
   const { processes, unreachable } = await surveyProcesses(machine);
   const named = processes.filter((each) => each.name.toLowerCase() === wanted);
   const matches = named.length ? named : processes.filter(({ container }) => container?.toLowerCase() === wanted);
-  const kept = matches.length ? undefined : unreachable.find((each) => each.name.toLowerCase() === wanted);
-  if (kept) throw new DotflameError('unreadable', describeObstacle(kept));
+  const kept = unreachable.find((each) => [each.name, each.container].some((text) => text?.toLowerCase() === wanted));
+  if (kept && !matches.length) throw new DotflameError('unreadable', describeObstacle(kept));
   if (matches.length <= 1) return matches[0];
   const candidates = matches.map(
     ({ pid, commandLine, container }) => `${pid} (${container ?? commandLine.slice(0, 120)})`,

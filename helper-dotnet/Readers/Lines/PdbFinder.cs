@@ -1,3 +1,4 @@
+using System.Reflection.PortableExecutable;
 using System.Text.RegularExpressions;
 
 namespace Dotflame.Decoder.Lines;
@@ -6,17 +7,39 @@ namespace Dotflame.Decoder.Lines;
 /// <param name="root">What goes before the paths of a process that has files of its own.</param>
 internal sealed partial class PdbFinder(string root = "")
 {
+    private readonly Dictionary<Guid, PortablePdb?> readAhead = [];
+
     /// <summary>The files in those folders, by name.</summary>
     public static ILookup<string, string> Symbols => field ??= ListSymbols();
 
     /// <summary>By module, why a PDB of its name is of no use: `stale`, `windows` or `damaged`.</summary>
     public Dictionary<string, string> Problems { get; } = [];
 
+    /// <summary>For a reader that will be confined, and can then open no file.</summary>
+    public void ReadAhead(IEnumerable<string> modules)
+    {
+        foreach (string path in modules.Where(path => IsLocal(path) && !SharedFramework().IsMatch(path)))
+        {
+            try
+            {
+                using PEReader? image = IsReadable(root + path) ? new(File.OpenRead(root + path)) : null;
+                if (image?.ReadDebugDirectory().LastOrDefault(entry => entry.IsPortableCodeView) is { DataSize: > 0 } entry && image.ReadCodeViewDebugDirectoryData(entry) is var pdb)
+                {
+                    readAhead[pdb.Guid] = Find(new(ProgramName.AssemblyName(path), path, pdb.Guid, pdb.Path));
+                }
+            }
+            catch (Exception error) when (PortablePdb.IsDamage(error))
+            {
+                // It has no lines then.
+            }
+        }
+    }
+
     public PortablePdb? Find(ModuleIdentity module)
     {
-        if (module.PdbId == Guid.Empty)
+        if (readAhead.TryGetValue(module.PdbId, out PortablePdb? known) || module.PdbId == Guid.Empty)
         {
-            return null;
+            return known;
         }
         foreach (string path in Candidates(module))
         {

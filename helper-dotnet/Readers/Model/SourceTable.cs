@@ -10,7 +10,7 @@ internal sealed class SourceTable
     private readonly HashSet<PortablePdb> used = [];
 
     public List<SourceFile> Files { get; } = [];
-    public PdbFinder Pdbs { get; } = new();
+    public PdbFinder Pdbs { get; init; } = new();
 
     /// <summary>For modules whose lines the recording has itself. Only their text needs a PDB, so a stale one is no problem.</summary>
     public PdbFinder OptionalPdbs { get; } = new();

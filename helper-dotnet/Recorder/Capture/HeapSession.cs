@@ -65,11 +65,12 @@ internal static class HeapSession
     {
         ResidentParts? resident = ResidentMemory.ReadOnce(request.Pid);
         // Before the helper may be confined.
+        SourceTable sources = Container.SourcesOf(request.Pid);
         FileStream output = PrivateFile.Create(request.Draft, 1 << 16);
         bool Save(Moment moment)
         {
             resumed();
-            Write(moment, request, resident, output);
+            Write(moment, request, resident, sources, output);
             return true;
         }
         try
@@ -83,11 +84,11 @@ internal static class HeapSession
         }
     }
 
-    private static void Write(Moment moment, RecordRequest request, ResidentParts? resident, FileStream output)
+    private static void Write(Moment moment, RecordRequest request, ResidentParts? resident, SourceTable sources, FileStream output)
     {
         DateTime takenAt = DateTime.UtcNow;
         KeepWithin(Confinement.RoomBefore ?? MemoryRoom.Of(Environment.ProcessId));
-        var heap = new MemoryHeap(moment.Runtime, new HeapCursor(moment.Runtime.Heap), new SourceTable());
+        var heap = new MemoryHeap(moment.Runtime, new HeapCursor(moment.Runtime.Heap), sources);
         // A .gcdump cannot say that it is incomplete, and other tools would show it as a smaller heap.
         if (moment.Gap is not null || heap.UnreadBytes > 0 || !RuntimeReader.IsHeapStill(moment.Runtime))
         {

@@ -48,18 +48,21 @@ internal static class ProcessList
             }
             string[] sockets = DiagnosticPorts.SocketsOf(pid);
             bool hasPort = (sockets.Length > 0 || (published.Contains(pid) && (!OperatingSystem.IsLinux() || Obstacles.IsDotNet(pid)))) && (Container.HasOwnFiles(pid) || !AreStale(sockets, pid));
+            var process = new JsonObject { ["pid"] = pid, ["name"] = name };
+            if (Container.NameOf(pid) is string container)
+            {
+                process["container"] = container;
+            }
             if (hasPort && (Environment.IsPrivilegedProcess || Container.UserOf($"{pid}") == Container.UserOf("self")))
             {
-                var process = new JsonObject { ["pid"] = pid, ["name"] = name, ["commandLine"] = showsArguments ? commandLine : Redactor.WithoutArguments(commandLine).ToString(), ["isWebServer"] = WebServers.IsOne(pid, commandLine) };
-                if (Container.NameOf(pid) is string container)
-                {
-                    process["container"] = container;
-                }
+                process["commandLine"] = showsArguments ? commandLine : Redactor.WithoutArguments(commandLine).ToString();
+                process["isWebServer"] = WebServers.IsOne(pid, commandLine);
                 processes.Add((JsonNode)process);
             }
             else if (Obstacles.Of(pid) is string obstacle)
             {
-                unreachable.Add((JsonNode)new JsonObject { ["pid"] = pid, ["name"] = name, ["obstacle"] = obstacle });
+                process["obstacle"] = obstacle;
+                unreachable.Add((JsonNode)process);
             }
         }
         return new JsonObject { ["processes"] = processes, ["unreachable"] = unreachable };

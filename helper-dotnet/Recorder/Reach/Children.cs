@@ -46,7 +46,7 @@ internal sealed class Children
             return null;
         }
         string remedy = after.Skip(1).MaxBy(Gained) is Times busiest && Gained(busiest) > all / 10
-            ? $"the busiest is {ProcessList.NameOf(busiest.Pid) ?? "process"} ({busiest.Pid})"
+            ? ProcessList.NameOf(busiest.Pid) is string name ? $"the busiest is {name} ({busiest.Pid})" : $"the busiest was process {busiest.Pid}, which has ended"
             : "they are short-lived, and only a launch records those that are .NET programs";
         return $"Its child processes did {100 * (1 - Gained(own) / all):F0}% of the work, and are not in this recording: {remedy}.";
     }

@@ -19,6 +19,18 @@ internal static partial class Container
     /// <summary>Whether its files may have been written by somebody with other rights than ours.</summary>
     public static bool IsForeign(int pid) => OperatingSystem.IsLinux() && (HasOwnFiles(pid) || Differs(pid, "ns/user") || UserOf($"{pid}") != UserOf("self"));
 
+    /// <summary>Its files and namespaces take more rights than its environment and its list of mappings.</summary>
+    public static bool IsClosed(int pid) => Link($"{pid}", "root") is null;
+
+    /// <summary>With the PDBs among its own files. Must come before its debugging library is loaded.</summary>
+    public static SourceTable SourcesOf(int pid)
+    {
+        var sources = new SourceTable { Pdbs = new(RootOf(pid)) };
+        string[] mappings = IsForeign(pid) ? KernelFile.Text($"/proc/{pid}/maps")?.Split('\n') ?? [] : [];
+        sources.Pdbs.ReadAhead(mappings.Where(line => line.EndsWith(".dll", StringComparison.Ordinal)).Select(line => line[Math.Max(0, line.IndexOf('/'))..]).Distinct());
+        return sources;
+    }
+
     /// <summary>The effective user id.</summary>
     public static string? UserOf(string process) =>
         KernelFile.Text($"/proc/{process}/status")?.Split('\n').FirstOrDefault(line => line.StartsWith("Uid:", StringComparison.Ordinal))?.Split('\t')[2];

@@ -18,7 +18,7 @@ internal static class Obstacles
         {
             return null;
         }
-        if (KernelFile.Text($"/proc/{pid}/environ") is null)
+        if (Container.IsClosed(pid))
         {
             (string? theirs, string? ours) = (Container.UserOf($"{pid}"), Container.UserOf("self"));
             return theirs == ours || ours == "0"

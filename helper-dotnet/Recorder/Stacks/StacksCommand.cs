@@ -1,6 +1,7 @@
 using Dotflame.Decoder.Capture;
 using Dotflame.Decoder.Dumps;
 using Dotflame.Decoder.Protocol;
+using Dotflame.Decoder.Reach;
 
 namespace Dotflame.Decoder.Stacks;
 
@@ -13,6 +14,8 @@ internal static class StacksCommand
         MemoryRoom.VolunteerForKill();
         try
         {
+            SourceTable sources = source == "sampler" ? new() : Container.SourcesOf(pid);
+            StackReport ReadStacks(Moment moment) => RuntimeReader.Read(moment.Runtime, new HeapCursor(moment.Runtime.Heap), new StackPlaces(new(moment.Runtime, sources)), moment.Gap) with { PauseMs = moment.Pause.TotalMilliseconds, Room = moment.Room };
             StackReport report = source switch
             {
                 "attach" => AttachedProcess.Read(pid, pauseLimit, needsAll: false, ReadStacks),
@@ -31,6 +34,4 @@ internal static class StacksCommand
 
     /// <summary>Only the type is shown: the runtime's own messages can hold folder paths.</summary>
     public static string CauseOf(Exception error) => error is StacksException ? error.Message : error is UnauthorizedAccessException ? PausedProcess.NotAllowed : $"it failed with {error.GetType().Name}";
-
-    private static StackReport ReadStacks(Moment moment) => RuntimeReader.Read(moment.Runtime, new HeapCursor(moment.Runtime.Heap), new StackPlaces(new(moment.Runtime, new())), moment.Gap) with { PauseMs = moment.Pause.TotalMilliseconds, Room = moment.Room };
 }

@@ -74,12 +74,12 @@ function start({ command }: Via): Transport {
     kill: () => void child.kill(),
     onLine: () => {},
     ended: child.then(
-      ({ code, exitCode }) =>
+      ({ code, exitCode, signal }) =>
         complaint
           .trim()
           .split(/[\r\n]+/)
           .slice(-2)
-          .join(' ') || (code ? `${file}: ${code}` : `exit code ${exitCode}`),
+          .join(' ') || (code ? `${file}: ${code}` : (signal ?? `exit code ${exitCode}`)),
     ),
   };
   let [complaint, rest] = ['', ''];
@@ -100,6 +100,7 @@ function remedyFor(complaint: string): string {
     return 'it lacks a library that .NET needs, so install libstdc++ there or choose an image such as debian';
   if (/connect|resolve|denied|no such container|not ?found/i.test(complaint))
     return 'check its name, that it is up, and your credentials';
+  if (/^SIG[A-Z]+$/.test(complaint)) return 'its command was ended, so try again';
   if (/No space left/.test(complaint)) return 'set TMPDIR there to a folder with 100 MB of room';
   return 'check that the command gives a shell there, with its input and without a terminal';
 }

@@ -115,6 +115,7 @@ describe.runIf(process.env.DOTFLAME_TEST_REACH)('elsewhere', () => {
       for (const source of ['attach', 'dump']) {
         const { stdout, stderr } = await run(['stacks', '-p', `${pid}`, '--source', source], env);
         expect(stdout, stderr).toMatch(held);
+        expect(stdout).toMatch(/ThreadDeadlocks\.cs:\d+/);
       }
       expect((await record(['-p', `${pid}`, '--heap'], env)).stderr).not.toContain('names no fields');
       return [await record(['-p', `${pid}`, '--dump'], env), await record([...via, '-p', '1', '--dump'], env)];
@@ -161,6 +162,7 @@ describe.runIf(process.env.DOTFLAME_TEST_REACH)('elsewhere', () => {
     withContainer(['/incidents/Incidents', 'ThreadDeadlocks'], {}, async ({ pid }) => {
       const { stdout, stderr } = await run(['stacks', '-n', 'Incidents', ...bareSidecarOf(pid)]);
       expect(stdout, stderr).toMatch(/The lock Worker.state is held by Stopper/);
+      expect(stdout).toMatch(/ThreadDeadlocks\.cs:\d+/);
     }));
 
   test('a cut connection ends the recorder, leaves the program running, and keeps what had arrived', () =>
@@ -185,6 +187,32 @@ describe.runIf(process.env.DOTFLAME_TEST_REACH)('elsewhere', () => {
         expect.stringMatching(/State:\t[RS].*TracerPid:\t0/s),
       ]);
     }));
+
+  test('a launch whose connection is cut is saved under its name', async () => {
+    const file = join(tempFolder(), 'x.nettrace');
+    const recording = run([
+      'record',
+      '--ssh',
+      'web1',
+      '-o',
+      file,
+      '--',
+      dotnet,
+      workloadDll,
+      'hot-loop',
+      '--seconds',
+      '99',
+    ]);
+    const sizes = () => readdirSync(dirname(file)).map((name) => statSync(join(dirname(file), name)).size);
+    await expect.poll(() => Math.max(...sizes()), patiently).toBeGreaterThan(400_000);
+    ssh.signalClient('SIGKILL');
+    expect((await recording).stderr).toMatch(/broke \(SIGKILL\): what had arrived is kept/);
+    expect([readdirSync(dirname(file)), await hottest(file)]).toEqual([
+      ['x.nettrace'],
+      expect.stringContaining('HotLoop.'),
+    ]);
+    await expect.poll(ssh.leftovers, patiently).toEqual([]);
+  });
 
   test('Ctrl+C in the terminal ends a far launch in order', async () => {
     const words = [
@@ -217,12 +245,18 @@ describe.runIf(process.env.DOTFLAME_TEST_REACH)('elsewhere', () => {
     );
     await withContainer(cosines, { createdumpMode: 0o744 }, async ({ pid }) => {
       expect(await said('record', '-p', `${pid}`, '--dump', '-o', tempFolder())).toMatch(/may not run it: chmod a\+x/);
+      const sidecar = `nsenter -t ${pid} -p unshare -m --mount-proc setpriv --bounding-set -sys_ptrace`;
+      expect(await said('stacks', '--via', sidecar, '-n', 'Incidents')).toMatch(/the capability SYS_PTRACE/);
       // A runtime that had been asked would have lost its port.
       await record(['-p', `${pid}`, '--duration', '1s']);
     });
     await withContainer(cosines, { tmp: 'ro' }, async ({ pid, via }) => {
       expect(await said('ps', ...via)).toMatch(/is read-only.*TMPDIR=FOLDER/);
-      expect(await said('monitor', '-p', `${pid}`)).toMatch(/temporary folder is read-only.*emptyDir/);
+      for (const target of [
+        ['-p', `${pid}`],
+        ['-n', 'shop-0'],
+      ])
+        expect(await said('monitor', ...target)).toMatch(/temporary folder is read-only.*emptyDir/);
     });
     await withContainer(cosines, { env: { DOTNET_EnableDiagnostics: '0' } }, async ({ via }) => {
       expect(await said('diagnose', ...via)).toMatch(

@@ -19,9 +19,17 @@ export const ProcessList = Type.Object({
       container: Type.Optional(Type.String({ description: 'The name of the container that it runs in' })),
     }),
   ),
-  unreachable: Type.Array(Type.Object({ pid: Type.Integer(), name: Type.String(), obstacle: Type.String() }), {
-    description: 'The .NET processes that cannot be recorded, with cause and remedy',
-  }),
+  unreachable: Type.Array(
+    Type.Object({
+      pid: Type.Integer(),
+      name: Type.String(),
+      container: Type.Optional(Type.String()),
+      obstacle: Type.String(),
+    }),
+    {
+      description: 'The .NET processes that cannot be recorded, with cause and remedy',
+    },
+  ),
 });
 export type ProcessList = Static<typeof ProcessList>;
 

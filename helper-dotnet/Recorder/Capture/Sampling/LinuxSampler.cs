@@ -45,7 +45,7 @@ internal abstract class LinuxSampler : Sampler
         {
             throw new SamplerException(KernelFile.Text("/proc/sys/kernel/yama/ptrace_scope")?.Trim() == "1"
                 ? "The system lets a program be read only by the one that launched it (kernel.yama.ptrace_scope is 1): record with -- COMMAND, or as root."
-                : "The system does not let dotflame read this process: record as root, or in a container with the capability SYS_PTRACE.");
+                : "The system does not let dotflame read this process: record as root, and in a container also with the capability SYS_PTRACE.");
         }
         if (RuntimeInformation.ProcessArchitecture is not (Architecture.X64 or Architecture.Arm64)
             || (memory.Read<uint>(header) == ElfImage.Magic && (memory.Read<byte>(header + ClassOffset), memory.Read<ushort>(header + MachineOffset)) != (2, Registers.IsArm ? Arm64 : X64)))
