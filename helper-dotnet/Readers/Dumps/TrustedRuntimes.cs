@@ -21,7 +21,8 @@ internal sealed class TrustedRuntimes : IFileLocator
         .SelectMany(FilesNamed)
         .Where(file => clr.BuildId.IsDefaultOrEmpty ? IsImage(file, clr.IndexTimeStamp, clr.IndexFileSize) : HasId(file, clr.BuildId))
         .Select(file => Path.Combine(Path.GetDirectoryName(file)!, clr.Flavor == ClrFlavor.Desktop ? "mscordacwks.dll" : LibraryName))
-        .FirstOrDefault(File.Exists);
+        // NuGet's packs also have those for the other C library.
+        .FirstOrDefault(file => OperatingSystem.IsLinux() ? NativeLibrary.TryLoad(file, out _) : File.Exists(file));
 
     /// <summary>An assembly, for the names that a dump leaves out. It is read, and never run.</summary>
     public string? FindPEImage(string fileName, int buildTimeStamp, int imageSize, bool checkProperties) =>

@@ -32,7 +32,8 @@ internal sealed class RuntimeWork
         pauses = [.. found.Select(pause => (pause.Time.StartMs, pause.Time.EndMs))];
         (collecting, compiling) = (ByThread(found), ByThread(reports.Jit.Outermost));
         interrupted = [.. samples.Where(sample => sample.Type == SampleCollector.OffCpuType).Select(sample => sample.Node).Distinct()
-            .Where(node => Split(node) is ( > 0, Stack<int> native) && native.Take(2).Select(frame => FunctionOf(frame).Module).SequenceEqual(["libc.so.6", "libcoreclr.so"]))];
+            .Where(node => Split(node) is ( > 0, Stack<int> native) && native.Take(2).Select(frame => FunctionOf(frame).Module).ToArray() is [string first, "libcoreclr.so"]
+                && (first == "libc.so.6" || first.StartsWith("ld-musl", StringComparison.Ordinal)))];
         // A tree of only the native ends of waits gives each such end a number.
         var ends = new CallTree();
         waitsForCollection = [.. samples.Where(sample => sample.Type == SampleCollector.OffCpuType).GroupBy(sample => sample.Node)

@@ -55,7 +55,7 @@ internal sealed class ElfImage : Image
         int entry = found < 0 ? ~found - 1 : found;
         if (entry < 0 || CallFrameInfo.Read(memory, indexAddress + (ulong)index[entry].Frame, address) is not (FrameRule rule, ulong functionStart))
         {
-            return null;
+            return Path.Contains("musl", StringComparison.Ordinal) ? MuslCode.RuleAt(memory, isInCall ? address + 1 : address, isInCall) : null;
         }
         return rule.BaseRegister == Registers.Fp && !Registers.IsArm ? rule with { LeastFrameBytes = X64Code.BytesBelowFramePointer(memory.Bytes(functionStart, 48)) } : rule;
     }

@@ -38,15 +38,17 @@ internal sealed class StackCopy(AddressSpace memory)
 
     public void NoteFrame(ulong frameBase) => latestReturnSlots[returnCount++ % FramesToCompare] = frameBase - sizeof(ulong);
 
+    /// <summary>Each time that the answer is no, it may have cost several system calls.</summary>
+    public bool Reaches(ulong address) => address - Start is < MostBytes and ulong offset && ((int)offset + sizeof(ulong) <= length || TryExtendTo((int)offset + sizeof(ulong)));
+
     public ulong Word(ulong address)
     {
-        ulong offset = address - Start;
-        if (offset >= MostBytes || ((int)offset + sizeof(ulong) > length && !TryExtendTo((int)offset + sizeof(ulong))))
+        if (!Reaches(address))
         {
             HasFailed = true;
             return 0;
         }
-        return MemoryMarshal.Read<ulong>(bytes.AsSpan((int)offset));
+        return MemoryMarshal.Read<ulong>(bytes.AsSpan((int)(address - Start)));
     }
 
     private void Begin(ulong stackPointer, int count)

@@ -134,7 +134,7 @@ internal sealed class Unwinder(AddressSpace memory)
         {
             return Try(registers, FrameRule.OfLeaf) || GuessFramePointer(registers, FrameRule.OfChain);
         }
-        for (ulong end = registers[Registers.Sp] + MostSearchedBytes; registers[Registers.Sp] < end && guesses < MostGuesses; registers[Registers.Sp] += sizeof(ulong))
+        for (ulong end = registers[Registers.Sp] + MostSearchedBytes; registers[Registers.Sp] < end && guesses < MostGuesses && Stack.Reaches(registers[Registers.Sp]); registers[Registers.Sp] += sizeof(ulong))
         {
             if (Try(registers, FrameRule.OfLeaf))
             {
@@ -148,7 +148,7 @@ internal sealed class Unwinder(AddressSpace memory)
     private bool GuessFramePointer(Registers registers, FrameRule rule)
     {
         ulong start = Math.Max(registers[Registers.Fp], registers[Registers.Sp] + (ulong)rule.LeastFrameBytes);
-        for (registers[Registers.Fp] = start; registers[Registers.Fp] < start + MostSearchedBytes && guesses < MostGuesses; registers[Registers.Fp] += sizeof(ulong))
+        for (registers[Registers.Fp] = start; registers[Registers.Fp] < start + MostSearchedBytes && guesses < MostGuesses && Stack.Reaches(registers[Registers.Fp]); registers[Registers.Fp] += sizeof(ulong))
         {
             if (Try(registers, rule))
             {
