@@ -125,6 +125,9 @@ export function conclude(seen: Seen[]): Pick<CaseFile, 'findings' | 'ruledOut' |
   const steps = seen.map(({ step }) => step).filter(({ file }) => file);
   const findings = rankAcross(seen);
   const open = leadsOf(seen).filter(({ nextCapture }) => !steps.some((step) => gives(step, nextCapture)));
+  // Only the user knows whether a worker's waits are meant.
+  const { unmeasured = [] } = seen.findLast(({ step }) => step.capture === 'recording' && step.file) ?? {};
+  const rests = unmeasured.filter(({ query, nextCapture }) => query && !nextCapture);
   const kinds = findings.flatMap((each) => [each, ...each.consequences]).map(({ kind }) => kind);
   const wasSeen = (needs: (typeof suspects)[number][0]): boolean =>
     needs === 'heap'
@@ -140,6 +143,7 @@ export function conclude(seen: Seen[]): Pick<CaseFile, 'findings' | 'ruledOut' |
       ...new Set([
         ...seen.flatMap(({ step }) => step.skipped ?? []),
         ...open.map(({ text }) => text),
+        ...(findings.some(isCertain) ? [] : rests.map(({ text }) => text)),
         ...seen.flatMap(({ warnings }) => warnings),
         'A slow leak, and a fault that did not occur in this time: --duration looks for longer, and --wait waits for one.',
       ]),

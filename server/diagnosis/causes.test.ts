@@ -13,6 +13,7 @@ const [pool, dispatch] = ['PortableThreadPool+WorkerThread.WorkerThreadStart', '
 );
 const receive = 'System.Net.Sockets!System.Net.Sockets.Socket.Receive';
 const query = `Npgsql!Npgsql.NpgsqlCommand.ExecuteNonQuery;${receive}`;
+const pooled = 'Microsoft.Data.SqlClient!Microsoft.Data.ProviderBase.DbConnectionPool.TryGetConnection';
 const child = 'System.Diagnostics.Process!System.Diagnostics.Process.';
 const semaphore = `${core}Threading.SemaphoreSlim.Wait`;
 const lock = `${core}Threading.Monitor.Enter_Slowpath`;
@@ -29,6 +30,12 @@ test.each([
   ['blocking-io', 'an inlined handler runs a query', requests(query)],
   ['blocking-io', 'a worker runs queries', loop(query)],
   ['blocking-io', 'a worker flushes a file', loop(`${core}IO.RandomAccess.FlushToDisk`)],
+  [
+    'connection-queue',
+    "a request waits in a driver's pool",
+    requests(`Get;${pooled};${core}Threading.WaitHandle.WaitAny`),
+  ],
+  ['blocking-io', 'that pool opens a connection', requests(`Get;${pooled};${receive}`)],
   ['blocking-io', 'a worker sends mail', loop(`System.Net.Mail!System.Net.Mail.SmtpClient.Send;${receive}`)],
   ['blocking-call', 'a worker waits for one child after another', loop(`${child}WaitForExit`)],
   [

@@ -22,6 +22,16 @@ export const isCallFrame = (name: string): boolean => /^\[(HTTP|SQL) /.test(name
 export const isDatabaseDriver = (name: string): boolean =>
   /^(Npgsql|MySqlConnector|(Microsoft|System)\.Data\.SqlClient|Microsoft\.EntityFrameworkCore)\./.test(name);
 
+/** A library's method that asks something of a peer, where Read, Receive or Accept may wait for work. */
+export const asksPeer = (name: string): boolean =>
+  /[.<](Connect|Open|Authenticate|Send|Write|Publish|Upload|Download|Execute|Query)\w*Async\b/.test(name);
+
+/** A driver's own wait for a free connection. Opening a new one has frames beneath these. */
+export const waitsForPool = (name: string): boolean =>
+  /^(Npgsql\.(PoolingDataSource|ConnectorPool)\b.*RentAsync|MySqlConnector\.Core\.ConnectionPool\b.*GetSessionAsync|.*DbConnectionPool\.TryGetConnection$)/.test(
+    name,
+  );
+
 /** The frames that read the body of an HttpClient's response. */
 export const readsHttpBody = (name: string): boolean =>
   /^System\.Net\.Http\.(HttpConnection\+(\w+ReadStream|<(Fill|CopyTo|Read))|Http2Connection\+Http2Stream|Http3RequestStream)/.test(

@@ -1,5 +1,6 @@
 import { isPoolShort } from '../../analysis/views/overview/pool-queue.ts';
 import { formatPerRequest } from '../../contract/route-cells.ts';
+import { Role } from '../../dotnet/frame-roles.ts';
 import { SpanStatus } from '../../model/spans.ts';
 import type { Cause, Verdict } from '../claim.ts';
 import type { Account } from '../ledgers/accounts.ts';
@@ -27,15 +28,17 @@ export const repeatedCalls: Cause = (account) => {
 
 export const connectionQueue: Cause = (account) => {
   const [queued, call] = [account.of('connection'), callsOf(account).at(0)];
-  return (
-    account.shareOf(queued) >= least.majorShare && {
-      kind: 'connection-queue',
-      nature: 'waste',
-      title: `Queue for a connection: ${says(account, 'wait')} ${describeAmount(account, queued)} in this program for a free one${call ? `, to send ${quote(call)}` : ''}`,
-      advice: advice.moreConnections,
-      ...ofRoute(account),
-    }
-  );
+  if (account.shareOf(queued) < least.majorShare) return false;
+  const ofDatabase = queued.filter(({ node }) => account.ledger.stacks.roles[node] & Role.database);
+  const isOfDatabase = amountOf(ofDatabase) > amountOf(queued) / 2;
+  const which = isOfDatabase ? " from the database driver's pool" : call ? `, to send ${quote(call)}` : '';
+  return {
+    kind: 'connection-queue',
+    nature: 'waste',
+    title: `Queue for a connection: ${says(account, 'wait')} ${describeAmount(account, queued)} in this program for a free one${which}`,
+    advice: isOfDatabase ? '' : advice.moreConnections,
+    ...ofRoute(account),
+  };
 };
 
 export const awaiting: Cause = (account) => {

@@ -5,7 +5,7 @@ import { routesOf } from '../../analysis/views/requests/routes.ts';
 import { splitTime } from '../../analysis/views/requests/time-split.ts';
 import { shareOf } from '../../contract/format.ts';
 import type { Mechanism } from '../../contract/schemas/diagnosis.ts';
-import { awaitedFrames, isCallFrame } from '../../dotnet/awaited.ts';
+import { asksPeer, awaitedFrames, isCallFrame } from '../../dotnet/awaited.ts';
 import { Role } from '../../dotnet/frame-roles.ts';
 import { findMetric } from '../../model/dataset.ts';
 import { none, SpanStatus } from '../../model/spans.ts';
@@ -51,7 +51,9 @@ export function bookAwaits({ dataset, stacks }: TimeLedger, book: (entry: Entry)
   const hasRequests = sumColumn(seenMs) > 0;
   rows.node.forEach((node, row) => {
     const [awaited, route] = [dataset.functions.name[dataset.tree.fn[node]], routeAt(row)];
-    const isCall = isCallFrame(awaited) || !!(stacks.roles[node] & (Role.database | Role.http));
+    const isAnswer =
+      isCallFrame(awaited) || (awaited === awaitedFrames.socket && asksPeer(dataset.functions.name[stacks.call[node]]));
+    const isCall = isAnswer || !!(stacks.roles[node] & (Role.database | Role.http));
     const [family, mechanism] = byAwaited.get(awaited) ?? (isCall ? ['io', 'dependency'] : ['wait', 'waiting']);
     const [lengthMs, request] = [rows.weight[row], rows.request?.[row] ?? none];
     if (request === none ? !stacks.method[node] : all[route].isStream) return;
@@ -61,7 +63,7 @@ export function bookAwaits({ dataset, stacks }: TimeLedger, book: (entry: Entry)
       amount: amount - queued,
       mechanism,
       family,
-      state: request !== none || (isCallFrame(awaited) && !hasRequests) ? 'awaits' : 'rests',
+      state: request !== none || (isAnswer && !hasRequests) ? 'awaits' : 'rests',
       node,
       seenAt: node,
       thread: rows.thread[row],

@@ -2,6 +2,7 @@ import { Coverage } from '../../analysis/derive/states/overlap.ts';
 import { findPoolQueue } from '../../analysis/views/overview/pool-queue.ts';
 import { sumCalls } from '../../analysis/views/requests/calls.ts';
 import { routesOf } from '../../analysis/views/requests/routes.ts';
+import { waitsForPool } from '../../dotnet/awaited.ts';
 import { Role } from '../../dotnet/frame-roles.ts';
 import { countCompiledRegexes } from '../../dotnet/method-names.ts';
 import { isBiased } from '../../model/sampler.ts';
@@ -58,6 +59,19 @@ function wakeParents({ entries, resting, stacks }: TimeLedger): void {
     // Of an inlined WaitForExit only the wait is left.
     for (const entry of where(resting, 'rests').filter((each) => /io|wait/.test(each.family) && isInside(each)))
       entries.push(Object.assign(entry, { state: 'blocks', family: 'io', mechanism: 'dependency' }));
+  }
+}
+
+/** A wait in a database driver's pool is none for the database. */
+function markPoolWaits({ dataset: { tree, functions }, stacks, entries }: TimeLedger): void {
+  const isOfWait = (fn: number): boolean => /^(\[|System\.Threading\.|Interop|dynamicClass\.)/.test(functions.name[fn]);
+  const inDrivers = entries.filter(({ node, state }) => stacks.roles[node] & Role.database && state !== 'runs');
+  for (const [leaf, waits] of groupBy(inDrivers, ({ node }) => stacks.leaf[node])) {
+    let node = leaf;
+    while (node && isOfWait(tree.fn[node])) node = tree.parent[node];
+    if (waitsForPool(functions.name[tree.fn[node]]))
+      for (const entry of where(waits, 'dependency', 'lock', 'waiting'))
+        Object.assign(entry, { mechanism: 'connection', family: 'io' });
   }
 }
 
@@ -126,6 +140,7 @@ export function chargeConsequences(ledger: TimeLedger): void {
   const { entries, stacks } = ledger;
   wakeSleepers(ledger);
   wakeParents(ledger);
+  markPoolWaits(ledger);
   setStartApart(ledger);
   joinRepeatedCalls(ledger);
   // The logger's own thread works only because of the calls.

@@ -62,7 +62,10 @@ function listUnmeasured(ledger: TimeLedger): Summary['unmeasured'] {
       },
     amountOf(resting) > least.majorShare * amountOf(entries) && {
       text: `Not counted, since it may be rest: ${formatMs(amountOf(resting))} of waiting in ${listMethods(ledger, resting)}.`,
-      link: { state: 'blocked' },
+      link:
+        amountOf(resting.filter(({ isAwait }) => isAwait)) > amountOf(resting) / 2
+          ? { metric: awaitMetric.id }
+          : { state: 'blocked' },
     },
     !!dataset.clocks && {
       text: 'What has been awaiting since before it began is not in it: dotflame stacks shows that.',

@@ -65,7 +65,8 @@ export function namedFrames(account: Account): Frame[] {
   const frames = account.beneath.filter(
     ({ fn }) =>
       namedKinds.includes(kind[fn]) &&
-      !(classifyFrames(dataset)[fn] & (Role.plumbing | Role.gcPoll | Role.collectsSamples)),
+      !(classifyFrames(dataset)[fn] & (Role.plumbing | Role.gcPoll | Role.collectsSamples)) &&
+      !name[fn].includes('.IL_STUB_'),
   );
   return owner
     ? frames.filter(({ fn }) => !account.labelOf(fn).startsWith(account.labelOf(owner)))

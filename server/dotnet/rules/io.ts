@@ -46,7 +46,7 @@ export const ioRules: FrameRule[] = [
   [Role.asks, 'Interop+', 'Sys.PWrite* Sys.FSync Kernel32.FlushFileBuffers'],
   [Role.runsChild, 'System.Diagnostics.Process.', 'Start StartCore WaitForExit WaitForExitCore'],
 
-  // Sockets. SocketPal's receives and sends are left out: asynchronous calls use them too, and never block there.
+  // Sockets. SocketPal's receives and sends are no waits: asynchronous calls use them too, and never block there.
   [
     Role.wait | Role.network,
     `${net}Sockets.`,
@@ -61,7 +61,11 @@ export const ioRules: FrameRule[] = [
     'NetworkStream.Read NetworkStream.ReadByte NetworkStream.Write TcpClient.Connect UdpClient.Receive',
   ],
   [Role.waitAtLeaf, net, 'Sockets.SocketAsyncEngine.EventLoop'],
-  [Role.network, net, 'Security.SslStream.Read'],
+  [
+    Role.network,
+    net,
+    'Security.SslStream.Read Sockets.SocketPal.TryCompleteReceive* Sockets.SocketPal.TryCompleteSendTo',
+  ],
   [
     Role.network | Role.asks,
     net,
