@@ -1,3 +1,6 @@
+using System.Net;
+using System.Net.Mail;
+using System.Net.Sockets;
 namespace Cases.Remedies;
 
 internal sealed class CallUnderLock() : Worker(threads: 8)
@@ -198,6 +201,49 @@ internal sealed class RetryWithPause : Worker
             catch (TimeoutException)
             {
                 Thread.Sleep(10 * attempt);
+            }
+        }
+    }
+}
+
+/// <summary>There is no advice to give: what is slow lies elsewhere.</summary>
+internal sealed class AwaitMail : SteadyCase
+{
+    public override Truth Truth => new("A worker without requests awaits a slow mail server.", ["AwaitMail.DeliverAsync"]);
+
+    protected override TimeSpan LongestWarmUp => TimeSpan.FromSeconds(2);
+
+    protected override void Run()
+    {
+        var server = new TcpListener(IPAddress.Loopback, 0);
+        server.Start();
+        _ = AnswerAsync(server);
+        _ = DeliverAsync(((IPEndPoint)server.LocalEndpoint).Port);
+        Thread.Sleep(Timeout.Infinite);
+    }
+
+    private async Task DeliverAsync(int port)
+    {
+        using var client = new SmtpClient("127.0.0.1", port);
+        while (true)
+        {
+            using Tally.Timing timing = Work.Time();
+            await client.SendMailAsync("shop@example.com", "buyer@example.com", "Receipt", "Thanks");
+        }
+    }
+
+    /// <summary>Its own awaits, for the next line and for a delay, are rest.</summary>
+    private static async Task AnswerAsync(TcpListener server)
+    {
+        NetworkStream stream = (await server.AcceptTcpClientAsync()).GetStream();
+        var lines = new StreamReader(stream);
+        for (string? line = "220"; line is not null; line = await lines.ReadLineAsync())
+        {
+            if (line is "220" or "." or "DATA" or ['E', 'H', 'L', 'O', ..] or ['M', 'A', 'I', 'L', ..] or ['R', 'C', 'P', 'T', ..])
+            {
+                // The client awaits every answer but the last, for which it blocks.
+                await Task.Delay(line == "." ? 0 : 100);
+                stream.Write(line == "220" ? "220 hello\r\n"u8 : line == "DATA" ? "354 go on\r\n"u8 : "250 done\r\n"u8);
             }
         }
     }

@@ -58,6 +58,11 @@ test('calls that pile up behind a starved pool are no second cause', () => {
   expect(kindsWith([{ kind: 'starvation' }])).toEqual(['blocking-io']);
 });
 
+test('a case without a cause says which waits it took for rest', () => {
+  const rest = { text: 'Not counted, since it may be rest: 9 s of waiting in Post.Dispatch.', query: 'metric=await' };
+  expect(conclude([{ ...seen('recording', 0), unmeasured: [rest] }]).unseen).toContain(rest.text);
+});
+
 test('a check without the earlier traffic calls nothing gone or healthy', () => {
   const { step } = seen('recording', 0);
   const earlier = {

@@ -32,6 +32,7 @@ const remedies: [name: string, kind: string, title: RegExp, advice?: string][] =
     'lock',
     /ReadRate .* sleeping in TimerHoldsLock\.Reload.*, for \d+ ms every (1\.0\d s|9\d\d ms)/,
   ],
+  ['await-mail', 'slow-dependency', /AwaitMail\.DeliverAsync waits/],
   ['retry-with-pause', 'retries', /RetryWithPause\.Step .* TimeoutException/],
   ['retry-on-refusal', 'retries', /RetryOnRefusal\.FindAsync .* failed calls/],
 ];
@@ -50,7 +51,7 @@ describe.runIf(process.env.DOTFLAME_TEST_REMEDIES === '1')('on a quiet machine',
   test.each(remedies)('%s is found as %s, and its advice makes it faster', async (name, kind, title, text) => {
     const program = (await listCases(command)).find((each) => each.name === name);
     const file = join(tempFolder(), 'x.nettrace');
-    const flags = program.loads.length ? ['--requests'] : [];
+    const flags = program.loads.length || name === 'await-mail' ? ['--requests'] : [];
     await whileWarm(command, program, (pid) =>
       attach('dotflame', pid, name === 'timer-holds-lock' ? 8 : 4, file, flags),
     );
