@@ -242,7 +242,7 @@ internal sealed class AwaitMail : SteadyCase
             if (line is "220" or "." or "DATA" or ['E', 'H', 'L', 'O', ..] or ['M', 'A', 'I', 'L', ..] or ['R', 'C', 'P', 'T', ..])
             {
                 // The client awaits every answer but the last, for which it blocks.
-                await Task.Delay(line == "." ? 0 : 100);
+                await Task.Delay(line == "." ? 0 : 50);
                 stream.Write(line == "220" ? "220 hello\r\n"u8 : line == "DATA" ? "354 go on\r\n"u8 : "250 done\r\n"u8);
             }
         }

@@ -30,7 +30,8 @@ function takesThreads(account: Account, { share, load }: (typeof natures)['work'
   const { count = [] } = timeRows(ledger.dataset);
   // In a handful of samples, some method is always on top.
   const samples = unit === 'samples' ? threadsTotalOf(ledger) : counts === 'samples' && sumColumn(count);
-  if ((amount || core) < share * threadsTotalOf(ledger) || (samples && samples < least.samples)) return false;
+  const awaits = where(own, 'awaits').length;
+  if ((amount || core) < share * threadsTotalOf(ledger) || (samples && samples + awaits < least.samples)) return false;
   if (unit !== 'milliseconds') return true;
   // A program that is kept from the processor is no less busy, but on a crowded machine one at rest queues too.
   const busy = amount ? amount + Math.min(core, least.repeats * amount) : core;
