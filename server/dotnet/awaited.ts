@@ -22,9 +22,10 @@ export const isCallFrame = (name: string): boolean => /^\[(HTTP|SQL) /.test(name
 export const isDatabaseDriver = (name: string): boolean =>
   /^(Npgsql|MySqlConnector|(Microsoft|System)\.Data\.SqlClient|Microsoft\.EntityFrameworkCore)\./.test(name);
 
-/** A library's method that asks something of a peer, where Read, Receive or Accept may wait for work. */
-export const asksPeer = (name: string): boolean =>
-  /[.<](Connect|Open|Authenticate|Send|Write|Publish|Upload|Download|Execute|Query)\w*Async\b/.test(name);
+/** A read inside a library's method that asks something of a peer. By itself a read may wait for work. */
+export const awaitsAnswer = (call: string, awaited: string): boolean =>
+  (awaited === awaitedFrames.socket || /<(Read|Receive)\w*Async>/.test(awaited)) &&
+  /[.<](Connect|Open|Authenticate|Send|Write|Publish|Upload|Download|Execute|Query)\w*Async\b/.test(call);
 
 /** A driver's own wait for a free connection. Opening a new one has frames beneath these. */
 export const waitsForPool = (name: string): boolean =>

@@ -5,7 +5,7 @@ import { routesOf } from '../../analysis/views/requests/routes.ts';
 import { splitTime } from '../../analysis/views/requests/time-split.ts';
 import { shareOf } from '../../contract/format.ts';
 import type { Mechanism } from '../../contract/schemas/diagnosis.ts';
-import { asksPeer, awaitedFrames, isCallFrame } from '../../dotnet/awaited.ts';
+import { awaitedFrames, awaitsAnswer, isCallFrame } from '../../dotnet/awaited.ts';
 import { Role } from '../../dotnet/frame-roles.ts';
 import { findMetric } from '../../model/dataset.ts';
 import { none, SpanStatus } from '../../model/spans.ts';
@@ -51,8 +51,7 @@ export function bookAwaits({ dataset, stacks }: TimeLedger, book: (entry: Entry)
   const hasRequests = sumColumn(seenMs) > 0;
   rows.node.forEach((node, row) => {
     const [awaited, route] = [dataset.functions.name[dataset.tree.fn[node]], routeAt(row)];
-    const isAnswer =
-      isCallFrame(awaited) || (awaited === awaitedFrames.socket && asksPeer(dataset.functions.name[stacks.call[node]]));
+    const isAnswer = isCallFrame(awaited) || awaitsAnswer(dataset.functions.name[stacks.call[node]], awaited);
     const isCall = isAnswer || !!(stacks.roles[node] & (Role.database | Role.http));
     const [family, mechanism] = byAwaited.get(awaited) ?? (isCall ? ['io', 'dependency'] : ['wait', 'waiting']);
     const [lengthMs, request] = [rows.weight[row], rows.request?.[row] ?? none];
