@@ -80,6 +80,16 @@ internal static class WeakTables
     });
 }
 
+internal static class WeakValues
+{
+    private static readonly Depot Home = new();
+    private static readonly ConditionalWeakTable<Depot, List<Parcel>> Sent = [];
+
+    private sealed class Depot;
+
+    public static void Run() => Program.Repeat(300, _ => Sent.GetOrCreateValue(Home).Add(new Parcel()));
+}
+
 internal static class Delays
 {
     private static readonly ConcurrentDictionary<int, string> Offers = [];
@@ -197,7 +207,17 @@ internal static class UndisposedImages
         public void Clear() => Marshal.Copy(White, 0, pixels, White.Length);
     }
 
-    public static void Run() => Program.Repeat(40, _ => Draw());
+    /// <summary>It has a finalizer too, and is made more often, but could hold no native memory.</summary>
+    private sealed class Lease
+    {
+        ~Lease() => GC.KeepAlive(this);
+    }
+
+    public static void Run() => Program.Repeat(40, _ =>
+    {
+        Draw();
+        GC.KeepAlive(new[] { new Lease(), new Lease() });
+    });
 
     private static void Draw() => new Image().Clear();
 }

@@ -167,6 +167,8 @@ async function monitor(options: MonitorOptions): Promise<void> {
     });
     print();
     if (hasEnded) note(`Process ${pid} has ended.`);
+    else if (!answered.size)
+      note('No reading came in that time: watch for longer, or see dotflame stacks if it hangs.');
     else noteSilence();
   } finally {
     finished.abort();

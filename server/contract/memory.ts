@@ -22,6 +22,13 @@ export const runningLabel = (part: MemoryPart): string => mechanisms[runningMech
 export const explainMemory = ({ isEstimate }: MemoryLedger): string =>
   `Live objects are those that the last collection left, of which some may be dead.${isEstimate ? " This is an estimate from the runtime's counters: code, stacks and mapped files are not measured, and count as native memory." : ''}`;
 
+export function describeMemory(ledger: MemoryLedger): string {
+  const parts = memoryParts
+    .filter((part) => ledger[part])
+    .map((part) => `${formatBytes(ledger[part])} ${mechanisms[part].label}`);
+  return `Its memory${ledger.isEstimate ? ', as far as the dump tells,' : ''} is ${formatBytes(residentBytes(ledger))}: ${parts.join(', ')}.`;
+}
+
 /** Says how the whole changed, and which parts made at least a tenth of that. */
 export function describeMemoryChange(
   before: MemoryLedger,

@@ -2,6 +2,7 @@ import { usableMetrics } from '../analysis/select/filters/metric.ts';
 import { memoize } from '../analysis/support/memo.ts';
 import { sumOf } from '../analysis/support/sums.ts';
 import { summarizeStacks } from '../analysis/views/stacks/stacks.ts';
+import { describeMemory } from '../contract/memory.ts';
 import { isOfHeap } from '../contract/metric-labels.ts';
 import { defaultQuery } from '../contract/query.ts';
 import type { Findings } from '../contract/schemas/diagnosis.ts';
@@ -26,8 +27,12 @@ function examine(dataset: Dataset, measured: boolean): [Summary, Claim[]] {
     const stacks = summarizeStacks(dataset, defaultQuery);
     const hangs = findHangs(stacks);
     // A dump answers both questions. Only a crash or a deadlock says which one was asked.
-    const isOfMemory = dataset.heap && !hangs.some(({ kind }) => kind === 'crash' || kind === 'deadlock');
-    return [isOfMemory ? summarizeHeap(dataset) : summarizeThreads(stacks), [...hangs, ...leaks]];
+    const ranOut = stacks.crash?.exceptions.some(({ type }) => type === 'OutOfMemoryException');
+    if (dataset.heap && (ranOut || !hangs.some(({ kind }) => kind === 'crash' || kind === 'deadlock')))
+      return [summarizeHeap(dataset), [...hangs, ...leaks]];
+    const threads = summarizeThreads(stacks);
+    const memory = dataset.memory ? [{ text: describeMemory(dataset.memory) }] : [];
+    return [{ ...threads, unmeasured: [...threads.unmeasured, ...memory] }, [...hangs, ...leaks]];
   }
   // In a trace that was made for its heap, the one collection and its pause are the recorder's own doing.
   if (dataset.heap && isOfHeap(usableMetrics(dataset).at(0)?.info)) return [summarizeHeap(dataset), leaks];

@@ -223,3 +223,14 @@ test.runIf(process.platform === 'linux')(
     rmSync(dump);
   },
 );
+
+test('a frame has the line of its own stack', () =>
+  withIncident('TwoLines', 10, async ({ pid }) => {
+    const linesOf = ({ groups }) =>
+      groups.flatMap(({ frames }) => frames.find(({ label }) => label === 'TwoLines.Pass')?.line ?? []).sort();
+    const look = async () => {
+      const server = await serve(dirname(await recordDump(pid)));
+      return linesOf(await server.get('api/stacks?snapshot=taken.dmp').finally(server.stop));
+    };
+    await expect.poll(look, patiently).toEqual([18, 19]);
+  }));

@@ -26,6 +26,11 @@ const leaks = [
     'weak-table',
     /300 .* ConditionalWeakTable, whose key is .*Depot in the static field WeakTables.Home$/,
   ],
+  [
+    'WeakValues',
+    'weak-table',
+    /300 .* ConditionalWeakTable, whose key is .*Depot in the static field WeakValues.Home$/,
+  ],
   ['Delays', 'timers', /3,000 .* Task.Delay .*, for Delays.Offer.lambda$/],
   ['AppData', 'static-collection', /^AppData.Receipt grew by 300 .*, and made only in AppData.Issue$/],
   ['PerThread', 'thread-static', /^Parcel grew by 300 .* the thread-static field PerThread.seen$/],

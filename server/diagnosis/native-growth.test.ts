@@ -29,6 +29,7 @@ test.each<[string, boolean, Megabytes]>([
   ['a steady leak', true, native((second) => 10 + second)],
   ['a leak that began lately', true, native((second) => 10 + 5 * Math.max(0, second - 45))],
   ['a leak beside a large buffer', true, native((second) => 10 + 2 * second + (second % 3 ? 0 : 200))],
+  ['threads that never end', true, { ...native(() => 10), 'resident-stacks': (second) => second }],
   ['a leak that has stopped', false, native((second) => 10 + 5 * Math.min(second, 40))],
   ['a cache that fills ever more slowly', false, native((second) => 200 * (1 - Math.exp(-second / 15)))],
   ['one late step', false, native((second) => (second > 50 ? 300 : 10))],

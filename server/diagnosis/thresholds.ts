@@ -56,10 +56,10 @@ export const least = {
     heap: { share: 0.05, step: 5e6, total: 20e6, spanMs: 30_000 },
     backlog: { share: 0.1, step: 5, total: 10, spanMs: 9000 },
     /**
-     * Its `step` is each quarter's share. The runtime itself takes native memory as a program warms up, for each byte
+     * In each quarter it keeps that share of its mean `pace`. The runtime itself takes native memory as a program warms up, for each byte
      * of code and files that it loads, and for each byte of the heap. That much does not count.
      */
-    native: { step: 0.125, total: 20e6, spanMs: 7000, readings: 4, perCode: 2, perHeap: 0.05 },
+    native: { pace: 0.5, total: 20e6, spanMs: 7000, readings: 4, perCode: 2, perHeap: 0.05 },
   },
   /** Of counters, in their own units. */
   vitals: {

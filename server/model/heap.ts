@@ -27,7 +27,7 @@ export interface HeapFacts {
   /** Pinned objects by type and by the field that has their handles, with the free space that they keep from being closed. */
   pins: { type: string; field?: string; count: number; freeBytes: number }[];
   /** Objects, alive or not, whose finalizer has yet to run. `madeIn` is the only method of the user's that makes them. */
-  undisposed: { type: string; count: number; madeIn?: string }[];
+  undisposed: { type: string; count: number; madeIn?: string; hasHandle?: boolean }[];
   /** By type of the user's, the only method that makes it. */
   makers?: Record<string, string>;
 }

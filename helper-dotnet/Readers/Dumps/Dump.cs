@@ -66,19 +66,35 @@ internal sealed partial class Dump : IDisposable
         // The 64-bit Task Manager calls a 32-bit program's dump one of its own processor.
         bool isWow64 = memory.EnumerateModules().Any(module => ProgramName.FileName(module.FileName).Equals("wow64.dll", StringComparison.OrdinalIgnoreCase));
         string system = $"{SystemOf(memory)} {(isWow64 ? Architecture.X86 : memory.Architecture).ToString().ToLowerInvariant()}";
-        string needs = $"This dump is of {NameOf(clr) ?? ".NET"} on {system}";
+        string Needs() => $"This dump is of {(VersionFolder().IsMatch(clr.ModuleInfo.FileName) ? null : StampedName(clr)) ?? NameOf(clr) ?? ".NET"} on {system}";
         if (isWow64 || memory.Architecture == Architecture.X86)
         {
-            throw new DecodeException($"{needs}, and dotflame reads no dump of such a 32-bit program: open it in WinDbg.");
+            throw new DecodeException($"{Needs()}, and dotflame reads no dump of such a 32-bit program: open it in WinDbg.");
         }
         if (memory.Architecture != RuntimeInformation.ProcessArchitecture || !RuntimeInformation.IsOSPlatform(memory.TargetPlatform))
         {
-            throw new DecodeException($"{needs}, and only that runtime can read it: open it with dotflame on {system}.");
+            throw new DecodeException($"{Needs()}, and only that runtime can read it: open it with dotflame on {system}.");
         }
         string build = clr.BuildId.IsDefaultOrEmpty ? $"{clr.IndexTimeStamp:X8}{clr.IndexFileSize:x}" : Convert.ToHexStringLower(clr.BuildId.AsSpan());
         return TrustedRuntimes.DebuggingLibraryOf(clr) ?? LoadKeptLibrary?.Invoke() ?? throw new DecodeException(
-            $"{needs} (build {build}), which is not installed here: install that version, or give --symbols a folder that has the runtime, such as that of a self-contained program.");
+            $"{Needs()} (build {build}), which is not installed here: install that version, or give --symbols a folder that has the runtime, such as that of a self-contained program.");
     }
+
+    /// <summary>On Unix the data of the runtime's libraries holds a text such as `@(#)Version 8.0.3126.42015`, which stands for 8.0.31.</summary>
+    private static string? StampedName(ClrInfo clr)
+    {
+        const int PageBytes = 4096, MostBytes = 32 << 20;
+        ModuleInfo library = clr.DataTarget.EnumerateModules().FirstOrDefault(module => module.FileName.Contains("libSystem.Native.")) ?? clr.ModuleInfo;
+        byte[] image = new byte[Math.Clamp(library.ImageSize, 0, MostBytes) / PageBytes * PageBytes + 2 * PageBytes];
+        for (int at = 0; at < image.Length; at += PageBytes)
+        {
+            clr.DataTarget.DataReader.Read(library.ImageBase + (ulong)at, image.AsSpan(at, PageBytes));
+        }
+        return Stamp().Match(System.Text.Encoding.Latin1.GetString(image)) is { Success: true } stamp ? $".NET {stamp.Groups[1].Value}{stamp.Groups[2].Value.PadLeft(1, '0')}" : null;
+    }
+
+    [GeneratedRegex(@"@\(#\)Version (\d+\.\d+\.)(\d*)\d\d\.")]
+    private static partial Regex Stamp();
 
     [GeneratedRegex(@"[\\/](\d+\.\d+\.\d+(?:-[\w.]+)?)[\\/][^\\/]+$")]
     private static partial Regex VersionFolder();

@@ -20,4 +20,5 @@ internal sealed record HeapFacts(List<Pin> Pins, List<Undisposed> Undisposed, Di
 internal sealed record Pin(string Type, string? Field, int Count, long FreeBytes);
 
 /// <summary>Objects, alive or not, whose finalizer has yet to run. <paramref name="MadeIn"/> is the only method of the user's that makes them.</summary>
-internal sealed record Undisposed(string Type, int Count, string? MadeIn);
+/// <param name="HasHandle">Whether a field could hold a native address.</param>
+internal sealed record Undisposed(string Type, int Count, string? MadeIn, bool? HasHandle = null);

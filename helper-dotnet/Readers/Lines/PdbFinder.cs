@@ -15,6 +15,9 @@ internal sealed partial class PdbFinder(string root = "")
     /// <summary>By module, why a PDB of its name is of no use: `stale`, `windows` or `damaged`.</summary>
     public Dictionary<string, string> Problems { get; } = [];
 
+    /// <summary>Those of the modules that were read ahead, by their PDB's id.</summary>
+    public Dictionary<Guid, PEReader?> Images { get; } = [];
+
     /// <summary>For a reader that will be confined, and can then open no file.</summary>
     public void ReadAhead(IEnumerable<string> modules)
     {
@@ -26,6 +29,8 @@ internal sealed partial class PdbFinder(string root = "")
                 if (image?.ReadDebugDirectory().LastOrDefault(entry => entry.IsPortableCodeView) is { DataSize: > 0 } entry && image.ReadCodeViewDebugDirectoryData(entry) is var pdb)
                 {
                     readAhead[pdb.Guid] = Find(new(ProgramName.AssemblyName(path), path, pdb.Guid, pdb.Path));
+                    // A self-contained program has all of .NET beside it.
+                    Images[pdb.Guid] = readAhead[pdb.Guid] is null && ProgramName.FileName(path).Split('.')[0] is "System" or "Microsoft" ? null : ModuleCode.OpenImage(root + path, pdb.Guid);
                 }
             }
             catch (Exception error) when (PortablePdb.IsDamage(error))

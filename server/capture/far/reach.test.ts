@@ -116,6 +116,7 @@ describe.runIf(process.env.DOTFLAME_TEST_REACH)('elsewhere', () => {
         const { stdout, stderr } = await run(['stacks', '-p', `${pid}`, '--source', source], env);
         expect(stdout, stderr).toMatch(held);
         expect(stdout).toMatch(/ThreadDeadlocks\.cs:\d+/);
+        expect(stdout).toContain('DEADLOCK of 2 threads (inferred)');
       }
       expect((await record(['-p', `${pid}`, '--heap'], env)).stderr).not.toContain('names no fields');
       return [await record(['-p', `${pid}`, '--dump'], env), await record([...via, '-p', '1', '--dump'], env)];
@@ -155,7 +156,9 @@ describe.runIf(process.env.DOTFLAME_TEST_REACH)('elsewhere', () => {
     expect((await run(['stacks', dumps[0].file], undecoded)).stderr).toContain('0 succeeded');
     expect(existsSync(loot)).toBe(false);
     const elsewhere = { ...undecoded, DOTFLAME_CONFIG_DIR: tempFolder() };
-    expect((await run(['stacks', dumps[0].file], elsewhere)).stderr).toContain('is not installed here');
+    expect((await run(['stacks', dumps[0].file], elsewhere)).stderr).toMatch(
+      /of \.NET 8\.0\.\d+ on .* is not installed here/,
+    );
   });
 
   test('a sidecar needs nothing but its shell', () =>

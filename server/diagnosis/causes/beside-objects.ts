@@ -6,6 +6,7 @@ import { heapMetricIds } from '../../model/heap.ts';
 import { methodsOf } from '../../analysis/select/methods/methods.ts';
 import type { Claim } from '../claim.ts';
 import { least } from '../thresholds.ts';
+import { threadsAdvice } from './native-growth.ts';
 
 /** What a finding about the objects of one type has, whatever it says of them. */
 function about(
@@ -43,18 +44,48 @@ export function findPinnedSpace(dataset: Dataset, base: Dataset | undefined, hea
 /** The runtime's own objects that have a finalizer and no Dispose. */
 const notDisposable = /^System\.(Reflection\.|Gen2GcCallback|WeakReference|Threading\.Thread$)/;
 
-/** Native memory that grew, and the type whose undisposed objects grew with it. */
+const otherParts = [
+  ['stacks', "The threads' stacks", threadsAdvice],
+  ['code', 'Code', 'It may be warming up. If it goes on, assemblies or dynamic methods are made again and again.'],
+  ['files', 'Mapped files', 'The system takes such pages back when it needs them.'],
+] as const;
+
+/** The parts beside the heap that grew. A dump that is an estimate may or may not hold the pages of files. */
 export function findNativeLeak(dataset: Dataset, base: Dataset | undefined): Claim[] {
-  if (!dataset.memory || !base?.memory || dataset.memory.isEstimate !== base.memory.isEstimate) return [];
-  const bytes = dataset.memory.native - base.memory.native;
-  if (bytes < Math.max(least.leakBytes.alone, least.leakShare.ofItself * residentBytes(base.memory))) return [];
-  const grew = `Native memory grew by ${dataset.memory.isEstimate ? 'about ' : ''}${formatBytes(bytes)}`;
+  const [is, was] = [dataset.memory, base?.memory];
+  if (!base || !is || !was || is.isEstimate !== was.isEstimate) return [];
+  const leastBytes = Math.max(least.leakBytes.alone, least.leakShare.ofItself * residentBytes(was));
+  const grew = (what: string, bytes: number): string =>
+    `${what} grew by ${is.isEstimate ? 'about ' : ''}${formatBytes(bytes)}`;
+  const native = is.native - was.native;
+  return [
+    ...(native < leastBytes ? [] : blameUndisposed(dataset, base, native, grew('Native memory', native))),
+    ...otherParts.flatMap(([part, what, advice]): Claim[] => {
+      const [bytes, isUncertain] = [is[part] - was[part], part !== 'stacks'];
+      if (bytes < leastBytes || (isUncertain && is.isEstimate)) return [];
+      return [
+        {
+          kind: 'native-growth',
+          title: grew(what, bytes),
+          advice,
+          isUncertain,
+          ...about(dataset, '', undefined, bytes),
+        },
+      ];
+    }),
+  ];
+}
+
+/** Names the type whose undisposed objects grew with the native memory. */
+function blameUndisposed(dataset: Dataset, base: Dataset, bytes: number, grew: string): Claim[] {
   const [most, next] = (dataset.heapFacts?.undisposed ?? [])
     .map((each) => {
       const before = base.heapFacts?.undisposed.find(({ type }) => type === each.type)?.count ?? 0;
       return { ...each, count: each.count - before };
     })
-    .filter(({ count, type }) => count >= least.undisposed && !notDisposable.test(type))
+    .filter(
+      ({ count, type, hasHandle }) => count >= least.undisposed && hasHandle !== false && !notDisposable.test(type),
+    )
     .sort((a, b) => Number(!!b.madeIn) - Number(!!a.madeIn) || b.count - a.count);
   if (!most) {
     const advice = 'No undisposed objects grew with it. On Linux, dotflame record names the method that takes it.';

@@ -9,7 +9,10 @@ import type { Claim } from '../claim.ts';
 import { isGeneratedHandler, labelOfOwner, readUserStacks } from '../ledgers/user-stacks.ts';
 import { least } from '../thresholds.ts';
 
+type Part = 'native' | 'stacks';
+
 interface Rise {
+  part: Part;
   from: MemoryMoment;
   to: MemoryMoment;
   bytes: number;
@@ -21,38 +24,45 @@ const nativeMetricId = 'native';
 const { native: limits } = least.rise;
 
 const heapOf = ({ alive, garbage, free }: MemoryLedger): number => alive + garbage + free;
-const lowest = (moments: MemoryMoment[]): MemoryMoment =>
-  moments.reduce((low, each) => (each.ledger.native < low.ledger.native ? each : low));
+const lowest = (moments: MemoryMoment[], part: Part): MemoryMoment =>
+  moments.reduce((low, each) => (each.ledger[part] < low.ledger[part] ? each : low));
 
-/** Whether native memory has risen through each quarter of the time from the moment `first` on, and is rising still. */
-function riseSince(moments: MemoryMoment[], first: number): Rise | undefined {
+export const threadsAdvice = 'Look for threads that are started and never end: dotflame stacks shows where they stand.';
+
+/** Whether that part has risen through each quarter of the time from the moment `first` on, and is rising still. */
+function riseSince(moments: MemoryMoment[], first: number, part: Part): Rise | undefined {
   // The lower of two readings, since one may meet a buffer that is about to be freed.
   const last = moments.length - 2;
   const placeOf = (quarter: number): number => Math.round(first + ((last - first) * quarter) / 4);
-  const floors = [0, 1, 2, 3, 4].map((quarter) => lowest(moments.slice(placeOf(quarter))));
+  const floors = [0, 1, 2, 3, 4].map((quarter) => lowest(moments.slice(placeOf(quarter)), part));
   const [from, to] = [floors[0], floors[4]];
   const [was, is] = [from.ledger, to.ledger];
-  const bytes = is.native - was.native;
+  const bytes = is[part] - was[part];
+  // Of a few readings, the quarters are not equally long.
+  const shareOfTime = (quarter: number): number =>
+    Math.max(1, placeOf(quarter + 1) - placeOf(quarter)) / (last - first);
   const isSteady = floors
     .slice(1)
-    .every(({ ledger }, at) => ledger.native - floors[at].ledger.native >= bytes * limits.step);
+    .every(({ ledger }, at) => ledger[part] - floors[at].ledger[part] >= bytes * limits.pace * shareOfTime(at));
   // What is freed from time to time, as by finalizers, has been about as high before.
   const isNewHigh = moments
     .slice(0, placeOf(2))
-    .every(({ ledger }, at) => Math.min(ledger.native, moments[at + 1].ledger.native) < floors[3].ledger.native);
+    .every(({ ledger }, at) => Math.min(ledger[part], moments[at + 1].ledger[part]) < floors[3].ledger[part]);
   const ofRuntime =
     limits.perCode * Math.max(0, is.code + is.files - was.code - was.files) +
     limits.perHeap * Math.max(0, heapOf(is) - heapOf(was));
   if (!isSteady || !isNewHigh || bytes - ofRuntime < limits.total) return undefined;
-  const what = is.isEstimate ? 'Memory outside the managed heap' : 'Native memory';
-  const title = `${what} grew from ${formatBytes(was.native)} to ${formatBytes(is.native)} in ${formatMs(to.atMs - from.atMs)}`;
-  return { from, to, bytes, spanMs: moments[last + 1].atMs - moments[first].atMs, title };
+  const what =
+    part === 'stacks' ? "The threads' stacks" : is.isEstimate ? 'Memory outside the managed heap' : 'Native memory';
+  const title = `${what} grew from ${formatBytes(was[part])} to ${formatBytes(is[part])} in ${formatMs(to.atMs - from.atMs)}`;
+  return { part, from, to, bytes, spanMs: moments[last + 1].atMs - moments[first].atMs, title };
 }
 
 /** The longest such rise that lasts until the end. */
 export function findNativeRise(moments: MemoryMoment[]): Rise | undefined {
   for (let count = moments.length; count >= limits.readings; count = Math.floor(count * 0.75)) {
-    const rise = riseSince(moments, moments.length - count);
+    const first = moments.length - count;
+    const rise = riseSince(moments, first, 'stacks') ?? riseSince(moments, first, 'native');
     // A short rise counts only where nothing else was seen.
     if (rise) return rise.spanMs >= limits.spanMs || count === moments.length ? rise : undefined;
   }
@@ -96,7 +106,7 @@ export function findNativeGrowth(dataset: Dataset): Claim[] {
   if (!rise) return [];
   const { ledger } = rise.to;
   // Where the heap was not found whole, its faults are among the samples.
-  const toucher = ledger.isEstimate ? undefined : findToucher(dataset, rise);
+  const toucher = ledger.isEstimate || rise.part === 'stacks' ? undefined : findToucher(dataset, rise);
   const doubt =
     rise.spanMs < limits.spanMs
       ? 'In so short a time, it may be warming up'
@@ -110,11 +120,13 @@ export function findNativeGrowth(dataset: Dataset): Claim[] {
       title: rise.title + named + (doubt ? `. ${doubt}` : ''),
       advice: toucher
         ? `Look there for what is never freed or disposed. If it frees all that it takes, other code keeps those pages. ${snapshotAdvice}`
-        : snapshotAdvice,
+        : rise.part === 'stacks'
+          ? threadsAdvice
+          : snapshotAdvice,
       isUncertain: !!doubt,
       link: toucher ? { metric: nativeMetricId } : { view: 'runtime' },
       subject: toucher?.fn,
-      nextCapture: doubt ? 'longer' : 'heap',
+      nextCapture: doubt ? 'longer' : rise.part === 'stacks' ? 'stacks' : 'heap',
       impact: { amount: rise.bytes, unit: 'bytes', share: rise.bytes / residentBytes(ledger) },
     },
   ];

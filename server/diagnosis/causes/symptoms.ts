@@ -169,7 +169,7 @@ export function findSymptoms(vitals: Vitals, nowMs: number, intervalMs = 1000, m
         kind: 'native-growth',
         title: native.title,
         // Only where the resident size is measured can a recording sample page faults.
-        next: native.to.ledger.isEstimate ? 'heap' : 'default',
+        next: native.part === 'stacks' ? 'stacks' : native.to.ledger.isEstimate ? 'heap' : 'default',
       },
     isSpinning &&
       !isSaturated &&

@@ -11,6 +11,7 @@ internal sealed class CodePlaces(ClrRuntime runtime, SourceTable sources)
     private readonly HashSet<string> asked = [];
 
     public Dictionary<string, SourcePlace> All { get; } = [];
+    public PdbFinder Files => sources.Pdbs;
 
     public void Add(string name, ClrMethod method) => Add(name, method.Type.Module, _ => [(method.MetadataToken, 0)]);
 

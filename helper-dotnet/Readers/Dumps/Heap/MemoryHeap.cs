@@ -116,5 +116,8 @@ internal sealed class MemoryHeap
         .Select(type => (Name: FieldNames.Of(type), Maker: places.FindMaker(type))).Where(each => each.Maker is not null).ToDictionary(each => each.Name, each => each.Maker!);
 
     private List<Undisposed> CountByType(ClrObject[] undisposed) => [.. undisposed.CountBy(found => found.Type!).OrderByDescending(type => type.Value).Take(MostUndisposedTypes)
-        .Select(type => new Undisposed(FieldNames.Of(type.Key), type.Value, places.FindMaker(type.Key)))];
+        .Select(type => new Undisposed(FieldNames.Of(type.Key), type.Value, places.FindMaker(type.Key), type.Key.Fields.Any(MayBeHandle)))];
+
+    private static bool MayBeHandle(ClrInstanceField field) => field.ElementType
+        is ClrElementType.Struct or ClrElementType.NativeInt or ClrElementType.NativeUInt or ClrElementType.Pointer or ClrElementType.Int64 or ClrElementType.UInt64;
 }

@@ -8,7 +8,7 @@ using Microsoft.Diagnostics.Runtime;
 namespace Dotflame.Decoder.Stacks;
 
 /// <summary>Reads a method's IL, for the calls that wait, release or read. A dump has little of it, so the assembly's file is read where it is at hand.</summary>
-internal sealed class CodeReader(IDataReader memory)
+internal sealed class CodeReader(IDataReader memory, PdbFinder files)
 {
     private const int TinyHeaderBytes = 1, FatHeaderBytes = 12, MostHandlerBytes = 4096, MostBytes = 1 << 27;
 
@@ -79,8 +79,8 @@ internal sealed class CodeReader(IDataReader memory)
     }
 
     /// <summary>Only the very build counts, which the id of its PDB tells. The file is read, and never run.</summary>
-    private static PEReader? FileOf(ClrModule module) => module is { Name: string path, Pdb: PdbInfo pdb }
-        ? PdbFinder.Symbols[ProgramName.FileName(path)].Prepend(path).Where(file => (file != path || PdbFinder.IsLocal(path)) && PdbFinder.IsReadable(file))
+    private PEReader? FileOf(ClrModule module) => module is { Name: string path, Pdb: PdbInfo pdb }
+        ? files.Images.GetValueOrDefault(pdb.Guid) ?? PdbFinder.Symbols[ProgramName.FileName(path)].Prepend(path).Where(file => (file != path || PdbFinder.IsLocal(path)) && PdbFinder.IsReadable(file))
             .Select(file => ModuleCode.OpenImage(file, pdb.Guid)).FirstOrDefault(image => image is not null)
         : null;
 

@@ -76,6 +76,6 @@ internal static partial class ResourceNames
     private static partial Regex GeneratedField();
 
     /// <summary>Their fields say nothing of what is in them.</summary>
-    [GeneratedRegex(@"^System\.(Collections\.|Threading\.|Runtime\.|Action|Func|Tuple|Lazy<|EventHandler)")]
+    [GeneratedRegex(@"^System\.(Collections\.|Threading\.|Runtime\.|Action|Func|Delegate|Tuple|Lazy<|EventHandler)")]
     private static partial Regex Container();
 }

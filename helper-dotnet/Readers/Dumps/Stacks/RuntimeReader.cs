@@ -25,7 +25,7 @@ internal static class RuntimeReader
     {
         var clock = Stopwatch.StartNew();
         LeafHelpers.StepOut(runtime);
-        (ThreadList threads, Resources resources, AsyncMethods methods, CodeReader code) = (new(runtime), new(), new(), new(runtime.DataTarget.DataReader));
+        (ThreadList threads, Resources resources, AsyncMethods methods, CodeReader code) = (new(runtime), new(), new(), new(runtime.DataTarget.DataReader, places.Files));
         new ThreadWaits(threads, resources, code).Find();
         try
         {

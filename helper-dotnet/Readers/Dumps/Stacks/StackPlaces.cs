@@ -14,6 +14,8 @@ internal sealed class StackPlaces(CodePlaces places)
 
     private readonly Dictionary<ClrMethod, LinePoint[]> points = [];
 
+    public PdbFinder Files => places.Files;
+
     /// <summary>A thread's addresses are those after its calls, and <paramref name="back"/> leads into the call.</summary>
     public StackPlace? Of(ClrStackFrame[] frames, uint back)
     {

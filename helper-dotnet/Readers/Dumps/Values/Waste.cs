@@ -16,6 +16,7 @@ internal sealed class Waste
 
     /// <summary>For each object, a field that refers to it.</summary>
     private readonly ushort[] heldIn;
+    private readonly int[] holderOf;
 
     private record struct Group(int Count, long Bytes, int Example);
 
@@ -23,10 +24,13 @@ internal sealed class Waste
     {
         (this.runtime, cursor) = (runtime, new HeapCursor(runtime.Heap));
         graph = LiveObjects.Of(new MemoryHeap(runtime, cursor, new SourceTable()).Build(holdsFinalizable: false, _ => { }));
-        heldIn = new ushort[graph.Count];
-        for (int at = 0; at < graph.FirstReference[^1]; at++)
+        (heldIn, holderOf) = (new ushort[graph.Count], new int[graph.Count]);
+        for (int node = 0; node < graph.Count; node++)
         {
-            heldIn[graph.Targets[at]] = Math.Max(heldIn[graph.Targets[at]], graph.FieldOf![at]);
+            for (int at = graph.FirstReference[node]; at < graph.FirstReference[node + 1]; at++)
+            {
+                (heldIn[graph.Targets[at]], holderOf[graph.Targets[at]]) = (Math.Max(heldIn[graph.Targets[at]], graph.FieldOf![at]), node);
+            }
         }
     }
 
@@ -77,6 +81,11 @@ internal sealed class Waste
         return groups.Values;
     }
 
+    /// <summary>A collection's parts have no named fields, so it may be that of the collection.</summary>
+    private string? FieldOf(int node, int stepsLeft = 5) => heldIn[node] > 0 ? graph.Details!.Fields[heldIn[node] - 1].Name
+        : graph.Types[graph.TypeOf[node]].Name.Split("static var ") is [_, string field] ? field[..^1]
+        : stepsLeft > 0 && node < graph.Root ? FieldOf(holderOf[node], stepsLeft - 1) : null;
+
     private JsonObject Describe(IEnumerable<Group> all, Func<ClrObject, string> name)
     {
         Group[] groups = [.. all.Where(group => group.Bytes > 0).OrderByDescending(group => group.Bytes)];
@@ -87,7 +96,7 @@ internal sealed class Waste
             ["rows"] = new JsonArray([.. groups.Take(MostRows).Select(group => new JsonObject
             {
                 ["name"] = name(runtime.Heap.GetObject(graph.AddressOf(group.Example))),
-                ["field"] = heldIn[group.Example] > 0 ? graph.Details!.Fields[heldIn[group.Example] - 1].Name : null,
+                ["field"] = FieldOf(group.Example),
                 ["count"] = group.Count,
                 ["bytes"] = group.Bytes,
                 ["address"] = ObjectValues.Hex(graph.AddressOf(group.Example)),

@@ -14,18 +14,20 @@ internal sealed class ElfImage : Image
     }
 
     public const uint Magic = 0x464C457F;
-    private const uint Loadable = 1;
+    private const uint Loadable = 1, EntryOffset = 24, StartBytes = 64;
     private const uint FrameIndex = 0x6474E550;
     private readonly AddressSpace memory;
     private readonly ElfSymbols symbols;
     private readonly ulong bias;
     private readonly ulong indexAddress;
+    private readonly ulong entryPoint;
     private readonly IndexEntry[] index = [];
 
     private ElfImage(AddressSpace memory, ulong start, string path, string root, ulong bias, Segment frames) : base(start, path)
     {
         (this.memory, this.bias, indexAddress) = (memory, bias, bias + frames.Address);
         symbols = new ElfSymbols(root, path);
+        entryPoint = bias + memory.Read<ulong>(start + EntryOffset);
         // The version and the three encodings that every linker writes.
         if (frames.Type == FrameIndex && memory.Read<uint>(indexAddress) == 0x3B031B01)
         {
@@ -55,7 +57,9 @@ internal sealed class ElfImage : Image
         int entry = found < 0 ? ~found - 1 : found;
         if (entry < 0 || CallFrameInfo.Read(memory, indexAddress + (ulong)index[entry].Frame, address) is not (FrameRule rule, ulong functionStart))
         {
-            return Path.Contains("musl", StringComparison.Ordinal) ? MuslCode.RuleAt(memory, isInCall ? address + 1 : address, isInCall) : null;
+            // On Arm, the _start of .NET's hosts has no unwind data.
+            return isInCall && address - entryPoint < StartBytes ? FrameRule.OfStart
+                : Path.Contains("musl", StringComparison.Ordinal) ? MuslCode.RuleAt(memory, isInCall ? address + 1 : address, isInCall) : null;
         }
         return rule.BaseRegister == Registers.Fp && !Registers.IsArm ? rule with { LeastFrameBytes = X64Code.BytesBelowFramePointer(memory.Bytes(functionStart, 48)) } : rule;
     }

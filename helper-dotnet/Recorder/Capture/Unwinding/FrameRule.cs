@@ -15,6 +15,8 @@ internal sealed record FrameRule(int BaseRegister, long BaseOffset, SavedRegiste
     /// <summary>For code that has put nothing on the stack.</summary>
     public static readonly FrameRule OfLeaf = Registers.IsArm ? new(Registers.Sp, 0, []) : new(Registers.Sp, 8, [new(Registers.Return, -8)]);
 
+    public static readonly FrameRule OfStart = OfLeaf with { IsOutermost = true };
+
     public byte[]? BaseExpression { get; init; }
 
     /// <summary>The thread began in this function.</summary>

@@ -44,9 +44,15 @@ internal static class ManagedCode
     }
 
     /// <summary>On Arm every method keeps the chain of frame pointers, but not yet in its first instructions, nor in its last.</summary>
-    public static FrameRule RuleOnArm(AddressSpace memory, ulong address, bool isInCall)
+    public static FrameRule? RuleOnArm(AddressSpace memory, ulong address, bool isInCall)
     {
-        const uint Return = 0xD65F03C0, StoresFrame = 0xA8007BFD, SetsFramePointer = 0x910003FD;
+        const uint Return = 0xD65F03C0, StoresFrame = 0xA8007BFD, SetsFramePointer = 0x910003FD, Jump = 0xD61F0000;
+        // A stub only loads registers with adrp, add and ldr, and jumps through one.
+        if (!isInCall && MemoryMarshal.Cast<byte, uint>(memory.Bytes(address, 20)).ToArray()
+            .FirstOrDefault(each => (each & 0x9F000000) != 0x90000000 && each >> 24 is not (0x91 or 0x58) && each >> 22 != 0x3E5) is uint next && (next & 0xFFFFFC1F) == Jump)
+        {
+            return null;
+        }
         uint instruction = isInCall ? 0 : memory.Read<uint>(address);
         return instruction == Return || (instruction & 0xFE407FFF) == StoresFrame || (instruction & 0xFFC003FF) == SetsFramePointer ? FrameRule.OfLeaf : FrameRule.OfChain;
     }

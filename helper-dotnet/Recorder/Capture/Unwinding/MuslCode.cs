@@ -10,7 +10,6 @@ internal static class MuslCode
     private readonly record struct Path(ulong Address, int Register, int Offset, int? SetAt = null, int? FrameAt = null);
 
     private const int MostInstructions = 4000;
-    private static readonly FrameRule OfStart = FrameRule.OfLeaf with { IsOutermost = true };
 
     /// <summary>The kernel's ucontext_t has the interrupted rbp, rsp and rip at 120, 160 and 168 bytes from the stack pointer.</summary>
     private static readonly FrameRule OfSignal = new(Registers.Sp, 0, [new(Registers.Fp, 0, [0x77, 0xF8, 0]), new(Registers.Return, 0, [0x77, 0xA8, 1])])
@@ -24,11 +23,11 @@ internal static class MuslCode
     {
         if (Registers.IsArm)
         {
-            return isInCall && (memory.Read<uint>(address - 4) & 0xFFFFFC1F) == 0xD63F0000 && memory.Read<uint>(address) >> 26 == 0x25 ? OfStart : null;
+            return isInCall && (memory.Read<uint>(address - 4) & 0xFFFFFC1F) == 0xD63F0000 && memory.Read<uint>(address) >> 26 == 0x25 ? FrameRule.OfStart : null;
         }
         return memory.Bytes(address, 9) switch
         {
-            [0x89, 0xC7, 0xE8, ..] or [0x48, 0x89, 0xC7, 0xE8, ..] when isInCall && memory.Read<byte>(address - 5) != 0xE8 => OfStart,
+            [0x89, 0xC7, 0xE8, ..] or [0x48, 0x89, 0xC7, 0xE8, ..] when isInCall && memory.Read<byte>(address - 5) != 0xE8 => FrameRule.OfStart,
             [0x48, 0xC7, 0xC0, 15, 0, 0, 0, 0x0F, 0x05] => OfSignal, // rt_sigreturn
             _ => FollowToReturn(memory, address),
         };

@@ -62,8 +62,10 @@ export function describeHolder(heap: Heap, growth: Growth, isUser: Uint8Array, {
     const text = /ThreadLocalArray/.test(nameAt(pool)) ? "ArrayPool's thread statics" : `a pool (${labelAt(pool)})`;
     return { kind: 'pool', text, advice: advice.pool, isHarmless: true };
   }
-  if (nameAt(added[0]) === dependentFrame) {
-    const key = kept[kept.length - 1];
+  // What grows is the entries, or a collection that is an entry's value.
+  const entry = path.slice(0, firstAdded + 1).findLastIndex((node) => nameAt(node) === dependentFrame);
+  if (entry > 0 && kept.slice(entry + 1).every((node) => names.isCollectionPart(nameAt(node)))) {
+    const key = path[entry - 1];
     const what = `entries of a ConditionalWeakTable, whose key is the ${labelAt(key)} in`;
     return { kind: 'weak-table', ...ownedAt(key, what), advice: advice.weakTable };
   }

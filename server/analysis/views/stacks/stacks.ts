@@ -62,9 +62,14 @@ export function summarizeStacks(dataset: Dataset, query: Query): Stacks {
     while (node > 0 && fileOf(dataset, fn[node]) < 0) node = parent[node];
     return { file, line, sourceKey: file && node ? methods.keyOf(fn[node]) : undefined };
   }
-  function framesOf(leaf: number): { frames: Method[]; frameCount: number } {
+  /** A method's own line is that of some stack, so only the innermost frame with source gets one, from this stack. */
+  function framesOf({ node: leaf, line }: Place & { node: number }): { frames: Method[]; frameCount: number } {
     const frames: Method[] = [];
-    for (let node = leaf; node > 0 && frames.length < limits.frames; node = parent[node]) frames.push(describe(node));
+    for (let node = leaf; node > 0 && frames.length < limits.frames; node = parent[node]) {
+      const { file, ...method } = describe(node);
+      frames.push({ ...method, line: undefined, ...(file && line && { file, line }) });
+      if (file) line = undefined;
+    }
     return { frames, frameCount: depths[leaf] };
   }
 
@@ -141,7 +146,7 @@ export function summarizeStacks(dataset: Dataset, query: Query): Stacks {
     // A thread that others wait for stands alone, so that it can be found.
     const resource = resourceOf(thread.party);
     const awaited = resource && (resource.kind === 'lock' || isContended(resource)) && thread.wait?.resource;
-    const key = `${thread.node} ${thread.state} ${awaited} ${heldUp.has(thread.party)} ${waiterCount && thread.id}`;
+    const key = `${thread.node} ${thread.line} ${thread.state} ${awaited} ${heldUp.has(thread.party)} ${waiterCount && thread.id}`;
     if (!groups.has(key)) groups.set(key, { members: [], waiterCount });
     groups.get(key)?.members.push(thread);
   }
@@ -180,7 +185,7 @@ export function summarizeStacks(dataset: Dataset, query: Query): Stacks {
         ...rest,
         ...placeOf(node),
         ...sourceOf({ node, ...rest }),
-        ...framesOf(node),
+        ...framesOf({ node, ...rest }),
       })),
     },
     hangCount: hangs.length,
@@ -210,7 +215,7 @@ export function summarizeStacks(dataset: Dataset, query: Query): Stacks {
           wait: wait && stepOf(party),
           isHeldUp: heldUp.has(party),
           waiterCount,
-          ...framesOf(node),
+          ...framesOf(members[0]),
         };
       }),
     chainCount: chains.size,
@@ -229,7 +234,7 @@ export function summarizeStacks(dataset: Dataset, query: Query): Stacks {
         isRequest: inRequest[node] === 1,
         ...placeOf(node),
         ...sourceOf({ node, ...chain }),
-        ...framesOf(node),
+        ...framesOf({ node, ...chain }),
       })),
   };
 }
