@@ -19,13 +19,12 @@
     ledger.parts.map(({ mechanism, owner, amount, query }) => {
       const [{ label, hue }, share] = [mechanisms[mechanism], amount / ledger.total];
       const text = `${formatShare(share)} ${label}${owner ? `: ${owner}` : ''}`;
-      // Parts often share their mechanism and class, so the middle gives way first.
-      const pieces = /^(\S+ )(.*[. ](?=.)|)(.*)$/s.exec(text)?.slice(1) ?? [text];
+      // Parts often share their mechanism and class, so those give way first.
       return {
         share,
         hue,
         text,
-        pieces: owner ? pieces : [text],
+        pieces: owner ? [`${formatShare(share)} `, `${label}: `, owner] : [text],
         query,
         title: `${text} (${formatValue(amount, ledger.unit)})`,
       };
@@ -35,17 +34,17 @@
   const narrowShare = $derived(narrow.reduce((sum, { share }) => sum + share, 0));
 </script>
 
-{#snippet label(pieces: string[])}{#each pieces as piece, index (index)}<span>{piece}</span>{/each}{/snippet}
+{#snippet label(pieces: string[])}{#each pieces as piece, index (index)}<span><bdi>{piece}</bdi></span>{/each}{/snippet}
 
 <svelte:element this={viewOf ? 'nav' : 'figure'} class="ledger" aria-label={viewOf ? 'Where it went' : ledger.label}>
   <span class="muted">{formatValue(ledger.total, ledger.unit)} {ledger.label}</span>
   <div>
-    {#each parts.filter(({ share }) => share >= leastWide) as { share, hue, text, pieces, query, title }, index (index)}
+    {#each parts.filter(({ share }) => share >= leastWide) as { share, hue, pieces, query, title }, index (index)}
       {const style = $derived(
         `width: ${100 * share}%; --hue: ${hue ?? 220}; --saturation: ${hue === undefined ? 0.1 : 1}`,
       )}
       {#if viewOf}
-        <QueryLink to={viewOf(query)} {title} {style} aria-label={text}>{@render label(pieces)}</QueryLink>
+        <QueryLink to={viewOf(query)} {title} {style}>{@render label(pieces)}</QueryLink>
       {:else}
         <b {title} {style}>{@render label(pieces)}</b>
       {/if}
@@ -125,5 +124,9 @@
   }
   div span:nth-child(2) {
     flex-shrink: 1e6;
+    min-width: 2em;
+  }
+  div span:nth-child(3) {
+    direction: rtl;
   }
 </style>
