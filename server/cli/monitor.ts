@@ -6,8 +6,7 @@ import { flagOf } from '../capture/far/via.ts';
 import { findOwnProcess } from '../capture/processes.ts';
 import { sleepUntil } from '../capture/repeat.ts';
 import { CounterWatch, type Reading } from '../capture/watch.ts';
-import { formatBytes } from '../contract/format.ts';
-import { explainMemory, memoryParts, runningLabel, type MemoryLedger } from '../contract/memory.ts';
+import { explainMemory, listMemoryParts, runningLabel, type MemoryLedger } from '../contract/memory.ts';
 import type { Symptom } from '../contract/schemas/counters.ts';
 import { counterLabel, formatAmount, isProgramsCounter, keyOfCounter } from '../contract/series.ts';
 import { stoppingOnSignals } from './interrupts.ts';
@@ -64,11 +63,7 @@ function asJson({ pid, flags, vitals, memory, symptoms, readings }: Frame): stri
 }
 
 function memoryLines(memory: MemoryLedger): string[] {
-  const parts = memoryParts.filter((part) => memory[part] > 0);
-  return [
-    `Resident: ${parts.map((part) => `${formatBytes(memory[part])} ${runningLabel(part)}`).join(', ')}.`,
-    explainMemory(memory),
-  ];
+  return [`Resident: ${listMemoryParts(memory, runningLabel)}.`, explainMemory(memory)];
 }
 
 function asText({ pid, flags, vitals, memory, symptoms, readings }: Frame, isListed: boolean): string {

@@ -22,19 +22,16 @@ export const runningLabel = (part: MemoryPart): string => mechanisms[runningMech
 export const explainMemory = ({ isEstimate }: MemoryLedger): string =>
   `Live objects are those that the last collection left, of which some may be dead.${isEstimate ? " This is an estimate from the runtime's counters: code, stacks and mapped files are not measured, and count as native memory." : ''}`;
 
-export function describeMemory(ledger: MemoryLedger): string {
-  const parts = memoryParts
-    .filter((part) => ledger[part])
-    .map((part) => `${formatBytes(ledger[part])} ${mechanisms[part].label}`);
-  return `Its memory${ledger.isEstimate ? ', as far as the dump tells,' : ''} is ${formatBytes(residentBytes(ledger))}: ${parts.join(', ')}.`;
-}
+const plainLabel = (part: MemoryPart): string => mechanisms[part].label;
+
+export const listMemoryParts = (ledger: MemoryLedger, labelOf = plainLabel): string =>
+  memoryParts.flatMap((part) => (ledger[part] > 0 ? `${formatBytes(ledger[part])} ${labelOf(part)}` : [])).join(', ');
+
+export const describeMemory = (ledger: MemoryLedger): string =>
+  `Its memory${ledger.isEstimate ? ', as far as the dump tells,' : ''} is ${formatBytes(residentBytes(ledger))}: ${listMemoryParts(ledger)}.`;
 
 /** Says how the whole changed, and which parts made at least a tenth of that. */
-export function describeMemoryChange(
-  before: MemoryLedger,
-  after: MemoryLedger,
-  labelOf = (part: MemoryPart): string => mechanisms[part].label,
-): string {
+export function describeMemoryChange(before: MemoryLedger, after: MemoryLedger, labelOf = plainLabel): string {
   const changes = memoryParts
     .map((part) => ({ part, bytes: after[part] - before[part] }))
     .sort((a, b) => Math.abs(b.bytes) - Math.abs(a.bytes));

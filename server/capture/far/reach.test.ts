@@ -53,6 +53,8 @@ async function record(words: string[], env = {}) {
   return { file: stdout.split('\n')[0], stderr };
 }
 
+const hotLoop = [dotnet, workloadDll, 'hot-loop', '--seconds', '99'];
+const farLaunch = (output: string) => ['record', '--ssh', 'web1', '-o', output, '--', ...hotLoop];
 const hottest = async (file: string) => (await run(['top', file])).stdout;
 
 describe.runIf(process.env.DOTFLAME_TEST_REACH)('elsewhere', () => {
@@ -193,19 +195,7 @@ describe.runIf(process.env.DOTFLAME_TEST_REACH)('elsewhere', () => {
 
   test('a launch whose connection is cut is saved under its name', async () => {
     const file = join(tempFolder(), 'x.nettrace');
-    const recording = run([
-      'record',
-      '--ssh',
-      'web1',
-      '-o',
-      file,
-      '--',
-      dotnet,
-      workloadDll,
-      'hot-loop',
-      '--seconds',
-      '99',
-    ]);
+    const recording = run(farLaunch(file));
     const sizes = () => readdirSync(dirname(file)).map((name) => statSync(join(dirname(file), name)).size);
     await expect.poll(() => Math.max(...sizes()), patiently).toBeGreaterThan(400_000);
     ssh.signalClient('SIGKILL');
@@ -218,19 +208,7 @@ describe.runIf(process.env.DOTFLAME_TEST_REACH)('elsewhere', () => {
   });
 
   test('Ctrl+C in the terminal ends a far launch in order', async () => {
-    const words = [
-      'record',
-      '--ssh',
-      'web1',
-      '-o',
-      tempFolder(),
-      '--',
-      dotnet,
-      workloadDll,
-      'hot-loop',
-      '--seconds',
-      '99',
-    ];
+    const words = farLaunch(tempFolder());
     const recording = dotflame(words, { detached: true, env: { ...ssh.env, DOTFLAME_CACHE_DIR: cache } });
     await new Promise((resolve) =>
       recording.stderr.on('data', (text) => /Recording/.test(String(text)) && setTimeout(resolve, 2000)),
