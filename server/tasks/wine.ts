@@ -28,6 +28,15 @@ export async function ensureWine(): Promise<void> {
   }
 }
 
+/**
+ * What to put before a command that starts Wine's programs. Debian's Wine has no preloader, so one start in some thousands
+ * ends silently with 1: its heap was put at random on Windows' shared page. A container may forbid the remedy.
+ */
+export async function withFixedAddresses(): Promise<string[]> {
+  const { failed } = await execa('setarch', ['-R', 'true'], { reject: false });
+  return failed ? [] : ['setarch', '-R'];
+}
+
 async function createPrefix(prefix: string, env: Environment, cancelSignal: AbortSignal): Promise<void> {
   // Output goes to a file, since Wine's services would hold a pipe open. It is noisy, so it is shown only on failure.
   const logFile = join(prefix, 'boot.log');
