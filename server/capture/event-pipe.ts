@@ -7,6 +7,7 @@ import { makePrivate } from '../platform/private-files.ts';
 import { samplerShares } from './costly-events.ts';
 import { defaultFarMaxBytes, defaultMaxBytes, noteEndOfRoom, requireDiskRoom, sizeIfThere } from './disk-room.ts';
 import { roomForRecording, startRecorder } from './far/far-recorder.ts';
+import { FarMachine } from './far/far-machine.ts';
 import { launchSuspended, stdioOf, type Launched, type SuspendedRuntime } from './launch.ts';
 import { launcherOf } from './launchers.ts';
 import { findOtherTools, noOtherTools } from './other-tools.ts';
@@ -248,6 +249,8 @@ async function record(options: EventPipeOptions, stopped: Promise<void>, stop: (
     if (progress.phase === 'waiting') notes.add(endedWhileArmedNote);
     // A script may go on after the .NET program that it started, and a child after both.
     const exitCode = await (launched && Promise.race([launched.exitCode, stopped.then(() => undefined)]));
+    if (launched && exitCode === undefined && target.machine instanceof FarMachine && !target.machine.isConnected)
+      notes.add(`The program was left running on ${target.machine.via.name}, as process ${launched.pid}.`);
     stop();
     await stopped;
     if (fitted !== asked && [fitted, ...fitted.costly].some(({ providers }) => providers.some(isBridge))) {

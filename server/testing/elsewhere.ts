@@ -35,7 +35,8 @@ export interface ContainerOptions {
 }
 
 /** Without the ports of the programs themselves. */
-const leftoversIn = (folder: string): string[] => readdirSync(folder).filter((name) => !/^(dotnet|clr)-/.test(name));
+const leftoversIn = (folder: string): string[] =>
+  readdirSync(folder).flatMap((name) => (/^(dotnet|clr)-/.test(name) ? [] : join(folder, name)));
 
 export const incidentsNet8 = join(helperRoot, 'artifacts', 'incidents-net8');
 

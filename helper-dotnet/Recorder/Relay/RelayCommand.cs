@@ -12,6 +12,7 @@ namespace Dotflame.Decoder.Relay;
 /// <summary>
 /// The `relay` command, which is all that dotflame starts on another machine. Its input and output carry numbered channels, one
 /// JSON object a line: to helpers, files and sockets. When the input ends or falls silent, it ends them and removes its own folder.
+/// A program that was launched runs on, and the relay then stays for its port until it ends.
 /// </summary>
 internal sealed class RelayCommand(string folder)
 {
@@ -19,6 +20,9 @@ internal sealed class RelayCommand(string folder)
     private readonly StatusLines output = new(Console.OpenStandardOutput());
     private readonly ConcurrentDictionary<int, Action<JsonNode>> channels = [];
     private readonly ConcurrentDictionary<int, Process> helpers = [];
+    /// <summary>By a helper that launches, a task that ends with the last process of its launch.</summary>
+    private readonly ConcurrentDictionary<Process, Task> launches = [];
+    private readonly LaunchPort port = new();
     private readonly Lock sending = new();
     private volatile bool isEnding;
     private int lastAccepted;
@@ -26,14 +30,14 @@ internal sealed class RelayCommand(string folder)
     public int Run()
     {
         MemoryRoom.VolunteerForKill();
-        using PosixSignalRegistration hangUp = PosixSignalRegistration.Create(PosixSignal.SIGHUP, _ => End()), term = PosixSignalRegistration.Create(PosixSignal.SIGTERM, _ => End());
-        using var watchdog = new Timer(_ => End(), null, SilenceLimit, SilenceLimit);
+        using PosixSignalRegistration hangUp = PosixSignalRegistration.Create(PosixSignal.SIGHUP, _ => End()), term = PosixSignalRegistration.Create(PosixSignal.SIGTERM, _ => End(sparesLaunches: false));
+        using var watchdog = new Timer(_ => End(), null, SilenceLimit, Timeout.InfiniteTimeSpan);
         using var orders = new StreamReader(Console.OpenStandardInput());
         try
         {
             while (orders.ReadLine() is string line && JsonNode.Parse(line) is JsonNode order)
             {
-                watchdog.Change(SilenceLimit, SilenceLimit);
+                watchdog.Change(SilenceLimit, Timeout.InfiniteTimeSpan);
                 int id = (int)order["id"]!;
                 if (channels.TryGetValue(id, out Action<JsonNode>? take))
                 {
@@ -52,13 +56,23 @@ internal sealed class RelayCommand(string folder)
         return 0;
     }
 
-    private void End()
+    private void End(bool sparesLaunches = true)
     {
         isEnding = true;
+        KeyValuePair<Process, Task>[] spared = sparesLaunches ? launches.ToArray() : [];
+        // At the end of its input, such a helper would end its program.
+        Array.ForEach(spared, launch => Try(launch.Key.Kill));
         Array.ForEach([.. helpers.Values], helper => Try(helper.StandardInput.Close));
         SpinWait.SpinUntil(() => helpers.Values.All(helper => helper.HasExited), Grace);
         // The kernel lets go of a thread that a killed helper held.
         Array.ForEach([.. helpers.Values], helper => Try(helper.Kill));
+        if (spared.Length > 0)
+        {
+            // A runtime that still waits for dotflame connects again.
+            Array.ForEach([.. channels.Where(channel => channel.Key < 0)], accepted => accepted.Value(new JsonObject()));
+            Try(() => Array.ForEach([.. Directory.GetFiles(folder).Where(file => !file.EndsWith(".port", StringComparison.Ordinal))], File.Delete));
+            Task.WaitAll(spared.Select(launch => launch.Value));
+        }
         Try(() => Directory.Delete(folder, recursive: true));
         Environment.Exit(0);
     }
@@ -67,7 +81,7 @@ internal sealed class RelayCommand(string folder)
     {
         if (order["start"] is JsonArray words)
         {
-            Start(id, [.. words.Select(word => (string)word!)], order["env"]!.AsObject(), showsOutput: (bool?)order["showsOutput"] == true);
+            Start(id, [.. words.Select(word => (string)word!)], order["env"]!.AsObject(), showsOutput: (bool?)order["showsOutput"]);
         }
         else if (order["follow"] is JsonNode path)
         {
@@ -95,10 +109,11 @@ internal sealed class RelayCommand(string folder)
         _ => new() { ["timeMs"] = DateTimeOffset.UtcNow.ToUnixTimeMilliseconds() },
     };
 
-    private void Start(int id, string[] words, JsonObject environment, bool showsOutput)
+    /// <summary>Only a helper that launches is told whether to show the output.</summary>
+    private void Start(int id, string[] words, JsonObject environment, bool? showsOutput)
     {
-        // A program that the helper launches gets descriptors 3 to 5 for its input and outputs.
-        var start = new ProcessStartInfo("/bin/sh", ["-c", $"""exec "$0" "$@" 3</dev/null 4>{(showsOutput ? "&2" : "/dev/null")} 5>&4""", Environment.ProcessPath!, .. words])
+        // A program that the helper launches gets descriptors 3 to 5 for its input and outputs, and holds 6 for as long as it runs.
+        var start = new ProcessStartInfo("/bin/sh", ["-c", $"""exec "$0" "$@" 3</dev/null 4>{(showsOutput == true ? "&2" : "/dev/null")} 5>&4 6>&2""", Environment.ProcessPath!, .. words])
         {
             RedirectStandardInput = true,
             RedirectStandardOutput = true,
@@ -111,10 +126,12 @@ internal sealed class RelayCommand(string folder)
         Process helper = helpers[id] = Process.Start(start)!;
         Accept(id, helper.StandardInput.BaseStream, helper.Kill);
         Task errors = Task.Factory.StartNew(() => Pump(id, helper.StandardError.BaseStream, "errors"), TaskCreationOptions.LongRunning);
+        _ = showsOutput is not null && launches.TryAdd(helper, errors);
         Serve(id, () =>
         {
             Pump(id, helper.StandardOutput.BaseStream, "data");
             helper.WaitForExit();
+            _ = isEnding || launches.TryRemove(helper, out _);
             errors.Wait(TimeSpan.FromSeconds(1));
             helpers.TryRemove(id, out _);
             return new JsonObject { ["exitCode"] = helper.ExitCode };
@@ -139,6 +156,10 @@ internal sealed class RelayCommand(string folder)
                 {
                     using (stream)
                     {
+                        if (isEnding)
+                        {
+                            port.Greet(stream);
+                        }
                         Pump(accepted, stream, "data");
                     }
                     return [];

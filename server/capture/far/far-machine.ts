@@ -41,6 +41,10 @@ export class FarMachine implements Machine {
     return this.current;
   }
 
+  get isConnected(): boolean {
+    return !!this.current?.isOpen;
+  }
+
   /** For a file in the relay's folder. */
   newName(): string {
     return String(++this.nameCount);
@@ -63,7 +67,7 @@ export class FarMachine implements Machine {
 
   start(words: string[], { env = {}, timeoutMs, programStdio }: HelperOptions = {}): Helper {
     const [input, output] = [new PassThrough(), new PassThrough()];
-    const showsOutput = programStdio?.[1] === 1;
+    const showsOutput = programStdio && programStdio[1] === 1;
     const run = async (): Promise<HelperEnd> => {
       const channel = (await this.link()).open({ start: words, env, showsOutput }, ({ data, errors }) => {
         passOn(output, data);

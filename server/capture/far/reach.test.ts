@@ -1,5 +1,5 @@
 import { execa } from 'execa';
-import { chmodSync, cpSync, existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { chmodSync, cpSync, existsSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { bareSidecarOf, containerUser, incidentsNet8, startSshServer, withContainer } from '../../testing/elsewhere.ts';
@@ -54,7 +54,7 @@ async function record(words: string[], env = {}) {
 }
 
 const hotLoop = [dotnet, workloadDll, 'hot-loop', '--seconds', '99'];
-const farLaunch = (output: string) => ['record', '--ssh', 'web1', '-o', output, '--', ...hotLoop];
+const farLaunch = (output: string, command = hotLoop) => ['record', '--ssh', 'web1', '-o', output, '--', ...command];
 const hottest = async (file: string) => (await run(['top', file])).stdout;
 
 describe.runIf(process.env.DOTFLAME_TEST_REACH)('elsewhere', () => {
@@ -193,17 +193,26 @@ describe.runIf(process.env.DOTFLAME_TEST_REACH)('elsewhere', () => {
       ]);
     }));
 
-  test('a launch whose connection is cut is saved under its name', async () => {
-    const file = join(tempFolder(), 'x.nettrace');
-    const recording = run(farLaunch(file));
+  test('a launch whose connection is cut is saved, runs on, and can start more', async () => {
+    const [file, marks] = [join(tempFolder(), 'x.nettrace'), tempFolder()];
+    const script = `"$@" 99 & until [ -e "$0/go" ] || ! kill -0 $!; do sleep 0.2; done; "$@" 0.1 && echo $! >"$0/pid"; wait`;
+    const recording = run(farLaunch(file, ['sh', '-c', script, marks, ...hotLoop.slice(0, -1)]));
     const sizes = () => readdirSync(dirname(file)).map((name) => statSync(join(dirname(file), name)).size);
     await expect.poll(() => Math.max(...sizes()), patiently).toBeGreaterThan(400_000);
     ssh.signalClient('SIGKILL');
-    expect((await recording).stderr).toMatch(/broke \(SIGKILL\): what had arrived is kept/);
+    const { stderr } = await recording;
+    expect(stderr).toMatch(/broke \(SIGKILL\): what had arrived is kept/);
+    const launched = Number(/left running on web1, as process (\d+)/.exec(stderr)?.[1]);
     expect([readdirSync(dirname(file)), await hottest(file)]).toEqual([
       ['x.nettrace'],
       expect.stringContaining('HotLoop.'),
     ]);
+    await expect.poll(() => readdirSync(ssh.leftovers()[0]), patiently).toEqual([expect.stringMatching(/\.port$/)]);
+    writeFileSync(join(marks, 'go'), '');
+    await expect.poll(() => readFileSync(join(marks, 'pid'), 'utf8'), patiently).toMatch(/\d\n/);
+    const pid = Number(readFileSync(join(marks, 'pid'), 'utf8'));
+    expect(readFileSync(`/proc/${pid}/status`, 'utf8')).toMatch(/State:\t[RS].*TracerPid:\t0/s);
+    process.kill(-launched, 'SIGKILL');
     await expect.poll(ssh.leftovers, patiently).toEqual([]);
   });
 
