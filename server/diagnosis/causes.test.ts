@@ -35,6 +35,11 @@ test.each([
     "a request waits in a driver's pool",
     requests(`Get;${pooled};${core}Threading.WaitHandle.WaitAny`),
   ],
+  [
+    'connection-queue',
+    'two methods wait in it',
+    ['Get', 'Put'].map((name) => requests(`${name};${pooled};${core}Threading.WaitHandle.WaitAny`)).join('\n'),
+  ],
   ['blocking-io', 'that pool opens a connection', requests(`Get;${pooled};${receive}`)],
   ['blocking-io', 'a worker sends mail', loop(`System.Net.Mail!System.Net.Mail.SmtpClient.Send;${receive}`)],
   ['blocking-call', 'a worker waits for one child after another', loop(`${child}WaitForExit`)],

@@ -14,6 +14,8 @@ export interface Claim extends Pick<
   keepsRank?: boolean;
   /** It answers another question than the one that its snapshot asks. */
   isAside?: boolean;
+  /** Claims that wait for the same thing have one cause. */
+  waitsFor?: string;
   link: Partial<Query>;
   /** The method whose line it leads to. */
   subject?: number;

@@ -1,5 +1,5 @@
 import { latencyMetric } from '../analysis/derive/awaits/follow-awaits.ts';
-import { sumColumn } from '../analysis/support/sums.ts';
+import { sumColumn, sumOf } from '../analysis/support/sums.ts';
 import { formatCount, formatMs } from '../contract/format.ts';
 import { keyOfCohort } from '../contract/request-keys.ts';
 import { blocking } from './causes/blocking.ts';
@@ -13,7 +13,7 @@ import { lock, stuck } from './causes/locks.ts';
 import { finalizer, logging, spinning, tooFewCores } from './causes/overheads.ts';
 import type { Cause, Claim, Verdict } from './claim.ts';
 import { poolAccounts, type Account } from './ledgers/accounts.ts';
-import { amountOf, type TimeLedger } from './ledgers/entry.ts';
+import { amountOf, groupBy, type TimeLedger } from './ledgers/entry.ts';
 import { findRareRequests, matters } from './matters.ts';
 import { least } from './thresholds.ts';
 import { describeCallees, describeCaller, linkTo, nameOf } from './words/accounts.ts';
@@ -72,6 +72,17 @@ function judge(whole: Account): Claim | undefined {
   };
 }
 
+/** The largest stands for them all. */
+function joinClaims(claims: Claim[]): Claim {
+  const [first, ...others] = claims.toSorted((a, b) => b.impact.amount - a.impact.amount);
+  const [amount, share] = (['amount', 'share'] as const).map((field) => sumOf(claims, ({ impact }) => impact[field]));
+  return {
+    ...first,
+    impact: { ...first.impact, amount, share },
+    consequences: [...(first.consequences ?? []), ...others],
+  };
+}
+
 /** One claim for each account that matters, and for what the others add up to. */
 export function judgeAccounts(ledger: TimeLedger, accounts: Account[]): Claim[] {
   const owned = accounts.map((each) =>
@@ -86,5 +97,6 @@ export function judgeAccounts(ledger: TimeLedger, accounts: Account[]): Claim[] 
   const isExplained = ({ kind, impact }: Claim): boolean =>
     consequences.some((each) => each.kind === kind) ||
     owned.some((each) => each?.kind === kind && each.impact.amount > least.minorShare * impact.amount);
-  return [...owned, ...pooled.filter((claim) => claim && !isExplained(claim))].filter((claim) => !!claim);
+  const claims = [...owned, ...pooled.filter((claim) => claim && !isExplained(claim))].filter((claim) => !!claim);
+  return [...groupBy(claims, (claim) => claim.waitsFor ?? claim).values()].map(joinClaims);
 }

@@ -1,4 +1,5 @@
 import { methodsOf } from '../analysis/select/methods/methods.ts';
+import { findFramelessCalls } from '../analysis/views/lines/frameless-calls.ts';
 import { findMainLine, findSource } from '../analysis/views/lines/method-lines.ts';
 import { fileNameOf } from '../contract/place.ts';
 import { defaultQuery, formatQuery, type Query } from '../contract/query.ts';
@@ -7,6 +8,7 @@ import type { Dataset } from '../model/dataset.ts';
 import type { Claim } from './claim.ts';
 
 const mostFindings = 10;
+const mostFrameless = 2;
 
 /** Findings about a benchmark are about its measured iterations, and so are their links. */
 export function writeLink(
@@ -24,7 +26,7 @@ function placeOf(
   dataset: Dataset,
   { subject, callee, link, file, line, sourceLink = link }: Claim,
   measured: boolean,
-): Partial<Finding> {
+): Partial<Finding> & { frameless?: string[] } {
   if (file) return { file, line, sourceQuery: writeLink(dataset, sourceLink, measured) };
   const source = subject ? findSource(dataset, subject) : undefined;
   if (!subject || !source) return {};
@@ -35,9 +37,11 @@ function placeOf(
     request = '',
   } = link;
   const query = { ...defaultQuery, metric, state, request, measured };
+  const [main, weights] = findMainLine(dataset, query, source, callee);
   return {
     file: fileNameOf(dataset.sourceFiles?.[source.file].path ?? ''),
-    line: findMainLine(dataset, query, source, callee),
+    line: main,
+    frameless: weights && findFramelessCalls(dataset, source.file, main, weights),
     sourceQuery: writeLink(
       dataset,
       { ...query, view: 'source', selected: methodsOf(dataset).keyOf(subject) },
@@ -56,9 +60,14 @@ export const rank = (dataset: Dataset, claims: Claim[], measured = false): Findi
     .slice(0, mostFindings)
     .map((claim) => {
       const { kind, title, advice = '', isUncertain = false, link, impact, consequences = [], type, root } = claim;
+      const { frameless = [], ...place } = placeOf(dataset, claim, measured);
+      const inlined =
+        frameless.length && frameless.length <= mostFrameless
+          ? `; ${place.file}:${place.line} calls ${frameless.join(' and ')}, which may be inlined there`
+          : '';
       return {
         kind,
-        title: measured ? `In the measured iterations: ${title}` : title,
+        title: (measured ? `In the measured iterations: ${title}` : title) + inlined,
         advice,
         isUncertain,
         query: writeLink(dataset, link, measured),
@@ -71,6 +80,6 @@ export const rank = (dataset: Dataset, claims: Claim[], measured = false): Findi
         ...(type && { type, root }),
         ...(!!claim.subject && { method: methodsOf(dataset).labelOf(claim.subject) }),
         ...(claim.nextCapture && { nextCapture: claim.nextCapture }),
-        ...placeOf(dataset, claim, measured),
+        ...place,
       };
     });

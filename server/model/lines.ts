@@ -7,6 +7,8 @@ export interface SourceFile {
   url?: string;
   /** Its text as the PDB embeds it, in Base64. It is as private as the file. */
   embedded?: string;
+  /** For a line that calls methods of its own module, all that it calls, as docs/reference.md has it for `Points`. */
+  calls?: Partial<Record<number, string>>;
 }
 
 /** Why a PDB with a module's name was of no use. A module without a problem and without lines had no PDB. */

@@ -12,8 +12,12 @@ internal sealed class ModuleCode(PEReader module)
     public const string Call = "()";
     public const string AnyArray = "[]";
 
+    /// <summary>Before the type and name of a called method of the same module that does more than move values.</summary>
+    public const char Own = '~';
+
     private static readonly Dictionary<short, OpCode> Codes = typeof(OpCodes).GetFields().Select(field => (OpCode)field.GetValue(null)!).ToDictionary(code => code.Value);
 
+    private readonly Dictionary<int, string?> ownCalls = [];
     private ILookup<string?, (int Method, int Offset)>? makers;
 
     public static ModuleCode? Open(string path, Guid pdbId) => OpenImage(path, pdbId) is PEReader image ? new ModuleCode(image) : null;
@@ -42,10 +46,8 @@ internal sealed class ModuleCode(PEReader module)
             var actions = new SortedSet<string>(StringComparer.Ordinal);
             while (il.Offset < (index + 1 < points.Length ? points[index + 1].Offset : il.Length))
             {
-                if (ActionOf(ReadInstruction(ref il)) is string action)
-                {
-                    actions.Add(action);
-                }
+                (OpCode, int) instruction = ReadInstruction(ref il);
+                actions.UnionWith(new[] { ActionOf(instruction), OwnCallOf(instruction) }.OfType<string>());
             }
             described[index] = points[index] with { Actions = [.. actions] };
         }
@@ -111,6 +113,23 @@ internal sealed class ModuleCode(PEReader module)
         { FlowControl: FlowControl.Call, OperandType: OperandType.InlineMethod } => ActionOfCall(NameOfMember(instruction.Token)),
         var code => code.FlowControl is FlowControl.Call or FlowControl.Throw || code == OpCodes.Box ? Call : null,
     };
+
+    private string? OwnCallOf((OpCode Code, int Token) call)
+    {
+        if (call.Code.OperandType != OperandType.InlineMethod || call.Code.FlowControl != FlowControl.Call || MetadataTokens.EntityHandle(call.Token).Kind != HandleKind.MethodDefinition)
+        {
+            return null;
+        }
+        if (!ownCalls.TryGetValue(call.Token, out string? action))
+        {
+            string name = $"{LastPart(TypeOfMember(call.Token)!)}.{NameOfMember(call.Token)}";
+            // The compiler's methods have odd names, and every constructor calls that of its base.
+            bool works = name.All(each => char.IsLetterOrDigit(each) || each is '.' or '_') && InstructionsOf(call.Token).Any(each =>
+                each.Code == OpCodes.Call ? NameOfMember(each.Token) != ".ctor" : each.Code.FlowControl is FlowControl.Call or FlowControl.Cond_Branch || each.Code == OpCodes.Newarr);
+            ownCalls[call.Token] = action = works ? Own + name : null;
+        }
+        return action;
+    }
 
     private string NameOfMember(int token)
     {

@@ -10,6 +10,9 @@ internal sealed class SourceTable
     private readonly HashSet<PortablePdb> used = [];
 
     public List<SourceFile> Files { get; } = [];
+
+    /// <summary>By file and line, what the statements that were seen there call, in the words of <see cref="ModuleCode"/>.</summary>
+    public Dictionary<SourceFile, Dictionary<int, HashSet<string>>> Calls { get; } = [];
     public PdbFinder Pdbs { get; init; } = new();
 
     /// <summary>For modules whose lines the recording has itself. Only their text needs a PDB, so a stale one is no problem.</summary>
@@ -44,6 +47,15 @@ internal sealed class SourceTable
         if (points.Where(point => point.File is not null).GroupBy(point => point.File!).MaxBy(each => each.Count()) is { } own)
         {
             methods.TryAdd(function, (NumberOf(own.Key), own.Min(point => point.Line), own.Max(point => point.EndLine)));
+        }
+    }
+
+    public void AddCalls(SourceFile file, int line, IEnumerable<string> actions)
+    {
+        if (actions.Any(action => action[0] == ModuleCode.Own))
+        {
+            Calls.TryAdd(file, []);
+            Calls[file][line] = [.. Calls[file].GetValueOrDefault(line, []), .. actions];
         }
     }
 

@@ -133,6 +133,12 @@ internal static class ProfileJson
             {
                 json.WriteBase64String("embedded", text);
             }
+            json.WriteStartObject("calls");
+            foreach ((int line, HashSet<string> calls) in sources.Calls.GetValueOrDefault(file, []))
+            {
+                json.WriteString($"{line}", string.Join(',', calls));
+            }
+            json.WriteEndObject();
         });
         WriteObjects(json, "pdbProblems", sources.Pdbs.Problems, problem =>
         {

@@ -37,6 +37,7 @@ export const connectionQueue: Cause = (account) => {
     nature: 'waste',
     title: `Queue for a connection: ${says(account, 'wait')} ${describeAmount(account, queued)} in this program for a free one${which}`,
     advice: isOfDatabase ? '' : advice.moreConnections,
+    waitsFor: isOfDatabase ? 'a database connection' : undefined,
     ...ofRoute(account),
   };
 };

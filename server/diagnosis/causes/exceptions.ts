@@ -39,7 +39,8 @@ export const exceptions: Cause = (whole) => {
 export const retries: Cause = (account) => {
   const { ledger, owner, own } = account;
   if (account.family !== 'sleep') return false;
-  if (!account.has(/^Polly\.Retry\.|ExecutionStrategy\./) && !areRetries(ledger, owner, own)) return false;
+  const isPolicy = account.has(/^Polly\.Retry\.|ExecutionStrategy\./);
+  if (!isPolicy && !areRetries(ledger, owner, own)) return false;
   const parts = listFailures(ledger, owner);
   const thrown = where(parts, 'throwing');
   const after = thrown.length
@@ -47,6 +48,7 @@ export const retries: Cause = (account) => {
     : parts.length && plural(amountOf(parts), 'failed call');
   return {
     kind: 'retries',
+    isUncertain: !isPolicy && account.isMostly(({ isPresumed }) => !!isPresumed),
     nature: 'waste',
     title: `Retries: ${says(account, 'pause')} ${describeAmount(account, own)} between attempts${after ? `, after ${after}` : ''}`,
   };

@@ -1,4 +1,6 @@
 import { Coverage } from '../../analysis/derive/states/overlap.ts';
+import { classifyFrames } from '../../analysis/select/methods/roles.ts';
+import { markStacks } from '../../analysis/select/tree/mark-stacks.ts';
 import { findPoolQueue } from '../../analysis/views/overview/pool-queue.ts';
 import { sumCalls } from '../../analysis/views/requests/calls.ts';
 import { routesOf } from '../../analysis/views/requests/routes.ts';
@@ -31,10 +33,12 @@ export function areRetries(ledger: TimeLedger, method: number, pauses: Entry[]):
 
 /**
  * A pause between attempts holds up work, even on a thread of its own. So may one in a step, after which its thread works
- * elsewhere. A pause in the loop itself only paces it.
+ * elsewhere. A pause in the loop itself only paces it, even if something fails in each round.
  */
 function wakeSleepers(ledger: TimeLedger): void {
-  const { entries, resting, stacks } = ledger;
+  const { dataset, entries, resting, stacks } = ledger;
+  const throwers = (): Uint8Array =>
+    Uint8Array.from(classifyFrames(dataset), (roles) => Number(!!(roles & Role.throws)));
   for (const [method, pauses] of groupBy(where(resting, 'sleeping'), ({ node }) => stacks.method[node])) {
     if (!method || amountOf(pauses) < least.amountMs) continue;
     const [threads, isInside] = [new Set(pauses.map(({ thread }) => thread)), passesThrough(stacks, method)];
@@ -43,8 +47,12 @@ function wakeSleepers(ledger: TimeLedger): void {
         threads.has(entry.thread) && entry.startMs > pauses[0].startMs && stacks.method[entry.node] && !isInside(entry),
     );
     const isStep = !pauses[0].isAwait && countWaits(outside) >= least.repeats;
-    const isPresumed = !areRetries(ledger, method, pauses);
-    if (isStep || !isPresumed)
+    const followFailures = areRetries(ledger, method, pauses);
+    const inHandler = followFailures && markStacks(dataset.tree, throwers());
+    const isCaught = inHandler && pauses.some(({ node }) => inHandler[node]);
+    const isCalled = pauses.some(({ node }) => stacks.outermost[node] !== method);
+    const isPresumed = !(followFailures && (isStep || isCaught));
+    if (isStep || isCaught || (followFailures && isCalled))
       for (const entry of pauses) entries.push(Object.assign(entry, { state: 'blocks', isPresumed }));
   }
 }

@@ -87,12 +87,12 @@ export function weighLines(
   return result;
 }
 
-/** The line that has most of a callee, or else of the method's weight, or else its first. */
-export function findMainLine(dataset: Dataset, query: Query, source: Source, callee = 0): number {
-  if (!dataset.lines?.frames) return source.line;
+/** The line that has most of a callee, or else of the method's weight, or else its first, which comes without weights. */
+export function findMainLine(dataset: Dataset, query: Query, source: Source, callee = 0): [number, LineWeights?] {
+  if (!dataset.lines?.frames) return [source.line];
   const { byLine, inclusive } = weighLines(dataset, query, source);
   const ofCallee = ({ callees }: LineWeights): number => callees.get(callee) ?? 0;
   const [line, weights] =
     [...byLine].sort(([, a], [, b]) => ofCallee(b) - ofCallee(a) || b.inclusive - a.inclusive).at(0) ?? [];
-  return line && weights && (ofCallee(weights) || weights.inclusive > inclusive / 2) ? line : source.line;
+  return line && weights && (ofCallee(weights) || weights.inclusive > inclusive / 2) ? [line, weights] : [source.line];
 }
