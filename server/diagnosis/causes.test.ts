@@ -48,6 +48,18 @@ test.each([
     'a worker reads what each child prints',
     Array(20).fill(`Loop;Convert;${child}Start 2m\nLoop;Convert;${receive} 198`).join('\n'),
   ],
+  [
+    'blocking-io?',
+    'a worker reads an answer to what it sent',
+    Array(20)
+      .fill(`Loop;Post;${receive.replace('Receive', 'Send')} 1m\nLoop;Post;${receive} 199`)
+      .join('\n'),
+  ],
+  [
+    'dominant-method',
+    'a compiled expression makes closures',
+    requests(`Get;${core}Reflection.Emit.DynamicMethod.CreateDelegate`).replaceAll('190', '190m'),
+  ],
   ['blocking-call', 'a request sleeps', requests(`Get;${core}Threading.Thread.Sleep`)],
   [
     'blocking-call?',
@@ -94,6 +106,11 @@ test.each([
   const runtime = { gcs: [], pauses: [], jit: [], threadPool: [], counters: [], heap };
   const findings = findingsOf({ ...drawProfile('3000'), runtime });
   expect(findings.map(({ kind, isUncertain }) => kind + (isUncertain ? '?' : ''))).toEqual(expected);
+});
+
+test('a caller that goes on beneath the method which it awaited is not named as its callee', () => {
+  const stack = `Loop;Batch;${core}Threading.Tasks.Task.RunContinuations;Loop;Batch;${core}Array.Sort 4000m`;
+  expect(findingsOf(drawProfile(stack))[0].title).toMatch(/^Batch .*s\), mostly in Array\.Sort, under Loop$/);
 });
 
 test('middleware is not blamed for a handler that has lost its frame', () => {

@@ -46,7 +46,7 @@ function asRarePath(account: Account, verdict: Verdict): Verdict {
   return {
     ...verdict,
     kind: 'rare-slow-path',
-    title: `Rare slow path: ${formatCount(rare.length)} of the ${formatCount(count)} requests of ${name} spend ${formatMs(sumColumn(rare) / rare.length)} each in ${nameOf(account)}, against a median of ${formatMs(p50 ?? 0)}${describeCallees(account)}`,
+    title: `Rare slow path: ${formatCount(rare.length)} of the ${formatCount(count)} requests of ${name} spend ${formatMs(sumColumn(rare) / rare.length)} each in ${nameOf(account) === name ? 'its handler' : nameOf(account)}, against a median of ${formatMs(p50 ?? 0)}${describeCallees(account)}`,
     link: { metric: latencyMetric.id, request: keyOfCohort(name, 'slowest') },
   };
 }

@@ -13,9 +13,9 @@ const isOnThreads = ({ isAwait, request, mechanism }: Entry): boolean =>
   (!isAwait || request < 0) && mechanism !== 'core';
 
 /** A thread that may be parked, and the recording's own work, make no cause any smaller. */
-const isBeyondDoubt = ({ family, mechanism, isPresumed }: Entry): boolean =>
+const isBeyondDoubt = ({ family, mechanism, state, isPresumed }: Entry): boolean =>
   family !== 'stuck' &&
-  !(family === 'sleep' && isPresumed) &&
+  !(state === 'blocks' && isPresumed) &&
   mechanism !== 'unknown' &&
   (family !== 'runtime' || mechanism === 'computing');
 

@@ -72,17 +72,16 @@ export const blocking: Cause = (account) => {
       title: `Child processes: ${says(account, 'wait')} ${amount} for the programs that it starts`,
       advice: freeing,
     };
+  const mayBeMeant = account.isMostly(({ state, isPresumed }) => state === 'blocks' && !!isPresumed) && {
+    nature: 'ambient' as const,
+    advice: 'It has a thread of its own, so that may be meant.',
+    isUncertain: true,
+  };
   if (family !== 'io') {
     const title = `Blocking call: ${says(account, 'block')} for ${amount}${what ? ` in ${what}` : describeCallees(account)}`;
-    if (account.isMostly(({ isPresumed }) => !!isPresumed))
-      return {
-        kind: 'blocking-call',
-        nature: 'ambient',
-        title,
-        advice: 'It has a thread of its own, so that may be meant.',
-        isUncertain: true,
-      };
-    return !!(account.owner || what) && { kind: 'blocking-call', nature: 'work', title, advice: freeing };
+    return (
+      !!(account.owner || what) && { kind: 'blocking-call', nature: 'work', title, advice: freeing, ...mayBeMeant }
+    );
   }
   // SQLite's provider sleeps and tries again while another connection has the database.
   if (
@@ -100,5 +99,6 @@ export const blocking: Cause = (account) => {
     nature: 'work',
     title: `Blocking I/O: ${says(account, 'spend')} ${amount} on ${isCommit ? 'commits to the disk' : isFlushed ? 'flushing to the disk' : (what ?? 'input and output')}${describeCall(account).replace(/ and there in .*/, '')}`,
     advice: isCommit ? advice.transaction : isFlushed ? advice.flushLess : freeing,
+    ...mayBeMeant,
   };
 };

@@ -1,7 +1,10 @@
+import { markUserCode } from '../../analysis/select/methods/user-code.ts';
 import { formatCount, formatMs, shareOf } from '../../contract/format.ts';
+import { defaultQuery } from '../../contract/query.ts';
 import { findMetric, FunctionKind, type Dataset } from '../../model/dataset.ts';
 import type { Cause } from '../claim.ts';
 import { amountOf, type Entry } from '../ledgers/entry.ts';
+import type { Frame } from '../ledgers/user-stacks.ts';
 import { least } from '../thresholds.ts';
 import { describeCallees, listMethods, namedFrames, nameOf, says } from '../words/accounts.ts';
 import { advice } from '../words/advice.ts';
@@ -39,9 +42,13 @@ export const collections: Cause = (whole) => {
     const title = `Forced collections: ${says(account, 'ask', who || 'the program')} for them, and ${cost}`;
     return { ...found, title, advice: advice.leaveCollections };
   }
-  const callee = namedFrames(account)
-    .filter(({ fn }) => dataset.functions.kind[fn] === FunctionKind.method)
-    .slice(0, 1);
+  const callees = namedFrames(account).filter(({ fn }) => dataset.functions.kind[fn] === FunctionKind.method);
+  // Young garbage that a library makes is a part of that call's cost, and the caller cannot make less of it.
+  const isOfLibrary = ({ fn, amount }: Frame): boolean =>
+    amount > amountOf(account.own) / 2 &&
+    !markUserCode(dataset, defaultQuery)[fn] &&
+    !/^(System|dynamicClass)\./.test(dataset.functions.name[fn]);
+  if (account.owner && !areLarge && full < least.minorShare * gcs.length && callees.some(isOfLibrary)) return false;
   const hasAllocations = !!findMetric(dataset, 'allocations');
   const remedy = account.has(/^System\.String\.Concat$/)
     ? advice.buildString
@@ -50,7 +57,7 @@ export const collections: Cause = (whole) => {
       : who && advice.reuseObjects;
   return {
     ...found,
-    title: `GC pressure: ${who && `${says(account, 'allocate', who)}${areLarge ? ' on the large object heap' : ''}${describeCallees(account, callee)}, and `}${cost}`,
+    title: `GC pressure: ${who && `${says(account, 'allocate', who)}${areLarge ? ' on the large object heap' : ''}${describeCallees(account, callees.slice(0, 1))}, and `}${cost}`,
     advice: `${remedy} ${hasAllocations ? '' : 'A recording with --allocations shows which types.'}`.trim(),
     ...(hasAllocations ? { link: { metric: 'allocations', justMyCode: true } } : { nextCapture: 'allocations' }),
   };

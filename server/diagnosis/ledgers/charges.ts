@@ -70,6 +70,16 @@ function wakeParents({ entries, resting, stacks }: TimeLedger): void {
   }
 }
 
+/** One thread that writes to a socket and reads from it in the same method waits for answers, unless it is the one that gives them. */
+function wakeAskers({ entries, resting, stacks: { method, roles } }: TimeLedger): void {
+  const onNetwork = (some: Entry[]): Entry[] =>
+    some.filter(({ node, isAwait }) => roles[node] & Role.network && !isAwait);
+  const writers = new Set(onNetwork(entries).map(({ node }) => roles[node] & Role.asks && method[node]));
+  for (const [reader, reads] of groupBy(onNetwork(where(resting, 'rests')), ({ node }) => method[node]))
+    if (reader && writers.has(reader) && reads.every(({ thread }) => thread === reads[0].thread))
+      for (const entry of reads) entries.push(Object.assign(entry, { state: 'blocks', isPresumed: true }));
+}
+
 /** A wait in a database driver's pool is none for the database. */
 function markPoolWaits({ dataset: { tree, functions }, stacks, entries }: TimeLedger): void {
   const isOfWait = (fn: number): boolean => /^(\[|System\.Threading\.|Interop|dynamicClass\.)/.test(functions.name[fn]);
@@ -148,6 +158,7 @@ export function chargeConsequences(ledger: TimeLedger): void {
   const { entries, stacks } = ledger;
   wakeSleepers(ledger);
   wakeParents(ledger);
+  wakeAskers(ledger);
   markPoolWaits(ledger);
   setStartApart(ledger);
   joinRepeatedCalls(ledger);

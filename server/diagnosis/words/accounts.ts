@@ -54,6 +54,13 @@ export function describeAmount(account: Account, some: Entry[]): string {
 const hosting = /^(Microsoft\.AspNetCore|System\.(Threading|Net|Runtime|IO\.Pipelines)|dynamicClass|Interop|\[)/;
 const namedKinds: number[] = [FunctionKind.method, FunctionKind.native, FunctionKind.awaited];
 
+/** The user's frames above the owner that have most of it, outermost first. */
+function callersOf({ ledger, owner, entries, amount }: Account): Frame[] {
+  const frames = owner ? weighUserFrames(ledger.stacks, entries, amount / 2) : [];
+  const depth = frames.findIndex(({ fn }) => fn === owner);
+  return frames.slice(0, Math.max(0, depth));
+}
+
 /** The frames beneath the owner that are worth naming. A helper that collects the runtime's samples never is. */
 export function namedFrames(account: Account): Frame[] {
   const {
@@ -68,8 +75,10 @@ export function namedFrames(account: Account): Frame[] {
       !(classifyFrames(dataset)[fn] & (Role.plumbing | Role.gcPoll | Role.collectsSamples)) &&
       !name[fn].includes('.IL_STUB_'),
   );
+  // A caller that awaits the owner also goes on beneath it.
+  const callers = new Set(callersOf(account).map(({ fn }) => fn));
   return owner
-    ? frames.filter(({ fn }) => !account.labelOf(fn).startsWith(account.labelOf(owner)))
+    ? frames.filter(({ fn }) => !account.labelOf(fn).startsWith(account.labelOf(owner)) && !callers.has(fn))
     : frames.filter(({ fn }) => (kind[fn] === FunctionKind.awaited || !hosting.test(name[fn])) && !isUser[fn]);
 }
 
@@ -87,12 +96,10 @@ export function describeCallees(account: Account, frames = namedFrames(account))
 
 /** The fault of a small method is often how its caller uses it. */
 export function describeCaller(account: Account, title: string): string {
-  const { stacks, dataset } = account.ledger;
-  const frames = account.owner ? weighUserFrames(stacks, account.entries, account.amount / 2) : [];
-  const depth = frames.findIndex(({ fn }) => fn === account.owner);
-  const caller = frames
-    .slice(0, Math.max(0, depth))
-    .findLast(({ fn }) => !account.labelOf(account.owner).startsWith(account.labelOf(fn)));
+  const { dataset } = account.ledger;
+  const caller = callersOf(account).findLast(
+    ({ fn }) => !account.labelOf(account.owner).startsWith(account.labelOf(fn)),
+  );
   const name = dataset.functions.name[caller?.fn ?? 0];
   return caller &&
     !isEntryPoint(name) &&

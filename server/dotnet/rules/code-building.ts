@@ -12,13 +12,13 @@ export const codeBuildingRules: FrameRule[] = [
      RegexCompiler.* RegexLWCGCompiler.* RegexTreeAnalyzer.* RegexFindOptimizations..ctor RegexInterpreterFactory..ctor
      CompiledRegexRunnerFactory.CreateInstance Symbolic.SymbolicRegexRunnerFactory..ctor`,
   ],
+  // Not DynamicMethod.CreateDelegate: a compiled expression calls that for each of its closures, and compiles nothing.
   [
     Role.buildsCode,
     'System.',
     `Linq.Expressions.Expression.Compile Linq.Expressions.LambdaExpression.Compile
      Linq.Expressions.Compiler.LambdaCompiler.* Linq.Expressions.Interpreter.LightCompiler.*
-     Reflection.Emit.DynamicMethod..ctor Reflection.Emit.DynamicMethod.CreateDelegate
-     Reflection.Emit.DynamicMethod.GetMethodDescriptor Reflection.Emit.*TypeBuilder.CreateType*
+     Reflection.Emit.DynamicMethod..ctor Reflection.Emit.DynamicILGenerator.* Reflection.Emit.*TypeBuilder.CreateType*
      Reflection.Emit.AssemblyBuilder.DefineDynamicAssembly Xml.Serialization.TempAssembly..ctor
      Xml.Serialization.TempAssembly.Generate* Xml.Serialization.XmlSerializer.GenerateTempAssembly
      Xml.Serialization.XmlReflectionImporter.Import* Xml.Xsl.XslCompiledTransform.Load*

@@ -45,7 +45,10 @@ internal sealed class ILMaps
 
 internal sealed class ILMap((uint Native, int IL)[] entries, bool mayBeCut)
 {
-    private const int Prolog = -2;
+    private const int NoMapping = -1, Prolog = -2;
+
+    /// <summary>The blocks that the JIT adds are short. A longer stretch without IL is inlined code that follows such a block.</summary>
+    private const int LongestAddedBytes = 256;
 
     private readonly int[] offsets = [.. entries.Select(entry => entry.IL).Distinct().Order()];
 
@@ -60,7 +63,8 @@ internal sealed class ILMap((uint Native, int IL)[] entries, bool mayBeCut)
         {
             return (-1, -1);
         }
-        int start = entries[index].IL;
+        bool isInlined = index > 0 && index + 1 < entries.Length && entries[index].IL == NoMapping && entries[index - 1].IL >= 0 && entries[index + 1].Native - entries[index].Native > LongestAddedBytes;
+        int start = entries[isInlined ? index - 1 : index].IL;
         return start == Prolog ? (0, 1) : (start, offsets.ElementAtOrDefault(Array.BinarySearch(offsets, start) + 1) is int next && next > start ? next : int.MaxValue);
     }
 }
