@@ -19,12 +19,19 @@
     ledger.parts.map(({ mechanism, owner, amount, query }) => {
       const [{ label, hue }, share] = [mechanisms[mechanism], amount / ledger.total];
       const text = `${formatShare(share)} ${label}${owner ? `: ${owner}` : ''}`;
-      // Parts often share their mechanism and class, so those give way first.
+      // Where there is room for only one piece, it is the one that tells the part from the others.
+      const isByOwner = ledger.parts.some(
+        (each) =>
+          each.mechanism === mechanism && each.owner && each.owner !== owner && each.amount >= leastWide * ledger.total,
+      );
       return {
         share,
         hue,
         text,
-        pieces: owner ? [`${formatShare(share)} `, `${label}: `, owner] : [text],
+        spare: isByOwner ? 1 : 2,
+        pieces: owner
+          ? [`${formatShare(share)} `, ...(isByOwner ? [`${label}: `, owner] : [label, `: ${owner}`])]
+          : [text],
         query,
         title: `${text} (${formatValue(amount, ledger.unit)})`,
       };
@@ -34,19 +41,23 @@
   const narrowShare = $derived(narrow.reduce((sum, { share }) => sum + share, 0));
 </script>
 
-{#snippet label(pieces: string[])}{#each pieces as piece, index (index)}<span><bdi>{piece}</bdi></span>{/each}{/snippet}
+{#snippet label(pieces: string[], spare: number)}{#each pieces as piece, index (index)}<span
+      class={{ spare: index === spare }}
+    >
+      <bdi>{piece}</bdi>
+    </span>{/each}{/snippet}
 
 <svelte:element this={viewOf ? 'nav' : 'figure'} class="ledger" aria-label={viewOf ? 'Where it went' : ledger.label}>
   <span class="muted">{formatValue(ledger.total, ledger.unit)} {ledger.label}</span>
   <div>
-    {#each parts.filter(({ share }) => share >= leastWide) as { share, hue, pieces, query, title }, index (index)}
+    {#each parts.filter(({ share }) => share >= leastWide) as { share, hue, pieces, spare, query, title }, index (index)}
       {const style = $derived(
         `width: ${100 * share}%; --hue: ${hue ?? 220}; --saturation: ${hue === undefined ? 0.1 : 1}`,
       )}
       {#if viewOf}
-        <QueryLink to={viewOf(query)} {title} {style}>{@render label(pieces)}</QueryLink>
+        <QueryLink to={viewOf(query)} {title} {style}>{@render label(pieces, spare)}</QueryLink>
       {:else}
-        <b {title} {style}>{@render label(pieces)}</b>
+        <b {title} {style}>{@render label(pieces, spare)}</b>
       {/if}
     {/each}
     <i
@@ -85,6 +96,7 @@
   div :global(a),
   b {
     display: flex;
+    container-type: inline-size;
     overflow: hidden;
     background: light-dark(
       hsl(var(--hue) calc(var(--saturation) * 75%) 78%),
@@ -128,5 +140,12 @@
   }
   div span:nth-child(3) {
     direction: rtl;
+  }
+  /* It stays in the link's name. */
+  @container (width < 220px) {
+    div span.spare:nth-child(n) {
+      width: 0;
+      min-width: 0;
+    }
   }
 </style>

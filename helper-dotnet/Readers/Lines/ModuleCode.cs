@@ -20,6 +20,8 @@ internal sealed class ModuleCode(PEReader module)
     private readonly Dictionary<int, string?> ownCalls = [];
     private ILookup<string?, (int Method, int Offset)>? makers;
 
+    public PEReader Image => module;
+
     public static ModuleCode? Open(string path, Guid pdbId) => OpenImage(path, pdbId) is PEReader image ? new ModuleCode(image) : null;
 
     /// <summary>Null unless the file is the build that the PDB is of.</summary>

@@ -30,7 +30,8 @@ internal sealed partial class PdbFinder(string root = "")
                 {
                     readAhead[pdb.Guid] = Find(new(ProgramName.AssemblyName(path), path, pdb.Guid, pdb.Path));
                     // A self-contained program has all of .NET beside it.
-                    Images[pdb.Guid] = readAhead[pdb.Guid] is null && ProgramName.FileName(path).Split('.')[0] is "System" or "Microsoft" ? null : ModuleCode.OpenImage(root + path, pdb.Guid);
+                    bool isDotnets = readAhead[pdb.Guid] is null && ProgramName.FileName(path).Split('.')[0] is "System" or "Microsoft";
+                    Images[pdb.Guid] = readAhead[pdb.Guid]?.Code?.Image ?? (isDotnets ? null : ModuleCode.OpenImage(root + path, pdb.Guid));
                 }
             }
             catch (Exception error) when (PortablePdb.IsDamage(error))

@@ -86,9 +86,8 @@ internal static class RecordCommand
             }
             else if (request.Takes == "broken")
             {
-                // A launch lists no methods ahead, so the copy of that file from afar is empty.
                 string rundown = request.Draft + ".rundown";
-                trace = trace with { IsWhole = TraceEnding.Complete(request.Draft, new FileInfo(rundown) is { Exists: true, Length: > 0 } && TraceEnding.HasEndMark(rundown) ? rundown : null, lacksCompiled: true, [], [], []) };
+                trace = trace with { IsWhole = TraceEnding.Complete(request.Draft, TraceEnding.HasEndMark(rundown) ? rundown : null, lacksCompiled: true, [], [], []) };
             }
             else if (request.Takes is "heap-attach" or "heap-dump" or "heap-events")
             {

@@ -16,6 +16,8 @@ internal sealed class TraceEnding(BlockWriter writer, long ticks, bool wantsOnly
     /// <summary>No real thread has this id, so these sequence numbers leave no gaps in another's.</summary>
     private const long CaptureThread = int.MaxValue;
 
+    private const int HeaderBytes = 1024;
+
     private readonly Dictionary<uint, EventKind> keptTypes = [];
 
     /// <summary>Returns whether the trace was whole. <paramref name="lacksCompiled"/> says that its rundown has no compiled methods.</summary>
@@ -58,7 +60,8 @@ internal sealed class TraceEnding(BlockWriter writer, long ticks, bool wantsOnly
         return isWhole;
     }
 
-    public static bool HasEndMark(string path) => Walk(path, (_, _, _) => { }) is (_, IsWhole: true);
+    /// <summary>A file can have been cut within its header.</summary>
+    public static bool HasEndMark(string path) => new FileInfo(path) is { Exists: true, Length: > HeaderBytes } && Walk(path, (_, _, _) => { }) is (_, IsWhole: true);
 
     /// <summary>Null for a format that is newer than this walker, which is kept as it came.</summary>
     private static (long UsableBytes, bool IsWhole)? Walk(string path, TraceBlocks.Visitor visit)
@@ -67,7 +70,7 @@ internal sealed class TraceEnding(BlockWriter writer, long ticks, bool wantsOnly
         {
             return TraceBlocks.Walk(path, visit);
         }
-        catch (DecodeException) when (new FileInfo(path).Length > 1024)
+        catch (DecodeException) when (new FileInfo(path).Length > HeaderBytes)
         {
             return null;
         }
