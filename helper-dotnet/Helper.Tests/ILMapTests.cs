@@ -4,12 +4,13 @@ namespace Dotflame.Decoder.Tests;
 
 public class ILMapTests
 {
-    /// <summary>From the map of an optimised loop, whose statement at 85 has a dictionary's lookup inlined.</summary>
-    private static readonly ILMap Loop = new([(0, -2), (131, 8), (685, -1), (720, 104), (1145, 85), (1390, -1), (3921, 100), (7604, -3)], mayBeCut: false);
+    /// <summary>From the map of an optimised loop, which begins at 51, and whose statement at 69 has its call inlined.</summary>
+    private static readonly ILMap Loop = new([(0, -2), (718, 45), (775, -1), (794, 51), (819, -1), (1718, 89), (1780, 69), (1851, -3), (1872, -1), (2635, 97)], mayBeCut: false);
 
     [Theory]
-    [InlineData(1200, 85)]
-    [InlineData(3000, 85)]
-    [InlineData(700, -1)]
-    public void OnlyALongStretchWithoutILIsOfTheStatementBeforeIt(uint nativeOffset, int il) => Assert.Equal(il, Loop.ILRangeAt(nativeOffset).Start);
+    [InlineData(800, 51, 69)]
+    [InlineData(1000, 51, 89)]
+    [InlineData(780, -1, 45)]
+    [InlineData(2000, -1, 45)]
+    public void OnlyALongStretchWithoutILIsOfTheStatementsBetweenItsNeighbours(uint nativeOffset, int start, int end) => Assert.Equal((start, end), Loop.ILRangeAt(nativeOffset));
 }

@@ -55,7 +55,8 @@ internal sealed class SourceTable
         if (actions.Any(action => action[0] == ModuleCode.Own))
         {
             Calls.TryAdd(file, []);
-            Calls[file][line] = [.. Calls[file].GetValueOrDefault(line, []), .. actions];
+            Calls[file].TryAdd(line, []);
+            Calls[file][line].UnionWith(actions);
         }
     }
 

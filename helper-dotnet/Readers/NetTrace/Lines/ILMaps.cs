@@ -47,7 +47,7 @@ internal sealed class ILMap((uint Native, int IL)[] entries, bool mayBeCut)
 {
     private const int NoMapping = -1, Prolog = -2;
 
-    /// <summary>The blocks that the JIT adds are short. A longer stretch without IL is inlined code that follows such a block.</summary>
+    /// <summary>The blocks that the JIT adds are short. A longer stretch without IL is inlined code, of the statements between its neighbours.</summary>
     private const int LongestAddedBytes = 256;
 
     private readonly int[] offsets = [.. entries.Select(entry => entry.IL).Distinct().Order()];
@@ -65,6 +65,7 @@ internal sealed class ILMap((uint Native, int IL)[] entries, bool mayBeCut)
         }
         bool isInlined = index > 0 && index + 1 < entries.Length && entries[index].IL == NoMapping && entries[index - 1].IL >= 0 && entries[index + 1].Native - entries[index].Native > LongestAddedBytes;
         int start = entries[isInlined ? index - 1 : index].IL;
-        return start == Prolog ? (0, 1) : (start, offsets.ElementAtOrDefault(Array.BinarySearch(offsets, start) + 1) is int next && next > start ? next : int.MaxValue);
+        int end = offsets.ElementAtOrDefault(Array.BinarySearch(offsets, start) + 1) is int next && next > start ? next : int.MaxValue;
+        return start == Prolog ? (0, 1) : (start, isInlined ? Math.Max(end, entries[index + 1].IL) : end);
     }
 }

@@ -120,8 +120,9 @@ internal sealed class LineFrames(SourceTable sources, int frameCount)
         {
             return 0;
         }
+        places.TryAdd(new(sources.NumberOf(file), first.Line, likely.Where(point => point.File == file).Max(point => point.Line)), 0, out int index);
         // Where the runtime has told what it inlined, nothing is left to suspect.
-        if (places.TryAdd(new(sources.NumberOf(file), first.Line, likely.Where(point => point.File == file).Max(point => point.Line)), 0, out int index) && hasInlined.Count == 0)
+        if (hasInlined.Count == 0)
         {
             sources.AddCalls(file, first.Line, likely.SelectMany(point => point.Actions ?? []));
         }
