@@ -6,6 +6,7 @@ import { recordHeap } from '../testing/heaps.ts';
 import { recordDump, runtimes, withIncident } from '../testing/incidents.ts';
 import { dotflameJson, tempFolder } from '../testing/programs.ts';
 import { openProfile } from '../testing/recordings.ts';
+import { findNativeLeak } from './causes/beside-objects.ts';
 import { runHeapGate } from './change/heap-gate.ts';
 
 const snapshot = (pid: number, ...flags: string[]) => recordHeap(pid, join(tempFolder(), 'a.gcdump'), ...flags);
@@ -106,6 +107,26 @@ test('native memory that grew fails the gate, whoever took it', () =>
     expect(gate(10)).toMatchObject({ verdict: 'fail', leaking: [], total: { isRegression: false } });
     expect(gate(500).verdict).toBe('pass');
   }));
+
+test('a part beside the heap that grew is named, unless only an estimate says so', () =>
+  withIncident('ThreeIndexes', 10, async ({ pid }) => {
+    const dataset = await openProfile(await recordDump(pid));
+    const withGrown = (part: string, bytes: number, isEstimate = false) => {
+      const memory = { ...dataset.memory, isEstimate };
+      const grown = { ...dataset, memory: { ...memory, [part]: memory[part] + bytes } };
+      return findNativeLeak(grown, { ...dataset, memory }).map(({ title, isUncertain }) => [title, isUncertain]);
+    };
+    expect(withGrown('stacks', 200e6)).toEqual([["The threads' stacks grew by 200 MB", false]]);
+    expect(withGrown('code', 200e6)).toEqual([['Code grew by 200 MB', true]]);
+    expect([withGrown('stacks', 1e6), withGrown('files', 200e6, true)]).toEqual([[], []]);
+  }));
+
+test.runIf(process.platform === 'linux')("a deadlock's dump still says what the memory consists of", () =>
+  withIncident('ThreadDeadlocks', 10, async ({ pid }) => {
+    const { ledger } = await dotflameJson('report', await recordDump(pid), '--json');
+    expect(ledger.unmeasured.at(-1).text).toMatch(/MB.*native memory/);
+  }),
+);
 
 test('a worker that sleeps does not answer for the container that it uses', () =>
   withIncident('SleepingWorker', 10, async ({ pid }) => {
