@@ -3,6 +3,7 @@ import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { expect, test } from 'vitest';
+import { withIncident } from '../testing/incidents.ts';
 import { dotflame, dotflameJson, dotnet, inputs, isWindows, tempFolder, workloadDll } from '../testing/programs.ts';
 import { withReadyWorkload, withWorkload } from '../testing/workload.ts';
 
@@ -58,6 +59,16 @@ test('a deadlock needs only the stacks, explains the threads that never move, an
     expect([capturesOf(result), result.ruledOut.includes('a deadlock')]).toEqual([['recording', 'stacks'], false]);
     expect((await diagnose(pid, '--check', result.files[0])).check.outcome).toBe('remains');
   }));
+
+test.skipIf(isWindows)('a worker whose only await never ends is not called healthy', () =>
+  withIncident('Unread', 10, async ({ pid }) => {
+    const { findings, ruledOut } = await diagnose(pid, ...patient);
+    expect(findings).toMatchObject([
+      { title: 'None of your code was seen to run: 1 call in Unread.ImportAsync, awaiting a pipe', line: 16 },
+    ]);
+    expect(ruledOut).not.toContain('a deadlock');
+  }),
+);
 
 test('a heap that would take too long a pause is skipped and named, and the leak is not ruled out', () =>
   withWorkload(['leak-static'], async ({ pid, afterVisits }) => {

@@ -1,4 +1,4 @@
-import { formatMs, formatShare, formatValue } from './format.ts';
+import { formatMs, formatShare, formatValue, plural } from './format.ts';
 import type { CaseFile, CaseFinding, Step } from './schemas/case.ts';
 
 export const caseExtension = 'case.zip';
@@ -16,7 +16,9 @@ export function describeStep({
 
 export function describeImpact({ kind, impact: { amount, unit, share }, consequences }: CaseFinding): string {
   if (unit !== 'milliseconds' && unit !== 'bytes')
-    return `${formatValue(amount, unit)} ${kind === 'errors' ? 'requests' : 'threads or calls'}`;
+    return kind === 'errors'
+      ? plural(amount, 'request')
+      : `${plural(amount, 'thread')} or ${amount === 1 ? 'call' : 'calls'}`;
   const bytes = kind === 'native-growth' || kind === 'pinned' ? 'its memory' : 'its heap';
   const effects = unit === 'milliseconds' && consequences.length ? ' with its effects' : '';
   return `${formatValue(amount, unit)}${effects}, ${formatShare(share)} of ${unit === 'bytes' ? bytes : 'the time that it worked or was held up'}`;

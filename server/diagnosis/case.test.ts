@@ -58,6 +58,24 @@ test('calls that pile up behind a starved pool are no second cause', () => {
   expect(kindsWith([{ kind: 'starvation' }])).toEqual(['blocking-io']);
 });
 
+test('what stands at every look and never moves is a finding if it is a request, or if nothing else moves', () => {
+  const look = (atMs: number, role: string, line = 7) => ({
+    ...seen('stacks', atMs),
+    waiters: [{ method: 'Plans.Get', line, role, text: '2 calls in Plans.Get', count: 2, share: 0.1 }],
+  });
+  const after = (moved: string[], ...looks) => conclude([{ ...seen('recording', 0), moved }, ...looks]);
+  const titles = (moved: string[], ...looks) => after(moved, ...looks).findings.map(({ title }) => title);
+  const requests = [look(9000, 'request'), look(20_000, 'request')];
+  expect(titles(['Cart.Add'], ...requests)).toEqual(['Requests stand still: 2 calls in Plans.Get']);
+  expect(titles(['Plans.Get'], ...requests)).toEqual([]);
+  expect(titles(['Cart.Add'], requests[0])).toEqual([]);
+  expect(titles(['Cart.Add'], requests[0], look(20_000, 'request', 8))).toEqual([]);
+  expect(titles([], look(9000, 'thread'))).toEqual(['None of your code was seen to run: 2 calls in Plans.Get']);
+  const { findings, unseen, ruledOut } = after(['Cart.Add'], look(9000, 'call'));
+  expect([findings, ruledOut.includes('a deadlock')]).toEqual([[], false]);
+  expect(unseen).toContain('Not seen to move, as is normal if it waits for work: 2 calls in Plans.Get.');
+});
+
 test('a case without a cause says which waits it took for rest', () => {
   const rest = { text: 'Not counted, since it may be rest: 9 s of waiting in Post.Dispatch.', query: 'metric=await' };
   expect(conclude([{ ...seen('recording', 0), unmeasured: [rest] }]).unseen).toContain(rest.text);

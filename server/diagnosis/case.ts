@@ -4,6 +4,7 @@ import type { CaseFile, CaseFinding, Step } from '../contract/schemas/case.ts';
 import type { Finding, Lead, NextCapture } from '../contract/schemas/diagnosis.ts';
 import { sumOf } from '../analysis/support/sums.ts';
 import { mayNeverEnd } from './causes/hangs.ts';
+import { findStanding, findStandstill, type Waiter } from './standstill.ts';
 import { least } from './thresholds.ts';
 
 /** A step that was taken, and what it showed. A second heap's findings are those of the pair. */
@@ -12,12 +13,18 @@ export interface Seen {
   findings: CaseFinding[];
   unmeasured: Lead[];
   warnings: string[];
+  /** Of the stacks, and of a recording. */
+  waiters?: Waiter[];
+  moved?: string[];
 }
 
 const mostFindings = 5;
 
 export const gives = ({ capture, adds = [], durationMs = 0 }: Step, next: NextCapture): boolean =>
   capture === next || adds.some((each) => each === next) || (next === 'longer' && durationMs >= least.longerMs);
+
+const isAsync = ({ role }: Waiter): boolean => role !== 'thread';
+const unmoved: Lead = { text: 'Some async methods were not seen to move.', nextCapture: 'requests' };
 
 /** All that the findings and the ledgers of some steps ask for. */
 export const leadsOf = (seen: Seen[]): { text: string; nextCapture: NextCapture }[] =>
@@ -26,6 +33,8 @@ export const leadsOf = (seen: Seen[]): { text: string; nextCapture: NextCapture 
       ...findings.map(({ title, nextCapture }) => ({ text: `More may be behind this: ${title}.`, nextCapture })),
       ...unmeasured,
     ])
+    // A step that takes microseconds is in no sample, but its await is recorded.
+    .concat(seen.some(({ findings }) => findings.some(isCertain)) || !findStanding(seen).some(isAsync) ? [] : unmoved)
     .flatMap(({ text, nextCapture }) => (nextCapture ? { text, nextCapture } : []));
 
 const whoOf = ({ type, method, title }: Finding): string =>
@@ -102,6 +111,7 @@ function rankAcross(seen: Seen[]): CaseFinding[] {
     answered.some(({ method }) => method && wait.title.split(/[ ,]/).includes(method));
   const waits = answers.stacks.filter((each) => !areFew(each) && !isTimed(each));
   const all = [...new Set([...deadlocks, ...leaks, ...native, ...answered, ...waits])];
+  if (!all.some((each) => isCertain(each) || each.kind.startsWith('pending'))) all.unshift(...findStandstill(seen));
   // Once its clients all hang, a route is in no recording.
   const tierOf = (each: Finding): number =>
     isCertain(each) ? 0 : taken('stacks').length > 1 && mayNeverEnd(each) ? 1 : 2;
@@ -129,6 +139,8 @@ export function conclude(seen: Seen[]): Pick<CaseFile, 'findings' | 'ruledOut' |
   const { unmeasured = [] } = seen.findLast(({ step }) => step.capture === 'recording' && step.file) ?? {};
   const rests = unmeasured.filter(({ query, nextCapture }) => query && !nextCapture);
   const kinds = findings.flatMap((each) => [each, ...each.consequences]).map(({ kind }) => kind);
+  const standing = findings.length ? [] : findStanding(seen).filter(isAsync);
+  if (standing.length) kinds.push('pending-work');
   const wasSeen = (needs: (typeof suspects)[number][0]): boolean =>
     needs === 'heap'
       ? steps.filter(({ capture }) => capture === 'heap').length > 1 ||
@@ -144,6 +156,9 @@ export function conclude(seen: Seen[]): Pick<CaseFile, 'findings' | 'ruledOut' |
         ...seen.flatMap(({ step }) => step.skipped ?? []),
         ...open.map(({ text }) => text),
         ...(findings.some(isCertain) ? [] : rests.map(({ text }) => text)),
+        ...standing
+          .slice(0, mostFindings)
+          .map(({ text }) => `Not seen to move, as is normal if it waits for work: ${text}.`),
         ...seen.flatMap(({ warnings }) => warnings),
         'A slow leak, and a fault that did not occur in this time: --duration looks for longer, and --wait waits for one.',
       ]),

@@ -2,6 +2,7 @@ import { listRoutes } from '../analysis/views/requests/route-table.ts';
 import { findMemoryCauses } from '../diagnosis/causes/leaks.ts';
 import { diagnose } from '../diagnosis/diagnose.ts';
 import { rank } from '../diagnosis/rank.ts';
+import { listMoved, listWaiters } from '../diagnosis/standstill.ts';
 import { defineQuery } from './definition.ts';
 
 const mostRoutes = 50;
@@ -19,6 +20,8 @@ export const examine = defineQuery({
       findings: base ? rank(dataset, findMemoryCauses(dataset, base, query)) : findings,
       unmeasured: ledger.unmeasured,
       warnings: dataset.warnings.map(({ message }) => message),
+      waiters: dataset.stacks && listWaiters(dataset),
+      moved: dataset.stacks || dataset.heap ? undefined : listMoved(dataset),
       routes: routes?.map(({ name, count, open }) => ({ name, count: count + open })),
     };
   },

@@ -20,7 +20,7 @@ import type { RecordingResult, Target } from '../recording.ts';
 import { Captures, type Consent } from './captures.ts';
 import { afterSymptom, firstLook, planNext, repeatNext, usualBudgetMs, type Planned } from './plan.ts';
 
-export interface Examined extends Pick<Step, 'routes'> {
+export interface Examined extends Pick<Step, 'routes'>, Pick<Seen, 'waiters' | 'moved'> {
   program?: string;
   findings: Finding[];
   unmeasured: Lead[];
@@ -171,7 +171,7 @@ class Investigation {
   private async learn(step: Step, file: string, notes: string[]): Promise<void> {
     const earlierHeap = this.seen.find((each) => each.step.capture === 'heap');
     const base = step.capture === 'heap' ? earlierHeap?.step.file : undefined;
-    const { program, findings, unmeasured, warnings, routes } = await this.options.examine(
+    const { program, findings, warnings, routes, ...rest } = await this.options.examine(
       base ? [file, join(this.options.staging, base)] : [file],
     );
     this.program ??= program;
@@ -180,7 +180,7 @@ class Investigation {
     this.seen.push({
       step: { ...step, file: snapshot, routes },
       findings: findings.map((each) => ({ ...each, snapshot, base })),
-      unmeasured,
+      ...rest,
       warnings: [...notes, ...warnings],
     });
   }

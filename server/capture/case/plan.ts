@@ -2,6 +2,7 @@ import type { Condition } from '../../contract/condition.ts';
 import type { Step } from '../../contract/schemas/case.ts';
 import type { Finding, Lead, NextCapture } from '../../contract/schemas/diagnosis.ts';
 import { gives, leadsOf, type Seen } from '../../diagnosis/case.ts';
+import { findStanding } from '../../diagnosis/standstill.ts';
 import { least } from '../../diagnosis/thresholds.ts';
 
 /** `notBeforeMs` is for the second of two moments. */
@@ -15,7 +16,7 @@ const lengthsMs = { look: 8000, afterSymptom: 3000, closer: 10_000, betweenHeaps
 /** The leads to these tell a user what to type. */
 const purposes: Partial<Record<NextCapture, string>> = {
   stacks: 'To see what waits and does not move.',
-  requests: 'To see what the requests await.',
+  requests: 'To see what is awaited.',
 };
 
 /** These can go with a leak, or with any busy program. */
@@ -67,7 +68,11 @@ export function planNext(seen: Seen[], budgetMs: number): Planned | undefined {
     return { capture: 'recording', adds, durationMs, why: askFor(wanted[0]) as string };
   }
   const [heaps, stacks] = [stepsOf('heap'), stepsOf('stacks')];
-  if (stacks.length === 1 && stacks[0].findings.some(({ nextCapture }) => nextCapture)) {
+  if (
+    stacks.length === 1 &&
+    (stacks[0].findings.some(({ nextCapture }) => nextCapture) ||
+      (!knows && findStanding(seen).some(({ role }) => role === 'request')))
+  ) {
     const notBeforeMs = stacks[0].step.atMs + lengthsMs.betweenStacks;
     return { capture: 'stacks', why: 'To see whether what waits has moved.', notBeforeMs };
   }

@@ -18,7 +18,7 @@ internal sealed class ReportBuilder(FrameNames names, StackPlaces places, CodeRe
         Dictionary<object, int> frameNumbers = [];
         int PathOf(AsyncMethod leaf) => Callers(leaf).Aggregate(0, (node, method) => paths.Child(node, frameNumbers.TryAdd(method.Machine.Type!, frameNumbers.Count) ? frameNumbers.Count - 1 : frameNumbers[method.Machine.Type!]));
         List<AwaitChain> chains = [];
-        foreach (var chain in methods.Where(IsLeaf).GroupBy(leaf => (Path: PathOf(leaf), Awaits: leaf.IsReady ? "" : leaf.Awaiter?.Type?.Name ?? "", leaf.IsReady, Wait: WaitOf(leaf), Place: leaf.Awaited is null && !AwaitsBareTask(leaf) ? null : places.Of(Callers(leaf), code))).OrderByDescending(chain => chain.Count()))
+        foreach (var chain in methods.Where(IsLeaf).GroupBy(leaf => (Path: PathOf(leaf), Awaits: leaf.IsReady ? "" : leaf.Awaiter?.Type?.Name ?? "", leaf.IsReady, Wait: WaitOf(leaf), Place: leaf.Awaited is null && !AwaitsUnnamed(leaf) ? null : places.Of(Callers(leaf), code))).OrderByDescending(chain => chain.Count()))
         {
             chain.ToList().ForEach(leaf => chainOf[leaf] = chains.Count);
             chains.Add(new AwaitChain(chain.Count(), chain.Key.Awaits, chain.Key.IsReady ? true : null, chain.Key.Wait)
@@ -30,9 +30,9 @@ internal sealed class ReportBuilder(FrameNames names, StackPlaces places, CodeRe
         return new StackReport(stacks, chains, [.. resources.Select(RowOf)]);
     }
 
-    /// <summary>One that neither a method nor a timer stands for, so that only the line says what it is.</summary>
-    private static bool AwaitsBareTask(AsyncMethod method) =>
-        !method.IsReady && method.Awaiter?.Type?.Name is string type && (type == "System.Threading.Tasks.Task" || type.StartsWith("System.Threading.Tasks.Task<", StringComparison.Ordinal));
+    /// <summary>A socket, or a task that neither a method nor a timer stands for. Only the line says what it is.</summary>
+    private static bool AwaitsUnnamed(AsyncMethod method) =>
+        !method.IsReady && method.Awaiter?.Type?.Name is string type && type.Split('<', '+')[0] is string outer && (outer == "System.Net.Sockets.Socket" || (outer == "System.Threading.Tasks.Task" && !type.StartsWith(outer + "+", StringComparison.Ordinal)));
 
     private static bool IsLeaf(AsyncMethod method) => method.Awaited is not null || method.Callees.Count == 0;
 

@@ -77,7 +77,9 @@ export function summarizeStacks(dataset: Dataset, query: Query): Stacks {
   const waits = [...threads, ...awaiting].map(({ wait }) => wait);
   const resourceOf = (party: number): Resource | undefined => resources.at(waits[party]?.resource ?? resources.length);
   function awaitedBy(party: number): string {
-    const [resource, { awaits }] = [resourceOf(party), awaiting[party - threads.length]];
+    const [resource, { awaits, node }] = [resourceOf(party), awaiting[party - threads.length]];
+    // On Unix a pipe is read as a socket.
+    if (!resource && dataset.functions.name[fn[node]].startsWith('System.IO.Pipes.PipeStream')) return 'a pipe';
     return resource ? nameAwaited(awaitedOf(resource)) : (describeAwaitedType(awaits) ?? shortType(awaits));
   }
   function partyOf(party: number): Step['who'] {
