@@ -62,6 +62,8 @@ export const awaiting: Cause = (account) => {
     const doubt = 'That may be meant, as in a long poll or an upload.';
     return { kind: 'slow-await', nature: 'work', title, advice: doubt, isUncertain: true, ...ofRoute(account) };
   }
+  // A worker that has time to rest is not held up by its calls.
+  if (!route && amountOf(ledger.entries) < least.lastingShare * ledger.durationMs) return false;
   // In a short pool an answer waits for a thread, so every call looks slow.
   const queued = amountOf(where(ledger.entries, 'queue'));
   const doubt =
