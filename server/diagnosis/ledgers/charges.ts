@@ -1,6 +1,4 @@
 import { Coverage } from '../../analysis/derive/states/overlap.ts';
-import { classifyFrames } from '../../analysis/select/methods/roles.ts';
-import { markStacks } from '../../analysis/select/tree/mark-stacks.ts';
 import { findPoolQueue } from '../../analysis/views/overview/pool-queue.ts';
 import { sumCalls } from '../../analysis/views/requests/calls.ts';
 import { routesOf } from '../../analysis/views/requests/routes.ts';
@@ -36,9 +34,8 @@ export function areRetries(ledger: TimeLedger, method: number, pauses: Entry[]):
  * elsewhere. A pause in the loop itself only paces it, even if something fails in each round.
  */
 function wakeSleepers(ledger: TimeLedger): void {
-  const { dataset, entries, resting, stacks } = ledger;
-  const throwers = (): Uint8Array =>
-    Uint8Array.from(classifyFrames(dataset), (roles) => Number(!!(roles & Role.throws)));
+  const { entries, resting, stacks } = ledger;
+  const { fn, parent } = stacks.tree;
   for (const [method, pauses] of groupBy(where(resting, 'sleeping'), ({ node }) => stacks.method[node])) {
     if (!method || amountOf(pauses) < least.amountMs) continue;
     const [threads, isInside] = [new Set(pauses.map(({ thread }) => thread)), passesThrough(stacks, method)];
@@ -48,8 +45,8 @@ function wakeSleepers(ledger: TimeLedger): void {
     );
     const isStep = !pauses[0].isAwait && countWaits(outside) >= least.repeats;
     const followFailures = areRetries(ledger, method, pauses);
-    const inHandler = followFailures && markStacks(dataset.tree, throwers());
-    const isCaught = inHandler && pauses.some(({ node }) => inHandler[node]);
+    // A catch block has a second frame of its method.
+    const isCaught = followFailures && pauses.some(({ node }) => fn[parent[stacks.nodeOf[node]]] === method);
     const isCalled = pauses.some(({ node }) => stacks.outermost[node] !== method);
     const isPresumed = !(followFailures && (isStep || isCaught));
     if (isStep || isCaught || (followFailures && isCalled))
