@@ -1,3 +1,4 @@
+import { awaitMetric, latencyMetric } from '../analysis/derive/awaits/follow-awaits.ts';
 import { methodsOf } from '../analysis/select/methods/methods.ts';
 import { findFramelessCalls } from '../analysis/views/lines/frameless-calls.ts';
 import { findMainLine, findSource } from '../analysis/views/lines/method-lines.ts';
@@ -32,7 +33,7 @@ function placeOf(
   if (!subject || !source) return {};
   const {
     view,
-    metric = view === 'requests' ? 'latency' : defaultQuery.metric,
+    metric = view === 'requests' ? latencyMetric.id : defaultQuery.metric,
     state = defaultQuery.state,
     request = '',
   } = link;
@@ -41,7 +42,11 @@ function placeOf(
   return {
     file: fileNameOf(dataset.sourceFiles?.[source.file].path ?? ''),
     line: main,
-    frameless: weights && findFramelessCalls(dataset, source.file, main, weights),
+    // What is awaited keeps its frames.
+    frameless:
+      weights && metric !== latencyMetric.id && metric !== awaitMetric.id
+        ? findFramelessCalls(dataset, source.file, main, weights)
+        : [],
     sourceQuery: writeLink(
       dataset,
       { ...query, view: 'source', selected: methodsOf(dataset).keyOf(subject) },
