@@ -49,7 +49,14 @@ internal sealed class ModuleCode(PEReader module)
             while (il.Offset < (index + 1 < points.Length ? points[index + 1].Offset : il.Length))
             {
                 (OpCode, int) instruction = ReadInstruction(ref il);
-                actions.UnionWith(new[] { ActionOf(instruction), OwnCallOf(instruction) }.OfType<string>());
+                if (ActionOf(instruction) is string action)
+                {
+                    actions.Add(action);
+                }
+                if (OwnCallOf(instruction) is string own)
+                {
+                    actions.Add(own);
+                }
             }
             described[index] = points[index] with { Actions = [.. actions] };
         }

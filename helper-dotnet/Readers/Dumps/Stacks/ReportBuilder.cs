@@ -32,7 +32,8 @@ internal sealed class ReportBuilder(FrameNames names, StackPlaces places, CodeRe
 
     /// <summary>A socket, or a task that neither a method nor a timer stands for. Only the line says what it is.</summary>
     private static bool AwaitsUnnamed(AsyncMethod method) =>
-        !method.IsReady && method.Awaiter?.Type?.Name is string type && type.Split('<', '+')[0] is string outer && (outer == "System.Net.Sockets.Socket" || (outer == "System.Threading.Tasks.Task" && !type.StartsWith(outer + "+", StringComparison.Ordinal)));
+        !method.IsReady && method.Awaiter?.Type?.Name is string type
+        && (type == "System.Threading.Tasks.Task" || type.StartsWith("System.Threading.Tasks.Task<", StringComparison.Ordinal) || type.StartsWith("System.Net.Sockets.Socket+", StringComparison.Ordinal));
 
     private static bool IsLeaf(AsyncMethod method) => method.Awaited is not null || method.Callees.Count == 0;
 

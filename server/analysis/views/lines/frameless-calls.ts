@@ -34,6 +34,7 @@ export function findFramelessCalls(dataset: Dataset, file: number, line: number,
   const framesOf = (label: string): number[] => callees.filter((fn) => labelOf(name[fn]) === label);
   // One that has a frame at times shows whether it does that work.
   const doers = own.filter((label) => {
+    if (!framesOf(label).length) return false;
     const isFrame = new Uint8Array(name.length);
     for (const fn of framesOf(label)) isFrame[fn] = 1;
     return markStacks(tree, isFrame).some((isUnder, node) => isUnder && indirect.has(tree.fn[node]));
