@@ -134,7 +134,7 @@
   div span:first-child:not(:only-child) {
     flex: none;
   }
-  div span:nth-child(2) {
+  div span.spare {
     flex-shrink: 1e6;
     min-width: 2em;
   }
@@ -143,7 +143,7 @@
   }
   /* It stays in the link's name. */
   @container (width < 220px) {
-    div span.spare:nth-child(n) {
+    div span.spare {
       width: 0;
       min-width: 0;
     }
