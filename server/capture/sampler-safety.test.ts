@@ -10,6 +10,7 @@ import { dotflame, dotflameJson, dotnet, tempFolder, workloadDll } from '../test
 
 /** What a round of the soak prints when nothing disturbs it: two sums, 200 faults, no failed call and 300 signals. */
 const rightRound = '13822541 499950000 200 0 0 300';
+const oneWaitCutShort = [['13822541 499950000 200 1 0 300'], ['13822541 499950000 200 0 1 300']];
 
 function read(file: string) {
   try {
@@ -25,13 +26,13 @@ async function startSoak() {
   const rounds: string[] = [];
   createInterface({ input: program.stdout }).on('line', (line) => rounds.push(line));
   /** A round ends only if none of its threads stays stopped. */
-  async function expectMoreRounds(count: number) {
+  async function wrongRoundsAfter(count: number) {
     const wanted = rounds.length + count;
     await vi.waitUntil(() => rounds.length >= wanted, 120_000);
-    expect(new Set(rounds)).toEqual(new Set([rightRound]));
+    return rounds.splice(0).filter((round) => round !== rightRound);
   }
-  await expectMoreRounds(1);
-  return { pid: program.pid as number, expectMoreRounds };
+  expect(await wrongRoundsAfter(1)).toEqual([]);
+  return { pid: program.pid as number, wrongRoundsAfter };
 }
 
 async function startRecording(pid: number, sampler: string) {
@@ -46,9 +47,9 @@ async function startRecording(pid: number, sampler: string) {
 
 describe.runIf(process.platform === 'linux' && process.arch === 'x64')('a sampled program', () => {
   test.each(isRoot ? ['perf', 'ptrace'] : ['ptrace'])('gives the same results under %s', async (sampler) => {
-    const { pid, expectMoreRounds } = await startSoak();
+    const { pid, wrongRoundsAfter } = await startSoak();
     const { file, recording } = await startRecording(pid, sampler);
-    await expectMoreRounds(50);
+    expect(await wrongRoundsAfter(50)).toEqual([]);
     recording.kill('SIGINT');
     expect((await recording).exitCode).toBe(0);
     const { rows } = await dotflameJson('top', file, '--json', '--just-my-code', '--state', 'all', '-n', '100');
@@ -57,7 +58,7 @@ describe.runIf(process.platform === 'linux' && process.arch === 'x64')('a sample
   });
 
   test('runs on, whenever the recorder is stopped or killed', async () => {
-    const { pid, expectMoreRounds } = await startSoak();
+    const { pid, wrongRoundsAfter } = await startSoak();
     const tracedThreads = () =>
       readdirSync(`/proc/${pid}/task`).filter((tid) =>
         /^TracerPid:\s+[1-9]/m.test(read(`/proc/${pid}/task/${tid}/status`)),
@@ -72,11 +73,13 @@ describe.runIf(process.platform === 'linux' && process.arch === 'x64')('a sample
         await vi.waitUntil(() => tracedThreads().length === 0, { timeout: 30_000, interval: 5 });
         process.kill(helper, 'SIGCONT');
       }
+      expect(await wrongRoundsAfter(2)).toEqual([]);
       await vi.waitUntil(() => tracedThreads().length > 0, { timeout: 30_000, interval: 1 });
       process.kill(helper, 'SIGKILL');
       await recording;
       expect(tracedThreads()).toEqual([]);
-      await expectMoreRounds(2);
+      // Only the recorder can restart a wait that its stop cut short, so its death may fail that one call.
+      expect([[], ...oneWaitCutShort]).toContainEqual(await wrongRoundsAfter(2));
     }
   });
 
