@@ -28,7 +28,7 @@ const remedies: [name: string, kind: string, title: RegExp, advice?: string][] =
   [
     'call-for-each-item',
     'repeated-calls',
-    /CallForEachItem\.PriceAsync makes (19\.\d|20) per request[^;]*$/,
+    /CallForEachItem\.PriceAsync makes 20 per request[^;]*$/,
     advice.batch,
   ],
   ['few-connections', 'connection-queue', /FewConnections\.DescribeAsync/, advice.moreConnections],

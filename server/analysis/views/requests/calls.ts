@@ -5,7 +5,7 @@ import { none, SpanKind, spanKinds, SpanStatus } from '../../../model/spans.ts';
 import { Groups } from '../../support/groups.ts';
 import { memoize } from '../../support/memo.ts';
 import { callersOf, describeCaller } from './callers.ts';
-import { markSpans, routesOf, scaleOf, type Route } from './routes.ts';
+import { endedRequests, followedRequests, markSpans, routesOf, scaleOf, type Route } from './routes.ts';
 
 /** The calls of one route that have one name. */
 interface CallGroup {
@@ -99,14 +99,16 @@ export function sumCalls(dataset: Dataset, route: Route, requests: Int32Array, i
   const marks = requests.length === route.requests.length ? undefined : (isChosen ?? markSpans(routes, requests));
   const scale = scaleOf(routes, requests) ?? { count: 0, time: 0 };
   const followed = requests.reduce((sum, span) => sum + isFollowed[span], 0);
+  const ended = followedRequests(routes, endedRequests(routes, requests)).length;
   const recorded = recordedShareOf(dataset, requests);
   return (groupCalls(dataset).get(route) ?? [])
     .map(({ kind, name, caller, spans }): CallTotals => {
-      let [count, errors, untimed, total, queued, connecting, body] = [0, 0, 0, 0, 0, 0, 0];
+      let [count, ofEnded, errors, untimed, total, queued, connecting, body] = [0, 0, 0, 0, 0, 0, 0, 0];
       for (let index = 0; index < spans.length; index++) {
         const span = spans[index];
         if (!isFollowed[request[span]] || (marks && !marks[request[span]])) continue;
         count++;
+        if (status[request[span]] < SpanStatus.open) ofEnded++;
         total += durationMs[span];
         queued += queuedMs[span];
         connecting += connectingMs[span];
@@ -116,7 +118,8 @@ export function sumCalls(dataset: Dataset, route: Route, requests: Int32Array, i
       }
       const each = count > untimed ? total / (count - untimed) : null;
       const share = kind === 'database' ? recorded : 1;
-      const perRequest = shareOf(count, share * followed);
+      // A request that is still open has not made all of its calls, so it can only raise the mean.
+      const perRequest = Math.max(shareOf(ofEnded, share * ended), shareOf(count, share * followed));
       [count, errors, untimed] = [count, errors, untimed].map((seen) => Math.round((scale.count * seen) / share));
       [total, queued, connecting, body] = [total, queued, connecting, body].map(
         (seenMs) => (scale.time * seenMs) / share,

@@ -70,6 +70,22 @@ test("statements that a pooled EF Core context keeps to itself at first do not l
   });
 });
 
+test("a request that the recording's end cuts short does not lower its route's calls", async () => {
+  const { dataset } = await open();
+  const { kind, name, request, status } = dataset.spans;
+  const last = name.lastIndexOf(dataset.spanNames.indexOf('GET /orders'));
+  const spans = {
+    ...dataset.spans,
+    status: status.with(last, SpanStatus.open),
+    request: request.map((own, span) => (own === last && kind[span] === SpanKind.database && span % 2 ? -1 : own)),
+  };
+  const { routes } = runQuery('requests', [{ ...dataset, spans }], defaultQuery, page);
+  expect(routes.find((route) => route.name === 'GET /orders')).toMatchObject({
+    open: 1,
+    calls: expect.arrayContaining([expect.objectContaining({ perRequest: 40 })]),
+  });
+});
+
 test('a healthy service raises nothing', async () => {
   expect((await open('healthy-service')).ask('findings').findings).toEqual([]);
 });
