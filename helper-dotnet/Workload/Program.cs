@@ -9,6 +9,7 @@ internal static class Program
     {
         ["service"] = options => ServiceScenario.Run(options.Duration),
         ["hot-loop"] = HotLoop.Run,
+        ["after-inlined"] = AfterInlined.Run,
         ["sync-over-async"] = SyncOverAsync.Run,
         ["lock"] = ContendedLock.Run,
         ["allocations"] = AllocationStorm.Run,

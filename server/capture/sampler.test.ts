@@ -76,6 +76,12 @@ describe.runIf(process.platform === 'linux' && process.arch === 'x64')('the exac
     expect(runtime?.jit.find(({ name }) => name.endsWith('Micro.Cosines'))?.durationMs).toBeGreaterThan(0);
   });
 
+  test('a call that follows an inlined method is not beneath it', async () => {
+    const shareOf = await stacksOf((await launch([], 'after-inlined', '--seconds', '2')).file);
+    expect(shareOf(/AfterInlined\.Step[^;]*;[^;]*AfterInlined\.Weigh/)).toBeGreaterThan(0.5);
+    expect(shareOf(/AfterInlined\.Count.*AfterInlined\.Weigh/)).toBe(0);
+  });
+
   test.each(engines)('%s keeps the stacks and times of waits, however deep', async (sampler) => {
     // So deep a stack is looked at about 50 times a second. In this time, chance stays within a third of the bounds.
     const { file, printed } = await launch(['--sampler', sampler], 'cycle', '--seconds', '15');

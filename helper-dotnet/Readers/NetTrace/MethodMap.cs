@@ -93,6 +93,7 @@ internal sealed partial class MethodMap
                 if (token != 0 && Lines.PointsOf(module, token, naming.Sources, naming.File) is { Length: > 0 } points)
                 {
                     naming.Sources.AddMethod(functionOfBody[body], withLines[body] = points);
+                    naming.PointsOfFunction[functionOfBody[body]] = points;
                 }
             }
             return functionOfBody[body];

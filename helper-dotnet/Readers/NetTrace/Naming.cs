@@ -1,3 +1,4 @@
+using Dotflame.Decoder.Lines;
 using Dotflame.Decoder.NetTrace.Lines;
 
 namespace Dotflame.Decoder.NetTrace;
@@ -17,6 +18,8 @@ internal sealed class Naming(IByteSource file, Profile profile, int frameCount, 
 
     /// <summary>By frame, what the JIT inlined there, outermost first.</summary>
     public Dictionary<int, InlinedFrame[]> Inlined { get; } = [];
+
+    public Dictionary<int, LinePoint[]> PointsOfFunction { get; } = [];
 
     public InlinedFrame[] InlinedAt(int frame) => Inlined.Count == 0 ? [] : Inlined.GetValueOrDefault(frame, []);
 

@@ -21,6 +21,7 @@ internal static class TraceProfile
         GC.Collect();
         var naming = new Naming(payloads, profile, events.Stacks.FrameCount, () => progress(0));
         int unnamedAddresses = NameFrames(events, naming);
+        InlinedCalls.GiveToCallers(events.Stacks.Tree, naming);
         // Rows that the runtime's sampler or the kernel gave cannot be mixed with those of dotflame's own.
         bool isOwn = events.OwnSamples.HasSamples && profile.Time.Length == 0;
         if (isOwn)

@@ -30,6 +30,8 @@ internal sealed class LineFrames(SourceTable sources, int frameCount)
 
     public void Add(int frame, LinePoint[] points) => statements[frame] = points;
 
+    public LinePoint[] StatementsAt(int frame) => statements.GetValueOrDefault(frame, []);
+
     /// <summary>The rows of time must still hold nodes of the address tree.</summary>
     public void Build(Profile profile, CallTree addressTree, int[] functionNodeOf, Naming naming)
     {
