@@ -13,6 +13,7 @@ internal sealed class RuntimeWork
 
     /// <summary>A wait is seen to have ended only at the next look.</summary>
     private const double LongestLookMs = 100;
+    private const double MostMarginMs = 1;
     private readonly CallTree tree;
     private readonly Naming naming;
     private readonly CollectionCauses causes;
@@ -29,7 +30,9 @@ internal sealed class RuntimeWork
     {
         (this.tree, this.naming, this.causes) = (tree, naming, causes);
         List<(TraceThread Thread, Interval Time)> found = reports.Pauses.FinishByThread();
-        pauses = [.. found.Select(pause => (pause.Time.StartMs, pause.Time.EndMs))];
+        // With server GC a thread waits from before the collector's threads wake until after they end. Other waits must keep most of each gap.
+        double MarginBefore(int index) => Math.Min(MostMarginMs, index == 0 || index == found.Count ? MostMarginMs : (found[index].Time.StartMs - found[index - 1].Time.EndMs) / 10);
+        pauses = [.. found.Select((pause, index) => (pause.Time.StartMs - MarginBefore(index), pause.Time.EndMs + MarginBefore(index + 1)))];
         (collecting, compiling) = (ByThread(found), ByThread(reports.Jit.Outermost));
         interrupted = [.. samples.Where(sample => sample.Type == SampleCollector.OffCpuType).Select(sample => sample.Node).Distinct()
             .Where(node => Split(node) is ( > 0, Stack<int> native) && native.Take(2).Select(frame => FunctionOf(frame).Module).ToArray() is [string first, "libcoreclr.so"]
