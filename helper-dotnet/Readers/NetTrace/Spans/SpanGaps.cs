@@ -8,9 +8,10 @@ internal static class SpanGaps
     public static IEnumerable<Warning> Of(SpanRow[] rows, int[] kept, SpanNaming naming, long lostEvents)
     {
         int Count(Func<SpanRow, bool> counts) => kept.Count(row => counts(rows[row]));
+        bool Has(Func<SpanRow, bool> counts) => kept.Any(row => counts(rows[row]));
         int untimed = Count(row => row is { Status: SpanStatus.Untimed, IsCutOff: false });
-        int requests = Count(row => row.Start.Source == SpanSource.Hosting);
-        bool hasIds = Count(row => row.HasOwnId) > 0;
+        bool hasRequests = Has(row => row.Start.Source == SpanSource.Hosting);
+        bool hasIds = Has(row => row.HasOwnId);
         string leftOut = $"{untimed:N0} of {kept.Length:N0} requests and calls have no known end, and so no duration";
         if (lostEvents > 0)
         {
@@ -28,20 +29,20 @@ internal static class SpanGaps
             yield return new("spans-no-activity-ids",
                 $"The events have no activity ids, so calls cannot be joined to requests: {Remedy}, or add the provider System.Threading.Tasks.TplEventSource:0x80:4.");
         }
-        if (Count(row => row.Kind == SpanKind.Request) == 0)
+        if (!Has(row => row.Kind == SpanKind.Request))
         {
             yield return new("spans-no-requests",
                 $"The recording has calls but no incoming requests: {Remedy} while requests arrive, and for a worker's jobs add --activity-source NAME.");
         }
-        if (requests > 0 && Count(row => row.Start.Source == SpanSource.Hosting && row.Detail != SpanEvent.NoText) == 0)
+        if (hasRequests && !Has(row => row.Start.Source == SpanSource.Hosting && row.Detail != SpanEvent.NoText))
         {
             yield return new("spans-no-templates", $"The recording has no route templates, so paths are grouped by what looks like an id: if the program uses routing, {Remedy}.");
         }
-        if (Count(row => row.Start.Source == SpanSource.Hosting && row.Status == SpanStatus.Ok) > 0 && Count(row => row.Kind == SpanKind.Request && row.HttpStatus != 0) == 0)
+        if (Has(row => row.Start.Source == SpanSource.Hosting && row.Status == SpanStatus.Ok) && !Has(row => row.Kind == SpanKind.Request && row.HttpStatus != 0))
         {
             yield return new("spans-no-status", $"The recording has no status codes, so only unhandled exceptions count as errors: {Remedy}.");
         }
-        if (requests > 0 && Count(row => row.Kind is SpanKind.Http or SpanKind.Database || row.HttpStatus != 0 || row.Detail != SpanEvent.NoText) == 0)
+        if (hasRequests && !Has(row => row.Kind is SpanKind.Http or SpanKind.Database || row.HttpStatus != 0 || row.Detail != SpanEvent.NoText))
         {
             yield return new("spans-no-calls", $"The recording has no HTTP calls or database commands: if the program makes any, {Remedy}.");
         }
