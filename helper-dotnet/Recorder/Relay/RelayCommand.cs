@@ -30,7 +30,16 @@ internal sealed class RelayCommand(string folder)
     public int Run()
     {
         MemoryRoom.VolunteerForKill();
-        using PosixSignalRegistration hangUp = PosixSignalRegistration.Create(PosixSignal.SIGHUP, _ => End()), term = PosixSignalRegistration.Create(PosixSignal.SIGTERM, _ => End(sparesLaunches: false));
+        using PosixSignalRegistration hangUp = PosixSignalRegistration.Create(PosixSignal.SIGHUP, _ => End());
+        using PosixSignalRegistration term = PosixSignalRegistration.Create(PosixSignal.SIGTERM, signal =>
+        {
+            // It is ending already, and without its port a launch's later children would wait for ever.
+            signal.Cancel = isEnding;
+            if (!signal.Cancel)
+            {
+                End(sparesLaunches: false);
+            }
+        });
         using var watchdog = new Timer(_ => End(), null, SilenceLimit, Timeout.InfiniteTimeSpan);
         using var orders = new StreamReader(Console.OpenStandardInput());
         try

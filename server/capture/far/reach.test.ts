@@ -7,6 +7,8 @@ import { dotflame, dotnet, isAlive, serve, tempFolder, workloadDll } from '../..
 import { withReadyWorkload, withWorkload } from '../../testing/workload.ts';
 import { parseVia } from './via.ts';
 
+const commandLines = () => readdirSync('/proc').flatMap((id) => (Number(id) ? `/proc/${id}/cmdline` : []));
+
 test.each([
   ['ssh', 'me@web1', 'ssh -T -C -- me@web1 sh'],
   ['docker', 'shop', 'docker exec -i shop sh'],
@@ -208,6 +210,8 @@ describe.runIf(process.env.DOTFLAME_TEST_REACH)('elsewhere', () => {
       expect.stringContaining('HotLoop.'),
     ]);
     await expect.poll(() => readdirSync(ssh.leftovers()[0]), patiently).toEqual([expect.stringMatching(/\.port$/)]);
+    const { stdout: relay } = await execa('grep', ['-lsF', ssh.leftovers()[0], ...commandLines()], { reject: false });
+    process.kill(Number(relay.split('/')[2]), 'SIGTERM');
     writeFileSync(join(marks, 'go'), '');
     await expect.poll(() => readFileSync(join(marks, 'pid'), 'utf8'), patiently).toMatch(/\d\n/);
     const pid = Number(readFileSync(join(marks, 'pid'), 'utf8'));
