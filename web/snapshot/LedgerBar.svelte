@@ -28,10 +28,11 @@
         share,
         hue,
         text,
-        spare: isByOwner ? 1 : 2,
-        pieces: owner
-          ? [`${formatShare(share)} `, ...(isByOwner ? [`${label}: `, owner] : [label, `: ${owner}`])]
-          : [text],
+        spare: isByOwner && owner ? 1 : 2,
+        pieces: [
+          `${formatShare(share)} `,
+          ...(!owner ? [label] : isByOwner ? [`${label}: `, owner] : [label, `: ${owner}`]),
+        ],
         query,
         title: `${text} (${formatValue(amount, ledger.unit)})`,
       };
@@ -129,10 +130,8 @@
     text-overflow: ellipsis;
   }
   div span:first-child {
-    margin-left: 5px;
-  }
-  div span:first-child:not(:only-child) {
     flex: none;
+    margin-left: 5px;
   }
   div span.spare {
     flex-shrink: 1e6;
@@ -146,6 +145,11 @@
     div span.spare {
       width: 0;
       min-width: 0;
+    }
+  }
+  @container (width < 90px) {
+    div span:not(:first-child) {
+      width: 0;
     }
   }
 </style>
