@@ -8,6 +8,10 @@ test.each([
   ['Pricing+Pipe #1 input at line 7@7.Invoke', 'Pricing+Pipe #1 input at line 8@8.Invoke'],
   ['dynamicClass.Regex123_Scan', 'dynamicClass.Regex7_Scan'],
   ['Regex1_TryMatchAtCurrentPosition', 'Regex2_TryMatchAtCurrentPosition'],
+  [
+    'dynamicClass.ParamInfo12445398-ecfd-4861-a1ec-92323185d372',
+    'dynamicClass.ParamInfoe5b0d7eb-3165-47a0-a917-58dfb43fd59a',
+  ],
   ['dynamicClass.Go12', 'dynamicClass.Go3'],
   ['dynamicClass.lambda_method45', 'dynamicClass.lambda_method9'],
   ['App.Orders.<>c__DisplayClass4_0.<Load>b__1', 'App.Orders+<>c__DisplayClass5_0.<Load>b__2'],

@@ -8,9 +8,9 @@ export const portableModule = (module: string): string => module.toLowerCase().r
 const withoutLines = (text: string): string =>
   text.includes('@') ? text.replace(/( at line \d+)?@\d+(-\d+)?/g, '@') : text;
 
-/** Dynamic methods are numbered in the order in which a run makes them: a regular expression's, now and in .NET Framework, and an expression tree's. */
+/** Dynamic methods are numbered in the order in which a run makes them: a regular expression's, now and in .NET Framework, and an expression tree's. Dapper's get a GUID. */
 const dynamicNumber =
-  /(?<=\bRegex)\d+(?=_(?:Scan|Try|Go|FindFirstChar))|(?<=\blambda_method|^dynamicClass\.(?:Go|FindFirstChar|InitTrackCount))\d+$/;
+  /(?<=\bRegex)\d+(?=_(?:Scan|Try|Go|FindFirstChar))|(?<=\blambda_method|^dynamicClass\.(?:Go|FindFirstChar|InitTrackCount))\d+$|[\da-f]{8}(?:-[\da-f]{4}){4}[\da-f]{8}$/;
 const mayBeDynamic = /Regex\d|lambda_method|^dynamicClass/;
 
 export const withoutTypeArguments = (name: string): string =>
