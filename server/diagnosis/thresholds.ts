@@ -96,6 +96,7 @@ export const changes = {
   ownerShare: 0.25,
   mechanismShare: 0.15,
   most: 0.6,
+  nearlyAll: 0.85,
   /** Growth in waiting that may be rest, or in causes that noise makes up for, and in one route's median. */
   restShare: 0.1,
   routeShare: 0.25,

@@ -27,7 +27,9 @@ internal sealed class Storefront(ShopDb db, Supplier supplier, IMemoryCache cach
 
     public async Task<ProductPage> DescribeProductAsync(int id)
     {
-        int[] answers = await Task.WhenAll(supplier.GetStockAsync(id), supplier.GetPriceAsync(id), supplier.GetRatingAsync(id));
+        int[] answers = Environment.GetEnvironmentVariable("SHOP_CALLS_IN_TURN") == "1"
+            ? [await supplier.GetStockAsync(id), await supplier.GetPriceAsync(id), await supplier.GetRatingAsync(id)]
+            : await Task.WhenAll(supplier.GetStockAsync(id), supplier.GetPriceAsync(id), supplier.GetRatingAsync(id));
         return new(id, answers[0], answers[1], answers[2]);
     }
 

@@ -1,3 +1,4 @@
+import { awaitMetric } from '../../analysis/derive/awaits/follow-awaits.ts';
 import { reshapeStacks } from '../../analysis/select/filters/reshape.ts';
 import { Selection } from '../../analysis/select/filters/selection.ts';
 import { recentResults } from '../../analysis/support/memo.ts';
@@ -9,7 +10,8 @@ import { durationOf } from '../../analysis/views/threads/duration.ts';
 import { shareOf } from '../../contract/format.ts';
 import { defaultQuery, keyOfQuery } from '../../contract/query.ts';
 import type { Mechanism } from '../../contract/schemas/diagnosis.ts';
-import type { Dataset } from '../../model/dataset.ts';
+import { findMetric, type Dataset } from '../../model/dataset.ts';
+import { none } from '../../model/spans.ts';
 import { amountOf, sumBy, where, type Entry, type TimeLedger } from '../ledgers/entry.ts';
 import { bookTime } from '../ledgers/time.ts';
 import { readUserStacks, type UserStacks } from '../ledgers/user-stacks.ts';
@@ -18,12 +20,14 @@ import { mostTimedRows, type Basis } from './basis.ts';
 import { isOnProcessor, shareElapsed } from './elapsed.ts';
 import { commonMix, weighByMix } from './route-mix.ts';
 
-/** `worked` is its time on threads, of which only `amount` has elapsed if others worked beside it. */
+/** `worked` is its time on threads or in awaits, of which only `amount` has elapsed if others went on beside it. */
 export type Booking = {
   node: number;
   mechanism?: Mechanism;
   isWork: boolean;
   isAwait?: boolean;
+  /** A wait for a lock that is charged to the holder. */
+  isHeld?: boolean;
   amount: number;
   worked: number;
 };
@@ -40,6 +44,8 @@ export interface Booked {
   load: number;
   /** Waiting of the working threads that is not counted, since it may be rest. */
   resting: number;
+  /** The threads' waiting for locks, little of which elapses while the holder runs. */
+  locked: number;
 }
 
 function bookMetric({ dataset, query, factor, pace, profile }: Run): Booked {
@@ -52,7 +58,7 @@ function bookMetric({ dataset, query, factor, pace, profile }: Run): Booked {
     if (amount) sums.set(stack, (sums.get(stack) ?? 0) + amount);
   });
   const bookings = [...sums].map(([stack, amount]) => ({ node: stack, isWork: true, amount, worked: amount }));
-  return { stacks: readUserStacks(dataset, query), bookings, crowding: 0, ready: 0, load: 0, resting: 0 };
+  return { stacks: readUserStacks(dataset, query), bookings, crowding: 0, ready: 0, load: 0, resting: 0, locked: 0 };
 }
 
 const recentLedgers = recentResults<Dataset, TimeLedger>(1);
@@ -70,6 +76,19 @@ function chooser({ dataset, query }: Run): (entry: Entry) => Entry[] {
     const lengthMs = Math.min(toMs, entry.startMs + entry.lengthMs) - startMs;
     return lengthMs > 0 ? [{ ...entry, startMs, lengthMs, amount: (entry.amount * lengthMs) / entry.lengthMs }] : [];
   };
+}
+
+/** By stack, how much longer the awaits of requests lasted than their share of the requests' time. */
+function measureAwaitOverlap(dataset: Dataset): (node: number) => number {
+  const [{ innerAwaits: awaits, spans }, rows] = [dataset, findMetric(dataset, awaitMetric.id)?.rows];
+  if (!awaits || !spans || !rows?.request) return () => 1;
+  const [lasted, shared] = [0, 1].map(() => new Float64Array(dataset.tree.fn.length));
+  awaits.request.forEach((request, row) => {
+    if (spans.isFollowed[request])
+      lasted[awaits.node[row]] += Math.max(0, Math.min(awaits.endMs[row], spans.endMs[request]) - awaits.startMs[row]);
+  });
+  rows.request.forEach((request, row) => request !== none && (shared[rows.node[row]] += rows.weight[row]));
+  return (node) => Math.max(1, shareOf(lasted[node], shared[node]));
 }
 
 function bookLedger(run: Run, { runs, scale }: Comparison, { measure, work }: Basis): Booked {
@@ -100,16 +119,19 @@ function bookLedger(run: Run, { runs, scale }: Comparison, { measure, work }: Ba
   // No clock counts the time that a virtual machine's host takes, so it looks like waiting.
   const { stolenShare = 0 } = dataset.description;
   const stolenMs = (changes.stolenMargin * ranMs * stolenShare) / (1 - stolenShare);
+  const overlapOf = measureAwaitOverlap(dataset);
   return {
     stacks: ledger.stacks,
     bookings: [...amounts].flatMap(([entry, amount]) => {
-      const { node, mechanism, isAwait } = entry;
+      const { node, mechanism, isAwait, state } = entry;
       const scaled = factor * weigh(entry) * (isWork(entry) ? pace : 1);
-      const worked = scaled * (isWork(entry) ? entry.amount : amount);
+      const worked = scaled * (isWork(entry) ? entry.amount : amount * (state === 'awaits' ? overlapOf(node) : 1));
+      const isHeld = mechanism === 'lock' && state === 'caused';
       return mechanism === 'core'
         ? []
-        : { node, mechanism, isWork: isWork(entry), isAwait, amount: scaled * amount, worked };
+        : { node, mechanism, isWork: isWork(entry), isAwait, isHeld, amount: scaled * amount, worked };
     }),
+    locked: factor * amountOf(where(entries, 'lock')),
     crowding,
     ready: factor * (stolenMs + (measure === 'elapsed' ? 0 : readyMs)),
     load: shareOf(ranMs + readyMs, range ? range[1] - range[0] : ledger.durationMs),

@@ -1,6 +1,6 @@
 import { sumSubtrees } from '../../analysis/select/filters/filtered-profile.ts';
 import { classifyFrames } from '../../analysis/select/methods/roles.ts';
-import { sumOf } from '../../analysis/support/sums.ts';
+import { sumColumn, sumOf } from '../../analysis/support/sums.ts';
 import type { Comparison } from '../../analysis/views/compare/comparison.ts';
 import { meansOf, type Run } from '../../analysis/views/compare/runs.ts';
 import { totalsOver, wholeScope } from '../../analysis/views/tables/totals.ts';
@@ -19,6 +19,7 @@ export interface Line {
   mechanism?: Mechanism;
   isWork: boolean;
   isAwait?: boolean;
+  isHeld?: boolean;
   values: number[];
 }
 
@@ -29,8 +30,8 @@ export interface Difference {
   /** 1 for each method that can answer for a change. */
   isOwner: Uint8Array;
   lines: Line[];
-  /** What each run took more than if its threads had worked side by side as much as in the others. */
-  overlap: number[];
+  /** What each run took more than if its threads and awaits had gone on side by side as much as in the others. */
+  overlap: Line[];
 }
 
 const namedKinds: number[] = [FunctionKind.method, FunctionKind.native, FunctionKind.awaited];
@@ -109,6 +110,27 @@ function withoutCrowding(runs: Run[], ledgers: Booked[], lines: Line[]): Line[] 
   );
 }
 
+/** A line as it elapsed, with its nearest method of the user's and its time on threads or in awaits. */
+type Tally = Line & { method: number; worked: number[] };
+
+/**
+ * How well threads overlap varies far more than what they do, so it is kept out of each method's change. That goes by
+ * method, since work that is spread differently gets other callers too.
+ */
+function evenOut(runs: Run[], tallies: Tally[]): Line[] {
+  const [elapsed, worked] = (['values', 'worked'] as const).map((field) =>
+    runs.map((_, run) => sumOf(tallies, (tally) => tally[field][run])),
+  );
+  const growthOf = (values: number[]): number => {
+    const { before, after } = meansOf(runs, values);
+    return shareOf(Math.abs(after - before), Math.max(before, after));
+  };
+  // A call that became slower also outlasts those beside it, which is no change in how many are made at once.
+  if (tallies[0].isAwait && growthOf(worked) >= growthOf(elapsed) / 2) return tallies;
+  const share = shareOf(sumColumn(elapsed), sumColumn(worked));
+  return tallies.map((tally) => ({ ...tally, values: tally.worked.map((value) => value * share) }));
+}
+
 export function subtract({ runs, methods }: Comparison, ledgers: Booked[]): Difference {
   const [builder, isLarge] = [new TreeBuilder(), markLargeMethods(runs, ledgers, methods.count)];
   const isOwner = new Uint8Array(methods.count);
@@ -119,41 +141,37 @@ export function subtract({ runs, methods }: Comparison, ledgers: Booked[]): Diff
     if (!byLabel.has(label)) byLabel.set(label, fn);
     return byLabel.get(label) as number;
   }
-  const lines = new Map<string, Line & { amount: number }>();
-  const totals = ledgers.map((ledger, run) => {
+  const lines = new Map<string, Tally>();
+  ledgers.forEach((ledger, run) => {
     const sharedOf = runs[run].sharedOf.map((shared) => (isLarge[shared] ? shared : -1));
     for (const fn of new Set(ledger.stacks.tree.fn))
       if (fn > 0 && sharedOf[fn] >= 0) isOwner[(sharedOf[fn] = ownerOf(sharedOf[fn]))] = 1;
     const placeOf = placeStacks(builder, { ...runs[run], sharedOf }, ledger);
-    for (const { node, mechanism, isWork, isAwait, amount, worked } of ledger.bookings) {
-      const key = `${placeOf[node]} ${mechanism} ${isWork}`;
+    for (const { node, amount, worked, ...kind } of ledger.bookings) {
+      const key = `${placeOf[node]} ${kind.mechanism} ${kind.isWork}`;
       const line = lines.get(key) ?? {
+        ...kind,
         node: placeOf[node],
-        mechanism,
-        isWork,
-        isAwait,
+        method: sharedOf[ledger.stacks.method[node]],
         values: runs.map(() => 0),
-        amount: 0,
+        worked: runs.map(() => 0),
       };
-      line.values[run] += worked;
-      line.amount += amount;
+      line.values[run] += amount;
+      line.worked[run] += worked;
       lines.set(key, line);
     }
-    return sumOf(ledger.bookings, ({ amount }) => amount);
   });
   const { tree, renumbered } = builder.finish();
-  // How well threads overlap varies far more than what they do, so it is kept out of each method's change.
-  const evened = [...lines.values()].map(({ amount, ...line }): Line => {
-    const elapsedShare = shareOf(
-      amount,
-      sumOf(line.values, (value) => value),
-    );
-    return { ...line, node: renumbered[line.node], values: line.values.map((value) => value * elapsedShare) };
-  });
+  for (const line of lines.values()) line.node = renumbered[line.node];
+  const groups = groupBy([...lines.values()], ({ method, mechanism, isWork }) => `${method} ${mechanism} ${isWork}`);
+  const [tallies, evened] = [[...groups.values()].flat(), [...groups.values()].flatMap((some) => evenOut(runs, some))];
   return {
     tree,
     isOwner,
     lines: withoutCrowding(runs, ledgers, evened),
-    overlap: totals.map((total, run) => total - sumOf(evened, ({ values }) => values[run])),
+    overlap: evened.map((line, index) => ({
+      ...line,
+      values: line.values.map((value, run) => tallies[index].values[run] - value),
+    })),
   };
 }

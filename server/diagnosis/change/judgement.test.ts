@@ -72,8 +72,54 @@ test('an async method is one owner, whichever of its two functions is on the sta
 test('the same work on more threads is faster', () => {
   expect(judge('1: A 10000', '1: A 5000\n2: A 5000')).toMatchObject({
     outcome: 'faster',
-    named: ['more threads working at once'],
+    named: ['more threads working at once in A'],
   });
+});
+
+test('work that lost its second thread did not become slower, even under another caller', () => {
+  const parallel = [1, 2].map((thread) => `${thread}: ByTile;Render;Blur 2000\n${thread}: ByTile;Render;Zip 3000`);
+  expect(judge(parallel.join('\n'), 'ByRegion;Render;Blur 4000\nByRegion;Render;Zip 6000').named).toEqual([
+    'fewer threads working at once in Render',
+  ]);
+});
+
+describe('work that only moved', () => {
+  const count = 'System.Linq!System.Linq.Enumerable.Count';
+  test.each([
+    ['to a renamed method', 'Main;Old 5000', 'Main;New 5000'],
+    ['to a method that is no longer inlined', 'Main;Rank 5000', 'Main;Rank;Score 4800\nMain;Rank 200'],
+    [
+      'between callers of one library',
+      `Main;A;${count} 4000\nMain;B;${count} 1000`,
+      `Main;A;${count} 1000\nMain;B;${count} 4000`,
+    ],
+    ['to two new methods', `Main;Old;${count} 5000`, `Main;One;${count} 3000\nMain;Two;${count} 2000`],
+  ])('%s is no cause, and hides none', (_, before, after) => {
+    const rest = (ms: number) => `\nMain;Store ${ms}`;
+    expect(judge(before + rest(3000), after + rest(3000))).toMatchObject({ outcome: 'same', named: [] });
+    expect(judge(before + rest(3000), after + rest(5000))).toMatchObject({
+      outcome: 'slower',
+      named: ['computing in Store'],
+    });
+  });
+
+  test('leaves what it gained on the way', () => {
+    const { causes, sentence } = judge('Main;Old 5000\nMain;Store 3000', 'Main;New 7000\nMain;Store 3000');
+    expect(causes[0]).toMatchObject({ amount: 2000, text: 'computing in New, net of −5.00 s in Old' });
+    expect(sentence).toMatch(/The cause is computing in New \(\+2\.00 s\)\.$/);
+  });
+
+  test('is not assumed of two methods that have nothing in common', () => {
+    expect(judge('Main;A 6000\nMain;B 2000', 'Main;A 3000\nMain;B 4900').named).toEqual([
+      'computing in A',
+      'computing in B',
+    ]);
+  });
+});
+
+test('a method that a library emitted belongs to its caller', () => {
+  const reading = (ms: number) => `Main;Load;dynamicClass.Deserialize ${ms}`;
+  expect(judge(reading(3000), reading(5000)).causes[0].method).toBe('Load');
 });
 
 describe("the machine's speed", () => {

@@ -12,7 +12,7 @@ import { groupBy } from '../ledgers/entry.ts';
 import { summarizeHeap } from '../ledgers/heap.ts';
 import type { Summary } from '../ledgers/parts.ts';
 import { changes } from '../thresholds.ts';
-import { amountOf } from './causes.ts';
+import { amountOf } from './cause.ts';
 import type { Weighed } from './time.ts';
 import { withRest } from './words.ts';
 

@@ -12,10 +12,11 @@ import { findMetric } from '../../model/dataset.ts';
 import { changes } from '../thresholds.ts';
 import { chooseBasis, type Basis } from './basis.ts';
 import { bookRuns, type Booked } from './book.ts';
-import { amountOf, Scales, type Cause } from './causes.ts';
+import { amountOf, type Cause } from './cause.ts';
 import { describeCause } from './describe-cause.ts';
 import { subtract } from './difference.ts';
 import { findDamage, findGrownRest, findThinRuns, findUnlikeWork } from './doubts.ts';
+import { Scales } from './scales.ts';
 import { listed, withRest } from './words.ts';
 
 export type Weighed = Omit<Judgement, 'sentence' | 'findings'>;
@@ -90,12 +91,12 @@ export const weighTime = memoize((comparison: Comparison): Weighed => {
   const scales = new Scales(
     basis.measure === 'metric' ? { ...comparison, variation: comparison.unweighed } : comparison,
     subtract(comparison, ledgers),
-    Math.max(...ledgers.map(({ crowding }) => crowding)),
+    ledgers,
   );
   const found = scales.findCauses(!notices.some(({ code }) => code === 'samplers-differ'));
   const { total } = scales;
   const causes = withRest(
-    found.map((cause) => describeCause(comparison, cause)),
+    found.map((cause) => describeCause(comparison, cause, { unit: metric.unit, scale })),
     total,
   );
   const [measured, machine] = weighMachine(runs, ledgers, total);

@@ -52,6 +52,6 @@ export function writeSentence({
   const named = causes
     .filter((cause) => !cause.isNoise && cause.amount * amount > 0)
     .slice(0, namedCauses)
-    .map((cause) => `${cause.text.split(', mostly ')[0]} (${formatChange(0, cause.amount, change)})`);
+    .map((cause) => `${cause.text.split(/, (?:mostly|net of) /)[0]} (${formatChange(0, cause.amount, change)})`);
   return `${word} by ${size}${factor} (noise ${chance}): ${figures}${named.length ? `. The ${named.length > 1 ? 'causes are' : 'cause is'} ${listed(named)}` : ''}.`;
 }

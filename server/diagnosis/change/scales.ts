@@ -1,5 +1,5 @@
 import { hasMeasuredStates } from '../../analysis/derive/clocks/apply-clocks.ts';
-import { sumOf } from '../../analysis/support/sums.ts';
+import { sumColumn, sumOf } from '../../analysis/support/sums.ts';
 import type { Comparison } from '../../analysis/views/compare/comparison.ts';
 import { measureChange, samplingVariance } from '../../analysis/views/compare/noise.ts';
 import { meansOf } from '../../analysis/views/compare/runs.ts';
@@ -8,55 +8,27 @@ import type { Mechanism } from '../../contract/schemas/diagnosis.ts';
 import { groupBy } from '../ledgers/entry.ts';
 import { weighFrames } from '../ledgers/user-stacks.ts';
 import { changes } from '../thresholds.ts';
+import type { Booked } from './book.ts';
+import { amountOf, joinMoves, joinPauses, type Cause, type Taken } from './cause.ts';
 import type { Difference, Line } from './difference.ts';
 
 const mostCauses = 6;
 
-/** A change that is beyond its noise. Without lines, it is one in how much ran side by side. */
-export interface Cause extends Change {
-  /** Largest first. */
-  mechanisms: Mechanism[];
-  /** The user's method that answers for it, and the frames beneath that have most of it, outermost first. Shared methods. */
-  owner: number;
-  beneath: number[];
-  isWork?: boolean;
-  isAwait?: boolean;
-  isOverlap?: boolean;
-  /** The part of its noise that remains once it is known to be real. */
-  sampling: number;
-}
-
-export const amountOf = ({ before, after }: Omit<Change, 'noise'>): number => after - before;
-
-/** A method's collections and the threads that they pause are one cause. */
-function joinPauses(causes: Cause[]): Cause[] {
-  return causes.filter((pause) => {
-    const isAlike = (other: Cause): boolean =>
-      !!other.isWork && other.owner === pause.owner && amountOf(other) * amountOf(pause) > 0;
-    const work = !pause.isWork && pause.mechanisms[0] === 'collecting' && causes.find(isAlike);
-    if (work)
-      Object.assign(work, {
-        before: work.before + pause.before,
-        after: work.after + pause.after,
-        mechanisms: [...new Set([...work.mechanisms, 'collecting'])],
-      });
-    return !work;
-  });
-}
-
 /** Weighs the lines of one comparison against their noise. */
 export class Scales {
   readonly total: Change;
+  private readonly crowding: number;
 
   constructor(
     private readonly comparison: Comparison,
     private readonly difference: Difference,
-    private readonly crowding: number,
+    private readonly ledgers: Booked[],
   ) {
+    this.crowding = Math.max(...ledgers.map(({ crowding }) => crowding));
     const [work, waits] = [true, false].map((isWork) =>
       this.sum(difference.lines.filter((line) => line.isWork === isWork)),
     );
-    const totals = work.map((value, run) => value + waits[run] + difference.overlap[run]);
+    const totals = this.sum(difference.overlap).map((value, run) => value + work[run] + waits[run]);
     this.total = { ...meansOf(comparison.runs, totals), noise: 0 };
     this.total.noise = Math.hypot(this.weigh(work, true).noise, this.weigh(waits, false).noise);
   }
@@ -107,11 +79,13 @@ export class Scales {
     );
     const { runs } = this.comparison;
     const [{ isWork }, values] = [lines[0], this.sum(lines)];
-    const isAwait = partOf(this.sum(lines.filter((line) => line.isAwait))) > 0.5;
+    const [isAwait, isHeld] = (['isAwait', 'isHeld'] as const).map(
+      (flag) => partOf(this.sum(lines.filter((line) => line[flag]))) > 0.5,
+    );
     // Where clocks give the total, a sample that one method has too many is one that another lacks.
     const isSampled = isWork && !runs.every(({ dataset }) => hasMeasuredStates(dataset));
     const sampling = measureChange(runs, values, { scatter: 0 }, isSampled ? samplingVariance : undefined).noise;
-    return { ...change, mechanisms, owner, beneath, isWork, isAwait, sampling };
+    return { ...change, mechanisms, owner, beneath, isWork, isAwait, isHeld, sampling };
   }
 
   private passes(isMarked: (fn: number) => boolean): (line: Line) => boolean {
@@ -125,12 +99,12 @@ export class Scales {
   /** Takes the deepest method with a fair part of the largest change, sets its stacks aside, and looks again. */
   private divide(lines: Line[], namesMethods: boolean): Cause[] {
     const [{ isWork }, { isOwner }] = [lines[0], this.difference];
-    const causes: Cause[] = [];
+    const causes: Taken[] = [];
     let left = lines;
     const take = (test: (line: Line) => boolean, owner = 0): void => {
       const some = left.filter(test);
       if (!some.length || !isBeyondNoise(this.weigh(this.sum(some), isWork))) return;
-      causes.push({ ...this.describe(some, owner), ...(!namesMethods && { beneath: [] }) });
+      causes.push({ ...this.describe(some, owner), ...(!namesMethods && { beneath: [] }), lines: some });
       left = left.filter((line) => !test(line));
     };
     for (let round = 0; namesMethods && round < mostCauses; round++) {
@@ -148,28 +122,35 @@ export class Scales {
     const isOwned = this.passes((fn) => isOwner[fn] === 1);
     if (namesMethods) take((line) => !isOwned(line));
     take(() => true);
-    return causes;
+    return joinMoves(causes, {
+      kinds: this.comparison.methods.functions.kind,
+      weigh: (some) => this.weigh(this.sum(some), isWork),
+      passes: (method) => this.passes((fn) => fn === method),
+    });
+  }
+
+  /** A change in how much went on side by side, with the deepest method that has nearly all of it. */
+  private weighOverlap(): Cause[] {
+    const [{ runs }, { tree, overlap, isOwner }] = [this.comparison, this.difference];
+    const change = measureChange(runs, this.sum(overlap), { scatter: 0 });
+    const [amount, { before, after }] = [amountOf(change), this.total];
+    const expected = (changes.overlapShare + changes.crowdedOverlap * this.crowding) * Math.min(before, after);
+    if (Math.abs(amount) <= Math.max(expected, change.noise)) return [];
+    const partOf = (values: number[]): number => amountOf(meansOf(runs, values)) / amount;
+    const own = new Float64Array(tree.fn.length);
+    for (const { node, values } of overlap) own[node] += Math.max(0, partOf(values));
+    const owner = weighFrames(tree, own, changes.nearlyAll * sumColumn(own)).findLast(({ fn }) => isOwner[fn])?.fn ?? 0;
+    const isAwait = partOf(this.sum(overlap.filter((line) => line.isAwait))) > 0.5;
+    const mechanisms: Mechanism[] = partOf(this.ledgers.map(({ locked }) => locked)) > 0.5 ? ['lock'] : [];
+    return [{ ...change, sampling: change.noise, mechanisms, owner, beneath: [], isAwait, isOverlap: true }];
   }
 
   /** Largest first. Where the samplers differ, they split the work differently, and no method is named for it. */
   findCauses(namesWorkers: boolean): Cause[] {
-    const { lines, overlap } = this.difference;
-    const families = groupBy(lines, ({ isWork, mechanism }) => isWork || mechanism);
-    const causes = joinPauses(
-      [...families.values()].flatMap((some) => this.divide(some, namesWorkers || !some[0].isWork)),
+    const families = groupBy(this.difference.lines, ({ isWork, mechanism }) => isWork || mechanism);
+    const causes = [...families.values()].flatMap((some) => this.divide(some, namesWorkers || !some[0].isWork));
+    return joinPauses([...causes, ...this.weighOverlap()]).sort(
+      (a, b) => Math.abs(amountOf(b)) - Math.abs(amountOf(a)),
     );
-    const { before, after } = this.total;
-    const expected = (changes.overlapShare + changes.crowdedOverlap * this.crowding) * Math.min(before, after);
-    const sideBySide = measureChange(this.comparison.runs, overlap, { scatter: 0 });
-    if (Math.abs(amountOf(sideBySide)) > Math.max(expected, sideBySide.noise))
-      causes.push({
-        ...sideBySide,
-        sampling: sideBySide.noise,
-        mechanisms: [],
-        owner: 0,
-        beneath: [],
-        isOverlap: true,
-      });
-    return causes.sort((a, b) => Math.abs(amountOf(b)) - Math.abs(amountOf(a)));
   }
 }
