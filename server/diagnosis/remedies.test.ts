@@ -25,12 +25,7 @@ const remedies: [name: string, kind: string, title: RegExp, advice?: string][] =
   ['call-under-semaphore', 'async-lock', /holder .* CallUnderSemaphore\.BookAsync/, advice.leaveLock],
   ['block-on-task', 'sync-over-async', /BlockOnTask\.QuoteAsync/, advice.awaitIt],
   ['sleep-in-request', 'blocking-call', /SleepInRequest\.ThrottleAsync .* Thread\.Sleep/, advice.awaitIt],
-  [
-    'call-for-each-item',
-    'repeated-calls',
-    /CallForEachItem\.PriceAsync makes 20 per request[^;]*$/,
-    advice.batch,
-  ],
+  ['call-for-each-item', 'repeated-calls', /CallForEachItem\.PriceAsync makes 20 per request[^;]*$/, advice.batch],
   ['few-connections', 'connection-queue', /FewConnections\.DescribeAsync/, advice.moreConnections],
   [
     'timer-holds-lock',
