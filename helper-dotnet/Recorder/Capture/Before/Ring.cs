@@ -54,7 +54,8 @@ internal sealed class Ring(Trigger trigger, long keptMs, long mostBytes)
             DropBefore(ticks, held, sources);
             ticks = StartTicks + clock.Header.TicksPerSecond / StepsPerSecond;
         }
-        while (ticks < nowTicks && held.Bytes + sources.Sum(source => source.WaitingBytes) > mostBytes);
+        // What follows the trigger must not push out what came before it, and the last second's events may still be on their way.
+        while (Trigger.Fired is null && ticks < nowTicks - clock.Header.TicksPerSecond && held.Bytes + sources.Sum(source => source.WaitingBytes) > mostBytes);
     }
 
     /// <summary>Follows the trace's header. <paramref name="writer"/> is that of the clocks and samples.</summary>
