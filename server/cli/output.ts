@@ -28,8 +28,8 @@ async function writeFileWhole(chunks: Chunks, file: string): Promise<void> {
   await exitingOnSignals(() => writeAtomically(target, (draft) => pipeline(chunks, createWriteStream(draft))));
 }
 
-export async function writeOutput(chunks: Chunks, file?: string): Promise<void> {
-  if (file === undefined) return pipeline(chunks, process.stdout, { end: false });
+export async function writeOutput(chunks: Chunks, file = '-'): Promise<void> {
+  if (file === '-') return pipeline(chunks, process.stdout, { end: false });
   await refuseSnapshotAsOutput(file);
   await writeFileWhole(chunks, file).catch((error: unknown) => {
     const code = systemCodeOf(error) ?? '';

@@ -72,6 +72,10 @@ test('--out writes a file, but never over a snapshot', async () => {
   }
 });
 
+test('--out - is standard output', async () => {
+  expect(JSON.parse((await dotflame(['parse', shop, '--out', '-'])).stdout).callTree.inclusiveTime).toBe(1000);
+});
+
 test.skipIf(isWindows)('--out writes through a link', async () => {
   const [target, link] = ['target.json', 'link.json'].map((name) => join(tempFolder(), name));
   writeFileSync(target, '');
