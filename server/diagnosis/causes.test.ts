@@ -1,8 +1,9 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { applyClocks } from '../analysis/derive/clocks/apply-clocks.ts';
 import { SampleType } from '../model/dataset.ts';
-import { drawProfile } from '../testing/drawn-profile.ts';
+import { drawProfile, withClocks } from '../testing/drawn-profile.ts';
 import { examples, tempFolder } from '../testing/programs.ts';
 import { openProfile } from '../testing/recordings.ts';
 import { findingsOf } from '../testing/findings.ts';
@@ -178,6 +179,31 @@ test('a lock that a timer holds for 300 ms every 10 s is found beside steady wor
   expect(findingsOf(drawProfile(`${thrice(timer)}\n${thrice(reader)}`)).map(({ title }) => title)).toEqual([
     'Contended lock: Prices.Get waits 900 ms while its holder is waiting for a dependency in Rates.Reload, for 300 ms every 10.0 s',
   ]);
+});
+
+test.each([
+  [300, /while its holder is waiting for a dependency in Rates.Reload/],
+  [0, /^Contended lock: Prices.Get waits [\d.]+ s, mostly in/],
+])('a lock that is waited for most of the time is charged to who is there only then (%i ms)', (heldMs, title) => {
+  const rounds = (text: string) => Array(20).fill(text).join('\n');
+  const timer = `1: ${pool};${dispatch};Rates.Reload;${query} ${heldMs || 499}\n1: ${pool} ${heldMs ? 200 : 1}`;
+  const reader = (thread: number) => `${thread}: ${pool};${dispatch};Prices.Get;${lock} 300\n${thread}: ${pool} 200`;
+  expect(findingsOf(drawProfile([timer, reader(2), reader(3)].map(rounds).join('\n')))[0].title).toMatch(title);
+});
+
+test.each([
+  [50, /^I\/O on the processor: Load spends/],
+  [1, /^Blocking I\/O: Load spends/],
+])('reading a file with %i of 50 ms on the processor is %s', (cpuMs, title) => {
+  const reads = drawProfile(requests(`Load;${core}IO.RandomAccess.ReadAtOffset`).replaceAll('190', '190e'));
+  expect(findingsOf(applyClocks(withClocks(reads, { 1: Array(80).fill(cpuMs) })))[0].title).toMatch(title);
+});
+
+test('logging names the method that makes it costly, and not the runtime beneath that', () => {
+  const stack = `Audit;log4net!log4net.Core.LogImpl.Info;${core}Diagnostics.StackTrace.CaptureStackTrace;native![libcoreclr.so]`;
+  expect(findingsOf(drawProfile(requests(stack)))[0].title).toMatch(
+    /in logging calls, mostly in LogImpl.Info and there in StackTrace.CaptureStackTrace$/,
+  );
 });
 
 test('saved counters get the findings that live ones do', async () => {

@@ -94,10 +94,12 @@ export const blocking: Cause = (account) => {
       title: `Locked database: ${says(account, 'wait')} ${amount} for another connection's transaction to end${describeCall(account).replace(/, mostly in .*/, '')}`,
     };
   const isCommit = isFlushed && role === Role.database;
+  // A file that the system has in memory costs only the calls and the copying.
+  const runs = !isFlushed && account.isMostly(({ state, isPresumed }) => state === 'runs' && !isPresumed);
   return {
     kind: 'blocking-io',
     nature: 'work',
-    title: `Blocking I/O: ${says(account, 'spend')} ${amount} on ${isCommit ? 'commits to the disk' : isFlushed ? 'flushing to the disk' : (what ?? 'input and output')}${describeCall(account).replace(/ and there in .*/, '')}`,
+    title: `${runs ? 'I/O on the processor' : 'Blocking I/O'}: ${says(account, 'spend')} ${amount} on ${isCommit ? 'commits to the disk' : isFlushed ? 'flushing to the disk' : (what ?? 'input and output')}${describeCall(account).replace(/ and there in .*/, '')}`,
     advice: isCommit ? advice.transaction : isFlushed ? advice.flushLess : freeing,
     ...mayBeMeant,
   };

@@ -4,7 +4,7 @@ import type { Account } from '../ledgers/accounts.ts';
 import { amountOf, sumBy, throwMsOf, where, type Entry } from '../ledgers/entry.ts';
 import { areRetries, listFailures } from '../ledgers/charges.ts';
 import { least } from '../thresholds.ts';
-import { describeAmount, listMethods, says } from '../words/accounts.ts';
+import { describeAmount, listMethods, nameOf, says } from '../words/accounts.ts';
 import { advice } from '../words/advice.ts';
 
 /** Such as "1,000 FormatException from Parser.Read". */
@@ -13,7 +13,7 @@ function describeThrown(account: Account, thrown: Entry[]): string {
   const [type] = sumBy(thrown, ({ node }) => fn[node])[0];
   const ofType = thrown.filter(({ node }) => fn[node] === type);
   const from = listMethods(account.ledger, ofType);
-  return `${formatCount(amountOf(ofType))} ${account.labelOf(type)}${from && ` from ${from}`}`;
+  return `${formatCount(amountOf(ofType))} ${account.labelOf(type)}${from && from !== nameOf(account) ? ` from ${from}` : ''}`;
 }
 
 export const exceptions: Cause = (whole) => {

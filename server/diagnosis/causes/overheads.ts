@@ -3,7 +3,7 @@ import { formatMs, formatValue, plural } from '../../contract/format.ts';
 import type { Cause, Claim } from '../claim.ts';
 import { amountOf, where, type Entry, type TimeLedger } from '../ledgers/entry.ts';
 import { least } from '../thresholds.ts';
-import { describeAmount, linkTo, says } from '../words/accounts.ts';
+import { describeAmount, describeCallees, linkTo, says } from '../words/accounts.ts';
 import { advice } from '../words/advice.ts';
 
 export const logging: Cause = (account) => {
@@ -14,7 +14,7 @@ export const logging: Cause = (account) => {
       nature: 'waste',
       title: !amountOf(account.own)
         ? `Logging: the logger's own thread spends ${formatMs(writer)} writing lines`
-        : `Logging: ${says(account, 'spend')} ${describeAmount(account, account.own)} in logging calls${writer ? `, and the logger's own thread ${formatMs(writer)} on their lines` : ''}`,
+        : `Logging: ${says(account, 'spend')} ${describeAmount(account, account.own)} in logging calls${describeCallees(account)}${writer ? `, and the logger's own thread ${formatMs(writer)} on their lines` : ''}`,
       advice: advice.logLess,
     }
   );

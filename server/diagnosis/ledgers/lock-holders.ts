@@ -30,7 +30,8 @@ function findHolder(ledger: TimeLedger, waiter: number, waits: Entry[], waiters:
     weigh(some, during).filter(({ amount }) => amount <= (1 + least.majorShare) * waitedMs);
 
   const inAll = new Map(weigh(others, ({ lengthMs }) => lengthMs).map(({ fn, amount }) => [fn, amount]));
-  const leastShare = Math.max(1 / 2, (2 * waitedMs) / durationMs);
+  // Well above the share that chance gives any method.
+  const leastShare = Math.max(1 / 2, waitedMs / durationMs + least.majorShare);
   const coinciding = findAlone(others).findLast(({ fn, amount }) => amount >= leastShare * (inAll.get(fn) ?? amount));
   const typeOf = (fn: number): string => methodsOf(dataset).sourceNameOf(fn).type;
   for (const suspects of [[coinciding?.fn ?? -1], [waiter], waiters.filter((fn) => typeOf(fn) === typeOf(waiter))]) {

@@ -52,6 +52,8 @@ export function describeAmount(account: Account, some: Entry[]): string {
 
 /** Every request passes through these, so they tell nothing of it. */
 const hosting = /^(Microsoft\.AspNetCore|System\.(Threading|Net|Runtime|IO\.Pipelines)|dynamicClass|Interop|\[)/;
+/** The method that calls into these says more than they do. */
+const platform = /^\[((lib)?coreclr\.|libc\.so|ld-musl|ntdll\.)/;
 const namedKinds: number[] = [FunctionKind.method, FunctionKind.native, FunctionKind.awaited];
 
 /** The user's frames above the owner that have most of it, outermost first. */
@@ -89,7 +91,8 @@ export function describeCallees(account: Account, frames = namedFrames(account))
   if (!callee) return '';
   if (callee.amount <= ownAmount / 2)
     return `, ${formatShare(callee.amount / ownAmount)} of it in ${account.labelOf(callee.fn)}`;
-  const deepest = frames.findLast(({ amount }) => amount > ownAmount / 2) ?? callee;
+  const deepest =
+    frames.findLast(({ fn, amount }) => amount > ownAmount / 2 && !platform.test(account.labelOf(fn))) ?? callee;
   const [outer, inner] = [callee, deepest].map(({ fn }) => account.labelOf(fn));
   return `, mostly in ${outer}${inner.split('.')[0] === outer.split('.')[0] ? '' : ` and there in ${inner}`}`;
 }
@@ -104,7 +107,7 @@ export function describeCaller(account: Account, title: string): string {
   return caller &&
     !isEntryPoint(name) &&
     !isGeneratedHandler(name) &&
-    !title.includes(`in ${account.labelOf(caller.fn)}`)
+    !`${title},`.replaceAll(',', ' ').includes(` ${account.labelOf(caller.fn)} `)
     ? `, under ${account.labelOf(caller.fn)}`
     : '';
 }
