@@ -13,4 +13,8 @@ public class ILMapTests
     [InlineData(780, -1, 45)]
     [InlineData(2000, -1, 45)]
     public void OnlyALongStretchWithoutILIsOfTheStatementsBetweenItsNeighbours(uint nativeOffset, int start, int end) => Assert.Equal((start, end), Loop.ILRangeAt(nativeOffset));
+
+    /// <summary>From the map of an async method, into which the start of the method that it awaits was inlined.</summary>
+    [Fact]
+    public void AFewInlinedCallsAreLongEnough() => Assert.Equal((220, 253), new ILMap([(1160, 220), (1281, -1), (1485, 253)], mayBeCut: false).ILRangeAt(1367));
 }

@@ -48,7 +48,7 @@ internal sealed class ILMap((uint Native, int IL)[] entries, bool mayBeCut)
     private const int NoMapping = -1, Prolog = -2;
 
     /// <summary>The blocks that the JIT adds are short. A longer stretch without IL is inlined code, of the statements between its neighbours.</summary>
-    private const int LongestAddedBytes = 256;
+    private const int LongestAddedBytes = 64;
 
     private readonly int[] offsets = [.. entries.Select(entry => entry.IL).Distinct().Order()];
 

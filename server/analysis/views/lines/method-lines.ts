@@ -87,12 +87,17 @@ export function weighLines(
   return result;
 }
 
-/** The line that has most of a callee, or else of the method's weight, or else its first, which comes without weights. */
+/** The line that has most of a callee, or else of the method's weight. Without weights, it is only the heaviest, or the first. */
 export function findMainLine(dataset: Dataset, query: Query, source: Source, callee = 0): [number, LineWeights?] {
   if (!dataset.lines?.frames) return [source.line];
   const { byLine, inclusive } = weighLines(dataset, query, source);
   const ofCallee = ({ callees }: LineWeights): number => callees.get(callee) ?? 0;
   const [line, weights] =
-    [...byLine].sort(([, a], [, b]) => ofCallee(b) - ofCallee(a) || b.inclusive - a.inclusive).at(0) ?? [];
-  return line && weights && (ofCallee(weights) || weights.inclusive > inclusive / 2) ? [line, weights] : [source.line];
+    [...byLine]
+      .filter(([each]) => each)
+      .sort(([, a], [, b]) => ofCallee(b) - ofCallee(a) || b.inclusive - a.inclusive)
+      .at(0) ?? [];
+  if (!line || !weights) return [source.line];
+  if (ofCallee(weights) || weights.inclusive > inclusive / 2) return [line, weights];
+  return [weights.inclusive > inclusive / 5 ? line : source.line];
 }
