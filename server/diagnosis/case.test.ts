@@ -91,3 +91,16 @@ test('a check without the earlier traffic calls nothing gone or healthy', () => 
   expect(check.outcome).toBe('unclear');
   expect(describeNoCause({ findings: [], steps: [step], check })).toBe('No cause showed itself this time.');
 });
+
+test('a finding that is too far down to be listed is not ruled out', () => {
+  const kinds = ['lock', 'gc', 'logging', 'exceptions', 'spinning', 'errors'];
+  const recording = seen(
+    'recording',
+    0,
+    ...kinds.map((kind) => ({ ...finding(kind, kind, 5), nextCapture: undefined })),
+  );
+  const { findings, ruledOut } = conclude([{ ...recording, step: { ...recording.step, adds: ['requests'] } }]);
+  expect(findings).toHaveLength(5);
+  expect(ruledOut).toContain('slow or repeated HTTP, SQL and Redis calls');
+  expect(ruledOut).not.toContain('failing routes');
+});

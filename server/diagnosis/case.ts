@@ -115,7 +115,7 @@ function rankAcross(seen: Seen[]): CaseFinding[] {
   // Once its clients all hang, a route is in no recording.
   const tierOf = (each: Finding): number =>
     isCertain(each) ? 0 : taken('stacks').length > 1 && mayNeverEnd(each) ? 1 : 2;
-  return all.toSorted((a, b) => tierOf(a) - tierOf(b)).slice(0, mostFindings);
+  return all.toSorted((a, b) => tierOf(a) - tierOf(b));
 }
 
 /** What each capture looks for, and the kinds of finding that it would then have. */
@@ -125,7 +125,7 @@ const suspects: [needs: NextCapture | 'recording', text: string, kinds: RegExp][
   ['recording', 'exceptions', /exceptions|retries/],
   ['recording', 'locks and blocked threads', /lock|sync-over|starvation|stuck/],
   ['recording', 'too few cores', /throttled|cpu-starved/],
-  ['requests', 'slow dependencies and repeated calls', /slow-|repeated|connection|blocking|pending-requests/],
+  ['requests', 'slow or repeated HTTP, SQL and Redis calls', /slow-|repeated|connection|blocking|pending-requests/],
   ['requests', 'failing routes', /errors/],
   ['stacks', 'a deadlock', /deadlock|stuck|pending-work/],
   ['heap', 'a fast leak', /growth|holder|static|event|timers|finalizer-queue|callbacks|context|weak|pinned|pool/],
@@ -147,7 +147,7 @@ export function conclude(seen: Seen[]): Pick<CaseFile, 'findings' | 'ruledOut' |
         !leadsOf(seen).some(({ nextCapture }) => nextCapture === 'heap')
       : steps.some((step) => needs === step.capture || step.adds?.some((each) => each === needs));
   return {
-    findings,
+    findings: findings.slice(0, mostFindings),
     ruledOut: suspects.flatMap(([needs, text, its]) =>
       wasSeen(needs) && !kinds.some((kind) => its.test(kind)) ? text : [],
     ),
