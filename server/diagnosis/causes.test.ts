@@ -2,11 +2,15 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { applyClocks } from '../analysis/derive/clocks/apply-clocks.ts';
+import { defaultQuery } from '../contract/query.ts';
 import { SampleType } from '../model/dataset.ts';
 import { drawProfile, withClocks } from '../testing/drawn-profile.ts';
 import { examples, tempFolder } from '../testing/programs.ts';
 import { openProfile } from '../testing/recordings.ts';
 import { findingsOf } from '../testing/findings.ts';
+import { judgeAccounts } from './judge.ts';
+import { Account } from './ledgers/accounts.ts';
+import { bookTime } from './ledgers/time.ts';
 
 const core = 'System.Private.CoreLib!System.';
 const [pool, dispatch] = ['PortableThreadPool+WorkerThread.WorkerThreadStart', 'ThreadPoolWorkQueue.Dispatch'].map(
@@ -204,6 +208,14 @@ test('logging names the method that makes it costly, and not the runtime beneath
   expect(findingsOf(drawProfile(requests(stack)))[0].title).toMatch(
     /in logging calls, mostly in LogImpl.Info and there in StackTrace.CaptureStackTrace$/,
   );
+});
+
+test('waits for a core are not named for the work of the first that waited', () => {
+  const drawn = drawProfile(loop(`log4net!log4net.Core.LogImpl.Info`));
+  const ledger = bookTime(drawn, defaultQuery);
+  const waits = ledger.entries.map((entry) => ({ ...entry, mechanism: 'core', state: 'caused' }));
+  expect(waits[0].family).toBe('logging');
+  expect(judgeAccounts(ledger, [new Account(ledger, waits)]).map(({ kind }) => kind)).not.toContain('logging');
 });
 
 test('saved counters get the findings that live ones do', async () => {

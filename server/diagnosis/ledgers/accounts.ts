@@ -14,7 +14,6 @@ const mostOwners = 12;
 /** The entries of one family that one method answers for, or those of one mechanism that several share. */
 export class Account {
   readonly amount: number;
-  readonly family: Family;
   /** Without what it caused elsewhere. */
   readonly own: Entry[];
   /** The route that has most of its own and its waiters' time, and how much of that route's latency that is. */
@@ -27,9 +26,9 @@ export class Account {
     readonly entries: Entry[],
     readonly owner = 0,
     readonly isRest = false,
+    readonly family: Family = entries[0].family,
   ) {
     this.amount = amountOf(entries);
-    this.family = entries[0].family;
     this.own = entries.filter(({ state }) => state !== 'caused');
     const routes = routesOf(ledger.dataset);
     const inRequests = entries.filter(({ request }) => request !== none);
@@ -118,8 +117,10 @@ export function openAccounts(ledger: TimeLedger): Account[] {
 /** What no single method has enough of may still be one cause: one mechanism, or one call that many methods make. */
 export function poolAccounts(ledger: TimeLedger, accounts: Account[]): Account[] {
   const { method, call } = ledger.stacks;
+  // These come from every family.
+  const isShared = (pool: string): boolean => pool === 'collecting' || pool === 'core' || pool === 'spinning';
   function poolOf({ mechanism, family, node, isAwait }: Entry): string {
-    if (mechanism === 'collecting' || mechanism === 'core' || mechanism === 'spinning') return mechanism;
+    if (isShared(mechanism)) return mechanism;
     if (family !== 'processor') return `${family} ${isAwait}`;
     // What the user's methods compute themselves has nothing in common.
     return mechanism === 'computing' && method[node] ? String(call[node] || '') : mechanism;
@@ -127,6 +128,8 @@ export function poolAccounts(ledger: TimeLedger, accounts: Account[]): Account[]
   const left = accounts.flatMap(({ family, entries }) => (family === 'runtime' || family === 'start' ? [] : entries));
   const floor = least.ownerShare * amountOf(ledger.entries);
   return [...groupBy(left, poolOf)].flatMap(([pool, some]) =>
-    pool && amountOf(some) >= floor ? new Account(ledger, some) : [],
+    pool && amountOf(some) >= floor
+      ? new Account(ledger, some, 0, false, isShared(pool) ? 'processor' : undefined)
+      : [],
   );
 }
