@@ -6,6 +6,7 @@ export const awaitedFrames = {
   completionSource: '[TaskCompletionSource]',
   socket: '[socket]',
   file: '[file]',
+  redis: '[Redis]',
   thread: '[a free thread]',
 } as const;
 
@@ -22,14 +23,15 @@ export const isCallFrame = (name: string): boolean => /^\[(HTTP|SQL) /.test(name
 export const isDatabaseDriver = (name: string): boolean =>
   /^(Npgsql|MySqlConnector|(Microsoft|System)\.Data\.SqlClient|Microsoft\.EntityFrameworkCore)\./.test(name);
 
-/** A read inside a library's method that asks something of a peer. By itself a read may wait for work. */
+/** Redis, or a read inside a library's method that asks something of a peer. By itself a read may wait for work. */
 export const awaitsAnswer = (call: string, awaited: string): boolean =>
-  (awaited === awaitedFrames.socket || /<(Read|Receive)\w*Async>/.test(awaited)) &&
-  /[.<](Connect|Open|Authenticate|Send|Write|Publish|Upload|Download|Execute|Query)\w*Async\b/.test(call);
+  awaited === awaitedFrames.redis ||
+  ((awaited === awaitedFrames.socket || /<(Read|Receive)\w*Async>/.test(awaited)) &&
+    /[.<](Connect|Open|Authenticate|Send|Write|Publish|Upload|Download|Execute|Query)\w*Async\b/.test(call));
 
 /** A driver's own wait for a free connection. Opening a new one has frames beneath these. */
 export const waitsForPool = (name: string): boolean =>
-  /^(Npgsql\.(PoolingDataSource|ConnectorPool)\b.*RentAsync|MySqlConnector\.Core\.ConnectionPool\b.*GetSessionAsync|.*DbConnectionPool\.TryGetConnection$)/.test(
+  /^(Npgsql\.(PoolingDataSource|ConnectorPool)\b.*RentAsync|MySqlConnector\.Core\.ConnectionPool\b.*GetSessionAsync|.*DbConnectionPool\.TryGetConnection$|MongoDB\.Driver\.Core\.Misc\.SemaphoreSlimSignalable)/.test(
     name,
   );
 
@@ -55,6 +57,7 @@ const completers: [frame: string, name: RegExp][] = [
   [awaitedFrames.semaphore, /^System\.Threading\.SemaphoreSlim[.+]/],
   [awaitedFrames.channel, /^System\.Threading\.Channels\./],
   [awaitedFrames.completionSource, /^System\.Threading\.Tasks\.TaskCompletionSource/],
+  [awaitedFrames.redis, /^StackExchange\.Redis\./],
   [awaitedFrames.socket, /^System\.Net\.Sockets\./],
   [awaitedFrames.file, /^Microsoft\.Win32\.SafeHandles\.SafeFileHandle\+|^System\.IO\.Strategies\./],
 ];

@@ -1,5 +1,6 @@
 import { isPoolShort } from '../../analysis/views/overview/pool-queue.ts';
 import { formatPerRequest } from '../../contract/route-cells.ts';
+import { awaitedFrames } from '../../dotnet/awaited.ts';
 import { Role } from '../../dotnet/frame-roles.ts';
 import { SpanStatus } from '../../model/spans.ts';
 import type { Cause, Verdict } from '../claim.ts';
@@ -13,13 +14,22 @@ import { callsOf, describeCall, quote } from '../words/calls.ts';
 const ofRoute = ({ route }: Account): Pick<Verdict, 'link'> =>
   route ? { link: { view: 'requests', request: route.route.name } } : {};
 
+/** Its client writes no events, but each answer that is waited for is one await. */
+function countRedisCalls({ own, ledger: { dataset } }: Account): number {
+  const waits = own.filter(
+    ({ node, request }) => request >= 0 && dataset.functions.name[dataset.tree.fn[node]] === awaitedFrames.redis,
+  );
+  return amountOf(waits) > amountOf(own) / 2 ? waits.length / new Set(waits.map(({ request }) => request)).size : 0;
+}
+
 export const repeatedCalls: Cause = (account) => {
   const call = callsOf(account).find(({ perRequest }) => perRequest >= least.callsPerRequest);
+  const perRequest = call?.perRequest ?? countRedisCalls(account);
   return (
-    call && {
+    perRequest >= least.callsPerRequest && {
       kind: 'repeated-calls',
       nature: 'repetition',
-      title: `Repeated ${call.kind === 'database' ? 'query' : 'call'}: ${says(account, 'make')} ${formatPerRequest(call.perRequest)} per request of ${account.route?.route.name}, each ${quote(call)}`,
+      title: `Repeated ${call?.kind === 'database' ? 'query' : 'call'}: ${says(account, 'make')} ${call ? '' : 'at least '}${formatPerRequest(perRequest)} per request of ${account.route?.route.name}, each ${call ? quote(call) : 'to Redis'}`,
       advice: advice.batch,
       ...ofRoute(account),
     }

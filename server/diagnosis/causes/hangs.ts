@@ -37,7 +37,7 @@ const unanswered: [awaited: RegExp, { title: string; advice: string }][] = [
     /\bTaskCompletionSource\b|^Task(<|$)/,
     {
       title: ', on which no method was found to work',
-      advice: 'Unless it is a long poll, some path never completes it. ',
+      advice: 'Unless it is a long poll, some path never completes it, or answers come too slowly. ',
     },
   ],
 ];

@@ -9,7 +9,7 @@ import type { Query } from '../../contract/query.ts';
 import type { Lead, Ledger, Mechanism } from '../../contract/schemas/diagnosis.ts';
 import type { Stacks } from '../../contract/schemas/stacks.ts';
 import { Role } from '../../dotnet/frame-roles.ts';
-import { findMetric, SampleType, timeRows, type Dataset } from '../../model/dataset.ts';
+import { SampleType, timeRows, type Dataset } from '../../model/dataset.ts';
 import { least } from '../thresholds.ts';
 import { linkTo, listMethods, nameOf } from '../words/accounts.ts';
 import type { Account } from './accounts.ts';
@@ -56,7 +56,7 @@ function listUnmeasured(ledger: TimeLedger): Summary['unmeasured'] {
         text: 'Waiting is not in it: dotflame record measures that too.',
       },
     has(Role.servesRequests | Role.takesStep) &&
-      !findMetric(dataset, awaitMetric.id) && {
+      !dataset.innerAwaits && {
         text: 'Awaiting is not in it: record with --requests.',
         nextCapture: 'requests',
       },

@@ -32,6 +32,8 @@ interface Completion {
   isOuter?: boolean;
   /** The async method that was running when the task completed. */
   method?: number;
+  /** The same, for one that completed it through a TaskCompletionSource. */
+  setter?: number;
 }
 
 /** Reads the stack that completed a task, from its innermost frame outwards. */
@@ -40,9 +42,19 @@ function readCompletion(dataset: Dataset, endNode: number): Completion {
   const roles = classifyFrames(dataset);
   let isCombined = false;
   let method: number | undefined;
+  let source: Completion | undefined;
   for (let node = endNode; node > 0; node = parent[node]) {
     const name = dataset.functions.name[fn[node]];
     const awaited = awaitedByFrame(name);
+    if (awaited === awaitedFrames.completionSource && !method) {
+      source = { awaited };
+      continue;
+    }
+    if (source && awaited !== awaitedFrames.redis) {
+      if (isStateMachine(name)) return { ...source, setter: fn[node] };
+      if (awaited || !isTaskMachinery(name)) break;
+      continue;
+    }
     // Past an async method, the frames tell what woke that one. Only I/O wakes a method without an event.
     const fits =
       !method ||
@@ -55,7 +67,7 @@ function readCompletion(dataset: Dataset, endNode: number): Completion {
     else if (isStateMachine(name)) method ??= fn[node];
     else if (!isTaskMachinery(name) && !(roles[fn[node]] & (Role.plumbing | Role.opaque))) break;
   }
-  return { method };
+  return source ?? { method };
 }
 
 /** Finds the one statement of its request that an await lies in, or `none`. Rows are read after the driver's activity has ended. */
@@ -80,15 +92,34 @@ function statementFinder({ spans }: Dataset, awaits: Awaits): (row: number) => n
   };
 }
 
-export function findCauses(dataset: Dataset, awaits: Awaits, stacks: AsyncStacks, bodies?: StreamedBodies): Causes {
+export function findCauses(
+  dataset: Dataset,
+  awaits: Awaits,
+  requests: Int32Array,
+  stacks: AsyncStacks,
+  bodies?: StreamedBodies,
+): Causes {
   const { resumes, spans, spanNames = [] } = dataset;
   const completions = new Array<Completion | undefined>(dataset.tree.fn.length);
   const callFrames = new Map<number, string>();
   const ownCauses = dataset.functions.name.map((name) => (isStateMachine(name) ? awaitedByFrame(name) : undefined));
   const isOuter = new Uint8Array(awaits.kind.length);
   const awaitsMethod = new Uint8Array(awaits.kind.length);
-  for (let row = 0; resumes && row < resumes.node.length; row++)
-    if (resumes.node[row] && resumes.await[row] !== none) awaitsMethod[resumes.await[row]] = 1;
+  // By await, the one of its request that went on just before it did.
+  const previous = new Int32Array(awaits.kind.length).fill(none);
+  const latest = new Int32Array(spans?.kind.length ?? 0).fill(none);
+  for (let row = 0; resumes && row < resumes.node.length; row++) {
+    const resumed = resumes.await[row];
+    if (resumed === none) continue;
+    if (resumes.node[row]) awaitsMethod[resumed] = 1;
+    else if (requests[resumed] !== none && latest[requests[resumed]] !== resumed)
+      [previous[resumed], latest[requests[resumed]]] = [latest[requests[resumed]], resumed];
+  }
+  /** A library may hand its method's result over in a task of its own. That method's awaits then have the time. */
+  const isRelayed = (row: number, { method, setter = method }: Completion): boolean =>
+    previous[row] !== none &&
+    awaits.endMs[previous[row]] > awaits.startMs[row] &&
+    stacks.builder.functionOf(stacks.awaitNodes[previous[row]]) === setter;
 
   function callOf(span: number): string | undefined {
     if (!spans || span === none || (spans.kind[span] !== SpanKind.http && spans.kind[span] !== SpanKind.database))
@@ -112,7 +143,7 @@ export function findCauses(dataset: Dataset, awaits: Awaits, stacks: AsyncStacks
     const endNode = awaits.endNode[row];
     if (kind >= AwaitKind.queued) return stacks.special(own, awaitedFrames.thread);
     const completion = (completions[endNode] ??= readCompletion(dataset, endNode));
-    isOuter[row] = Number(kind === AwaitKind.outer || !!completion.isOuter);
+    isOuter[row] = Number(kind === AwaitKind.outer || !!completion.isOuter || isRelayed(row, completion));
     const isInDriver = isDriver[completion.method ?? 0] || isDriver[stacks.builder.functionOf(own)];
     const isRead =
       !isOuter[row] &&

@@ -62,7 +62,7 @@ export const followAwaits = memoize((recorded: Dataset): Dataset => {
   const stacks = new AsyncStacks(recorded, awaits, resumes, requests);
   const bodies = spans && new StreamedBodies(spans, awaits);
   const isStream = spans && findStreams(recorded, spans, awaits);
-  const causes = findCauses(recorded, awaits, stacks, bodies);
+  const causes = findCauses(recorded, awaits, requests, stacks, bodies);
   const metrics: Metric[] = recorded.metrics.map((metric) => ({
     ...metric,
     rows: assignRows(recorded, metric, stacks),

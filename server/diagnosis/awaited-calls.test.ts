@@ -1,0 +1,87 @@
+import { expect, test } from 'vitest';
+import { interpret } from '../analysis/derive/interpret.ts';
+import { drawProfile } from '../testing/drawn-profile.ts';
+import { findingsOf } from '../testing/findings.ts';
+
+type Await = [at: string, completedBy: string, startMs: number, endMs: number];
+
+const core = 'System.Private.CoreLib!System.';
+const handler = 'Store+<Get>d__1.MoveNext';
+const completes = `${core}Threading.Tasks.Task.RunContinuations`;
+const setsResult = `${core}Threading.Tasks.TaskCompletionSource\`1.TrySetResult;${completes}`;
+const redis = 'StackExchange.Redis!StackExchange.Redis.PhysicalConnection.OnResponseFrame';
+const [requestCount, requestMs] = [20, 300];
+
+/** The titles of the findings for requests that follow one another, and each do nothing but these awaits. */
+function titlesOf(awaits: Await[]): string[] {
+  const stacks = awaits.flatMap(([at, completedBy]) => [at, completedBy]);
+  const drawn = drawProfile([...stacks.map((stack) => `${stack} 0`), `${requestCount * requestMs}`].join('\n'));
+  const { node } = drawn.metrics[0].rows;
+  const requests = [...Array(requestCount).keys()];
+  const rows = requests.flatMap((span) =>
+    awaits.map(([, , startMs, endMs], index) => ({
+      ...{ kind: 0, thread: 0, lineFrame: 0, span, node: node[2 * index], endNode: node[2 * index + 1] },
+      ...{ startMs: span * requestMs + startMs, endMs: span * requestMs + endMs },
+    })),
+  );
+  const table = (all: Record<string, number>[]) =>
+    Object.fromEntries(
+      Object.keys(all[0]).map((name) => [
+        name,
+        (/Ms$/.test(name) ? Float64Array : Int32Array).from(all.map((each) => each[name])),
+      ]),
+    );
+  const zeros = { kind: 0, status: 0, name: 0, thread: 0, node: 0, isStream: 0, pathEnd: 0 };
+  const timesOf = (request: number) => ({ request, startMs: request * requestMs, endMs: (request + 1) * requestMs });
+  const dataset = interpret({
+    ...drawn,
+    spanNames: ['GET /'],
+    spans: table(
+      requests.map((request) => ({
+        ...{ ...zeros, ...timesOf(request), queuedMs: 0, connectingMs: 0, bodyMs: 0 },
+        ...{ statusCode: 200, standsFor: 1, isFollowed: 1 },
+      })),
+    ),
+    turns: table(requests.map((request) => ({ ...timesOf(request), thread: 0, endMs: request * requestMs }))),
+    awaits: table(rows),
+    resumes: table(
+      rows
+        .map(({ endMs }, row) => ({ thread: 0, timeMs: endMs, await: row, node: 0 }))
+        .sort((a, b) => a.timeMs - b.timeMs),
+    ),
+  });
+  return findingsOf(dataset).map(({ title }) => title);
+}
+
+test.each([completes, setsResult])('a task that Redis completes through %s is a dependency', (completion) => {
+  const calls = (count: number): Await[] =>
+    Array.from({ length: count }, (_, call) => {
+      return [handler, `${redis};${completion}`, (call * requestMs) / count, ((call + 1) * requestMs) / count];
+    });
+  expect(titlesOf(calls(1))).toEqual([
+    'Slow dependency: Store.Get waits 300 ms per request of GET /, mostly in [Redis]',
+  ]);
+  expect(titlesOf(calls(30))).toEqual([
+    'Repeated call: Store.Get makes at least 30 per request of GET /, each to Redis',
+  ]);
+});
+
+test.each([completes, setsResult])('a call whose result is handed over through %s is one wait', (completion) => {
+  const call = 'Grpc.Net.Client!Grpc.Net.Client.Internal.GrpcCall`2+<RunCall>d__82.MoveNext';
+  const send = `${call};System.Net.Http!System.Net.Http.HttpClient.SendAsync;${call}`;
+  const socket = `System.Net.Sockets!System.Net.Sockets.SocketAsyncEngine.Execute;${completes}`;
+  expect(
+    titlesOf([
+      [`${handler};${send}`, socket, 0, requestMs - 1],
+      [handler, `${call};${completion}`, 1, requestMs],
+    ]),
+  ).toEqual([expect.stringMatching(/^Slow dependency: Store.Get waits 299 ms per request/)]);
+});
+
+test("a wait in MongoDB's pool is a queue for a connection", () => {
+  const pool = 'MongoDB.Driver!MongoDB.Driver.Core.Misc.SemaphoreSlimSignalable+<WaitSignaledAsync>d__14.MoveNext';
+  const release = `${core}Threading.SemaphoreSlim.Release;${completes}`;
+  expect(titlesOf([[`${handler};${pool}`, release, 0, requestMs]])).toEqual([
+    expect.stringMatching(/^Queue for a connection: Store.Get waits 300 ms .* database driver's pool$/),
+  ]);
+});
