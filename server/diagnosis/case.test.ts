@@ -104,3 +104,8 @@ test('a finding that is too far down to be listed is not ruled out', () => {
   expect(ruledOut).toContain('slow or repeated HTTP, SQL and Redis calls');
   expect(ruledOut).not.toContain('failing routes');
 });
+
+test.each([true, false])('stacks rule out a deadlock unless they are sampled: %s', (isSampled) => {
+  const { ruledOut } = conclude([seen('recording', 0), { ...seen('stacks', 9000), isSampled }]);
+  expect(ruledOut.includes('a deadlock')).toBe(!isSampled);
+});

@@ -16,6 +16,8 @@ export interface Seen {
   /** Of the stacks, and of a recording. */
   waiters?: Waiter[];
   moved?: string[];
+  /** Such stacks have no holders, and so show no deadlock. */
+  isSampled?: boolean;
 }
 
 const mostFindings = 5;
@@ -145,7 +147,10 @@ export function conclude(seen: Seen[]): Pick<CaseFile, 'findings' | 'ruledOut' |
     needs === 'heap'
       ? steps.filter(({ capture }) => capture === 'heap').length > 1 ||
         !leadsOf(seen).some(({ nextCapture }) => nextCapture === 'heap')
-      : steps.some((step) => needs === step.capture || step.adds?.some((each) => each === needs));
+      : seen.some(
+          ({ step, isSampled }) =>
+            step.file && !isSampled && (needs === step.capture || step.adds?.some((each) => each === needs)),
+        );
   return {
     findings: findings.slice(0, mostFindings),
     ruledOut: suspects.flatMap(([needs, text, its]) =>

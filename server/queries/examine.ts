@@ -21,6 +21,7 @@ export const examine = defineQuery({
       unmeasured: ledger.unmeasured,
       warnings: dataset.warnings.map(({ message }) => message),
       waiters: dataset.stacks && listWaiters(dataset),
+      isSampled: dataset.stacks?.source === 'sampler',
       moved: dataset.stacks || dataset.heap ? undefined : listMoved(dataset),
       routes: routes?.map(({ name, count, open }) => ({ name, count: count + open })),
     };

@@ -20,7 +20,7 @@ import type { RecordingResult, Target } from '../recording.ts';
 import { Captures, type Consent } from './captures.ts';
 import { afterSymptom, firstLook, planNext, repeatNext, usualBudgetMs, type Planned } from './plan.ts';
 
-export interface Examined extends Pick<Step, 'routes'>, Pick<Seen, 'waiters' | 'moved'> {
+export interface Examined extends Pick<Step, 'routes'>, Pick<Seen, 'waiters' | 'moved' | 'isSampled'> {
   program?: string;
   findings: Finding[];
   unmeasured: Lead[];
