@@ -1,10 +1,11 @@
 import { execa } from 'execa';
+import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { expectSharesOfOwnClock } from '../testing/micro.ts';
 import { isRoot, ordinaryAccount, ownAccount, type Account } from '../testing/ordinary-user.ts';
-import { dotflame, dotflameJson, dotnet, tempFolder, workloadDll } from '../testing/programs.ts';
+import { dotflame, dotflameJson, dotnet, tempFolder, workloadDll, wrappedDotnet } from '../testing/programs.ts';
 import { openProfile } from '../testing/recordings.ts';
 
 const top = (file: string, ...flags: string[]) => dotflameJson('top', file, '--json', '-n', '2000', ...flags);
@@ -140,6 +141,29 @@ describe.runIf(process.platform === 'linux' && process.arch === 'x64')('the exac
       sampler: 'runtime',
       warnings: expect.arrayContaining([expect.stringContaining('record it with -p PID')]),
     });
+  });
+
+  test('threads are sampled even if there are more than the recorder may open files', async () => {
+    const program = execa(dotnet, [workloadDll, 'cycle', '--threads', '700', '--seconds', '170'], { reject: false });
+    onTestFinished(() => void program.kill('SIGKILL'));
+    await vi.waitUntil(() => readdirSync(`/proc/${program.pid}/task`).length > 700, 90_000);
+    const file = join(tempFolder(), 'out.nettrace');
+    const { exitCode, stderr } = await dotflame(['record', '-p', String(program.pid), '--duration', '2s', '-o', file], {
+      env: { DOTFLAME_DOTNET: wrappedDotnet('ulimit -n 512') },
+    });
+    expect(exitCode, stderr).toBe(0);
+    expect((await top(file)).sampler).toBe('ptrace');
+    const idle = await dotflameJson(
+      'export',
+      file,
+      '--format',
+      'speedscope',
+      '--state',
+      'all',
+      '--focus',
+      'Thread.Sleep',
+    );
+    expect(idle.profiles.length).toBeGreaterThan(650);
   });
 
   test('a sampler that the system lacks is refused', async () => {

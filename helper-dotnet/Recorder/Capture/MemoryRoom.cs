@@ -49,8 +49,8 @@ internal static class MemoryRoom
         bool isStrict = KernelFile.Text($"{proc}/sys/vm/overcommit_memory")?.Trim() == "2";
         return Room.Least([
             .. ControlGroup.Folders("memory", KernelFile.Text($"{proc}/{pid}/cgroup") ?? "", KernelFile.Text($"{proc}/self/mountinfo") ?? "").Select(OfGroup),
-            Under("in the process's address space", Column(limits, "Max address space"), Kilobytes(status, "VmSize:")),
-            Under("in the process's data segment", Column(limits, "Max data size"), Kilobytes(status, "VmData:")),
+            Under("in the process's address space", KernelFile.Column(limits, "Max address space"), Kilobytes(status, "VmSize:")),
+            Under("in the process's data segment", KernelFile.Column(limits, "Max data size"), Kilobytes(status, "VmData:")),
             OfMachine(Kilobytes(machine, "MemTotal:"), Kilobytes(machine, "MemAvailable:")),
             isStrict ? Under("in the machine's committed memory", Kilobytes(machine, "CommitLimit:"), Kilobytes(machine, "Committed_AS:")) : null,
         ]);
@@ -59,9 +59,9 @@ internal static class MemoryRoom
     private static Room? OfGroup(string folder)
     {
         string? stat = KernelFile.Text($"{folder}/memory.stat");
-        long? Number(string file) => Column(KernelFile.Text($"{folder}/memory.{file}"), "");
+        long? Number(string file) => KernelFile.Column(KernelFile.Text($"{folder}/memory.{file}"), "");
         // In version 1, only the fields with "total_" take in the groups beneath.
-        long Stat(string key) => Column(stat, $"total_{key} ") ?? Column(stat, $"{key} ") ?? 0;
+        long Stat(string key) => KernelFile.Column(stat, $"total_{key} ") ?? KernelFile.Column(stat, $"{key} ") ?? 0;
         // The kernel drops cached files before it ends a process, but must first write those that have changed.
         long cache = Math.Max(0, Stat("active_file") + Stat("inactive_file") - Stat("dirty") - Stat("file_dirty"));
         Room? Left(long? limit, string usage) => Under("in the control group", limit, Number(usage) - cache);
@@ -71,7 +71,7 @@ internal static class MemoryRoom
             Left(Number("limit_in_bytes"), "usage_in_bytes"),
             Left(Number("memsw.limit_in_bytes"), "memsw.usage_in_bytes"),
             // The limit of a group above, which a container does not see.
-            Left(Column(stat, "hierarchical_memory_limit "), "usage_in_bytes"));
+            Left(KernelFile.Column(stat, "hierarchical_memory_limit "), "usage_in_bytes"));
     }
 
     private static Room? OfMachine(long? total, long? available) => Under("on the machine", total, total - available);
@@ -80,11 +80,7 @@ internal static class MemoryRoom
         ? new Room(Math.Max(0, most - taken), $"{place}, which uses {Room.Mb(taken)} of its limit of {Room.Mb(most)}")
         : null;
 
-    private static long? Kilobytes(string? text, string key) => Column(text, key) * 1024;
-
-    /// <summary>The first word after <paramref name="key"/>, on the line that begins with it. "max" and "unlimited" give null.</summary>
-    private static long? Column(string? text, string key) =>
-        long.TryParse(text?.Split('\n').FirstOrDefault(line => line.StartsWith(key, StringComparison.Ordinal))?[key.Length..].Trim().Split(' ')[0], out long value) ? value : null;
+    private static long? Kilobytes(string? text, string key) => KernelFile.Column(text, key) * 1024;
 
     /// <summary>For macOS, which has no limit but the machine's. The GC reads the load in a collection of generation 1, and calls nine tenths high.</summary>
     public static Room? AsOurRuntimeSeesIt()

@@ -5,6 +5,12 @@ namespace Dotflame.Decoder.Capture.Clocks;
 /// <summary>Reads the files of /proc and /sys, which vanish with their thread or group. Null stands for that.</summary>
 internal static class KernelFile
 {
+    /// <summary>
+    /// What is kept open for each thread must have a descriptor below this, which leaves the rest of our limit to the runtime,
+    /// sockets and files. The kernel hands out the lowest free number, so that counts for all recordings at once.
+    /// </summary>
+    public static long MostKeptOpen { get; } = (Column(Text("/proc/self/limits"), "Max open files") ?? 1024) - 256;
+
     public static SafeFileHandle? Open(string path) => OrNull(() => File.OpenHandle(path));
 
     public static string? Text(string path) => OrNull(() => File.ReadAllText(path));
@@ -23,6 +29,10 @@ internal static class KernelFile
     /// <summary>The last number on the line that begins with <paramref name="key"/>.</summary>
     public static long? Field(string? text, string key) =>
         long.TryParse(text?.Split('\n').FirstOrDefault(line => line.StartsWith(key, StringComparison.Ordinal))?.Split(' ', '\t')[^1], out long value) ? value : null;
+
+    /// <summary>The first word after <paramref name="key"/>, on the line that begins with it. "max" and "unlimited" give null.</summary>
+    public static long? Column(string? text, string key) =>
+        long.TryParse(text?.Split('\n').FirstOrDefault(line => line.StartsWith(key, StringComparison.Ordinal))?[key.Length..].Trim().Split(' ')[0], out long value) ? value : null;
 
     private static T? OrNull<T>(Func<T?> read) where T : class
     {

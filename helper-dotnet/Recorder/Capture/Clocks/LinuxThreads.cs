@@ -1,12 +1,13 @@
 using System.Buffers.Text;
 using System.Diagnostics;
-using Microsoft.Win32.SafeHandles;
 
 namespace Dotflame.Decoder.Capture.Clocks;
 
 /// <summary><paramref name="tid"/> is its id in our pid namespace, and <paramref name="id"/> the one that the trace holds.</summary>
-internal sealed class LinuxThread(int tid, ulong id, string folder, SafeFileHandle file, bool hasSchedstat) : IDisposable
+internal sealed class LinuxThread(int tid, ulong id, string folder, bool hasSchedstat) : IDisposable
 {
+    private readonly ThreadFile file = new($"{folder}/{(hasSchedstat ? "schedstat" : "stat")}");
+
     public int Tid { get; } = tid;
     public string Folder { get; } = folder;
     public ThreadTimes Times { get; private set; } = new(id, 0, null);
@@ -21,7 +22,7 @@ internal sealed class LinuxThread(int tid, ulong id, string folder, SafeFileHand
     public bool Read()
     {
         Span<byte> text = stackalloc byte[hasSchedstat ? 64 : 1024];
-        text = text[..KernelFile.Read(file, text)];
+        text = text[..file.Read(text)];
         if (text.IsEmpty)
         {
             return false;
@@ -29,6 +30,11 @@ internal sealed class LinuxThread(int tid, ulong id, string folder, SafeFileHand
         (ThreadTimes times, long turns) = hasSchedstat
             ? (new ThreadTimes(id, Next(ref text), Next(ref text)), Next(ref text))
             : (new ThreadTimes(id, LinuxThreads.StatNs(System.Text.Encoding.UTF8.GetString(text)), null), 0);
+        // A file that is opened anew may be that of a later thread with the same id.
+        if (times.ProcessorNs < Times.ProcessorNs)
+        {
+            return false;
+        }
         MovedAt = times != Times || turns != Turns ? Stopwatch.GetTimestamp() : MovedAt;
         (Times, Turns) = (times, turns);
         return true;
@@ -168,10 +174,9 @@ internal sealed class LinuxThreads(string folder, bool sharesIds, Func<long?> re
 
     private void Open(int tid, bool wasThere)
     {
-        string own = $"{folder}/task/{tid}";
-        if (IdOf(tid) is ulong id && KernelFile.Open($"{own}/{(HasSchedstat ? "schedstat" : "stat")}") is SafeFileHandle file)
+        if (IdOf(tid) is ulong id)
         {
-            LinuxThread thread = all[tid] = new LinuxThread(tid, id, own, file, HasSchedstat);
+            LinuxThread thread = all[tid] = new LinuxThread(tid, id, $"{folder}/task/{tid}", HasSchedstat);
             Recent.AddRange(Read(thread) ? [thread] : []);
             thread.MovedAt = wasThere ? 0 : thread.MovedAt;
         }

@@ -48,6 +48,7 @@ internal sealed unsafe class PerfEvents : IDisposable
                 {
                     throw new SamplerException("The process has too many threads for perf on this many cores: record with --sampler ptrace.");
                 }
+                RequireDescriptor(opened.Count * cores.Length);
                 Array.ForEach(tids, tid => Array.ForEach(cores, core => Open(tid, core)));
             }
             replaced?.Dispose();
@@ -160,7 +161,11 @@ internal sealed unsafe class PerfEvents : IDisposable
             return;
         }
         files.Add((file, core));
+        RequireDescriptor(file);
     }
+
+    private static void RequireDescriptor(int number) => _ = number < KernelFile.MostKeptOpen ? 0
+        : throw new SamplerException("The process has too many threads for perf under this limit of open files: raise ulimit -Hn, or record with --sampler ptrace.");
 
     /// <summary>Sends a timer's samples to the ring of its core, which the first one makes.</summary>
     private void Connect(int file, int core, int coreCount)

@@ -1,15 +1,14 @@
 using System.Buffers.Text;
 using Dotflame.Decoder.Capture.Clocks;
 using Dotflame.Decoder.Capture.Unwinding;
-using Microsoft.Win32.SafeHandles;
 
 namespace Dotflame.Decoder.Capture.Sampling;
 
 /// <summary>What a sampler on Linux remembers of a thread, and what it asks /proc about it.</summary>
 internal sealed class WatchedThread(LinuxThread thread) : IDisposable
 {
-    private readonly SafeFileHandle? call = KernelFile.Open($"{thread.Folder}/syscall");
-    private SafeFileHandle? status;
+    private readonly ThreadFile call = new($"{thread.Folder}/syscall");
+    private readonly ThreadFile status = new($"{thread.Folder}/status");
 
     public LinuxThread Thread { get; } = thread;
 
@@ -24,7 +23,7 @@ internal sealed class WatchedThread(LinuxThread thread) : IDisposable
     {
         registers = default;
         Span<byte> text = stackalloc byte[256];
-        text = text[..(call is null ? 0 : KernelFile.Read(call, text))];
+        text = text[..call.Read(text)];
         int last = text.LastIndexOf((byte)'x');
         return last > 0 && Utf8Parser.TryParse(text[(last + 1)..], out registers[Registers.Pc], out _, 'x')
             && Utf8Parser.TryParse(text[(text[..last].LastIndexOf((byte)'x') + 1)..], out registers[Registers.Sp], out _, 'x') && registers[Registers.Sp] != 0;
@@ -35,15 +34,14 @@ internal sealed class WatchedThread(LinuxThread thread) : IDisposable
     {
         ReadOnlySpan<byte> key = "voluntary_ctxt_switches:\t"u8;
         Span<byte> text = stackalloc byte[8192];
-        status ??= KernelFile.Open($"{Thread.Folder}/status");
-        text = text[..(status is null ? 0 : KernelFile.Read(status, text))];
+        text = text[..status.Read(text)];
         return text.IndexOf(key) is >= 0 and int first && Utf8Parser.TryParse(text[(first + key.Length)..], out long willing, out _)
             && Utf8Parser.TryParse(text[(text.LastIndexOf(key) + key.Length)..], out long forced, out _) ? willing + forced : null;
     }
 
     public void Dispose()
     {
-        call?.Dispose();
-        status?.Dispose();
+        call.Dispose();
+        status.Dispose();
     }
 }
