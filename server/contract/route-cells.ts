@@ -66,14 +66,23 @@ export const describeStatusCodes = ({ statusCodes }: RouteRow): string =>
 export const formatThreadWait = ({ queued = 0, count, open }: RouteRow): string =>
   `about ${formatMs(shareOf(queued, count + open))}`;
 
+const notablePreemptedShare = 0.25;
+
 /** What a route's figures do not say. */
 export const remarksOn = (route: RouteRow): string[] => [
   ...(route.queued ? [`each first waited ${formatThreadWait(route)} for a thread (estimate)`] : []),
+  ...(route.time && route.time.preempted > notablePreemptedShare * route.total
+    ? [`${formatMs(route.time.preempted)} of its ${formatMs(route.time.running)} running is waiting for a core`]
+    : []),
   ...(route.errors && route.statusCodes.length ? [`status ${describeStatusCodes(route)}`] : []),
 ];
 
 export function describeCause({ state, method, awaited, isRecording }: RouteDetails['causes'][number]): string {
-  return [state, awaited, `in ${method?.label ?? (isRecording ? 'the recording itself' : 'framework code')}`]
+  return [
+    state === 'preempted' ? 'waiting for a core' : state,
+    awaited,
+    `in ${method?.label ?? (isRecording ? 'the recording itself' : 'framework code')}`,
+  ]
     .filter(Boolean)
     .join(' ');
 }

@@ -24,12 +24,7 @@
     <tr>
       <th scope="col" class="names">Your nearest method</th>
       <th scope="col" style:width="80px">State</th>
-      <th
-        scope="col"
-        class="number"
-        style:width="124px"
-        title="Time on threads is sampled, so the shares may not add up"
-      >
+      <th scope="col" class="number" style:width="124px" title="Samples share out its time on threads">
         Of its time
       </th>
     </tr>

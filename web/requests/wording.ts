@@ -22,7 +22,13 @@ export const kindLabels: Record<Waterfall['rows'][number]['kind'], string> = {
   thread: 'On',
 };
 
-export const stateLabels = { running: 'Running', blocked: 'Blocked', unknown: 'Unknown', awaiting: 'Awaiting' };
+export const stateLabels = {
+  running: 'Running',
+  preempted: 'Preempted',
+  blocked: 'Blocked',
+  unknown: 'Unknown',
+  awaiting: 'Awaiting',
+};
 export type RequestState = keyof typeof stateLabels;
 
 /** The parts that add up to the latency. What may be work in native code is taken out of the blocked part. */
@@ -35,5 +41,7 @@ export const partsOf = ({ running, blocked, unknown, awaiting }: TimeSplit): [Re
 
 export const legendOf = (splits: (TimeSplit | undefined)[]): [string, string][] =>
   splits.some(Boolean)
-    ? Object.entries(stateLabels).filter(([state]) => state !== 'unknown' || splits.some((time) => time?.unknown))
+    ? Object.entries(stateLabels).filter(
+        ([state]) => state !== 'preempted' && (state !== 'unknown' || splits.some((time) => time?.unknown)),
+      )
     : [];

@@ -15,6 +15,7 @@ export const TimeSplit = Type.Object(
     running: Type.Number({ description: 'A thread ran it, or was ready to' }),
     blocked: Type.Number({ description: 'It held threads, and all of them waited' }),
     awaiting: Type.Number({ description: 'It held no thread' }),
+    preempted: Type.Number({ description: 'The part of `running` that waited for a core, or was paused' }),
     unknown: Type.Number({ description: 'The part of `blocked` that may be work in native code' }),
   },
   { description: 'The first three add up to the latency. Absent where the recording cannot tell them apart' },
@@ -108,13 +109,16 @@ export const RouteDetails = Type.Object({
   causeCount: Type.Number(),
   causes: Type.Array(
     Type.Object({
-      state: Type.Enum(['running', 'blocked', 'unknown', 'awaiting']),
+      state: Type.Enum(['running', 'preempted', 'blocked', 'unknown', 'awaiting']),
       method: Caller,
       awaited: Type.Optional(Type.String()),
       isRecording: Type.Optional(Type.Boolean({ description: "Spent on writing the recording's own events" })),
       total: Type.Number(),
     }),
-    { description: "Where its time goes, by the user's nearest method, longest first. Time on threads is sampled" },
+    {
+      description:
+        "Where its time goes, by the user's nearest method, longest first. Samples share out its time on threads",
+    },
   ),
   causesNote: Type.Optional(
     Type.String({

@@ -2,6 +2,8 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { defaultQuery, parseQuery, type Query } from '../../../contract/query.ts';
+import { remarksOn } from '../../../contract/route-cells.ts';
+import { SampleType, timeRows } from '../../../model/dataset.ts';
 import { SpanKind, SpanStatus } from '../../../model/spans.ts';
 import { runQuery } from '../../../queries/run.ts';
 import { examples } from '../../../testing/programs.ts';
@@ -50,6 +52,55 @@ describe.each([example, 'healthy-service', 'orders-service.dotnet-trace'])('in %
       expect(total({ request: name, metric: 'await' })).toBeCloseTo(time.awaiting);
     }
   });
+
+  test("a route's causes share out the parts of its time", async () => {
+    const { ask, routes } = await open(name);
+    for (const { name, time } of routes) {
+      const { causes } = ask('requests/route', { request: name });
+      const parts = { ...time, running: time.running - time.preempted };
+      for (const part of ['running', 'preempted', 'blocked', 'awaiting']) {
+        const own = causes.filter(({ state }) => state.replace('unknown', 'blocked') === part);
+        if (own.length)
+          expect(
+            sumOf(own, ({ total }) => total),
+            `${name} ${part}`,
+          ).toBeCloseTo(parts[part]);
+      }
+    }
+  });
+});
+
+const routeIn = (dataset, request: string) => runQuery('requests/route', [dataset], { ...defaultQuery, request }, page);
+
+const withRows = (dataset, old, changes: object) => ({
+  ...dataset,
+  metrics: dataset.metrics.map((each) => (each.rows === old ? { ...each, rows: { ...old, ...changes } } : each)),
+});
+
+test("a route's wait for a core is not among its running causes", async () => {
+  const { dataset } = await open();
+  const rows = timeRows(dataset);
+  const sampleType = rows.sampleType.map((type, row) =>
+    type === SampleType.onCpu && row % 4 ? SampleType.preempted : type,
+  );
+  const crowded = withRows(dataset, rows, { sampleType });
+  const { causes, route } = routeIn(crowded, 'GET /search');
+  expect(sumOf(causes, ({ state, total }) => (state === 'running' ? total : 0))).toBeLessThan(route.time.running / 2);
+  expect(remarksOn(route)).toEqual([expect.stringMatching(/running is waiting for a core/)]);
+
+  const standsFor = dataset.spans.standsFor.map(() => 1000);
+  const { time } = routeIn({ ...crowded, spans: { ...dataset.spans, standsFor } }, 'GET /search').route;
+  expect(time.running - time.preempted).toBeCloseTo(
+    runQuery('graph', [crowded], { ...defaultQuery, state: 'running' }, {}).frames[0].inclusive,
+  );
+});
+
+test("the recording's own time is not scaled up to the requests between slices", async () => {
+  const { dataset } = await open();
+  const recordingIn = (each) =>
+    sumOf(routeIn(each, 'GET /orders').causes, ({ isRecording, total }) => (isRecording ? total : 0));
+  const tenfold = { ...dataset, spans: { ...dataset.spans, standsFor: dataset.spans.standsFor.map(() => 10) } };
+  expect(recordingIn(tenfold)).toBeLessThan(5 * recordingIn(dataset));
 });
 
 test('calls in parallel take longer in all than their request awaits', async () => {
@@ -160,9 +211,11 @@ test.each([
 });
 
 test('causes that add up to less than the latency say so', async () => {
-  const { ask, routes } = await open();
+  const { dataset, routes } = await open();
+  const rows = timeRows(dataset);
+  const unsampled = withRows(dataset, rows, { request: rows.request.map(() => -1) });
   const notes = routes.map(({ name, total }) => {
-    const { causes, causesNote } = ask('requests/route', { request: name });
+    const { causes, causesNote } = routeIn(unsampled, name);
     const isShort = causes.length > 0 && sumOf(causes, (cause) => cause.total) < 0.9 * total;
     expect(causesNote?.startsWith('These add up to') ?? false, name).toBe(isShort);
     return isShort;

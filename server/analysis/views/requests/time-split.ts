@@ -1,3 +1,4 @@
+import { shareOf } from '../../../contract/format.ts';
 import { defaultQuery } from '../../../contract/query.ts';
 import type { TimeSplit } from '../../../contract/schemas/requests.ts';
 import { timeRows, type Dataset } from '../../../model/dataset.ts';
@@ -12,7 +13,7 @@ type Part = [startMs: number, endMs: number];
 type Wait = [...Part, isUnknown: boolean];
 
 /** By span. */
-type Splits = Record<keyof TimeSplit, Float64Array>;
+type Splits = Record<Exclude<keyof TimeSplit, 'preempted'>, Float64Array>;
 
 export const turnsByRequest = memoize(
   ({ turns, spans }: Dataset) => new Groups(turns?.request ?? new Int32Array(), spans?.kind.length ?? 0),
@@ -74,6 +75,20 @@ function heldWithin({ startMs, endMs }: Turns, rows: Int32Array, fromMs: number,
   return heldMs;
 }
 
+/** By span, the weight of its samples on a core, ready to run and waiting. Also that of the whole process on a core. */
+const weighSamples = memoize((dataset: Dataset) => {
+  const { weight, request } = timeRows(dataset);
+  const states = classifyThreads(dataset, defaultQuery);
+  const [onCore, ready, waiting] = [0, 1, 2].map(() => new Float64Array(routesOf(dataset).durationMs.length));
+  let processMs = 0;
+  request?.forEach((span, row) => {
+    const column = states[row] === State.running ? onCore : states[row] === State.preempted ? ready : waiting;
+    if (column === onCore) processMs += weight[row];
+    if (span !== none) column[span] += weight[row];
+  });
+  return { onCore, ready, waiting, processMs };
+});
+
 /** With this much of its own sampled, a request needs no others to say how it spent its turns. */
 const enoughSampledMs = 60;
 
@@ -82,15 +97,10 @@ const enoughSampledMs = 60;
  * Most requests meet few samples or none, and go by those of their route that held a thread about as long.
  */
 function estimateRunningShares(dataset: Dataset, turnsMs: Float64Array): Float64Array {
-  const { weight, request } = timeRows(dataset);
   const { name } = routesOf(dataset).spans;
-  const states = classifyThreads(dataset, defaultQuery);
-  const [sampled, ran] = [0, 1].map(() => new Float64Array(turnsMs.length));
-  request?.forEach((span, row) => {
-    if (span === none) return;
-    sampled[span] += weight[row];
-    if (isRunning(states[row])) ran[span] += weight[row];
-  });
+  const { onCore, ready, waiting } = weighSamples(dataset);
+  const ran = onCore.map((ms, span) => ms + ready[span]);
+  const sampled = ran.map((ms, span) => ms + waiting[span]);
   const poolsOf = (span: number): string[] => [
     `${name[span]} ${Math.round(Math.log2(turnsMs[span]))}`,
     `${name[span]}`,
@@ -158,8 +168,13 @@ export function splitTime(dataset: Dataset, requests: ArrayLike<number>): TimeSp
     for (let index = 0; index < requests.length; index++) total += column[requests[index]];
     return scale.time * total;
   };
+  const samples = weighSamples(dataset);
+  const [running, onCore, ready] = [splits.running, samples.onCore, samples.ready].map(sum);
+  // Much of a thread's wait for a core comes before its turn, so only what the work leaves of the turns counts.
+  const workMs = Math.min(samples.processMs, Math.max(onCore, running * shareOf(onCore, onCore + ready)));
   return {
-    running: sum(splits.running),
+    running,
+    preempted: ready ? Math.max(0, running - workMs) : 0,
     blocked: sum(splits.blocked),
     awaiting: sum(splits.awaiting),
     unknown: Math.max(0, sum(splits.unknown)),
