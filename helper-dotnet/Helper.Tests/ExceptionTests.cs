@@ -1,5 +1,6 @@
 using System.Text;
 using Dotflame.Decoder.Model;
+using Dotflame.Decoder.NetTrace;
 using Dotflame.Decoder.NetTrace.Events;
 
 namespace Dotflame.Decoder.Tests;
@@ -23,6 +24,20 @@ public sealed class ExceptionTests : IDisposable
         Assert.Equal(["PlaceOrders 40", "Quote 40"], Throwers("rethrows").Except(["Validate 10"]));
         Assert.Equal(["System.TimeoutException No price. 30", "System.TimeoutException No stock level. 10"],
             decoded.Runtime("exceptionMessages").Select(entry => $"{entry["type"]} {entry["message"]} {entry["count"]}"));
+    }
+
+    [Theory]
+    [InlineData(10, 20, 2)]
+    [InlineData(60, 70, 0)]
+    [InlineData(145, 155, 0)]
+    [InlineData(60, 190, 2)]
+    public void ARequestStandsForOthersOnlyIfItsLastMomentsLayInASlice(double startMs, double endMs, double weight)
+    {
+        var slices = new Slices();
+        slices.Add(50, SliceEdge.Ends);
+        slices.Add(150, SliceEdge.Begins);
+        slices.Finish(200);
+        Assert.Equal(weight, slices.WeightOfEnd(startMs, endMs));
     }
 
     [Fact]

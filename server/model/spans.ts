@@ -34,6 +34,8 @@ export interface Spans {
   standsFor: Float64Array;
   /** 0 for a request of which only start and stop are known, since its calls and awaits were recorded in slices. */
   isFollowed: Uint8Array;
+  /** Where exceptions were recorded in slices: how many it counts for by them, or 0 if it ended in a gap. Otherwise 1. */
+  exceptionWeight: Float64Array;
   /** Where its own path ends in `spanPaths`. It starts where that of the span before ends. */
   pathEnd: Int32Array;
 }

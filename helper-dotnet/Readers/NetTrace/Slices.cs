@@ -19,6 +19,9 @@ internal sealed class Slices
 
     /// <summary>A slice that lasted longer was quiet, and only its end is like the gap after it.</summary>
     private const double LongestEvenMs = 6000, EndMs = 200;
+
+    /// <summary>The exception that fails a request comes within this time of its end.</summary>
+    private const double LastMomentsMs = 20;
     private readonly List<(double AtMs, SliceEdge Edge)> edges = [];
     private readonly List<double> starts = [0];
     private readonly List<double> ends = [];
@@ -85,6 +88,9 @@ internal sealed class Slices
         double For(StandIn standIn) => standIn.Holds(timeMs) ? gapFactor * standIn.Weight : 0;
         return !HasGaps ? 1 : timeMs >= ends[slice] ? 0 : 1 + For(standIns[2 * slice]) + For(standIns[2 * slice + 1]);
     }
+
+    /// <summary>How many requests one stands for by what came just before its end. It is 0 unless that lay in one slice.</summary>
+    public double WeightOfEnd(double startMs, double endMs) => !HasGaps || endMs < EndAround(Math.Max(startMs, endMs - LastMomentsMs)) ? WeightAt(endMs) : 0;
 
     /// <summary>Where a moment lies once each slice is stretched over the parts of the gaps that it stands for.</summary>
     public double Stretch(double timeMs)

@@ -221,6 +221,7 @@ internal sealed class SpanCollector
             .With("isStream", span => (byte)(IsUpgraded(Row(span)) ? 1 : 0))
             .With("standsFor", WeighRows(rows, names))
             .With("isFollowed", span => (byte)(IsFollowed(Row(span)) ? 1 : 0))
+            .With("exceptionWeight", span => sliced.Exceptions.WeightOfEnd(header.MsSinceStart(Row(span).Start.Ticks), EndMsOf(Row(span), endTicks)))
             .With("pathEnd", pathEnds));
         profile.Tables.Add(new ColumnTable("spans:spanPaths").With("bytes", paths.ToArray()));
     }

@@ -1,8 +1,10 @@
+import { shareOf } from '../../../contract/format.ts';
 import { findMetric, type Dataset } from '../../../model/dataset.ts';
 import { none, SpanStatus } from '../../../model/spans.ts';
 import { memoize } from '../../support/memo.ts';
+import { sumOf } from '../../support/sums.ts';
 import { callersOf } from './callers.ts';
-import { followedRequests, routesOf, scaleOf, type Route } from './routes.ts';
+import { countErrors, followedRequests, routesOf, type Route } from './routes.ts';
 
 export interface Failure {
   /** Its type. */
@@ -13,57 +15,67 @@ export interface Failure {
   count: number;
 }
 
+type Thrown = Omit<Failure, 'count'>;
+
 /** What ASP.NET Core answers to an exception that nothing caught. */
 const internalError = 500;
 
-const keyOf = ({ fn, exception }: Failure): string => `${fn} ${exception}`;
+const keyOf = ({ fn, exception }: Thrown): string => `${fn} ${exception}`;
 
-/** By request, the last new exception in it. Earlier ones were caught, or are wrapped in that one. */
-const lastExceptions = memoize((dataset: Dataset): Map<number, Failure> => {
-  const last = new Map<number, Failure & { atMs: number }>();
-  const rows = findMetric(dataset, 'exceptions')?.rows;
+/**
+ * By request, its last exception. Earlier ones were caught, or are wrapped in that one. A library can fail a task without
+ * throwing, and then the exception first shows as the rethrow of an await.
+ */
+const lastExceptions = memoize((dataset: Dataset): Map<number, Thrown> => {
   const callers = callersOf(dataset);
-  rows?.request?.forEach((request, row) => {
-    const atMs = rows.startMs?.[row] ?? 0;
-    if (request === none || atMs < (last.get(request)?.atMs ?? 0)) return;
-    const exception = dataset.functions.name[dataset.tree.fn[rows.node[row]]];
-    // Where exceptions were recorded in slices, one stands for several.
-    last.set(request, { exception, fn: callers[(rows.asyncNode ?? rows.node)[row]], count: rows.weight[row], atMs });
-  });
+  const throws: (Thrown & { request: number; atMs: number; isNew: boolean })[] = [];
+  for (const isNew of [true, false]) {
+    const rows = findMetric(dataset, isNew ? 'exceptions' : 'rethrows')?.rows;
+    rows?.request?.forEach((request, row) => {
+      if (request === none) return;
+      const exception = dataset.functions.name[dataset.tree.fn[rows.node[row]]];
+      const fn = callers[(rows.asyncNode ?? rows.node)[row]];
+      throws.push({ exception, fn, request, atMs: rows.startMs?.[row] ?? 0, isNew });
+    });
+  }
+  const [last, origins] = [new Map<number, Thrown>(), new Map<string, Thrown>()];
+  for (const thrown of throws.sort((a, b) => a.atMs - b.atMs)) {
+    const key = `${thrown.request} ${thrown.exception}`;
+    const origin = thrown.isNew ? thrown : (origins.get(key) ?? thrown);
+    origins.set(key, origin);
+    last.set(thrown.request, origin);
+  }
   return last;
 });
-
-function sumByKind(thrown: (Failure | undefined)[]): Map<string, Failure> {
-  const sums = new Map<string, Failure>();
-  for (const each of thrown) {
-    if (!each) continue;
-    const { exception, fn, count } = each;
-    sums.set(keyOf(each), { exception, fn, count: count + (sums.get(keyOf(each))?.count ?? 0) });
-  }
-  return sums;
-}
 
 /** The exceptions behind a route's failed requests, commonest first. A request that failed without one is in none. */
 export function findFailures(dataset: Dataset, { requests }: Pick<Route, 'requests'>): Failure[] {
   const routes = routesOf(dataset);
-  const { status, statusCode } = routes.spans;
+  const { status, statusCode, exceptionWeight } = routes.spans;
   const followed = [...followedRequests(routes, requests)];
   const [failed, succeeded] = [SpanStatus.failed, SpanStatus.ok].map((wanted) =>
     followed.filter((span) => status[span] === wanted),
   );
   if (!failed.length) return [];
   const last = lastExceptions(dataset);
-  const survived = sumByKind(succeeded.map((span) => last.get(span)));
+  // Exceptions have slices of their own, so the requests that ended in one stand for the others.
+  const shareByKind = (spans: number[], thrownIn: (span: number) => Thrown | undefined): Map<string, Failure> => {
+    const [shares, all] = [new Map<string, Failure>(), sumOf(spans, (span) => exceptionWeight[span])];
+    for (const span of spans) {
+      const thrown = thrownIn(span);
+      if (!thrown) continue;
+      const count = shareOf(exceptionWeight[span], all) + (shares.get(keyOf(thrown))?.count ?? 0);
+      shares.set(keyOf(thrown), { exception: thrown.exception, fn: thrown.fn, count });
+    }
+    return shares;
+  };
+  const survived = shareByKind(succeeded, (span) => last.get(span));
   // What most good requests throw too does not explain a status that the program chose itself.
-  const behind = (span: number, thrown = last.get(span)): Failure | undefined =>
-    thrown && statusCode[span] > internalError && (survived.get(keyOf(thrown))?.count ?? 0) > succeeded.length / 2
-      ? undefined
-      : thrown;
-  const failures = [...sumByKind(failed.map((span) => behind(span))).values()];
-  const explained = failures.reduce((sum, { count }) => sum + count, 0);
-  const scale = (scaleOf(routes, requests)?.count ?? 0) * Math.min(1, failed.length / explained);
-  return failures
-    .map((failure) => ({ ...failure, count: Math.round(scale * failure.count) }))
+  const behind = (span: number, thrown = last.get(span)): Thrown | undefined =>
+    thrown && statusCode[span] > internalError && (survived.get(keyOf(thrown))?.count ?? 0) > 0.5 ? undefined : thrown;
+  const errors = countErrors(routes, requests);
+  return [...shareByKind(failed, behind).values()]
+    .map((failure) => ({ ...failure, count: Math.round(errors * failure.count) }))
     .filter(({ count }) => count > 0)
     .sort((a, b) => b.count - a.count);
 }

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { defaultQuery, parseQuery, type Query } from '../../../contract/query.ts';
 import { remarksOn } from '../../../contract/route-cells.ts';
-import { SampleType, timeRows } from '../../../model/dataset.ts';
+import { findMetric, SampleType, timeRows } from '../../../model/dataset.ts';
 import { SpanKind, SpanStatus } from '../../../model/spans.ts';
 import { runQuery } from '../../../queries/run.ts';
 import { examples } from '../../../testing/programs.ts';
@@ -101,6 +101,31 @@ test("the recording's own time is not scaled up to the requests between slices",
     sumOf(routeIn(each, 'GET /orders').causes, ({ isRecording, total }) => (isRecording ? total : 0));
   const tenfold = { ...dataset, spans: { ...dataset.spans, standsFor: dataset.spans.standsFor.map(() => 10) } };
   expect(recordingIn(tenfold)).toBeLessThan(5 * recordingIn(dataset));
+});
+
+test('an exception that shows only as a rethrow explains a failure', async () => {
+  const { dataset } = await open();
+  const metrics = dataset.metrics
+    .filter(({ info }) => info.id !== 'rethrows')
+    .map((each) => (each.info.id === 'exceptions' ? { ...each, info: { ...each.info, id: 'rethrows' } } : each));
+  const { failures } = routeIn(dataset, 'POST /refunds');
+  expect(failures).toHaveLength(1);
+  expect(routeIn({ ...dataset, metrics }, 'POST /refunds').failures).toEqual(failures);
+});
+
+test('failures that ended in a slice of exceptions stand for the others', async () => {
+  const { dataset } = await open();
+  const { rows } = findMetric(dataset, 'exceptions');
+  const route = dataset.spanNames.indexOf('POST /refunds');
+  const thrower = rows.request.find((span) => dataset.spans.name[span] === route);
+  const status = dataset.spans.status.map((own, span) =>
+    dataset.spans.name[span] === route ? SpanStatus.failed : own,
+  );
+  const failing = { ...dataset, spans: { ...dataset.spans, status } };
+  const exceptionWeight = Float64Array.from(status, (_, span) => Number(span === thrower));
+  const sliced = routeIn({ ...failing, spans: { ...failing.spans, exceptionWeight } }, 'POST /refunds');
+  expect(sliced.failures).toMatchObject([{ count: sliced.route.errors }]);
+  expect(routeIn(failing, 'POST /refunds').failures[0].count).toBeLessThan(sliced.route.errors);
 });
 
 test('calls in parallel take longer in all than their request awaits', async () => {

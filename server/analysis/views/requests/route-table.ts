@@ -13,7 +13,7 @@ import { memoize, recentResults } from '../../support/memo.ts';
 import { sumOf } from '../../support/sums.ts';
 import { describeCall, sumCalls } from './calls.ts';
 import { sumCauses } from './causes.ts';
-import { endedRequests, requestsInRange, routesOf, scaleOf, type Route, type Routes } from './routes.ts';
+import { countErrors, endedRequests, requestsInRange, routesOf, type Route, type Routes } from './routes.ts';
 import { countStatusCodes } from './status-codes.ts';
 import { estimateThreadWait } from './thread-wait.ts';
 import { splitTime } from './time-split.ts';
@@ -23,21 +23,18 @@ export type Latencies = Omit<RouteRow, 'time' | 'calls' | 'callCount' | 'statusC
 /** The requests are in the order of their latency. A percentile is the nearest rank, and so a latency that occurred. */
 export function measureLatencies(routes: Routes, { name, isStream }: Route, requests: Int32Array): Latencies {
   const {
-    spans: { status, standsFor, isFollowed },
+    spans: { status, standsFor },
     durationMs,
   } = routes;
   const counts = new Float64Array(Object.keys(SpanStatus).length);
-  let [total, followedErrors] = [0, 0];
+  let total = 0;
   for (let index = 0; index < requests.length; index++) {
     const span = requests[index];
     counts[status[span]] += standsFor[span];
     total += standsFor[span] * durationMs[span];
-    if (status[span] === SpanStatus.failed) followedErrors += isFollowed[span];
   }
   const [open, untimed] = [counts[SpanStatus.open], counts[SpanStatus.untimed]].map(Math.round);
   const ended = endedRequests(routes, requests);
-  // An exception shows in every request, but a status code only in a followed one.
-  const errors = Math.max(counts[SpanStatus.failed], followedErrors * (scaleOf(routes, requests)?.count ?? 0));
   const [p50, p95, p99, max] = [50, 95, 99, 100].map((percent) =>
     ended.length ? durationMs[ended[Math.ceil((percent * ended.length) / 100) - 1]] : null,
   );
@@ -45,7 +42,7 @@ export function measureLatencies(routes: Routes, { name, isStream }: Route, requ
     name,
     isStream,
     count: Math.round(counts.reduce((sum, count) => sum + count)) - open,
-    errors: Math.round(errors),
+    errors: countErrors(routes, requests),
     open,
     untimed,
     p50,

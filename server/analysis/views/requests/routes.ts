@@ -29,6 +29,7 @@ const noSpans: Spans = {
   ...{ kind: noBytes, status: noBytes, isFollowed: noBytes, startMs: noTimes, endMs: noTimes, standsFor: noTimes },
   ...{ name: noIndexes, request: noIndexes, thread: noIndexes, node: noIndexes, pathEnd: noIndexes },
   ...{ queuedMs: noTimes, connectingMs: noTimes, bodyMs: noTimes, statusCode: noIndexes, isStream: noBytes },
+  exceptionWeight: noTimes,
 };
 
 function sortedBy(rows: Int32Array, values: Float64Array): Int32Array {
@@ -94,6 +95,17 @@ export function scaleOf(
   return requests.length > 1
     ? { count: count / followed, time: followedMs ? timeMs / followedMs : 1 }
     : { count: 1, time: 1 };
+}
+
+/** An exception shows in every request, but a status code only in a followed one. */
+export function countErrors(routes: Routes, requests: Int32Array): number {
+  const { status, standsFor, isFollowed } = routes.spans;
+  let [seen, followed] = [0, 0];
+  for (const span of keep(requests, (each) => status[each] === SpanStatus.failed)) {
+    seen += standsFor[span];
+    followed += isFollowed[span];
+  }
+  return Math.round(Math.max(seen, followed * (scaleOf(routes, requests)?.count ?? 0)));
 }
 
 /** A typed array's own `filter` is ten times as slow. */
