@@ -226,6 +226,19 @@ test('a pool whose queue stands is starved, what blocks it comes first, and late
   expect((await open()).ask('summary').warnings.map(({ code }) => code)).not.toContain('pool-queue');
 });
 
+test('a wait for a thread that would lie mostly before the recording is left out', async () => {
+  const { dataset } = await open('starved-service');
+  const counters = dataset.runtime.counters.map((counter) =>
+    /queue.length/i.test(counter.name)
+      ? { ...counter, values: counter.values.map((items) => 100 * items + 5000) }
+      : counter,
+  );
+  expect(routeIn(dataset, 'GET /report').route.queued).toBeGreaterThan(0);
+  expect(
+    routeIn({ ...dataset, runtime: { ...dataset.runtime, counters } }, 'GET /report').route.queued,
+  ).toBeUndefined();
+});
+
 test.each([
   ['GET /validate', 'OrderService.ValidateEmail'],
   ['GET /import', 'OrderService.Import'],

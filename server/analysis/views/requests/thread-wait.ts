@@ -1,6 +1,5 @@
 import type { Dataset } from '../../../model/dataset.ts';
 import { memoize } from '../../support/memo.ts';
-import { sumOf } from '../../support/sums.ts';
 import { findPoolQueue } from '../overview/pool-queue.ts';
 import { vitalsOf } from '../overview/vitals.ts';
 import { routesOf } from './routes.ts';
@@ -37,15 +36,22 @@ const arrivalFinder = memoize((dataset: Dataset): ((leftMs: number) => number) |
     Math.min(leftMs, interpolate(arrived, timeMs, 1 / perMs, interpolate(timeMs, done, perMs, leftMs)));
 });
 
-/** How long these requests waited for a pool thread before they began, in all. No event tells, so it is from the counters. */
+/**
+ * How long these requests waited for a pool thread before they began, in all. No event tells, so it is from the counters.
+ * It is left out where most of it would lie before their first reading, when the queue may not have stood yet.
+ */
 export function estimateThreadWait(dataset: Dataset, requests: Int32Array): number | undefined {
   const arrivalOf = arrivalFinder(dataset);
   const { startMs, standsFor, pathEnd } = routesOf(dataset).spans;
   // A job has no path, and does not come through a socket.
   if (!arrivalOf || pathEnd[requests[0]] === (pathEnd[requests[0] - 1] ?? 0)) return undefined;
-  return sumOf([...requests], (span) => {
+  const firstReadingMs = vitalsOf(dataset).queue?.timeMs[0] ?? 0;
+  let [waitedMs, unseenMs] = [0, 0];
+  for (const span of requests) {
     let arrivedMs = startMs[span];
     for (let pass = 0; pass < passes; pass++) arrivedMs = arrivalOf(arrivedMs);
-    return standsFor[span] * (startMs[span] - arrivedMs);
-  });
+    waitedMs += standsFor[span] * (startMs[span] - arrivedMs);
+    unseenMs += standsFor[span] * Math.max(0, Math.min(startMs[span], firstReadingMs) - arrivedMs);
+  }
+  return unseenMs > waitedMs / 2 ? undefined : waitedMs;
 }
