@@ -118,9 +118,10 @@ describe('a failing route', () => {
       ['System.TimeoutException', expect.stringContaining('LoadAsync'), 2],
     ]);
     expect(await printed(scenario, '--request', name)).toMatch(/3 +System.FormatException, from Invoices.Parse/);
-    expect(findingsOf(dataset).find(({ kind }) => kind === 'errors').title).toBe(
-      `6 of the 10 requests of ${name} fail with 500 or 503, 3 of them by System.FormatException from Invoices.Parse`,
-    );
+    expect(findingsOf(dataset).find(({ kind }) => kind === 'errors')).toMatchObject({
+      title: `6 of the 10 requests of ${name} fail with 500 or 503, 3 of them by System.FormatException from Invoices.Parse, 2 of them by System.TimeoutException from Invoices.LoadAsync`,
+      sourceQuery: expect.stringContaining('metric=exceptions'),
+    });
     expect(readFileSync(scenario.file).includes(Buffer.from(secret, 'utf16le'))).toBe(false);
   });
 

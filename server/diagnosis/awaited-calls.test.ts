@@ -39,7 +39,7 @@ function titlesOf(awaits: Await[]): string[] {
     spans: table(
       requests.map((request) => ({
         ...{ ...zeros, ...timesOf(request), queuedMs: 0, connectingMs: 0, bodyMs: 0 },
-        ...{ statusCode: 200, standsFor: 1, isFollowed: 1 },
+        ...{ statusCode: 200, standsFor: 1, exceptionWeight: 1, isFollowed: 1 },
       })),
     ),
     turns: table(requests.map((request) => ({ ...timesOf(request), thread: 0, endMs: request * requestMs }))),

@@ -21,7 +21,7 @@ export interface Claim extends Pick<
   subject?: number;
   /** That line is the one which calls this, where another has more of the time. */
   callee?: number;
-  /** Where its own `file` and `line` lead, if not to `link`. */
+  /** What its line is weighed by and leads to, if not `link`. */
   sourceLink?: Partial<Query>;
   consequences?: (Pick<Finding, 'kind' | 'title'> & { link: Partial<Query> })[];
 }

@@ -36,7 +36,7 @@ function placeOf(
     metric = view === 'requests' ? latencyMetric.id : defaultQuery.metric,
     state = defaultQuery.state,
     request = '',
-  } = link;
+  } = sourceLink;
   const query = { ...defaultQuery, metric, state, request, measured };
   const [main, weights] = findMainLine(dataset, query, source, callee);
   return {

@@ -4,25 +4,32 @@ import { findFailures } from '../../analysis/views/requests/failures.ts';
 import { measureRoutes } from '../../analysis/views/requests/route-table.ts';
 import { countStatusCodes } from '../../analysis/views/requests/status-codes.ts';
 import { formatCount, formatShare, shareOf } from '../../contract/format.ts';
-import type { Dataset } from '../../model/dataset.ts';
+import { findMetric, type Dataset } from '../../model/dataset.ts';
 import type { Claim } from '../claim.ts';
 import { amountOf, sumBy, where, type TimeLedger } from '../ledgers/entry.ts';
 import { least } from '../thresholds.ts';
 
 export function findFailingRoutes(dataset: Dataset): Claim[] {
+  const { functions, tree } = dataset;
   const { measured } = measureRoutes(dataset, null);
   const all = sumOf(measured, ({ latencies }) => latencies.count);
   return measured
     .filter(({ latencies: { errors, count } }) => errors >= Math.max(least.repeats, least.failingShare * count))
     .map(({ requests, latencies: { name, errors, count } }) => {
       const codes = countStatusCodes(dataset, requests).flatMap(({ code }) => (code >= 500 ? code : []));
-      const failure = findFailures(dataset, { requests }).find((each) => each.count >= least.majorShare * errors);
-      const from = failure?.fn ? ` from ${methodsOf(dataset).labelOf(failure.fn)}` : '';
+      const failures = findFailures(dataset, { requests }).filter((each) => each.count >= least.majorShare * errors);
+      const reasons = failures.map(
+        ({ exception, fn, count: some }) =>
+          `, ${some < errors ? `${formatCount(some)} of them ` : ''}by ${exception}${fn ? ` from ${methodsOf(dataset).labelOf(fn)}` : ''}`,
+      );
+      const isFirst = (node: number): boolean => functions.name[tree.fn[node]] === failures[0]?.exception;
+      const metric = findMetric(dataset, 'exceptions')?.rows.node.some(isFirst) ? 'exceptions' : 'rethrows';
       return {
         kind: 'errors',
-        title: `${formatCount(errors)} of the ${formatCount(count)} requests of ${name} fail${codes.length ? ` with ${codes.join(' or ')}` : ''}${failure ? `, ${failure.count < errors ? `${formatCount(failure.count)} of them ` : ''}by ${failure.exception}${from}` : ''}`,
+        title: `${formatCount(errors)} of the ${formatCount(count)} requests of ${name} fail${codes.length ? ` with ${codes.join(' or ')}` : ''}${reasons.join('')}`,
         link: { view: 'requests', request: name },
-        subject: failure?.fn,
+        subject: failures.at(0)?.fn,
+        sourceLink: { metric, request: name },
         impact: { amount: errors, unit: 'count', share: errors / all },
       };
     });
