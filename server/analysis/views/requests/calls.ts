@@ -104,19 +104,22 @@ export function sumCalls(dataset: Dataset, route: Route, requests: Int32Array, i
   return (groupCalls(dataset).get(route) ?? [])
     .map(({ kind, name, caller, spans }): CallTotals => {
       let [count, ofEnded, errors, untimed, total, queued, connecting, body] = [0, 0, 0, 0, 0, 0, 0, 0];
+      let [answered, answeredMs] = [0, 0];
       for (let index = 0; index < spans.length; index++) {
         const span = spans[index];
         if (!isFollowed[request[span]] || (marks && !marks[request[span]])) continue;
         count++;
         if (status[request[span]] < SpanStatus.open) ofEnded++;
         total += durationMs[span];
+        if (status[span] < SpanStatus.open) [answered, answeredMs] = [answered + 1, answeredMs + durationMs[span]];
         queued += queuedMs[span];
         connecting += connectingMs[span];
         body += bodyMs[span];
         if (status[span] === SpanStatus.failed) errors++;
         else if (status[span] === SpanStatus.untimed) untimed++;
       }
-      const each = count > untimed ? total / (count - untimed) : null;
+      // A call that is still open has not taken all of its time, so it can only raise the mean.
+      const each = count > untimed ? Math.max(total / (count - untimed), shareOf(answeredMs, answered)) : null;
       const share = kind === 'database' ? recorded : 1;
       // A request that is still open has not made all of its calls, so it can only raise the mean.
       const perRequest = Math.max(shareOf(ofEnded, share * ended), shareOf(count, share * followed));

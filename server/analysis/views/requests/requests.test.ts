@@ -162,6 +162,22 @@ test("a request that the recording's end cuts short does not lower its route's c
   });
 });
 
+test("a call that the recording's end cuts short does not lower the time of each", async () => {
+  const { dataset } = await open();
+  const { name, status, startMs, endMs } = dataset.spans;
+  const quotes = dataset.spanNames.findIndex((each) => each.endsWith('/quotes'));
+  const isCut = (span: number) => name[span] === quotes && span % 2 === 1;
+  const spans = {
+    ...dataset.spans,
+    status: status.map((own, span) => (isCut(span) ? SpanStatus.open : own)),
+    endMs: endMs.map((own, span) => (isCut(span) ? startMs[span] : own)),
+  };
+  const eachOf = (data) =>
+    runQuery('requests', [data], defaultQuery, page).routes.find((route) => route.name === 'GET /quote').calls[0].each;
+  expect(spans.status).not.toEqual(status);
+  expect(eachOf({ ...dataset, spans }) / eachOf(dataset)).toBeGreaterThan(0.95);
+});
+
 test('a healthy service raises nothing', async () => {
   expect((await open('healthy-service')).ask('findings').findings).toEqual([]);
 });
