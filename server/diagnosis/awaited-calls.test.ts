@@ -12,15 +12,22 @@ const setsResult = `${core}Threading.Tasks.TaskCompletionSource\`1.TrySetResult;
 const redis = 'StackExchange.Redis!StackExchange.Redis.PhysicalConnection.OnResponseFrame';
 const [requestCount, requestMs] = [20, 300];
 
-/** The titles of the findings for requests that follow one another, and each do nothing but these awaits. */
-function titlesOf(awaits: Await[]): string[] {
+/** The titles of the findings for requests that follow one another, and each do nothing but these awaits, if asked inside an HTTP call. */
+function titlesOf(awaits: Await[], { isInCall = false } = {}): string[] {
   const stacks = awaits.flatMap(([at, completedBy]) => [at, completedBy]);
   const drawn = drawProfile([...stacks.map((stack) => `${stack} 0`), `${requestCount * requestMs}`].join('\n'));
   const { node } = drawn.metrics[0].rows;
   const requests = [...Array(requestCount).keys()];
   const rows = requests.flatMap((span) =>
     awaits.map(([, , startMs, endMs], index) => ({
-      ...{ kind: 0, thread: 0, lineFrame: 0, span, node: node[2 * index], endNode: node[2 * index + 1] },
+      ...{
+        kind: 0,
+        thread: 0,
+        lineFrame: 0,
+        span: span + (isInCall ? requestCount : 0),
+        node: node[2 * index],
+        endNode: node[2 * index + 1],
+      },
       ...{ startMs: span * requestMs + startMs, endMs: span * requestMs + endMs },
     })),
   );
@@ -35,12 +42,14 @@ function titlesOf(awaits: Await[]): string[] {
   const timesOf = (request: number) => ({ request, startMs: request * requestMs, endMs: (request + 1) * requestMs });
   const dataset = interpret({
     ...drawn,
-    spanNames: ['GET /'],
+    spanNames: ['GET /', 'GET stock/'],
     spans: table(
-      requests.map((request) => ({
-        ...{ ...zeros, ...timesOf(request), queuedMs: 0, connectingMs: 0, bodyMs: 0 },
-        ...{ statusCode: 200, standsFor: 1, exceptionWeight: 1, isFollowed: 1 },
-      })),
+      (isInCall ? [0, 1] : [0]).flatMap((kind) =>
+        requests.map((request) => ({
+          ...{ ...zeros, ...timesOf(request), kind, name: kind, queuedMs: 0, connectingMs: 0, bodyMs: 0 },
+          ...{ statusCode: 200, standsFor: 1, exceptionWeight: 1, isFollowed: 1 },
+        })),
+      ),
     ),
     turns: table(requests.map((request) => ({ ...timesOf(request), thread: 0, endMs: request * requestMs }))),
     awaits: table(rows),
@@ -76,6 +85,18 @@ test.each([completes, setsResult])('a call whose result is handed over through %
       [handler, `${call};${completion}`, 1, requestMs],
     ]),
   ).toEqual([expect.stringMatching(/^Slow dependency: Store.Get waits 299 ms per request/)]);
+});
+
+test.each([
+  ['System.Net.Sockets!System.Net.Sockets.SocketAsyncEngine.Execute', /^Slow dependency: .* for each "GET stock\/"$/],
+  [`${core}Threading.Tasks.Task+DelayPromise.CompleteTimedOut`, /^Retries: Store.Get pauses 300 ms per request/],
+  ['System.Threading.RateLimiting!System.Threading.RateLimiting.ConcurrencyLimiter.Release', /in \[rate limiter]$/],
+])("a wait in an HTTP call's handler that %s ends is %s", (completer, title) => {
+  const policy = completer.includes('Delay') ? 'Retry.RetryResilienceStrategy' : 'Telemetry.ExecutingComponent';
+  const at = `${handler};Polly.Core!Polly.${policy}+<ExecuteCore>d__1.MoveNext`;
+  expect(titlesOf([[at, `${completer};${completes}`, 0, requestMs]], { isInCall: true })).toEqual([
+    expect.stringMatching(title),
+  ]);
 });
 
 test("a wait in MongoDB's pool is a queue for a connection", () => {

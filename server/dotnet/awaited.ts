@@ -7,6 +7,7 @@ export const awaitedFrames = {
   socket: '[socket]',
   file: '[file]',
   redis: '[Redis]',
+  limiter: '[rate limiter]',
   thread: '[a free thread]',
 } as const;
 
@@ -58,6 +59,7 @@ const completers: [frame: string, name: RegExp][] = [
   [awaitedFrames.channel, /^System\.Threading\.Channels\./],
   [awaitedFrames.completionSource, /^System\.Threading\.Tasks\.TaskCompletionSource/],
   [awaitedFrames.redis, /^StackExchange\.Redis\./],
+  [awaitedFrames.limiter, /^System\.Threading\.RateLimiting\.|\.RateLimitingMiddleware\+<\w*WaitAsync>/],
   [awaitedFrames.socket, /^System\.Net\.Sockets\./],
   [awaitedFrames.file, /^Microsoft\.Win32\.SafeHandles\.SafeFileHandle\+|^System\.IO\.Strategies\./],
 ];

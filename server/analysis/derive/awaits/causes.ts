@@ -27,6 +27,9 @@ export interface Causes {
   isOuter: Uint8Array;
 }
 
+/** An HTTP call includes its handlers, and so their pauses between attempts and their queues. Those are not the server's. */
+const inHandlers: (string | undefined)[] = [awaitedFrames.delay, awaitedFrames.semaphore, awaitedFrames.limiter];
+
 interface Completion {
   awaited?: string;
   isOuter?: boolean;
@@ -50,7 +53,7 @@ function readCompletion(dataset: Dataset, endNode: number): Completion {
       source = { awaited };
       continue;
     }
-    if (source && awaited !== awaitedFrames.redis) {
+    if (source && awaited !== awaitedFrames.redis && awaited !== awaitedFrames.limiter) {
       if (isStateMachine(name)) return { ...source, setter: fn[node] };
       if (awaited || !isTaskMachinery(name)) break;
       continue;
@@ -152,7 +155,10 @@ export function findCauses(
     const call =
       callOf(awaits.span[row]) ??
       callOf(isInDriver ? statementAround(row) : isRead && bodies ? bodies.addRead(row) : none);
-    const awaited = call ?? ownCauses[stacks.builder.functionOf(own)] ?? completion.awaited;
+    const awaited =
+      (inHandlers.includes(completion.awaited) ? undefined : call) ??
+      ownCauses[stacks.builder.functionOf(own)] ??
+      completion.awaited;
     // A method that awaits only sockets, pipes or channels has no awaits of its own to show it.
     const inner = awaitsMethod[row] && completion.method ? stacks.child(own, completion.method) : own;
     return awaited ? stacks.special(inner, awaited) : inner;
