@@ -12,7 +12,7 @@ import { advice } from './words/advice.ts';
 const remedies: [name: string, kind: string, title: RegExp, advice?: string][] = [
   ['regex-per-call', 'recompilation', /regular expression .* RegexPerCall\./, advice.keepRegex],
   ['options-per-call', 'recompilation', /serializer .* OptionsPerCall\./, advice.keepBuilt],
-  ['parse-by-catch', 'exceptions', /FormatException from ParseByCatch\./, advice.testFirst],
+  ['parse-by-catch', 'exceptions', /ParseByCatch\.ReadAmount spends .* FormatException/, advice.testFirst],
   ['append-to-string', 'dominant-method|gc', /AppendToString\./, advice.buildString],
   ['track-everything', 'dominant-method', /TrackEverything\.Step .* DbContext\.SaveChanges/, advice.clearTracker],
   ['large-arrays', 'gc', /LargeArrays\.Step allocates on the large object heap/, advice.rentArrays],
