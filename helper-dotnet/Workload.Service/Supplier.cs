@@ -12,9 +12,12 @@ internal sealed class Supplier(HttpClient http)
         return response.StatusCode.ToString();
     }
 
-    public async Task<int> GetStockAsync(int product) => int.Parse(await http.GetStringAsync($"/stock/{product}?ms=5"));
+    public async Task<int> GetStockAsync(int product) => int.Parse(await http.GetStringAsync($"/stock/{product}?ms={ExtraMs + 5}"));
 
-    public async Task<int> GetPriceAsync(int product) => int.Parse(await http.GetStringAsync($"/prices/{product}?ms={8 + product % 8}"));
+    public async Task<int> GetPriceAsync(int product) => int.Parse(await http.GetStringAsync($"/prices/{product}?ms={ExtraMs + 8 + product % 8}"));
 
-    public async Task<int> GetRatingAsync(int product) => int.Parse(await http.GetStringAsync($"/ratings/{product}?ms={10 + product % 11}"));
+    public async Task<int> GetRatingAsync(int product) => int.Parse(await http.GetStringAsync($"/ratings/{product}?ms={ExtraMs + 10 + product % 11}"));
+
+    /// <summary>Makes the calls stand out from a busy machine's delays.</summary>
+    private static int ExtraMs { get; } = int.Parse(Environment.GetEnvironmentVariable("SHOP_EXTRA_MS") ?? "0");
 }

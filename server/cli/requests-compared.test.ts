@@ -9,8 +9,8 @@ test('calls that are no longer made at once are the cause, and not what they cal
       recorder: 'dotflame',
       flags: ['--requests', '--every-event'],
       warmUp: { seconds: 2 },
-      load: { seconds: 3 },
-      env: { SHOP_CALLS_IN_TURN },
+      load: { seconds: 5 },
+      env: { SHOP_CALLS_IN_TURN, SHOP_EXTRA_MS: '150' },
     });
     return file;
   };
