@@ -191,9 +191,9 @@ test.each([
   expect(stderr).toContain(message);
 });
 
-test('refuses to write pprof to a terminal', async () => {
+test.each([[[]], [['--out', '-']]])('refuses to write pprof to a terminal with %j', async (flags) => {
   const env = { NODE_OPTIONS: '--import=data:text/javascript,process.stdout.isTTY=true' };
-  const { stdout, stderr } = await dotflame(['export', shop, '--format', 'pprof'], { env });
+  const { stdout, stderr } = await dotflame(['export', shop, '--format', 'pprof', ...flags], { env });
   expect(stdout).toBe('');
   expect(stderr).toContain('add --out');
 });

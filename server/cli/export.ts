@@ -28,7 +28,8 @@ async function exportSnapshot(paths: string[], options: ExportOptions, command: 
   const { format = destination && 'pprof', out, raw } = options;
   if (!format) throw new DotflameError('usage', `Choose a --format, from ${exportFormatNames.join(', ')}.`);
   if (destination && format !== 'pprof') throw new DotflameError('usage', '--push sends pprof: leave out --format.');
-  if (format === 'pprof' && out === undefined && !destination && process.stdout.isTTY)
+  const isPrinted = out === '-' || (out === undefined && !destination);
+  if (format === 'pprof' && isPrinted && process.stdout.isTTY)
     throw new DotflameError('usage', 'pprof is binary and would garble the terminal: add --out profile.pb.gz.');
   const query: Query = { ...queryFromOptions(path, options), ...(raw && unfiltered) };
   const ask = await openForQueries(path);
