@@ -107,7 +107,7 @@ export function describeCaller(account: Account, title: string): string {
   return caller &&
     !isEntryPoint(name) &&
     !isGeneratedHandler(name) &&
-    !`${title},`.replaceAll(',', ' ').includes(` ${account.labelOf(caller.fn)} `)
+    ![' ', ','].some((end) => `${title} `.includes(` ${account.labelOf(caller.fn)}${end}`))
     ? `, under ${account.labelOf(caller.fn)}`
     : '';
 }

@@ -111,7 +111,10 @@ export function sumCalls(dataset: Dataset, route: Route, requests: Int32Array, i
         count++;
         if (status[request[span]] < SpanStatus.open) ofEnded++;
         total += durationMs[span];
-        if (status[span] < SpanStatus.open) [answered, answeredMs] = [answered + 1, answeredMs + durationMs[span]];
+        if (status[span] < SpanStatus.open) {
+          answered++;
+          answeredMs += durationMs[span];
+        }
         queued += queuedMs[span];
         connecting += connectingMs[span];
         body += bodyMs[span];
