@@ -3,6 +3,7 @@ using System.Collections.Concurrent;
 using System.Runtime.CompilerServices;
 using System.Runtime.InteropServices;
 using System.Runtime.Loader;
+using System.Xml.Serialization;
 using Microsoft.Extensions.DependencyInjection;
 
 namespace Incidents;
@@ -290,4 +291,25 @@ internal static class Backlog
     }
 
     private static void Submit(int number) => _ = Running.TryGetTarget(out Relay? relay) && relay.Outbox.Writer.TryWrite(new Parcel());
+}
+
+/// <summary>Only the plainest constructors of XmlSerializer keep what they generate.</summary>
+public static class Serializers
+{
+    public sealed class Waybill
+    {
+        public int Number { get; set; }
+    }
+
+    public static void Run() => Program.Repeat(60, _ => GC.KeepAlive(new XmlSerializer(typeof(Waybill), new XmlRootAttribute("bill"))));
+}
+
+/// <summary>Too little to count for a type of the framework's.</summary>
+internal static class Labels
+{
+    private static readonly List<Label> All = [];
+
+    private sealed record Label(byte[] Text);
+
+    public static void Run() => Program.Repeat(300, _ => All.Add(new Label(new byte[1000])));
 }

@@ -10,6 +10,7 @@ const seen = (capture: string, atMs: number, ...findings) => ({
   step: { capture, atMs, file: `${atMs}`, why: '' },
   ...{ findings, unmeasured: [], warnings: [] },
 });
+const withRequests = (each, routes) => ({ ...each, step: { ...each.step, adds: ['requests'], routes } });
 const looks = (first: number, second: number) => [
   seen('recording', 0, finding('pending-requests', 'No answer', 5)),
   seen('stacks', 9000, finding('pending-work', `${first} calls wait for room`, first)),
@@ -99,10 +100,50 @@ test('a finding that is too far down to be listed is not ruled out', () => {
     0,
     ...kinds.map((kind) => ({ ...finding(kind, kind, 5), nextCapture: undefined })),
   );
-  const { findings, ruledOut } = conclude([{ ...recording, step: { ...recording.step, adds: ['requests'] } }]);
+  const { findings, ruledOut } = conclude([withRequests(recording, [{ name: 'GET /', count: 9 }])]);
   expect(findings).toHaveLength(5);
-  expect(ruledOut).toContain('slow or repeated HTTP, SQL and Redis calls');
+  expect(ruledOut).toContain('repeated calls');
   expect(ruledOut).not.toContain('failing routes');
+});
+
+test('only what was looked at is ruled out', () => {
+  const ofWorker = conclude([withRequests(seen('recording', 0), []), seen('heap', 9000)]).ruledOut;
+  expect(ofWorker).toContain('slow HTTP, SQL and Redis calls');
+  expect(ofWorker.filter((text) => /repeated|routes|leak/.test(text))).toEqual([]);
+  const [recording, ...stacks] = looks(50, 50);
+  expect(conclude([withRequests(recording, []), ...stacks]).ruledOut.join()).not.toMatch(/calls|locks/);
+});
+
+test.each([
+  [2e6, false, [{ isUncertain: true, advice: 'If that goes on, it is 720 MB an hour. Limit it.' }]],
+  [9e6, false, [{ isUncertain: false }]],
+  [2e6, true, []],
+])('%i bytes that grew in 10 s, harmlessly: %s', (amount, isUncertain, expected) => {
+  const impact = { amount, unit: 'bytes', share: 0.2 };
+  const growth = { ...finding('heap-holder', 'It grew', 0), advice: 'Limit it.', nextCapture: undefined };
+  const { findings, ruledOut } = conclude([
+    seen('heap', 9000),
+    seen('heap', 19_000, { ...growth, impact, isUncertain }),
+  ]);
+  expect(findings).toMatchObject(expected);
+  expect(ruledOut.includes('a fast leak')).toBe(!expected.length);
+});
+
+test('a little growth comes after calls that pile up', () => {
+  const growth = {
+    ...finding('heap-holder', 'It grew', 0),
+    isUncertain: false,
+    impact: { amount: 1e6, unit: 'bytes' },
+  };
+  const { findings } = conclude([...looks(50, 50), seen('heap', 9000), seen('heap', 19_000, growth)]);
+  expect(findings.map(({ kind }) => kind)).toEqual(['pending-work', 'heap-holder']);
+});
+
+test('a gap that two recordings have is named once', () => {
+  const sliced = (percent: number) => ({ ...seen('recording', percent), warnings: [`Recorded for ${percent}%.`] });
+  expect(conclude([sliced(9), sliced(45)]).unseen.filter((text) => text.startsWith('Recorded'))).toEqual([
+    'Recorded for 45%.',
+  ]);
 });
 
 test.each([true, false])('stacks rule out a deadlock unless they are sampled: %s', (isSampled) => {

@@ -1,3 +1,4 @@
+import { formatBytes } from '../contract/format.ts';
 import { parseQuery } from '../contract/query.ts';
 import { parseRequestKey } from '../contract/request-keys.ts';
 import type { CaseFile, CaseFinding, Step } from '../contract/schemas/case.ts';
@@ -27,6 +28,12 @@ export const gives = ({ capture, adds = [], durationMs = 0 }: Step, next: NextCa
 
 const isAsync = ({ role }: Waiter): boolean => role !== 'thread';
 const unmoved: Lead = { text: 'Some async methods were not seen to move.', nextCapture: 'requests' };
+/** Garbage hides a leak of a gigabyte an hour from a recording. */
+const unweighed: Lead = { text: 'Only two heap snapshots show whether memory leaks.', nextCapture: 'heap' };
+
+/** It may well be all that is wrong. */
+export const isEnough = ({ isUncertain, impact: { unit, share } }: Finding): boolean =>
+  !isUncertain && unit !== 'bytes' && (unit !== 'milliseconds' || share >= least.majorShare);
 
 /** All that the findings and the ledgers of some steps ask for. */
 export const leadsOf = (seen: Seen[]): { text: string; nextCapture: NextCapture }[] =>
@@ -37,6 +44,7 @@ export const leadsOf = (seen: Seen[]): { text: string; nextCapture: NextCapture 
     ])
     // A step that takes microseconds is in no sample, but its await is recorded.
     .concat(seen.some(({ findings }) => findings.some(isCertain)) || !findStanding(seen).some(isAsync) ? [] : unmoved)
+    .concat(seen.some(({ findings }) => findings.some(isEnough)) ? [] : unweighed)
     .flatMap(({ text, nextCapture }) => (nextCapture ? { text, nextCapture } : []));
 
 const whoOf = ({ type, method, title }: Finding): string =>
@@ -62,9 +70,18 @@ function judgeStacks([first, second]: Seen[]): CaseFinding[] {
   });
 }
 
-/** In so short a time, a little growth is a cache that fills. One snapshot alone tells only of what is not alive. */
+const isLittle = ({ impact }: Finding): boolean => impact.unit === 'bytes' && impact.amount < least.leakBytes.inCase;
+
+/** In so short a time, a little growth may be a cache that fills. */
+function withPace(growth: CaseFinding, spanMs: number): CaseFinding[] {
+  if (!isCertain(growth)) return isLittle(growth) && growth.kind !== 'load-context' ? [] : [growth];
+  const pace = `If that goes on, it is ${formatBytes((growth.impact.amount * 3600_000) / spanMs)} an hour.`;
+  return [{ ...growth, advice: `${pace} ${growth.advice}`, isUncertain: isLittle(growth) }];
+}
+
+/** One snapshot alone tells only of what is not alive. */
 const judgeHeaps = ([first, second]: Seen[]): CaseFinding[] => [
-  ...(second?.findings.filter(({ impact }) => impact.amount >= least.leakBytes.inCase) ?? []),
+  ...(second?.findings.flatMap((each) => withPace(each, second.step.atMs - first.step.atMs)) ?? []),
   ...(first?.findings.filter((each) => isCertain(each) && !second?.findings.some((now) => isSameFinding(now, each))) ??
     []),
 ];
@@ -116,19 +133,20 @@ function rankAcross(seen: Seen[]): CaseFinding[] {
   if (!all.some((each) => isCertain(each) || each.kind.startsWith('pending'))) all.unshift(...findStandstill(seen));
   // Once its clients all hang, a route is in no recording.
   const tierOf = (each: Finding): number =>
-    isCertain(each) ? 0 : taken('stacks').length > 1 && mayNeverEnd(each) ? 1 : 2;
+    isCertain(each) ? 0 : taken('stacks').length > 1 && mayNeverEnd(each) ? 1 : isLittle(each) ? 3 : 2;
   return all.toSorted((a, b) => tierOf(a) - tierOf(b));
 }
 
 /** What each capture looks for, and the kinds of finding that it would then have. */
-const suspects: [needs: NextCapture | 'recording', text: string, kinds: RegExp][] = [
+const suspects: [needs: NextCapture | 'recording' | 'routes', text: string, kinds: RegExp][] = [
   ['recording', 'a method that takes the processor', /dominant|recompil|logging|spinning|rare-slow/],
   ['recording', 'garbage collection', /^gc$|finalizer/],
   ['recording', 'exceptions', /exceptions|retries/],
-  ['recording', 'locks and blocked threads', /lock|sync-over|starvation|stuck/],
+  ['recording', 'locks and blocked threads', /lock|sync-over|starvation|stuck|pending-work/],
   ['recording', 'too few cores', /throttled|cpu-starved/],
-  ['requests', 'slow or repeated HTTP, SQL and Redis calls', /slow-|repeated|connection|blocking|pending-requests/],
-  ['requests', 'failing routes', /errors/],
+  ['requests', 'slow HTTP, SQL and Redis calls', /slow-|repeated|connection|blocking|pending/],
+  ['routes', 'repeated calls', /slow-|repeated/],
+  ['routes', 'failing routes', /errors/],
   ['stacks', 'a deadlock', /deadlock|stuck|pending-work/],
   ['heap', 'a fast leak', /growth|holder|static|event|timers|finalizer-queue|callbacks|context|weak|pinned|pool/],
 ];
@@ -143,14 +161,10 @@ export function conclude(seen: Seen[]): Pick<CaseFile, 'findings' | 'ruledOut' |
   const kinds = findings.flatMap((each) => [each, ...each.consequences]).map(({ kind }) => kind);
   const standing = findings.length ? [] : findStanding(seen).filter(isAsync);
   if (standing.length) kinds.push('pending-work');
-  const wasSeen = (needs: (typeof suspects)[number][0]): boolean =>
-    needs === 'heap'
-      ? steps.filter(({ capture }) => capture === 'heap').length > 1 ||
-        !leadsOf(seen).some(({ nextCapture }) => nextCapture === 'heap')
-      : seen.some(
-          ({ step, isSampled }) =>
-            step.file && !isSampled && (needs === step.capture || step.adds?.some((each) => each === needs)),
-        );
+  const looks = seen.flatMap(({ step: { file, capture, adds = [], routes = [] }, isSampled }) =>
+    file && !isSampled ? [capture, ...adds, ...(routes.length ? ['routes'] : [])] : [],
+  );
+  const wasSeen = (needs: string): boolean => looks.filter((each) => each === needs).length > Number(needs === 'heap');
   return {
     findings: findings.slice(0, mostFindings),
     ruledOut: suspects.flatMap(([needs, text, its]) =>
@@ -164,7 +178,8 @@ export function conclude(seen: Seen[]): Pick<CaseFile, 'findings' | 'ruledOut' |
         ...standing
           .slice(0, mostFindings)
           .map(({ text }) => `Not seen to move, as is normal if it waits for work: ${text}.`),
-        ...seen.flatMap(({ warnings }) => warnings),
+        // Each recording has its own figure for the same gap.
+        ...new Map(seen.flatMap(({ warnings }) => warnings.map((text) => [text.replace(/\d+/g, ''), text]))).values(),
         'A slow leak, and a fault that did not occur in this time: --duration looks for longer, and --wait waits for one.',
       ]),
     ],

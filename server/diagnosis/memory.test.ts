@@ -7,6 +7,7 @@ import { recordDump, runtimes, withIncident } from '../testing/incidents.ts';
 import { dotflameJson, tempFolder } from '../testing/programs.ts';
 import { openProfile } from '../testing/recordings.ts';
 import { findNativeLeak } from './causes/beside-objects.ts';
+import { findLeaks } from './causes/leaks.ts';
 import { runHeapGate } from './change/heap-gate.ts';
 
 const snapshot = (pid: number, ...flags: string[]) => recordHeap(pid, join(tempFolder(), 'a.gcdump'), ...flags);
@@ -83,6 +84,20 @@ test.each([
   });
   expect(findings.slice(1).filter(({ isUncertain }) => !isUncertain)).toEqual([]);
 });
+
+test('assemblies that are generated again and again are named, though they weigh little in the heap', async () => {
+  expect((await growthOf('Serializers', 10, snapshot)).findings).toMatchObject([
+    { title: expect.stringMatching(/^6\d more assemblies are loaded/), isUncertain: true },
+  ]);
+});
+
+test("hundreds of a package's objects are a leak before they weigh a megabyte", () =>
+  withIncident('Labels', 10, async ({ pid, nextRound }) => {
+    const before = await openProfile(await snapshot(pid));
+    await nextRound();
+    const leaks = findLeaks(await openProfile(await snapshot(pid)), before, { mine: [], notMine: ['Incidents'] });
+    expect(leaks.map(({ title }) => title)).toEqual([expect.stringMatching(/ grew by 300 .* 3\d\d kB.* Labels.All/)]);
+  }));
 
 test("one dump names a service's own field, with the table's bytes and only live references", async () => {
   const dump = await withIncident('HostedService', 10, ({ pid }) => recordDump(pid));

@@ -42,8 +42,11 @@ export const least = {
   /** Of a heap: what grew under the user's types or under others, what one snapshot alone holds, and what grew in the seconds of a case. */
   leakBytes: { users: 100e3, others: 1e6, alone: 20e6, inCase: 5e6 },
   leakShare: { grown: 0.01, alone: 0.5, ofItself: 0.1, ofSite: 0.9 },
-  leakObjects: 1000,
+  /** For slight growth to count, and for a package's type to count as the user's would. A pool has fewer. */
+  leakObjects: { slight: 1000, ofPackage: 200 },
   undisposed: 10,
+  /** A warm program loads a few when it first takes a path, and when it is first recorded. */
+  assemblies: 50,
   /** Growth in a recording that is worth a closer look, and how long a recording must be to judge native memory's. */
   unexplainedBytes: 3e6,
   longerMs: 25_000,

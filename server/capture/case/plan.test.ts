@@ -2,7 +2,12 @@ import { expect, test } from 'vitest';
 import { planNext, usualBudgetMs } from './plan.ts';
 
 const growth = { text: 'The heap took 4 MB more.', nextCapture: 'heap' };
-const finding = (kind, isUncertain, unit = 'milliseconds') => ({ kind, title: '', isUncertain, impact: { unit } });
+const finding = (kind, isUncertain, unit = 'milliseconds', share = 0.5) => ({
+  kind,
+  title: '',
+  isUncertain,
+  impact: { unit, share },
+});
 const seen = (capture, findings, unmeasured = []) => ({ step: { capture, atMs: 0, file: 'a' }, findings, unmeasured });
 
 test.each([
@@ -20,4 +25,12 @@ test.each([
   const first = seen('recording', findings, [growth]);
   expect(planNext([first], usualBudgetMs)?.capture).toBe(next);
   expect(planNext([first, seen('heap', [])], usualBudgetMs)?.capture).toBe(next);
+});
+
+test.each([
+  ['no finding', [], 'heap'],
+  ['a cause of a little of the time', [finding('blocking-io', false, 'milliseconds', 0.07)], 'heap'],
+  ['work that takes most of it', [finding('dominant-method', false)], undefined],
+])('heaps that no growth asks for, with %s', (_, findings, next) => {
+  expect(planNext([seen('recording', findings)], usualBudgetMs)?.capture).toBe(next);
 });

@@ -1,7 +1,7 @@
 import type { Condition } from '../../contract/condition.ts';
 import type { Step } from '../../contract/schemas/case.ts';
 import type { Finding, Lead, NextCapture } from '../../contract/schemas/diagnosis.ts';
-import { gives, leadsOf, type Seen } from '../../diagnosis/case.ts';
+import { gives, isEnough, leadsOf, type Seen } from '../../diagnosis/case.ts';
 import { findStanding } from '../../diagnosis/standstill.ts';
 import { least } from '../../diagnosis/thresholds.ts';
 
@@ -41,9 +41,7 @@ export const afterSymptom = (condition: Condition | undefined): Planned => ({
 /** The next capture that some finding or ledger asks for. The two of a pair lie around the recordings, so that no time is spent waiting. */
 export function planNext(seen: Seen[], budgetMs: number): Planned | undefined {
   // Beside a certain cause of another kind, a little growth is not worth the time and the pauses of two heaps.
-  const knows = seen.some(({ findings }) =>
-    findings.some(({ kind, isUncertain, impact }) => !isUncertain && impact.unit !== 'bytes' && !asides.includes(kind)),
-  );
+  const knows = seen.some(({ findings }) => findings.some((each) => isEnough(each) && !asides.includes(each.kind)));
   const isOfGrowth = ({ nextCapture }: Lead): boolean => nextCapture === 'heap' || nextCapture === 'longer';
   const leads = leadsOf(
     seen.map((each) => ({ ...each, unmeasured: each.unmeasured.filter((lead) => !knows || !isOfGrowth(lead)) })),

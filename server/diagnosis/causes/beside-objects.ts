@@ -4,6 +4,7 @@ import { labelOfField, toHeapSourceName } from '../../dotnet/heap-names.ts';
 import type { Dataset } from '../../model/dataset.ts';
 import { heapMetricIds } from '../../model/heap.ts';
 import { methodsOf } from '../../analysis/select/methods/methods.ts';
+import { heapOf } from '../../analysis/views/heap/heap.ts';
 import type { Claim } from '../claim.ts';
 import { least } from '../thresholds.ts';
 import { threadsAdvice } from './native-growth.ts';
@@ -49,6 +50,32 @@ const otherParts = [
   ['code', 'Code', 'It may be warming up. If it goes on, assemblies or dynamic methods are made again and again.'],
   ['files', 'Mapped files', 'The system takes such pages back when it needs them.'],
 ] as const;
+
+function countAssemblies(dataset: Dataset): number {
+  const fn = dataset.functions.name.indexOf('System.Reflection.RuntimeAssembly');
+  return heapOf(dataset).paths.ownCount.reduce(
+    (sum, count, node) => (dataset.tree.fn[node] === fn ? sum + count : sum),
+    0,
+  );
+}
+
+/** An assembly weighs almost nothing in the heap. */
+export function findNewAssemblies(dataset: Dataset, base: Dataset | undefined): Claim[] {
+  const count = base ? countAssemblies(dataset) - countAssemblies(base) : 0;
+  if (count < least.assemblies) return [];
+  const [is, was] = [dataset, base].map((each) => (each?.memory ? each.memory.code + each.memory.native : 0));
+  const bytes = is && was ? Math.max(0, is - was) : 0;
+  return [
+    {
+      kind: 'load-context',
+      title: `${formatCount(count)} more assemblies are loaded${bytes ? `, and code and native memory grew by ${formatBytes(bytes)}` : ''}`,
+      advice:
+        'Unless it was starting, some call generates one each time, as a new XmlSerializer with options does, or a script. They are never unloaded.',
+      isUncertain: true,
+      ...about(dataset, 'System.Reflection.RuntimeAssembly', undefined, bytes),
+    },
+  ];
+}
 
 /** The parts beside the heap that grew. A dump that is an estimate may or may not hold the pages of files. */
 export function findNativeLeak(dataset: Dataset, base: Dataset | undefined): Claim[] {

@@ -19,8 +19,11 @@ import { gapsOf, heapOf, type Heap } from '../../analysis/views/heap/heap.ts';
 import { describeHolder } from '../../analysis/views/heap/holders.ts';
 import { areUnlike } from '../../analysis/views/heap/mismatches.ts';
 import { findSource } from '../../analysis/views/lines/method-lines.ts';
-import { findNativeLeak, findPinnedSpace } from './beside-objects.ts';
+import { findNativeLeak, findNewAssemblies, findPinnedSpace } from './beside-objects.ts';
 import { findSites, type Site } from '../../analysis/views/heap/sites.ts';
+
+/** Its own caches grow by up to a megabyte. */
+const platform = /^(System|Microsoft|mscorlib|$)/;
 
 export interface Leak extends Claim {
   /** What was at its place before. */
@@ -37,11 +40,15 @@ export const listTypesAndLeaks = (
   findings: rank(dataset, findMemoryCauses(dataset, base, query)),
 });
 
-export const findMemoryCauses = (dataset: Dataset, base: Dataset | undefined, ownership: Ownership): Claim[] => [
-  ...findLeaks(dataset, base, ownership),
-  ...findPinnedSpace(dataset, base, heapOf(dataset).paths.inclusive[0]),
-  ...findNativeLeak(dataset, base),
-];
+export function findMemoryCauses(dataset: Dataset, base: Dataset | undefined, ownership: Ownership): Claim[] {
+  const leaks = findLeaks(dataset, base, ownership);
+  return [
+    ...leaks,
+    ...(leaks.some(({ kind }) => kind === 'load-context') ? [] : findNewAssemblies(dataset, base)),
+    ...findPinnedSpace(dataset, base, heapOf(dataset).paths.inclusive[0]),
+    ...findNativeLeak(dataset, base),
+  ];
+}
 
 export const runningFinalizer = ({ dataset }: Heap): string | undefined =>
   dataset.functions.name.map(finalizerIn).find(Boolean);
@@ -73,15 +80,20 @@ export function findLeaks(dataset: Dataset, base: Dataset | undefined, ownership
     const holder = describeHolder(heap, growth, isUser, site);
     const bytesBefore = heap.paths.inclusive[subject] - growth.bytes[subject];
     const isSlight = growth.bytes[subject] < least.leakShare.ofItself * bytesBefore;
+    const isOfPackage = site.members.some(
+      (node) =>
+        growth.objects[node] >= least.leakObjects.ofPackage &&
+        !platform.test(dataset.functions.module[dataset.tree.fn[node]]),
+    );
     const leastBytes = base
       ? Math.max(
-          isUser[fn] || holder.isUsers ? least.leakBytes.users : least.leakBytes.others,
+          isUser[fn] || holder.isUsers || isOfPackage ? least.leakBytes.users : least.leakBytes.others,
           least.leakShare.grown * heapBytes,
         )
       : Math.max(least.leakBytes.alone, least.leakShare.alone * heapBytes);
     // A steady number of objects can differ in size from one moment to the next.
     const isSteady = isSlight
-      ? objects < least.leakObjects
+      ? objects < least.leakObjects.slight
       : objects === 0 && bytes < Math.max(least.leakBytes.others, bytesBefore / 2);
     // Most of a load context's weight is code, which is not in the heap.
     const isContext = isLoadContext(dataset.functions.name[fn]);
