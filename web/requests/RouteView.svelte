@@ -114,7 +114,7 @@
               <section aria-label="What it calls">
                 <h3>What it calls</h3>
                 {#if route.calls.length}<Calls calls={route.calls} />{:else}<p class="muted">
-                    No calls were recorded.
+                    No HTTP or SQL calls were recorded.
                   </p>{/if}
                 <LeftOut count={route.callCount - route.calls.length} noun="shorter call" />
               </section>

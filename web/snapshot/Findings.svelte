@@ -45,7 +45,7 @@
           <span class="muted">{advice}</span>
           {#if consequences.length && (isExpanded || !index)}
             <p class="consequences muted {lineClass}">
-              {#each consequences as each (each.kind)}<QueryLink to={viewOf(each.query)}>
+              {#each consequences as each, at (at)}<QueryLink to={viewOf(each.query)}>
                   ↳ {each.title}
                 </QueryLink>{/each}
             </p>

@@ -16,6 +16,7 @@ export interface Failure {
 }
 
 type Thrown = Omit<Failure, 'count'>;
+type Part = Thrown & { share: number };
 
 /** What ASP.NET Core answers to an exception that nothing caught. */
 const internalError = 500;
@@ -59,23 +60,23 @@ export function findFailures(dataset: Dataset, { requests }: Pick<Route, 'reques
   if (!failed.length) return [];
   const last = lastExceptions(dataset);
   // Exceptions have slices of their own, so the requests that ended in one stand for the others.
-  const shareByKind = (spans: number[], thrownIn: (span: number) => Thrown | undefined): Map<string, Failure> => {
-    const [shares, all] = [new Map<string, Failure>(), sumOf(spans, (span) => exceptionWeight[span])];
+  const shareByKind = (spans: number[], thrownIn: (span: number) => Thrown | undefined): Map<string, Part> => {
+    const [shares, all] = [new Map<string, Part>(), sumOf(spans, (span) => exceptionWeight[span])];
     for (const span of spans) {
       const thrown = thrownIn(span);
       if (!thrown) continue;
-      const count = shareOf(exceptionWeight[span], all) + (shares.get(keyOf(thrown))?.count ?? 0);
-      shares.set(keyOf(thrown), { exception: thrown.exception, fn: thrown.fn, count });
+      const share = shareOf(exceptionWeight[span], all) + (shares.get(keyOf(thrown))?.share ?? 0);
+      shares.set(keyOf(thrown), { ...thrown, share });
     }
     return shares;
   };
   const survived = shareByKind(succeeded, (span) => last.get(span));
   // What most good requests throw too does not explain a status that the program chose itself.
   const behind = (span: number, thrown = last.get(span)): Thrown | undefined =>
-    thrown && statusCode[span] > internalError && (survived.get(keyOf(thrown))?.count ?? 0) > 0.5 ? undefined : thrown;
+    thrown && statusCode[span] > internalError && (survived.get(keyOf(thrown))?.share ?? 0) > 0.5 ? undefined : thrown;
   const errors = countErrors(routes, requests);
   return [...shareByKind(failed, behind).values()]
-    .map((failure) => ({ ...failure, count: Math.round(errors * failure.count) }))
+    .map(({ exception, fn, share }) => ({ exception, fn, count: Math.round(errors * share) }))
     .filter(({ count }) => count > 0)
     .sort((a, b) => b.count - a.count);
 }
