@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { interpret } from '../analysis/derive/interpret.ts';
 import { drawProfile } from '../testing/drawn-profile.ts';
 import { findingsOf } from '../testing/findings.ts';
@@ -9,11 +9,12 @@ const core = 'System.Private.CoreLib!System.';
 const handler = 'Store+<Get>d__1.MoveNext';
 const completes = `${core}Threading.Tasks.Task.RunContinuations`;
 const setsResult = `${core}Threading.Tasks.TaskCompletionSource\`1.TrySetResult;${completes}`;
+const socket = `System.Net.Sockets!System.Net.Sockets.SocketAsyncEngine.Execute;${completes}`;
 const redis = 'StackExchange.Redis!StackExchange.Redis.PhysicalConnection.OnResponseFrame';
 const [requestCount, requestMs] = [20, 300];
 
-/** The titles of the findings for requests that follow one another, and each do nothing but these awaits, if asked inside an HTTP call. */
-function titlesOf(awaits: Await[], { isInCall = false } = {}): string[] {
+/** The titles of the findings for requests or messages that follow one another, and each do nothing but these awaits. */
+function titlesOf(awaits: Await[], { isInCall = false, isWorker = false, awaitsShare = 1 } = {}): string[] {
   const stacks = awaits.flatMap(([at, completedBy]) => [at, completedBy]);
   const drawn = drawProfile([...stacks.map((stack) => `${stack} 0`), `${requestCount * requestMs}`].join('\n'));
   const { node } = drawn.metrics[0].rows;
@@ -24,7 +25,7 @@ function titlesOf(awaits: Await[], { isInCall = false } = {}): string[] {
         kind: 0,
         thread: 0,
         lineFrame: 0,
-        span: span + (isInCall ? requestCount : 0),
+        span: isWorker ? -1 : span + (isInCall ? requestCount : 0),
         node: node[2 * index],
         endNode: node[2 * index + 1],
       },
@@ -40,8 +41,9 @@ function titlesOf(awaits: Await[], { isInCall = false } = {}): string[] {
     );
   const zeros = { kind: 0, status: 0, name: 0, thread: 0, node: 0, isStream: 0, pathEnd: 0 };
   const timesOf = (request: number) => ({ request, startMs: request * requestMs, endMs: (request + 1) * requestMs });
-  const dataset = interpret({
+  const recorded = {
     ...drawn,
+    description: { ...drawn.description, awaitsShare },
     spanNames: ['GET /', 'GET stock/'],
     spans: table(
       (isInCall ? [0, 1] : [0]).flatMap((kind) =>
@@ -58,8 +60,9 @@ function titlesOf(awaits: Await[], { isInCall = false } = {}): string[] {
         .map(({ endMs }, row) => ({ thread: 0, timeMs: endMs, await: row, node: 0 }))
         .sort((a, b) => a.timeMs - b.timeMs),
     ),
-  });
-  return findingsOf(dataset).map(({ title }) => title);
+  };
+  const dataset = interpret(isWorker ? { ...recorded, spans: undefined, turns: undefined } : recorded);
+  return findingsOf(dataset).map(({ title, isUncertain }) => title + (isUncertain && isWorker ? '?' : ''));
 }
 
 test.each([completes, setsResult])('a task that Redis completes through %s is a dependency', (completion) => {
@@ -78,7 +81,6 @@ test.each([completes, setsResult])('a task that Redis completes through %s is a 
 test.each([completes, setsResult])('a call whose result is handed over through %s is one wait', (completion) => {
   const call = 'Grpc.Net.Client!Grpc.Net.Client.Internal.GrpcCall`2+<RunCall>d__82.MoveNext';
   const send = `${call};System.Net.Http!System.Net.Http.HttpClient.SendAsync;${call}`;
-  const socket = `System.Net.Sockets!System.Net.Sockets.SocketAsyncEngine.Execute;${completes}`;
   expect(
     titlesOf([
       [`${handler};${send}`, socket, 0, requestMs - 1],
@@ -105,4 +107,44 @@ test("a wait in MongoDB's pool is a queue for a connection", () => {
   expect(titlesOf([[`${handler};${pool}`, release, 0, requestMs]])).toEqual([
     expect.stringMatching(/^Queue for a connection: Store.Get waits 300 ms .* database driver's pool$/),
   ]);
+});
+
+const rabbit = (method: string) => `${handler};RabbitMQ.Client!RabbitMQ.Client.Channel+<${method}>d__1.MoveNext`;
+
+test('many quick answers are not called slow', () => {
+  const confirms = Array.from({ length: 300 }, (_, at): Await => [rabbit('BasicPublishAsync'), socket, at, at + 1]);
+  expect(titlesOf(confirms)).toEqual([
+    expect.stringMatching(/^Many short waits: Store.Get waits 300 ms per request of GET \/, 1.00 ms each time/),
+  ]);
+  const together = confirms.map(([at]): Await => [at, socket, 0, requestMs]);
+  expect(titlesOf(together)).toEqual([expect.stringMatching(/^Slow dependency: .* of GET \/, mostly in/)]);
+});
+
+test('a connection for each request is named', () => {
+  expect(titlesOf([[rabbit('CreateConnectionAsync'), socket, 0, requestMs]])).toEqual([
+    expect.stringMatching(/^New connections: Store.Get spends 300 ms per request/),
+  ]);
+});
+
+describe('a worker', () => {
+  const call = (startMs: number, endMs: number): Await => [rabbit('BasicPublishAsync'), socket, startMs, endMs];
+  const titles = (awaits: Await[], awaitsShare = 1) => titlesOf(awaits, { isWorker: true, awaitsShare });
+
+  test('is held up by its calls only if it has no rest, and surely only if it has no room for more', () => {
+    expect(titles([call(0, 150)])).toEqual([]);
+    expect(titles([call(0, 150), call(150, 300)])).toEqual([
+      expect.stringMatching(/waits 6.00 s, 150 ms each time and never twice at once, .*]$/),
+    ]);
+    expect(titles(Array(4).fill(call(0, 100)))).toEqual([expect.stringMatching(/at most 4 at once.*\?$/)]);
+  });
+
+  test('has its awaits scaled from the slices to the whole', () => {
+    expect(titles([call(0, 30)], 0.1)).toEqual([expect.stringMatching(/waits 6.00 s, 30.0 ms each time/)]);
+  });
+
+  test("does not rest in a driver's pool", () => {
+    const rent = `${handler};Npgsql!Npgsql.PoolingDataSource+<<Get>g__RentAsync|34_0>d.MoveNext`;
+    const written = `System.Threading.Channels!System.Threading.Channels.UnboundedChannelWriter.TryWrite;${completes}`;
+    expect(titles([[rent, written, 0, requestMs]])).toEqual([expect.stringMatching(/^Queue for a connection: /)]);
+  });
 });

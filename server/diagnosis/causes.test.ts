@@ -11,6 +11,7 @@ import { findingsOf } from '../testing/findings.ts';
 import { judgeAccounts } from './judge.ts';
 import { Account } from './ledgers/accounts.ts';
 import { bookTime } from './ledgers/time.ts';
+import { rank } from './rank.ts';
 
 const core = 'System.Private.CoreLib!System.';
 const [pool, dispatch] = ['PortableThreadPool+WorkerThread.WorkerThreadStart', 'ThreadPoolWorkQueue.Dispatch'].map(
@@ -208,6 +209,35 @@ test('logging names the method that makes it costly, and not the runtime beneath
   expect(findingsOf(drawProfile(requests(stack)))[0].title).toMatch(
     /in logging calls, mostly in LogImpl.Info and there in StackTrace.CaptureStackTrace$/,
   );
+});
+
+test('a logger that writes exceptions is not told to write less', () => {
+  const logs = `Take;log4net!log4net.Core.LogImpl.Warn;${core}Diagnostics.StackTrace.ToString`;
+  const profile = drawProfile(
+    `Take;Parse;FormatException 0\n${requests(logs).replaceAll('190', '190m')}`.replace(
+      'Take;Parse',
+      `${pool};${dispatch};Take;Parse`,
+    ),
+  );
+  const [{ info, rows }] = profile.metrics;
+  expect(findingsOf(profile)[0]).toMatchObject({ kind: 'logging' });
+  const thrown = { node: rows.node.slice(0, 1), thread: rows.thread.slice(0, 1), weight: Float64Array.of(900) };
+  const metrics = [...profile.metrics, { info: { ...info, id: 'exceptions' }, rows: thrown }];
+  expect(findingsOf({ ...profile, metrics })).toMatchObject([
+    { kind: 'exceptions', title: expect.stringMatching(/Take spends 3.80 s logging 900 FormatException/), advice: '' },
+  ]);
+});
+
+test('a child that never ends is not cured by awaiting it', () => {
+  const hung = [1, 2, 3].map((thread) => `${thread}: ${pool};${dispatch};Convert;${child}WaitForExit 4000`).join('\n');
+  expect(findingsOf(drawProfile(hung))[0].advice).toContain('a full pipe');
+  expect(findingsOf(drawProfile(requests(`Convert;${child}WaitForExit`)))[0].advice).not.toContain('pipe');
+});
+
+test('a route that fails comes after a large cause, and before a small one', () => {
+  const claim = (kind, share, isAside = false) => ({ kind, title: '', link: {}, impact: { share }, isAside });
+  const claims = [claim('logging', 0.04), claim('errors', 0.97, true), claim('lock', 0.5)];
+  expect(rank(drawProfile('1'), claims).map(({ kind }) => kind)).toEqual(['lock', 'errors', 'logging']);
 });
 
 test('waits for a core are not named for the work of the first that waited', () => {

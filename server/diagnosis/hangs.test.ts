@@ -137,6 +137,14 @@ describe.each(runtimes)('on .NET %i', (runtime) => {
     ]);
   });
 
+  test('calls that wait for a connection of HttpClient say so', () =>
+    withIncident('KeptResponse', runtime, async ({ pid }) => {
+      const { findings } = await dotflameJson('report', await recordDump(pid), '--json');
+      expect(findings.map(({ title }) => title)).toEqual([
+        'Pending: 12 calls in KeptResponse.QuoteAsync, awaiting a connection of HttpClient',
+      ]);
+    }));
+
   test('threads that block on tasks have their line, and it is said that they fill the pool', () =>
     withIncident('StarvedPool', runtime, async ({ pid }) => {
       const file = join(tempFolder(), 'pool.stacks.json');

@@ -3,12 +3,12 @@ import { sumColumn, sumOf } from '../analysis/support/sums.ts';
 import { formatCount, formatMs } from '../contract/format.ts';
 import { keyOfCohort } from '../contract/request-keys.ts';
 import { blocking } from './causes/blocking.ts';
-import { awaiting, connectionQueue, repeatedCalls } from './causes/calls.ts';
+import { awaiting, connectionQueue, newConnections, repeatedCalls } from './causes/calls.ts';
 import { collections } from './causes/collections.ts';
 import { recompilation, start } from './causes/compiling.ts';
 import { computing } from './causes/computing.ts';
 import { withDoubt } from './causes/doubts.ts';
-import { exceptions, retries } from './causes/exceptions.ts';
+import { exceptions, loggedExceptions, retries } from './causes/exceptions.ts';
 import { lock, stuck } from './causes/locks.ts';
 import { finalizer, logging, spinning, tooFewCores } from './causes/overheads.ts';
 import type { Cause, Claim, Verdict } from './claim.ts';
@@ -26,10 +26,12 @@ const causes: Cause[] = [
     start,
     finalizer,
     lock,
+    loggedExceptions,
     logging,
     retries,
     repeatedCalls,
     connectionQueue,
+    newConnections,
     recompilation,
     exceptions,
     collections,
@@ -79,7 +81,7 @@ function joinClaims(claims: Claim[]): Claim {
   return {
     ...first,
     impact: { ...first.impact, amount, share },
-    consequences: [...(first.consequences ?? []), ...others],
+    consequences: [...(first.consequences ?? []), ...others.filter(({ subject }) => subject !== first.subject)],
   };
 }
 

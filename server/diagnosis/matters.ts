@@ -67,7 +67,7 @@ function stallsOthers(account: Account): boolean {
   const lengthOf = (some: Entry[]): number => sumOf(findMoments(some, least.stallMs), ({ durationMs }) => durationMs);
   // On a crowded machine every pause is drawn out, and more by the machine than by the program.
   const crowding = Math.min(
-    least.repeats,
+    held[0]?.mechanism === 'lock' ? least.repeats : Infinity,
     1 + shareOf(amountOf(where(entries, 'core')), amountOf(where(entries, 'runs'))),
   );
   if (

@@ -7,6 +7,7 @@ import { defaultQuery, formatQuery, type Query } from '../contract/query.ts';
 import type { Finding } from '../contract/schemas/diagnosis.ts';
 import type { Dataset } from '../model/dataset.ts';
 import type { Claim } from './claim.ts';
+import { least } from './thresholds.ts';
 
 const mostFindings = 10;
 const mostFrameless = 2;
@@ -55,8 +56,9 @@ function placeOf(
   };
 }
 
-const tierOf = ({ isUncertain, keepsRank, isAside }: Claim): number =>
-  2 * Number(!!isUncertain && !keepsRank) + Number(!!isAside);
+/** A sliver of the time must not stand before a route that fails. */
+const tierOf = ({ isUncertain, keepsRank, isAside, impact }: Claim): number =>
+  2 * Number(!!isUncertain && !keepsRank) + Number(!!isAside || impact.share < least.minorShare);
 
 /** By impact on the question that the snapshot asks. What is uncertain comes last. */
 export const rank = (dataset: Dataset, claims: Claim[], measured = false): Finding[] =>

@@ -28,13 +28,17 @@ export const isDatabaseDriver = (name: string): boolean =>
 export const awaitsAnswer = (call: string, awaited: string): boolean =>
   awaited === awaitedFrames.redis ||
   ((awaited === awaitedFrames.socket || /<(Read|Receive)\w*Async>/.test(awaited)) &&
-    /[.<](Connect|Open|Authenticate|Send|Write|Publish|Upload|Download|Execute|Query)\w*Async\b/.test(call));
+    /[.<](Basic)?(Connect|Open|Authenticate|Send|Write|Publish|Upload|Download|Execute|Query)\w*Async\b/.test(call));
 
 /** A driver's own wait for a free connection. Opening a new one has frames beneath these. */
 export const waitsForPool = (name: string): boolean =>
   /^(Npgsql\.(PoolingDataSource|ConnectorPool)\b.*RentAsync|MySqlConnector\.Core\.ConnectionPool\b.*GetSessionAsync|.*DbConnectionPool\.TryGetConnection$|MongoDB\.Driver\.Core\.Misc\.SemaphoreSlimSignalable)/.test(
     name,
   );
+
+/** Clients that connect to a server, as opposed to taking a connection from a pool. */
+export const opensConnection =
+  /^(System\.Net|RabbitMQ|StackExchange\.Redis|MySqlConnector|MailKit|Renci|NATS|MQTTnet)\..*[.<](Connect|CreateConnection|AuthenticateAsClient)(Async)?\b|^(Npgsql\..*NpgsqlConnector|MongoDB\..*BinaryConnection)\W+Open|\.SqlConnectionFactory\.CreateConnection$/;
 
 /** The frames that read the body of an HttpClient's response. */
 export const readsHttpBody = (name: string): boolean =>
@@ -89,6 +93,7 @@ const awaitedTypes: [type: RegExp, what: string][] = [
   [/^System\.Threading\.Channels\./, 'a channel'],
   [/^System\.Net\.Sockets\./, 'a socket'],
   [/^System\.IO\.Pipelines\./, 'a pipe'],
+  [/<System\.Net\.Http\.Http\d?Connection>/, 'a connection of HttpClient'],
   [/PeriodicTimer/, 'a PeriodicTimer'],
   [/Task\+CancellationPromise/, 'a task, with a time-out or a cancellation token'],
   [/CompleteOnInvokePromise/, 'Task.WhenAny'],

@@ -62,6 +62,7 @@ internal sealed class Description(string format)
     public DateTime? StartedAt { get; set; }
     public double? DurationMs { get; set; }
     public double? CpuLimit { get; set; }
+    public double? AwaitsShare { get; set; }
     public (double AtMs, string Cause)? Mark { get; set; }
     public ProgramRun? Run { get; set; }
     public int? StackCap { get; set; }

@@ -25,7 +25,7 @@ internal sealed class SlicedEvents(TraceHeader header)
         ("contention", Contention, "so its times are estimates"),
         ("allocations", Allocations, "and scaled to the whole"),
         ("requests", Requests, "so their counts and totals are estimates, and the longest may be missing from the latencies"),
-        ("details", Details, "so a route's errors, calls and split are estimated from the requests that fit into a slice, and graphs of requests and awaits hold only those"),
+        ("details", Details, "so their totals and a route's errors are estimates, and graphs of requests and awaits hold only what fits into a slice"),
     ];
 
     /// <summary>Tells whether a slice of samples begins.</summary>
@@ -41,6 +41,7 @@ internal sealed class SlicedEvents(TraceHeader header)
     public void Finish(Profile profile, long endTicks)
     {
         Array.ForEach(All, each => each.Slices.Finish(header.MsSinceStart(endTicks)));
+        profile.Description.AwaitsShare = Details.HasGaps ? Details.RecordedShare : null;
         foreach ((string name, Slices slices, string effect) in All.Where(each => each.Slices.HasGaps))
         {
             var warning = new Warning($"sliced-{name}", $"To spare the program, {(slices == Details ? "calls and awaits" : name)} {(slices == Contention ? "was" : "were")} recorded for {Math.Max(1, 100 * slices.RecordedShare):0}% of the time, {effect}.");

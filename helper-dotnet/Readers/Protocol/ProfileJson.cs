@@ -163,6 +163,7 @@ internal static class ProfileJson
         WriteKnown(json, "startedAt", description.StartedAt?.ToString("O")[..23].Insert(23, "Z"));
         WriteKnown(json, "durationMs", description.DurationMs);
         WriteKnown(json, "cpuLimit", description.CpuLimit);
+        WriteKnown(json, "awaitsShare", description.AwaitsShare);
         WriteKnown(json, "stackCap", description.StackCap);
         WriteKnown(json, "coreCount", description.CoreCount);
         if (description.Run is ProgramRun run)

@@ -47,6 +47,7 @@ const Kind = Type.Enum([
   'crash',
   'retries',
   'connection-queue',
+  'new-connections',
   'errors',
   'cpu',
   'stalled',

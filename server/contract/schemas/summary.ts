@@ -41,6 +41,7 @@ export const Description = Type.Object({
   ),
   coreCount: Type.Optional(Type.Number({ description: 'Logical processors of the machine' })),
   cpuLimit: Type.Optional(Type.Number({ description: "The processors that the process's control group may use" })),
+  awaitsShare: Type.Optional(Type.Number({ description: 'Of its time, if awaits were recorded in slices' })),
   debugModules: Type.Optional(
     Type.Array(Type.String(), { description: 'Assemblies that were compiled without optimisation' }),
   ),

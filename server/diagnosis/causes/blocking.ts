@@ -3,7 +3,8 @@ import { howToFindOut } from '../../contract/states.ts';
 import { Role } from '../../dotnet/frame-roles.ts';
 import type { Cause } from '../claim.ts';
 import type { Account } from '../ledgers/accounts.ts';
-import { amountOf, where } from '../ledgers/entry.ts';
+import { amountOf, findEpisodes, groupBy, where } from '../ledgers/entry.ts';
+import { least } from '../thresholds.ts';
 import { describeAmount, describeCallees, says } from '../words/accounts.ts';
 import { advice } from '../words/advice.ts';
 import { describeCall } from '../words/calls.ts';
@@ -28,6 +29,8 @@ function waitsForHeap(account: Account): boolean {
   );
 }
 
+const fullPipe =
+  'One such wait lasts throughout. If the program should have ended, read its redirected output before waiting, since a full pipe stops it.';
 const flushes = /^(__)?f(data)?sync|Sys\.FSync$|FlushToDisk$|FlushFileBuffers$/;
 const waitedFor: [role: number, what: string][] = [
   [Role.database, 'a synchronous SQL or database call'],
@@ -65,13 +68,17 @@ export const blocking: Cause = (account) => {
       advice: freeing,
     };
   if (family === 'wait' && waitsForHeap(account)) return false;
-  if (own.some(({ node }) => ledger.stacks.roles[node] & Role.runsChild))
+  if (own.some(({ node }) => ledger.stacks.roles[node] & Role.runsChild)) {
+    const outlasts = [...groupBy(own, ({ thread }) => thread).values()].some(
+      (waits) => findEpisodes(waits).length === 1 && amountOf(waits) > least.lastingShare * ledger.durationMs,
+    );
     return {
       kind: 'blocking-call',
       nature: 'work',
       title: `Child processes: ${says(account, 'wait')} ${amount} for the programs that it starts`,
-      advice: freeing,
+      advice: outlasts ? fullPipe : freeing,
     };
+  }
   const mayBeMeant = account.isMostly(({ state, isPresumed }) => state === 'blocks' && !!isPresumed) && {
     nature: 'ambient' as const,
     advice: 'It has a thread of its own, so that may be meant.',

@@ -1,12 +1,15 @@
+import { rowsWhere } from '../../analysis/support/columns.ts';
+import { sumColumn } from '../../analysis/support/sums.ts';
 import { isPoolShort } from '../../analysis/views/overview/pool-queue.ts';
+import { formatMs } from '../../contract/format.ts';
 import { formatPerRequest } from '../../contract/route-cells.ts';
-import { awaitedFrames } from '../../dotnet/awaited.ts';
+import { awaitedFrames, opensConnection } from '../../dotnet/awaited.ts';
 import { Role } from '../../dotnet/frame-roles.ts';
 import { SpanStatus } from '../../model/spans.ts';
 import type { Cause, Verdict } from '../claim.ts';
 import type { Account } from '../ledgers/accounts.ts';
 import { amountOf, where, type Entry } from '../ledgers/entry.ts';
-import { least } from '../thresholds.ts';
+import { least, natures } from '../thresholds.ts';
 import { describeAmount, describeCallees, nameOf, says } from '../words/accounts.ts';
 import { advice } from '../words/advice.ts';
 import { callsOf, describeCall, quote } from '../words/calls.ts';
@@ -36,6 +39,15 @@ export const repeatedCalls: Cause = (account) => {
   );
 };
 
+export const newConnections: Cause = (account) =>
+  !!account.owner &&
+  account.has(opensConnection) && {
+    kind: 'new-connections',
+    nature: 'repetition',
+    waitsFor: `new connections of ${account.owner}`,
+    title: `New connections: ${says(account, 'spend')} ${describeAmount(account, account.own)}, much of it opening connections${describeCallees(account).replace(/ and there in .*/, '')}`,
+  };
+
 export const connectionQueue: Cause = (account) => {
   const [queued, call] = [account.of('connection'), callsOf(account).at(0)];
   if (account.shareOf(queued) < least.majorShare) return false;
@@ -51,6 +63,20 @@ export const connectionQueue: Cause = (account) => {
     ...ofRoute(account),
   };
 };
+
+/** How long its awaits last, and the most that are pending together. Its entries cannot say, since they are shares and estimates. */
+function measureAwaits({ own, ledger: { dataset } }: Account): { eachMs: number; atOnce: number } {
+  const nodes = new Set(where(own, 'awaits').map(({ node }) => node));
+  const { node = [], startMs = [], endMs = [] } = dataset.innerAwaits ?? {};
+  const rows = rowsWhere(node.length, (row) => nodes.has(node[row]));
+  const [starts, ends] = [startMs, endMs].map((times) => Float64Array.from(rows, (row) => times[row]).sort());
+  let [atOnce, ended] = [0, 0];
+  starts.forEach((atMs, begun) => {
+    while (ends[ended] <= atMs) ended++;
+    atOnce = Math.max(atOnce, begun + 1 - ended);
+  });
+  return { eachMs: (sumColumn(ends) - sumColumn(starts)) / rows.length, atOnce };
+}
 
 export const awaiting: Cause = (account) => {
   const { own, route, ledger } = account;
@@ -72,18 +98,28 @@ export const awaiting: Cause = (account) => {
     const doubt = 'That may be meant, as in a long poll or an upload.';
     return { kind: 'slow-await', nature: 'work', title, advice: doubt, isUncertain: true, ...ofRoute(account) };
   }
+  // Without a route's calls, only the awaits tell a slow answer from many quick ones.
+  const { eachMs, atOnce } = measureAwaits(account);
+  const busy = amountOf(ledger.entries.filter(({ node }) => ledger.stacks.method[node])) / ledger.durationMs;
   // A worker that has time to rest is not held up by its calls.
-  if (!route && amountOf(ledger.entries) < least.lastingShare * ledger.durationMs) return false;
+  if (!route && busy < least.lastingShare) return false;
   // In a short pool an answer waits for a thread, so every call looks slow.
   const queued = amountOf(where(ledger.entries, 'queue'));
+  const isUsual = route
+    ? (callsOf(account).at(0)?.each || Infinity) < least.slowCallMs
+    : eachMs < least.slowCallMs && busy < (2 / 3) * atOnce;
   const doubt =
     isPoolShort(ledger.dataset) && queued > least.majorShare * account.amount
       ? 'The thread pool was short, so the answers may have been waiting for a thread.'
-      : (callsOf(account).at(0)?.each || Infinity) < least.slowCallMs && 'That may be its usual speed.';
+      : isUsual && 'That may be its usual speed.';
+  const areSeveral = !route || (!callsOf(account).length && eachMs < route.amount / route.latencies.count / 2);
+  const pace = areSeveral
+    ? `, ${formatMs(eachMs)} each time${route ? '' : ` and ${atOnce > 1 ? `at most ${atOnce} at once` : 'never twice at once'}`}`
+    : '';
   return {
     kind: 'slow-dependency',
     nature: route ? 'work' : 'ambient',
-    title: `Slow dependency: ${says(account, 'wait')} ${amount}${describeCall(account)}`,
+    title: `${areSeveral && eachMs < natures.waste.requestMs ? 'Many short waits' : 'Slow dependency'}: ${says(account, 'wait')} ${amount}${pace}${describeCall(account)}`,
     advice: doubt || '',
     isUncertain: !!doubt,
     ...ofRoute(account),

@@ -1,4 +1,5 @@
 import { markUserCode } from '../../analysis/select/methods/user-code.ts';
+import { sumOf } from '../../analysis/support/sums.ts';
 import { formatCount, formatMs, shareOf } from '../../contract/format.ts';
 import { defaultQuery } from '../../contract/query.ts';
 import { findMetric, FunctionKind, type Dataset } from '../../model/dataset.ts';
@@ -32,6 +33,9 @@ export const collections: Cause = (whole) => {
     amountOf(collecting) / (whole.amount - amountOf(whole.of('queue'))),
   );
   if (!(share >= least.majorShare) || !collecting.length) return false;
+  // On a crowded machine a sample of a thread that was stopped can stand for far more than the pause.
+  const { pauses = [] } = dataset.runtime ?? {};
+  if (pauses.length && !areLarge && sumOf(pauses, ({ durationMs }) => durationMs) < least.stallMs) return false;
   const account = whole.ownedBy(collecting);
   const who = account.owner ? nameOf(account) : listMethods(whole.ledger, collecting);
   const gcs = dataset.runtime?.gcs ?? [];

@@ -36,6 +36,21 @@ export const exceptions: Cause = (whole) => {
   };
 };
 
+/** To log less would hide the failures. */
+export const loggedExceptions: Cause = (account) => {
+  if (account.family !== 'logging' || !account.has(/\.(Exception|StackTrace)\.ToString$/)) return false;
+  const thrown = where(listFailures(account.ledger, account.owner), 'throwing');
+  return (
+    amountOf(thrown) >= least.repeats && {
+      kind: 'exceptions',
+      nature: 'waste',
+      title: `Exceptions: ${says(account, 'spend')} ${describeAmount(account, account.own)} logging ${describeThrown(account, thrown)}`,
+      link: { metric: 'exceptions', types: true },
+      sourceLink: {},
+    }
+  );
+};
+
 export const retries: Cause = (account) => {
   const { ledger, owner, own } = account;
   if (account.family !== 'sleep') return false;

@@ -34,6 +34,13 @@ const unanswered: [awaited: RegExp, { title: string; advice: string }][] = [
     { title: ', of which no holder was found', advice: 'Unless it is a signal, some path skips its Release. ' },
   ],
   [
+    /connection of HttpClient/,
+    {
+      title: ', and none is free',
+      advice: 'A response that is neither read nor disposed of keeps its connection, up to MaxConnectionsPerServer. ',
+    },
+  ],
+  [
     /\bTaskCompletionSource\b|^Task(<|$)/,
     {
       title: ', on which no method was found to work',

@@ -56,7 +56,7 @@ export function bookAwaits({ dataset, stacks }: TimeLedger, book: (entry: Entry)
     const [family, mechanism] = byAwaited.get(awaited) ?? (isCall ? ['io', 'dependency'] : ['wait', 'waiting']);
     const [lengthMs, request] = [rows.weight[row], rows.request?.[row] ?? none];
     if (request === none ? !stacks.method[node] : all[route].isStream) return;
-    const amount = lengthMs * (scales[route] ?? 1);
+    const amount = lengthMs * (scales[route] ?? 1 / (dataset.description.awaitsShare ?? 1));
     const queued = awaited.startsWith('[HTTP ') ? amount * (queuedShares[route] ?? 0) : 0;
     const entry: Entry = {
       amount: amount - queued,

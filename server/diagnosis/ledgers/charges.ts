@@ -77,16 +77,20 @@ function wakeAskers({ entries, resting, stacks: { method, roles } }: TimeLedger)
       for (const entry of reads) entries.push(Object.assign(entry, { state: 'blocks', isPresumed: true }));
 }
 
-/** A wait in a database driver's pool is none for the database. */
-function markPoolWaits({ dataset: { tree, functions }, stacks, entries }: TimeLedger): void {
+/** A wait in a database driver's pool is none for the database, and no worker's rest. */
+function markPoolWaits({ dataset: { tree, functions }, stacks, entries, resting }: TimeLedger): void {
   const isOfWait = (fn: number): boolean => /^(\[|System\.Threading\.|Interop|dynamicClass\.)/.test(functions.name[fn]);
-  const inDrivers = entries.filter(({ node, state }) => stacks.roles[node] & Role.database && state !== 'runs');
+  const inDrivers = [...entries, ...where(resting, 'rests')].filter(
+    ({ node, state }) => stacks.roles[node] & Role.database && state !== 'runs',
+  );
   for (const [leaf, waits] of groupBy(inDrivers, ({ node }) => stacks.leaf[node])) {
     let node = leaf;
     while (node && isOfWait(tree.fn[node])) node = tree.parent[node];
-    if (waitsForPool(functions.name[tree.fn[node]]))
-      for (const entry of where(waits, 'dependency', 'lock', 'waiting'))
-        Object.assign(entry, { mechanism: 'connection', family: 'io' });
+    if (!waitsForPool(functions.name[tree.fn[node]])) continue;
+    for (const entry of where(waits, 'dependency', 'lock', 'waiting')) {
+      if (entry.state === 'rests') entries.push(Object.assign(entry, { state: entry.isAwait ? 'awaits' : 'blocks' }));
+      Object.assign(entry, { mechanism: 'connection', family: 'io' });
+    }
   }
 }
 

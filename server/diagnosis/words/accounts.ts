@@ -106,6 +106,8 @@ export function describeCaller(account: Account, title: string): string {
   const name = dataset.functions.name[caller?.fn ?? 0];
   return caller &&
     !isEntryPoint(name) &&
+    // Handlers and middleware in top-level statements have only numbers.
+    !name.includes('<<Main>$>b__') &&
     !isGeneratedHandler(name) &&
     ![' ', ','].some((end) => `${title} `.includes(` ${account.labelOf(caller.fn)}${end}`))
     ? `, under ${account.labelOf(caller.fn)}`
