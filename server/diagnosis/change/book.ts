@@ -12,7 +12,7 @@ import { defaultQuery, keyOfQuery } from '../../contract/query.ts';
 import type { Mechanism } from '../../contract/schemas/diagnosis.ts';
 import { findMetric, type Dataset } from '../../model/dataset.ts';
 import { none } from '../../model/spans.ts';
-import { amountOf, sumBy, where, type Entry, type TimeLedger } from '../ledgers/entry.ts';
+import { amountOf, charge, split, sumBy, where, type Entry, type TimeLedger } from '../ledgers/entry.ts';
 import { bookTime } from '../ledgers/time.ts';
 import { readUserStacks, type UserStacks } from '../ledgers/user-stacks.ts';
 import { changes } from '../thresholds.ts';
@@ -91,6 +91,17 @@ function measureAwaitOverlap(dataset: Dataset): (node: number) => number {
   return (node) => Math.max(1, shareOf(lasted[node], shared[node]));
 }
 
+/** The pool spins between small pieces of work, and so because of the methods that hand it those. */
+function chargeSpinning({ stacks: { method } }: TimeLedger, entries: Entry[]): Entry[] {
+  const [idle, others] = split(entries, ({ mechanism, node }) => mechanism === 'spinning' && !method[node]);
+  const spins = idle.map((entry) => ({ ...entry }));
+  charge(
+    spins,
+    others.filter(({ state, isInWork, node }) => state === 'runs' && isInWork && method[node]),
+  );
+  return [...others, ...spins.map((entry): Entry => ({ ...entry, state: 'runs' }))];
+}
+
 function bookLedger(run: Run, { runs, scale }: Comparison, { measure, work }: Basis): Booked {
   const { dataset, query, factor, pace } = run;
   const { measured, mine, notMine, range } = query;
@@ -107,7 +118,7 @@ function bookLedger(run: Run, { runs, scale }: Comparison, { measure, work }: Ba
   const windows = measured ? (dataset.measuredMs ?? []).map(([start, end]): [number, number] => [start, end]) : [];
   const amounts =
     measure === 'elapsed'
-      ? shareElapsed(ledger, [...entries, ...resting], windows)
+      ? shareElapsed(ledger, [...chargeSpinning(ledger, entries), ...resting], windows, range ?? undefined)
       : entries.map((entry): [Entry, number] => [entry, entry.amount]);
 
   const isWork = (entry: Entry): boolean => isOnProcessor(entry) && (measure === 'elapsed' || !entry.isPaused);

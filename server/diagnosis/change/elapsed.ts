@@ -1,4 +1,5 @@
 import type { Mechanism } from '../../contract/schemas/diagnosis.ts';
+import { timeRows } from '../../model/dataset.ts';
 import { amountOf, newEntry, sumBy, where, type Entry, type TimeLedger } from '../ledgers/entry.ts';
 
 const Tier = { running: 0, ready: 1, waiting: 2 } as const;
@@ -11,16 +12,29 @@ const leastWeight = 0.001;
 export const isOnProcessor = ({ state, mechanism }: Entry): boolean =>
   state === 'runs' || mechanism === 'collecting' || (state === 'caused' && mechanism === 'logging');
 
+/** Before the program's own code begins and after it ends, the runtime waits for the recorder. A Main that only waits is in no entry. */
+function findLifetime({ dataset, stacks }: TimeLedger): [number, number] {
+  const { node, startMs = [], weight } = timeRows(dataset);
+  let [fromMs, toMs] = [Infinity, 0];
+  startMs.forEach((atMs, row) => {
+    if (stacks.method[node[row]]) [fromMs, toMs] = [Math.min(fromMs, atMs), Math.max(toMs, atMs + weight[row])];
+  });
+  return [fromMs, toMs];
+}
+
 /**
  * Divides the wall clock. A moment goes to the threads that ran in it, or else to those that waited, by how much of the
  * work each does. What the program lost by sharing its cores with others goes to no one.
  */
 export function shareElapsed(
-  { dataset, stacks }: TimeLedger,
+  ledger: TimeLedger,
   entries: Entry[],
   windows: [number, number][],
+  range: [number, number] = [0, Infinity],
 ): Map<Entry, number> {
-  const { coreCount = Infinity, cpuLimit = Infinity } = dataset.description;
+  const { coreCount = Infinity, cpuLimit = Infinity } = ledger.dataset.description;
+  const lifetime = findLifetime(ledger);
+  const [fromMs, toMs] = [Math.max(lifetime[0], range[0]), Math.min(lifetime[1], range[1])];
   const running = entries.filter(isOnProcessor);
   const [ranMs, byThread] = [amountOf(running), new Map(sumBy(running, ({ thread }) => thread))];
   const timed = entries.flatMap((entry) => {
@@ -31,18 +45,16 @@ export function shareElapsed(
     const importance = tier !== Tier.waiting ? 1 : ofThread * (indirectWeights[mechanism] ?? 1);
     return { entry, tier, weight: (importance * amount) / lengthMs, share: 0 };
   });
+  const ends = { tier: Tier.waiting, weight: 0, share: 0 };
   const edges = timed
-    .flatMap((each) => [
+    .flatMap<{ atMs: number; step: number; each: Omit<(typeof timed)[number], 'entry'> }>((each) => [
       { atMs: each.entry.startMs, step: 1, each },
       { atMs: each.entry.startMs + each.entry.lengthMs, step: -1, each },
     ])
+    .concat(fromMs < toMs ? [fromMs, toMs].map((atMs) => ({ atMs, step: 0, each: ends })) : [])
     .sort((a, b) => a.atMs - b.atMs);
 
   const [counts, weights, integrals] = [0, 1, 2].map(() => [0, 0, 0]);
-  // Before the program's own code begins and after it ends, the runtime waits for the recorder.
-  const isWork = ({ each }: (typeof edges)[number]): boolean =>
-    each.tier !== Tier.ready && stacks.method[each.entry.seenAt] > 0;
-  const [fromMs, toMs] = [edges.find(isWork)?.atMs ?? 0, edges.findLast(isWork)?.atMs ?? 0];
   let [lastMs, idleMs, window] = [0, 0, 0];
   for (const { atMs, step, each } of edges) {
     while (window < windows.length - 1 && windows[window][1] <= lastMs) window++;

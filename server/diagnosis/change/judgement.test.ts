@@ -69,6 +69,28 @@ test('an async method is one owner, whichever of its two functions is on the sta
   ]);
 });
 
+describe('an async program', () => {
+  const threading = 'System.Private.CoreLib!System.Threading.';
+  const pool = `${threading}PortableThreadPool+WorkerThread.WorkerThreadStart`;
+  const awaiter = 'System.Private.CoreLib!System.Runtime.CompilerServices.TaskAwaiter.GetResult';
+  const main = (ms: number) => `1: Program.<Main>;${awaiter};${threading}Tasks.Task.InternalWait ${ms}`;
+  const parked = (ms: number) => `2: ${pool};${threading}LowLevelLifoSemaphore.WaitForSignal ${ms}`;
+  const step = (ms: number) => `2: ${pool};${threading}ThreadPoolWorkQueue.Dispatch;Import ${ms}m`;
+  const run = (...rows: string[]) => drawProfile(rows.join('\n'), { isWholeRun: true });
+
+  test('lasts as long as Main, wherever its few samples fall', () => {
+    const early = run(main(9000), step(300), parked(1000), step(300), parked(7400));
+    const late = run(main(9000), step(300), parked(8400), step(300));
+    expect(judge(early, late)).toMatchObject({ outcome: 'same', change: { before: 9000, after: 9000 } });
+  });
+
+  test("answers for the pool's spinning between its steps", () => {
+    const spin = `2: ${pool};${threading}LowLevelLifoSemaphore.Wait;${threading}LowLevelSpinWaiter.Wait 4000m`;
+    const { named } = judge(run(main(1000), step(1000)), run(main(5000), step(500), spin, step(500)));
+    expect(named).toEqual(['spinning in Import']);
+  });
+});
+
 test('the same work on more threads is faster', () => {
   expect(judge('1: A 10000', '1: A 5000\n2: A 5000')).toMatchObject({
     outcome: 'faster',

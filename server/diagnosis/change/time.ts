@@ -67,6 +67,9 @@ function listBlindSpots(
     found.some(isUnnamed) &&
       !findMetric(runs[0].dataset, awaitMetric.id) &&
       'An await is on no stack: record both sides with --requests to see which method waited.',
+    measure === 'elapsed' &&
+      ledgers.some(({ crowding }) => crowding > changes.crowded / 2) &&
+      'The program often waited for a core. The elapsed time leaves that out, so a stopwatch shows more.',
     isSame &&
       work === 'window' &&
       ledgers.some(({ load }) => load >= changes.fullLoad) &&
