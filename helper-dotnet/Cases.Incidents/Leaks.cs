@@ -5,6 +5,7 @@ using System.Runtime.InteropServices;
 using System.Runtime.Loader;
 using System.Xml.Serialization;
 using Microsoft.Extensions.DependencyInjection;
+using Microsoft.Extensions.Options;
 
 namespace Incidents;
 
@@ -312,4 +313,15 @@ internal static class Labels
     private sealed record Label(byte[] Text);
 
     public static void Run() => Program.Repeat(300, _ => All.Add(new Label(new byte[1000])));
+}
+
+/// <summary>Each listens for changes of its options, and drops what would end that.</summary>
+internal sealed class Listeners
+{
+    private static readonly ServiceProvider Services = new ServiceCollection().AddOptions().BuildServiceProvider();
+    private readonly byte[] rates = new byte[10_000];
+
+    public static void Run() => Program.Repeat(300, _ => Services.GetRequiredService<IOptionsMonitor<object>>().OnChange(new Listeners().Reload));
+
+    private void Reload(object options, string? name) => Array.Clear(rates);
 }

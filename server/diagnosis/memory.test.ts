@@ -40,6 +40,7 @@ const leaks = [
   ['PinnedBuffers', 'pinned', /MB of free space lies between 2,000 pinned byte\[\] of PinnedBuffers.Receiver.Handle$/],
   ['Backlog', 'heap-holder', /^Parcel grew by 300 .* Backlog.Relay.Outbox/],
   ['LinkedTokens', 'cancellation-callbacks', /^LinkedTokens.Job grew by 300 .*, for LinkedTokens.Job.Abandon$/],
+  ['Listeners', 'event-subscription', /^Listeners grew by 300 .*OptionsMonitor._onChange.*, for Listeners.Reload$/],
   [
     'UndisposedImages',
     'native-growth',

@@ -81,10 +81,19 @@ export function pendingMethodIn(type: string): string | undefined {
   return source && `${source.type}.${source.method}`;
 }
 
+const ownersAdvice: [owner: RegExp, advice: string][] = [
+  [
+    /\.MemoryCache(\+|$)/,
+    'Give the entries an expiration, or the cache a SizeLimit. A cache that is still filling looks the same.',
+  ],
+  [
+    /EntityFrameworkCore\.ChangeTracking\./,
+    'A DbContext tracks all that it has loaded or saved: make one for each unit of work, or clear its ChangeTracker.',
+  ],
+];
+
 export const adviceForOwner = (type: string): string | undefined =>
-  /\.MemoryCache(\+|$)/.test(type)
-    ? 'Give the entries an expiration, or the cache a SizeLimit. A cache that is still filling looks the same.'
-    : undefined;
+  ownersAdvice.find(([owner]) => owner.test(type))?.[1];
 
 export const isServiceScope = (type: string): boolean => type.endsWith('.ServiceProviderEngineScope');
 
@@ -94,6 +103,8 @@ export const isContainer = (type: string): boolean =>
 
 /** All that a load context has loaded lives as long as this object does. */
 export const isLoadContext = (type: string): boolean => type === 'System.Reflection.LoaderAllocator';
+
+export const isOptionsListener = (type: string): boolean => /\bChangeTrackerDisposable\b/.test(type);
 
 export const isThreadLocal = (type: string): boolean => /^System\.Threading\.ThreadLocal<|^LinkedSlot</.test(type);
 

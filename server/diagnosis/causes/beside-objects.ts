@@ -67,7 +67,7 @@ export function findNewAssemblies(dataset: Dataset, base: Dataset | undefined): 
   const bytes = is && was ? Math.max(0, is - was) : 0;
   return [
     {
-      kind: 'load-context',
+      kind: 'native-growth',
       title: `${formatCount(count)} more assemblies are loaded${bytes ? `, and code and native memory grew by ${formatBytes(bytes)}` : ''}`,
       advice:
         'Unless it was starting, some call generates one each time, as a new XmlSerializer with options does, or a script. They are never unloaded.',

@@ -114,6 +114,8 @@ export function describeHolder(heap: Heap, growth: Growth, isUser: Uint8Array, {
     const text = 'callbacks of a long-lived CancellationToken or change token';
     return { kind: 'cancellation-callbacks', ...calling(text), advice: advice.callback };
   }
+  if (has(added, names.isOptionsListener))
+    return { kind: 'event-subscription', ...held, ...calling(held.text), advice: advice.callback };
   // A delegate with several targets holds an array of delegates of its own type.
   const [event = 0, targets = 0] = kept.slice(-2);
   if (
