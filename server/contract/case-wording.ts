@@ -2,6 +2,7 @@ import { formatMs, formatShare, formatValue, plural } from './format.ts';
 import type { CaseFile, CaseFinding, Step } from './schemas/case.ts';
 
 export const caseExtension = 'case.zip';
+export const mayBeRest = 'Not counted, since it may be rest:';
 
 export function describeStep({
   capture,
@@ -30,6 +31,10 @@ export function describeNoCause({ findings, steps, check, unseen }: CaseFile): s
   if (check?.outcome === 'unclear') return 'No cause showed itself this time.';
   const ofChildren = unseen.find((text) => text.startsWith('Its child processes did'));
   if (ofChildren) return `The work is done elsewhere. ${ofChildren}`;
+  // Without requests, nothing tells a worker's rest from a pace that is too slow.
+  const rest = unseen.find((text) => text.startsWith(mayBeRest));
+  if (rest && !steps.some(({ routes }) => routes?.length))
+    return `Nothing is wrong, if this is meant:${rest.slice(mayBeRest.length)}`;
   return steps.some(({ skipped }) => skipped)
     ? 'Nothing is wrong in what could be seen.'
     : 'Nothing is wrong: it looks healthy at this load.';

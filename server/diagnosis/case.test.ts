@@ -79,7 +79,15 @@ test('what stands at every look and never moves is a finding if it is a request,
 
 test('a case without a cause says which waits it took for rest', () => {
   const rest = { text: 'Not counted, since it may be rest: 9 s of waiting in Post.Dispatch.', query: 'metric=await' };
-  expect(conclude([{ ...seen('recording', 0), unmeasured: [rest] }]).unseen).toContain(rest.text);
+  const { step, ...recording } = seen('recording', 0);
+  const result = conclude([{ ...recording, step, unmeasured: [rest] }]);
+  expect(result.unseen).toContain(rest.text);
+  expect(
+    [[], [{ name: 'GET /', count: 9 }]].map((routes) => describeNoCause({ ...result, steps: [{ ...step, routes }] })),
+  ).toEqual([
+    'Nothing is wrong, if this is meant: 9 s of waiting in Post.Dispatch.',
+    'Nothing is wrong: it looks healthy at this load.',
+  ]);
 });
 
 test('a check without the earlier traffic calls nothing gone or healthy', () => {
@@ -127,6 +135,16 @@ test.each([
   ]);
   expect(findings).toMatchObject(expected);
   expect(ruledOut.includes('a fast leak')).toBe(!expected.length);
+});
+
+test('a trifle that grew beside a leak is no second finding', () => {
+  const growth = (amount: number) => ({
+    ...finding('timers', '', 0),
+    isUncertain: false,
+    impact: { amount, unit: 'bytes' },
+  });
+  const { findings } = conclude([seen('heap', 9000), seen('heap', 19_000, growth(2e6), growth(130e3))]);
+  expect(findings.map(({ impact }) => impact.amount)).toEqual([2e6]);
 });
 
 test('a little growth comes after calls that pile up', () => {

@@ -19,6 +19,8 @@ export interface Seen {
   moved?: string[];
   /** Such stacks have no holders, and so show no deadlock. */
   isSampled?: boolean;
+  /** Of a program that was just launched. */
+  isOfStart?: boolean;
 }
 
 const mostFindings = 5;
@@ -28,6 +30,7 @@ export const gives = ({ capture, adds = [], durationMs = 0 }: Step, next: NextCa
 
 const isAsync = ({ role }: Waiter): boolean => role !== 'thread';
 const unmoved: Lead = { text: 'Some async methods were not seen to move.', nextCapture: 'requests' };
+const cold: Lead = { text: 'It may still have been starting.', nextCapture: 'requests' };
 /** Garbage hides a leak of a gigabyte an hour from a recording. */
 const unweighed: Lead = { text: 'Only two heap snapshots show whether memory leaks.', nextCapture: 'heap' };
 
@@ -45,6 +48,7 @@ export const leadsOf = (seen: Seen[]): { text: string; nextCapture: NextCapture 
     // A step that takes microseconds is in no sample, but its await is recorded.
     .concat(seen.some(({ findings }) => findings.some(isCertain)) || !findStanding(seen).some(isAsync) ? [] : unmoved)
     .concat(seen.some(({ findings }) => findings.some(isEnough)) ? [] : unweighed)
+    .concat(seen[0]?.isOfStart && !seen[0].findings.some((each) => isEnough(each) && each.kind !== 'jit') ? cold : [])
     .flatMap(({ text, nextCapture }) => (nextCapture ? { text, nextCapture } : []));
 
 const whoOf = ({ type, method, title }: Finding): string =>
@@ -74,17 +78,22 @@ const isLittle = ({ impact }: Finding): boolean => impact.unit === 'bytes' && im
 
 /** In so short a time, a little growth may be a cache that fills. */
 function withPace(growth: CaseFinding, spanMs: number): CaseFinding[] {
-  if (!isCertain(growth)) return isLittle(growth) && growth.kind !== 'load-context' ? [] : [growth];
+  if (!isCertain(growth)) return isLittle(growth) && growth.kind !== 'native-growth' ? [] : [growth];
   const pace = `If that goes on, it is ${formatBytes((growth.impact.amount * 3600_000) / spanMs)} an hour.`;
   return [{ ...growth, advice: `${pace} ${growth.advice}`, isUncertain: isLittle(growth) }];
 }
 
 /** One snapshot alone tells only of what is not alive. */
-const judgeHeaps = ([first, second]: Seen[]): CaseFinding[] => [
-  ...(second?.findings.flatMap((each) => withPace(each, second.step.atMs - first.step.atMs)) ?? []),
-  ...(first?.findings.filter((each) => isCertain(each) && !second?.findings.some((now) => isSameFinding(now, each))) ??
-    []),
-];
+function judgeHeaps([first, second]: Seen[]): CaseFinding[] {
+  const grown = second?.findings.flatMap((each) => withPace(each, second.step.atMs - first.step.atMs)) ?? [];
+  const floor = least.minorShare * sumOf(grown, ({ impact }) => impact.amount);
+  return [
+    ...grown.filter((each) => isCertain(each) || each.impact.amount >= floor),
+    ...(first?.findings.filter(
+      (each) => isCertain(each) && !second?.findings.some((now) => isSameFinding(now, each)),
+    ) ?? []),
+  ];
+}
 
 /** A later recording has more, and is of a warmer program. What only an earlier one met may come and go. */
 function judgeRecordings(recordings: Seen[]): CaseFinding[] {
@@ -180,7 +189,7 @@ export function conclude(seen: Seen[]): Pick<CaseFile, 'findings' | 'ruledOut' |
           .map(({ text }) => `Not seen to move, as is normal if it waits for work: ${text}.`),
         // Each recording has its own figure for the same gap.
         ...new Map(seen.flatMap(({ warnings }) => warnings.map((text) => [text.replace(/\d+/g, ''), text]))).values(),
-        'A slow leak, and a fault that did not occur in this time: --duration looks for longer, and --wait waits for one.',
+        `A ${findings.some(({ impact }) => impact.unit === 'bytes') ? '' : 'slow leak, and a '}fault that did not occur in this time: --duration looks for longer, and --wait waits for one.`,
       ]),
     ],
   };

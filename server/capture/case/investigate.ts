@@ -78,7 +78,7 @@ class Investigation {
     let pid = 'command' in target ? 0 : await findOwnProcess(target);
     const step: Step = wait
       ? { ...afterSymptom(wait.condition), atMs: 0 }
-      : this.begin((earlier && repeatNext(earlier.steps, [])) ?? firstLook(this.budgetMs));
+      : this.begin((earlier && repeatNext(earlier.steps, [])) ?? firstLook(this.budgetMs, !pid));
     const file = this.fileOf(step);
     const onSaved = async ({ notes }: RecordingResult, recorded: number): Promise<void> => {
       pid = recorded;
@@ -164,7 +164,7 @@ class Investigation {
     try {
       await this.learn(step, file, await this.captures.take(step, this.at(pid), file));
     } catch (error) {
-      skip(toDotflameError(error).message);
+      skip((await runs()) ? toDotflameError(error).message : 'The program had ended.');
     }
   }
 
@@ -179,6 +179,7 @@ class Investigation {
     const snapshot = basename(file);
     this.seen.push({
       step: { ...step, file: snapshot, routes },
+      isOfStart: !this.seen.length && 'command' in this.options.target,
       findings: findings.map((each) => ({ ...each, snapshot, base })),
       ...rest,
       warnings: [...notes, ...warnings],

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { planNext, usualBudgetMs } from './plan.ts';
+import { firstLook, planNext, usualBudgetMs } from './plan.ts';
 
 const growth = { text: 'The heap took 4 MB more.', nextCapture: 'heap' };
 const finding = (kind, isUncertain, unit = 'milliseconds', share = 0.5) => ({
@@ -33,4 +33,13 @@ test.each([
   ['work that takes most of it', [finding('dominant-method', false)], undefined],
 ])('heaps that no growth asks for, with %s', (_, findings, next) => {
   expect(planNext([seen('recording', findings)], usualBudgetMs)?.capture).toBe(next);
+});
+
+test.each([
+  ['jit', ['requests']],
+  ['slow-dependency', undefined],
+])('a launch has its awaits from the start, and is looked at again after %s: %j', (kind, adds) => {
+  const step = { ...firstLook(usualBudgetMs, true), atMs: 0, file: 'a' };
+  const first = { ...seen('recording', [finding(kind, false)]), step, isOfStart: true };
+  expect([step.adds, planNext([first], usualBudgetMs)?.adds]).toEqual([['requests'], adds]);
 });

@@ -24,8 +24,10 @@ const asides: Finding['kind'][] = ['gc', 'dominant-method', 'jit', 'errors', 'de
 
 const stretch = (budgetMs: number): number => Math.max(1, budgetMs / usualBudgetMs);
 
-export const firstLook = (budgetMs: number): Planned => ({
+/** A program that is launched may be a job, which ends before a second look. */
+export const firstLook = (budgetMs: number, isLaunch: boolean): Planned => ({
   capture: 'recording',
+  adds: isLaunch ? ['requests'] : undefined,
   durationMs: Math.round(Math.min(lengthsMs.look * stretch(budgetMs), budgetMs / 2)),
   why: 'To see where the time and the memory go.',
 });
@@ -48,7 +50,7 @@ export function planNext(seen: Seen[], budgetMs: number): Planned | undefined {
   );
   const stepsOf = (capture: Step['capture']): Seen[] => seen.filter(({ step }) => step.capture === capture);
   const askFor = (next: NextCapture): string | undefined =>
-    seen.some(({ step }) => gives(step, next))
+    seen.some(({ step, isOfStart }) => !isOfStart && gives(step, next))
       ? undefined
       : leads.filter(({ nextCapture }) => nextCapture === next).map(({ text }) => purposes[next] ?? text)[0];
 

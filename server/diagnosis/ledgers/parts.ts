@@ -4,6 +4,7 @@ import { sumColumn, sumOf } from '../../analysis/support/sums.ts';
 import { memoryOverTime } from '../../analysis/views/overview/memory.ts';
 import { vitalsOf } from '../../analysis/views/overview/vitals.ts';
 import { durationOf } from '../../analysis/views/threads/duration.ts';
+import { mayBeRest } from '../../contract/case-wording.ts';
 import { formatBytes, formatMs } from '../../contract/format.ts';
 import type { Query } from '../../contract/query.ts';
 import type { Lead, Ledger, Mechanism } from '../../contract/schemas/diagnosis.ts';
@@ -61,7 +62,7 @@ function listUnmeasured(ledger: TimeLedger): Summary['unmeasured'] {
         nextCapture: 'requests',
       },
     amountOf(resting) > least.majorShare * amountOf(entries) && {
-      text: `Not counted, since it may be rest: ${formatMs(amountOf(resting))} of waiting in ${listMethods(ledger, resting)}.`,
+      text: `${mayBeRest} ${formatMs(amountOf(resting))} of waiting in ${listMethods(ledger, resting)}.`,
       link:
         amountOf(resting.filter(({ isAwait }) => isAwait)) > amountOf(resting) / 2
           ? { metric: awaitMetric.id }
