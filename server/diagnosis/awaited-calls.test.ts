@@ -133,9 +133,9 @@ describe('a worker', () => {
   test('is held up by its calls only if it has no rest, and surely only if it has no room for more', () => {
     expect(titles([call(0, 150)])).toEqual([]);
     expect(titles([call(0, 150), call(150, 300)])).toEqual([
-      expect.stringMatching(/waits 6.00 s, 150 ms each time and never twice at once, .*]$/),
+      expect.stringMatching(/waits 6.00 s, 150 ms each time and one after another, .*]$/),
     ]);
-    expect(titles(Array(4).fill(call(0, 100)))).toEqual([expect.stringMatching(/at most 4 at once.*\?$/)]);
+    expect(titles(Array(4).fill(call(0, 100)))).toEqual([expect.stringMatching(/up to 4 at once.*\?$/)]);
   });
 
   test('has its awaits scaled from the slices to the whole', () => {

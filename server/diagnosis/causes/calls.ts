@@ -1,3 +1,4 @@
+import { awaitMetric } from '../../analysis/derive/awaits/follow-awaits.ts';
 import { rowsWhere } from '../../analysis/support/columns.ts';
 import { sumColumn } from '../../analysis/support/sums.ts';
 import { isPoolShort } from '../../analysis/views/overview/pool-queue.ts';
@@ -5,6 +6,7 @@ import { formatMs } from '../../contract/format.ts';
 import { formatPerRequest } from '../../contract/route-cells.ts';
 import { awaitedFrames, opensConnection } from '../../dotnet/awaited.ts';
 import { Role } from '../../dotnet/frame-roles.ts';
+import { findMetric } from '../../model/dataset.ts';
 import { SpanStatus } from '../../model/spans.ts';
 import type { Cause, Verdict } from '../claim.ts';
 import type { Account } from '../ledgers/accounts.ts';
@@ -64,18 +66,25 @@ export const connectionQueue: Cause = (account) => {
   };
 };
 
-/** How long its awaits last, and the most that are pending together. Its entries cannot say, since they are shares and estimates. */
-function measureAwaits({ own, ledger: { dataset } }: Account): { eachMs: number; atOnce: number } {
+/** How long its awaits last, and how many are pending when it is busiest. A request's entries are only shares of its time. */
+function measureAwaits({ own, route, ledger: { dataset } }: Account): { eachMs: number; atOnce: number } {
   const nodes = new Set(where(own, 'awaits').map(({ node }) => node));
-  const { node = [], startMs = [], endMs = [] } = dataset.innerAwaits ?? {};
-  const rows = rowsWhere(node.length, (row) => nodes.has(node[row]));
-  const [starts, ends] = [startMs, endMs].map((times) => Float64Array.from(rows, (row) => times[row]).sort());
-  let [atOnce, ended] = [0, 0];
-  starts.forEach((atMs, begun) => {
+  const ofWorker = route ? undefined : findMetric(dataset, awaitMetric.id)?.rows;
+  const { node = [], startMs = [], request = [] } = ofWorker ?? dataset.innerAwaits ?? {};
+  const rows = rowsWhere(node.length, (row) => nodes.has(node[row]) && (!route || request[row] >= 0));
+  const endOf = (row: number): number =>
+    ofWorker ? startMs[row] + ofWorker.weight[row] : (dataset.innerAwaits?.endMs[row] ?? 0);
+  const [starts, ends] = [(row: number) => startMs[row], endOf].map((timeOf) => Float64Array.from(rows, timeOf).sort());
+  let ended = 0;
+  const pending = starts.map((atMs, begun) => {
     while (ends[ended] <= atMs) ended++;
-    atOnce = Math.max(atOnce, begun + 1 - ended);
+    return begun + 1 - ended;
   });
-  return { eachMs: (sumColumn(ends) - sumColumn(starts)) / rows.length, atOnce };
+  // Opening a connection overlaps the call that wants it.
+  return {
+    eachMs: (sumColumn(ends) - sumColumn(starts)) / rows.length,
+    atOnce: pending.sort()[Math.floor(0.95 * rows.length)],
+  };
 }
 
 export const awaiting: Cause = (account) => {
@@ -107,14 +116,15 @@ export const awaiting: Cause = (account) => {
   const queued = amountOf(where(ledger.entries, 'queue'));
   const isUsual = route
     ? (callsOf(account).at(0)?.each || Infinity) < least.slowCallMs
-    : eachMs < least.slowCallMs && busy < (2 / 3) * atOnce;
+    : eachMs < least.slowCallMs && busy < least.lastingShare * atOnce;
   const doubt =
     isPoolShort(ledger.dataset) && queued > least.majorShare * account.amount
       ? 'The thread pool was short, so the answers may have been waiting for a thread.'
       : isUsual && 'That may be its usual speed.';
-  const areSeveral = !route || (!callsOf(account).length && eachMs < route.amount / route.latencies.count / 2);
+  const areSeveral =
+    !route || (!callsOf(account).length && eachMs < route.amount / route.latencies.count / least.callsPerRequest);
   const pace = areSeveral
-    ? `, ${formatMs(eachMs)} each time${route ? '' : ` and ${atOnce > 1 ? `at most ${atOnce} at once` : 'never twice at once'}`}`
+    ? `, ${formatMs(eachMs)} each time${route ? '' : ` and ${atOnce > 1 ? `up to ${atOnce} at once` : 'one after another'}`}`
     : '';
   return {
     kind: 'slow-dependency',

@@ -18,7 +18,7 @@ export const computing: Cause = (account) => {
   const { name } = ledger.dataset.functions;
   if (!account.isMostly(({ state }) => state === 'runs')) return false;
   const running = where(own, 'runs');
-  const all = amountOf(where(ledger.entries, 'runs'));
+  const all = amountOf(where(ledger.entries, 'runs', 'spinning'));
   const { hasStates, label, unit } = ledger.dataset.metrics[0].info;
   const takes = `${formatShare(amountOf(running) / all)} of the ${hasStates ? 'running time' : label.toLowerCase()} (${formatValue(amountOf(running), unit)})`;
   if (!owner && account.has(/^\[native threads]$/)) {

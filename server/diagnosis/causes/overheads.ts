@@ -3,7 +3,7 @@ import { formatMs, formatValue, plural } from '../../contract/format.ts';
 import type { Cause, Claim } from '../claim.ts';
 import { amountOf, where, type Entry, type TimeLedger } from '../ledgers/entry.ts';
 import { least } from '../thresholds.ts';
-import { describeAmount, describeCallees, linkTo, listMethods, says } from '../words/accounts.ts';
+import { describeAmount, describeCallees, linkTo, says } from '../words/accounts.ts';
 import { advice } from '../words/advice.ts';
 
 export const logging: Cause = (account) => {
@@ -36,21 +36,17 @@ export const finalizer: Cause = (account) => {
 };
 
 export const spinning: Cause = (whole) => {
-  const spins = whole.of('spinning');
+  const spins = where(whole.own, 'spinning');
   if (whole.shareOf(spins) < 1 / 2) return false;
   const account = whole.ownedBy(spins);
   const amount = formatMs(amountOf(spins));
-  const pieces = where(whole.ledger.entries, 'runs').filter(
-    ({ isInWork, node }) => isInWork && whole.ledger.stacks.method[node],
-  );
-  const places = listMethods(whole.ledger, pieces);
   return {
     kind: 'spinning',
     nature: account.owner ? 'work' : 'ambient',
     account,
     title: account.owner
       ? `Spinning: ${says(account, 'burn')} ${amount} of processor time inside waits`
-      : `Spinning: ${amount} of processor time go to threads that spin, sleep and wake between very small pieces of work${places && `, which lie in ${places}`}`,
+      : `Spinning: ${amount} of processor time go to threads that spin, sleep and wake between very small pieces of work`,
   };
 };
 

@@ -12,7 +12,7 @@ import { defaultQuery, keyOfQuery } from '../../contract/query.ts';
 import type { Mechanism } from '../../contract/schemas/diagnosis.ts';
 import { findMetric, type Dataset } from '../../model/dataset.ts';
 import { none } from '../../model/spans.ts';
-import { amountOf, charge, split, sumBy, where, type Entry, type TimeLedger } from '../ledgers/entry.ts';
+import { amountOf, sumBy, where, type Entry, type TimeLedger } from '../ledgers/entry.ts';
 import { bookTime } from '../ledgers/time.ts';
 import { readUserStacks, type UserStacks } from '../ledgers/user-stacks.ts';
 import { changes } from '../thresholds.ts';
@@ -91,17 +91,6 @@ function measureAwaitOverlap(dataset: Dataset): (node: number) => number {
   return (node) => Math.max(1, shareOf(lasted[node], shared[node]));
 }
 
-/** The pool spins between small pieces of work, and so because of the methods that hand it those. */
-function chargeSpinning({ stacks: { method } }: TimeLedger, entries: Entry[]): Entry[] {
-  const [idle, others] = split(entries, ({ mechanism, node }) => mechanism === 'spinning' && !method[node]);
-  const spins = idle.map((entry) => ({ ...entry }));
-  charge(
-    spins,
-    others.filter(({ state, isInWork, node }) => state === 'runs' && isInWork && method[node]),
-  );
-  return [...others, ...spins.map((entry): Entry => ({ ...entry, state: 'runs' }))];
-}
-
 function bookLedger(run: Run, { runs, scale }: Comparison, { measure, work }: Basis): Booked {
   const { dataset, query, factor, pace } = run;
   const { measured, mine, notMine, range } = query;
@@ -109,23 +98,26 @@ function bookLedger(run: Run, { runs, scale }: Comparison, { measure, work }: Ba
     bookTime(dataset, { ...defaultQuery, measured, mine, notMine }, measure === 'elapsed' ? mostTimedRows : undefined),
   );
   // The runtime's own threads hold up no one, and a service's warming up and idle spinning follow no request.
-  const counts = ({ family, mechanism, node }: Entry): boolean =>
+  const counts = ({ family, mechanism, node, seenAt }: Entry): boolean =>
     mechanism !== 'recording' &&
     !(family === 'runtime' && node > 0 && mechanism === 'compiling') &&
-    !(work !== 'same' && (family === 'start' || (mechanism === 'spinning' && !ledger.stacks.method[node])));
+    !(work !== 'same' && (family === 'start' || (mechanism === 'spinning' && !ledger.stacks.method[seenAt])));
   const [entries, resting] = [ledger.entries, ledger.resting].map((some) => some.filter(counts).flatMap(chooser(run)));
   const weigh = scale === 'per-request' && !query.request ? weighByMix(run, commonMix(runs), ledger) : () => 1;
   const windows = measured ? (dataset.measuredMs ?? []).map(([start, end]): [number, number] => [start, end]) : [];
   const amounts =
     measure === 'elapsed'
-      ? shareElapsed(ledger, [...chargeSpinning(ledger, entries), ...resting], windows, range ?? undefined)
+      ? shareElapsed(ledger, [...entries, ...resting], windows, range ?? undefined)
       : entries.map((entry): [Entry, number] => [entry, entry.amount]);
 
   const isWork = (entry: Entry): boolean => isOnProcessor(entry) && (measure === 'elapsed' || !entry.isPaused);
   const ran = entries.filter(isWork);
   const [ranMs, ranByThread] = [amountOf(ran), new Map(sumBy(ran, ({ thread }) => thread))];
   // A wait for a core has no request, so it goes by the whole recording.
-  const crowding = shareOf(amountOf(where(ledger.entries, 'core')), amountOf(where(ledger.entries, 'core', 'runs')));
+  const crowding = shareOf(
+    amountOf(where(ledger.entries, 'core')),
+    amountOf(where(ledger.entries, 'core', 'runs', 'spinning')),
+  );
   const readyMs = (ranMs * crowding) / (1 - crowding || 1);
   // No clock counts the time that a virtual machine's host takes, so it looks like waiting.
   const { stolenShare = 0 } = dataset.description;

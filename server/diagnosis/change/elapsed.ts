@@ -10,7 +10,10 @@ const indirectWeights: Partial<Record<Mechanism, number>> = { waiting: 0.01, unk
 const leastWeight = 0.001;
 
 export const isOnProcessor = ({ state, mechanism }: Entry): boolean =>
-  state === 'runs' || mechanism === 'collecting' || (state === 'caused' && mechanism === 'logging');
+  state === 'runs' ||
+  mechanism === 'collecting' ||
+  mechanism === 'spinning' ||
+  (state === 'caused' && mechanism === 'logging');
 
 /** Before the program's own code begins and after it ends, the runtime waits for the recorder. A Main that only waits is in no entry. */
 function findLifetime({ dataset, stacks }: TimeLedger): [number, number] {

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { defaultQuery, type Query } from '../../contract/query.ts';
-import type { Dataset } from '../../model/dataset.ts';
+import { SampleType, timeRows, type Dataset } from '../../model/dataset.ts';
 import { drawProfile } from '../../testing/drawn-profile.ts';
 import { corpus, examples, skipCorpus } from '../../testing/programs.ts';
 import { committedRecording, openProfile } from '../../testing/recordings.ts';
@@ -76,7 +76,13 @@ describe('an async program', () => {
   const main = (ms: number) => `1: Program.<Main>;${awaiter};${threading}Tasks.Task.InternalWait ${ms}`;
   const parked = (ms: number) => `2: ${pool};${threading}LowLevelLifoSemaphore.WaitForSignal ${ms}`;
   const step = (ms: number) => `2: ${pool};${threading}ThreadPoolWorkQueue.Dispatch;Import ${ms}m`;
-  const run = (...rows: string[]) => drawProfile(rows.join('\n'), { isWholeRun: true });
+  function run(...rows: string[]) {
+    const profile = drawProfile(rows.join('\n'), { isWholeRun: true });
+    timeRows(profile).sampleType = Uint8Array.from(rows, (row) =>
+      row.endsWith('m') ? SampleType.onCpu : SampleType.offCpu,
+    );
+    return profile;
+  }
 
   test('lasts as long as Main, wherever its few samples fall', () => {
     const early = run(main(9000), step(300), parked(1000), step(300), parked(7400));

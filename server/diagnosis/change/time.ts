@@ -9,7 +9,7 @@ import { measureLabel } from '../../contract/metric-labels.ts';
 import type { Judgement } from '../../contract/schemas/comparison.ts';
 import { isEntryPoint } from '../../dotnet/method-names.ts';
 import { findMetric } from '../../model/dataset.ts';
-import { changes } from '../thresholds.ts';
+import { changes, least } from '../thresholds.ts';
 import { chooseBasis, type Basis } from './basis.ts';
 import { bookRuns, type Booked } from './book.ts';
 import { amountOf, type Cause } from './cause.ts';
@@ -67,9 +67,6 @@ function listBlindSpots(
     found.some(isUnnamed) &&
       !findMetric(runs[0].dataset, awaitMetric.id) &&
       'An await is on no stack: record both sides with --requests to see which method waited.',
-    measure === 'elapsed' &&
-      ledgers.some(({ crowding }) => crowding > changes.crowded / 2) &&
-      'The program often waited for a core. The elapsed time leaves that out, so a stopwatch shows more.',
     isSame &&
       work === 'window' &&
       ledgers.some(({ load }) => load >= changes.fullLoad) &&
@@ -127,7 +124,7 @@ export const weighTime = memoize((comparison: Comparison): Weighed => {
       ];
   const outcome = doubts.length ? 'unclear' : seen;
   const labels = {
-    elapsed: 'elapsed time',
+    elapsed: `elapsed time${ledgers.some(({ crowding }) => crowding > least.minorShare) ? ' less waits for a core' : ''}`,
     threads: basis.work === 'counted' ? 'time' : 'time working or held up',
     metric: measureLabel(metric, query.state).toLowerCase(),
   };

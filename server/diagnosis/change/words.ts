@@ -44,9 +44,10 @@ export function writeSentence({
   if (outcome === 'same') return `The same, within a noise of ${chance}: ${figures}.`;
   const isOfTime = unit === 'milliseconds' || unit === 'samples';
   const word = outcome === 'slower' ? (isOfTime ? 'Slower' : 'Larger') : isOfTime ? 'Faster' : 'Smaller';
-  const times = Math.max(before, before + amount) / Math.min(before, before + amount);
+  // That of the figures beside it, unless it is the machine's doing.
+  const [times, ownTimes] = [after, before + amount].map((now) => Math.max(before, now) / Math.min(before, now));
   const factor =
-    isOfTime && times >= 2 && times < Infinity
+    isOfTime && Math.min(times, ownTimes) >= 2 && times < Infinity
       ? `, ${times.toFixed(1)} times as ${outcome === 'slower' ? 'slow' : 'fast'}`
       : '';
   const named = causes

@@ -16,6 +16,7 @@ export class Account {
   readonly amount: number;
   /** Without what it caused elsewhere. */
   readonly own: Entry[];
+  readonly caused: Entry[];
   /** The route that has most of its own and its waiters' time, and how much of that route's latency that is. */
   readonly route?: MeasuredRoute & { amount: number };
   private frames?: Frame[];
@@ -29,7 +30,7 @@ export class Account {
     readonly family: Family = entries[0].family,
   ) {
     this.amount = amountOf(entries);
-    this.own = entries.filter(({ state }) => state !== 'caused');
+    [this.caused, this.own] = split(entries, ({ state }) => state === 'caused');
     const routes = routesOf(ledger.dataset);
     const inRequests = entries.filter(({ request }) => request !== none);
     const [index, amount] = sumBy(inRequests, ({ request }) => routes.routeOf[request]).at(0) ?? [];
@@ -44,9 +45,9 @@ export class Account {
     return where(this.entries, ...mechanisms);
   }
 
-  /** Of what it did itself and the collections that it set off, since waiting for a core or a thread says nothing of its kind. */
+  /** Of what it did itself and the collections that it set off, since waiting for a core or a thread, and the pool's spinning, say nothing of its kind. */
   shareOf(some: Entry[]): number {
-    return shareOf(amountOf(some), this.amount - amountOf(this.of('core', 'queue')));
+    return shareOf(amountOf(some), this.amount - amountOf(where(this.caused, 'core', 'queue', 'spinning')));
   }
 
   isMostly(test: (entry: Entry) => boolean): boolean {

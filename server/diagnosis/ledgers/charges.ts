@@ -154,6 +154,17 @@ function chargeQueue({ dataset, entries, hasClients }: TimeLedger): void {
   charge(where(entries, 'queue'), inPool);
 }
 
+/** The pool spins between small pieces of work, and so because of who hands it those. A server's pool does at any load. */
+function chargeSpinning({ entries, hasClients, stacks: { method } }: TimeLedger): void {
+  const spins = where(hasClients ? [] : entries, 'spinning').filter(
+    ({ node, family }) => !method[node] && family === 'processor',
+  );
+  charge(
+    spins,
+    entries.filter(({ state, isInWork, node }) => state === 'runs' && isInWork && method[node]),
+  );
+}
+
 /** Moves each entry to the stack and the family that answer for it. */
 export function chargeConsequences(ledger: TimeLedger): void {
   const { entries, stacks } = ledger;
@@ -169,5 +180,6 @@ export function chargeConsequences(ledger: TimeLedger): void {
   chargeCollections(ledger);
   // A thread is often stopped just after it woke another, so where it waits for a core says little.
   charge(where(entries, 'core'), where(entries, 'runs'));
+  chargeSpinning(ledger);
   chargeQueue(ledger);
 }

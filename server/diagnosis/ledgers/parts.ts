@@ -101,7 +101,7 @@ function listGrowth(dataset: Dataset): Summary['unmeasured'] {
 export function summarizeTime(ledger: TimeLedger, accounts: Account[]): Summary {
   const { dataset, entries } = ledger;
   const { unit, label, hasStates } = dataset.metrics[0].info;
-  const waits = amountOf(where(entries, 'runs')) < amountOf(entries) / 2;
+  const waits = amountOf(where(entries, 'runs', 'spinning')) < amountOf(entries) / 2;
   return {
     question: unit === 'bytes' ? 'memory' : waits ? 'latency' : 'processor',
     label: hasStates && unit === 'milliseconds' ? 'working or held up' : label.toLowerCase(),

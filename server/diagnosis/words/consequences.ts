@@ -7,7 +7,7 @@ import { areForLargeObjects } from '../causes/collections.ts';
 import { describeCores } from '../causes/overheads.ts';
 import type { Claim } from '../claim.ts';
 import type { Account } from '../ledgers/accounts.ts';
-import { amountOf, findEpisodes, findMoments, newEntry, type Entry } from '../ledgers/entry.ts';
+import { amountOf, findEpisodes, findMoments, newEntry, where, type Entry } from '../ledgers/entry.ts';
 import { least } from '../thresholds.ts';
 
 /** The usual time between these, if nearly all keep to it. */
@@ -47,9 +47,10 @@ export const describePeriod = (account: Account): string =>
 
 export function listConsequences(account: Account, kind: Claim['kind']): Claim['consequences'] {
   const { ledger } = account;
-  const [collecting, core, queue] = (['collecting', 'core', 'queue'] as const).map((mechanism) =>
-    amountOf(account.of(mechanism)) >= least.minorShare * account.amount ? account.of(mechanism) : [],
-  );
+  const [collecting, core, queue, spins] = [
+    ...(['collecting', 'core', 'queue'] as const).map((mechanism) => account.of(mechanism)),
+    where(account.caused, 'spinning'),
+  ].map((some) => (amountOf(some) >= least.minorShare * account.amount ? some : []));
   const link = { view: 'runtime' };
   const queued = queue.length ? `work waited ${formatMs(amountOf(queue))} for a thread` : '';
   const threads = (ledger.dataset.runtime?.threadPool ?? []).reduce(
@@ -66,6 +67,11 @@ export function listConsequences(account: Account, kind: Claim['kind']): Claim['
       kind: 'gc',
       title: `Collections of its ${areForLargeObjects(ledger.dataset) ? 'arrays on the large object heap' : 'garbage'} cost the threads ${formatMs(amountOf(collecting))}`,
       link,
+    },
+    spins.length > 0 && {
+      kind: 'spinning',
+      title: `Its steps are so short that the pool's threads spun for ${formatMs(amountOf(spins))} between them`,
+      link: { direction: 'bottom-up' },
     },
     core.length > 0 && describeCores(ledger, core),
   ];
