@@ -1,5 +1,5 @@
 import type { Mechanism } from '../../contract/schemas/diagnosis.ts';
-import { timeRows } from '../../model/dataset.ts';
+import { SampleType, timeRows } from '../../model/dataset.ts';
 import { amountOf, newEntry, sumBy, where, type Entry, type TimeLedger } from '../ledgers/entry.ts';
 
 const Tier = { running: 0, ready: 1, waiting: 2 } as const;
@@ -17,10 +17,12 @@ export const isOnProcessor = ({ state, mechanism }: Entry): boolean =>
 
 /** Before the program's own code begins and after it ends, the runtime waits for the recorder. A Main that only waits is in no entry. */
 function findLifetime({ dataset, stacks }: TimeLedger): [number, number] {
-  const { node, startMs = [], weight } = timeRows(dataset);
+  const { node, startMs = [], weight, sampleType } = timeRows(dataset);
   let [fromMs, toMs] = [Infinity, 0];
   startMs.forEach((atMs, row) => {
-    if (stacks.method[node[row]]) [fromMs, toMs] = [Math.min(fromMs, atMs), Math.max(toMs, atMs + weight[row])];
+    // A wait for a core only borrows a stack.
+    if (stacks.method[node[row]] && sampleType?.[row] !== SampleType.preempted)
+      [fromMs, toMs] = [Math.min(fromMs, atMs), Math.max(toMs, atMs + weight[row])];
   });
   return [fromMs, toMs];
 }

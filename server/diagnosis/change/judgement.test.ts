@@ -90,6 +90,12 @@ describe('an async program', () => {
     expect(judge(early, late)).toMatchObject({ outcome: 'same', change: { before: 9000, after: 9000 } });
   });
 
+  test('has ended when it waits for a core on its way out', () => {
+    const queued = run(main(9000), step(300), parked(9700), step(1));
+    timeRows(queued).sampleType[3] = SampleType.preempted;
+    expect(judge(run(main(9000), step(300)), queued).change).toMatchObject({ before: 9000, after: 9000 });
+  });
+
   test("answers for the pool's spinning between its steps", () => {
     const spin = `2: ${pool};${threading}LowLevelLifoSemaphore.Wait;${threading}LowLevelSpinWaiter.Wait 4000m`;
     const { named } = judge(run(main(1000), step(1000)), run(main(5000), step(500), spin, step(500)));
