@@ -35,8 +35,8 @@ const cold: Lead = { text: 'It may still have been starting.', nextCapture: 'req
 const unweighed: Lead = { text: 'Only two heap snapshots show whether memory leaks.', nextCapture: 'heap' };
 
 /** It may well be all that is wrong. */
-export const isEnough = ({ isUncertain, impact: { unit, share } }: Finding): boolean =>
-  !isUncertain && unit !== 'bytes' && (unit !== 'milliseconds' || share >= least.majorShare);
+export const isEnough = ({ kind, isUncertain, impact: { unit, share } }: Finding): boolean =>
+  !isUncertain && kind !== 'jit' && unit !== 'bytes' && (unit !== 'milliseconds' || share >= least.majorShare);
 
 /** All that the findings and the ledgers of some steps ask for. */
 export const leadsOf = (seen: Seen[]): { text: string; nextCapture: NextCapture }[] =>
@@ -48,7 +48,7 @@ export const leadsOf = (seen: Seen[]): { text: string; nextCapture: NextCapture 
     // A step that takes microseconds is in no sample, but its await is recorded.
     .concat(seen.some(({ findings }) => findings.some(isCertain)) || !findStanding(seen).some(isAsync) ? [] : unmoved)
     .concat(seen.some(({ findings }) => findings.some(isEnough)) ? [] : unweighed)
-    .concat(seen[0]?.isOfStart && !seen[0].findings.some((each) => isEnough(each) && each.kind !== 'jit') ? cold : [])
+    .concat(seen[0]?.isOfStart && !seen[0].findings.some(isEnough) ? cold : [])
     .flatMap(({ text, nextCapture }) => (nextCapture ? { text, nextCapture } : []));
 
 const whoOf = ({ type, method, title }: Finding): string =>

@@ -1,6 +1,8 @@
 import { cpSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { mergeDatasets } from '../model/merge.ts';
+import { drawProfile } from '../testing/drawn-profile.ts';
 import { dotflame, dotflameJson, examples, serve, tempFolder } from '../testing/programs.ts';
 import { committedRecording } from '../testing/recordings.ts';
 
@@ -23,6 +25,12 @@ test('merged snapshots hold the sum of each method', async () => {
       3,
     );
   }
+});
+
+test('a merge knows for how much of its time awaits were recorded', () => {
+  const [sliced, whole] = [drawProfile('A 1000', { awaitsShare: 0.2 }), drawProfile('A 3000')];
+  expect(mergeDatasets([sliced, whole]).description.awaitsShare).toBeCloseTo(0.8);
+  expect(mergeDatasets([whole, whole]).description.awaitsShare).toBeUndefined();
 });
 
 test('requests, awaits and processor time survive a merge, which has a URL', async () => {

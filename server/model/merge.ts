@@ -50,12 +50,14 @@ function describe(datasets: Dataset[], durationMs: number): Description {
   const agreed = Object.entries(first).filter(([name, value]) =>
     others.every((other) => String(other[name as keyof Description]) === String(value)),
   );
+  const awaitedMs = datasets.reduce((sum, each) => sum + (each.description.awaitsShare ?? 1) * lengthOf(each), 0);
   return {
     ...(Object.fromEntries(agreed) as Description),
     counts: others.every(({ counts }) => counts === first.counts) ? first.counts : 'none',
     startedAt: first.startedAt,
     durationMs: durationMs || undefined,
     mark: undefined,
+    awaitsShare: awaitedMs < durationMs ? awaitedMs / durationMs : undefined,
     mergedCount: datasets.length,
   };
 }

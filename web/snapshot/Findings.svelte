@@ -44,7 +44,7 @@
             </QueryLink>{/if}
           <span class="muted">{advice}</span>
           {#if consequences.length && (isExpanded || !index)}
-            <p class="consequences muted {lineClass}">
+            <p class="consequences muted">
               {#each consequences as each, at (at)}<QueryLink to={viewOf(each.query)}>
                   ↳ {each.title}
                 </QueryLink>{/each}

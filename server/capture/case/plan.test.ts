@@ -30,6 +30,7 @@ test.each([
 test.each([
   ['no finding', [], 'heap'],
   ['a cause of a little of the time', [finding('blocking-io', false, 'milliseconds', 0.07)], 'heap'],
+  ['a slow start', [finding('jit', false)], 'heap'],
   ['work that takes most of it', [finding('dominant-method', false)], undefined],
 ])('heaps that no growth asks for, with %s', (_, findings, next) => {
   expect(planNext([seen('recording', findings)], usualBudgetMs)?.capture).toBe(next);
@@ -41,5 +42,8 @@ test.each([
 ])('a launch has its awaits from the start, and is looked at again after %s: %j', (kind, adds) => {
   const step = { ...firstLook(usualBudgetMs, true), atMs: 0, file: 'a' };
   const first = { ...seen('recording', [finding(kind, false)]), step, isOfStart: true };
-  expect([step.adds, planNext([first], usualBudgetMs)?.adds]).toEqual([['requests'], adds]);
+  expect([step.adds, planNext([first, seen('heap', []), seen('heap', [])], usualBudgetMs)?.adds]).toEqual([
+    ['requests'],
+    adds,
+  ]);
 });

@@ -20,7 +20,7 @@ const purposes: Partial<Record<NextCapture, string>> = {
 };
 
 /** These can go with a leak, or with any busy program. */
-const asides: Finding['kind'][] = ['gc', 'dominant-method', 'jit', 'errors', 'debug-build'];
+const asides: Finding['kind'][] = ['gc', 'dominant-method', 'errors', 'debug-build'];
 
 const stretch = (budgetMs: number): number => Math.max(1, budgetMs / usualBudgetMs);
 

@@ -70,7 +70,7 @@ export function listConsequences(account: Account, kind: Claim['kind']): Claim['
     },
     spins.length > 0 && {
       kind: 'spinning',
-      title: `Its steps are so short that the pool's threads spun for ${formatMs(amountOf(spins))} between them`,
+      title: `Pool threads spun for ${formatMs(amountOf(spins))} between its steps`,
       link: { direction: 'bottom-up' },
     },
     core.length > 0 && describeCores(ledger, core),
