@@ -106,6 +106,21 @@ describe('under an exact sampler', () => {
     return profile;
   }
 
+  test("the pool's spinning follows from a job's steps only where there is much of it, and bears out no biased sample", () => {
+    const pool = `${core}Threading.PortableThreadPool+WorkerThread.WorkerThreadStart`;
+    const drawn = (spinMs: number) =>
+      drawRunning(
+        `${pool};${core}Threading.LowLevelSpinWaiter.Wait ${spinMs}\n${pool};${core}Threading.ThreadPoolWorkQueue.Dispatch;Step 1000`,
+      );
+    expect(findingsOf(drawn(200))).toMatchObject([{ method: 'Step', consequences: [] }]);
+    const much = drawn(900);
+    expect(findingsOf(much)).toMatchObject([
+      { method: 'Step', isUncertain: false, consequences: [{ kind: 'spinning' }] },
+    ]);
+    const biased = { ...much, description: { ...much.description, sampler: 'runtime' } };
+    expect(findingsOf(biased)).toMatchObject([{ method: 'Step', isUncertain: true }]);
+  });
+
   test("the pool's spinning counts where its wait was inlined", () => {
     const pool = `${core}Threading.PortableThreadPool+WorkerThread.WorkerThreadStart`;
     expect(findingsOf(drawRunning(`${pool};native![kernel] 900\nWork 100`))).toMatchObject([{ kind: 'spinning' }]);

@@ -13,7 +13,7 @@ import { least } from '../thresholds.ts';
  * The time in the other innermost methods is evidence, and so is waiting. In 54 pairs of recordings by both samplers,
  * neither the samples' type nor the length of their runs told a real hot loop from a false one.
  */
-function mayBeBias({ ledger: { dataset, entries }, own, entries: all }: Account): boolean {
+function mayBeBias({ ledger: { dataset, entries }, own, caused, amount }: Account): boolean {
   const { parent, fn } = dataset.tree;
   const isPartOfCaller = (node: number): boolean =>
     dataset.functions.kind[fn[node]] === FunctionKind.unnamed ||
@@ -24,8 +24,8 @@ function mayBeBias({ ledger: { dataset, entries }, own, entries: all }: Account)
       while (isPartOfCaller(node)) node = parent[node];
       return fn[node];
     }).at(0) ?? [];
-  const running = amountOf(where(entries, 'runs'));
-  const evidence = amountOf(all.filter(({ mechanism }) => mechanism !== 'core' && mechanism !== 'queue'));
+  const running = amountOf(where(entries, 'runs', 'spinning'));
+  const evidence = amount - amountOf(where(caused, 'core', 'queue', 'spinning'));
   return most > evidence / 2 && evidence - most < least.majorShare * running;
 }
 

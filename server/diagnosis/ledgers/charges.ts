@@ -159,6 +159,8 @@ function chargeSpinning({ entries, hasClients, stacks: { method } }: TimeLedger)
   const spins = where(hasClients ? [] : entries, 'spinning').filter(
     ({ node, family }) => !method[node] && family === 'processor',
   );
+  // A little spinning beside long work is not that work's doing.
+  if (amountOf(spins) < least.majorShare * amountOf(where(entries, 'runs'))) return;
   charge(
     spins,
     entries.filter(({ state, isInWork, node }) => state === 'runs' && isInWork && method[node]),
