@@ -1,5 +1,6 @@
 <script lang="ts">
   import { untrack } from 'svelte';
+  import { caseExtension } from '../server/contract/case-wording.ts';
   import { nameMerged } from '../server/contract/merged.ts';
   import OnDemand from './controls/OnDemand.svelte';
   import DropZone from './list/DropZone.svelte';
@@ -35,7 +36,9 @@
 {#if snapshot}
   {#key snapshot}
     <DecodeGate {snapshot} versionName="version">
-      {#if base}
+      {#if [snapshot, base].every((path) => path.endsWith(`.${caseExtension}`))}
+        <OnDemand load={() => import('./case/CaseComparison.svelte')} props={{ snapshot, base }} />
+      {:else if base}
         {#key base}<DecodeGate snapshot={base} versionName="baseVersion">
             <OnDemand load={loadComparePage} props={{ snapshot, base }} />
           </DecodeGate>{/key}

@@ -1,3 +1,4 @@
+using System.Diagnostics;
 using System.Net;
 using System.Net.Mail;
 using System.Net.Sockets;
@@ -246,5 +247,23 @@ internal sealed class AwaitMail : SteadyCase
                 stream.Write(line == "220" ? "220 hello\r\n"u8 : line == "DATA" ? "354 go on\r\n"u8 : "250 done\r\n"u8);
             }
         }
+    }
+}
+
+internal sealed class UnreadOutput : Service
+{
+    public override Truth Truth => new("A child fills the pipe that its parent reads only after the child's end.", ["UnreadOutput.Convert"]);
+
+    public override Load[] Loads => [new("/convert", Clients: 2)];
+
+    protected override void Map(WebApplication app) => app.MapGet("/convert", Convert);
+
+    private string Convert()
+    {
+        // Only a program that makes progress counts as warm.
+        using Process child = Process.Start(new ProcessStartInfo("seq", IsWarm ? "100000" : "10") { RedirectStandardOutput = true })!;
+        string output = Remedy.IsFollowed ? child.StandardOutput.ReadToEnd() : "";
+        child.WaitForExit();
+        return (output + child.StandardOutput.ReadToEnd())[..1];
     }
 }

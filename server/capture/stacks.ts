@@ -18,7 +18,7 @@ export interface StacksOptions {
   maxPauseMs?: number;
 }
 
-interface HelperReport extends ReadStacks, Pick<StacksFile, 'runtime' | 'pauseMs'> {
+interface HelperReport extends ReadStacks, Pick<StacksFile, 'runtime' | 'pauseMs' | 'failures'> {
   /** Why pending async methods may be missing. */
   gap?: 'Pause' | 'Room' | 'Collection' | 'Search';
   room?: string;
@@ -28,7 +28,7 @@ interface HelperReport extends ReadStacks, Pick<StacksFile, 'runtime' | 'pauseMs
 export const stackSources: StackSource[] = ['attach', 'dump', 'sampler'];
 export const defaultMaxPauseMs = 250;
 const helperLimitMs = 180_000;
-const failures = { attach: 'attaching failed', dump: 'a dump failed' };
+const setbacks = { attach: 'attaching failed', dump: 'a dump failed' };
 const endingSignals = ['SIGKILL', 'SIGTERM', 'SIGINT', 'SIGHUP'];
 /** Those signals as a shell or the runtime passes them on, and what taskkill and Stop-Process leave on Windows. */
 const endingCodes = [129, 130, 137, 143, 1, 0xffffffff];
@@ -89,10 +89,10 @@ export async function takeStacks({
     const report = await readFrom(machine, source, pid, chosen === 'dump' ? helperLimitMs : maxPauseMs);
     if (typeof report === 'string') {
       if (source === 'sampler') throw new DotflameError('unreadable', report);
-      reasons.push(`${failures[source]} (${report})`);
+      reasons.push(`${setbacks[source]} (${report})`);
       continue;
     }
-    const { runtime, pauseMs } = report;
+    const { runtime, pauseMs, failures } = report;
     const warnings = warningsOf(source, report, reasons);
     return {
       format: stacksFormat,
@@ -105,6 +105,7 @@ export async function takeStacks({
       pauseMs: pauseMs && Math.round(pauseMs),
       warnings,
       ...judgeThreads(report),
+      failures,
     };
   }
   throw new DotflameError(

@@ -78,7 +78,7 @@ async function diagnose(command: string[], options: DiagnoseOptions): Promise<vo
   const { duration: budgetMs, maxPause: maxPauseMs, check, output } = options;
   if (budgetMs !== undefined && (budgetMs < budgetsMs.least || budgetMs > budgetsMs.most))
     throw new DotflameError('usage', '--duration is from 5s to 1h: --wait waits for longer.');
-  const earlier = check ? (await openForQueries(check))('case', defaultQuery, {}) : undefined;
+  const earlier = check ? { ...(await openForQueries(check))('case', defaultQuery, {}), path: check } : undefined;
   const target = await targetOf(command, options);
   if (options.wait && (earlier || 'command' in target))
     throw new DotflameError('usage', '--wait needs a running process, and does not go with --check.');

@@ -43,7 +43,8 @@ const namedByType: WaitKind[] = ['lock', 'context'];
 
 export function nameAwaited({ kind, name, type }: Step['waitsFor']): string {
   // Only a task that no method finishes has a type.
-  const [part, noun] = kind === 'task' && type ? ['', 'TaskCompletionSource'] : waitWords[kind];
+  const [part, usual] = kind === 'task' && type ? ['', 'TaskCompletionSource'] : waitWords[kind];
+  const noun = type.startsWith('BlockingCollection') ? usual.replace('channel', 'BlockingCollection') : usual;
   if (kind === 'staticConstructor') return `the ${noun} of ${type}`;
   return (
     part +
@@ -122,6 +123,9 @@ export const describeNoChains = ({ source, isPartial }: Pick<Stacks, 'source' | 
 export const describeChain = ({ count, method, awaits, state }: Stacks['awaiting'][number]): string =>
   `${plural(count, 'call')}${within(method)}${state === 'ready' ? ', ready to resume' : awaits && `, awaiting ${awaits}`}`;
 
+export const describeFailure = ({ count, type, service, method }: Stacks['failures'][number]): string =>
+  `${service ? `The service ${service} has ended` : `${plural(count, 'task')} failed unobserved,`} with ${type}${within(method)}`;
+
 type Crash = NonNullable<Stacks['crash']>;
 
 export const describeException = (exception: Crash['exceptions'][number], at: number): string =>
@@ -129,7 +133,9 @@ export const describeException = (exception: Crash['exceptions'][number], at: nu
 
 export function describeCrash({ thread, signal, method, exceptions }: Crash): string {
   const [outer, inner] = [exceptions.at(0), exceptions.slice(1).at(-1)];
-  const cause = inner ? `, caused by ${inner.type}${within(inner.method)}` : '';
+  // A library that wraps an exception cuts its stack short of the user's call.
+  const ofUser = exceptions.slice(1).findLast(({ frames }) => frames.some(({ origin }) => origin === 'user'));
+  const cause = inner ? `, caused by ${inner.type}${within((ofUser ?? inner).method)}` : '';
   // The runtime gives that call an exception which reads as a fault of its own.
   const failedFast = outer?.frames.some(({ label }) => label === 'Environment.FailFast') && 'Environment.FailFast';
   const beginner = outer?.frames.find((_, at, all) => all[at - 1]?.label.endsWith('of this recursion]'));

@@ -4,7 +4,7 @@ import { parseRequestKey } from '../contract/request-keys.ts';
 import type { CaseFile, CaseFinding, Step } from '../contract/schemas/case.ts';
 import type { Finding, Lead, NextCapture } from '../contract/schemas/diagnosis.ts';
 import { sumOf } from '../analysis/support/sums.ts';
-import { mayNeverEnd } from './causes/hangs.ts';
+import { holdsUpHost, mayNeverEnd } from './causes/hangs.ts';
 import { findStanding, findStandstill, type Waiter } from './standstill.ts';
 import { least } from './thresholds.ts';
 
@@ -58,7 +58,8 @@ export const isSameFinding = (one: Finding, other: Finding): boolean =>
 const isCertain = ({ isUncertain }: Finding): boolean => !isUncertain;
 
 /** So few are ordinary traffic, unless a recording shows that they get no answer. */
-const areFew = ({ kind, impact }: Finding): boolean => kind === 'pending-work' && impact.amount < least.waiters.await;
+const areFew = ({ kind, impact, title }: Finding): boolean =>
+  kind === 'pending-work' && impact.amount < least.waiters.await && !holdsUpHost({ title });
 
 /** One moment proves only a deadlock. A queue that is gone at the second look was passing, and one that has grown is not. */
 function judgeStacks([first, second]: Seen[]): CaseFinding[] {
@@ -67,7 +68,8 @@ function judgeStacks([first, second]: Seen[]): CaseFinding[] {
     const then = first.findings.find((each) => isSameFinding(each, now));
     if (!then || isCertain(now)) return isCertain(now) ? now : [];
     const lasts =
-      now.kind === 'deadlock' || (!areFew(now) && now.impact.amount >= least.queueGrowth * then.impact.amount);
+      now.kind === 'deadlock' ||
+      (now.kind !== 'failed-task' && !areFew(now) && now.impact.amount >= least.queueGrowth * then.impact.amount);
     const again = `${then.impact.amount} waited there ${Math.round((second.step.atMs - first.step.atMs) / 1000)} s before.`;
     const advice = now.kind === 'deadlock' ? now.advice : now.advice.replace(/This is one moment.*/, again);
     return { ...now, advice, isUncertain: !lasts };
@@ -118,7 +120,7 @@ function rankAcross(seen: Seen[]): CaseFinding[] {
     const { nextCapture: next, kind, title, query } = lead;
     if ((next !== 'stacks' && next !== 'heap') || taken(next).length < (next === 'heap' ? 2 : 1)) return lead;
     // What waited at both looks says more than that some requests had no answer.
-    const mayBeUncertain = kind === 'pending-requests' && taken(next).length > 1;
+    const mayBeUncertain = kind === 'pending-requests' && (taken(next).length > 1 || answers.stacks.some(mayNeverEnd));
     const answer =
       answers[next].find(isCertain) ??
       (mayBeUncertain
@@ -127,6 +129,9 @@ function rankAcross(seen: Seen[]): CaseFinding[] {
     // Two heaps see all growth, but stacks show only some of the ways to wait.
     if (!answer) return next === 'heap' && kind === 'heap-growth' ? [] : lead;
     answer.consequences = [...answer.consequences, { kind, title, query, snapshot: lead.snapshot }];
+    // Saved stacks have a line, and no source.
+    if (answer.sourceQuery === answer.query && answer.file === lead.file && answer.line === lead.line)
+      Object.assign(answer, { sourceQuery: lead.sourceQuery, sourceSnapshot: lead.snapshot });
     return answer;
   });
   const deadlocks = answers.stacks.filter(({ kind }) => kind === 'deadlock');
@@ -148,7 +153,7 @@ function rankAcross(seen: Seen[]): CaseFinding[] {
 
 /** What each capture looks for, and the kinds of finding that it would then have. */
 const suspects: [needs: NextCapture | 'recording' | 'routes', text: string, kinds: RegExp][] = [
-  ['recording', 'a method that takes the processor', /dominant|recompil|logging|spinning|rare-slow/],
+  ['recording', 'a method that takes the processor', /dominant|recompil|logging|spinning|rare-slow|^gc$|exceptions/],
   ['recording', 'garbage collection', /^gc$|finalizer/],
   ['recording', 'exceptions', /exceptions|retries/],
   ['recording', 'locks and blocked threads', /lock|sync-over|starvation|stuck|pending-work/],
@@ -208,15 +213,24 @@ export function checkFix(earlier: CaseFile, findings: CaseFinding[], steps: Step
   if (earlier.steps[0]?.fired) return unclear('it came and went, and only its absence over a long time shows that');
   const taken = (all: Step[]): number => all.filter(({ file }) => file).length;
   if (taken(steps) < taken(earlier.steps)) return unclear('not every step could be repeated');
-  const { route } = parseRequestKey(parseQuery(new URLSearchParams(cause.query), () => {}).request);
-  const served = (all: Step[]): number =>
+  const named = [cause, ...cause.consequences].flatMap(
+    ({ query }) => parseRequestKey(parseQuery(new URLSearchParams(query), () => {}).request).route || [],
+  );
+  const served = (all: Step[], route = ''): number =>
     sumOf(
       all.flatMap(({ routes = [] }) => routes),
       ({ name, count }) => (!route || name === route ? count : 0),
     );
-  if (served(steps) < least.sameLoad * served(earlier.steps)) return unclear(`${route || 'it'} got far fewer requests`);
+  // A cause that names no route may be any route's.
+  const usual = earlier.steps.flatMap(({ routes = [] }) => routes).filter(({ count }) => count >= least.routeRequests);
+  const spared = (named.length ? named : ['', ...usual.map(({ name }) => name)]).find(
+    (route) => served(steps, route) < least.sameLoad * served(earlier.steps, route),
+  );
+  if (spared !== undefined) return unclear(`${spared || 'it'} got far fewer requests`);
   const namesake = findings.find((each) => each.kind === cause.kind && isCertain(each));
   if (namesake) return unclear('another method now has one of its kind');
-  const proviso = served(earlier.steps) ? '' : ', if the program did the same work';
+  // A route whose clients all hung was in no recording.
+  const isKnown = served(earlier.steps) && (named.length || cause.impact.unit !== 'count');
+  const proviso = isKnown ? '' : ', if the program did the same work';
   return { outcome: 'gone', text: `The cause is gone${proviso}. It was: ${cause.title}.` };
 }

@@ -16,7 +16,14 @@ import type { Claim } from './claim.ts';
 import { judgeAccounts } from './judge.ts';
 import { openAccounts } from './ledgers/accounts.ts';
 import { summarizeHeap } from './ledgers/heap.ts';
-import { mergeParts, summarizeCounters, summarizeThreads, summarizeTime, type Summary } from './ledgers/parts.ts';
+import {
+  listBusyThreads,
+  mergeParts,
+  summarizeCounters,
+  summarizeThreads,
+  summarizeTime,
+  type Summary,
+} from './ledgers/parts.ts';
 import { bookTime } from './ledgers/time.ts';
 import { rank, writeLink } from './rank.ts';
 
@@ -26,10 +33,13 @@ function examine(dataset: Dataset, measured: boolean): [Summary, Claim[]] {
   if (dataset.stacks) {
     const stacks = summarizeStacks(dataset, defaultQuery);
     const hangs = findHangs(stacks);
-    // A dump answers both questions. Only a crash or a deadlock says which one was asked.
+    // A dump answers both questions, and only its findings say which one was asked.
     const ranOut = stacks.crash?.exceptions.some(({ type }) => type === 'OutOfMemoryException');
-    if (dataset.heap && (ranOut || !hangs.some(({ kind }) => kind === 'crash' || kind === 'deadlock')))
-      return [summarizeHeap(dataset), [...hangs, ...leaks]];
+    const isHung = hangs.some(({ kind, isAside }) => /crash|deadlock/.test(kind) || !(isAside || leaks.length));
+    if (dataset.heap && (ranOut || !isHung)) {
+      const heap = summarizeHeap(dataset);
+      return [{ ...heap, unmeasured: [...heap.unmeasured, ...listBusyThreads(stacks)] }, [...hangs, ...leaks]];
+    }
     const threads = summarizeThreads(stacks);
     const memory = dataset.memory ? [{ text: describeMemory(dataset.memory) }] : [];
     return [{ ...threads, unmeasured: [...threads.unmeasured, ...memory] }, [...hangs, ...leaks]];

@@ -137,6 +137,35 @@ describe.each(runtimes)('on .NET %i', (runtime) => {
     ]);
   });
 
+  test('a stuck consumer, a dead task or service, and a service that does not stop are named', async () => {
+    const { findings, text } = await expectCauses('Workers', runtime, [
+      [
+        '4 threads wait for room in the full BlockingCollection Workers.Lines that Sink reads (inferred), which is sleeping in Workers.Drain',
+        '4 threads in Workers.Write',
+      ],
+      expect.arrayContaining([expect.stringMatching(/^The service Mailer has ended/)]),
+    ]);
+    expect(findings.map(({ kind, isUncertain, title, line }) => [kind, isUncertain, title, line])).toEqual([
+      [
+        'failed-task',
+        false,
+        'The service Mailer has ended with KeyNotFoundException in Workers.Mailer.ExecuteAsync',
+        68,
+      ],
+      ['blocking-call', true, expect.stringMatching(/^4 threads wait for room/), 47],
+      [
+        'pending-work',
+        true,
+        expect.stringMatching(/^The host is stopping: 1 call in .*Flusher.StopAsync, .*drained$/),
+        78,
+      ],
+      ['failed-task', true, '1 task failed unobserved, with TimeoutException in Workers.SyncAsync', 54],
+    ]);
+    const waitOf = (thread: string) => new RegExp(`^${thread}: .*\\n  (.*)`, 'm').exec(text)?.[1];
+    expect(waitOf('Idle')).toBe('Waits for an item of the empty BlockingCollection Workers.Jobs.');
+    expect(waitOf('Poller')).toMatch(/Workers.Jobs. The wait has a time-out.$/);
+  });
+
   test('calls that wait for a connection of HttpClient say so', () =>
     withIncident('KeptResponse', runtime, async ({ pid }) => {
       const { findings } = await dotflameJson('report', await recordDump(pid), '--json');

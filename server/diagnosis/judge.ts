@@ -3,7 +3,8 @@ import { sumColumn, sumOf } from '../analysis/support/sums.ts';
 import { formatCount, formatMs } from '../contract/format.ts';
 import { keyOfCohort } from '../contract/request-keys.ts';
 import { blocking } from './causes/blocking.ts';
-import { awaiting, connectionQueue, newConnections, repeatedCalls } from './causes/calls.ts';
+import { slowAwait, slowRouteCall, slowWorkerCall, unanswered } from './causes/awaits.ts';
+import { connectionQueue, newConnections, repeatedCalls } from './causes/calls.ts';
 import { collections } from './causes/collections.ts';
 import { recompilation, start } from './causes/compiling.ts';
 import { computing } from './causes/computing.ts';
@@ -36,7 +37,7 @@ const causes: Cause[] = [
     exceptions,
     collections,
   ],
-  ...[spinning, tooFewCores, awaiting, blocking, computing],
+  ...[spinning, tooFewCores, unanswered, slowAwait, slowRouteCall, slowWorkerCall, blocking, computing],
 ];
 
 /** Work that few requests do says more by those requests than by its share. */

@@ -5,7 +5,8 @@ import { findMetric, timeRows } from '../model/dataset.ts';
 import type { Verdict } from './claim.ts';
 import type { Account } from './ledgers/accounts.ts';
 import { memoize } from '../analysis/support/memo.ts';
-import { amountOf, findEpisodes, findMoments, sumBy, where, type Entry, type TimeLedger } from './ledgers/entry.ts';
+import { amountOf, findEpisodes, findMoments, runningTimeOf, sumBy, where } from './ledgers/entry.ts';
+import type { Entry, TimeLedger } from './ledgers/entry.ts';
 import { least, natures } from './thresholds.ts';
 
 /** Requests can await without limit and at no cost, and waiting for a core is more the machine's doing than the program's. */
@@ -68,7 +69,7 @@ function stallsOthers(account: Account): boolean {
   // On a crowded machine every pause is drawn out, and more by the machine than by the program.
   const crowding = Math.min(
     held[0]?.mechanism === 'lock' ? least.repeats : Infinity,
-    1 + shareOf(amountOf(where(entries, 'core')), amountOf(where(entries, 'runs'))),
+    1 + shareOf(amountOf(where(entries, 'core')), runningTimeOf(entries)),
   );
   if (
     amountOf(held) >= least.majorShare * amountOf(where(entries, held[0]?.mechanism)) &&

@@ -21,6 +21,7 @@ const remedies: [name: string, kind: string, title: RegExp, advice?: string][] =
   ['log-each-item', 'logging', /LogEachItem\.Step/, advice.logLess],
   ['commit-each-row', 'blocking-io', /CommitEachRow\..* commits/, advice.transaction],
   ['flush-each-line', 'blocking-io', /FlushEachLine\.Step .* flushing/, advice.flushLess],
+  ['unread-output', 'blocking-call', /^Child processes: UnreadOutput\.Convert/, advice.readOutput],
   ['call-under-lock', 'lock', /holder is waiting for a dependency in CallUnderLock\./, advice.leaveLock],
   ['call-under-semaphore', 'async-lock', /holder .* CallUnderSemaphore\.BookAsync/, advice.leaveLock],
   ['block-on-task', 'sync-over-async', /BlockOnTask\.QuoteAsync/, advice.awaitIt],

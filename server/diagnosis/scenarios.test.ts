@@ -96,6 +96,17 @@ test('a handful of counted samples is no evidence', () => {
   expect([kinds('Main;A 10'), kinds('Main;A 100')]).toEqual([[], ['dominant-method']]);
 });
 
+test('one short pause is no GC pressure, however many threads it stops', () => {
+  const kinds = (durationMs: number) => {
+    const gcs = [{ startMs: 0, generation: 0, reason: 'AllocSmall' }];
+    const runtime = { gcs, pauses: [{ startMs: 0, durationMs }], jit: [], threadPool: [], counters: [] };
+    const profile = drawProfile('Main;Order;native![Garbage collection] 400\nMain;Order 100', { sampler: 'perf' });
+    return findingsOf({ ...profile, runtime }).map(({ kind }) => kind);
+  };
+  expect(kinds(45)).not.toContain('gc');
+  expect(kinds(400)).toEqual(['gc']);
+});
+
 test('compiling and pauses are booked from runtime events, and a starved pool alone is no cause', () => {
   const jit = { startMs: 0, durationMs: 600, name: 'A.B', module: 'App', signature: '()' };
   const runtime = {

@@ -45,6 +45,7 @@ export function listWaiters(dataset: Dataset): Waiter[] {
         ({ state, hasTimeout, frames }) =>
           (state === 'io' || state === 'waiting') && !hasTimeout && frames.some(({ origin }) => origin === 'user'),
       )
+      .filter(({ wait }) => wait?.waitsFor.kind !== 'emptyChannel')
       .map((group) =>
         waiter(
           group,

@@ -52,8 +52,9 @@ export const least = {
   longerMs: 25_000,
   /** Between two looks at the stacks, for a queue to be no passing one. */
   queueGrowth: 1.25,
-  /** Of the earlier requests, for the check of a fix to count. */
+  /** Of the earlier requests, for the check of a fix to count, and how many a route must have had for their lack to be no chance. */
   sameLoad: 0.25,
+  routeRequests: 10,
   /** Of a series: each of two steps, all of them together, and the time that they take. */
   rise: {
     heap: { share: 0.05, step: 5e6, total: 20e6, spanMs: 30_000 },

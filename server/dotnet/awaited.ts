@@ -103,3 +103,9 @@ const awaitedTypes: [type: RegExp, what: string][] = [
 /** What the object that a pending method awaits stands for, where its type tells. */
 export const describeAwaitedType = (type: string): string | undefined =>
   awaitedTypes.find(([pattern]) => pattern.test(type))?.[1];
+
+/** The generic host starts and stops its services one after another, and by default waits for each. */
+export const hostPhaseOf = (name: string): 'start' | 'stop' | undefined =>
+  (['start', 'stop'] as const).find((phase) =>
+    name.toLowerCase().startsWith(`microsoft.extensions.hosting.internal.host+<${phase}async>`),
+  );

@@ -151,3 +151,5 @@ export const finalizerIn = (frame: string): string | undefined => {
   const method = /^\[local var in (.*\.Finalize)\]$/.exec(frame)?.[1];
   return method && `the finalizer of ${toSourceName(method).type}`;
 };
+
+export const isSemaphoreWaiter = (type: string): boolean => type === 'System.Threading.SemaphoreSlim+TaskNode';

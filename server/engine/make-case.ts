@@ -17,7 +17,9 @@ export async function makeCase(
   signal: AbortSignal,
 ): Promise<RecordingResult> {
   const { durationMs: budgetMs, maxPauseMs, check } = status;
-  const earlier = check ? await engine.run('case', [await folder.find(check)], defaultQuery, {}) : undefined;
+  const earlier = check
+    ? { ...(await engine.run('case', [await folder.find(check)], defaultQuery, {})), path: check }
+    : undefined;
   const { archive } = await investigate({
     ...{ target, staging, budgetMs, maxPauseMs, earlier, signal },
     async examine(files) {

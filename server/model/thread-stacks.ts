@@ -18,5 +18,6 @@ export interface ThreadStacks {
   })[];
   awaiting: AtNode<StacksFile['awaiting'][number]>[];
   resources: Resource[];
+  failures?: AtNode<NonNullable<StacksFile['failures']>[number]>[];
   crash?: Omit<Crash, 'exceptions'> & { exceptions: AtNode<Crash['exceptions'][number]>[] };
 }

@@ -1,11 +1,12 @@
 <script lang="ts">
-  import { describeImpact, describeNoCause, describeStep } from '../../server/contract/case-wording.ts';
+  import { caseExtension, describeImpact, describeNoCause, describeStep } from '../../server/contract/case-wording.ts';
   import { formatMs } from '../../server/contract/format.ts';
   import { formatPlace } from '../../server/contract/place.ts';
   import { parseQuery, type Query } from '../../server/contract/query.ts';
   import QueryLink from '../controls/QueryLink.svelte';
   import RemoteContent from '../controls/RemoteContent.svelte';
   import TopBar from '../shell/TopBar.svelte';
+  import { freshQuery } from '../state/address.svelte.ts';
   import { Remote } from '../state/remote.svelte.ts';
   import { apiUrl } from '../state/routes.ts';
   import { session } from '../state/session.svelte.ts';
@@ -40,7 +41,14 @@
   <RemoteContent {remote}>
     {#snippet children(result)}
       {const [cause, ...others] = $derived(result.findings)}
-      {#if result.check}<p class={['panel', 'check', result.check.outcome]} role="status">{result.check.text}</p>{/if}
+      {#if result.check}<p class={['panel', 'check', result.check.outcome]} role="status">
+          {result.check.text}
+          {#if result.check.of?.endsWith(caseExtension)}<QueryLink
+              to={freshQuery({ snapshot, base: snapshot.replace(/[^/]*$/, '') + result.check.of })}
+            >
+              Compare before and after
+            </QueryLink>{/if}
+        </p>{/if}
       <section class="panel" aria-label="Cause">
         {#if !cause}<h2>{describeNoCause(result)}</h2>{:else}
           {#if cause.isUncertain}<p class="muted">{describeNoCause(result)}</p>{/if}
@@ -55,16 +63,19 @@
             {/each}
             <dt>Evidence</dt>
             <dd>
+              {#if cause.base}<QueryLink to={viewOf(cause.snapshot, '', cause.base)}>Compare the two</QueryLink> ·{/if}
               <QueryLink to={viewOf(cause.snapshot, cause.query)}>
-                Open the {cause.snapshot.replace(/^\d+-|\..*/g, '')}
+                Open the {cause.base ? 'later ' : ''}{cause.snapshot.replace(/^\d+-|\..*/g, '')}
               </QueryLink>
-              {#if cause.base}· <QueryLink to={viewOf(cause.snapshot, '', cause.base)}>Compare the two</QueryLink>{/if}
             </dd>
             {#if cause.sourceQuery && cause.line}
               <dt>Source</dt>
               <dd>
-                <QueryLink to={viewOf(cause.snapshot, cause.sourceQuery)}>{formatPlace(cause)}</QueryLink>
-                <CaseSource query={viewOf(cause.snapshot, cause.sourceQuery)} line={cause.line} />
+                {#if cause.sourceQuery === cause.query}{formatPlace(cause)}{:else}
+                  {const source = $derived(viewOf(cause.sourceSnapshot ?? cause.snapshot, cause.sourceQuery))}
+                  <QueryLink to={source}>{formatPlace(cause)}</QueryLink>
+                  <CaseSource query={source} line={cause.line} />
+                {/if}
               </dd>
             {/if}
           </dl>

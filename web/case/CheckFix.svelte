@@ -27,7 +27,7 @@
     title="Repeats the same steps on {name} (process {pid}{target ? ` on ${target}` : ''})"
     onclick={() => recorder.start({ pid, target, preset: 'diagnose', check: snapshot })}
   >
-    Check my fix in {pid}{target ? ` on ${target}` : ''}
+    Check my fix in process {pid}{target ? ` on ${target}` : ''}
   </button>
 {:else}
   <button disabled title="Start the new build of {name} first">Check my fix</button>

@@ -87,7 +87,7 @@
       dotflame looks at it, takes what it needs, and names the cause. That usually takes half a minute.
     </p>
     <div class="foot diagnose">
-      <label><input type="checkbox" bind:checked={mayPause} /> It may pause for over half a second</label>
+      <label><input type="checkbox" bind:checked={mayPause} /> Allow pauses of over half a second</label>
       <span class="spacer"></span>
       <button type="button" class="plain link" onclick={() => (isChoosing = true)}>Choose what to record</button>
       <button class="primary" disabled={pid === undefined || isSending}>Find the cause</button>

@@ -147,6 +147,11 @@
       min-width: 0;
     }
   }
+  @container (width < 42px) {
+    div span:first-child {
+      width: 0;
+    }
+  }
   @container (width < 90px) {
     div span:not(:first-child) {
       width: 0;

@@ -6,6 +6,7 @@
     describeChain,
     describeCrash,
     describeException,
+    describeFailure,
     describeHang,
     describeStep,
     describeSteps,
@@ -66,6 +67,14 @@
             </section>
           {/each}
           <LeftOut count={hangCount - hangs.length} noun="smaller hang" />
+          {#if stacks.failures.length}
+            <section class="cause" aria-label="Failed work">
+              <h2>Failed work</h2>
+              {#each stacks.failures as failure, index (index)}
+                <Stack title={describeFailure(failure)} stack={failure} isOpen={!index} />
+              {/each}
+            </section>
+          {/if}
           <section aria-label="Threads">
             <h2>{plural(threadCount, 'thread')}</h2>
             {#each groups as group, index (index)}

@@ -25,6 +25,8 @@ internal abstract class SteadyCase : Case
     /// <summary>Times the cause, within <see cref="Work"/>.</summary>
     protected Tally Cause { get; } = new();
 
+    protected bool IsWarm { get; private set; }
+
     /// <summary>A program that compiles code as it works never falls quiet, and sets a shorter limit.</summary>
     protected virtual TimeSpan LongestWarmUp => TimeSpan.FromSeconds(30);
 
@@ -78,6 +80,7 @@ internal abstract class SteadyCase : Case
         start = Clocks.Read();
         Work.Reset();
         Cause.Reset();
+        IsWarm = true;
         Console.WriteLine("ready");
     }
 

@@ -25,7 +25,7 @@ internal sealed class SlicedEvents(TraceHeader header)
         ("contention", Contention, "so its times are estimates"),
         ("allocations", Allocations, "and scaled to the whole"),
         ("requests", Requests, "so their counts and totals are estimates, and the longest may be missing from the latencies"),
-        ("details", Details, "so their totals and a route's errors are estimates, and graphs of requests and awaits hold only what fits into a slice"),
+        ("details", Details, "so their totals and errors are estimates, and their graphs hold only what fits into a slice"),
     ];
 
     /// <summary>Tells whether a slice of samples begins.</summary>

@@ -44,7 +44,7 @@ export interface CaseOptions extends Consent {
   /** For a running program whose fault comes and goes. */
   wait?: Waiting;
   /** Its steps are repeated, to see whether its cause is gone. */
-  earlier?: CaseFile;
+  earlier?: CaseFile & { path: string };
   /** Takes a file, and for a second heap also the first. */
   examine(files: string[]): Promise<Examined>;
   onStep(what: string, why: string): void;
@@ -206,7 +206,7 @@ export async function investigate(options: CaseOptions): Promise<{ result: CaseF
   const processId = await investigation.run();
   const { seen, program, elapsedMs: durationMs } = investigation;
   const [steps, conclusion] = [seen.map(({ step }) => step), conclude(seen)];
-  const check = earlier && checkFix(earlier, conclusion.findings, steps);
+  const check = earlier && { ...checkFix(earlier, conclusion.findings, steps), of: basename(earlier.path) };
   // What did not show under another load is not ruled out.
   if (check?.outcome === 'unclear') conclusion.ruledOut = [];
   const result: CaseFile = {

@@ -20,7 +20,12 @@ export const Step = Type.Object({
 });
 export type Step = Static<typeof Step>;
 
-export const CaseFinding = Type.Object({ ...Finding.properties, snapshot: member, base: Type.Optional(member) });
+export const CaseFinding = Type.Object({
+  ...Finding.properties,
+  snapshot: member,
+  base: Type.Optional(member),
+  sourceSnapshot: Type.Optional(member),
+});
 export type CaseFinding = Static<typeof CaseFinding>;
 
 /** The case.json in a case's archive. Users keep these files, so version 1 must stay readable. */
@@ -33,7 +38,11 @@ export const CaseFile = Type.Object({
   durationMs: Type.Number(),
   check: Type.Optional(
     Type.Object(
-      { outcome: Type.Enum(['gone', 'remains', 'unclear']), text: Type.String() },
+      {
+        outcome: Type.Enum(['gone', 'remains', 'unclear']),
+        text: Type.String(),
+        of: Type.Optional(Type.String({ description: 'Its file name' })),
+      },
       { description: "What became of an earlier case's cause" },
     ),
   ),

@@ -45,6 +45,7 @@ const Kind = Type.Enum([
   'native-growth',
   'deadlock',
   'crash',
+  'failed-task',
   'retries',
   'connection-queue',
   'new-connections',

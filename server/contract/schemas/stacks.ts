@@ -80,6 +80,14 @@ export const Crash = Type.Object({
 });
 export type Crash = Static<typeof Crash>;
 
+/** Work that ended with an exception: tasks whose exception nobody has looked at, or a service. */
+const failure = {
+  count: Type.Integer({ minimum: 1 }),
+  type: Type.String(),
+  service: Type.Optional(Type.String({ description: 'The type of the BackgroundService' })),
+  ...placeFields,
+};
+
 /** What `stacks --json` prints, and a .stacks.json holds. Users keep these files, so version 1 must stay readable. */
 export const StacksFile = Type.Object({
   format: Type.Literal(stacksFormat),
@@ -122,6 +130,7 @@ export const StacksFile = Type.Object({
     }),
   ),
   crash: Type.Optional(Crash),
+  failures: Type.Optional(Type.Array(Type.Object({ ...failure, frames }))),
 });
 export type StacksFile = Static<typeof StacksFile>;
 
@@ -179,6 +188,9 @@ export const Stacks = Type.Object({
       exceptions: Type.Array(Type.Object({ ...thrown, ...place, sourceKey, ...shownFrames })),
     }),
   ),
+  failures: Type.Array(Type.Object({ ...failure, ...place, sourceKey, ...shownFrames }), {
+    description: "Those in the user's code, services first",
+  }),
   hangCount: Type.Integer(),
   hangs: Type.Array(Hang, { description: 'Deadlocks of every kind, and then queues, each with what it holds up' }),
   deadlocks: Type.Array(Type.Array(Type.Object({ thread: ThreadName, ...place, lockType: Type.String() }))),
@@ -213,6 +225,7 @@ export const Stacks = Type.Object({
       blockedThreads: Type.Integer(),
       hasUserCode: Type.Boolean(),
       isRequest: Type.Boolean({ description: 'A client waits for its end' }),
+      holdsUp: Type.Optional(Type.Enum(['start', 'stop'], { description: 'Of the host' })),
       ...place,
       ...placeFields,
       sourceKey,

@@ -6,7 +6,7 @@ import { countStatusCodes } from '../../analysis/views/requests/status-codes.ts'
 import { formatCount, formatShare, shareOf } from '../../contract/format.ts';
 import { findMetric, type Dataset } from '../../model/dataset.ts';
 import type { Claim } from '../claim.ts';
-import { amountOf, sumBy, where, type TimeLedger } from '../ledgers/entry.ts';
+import { runningTimeOf, sumBy, where, type TimeLedger } from '../ledgers/entry.ts';
 import { least } from '../thresholds.ts';
 
 export function findFailingRoutes(dataset: Dataset): Claim[] {
@@ -41,7 +41,7 @@ export function findDebugBuild({ dataset: { description, functions }, entries, s
     sumBy(running, ({ node }) => functions.module[stacks.method[node]]).find(([module]) =>
       description.debugModules?.includes(module),
     ) ?? [];
-  const share = shareOf(amount, amountOf(running));
+  const share = shareOf(amount, runningTimeOf(entries));
   if (share < least.minorShare) return [];
   const title = `${name} is a Debug build, and with the framework code that it calls takes ${formatShare(share)} of the running time`;
   const advice = 'The JIT does not optimise it, so record a Release build before you tune.';

@@ -29,8 +29,6 @@ function waitsForHeap(account: Account): boolean {
   );
 }
 
-const fullPipe =
-  'One such wait lasts throughout. If the program should have ended, read its redirected output before waiting, since a full pipe stops it.';
 const flushes = /^(__)?f(data)?sync|Sys\.FSync$|FlushToDisk$|FlushFileBuffers$/;
 const waitedFor: [role: number, what: string][] = [
   [Role.database, 'a synchronous SQL or database call'],
@@ -76,7 +74,7 @@ export const blocking: Cause = (account) => {
       kind: 'blocking-call',
       nature: 'work',
       title: `Child processes: ${says(account, 'wait')} ${amount} for the programs that it starts`,
-      advice: outlasts ? fullPipe : freeing,
+      advice: outlasts ? advice.readOutput : freeing,
     };
   }
   const mayBeMeant = account.isMostly(({ state, isPresumed }) => state === 'blocks' && !!isPresumed) && {

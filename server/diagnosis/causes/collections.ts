@@ -1,3 +1,4 @@
+import { methodsOf } from '../../analysis/select/methods/methods.ts';
 import { markUserCode } from '../../analysis/select/methods/user-code.ts';
 import { sumOf } from '../../analysis/support/sums.ts';
 import { formatCount, formatMs, shareOf } from '../../contract/format.ts';
@@ -33,7 +34,7 @@ export const collections: Cause = (whole) => {
     amountOf(collecting) / (whole.amount - amountOf(whole.of('queue'))),
   );
   if (!(share >= least.majorShare) || !collecting.length) return false;
-  // On a crowded machine a sample of a thread that was stopped can stand for far more than the pause.
+  // One short pause adds up to much if it stops many threads, which then wait for a core.
   const { pauses = [] } = dataset.runtime ?? {};
   if (pauses.length && !areLarge && sumOf(pauses, ({ durationMs }) => durationMs) < least.stallMs) return false;
   const account = whole.ownedBy(collecting);
@@ -53,6 +54,12 @@ export const collections: Cause = (whole) => {
     !markUserCode(dataset, defaultQuery)[fn] &&
     !/^(System|dynamicClass)\./.test(dataset.functions.name[fn]);
   if (account.owner && !areLarge && full < least.minorShare * gcs.length && callees.some(isOfLibrary)) return false;
+  // LINQ only passes on to a lambda, which may be inlined.
+  const named = callees.slice(
+    0,
+    dataset.functions.name[callees.at(0)?.fn ?? 0].startsWith('System.Linq.') ? undefined : 1,
+  );
+  const focus = account.owner ? methodsOf(dataset).keyOf(account.owner) : '';
   const hasAllocations = !!findMetric(dataset, 'allocations');
   const remedy = account.has(/^System\.String\.Concat$/)
     ? advice.buildString
@@ -61,8 +68,10 @@ export const collections: Cause = (whole) => {
       : who && advice.reuseObjects;
   return {
     ...found,
-    title: `GC pressure: ${who && `${says(account, 'allocate', who)}${areLarge ? ' on the large object heap' : ''}${describeCallees(account, callees.slice(0, 1))}, and `}${cost}`,
+    title: `GC pressure: ${who && `${says(account, 'allocate', who)}${areLarge ? ' on the large object heap' : ''}${describeCallees(account, named)}, and `}${cost}`,
     advice: `${remedy} ${hasAllocations ? '' : 'A recording with --allocations shows which types.'}`.trim(),
-    ...(hasAllocations ? { link: { metric: 'allocations', justMyCode: true } } : { nextCapture: 'allocations' }),
+    ...(hasAllocations
+      ? { link: { metric: 'allocations', focus, justMyCode: !focus } }
+      : { nextCapture: 'allocations' }),
   };
 };

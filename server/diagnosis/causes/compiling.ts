@@ -32,9 +32,11 @@ export const recompilation: Cause = (whole) => {
   const [regexes, others] = [Role.buildsRegex, Role.buildsCode].map((role) =>
     compiling.filter(({ node }) => roles[node] & role),
   );
+  const garbage = whole.of('collecting').filter(({ node }) => roles[node] & (Role.buildsRegex | Role.buildsCode));
   // The runtime's sampler does not see the JIT, which has most of that cost.
   if (
-    whole.shareOf(compiling) < (isBiased(whole.ledger.dataset) ? least.ownerShare : least.majorShare) ||
+    whole.shareOf([...compiling, ...garbage]) <
+      (isBiased(whole.ledger.dataset) ? least.ownerShare : least.majorShare) ||
     !(regexes.length + others.length)
   )
     return false;

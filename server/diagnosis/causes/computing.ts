@@ -4,7 +4,7 @@ import { findSource } from '../../analysis/views/lines/method-lines.ts';
 import { formatShare, formatValue } from '../../contract/format.ts';
 import { isEntryPoint } from '../../dotnet/method-names.ts';
 import type { Cause } from '../claim.ts';
-import { amountOf, where } from '../ledgers/entry.ts';
+import { amountOf, runningTimeOf, where } from '../ledgers/entry.ts';
 import { describeCallees, namedFrames, nameOf, says } from '../words/accounts.ts';
 import { advice } from '../words/advice.ts';
 
@@ -17,10 +17,9 @@ export const computing: Cause = (account) => {
   const { ledger, owner, own, route } = account;
   const { name } = ledger.dataset.functions;
   if (!account.isMostly(({ state }) => state === 'runs')) return false;
-  const running = where(own, 'runs');
-  const all = amountOf(where(ledger.entries, 'runs', 'spinning'));
+  const ran = amountOf(where(own, 'runs'));
   const { hasStates, label, unit } = ledger.dataset.metrics[0].info;
-  const takes = `${formatShare(amountOf(running) / all)} of the ${hasStates ? 'running time' : label.toLowerCase()} (${formatValue(amountOf(running), unit)})`;
+  const takes = `${formatShare(ran / runningTimeOf(ledger.entries))} of the ${hasStates ? 'running time' : label.toLowerCase()} (${formatValue(ran, unit)})`;
   if (!owner && account.has(/^\[native threads]$/)) {
     const focus = methodsOf(ledger.dataset).keyOf(name.lastIndexOf(stacklessFrames.native));
     const link = { metric: 'cpu', focus };

@@ -5,7 +5,7 @@ import { FunctionKind } from '../../model/dataset.ts';
 import { isBiased, isExact } from '../../model/sampler.ts';
 import type { Verdict } from '../claim.ts';
 import type { Account } from '../ledgers/accounts.ts';
-import { amountOf, sumBy, where } from '../ledgers/entry.ts';
+import { amountOf, runningTimeOf, sumBy } from '../ledgers/entry.ts';
 import { least } from '../thresholds.ts';
 
 /**
@@ -13,7 +13,7 @@ import { least } from '../thresholds.ts';
  * The time in the other innermost methods is evidence, and so is waiting. In 54 pairs of recordings by both samplers,
  * neither the samples' type nor the length of their runs told a real hot loop from a false one.
  */
-function mayBeBias({ ledger: { dataset, entries }, own, caused, amount }: Account): boolean {
+function mayBeBias({ ledger: { dataset, entries }, own, evidence }: Account): boolean {
   const { parent, fn } = dataset.tree;
   const isPartOfCaller = (node: number): boolean =>
     dataset.functions.kind[fn[node]] === FunctionKind.unnamed ||
@@ -24,9 +24,7 @@ function mayBeBias({ ledger: { dataset, entries }, own, caused, amount }: Accoun
       while (isPartOfCaller(node)) node = parent[node];
       return fn[node];
     }).at(0) ?? [];
-  const running = amountOf(where(entries, 'runs', 'spinning'));
-  const evidence = amount - amountOf(where(caused, 'core', 'queue', 'spinning'));
-  return most > evidence / 2 && evidence - most < least.majorShare * running;
+  return most > evidence / 2 && evidence - most < least.majorShare * runningTimeOf(entries);
 }
 
 /** Events or waits bear these out. */

@@ -1,19 +1,25 @@
+import { sumOf } from '../../analysis/support/sums.ts';
 import { formatCount, plural } from '../../contract/format.ts';
 import type { Hang, Stacks, Step, WaitKind } from '../../contract/schemas/stacks.ts';
 import {
   countParties,
   describeChain,
   describeCrash,
+  describeFailure,
   describeHang,
   describeSteps,
   isInferred,
 } from '../../contract/stack-wording.ts';
 import type { Claim } from '../claim.ts';
+import { groupBy } from '../ledgers/entry.ts';
 import { least } from '../thresholds.ts';
 import { advice } from '../words/advice.ts';
 
 const oneMoment = 'This is one moment: take the stacks again to see whether it lasts.';
 const starved = 'No pool thread is free, and without one no timer fires and no await resumes.';
+const ownersOnly = "Its message may hold a secret, so only the owner's page shows it.";
+const ended = 'The host does not start it again, so its work is not done.';
+const unobserved = 'If that work was meant to go on, it has ended without a word.';
 const link = { view: 'stacks' };
 
 /** The first that a cycle has says how to break it. */
@@ -52,7 +58,13 @@ const unanswered: [awaited: RegExp, { title: string; advice: string }][] = [
 export const mayNeverEnd = ({ title }: Pick<Claim, 'title'>): boolean =>
   unanswered.some(([, each]) => title.endsWith(each.title));
 
+const hostPhases = { start: 'The host has not started', stop: 'The host is stopping' };
+export const holdsUpHost = ({ title }: Pick<Claim, 'title'>): boolean =>
+  Object.values(hostPhases).some((phase) => title.startsWith(phase));
+
 function remedyFor({ steps }: Hang): string {
+  if (steps.every(({ waitsFor }) => waitsFor.type === 'LazyHelper'))
+    return 'These are the locks of Lazy values: let no factory need a value whose own factory needs it.';
   const locks = steps.filter(({ waitsFor: { kind } }) => kind !== 'task' && kind !== 'thread').length;
   return (
     remedies.find(([kind]) => steps.some(({ waitsFor }) => waitsFor.kind === kind))?.[1] ??
@@ -62,7 +74,7 @@ function remedyFor({ steps }: Hang): string {
 }
 
 function kindOfWait({ who: { thread }, waitsFor: { kind } }: Step): Claim['kind'] {
-  if (thread) return kind === 'task' ? 'sync-over-async' : 'lock';
+  if (thread) return kind === 'task' ? 'sync-over-async' : kind === 'fullChannel' ? 'blocking-call' : 'lock';
   return kind === 'semaphore' ? 'async-lock' : 'pending-work';
 }
 
@@ -75,7 +87,14 @@ function lineOf(
 }
 
 /** What the stacks of one moment show, each with the threads or calls that it holds up. Only a deadlock is certain to last. */
-export function findHangs({ crash, hangs, groups, awaiting, threadCount, callCount, isPoolHeldUp }: Stacks): Claim[] {
+export function findHangs(stacks: Stacks): Claim[] {
+  const { crash, failures, hangs, groups, awaiting, threadCount, callCount, isPoolHeldUp } = stacks;
+  const hasMessage = crash?.exceptions.some(({ type }) => !/^(StackOverflow|OutOfMemory)Exception$/.test(type));
+  const pending = awaiting.filter(
+    ({ hasUserCode, state, blockedThreads }) =>
+      hasUserCode && state === 'pending' && blockedThreads < least.waiters.task,
+  );
+  const onTasks = groups.filter(({ state, isHeldUp }) => state === 'task' && !isHeldUp);
   const claim = (kind: Claim['kind'], { threads = 0, calls = 0 }, title: string, remedy = oneMoment): Claim => ({
     ...{ kind, title, advice: remedy, link, isUncertain: true, nextCapture: 'stacks' },
     impact: {
@@ -121,7 +140,12 @@ export function findHangs({ crash, hangs, groups, awaiting, threadCount, callCou
     ...(crash
       ? [
           {
-            ...claim('crash', { threads: threadCount, calls: callCount }, describeCrash(crash), ''),
+            ...claim(
+              'crash',
+              { threads: threadCount, calls: callCount },
+              describeCrash(crash),
+              hasMessage ? ownersOnly : '',
+            ),
             isUncertain: false,
             nextCapture: undefined,
             ...lineOf(crash.exceptions.findLast((each) => each.file)),
@@ -134,35 +158,35 @@ export function findHangs({ crash, hangs, groups, awaiting, threadCount, callCou
           isDeadlock || total.threads >= least.waiters.lock || total.calls >= least.waiters.await,
       )
       .map(claimHang),
-    ...groups
-      .filter((group) => group.state === 'task' && !group.isHeldUp && group.threadCount >= least.waiters.task)
-      .map(({ threadCount: threads, method, ...place }) => ({
+    ...[...groupBy(onTasks, ({ method }) => method)].flatMap(([method, alike]) => {
+      const threads = sumOf(alike, (group) => group.threadCount);
+      const title = `${plural(threads, 'thread')} are blocked on a task in ${method}`;
+      const remedy = isPoolHeldUp ? `${starved} ${advice.awaitIt} ${oneMoment}` : oneMoment;
+      return threads < least.waiters.task
+        ? []
+        : { ...claim('sync-over-async', { threads }, title, remedy), ...lineOf(alike.find(({ file }) => file)) };
+    }),
+    ...[
+      ...groupBy(pending, ({ method, line, awaits, holdsUp }) => `${method} ${line} ${awaits} ${holdsUp}`).values(),
+    ].flatMap((alike) => {
+      const chain = { ...alike[0], count: sumOf(alike, ({ count }) => count) };
+      const suspicion = chain.isRequest ? unanswered.find(([awaited]) => awaited.test(chain.awaits))?.[1] : undefined;
+      if (!chain.holdsUp && chain.count < (suspicion ? least.waiters.request : least.waiters.await)) return [];
+      return {
         ...claim(
-          'sync-over-async',
-          { threads },
-          `${plural(threads, 'thread')} are blocked on a task in ${method}`,
-          isPoolHeldUp ? `${starved} ${advice.awaitIt} ${oneMoment}` : oneMoment,
+          'pending-work',
+          { calls: chain.count },
+          `${chain.holdsUp ? hostPhases[chain.holdsUp] : 'Pending'}: ${describeChain(chain)}${suspicion?.title ?? ''}`,
+          `${suspicion?.advice ?? ''}${oneMoment}`,
         ),
-        ...lineOf(place),
-      })),
-    ...awaiting
-      .filter(
-        ({ hasUserCode, state, blockedThreads }) =>
-          hasUserCode && state === 'pending' && blockedThreads < least.waiters.task,
-      )
-      .flatMap((chain) => {
-        const suspicion = chain.isRequest ? unanswered.find(([awaited]) => awaited.test(chain.awaits))?.[1] : undefined;
-        if (chain.count < (suspicion ? least.waiters.request : least.waiters.await)) return [];
-        return {
-          ...claim(
-            'pending-work',
-            { calls: chain.count },
-            `Pending: ${describeChain(chain)}${suspicion?.title ?? ''}`,
-            `${suspicion?.advice ?? ''}${oneMoment}`,
-          ),
-          ...lineOf(chain, 'pending'),
-          isAside: true,
-        };
-      }),
+        ...lineOf(chain, 'pending'),
+        isAside: !chain.holdsUp,
+      };
+    }),
+    ...failures.map((failure) => ({
+      ...claim('failed-task', { calls: failure.count }, describeFailure(failure), failure.service ? ended : unobserved),
+      ...{ isUncertain: !failure.service, isAside: !failure.service, nextCapture: undefined },
+      ...lineOf(failure),
+    })),
   ];
 }

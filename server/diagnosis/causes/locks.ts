@@ -1,7 +1,7 @@
 import { plural } from '../../contract/format.ts';
 import { mechanisms } from '../../contract/mechanisms.ts';
 import type { Cause } from '../claim.ts';
-import { amountOf, sumBy, where, type Entry } from '../ledgers/entry.ts';
+import { runningTimeOf, sumBy, type Entry } from '../ledgers/entry.ts';
 import { least, natures } from '../thresholds.ts';
 import { describeAmount, describeCallees, listMethods, nameOf, says } from '../words/accounts.ts';
 import { advice } from '../words/advice.ts';
@@ -17,8 +17,7 @@ export const stuck: Cause = ({ family, ledger, own }) => {
     advice: 'dotflame stacks shows who waits for whom.',
     nextCapture: 'stacks',
     // Beside a program that is at work, one such thread may only be parked.
-    isUncertain:
-      threads.length === 1 && amountOf(where(ledger.entries, 'runs')) > natures.work.load * ledger.durationMs,
+    isUncertain: threads.length === 1 && runningTimeOf(ledger.entries) > natures.work.load * ledger.durationMs,
     link: { state: 'blocked', thread: threads.slice(0, 50) },
   };
 };

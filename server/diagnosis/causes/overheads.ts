@@ -1,7 +1,7 @@
 import { summarizeProcessor } from '../../analysis/views/overview/processor.ts';
 import { formatMs, formatValue, plural } from '../../contract/format.ts';
 import type { Cause, Claim } from '../claim.ts';
-import { amountOf, where, type Entry, type TimeLedger } from '../ledgers/entry.ts';
+import { amountOf, runningTimeOf, where, type Entry, type TimeLedger } from '../ledgers/entry.ts';
 import { least } from '../thresholds.ts';
 import { describeAmount, describeCallees, linkTo, says } from '../words/accounts.ts';
 import { advice } from '../words/advice.ts';
@@ -51,7 +51,11 @@ export const spinning: Cause = (whole) => {
 };
 
 /** Why these entries waited for a core. */
-export function describeCores(ledger: TimeLedger, waits: Entry[]): Pick<Claim, 'kind' | 'title' | 'link'> {
+export function describeCores(
+  ledger: TimeLedger,
+  waits: Entry[],
+  who = 'Threads',
+): Pick<Claim, 'kind' | 'title' | 'link'> {
   const { dataset, durationMs } = ledger;
   const { cpuMs = 0, throttledMs = 0 } = summarizeProcessor(dataset, () => true) ?? {};
   const { cpuLimit, coreCount = Infinity } = dataset.description;
@@ -68,15 +72,14 @@ export function describeCores(ledger: TimeLedger, waits: Entry[]): Pick<Claim, '
     cpuMs >= least.lastingShare * coreCount * durationMs
       ? `the program keeps ${plural(coreCount, 'core')} full`
       : 'other programs took the cores, or this one may use only some';
-  return { kind: 'cpu-starved', title: `Threads waited ${formatMs(amountOf(waits))} for a core: ${why}`, link };
+  return { kind: 'cpu-starved', title: `${who} waited ${formatMs(amountOf(waits))} for a core: ${why}`, link };
 }
 
 export const tooFewCores: Cause = (account) => {
   if (account.owner || account.own.length || !account.of('core').length) return false;
   // On a crowded machine even a resting program queues, each time that a timer wakes its threads.
-  const ran = amountOf(where(account.ledger.entries, 'runs'));
   return (
-    ran >= least.majorShare * account.ledger.durationMs && {
+    runningTimeOf(account.ledger.entries) >= least.majorShare * account.ledger.durationMs && {
       ...describeCores(account.ledger, account.entries),
       nature: 'ambient',
       isAside: true,

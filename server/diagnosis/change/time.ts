@@ -40,11 +40,12 @@ function weighMachine(
     runs.map(({ pace }) => pace),
   );
   const [gain, crowd] = [speed.after / speed.before - 1, amountOf(paced) - amountOf(real)];
+  const ofSpeed = Math.abs(amountOf(measured) - amountOf(paced));
   const traits = [
-    ...(gain ? [`${formatShare(Math.abs(gain))} ${gain < 0 ? 'slower' : 'faster'}`] : []),
-    ...(!gain || Math.abs(crowd) > Math.abs(amountOf(measured) - amountOf(paced)) / 2
-      ? [`${crowd > 0 ? 'more' : 'less'} crowded`]
+    ...(gain && ofSpeed >= Math.abs(crowd) / 4
+      ? [`${formatShare(Math.abs(gain))} ${gain < 0 ? 'slower' : 'faster'}`]
       : []),
+    ...(!gain || Math.abs(crowd) > ofSpeed / 2 ? [`${crowd > 0 ? 'more' : 'less'} crowded`] : []),
   ];
   return [
     measured,

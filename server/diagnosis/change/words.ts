@@ -33,7 +33,7 @@ export function writeSentence({
   const [was, is] = [before, after].map((value) => formatScaled(value, change as Scale));
   const speed =
     Math.abs(machine) >= noticeableShare * before && causes.find((cause) => cause.isNoise && cause.amount === machine);
-  const figures = `${label}${perUnit(change)} went from ${was} to ${is}${speed ? ` on ${speed.text}` : ''}`;
+  const figures = `${label}${perUnit(change)} went from ${was} to ${is}${speed ? ` on ${speed.text} (${formatChange(0, machine, change)})` : ''}`;
   if (outcome === 'unclear')
     return before || after
       ? `Unclear: ${figures}, but that may not be a ${unit === 'bytes' ? 'real change' : 'change of speed'}.`

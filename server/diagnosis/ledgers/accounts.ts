@@ -45,9 +45,13 @@ export class Account {
     return where(this.entries, ...mechanisms);
   }
 
-  /** Of what it did itself and the collections that it set off, since waiting for a core or a thread, and the pool's spinning, say nothing of its kind. */
+  /** Without the waits for a core or a thread and the pool's spinning, which say nothing of its kind. */
+  get evidence(): number {
+    return this.amount - amountOf(where(this.caused, 'core', 'queue', 'spinning'));
+  }
+
   shareOf(some: Entry[]): number {
-    return shareOf(amountOf(some), this.amount - amountOf(where(this.caused, 'core', 'queue', 'spinning')));
+    return shareOf(amountOf(some), this.evidence);
   }
 
   isMostly(test: (entry: Entry) => boolean): boolean {

@@ -78,6 +78,9 @@ export const split = (entries: Entry[], test: (entry: Entry) => boolean): [passi
 
 export const amountOf = (entries: Entry[]): number => entries.reduce((sum, { amount }) => sum + amount, 0);
 
+/** The pool's spinning counts too, whoever caused it. */
+export const runningTimeOf = (entries: Entry[]): number => amountOf(where(entries, 'runs', 'spinning'));
+
 export function groupBy<Item, Key>(items: Item[], keyOf: (item: Item) => Key): Map<Key, Item[]> {
   const groups = new Map<Key, Item[]>();
   for (const item of items) {

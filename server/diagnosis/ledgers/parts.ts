@@ -9,12 +9,13 @@ import { formatBytes, formatMs } from '../../contract/format.ts';
 import type { Query } from '../../contract/query.ts';
 import type { Lead, Ledger, Mechanism } from '../../contract/schemas/diagnosis.ts';
 import type { Stacks } from '../../contract/schemas/stacks.ts';
+import { describeGroup } from '../../contract/stack-wording.ts';
 import { Role } from '../../dotnet/frame-roles.ts';
 import { SampleType, timeRows, type Dataset } from '../../model/dataset.ts';
 import { least } from '../thresholds.ts';
 import { linkTo, listMethods, nameOf } from '../words/accounts.ts';
 import type { Account } from './accounts.ts';
-import { amountOf, groupBy, where, type TimeLedger } from './entry.ts';
+import { amountOf, groupBy, runningTimeOf, type TimeLedger } from './entry.ts';
 
 type Part = Omit<Ledger['parts'][number], 'query'> & { link: Partial<Query> };
 
@@ -101,7 +102,7 @@ function listGrowth(dataset: Dataset): Summary['unmeasured'] {
 export function summarizeTime(ledger: TimeLedger, accounts: Account[]): Summary {
   const { dataset, entries } = ledger;
   const { unit, label, hasStates } = dataset.metrics[0].info;
-  const waits = amountOf(where(entries, 'runs', 'spinning')) < amountOf(entries) / 2;
+  const waits = runningTimeOf(entries) < amountOf(entries) / 2;
   return {
     question: unit === 'bytes' ? 'memory' : waits ? 'latency' : 'processor',
     label: hasStates && unit === 'milliseconds' ? 'working or held up' : label.toLowerCase(),
@@ -134,6 +135,15 @@ export function summarizeThreads({ groups, threadCount }: Stacks): Summary {
   parts.push({ mechanism: 'unknown', amount: threadCount - sumOf(parts, ({ amount }) => amount), link });
   const text = 'This is one moment: dotflame record shows what lasts.';
   return { question: 'progress', label: 'threads', unit: 'count', parts, unmeasured: [{ text }] };
+}
+
+/** One moment does not tell a loop without end from ordinary work, but the reader may. */
+export function listBusyThreads({ groups }: Stacks): Summary['unmeasured'] {
+  const busy = groups.filter(
+    ({ state, frames }) => /running|native|io|lock|task/.test(state) && frames.some(({ origin }) => origin === 'user'),
+  );
+  const text = `At that moment: ${busy.slice(0, least.repeats).map(describeGroup).join('; ')}. dotflame stacks shows all threads.`;
+  return busy.length ? [{ text, link: { view: 'stacks' } }] : [];
 }
 
 export function summarizeCounters(dataset: Dataset): Summary {

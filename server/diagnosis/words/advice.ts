@@ -14,6 +14,8 @@ export const advice = {
   flushLess: 'Flush to the disk once for many writes.',
   leaveLock: 'Do that work outside the lock.',
   awaitIt: 'Await in place of blocking, so that the thread is free meanwhile.',
+  readOutput:
+    'One such wait lasts throughout. If the program should have ended, read its redirected output before waiting, since a full pipe stops it.',
   batch: 'Ask for all of them at once.',
   moreConnections: 'Raise MaxConnectionsPerServer, if that server can take more.',
 };

@@ -2,6 +2,7 @@ import { sumOf } from '../../analysis/support/sums.ts';
 import { sumCalls, type CallTotals } from '../../analysis/views/requests/calls.ts';
 import { formatMs } from '../../contract/format.ts';
 import { Role } from '../../dotnet/frame-roles.ts';
+import type { Verdict } from '../claim.ts';
 import type { Account } from '../ledgers/accounts.ts';
 import { least } from '../thresholds.ts';
 import { describeCallees } from './accounts.ts';
@@ -27,3 +28,6 @@ export function describeCall(account: Account): string {
   const call = callsOf(account).at(0);
   return call?.each ? `, ${formatMs(call.each)} for each ${quote(call)}` : describeCallees(account);
 }
+
+export const ofRoute = ({ route }: Account): Pick<Verdict, 'link'> =>
+  route ? { link: { view: 'requests', request: route.route.name } } : {};

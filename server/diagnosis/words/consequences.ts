@@ -73,7 +73,7 @@ export function listConsequences(account: Account, kind: Claim['kind']): Claim['
       title: `Pool threads spun for ${formatMs(amountOf(spins))} between its steps`,
       link: { direction: 'bottom-up' },
     },
-    core.length > 0 && describeCores(ledger, core),
+    core.length > 0 && describeCores(ledger, core, 'Its work'),
   ];
   return all.filter((each) => each !== false).filter((each) => each.kind !== kind);
 }

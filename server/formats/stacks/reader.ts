@@ -84,8 +84,10 @@ export function stacksToDataset(file: StacksFile, format: string): Dataset {
   );
   const awaiting = file.awaiting.map(addStack);
   const crash = file.crash && { ...file.crash, exceptions: file.crash.exceptions.map(addStack) };
+  const failures = file.failures?.map(addStack) ?? [];
   const { tree, renumbered } = builder.finish();
-  for (const stack of [...threads, ...awaiting, ...(crash?.exceptions ?? [])]) stack.node = renumbered[stack.node];
+  for (const stack of [...threads, ...awaiting, ...failures, ...(crash?.exceptions ?? [])])
+    stack.node = renumbered[stack.node];
   const { program, processId, runtime, takenAt: startedAt, source, pauseMs, resources = [], warnings } = file;
   const description: Description = {
     format,
@@ -116,7 +118,7 @@ export function stacksToDataset(file: StacksFile, format: string): Dataset {
         awaiting.map(({ node, count }) => ({ node, thread: threads.length, weight: count })),
       ),
     ],
-    stacks: { source, pauseMs, threads, awaiting, resources, crash },
+    stacks: { source, pauseMs, threads, awaiting, resources, crash, failures },
     warnings,
   };
 }

@@ -18,6 +18,8 @@ internal sealed class AsyncMethods
     /// <summary>The TaskCompletionSources that somebody waits for.</summary>
     public List<ClrObject> Sources { get; } = [];
 
+    public FailedTasks Failed { get; } = new();
+
     /// <summary>Whether the heap has one of the tasks that stand for a chain of runtime-async methods. .NET 10 has them as a preview.</summary>
     public bool SawRuntimeAsync { get; private set; }
 
@@ -30,7 +32,11 @@ internal sealed class AsyncMethods
             {
                 return false;
             }
-            if (found.Is(CompletionSource))
+            if (FailedTasks.IsWanted(found.Type!))
+            {
+                Failed.Add(found);
+            }
+            else if (found.Is(CompletionSource))
             {
                 if (found.Get("_task") is IClrValue task && !task.HasEnded() && task.Get("m_continuationObject") is not null)
                 {
@@ -80,7 +86,7 @@ internal sealed class AsyncMethods
         }
         bool Starts(string prefix) => name.StartsWith(prefix, StringComparison.Ordinal);
         SawRuntimeAsync |= Starts("System.Runtime.CompilerServices.AsyncHelpers+") && type.GetFieldByName("m_stateFlags") is not null;
-        return name == "System.Threading.SemaphoreSlim" || Starts(CompletionSource)
+        return name == "System.Threading.SemaphoreSlim" || Starts(CompletionSource) || FailedTasks.IsWanted(type)
             || (Starts("System.Threading.Channels.") && type.GetFieldByName("_doneWriting") is not null)
             || (Starts("System.Runtime.CompilerServices.") && name.Contains("StateMachineBox<") && type.GetFieldByName("StateMachine") is not null);
     }

@@ -60,7 +60,8 @@ internal sealed class InferredHolders(Resources resources, CodeReader code, Lazy
                 string[] fields = path.Split('/')[1..];
                 IClrValue[] roots = path.StartsWith(MethodCode.Static) ? [] : [.. thread.RootsOf(frame).Select(root => root.Get("StateMachine") ?? root)];
                 return path.StartsWith(MethodCode.Static) ? FromStatic(path)
-                    : Enumerable.Range(0, Math.Max(1, fields.Length)).Select(skipped => Follow(roots, fields[skipped..]).ToArray()).FirstOrDefault(found => found.Length > 0) ?? [];
+                    : Enumerable.Range(0, Math.Max(1, fields.Length)).Select(skipped => Follow(roots, fields[skipped..]).ToArray()).FirstOrDefault(found => found.Length > 0)
+                        ?? roots.Where(root => root.Is(MethodCode.BlockingCollection));
             }
             Add(thread, frame.Method!, body, body.Releases && FrameNames.ILOffsetOf(frame.Method!, frame.InstructionPointer - 1) is int offset ? body.HeldAt(offset, isAwaiting: false) : [], Resolve);
         }
@@ -85,12 +86,16 @@ internal sealed class InferredHolders(Resources resources, CodeReader code, Lazy
         }
         foreach (string path in body?.ReadChannels ?? [])
         {
-            if (resolve(path).Where(each => each.Is("System.Threading.Channels.") && each.Type!.Name!.EndsWith("Reader")).DistinctBy(each => each.Address).ToArray() is [IClrValue reader])
+            if (resolve(path).Select(QueueReadBy).OfType<IClrValue>().DistinctBy(each => each.Address).ToArray() is [IClrValue queue])
             {
-                Hold(WaitKind.FullChannel, reader.Get("_parent"));
+                Hold(WaitKind.FullChannel, queue);
             }
         }
     }
+
+    /// <summary>Of a BlockingCollection, an optimised loop may keep only the enumerator.</summary>
+    private static IClrValue? QueueReadBy(IClrValue reader) => reader.Is(MethodCode.BlockingCollection) ? reader.Get("<>4__this") ?? reader
+        : reader.Is("System.Threading.Channels.") && reader.Type!.Name!.EndsWith("Reader") ? reader.Get("_parent") : null;
 
     private IEnumerable<IClrValue> FromStatic(string path)
     {

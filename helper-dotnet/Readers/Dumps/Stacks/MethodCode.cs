@@ -8,7 +8,7 @@ namespace Dotflame.Decoder.Stacks;
 /// </summary>
 internal sealed class MethodCode(ExceptionRegion[] finallyBlocks)
 {
-    public const string Static = "static ";
+    public const string Static = "static ", BlockingCollection = "System.Collections.Concurrent.BlockingCollection";
 
     private readonly List<(int Offset, bool IsAsync, string[] Paths)> takes = [];
     private readonly List<(int Offset, string Path)> releases = [];
@@ -18,6 +18,7 @@ internal sealed class MethodCode(ExceptionRegion[] finallyBlocks)
     public Dictionary<int, int> Awaits { get; } = [];
     public HashSet<string> ReadChannels { get; } = [];
     public bool WaitsOnlyWithoutEnd => hasEndlessWait && !hasTimedWait;
+    public bool TriesQueue { get; private set; }
     public bool Releases => releases.Count > 0;
 
     /// <summary>What a Dispose gives back.</summary>
@@ -32,6 +33,7 @@ internal sealed class MethodCode(ExceptionRegion[] finallyBlocks)
             bool isTimed = returnsBool && !name.EndsWith("Result");
             (hasTimedWait, hasEndlessWait) = (hasTimedWait || isTimed, hasEndlessWait || !isTimed);
         }
+        TriesQueue |= name.StartsWith("TryAdd", StringComparison.Ordinal) || name.StartsWith("TryTake", StringComparison.Ordinal);
         switch (name)
         {
             case "Wait" or "WaitAsync":
@@ -40,7 +42,7 @@ internal sealed class MethodCode(ExceptionRegion[] finallyBlocks)
             case "Release":
                 releases.AddRange(paths.TakeLast(1).Select(path => (offset, path)));
                 return true;
-            case "ReadAsync" or "ReadAllAsync" or "WaitToReadAsync" or "TryRead":
+            case "ReadAsync" or "ReadAllAsync" or "WaitToReadAsync" or "TryRead" or "Take" or "TryTake" or "GetConsumingEnumerable":
                 ReadChannels.UnionWith(paths);
                 return true;
             default:

@@ -27,6 +27,8 @@ internal static class RuntimeReader
         LeafHelpers.StepOut(runtime);
         (ThreadList threads, Resources resources, AsyncMethods methods, CodeReader code) = (new(runtime), new(), new(), new(runtime.DataTarget.DataReader, places.Files));
         new ThreadWaits(threads, resources, code).Find();
+        var names = new FrameNames();
+        List<FailedTask>? failures = null;
         try
         {
             AwaitsGap? ofSearch = !IsHeapStill(runtime) ? AwaitsGap.Collection : methods.Search(cursor, () => clock.Elapsed > LongestSearch) ? null : AwaitsGap.Search;
@@ -43,6 +45,7 @@ internal static class RuntimeReader
                     new InferredHolders(resources, code, statics).Find(threads, methods);
                 }
                 ResourceNames.Give(resources.All, cursor, statics);
+                failures = methods.Failed.Describe(names, places);
             }
         }
         catch (Exception error) when ((gap is not null || cursor.UnreadBytes > 0) && IsOfChangedMemory(error))
@@ -63,6 +66,6 @@ internal static class RuntimeReader
         {
             warnings.Add(new("code-missing", $"The code of {string.Join(", ", code.Missing.Take(3))}{(code.Missing.Count > 3 ? " and more" : "")} was not found, so holders of semaphores, and deadlocks, may be missing: give --symbols the program's folder."));
         }
-        return new ReportBuilder(new FrameNames(), places, code).Build(threads, methods.ByBox.Values) with { Runtime = version, Gap = gap, Warnings = warnings };
+        return new ReportBuilder(names, places, code).Build(threads, methods.ByBox.Values) with { Runtime = version, Failures = failures, Gap = gap, Warnings = warnings };
     }
 }

@@ -11,6 +11,7 @@ internal sealed record StackReport(List<ThreadStack> Threads, List<AwaitChain> A
     public string? Runtime { get; init; }
     public double? PauseMs { get; init; }
     public Crash? Crash { get; init; }
+    public List<FailedTask>? Failures { get; init; }
 
     public AwaitsGap? Gap { get; init; }
 
@@ -19,7 +20,7 @@ internal sealed record StackReport(List<ThreadStack> Threads, List<AwaitChain> A
     public List<Warning>? Warnings { get; init; }
 
     [JsonIgnore]
-    public IEnumerable<Stacked> Stacks => [.. Threads, .. Awaiting, .. Crash?.Exceptions ?? []];
+    public IEnumerable<Stacked> Stacks => [.. Threads, .. Awaiting, .. Failures ?? [], .. Crash?.Exceptions ?? []];
 
     /// <summary>For a profile, whose nodes are numbered anew as it is written.</summary>
     public void Write(Utf8JsonWriter json, int[]? positions = null)
@@ -60,6 +61,8 @@ internal sealed record AwaitChain(int Count, string Awaits, bool? IsReady, Wait?
 internal sealed record Wait(int Resource, bool HasTimeout);
 
 internal sealed record ResourceRow(string Kind, string Type, string? Name, List<long> Threads, List<int> Chains, string Needs, bool IsInferred, List<string>? InferredFrom);
+
+internal sealed record FailedTask(int Count, string Type, string? Service) : Stacked;
 
 internal sealed record Crash(long Thread, string? Signal, List<CrashException> Exceptions);
 

@@ -60,6 +60,13 @@ internal sealed partial class ThreadWaits(ThreadList threads, Resources resource
         {
             thread.TaskEvent = taskEvent;
         }
+        else if (waiting.Any(frame => frame.Method!.Type.Name == "System.Threading.SemaphoreSlim") && At("NoTimeValidation(", MethodCode.BlockingCollection) is ClrObject queue)
+        {
+            thread.Awaited = resources.Of(waiting.Any(frame => frame.Method!.Name == "TryAddWithNoTimeValidation") ? WaitKind.FullChannel : WaitKind.EmptyChannel, queue);
+            // Add and Take only call a Try method, and are soon inlined.
+            thread.HasTimeout = HasTimedSource(thread, waiting)
+                || (waiting[^1].Method!.Name!.StartsWith("Try", StringComparison.Ordinal) && code.Of(thread.Frames.ElementAtOrDefault(waiting.Length)?.Method)?.TriesQueue != false);
+        }
         else if (At("SemaphoreSlim.Wait", "System.Threading.SemaphoreSlim") is ClrObject semaphore && semaphore.Number<int>("m_currentCount") == 0)
         {
             thread.Awaited = resources.Of(WaitKind.Semaphore, semaphore);
@@ -90,9 +97,12 @@ internal sealed partial class ThreadWaits(ThreadList threads, Resources resource
         {
             outer++;
         }
-        return thread.RootsOf(waiting[..(outer + 1)]).Any(found => found.Is("System.Threading.CancellationTokenSource") && found.IsTimedSource())
+        return HasTimedSource(thread, waiting[..(outer + 1)])
             || (TimeParameter().IsMatch(waiting[outer].Method!.Signature ?? "") && code.Of(thread.Frames.ElementAtOrDefault(outer + 1)?.Method)?.WaitsOnlyWithoutEnd != true);
     }
+
+    private static bool HasTimedSource(StoppedThread thread, ClrStackFrame[] frames) =>
+        thread.RootsOf(frames).Any(found => found.Is("System.Threading.CancellationTokenSource") && found.IsTimedSource());
 
     /// <summary>Each thread lists the locks that it reads under, by their ids.</summary>
     private ILookup<long?, StoppedThread> FindReaders(ClrType lockType)
@@ -131,7 +141,7 @@ internal sealed partial class ThreadWaits(ThreadList threads, Resources resource
         return null;
     }
 
-    [GeneratedRegex(@"^(System\.Threading\.(?!ExecutionContext)|System\.Runtime\.CompilerServices\.\w*(Awaiter|Awaitable)|Interop\+|ILStubClass$)")]
+    [GeneratedRegex(@"^(System\.Threading\.(?!ExecutionContext)|System\.Collections\.Concurrent\.BlockingCollection|System\.Runtime\.CompilerServices\.\w*(Awaiter|Awaitable)|Interop\+|ILStubClass$)")]
     private static partial Regex OfWait();
 
     [GeneratedRegex("Wait|Enter|Join|Result|HandleNonSuccess")]

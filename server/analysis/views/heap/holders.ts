@@ -90,6 +90,14 @@ export function describeHolder(heap: Heap, growth: Growth, isUser: Uint8Array, {
     return { kind: 'heap-holder', text, fn: tree.fn[subject], advice: advice.container };
   }
 
+  // Its queue is reached from both ends.
+  if (has(added, names.isSemaphoreWaiter))
+    return {
+      kind: 'pending-work',
+      text: 'calls that wait for a SemaphoreSlim',
+      advice: advice.pending,
+      isHarmless: true,
+    };
   const pending = added.findLast((node) => names.pendingMethodIn(nameAt(node)));
   const isAwaited = has(added, names.isTimer, names.isConnection, names.isCancellationCallback);
   if (

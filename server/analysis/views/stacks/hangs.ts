@@ -16,9 +16,10 @@ const shapeOf = ({ who, waitsFor }: Step): string => JSON.stringify([!who.thread
 function mergeSteps(steps: Step[]): Step[] {
   const merged = new Map<string, Step>();
   for (const step of steps) {
-    const first = merged.get(shapeOf(step));
+    const shape = shapeOf(step) + step.holder?.method;
+    const first = merged.get(shape);
     merged.set(
-      shapeOf(step),
+      shape,
       first ? { ...first, isOwn: false, who: { ...first.who, count: first.who.count + step.who.count } } : step,
     );
   }

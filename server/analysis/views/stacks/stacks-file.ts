@@ -21,7 +21,7 @@ export const stacksFileOf = memoize(
       for (let at = node; at > 0; at = tree.parent[at]) frames.push(textOf(tree.fn[at]));
       return { ...rest, frames };
     }
-    const { source, pauseMs, resources, crash } = stacks;
+    const { source, pauseMs, resources, crash, failures } = stacks;
     const { program, processId, runtime, startedAt: takenAt } = description;
     return {
       ...{ format: stacksFormat, version: 1, program, processId, runtime, takenAt, source, pauseMs, warnings },
@@ -31,6 +31,7 @@ export const stacksFileOf = memoize(
         resources,
       }),
       crash: crash && { ...crash, exceptions: crash.exceptions.map(withFrames) },
+      failures: failures?.map(withFrames),
     };
   },
 );

@@ -3,7 +3,7 @@ import type { Query } from '../../../contract/query.ts';
 import type { Method } from '../../../contract/schemas/basics.ts';
 import type { Resource, Stacks, StacksFile, Step } from '../../../contract/schemas/stacks.ts';
 import { nameAwaited, waitLabels } from '../../../contract/stack-wording.ts';
-import { describeAwaitedType } from '../../../dotnet/awaited.ts';
+import { describeAwaitedType, hostPhaseOf } from '../../../dotnet/awaited.ts';
 import { Role } from '../../../dotnet/frame-roles.ts';
 import { poolWorker, threadRoleOf } from '../../../dotnet/thread-roles.ts';
 import { followWaits } from '../../../dotnet/wait-graph.ts';
@@ -37,7 +37,7 @@ const awaitedOf = ({ kind, type, name, isInferred }: Resource): Step['waitsFor']
 /** The crash and the hangs, threads merged by stack, and the chains of pending async methods. */
 export function summarizeStacks(dataset: Dataset, query: Query): Stacks {
   const stacks = dataset.stacks ?? noStacks;
-  const { source, awaiting, resources, crash } = stacks;
+  const { source, awaiting, resources, crash, failures = [] } = stacks;
   const { threads: judged, awaiting: framed, deadlocks } = stacksFileOf(dataset);
   const frameTexts = [...judged, ...framed];
   const threads = judged.map((thread, party): Thread => ({ ...thread, node: stacks.threads[party].node, party }));
@@ -71,6 +71,18 @@ export function summarizeStacks(dataset: Dataset, query: Query): Stacks {
       if (file) line = undefined;
     }
     return { frames, frameCount: depths[leaf] };
+  }
+
+  const describeStack = (stack: Place & { node: number }) => ({
+    ...placeOf(stack.node),
+    ...sourceOf(stack),
+    ...framesOf(stack),
+  });
+  function phaseOf(node: number): Chain['holdsUp'] {
+    for (; node > 0; node = parent[node]) {
+      const phase = hostPhaseOf(dataset.functions.name[fn[node]]);
+      if (phase) return phase;
+    }
   }
 
   const graph = followWaits(stacks);
@@ -185,11 +197,17 @@ export function summarizeStacks(dataset: Dataset, query: Query): Stacks {
       exceptions: crash.exceptions.map(({ node, type, ...rest }) => ({
         type: shortType(type),
         ...rest,
-        ...placeOf(node),
-        ...sourceOf({ node, ...rest }),
-        ...framesOf({ node, ...rest }),
+        ...describeStack({ node, ...rest }),
       })),
     },
+    failures: failures
+      .filter(({ node, service }) => service || userNodes[node])
+      .sort((a, b) => Number(!a.service) - Number(!b.service) || b.count - a.count)
+      .slice(0, limits.deadlocks)
+      .map(({ node, count, type, service, ...place }) => ({
+        ...{ count, type: shortType(type), service: service && shortType(service) },
+        ...describeStack({ node, ...place }),
+      })),
     hangCount: hangs.length,
     hangs: hangs.slice(0, limits.deadlocks),
     deadlocks: deadlocks.slice(0, limits.deadlocks).map((cycle) =>
@@ -203,21 +221,19 @@ export function summarizeStacks(dataset: Dataset, query: Query): Stacks {
       .sort((a, b) => rankOf(a) - rankOf(b) || b.members.length - a.members.length)
       .slice(0, limits.groups)
       .map(({ members, waiterCount }) => {
-        const [{ state, node, waitsFor, wait, party }] = members;
+        const [{ state, waitsFor, wait, party }] = members;
         const holder = byId.get(waitsFor?.heldBy ?? NaN);
         return {
           state,
           threadCount: members.length,
           threads: members.slice(0, limits.names).map(nameOf),
-          ...placeOf(node),
-          ...sourceOf(members[0]),
+          ...describeStack(members[0]),
           lockType: waitsFor && shortType(waitsFor.type),
           hasTimeout: wait?.hasTimeout,
           holder: holder && { thread: nameOf(holder), state: holder.state, ...placeOf(holder.node) },
           wait: wait && stepOf(party),
           isHeldUp: heldUp.has(party),
           waiterCount,
-          ...framesOf(members[0]),
         };
       }),
     chainCount: chains.size,
@@ -234,9 +250,8 @@ export function summarizeStacks(dataset: Dataset, query: Query): Stacks {
         ...chain,
         hasUserCode: userNodes[node] > 0,
         isRequest: inRequest[node] === 1,
-        ...placeOf(node),
-        ...sourceOf({ node, ...chain }),
-        ...framesOf({ node, ...chain }),
+        holdsUp: phaseOf(node),
+        ...describeStack({ node, ...chain }),
       })),
   };
 }
