@@ -101,6 +101,40 @@ test('a check without the earlier traffic calls nothing gone or healthy', () => 
   expect(describeNoCause({ findings: [], steps: [step], check })).toBe('No cause showed itself this time.');
 });
 
+test('a cause is not gone while its route gets no requests, or any usual route if it names none', () => {
+  const stepWith = (counts) => ({
+    ...seen('recording', 0).step,
+    routes: Object.entries(counts).map(([name, count]) => ({ name, count })),
+  });
+  const earlier = stepWith({ 'GET /book': 50, 'GET /list': 400, 'GET /rare': 2 });
+  const checked = (consequences, counts) =>
+    checkFix(
+      { findings: [{ ...finding('pending-work', 'Pending', 9), consequences }], steps: [earlier] },
+      [],
+      [stepWith(counts)],
+    );
+  const unanswered = [{ kind: 'pending-requests', query: 'view=requests&request=GET+/book' }];
+  for (const consequences of [unanswered, []])
+    expect(checked(consequences, { 'GET /list': 400 }).text).toMatch(/^It is unclear .* GET \/book got far fewer/);
+  expect(checked(unanswered, { 'GET /book': 40 }).text).toMatch(/^The cause is gone\./);
+  expect(checked([], { 'GET /book': 40, 'GET /list': 400 }).text).toMatch(/^The cause is gone, if the program did/);
+});
+
+test('a wait that may never end explains requests without an answer at one look, and has their source', () => {
+  const place = { file: 'Booking.cs', line: 24 };
+  const unanswered = {
+    ...finding('pending-requests', 'No answer', 50),
+    ...place,
+    snapshot: '1',
+    sourceQuery: 'view=source',
+  };
+  const title = 'Pending: 90 calls in Book, awaiting it, of which no holder was found';
+  const wait = { ...finding('pending-work', title, 90), ...place, snapshot: '2', sourceQuery: '' };
+  expect(conclude([seen('stacks', 0, wait), seen('recording', 9000, unanswered)]).findings).toMatchObject([
+    { title, snapshot: '2', sourceSnapshot: '1', sourceQuery: 'view=source', consequences: [{ title: 'No answer' }] },
+  ]);
+});
+
 test('a finding that is too far down to be listed is not ruled out', () => {
   const kinds = ['lock', 'gc', 'logging', 'exceptions', 'spinning', 'errors'];
   const recording = seen(

@@ -282,18 +282,21 @@ test("sleeping inside SQLite's provider is a wait for the database's lock", () =
 test.each([
   ['System.Threading.SemaphoreSlim+TaskNode', true, [/3 calls in Permits.Find, .*SemaphoreSlim.* no holder was found/]],
   ['System.Threading.Tasks.Task<System.String>', true, [/3 calls in Permits.Find, .* no method was found/]],
+  ['System.Threading.Tasks.Task<System.Net.Http.HttpConnection>', true, [/3 calls .* HttpClient, and none is free/]],
   ['System.Threading.Tasks.Task+DelayPromise', true, []],
   ['System.Threading.SemaphoreSlim+TaskNode', false, []],
 ])('three calls that await %s, in requests: %s', async (awaits, areRequests, titles) => {
   const server =
     'Microsoft.AspNetCore.Server.Kestrel.Core!Microsoft.AspNetCore.Server.Kestrel.Core.Internal.Http.HttpProtocol+<ProcessRequests>d__237`1.MoveNext()';
   const frames = ['Shop!Shop.Permits+<Find>d__4.MoveNext()', ...(areRequests ? [server] : [])];
+  // The framework's frames above them may differ.
+  const awaiting = [
+    { count: 2, awaits, frames },
+    { count: 1, awaits, frames: frames.toSpliced(1, 0, 'System!System.Logged()') },
+  ];
   const file = join(tempFolder(), 'a.stacks.json');
   const stacks = JSON.parse(readFileSync(join(examples, 'deadlock.stacks.json'), 'utf8'));
-  writeFileSync(
-    file,
-    JSON.stringify({ ...stacks, threads: [], deadlocks: [], cycles: [], awaiting: [{ count: 3, awaits, frames }] }),
-  );
+  writeFileSync(file, JSON.stringify({ ...stacks, threads: [], deadlocks: [], cycles: [], awaiting }));
   expect(findingsOf(await openProfile(file)).map(({ title }) => title)).toEqual(
     titles.map((each) => expect.stringMatching(each)),
   );

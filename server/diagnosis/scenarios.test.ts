@@ -107,6 +107,14 @@ test('one short pause is no GC pressure, however many threads it stops', () => {
   expect(kinds(400)).toEqual(['gc']);
 });
 
+test('the collections that building a regular expression sets off are its cost', () => {
+  const building = 'Main;Find;System.Text.RegularExpressions!System.Text.RegularExpressions.Regex..ctor';
+  const round = `${building} 4\n${building};native![Garbage collection] 11\nMain;Find 4\nMain 1`;
+  expect(findingsOf(drawProfile(Array(100).fill(round).join('\n'), { sampler: 'perf' }))).toMatchObject([
+    { kind: 'recompilation', consequences: [{ kind: 'gc' }] },
+  ]);
+});
+
 test('compiling and pauses are booked from runtime events, and a starved pool alone is no cause', () => {
   const jit = { startMs: 0, durationMs: 600, name: 'A.B', module: 'App', signature: '()' };
   const runtime = {
