@@ -97,6 +97,14 @@ test('a launched program runs on for the later steps', async () => {
   expect(result.findings[0].kind).toBe('deadlock');
 });
 
+test('of a program that ends early, the recording has its real length, and the later steps say why they are missing', async () => {
+  const command = [dotnet, workloadDll, 'hot-loop', '--seconds', '2'];
+  const { steps } = await dotflameJson('diagnose', '-o', tempFolder(), '--json', '--', ...command);
+  expect(steps[0].endedAfterMs).toBeGreaterThan(1900);
+  expect(steps[0].endedAfterMs).toBeLessThan(steps[0].durationMs);
+  expect(steps[1].skipped).toMatch(/not taken\. The program had ended\.$/);
+});
+
 test.skipIf(isWindows)('Ctrl+C keeps what was learned', () =>
   withWorkload(['leak-static'], async ({ pid, afterVisits }) => {
     await afterVisits(100);

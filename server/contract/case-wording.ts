@@ -8,11 +8,12 @@ export function describeStep({
   capture,
   adds = [],
   durationMs = 0,
+  endedAfterMs,
   fired,
-}: Pick<Step, 'capture' | 'adds' | 'durationMs' | 'fired'>): string {
+}: Pick<Step, 'capture' | 'adds' | 'durationMs' | 'endedAfterMs' | 'fired'>): string {
   if (capture !== 'recording') return capture === 'heap' ? 'A heap snapshot' : 'The stacks';
   if (fired) return `A recording around this moment: ${fired}`;
-  return `A recording of ${formatMs(durationMs)}${adds.length ? `, with ${adds.join(' and ')}` : ''}`;
+  return `A recording of ${formatMs(endedAfterMs ?? durationMs)}${adds.length ? `, with ${adds.join(' and ')}` : ''}`;
 }
 
 export function describeImpact({ kind, impact: { amount, unit, share }, consequences }: CaseFinding): string {

@@ -1,4 +1,5 @@
 import { listRoutes } from '../analysis/views/requests/route-table.ts';
+import { durationOf } from '../analysis/views/threads/duration.ts';
 import { findMemoryCauses } from '../diagnosis/causes/leaks.ts';
 import { diagnose } from '../diagnosis/diagnose.ts';
 import { rank } from '../diagnosis/rank.ts';
@@ -17,6 +18,7 @@ export const examine = defineQuery({
     const routes = dataset.spans && listRoutes(dataset, query, { offset: 0, limit: mostRoutes }).routes;
     return {
       program: dataset.description.program,
+      recordedMs: durationOf(dataset),
       findings: base ? rank(dataset, findMemoryCauses(dataset, base, query)) : findings,
       unmeasured: ledger.unmeasured,
       warnings: dataset.warnings.map(({ message }) => message),

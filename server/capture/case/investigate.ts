@@ -10,6 +10,7 @@ import { DotflameError, toDotflameError } from '../../contract/errors.ts';
 import { caseFormat, type CaseFile, type Step } from '../../contract/schemas/case.ts';
 import type { Finding, Lead } from '../../contract/schemas/diagnosis.ts';
 import { checkFix, conclude, type Seen } from '../../diagnosis/case.ts';
+import { least } from '../../diagnosis/thresholds.ts';
 import { makePrivate } from '../../platform/private-files.ts';
 import { recordArmed } from '../armed.ts';
 import type { EventPipeOptions } from '../event-pipe.ts';
@@ -22,6 +23,7 @@ import { afterSymptom, firstLook, planNext, repeatNext, usualBudgetMs, type Plan
 
 export interface Examined extends Pick<Step, 'routes'>, Pick<Seen, 'waiters' | 'moved' | 'isSampled'> {
   program?: string;
+  recordedMs: number;
   findings: Finding[];
   unmeasured: Lead[];
   warnings: string[];
@@ -171,14 +173,15 @@ class Investigation {
   private async learn(step: Step, file: string, notes: string[]): Promise<void> {
     const earlierHeap = this.seen.find((each) => each.step.capture === 'heap');
     const base = step.capture === 'heap' ? earlierHeap?.step.file : undefined;
-    const { program, findings, warnings, routes, ...rest } = await this.options.examine(
+    const { program, recordedMs, findings, warnings, routes, ...rest } = await this.options.examine(
       base ? [file, join(this.options.staging, base)] : [file],
     );
     this.program ??= program;
     this.overheadMs = Math.max(this.overheadMs, this.elapsedMs - step.atMs - (step.durationMs ?? 0));
     const snapshot = basename(file);
+    const endedAfterMs = recordedMs < least.lastingShare * (step.durationMs ?? 0) ? Math.round(recordedMs) : undefined;
     this.seen.push({
-      step: { ...step, file: snapshot, routes },
+      step: { ...step, endedAfterMs, file: snapshot, routes },
       isOfStart: !this.seen.length && 'command' in this.options.target,
       findings: findings.map((each) => ({ ...each, snapshot, base })),
       ...rest,

@@ -11,6 +11,7 @@ export const Step = Type.Object({
   capture: Type.Enum(['recording', 'heap', 'stacks']),
   adds: Type.Optional(Type.Array(Type.Enum(['requests', 'allocations']), { description: 'To a default recording' })),
   durationMs: Type.Optional(Type.Number({ minimum: 0, maximum: 3600_000, description: 'Of a recording' })),
+  endedAfterMs: Type.Optional(Type.Number({ minimum: 0, description: 'If the program or the user ended it sooner' })),
   why: Type.String(),
   atMs: Type.Number({ minimum: 0, description: 'When it began, from the start of the first' }),
   fired: Type.Optional(Type.String({ description: 'What it waited for. It then has the time before that too' })),
