@@ -33,6 +33,6 @@ test('Diagnose leads from its button to the line, and is one row in the list', a
   const name = readdirSync(folder).find((each) => each.endsWith('.case.zip'));
   copyFileSync(join(folder, name), join(folder, 'later.case.zip'));
   await page.goto(`${server.url}?snapshot=later.case.zip&base=${name}`);
-  await expect(page).toHaveURL(/snapshot=later\.case\.zip.+-recording\.nettrace.*base=.+-recording\.nettrace/);
-  await expect(page.getByText(/^(The same|Unclear).*went from/)).toBeVisible();
+  await expect(page).toHaveURL(/snapshot=later\.case\.zip.+-heap\.gcdump.*base=.+-heap\.gcdump/);
+  await expect(page.getByText(/^The same.* the live heap went from/)).toBeVisible();
 });

@@ -16,12 +16,14 @@
   const { pid, target } = $derived(address.query);
   const base = $derived(address.query.base);
 
+  const areCases = $derived([snapshot, base].every((path) => path.endsWith(`.${caseExtension}`)));
+
   const loadComparePage = () => import('./compare/ComparePage.svelte');
 
   $effect.pre(() => {
     // If this fails, the place where the page would be says so.
     if (base) loadComparePage().catch(() => {});
-    if (snapshot) prefetchFirstScreen(untrack(() => address.query));
+    if (snapshot && !areCases) prefetchFirstScreen(untrack(() => address.query));
   });
 
   const recorder = setRecorder(new Recorder());
@@ -36,7 +38,7 @@
 {#if snapshot}
   {#key snapshot}
     <DecodeGate {snapshot} versionName="version">
-      {#if [snapshot, base].every((path) => path.endsWith(`.${caseExtension}`))}
+      {#if areCases}
         <OnDemand load={() => import('./case/CaseComparison.svelte')} props={{ snapshot, base }} />
       {:else if base}
         {#key base}<DecodeGate snapshot={base} versionName="baseVersion">

@@ -105,7 +105,8 @@ export async function takeStacks({
       pauseMs: pauseMs && Math.round(pauseMs),
       warnings,
       ...judgeThreads(report),
-      failures,
+      // Only a dump has the object.
+      failures: failures?.map((each) => ({ ...each, address: undefined })),
     };
   }
   throw new DotflameError(

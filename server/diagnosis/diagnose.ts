@@ -38,7 +38,7 @@ function examine(dataset: Dataset, measured: boolean): [Summary, Claim[]] {
     const isHung = hangs.some(({ kind, isAside }) => /crash|deadlock/.test(kind) || !(isAside || leaks.length));
     if (dataset.heap && (ranOut || !isHung)) {
       const heap = summarizeHeap(dataset);
-      return [{ ...heap, unmeasured: [...heap.unmeasured, ...listBusyThreads(stacks)] }, [...hangs, ...leaks]];
+      return [{ ...heap, unmeasured: [...listBusyThreads(stacks), ...heap.unmeasured] }, [...hangs, ...leaks]];
     }
     const threads = summarizeThreads(stacks);
     const memory = dataset.memory ? [{ text: describeMemory(dataset.memory) }] : [];

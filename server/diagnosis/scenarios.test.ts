@@ -115,6 +115,11 @@ test('the collections that building a regular expression sets off are its cost',
   ]);
 });
 
+test('a file that counts samples gets no finding in seconds', () => {
+  const stacks = 'Main;Order;native![Garbage collection] 4000\nMain;Order 1000\nMain 10';
+  expect(findingsOf(drawProfile(stacks, { timeUnit: 'samples' }))[0].title).toMatch(/cost the threads 4,000 samples$/);
+});
+
 test('compiling and pauses are booked from runtime events, and a starved pool alone is no cause', () => {
   const jit = { startMs: 0, durationMs: 600, name: 'A.B', module: 'App', signature: '()' };
   const runtime = {

@@ -109,3 +109,7 @@ export const hostPhaseOf = (name: string): 'start' | 'stop' | undefined =>
   (['start', 'stop'] as const).find((phase) =>
     name.toLowerCase().startsWith(`microsoft.extensions.hosting.internal.host+<${phase}async>`),
   );
+
+/** Every await that passes an exception on adds these to its stack, and the runtime prints none of them. */
+export const isRethrow = (name: string): boolean =>
+  /^System\.Runtime\.(ExceptionServices\.ExceptionDispatchInfo|CompilerServices\..*Awaiter(`1)?)\./.test(name);

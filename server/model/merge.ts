@@ -24,6 +24,7 @@ const describeSampling = ({ takenAtMs, takenForMs }: Samples): string =>
   takenForMs ? ' of requests in slices' : takenAtMs ? ' by the exact sampler' : '';
 
 function requireAlike(datasets: Dataset[]): void {
+  if (datasets.some((dataset) => dataset.case)) refuse('a case holds conclusions, so compare two of them instead');
   if (datasets.some(({ heap, stacks }) => heap || stacks))
     refuse('a heap or a set of stacks is one moment, and moments do not add up, so compare them instead');
   const kinds = new Set(

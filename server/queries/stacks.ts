@@ -8,8 +8,9 @@ export const stacks = defineQuery({
   needs: 'dataset',
   route: {
     result: Stacks,
-    visitorsSee: ({ crash, ...rest }) => ({
+    visitorsSee: ({ crash, failures, ...rest }) => ({
       ...rest,
+      failures: failures.map((each) => ({ ...each, address: undefined })),
       crash: crash && { ...crash, exceptions: crash.exceptions.map((each) => ({ ...each, address: undefined })) },
     }),
   },

@@ -1,5 +1,5 @@
 <script lang="ts">
-  import type { CaseFile } from '../../server/contract/schemas/case.ts';
+  import type { CaseFile, Step } from '../../server/contract/schemas/case.ts';
   import RemoteContent from '../controls/RemoteContent.svelte';
   import { address } from '../state/address.svelte.ts';
   import { Remote } from '../state/remote.svelte.ts';
@@ -11,14 +11,17 @@
   const earlier = new Remote(() => apiUrl('case', { snapshot: base }));
 
   /** The last has the most, and is of the warmest program. */
-  const recordingOf = (path: string, { steps }: CaseFile): string =>
-    `${path}/${steps.findLast(({ capture, file }) => capture === 'recording' && file)?.file}`;
+  const lastOf = (kind: Step['capture'], { steps }: CaseFile): string | undefined =>
+    steps.findLast(({ capture, file }) => capture === kind && file)?.file;
 
   $effect(() => {
     if (!later.value || !earlier.value) return;
-    const sides = { snapshot: recordingOf(snapshot, later.value), base: recordingOf(base, earlier.value) };
+    const cases = [earlier.value, later.value];
+    const isOfMemory = cases[0].findings.at(0)?.impact.unit === 'bytes' && cases.every((each) => lastOf('heap', each));
+    const [was, is] = cases.map((each) => lastOf(isOfMemory ? 'heap' : 'recording', each));
+    const sides = { snapshot: `${snapshot}/${is}`, base: `${base}/${was}` };
     address.change({ ...sides, version: '', baseVersion: '' }, { replace: true });
   });
 </script>
 
-<RemoteContent remote={later.value ? earlier : later}>{#snippet children()}{/snippet}</RemoteContent>
+<RemoteContent remote={later.value ? earlier : later}>Opening their captures…</RemoteContent>

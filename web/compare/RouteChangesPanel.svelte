@@ -17,14 +17,20 @@
     ({ routeCount, routes }) => ({ rowCount: routeCount, rows: routes }),
   );
 
-  const columns = [
+  const allColumns = [
     ['p50', 'p50', formatMs],
     ['p95', 'p95', formatMs],
     ['p99', 'p99', formatMs],
     ['count', 'Count', formatCount],
+    ['open', 'Still open', formatCount],
     ['errors', 'Errors', formatCount],
     ['callsPerRequest', 'Calls each', formatPerRequest],
   ] as const;
+  // A few are under way at the end of any recording.
+  const hasHung = $derived(
+    paged.rows.some(({ before, after }) => [before, after].some((side) => side && side.open > side.count / 10)),
+  );
+  const columns = $derived(allColumns.filter(([column]) => column !== 'open' || hasHung));
   const shown = (value: number | null | undefined, format: (value: number) => string): string =>
     typeof value === 'number' ? format(value) : '–';
 </script>

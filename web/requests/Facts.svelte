@@ -3,7 +3,7 @@
   import type { TimeSplit } from '../../server/contract/schemas/requests.ts';
   import Legend from '../controls/Legend.svelte';
   import SplitBar from './SplitBar.svelte';
-  import { partsOf, stateLabels } from './wording.ts';
+  import { isOptional, partsOf, stateLabels } from './wording.ts';
 
   /** The headline figures of a route or a request, and how its time is split. */
   let { figures, time }: { figures: [label: string, value: string][]; time?: TimeSplit } = $props();
@@ -11,7 +11,7 @@
   function splitInWords(split: TimeSplit): [string, string][] {
     const totalMs = split.running + split.blocked + split.awaiting;
     return partsOf(split)
-      .filter(([state, timeMs]) => state !== 'unknown' || timeMs > 0)
+      .filter(([state, timeMs]) => !isOptional(state) || timeMs > 0)
       .map(([state, timeMs]) => [
         state,
         `${stateLabels[state]} ${formatMs(timeMs)}${timeMs ? ` (${formatShare(shareOf(timeMs, totalMs))})` : ''}`,

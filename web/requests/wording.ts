@@ -31,17 +31,19 @@ export const stateLabels = {
 };
 export type RequestState = keyof typeof stateLabels;
 
-/** The parts that add up to the latency. What may be work in native code is taken out of the blocked part. */
-export const partsOf = ({ running, blocked, unknown, awaiting }: TimeSplit): [RequestState, number][] => [
-  ['running', running],
+/** The parts that add up to the latency. The wait for a core is taken out of the running part, and what may be work in native code out of the blocked one. */
+export const partsOf = ({ running, preempted, blocked, unknown, awaiting }: TimeSplit): [RequestState, number][] => [
+  ['running', Math.max(0, running - preempted)],
+  ['preempted', preempted],
   ['blocked', Math.max(0, blocked - unknown)],
   ['unknown', unknown],
   ['awaiting', awaiting],
 ];
 
+export const isOptional = (state: string): state is 'preempted' | 'unknown' =>
+  state === 'preempted' || state === 'unknown';
+
 export const legendOf = (splits: (TimeSplit | undefined)[]): [string, string][] =>
   splits.some(Boolean)
-    ? Object.entries(stateLabels).filter(
-        ([state]) => state !== 'preempted' && (state !== 'unknown' || splits.some((time) => time?.unknown)),
-      )
+    ? Object.entries(stateLabels).filter(([state]) => !isOptional(state) || splits.some((time) => time?.[state]))
     : [];

@@ -32,6 +32,10 @@
   }
 </script>
 
+{#snippet message(object: string | undefined, isPartial: boolean)}
+  {#if object && !isPartial}<QueryLink to={{ view: 'objects', object }}>Its message and fields</QueryLink>{/if}
+{/snippet}
+
 <div class="view" aria-busy={remote.isLoading}>
   <!-- svelte-ignore a11y_no_noninteractive_tabindex -->
   <div class="panel-body" tabindex="0" role="group" aria-label="Stacks">
@@ -44,11 +48,7 @@
               <h2>{describeCrash(crash)}</h2>
               {#each crash.exceptions as exception, index (index)}
                 <Stack title={describeException(exception, index)} stack={exception} isOpen={index < openAtFirst}>
-                  {#if exception.address && !stacks.isPartial}<QueryLink
-                      to={{ view: 'objects', object: exception.address }}
-                    >
-                      Its message and fields
-                    </QueryLink>{/if}
+                  {@render message(exception.address, stacks.isPartial)}
                 </Stack>
               {/each}
             </section>
@@ -71,7 +71,9 @@
             <section class="cause" aria-label="Failed work">
               <h2>Failed work</h2>
               {#each stacks.failures as failure, index (index)}
-                <Stack title={describeFailure(failure)} stack={failure} isOpen={!index} />
+                <Stack title={describeFailure(failure)} stack={failure} isOpen={!index}>
+                  {@render message(failure.address, stacks.isPartial)}
+                </Stack>
               {/each}
             </section>
           {/if}

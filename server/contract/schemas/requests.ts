@@ -157,8 +157,10 @@ export const Waterfall = Type.Object({
 });
 export type Waterfall = Static<typeof Waterfall>;
 
-const { count, errors, p50, p95, p99, max } = RouteRow.properties;
-const RouteSide = Type.Optional(Type.Object({ count, errors, p50, p95, p99, max, callsPerRequest: Type.Number() }));
+const { count, errors, open, p50, p95, p99, max } = RouteRow.properties;
+const RouteSide = Type.Optional(
+  Type.Object({ count, errors, open, p50, p95, p99, max, callsPerRequest: Type.Number() }),
+);
 
 export const RouteChanges = Type.Object({
   routeCount: Type.Number(),

@@ -83,9 +83,8 @@ export type Crash = Static<typeof Crash>;
 /** Work that ended with an exception: tasks whose exception nobody has looked at, or a service. */
 const failure = {
   count: Type.Integer({ minimum: 1 }),
-  type: Type.String(),
   service: Type.Optional(Type.String({ description: 'The type of the BackgroundService' })),
-  ...placeFields,
+  ...thrown,
 };
 
 /** What `stacks --json` prints, and a .stacks.json holds. Users keep these files, so version 1 must stay readable. */

@@ -1,14 +1,14 @@
 import { methodsOf } from '../../analysis/select/methods/methods.ts';
 import { markUserCode } from '../../analysis/select/methods/user-code.ts';
 import { sumOf } from '../../analysis/support/sums.ts';
-import { formatCount, formatMs, shareOf } from '../../contract/format.ts';
+import { formatCount, shareOf } from '../../contract/format.ts';
 import { defaultQuery } from '../../contract/query.ts';
 import { findMetric, FunctionKind, type Dataset } from '../../model/dataset.ts';
 import type { Cause } from '../claim.ts';
 import { amountOf, type Entry } from '../ledgers/entry.ts';
 import type { Frame } from '../ledgers/user-stacks.ts';
 import { least } from '../thresholds.ts';
-import { describeCallees, listMethods, namedFrames, nameOf, says } from '../words/accounts.ts';
+import { describeCallees, formatAmount, listMethods, namedFrames, nameOf, says } from '../words/accounts.ts';
 import { advice } from '../words/advice.ts';
 
 function areMostly({ runtime }: Dataset, reasons: RegExp): boolean {
@@ -41,7 +41,7 @@ export const collections: Cause = (whole) => {
   const who = account.owner ? nameOf(account) : listMethods(whole.ledger, collecting);
   const gcs = dataset.runtime?.gcs ?? [];
   const full = gcs.filter(({ generation }) => generation === 2).length;
-  const cost = `collections cost the threads ${formatMs(amountOf(collecting))}${gcs.length > 1 ? ` (${formatCount(full)} of ${formatCount(gcs.length)} are full)` : ''}`;
+  const cost = `collections cost the threads ${formatAmount(whole.ledger, collecting)}${gcs.length > 1 ? ` (${formatCount(full)} of ${formatCount(gcs.length)} are full)` : ''}`;
   const found = { kind: 'gc', nature: 'waste', account, stalls: true } as const;
   if (areMostly(dataset, /^Induced/) || account.has(/^System\.GC\._?Collect$/)) {
     const title = `Forced collections: ${says(account, 'ask', who || 'the program')} for them, and ${cost}`;

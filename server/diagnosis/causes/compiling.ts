@@ -1,11 +1,10 @@
 import { classifyFrames } from '../../analysis/select/methods/roles.ts';
-import { formatMs } from '../../contract/format.ts';
 import { Role } from '../../dotnet/frame-roles.ts';
 import { isBiased } from '../../model/sampler.ts';
 import type { Cause } from '../claim.ts';
 import { amountOf, sumBy } from '../ledgers/entry.ts';
 import { least } from '../thresholds.ts';
-import { describeAmount, namedFrames, nameOf } from '../words/accounts.ts';
+import { describeAmount, formatAmount, namedFrames, nameOf } from '../words/accounts.ts';
 import { advice } from '../words/advice.ts';
 
 export const start: Cause = (account) => {
@@ -15,7 +14,7 @@ export const start: Cause = (account) => {
     ({ family, state, node }) => family !== 'start' && state !== 'caused' && stacks.method[node],
   );
   const [compiling, loading, own] = [account.of('compiling'), account.of('loading'), users].map((some) =>
-    formatMs(amountOf(some)),
+    formatAmount(account.ledger, some),
   );
   return {
     kind: 'jit',

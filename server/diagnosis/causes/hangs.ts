@@ -17,7 +17,7 @@ import { advice } from '../words/advice.ts';
 
 const oneMoment = 'This is one moment: take the stacks again to see whether it lasts.';
 const starved = 'No pool thread is free, and without one no timer fires and no await resumes.';
-const ownersOnly = "Its message may hold a secret, so only the owner's page shows it.";
+const ownersOnly = 'Its message is under Stacks in the page, for its owner alone.';
 const ended = 'The host does not start it again, so its work is not done.';
 const unobserved = 'If that work was meant to go on, it has ended without a word.';
 const link = { view: 'stacks' };
@@ -111,7 +111,8 @@ export function findHangs(stacks: Stacks): Claim[] {
       title: `Behind it: ${countParties(totalBehind)}, in ${places.slice(0, 3).join(', ')}${places.length > 3 ? ` and ${formatCount(places.length - 3)} more` : ''}`,
       link,
     }));
-    const first = steps.find(({ who }) => who.file)?.who;
+    // A queue's cause is what its holder does.
+    const first = [...(isDeadlock ? [] : [steps[0].holder]), ...steps.map(({ who }) => who)].find((who) => who?.file);
     const place = lineOf(first, first?.thread ? 'threads' : 'pending');
     if (!isDeadlock)
       return {

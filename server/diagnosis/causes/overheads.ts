@@ -3,18 +3,19 @@ import { formatMs, formatValue, plural } from '../../contract/format.ts';
 import type { Cause, Claim } from '../claim.ts';
 import { amountOf, runningTimeOf, where, type Entry, type TimeLedger } from '../ledgers/entry.ts';
 import { least } from '../thresholds.ts';
-import { describeAmount, describeCallees, linkTo, says } from '../words/accounts.ts';
+import { describeAmount, describeCallees, formatAmount, linkTo, says } from '../words/accounts.ts';
 import { advice } from '../words/advice.ts';
 
 export const logging: Cause = (account) => {
-  const writer = amountOf(account.of('logging').filter(({ state }) => state === 'caused'));
+  const writing = where(account.of('logging'), 'caused');
+  const writer = formatAmount(account.ledger, writing);
   return (
     account.family === 'logging' && {
       kind: 'logging',
       nature: 'waste',
       title: !amountOf(account.own)
-        ? `Logging: the logger's own thread spends ${formatMs(writer)} writing lines`
-        : `Logging: ${says(account, 'spend')} ${describeAmount(account, account.own)} in logging calls${describeCallees(account)}${writer ? `, and the logger's own thread ${formatMs(writer)} on their lines` : ''}`,
+        ? `Logging: the logger's own thread spends ${writer} writing lines`
+        : `Logging: ${says(account, 'spend')} ${describeAmount(account, account.own)} in logging calls${describeCallees(account)}${writing.length ? `, and the logger's own thread ${writer} on their lines` : ''}`,
       advice: advice.logLess,
     }
   );
@@ -28,7 +29,7 @@ export const finalizer: Cause = (account) => {
   return {
     kind: 'finalizer',
     nature: 'work',
-    title: `Slow finalizer: ${account.labelOf(stacks.outermost[account.own[0].node])} holds the only finalizer thread for ${formatMs(amountOf(account.own))}`,
+    title: `Slow finalizer: ${account.labelOf(stacks.outermost[account.own[0].node])} holds the only finalizer thread for ${formatAmount(account.ledger, account.own)}`,
     advice: isUncertain ? 'That may be time between finalizers, which a conversion does not show.' : '',
     isUncertain,
     link: { state: 'all', focus: linkTo(account.ledger, account.own, account.owner).focus },
@@ -39,7 +40,7 @@ export const spinning: Cause = (whole) => {
   const spins = where(whole.own, 'spinning');
   if (whole.shareOf(spins) < 1 / 2) return false;
   const account = whole.ownedBy(spins);
-  const amount = formatMs(amountOf(spins));
+  const amount = formatAmount(whole.ledger, spins);
   return {
     kind: 'spinning',
     nature: account.owner ? 'work' : 'ambient',

@@ -5,7 +5,7 @@ import { memoryOverTime } from '../../analysis/views/overview/memory.ts';
 import { vitalsOf } from '../../analysis/views/overview/vitals.ts';
 import { durationOf } from '../../analysis/views/threads/duration.ts';
 import { mayBeRest } from '../../contract/case-wording.ts';
-import { formatBytes, formatMs } from '../../contract/format.ts';
+import { formatBytes } from '../../contract/format.ts';
 import type { Query } from '../../contract/query.ts';
 import type { Lead, Ledger, Mechanism } from '../../contract/schemas/diagnosis.ts';
 import type { Stacks } from '../../contract/schemas/stacks.ts';
@@ -13,7 +13,7 @@ import { describeGroup } from '../../contract/stack-wording.ts';
 import { Role } from '../../dotnet/frame-roles.ts';
 import { SampleType, timeRows, type Dataset } from '../../model/dataset.ts';
 import { least } from '../thresholds.ts';
-import { linkTo, listMethods, nameOf } from '../words/accounts.ts';
+import { formatAmount, linkTo, listMethods, nameOf } from '../words/accounts.ts';
 import type { Account } from './accounts.ts';
 import { amountOf, groupBy, runningTimeOf, type TimeLedger } from './entry.ts';
 
@@ -63,7 +63,7 @@ function listUnmeasured(ledger: TimeLedger): Summary['unmeasured'] {
         nextCapture: 'requests',
       },
     amountOf(resting) > least.majorShare * amountOf(entries) && {
-      text: `${mayBeRest} ${formatMs(amountOf(resting))} of waiting in ${listMethods(ledger, resting)}.`,
+      text: `${mayBeRest} ${formatAmount(ledger, resting)} of waiting in ${listMethods(ledger, resting)}.`,
       link:
         amountOf(resting.filter(({ isAwait }) => isAwait)) > amountOf(resting) / 2
           ? { metric: awaitMetric.id }

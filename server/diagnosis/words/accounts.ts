@@ -40,6 +40,12 @@ export function nameOf(account: Account): string {
 export const says = (account: Account, verb: string, name = nameOf(account)): string =>
   `${name} ${verb}${name.includes(' and ') ? '' : 's'}`;
 
+/** A file may count samples, and not time. */
+export function formatAmount({ dataset }: TimeLedger, some: Entry[]): string {
+  const unit = dataset.description.timeUnit;
+  return formatValue(amountOf(some), unit) + (unit === 'samples' ? ' samples' : '');
+}
+
 /** Such as "2.00 s" or "30.0 ms per request of GET /orders". */
 export function describeAmount(account: Account, some: Entry[]): string {
   const { ledger, route } = account;
@@ -47,7 +53,7 @@ export function describeAmount(account: Account, some: Entry[]): string {
   const eachMs = Math.min(route?.amount ?? 0, amountOf(some)) / (count + open);
   return route && route.amount > amountOf(some) / 2 && eachMs >= natures.waste.requestMs
     ? `${formatMs(eachMs)} per request${name === nameOf(account) ? '' : ` of ${name}`}`
-    : formatValue(amountOf(some), ledger.dataset.description.timeUnit);
+    : formatAmount(ledger, some);
 }
 
 /** Every request passes through these, so they tell nothing of it. */

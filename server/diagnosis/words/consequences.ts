@@ -9,6 +9,7 @@ import type { Claim } from '../claim.ts';
 import type { Account } from '../ledgers/accounts.ts';
 import { amountOf, findEpisodes, findMoments, newEntry, where, type Entry } from '../ledgers/entry.ts';
 import { least } from '../thresholds.ts';
+import { formatAmount } from './accounts.ts';
 
 /** The usual time between these, if nearly all keep to it. */
 function evenGapOf(timesMs: number[]): number | undefined {
@@ -65,12 +66,12 @@ export function listConsequences(account: Account, kind: Claim['kind']): Claim['
     !!pool && { kind: 'starvation', title: pool, link },
     collecting.length > 0 && {
       kind: 'gc',
-      title: `Collections of its ${areForLargeObjects(ledger.dataset) ? 'arrays on the large object heap' : 'garbage'} cost the threads ${formatMs(amountOf(collecting))}`,
+      title: `Collections of its ${areForLargeObjects(ledger.dataset) ? 'arrays on the large object heap' : 'garbage'} cost the threads ${formatAmount(ledger, collecting)}`,
       link,
     },
     spins.length > 0 && {
       kind: 'spinning',
-      title: `Pool threads spun for ${formatMs(amountOf(spins))} between its steps`,
+      title: `Pool threads spun for ${formatAmount(ledger, spins)} between its steps`,
       link: { direction: 'bottom-up' },
     },
     core.length > 0 && describeCores(ledger, core, 'Its work'),

@@ -26,9 +26,9 @@ internal sealed class FailedTasks
 
     public List<FailedTask> Describe(FrameNames names, StackPlaces places) =>
     [
-        .. found.Select(each => (each.Error.Type.Name, each.Service, Frames: each.Error.EnumerateExceptionStackTrace().Where(frame => frame.Method is not null).Take(MostFrames).ToArray()))
+        .. found.Select(each => (each.Error.Type.Name, each.Error.Address, each.Service, Frames: each.Error.EnumerateExceptionStackTrace().Where(frame => frame.Method is not null).Take(MostFrames).ToArray()))
             .GroupBy(each => (each.Name, each.Service, string.Join(' ', each.Frames.Select(frame => frame.Method!.MethodDesc))))
-            .Select(alike => new FailedTask(alike.Count(), alike.Key.Name ?? "?", alike.Key.Service)
+            .Select(alike => new FailedTask(alike.Count(), alike.Key.Name ?? "?", alike.Key.Service, $"0x{alike.First().Address:x}")
             {
                 Frames = [.. alike.First().Frames.Select(frame => names.Of(frame.Method!))],
                 Place = places.Of(alike.First().Frames, back: 0),

@@ -54,7 +54,7 @@ internal sealed class ReportBuilder(FrameNames names, StackPlaces places, CodeRe
         return new ThreadStack(thread.Clr.OSThreadId, name, thread.Clr.GCMode == GCMode.Cooperative, WaitOf(thread))
         {
             Frames = [.. shown.Select(frame => names.Of(frame.Method!))],
-            Place = thread is { Awaited: null, TaskEvent: 0 } ? null : places.Of([.. shown], back: 1),
+            Place = places.Of([.. shown], back: 1),
         };
     }
 

@@ -44,7 +44,7 @@ internal abstract record Stacked
     public required List<string>? Frames { get; set; }
     public int? Node { get; set; }
 
-    /// <summary>Of a wait or an exception.</summary>
+    /// <summary>Of the innermost frame with source.</summary>
     [JsonIgnore]
     public StackPlace? Place { get; init; }
     public string? File => Place is null ? null : ProgramName.FileName(Place.Point.File!.Path);
@@ -62,7 +62,7 @@ internal sealed record Wait(int Resource, bool HasTimeout);
 
 internal sealed record ResourceRow(string Kind, string Type, string? Name, List<long> Threads, List<int> Chains, string Needs, bool IsInferred, List<string>? InferredFrom);
 
-internal sealed record FailedTask(int Count, string Type, string? Service) : Stacked;
+internal sealed record FailedTask(int Count, string Type, string? Service, string Address) : Stacked;
 
 internal sealed record Crash(long Thread, string? Signal, List<CrashException> Exceptions);
 

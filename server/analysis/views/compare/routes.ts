@@ -21,11 +21,11 @@ function measureSide(dataset: Dataset, query: Query): Map<string, Change['before
   return new Map(
     measured
       .filter(({ route }) => (query.request ? route === chosen : !route.isStream))
-      .map(({ route, requests, latencies: { count, errors, p50, p95, p99, max } }) => {
+      .map(({ route, requests, latencies: { count, errors, open, p50, p95, p99, max } }) => {
         const calls = sumCalls(dataset, route, requests, isInRange).filter(({ kind }) => kind !== 'activity');
         return [
           route.name,
-          { count, errors, p50, p95, p99, max, callsPerRequest: sumOf(calls, ({ perRequest }) => perRequest) },
+          { count, errors, open, p50, p95, p99, max, callsPerRequest: sumOf(calls, ({ perRequest }) => perRequest) },
         ];
       }),
   );

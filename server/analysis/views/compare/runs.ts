@@ -39,7 +39,7 @@ export function meansOf(runs: Pick<Run, 'isAfter'>[], values: ArrayLike<number>)
 const contents: Record<string, string | undefined> = {
   stacks: 'the stacks of one moment',
   counters: 'counters',
-  case: 'a case, whose last recording the page compares with that of another case',
+  case: 'a case, which the page compares with another case',
 };
 
 export function requireComparable(datasets: Dataset[]): void {

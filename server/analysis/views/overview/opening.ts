@@ -29,8 +29,11 @@ function hasSampledMethod({ metrics, tree, functions }: Dataset): boolean {
 /** The query string that holds a snapshot's story, for when a link asks for nothing in particular. */
 export function chooseOpening(dataset: Dataset, hasRuntimeEvents: boolean): string {
   if (dataset.stacks) {
-    const { crash, hangs } = summarizeStacks(dataset, defaultQuery);
-    return dataset.heap && !crash && !hangs.some(({ isDeadlock }) => isDeadlock) ? '' : formatQuery({ view: 'stacks' });
+    const { crash, hangs, failures, awaiting, isPoolHeldUp } = summarizeStacks(dataset, defaultQuery);
+    const isHung = crash || isPoolHeldUp || failures.at(0)?.service || awaiting.some(({ holdsUp }) => holdsUp);
+    return dataset.heap && !isHung && !hangs.some(({ isDeadlock, total }) => isDeadlock || total.threads)
+      ? ''
+      : formatQuery({ view: 'stacks' });
   }
   if (requestsMostlyWait(dataset)) return formatQuery({ view: 'requests' });
   const metrics = usableMetrics(dataset);

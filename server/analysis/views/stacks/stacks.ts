@@ -3,7 +3,7 @@ import type { Query } from '../../../contract/query.ts';
 import type { Method } from '../../../contract/schemas/basics.ts';
 import type { Resource, Stacks, StacksFile, Step } from '../../../contract/schemas/stacks.ts';
 import { nameAwaited, waitLabels } from '../../../contract/stack-wording.ts';
-import { describeAwaitedType, hostPhaseOf } from '../../../dotnet/awaited.ts';
+import { describeAwaitedType, hostPhaseOf, isRethrow } from '../../../dotnet/awaited.ts';
 import { Role } from '../../../dotnet/frame-roles.ts';
 import { poolWorker, threadRoleOf } from '../../../dotnet/thread-roles.ts';
 import { followWaits } from '../../../dotnet/wait-graph.ts';
@@ -63,20 +63,25 @@ export function summarizeStacks(dataset: Dataset, query: Query): Stacks {
     return { file, line, sourceKey: file && node ? methods.keyOf(fn[node]) : undefined };
   }
   /** A method's own line is that of some stack, so only the innermost frame with source gets one, from this stack. */
-  function framesOf({ node: leaf, line }: Place & { node: number }): { frames: Method[]; frameCount: number } {
+  function framesOf(
+    { node: leaf, line }: Place & { node: number },
+    isLeftOut?: (name: string) => boolean,
+  ): { frames: Method[]; frameCount: number } {
     const frames: Method[] = [];
-    for (let node = leaf; node > 0 && frames.length < limits.frames; node = parent[node]) {
+    let node = leaf;
+    for (; node > 0 && frames.length < limits.frames; node = parent[node]) {
+      if (isLeftOut?.(dataset.functions.name[fn[node]])) continue;
       const { file, ...method } = describe(node);
       frames.push({ ...method, line: undefined, ...(file && line && { file, line }) });
       if (file) line = undefined;
     }
-    return { frames, frameCount: depths[leaf] };
+    return { frames, frameCount: frames.length + depths[node] };
   }
 
-  const describeStack = (stack: Place & { node: number }) => ({
+  const describeStack = (stack: Place & { node: number }, isLeftOut?: (name: string) => boolean) => ({
     ...placeOf(stack.node),
     ...sourceOf(stack),
-    ...framesOf(stack),
+    ...framesOf(stack, isLeftOut),
   });
   function phaseOf(node: number): Chain['holdsUp'] {
     for (; node > 0; node = parent[node]) {
@@ -197,16 +202,16 @@ export function summarizeStacks(dataset: Dataset, query: Query): Stacks {
       exceptions: crash.exceptions.map(({ node, type, ...rest }) => ({
         type: shortType(type),
         ...rest,
-        ...describeStack({ node, ...rest }),
+        ...describeStack({ node, ...rest }, isRethrow),
       })),
     },
     failures: failures
       .filter(({ node, service }) => service || userNodes[node])
       .sort((a, b) => Number(!a.service) - Number(!b.service) || b.count - a.count)
       .slice(0, limits.deadlocks)
-      .map(({ node, count, type, service, ...place }) => ({
-        ...{ count, type: shortType(type), service: service && shortType(service) },
-        ...describeStack({ node, ...place }),
+      .map(({ node, count, type, service, address, ...place }) => ({
+        ...{ count, address, type: shortType(type), service: service && shortType(service) },
+        ...describeStack({ node, ...place }, isRethrow),
       })),
     hangCount: hangs.length,
     hangs: hangs.slice(0, limits.deadlocks),
