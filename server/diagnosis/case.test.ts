@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { describeNoCause } from '../contract/case-wording.ts';
-import { checkFix, conclude } from './case.ts';
+import { conclude } from './case.ts';
+import { checkFix } from './check-fix.ts';
 
 const finding = (kind: string, title: string, amount: number) => ({
   ...{ kind, title, advice: '', query: '', isUncertain: true, nextCapture: 'stacks', consequences: [] },
@@ -50,6 +51,12 @@ test('requests that hang at both looks come before a slow await, whose own calls
   expect(after(passing).findings.map(({ title }) => title)).toEqual([slow.title]);
 });
 
+test('at one look, calls of a method that moves are ordinary traffic', () => {
+  const look = seen('stacks', 9000, finding('pending-work', 'Pending: 11 calls in Rates.Quote, awaiting a socket', 11));
+  const countWith = (moved: string[]) => conclude([{ ...seen('recording', 0), moved }, look]).findings.length;
+  expect([countWith(['Rates.Quote']), countWith(['Cart.Add'])]).toEqual([0, 1]);
+});
+
 test('calls that pile up behind a starved pool are no second cause', () => {
   const [, ...stacks] = looks(50, 120);
   const cause = { ...finding('blocking-io', 'Blocking I/O', 5), isUncertain: false, nextCapture: undefined };
@@ -96,7 +103,7 @@ test('a check without the earlier traffic calls nothing gone or healthy', () => 
     findings: [finding('lock', 'A lock', 1)],
     steps: [{ ...step, routes: [{ name: 'GET /', count: 90 }] }],
   };
-  const check = checkFix(earlier, [], [step]);
+  const check = checkFix(earlier, [], [{ step }]);
   expect(check.outcome).toBe('unclear');
   expect(describeNoCause({ findings: [], steps: [step], check })).toBe('No cause showed itself this time.');
 });
@@ -111,13 +118,46 @@ test('a cause is not gone while its route gets no requests, or any usual route i
     checkFix(
       { findings: [{ ...finding('pending-work', 'Pending', 9), consequences }], steps: [earlier] },
       [],
-      [stepWith(counts)],
+      [{ step: stepWith(counts) }],
     );
   const unanswered = [{ kind: 'pending-requests', query: 'view=requests&request=GET+/book' }];
   for (const consequences of [unanswered, []])
     expect(checked(consequences, { 'GET /list': 400 }).text).toMatch(/^It is unclear .* GET \/book got far fewer/);
   expect(checked(unanswered, { 'GET /book': 40 }).text).toMatch(/^The cause is gone\./);
   expect(checked([], { 'GET /book': 40, 'GET /list': 400 }).text).toMatch(/^The cause is gone, if the program did/);
+});
+
+test('a cause that has only moved or changed its form is not gone', () => {
+  const took = (meanMs: number) => withRequests(seen('recording', 0), [{ name: 'GET /cart', count: 50, meanMs }]);
+  const timed = (kind: string, method: string) => ({
+    ...{ ...finding(kind, `${method} takes 190 ms per request of GET /cart`, 9000), method, isUncertain: false },
+    impact: { amount: 9000, unit: 'milliseconds', share: 0.9 },
+  });
+  const earlier = { findings: [timed('repeated-calls', 'Carts.Price')], steps: [took(190).step] };
+  const outcomeOf = (meanMs: number, ...findings) => checkFix(earlier, findings, [took(meanMs)]).outcome;
+  expect(outcomeOf(190, timed('repeated-calls', 'Carts.PriceOne'))).toBe('remains');
+  expect(outcomeOf(188, timed('async-lock', 'Carts.PriceOne'))).toBe('unclear');
+  expect(checkFix(earlier, [], [took(6)]).text).toMatch(/^The cause is gone\..* took 190 ms, and now takes 6.00 ms\.$/);
+});
+
+test('work that hung or died is gone only once it moves', () => {
+  const outcomeOf = (kind: string, moved: string[], waiters) => {
+    const earlier = { findings: [finding(kind, 'It stopped in Audit.Ship, for good', 1)], steps: [] };
+    return checkFix(
+      earlier,
+      [],
+      [
+        { ...seen('recording', 0), moved },
+        { ...seen('stacks', 9000), waiters },
+      ],
+    ).outcome;
+  };
+  const waiting = [{ method: 'Audit.Ship', role: 'call' }];
+  expect([outcomeOf('pending-work', [], waiting), outcomeOf('failed-task', [], [])]).toEqual(['unclear', 'unclear']);
+  expect(['pending-work', 'failed-task'].map((kind) => outcomeOf(kind, ['Audit.Ship'], waiting))).toEqual([
+    'gone',
+    'gone',
+  ]);
 });
 
 test('a wait that may never end explains requests without an answer at one look, and has their source', () => {
@@ -136,7 +176,7 @@ test('a wait that may never end explains requests without an answer at one look,
 });
 
 test('a finding that is too far down to be listed is not ruled out', () => {
-  const kinds = ['lock', 'gc', 'logging', 'exceptions', 'spinning', 'errors'];
+  const kinds = ['finalizer', 'gc', 'logging', 'exceptions', 'spinning', 'errors'];
   const recording = seen(
     'recording',
     0,

@@ -1,11 +1,9 @@
 import { formatBytes } from '../contract/format.ts';
-import { parseQuery } from '../contract/query.ts';
-import { parseRequestKey } from '../contract/request-keys.ts';
 import type { CaseFile, CaseFinding, Step } from '../contract/schemas/case.ts';
 import type { Finding, Lead, NextCapture } from '../contract/schemas/diagnosis.ts';
 import { sumOf } from '../analysis/support/sums.ts';
 import { holdsUpHost, mayNeverEnd } from './causes/hangs.ts';
-import { findStanding, findStandstill, type Waiter } from './standstill.ts';
+import { findStanding, findStandstill, movedIn, type Waiter } from './standstill.ts';
 import { least } from './thresholds.ts';
 
 /** A step that was taken, and what it showed. A second heap's findings are those of the pair. */
@@ -51,7 +49,7 @@ export const leadsOf = (seen: Seen[]): { text: string; nextCapture: NextCapture 
     .concat(seen[0]?.isOfStart && !seen[0].findings.some(isEnough) ? cold : [])
     .flatMap(({ text, nextCapture }) => (nextCapture ? { text, nextCapture } : []));
 
-const whoOf = ({ type, method, title }: Finding): string =>
+export const whoOf = ({ type, method, title }: Finding): string =>
   type ?? method ?? title.replace(/[\d,.]+( ([µm]?s|[kMG]?B)\b)?/g, '');
 export const isSameFinding = (one: Finding, other: Finding): boolean =>
   one.kind === other.kind && whoOf(one) === whoOf(other);
@@ -137,11 +135,15 @@ function rankAcross(seen: Seen[]): CaseFinding[] {
   const deadlocks = answers.stacks.filter(({ kind }) => kind === 'deadlock');
   const native = answered.filter(({ kind }) => kind === 'native-growth');
   const leaks = answers.heap.filter((each) => each.kind !== 'native-growth' || isCertain(each) || !native.length);
-  // A wait that a recording has timed is no second cause.
+  // A wait that a recording has timed is no second cause, and at one look any method that moves may be met.
+  const timed = answered.map(({ method }) => method);
+  const moving = taken('stacks').length > 1 ? [] : [...movedIn(seen)];
   const isTimed = (wait: Finding): boolean =>
     !isCertain(wait) &&
     !mayNeverEnd(wait) &&
-    answered.some(({ method }) => method && wait.title.split(/[ ,]/).includes(method));
+    [...timed, ...(wait.kind === 'pending-work' ? moving : [])].some(
+      (method) => method && wait.title.split(/[ ,]/).includes(method),
+    );
   const waits = answers.stacks.filter((each) => !areFew(each) && !isTimed(each));
   const all = [...new Set([...deadlocks, ...leaks, ...native, ...answered, ...waits])];
   if (!all.some((each) => isCertain(each) || each.kind.startsWith('pending'))) all.unshift(...findStandstill(seen));
@@ -158,12 +160,16 @@ const suspects: [needs: NextCapture | 'recording' | 'routes', text: string, kind
   ['recording', 'exceptions', /exceptions|retries/],
   ['recording', 'locks and blocked threads', /lock|sync-over|starvation|stuck|pending-work/],
   ['recording', 'too few cores', /throttled|cpu-starved/],
-  ['requests', 'slow HTTP, SQL and Redis calls', /slow-|repeated|connection|blocking|pending/],
-  ['routes', 'repeated calls', /slow-|repeated/],
+  ['requests', 'slow HTTP, SQL and Redis calls', /slow-|repeated|connection|blocking|pending|lock$/],
+  ['routes', 'repeated calls', /slow-|repeated|lock$/],
   ['routes', 'failing routes', /errors/],
   ['stacks', 'a deadlock', /deadlock|stuck|pending-work/],
   ['heap', 'a fast leak', /growth|holder|static|event|timers|finalizer-queue|callbacks|context|weak|pinned|pool/],
 ];
+
+/** Each recording has its own figure for the same gap. */
+const lastOfEach = (texts: string[]): Iterable<string> =>
+  new Map(texts.map((text) => [text.replace(/[\d.]+/g, ''), text])).values();
 
 export function conclude(seen: Seen[]): Pick<CaseFile, 'findings' | 'ruledOut' | 'unseen'> {
   const steps = seen.map(({ step }) => step).filter(({ file }) => file);
@@ -187,50 +193,14 @@ export function conclude(seen: Seen[]): Pick<CaseFile, 'findings' | 'ruledOut' |
     unseen: [
       ...new Set([
         ...seen.flatMap(({ step }) => step.skipped ?? []),
-        ...open.map(({ text }) => text),
+        ...lastOfEach(open.map(({ text }) => text)),
         ...(findings.some(isCertain) ? [] : rests.map(({ text }) => text)),
         ...standing
           .slice(0, mostFindings)
           .map(({ text }) => `Not seen to move, as is normal if it waits for work: ${text}.`),
-        // Each recording has its own figure for the same gap.
-        ...new Map(seen.flatMap(({ warnings }) => warnings.map((text) => [text.replace(/\d+/g, ''), text]))).values(),
+        ...lastOfEach(seen.flatMap(({ warnings }) => warnings)),
         `A ${findings.some(({ impact }) => impact.unit === 'bytes') ? '' : 'slow leak, and a '}fault that did not occur in this time: --duration looks for longer, and --wait waits for one.`,
       ]),
     ],
   };
-}
-
-/** Whether the first cause of an earlier case is still there, after the same steps. */
-export function checkFix(earlier: CaseFile, findings: CaseFinding[], steps: Step[]): NonNullable<CaseFile['check']> {
-  const cause = earlier.findings[0];
-  const now = findings.find((each) => whoOf(each) === whoOf(cause));
-  if (now) return { outcome: 'remains', text: `The cause is still there. It was: ${cause.title}.` };
-  const unclear = (why: string) =>
-    ({
-      outcome: 'unclear',
-      text: `It is unclear whether the cause is gone, since ${why}. It was: ${cause.title}.`,
-    }) as const;
-  if (earlier.steps[0]?.fired) return unclear('it came and went, and only its absence over a long time shows that');
-  const taken = (all: Step[]): number => all.filter(({ file }) => file).length;
-  if (taken(steps) < taken(earlier.steps)) return unclear('not every step could be repeated');
-  const named = [cause, ...cause.consequences].flatMap(
-    ({ query }) => parseRequestKey(parseQuery(new URLSearchParams(query), () => {}).request).route || [],
-  );
-  const served = (all: Step[], route = ''): number =>
-    sumOf(
-      all.flatMap(({ routes = [] }) => routes),
-      ({ name, count }) => (!route || name === route ? count : 0),
-    );
-  // A cause that names no route may be any route's.
-  const usual = earlier.steps.flatMap(({ routes = [] }) => routes).filter(({ count }) => count >= least.routeRequests);
-  const spared = (named.length ? named : ['', ...usual.map(({ name }) => name)]).find(
-    (route) => served(steps, route) < least.sameLoad * served(earlier.steps, route),
-  );
-  if (spared !== undefined) return unclear(`${spared || 'it'} got far fewer requests`);
-  const namesake = findings.find((each) => each.kind === cause.kind && isCertain(each));
-  if (namesake) return unclear('another method now has one of its kind');
-  // A route whose clients all hung was in no recording.
-  const isKnown = served(earlier.steps) && (named.length || cause.impact.unit !== 'count');
-  const proviso = isKnown ? '' : ', if the program did the same work';
-  return { outcome: 'gone', text: `The cause is gone${proviso}. It was: ${cause.title}.` };
 }

@@ -71,7 +71,7 @@ export function listMoved(dataset: Dataset): string[] {
 }
 
 const withWaiters = (seen: Seen[]): Seen[] => seen.filter(({ waiters }) => waiters);
-const movedIn = (seen: Seen[]): Set<string> => new Set(seen.flatMap(({ moved = [] }) => moved));
+export const movedIn = (seen: Seen[]): Set<string> => new Set(seen.flatMap(({ moved = [] }) => moved));
 
 /** Those that stood at one place at every look, and that no recording saw move. */
 export function findStanding(seen: Seen[]): Waiter[] {

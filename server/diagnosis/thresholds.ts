@@ -55,6 +55,8 @@ export const least = {
   /** Of the earlier requests, for the check of a fix to count, and how many a route must have had for their lack to be no chance. */
   sameLoad: 0.25,
   routeRequests: 10,
+  /** Of its route's latency, for a cause to be gone. */
+  fixGain: 0.15,
   /** Of a series: each of two steps, all of them together, and the time that they take. */
   rise: {
     heap: { share: 0.05, step: 5e6, total: 20e6, spanMs: 30_000 },

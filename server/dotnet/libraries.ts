@@ -93,6 +93,7 @@ const frameworks = [
   'Elastic.Transport',
   'Elasticsearch.Net',
   'Pipelines.Sockets.Unofficial',
+  'RESPite',
   'DnsClient',
   // Scheduling, messaging and the web.
   'Quartz',

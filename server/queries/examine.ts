@@ -1,5 +1,6 @@
 import { listRoutes } from '../analysis/views/requests/route-table.ts';
 import { durationOf } from '../analysis/views/threads/duration.ts';
+import { shareOf } from '../contract/format.ts';
 import { findMemoryCauses } from '../diagnosis/causes/leaks.ts';
 import { diagnose } from '../diagnosis/diagnose.ts';
 import { rank } from '../diagnosis/rank.ts';
@@ -25,7 +26,11 @@ export const examine = defineQuery({
       waiters: dataset.stacks && listWaiters(dataset),
       isSampled: dataset.stacks?.source === 'sampler',
       moved: dataset.stacks || dataset.heap ? undefined : listMoved(dataset),
-      routes: routes?.map(({ name, count, open }) => ({ name, count: count + open })),
+      routes: routes?.map(({ name, count, open, total }) => ({
+        name,
+        count: count + open,
+        meanMs: shareOf(total, count + open),
+      })),
     };
   },
 });

@@ -9,7 +9,8 @@ import { formatMs } from '../../contract/format.ts';
 import { DotflameError, toDotflameError } from '../../contract/errors.ts';
 import { caseFormat, type CaseFile, type Step } from '../../contract/schemas/case.ts';
 import type { Finding, Lead } from '../../contract/schemas/diagnosis.ts';
-import { checkFix, conclude, type Seen } from '../../diagnosis/case.ts';
+import { conclude, type Seen } from '../../diagnosis/case.ts';
+import { checkFix } from '../../diagnosis/check-fix.ts';
 import { least } from '../../diagnosis/thresholds.ts';
 import { makePrivate } from '../../platform/private-files.ts';
 import { recordArmed } from '../armed.ts';
@@ -209,7 +210,7 @@ export async function investigate(options: CaseOptions): Promise<{ result: CaseF
   const processId = await investigation.run();
   const { seen, program, elapsedMs: durationMs } = investigation;
   const [steps, conclusion] = [seen.map(({ step }) => step), conclude(seen)];
-  const check = earlier && { ...checkFix(earlier, conclusion.findings, steps), of: basename(earlier.path) };
+  const check = earlier && { ...checkFix(earlier, conclusion.findings, seen), of: basename(earlier.path) };
   // What did not show under another load is not ruled out.
   if (check?.outcome === 'unclear') conclusion.ruledOut = [];
   const result: CaseFile = {

@@ -17,7 +17,9 @@ export const Step = Type.Object({
   fired: Type.Optional(Type.String({ description: 'What it waited for. It then has the time before that too' })),
   file: Type.Optional(member),
   skipped: Type.Optional(Type.String({ description: 'Why it has no file' })),
-  routes: Type.Optional(Type.Array(Type.Object({ name: Type.String(), count: Type.Number() }))),
+  routes: Type.Optional(
+    Type.Array(Type.Object({ name: Type.String(), count: Type.Number(), meanMs: Type.Optional(Type.Number()) })),
+  ),
 });
 export type Step = Static<typeof Step>;
 

@@ -7,7 +7,7 @@ import { findMetric } from '../../model/dataset.ts';
 import { SpanStatus } from '../../model/spans.ts';
 import type { Cause, Verdict } from '../claim.ts';
 import type { Account } from '../ledgers/accounts.ts';
-import { amountOf, where } from '../ledgers/entry.ts';
+import { amountOf, countUnderWay, where } from '../ledgers/entry.ts';
 import { least, natures } from '../thresholds.ts';
 import { describeAmount, describeCallees, nameOf, says } from '../words/accounts.ts';
 import { callsOf, describeCall, ofRoute } from '../words/calls.ts';
@@ -86,15 +86,10 @@ export const slowWorkerCall: Cause = (account) => {
   const { node = [], startMs = [], weight = [] } = findMetric(dataset, awaitMetric.id)?.rows ?? {};
   const nodes = awaitedAt(account);
   const rows = rowsWhere(node.length, (row) => nodes.has(node[row]));
-  const starts = Float64Array.from(rows, (row) => startMs[row]).sort();
-  const ends = Float64Array.from(rows, (row) => startMs[row] + weight[row]).sort();
-  let ended = 0;
-  const pending = starts.map((atMs, begun) => {
-    while (ends[ended] <= atMs) ended++;
-    return begun + 1 - ended;
-  });
+  const starts = Float64Array.from(rows, (row) => startMs[row]);
+  const ends = Float64Array.from(rows, (row) => startMs[row] + weight[row]);
   // Not the very most, since opening a connection overlaps the call that wants it.
-  const atOnce = pending.sort()[Math.floor(0.95 * rows.length)];
+  const atOnce = countUnderWay(starts, ends).sort()[Math.floor(0.95 * rows.length)];
   const eachMs = (sumColumn(ends) - sumColumn(starts)) / rows.length;
   const isUsual = eachMs < least.slowCallMs && busy < least.lastingShare * atOnce;
   const order = atOnce > 1 ? ` and up to ${atOnce} at once` : ' and one after another';

@@ -12,10 +12,10 @@ import { defaultQuery, keyOfQuery } from '../../contract/query.ts';
 import type { Mechanism } from '../../contract/schemas/diagnosis.ts';
 import { findMetric, type Dataset } from '../../model/dataset.ts';
 import { none } from '../../model/spans.ts';
-import { amountOf, sumBy, where, type Entry, type TimeLedger } from '../ledgers/entry.ts';
+import { amountOf, countUnderWay, sumBy, where, type Entry, type TimeLedger } from '../ledgers/entry.ts';
 import { bookTime } from '../ledgers/time.ts';
 import { readUserStacks, type UserStacks } from '../ledgers/user-stacks.ts';
-import { changes } from '../thresholds.ts';
+import { changes, least } from '../thresholds.ts';
 import { mostTimedRows, type Basis } from './basis.ts';
 import { isOnProcessor, shareElapsed } from './elapsed.ts';
 import { commonMix, weighByMix } from './route-mix.ts';
@@ -46,6 +46,8 @@ export interface Booked {
   resting: number;
   /** The threads' waiting for locks, little of which elapses while the holder runs. */
   locked: number;
+  /** Whether the pool's threads often blocked on as many as there are cores, which is all that it starts at once. */
+  fillsPool?: boolean;
 }
 
 function bookMetric({ dataset, query, factor, pace, profile }: Run): Booked {
@@ -89,6 +91,20 @@ function measureAwaitOverlap(dataset: Dataset): (node: number) => number {
   });
   rows.request.forEach((request, row) => request !== none && (shared[rows.node[row]] += rows.weight[row]));
   return (node) => Math.max(1, shareOf(lasted[node], shared[node]));
+}
+
+function fillsPool({ dataset, entries, hasClients }: TimeLedger): boolean {
+  const blocked = entries.filter(
+    ({ isInWork, state, mechanism, startMs }) =>
+      isInWork && startMs >= 0 && (state === 'blocks' || mechanism === 'lock'),
+  );
+  if (!hasClients || amountOf(blocked) < least.majorShare * amountOf(entries)) return false;
+  const starts = Float64Array.from(blocked, ({ startMs }) => startMs);
+  const counts = countUnderWay(
+    starts,
+    starts.map((atMs, index) => atMs + blocked[index].lengthMs),
+  );
+  return counts.filter((count) => count >= (dataset.description.coreCount ?? Infinity)).length > counts.length / 2;
 }
 
 function bookLedger(run: Run, { runs, scale }: Comparison, { measure, work }: Basis): Booked {
@@ -135,6 +151,7 @@ function bookLedger(run: Run, { runs, scale }: Comparison, { measure, work }: Ba
         : { node, mechanism, isWork: isWork(entry), isAwait, isHeld, amount: scaled * amount, worked };
     }),
     locked: factor * amountOf(where(entries, 'lock')),
+    fillsPool: fillsPool(ledger),
     crowding,
     ready: factor * (stolenMs + (measure === 'elapsed' ? 0 : readyMs)),
     load: shareOf(ranMs + readyMs, range ? range[1] - range[0] : ledger.durationMs),

@@ -143,3 +143,16 @@ export function findGrownRest({ runs, metric }: Comparison, ledgers: Booked[], t
   const [was, is] = [before, after].map((value) => formatValue(value, metric.unit));
   return [`Waiting that may be rest grew from ${was} to ${is}. Record whole runs with dotflame record to tell.`];
 }
+
+/** A request that waits for a thread has not begun, so a build that blocks its pool looks faster than it is. */
+export function findUnseenQueue({ runs }: Comparison, ledgers: Booked[], isSlower: boolean): string[] {
+  const { before, after } = meansOf(
+    runs,
+    ledgers.map(({ fillsPool }) => Number(!!fillsPool)),
+  );
+  return (isSlower ? before - after : after - before) > 1 / 2
+    ? [
+        `The ${isSlower ? 'earlier' : 'later'} build blocked its pool's threads, and a request's wait for a thread is in no recording: compare the client's timings.`,
+      ]
+    : [];
+}

@@ -63,6 +63,23 @@ test('each independent cause is named, and a method answers for what is spread o
   expect(judge(after, before).sentence).toMatch(/^Faster by 26\.\d% .* computing in Parse \(−3\.00 s\)/);
 });
 
+test('a build that blocks its pool is not called faster than one that does not', () => {
+  const threading = 'System.Private.CoreLib!System.Threading.';
+  const pool = `${threading}PortableThreadPool+WorkerThread.WorkerThreadStart`;
+  const handler = `${pool};${threading}ThreadPoolWorkQueue.Dispatch;Microsoft.AspNetCore.Server.Kestrel.Core!Microsoft.AspNetCore.Server.Kestrel.Core.Internal.Http.HttpProtocol+<ProcessRequests>d__1.MoveNext;Quote`;
+  const service = (work: string, coreCount: number) =>
+    drawProfile(
+      [1, 2].flatMap((thread) => Array(20).fill(`${thread}: ${handler}${work}\n${thread}: ${pool} 10`)).join('\n'),
+      { coreCount, isWholeRun: true },
+    );
+  const compared = (cores: number) => [service(`;${sleep} 100`, cores), service(' 200', cores)] as const;
+  expect(judge(...compared(2), { scale: 'absolute' })).toMatchObject({
+    outcome: 'unclear',
+    doubts: [expect.stringMatching(/^The earlier build blocked/)],
+  });
+  expect(judge(...compared(16), { scale: 'absolute' }).outcome).toBe('slower');
+});
+
 test('an async method is one owner, whichever of its two functions is on the stack', () => {
   expect(judge('Store.Load 3000\nTax 3000', 'Store+<Load>d__3.MoveNext 3000\nTax 4500').named).toEqual([
     'computing in Tax',

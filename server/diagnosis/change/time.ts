@@ -15,7 +15,7 @@ import { bookRuns, type Booked } from './book.ts';
 import { amountOf, type Cause } from './cause.ts';
 import { describeCause } from './describe-cause.ts';
 import { subtract } from './difference.ts';
-import { findDamage, findGrownRest, findThinRuns, findUnlikeWork } from './doubts.ts';
+import { findDamage, findGrownRest, findThinRuns, findUnlikeWork, findUnseenQueue } from './doubts.ts';
 import { Scales } from './scales.ts';
 import { listed, withRest } from './words.ts';
 
@@ -120,7 +120,9 @@ export const weighTime = memoize((comparison: Comparison): Weighed => {
     : [
         ...runs.flatMap(({ name }, run) => (amounts[run] || mayBeEmpty ? [] : `${name}: It has nothing to measure.`)),
         ...findUnlikeWork(comparison, query, basis, ledgers, seen !== 'same' || found.length > 0),
-        ...(seen === 'same' ? findThinRuns(comparison, amounts) : []),
+        ...(seen === 'same'
+          ? findThinRuns(comparison, amounts)
+          : findUnseenQueue(comparison, ledgers, seen === 'slower')),
         ...(seen !== 'slower' && basis.work === 'same' ? findGrownRest(comparison, ledgers, total) : []),
       ];
   const outcome = doubts.length ? 'unclear' : seen;

@@ -6,6 +6,7 @@ import type { Mechanism } from '../../contract/schemas/diagnosis.ts';
 
 const namedCauses = 3;
 const noticeableShare = 0.02;
+const sameFactorShare = 0.1;
 
 export const listed = (parts: string[]): string =>
   parts.length > 1 ? `${parts.slice(0, -1).join(', ')} and ${parts.at(-1)}` : (parts[0] ?? '');
@@ -47,7 +48,7 @@ export function writeSentence({
   // That of the figures beside it, unless it is the machine's doing.
   const [times, ownTimes] = [after, before + amount].map((now) => Math.max(before, now) / Math.min(before, now));
   const factor =
-    isOfTime && Math.min(times, ownTimes) >= 2 && times < Infinity
+    isOfTime && times >= 2 && times < Infinity && Math.abs(ownTimes / times - 1) < sameFactorShare
       ? `, ${times.toFixed(1)} times as ${outcome === 'slower' ? 'slow' : 'fast'}`
       : '';
   const named = causes

@@ -114,7 +114,9 @@ function setStartApart({ dataset, stacks, entries, durationMs }: TimeLedger): vo
   const tenths = new Set(built.map(({ startMs }) => Math.floor((10 * startMs) / durationMs)));
   // The runtime's sampler sees little of the building, but each expression leaves its own methods.
   const isProven = isBiased(dataset) && countCompiledRegexes(functions.name) >= least.compiledRegexes;
-  if (tenths.size >= 10 * least.lastingShare || isProven) return;
+  // Requests may come in bursts, and a start needs only the first few.
+  const isPerRequest = tenths.size >= 5 && new Set(built.map(({ request }) => request)).size > least.routeRequests;
+  if (tenths.size >= 10 * least.lastingShare || isProven || isPerRequest) return;
   for (const entry of compiling) entry.family = 'start';
   if (amountOf(compiling) < least.minorShare * amountOf(entries)) return;
   const starting = new Coverage(findEpisodes(compiling, least.stallMs / 5));

@@ -111,6 +111,16 @@ export function findEpisodes(entries: Entry[], gapMs = 0): Episode[] {
 export const findMoments = (entries: Entry[], leastMs: number): Episode[] =>
   findEpisodes(entries, leastMs / 50).filter(({ durationMs }) => durationMs >= leastMs);
 
+/** For each of these stretches in the order of their starts, how many were under way once it had begun. */
+export function countUnderWay(starts: Float64Array, ends: Float64Array): Float64Array {
+  const inOrder = ends.toSorted();
+  let ended = 0;
+  return starts.toSorted().map((atMs, begun) => {
+    while (inOrder[ended] <= atMs) ended++;
+    return begun + 1 - ended;
+  });
+}
+
 /** How many separate waits these are. */
 export const countWaits = (entries: Entry[]): number =>
   [...groupBy(entries, ({ thread, request }) => `${thread} ${request}`).values()].reduce(
