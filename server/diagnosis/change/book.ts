@@ -104,7 +104,8 @@ function fillsPool({ dataset, entries, hasClients }: TimeLedger): boolean {
     starts,
     starts.map((atMs, index) => atMs + blocked[index].lengthMs),
   );
-  return counts.filter((count) => count >= (dataset.description.coreCount ?? Infinity)).length > counts.length / 2;
+  const { coreCount = Infinity } = dataset.description;
+  return counts.filter((count) => count >= coreCount).length > least.majorShare * counts.length;
 }
 
 function bookLedger(run: Run, { runs, scale }: Comparison, { measure, work }: Basis): Booked {
