@@ -3,6 +3,7 @@ import type { CaseFile, CaseFinding, Step } from './schemas/case.ts';
 
 export const caseExtension = 'case.zip';
 export const mayBeRest = 'Not counted, since it may be rest:';
+export const standsStill = 'Not seen to move, as is normal if it waits for work:';
 
 export function describeStep({
   capture,
@@ -32,6 +33,9 @@ export function describeNoCause({ findings, steps, check, unseen }: CaseFile): s
   if (check?.outcome === 'unclear') return 'No cause showed itself this time.';
   const ofChildren = unseen.find((text) => text.startsWith('Its child processes did'));
   if (ofChildren) return `The work is done elsewhere. ${ofChildren}`;
+  const standing = unseen.find((text) => text.startsWith(standsStill));
+  if (standing)
+    return `Nothing is slow, but this never moved, and hangs unless it waits for work:${standing.slice(standsStill.length)}`;
   // Without requests, nothing tells a worker's rest from a pace that is too slow.
   const rest = unseen.find((text) => text.startsWith(mayBeRest));
   if (rest && !steps.some(({ routes }) => routes?.length))

@@ -14,7 +14,10 @@ const redis = 'StackExchange.Redis!StackExchange.Redis.PhysicalConnection.OnResp
 const [requestCount, requestMs] = [20, 300];
 
 /** The titles of the findings for requests or messages that follow one another, and each do nothing but these awaits. */
-function titlesOf(awaits: Await[], { isInCall = false, isWorker = false, awaitsShare = 1 } = {}): string[] {
+function titlesOf(
+  awaits: Await[],
+  { isInCall = false, isWorker = false, awaitsShare = 1, statusCode = 200 } = {},
+): string[] {
   const stacks = awaits.flatMap(([at, completedBy]) => [at, completedBy]);
   const drawn = drawProfile([...stacks.map((stack) => `${stack} 0`), `${requestCount * requestMs}`].join('\n'));
   const { node } = drawn.metrics[0].rows;
@@ -49,7 +52,7 @@ function titlesOf(awaits: Await[], { isInCall = false, isWorker = false, awaitsS
       (isInCall ? [0, 1] : [0]).flatMap((kind) =>
         requests.map((request) => ({
           ...{ ...zeros, ...timesOf(request), kind, name: kind, queuedMs: 0, connectingMs: 0, bodyMs: 0 },
-          ...{ statusCode: 200, standsFor: 1, exceptionWeight: 1, isFollowed: 1 },
+          ...{ statusCode, standsFor: 1, exceptionWeight: 1, isFollowed: 1 },
         })),
       ),
     ),
@@ -147,4 +150,10 @@ describe('a worker', () => {
     const written = `System.Threading.Channels!System.Threading.Channels.UnboundedChannelWriter.TryWrite;${completes}`;
     expect(titles([[rent, written, 0, requestMs]])).toEqual([expect.stringMatching(/^Queue for a connection: /)]);
   });
+});
+
+test('a route that refuses its requests is a finding', () => {
+  const refusals = (statusCode: number) =>
+    titlesOf([[handler, socket, 0, 300]], { statusCode }).filter((title) => title.includes('refused'));
+  expect([refusals(429), refusals(404)]).toEqual([['20 of the 20 requests of GET / are refused with 429'], []]);
 });

@@ -82,6 +82,15 @@ test('what stands at every look and never moves is a finding if it is a request,
   const { findings, unseen, ruledOut } = after(['Cart.Add'], look(9000, 'call'));
   expect([findings, ruledOut.includes('a deadlock')]).toEqual([[], false]);
   expect(unseen).toContain('Not seen to move, as is normal if it waits for work: 2 calls in Plans.Get.');
+  expect(describeNoCause({ findings, unseen, steps: [] })).toMatch(/^Nothing is slow, but .* 2 calls in Plans.Get.$/);
+  const refusing = {
+    ...seen('recording', 0, { ...finding('errors', 'Refused', 9), nextCapture: undefined }),
+    moved: ['Cart.Add'],
+  };
+  expect(conclude([refusing, look(9000, 'call')]).findings.map(({ title }) => title)).toEqual([
+    'Work stands still: 2 calls in Plans.Get',
+    'Refused',
+  ]);
 });
 
 test('a case without a cause says which waits it took for rest', () => {
@@ -138,6 +147,19 @@ test('a cause that has only moved or changed its form is not gone', () => {
   expect(outcomeOf(190, timed('repeated-calls', 'Carts.PriceOne'))).toBe('remains');
   expect(outcomeOf(188, timed('async-lock', 'Carts.PriceOne'))).toBe('unclear');
   expect(checkFix(earlier, [], [took(6)]).text).toMatch(/^The cause is gone\..* took 190 ms, and now takes 6.00 ms\.$/);
+});
+
+test('a busy method that has only shrunk is not gone', () => {
+  const cause = {
+    ...finding('dominant-method', 'Parse takes', 0),
+    method: 'Parse',
+    snapshot: '0',
+    impact: { amount: 3000 },
+  };
+  const outcomeOf = (amount: number) =>
+    checkFix({ findings: [cause], steps: [] }, [], [{ ...seen('recording', 0), parts: [{ owner: 'Parse', amount }] }])
+      .outcome;
+  expect([outcomeOf(1200), outcomeOf(200)]).toEqual(['unclear', 'gone']);
 });
 
 test('work that hung or died is gone only once it moves', () => {

@@ -1,6 +1,7 @@
+import { standsStill } from '../contract/case-wording.ts';
 import { formatBytes } from '../contract/format.ts';
 import type { CaseFile, CaseFinding, Step } from '../contract/schemas/case.ts';
-import type { Finding, Lead, NextCapture } from '../contract/schemas/diagnosis.ts';
+import type { Finding, Lead, Ledger, NextCapture } from '../contract/schemas/diagnosis.ts';
 import { sumOf } from '../analysis/support/sums.ts';
 import { holdsUpHost, mayNeverEnd } from './causes/hangs.ts';
 import { findStanding, findStandstill, movedIn, type Waiter } from './standstill.ts';
@@ -15,6 +16,8 @@ export interface Seen {
   /** Of the stacks, and of a recording. */
   waiters?: Waiter[];
   moved?: string[];
+  /** Of a recording: where it went. */
+  parts?: Ledger['parts'];
   /** Such stacks have no holders, and so show no deadlock. */
   isSampled?: boolean;
   /** Of a program that was just launched. */
@@ -146,7 +149,13 @@ function rankAcross(seen: Seen[]): CaseFinding[] {
     );
   const waits = answers.stacks.filter((each) => !areFew(each) && !isTimed(each));
   const all = [...new Set([...deadlocks, ...leaks, ...native, ...answered, ...waits])];
-  if (!all.some((each) => isCertain(each) || each.kind.startsWith('pending'))) all.unshift(...findStandstill(seen));
+  if (!all.some((each) => isCertain(each) || each.kind.startsWith('pending')))
+    all.unshift(
+      ...findStandstill(
+        seen,
+        all.some(({ kind }) => kind === 'errors'),
+      ),
+    );
   // Once its clients all hang, a route is in no recording.
   const tierOf = (each: Finding): number =>
     isCertain(each) ? 0 : taken('stacks').length > 1 && mayNeverEnd(each) ? 1 : isLittle(each) ? 3 : 2;
@@ -195,9 +204,7 @@ export function conclude(seen: Seen[]): Pick<CaseFile, 'findings' | 'ruledOut' |
         ...seen.flatMap(({ step }) => step.skipped ?? []),
         ...lastOfEach(open.map(({ text }) => text)),
         ...(findings.some(isCertain) ? [] : rests.map(({ text }) => text)),
-        ...standing
-          .slice(0, mostFindings)
-          .map(({ text }) => `Not seen to move, as is normal if it waits for work: ${text}.`),
+        ...standing.slice(0, mostFindings).map(({ text }) => `${standsStill} ${text}.`),
         ...lastOfEach(seen.flatMap(({ warnings }) => warnings)),
         `A ${findings.some(({ impact }) => impact.unit === 'bytes') ? '' : 'slow leak, and a '}fault that did not occur in this time: --duration looks for longer, and --wait waits for one.`,
       ]),

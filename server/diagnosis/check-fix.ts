@@ -36,6 +36,11 @@ function findDoubt(earlier: CaseFile, named: string[], findings: CaseFinding[], 
   if (spared !== undefined) return `${spared || 'it'} got far fewer requests`;
   if (findings.some(({ kind, isUncertain }) => kind === cause.kind && !isUncertain))
     return 'another method now has one of its kind';
+  // A method drops out of the findings long before its time is gone.
+  const { parts = [] } = seen.find(({ step }) => step.file === cause.snapshot) ?? {};
+  const leftMs = sumOf(parts, ({ owner, amount }) => (owner && owner === cause.method ? amount : 0));
+  if (cause.kind === 'dominant-method' && leftMs >= least.fixLeaves * cause.impact.amount)
+    return `${cause.method} still takes ${formatMs(leftMs)}, against ${formatMs(cause.impact.amount)}`;
   const standing = findStanding(seen).find(({ method }) => mentions(cause, method));
   if (standing && cause.impact.unit === 'count') return `${standing.method} still does not move`;
   if (cause.kind === 'failed-task' && ![...movedIn(seen)].some((method) => mentions(cause, method)))

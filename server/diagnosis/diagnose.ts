@@ -7,7 +7,7 @@ import { isOfHeap } from '../contract/metric-labels.ts';
 import { defaultQuery } from '../contract/query.ts';
 import type { Findings } from '../contract/schemas/diagnosis.ts';
 import { timeRows, type Dataset } from '../model/dataset.ts';
-import { findDebugBuild, findFailingRoutes } from './causes/asides.ts';
+import { findDebugBuild, findFailingRoutes, findRefusingRoutes } from './causes/asides.ts';
 import { findHangs } from './causes/hangs.ts';
 import { findMemoryCauses } from './causes/leaks.ts';
 import { findNativeGrowth } from './causes/native-growth.ts';
@@ -53,6 +53,7 @@ function examine(dataset: Dataset, measured: boolean): [Summary, Claim[]] {
   if (dataset.description.timeLabel) return [summarizeTime(ledger, accounts), []];
   const asides = [
     ...findFailingRoutes(dataset),
+    ...findRefusingRoutes(dataset),
     ...(measured ? [] : [...findHeapGrowth(dataset), ...findNativeGrowth(dataset)]),
     ...leaks,
     ...findDebugBuild(ledger),

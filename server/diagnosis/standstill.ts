@@ -82,11 +82,13 @@ export function findStanding(seen: Seen[]): Waiter[] {
   );
 }
 
-/** A request that stands still has no answer. Other work may wait for more to do, and is suspected only if nothing else moves. */
-export function findStandstill(seen: Seen[]): CaseFinding[] {
+/** A request that stands still has no answer. Other work may wait for more to do, and is suspected only if nothing else moves, or work is refused. */
+export function findStandstill(seen: Seen[], isRefusing: boolean): CaseFinding[] {
   const [looks, standing] = [withWaiters(seen), findStanding(seen)];
   const requests = looks.length > 1 ? standing.filter(({ role }) => role === 'request') : [];
-  const suspects = requests.length || movedIn(seen).size ? requests : standing;
+  const isIdle = !movedIn(seen).size;
+  const suspects =
+    requests.length || !(isIdle || isRefusing) ? requests : standing.toSorted((a, b) => b.count - a.count);
   const [first, others] = [suspects.at(0), suspects.slice(1)];
   const snapshot = looks.at(-1)?.step.file;
   if (!first || !snapshot) return [];
@@ -95,7 +97,7 @@ export function findStandstill(seen: Seen[]): CaseFinding[] {
   return [
     {
       ...{ kind, method, file, line, snapshot, query, isUncertain: true, impact: { amount, unit: 'count', share } },
-      title: `${requests.length ? 'Requests stand still' : 'None of your code was seen to run'}: ${text}`,
+      title: `${requests.length ? 'Requests stand still' : !isIdle ? 'Work stands still' : 'None of your code was seen to run'}: ${text}`,
       advice: `That is normal ${requests.length ? 'for a long poll' : 'if it waits for work'}. Otherwise it hangs there.`,
       consequences: others.slice(0, 3).map((each) => ({ kind, title: `Also ${each.text}`, query })),
     },

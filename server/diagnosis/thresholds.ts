@@ -55,8 +55,9 @@ export const least = {
   /** Of the earlier requests, for the check of a fix to count, and how many a route must have had for their lack to be no chance. */
   sameLoad: 0.25,
   routeRequests: 10,
-  /** Of its route's latency, for a cause to be gone. */
+  /** For a cause to be gone: what its route must gain, and what may be left of a busy method. */
   fixGain: 0.15,
+  fixLeaves: 0.25,
   /** Of a series: each of two steps, all of them together, and the time that they take. */
   rise: {
     heap: { share: 0.05, step: 5e6, total: 20e6, spanMs: 30_000 },

@@ -82,6 +82,7 @@ export function pendingMethodIn(type: string): string | undefined {
 }
 
 const ownersAdvice: [owner: RegExp, advice: string][] = [
+  [/^System\.Threading\.Channels\./, 'Its reader is slower than its writers, or has stopped.'],
   [
     /\.MemoryCache(\+|$)/,
     'Give the entries an expiration, or the cache a SizeLimit. A cache that is still filling looks the same.',

@@ -22,6 +22,7 @@ export const examine = defineQuery({
       recordedMs: durationOf(dataset),
       findings: base ? rank(dataset, findMemoryCauses(dataset, base, query)) : findings,
       unmeasured: ledger.unmeasured,
+      parts: ledger.unit === 'milliseconds' ? ledger.parts : undefined,
       warnings: dataset.warnings.map(({ message }) => message),
       waiters: dataset.stacks && listWaiters(dataset),
       isSampled: dataset.stacks?.source === 'sampler',

@@ -102,9 +102,7 @@
   </div>
   {#if table?.unattributed}
     <p class="panel-foot">
-      A request counts as running while its thread waits for a core. In the whole recording, {formatShare(
-        table.unattributed.running,
-      )} of the running time belongs to no request, and for
+      In the whole recording, {formatShare(table.unattributed.running)} of the running time belongs to no request, and for
       {formatShare(table.unattributed.awaiting)} of the time that requests awaited, the await is not known.
     </p>
   {/if}

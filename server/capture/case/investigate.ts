@@ -22,7 +22,7 @@ import type { RecordingResult, Target } from '../recording.ts';
 import { Captures, type Consent } from './captures.ts';
 import { afterSymptom, firstLook, planNext, repeatNext, usualBudgetMs, type Planned } from './plan.ts';
 
-export interface Examined extends Pick<Step, 'routes'>, Pick<Seen, 'waiters' | 'moved' | 'isSampled'> {
+export interface Examined extends Pick<Step, 'routes'>, Pick<Seen, 'waiters' | 'moved' | 'parts' | 'isSampled'> {
   program?: string;
   recordedMs: number;
   findings: Finding[];

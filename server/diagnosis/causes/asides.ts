@@ -35,6 +35,26 @@ export function findFailingRoutes(dataset: Dataset): Claim[] {
     });
 }
 
+const tooManyRequests = 429;
+
+/** That is no error, but a service whose queue is full shows nothing else. */
+export function findRefusingRoutes(dataset: Dataset): Claim[] {
+  const { measured } = measureRoutes(dataset, null);
+  const all = sumOf(measured, ({ latencies }) => latencies.count);
+  return measured.flatMap(({ requests, latencies: { name, count } }) => {
+    const refused = countStatusCodes(dataset, requests).find(({ code }) => code === tooManyRequests)?.count ?? 0;
+    if (refused < Math.max(least.repeats, least.majorShare * count)) return [];
+    return {
+      kind: 'errors',
+      title: `${formatCount(refused)} of the ${formatCount(count)} requests of ${name} are refused with ${tooManyRequests}`,
+      advice: 'Unless a rate limit is meant to do that, the work behind it is too slow or has stopped.',
+      isUncertain: true,
+      link: { view: 'requests', request: name },
+      impact: { amount: refused, unit: 'count', share: refused / all },
+    };
+  });
+}
+
 export function findDebugBuild({ dataset: { description, functions }, entries, stacks }: TimeLedger): Claim[] {
   const running = description.debugModules?.length ? where(entries, 'runs') : [];
   const [name, amount = 0] =
