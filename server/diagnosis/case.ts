@@ -149,13 +149,9 @@ function rankAcross(seen: Seen[]): CaseFinding[] {
     );
   const waits = answers.stacks.filter((each) => !areFew(each) && !isTimed(each));
   const all = [...new Set([...deadlocks, ...leaks, ...native, ...answered, ...waits])];
+  const isRefusing = all.some(({ kind }) => kind === 'errors');
   if (!all.some((each) => isCertain(each) || each.kind.startsWith('pending')))
-    all.unshift(
-      ...findStandstill(
-        seen,
-        all.some(({ kind }) => kind === 'errors'),
-      ),
-    );
+    all.unshift(...findStandstill(seen, isRefusing));
   // Once its clients all hang, a route is in no recording.
   const tierOf = (each: Finding): number =>
     isCertain(each) ? 0 : taken('stacks').length > 1 && mayNeverEnd(each) ? 1 : isLittle(each) ? 3 : 2;
@@ -166,7 +162,7 @@ function rankAcross(seen: Seen[]): CaseFinding[] {
 const suspects: [needs: NextCapture | 'recording' | 'routes', text: string, kinds: RegExp][] = [
   ['recording', 'a method that takes the processor', /dominant|recompil|logging|spinning|rare-slow|^gc$|exceptions/],
   ['recording', 'garbage collection', /^gc$|finalizer/],
-  ['recording', 'exceptions', /exceptions|retries/],
+  ['recording', 'exceptions', /exceptions|retries|failed/],
   ['recording', 'locks and blocked threads', /lock|sync-over|starvation|stuck|pending-work/],
   ['recording', 'too few cores', /throttled|cpu-starved/],
   ['requests', 'slow HTTP, SQL and Redis calls', /slow-|repeated|connection|blocking|pending|lock$/],
