@@ -152,7 +152,7 @@ describe.each(runtimes)('on .NET %i', (runtime) => {
         'The service Mailer has ended with KeyNotFoundException in Workers.Mailer.ExecuteAsync',
         68,
       ],
-      ['blocking-call', true, expect.stringMatching(/^4 threads wait for room/), 47],
+      ['blocking-call', true, expect.stringMatching(/^4 threads wait for room/), 39],
       [
         'pending-work',
         true,
